@@ -11,10 +11,12 @@ const MAY_IMPORT = {
   ecosystems: ['verdict'],
   workspace: FOUNDATIONS,
   probes: [...FOUNDATIONS, 'workspace'],
-  gates: [...FOUNDATIONS, 'workspace', 'probes'],
-  verify: [...FOUNDATIONS, 'workspace', 'probes', 'gates'],
+  syntax: ['patch', 'verdict'],
+  gates: [...FOUNDATIONS, 'workspace', 'probes', 'syntax'],
+  verify: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates'],
+  authoring: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify'],
   report: ['verdict', 'stats', 'store', 'patch'],
-  cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'report'],
+  cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'authoring', 'report'],
 };
 
 const inFolders = (names) => `^src/(${names.join('|')})/`;

@@ -103,6 +103,26 @@ export interface SearchRecord {
   coveredChangedLines: number | null;
 }
 
+/** A mutant of the patch that no check could tell from it. */
+export interface Survivor {
+  file: string;
+  /** In the patched file. */
+  line: number;
+  summary: string;
+  /** From the patched file to the mutant. Untrusted text. */
+  diff: string;
+}
+
+/** How much the evidence proves of the patch's own lines. */
+export interface Strength {
+  /** The lines of code that the patch wrote, and how many of them some check ran. Null if unknown. */
+  changedLines: number;
+  coveredLines: number | null;
+  /** The mutants that built and were tried. */
+  mutants: number;
+  survivors: Survivor[];
+}
+
 export interface Disclosure {
   version: string;
   sandbox: string;
@@ -129,4 +149,8 @@ export interface Verdict {
   checks: CheckSummary[];
   searches: SearchRecord[];
   disclosure: Disclosure;
+  /** With no case: the ids of the patch's own tests that fail on the base for a real reason, and pass with it. */
+  reproducers?: string[];
+  /** Only where it was asked for, and the patch built. */
+  strength?: Strength;
 }

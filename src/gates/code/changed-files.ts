@@ -1,28 +1,10 @@
 import { join } from 'node:path';
-import { diffArrays } from 'diff';
 import { isCFile } from '../../ecosystems/c/source-lists.ts';
 import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { type ChangedFile, hunksBetween } from '../../patch/hunks.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { PatchedTree } from '../lab.ts';
-
-const MOST_EDITS = 2000;
-
-export interface Hunk {
-  /** The base's line, from 1, at which it starts. */
-  line: number;
-  /** The same in the patched file. */
-  patchedLine: number;
-  removed: string[];
-  added: string[];
-}
-
-export interface ChangedFile {
-  path: string;
-  before: string[];
-  after: string[];
-  hunks: Hunk[];
-}
 
 export const isSource = (path: string): boolean => ecosystemOf(path) !== undefined || isCFile(path);
 
@@ -30,25 +12,6 @@ const linesIn = (text: string): string[] => (text === '' ? [] : text.split(/\r?\
 
 export const baseLines = ({ source }: Workspace, path: string): string[] =>
   source.files.has(path) ? linesIn(readPlainFile(join(source.folder, path))) : [];
-
-function hunksBetween(before: string[], after: string[]): Hunk[] {
-  const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS });
-  if (!parts) return [{ line: 1, patchedLine: 1, removed: before, added: after }];
-  const hunks: Hunk[] = [];
-  let [line, patchedLine] = [1, 1];
-  let open: Hunk | undefined;
-  for (const { added, removed, value } of parts) {
-    if (!added && !removed) open = undefined;
-    else {
-      if (!open) hunks.push({ line, patchedLine, removed: [], added: [] });
-      open = hunks.at(-1) as Hunk;
-      open[added ? 'added' : 'removed'] = value;
-    }
-    if (!added) line += value.length;
-    if (!removed) patchedLine += value.length;
-  }
-  return hunks;
-}
 
 /** The product's source files that a patch changes, as they are laid. */
 export function changedFiles({ workspace, changes }: PatchedTree): ChangedFile[] {

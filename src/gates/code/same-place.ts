@@ -1,6 +1,7 @@
 import type { Crash, Frame } from '../../ecosystems/crashes/crash.ts';
+import type { Hunk } from '../../patch/hunks.ts';
 import type { PatchedTree } from '../lab.ts';
-import { changedFiles, fileOfFrame, type Hunk } from './changed-files.ts';
+import { changedFiles, fileOfFrame } from './changed-files.ts';
 
 /** Two, as the first may be a wrapper of malloc or free that all code goes through. */
 const COMPARED_FRAMES = 2;

@@ -1,0 +1,39 @@
+import { extname } from 'node:path';
+import c from '@ast-grep/lang-c';
+import cpp from '@ast-grep/lang-cpp';
+import go from '@ast-grep/lang-go';
+import java from '@ast-grep/lang-java';
+import python from '@ast-grep/lang-python';
+import rust from '@ast-grep/lang-rust';
+import { Lang, parse, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
+
+export type Node = SgNode;
+export type Language = 'javascript' | 'python' | 'go' | 'rust' | 'java' | 'c';
+
+export const MAX_PARSED_CHARACTERS = 2 ** 20;
+
+const GRAMMARS: [Language, grammar: string, extensions: string][] = [
+  ['javascript', Lang.JavaScript, 'js cjs mjs jsx'],
+  ['javascript', Lang.TypeScript, 'ts cts mts'],
+  ['javascript', Lang.Tsx, 'tsx'],
+  ['python', 'python', 'py'],
+  ['go', 'go', 'go'],
+  ['rust', 'rust', 'rs'],
+  ['java', 'java', 'java'],
+  ['c', 'c', 'c'],
+  ['c', 'cpp', 'h cc cpp cxx hh hpp'],
+];
+
+registerDynamicLanguage({ c, cpp, go, java, python, rust });
+
+const grammarOf = (path: string) =>
+  GRAMMARS.find(([, , extensions]) => extensions.split(' ').includes(extname(path).slice(1)));
+
+/** TypeScript counts as JavaScript, and C++ as C. */
+export const languageOf = (path: string): Language | undefined => grammarOf(path)?.[0];
+
+/** The root of a file's syntax tree. None for another language, or past the limit of size. */
+export function parseFile(path: string, text: string): Node | undefined {
+  const grammar = grammarOf(path)?.[1];
+  return grammar && text.length <= MAX_PARSED_CHARACTERS ? parse(grammar, text).root() : undefined;
+}
