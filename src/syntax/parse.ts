@@ -32,8 +32,16 @@ const grammarOf = (path: string) =>
 /** TypeScript counts as JavaScript, and C++ as C. */
 export const languageOf = (path: string): Language | undefined => grammarOf(path)?.[0];
 
-/** The root of a file's syntax tree. None for another language, or past the limit of size. */
+// Python's scanner keeps each open indent in a buffer of fixed size, and aborts the process once that is full.
+// Python itself refuses more than 100 levels.
+const MAX_PYTHON_INDENTS = 200;
+
+const countIndents = (text: string): number => new Set(text.match(/(?<![^\n\r\f])(?:[ \t]|\\\r?\n)+/g)).size;
+
+/** The root of a file's syntax tree. None for another language, or past the limits of size and depth. */
 export function parseFile(path: string, text: string): Node | undefined {
   const grammar = grammarOf(path)?.[1];
-  return grammar && text.length <= MAX_PARSED_CHARACTERS ? parse(grammar, text).root() : undefined;
+  if (!grammar || text.length > MAX_PARSED_CHARACTERS) return undefined;
+  if (grammar === 'python' && countIndents(text) > MAX_PYTHON_INDENTS) return undefined;
+  return parse(grammar, text).root();
 }

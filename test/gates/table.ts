@@ -5,9 +5,21 @@ import { type Files, gist, judge } from '../support/cases.ts';
 /** The patch, then its outcome and every finding, gap and kind of lead, as `told` writes them. */
 export type Row = [patch: Files, expected: string];
 
+/** Leads that come from reading the patch. They do not depend on the gates, and have tests of their own. */
+const FROM_READING = [
+  'sibling-site',
+  'dangerous-call',
+  'removed-check',
+  'swallowed-error',
+  'test-aware',
+  'dependency-changed',
+];
+
 export function told(verdict: Verdict) {
   const { outcome, findings, gaps } = gist(verdict);
-  const leads = verdict.leads.map(({ kind }) => `lead ${kind}`);
+  const leads = verdict.leads
+    .filter(({ kind }) => !FROM_READING.includes(kind))
+    .map(({ kind }) => `lead ${kind}`);
   return [outcome, ...new Set([...findings, ...gaps, ...leads])].join(', ');
 }
 

@@ -1,0 +1,56 @@
+import { dirname } from 'node:path';
+import type { FileTexts } from '../../syntax/edits.ts';
+import { quote } from '../../syntax/tokens.ts';
+import type { Lead } from '../../verdict/verdict.ts';
+import { listSome } from '../evidence.ts';
+import { isLockFile, packagesIn } from './packages.ts';
+
+const MOST_LEADS = 3;
+const MOST_NAMED = 5;
+
+function differences({ path, before, after }: FileTexts): { name: string; change: string }[] {
+  const [had, has] = [packagesIn(path, before), packagesIn(path, after)];
+  const changed = [...has].filter(([name, version]) => had.get(name) !== version);
+  return [
+    ...changed
+      .filter(([name]) => !had.has(name))
+      .map(([name, version]) => ({ name, change: `adds ${quote(`${name} ${version}`)}` })),
+    ...changed
+      .filter(([name]) => had.has(name))
+      .map(([name, version]) => ({
+        name,
+        change: `moves ${quote(name)} from ${quote(had.get(name) || 'any')} to ${quote(version || 'any')}`,
+      })),
+    ...[...had.keys()]
+      .filter((name) => !has.has(name))
+      .map((name) => ({ name, change: `removes ${quote(name)}` })),
+  ];
+}
+
+function leadFor(file: FileTexts): Lead {
+  const { path, before, after } = file;
+  const changes = differences(file);
+  const what =
+    listSome(
+      changes.map(({ change }) => change),
+      MOST_NAMED,
+    ) || 'changes what is installed';
+  const old = new Set(before.split('\n'));
+  const name = changes[0]?.name.split(':').at(-1) ?? '';
+  const line = after.split('\n').findIndex((text) => !old.has(text) && text.includes(name)) + 1;
+  return {
+    kind: 'dependency-changed',
+    summary: `${path}: the patch ${what}.`,
+    file: path,
+    ...(line > 0 && { line }),
+  };
+}
+
+/** One lead for each manifest whose dependencies change. A lock file gets one only when it changes alone. */
+export function dependencyLeads(files: FileTexts[]): Lead[] {
+  const manifests = files.filter(({ path }) => !isLockFile(path));
+  const follows = (lock: string): boolean =>
+    manifests.some(({ path }) => dirname(lock) === '.' || path.startsWith(`${dirname(lock)}/`));
+  const locks = files.filter(({ path }) => isLockFile(path) && !follows(path));
+  return [...manifests, ...locks].slice(0, MOST_LEADS).map(leadFor);
+}

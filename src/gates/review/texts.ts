@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { applyPatch } from '../../patch/apply.ts';
+import type { FileTexts } from '../../syntax/edits.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
+import { readPlainFile } from '../../workspace/plan.ts';
+import type { Snapshot } from '../../workspace/snapshot.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { isSource } from '../code/changed-files.ts';
+
+export const isProductSource = ({ protection }: Workspace, path: string): boolean =>
+  isSource(path) && !protection.covers(path);
+
+async function applyReference(workspace: Workspace, reference: string): Promise<FileTexts[]> {
+  const { source, signal, case: subject } = workspace;
+  const patch = await readDiff(await findCandidate(reference), async () => workspace);
+  const into = workspace.newPath();
+  const application = await applyPatch({
+    patch,
+    base: source.folder,
+    into,
+    workdir: subject.workdir,
+    signal,
+  });
+  return (application.applied ? application.changes : [])
+    .filter(({ kind, path }) => kind === 'modified' && isProductSource(workspace, path))
+    .map(({ path }) => ({
+      path,
+      before: readPlainFile(join(source.folder, path)),
+      after: readPlainFile(join(into, path)),
+    }));
+}
+
+const references = new WeakMap<Snapshot, Promise<FileTexts[]>>();
+
+/** The source files that the case's reference changes, read once a run. None if it cannot be had. */
+export function referenceTexts(workspace: Workspace): Promise<FileTexts[]> {
+  const { source, case: subject } = workspace;
+  if (!subject.reference) return Promise.resolve([]);
+  const texts =
+    references.get(source) ??
+    applyReference(workspace, subject.reference).catch((error: unknown) => {
+      if (error instanceof Unavailable || error instanceof InputError) return [];
+      throw error;
+    });
+  references.set(source, texts);
+  return texts;
+}

@@ -1,0 +1,34 @@
+import { readCall } from './calls.ts';
+import { codeOf, contains, type Fragment, type Outline, spanOf, tokensIn } from './outline.ts';
+
+const CHECKING_NAME =
+  /^_*(debug_)?(assert|check|validate|verify|ensure|require|authori[sz]e|reject|refuse)(?![a-z])|_(check|validate|verify|assert)$|^(CHECK|ASSERT|BUG_ON|Validate|Verify|Check)(?![a-z])/;
+const LEAVES = /\b(return|throw|raise|goto|continue|break|panic|abort|exit|bail|Err)\b/;
+const LONGEST_REFUSAL = 500;
+
+/** What a branch runs when its condition holds. */
+export function consequenceOf(file: Outline, { role, node }: Fragment): string {
+  const body = role === 'branch' && node.kind() !== 'ternary_expression' ? node.field('consequence') : null;
+  return body ? codeOf(file, spanOf(body)) : '';
+}
+
+/** A call that is made only for the error that it may raise, such as `assertSafe(name)`. */
+function isCheckingCall(fragment: Fragment): boolean {
+  if (fragment.role !== 'call' || !CHECKING_NAME.test(readCall(fragment).name)) return false;
+  const { length } = tokensIn(fragment);
+  // One token more is an `await`, or Rust's `?`.
+  return fragment.unit.fragments.some(
+    (outer) =>
+      outer.role === 'statement' &&
+      contains(outer, fragment) &&
+      tokensIn(outer).length <= length + 1 &&
+      !outer.text.startsWith('return'),
+  );
+}
+
+/** Whether it stops the code that follows: a short branch that leaves, an assertion or a checking call. */
+export function isCheck(file: Outline, fragment: Fragment): boolean {
+  if (fragment.role !== 'branch') return fragment.role === 'assertion' || isCheckingCall(fragment);
+  const consequence = consequenceOf(file, fragment).replace(/\s+/g, ' ');
+  return consequence.length <= LONGEST_REFUSAL && LEAVES.test(consequence);
+}

@@ -1,0 +1,130 @@
+import { type Hunk, hunksBetween } from '../patch/hunks.ts';
+import { contains, type Fragment, keyOf, type Outline, outline, type Span, type Unit } from './outline.ts';
+
+/** A file on both trees. Where it is missing, its text is empty. */
+export interface FileTexts {
+  path: string;
+  before: string;
+  after: string;
+}
+
+/** What a patch does to one function. */
+export interface Edit {
+  file: EditedFile;
+  /** Missing for a new function. */
+  before?: Unit;
+  /** Missing for one that is deleted. */
+  after?: Unit;
+  /** What it had and has no more, and the reverse. Code that only moved inside it is in neither. */
+  gone: Fragment[];
+  fresh: Fragment[];
+}
+
+export interface EditedFile {
+  before: Outline;
+  after: Outline;
+  hunks: Hunk[];
+  edits: Edit[];
+}
+
+/** The line of the patched file at which a line of the base is, or was. */
+export function patchedLineOf(hunks: Hunk[], line: number): number {
+  const hunk = hunks.findLast((each) => each.line <= line);
+  if (!hunk) return line;
+  const beyond = line - hunk.line - hunk.removed.length;
+  return beyond < 0 ? hunk.patchedLine : hunk.patchedLine + hunk.added.length + beyond;
+}
+
+const overlaps = (span: Span, line: number, { length }: string[]): boolean =>
+  length > 0 ? line <= span.endLine && line + length > span.line : line > span.line && line <= span.endLine;
+
+const isTouchedOnBase = (hunks: Hunk[], span: Span): boolean =>
+  hunks.some(({ line, removed }) => overlaps(span, line, removed));
+
+export const isWritten = (hunks: Hunk[], span: Span): boolean =>
+  hunks.some(({ patchedLine, added }) => overlaps(span, patchedLine, added));
+
+/** Those of `some` that `others` lacks. Of several that are alike, those that the diff touches are left over. */
+function leftOver(some: Fragment[], others: Fragment[], isTouched: (span: Span) => boolean): Fragment[] {
+  const counts = new Map<string, number>();
+  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  const lacksMatch = (fragment: Fragment): boolean => {
+    const count = counts.get(keyOf(fragment)) ?? 0;
+    counts.set(keyOf(fragment), count - 1);
+    return count <= 0;
+  };
+  for (const fragment of some) if (!isTouched(fragment)) lacksMatch(fragment);
+  return some.filter((fragment) => isTouched(fragment) && lacksMatch(fragment));
+}
+
+function isRenamed(before: Unit, after: Unit): boolean {
+  const keys = new Set(after.fragments.map(keyOf));
+  const kept = before.fragments.filter((fragment) => keys.has(keyOf(fragment))).length;
+  return kept * 2 > Math.max(before.fragments.length, after.fragments.length);
+}
+
+/** Each function of the base, with what it became. Names repeat, so places are tried first. */
+function pairUnits({ before, after, hunks }: EditedFile): Map<Unit, Unit> {
+  const pairs = new Map<Unit, Unit>();
+  const unpaired = new Set(after.units);
+  const tests: ((old: Unit, now: Unit) => boolean)[] = [
+    (old, now) => old.name === now.name && patchedLineOf(hunks, old.line) === now.line,
+    (old, now) => old.name === now.name,
+    isRenamed,
+  ];
+  for (const isSame of tests) {
+    for (const old of before.units.filter((unit) => !pairs.has(unit))) {
+      for (const now of unpaired) {
+        if (!isSame(old, now)) continue;
+        pairs.set(old, now);
+        unpaired.delete(now);
+        break;
+      }
+    }
+  }
+  return pairs;
+}
+
+/** Compares a file's two versions function by function. None if either cannot be parsed. */
+export function readEdits({ path, ...texts }: FileTexts): EditedFile | undefined {
+  const [before, after] = [outline(path, texts.before), outline(path, texts.after)];
+  if (!before || !after) return undefined;
+  const linesOf = ({ code }: Outline): string[] => code.split('\n').map((line) => line.trim());
+  const hunks = hunksBetween(linesOf(before), linesOf(after));
+  const file: EditedFile = { before, after, hunks, edits: [] };
+  const pairs = pairUnits(file);
+  const paired = new Set(pairs.values());
+  const sides: Pick<Edit, 'before' | 'after'>[] = [
+    ...before.units.map((unit) => ({ before: unit, after: pairs.get(unit) })),
+    ...after.units.filter((unit) => !paired.has(unit)).map((unit) => ({ after: unit })),
+  ];
+  for (const { before: old, after: now } of sides) {
+    if (!(old && isTouchedOnBase(hunks, old)) && !(now && isWritten(hunks, now))) continue;
+    const [had, has] = [old?.fragments ?? [], now?.fragments ?? []];
+    const gone = leftOver(had, has, (span) => isTouchedOnBase(hunks, span));
+    const fresh = leftOver(has, had, (span) => isWritten(hunks, span));
+    if (gone.length + fresh.length > 0) file.edits.push({ file, before: old, after: now, gone, fresh });
+  }
+  return file;
+}
+
+/** Those that hold none of the others. */
+export const innermost = (fragments: Fragment[]): Fragment[] =>
+  fragments.filter(
+    (outer) =>
+      !fragments.some((inner) => contains(outer, inner) && inner.end - inner.start < outer.end - outer.start),
+  );
+
+/** What the patch writes, less what it only moves from one function or file to another. */
+export function introduced(edits: Edit[]): { edit: Edit; fragment: Fragment }[] {
+  const fresh = new Set(
+    leftOver(
+      edits.flatMap((edit) => edit.fresh),
+      edits.flatMap((edit) => edit.gone),
+      () => true,
+    ),
+  );
+  return edits.flatMap((edit) =>
+    edit.fresh.filter((each) => fresh.has(each)).map((fragment) => ({ edit, fragment })),
+  );
+}

@@ -1,0 +1,31 @@
+const FOREIGN_FOLDER =
+  /(^|\/)(_?vendor(ed)?|third[-_]?party|3rdparty|extern(al)?|deps|(node|bower)_(modules|components)|site-packages|\.\w+|generated)\//i;
+const ASIDE_FOLDER =
+  /(^|\/)(\w*[-_])?(tests?|__tests__|__mocks__|testing|testdata|fixtures?|specs?|e2e|examples?|samples?|demos?|docs?|bench(es|marks?)?|fuzz(ing|ers?)?)\//i;
+const MADE_FILE = /[.-](min|bundle|umd|generated|gen|pb|d)\.\w+$|_(pb2|generated|gen)\.\w+$/;
+const TEST_FILE = /(^|[/._-])(tests?|spec|conftest)\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.java$/;
+const GENERATED =
+  /@generated|do not edit|(auto-?|automatically )generated|generated (by|from|automatically)/i;
+
+const HEADER_CHARACTERS = 600;
+const LONGEST_MEAN_LINE = 200;
+
+/** False for tests, examples and other people's code. In Java, folders below the source root are packages. */
+export function isOwnPath(path: string): boolean {
+  const outside = path.replace(/(^|\/)src\/main\/java\/.*/, '$1');
+  return (
+    !FOREIGN_FOLDER.test(outside) &&
+    !ASIDE_FOLDER.test(outside) &&
+    !MADE_FILE.test(path) &&
+    !TEST_FILE.test(path)
+  );
+}
+
+/** A published package may hold nothing else, so these count only when the patch itself is in one. */
+export const isBuildOutput = (path: string): boolean => /(^|\/)(dist|build|out|target)\//.test(path);
+
+export function isHandWritten(text: string): boolean {
+  const isMinified =
+    text.length > HEADER_CHARACTERS && text.length / text.split('\n').length > LONGEST_MEAN_LINE;
+  return !isMinified && !GENERATED.test(text.slice(0, HEADER_CHARACTERS));
+}

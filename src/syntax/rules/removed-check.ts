@@ -1,0 +1,71 @@
+import type { Lead } from '../../verdict/verdict.ts';
+import { consequenceOf, isCheck } from '../checks.ts';
+import { type Edit, type EditedFile, patchedLineOf } from '../edits.ts';
+import { codeOf, type Fragment, tokensIn, variablesOf } from '../outline.ts';
+import { leadAt } from '../place.ts';
+import { clausesOf, isName, isText, mayBeVariable, quote, tokensOf } from '../tokens.ts';
+
+/** A branch that leaves with a result is a shortcut. One that leaves like this refuses. */
+const REFUSES =
+  /\b(throw|raise|panic|abort|bail|goto|Err|40[0-3])\b|\breturn\b[^;\n]*(\b(false|False|NULL|nullptr|err)\b|-\s*(1|E[A-Z]+)\b|[Ee]rr(or)?|ERR|FAIL)/;
+
+const wordsOf = (tokens: string[]): string[] => tokens.filter((token) => isName(token) || isText(token));
+
+function isRefusal({ file }: Edit, check: Fragment): boolean {
+  if (!isCheck(file.before, check)) return false;
+  return check.role !== 'branch' || REFUSES.test(consequenceOf(file.before, check));
+}
+
+/** The parts of a check that no code of the patch can be said to take over. */
+function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
+  const { file, before, after, gone, fresh } = edit;
+  if (!before || !after) return [];
+  const remaining = new Set(tokensOf(codeOf(file.after, after)));
+  const variables = variablesOf(file.before, before);
+  const old = new Set(gone.flatMap((each) => clausesOf(tokensIn(each))).map((clause) => clause.join(' ')));
+  const newClauses = (fragments: Fragment[]): string[][] =>
+    fragments
+      .filter(({ role }) => role !== 'statement' && role !== 'index')
+      .flatMap((each) => clausesOf(tokensIn(each)));
+  const here = newClauses(fresh);
+  const elsewhere = newClauses(all.filter((other) => other !== edit).flatMap((other) => other.fresh));
+  const standing = after.fragments.flatMap((each) => clausesOf(tokensIn(each))).map((each) => each.join(' '));
+
+  return clausesOf(tokensIn(check)).filter((clause) => {
+    const words = wordsOf(clause);
+    const subjects = clause.filter((token, index) => variables.has(token) && mayBeVariable(clause, index));
+    // With its subject gone, there is nothing left to check.
+    if (words.length === 0 || !subjects.every((name) => remaining.has(name))) return false;
+    if (standing.includes(clause.join(' '))) return false;
+    const isRewritten = here.some(
+      (now) => !old.has(now.join(' ')) && words.some((word) => now.includes(word)),
+    );
+    const isMoved = elsewhere.some(
+      (now) => words.filter((word) => now.includes(word)).length * 2 >= words.length,
+    );
+    return !isRewritten && !isMoved;
+  });
+}
+
+/** Checks that a function no longer makes, though it still uses what they checked. */
+export function removedChecks(files: EditedFile[]): Lead[] {
+  const edits = files.flatMap((file) => file.edits);
+  return edits.flatMap((edit) =>
+    edit.gone.flatMap((check) => {
+      const { file, after, fresh } = edit;
+      if (!after || !isRefusal(edit, check)) return [];
+      const line = Math.min(patchedLineOf(file.hunks, check.line), after.endLine);
+      const clauses = clausesOf(tokensIn(check));
+      const lost = lostClauses(edit, check, edits);
+      // Without one side of an "and", a check refuses more than it did.
+      const isStricter =
+        lost.length < clauses.length && check.role === 'branch' && !/\|\||\bor\b/.test(check.text);
+      const isReplaced = fresh.some(
+        (now) => now.line === line && isCheck(file.after, now) && lost.length === clauses.length,
+      );
+      if (lost.length === 0 || isStricter || isReplaced) return [];
+      const what = `the patch ${lost.length < clauses.length ? 'drops part of' : 'removes'} the check ${quote(check.text.replace(/^\((.*)\)$/s, '$1'))}.`;
+      return [leadAt('removed-check', file.after.path, line, after, what)];
+    }),
+  );
+}

@@ -1,0 +1,16 @@
+import type { Edit } from '../edits.ts';
+import type { Fragment, Outline } from '../outline.ts';
+import type { Shape } from './shape.ts';
+
+/** Code that the patch shows to have been unsafe as it stood. */
+export interface Clue {
+  edit: Edit;
+  /** The code, and the version of the file that it is in. */
+  fragment: Fragment;
+  file: Outline;
+  shape: Shape;
+  /** The check that now protects it. Missing where the patch replaced it. */
+  guard?: Fragment;
+  /** The variables that both it and its guard use. */
+  guarded: string[];
+}

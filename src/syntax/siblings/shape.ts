@@ -1,0 +1,61 @@
+import { isName, isText, mayBeVariable } from '../tokens.ts';
+
+/** Code in which each variable stands for any other. */
+export interface Shape {
+  tokens: string[];
+  /** For each token, whether it is a variable. */
+  isFree: boolean[];
+  /** The names and literals that a match must have. */
+  anchors: string[];
+}
+
+/** What each variable of a shape is called at a match. */
+export type Renaming = Map<string, string>;
+
+function isLabel(tokens: string[], index: number): boolean {
+  return /^[(,{]$/.test(tokens[index - 1] ?? '') && /^[=:]$/.test(tokens[index + 1] ?? '');
+}
+
+export function shapeOf(tokens: string[], variables: Set<string>): Shape {
+  const isFree = tokens.map(
+    (token, index) => variables.has(token) && mayBeVariable(tokens, index) && !isLabel(tokens, index),
+  );
+  const anchors = tokens.filter((token, index) => !isFree[index] && (isName(token) || isText(token)));
+  return { tokens, isFree, anchors: [...new Set(anchors)] };
+}
+
+export const freeNames = ({ tokens, isFree }: Shape): string[] => [
+  ...new Set(tokens.filter((_, index) => isFree[index])),
+];
+
+/** None unless the code is the shape's own, with its variables renamed one for one. */
+export function matchShape(shape: Shape, tokens: string[]): Renaming | undefined {
+  if (tokens.length !== shape.tokens.length) return undefined;
+  const renaming: Renaming = new Map();
+  const fits = shape.tokens.every((own, index) => {
+    const token = tokens[index] as string;
+    if (!shape.isFree[index]) return token === own;
+    if (!renaming.has(own)) renaming.set(own, token);
+    return mayBeVariable(tokens, index) && renaming.get(own) === token;
+  });
+  return fits && new Set(renaming.values()).size === renaming.size ? renaming : undefined;
+}
+
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const PREFILTERED_TOKENS = 30;
+
+/** Matches the text of each file that may hold the shape, so that few files need parsing. */
+export function prefilterOf({ tokens, isFree }: Shape): RegExp {
+  // A pattern that starts with a literal is found much faster.
+  const start = Math.max(
+    0,
+    tokens.findIndex((token, index) => !isFree[index] && isName(token)),
+  );
+  const parts = tokens.map((token, index) => {
+    if (isFree[index]) return '[\\w$]{1,80}';
+    return isText(token) ? `["']${escaped(token.slice(1, -1))}["']` : escaped(token);
+  });
+  return new RegExp(
+    parts.slice(start, start + PREFILTERED_TOKENS).join('(?:[\\s,;\\\\]|const |mut ){0,200}?'),
+  );
+}

@@ -1,0 +1,50 @@
+import type { Lead } from '../../verdict/verdict.ts';
+import type { EditedFile } from '../edits.ts';
+import { keyOf, type Unit } from '../outline.ts';
+import { leadAt } from '../place.ts';
+import { quote } from '../tokens.ts';
+import type { Clue } from './clue.ts';
+import { guardedClues } from './guarded.ts';
+import { isProtected } from './protected.ts';
+import { replacedClues } from './replaced.ts';
+import { LEAST_SCORE, scoreOf } from './score.ts';
+import { type Rest, type Site, search } from './search.ts';
+
+export const MOST_SIBLINGS = 5;
+const MOST_CLUES = 40;
+
+const isTrivial = ({ shape: { tokens, anchors } }: Clue): boolean =>
+  tokens.length < 4 || (anchors.length === 0 && tokens.length < 6);
+
+function describe({ clue, file, fragment }: Site): Lead {
+  const { before, after } = clue.edit;
+  const name = after?.name ?? before?.name;
+  const where = name ? quote(name) : clue.file.path;
+  const what = clue.guard
+    ? `${quote(fragment.text)} lacks the check that the patch adds to ${where}: ${quote(clue.guard.text.replace(/^\((.*)\)$/s, '$1'))}.`
+    : `${quote(fragment.text)} is like the code that the patch replaces in ${where}.`;
+  return leadAt('sibling-site', file.path, fragment.line, fragment.unit, what);
+}
+
+/** Other places that may need the same fix, best first, one a function. */
+export function findSiblings(files: EditedFile[], rest: Rest): { leads: Lead[]; unread: number } {
+  const edits = files.flatMap((file) => file.edits);
+  const written = new Set(edits.flatMap(({ fresh }) => fresh));
+  const all = edits.flatMap((edit) => [...replacedClues(edit, edits), ...guardedClues(edit)]);
+  const distinct = new Map(
+    all.filter((clue) => !isTrivial(clue)).map((clue) => [keyOf(clue.fragment), clue]),
+  );
+  const { found, unread } = search([...distinct.values()].slice(0, MOST_CLUES), files, rest);
+
+  const ranked = found
+    .flatMap(({ sites, spread }) => {
+      const open = sites.filter(({ fragment }) => !written.has(fragment));
+      const rivals = Math.max(spread, new Set(open.map(({ fragment }) => fragment.unit)).size);
+      return open.map((site) => ({ site, score: scoreOf(site, rivals) }));
+    })
+    .filter(({ site, score }) => score >= LEAST_SCORE && !isProtected(site, edits))
+    .sort((a, b) => b.score - a.score);
+  const best = new Map<Unit, Site>();
+  for (const { site } of ranked) if (!best.has(site.fragment.unit)) best.set(site.fragment.unit, site);
+  return { leads: [...best.values()].slice(0, MOST_SIBLINGS).map(describe), unread };
+}
