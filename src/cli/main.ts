@@ -4,6 +4,7 @@ import { parseDuration } from '../case/duration.ts';
 import { inertLines } from '../report/inert.ts';
 import type { Requirement } from '../verify/options.ts';
 import { VERSION } from '../verify/version.ts';
+import { addAuthoringCommands } from './authoring.ts';
 import { EXIT } from './exit-status.ts';
 import { perform } from './perform.ts';
 
@@ -114,5 +115,7 @@ program
   .description('tell what works on this machine, and how to cure what does not')
   .option('--json', 'print the result as JSON')
   .action((flags) => perform(async () => (await import('./commands/doctor.ts')).run(flags)));
+
+addAuthoringCommands(program);
 
 await program.parseAsync();

@@ -1,0 +1,95 @@
+import { realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { gitSource } from '../../case-folder.ts';
+import { type DraftFile, oneLine } from '../../draft.ts';
+import { parseAs } from '../../json-file.ts';
+import type { Format, Imported } from '../format.ts';
+import { commandOf, FAILED, FIXED_ENV, HELPERS_FOLDER, REACHED, SCRIPT, SCRIPT_FILE } from './commands.ts';
+import { differencesOf } from './differences.ts';
+import { readHelpers } from './helpers.ts';
+import { readPins } from './pins.ts';
+import { type Plan, type PlanCheck, planSchema } from './plan.ts';
+
+const NAME = 'a Trail of Bits post-patch-validation plan';
+const PATCH_FILE = 'patches/candidate.diff';
+const STEP_NAMES = ['test', 'build', 'setup'];
+
+function meaningOf(check: PlanCheck): object {
+  const shows = { exit: FAILED };
+  if (check.kind === 'security') return { kind: 'new-flaw', run: commandOf(check, 'asserts'), shows };
+  if (check.kind !== 'exploit' && check.kind !== 'variant')
+    return { kind: 'behavior', run: commandOf(check) };
+  const kind = check.kind === 'exploit' ? 'reproducer' : 'path';
+  return { kind, run: commandOf(check, 'asserts_once_reached'), shows, reached: REACHED };
+}
+
+const asCheck = (check: PlanCheck): object => ({
+  // No id of a plan has a space, so this name is free.
+  name: STEP_NAMES.includes(check.id) ? `${check.id} check` : check.id,
+  ...meaningOf(check),
+  timeout: `${check.timeout_seconds}s`,
+});
+
+/** A comparison takes files. An empty one has few neighbors, and its name tells which check a finding is about. */
+const blankInput = ({ id }: PlanCheck): string => `inputs/output-of/${id}`;
+
+const asComparison = (check: PlanCheck): object => ({
+  run: `: "$INPUT" && ${commandOf(check, `stream ${check.compare_stream}`)}`,
+  benign: blankInput(check),
+});
+
+const purposeOf = ({ kind, rationale, covers }: PlanCheck): string =>
+  `${kind}: ${rationale}${covers.length > 0 ? ` Covers: ${covers.join('; ')}` : ''}`;
+
+async function draft(plan: Plan, file: string, folder: string): Promise<Imported> {
+  const planFile = realpathSync(file);
+  const pins = await readPins(plan, dirname(planFile));
+  // Every check can read the helpers, so the patch stays out, as does a checkout that may hold it.
+  const leftOut = [planFile, folder, pins.repository, pins.patchFile ?? []].flat();
+  const helpers = await readHelpers(dirname(planFile), leftOut);
+  const differences = differencesOf(plan, pins, helpers);
+  const compared = plan.checks.filter(({ compare_stream }) => compare_stream);
+  const report = [
+    `# ${oneLine(plan.finding.id)}`,
+    plan.finding.summary,
+    `Evidence level: ${plan.evidence_level}.`,
+  ].join('\n\n');
+  return {
+    patch: PATCH_FILE,
+    differences,
+    fields: {
+      version: 1,
+      id: plan.case_id,
+      title: oneLine(plan.finding.summary),
+      report: 'report.md',
+      source: gitSource(folder, pins.repository, pins.base),
+      env: { ...FIXED_ENV, PPV_CASE_ID: plan.case_id },
+      checks: plan.checks.map(asCheck),
+      compare: compared.map(asComparison),
+    },
+    comments: {
+      source: `The commit that the plan pins for ${plan.base_ref}. Its patch is ${PATCH_FILE}: a candidate, and so no \`reference\`.`,
+      env: "What the plan's runner sets for every check.",
+      checks: `Imported from ${NAME}. ${differences.join(' ')}`,
+      compare: 'The output of each behavior check must stay as it is on the base.',
+      ...Object.fromEntries(plan.checks.map((check, index) => [`checks.${index}`, purposeOf(check)])),
+    },
+    files: new Map<string, DraftFile>([
+      ['report.md', { content: `${report}\n` }],
+      [PATCH_FILE, { content: pins.patch }],
+      [SCRIPT_FILE, { content: SCRIPT }],
+      ...compared.map((check) => [blankInput(check), { content: '' }] as const),
+      ...[...helpers.files].map(([path, helper]) => [join(HELPERS_FOLDER, path), helper] as const),
+    ]),
+  };
+}
+
+export const trailOfBits: Format = {
+  name: NAME,
+  recognizes: (data) =>
+    ['base_ref', 'expected_base_commit', 'expected_patch_sha256'].some((key) => key in Object(data)),
+  read(data, file) {
+    const plan = parseAs(planSchema, data, file, 'a valid plan');
+    return { id: plan.case_id, draft: (folder) => draft(plan, file, folder) };
+  },
+};
