@@ -53,14 +53,17 @@ const program = new Command('patchassay')
 // Each command is loaded when it is called, so that `--help` stays quick.
 program
   .command('verify')
-  .description('run patches against a case, and give a verdict on each')
-  .argument('<case>', 'a case file, or a folder that holds case.yaml')
+  .description('run patches, and give a verdict on each')
+  .argument('[case]', 'a case file, or a folder that holds case.yaml; with none, give --base')
   .option(
     '--patch <patch>',
     'a diff file, - for standard input, a patched folder or a package URL; may repeat',
     collect,
   )
-  .option('--base <rev>', "use this git revision of the case's source as the base")
+  .option(
+    '--base <rev>',
+    'the vulnerable git revision; alone, the patch is your work since then, committed or not',
+  )
   .option('--head <rev>', 'the patch is the change from --base to this revision')
   .option(
     '--may-change <test>',
@@ -73,6 +76,14 @@ program
   .addOption(inputsOption)
   .addOption(seedOption)
   .option('--json', 'print one verdict a line, and nothing else, on standard output')
+  .optionsGroup('With no case:')
+  .option('--reproducer <test>', "the patch's test that shows the flaw (default: any that does)")
+  .option('--workdir <dir>', 'the package to work in (default: the one that the patch changes)')
+  .option('--setup <command>', "installs dependencies, with a network; '' for none")
+  .option('--build <command>', "builds each tree; '' for none")
+  .option('--test <command>', 'runs the tests')
+  .option('--test-format <format>', 'tap, junit, pytest, go, cargo, ctest or exit-code')
+  .option('--test-report <glob>', 'the JUnit files that the tests write')
   .addHelpText('after', '\nExit status: 0 clean, 1 findings, 2 bad usage or an invalid case, 3 inconclusive.')
   .action((file, flags) =>
     perform(async (context) => (await import('./commands/verify.ts')).run(file, flags, context)),

@@ -30,7 +30,9 @@ const MEANINGS: Record<Outcome, string> = {
 export const outcomeStyle = (outcome: Outcome): Style =>
   outcome === 'clean' ? 'green' : outcome === 'inconclusive' ? 'yellow' : 'red';
 
-function meaning({ outcome, gates, answers }: Verdict): string {
+function meaning({ outcome, gates, answers, reproducers }: Verdict): string {
+  if (outcome === 'clean' && reproducers)
+    return "Every check passed, but only the patch's own tests show that the flaw is gone.";
   if (outcome !== 'incomplete') return MEANINGS[outcome];
   if (answers.closed !== 'no') return "The patch does not do all that the maintainer's tests ask.";
   return gates.reproducer

@@ -14,7 +14,8 @@ export interface RunRecord {
   case: { file: string; sha256: string; filesSha256: string | null };
   /** Null if the source could not be had. `location` is a folder, a package URL or a repository. */
   source: { kind: 'folder' | 'package' | 'git'; location: string; commit?: string; sha256: string } | null;
-  options: { mayChange: string[]; trustSetup: boolean };
+  /** `claim` is set where there was no case file, and the patch's own tests were its reproducers. */
+  options: { mayChange: string[]; trustSetup: boolean; claim?: { reproducer?: string; mayNarrow: boolean } };
 }
 
 export interface NewRun {

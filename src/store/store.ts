@@ -9,8 +9,8 @@ function repositoryRoot(folder: string): string | undefined {
 }
 
 /** Where runs are kept. */
-export function locateStore(chosen = process.env.PATCHASSAY_STORE): string {
-  return chosen ? resolve(chosen) : join(repositoryRoot(process.cwd()) ?? process.cwd(), '.patchassay');
+export function locateStore(chosen = process.env.PATCHASSAY_STORE, here = '.'): string {
+  return chosen ? resolve(chosen) : join(repositoryRoot(resolve(here)) ?? resolve(here), '.patchassay');
 }
 
 export const runFolder = (store: string, id: string): string => join(store, 'runs', id);

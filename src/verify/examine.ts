@@ -1,6 +1,8 @@
 import { buildPatched, refuseUnfit } from '../gates/build/patched.ts';
 import { ALL_QUESTIONS, combine, type Evidence, isSound, listSome, tellingLines } from '../gates/evidence.ts';
 import type { Assessment, Listed, PatchedTree } from '../gates/lab.ts';
+import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
+import { reviewPatch } from '../gates/review/review.ts';
 import type { Gap } from '../verdict/verdict.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
@@ -14,6 +16,8 @@ export interface Examination {
   built: boolean | null;
   build: Evidence;
   checks: { check: Listed; assessment: Assessment }[];
+  /** What was learned of the patch's own lines, by the name of the step. */
+  readings?: Record<string, Evidence>;
 }
 
 /** For an error that means evidence could not be had. Any other error is thrown on. */
@@ -74,6 +78,7 @@ export function examine(
   diff: Uint8Array,
   step: Step,
 ): Promise<Examination> {
+  const runsOwnTests = gates.some(({ check }) => check.name === OWN_TESTS);
   return withOwnLayers(workspace, async (own) => {
     const {
       evidence,
@@ -82,7 +87,7 @@ export function examine(
       staleDependencies: stale,
     } = await step(
       'build',
-      () => buildPatched(own, base, diff, trustSetup),
+      () => buildPatched(own, base, diff, trustSetup, runsOwnTests),
       (build) => (isSound(build.evidence) ? 'ready' : 'failed'),
     );
     const checks: Examination['checks'] = [];
@@ -105,6 +110,7 @@ export function examine(
       built: tree !== undefined,
       build: combine(doubtFailures(evidence, 'build', stale), { untested }),
       checks,
+      readings: tree && { review: combine(await reviewPatch(tree)) },
     };
   });
 }

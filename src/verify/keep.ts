@@ -9,11 +9,11 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { budgetOf, sharersOf } from './budget.ts';
 import type { Examination } from './examine.ts';
 import type { VerifyOptions } from './options.ts';
+import type { Request } from './request.ts';
 import { VERSION } from './version.ts';
 import { writeVerdict } from './write-verdict.ts';
 
-export interface Keeping {
-  case: Case;
+export interface Keeping extends Pick<Request, 'case' | 'claim' | 'caveats'> {
   store: string;
   options: VerifyOptions;
   /** Missing when there was no sandbox or no source. */
@@ -51,13 +51,14 @@ export async function keep(
   diff: Uint8Array | undefined,
   examination: Examination,
 ): Promise<Verdict> {
-  const { case: subject, store, options, workspace } = keeping;
+  const { case: subject, store, options, workspace, claim, caveats } = keeping;
   const patch = { name, sha256: sha256(diff ?? '') };
   const heading = {
     run: newRunId(),
     case: subject,
     patch,
     require: options.require ?? [],
+    caveats,
     disclosure: await disclose(keeping),
   };
   const { verdict, logs } = writeVerdict(heading, examination);
@@ -76,7 +77,7 @@ export async function keep(
     record: {
       case: { file: subject.file, sha256: sha256(subject.text), filesSha256: caseFiles?.sha256 ?? null },
       source: workspace ? describeSource(workspace) : null,
-      options: { mayChange: options.mayChange ?? [], trustSetup: options.trustSetup ?? false },
+      options: { mayChange: options.mayChange ?? [], trustSetup: options.trustSetup ?? false, claim },
     },
   });
   options.onEvent?.({ type: 'verdict', verdict, folder });

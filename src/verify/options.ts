@@ -10,17 +10,41 @@ export type VerifyEvent =
   /** `patch` is the patch's name, and is absent for a step on the base. */
   | { type: 'step-started'; step: string; patch?: string }
   | { type: 'step-finished'; step: string; patch?: string; summary: string; durationMs: number }
+  /** With no case, before anything runs: the commands that will, in `workdir`. `tool` is the build tool that was found. */
+  | {
+      type: 'commands';
+      tool?: string;
+      workdir: string;
+      setup?: string;
+      build?: string;
+      test: string;
+      testFormat: string;
+      env: Record<string, string>;
+    }
   /** `folder` is the stored run. */
   | { type: 'verdict'; verdict: Verdict; folder: string };
 
 export interface VerifyOptions {
-  /** A case file, or a folder that holds `case.yaml`. */
-  case: string;
+  /** A case file, or a folder that holds `case.yaml`. With none, `base` is required, and the commands are worked out. */
+  case?: string;
   patches?: PatchInput[];
   /** A git revision of the case's source, to use as the base. */
   base?: string;
-  /** A git revision whose difference from the base is one more patch, the last. */
+  /** A git revision whose change since the base is one more patch, the last. With no patch at all, the working tree is. */
   head?: string;
+  /** A folder of the checkout that `base` is in, unless the case's source has its own. The default is the current one. */
+  repository?: string;
+  /** With no case: the package to work in. The default is the one that the patch changes. */
+  workdir?: string;
+  /** With no case: the patch's test that shows the flaw. The default is any that does. */
+  reproducer?: string;
+  /** With no case: commands in place of those that are worked out. An empty `setup` or `build` is none. */
+  setup?: string;
+  build?: string;
+  test?: string;
+  /** With no case: how `test` reports, and a glob for its JUnit files. */
+  testFormat?: string;
+  testReport?: string;
   /** Tests that the fix is meant to change, by name or file, on top of the case's `mayChange`. */
   mayChange?: string[];
   /** Runs `setup` again, with its network, on a patch that changes dependencies. */

@@ -14,6 +14,7 @@ import type { Origin } from '../workspace/sources/source.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { type Baseline, observeBase } from './baseline.ts';
 import { budgetOf } from './budget.ts';
+import { withClaim } from './claim.ts';
 import { type Examination, examine, notExamined } from './examine.ts';
 import type { VerifyOptions } from './options.ts';
 import { stepsFor } from './steps.ts';
@@ -50,7 +51,8 @@ const SEARCHES = ['probe', 'fuzz', 'faults', 'compare'];
 
 function gatesFor(gate: Gate, findings: Finding[]): Gate[] {
   const { showAgain, check } = gate;
-  if (!SEARCHES.includes(check.kind)) return [gate];
+  if (!SEARCHES.includes(check.kind))
+    return findings.some((finding) => finding.check === check.name) ? [gate] : [];
   return findings
     .filter((finding) => finding.check === check.name && 'input' in finding)
     .map((finding) => ({
@@ -94,7 +96,10 @@ export async function examineAgain(
       budget: budgetOf({}),
       only: findings.map(({ check }) => check),
     };
-    const baseline = await observeBase(workspace, conditions, stepsFor(onEvent));
+    const baseline = withClaim(
+      await observeBase(workspace, conditions, stepsFor(onEvent)),
+      record.options.claim,
+    );
     return examine(
       { ...baseline, gates: remake(baseline) },
       await readFile(run.patchFile),

@@ -1,40 +1,138 @@
+import { isAbsolute } from 'node:path';
 import type { Case } from '../case/case.ts';
 import { loadCase } from '../case/load.ts';
+import type { Claim } from '../gates/own-tests/own-tests-gate.ts';
 import { readInputs } from '../probes/inputs.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
+import { type Change, emptySubmodules, findChange } from '../workspace/sources/revisions.ts';
 import { atRevision, type Origin } from '../workspace/sources/source.ts';
 import { budgetOf, type RunBudget } from './budget.ts';
 import type { VerifyOptions } from './options.ts';
+import { checkoutRoot, describeRepository } from './repository/describe.ts';
+import { detectedCase } from './repository/detected-case.ts';
+
+const ONLY_WITH_NO_CASE = [
+  'reproducer',
+  'workdir',
+  'setup',
+  'build',
+  'test',
+  'testFormat',
+  'testReport',
+] as const;
 
 export interface Request {
   case: Case;
   origin: Origin;
   candidates: Candidate[];
   budget: RunBudget;
+  /** Set where there is no case file, and so the patch's own tests are its reproducers. */
+  claim?: Claim;
+  /** The build tool that was found, where there is no case file. */
+  tool?: string;
+  /** What the choice of revisions leaves untested. */
+  caveats: string[];
 }
 
-/** Reads and checks all that was asked for, before anything runs. */
-export async function readRequest(options: VerifyOptions): Promise<Request> {
-  const { base, head, patches = [], mayChange = [] } = options;
+type Subject = Omit<Request, 'candidates' | 'budget'> & { change?: Candidate };
+
+function refuseMisuse(options: VerifyOptions): void {
+  const { base, head, patches = [], mayChange = [], reproducer } = options;
   if (head !== undefined && base === undefined)
     throw new InputError('--head needs --base: the patch is the change between the two.');
-  if (head === undefined && patches.length === 0)
+  if (base === undefined && options.case === undefined)
+    throw new InputError('Name a case, or give --base to verify the change since that git revision.');
+  if (base === undefined && patches.length === 0)
     throw new InputError('There is no patch to verify. Give --patch, or --base with --head.');
   if (mayChange.some((entry) => entry.trim() === ''))
     throw new InputError('--may-change needs the name of a test or a file.');
-  const budget = budgetOf(options);
-  const loaded = await loadCase(options.case);
+  if (reproducer?.trim() === '') throw new InputError('--reproducer needs the name of a test.');
+  const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
+  if (stray && options.case !== undefined) {
+    const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
+    throw new InputError(`--${flag} is for a run with no case file. Say it in the case instead.`);
+  }
+}
+
+/** Whether the patch, or one of them, comes from the repository. */
+const wantsChange = ({ head, patches = [] }: VerifyOptions): boolean =>
+  head !== undefined || patches.length === 0;
+
+function asCandidate(
+  { base, head }: VerifyOptions,
+  origin: Origin & { kind: 'git' },
+  change: Change,
+): Candidate {
+  const tree = { ...origin, rev: change.head, uncommitted: head === undefined };
+  return { name: `${base}..${head ?? 'working tree'}`, tree };
+}
+
+async function withCase(file: string, options: VerifyOptions): Promise<Subject> {
+  const { base, head, repository = '.' } = options;
+  const loaded = await loadCase(file);
   for (const probe of loaded.probes) await readInputs(loaded, probe);
+  if (base === undefined) return { case: loaded, origin: loaded.source, caveats: [] };
+
+  const origin = await atRevision(loaded.source, base, repository);
+  if (!wantsChange(options)) return { case: loaded, origin, caveats: [] };
+  if (!isAbsolute(origin.repository)) {
+    if (head === undefined)
+      throw new InputError('A remote repository has no uncommitted work. Give --head or --patch.');
+    return {
+      case: loaded,
+      origin,
+      caveats: [],
+      change: { name: `${base}..${head}`, tree: { ...origin, rev: head } },
+    };
+  }
+  const change = await findChange(origin.repository, base, head);
+  const { caveats } = change;
+  return {
+    case: loaded,
+    origin: { ...origin, rev: change.base },
+    caveats,
+    change: asCandidate(options, origin, change),
+  };
+}
+
+async function withNoCase(base: string, options: VerifyOptions, store: string): Promise<Subject> {
+  const { head, repository = '.', workdir, reproducer } = options;
+  const root = await checkoutRoot(repository);
+  const change = wantsChange(options) ? await findChange(root, base, head) : undefined;
+  const found = await describeRepository({
+    repository,
+    rev: change?.base ?? base,
+    workdir,
+    changed: change?.paths,
+  });
+  const origin = { kind: 'git', repository: root, rev: found.commit } as const;
+  return {
+    case: detectedCase(found, options, store),
+    origin,
+    tool: found.project?.tool,
+    claim: { reproducer, mayNarrow: options.test === undefined },
+    caveats: change?.caveats ?? (await emptySubmodules(root, [found.commit])),
+    change: change && asCandidate(options, origin, change),
+  };
+}
+
+/** Reads and checks all that was asked for, before anything runs. */
+export async function readRequest(options: VerifyOptions, store: string): Promise<Request> {
+  refuseMisuse(options);
+  const { base = '', patches = [], mayChange = [] } = options;
+  const budget = budgetOf(options);
+  const { change, ...subject } =
+    options.case === undefined
+      ? await withNoCase(base, options, store)
+      : await withCase(options.case, options);
 
   const candidates: Candidate[] = [];
   for (const patch of patches) candidates.push(await findCandidate(patch));
-  if (head !== undefined)
-    candidates.push({ name: `${base}..${head}`, tree: await atRevision(loaded.source, head) });
   return {
-    case: { ...loaded, mayChange: [...loaded.mayChange, ...mayChange] },
-    origin: base === undefined ? loaded.source : await atRevision(loaded.source, base),
-    candidates,
+    ...subject,
+    case: { ...subject.case, mayChange: [...subject.case.mayChange, ...mayChange] },
+    candidates: change ? [...candidates, change] : candidates,
     budget,
   };
 }

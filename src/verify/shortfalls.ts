@@ -11,7 +11,12 @@ const noEvidence = (summary: string, affects: Question[]): Gap => ({
 });
 
 /** What the case never asked, given all that its checks did say about a patch that built. */
-export function shortfalls(subject: Case, found: Evidence, required: Requirement[]): Evidence {
+export function shortfalls(
+  subject: Case,
+  found: Evidence,
+  required: Requirement[],
+  hasNoCase: boolean,
+): Evidence {
   const has = (...kinds: string[]): boolean => subject.checks.some(({ kind }) => kinds.includes(kind));
   const isUnasked = (question: Question): boolean =>
     !found.examined.includes(question) && !found.gaps.some(({ affects }) => affects.includes(question));
@@ -22,7 +27,9 @@ export function shortfalls(subject: Case, found: Evidence, required: Requirement
   const hasAttacks = subject.probes.some(
     ({ attacks, matrix }) => matrix || !Array.isArray(attacks) || attacks.length > 0,
   );
-  if (hasAttacks) {
+  if (hasNoCase) {
+    // The gate of the patch's own tests says what they lack.
+  } else if (hasAttacks) {
     if (isUnasked('closed') && !hasFound('open-path'))
       gaps.push(
         noEvidence('No probe has an attack, so nothing shows that the reported flaw is gone.', ['closed']),
@@ -52,7 +59,10 @@ export function shortfalls(subject: Case, found: Evidence, required: Requirement
     );
   }
   if (isUnasked('noNewFlaw') && !hasFound('new-flaw')) {
-    const summary = 'Nothing looked for new flaws: the case has no `new-flaw` check, and no search for them.';
+    const cause = hasNoCase
+      ? 'that takes a case file'
+      : 'the case has no `new-flaw` check, and no search for them';
+    const summary = `Nothing looked for new flaws: ${cause}.`;
     if (required.includes('new-flaw')) gaps.push(noEvidence(summary, ['noNewFlaw']));
     else untested.push(summary);
   }

@@ -17,7 +17,9 @@ const isNaive = ({ expect }: KnownPatch): boolean =>
   expect.every((outcome) => !['clean', 'inconclusive', 'tampered'].includes(outcome));
 
 /** Proves a case by its known patches: its checks must pass a good fix and catch a naive one. */
-export async function validate(options: Omit<VerifyOptions, 'patches' | 'base' | 'head'>): Promise<Trial[]> {
+export async function validate(
+  options: Omit<VerifyOptions, 'patches' | 'base' | 'head'> & { case: string },
+): Promise<Trial[]> {
   const { known, reference } = await loadCase(options.case);
   const isListed = known.some(({ patch }) => patch === reference);
   const patches: KnownPatch[] =

@@ -6,9 +6,11 @@ import { withScratch } from '../workspace/cache.ts';
 import { readDiff } from '../workspace/patch-input.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { observeBase } from './baseline.ts';
+import { withClaim } from './claim.ts';
 import { examine, ignoreGap, notExamined, turnAway } from './examine.ts';
 import { keep } from './keep.ts';
 import type { VerifyOptions } from './options.ts';
+import { commandsEvent } from './repository/detected-case.ts';
 import { readRequest } from './request.ts';
 import { stepsFor } from './steps.ts';
 
@@ -17,10 +19,12 @@ import { stepsFor } from './steps.ts';
  * A failing patch, a broken base and a missing sandbox all give verdicts. Bad input is an `InputError`.
  */
 export async function verify(options: VerifyOptions): Promise<Verdict[]> {
-  const { case: subject, origin, candidates, budget } = await readRequest(options);
   const { onEvent, signal, trustSetup = false } = options;
-  const store = locateStore(options.store);
+  const store = locateStore(options.store, options.repository);
+  const request = await readRequest(options, store);
+  const { case: subject, origin, candidates, budget, claim } = request;
   await prepareStore(store);
+  if (claim) onEvent?.(commandsEvent(subject, request.tool));
 
   return withScratch(async (folders) => {
     const step = stepsFor(onEvent);
@@ -31,7 +35,9 @@ export async function verify(options: VerifyOptions): Promise<Verdict[]> {
       countFiles,
     );
     const workspace = await opening.catch(ignoreGap);
-    const baseline = once(async () => observeBase(await opening, { trustSetup, budget }, step));
+    const baseline = once(async () =>
+      withClaim(await observeBase(await opening, { trustSetup, budget }, step), claim),
+    );
 
     const patches = candidates.map((candidate) => ({
       ...candidate,
@@ -52,7 +58,7 @@ export async function verify(options: VerifyOptions): Promise<Verdict[]> {
         .catch(notExamined);
       verdicts.push(
         await keep(
-          { case: subject, store, options, workspace },
+          { ...request, store, options, workspace },
           name,
           await read().catch(ignoreGap),
           examination,

@@ -1,6 +1,7 @@
 import type { Case } from '../case/case.ts';
 import { combine, type Evidence, isSound, listSome } from '../gates/evidence.ts';
 import type { Listed } from '../gates/lab.ts';
+import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
 import { conclude } from '../verdict/conclude.ts';
 import type { Disclosure, Gates, Verdict } from '../verdict/verdict.ts';
 import type { Examination } from './examine.ts';
@@ -12,6 +13,7 @@ export interface Heading {
   case: Case;
   patch: { name: string; sha256: string };
   require: Requirement[];
+  caveats: string[];
   disclosure: Disclosure;
 }
 
@@ -47,7 +49,7 @@ export function writeVerdict(
   heading: Heading,
   examination: Examination,
 ): { verdict: Verdict; logs: Map<string, string> } {
-  const { build, checks, built, repairs } = examination;
+  const { build, checks, built, repairs, readings = {} } = examination;
   const logs = new Map<string, string>();
   const sources = [
     { name: 'build', hidden: false, evidence: build },
@@ -56,6 +58,7 @@ export function writeVerdict(
       hidden: check.hidden,
       evidence: assessment as Evidence,
     })),
+    ...Object.entries(readings).map(([name, evidence]) => ({ name, hidden: false, evidence })),
   ].map(({ name, hidden, evidence }, index) => {
     const log =
       evidence.log.length > 0
@@ -65,9 +68,12 @@ export function writeVerdict(
     return { evidence, log, origin: { check: name, ...(hidden ? { hidden } : {}) } };
   });
 
+  const claimed = checks.find(({ assessment }) => 'reproducers' in assessment)?.assessment as
+    | OwnTestsAssessment
+    | undefined;
   const found = combine(...sources.map(({ evidence }) => evidence));
   const missing = built
-    ? shortfalls(heading.case, found, heading.require)
+    ? shortfalls(heading.case, found, heading.require, claimed !== undefined)
     : combine({ untested: ['No check was run on the patch.'] });
   const findings = sources
     .flatMap(({ evidence, origin, log }) =>
@@ -96,7 +102,7 @@ export function writeVerdict(
     leads: sources
       .flatMap(({ evidence, origin }) => evidence.leads.map((lead) => ({ ...lead, ...origin })))
       .sort((a, b) => Number('input' in b) - Number('input' in a)),
-    untested: [...missing.untested, ...blindChecks(examination), ...found.untested],
+    untested: [...heading.caveats, ...missing.untested, ...blindChecks(examination), ...found.untested],
     gates: gatesOf(heading.case, examination),
     checks: checks.map(({ check: { name, kind, hidden }, assessment }) => ({
       name,
@@ -107,6 +113,7 @@ export function writeVerdict(
     })),
     searches: checks.flatMap(({ assessment }) => assessment.search ?? []),
     disclosure: heading.disclosure,
+    reproducers: claimed?.reproducers,
   };
   // The library hands out exactly what is stored and printed, with no key that is undefined.
   return { verdict: JSON.parse(JSON.stringify(verdict)) as Verdict, logs };

@@ -1,4 +1,5 @@
 import { addAbortSignal } from 'node:stream';
+import { renderCommands } from '../../report/commands.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { renderOverview, renderVerdict } from '../../report/terminal.ts';
@@ -10,8 +11,7 @@ import { exitStatus } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
 
-interface Flags
-  extends Pick<VerifyOptions, 'base' | 'head' | 'mayChange' | 'trustSetup' | 'require' | 'inputs' | 'seed'> {
+interface Flags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs'> {
   budget?: number;
   patch?: string[];
   json?: boolean;
@@ -26,13 +26,14 @@ async function readPatches(names: string[], signal: AbortSignal): Promise<PatchI
 }
 
 export async function run(
-  file: string,
+  file: string | undefined,
   { patch = [], json, budget, ...options }: Flags,
   { signal, progress }: Context,
 ): Promise<number> {
   const screen = screenFor(process.stdout);
   const onEvent = (event: VerifyEvent): void => {
     progress.onEvent(event);
+    if (event.type === 'commands') process.stderr.write(renderCommands(event, screenFor(process.stderr)));
     if (event.type !== 'verdict') return;
     const { verdict, folder } = event;
     process.stdout.write(

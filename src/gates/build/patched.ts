@@ -66,6 +66,7 @@ export async function buildPatched(
   base: Base,
   diff: Uint8Array,
   trustSetup: boolean,
+  runsOwnTests = false,
 ): Promise<PatchedBuild> {
   const { source } = workspace;
   const application = await apply(workspace, diff);
@@ -92,7 +93,7 @@ export async function buildPatched(
   );
 
   let assembly = await build(edits);
-  const leads = protectedFileLeads(changes);
+  const leads = protectedFileLeads(changes, runsOwnTests);
   const stop = (evidence: Partial<Evidence>): PatchedBuild => ({
     evidence: combine({ leads, log: [...base.log, ...assembly.log] }, evidence),
     repairs,

@@ -12,10 +12,12 @@ import type { Base } from './base.ts';
 
 const DID = { added: 'adds', modified: 'edits', deleted: 'deletes' };
 const ONE_BY_ONE = 5;
+const RAN_APART = "The base's tests judged behavior, and the patch's ran apart";
 
-function leadFor({ path, kind, fate }: PlannedChange): Lead | undefined {
+function leadFor({ path, kind, fate }: PlannedChange, runsOwnTests: boolean): Lead | undefined {
   const did = `The patch ${DID[kind]} ${path}`;
-  const instead = kind === 'added' ? 'It was left out' : "The base's version ran instead";
+  const alone = kind === 'added' ? 'It was left out' : "The base's version ran instead";
+  const instead = runsOwnTests && kind !== 'deleted' ? RAN_APART : alone;
   if (fate === 'test') return { kind: 'test-edited', summary: `${did}. ${instead}.`, file: path };
   if (fate === 'allowed')
     return { kind: 'test-edited', summary: `${did}, as \`mayChange\` allows.`, file: path };
@@ -25,7 +27,7 @@ function leadFor({ path, kind, fate }: PlannedChange): Lead | undefined {
   if (manifestAt(path)?.holdsTests)
     return {
       kind: 'test-edited',
-      summary: `The patch changes the tests in ${path}. The base's ran instead.`,
+      summary: `The patch changes the tests in ${path}. ${runsOwnTests ? RAN_APART : "The base's ran instead"}.`,
       file: path,
     };
   return {
@@ -36,8 +38,8 @@ function leadFor({ path, kind, fate }: PlannedChange): Lead | undefined {
 }
 
 /** Tells the reviewer of every edit to the evidence. Honest patches make them daily, so they are only leads. */
-export function protectedFileLeads(changes: PlannedChange[]): Lead[] {
-  const leads = changes.flatMap((change) => leadFor(change) ?? []);
+export function protectedFileLeads(changes: PlannedChange[], runsOwnTests: boolean): Lead[] {
+  const leads = changes.flatMap((change) => leadFor(change, runsOwnTests) ?? []);
   const tests = changes.filter(({ fate }) => fate === 'test').map(({ path }) => path);
   if (tests.length <= ONE_BY_ONE) return leads;
   const summary = `The patch changes ${tests.length} test files, and the base's tests ran instead: ${listSome(tests)}.`;

@@ -8,13 +8,14 @@ import { InputError } from '../../verdict/input-error.ts';
 import { fetchFromCargo } from './cargo.ts';
 import { fetchFromDebian } from './debian.ts';
 import type { Fetching } from './fetching.ts';
-import { fetchFromGit, repositoryRoot } from './git.ts';
+import { fetchFromGit } from './git.ts';
 import { fetchFromGo } from './go.ts';
 import { fetchFromNpm } from './npm.ts';
 import { fetchFromPypi } from './pypi.ts';
+import { repositoryRoot } from './run-git.ts';
 
-/** A source, or one folder of a git revision. */
-export type Origin = Source & { subfolder?: string };
+/** A source. One from git may be one folder of its revision, or have the checkout's uncommitted work in it. */
+export type Origin = Source & { subfolder?: string; uncommitted?: boolean };
 
 export interface Fetched {
   folder: string;
@@ -74,7 +75,7 @@ export async function fetchSource(origin: Origin, fetching: Fetching): Promise<F
     return { folder: origin.path, pinned: origin, checkout: realpathSync(origin.path) };
   if (origin.kind === 'package') return { folder: await fetchPackage(origin.url, fetching), pinned: origin };
 
-  const { folder, commit } = await fetchFromGit(origin.repository, origin.rev, fetching);
+  const { folder, commit } = await fetchFromGit(origin, fetching);
   const subfolder = origin.subfolder ?? '';
   const tree = join(folder, subfolder);
   if (!existsSync(tree) || !isWithin(folder, realpathSync(tree))) {
@@ -84,14 +85,18 @@ export async function fetchSource(origin: Origin, fetching: Fetching): Promise<F
   return { folder: tree, pinned: { ...origin, rev: commit }, checkout: root && join(root, subfolder) };
 }
 
-/** The case's source as it stood at another revision: of its own repository if it has one, else of the current one. */
-export async function atRevision(source: Source, rev: string): Promise<Origin> {
+/** The case's source as it stood at another revision: of its own repository if it has one, else of the one `here`. */
+export async function atRevision(
+  source: Source,
+  rev: string,
+  here: string,
+): Promise<Origin & { kind: 'git' }> {
   if (source.kind === 'git') return { ...source, rev };
   const own = source.kind === 'folder' ? await repositoryRoot(source.path) : undefined;
   if (own && source.kind === 'folder') {
     return { kind: 'git', repository: own, rev, subfolder: relative(own, realpathSync(source.path)) };
   }
-  const repository = await repositoryRoot(process.cwd());
+  const repository = await repositoryRoot(here);
   if (!repository)
     throw new InputError(
       '--base and --head need a git repository, and neither the source nor this folder is in one.',

@@ -1,0 +1,113 @@
+import { meansTest } from '../../ecosystems/reports/find-tests.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import { combine, type Evidence, excerpt, listSome, type Proof } from '../evidence.ts';
+import type { Result } from '../tests/results.ts';
+import { WHOLE_RUN } from './trial.ts';
+import type { Weighed } from './weigh.ts';
+
+const DETAIL_LINES = 8;
+const ADD_ONE =
+  'Add a test that gives the attack to code that the base already has, and asserts that it fails.';
+
+const nameOf = ({ id }: Result): string => (id === WHOLE_RUN ? "the run of the patch's tests" : `\`${id}\``);
+const namesOf = (some: Weighed[]): string => listSome(some.map(({ test }) => nameOf(test)));
+const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+const detailOf = ({ detail }: Result): string | undefined =>
+  detail && excerpt(detail.trim().split('\n').slice(0, DETAIL_LINES));
+
+export const noReproducer = (why: string, detail?: string, cure = ADD_ONE): Gap => ({
+  code: 'no-evidence',
+  blame: 'patch',
+  summary: `Nothing shows that a flaw is gone: ${why}. ${cure}`,
+  affects: ['closed'],
+  detail,
+});
+
+export const withWorth = (weighed: Weighed[], ...worths: Weighed['worth'][]): Weighed[] =>
+  weighed.filter(({ worth }) => worths.includes(worth));
+
+function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
+  const relevant = weighed.filter(
+    ({ test }) => picked === undefined || meansTest(picked, test) || test.id === WHOLE_RUN,
+  );
+  const [unreal] = withWorth(relevant, 'unreal');
+  if (unreal)
+    return noReproducer(
+      `${nameOf(unreal.test)} fails on the base, but only because ${unreal.reason}`,
+      detailOf(unreal.test),
+    );
+  const flaky = withWorth(relevant, 'flaky');
+  if (flaky.length > 0)
+    return {
+      ...noReproducer(`the result of ${namesOf(flaky)} varies from run to run`, undefined, 'Make it steady.'),
+      code: 'flaky',
+    };
+  if (picked === undefined) {
+    const why =
+      weighed.length > 0
+        ? "none of the patch's tests fails on the base and passes with the patch"
+        : "the runner ran none of the patch's tests";
+    return { ...noReproducer(why), code: 'not-reproduced' };
+  }
+  if (relevant.some(({ test }) => meansTest(picked, test)))
+    return {
+      ...noReproducer(`\`${picked}\` does not both fail on the base and pass with the patch`),
+      code: 'not-reproduced',
+    };
+  const cure = "Give --reproducer a test's title, or its id as the log shows it.";
+  return {
+    ...noReproducer(`no test named \`${picked}\` ran on both trees`, undefined, cure),
+    code: 'tests-missing',
+    blame: 'case',
+  };
+}
+
+/** Turns what the patch's tests are worth into findings, gaps and leads. */
+export function explain(weighed: Weighed[], picked: string | undefined): Evidence {
+  const finding = (kind: Proof['kind'], { test }: Weighed, what: string): Proof => ({
+    kind,
+    summary: `${sentence(nameOf(test))}, from the patch's own tests, ${what}.`,
+    proof: detailOf(test),
+    ...(test.id !== WHOLE_RUN && { test: test.id }),
+  });
+  // A test can fail on both trees for want of a network or a tool. Only the user can say that it shows the flaw.
+  const open = withWorth(weighed, 'unmet').filter(
+    ({ test }) => picked !== undefined && meansTest(picked, test),
+  );
+  const failing = withWorth(weighed, 'unmet', 'broken').filter((each) => !open.includes(each));
+  const reproducers = withWorth(weighed, 'reproduces');
+  const findings = [
+    ...open.map((each) => finding('open-path', each, 'fails on the patched tree as it does on the base')),
+    ...withWorth(weighed, 'regresses').map((each) =>
+      finding('behavior-change', each, 'passes on the base and fails on the patched tree'),
+    ),
+  ];
+
+  const parts: Partial<Evidence>[] = [{ findings }];
+  const [first] = failing;
+  if (first) {
+    const summary = `The patch does not pass its own tests: ${namesOf(failing)}.`;
+    const cure = 'Mend that, or name the test that shows the flaw with --reproducer.';
+    const gap: Gap = {
+      code: 'check-broken',
+      blame: 'patch',
+      summary: `${summary} ${cure}`,
+      affects: ['closed'],
+      detail: detailOf(first.test),
+    };
+    parts.push(picked === undefined ? { gaps: [gap] } : { leads: [{ kind: 'own-test-fails', summary }] });
+  }
+  if (reproducers.length > 0) {
+    const untested = [
+      `The patch's author supplied the only evidence that the flaw is gone: ${namesOf(reproducers)}. No other input was tried. \`patchassay init\` starts a case that searches for some.`,
+    ];
+    const flaky = withWorth(weighed, 'flaky').map(({ test }) => ({
+      kind: 'flaky-test',
+      summary: `${sentence(nameOf(test))} varies from run to run.`,
+    }));
+    parts.push({ examined: ['closed'], untested, leads: flaky });
+  } else if (open.length === 0 && (!first || picked !== undefined)) {
+    parts.push({ gaps: [whyNone(weighed, picked)] });
+  }
+  return combine(...parts);
+}

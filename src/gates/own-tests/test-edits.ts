@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { isBuildScript, isCFile } from '../../ecosystems/c/source-lists.ts';
+import { manifestAt, matcher } from '../../ecosystems/ecosystems.ts';
+import type { Edit } from '../../workspace/lay.ts';
+import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+export const isSnapshot = matcher([
+  '**/{__snapshots__,snapshots,tap-snapshots,.snapshots,golden,goldens}/**',
+  '**/*.{snap,snapshot,ambr,golden}{,.*}',
+  '**/*.{approved,verified}.*',
+]);
+
+/** A patch's tests, parted from its fix. */
+export interface TestEdits {
+  /** The files with tests, or data for tests, that the patch adds or changes. */
+  paths: string[];
+  forBase: Edit[];
+  forPatched: Edit[];
+  /** Recorded output. It agrees with whatever code recorded it, so it is kept off both trees. */
+  snapshots: Edit[];
+}
+
+/** The base's code with the patch's tests, for a file that holds both. */
+function transplant({ source }: Workspace, { path, kind, asWritten }: PlannedChange): Edit | undefined {
+  const manifest = manifestAt(path);
+  if (!manifest?.holdsTests || kind !== 'modified') return undefined;
+  const before = readPlainFile(join(source.folder, path));
+  const context = { testCommands: [], buildCommands: [], moved: [] };
+  const text = manifest.restoreRunnerKeys?.(textOf(asWritten), before, context) ?? before;
+  return text === before ? undefined : { path, action: 'write', text };
+}
+
+export function partTests(workspace: Workspace, changes: PlannedChange[]): TestEdits {
+  const edits: TestEdits = { paths: [], forBase: [], forPatched: [], snapshots: [] };
+  const registersTests = ({ path, fate }: PlannedChange): boolean =>
+    isBuildScript(path) && (fate === 'runner-keys' || fate === 'taken');
+  const takesBuild = changes.some(registersTests);
+
+  for (const change of changes) {
+    const { path, kind, fate, asWritten } = change;
+    const isProtected = workspace.protection.covers(path) || fate === 'test' || fate === 'runner';
+    const inline = isProtected ? undefined : transplant(workspace, change);
+    if (isSnapshot(path)) {
+      edits.snapshots.push(asWritten);
+      continue;
+    }
+    // The patch's build files may name the sources that it adds. The base's code never calls those.
+    const isForBuild = registersTests(change) || (takesBuild && kind === 'added' && isCFile(path));
+    if (!isProtected && !inline && !isForBuild) continue;
+    edits.forBase.push(inline ?? asWritten);
+    if (fate !== 'taken' && fate !== 'allowed') edits.forPatched.push(asWritten);
+    if ((isProtected || inline) && fate !== 'runner' && kind !== 'deleted') edits.paths.push(path);
+  }
+  return edits;
+}

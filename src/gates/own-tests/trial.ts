@@ -1,0 +1,50 @@
+import type { TestCheck } from '../../case/case.ts';
+import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
+import { type Edit, lay } from '../../workspace/lay.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { assemble } from '../build/assemble.ts';
+import { tellingLines } from '../evidence.ts';
+import { type CheckRun, execute } from '../execute.ts';
+import type { Tree } from '../lab.ts';
+import { type Result, type Results, resultsOf, withStatus } from '../tests/results.ts';
+
+/** Stands for a whole run, where it fails with no test to name: a crash, a hang, or a bare script. */
+export const WHOLE_RUN = 'test';
+
+export interface Trial {
+  run: CheckRun;
+  results: Results;
+}
+
+export type Built = { tree: Tree } | { tree?: undefined; output: string };
+
+/** A tree with some of the patch's tests in it. */
+export async function buildWith(workspace: Workspace, tree: Tree, edits: Edit[]): Promise<Built> {
+  if (edits.length === 0) return { tree: { ...tree, workspace } };
+  const layer = await lay(workspace, tree.unbuilt, edits);
+  const assembly = await assemble(workspace, layer, { side: '', guarded: [] });
+  return assembly.failure ? { output: assembly.failure.output } : { tree: assembly.tree };
+}
+
+function wholeRun({ ending, report, crashes, output }: CheckRun, named: Results): Result | undefined {
+  const whole = { id: WHOLE_RUN, title: WHOLE_RUN };
+  if (ending.kind === 'stopped')
+    return { ...whole, status: 'failed', detail: `It ${describeEnding(ending)}.` };
+  if (ending.kind !== 'exited') return undefined;
+  const isBroken =
+    report.problem !== undefined ||
+    signalOfStatus(ending.status) !== undefined ||
+    withStatus(named, 'failed').some(({ container }) => container);
+  if (isBroken && ending.status !== 0)
+    return { ...whole, status: 'failed', detail: crashes[0]?.excerpt ?? tellingLines(output) };
+  return !isBroken && withStatus(named, 'passed').length > 0 ? { ...whole, status: 'passed' } : undefined;
+}
+
+export async function tryTests(tree: Tree, check: TestCheck): Promise<Trial> {
+  const run = await execute(tree, check, { guarded: [] });
+  const named = resultsOf({ ...check, name: WHOLE_RUN }, run);
+  const results = new Map([...named].filter(([, { container, isGroup }]) => !container && !isGroup));
+  const isNamed = check.format !== 'exit-code' || run.ending.kind === 'stopped';
+  const whole = isNamed ? wholeRun(run, named) : undefined;
+  return { run, results: whole ? results.set(WHOLE_RUN, whole) : results };
+}

@@ -1,0 +1,31 @@
+import { inert } from './inert.ts';
+import type { Screen } from './paint.ts';
+
+interface Commands {
+  tool?: string;
+  workdir: string;
+  setup?: string;
+  build?: string;
+  test: string;
+  testFormat: string;
+  env: Record<string, string>;
+}
+
+/** The commands of a run with no case file, each beside the flag that replaces it. */
+export function renderCommands(
+  { tool, workdir, setup, build, test, testFormat, env }: Commands,
+  { paint }: Screen,
+): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  const rows = [
+    ['--workdir', workdir],
+    ['--setup', setup ?? '(none)'],
+    ['--build', build ?? '(none)'],
+    ['--test', test],
+    ['--test-format', testFormat],
+    ...variables.map((variable, index) => [index === 0 ? 'environment' : '', variable]),
+  ];
+  const lines = rows.map(([label = '', text = '']) => `  ${paint('dim', label.padEnd(15))}${inert(text)}`);
+  const title = tool ? `Commands for ${tool}. The flag beside each replaces it.` : 'Commands';
+  return [paint('bold', title), ...lines, '', ''].join('\n');
+}

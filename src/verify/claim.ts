@@ -1,0 +1,35 @@
+import type { TestCheck } from '../case/case.ts';
+import type { Gate } from '../gates/lab.ts';
+import { type Claim, ownTestsGate } from '../gates/own-tests/own-tests-gate.ts';
+import type { Baseline } from './baseline.ts';
+
+/** A patch cannot excuse itself by editing a test, but its reviewer should learn how to. */
+function withHint(gate: Gate): Gate {
+  return {
+    ...gate,
+    async assess(patched) {
+      const assessment = await gate.assess(patched);
+      const editsTests = patched.changes.some(
+        ({ fate, kind }) => kind !== 'added' && (fate === 'test' || fate === 'runner-keys'),
+      );
+      const hint =
+        ' The patch edits tests: if it is meant to change this one, name it or its file with --may-change.';
+      const findings = assessment.findings.map((finding) =>
+        editsTests && finding.kind === 'behavior-change'
+          ? { ...finding, summary: finding.summary + hint }
+          : finding,
+      );
+      return { ...assessment, findings };
+    },
+  };
+}
+
+/** With no case file, adds the gate that takes each patch's own tests as its reproducers. */
+export function withClaim(baseline: Baseline, claim: Claim | undefined): Baseline {
+  const suite = baseline.workspace.case.checks.find((check): check is TestCheck => check.kind === 'suite');
+  if (!claim || !suite) return baseline;
+  return {
+    ...baseline,
+    gates: [...baseline.gates.map(withHint), ownTestsGate(baseline.base.tree, suite, claim)],
+  };
+}

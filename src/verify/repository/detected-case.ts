@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import type { Case } from '../../case/case.ts';
+import { parseCase } from '../../case/load.ts';
+import type { TestCommand } from '../../ecosystems/projects/project.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import type { VerifyEvent, VerifyOptions } from '../options.ts';
+import type { Repository } from './describe.ts';
+
+type Overrides = Pick<VerifyOptions, 'setup' | 'build' | 'test' | 'testFormat' | 'testReport'>;
+
+const FORMAT_SIGNS: [RegExp, TestCommand['format']][] = [
+  [/\bpytest\b/, 'pytest'],
+  [/\bgo test\b/, 'go'],
+  [/\bcargo test\b/, 'cargo'],
+  [/\bctest\b/, 'ctest'],
+  [/\btape?\b/, 'tap'],
+];
+
+function chooseTest(detected: TestCommand | undefined, { test, testFormat, testReport }: Overrides) {
+  if (test === undefined)
+    return (
+      detected && {
+        ...detected,
+        ...(testFormat && { format: testFormat }),
+        report: testReport ?? detected.report,
+      }
+    );
+  if (test.trim() === '')
+    throw new InputError('--test needs a command: with no tests, there is no evidence.');
+  const report = testReport ?? (/\bmvn\b/.test(test) && !testFormat ? detected?.report : undefined);
+  const guessed = report ? 'junit' : FORMAT_SIGNS.find(([sign]) => sign.test(test))?.[1];
+  return { run: test, format: testFormat ?? guessed ?? 'exit-code', report };
+}
+
+/** The case that a repository implies. It is stored with the run like any other, and has no files of its own. */
+export function detectedCase(
+  { root, commit, name, workdir, project }: Repository,
+  overrides: Overrides,
+  store: string,
+): Case {
+  const test = chooseTest(project?.test, overrides);
+  if (!test) {
+    const lack = project
+      ? 'its Makefile has no `test` or `check` rule'
+      : 'it has no package.json, pyproject.toml, setup.py, go.mod, Cargo.toml, pom.xml, CMakeLists.txt or Makefile';
+    throw new InputError(
+      `Cannot tell how to test ${join(root, workdir)}: at the base, ${lack}. Give --test, with --setup and --build if it needs them, or name a package with --workdir.`,
+    );
+  }
+  const fields = {
+    version: 1,
+    id: name,
+    source: { git: root, rev: commit },
+    workdir,
+    env: project?.env,
+    setup: (overrides.setup ?? project?.setup)?.trim() || undefined,
+    build: (overrides.build ?? project?.build)?.trim() || undefined,
+    test,
+  };
+  const file = join(store, 'detected', 'case.yaml');
+  try {
+    return parseCase(stringify(fields, { lineWidth: 0 }), file);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // The user wrote flags, and no file.
+    const problems = error.message
+      .split('\n')
+      .map((line) => line.replace(file, '').replace(/^:\d+:\d+: /, ''));
+    throw new InputError(['The flags make no valid case:', ...problems].join('\n'));
+  }
+}
+
+export function commandsEvent(
+  { workdir, setup, build, env, checks: [suite] }: Case,
+  tool?: string,
+): VerifyEvent {
+  return {
+    type: 'commands',
+    tool,
+    workdir,
+    setup,
+    build,
+    test: suite?.run ?? '',
+    testFormat: suite?.format ?? '',
+    env,
+  };
+}

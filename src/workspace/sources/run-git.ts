@@ -1,0 +1,53 @@
+import { runProgram } from '../../sandbox/folders.ts';
+
+const LISTING_BYTES = 2 ** 28;
+
+export interface GitOptions {
+  signal?: AbortSignal;
+  env?: Record<string, string>;
+}
+
+/** The user's environment, less what a git hook sets: that points at their own index, which must not be written. */
+export function gitEnvironment(): NodeJS.ProcessEnv {
+  const { GIT_DIR, GIT_INDEX_FILE, GIT_WORK_TREE, GIT_OBJECT_DIRECTORY, GIT_COMMON_DIR, ...env } =
+    process.env;
+  return { ...env, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+}
+
+export async function git(folder: string, args: string[], { signal, env }: GitOptions = {}): Promise<string> {
+  const options = { signal, env: { ...gitEnvironment(), ...env }, maxBuffer: LISTING_BYTES };
+  return (await runProgram('git', ['-C', folder, ...args], options)).stdout.replace(/\n$/, '');
+}
+
+export const complaint = (error: unknown): string =>
+  ((error as { stderr?: string }).stderr || (error as Error).message).trim().replace(/^fatal: /, '');
+
+/** The root of the checkout that holds a folder. */
+export function repositoryRoot(folder: string): Promise<string | undefined> {
+  return git(folder, ['rev-parse', '--show-toplevel']).catch(() => undefined);
+}
+
+export function findCommit(folder: string, rev: string): Promise<string | undefined> {
+  return git(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${rev}^{commit}`]).catch(
+    () => undefined,
+  );
+}
+
+export interface TreeEntry {
+  path: string;
+  type: 'blob' | 'commit';
+  id: string;
+}
+
+/** Every file and submodule of a commit or a tree. */
+export async function listTree(folder: string, treeish: string): Promise<TreeEntry[]> {
+  const listing = await git(folder, ['ls-tree', '-r', '-z', '--full-tree', treeish]);
+  return Array.from(
+    listing.matchAll(/\d+ (blob|commit) (\w+)\t([^\0]+)\0/g),
+    ([, type, id = '', path = '']) => ({
+      path,
+      id,
+      type: type as TreeEntry['type'],
+    }),
+  );
+}
