@@ -2,15 +2,13 @@
 import { MAX_PATCH_BYTES } from '../patch/limits.ts';
 import { runProgram } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
-import { repositoryRoot } from '../workspace/sources/git.ts';
+import { gitEnvironment } from '../workspace/sources/run-git.ts';
 
 /** With these, the user's settings cannot change a diff, or run a program for it. */
 const PLAIN_DIFF = ['diff-tree', '-r', '--no-renames', '--no-ext-diff', '--no-textconv'];
 
 async function read(repository: string, args: string[]): Promise<Buffer> {
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|COMMON_DIR|DIFF_OPTS)$/.test(name)),
-  );
+  const { GIT_DIFF_OPTS: _, ...env } = gitEnvironment();
   const options = { cwd: repository, env, encoding: 'buffer', maxBuffer: MAX_PATCH_BYTES } as const;
   const { stdout } = await runProgram('git', ['--literal-pathspecs', ...args], options).catch(
     ({ code, stderr = '' }: { code?: string; stderr?: Buffer | string }) => {
@@ -22,34 +20,48 @@ async function read(repository: string, args: string[]): Promise<Buffer> {
   return stdout;
 }
 
-const readLine = async (repository: string, args: string[]): Promise<string> =>
-  (await read(repository, args)).toString().trim();
+/** The change between two commits, as a patch: to these paths, or to all. */
+export function diffBetween(
+  repository: string,
+  base: string,
+  head: string,
+  paths: string[] = [],
+): Promise<Buffer> {
+  return read(repository, [...PLAIN_DIFF, '--patch', '--binary', '--full-index', base, head, '--', ...paths]);
+}
 
-export async function currentRepository(): Promise<string> {
-  const root = await repositoryRoot(process.cwd());
-  if (root) return root;
-  throw new InputError(
-    'This folder is in no git repository. Go to the project, or run `git init` and commit it.',
+export interface ChangedFile {
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+  /** Its git mode afterward, such as `100755`. */
+  mode: string;
+}
+
+export async function changedFiles(repository: string, base: string, head: string): Promise<ChangedFile[]> {
+  const listing = (await read(repository, [...PLAIN_DIFF, '--raw', '-z', base, head])).toString();
+  return Array.from(
+    listing.matchAll(/:\d+ (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g),
+    ([, mode = '', status, path = '']) => ({
+      path,
+      mode,
+      kind: status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'modified',
+    }),
   );
 }
 
-export function commitAt(repository: string, rev: string): Promise<string | undefined> {
-  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${rev}^{commit}`];
-  return readLine(repository, args).catch(() => undefined);
-}
+export const bytesAt = (repository: string, commit: string, path: string): Promise<Buffer> =>
+  read(repository, ['cat-file', 'blob', `${commit}:${path}`]);
 
-export async function isShallow(repository: string): Promise<boolean> {
-  return (await readLine(repository, ['rev-parse', '--is-shallow-repository'])) === 'true';
-}
-
-export async function requireCommit(repository: string, rev: string): Promise<string> {
-  const commit = await commitAt(repository, rev);
-  if (commit) return commit;
-  const cure = (await isShallow(repository)) ? ' The clone is shallow: run `git fetch --unshallow`.' : '';
-  throw new InputError(`${repository} has no commit \`${rev}\`.${cure}`);
-}
-
-/** The change between two commits, as a patch. */
-export function diffBetween(repository: string, base: string, head: string): Promise<Buffer> {
-  return read(repository, [...PLAIN_DIFF, '--patch', '--binary', '--full-index', base, head]);
+/** A commit as it was written. At the edge of a shallow clone, `git log` would show no parents. */
+export async function readCommit(
+  repository: string,
+  commit: string,
+): Promise<{ parents: string[]; subject: string }> {
+  const [header = '', message = ''] = (await read(repository, ['cat-file', 'commit', commit]))
+    .toString()
+    .split('\n\n');
+  return {
+    parents: Array.from(header.matchAll(/^parent (\w+)$/gm), ([, parent = '']) => parent),
+    subject: message.split('\n')[0] ?? '',
+  };
 }

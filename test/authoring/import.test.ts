@@ -153,7 +153,7 @@ test.each([
   [{ checks: [{ ...EXPLOIT, argv: ['x'.repeat(70_000)] }] }, 'nothing was written'],
   [{ patch_file: 'fix.diff' }, 'either patch_file'],
   [{ repository: 'missing' }, 'not the root of a git repository'],
-  [{ expected_base_commit: 'a'.repeat(40) }, 'has no commit'],
+  [{ expected_base_commit: 'a'.repeat(40) }, 'has no revision'],
 ])('a bad plan is refused, and nothing is written: %#', async (fields, message) => {
   const parent = newFolder();
   const error = await importCase(planFile(fields), join(parent, 'a/b')).catch((thrown: Error) => thrown);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { importCase } from '../../authoring/import/import-case.ts';
-import { shellWord } from '../../authoring/shell-word.ts';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { inert } from '../../report/inert.ts';
 import { hang, screenFor } from '../../report/paint.ts';
 import { EXIT } from '../exit-status.ts';

@@ -1,5 +1,5 @@
 // A plan's checks as shell commands, and the script that gives them what the plan's own runner would.
-import { shellWord } from '../../shell-word.ts';
+import { shellWord } from '../../../ecosystems/projects/shell.ts';
 import type { PlanCheck } from './plan.ts';
 
 export const SCRIPT_FILE = 'checks/plan.sh';

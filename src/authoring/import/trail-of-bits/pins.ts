@@ -4,8 +4,9 @@ import { resolve } from 'node:path';
 import { MAX_PATCH_BYTES } from '../../../patch/limits.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { sha256 } from '../../../workspace/cache.ts';
-import { repositoryRoot } from '../../../workspace/sources/git.ts';
-import { commitAt, diffBetween, requireCommit } from '../../history.ts';
+import { commitOf } from '../../../workspace/sources/revisions.ts';
+import { findCommit, repositoryRoot } from '../../../workspace/sources/run-git.ts';
+import { diffBetween } from '../../history.ts';
 import { readBoundedFile } from '../../json-file.ts';
 import type { Plan } from './plan.ts';
 
@@ -25,16 +26,15 @@ export async function readPins(plan: Plan, planFolder: string): Promise<Pins> {
   const repository = await repositoryRoot(named);
   if (!repository || repository !== realpathSync(named))
     throw new InputError(`The plan's \`repository\` is ${named}, which is not the root of a git repository.`);
-  const base = await requireCommit(repository, plan.expected_base_commit);
-  const head =
-    plan.expected_patched_commit && (await requireCommit(repository, plan.expected_patched_commit));
+  const base = await commitOf(repository, plan.expected_base_commit);
+  const head = plan.expected_patched_commit && (await commitOf(repository, plan.expected_patched_commit));
 
   const movedRefs: string[] = [];
   for (const [ref, commit] of [
     [plan.base_ref, base],
     [plan.patched_ref, head],
   ]) {
-    if (ref && commit && (await commitAt(repository, ref)) !== commit) movedRefs.push(ref);
+    if (ref && commit && (await findCommit(repository, ref)) !== commit) movedRefs.push(ref);
   }
   // Two commits pin their patch better than its digest does, which varies with git's settings.
   if (head) return { repository, base, movedRefs, patch: await diffBetween(repository, base, head) };
