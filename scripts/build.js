@@ -10,5 +10,6 @@ cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
   recursive: true,
   filter: (path) => !path.includes('__pycache__'),
 });
-cpSync('src/gates/faults/inject.c', 'dist/gates/faults/inject.c');
+for (const path of ['gates/faults/inject.c', 'ecosystems/coverage/sitecustomize.py'])
+  cpSync(`src/${path}`, `dist/${path}`);
 chmodSync('dist/cli/main.js', 0o755);

@@ -9,6 +9,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { blameToolchain } from './blame-toolchain.ts';
 import type { Evidence } from './evidence.ts';
 import type { Binaries } from './sanitizers.ts';
+import type { Witness } from './witness.ts';
 
 /** A built tree that checks can run on. */
 export interface Tree {
@@ -62,6 +63,8 @@ export interface Assessment extends Evidence {
   search?: SearchRecord;
   /** A probe is reproducer and regression test in one, so it says how each part went. */
   gates?: Partial<Record<'reproducer' | 'regression', boolean>>;
+  /** The parts of it that can be run again on a mutant, or under a coverage tool. */
+  witnesses?: Witness[];
 }
 
 /** A check, a probe or another search, as the verdict lists it. */

@@ -23,6 +23,7 @@ import {
   type Tree,
   uselessGate,
 } from '../lab.ts';
+import { filesWitnesses } from './compare-witness.ts';
 import { changeFinding, differs, judgeBenign, judgeNeighbors, mayChange, type Pair } from './file-changes.ts';
 import { observed, type Subject, sidesOf, withoutLeaks } from './subject.ts';
 
@@ -106,6 +107,10 @@ async function assess(
       ].filter((line) => typeof line === 'string'),
     }),
     ran: true,
+    witnesses: [
+      ...filesWitnesses(subject, inputs, runs, true),
+      ...filesWitnesses(subject, near, nearOnPatched, false),
+    ],
     gates: { regression: lost === 0 && ofBenign.findings.length === 0 },
     summary: `${count(inputs.length, 'benign file')} and ${count(nearPairs.length, 'neighbor')}`,
     search: searchRecord(name, inputs.length, nearPairs.length, started),

@@ -12,6 +12,7 @@ import { samePlace } from '../code/same-place.ts';
 import { combine, count, endingGap, tellingLines } from '../evidence.ts';
 import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
 import { blindnessGap } from '../sanitizers.ts';
+import { apart, type Witness } from '../witness.ts';
 import { buildInjector } from './injector.ts';
 import { hitFinding, judgeHits, type Trial } from './judge.ts';
 import type { Point } from './plan.ts';
@@ -55,6 +56,17 @@ function sweepGaps(fault: Fault, side: 'base' | 'patched', swept: Sweep, workspa
   return isOutOfTime ? because('timeout', `had time for only ${tried} of its ${planned} faults`) : [];
 }
 
+function sweepWitness(trial: Trial, onPatch: Sweep, costMs: number): Witness {
+  const crashes = ({ hits }: Sweep): string[] =>
+    hits.map(({ crash: { type, stack } }) => `a fault gives ${type} in ${stack[0]?.name}`);
+  return {
+    check: { name: trial.fault.name, kind: 'faults', hidden: false },
+    isValidUse: false,
+    costMs,
+    differences: async (tree) => apart(crashes(onPatch), crashes(await sweep(trial, tree))),
+  };
+}
+
 async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
   const { fault, lab } = trial;
   const started = performance.now();
@@ -81,6 +93,7 @@ async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
       },
     ),
     ran: true,
+    witnesses: tried > 0 ? [sweepWitness(trial, swept, performance.now() - started)] : [],
     summary: `${count(tried, 'fault')} injected`,
     search: searchRecord(fault.name, 1, tried, started),
   };

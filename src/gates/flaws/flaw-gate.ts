@@ -7,6 +7,7 @@ import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } f
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import { type Disguise, prepareDisguise } from './disguise.ts';
+import { flawWitnesses } from './flaw-witness.ts';
 import { guardLead } from './guard-lead.ts';
 import { judgeOpenPath } from './open-path.ts';
 import { judgeOtherCrashes } from './other-crashes.ts';
@@ -133,6 +134,7 @@ async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessm
     ...evidence,
     ran: true,
     isBlind,
+    witnesses: flawWitnesses(runner, onBase, series),
     summary: `shows in ${series.hits} of ${series.runs} runs (base: ${onBase.hits} of ${onBase.runs})`,
   };
 }

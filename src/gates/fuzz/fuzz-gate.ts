@@ -7,6 +7,7 @@ import { corpusFile, growCorpus, readCorpus } from '../../store/corpus.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { InputRun } from '../batch/batch.ts';
+import { crashesApart } from '../batch/crashes-apart.ts';
 import { learnOnBase } from '../batch/older.ts';
 import { isFatal, isReportedKind } from '../batch/program.ts';
 import { searchRecord } from '../batch/search-record.ts';
@@ -25,13 +26,15 @@ import {
   uselessGate,
 } from '../lab.ts';
 import { blindnessGap } from '../sanitizers.ts';
+import { UNBUILT, type Witness } from '../witness.ts';
 import { type Campaign, runCampaign } from './campaign.ts';
 import { isBroken, meetSeeds, type Seeds } from './seeds.ts';
-import { buildTarget, meetTarget, type Target } from './target.ts';
+import { buildTarget, meetTarget, type Target, type TargetBuild } from './target.ts';
 
 /** Each runs in a process of its own, so that no crash among them hides another. */
 const MOST_NEIGHBORS = 150;
 const MOST_GROWN_SEEDS = 4;
+const BUILD_MS = 2000;
 const EXPLORING: Budget = { ms: 5000, inputs: Infinity, seed: 1 };
 const AFFECTS: Question[] = ['closed', 'noNewFlaw'];
 
@@ -39,6 +42,7 @@ interface Trial extends Seeds {
   target: Target;
   budget: Budget;
   corpusFile: string;
+  build(tree: Tree): Promise<TargetBuild>;
 }
 
 function failureGap(
@@ -79,6 +83,21 @@ function leftUntested({ target, reproducers }: Trial, { inputs, stops }: Campaig
       `\`${name}\` takes more than bytes or a string, so its inputs were not minimized, nor moved to the patch's bounds.`,
     stops > 1 && `Crashes stopped \`${name}\` ${stops} times, so it saw little of what lies behind them.`,
   ].filter((line) => typeof line === 'string');
+}
+
+/** The seeds and the inputs at the patch's bounds, with no fuzzing. */
+function seedsWitness({ target, build }: Trial, inputs: Bytes[], onPatch: InputRun[]): Witness {
+  return {
+    check: { name: target.name, kind: 'fuzz', hidden: false },
+    isValidUse: false,
+    costMs: BUILD_MS,
+    async differences(other) {
+      const { tree } = await build(other);
+      return tree
+        ? crashesApart(inputs, onPatch, await target.run(tree, inputs, { unnamed: true }))
+        : [UNBUILT];
+    },
+  };
 }
 
 async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<Assessment> {
@@ -128,6 +147,7 @@ async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<A
       untested: leftUntested(trial, campaign),
     }),
     ran: true,
+    witnesses: runs.length > 0 ? [seedsWitness(trial, first, runs)] : [],
     gates: { reproducer: reproducers.length > 0 ? isStopped && !failure : undefined },
     summary: `${(seeds.length + inputs).toLocaleString('en-US')} inputs`,
     search: searchRecord(target.name, seeds.length, inputs, started),
@@ -158,6 +178,7 @@ export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise
     target,
     budget,
     corpusFile: corpusFile(store, subject.id, `${fuzz.engine} ${fuzz.target}`),
+    build: (tree: Tree) => buildTarget(lab, fuzz, tree, ofBase),
   };
   target.exploreBase = once(async () => {
     const onCrash = async (input: Bytes) => {
@@ -168,7 +189,7 @@ export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise
     await runCampaign(target, target.base, { corpus, words: [], budget: EXPLORING, onCrash });
   });
   const assess = async (patched: PatchedTree): Promise<Assessment> => {
-    const { tree, evidence } = await buildTarget(lab, fuzz, patched, ofBase);
+    const { tree, evidence } = await trial.build(patched);
     return tree ? search(trial, patched, tree) : { ...evidence, ran: true, summary: 'does not build' };
   };
   const [reported] = target.reported.slice(-1);
@@ -180,7 +201,7 @@ export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise
         : `no crash in ${count(met.seeds.length, 'seed')}`,
     assess: withReference(lab, assess),
     async showAgain(patched, kind, input): Promise<Evidence> {
-      const { tree, evidence } = await buildTarget(lab, fuzz, patched, ofBase);
+      const { tree, evidence } = await trial.build(patched);
       return tree ? crashAgain(target, tree, kind, fromJson(input)) : evidence;
     },
   };

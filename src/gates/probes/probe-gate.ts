@@ -19,6 +19,7 @@ import { startHunt } from './hunt.ts';
 import { compareNeighbors } from './neighbors.ts';
 import { meetProbe } from './on-base.ts';
 import { pinFinding } from './pin-finding.ts';
+import { probeWitnesses } from './probe-witnesses.ts';
 import { showAgain } from './show-again.ts';
 import { isReported, type Trial } from './trial.ts';
 
@@ -106,6 +107,7 @@ async function assess(
     findings: [...found.findings, ...benign.evidence.findings, ...neighbors.findings],
     ran: true,
     search: record,
+    witnesses: probeWitnesses(trial, patched, hunt, found.findings),
     gates: {
       reproducer: examined.includes('closed') ? isStopped : undefined,
       regression: examined.includes('preserved') ? benign.evidence.findings.length === 0 : undefined,

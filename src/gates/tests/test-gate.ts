@@ -12,6 +12,7 @@ import { findExcuses } from './excuses.ts';
 import { explain } from './explain.ts';
 import { rerunSuspects, type TestBaseline } from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn, withStatus } from './results.ts';
+import { testWitness } from './test-witness.ts';
 import { unbuiltGap } from './unbuilt.ts';
 import { judgeCrashes, judgeLooseEnds, withoutLeakCheck } from './whole-run.ts';
 
@@ -167,6 +168,7 @@ async function assess(baseline: TestBaseline, patched: PatchedTree, decoy: Decoy
   return {
     ...evidence,
     ran: true,
+    witnesses: seen.run.ending.kind === 'exited' ? [testWitness(seen.runner, seen.run)] : [],
     summary: `${describe(results)} (base: ${describe(runs[0])})`,
   };
 }

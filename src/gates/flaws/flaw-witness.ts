@@ -1,0 +1,33 @@
+import type { FlawCheck } from '../../case/case.ts';
+import type { Tally } from '../../stats/fisher.ts';
+import type { Runner } from '../runner.ts';
+import { runsApart, type Witness } from '../witness.ts';
+import { type Series, startSeries } from './series.ts';
+
+const MOST_RUNS = 20;
+/** A flaw that shows in one run of N hides for 3N runs one time in twenty. */
+const PATIENCE = 3;
+
+/** A flaw check as a witness, unless it fares now this way and now that on the patch itself. */
+export function flawWitnesses(runner: Runner<FlawCheck>, onBase: Tally, onPatch: Series): Witness[] {
+  const { first } = onPatch;
+  const isSteady = [onPatch.hits, onPatch.safe].every((times) => times === 0 || times === onPatch.runs);
+  if (!first || !isSteady) return [];
+  const isShy = onBase.hits > 0 && onBase.hits < onBase.runs;
+  const runs = isShy ? Math.min(MOST_RUNS, Math.ceil((PATIENCE * onBase.runs) / onBase.hits)) : 1;
+  const sighting = ({ hits, firstUnclear }: Series): string =>
+    hits > 0 ? 'the flaw shows' : firstUnclear ? 'it gives no answer' : 'it is safe';
+  return [
+    {
+      check: runner.check,
+      isValidUse: false,
+      costMs: first.durationMs * runs,
+      async differences(tree) {
+        const series = startSeries(runner, tree);
+        await series.runUntil(() => series.runs >= runs || series.safe < series.runs);
+        const run = series.firstHit?.run ?? series.firstUnclear?.run ?? series.first ?? first;
+        return runsApart(first, run, (each) => [sighting(each === first ? onPatch : series)]);
+      },
+    },
+  ];
+}

@@ -1,0 +1,116 @@
+import type { Meter } from '../../ecosystems/coverage/meter.ts';
+import { meterFor } from '../../ecosystems/coverage/meters.ts';
+import { writtenStatements } from '../../syntax/mutants/statements.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
+import { combine, type Evidence, listSome } from '../evidence.ts';
+import type { PatchedTree } from '../lab.ts';
+import type { Panel } from './panel.ts';
+import type { PatchCode } from './patch-code.ts';
+import { confirmReach, type Reach, watchReach } from './reach.ts';
+import { fetchTool, type Tool } from './tools.ts';
+import { isUnknown, isUnreached, placeOf, spansOf, unreachedLead } from './unreached.ts';
+
+const MOST_LEADS = 10;
+const NO_TOOL = 'patchassay has no coverage tool for its language';
+
+export interface Coverage {
+  changedLines: number;
+  coveredLines: number | null;
+  evidence: Evidence;
+}
+
+const unknown = (places: string[], why: string): string =>
+  `Coverage of ${listSome(places)} is unknown: ${why.replace(/\.$/, '')}.`;
+
+const linesIn = (reaches: Reach[]): number => reaches.reduce((sum, { written }) => sum + written.length, 0);
+
+/** The files that each tool is to measure, and a sentence on those that none can. */
+async function chooseTools(
+  { workspace }: PatchedTree,
+  paths: string[],
+): Promise<{ tools: Map<Tool, string[]>; lacks: string[] }> {
+  const tools = new Map<Tool, string[]>();
+  const lacks: string[] = [];
+  for (const meter of new Set<Meter | undefined>(paths.map(meterFor))) {
+    const files = paths.filter((path) => meterFor(path) === meter);
+    try {
+      if (meter) tools.set(await fetchTool(workspace, meter), files);
+      else lacks.push(unknown(files, NO_TOOL));
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      lacks.push(unknown(files, error.message));
+    }
+  }
+  return { tools, lacks };
+}
+
+/** Marks what it can, and returns a sentence on each thing that it could not learn. */
+async function learnReach(
+  patched: PatchedTree,
+  code: PatchCode,
+  panel: Panel,
+  reaches: Reach[],
+): Promise<string[]> {
+  const paths = [...new Set(reaches.map(({ source }) => source.path))];
+  if (paths.length === 0) return [];
+  if (panel.witnesses.length === 0) return [unknown(paths, 'no check could be run')];
+  const { tools, lacks } = await chooseTools(patched, paths);
+  const measured = reaches.filter(({ source }) => [...tools.values()].flat().includes(source.path));
+  if (measured.length === 0) return lacks;
+  try {
+    await watchReach(patched, code, panel, tools, measured);
+    await confirmReach(panel, measured);
+  } catch (error) {
+    if (!(error instanceof Unavailable)) throw error;
+    return [...lacks, unknown([...tools.values()].flat(), error.message)];
+  }
+  const doubtful = spansOf(measured, isUnknown).map(placeOf);
+  const names = [...tools.keys()].map(({ meter }) => meter.tool).join(' or ');
+  const why = `${names} did not see it run, and a trap could not confirm that`;
+  return doubtful.length > 0 ? [...lacks, unknown(doubtful, why)] : lacks;
+}
+
+/** Which of the lines that a patch wrote do the checks run, and which does valid use? */
+export async function measureCoverage(
+  patched: PatchedTree,
+  code: PatchCode,
+  panel: Panel,
+  isRequired: boolean,
+): Promise<Coverage> {
+  const reaches = code.sources.flatMap((source) =>
+    writtenStatements(source).map((statement): Reach => ({ ...statement, source })),
+  );
+  const unreadLines = code.unread.flatMap(({ hunks }) =>
+    hunks.flatMap(({ added }) => added.filter((line) => /\w/.test(line))),
+  );
+  const unknowns = [
+    ...(unreadLines.length > 0
+      ? [
+          unknown(
+            code.unread.map(({ path }) => path),
+            'patchassay cannot parse it',
+          ),
+        ]
+      : []),
+    ...(await learnReach(patched, code, panel, reaches)),
+  ];
+  const spans = spansOf(reaches, isUnreached);
+  const gaps = unknowns.map(
+    (summary): Gap => ({ code: 'coverage-unknown', blame: 'infrastructure', summary, affects: [] }),
+  );
+  if (spans.length > 0) {
+    const summary = `Coverage is required, and no valid use runs ${listSome(spans.map(placeOf))}.`;
+    gaps.push({ code: 'unreached-lines', blame: 'case', summary, affects: [] });
+  }
+  const unlisted = spans.slice(MOST_LEADS).map(placeOf);
+  return {
+    changedLines: linesIn(reaches) + unreadLines.length,
+    coveredLines: unknowns.length > 0 ? null : linesIn(reaches.filter(({ byAnyCheck }) => byAnyCheck)),
+    evidence: combine(
+      { leads: spans.slice(0, MOST_LEADS).map(unreachedLead) },
+      { untested: unlisted.length > 0 ? [`Beyond the leads, no valid use runs ${listSome(unlisted)}.`] : [] },
+      isRequired ? { gaps } : { untested: unknowns },
+    ),
+  };
+}

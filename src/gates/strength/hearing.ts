@@ -1,0 +1,20 @@
+import { Unavailable } from '../../workspace/unavailable.ts';
+import type { Tree } from '../lab.ts';
+import type { Witness } from '../witness.ts';
+
+const HANGS = 'it hangs';
+
+/** Runs a witness once. Past `limitMs` it is stopped, and that is a difference. */
+export async function hear(witness: Witness, tree: Tree, limitMs?: number): Promise<string[]> {
+  const { workspace } = tree;
+  const limit = limitMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(limitMs));
+  const signal = AbortSignal.any([limit, workspace.signal].filter((each) => each !== undefined));
+  try {
+    return await witness.differences({ ...tree, workspace: { ...workspace, signal } });
+  } catch (error) {
+    if (limit?.aborted && !workspace.signal?.aborted) return [HANGS];
+    if (error instanceof Unavailable && error.blame !== 'infrastructure')
+      return [`it cannot be run (${error.code})`];
+    throw error;
+  }
+}

@@ -1,0 +1,124 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type Instrumentation, type Stretch, shellWord } from '../../ecosystems/coverage/meter.ts';
+import { INSIDE, type Mount, type SandboxRequest, type SandboxResult } from '../../sandbox/sandbox.ts';
+import { readPlainFile, textOf } from '../../workspace/plan.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { fileOfFrame } from '../code/changed-files.ts';
+import type { PatchedTree } from '../lab.ts';
+import { readWritten } from '../read-results.ts';
+import type { Tool } from './tools.ts';
+
+const FOLDER = '/sandbox/meters';
+const REPORTS = '.coverage-reports';
+const LAST_CALL = '/tmp/.last-call';
+const LAST_CALL_SECONDS = 1;
+const MOST_REPORT_BYTES = 2 ** 26;
+
+/** A workspace in which every command is watched. */
+export interface Instrumented {
+  workspace: Workspace;
+  /** The lines of the changed files that have run since it was last called, by path in the tree. */
+  take(): Stretch[];
+}
+
+function watched(request: SandboxRequest, parts: Instrumentation[], mounts: Mount[]): SandboxRequest {
+  const reports = `${INSIDE.home}/${REPORTS}`;
+  const prepared = (command: string): string =>
+    `mkdir -p ${reports}; PATH=${FOLDER}/bin:$PATH\n${parts.reduce((text, { rewrite }) => rewrite?.(text) ?? text, command)}`;
+  const hasServices = (request.services?.length ?? 0) > 0;
+  // Services are killed with the sandbox, so they are asked for their counts first.
+  const lastCall = hasServices ? [`touch ${LAST_CALL}; sleep ${LAST_CALL_SECONDS}`] : [];
+  const afterwards = [...lastCall, ...parts.flatMap((part) => part.afterwards ?? [])];
+  const env = { ...request.env, ...(hasServices && { PATCHASSAY_LAST_CALL: '1' }) };
+  return {
+    ...request,
+    command: [
+      `sh -c ${shellWord(prepared(request.command))}`,
+      '__status=$?',
+      ...afterwards.map((code) => `(${code}\n) </dev/null >/dev/null 2>&1`),
+      'exit $__status',
+    ].join('\n'),
+    services: request.services?.map((service) => ({ ...service, run: prepared(service.run) })),
+    env: Object.assign(env, ...parts.map((part) => part.env(env))),
+    mounts: [...(request.mounts ?? []), ...mounts],
+  };
+}
+
+/** `tools` holds the changed files that each tool is to measure. */
+export async function instrument(
+  { workspace, changes }: PatchedTree,
+  tools: Map<Tool, string[]>,
+): Promise<Instrumented> {
+  const read = (path: string): string =>
+    textOf(changes.find((change) => change.path === path)?.asLaid) ||
+    (workspace.source.files.has(path) ? readPlainFile(join(workspace.source.folder, path)) : '');
+  const places = {
+    tree: INSIDE.tree,
+    folder: FOLDER,
+    reports: `${INSIDE.home}/${REPORTS}`,
+    lastCall: LAST_CALL,
+  };
+  const plans = [...tools].map(([{ meter, answer }, files]) => ({
+    meter,
+    files,
+    part: meter.instrument({ ...places, files, read, answer }),
+  }));
+  const parts = plans.map(({ part }) => part);
+
+  const folder = workspace.newPath();
+  await mkdir(join(folder, 'lib'), { recursive: true });
+  for (const [path, text] of parts.flatMap(({ files }) => Object.entries(files))) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text, { mode: 0o755 });
+  }
+  await workspace.sandbox.adopt(folder);
+  const mounts = [
+    { source: folder, target: FOLDER },
+    ...[...tools.keys()].flatMap(({ library }) =>
+      library ? [{ source: library, target: `${FOLDER}/lib` }] : [],
+    ),
+  ];
+
+  const everyPath = [...new Set([...workspace.source.files, ...changes.map(({ path }) => path)])];
+  const ran = new Map<string, Stretch>();
+  const collect = async (result: SandboxResult): Promise<void> => {
+    const writes = await result.writes('home');
+    for (const { meter, files, part } of plans) {
+      const isReport = (path: string): boolean =>
+        path.startsWith(`${REPORTS}/`) && path.endsWith(meter.extension);
+      const paths = new Map(part.names);
+      for (const report of await readWritten(writes, isReport, MOST_REPORT_BYTES)) {
+        for (const { file: name, first, last } of meter.read(report)) {
+          if (!paths.has(name)) paths.set(name, changedFileNamed(name, files, everyPath) ?? '');
+          const file = paths.get(name);
+          if (file) ran.set(`${first}:${last}:${file}`, { file, first, last });
+        }
+      }
+    }
+  };
+
+  const { sandbox } = workspace;
+  const run = async (request: SandboxRequest): Promise<SandboxResult> => {
+    const result = await sandbox.run(watched(request, parts, mounts));
+    await collect(result);
+    return result;
+  };
+  return {
+    workspace: { ...workspace, sandbox: { ...sandbox, run } },
+    take() {
+      const stretches = [...ran.values()];
+      ran.clear();
+      return stretches;
+    },
+  };
+}
+
+/** A compiler names a file from wherever it ran. A name that fits two files of the tree is credited to neither. */
+function changedFileNamed(name: string, changed: string[], everyPath: string[]): string | undefined {
+  const path = fileOfFrame(name, changed);
+  if (path === undefined || name.startsWith(`${INSIDE.tree}/`))
+    return path && join(name) === join(INSIDE.tree, path) ? path : undefined;
+  const fits = everyPath.filter((other) => fileOfFrame(name, [other]));
+  return fits.length === 1 || join(name) === path ? path : undefined;
+}

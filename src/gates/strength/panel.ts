@@ -1,0 +1,91 @@
+import { withOwnLayers } from '../../workspace/workspace.ts';
+import type { PatchedTree, Tree } from '../lab.ts';
+import { UNBUILT, type Witness } from '../witness.ts';
+import { hear } from './hearing.ts';
+import type { PatchCode } from './patch-code.ts';
+import { syntaxCheck } from './syntax-check.ts';
+import { buildVariant, type Trees, type Variant } from './variants.ts';
+
+/** A variant hangs when it takes this many times as long as the patch, and this much more. */
+const SLOWDOWN = 5;
+const GRACE_MS = 3000;
+/** A difference first counts when it comes this often on a variant, and never on the patch in between. */
+const SHOWINGS = 3;
+
+export type Ruling =
+  { kind: 'unbuilt' } | { kind: 'noticed'; witness: Witness; difference: string } | { kind: 'unnoticed' };
+
+/** The witnesses of one patch, ready to be asked about variants of it. */
+export interface Panel {
+  /** Cheapest first. */
+  witnesses: Witness[];
+  /** The patch itself, built as a variant is. */
+  control: Trees;
+  /** Asks each witness in turn, until one notices. */
+  judge(variant: Variant, among?: Witness[]): Promise<Ruling>;
+  /** The witnesses that were seen to differ from their own earlier run on the patch. */
+  unsteady(): Witness[];
+}
+
+interface Habits {
+  limitMs: number;
+  /** Differences that the patch shows from itself. */
+  noise: Set<string>;
+  proven: Set<string>;
+}
+
+export function openPanel(patched: PatchedTree, code: PatchCode, all: Witness[]): Panel {
+  const witnesses = all.toSorted((a, b) => a.costMs - b.costMs);
+  const control = buildVariant(patched, code, new Map(), patched.workspace);
+  const parses = syntaxCheck(control);
+  const known = new Map<Witness, Habits>();
+
+  const hearControl = async (witness: Witness): Promise<Habits> => {
+    const tree = await control(witness);
+    const started = performance.now();
+    const noise = tree ? await hear(witness, tree) : [UNBUILT];
+    const habits = known.get(witness) ?? { limitMs: 0, noise: new Set<string>(), proven: new Set<string>() };
+    habits.limitMs = Math.max(habits.limitMs, (performance.now() - started) * SLOWDOWN + GRACE_MS);
+    for (const difference of noise) habits.noise.add(difference);
+    known.set(witness, habits);
+    return habits;
+  };
+
+  const ask = async (witness: Witness, trees: Trees): Promise<Ruling> => {
+    const habits = known.get(witness) ?? (await hearControl(witness));
+    if (habits.noise.has(UNBUILT)) return { kind: 'unnoticed' };
+    const tree = await trees(witness);
+    if (!tree) return { kind: 'unbuilt' };
+    const differences = async (on: Tree): Promise<string[]> =>
+      (await hear(witness, on, habits.limitMs)).filter((difference) => !habits.noise.has(difference));
+
+    let steady = await differences(tree);
+    if (steady.includes(UNBUILT)) return { kind: 'unbuilt' };
+    const proven = steady.find((difference) => habits.proven.has(difference));
+    for (let shown = 1; shown < SHOWINGS && steady.length > 0 && !proven; shown++) {
+      await hearControl(witness);
+      const again = new Set(await differences(tree));
+      steady = steady.filter((difference) => again.has(difference));
+    }
+    const difference = proven ?? steady[0];
+    if (!proven) for (const each of steady) habits.proven.add(each);
+    return difference ? { kind: 'noticed', witness, difference } : { kind: 'unnoticed' };
+  };
+
+  return {
+    witnesses,
+    control,
+    unsteady: () => witnesses.filter((witness) => known.get(witness)?.noise.size),
+    judge: (variant, among = witnesses) =>
+      withOwnLayers(patched.workspace, async (workspace): Promise<Ruling> => {
+        const trees = buildVariant(patched, code, variant, workspace);
+        const plain = await trees();
+        if (!plain || !(await parses(plain, [...variant.keys()]))) return { kind: 'unbuilt' };
+        for (const witness of among) {
+          const ruling = await ask(witness, trees);
+          if (ruling.kind !== 'unnoticed') return ruling;
+        }
+        return { kind: 'unnoticed' };
+      }),
+  };
+}

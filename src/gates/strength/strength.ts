@@ -1,0 +1,64 @@
+import type { Strength } from '../../verdict/verdict.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
+import { combine, type Evidence, listSome } from '../evidence.ts';
+import type { Assessment, PatchedTree } from '../lab.ts';
+import { measureCoverage } from './coverage.ts';
+import { openPanel, type Panel } from './panel.ts';
+import { readPatchCode } from './patch-code.ts';
+import { findSurvivors, type MutationRun } from './survivors.ts';
+
+export interface StrengthOptions {
+  /** Also tries mutants, and gives the verdict its `strength`. */
+  mutate: boolean;
+  /** Makes a gap of a line that valid use never runs, and of coverage that is unknown. */
+  requireCoverage: boolean;
+}
+
+function noMutants(error: unknown): MutationRun {
+  if (!(error instanceof Unavailable)) throw error;
+  return {
+    mutants: 0,
+    survivors: [],
+    evidence: combine({ untested: [`No mutant was judged. ${error.message}`] }),
+  };
+}
+
+function unsteadyChecks(panel: Panel): string[] {
+  const names = new Set(
+    panel.unsteady().map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``)),
+  );
+  return names.size > 0
+    ? [`What varies from run to run in ${listSome([...names])} was not counted toward strength.`]
+    : [];
+}
+
+/** How much the gates' evidence proves of the patch's own lines. Only `requireCoverage` can change an outcome. */
+export async function measureStrength(
+  patched: PatchedTree,
+  assessments: Assessment[],
+  { mutate, requireCoverage }: StrengthOptions,
+): Promise<{ strength?: Strength; evidence: Evidence }> {
+  if (!mutate && !requireCoverage) return { evidence: combine() };
+  const code = readPatchCode(patched);
+  const panel = openPanel(
+    patched,
+    code,
+    assessments.flatMap(({ witnesses = [] }) => witnesses),
+  );
+  const { changedLines, coveredLines, evidence } = await measureCoverage(
+    patched,
+    code,
+    panel,
+    requireCoverage,
+  );
+  if (!mutate) return { evidence };
+  const {
+    mutants,
+    survivors,
+    evidence: ofMutants,
+  } = await findSurvivors(patched, code, panel).catch(noMutants);
+  return {
+    strength: { changedLines, coveredLines, mutants, survivors },
+    evidence: combine(evidence, ofMutants, { untested: unsteadyChecks(panel) }),
+  };
+}

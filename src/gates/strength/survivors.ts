@@ -1,0 +1,88 @@
+import { structuredPatch } from 'diff';
+import { type Mutant, makeMutants } from '../../syntax/mutants/mutants.ts';
+import type { Survivor } from '../../verdict/verdict.ts';
+import { combine, count, type Evidence, excerpt, listSome } from '../evidence.ts';
+import type { PatchedTree } from '../lab.ts';
+import type { Panel, Ruling } from './panel.ts';
+import type { PatchCode } from './patch-code.ts';
+
+const MOST_MUTANTS = 40;
+const MOST_DIFF_LINES = 24;
+
+export interface MutationRun {
+  mutants: number;
+  survivors: Survivor[];
+  evidence: Evidence;
+}
+
+const placeOf = ({ source, line, within }: Mutant): string =>
+  `at ${source.path}:${line}${within ? `, in \`${within.slice(0, 80)}\`` : ''}`;
+
+function diffOf({ source, text }: Mutant): string {
+  const { hunks } = structuredPatch('', '', source.text, text, '', '', { context: 1, stripTrailingCr: true });
+  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: body }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...body,
+  ]);
+  const rest = lines.length - MOST_DIFF_LINES;
+  return excerpt([
+    ...lines.slice(0, MOST_DIFF_LINES),
+    ...(rest > 0 ? [`[${count(rest, 'more line')}]`] : []),
+  ]);
+}
+
+const survivorOf = (mutant: Mutant): Survivor => ({
+  file: mutant.source.path,
+  line: mutant.line,
+  summary: `No check can tell this patch from one ${mutant.difference} ${placeOf(mutant)}.`,
+  diff: diffOf(mutant),
+});
+
+function tell(ruling: Ruling): string {
+  if (ruling.kind !== 'noticed') return ruling.kind === 'unbuilt' ? 'does not build' : 'survives';
+  const { check } = ruling.witness;
+  return check.hidden ? 'a hidden check notices' : `\`${check.name}\` notices: ${ruling.difference}`;
+}
+
+/** Tries the evidence on each mutant of the patch, for as long as one of the case's commands may take. */
+export async function findSurvivors(
+  patched: PatchedTree,
+  code: PatchCode,
+  panel: Panel,
+): Promise<MutationRun> {
+  const { mutants, leftOut } = makeMutants(code.sources, MOST_MUTANTS);
+  const untested: string[] = [];
+  if (code.unread.length > 0)
+    untested.push(
+      `No mutants were made of ${listSome(code.unread.map(({ path }) => path))}, which patchassay cannot parse.`,
+    );
+  if (mutants.length > 0 && !(await panel.control())) {
+    untested.push('No mutant was tried, since the patch itself did not build a second time.');
+    return { mutants: 0, survivors: [], evidence: combine({ untested }) };
+  }
+
+  const until = performance.now() + patched.workspace.case.limits.timeoutMs;
+  const rulings = new Map<Mutant, Ruling>();
+  for (const mutant of mutants) {
+    if (performance.now() > until) break;
+    rulings.set(mutant, await panel.judge(new Map([[mutant.source.path, mutant.text]])));
+  }
+
+  const untried = leftOut + mutants.length - rulings.size;
+  const why =
+    rulings.size < mutants.length ? 'they had used up `limits.timeout`' : `${MOST_MUTANTS} is the most`;
+  if (untried > 0)
+    untested.push(`${untried} of the patch's ${untried + rulings.size} mutants were not tried, as ${why}.`);
+  const ruled = (kind: Ruling['kind']): Mutant[] =>
+    mutants.filter((mutant) => rulings.get(mutant)?.kind === kind);
+  const told = [...rulings].map(
+    ([mutant, ruling]) => `${mutant.difference} ${placeOf(mutant)}\n  ${tell(ruling)}\n`,
+  );
+  return {
+    mutants: rulings.size - ruled('unbuilt').length,
+    survivors: ruled('unnoticed')
+      .map(survivorOf)
+      .sort((a, b) => a.file.localeCompare(b.file, 'en') || a.line - b.line),
+    evidence: combine({ untested, log: told.length > 0 ? [`=== mutants\n${told.join('')}`] : [] }),
+  };
+}

@@ -1,0 +1,59 @@
+import { applyPatch, structuredPatch } from 'diff';
+import type { Edit } from '../../workspace/lay.ts';
+import { textOf } from '../../workspace/plan.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { rebuild } from '../build/assemble.ts';
+import type { PatchedTree, Tree } from '../lab.ts';
+import type { Witness } from '../witness.ts';
+import type { PatchCode } from './patch-code.ts';
+
+/** Other text for some of the patch's files, by path. */
+export type Variant = ReadonlyMap<string, string>;
+
+/** A variant's tree as one witness needs it, built when first asked for. None if it does not build. */
+export type Trees = (witness?: Witness) => Promise<Tree | undefined>;
+
+/** The text that a witness's own edits give a file, where they touch it. */
+export function textFor({ edits }: Pick<Witness, 'edits'>, path: string): string | undefined {
+  const edit = edits?.findLast((each) => each.path === path);
+  return edit && textOf(edit);
+}
+
+/** Rust's tests share a file with the code, so a change must be made again in the witness's copy of it. */
+function carryOver(patched: string, changed: string, copy: string): string | false {
+  const changeWith = (context: number): string | false =>
+    applyPatch(copy, structuredPatch('', '', patched, changed, '', '', { context }));
+  return changeWith(3) || changeWith(1);
+}
+
+function editsFor({ sources, executables }: PatchCode, variant: Variant, edits: Edit[]): Edit[] | undefined {
+  const own: Edit[] = [];
+  // Every changed file is saved again, so that `build` compiles it again.
+  for (const { path, text: patched } of sources) {
+    const [changed, copy] = [variant.get(path) ?? patched, textFor({ edits }, path)];
+    const text = copy === undefined ? changed : carryOver(patched, changed, copy);
+    if (text === false) return undefined;
+    own.push({ path, action: 'write', text, executable: executables.has(path) });
+  }
+  return [...edits.filter((edit) => !own.some(({ path }) => path === edit.path)), ...own];
+}
+
+export function buildVariant(
+  patched: PatchedTree,
+  code: PatchCode,
+  variant: Variant,
+  workspace: Workspace,
+): Trees {
+  const trees = new Map<Edit[] | undefined, Promise<Tree | undefined>>();
+  const { layer, unbuilt, binaries } = patched;
+  const build = async (ofWitness: Edit[] = []): Promise<Tree | undefined> => {
+    const edits = editsFor(code, variant, ofWitness);
+    return edits && rebuild({ workspace, layer, unbuilt, binaries }, edits);
+  };
+  return (witness) => {
+    const key = witness?.edits?.length ? witness.edits : undefined;
+    const tree = trees.get(key) ?? build(key);
+    trees.set(key, tree);
+    return tree;
+  };
+}

@@ -1,0 +1,31 @@
+import type { TestCheck } from '../../case/case.ts';
+import { succeeded } from '../../workspace/endings.ts';
+import type { Edit } from '../../workspace/lay.ts';
+import type { CheckRun } from '../execute.ts';
+import type { Runner } from '../runner.ts';
+import { runsApart, type Witness } from '../witness.ts';
+import { resultsOf, withStatus } from './results.ts';
+
+/** A check's tests as a witness. `onPatch` is its run on the patched tree, with `edits` laid before the build. */
+export function testWitness(runner: Runner<TestCheck>, onPatch: CheckRun, edits?: Edit[]): Witness {
+  const { check } = runner;
+  const passing = (run: CheckRun): string[] =>
+    withStatus(resultsOf(check, run), 'passed').map(({ id }) => `\`${id}\` passes`);
+  const wanted = new Set(passing(onPatch));
+  const failing = new Set(
+    withStatus(resultsOf(check, onPatch), 'failed').map(({ id }) => `\`${id}\` passes`),
+  );
+  // A test whose name changes from run to run is neither.
+  const read = (run: CheckRun): string[] => {
+    const passed = passing(run).filter((fact) => wanted.has(fact) || failing.has(fact));
+    const isUnexplained = !succeeded(run.ending) && withStatus(resultsOf(check, run), 'failed').length === 0;
+    return isUnexplained ? [...passed, 'the run fails, though no test does'] : passed;
+  };
+  return {
+    check,
+    isValidUse: true,
+    costMs: onPatch.durationMs,
+    edits,
+    differences: async (tree) => runsApart(onPatch, await runner.run(tree), read),
+  };
+}

@@ -1,0 +1,49 @@
+import { compilerError } from '../ecosystems/c/compiler.ts';
+import { filesWithErrors } from '../ecosystems/ecosystems.ts';
+import { succeeded } from '../workspace/endings.ts';
+import type { Edit } from '../workspace/lay.ts';
+import type { CheckRun } from './execute.ts';
+import type { Listed, Tree } from './lab.ts';
+
+/** The one difference that says nothing of behavior: the check could not compile the tree. */
+export const UNBUILT = 'does not compile';
+
+/** A cheap, repeatable part of a gate's evidence, which can tell another tree from the patched one. */
+export interface Witness {
+  check: Listed;
+  /** True for the suite, behavior and maintainer checks, and benign inputs. */
+  isValidUse: boolean;
+  /** About how long one run takes. It only sets the order. */
+  costMs: number;
+  /** Laid over a tree before its build. Witnesses that hold the same array share that build. */
+  edits?: Edit[];
+  /**
+   * Runs once, in `tree.workspace`, and names each way in which the tree fares otherwise than the patch did.
+   * One cause must get the same name every time, so that luck can be told from a real difference.
+   */
+  differences(tree: Tree): Promise<string[]>;
+}
+
+/** What is in one list and not in the other. */
+export function apart(onPatch: string[], onOther: string[]): string[] {
+  const without = (all: string[], some: Set<string>): string[] => all.filter((item) => !some.has(item));
+  return [
+    ...without(onOther, new Set(onPatch)),
+    ...without(onPatch, new Set(onOther)).map((item) => `no longer: ${item}`),
+  ];
+}
+
+const failsToCompile = ({ ending, printed }: CheckRun): boolean =>
+  !succeeded(ending) &&
+  (filesWithErrors(printed).length > 0 || compilerError(printed) || /\berror\S* \S*TS\d+:/.test(printed));
+
+/** The same for two runs of a check, given what the gate reads from each. */
+export function runsApart(onPatch: CheckRun, run: CheckRun, read: (run: CheckRun) => string[]): string[] {
+  if (failsToCompile(run) && !failsToCompile(onPatch)) return [UNBUILT];
+  const facts = (each: CheckRun): string[] => [
+    `the ending ${each.ending.kind}`,
+    ...each.crashes.map(({ type }) => `a report of ${type}`),
+    ...read(each),
+  ];
+  return apart(facts(onPatch), facts(run));
+}

@@ -1,0 +1,33 @@
+import type { Node } from '../parse.ts';
+import { constantFor, isTested } from './conditions.ts';
+import { mutation, type Operator, quoted } from './operator.ts';
+import { isWritten, kindOf } from './source.ts';
+
+/** For each connective, the operand that changes nothing. */
+const NEUTRAL = new Map([
+  ['&&', true],
+  ['and', true],
+  ['||', false],
+  ['or', false],
+]);
+
+const neutralOf = (node: Node): boolean | undefined => NEUTRAL.get(kindOf(node.field('operator')));
+
+/** Takes each part out of an `&&` or an `||`. */
+export const dropOperand: Operator = (source, nodes) =>
+  nodes.flatMap((node) => {
+    const neutral = neutralOf(node);
+    if (neutral === undefined || !isTested(node, source.language)) return [];
+    return [node.field('left'), node.field('right')].flatMap((operand) =>
+      // A longer chain is a nest of pairs, whose parts each get their own turn.
+      operand && neutralOf(operand) !== neutral && isWritten(source, operand)
+        ? [
+            mutation(
+              operand,
+              constantFor(operand, neutral, source.language),
+              `without ${quoted(operand.text())}`,
+            ),
+          ]
+        : [],
+    );
+  });

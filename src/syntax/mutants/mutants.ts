@@ -1,0 +1,68 @@
+import { type Node, parseFile } from '../parse.ts';
+import { dropCondition } from './drop-condition.ts';
+import { dropMargin } from './drop-margin.ts';
+import { dropOperand } from './drop-operand.ts';
+import { flipCondition } from './flip-condition.ts';
+import type { Mutation, Operator } from './operator.ts';
+import { revertHunk } from './revert-hunk.ts';
+import { shiftComparison } from './shift-comparison.ts';
+import { shiftLimit } from './shift-limit.ts';
+import { functionAround, nodesOn, replaced, type Source } from './source.ts';
+
+/** Those whose survivors tell the most come first. */
+const OPERATORS: Operator[] = [
+  revertHunk,
+  shiftComparison,
+  dropCondition,
+  dropOperand,
+  shiftLimit,
+  dropMargin,
+  flipCondition,
+];
+
+/** A patch with one small change. */
+export interface Mutant {
+  source: Source;
+  line: number;
+  /** The function that the change is in. */
+  within?: string;
+  /** As a `Mutation` has it. */
+  difference: string;
+  /** The whole file. */
+  text: string;
+}
+
+const errorsIn = (root: Node | undefined): number => root?.findAll({ rule: { kind: 'ERROR' } }).length ?? 0;
+
+/** The first of each list, then the second of each, and so on. */
+const inTurns = <T>(lists: T[][]): T[] =>
+  lists
+    .flatMap((list) => list.map((item, turn) => ({ item, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ item }) => item);
+
+/** Up to `most` distinct mutants, shared fairly among operators and files, and how many more there would be. */
+export function makeMutants(sources: Source[], most: number): { mutants: Mutant[]; leftOut: number } {
+  const files = sources.map((source) => ({ source, nodes: nodesOn(source.root, source.written) }));
+  const candidates = inTurns(
+    OPERATORS.map((operator) =>
+      inTurns(
+        files.map(({ source, nodes }) =>
+          operator(source, nodes).map((made): [Source, Mutation] => [source, made]),
+        ),
+      ),
+    ),
+  );
+  const mutants: Mutant[] = [];
+  for (const [index, [source, made]] of candidates.entries()) {
+    if (mutants.length === most) return { mutants, leftOut: candidates.length - index };
+    const text = replaced(source.text, [made]);
+    const isKnown =
+      text === source.text || mutants.some((other) => other.source === source && other.text === text);
+    // C's macros leave errors in a sound file's tree, so only more of them count.
+    if (isKnown || errorsIn(parseFile(source.path, text)) > errorsIn(source.root)) continue;
+    const { lines, difference } = made;
+    mutants.push({ source, line: lines[0], within: functionAround(source.root, ...lines), difference, text });
+  }
+  return { mutants, leftOut: 0 };
+}

@@ -1,0 +1,45 @@
+import type { Hunk } from '../../patch/hunks.ts';
+import { type Node, parseFile } from '../parse.ts';
+import type { Mutation, Operator } from './operator.ts';
+import { firstLine, lastLine, linesFrom, type Source } from './source.ts';
+import { gistOf, tokensOn } from './tokens.ts';
+
+function revert({ text, root }: Source, { patchedLine, removed, added }: Hunk): Mutation {
+  const lines = text.split(/(?<=\n)/);
+  const offsetOf = (line: number): number => lines.slice(0, line - 1).join('').length;
+  const ending = text.includes('\r\n') ? '\r\n' : '\n';
+  const start = offsetOf(patchedLine);
+  const isOpenLine = start > 0 && text[start - 1] !== '\n';
+  const tokens = tokensOn(root, linesFrom(patchedLine, added.length));
+  const [first, last] = [tokens[0], tokens.at(-1)];
+  const here = Math.max(1, Math.min(patchedLine, lines.length));
+  return {
+    start,
+    end: offsetOf(patchedLine + added.length),
+    text: (isOpenLine ? ending : '') + removed.map((line) => line + ending).join(''),
+    lines:
+      first && last
+        ? [Math.max(here, firstLine(first)), Math.min(lastLine(last), patchedLine + added.length - 1)]
+        : [here, here],
+    difference:
+      added.length === 0
+        ? 'that keeps the lines which it removes'
+        : removed.length === 0
+          ? 'without the lines that it adds'
+          : "with the base's code",
+  };
+}
+
+function changesCode({ root, language }: Source, base: Node, hunk: Hunk): boolean {
+  const gist = (tree: Node, first: number, { length }: string[]): string =>
+    gistOf(tree, linesFrom(first, length), language === 'python');
+  return gist(base, hunk.line, hunk.removed) !== gist(root, hunk.patchedLine, hunk.added);
+}
+
+/** Takes back each run of changed lines. */
+export const revertHunk: Operator = (source) => {
+  const base = parseFile(source.path, source.baseText);
+  return source.hunks
+    .filter((hunk) => !base || changesCode(source, base, hunk))
+    .map((hunk) => revert(source, hunk));
+};

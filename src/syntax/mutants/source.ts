@@ -1,0 +1,92 @@
+import type { Hunk } from '../../patch/hunks.ts';
+import { type Language, languageOf, type Node, parseFile } from '../parse.ts';
+
+/** A file that a patch adds or modifies. */
+export interface PatchedFile {
+  path: string;
+  baseText: string;
+  text: string;
+  hunks: Hunk[];
+}
+
+/** A patched file in a language that we can parse. */
+export interface Source extends PatchedFile {
+  language: Language;
+  root: Node;
+  /** The lines, from 1, that the patch wrote. */
+  written: ReadonlySet<number>;
+}
+
+export interface Replacement {
+  start: number;
+  end: number;
+  text: string;
+}
+
+const FUNCTION =
+  /^(function_(declaration|definition|expression|item)|(method|constructor)_(declaration|definition)|generator_function(_declaration)?|arrow_function|func_literal|closure_expression|lambda(_expression)?)$/;
+
+export const kindOf = (node: Node | null | undefined): string => String(node?.kind() ?? '');
+export const firstLine = (node: Node): number => node.range().start.line + 1;
+export const lastLine = (node: Node): number => node.range().end.line + 1;
+export const isFunction = (node: Node): boolean => FUNCTION.test(kindOf(node));
+export const isComment = (node: Node): boolean => kindOf(node).endsWith('comment');
+
+export const partsOf = (node: Node): Node[] =>
+  node.children().filter((child) => child.isNamed() && !isComment(child));
+
+export const isField = (node: Node, name: string): boolean => node.parent()?.field(name)?.id() === node.id();
+
+export const linesFrom = (first: number, length: number): number[] =>
+  Array.from({ length }, (_, index) => first + index);
+
+export const writtenLines = (hunks: Hunk[]): number[] =>
+  hunks.flatMap(({ patchedLine, added }) => linesFrom(patchedLine, added.length));
+
+export function readSource(file: PatchedFile): Source | undefined {
+  const [language, root] = [languageOf(file.path), parseFile(file.path, file.text)];
+  return language && root && { ...file, language, root, written: new Set(writtenLines(file.hunks)) };
+}
+
+/** The nodes that have a part on any of these lines, in the file's order. */
+export function nodesOn(root: Node, lines: Iterable<number>, skips?: (node: Node) => boolean): Node[] {
+  const wanted = [...lines];
+  const found: Node[] = [];
+  // No recursion, since a patch chooses how deep its tree is.
+  for (let open = [root], node = open.pop(); node; node = open.pop()) {
+    const [first, last] = [firstLine(node), lastLine(node)];
+    if (!wanted.some((line) => line >= first && line <= last) || skips?.(node)) continue;
+    found.push(node);
+    for (const child of node.children().reverse()) open.push(child);
+  }
+  return found;
+}
+
+export const isWritten = ({ written }: Source, node: Node): boolean =>
+  linesFrom(firstLine(node), lastLine(node) - firstLine(node) + 1).every((line) => written.has(line));
+
+export function replacing(node: Node, text: string): Replacement {
+  const { start, end } = node.range();
+  return { start: start.index, end: end.index, text };
+}
+
+export const replaced = (text: string, replacements: Replacement[]): string =>
+  replacements
+    .toSorted((a, b) => a.start - b.start)
+    .reduceRight((rest, { start, end, text }) => rest.slice(0, start) + text + rest.slice(end), text);
+
+function nameOf(node: Node): string | undefined {
+  let declarator = node.field('declarator');
+  while (declarator?.field('declarator')) declarator = declarator.field('declarator');
+  const holder = node.parent();
+  const name = node.field('name') ?? declarator ?? holder?.field('name') ?? holder?.field('key');
+  return (name ?? (/assignment/.test(kindOf(holder)) ? holder?.field('left') : null))?.text();
+}
+
+/** The innermost function with a name that holds all of these lines. */
+export function functionAround(root: Node, first: number, last: number): string | undefined {
+  return nodesOn(root, [first])
+    .filter((node) => isFunction(node) && lastLine(node) >= last)
+    .map(nameOf)
+    .findLast(Boolean);
+}
