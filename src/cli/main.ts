@@ -71,6 +71,7 @@ program
     collect,
   )
   .option('--trust-setup', TRUST_SETUP)
+  .option('--strength', 'also measure the evidence: coverage of the changed lines, and mutants of the patch')
   .option('--require <list>', `count these as gaps: ${REQUIREMENTS.join(', ')}`, requirements)
   .addOption(budgetOption)
   .addOption(inputsOption)

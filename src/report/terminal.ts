@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Answer, CheckSummary, Finding, Gap, Outcome, Question, Verdict } from '../verdict/verdict.ts';
 import { inert, inertLines } from './inert.ts';
 import { hang, type Screen, type Style } from './paint.ts';
+import { strengthLines } from './strength.ts';
 
 const MOST_FINDINGS = 10;
 
@@ -105,6 +106,7 @@ export function renderVerdict(verdict: Verdict, folder: string, screen: Screen):
     ...section('Leads', bullets(verdict.leads.map(({ summary }) => summary))),
     ...section('Repairs to the patch', bullets(verdict.patch.repairs)),
     ...section('Checks', checkRows(verdict, screen)),
+    ...section('Strength', strengthLines(verdict.strength, screen)),
     ...section('Never tested', bullets(verdict.untested)),
     '',
     paint('dim', `Stored in ${inert(folder)}`),

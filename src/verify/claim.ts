@@ -1,6 +1,8 @@
 import type { TestCheck } from '../case/case.ts';
 import type { Gate } from '../gates/lab.ts';
-import { type Claim, ownTestsGate } from '../gates/own-tests/own-tests-gate.ts';
+import { ownTestsGate } from '../gates/own-tests/own-tests-gate.ts';
+import type { Claim } from '../gates/own-tests/weigh.ts';
+import type { Gap } from '../verdict/verdict.ts';
 import type { Baseline } from './baseline.ts';
 
 /** A patch cannot excuse itself by editing a test, but its reviewer should learn how to. */
@@ -32,4 +34,12 @@ export function withClaim(baseline: Baseline, claim: Claim | undefined): Baselin
     ...baseline,
     gates: [...baseline.gates.map(withHint), ownTestsGate(baseline.base.tree, suite, claim)],
   };
+}
+
+/** With no case file to mend, a command that fails on the base is replaced by a flag. */
+export function withFlagHint(gap: Gap, step: string): Gap {
+  const flag = step === 'test' ? 'test' : /^(setup|build)-failed$/.exec(gap.code)?.[1];
+  return flag && gap.blame === 'case'
+    ? { ...gap, summary: `${gap.summary} If the command is wrong, give your own with --${flag}.` }
+    : gap;
 }

@@ -1,9 +1,18 @@
 import { buildPatched, refuseUnfit } from '../gates/build/patched.ts';
-import { ALL_QUESTIONS, combine, type Evidence, isSound, listSome, tellingLines } from '../gates/evidence.ts';
+import {
+  ALL_QUESTIONS,
+  combine,
+  count,
+  type Evidence,
+  isSound,
+  listSome,
+  tellingLines,
+} from '../gates/evidence.ts';
 import type { Assessment, Listed, PatchedTree } from '../gates/lab.ts';
 import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
-import type { Gap } from '../verdict/verdict.ts';
+import { measureStrength, type StrengthOptions } from '../gates/strength/strength.ts';
+import type { Gap, Strength } from '../verdict/verdict.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';
@@ -18,6 +27,7 @@ export interface Examination {
   checks: { check: Listed; assessment: Assessment }[];
   /** What was learned of the patch's own lines, by the name of the step. */
   readings?: Record<string, Evidence>;
+  strength?: Strength;
 }
 
 /** For an error that means evidence could not be had. Any other error is thrown on. */
@@ -72,13 +82,39 @@ function doubtFailures<E extends Evidence>(evidence: E, name: string, stale: str
   };
 }
 
-/** Builds one patch over the base, and takes it through every gate. */
+/** What the patch's own lines tell, and how much the checks prove of them. */
+async function readLines(
+  tree: PatchedTree,
+  checks: Examination['checks'],
+  asked: StrengthOptions,
+  step: Step,
+): Promise<Pick<Examination, 'readings' | 'strength'>> {
+  const review = combine(await reviewPatch(tree));
+  if (!asked.mutate && !asked.requireCoverage) return { readings: { review } };
+  const { strength, evidence } = await step(
+    'strength',
+    () =>
+      measureStrength(
+        tree,
+        checks.map(({ assessment }) => assessment),
+        asked,
+      ),
+    ({ strength }) =>
+      strength
+        ? `${strength.survivors.length} of ${count(strength.mutants, 'mutant')} survived`
+        : 'coverage measured',
+  );
+  return { readings: { review, strength: evidence }, strength };
+}
+
+/** Builds one patch over the base, and takes it through every gate. Without `asked`, as in a replay, its lines are not read. */
 export function examine(
   { workspace, base, gates, trustSetup }: Baseline,
   diff: Uint8Array,
   step: Step,
+  asked?: StrengthOptions,
 ): Promise<Examination> {
-  const runsOwnTests = gates.some(({ check }) => check.name === OWN_TESTS);
+  const runsOwnTests = gates.some(({ check }) => check === OWN_TESTS);
   return withOwnLayers(workspace, async (own) => {
     const {
       evidence,
@@ -110,7 +146,7 @@ export function examine(
       built: tree !== undefined,
       build: combine(doubtFailures(evidence, 'build', stale), { untested }),
       checks,
-      readings: tree && { review: combine(await reviewPatch(tree)) },
+      ...(tree && asked && (await readLines(tree, checks, asked, step))),
     };
   });
 }

@@ -59,6 +59,7 @@ export async function keep(
     patch,
     require: options.require ?? [],
     caveats,
+    hasNoCase: claim !== undefined,
     disclosure: await disclose(keeping),
   };
   const { verdict, logs } = writeVerdict(heading, examination);

@@ -49,6 +49,8 @@ export interface VerifyOptions {
   mayChange?: string[];
   /** Runs `setup` again, with its network, on a patch that changes dependencies. */
   trustSetup?: boolean;
+  /** Also measures which changed lines the checks run, and which mutants of the patch they notice. */
+  strength?: boolean;
   require?: Requirement[];
   /** How long each patch may be searched. The default is 10 seconds and each fuzz target's `seconds`, or no limit if `inputs` is given. */
   budgetMs?: number;

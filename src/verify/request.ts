@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { Case } from '../case/case.ts';
 import { loadCase } from '../case/load.ts';
-import type { Claim } from '../gates/own-tests/own-tests-gate.ts';
+import type { Claim } from '../gates/own-tests/weigh.ts';
 import { readInputs } from '../probes/inputs.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { type Candidate, findCandidate } from '../workspace/patch-input.ts';

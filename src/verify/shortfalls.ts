@@ -66,11 +66,6 @@ export function shortfalls(
     if (required.includes('new-flaw')) gaps.push(noEvidence(summary, ['noNewFlaw']));
     else untested.push(summary);
   }
-  if (required.includes('coverage')) {
-    const summary =
-      'Coverage of the changed lines is required, and this version of patchassay cannot measure it.';
-    gaps.push({ code: 'unsupported', blame: 'infrastructure', summary, affects: [] });
-  }
   if (required.includes('no-leads') && found.leads.length > 0) {
     gaps.push({
       code: 'open-leads',

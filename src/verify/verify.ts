@@ -23,6 +23,10 @@ export async function verify(options: VerifyOptions): Promise<Verdict[]> {
   const store = locateStore(options.store, options.repository);
   const request = await readRequest(options, store);
   const { case: subject, origin, candidates, budget, claim } = request;
+  const strength = {
+    mutate: options.strength ?? false,
+    requireCoverage: options.require?.includes('coverage') ?? false,
+  };
   await prepareStore(store);
   if (claim) onEvent?.(commandsEvent(subject, request.tool));
 
@@ -53,7 +57,8 @@ export async function verify(options: VerifyOptions): Promise<Verdict[]> {
       const examination = await read()
         .then(
           async (diff) =>
-            (await turnAway(await opening, diff)) ?? examine(await baseline(), diff, stepsFor(onEvent, name)),
+            (await turnAway(await opening, diff)) ??
+            examine(await baseline(), diff, stepsFor(onEvent, name), strength),
         )
         .catch(notExamined);
       verdicts.push(

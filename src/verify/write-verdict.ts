@@ -4,6 +4,7 @@ import type { Listed } from '../gates/lab.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
 import { conclude } from '../verdict/conclude.ts';
 import type { Disclosure, Gates, Verdict } from '../verdict/verdict.ts';
+import { withFlagHint } from './claim.ts';
 import type { Examination } from './examine.ts';
 import type { Requirement } from './options.ts';
 import { shortfalls } from './shortfalls.ts';
@@ -14,6 +15,7 @@ export interface Heading {
   patch: { name: string; sha256: string };
   require: Requirement[];
   caveats: string[];
+  hasNoCase: boolean;
   disclosure: Disclosure;
 }
 
@@ -73,7 +75,7 @@ export function writeVerdict(
     | undefined;
   const found = combine(...sources.map(({ evidence }) => evidence));
   const missing = built
-    ? shortfalls(heading.case, found, heading.require, claimed !== undefined)
+    ? shortfalls(heading.case, found, heading.require, heading.hasNoCase)
     : combine({ untested: ['No check was run on the patch.'] });
   const findings = sources
     .flatMap(({ evidence, origin, log }) =>
@@ -85,7 +87,11 @@ export function writeVerdict(
     }));
   const gaps = [
     ...sources.flatMap(({ evidence, origin, log }) =>
-      evidence.gaps.map((gap) => ({ ...gap, ...origin, log })),
+      evidence.gaps.map((gap) => ({
+        ...(heading.hasNoCase ? withFlagHint(gap, origin.check) : gap),
+        ...origin,
+        log,
+      })),
     ),
     ...missing.gaps,
   ];
@@ -114,6 +120,7 @@ export function writeVerdict(
     searches: checks.flatMap(({ assessment }) => assessment.search ?? []),
     disclosure: heading.disclosure,
     reproducers: claimed?.reproducers,
+    strength: examination.strength,
   };
   // The library hands out exactly what is stored and printed, with no key that is undefined.
   return { verdict: JSON.parse(JSON.stringify(verdict)) as Verdict, logs };

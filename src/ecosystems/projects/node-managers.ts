@@ -45,33 +45,30 @@ export function findManager(files: TreeFiles, folder: string): Manager {
   const name =
     declared ?? (has(...PNPM_FILES) ? 'pnpm' : has('yarn.lock') && !has(...NPM_LOCKS) ? 'yarn' : 'npm');
 
+  // A dependency's install script often wants a host that is out of reach, for a file that no test reads.
+  const orNoScripts = (install: string): string => `(${install} || ${install} --ignore-scripts)`;
+
   if (name === 'pnpm') {
     const format = /^lockfileVersion: \W?(\d+)/m.exec(readIn(files, root, 'pnpm-lock.yaml'))?.[1] ?? '';
     const major = version ?? PNPM_BY_LOCKFILE[format] ?? '10';
-    return { name, root, package: `pnpm@${major}`, install: 'pnpm install', env: {} };
+    return { name, root, package: `pnpm@${major}`, install: orNoScripts('pnpm install'), env: {} };
   }
-  if (name === 'yarn') {
-    const isBerry = version
-      ? !version.startsWith('1.')
-      : readIn(files, root, 'yarn.lock').includes('__metadata:');
-    if (!isBerry)
-      return {
-        name,
-        root,
-        package: `yarn@${version ?? 1}`,
-        install: 'yarn install --ignore-engines',
-        env: {},
-      };
-    // Plug'n'Play would hide the runner from npx, and the dependencies from a probe.
-    const env = { YARN_NODE_LINKER: 'node-modules' };
-    return { name, root, package: `@yarnpkg/cli-dist@${version ?? 4}`, install: 'yarn install', env };
+  if (name === 'npm') {
+    // Unlike `npm ci`, this takes a lockfile that is out of step with its manifest. It still keeps the locked versions.
+    return { name, root, install: orNoScripts('npm install --no-save --no-audit --force'), env: {} };
   }
-  // An old lockfile is often out of step with its manifest, which `npm ci` refuses and `npm install` mends.
-  const install = 'npm install --no-save --no-audit --no-fund --legacy-peer-deps';
-  return {
-    name: 'npm',
-    root,
-    install: has(...NPM_LOCKS) ? `(npm ci --no-audit --no-fund || ${install})` : install,
-    env: {},
-  };
+  const isBerry = version
+    ? !version.startsWith('1.')
+    : readIn(files, root, 'yarn.lock').includes('__metadata:');
+  if (!isBerry)
+    return {
+      name: 'yarn',
+      root,
+      package: `yarn@${version ?? 1}`,
+      install: orNoScripts('yarn install'),
+      env: { YARN_IGNORE_ENGINES: 'true' },
+    };
+  // Plug'n'Play would hide the runner from npx, and the dependencies from a probe.
+  const env = { YARN_NODE_LINKER: 'node-modules' };
+  return { name: 'yarn', root, package: `@yarnpkg/cli-dist@${version ?? 4}`, install: 'yarn install', env };
 }

@@ -3,7 +3,7 @@ import type { Gap } from '../../verdict/verdict.ts';
 import { combine, type Evidence, excerpt, listSome, type Proof } from '../evidence.ts';
 import type { Result } from '../tests/results.ts';
 import { WHOLE_RUN } from './trial.ts';
-import type { Weighed } from './weigh.ts';
+import { type Weighed, withWorth } from './weigh.ts';
 
 const DETAIL_LINES = 8;
 const ADD_ONE =
@@ -22,9 +22,6 @@ export const noReproducer = (why: string, detail?: string, cure = ADD_ONE): Gap 
   affects: ['closed'],
   detail,
 });
-
-export const withWorth = (weighed: Weighed[], ...worths: Weighed['worth'][]): Weighed[] =>
-  weighed.filter(({ worth }) => worths.includes(worth));
 
 function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
   const relevant = weighed.filter(

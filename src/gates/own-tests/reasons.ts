@@ -1,5 +1,8 @@
 import { basename } from 'node:path';
+import type { TestCheck } from '../../case/case.ts';
 import { compilerError } from '../../ecosystems/c/compiler.ts';
+import { signalOfStatus } from '../../workspace/endings.ts';
+import type { CheckRun } from '../execute.ts';
 
 const LONGEST_LINE = 1000;
 
@@ -32,6 +35,7 @@ const SIGNS: [reason: string, sign: RegExp][] = [
 
 const UNKNOWN_NAME =
   /([\w$]+)\)? is not (?:a function|a constructor|defined)|name '(\w+)' is not defined|has no attribute '(\w+)'|of undefined \(reading '([\w$]+)'\)/;
+const ASSERTION = /AssertionError|ERR_ASSERTION|assertion .*failed|panicked at|^panic: |^fatal error: /im;
 const NO_FILE = /ENOENT|no such file|FileNotFound|NoSuchFile|not found|cannot open/i;
 
 function reasonIn(line: string, { oldCode, newFiles }: Lacking): string | undefined {
@@ -50,4 +54,20 @@ export function unrealReason(failure: string, lacking: Lacking): string | undefi
     if (reason) return reason;
   }
   return compilerError(failure) ? 'it does not compile' : undefined;
+}
+
+/** The same for a whole run. One that fails before any test starts must show an assertion or a crash. */
+export function whyRunFailed(
+  { ending, output, report, crashes }: CheckRun,
+  { format }: TestCheck,
+  lacking: Lacking,
+): string | undefined {
+  if (ending.kind !== 'exited') return undefined;
+  const neverStarted =
+    format !== 'exit-code' && (report.tests.length === 0 || report.tests.some(({ container }) => container));
+  const showsFlaw =
+    crashes.length > 0 || signalOfStatus(ending.status) !== undefined || ASSERTION.test(output);
+  return (
+    unrealReason(output, lacking) ?? (neverStarted && !showsFlaw ? 'a test file does not load' : undefined)
+  );
 }

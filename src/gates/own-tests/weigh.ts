@@ -1,18 +1,24 @@
 import type { TestCheck } from '../../case/case.ts';
+import { onlyTests } from '../../ecosystems/projects/only-tests.ts';
 import { meansTest } from '../../ecosystems/reports/find-tests.ts';
 import { logRun } from '../execute.ts';
 import { once, type Tree } from '../lab.ts';
-import { type Result, type Results, type Status, statusIn } from '../tests/results.ts';
-import { type Rounds, rule } from '../tests/rulings.ts';
-import { type Lacking, unrealReason } from './reasons.ts';
+import { type Result, type Results, statusIn } from '../tests/results.ts';
+import { confirm } from './confirm.ts';
+import { type Lacking, unrealReason, whyRunFailed } from './reasons.ts';
 import { type Built, type Trial, tryTests, WHOLE_RUN } from './trial.ts';
 
-const SLOW_MS = 30_000;
-const ROUNDS: Rounds = { enough: 5, most: 20 };
-const ROUNDS_WHEN_SLOW: Rounds = { enough: 3, most: 5 };
 // The flaw may be a hang, which must not cost the whole time limit in every round.
 const LEAST_PATIENCE_MS = 15_000;
 const PATIENCE = 10;
+
+/** With no case file, the tests that a patch brings are its claim that a flaw is gone. */
+export interface Claim {
+  /** The one test that shows the flaw. */
+  reproducer?: string;
+  /** Whether the suite's command is our own, and so can be narrowed to the patch's tests. */
+  mayNarrow: boolean;
+}
 
 /**
  * What one of the patch's tests is worth.
@@ -31,8 +37,7 @@ export interface Scales {
   base: Built;
   patched: Tree;
   lacking: Lacking;
-  /** The name of the one test to weigh as a reproducer. */
-  picked?: string;
+  claim: Claim;
   /** The base's own version of these tests, on the base and on the patched tree. */
   oldResults(side: 'base' | 'patched'): Promise<Results>;
   /** The patched tree's results with the patch's snapshots in place. */
@@ -40,70 +45,34 @@ export interface Scales {
 }
 
 export interface Weighing {
+  check: TestCheck;
   weighed: Weighed[];
   onPatched: Trial;
+  /** The output of the base's build, if that failed with these tests. */
+  unbuilt?: string;
   log: string[];
 }
 
-export const isPicked = (picked: string | undefined, test: Result): boolean =>
-  picked !== undefined && (meansTest(picked, test) || test.id === WHOLE_RUN);
+export const withWorth = (weighed: Weighed[], ...worths: Weighed['worth'][]): Weighed[] =>
+  weighed.filter(({ worth }) => worths.includes(worth));
 
-/** Runs both trees again until luck cannot explain what the first runs showed. */
-async function confirm(open: Weighed[], first: Trial[], again: () => Promise<Trial[]>): Promise<Weighed[]> {
-  const rounds = first.some(({ run }) => run.durationMs > SLOW_MS || run.ending.kind === 'stopped')
-    ? ROUNDS_WHEN_SLOW
-    : ROUNDS;
-  const trials = [first];
-  const settled: Weighed[] = [];
-  for (let waiting = open; waiting.length > 0; ) {
-    trials.push(await again());
-    waiting = waiting.filter((each) => {
-      const [base = [], patched = []] = [0, 1].map((side) =>
-        trials.map((pair): Status => pair[side]?.results.get(each.test.id)?.status ?? 'absent'),
-      );
-      const isReproducer = each.worth === 'reproduces';
-      // A reproducer is a test that the base "breaks".
-      const ruling = isReproducer ? rule(patched, base, rounds) : rule(base, patched, rounds);
-      const isBorneOut = ruling === (each.worth === 'unmet' ? 'unmet' : 'broken');
-      const hasSlipped = isReproducer && patched.some((status) => status !== 'passed');
-      if (ruling || hasSlipped) settled.push(isBorneOut && !hasSlipped ? each : { ...each, worth: 'flaky' });
-      return !ruling && !hasSlipped;
-    });
-  }
-  return settled;
-}
-
-/** Runs some of the patch's tests on both trees, and tells what each is worth. */
-export async function weigh(scales: Scales): Promise<Weighing> {
-  const { check, base, patched, lacking, picked } = scales;
-  const onPatched = await tryTests(patched, check);
-  const timeoutMs = Math.max(LEAST_PATIENCE_MS, PATIENCE * onPatched.run.durationMs);
-  const baseCheck = {
-    ...check,
-    timeoutMs: Math.min(Math.ceil(timeoutMs), patched.workspace.case.limits.timeoutMs),
-  };
-  const isComparable = base.tree && onPatched.run.ending.kind === 'exited';
-  const onBase = isComparable ? await tryTests(base.tree, baseCheck) : undefined;
-  const [oldOnBase, oldOnPatched] = [
-    once(() => scales.oldResults('base')),
-    once(() => scales.oldResults('patched')),
-  ];
+/** What each test seems to be worth after one run on each tree. */
+async function firstLook(scales: Scales, onBase: Trial | undefined, onPatched: Trial): Promise<Weighed[]> {
+  const { lacking, claim } = scales;
+  const oldOnBase = once(() => scales.oldResults('base'));
+  const oldOnPatched = once(() => scales.oldResults('patched'));
   const withSnapshots = once(scales.withSnapshots);
-
-  const reasonOf = (failure: Result, trial: Trial): string | undefined =>
-    unrealReason(
-      failure.id === WHOLE_RUN && trial.run.ending.kind === 'exited'
-        ? trial.run.output
-        : (failure.detail ?? ''),
-      lacking,
-    );
+  const reasonOf = (failure: Result, { run }: Trial): string | undefined =>
+    failure.id === WHOLE_RUN
+      ? whyRunFailed(run, scales.check, lacking)
+      : unrealReason(failure.detail ?? '', lacking);
 
   const judge = async (test: Result): Promise<Weighed | undefined> => {
     const before = onBase?.results.get(test.id);
     const hasFailed = before?.status === 'failed' || test.status === 'failed';
     if (test.status === 'skipped') return undefined;
     if (!hasFailed) return before?.status === 'passed' ? { test, worth: 'harmless' } : undefined;
-    const isChosen = picked !== undefined && meansTest(picked, test);
+    const isChosen = claim.reproducer !== undefined && meansTest(claim.reproducer, test);
     // A test that the base's own suite fails is not the patch's claim.
     if (!isChosen && statusIn(await oldOnBase(), test.id) === 'failed') return undefined;
     const reason = before?.status === 'failed' && onBase ? reasonOf(before, onBase) : undefined;
@@ -121,33 +90,67 @@ export async function weigh(scales: Scales): Promise<Weighing> {
 
   const weighed: Weighed[] = [];
   for (const test of onPatched.results.values()) {
-    // Where tests have names, one of those says more than the run as a whole.
-    const isSaid =
-      test.id === WHOLE_RUN &&
-      weighed.some(({ worth }) => worth === 'reproduces') &&
-      test.status === 'passed';
-    const judged = isSaid ? undefined : await judge(test);
+    const judged = await judge(test);
     if (judged) weighed.push(judged);
   }
-  const log = [
-    onBase
-      ? logRun("base, with the patch's tests", check, onBase.run)
-      : base.tree
-        ? ''
-        : `=== base, with the patch's tests: build\n${base.output}`,
-    logRun('patched, with its own tests', check, onPatched.run),
-  ].filter(Boolean);
-  if (!onBase || !base.tree) return { weighed, onPatched, log };
+  return weighed;
+}
 
-  const isDecisive = ({ test, worth }: Weighed): boolean =>
-    worth === 'regresses' ||
-    (worth === 'reproduces' && picked === undefined) ||
-    ((worth === 'reproduces' || worth === 'unmet') && isPicked(picked, test));
-  const again = async (): Promise<Trial[]> => [
-    await tryTests(base.tree, baseCheck),
-    await tryTests(patched, check),
+/** Runs some of the patch's tests on both trees, and tells what each is worth. */
+export async function weigh(scales: Scales): Promise<Weighing> {
+  const { check, base, patched, claim } = scales;
+  const onPatched = await tryTests(patched, check);
+  const patience = Math.ceil(Math.max(LEAST_PATIENCE_MS, PATIENCE * onPatched.run.durationMs));
+  const timeoutMs = Math.min(patience, patched.workspace.case.limits.timeoutMs);
+  const log = [logRun('patched, with its own tests', check, onPatched.run)];
+  if (onPatched.run.ending.kind !== 'exited') return { check, weighed: [], onPatched, log };
+  if (!base.tree) {
+    log.unshift(`=== base, with the patch's tests: build\n${base.output}`);
+    return {
+      check,
+      weighed: await firstLook(scales, undefined, onPatched),
+      onPatched,
+      unbuilt: base.output,
+      log,
+    };
+  }
+  const onBase = await tryTests(base.tree, { ...check, timeoutMs });
+  log.unshift(logRun("base, with the patch's tests", check, onBase.run));
+  const weighed = await firstLook(scales, onBase, onPatched);
+
+  const isPicked = (test: Result): boolean =>
+    claim.reproducer === undefined || meansTest(claim.reproducer, test);
+  const named = withWorth(weighed, 'reproduces').filter(
+    ({ test }) => test.id !== WHOLE_RUN && isPicked(test),
+  );
+  // A run that dies names no test. It stands for one that the patched tree ran, and of which the base said nothing.
+  const isUnheard = (test: Result): boolean => isPicked(test) && !onBase.results.has(test.id);
+  const standsIn =
+    named.length === 0 &&
+    (check.format === 'exit-code' ||
+      claim.reproducer === undefined ||
+      [...onPatched.results.values()].some(isUnheard));
+  const decisive = [
+    ...(standsIn ? withWorth(weighed, 'reproduces').filter(({ test }) => test.id === WHOLE_RUN) : named),
+    ...withWorth(weighed, 'regresses'),
+    ...(claim.reproducer === undefined
+      ? []
+      : withWorth(weighed, 'unmet').filter(({ test }) => isPicked(test))),
   ];
-  const confirmed = await confirm(weighed.filter(isDecisive), [onBase, onPatched], again);
-  const others = weighed.filter((each) => !isDecisive(each) && each.worth !== 'reproduces');
-  return { weighed: [...confirmed, ...others], onPatched, log };
+  // Go keeps a whole package's tests in one run, and the others may be slow.
+  const canNarrow =
+    claim.mayNarrow && check.format === 'go' && decisive.every(({ test }) => test.id !== WHOLE_RUN);
+  const run =
+    (canNarrow &&
+      onlyTests(
+        check,
+        decisive.map(({ test }) => test),
+      )) ||
+    check.run;
+  const confirmed = await confirm(decisive, [onBase, onPatched], async () => [
+    await tryTests(base.tree, { ...check, run, timeoutMs }),
+    await tryTests(patched, { ...check, run }),
+  ]);
+  const others = weighed.filter((each) => !decisive.includes(each) && each.worth !== 'reproduces');
+  return { check, weighed: [...confirmed, ...others], onPatched, log };
 }

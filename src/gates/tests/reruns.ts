@@ -11,6 +11,9 @@ const SLOW_SUITE_MS = 30_000;
 const ROUNDS: Rounds = { enough: 5, most: 20 };
 const ROUNDS_WHEN_SLOW: Rounds = { enough: 3, most: 5 };
 
+export const roundsFor = (durationMs: number): Rounds =>
+  durationMs > SLOW_SUITE_MS ? ROUNDS_WHEN_SLOW : ROUNDS;
+
 export interface TestBaseline {
   runner: Runner<TestCheck>;
   /** Each run of the base so far. Reruns are added here, so that later patches share them. */
@@ -51,7 +54,7 @@ export async function rerunSuspects(
   first: Results,
 ): Promise<{ suspects: Suspect[]; cutShort?: { run: CheckRun; side: 'base' | 'patched' } }> {
   const { check, lab, firstOnBase } = runner;
-  const rounds = firstOnBase.durationMs > SLOW_SUITE_MS ? ROUNDS_WHEN_SLOW : ROUNDS;
+  const rounds = roundsFor(firstOnBase.durationMs);
   const suspects: Suspect[] = [];
   const onPatched = [first];
   let open = findSuspects(check, runs[0], first, patched);

@@ -1,0 +1,107 @@
+import { posix } from 'node:path';
+import type { TestCheck } from '../../case/case.ts';
+import { focusFor } from '../../ecosystems/projects/focus.ts';
+import { changedFiles } from '../code/changed-files.ts';
+import type { PatchedTree, Tree } from '../lab.ts';
+import type { Results } from '../tests/results.ts';
+import type { TestEdits } from './test-edits.ts';
+import { buildWith, tryTests } from './trial.ts';
+import { type Claim, type Weighing, weigh, withWorth } from './weigh.ts';
+
+const MOST_FILES_ALONE = 8;
+
+export interface Job {
+  base: Tree;
+  /** The suite's command, under the gate's name. */
+  suite: TestCheck;
+  claim: Claim;
+  patched: PatchedTree;
+  edits: TestEdits;
+  /** The patched tree with its own tests. */
+  own: Tree;
+}
+
+function narrowing({ suite, claim, patched }: Job) {
+  const focus = claim.mayNarrow ? focusFor(suite) : undefined;
+  const local = (path: string): string => posix.relative(patched.workspace.case.workdir, path);
+  return {
+    holdsTests: (path: string): boolean =>
+      !local(path).startsWith('../') && (focus?.holdsTests(local(path)) ?? false),
+    /** With no files, the whole suite. */
+    check: (files: string[]): TestCheck => ({
+      ...suite,
+      run: focus && files.length > 0 ? focus.command(files.map(local)) : suite.run,
+    }),
+  };
+}
+
+/** Weighs the tests in these files. `leftOut` are test files that stay off the base. */
+async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Promise<Weighing> {
+  const { claim, patched, edits, own } = job;
+  const { workspace, changes } = patched;
+  const checkOf = narrowing(job).check;
+  const forBase = edits.forBase.filter(({ path }) => !leftOut.includes(path));
+  const base = await buildWith(workspace, job.base, forBase);
+  const old = files.filter((path) => workspace.source.files.has(path));
+  const resultsOn = async (tree: Tree | undefined, some: string[]): Promise<Results> =>
+    tree ? (await tryTests({ ...tree, workspace }, checkOf(some))).results : new Map();
+
+  return weigh({
+    check: checkOf(files),
+    base,
+    patched: own,
+    claim,
+    lacking: {
+      oldCode: changedFiles(patched)
+        .flatMap(({ before }) => before)
+        .join('\n'),
+      newFiles: changes
+        .filter(({ kind, path }) => kind === 'added' && !forBase.some((edit) => edit.path === path))
+        .map(({ path }) => path),
+    },
+    oldResults: (side) =>
+      resultsOn(files.length > 0 && old.length === 0 ? undefined : side === 'base' ? job.base : patched, old),
+    withSnapshots: async () =>
+      resultsOn(
+        edits.snapshots.length > 0
+          ? (await buildWith(workspace, patched, [...edits.forPatched, ...edits.snapshots])).tree
+          : undefined,
+        files,
+      ),
+  });
+}
+
+const hasReproducer = ({ weighed }: Weighing): boolean => withWorth(weighed, 'reproduces').length > 0;
+
+/** Tries the patch's test files together, then one by one, since one that cannot load may stop the others. */
+export async function searchTests(job: Job): Promise<Weighing> {
+  const { paths } = job.edits;
+  const files = paths.filter(narrowing(job).holdsTests);
+  const together = await weighFiles(job, files);
+  if (hasReproducer(together) || together.onPatched.run.ending.kind !== 'exited') return together;
+
+  const programs = files.length > 0 ? files : paths.filter((path) => /\.(rs|c|cc|cpp)$/.test(path));
+  const hasStopped = together.unbuilt !== undefined || withWorth(together.weighed, 'unreal').length > 0;
+  const attempts = [
+    ...(hasStopped && programs.length > 1 ? programs.slice(0, MOST_FILES_ALONE) : []).map(
+      (file) => () =>
+        weighFiles(
+          job,
+          files.length > 0 ? [file] : [],
+          programs.filter((other) => other !== file),
+        ),
+    ),
+    // Changed data or helpers may feed the tests of any file, and the chosen test may be in any.
+    ...(files.length > 0 && (files.length < paths.length || job.claim.reproducer !== undefined)
+      ? [() => weighFiles(job, [])]
+      : []),
+  ];
+  for (const attempt of attempts) {
+    const other = await attempt();
+    if (!hasReproducer(other)) continue;
+    const failing = withWorth(together.weighed, 'unmet', 'broken', 'regresses');
+    const unseen = failing.filter(({ test }) => !other.weighed.some((each) => each.test.id === test.id));
+    return { ...other, weighed: [...other.weighed, ...unseen], log: [...together.log, ...other.log] };
+  }
+  return together;
+}

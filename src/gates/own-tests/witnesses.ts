@@ -1,0 +1,41 @@
+import { onlyTests, unitOf } from '../../ecosystems/projects/only-tests.ts';
+import type { Edit } from '../../workspace/lay.ts';
+import type { Listed } from '../lab.ts';
+import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';
+import { runsApart, type Witness } from '../witness.ts';
+import { tryTests, WHOLE_RUN } from './trial.ts';
+import { type Claim, type Weighing, withWorth } from './weigh.ts';
+
+/** The patch's tests as a whole, and apart from them those that pass on the base too, which are valid use. */
+export function witnessesOf(
+  listed: Listed,
+  { check, weighed, onPatched }: Weighing,
+  edits: Edit[],
+  claim: Claim,
+): Witness[] {
+  const witness = (run: string, tests: Result[], isValidUse: boolean): Witness => ({
+    check: listed,
+    isValidUse,
+    costMs: onPatched.run.durationMs,
+    edits: edits.length > 0 ? edits : undefined,
+    async differences(tree) {
+      const trial = await tryTests(tree, { ...check, run });
+      const notPassing = (results: Results): string[] =>
+        tests.map(({ id }) => id).filter((id) => statusIn(results, id) !== 'passed');
+      return runsApart(onPatched.run, trial.run, (each) =>
+        each === trial.run ? notPassing(trial.results) : [],
+      );
+    },
+  });
+  const passing = withStatus(onPatched.results, 'passed');
+  const harmless = new Set(withWorth(weighed, 'harmless').map(({ test }) => test.id));
+  const named = [...onPatched.results.values()].filter(
+    ({ id, status }) => id !== WHOLE_RUN && status !== 'skipped',
+  );
+  const attacks = new Set(
+    named.filter(({ id }) => !harmless.has(id)).map((test) => unitOf(test, check.format)),
+  );
+  const valid = named.filter((test) => !attacks.has(unitOf(test, check.format)));
+  const validOnly = claim.mayNarrow ? onlyTests(check, valid) : undefined;
+  return [witness(check.run, passing, false), ...(validOnly ? [witness(validOnly, valid, true)] : [])];
+}
