@@ -1,11 +1,9 @@
 import { chownSync, closeSync, constants, openSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { join } from 'node:path';
-import { runSystemProgram } from './folders.ts';
+import type { TakePipe } from './pipes.ts';
 import type { Output } from './sandbox.ts';
 
-const STREAMS = ['stdout', 'stderr', 'services'] as const;
-type StreamName = (typeof STREAMS)[number];
+type StreamName = 'stdout' | 'stderr' | 'services';
 
 export interface Capture {
   /** The ends to hand to the child. */
@@ -20,8 +18,8 @@ export interface Capture {
  * Collects a command's output through real pipes that its user owns. Node's own "pipes" are sockets,
  * on which a script's `> /dev/stderr` fails.
  */
-export async function openCapture(folder: string, limitBytes: number, owner?: number): Promise<Capture> {
-  await runSystemProgram('mkfifo', '--mode=600', ...STREAMS.map((name) => join(folder, name)));
+export async function openCapture(takePipe: TakePipe, limitBytes: number, owner?: number): Promise<Capture> {
+  const files = { stdout: await takePipe(), stderr: await takePipe(), services: await takePipe() };
   const chunks: { name: StreamName; data: Buffer }[] = [];
   const closed: Promise<unknown>[] = [];
   let room = limitBytes;
@@ -31,7 +29,7 @@ export async function openCapture(folder: string, limitBytes: number, owner?: nu
   });
 
   const open = (name: StreamName): number => {
-    const file = join(folder, name);
+    const file = files[name];
     if (owner !== undefined) chownSync(file, owner, owner);
     const readEnd = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
     const writeEnd = openSync(file, constants.O_WRONLY);

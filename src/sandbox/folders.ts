@@ -1,13 +1,16 @@
 import { execFile } from 'node:child_process';
-import type { BigIntStats } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
+import { type BigIntStats, lchownSync, lstatSync, readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { relative } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { visitIfSmall } from './small-tree.ts';
 
 export const runProgram = promisify(execFile);
 
 /** Where the system's own programs are, whatever the caller's PATH says. */
 export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+
+const ENTRIES_A_TURN = 200;
 
 export interface Entry {
   /** Relative to the root of the walk. */
@@ -30,29 +33,31 @@ export const under = (root: string, rawPath: Buffer): Buffer =>
   Buffer.concat([Buffer.from(`${root}/`), rawPath]);
 
 /** Lists all that is under a folder, in order and parents first. It never follows a link. */
-export async function* walk(
-  root: string,
-  options: WalkOptions = {},
-  prefix = Buffer.alloc(0),
-): AsyncGenerator<Entry> {
-  const onError = (error: NodeJS.ErrnoException): undefined => {
-    if (!options.lenient) throw error;
-    options.onPassedOver?.(error);
+export async function* walk(root: string, options: WalkOptions = {}): AsyncGenerator<Entry> {
+  // Blocking calls cost a fraction of a trip to the thread pool, so it makes them in short bursts.
+  const attempt = <T>(call: () => T): T | undefined => {
+    try {
+      return call();
+    } catch (error) {
+      if (!options.lenient) throw error;
+      options.onPassedOver?.(error as NodeJS.ErrnoException);
+      return undefined;
+    }
   };
-  const names = (await readdir(under(root, prefix), { encoding: 'buffer' }).catch(onError)) ?? [];
-  const paths = names.sort(Buffer.compare).map((name) => Buffer.concat([prefix, name]));
-  const entries = await Promise.all(
-    paths
-      .filter((rawPath) => !options.skip?.(rawPath.toString()))
-      .map(async (rawPath) => ({
-        rawPath,
-        stats: await lstat(under(root, rawPath), { bigint: true }).catch(onError),
-      })),
-  );
-  for (const { rawPath, stats } of entries) {
+  const pending: Buffer[] = [];
+  const enter = (prefix: Buffer): void => {
+    const names = attempt(() => readdirSync(under(root, prefix), { encoding: 'buffer' })) ?? [];
+    for (const name of names.sort(Buffer.compare).reverse()) pending.push(Buffer.concat([prefix, name]));
+  };
+  enter(Buffer.alloc(0));
+  for (let seen = 1; pending.length > 0; seen++) {
+    if (seen % ENTRIES_A_TURN === 0) await nextTurn();
+    const rawPath = pending.pop() as Buffer;
+    const path = rawPath.toString();
+    const stats = !options.skip?.(path) && attempt(() => lstatSync(under(root, rawPath), { bigint: true }));
     if (!stats) continue;
-    yield { path: rawPath.toString(), rawPath, stats };
-    if (stats.isDirectory()) yield* walk(root, options, Buffer.concat([rawPath, Buffer.from('/')]));
+    yield { path, rawPath, stats };
+    if (stats.isDirectory()) enter(Buffer.concat([rawPath, Buffer.from('/')]));
   }
 }
 
@@ -67,6 +72,12 @@ export async function runSystemProgram(name: string, ...args: string[]): Promise
 
 /** Sandboxed code can leave folders with no permissions, or deeper than `fs.rm` can name. */
 export async function removeFolder(folder: string): Promise<void> {
+  if (visitIfSmall(folder, (path, isFolder) => (isFolder ? rmdirSync : unlinkSync)(path))) return;
   const script = 'rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwX -- "$1"; rm -rf -- "$1"; }';
   await runSystemProgram('sh', '-c', script, 'sh', folder);
+}
+
+export async function giveFolder(folder: string, owner: number): Promise<void> {
+  if (visitIfSmall(folder, (path) => lchownSync(path, owner, owner))) return;
+  await runSystemProgram('chown', '-hR', `${owner}:${owner}`, '--', folder);
 }

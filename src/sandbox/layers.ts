@@ -1,5 +1,4 @@
-import { type BigIntStats, lstatSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { type BigIntStats, lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { runSystemProgram, walk } from './folders.ts';
 import { findReplaced, readReplaced, recordReplaced } from './replaced-folders.ts';
@@ -35,8 +34,8 @@ function describeWrite(root: string, path: string, stats: BigIntStats): Write {
 
 async function emptyOverlay(below: Layer, folder: string): Promise<TopLayer> {
   for (const area of AREAS) {
-    await mkdir(join(folder, area));
-    await mkdir(join(folder, `${area}-work`));
+    mkdirSync(join(folder, area));
+    mkdirSync(join(folder, `${area}-work`));
   }
   return {
     layer: { folders: [...below.folders, folder] },

@@ -8,6 +8,7 @@ const GROUP_NAME = /^patchassay-(\d+)-/;
 export interface MemoryCgroup {
   /** Goes before a command, to start it inside the group. */
   enter: string[];
+  processes(): number[];
   killedSomething(): boolean;
   remove(): void;
 }
@@ -44,6 +45,8 @@ export function createMemoryCgroup(parent: string, bytes: number): MemoryCgroup 
   writeFileSync(join(group, 'memory.swappiness'), '0');
   return {
     enter: ['/bin/sh', '-c', 'echo 0 > "$0" && exec "$@"', join(group, 'tasks')],
+    processes: () =>
+      [...new Set(readFileSync(join(group, 'cgroup.procs'), 'utf8').match(/\d+/g))].map(Number),
     killedSomething: () => /^oom_kill [1-9]/m.test(readFileSync(join(group, 'memory.oom_control'), 'utf8')),
     remove: () => removeGroup(group),
   };

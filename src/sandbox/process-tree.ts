@@ -1,12 +1,21 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+// Shared, since `readFileSync` takes new memory for each of these files, and collecting that costs more than reading.
+const page = Buffer.alloc(2 ** 12);
+
 function readProcessFile(pid: number, name: string): string {
+  let [text, file] = ['', -1];
   try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    file = openSync(`/proc/${pid}/${name}`, 'r');
+    for (let size = readSync(file, page); size > 0; size = readSync(file, page))
+      text += page.toString('latin1', 0, size);
+    return text;
   } catch {
     // It ended while we looked.
     return '';
+  } finally {
+    if (file >= 0) closeSync(file);
   }
 }
 

@@ -1,9 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { runProgram, runSystemProgram } from '../folders.ts';
+import { giveFolder, runProgram } from '../folders.ts';
 import { AREAS, type Layering } from '../layers.ts';
 import { findCgroupParent } from '../memory-cgroup.ts';
+import { pipeSupply } from '../pipes.ts';
 import type { NoSandbox, Sandbox, SandboxLimits } from '../sandbox.ts';
 import { findProgram, findToolchains } from '../toolchains.ts';
 import { explainFailure, explainMissing } from './cures.ts';
@@ -42,8 +43,7 @@ function toSandbox(host: Host, version: string, fingerprint: string): Sandbox {
       syscallFilter: host.filter ? 'on' : 'off',
     },
     async adopt(folder) {
-      if (host.asRoot)
-        await runSystemProgram('chown', '-hR', `${UNPRIVILEGED_ID}:${UNPRIVILEGED_ID}`, '--', folder);
+      if (host.asRoot) await giveFolder(folder, UNPRIVILEGED_ID);
     },
     run: (request) => runInBubblewrap(host, request),
   };
@@ -75,6 +75,7 @@ export async function openBubblewrap(options: SandboxOptions): Promise<Sandbox |
     path: toolchains.path,
     modern: help.includes('--disable-userns'),
     filter: syscallFilter(),
+    takePipe: pipeSupply(options.folder),
   };
 
   const mayOverlay = options.layering !== 'copy' && help.includes('--overlay-src');

@@ -1,10 +1,11 @@
-import { chown, mkdir, readdir } from 'node:fs/promises';
+import { chownSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { openCapture } from '../capture.ts';
 import { runSystemProgram } from '../folders.ts';
 import { launcherCommand } from '../launcher.ts';
 import { createTopLayer } from '../layers.ts';
 import { createMemoryCgroup } from '../memory-cgroup.ts';
+import type { TakePipe } from '../pipes.ts';
 import type { Ending, SandboxRequest, SandboxResult } from '../sandbox.ts';
 import { diskUse } from '../watchdog.ts';
 import { ARGUMENTS_FD, bubblewrapArguments, type Setting } from './arguments.ts';
@@ -17,6 +18,7 @@ export interface Host extends Setting {
   bubblewrap: string;
   asRoot: boolean;
   cgroupParent?: string;
+  takePipe: TakePipe;
 }
 
 export async function runInBubblewrap(host: Host, request: SandboxRequest): Promise<SandboxResult> {
@@ -35,11 +37,10 @@ export async function runInBubblewrap(host: Host, request: SandboxRequest): Prom
 
 async function run(host: Host, request: SandboxRequest): Promise<SandboxResult> {
   const { folder, limits, signal } = request;
-  await mkdir(folder);
+  mkdirSync(folder);
   const top = await createTopLayer(host.layering, request.layer, folder);
   const owner = host.asRoot ? UNPRIVILEGED_ID : undefined;
-  if (owner)
-    for (const name of ['.', ...(await readdir(folder))]) await chown(join(folder, name), owner, owner);
+  if (owner) for (const name of ['.', ...readdirSync(folder)]) chownSync(join(folder, name), owner, owner);
 
   const stage = host.asRoot ? createRootStage(host.bubblewrap) : undefined;
   const options = bubblewrapArguments(request, host, stage?.reach ?? ((source) => source));
@@ -54,7 +55,7 @@ async function run(host: Host, request: SandboxRequest): Promise<SandboxResult> 
     (await diskUse(folder)) - top.initialBytes >= limits.diskBytes;
 
   try {
-    const capture = await openCapture(folder, limits.outputBytes, owner);
+    const capture = await openCapture(host.takePipe, limits.outputBytes, owner);
     const launch = { command, options, filter: host.filter, capture, isOverDisk, cgroup };
     const start = performance.now();
     const result = await supervise(launch, request);

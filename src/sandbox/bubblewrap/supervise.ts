@@ -86,6 +86,8 @@ export async function supervise(
   let forced: Ending | undefined;
   let timer: NodeJS.Timeout | undefined;
 
+  // A cgroup lists its own, which spares a look at every process of the machine.
+  const processes = (): number[] => launch.cgroup?.processes() ?? processTree(child.pid as number);
   const kill = (): void => {
     if (child.pid !== undefined && !finished.signal.aborted) killGroup(child.pid);
   };
@@ -107,7 +109,7 @@ export async function supervise(
     const [word, index] = line.split(' ');
     const service = request.services?.[Number(index)];
     if (word === 'waiting') {
-      stages = processTree(child.pid as number);
+      stages = processes();
       // A sandbox that was killed as it started may have missed the signal. With no answer, it gives up.
       if (forced || request.signal?.aborted || finished.signal.aborted) control.end();
       else control.write('go\n');
@@ -127,8 +129,7 @@ export async function supervise(
   if (request.signal?.aborted) kill();
   const isOverMemory = async (): Promise<boolean> =>
     // The kernel kills only the largest process, and the rest may wait for that one for ever.
-    launch.cgroup?.killedSomething() ||
-    usesMoreMemoryThan(processTree(child.pid as number), request.limits.memoryBytes);
+    launch.cgroup?.killedSomething() || usesMoreMemoryThan(processes(), request.limits.memoryBytes);
   void launch.capture.overflow.then(stopAt('output'));
   void watch(isOverMemory, finished.signal).then(stopAt('memory'));
   void watch(launch.isOverDisk, finished.signal).then(stopAt('disk'));
