@@ -1,0 +1,30 @@
+import { relative } from 'node:path';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+/** By the start of their paths under `test/`. All else takes a few seconds. */
+const SLOWEST_FIRST = [
+  'cli/validate',
+  'probes/detectors/search',
+  'cli/install',
+  'real/',
+  'gates/traps',
+  'gates/old-bugs',
+  'probes/gate',
+  'gates/',
+  'cli/',
+  'sandbox/',
+  'workspace/',
+  'probes/',
+];
+
+/** A long file that starts last leaves a core idle. On a first run, vitest knows files only by their size. */
+export class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => {
+      const path = relative(this.ctx.config.root, moduleId);
+      const index = SLOWEST_FIRST.findIndex((start) => path.startsWith(`test/${start}`));
+      return index < 0 ? SLOWEST_FIRST.length : index;
+    };
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
