@@ -54,7 +54,11 @@ export function caseText({ fields, comments }: Pick<Draft, 'fields' | 'comments'
   for (const [place, comment] of Object.entries(comments)) {
     const path = place.split('.');
     const node = nodeAt(document, path);
-    if (node) Object.assign(node, { commentBefore: wrap(comment), spaceBefore: path.length === 1 });
+    if (node)
+      Object.assign(node, {
+        commentBefore: wrap(comment),
+        spaceBefore: path.length === 1 && place !== given[0]?.[0],
+      });
   }
   // A block scalar cannot hold every run of blanks.
   visit(document, {

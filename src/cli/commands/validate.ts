@@ -7,7 +7,7 @@ import { EXIT } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
 
-function render(trials: Trial[], screen: Screen): string {
+export function renderTrials(trials: Trial[], screen: Screen): string {
   const { paint } = screen;
   const surprises = trials.filter(({ asExpected }) => !asExpected);
   const width = Math.max(...trials.map(({ verdict }) => inert(verdict.patch.name).length));
@@ -33,6 +33,14 @@ function render(trials: Trial[], screen: Screen): string {
   ].join('\n');
 }
 
+export function statusOfTrials(trials: Trial[]): number {
+  const surprises = trials.filter(({ asExpected }) => !asExpected);
+  if (surprises.length === 0) return EXIT.clean;
+  const isTheMachines = ({ verdict }: Trial): boolean =>
+    verdict.gaps.some(({ blame }) => blame === 'infrastructure');
+  return surprises.every(isTheMachines) ? EXIT.inconclusive : EXIT.findings;
+}
+
 export async function run(
   file: string,
   flags: { trustSetup?: boolean; json?: boolean; budget?: number; inputs?: number; seed?: number },
@@ -47,20 +55,20 @@ export async function run(
     onEvent: progress.onEvent,
     signal,
   });
-  const surprises = trials.filter(({ asExpected }) => !asExpected);
   const patches = trials.map(({ verdict, expect }) => ({
     name: verdict.patch.name,
     expect,
     outcome: verdict.outcome,
     run: verdict.run,
   }));
-  const result = { schema: 1, case: trials[0]?.verdict.case, valid: surprises.length === 0, patches };
+  const result = {
+    schema: 1,
+    case: trials[0]?.verdict.case,
+    valid: trials.every(({ asExpected }) => asExpected),
+    patches,
+  };
   process.stdout.write(
-    flags.json ? `${inertJson(result)}\n` : `\n${render(trials, screenFor(process.stdout))}\n`,
+    flags.json ? `${inertJson(result)}\n` : `\n${renderTrials(trials, screenFor(process.stdout))}\n`,
   );
-
-  if (surprises.length === 0) return EXIT.clean;
-  const isTheMachines = ({ verdict }: Trial): boolean =>
-    verdict.gaps.some(({ blame }) => blame === 'infrastructure');
-  return surprises.every(isTheMachines) ? EXIT.inconclusive : EXIT.findings;
+  return statusOfTrials(trials);
 }

@@ -1,0 +1,97 @@
+// The checks that lay a fix's tests over any tree, and run them.
+import { posix } from 'node:path';
+import type { Case, TestCheck } from '../../case/case.ts';
+import { isCFile } from '../../ecosystems/c/source-lists.ts';
+import { focusFor } from '../../ecosystems/projects/focus.ts';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
+import type { DraftFile } from '../draft.ts';
+import { asAppendix } from './rust-tests.ts';
+import type { Reproducer } from './selection.ts';
+import type { TestFile } from './split.ts';
+
+/** What the check exits with when the run fails with no test to name. */
+const FAILED = 70;
+const NOT_LAID = 126;
+
+export interface Suite {
+  subject: Case;
+  test: TestCheck;
+  /** The user's own command is run as it was given. */
+  isDetected: boolean;
+}
+
+export interface WrittenCheck {
+  fields: object;
+  files: [string, DraftFile][];
+}
+
+const placeOf = (folder: string, { path, isInline }: TestFile): string =>
+  posix.join(folder, isInline ? 'appended' : 'tree', path);
+
+const caseFiles = (folder: string, files: TestFile[]): WrittenCheck['files'] =>
+  files.map((file) => [
+    placeOf(folder, file),
+    {
+      content: file.isInline ? asAppendix(file.content.toString()) : file.content,
+      executable: file.executable,
+    },
+  ]);
+
+function laying({ subject, test }: Suite, folder: string, files: TestFile[], deleted: string[]): string {
+  const inTree = (path: string): string => shellWord(`./${posix.relative(subject.workdir, path)}`);
+  // Go, Cargo and Maven compile tests as they run them.
+  const needsBuild =
+    !['go', 'cargo'].includes(test.format) &&
+    files.some(({ path }) => isCFile(path) || /\.[cm]?tsx?$/.test(path));
+  const steps = [
+    deleted.length > 0 && `rm -f ${deleted.map(inTree).join(' ')}`,
+    files.some(({ isInline }) => !isInline) && `cp -R "$CASE_DIR/${folder}/tree/." ${inTree('.')}`,
+    ...files
+      .filter(({ isInline }) => isInline)
+      .map((file) => `cat "$CASE_DIR"/${shellWord(placeOf(folder, file))} >> ${inTree(file.path)}`),
+    needsBuild && subject.build && `(${subject.build}\n) >&2`,
+  ];
+  return `${steps.filter(Boolean).join(' && ')} || exit ${NOT_LAID}`;
+}
+
+/** The suite's command, for these files alone where its runner allows. */
+function running({ subject, test, isDetected }: Suite, paths: string[]): string {
+  const focus = isDetected ? focusFor(test) : undefined;
+  const own = paths
+    .map((path) => posix.relative(subject.workdir, path))
+    .filter((path) => focus?.holdsTests(path));
+  return focus && own.length > 0 ? focus.command(own) : test.run;
+}
+
+/** Another test of the same program could crash it, or take long. */
+function onlyTest({ test, isDetected }: Suite, id: string): string {
+  const name = test.format === 'go' ? / > (\w+)/.exec(id)?.[1] : /^[\w:]+$/.exec(id)?.[0];
+  if (!isDetected || !name || id === WHOLE_RUN) return '';
+  if (test.format === 'go') return ` -run '^${name}$'`;
+  return test.format === 'cargo' ? ` -- --exact ${name}` : '';
+}
+
+export function reproducerCheck(suite: Suite, { id, files, holder }: Reproducer): WrittenCheck {
+  const folder = 'checks/reproducer';
+  const command = running(suite, holder ? [holder] : files.map(({ path }) => path)) + onlyTest(suite, id);
+  const isNamed = id !== WHOLE_RUN;
+  const run = `${laying(suite, folder, files, [])}\n${isNamed ? command : `(${command}\n) || exit ${FAILED}`}`;
+  return {
+    fields: { name: 'reported', kind: 'reproducer', run, shows: isNamed ? { test: id } : { exit: FAILED } },
+    files: caseFiles(folder, files),
+  };
+}
+
+export function maintainerCheck(suite: Suite, files: TestFile[], deleted: string[]): WrittenCheck {
+  const folder = 'hidden/maintainer';
+  const { format, report } = suite.test;
+  const run = `${laying(suite, folder, files, deleted)}\n${running(
+    suite,
+    files.map(({ path }) => path),
+  )}`;
+  return {
+    fields: { name: 'maintainer', kind: 'maintainer', hidden: true, run, format, report },
+    files: caseFiles(folder, files),
+  };
+}

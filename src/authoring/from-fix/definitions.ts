@@ -1,0 +1,119 @@
+// Finds where a file defines its tests, so that one can be shown without the others.
+import { posix } from 'node:path';
+import { type Language, languageOf, type Node, parseFile } from '../../syntax/parse.ts';
+
+/** A test or a group of tests, with the attributes and comments above it. */
+export interface Definition {
+  name: string;
+  start: number;
+  end: number;
+  inner: Definition[];
+}
+
+const JAVASCRIPT_TEST = /^(\w+\.)?[xf]?(it|test|specify|describe|context|suite)\b/;
+const LEADS_IN = /comment$|^attribute_item$/;
+
+const nameOf = (node: Node | null, pattern = /./): string | undefined => {
+  const name = node?.field('name')?.text();
+  return name !== undefined && pattern.test(name) ? name : undefined;
+};
+
+function leadsInto(node: Node): Node[] {
+  const leads: Node[] = [];
+  for (let [next, above] = [node, node.prev()]; above; [next, above] = [above, above.prev()]) {
+    const { start, end } = above.range();
+    const trailsCode =
+      above.prev()?.range().end.line === start.line && !LEADS_IN.test(`${above.prev()?.kind()}`);
+    if (!LEADS_IN.test(`${above.kind()}`) || next.range().start.line - end.line > 1 || trailsCode) break;
+    leads.push(above);
+  }
+  return leads;
+}
+
+const TEST_NAME: Record<Language, (node: Node) => string | undefined> = {
+  javascript(node) {
+    const statement = node.kind() === 'expression_statement' ? node.child(0) : null;
+    const call = statement?.kind() === 'await_expression' ? statement.child(1) : statement;
+    if (call?.kind() !== 'call_expression' || !JAVASCRIPT_TEST.test(call.field('function')?.text() ?? ''))
+      return undefined;
+    const [title, ...rest] =
+      call
+        .field('arguments')
+        ?.children()
+        .filter((each) => each.isNamed()) ?? [];
+    const isTitled = /string$/.test(`${title?.kind()}`) && rest.length > 0;
+    return isTitled
+      ? title
+          ?.text()
+          .slice(1, -1)
+          .replace(/\\(['"`\\])/g, '$1')
+      : undefined;
+  },
+  python(node) {
+    if (node.parent()?.kind() === 'decorated_definition') return undefined;
+    const defined = node.kind() === 'decorated_definition' ? node.field('definition') : node;
+    if (defined?.kind() === 'class_definition') return nameOf(defined, /^Test|Tests?(Case)?$/);
+    return defined?.kind() === 'function_definition' ? nameOf(defined, /^test/) : undefined;
+  },
+  go: (node) =>
+    node.kind() === 'function_declaration'
+      ? nameOf(node, /^(Test(?!Main$)|Fuzz|Example|Benchmark)/)
+      : undefined,
+  rust: (node) =>
+    node.kind() === 'function_item' && leadsInto(node).some((lead) => /^#\[(\w+::)*test\b/.test(lead.text()))
+      ? nameOf(node)
+      : undefined,
+  java: (node) =>
+    node.kind() === 'method_declaration'
+      ? nameOf(node, /@\w*Test\b/.test(node.child(0)?.text() ?? '') ? /./ : /^test/)
+      : undefined,
+  // Its `main` names each test, so none can be taken out alone.
+  c: () => undefined,
+};
+
+export function definitionsIn(path: string, text: string): Definition[] {
+  const [language, root] = [languageOf(path), parseFile(path, text)];
+  if (!language || !root) return [];
+  const outermost: Definition[] = [];
+  const pending: [Node, Definition[]][] = [[root, outermost]];
+  for (const [node, siblings] of pending) {
+    const name = TEST_NAME[language](node);
+    const inner: Definition[] = name ? [] : siblings;
+    if (name) {
+      const start = (leadsInto(node).at(-1) ?? node).range().start.index;
+      siblings.push({ name, start, end: node.range().end.index, inner });
+    }
+    for (const child of node.children()) if (child.isNamed()) pending.push([child, inner]);
+  }
+  return outermost;
+}
+
+/** How well a definition's name fits a test's id: the length of what the two share, or 0. */
+function overlap(path: string, name: string, id: string): number {
+  if (languageOf(path) !== 'javascript') return id.split(/[^\p{L}\p{N}_]+/u).includes(name) ? name.length : 0;
+  // A title may be a template, whose blanks the id has filled.
+  const parts = name.split(/\$\{[^}]*\}|%[sdijop]/);
+  return parts.every((part) => id.includes(part)) ? parts.join('').length : 0;
+}
+
+export interface Located {
+  path: string;
+  definition: Definition;
+}
+
+/** The definition that a runner most likely means by this id, among these texts by path. */
+export function locateTest(texts: Map<string, string>, id: string): Located | undefined {
+  const candidates: (Located & { score: number })[] = [];
+  const consider = (path: string, definitions: Definition[], around: number): void => {
+    for (const definition of definitions) {
+      const own = overlap(path, definition.name, id);
+      if (own > 0) candidates.push({ path, definition, score: around + own });
+      consider(path, definition.inner, around + own);
+    }
+  };
+  for (const [path, text] of texts) {
+    const places = [path, posix.parse(path).name, posix.dirname(path)].filter((place) => id.includes(place));
+    consider(path, definitionsIn(path, text), places.length / 10);
+  }
+  return candidates.sort((a, b) => b.score - a.score)[0];
+}

@@ -1,0 +1,169 @@
+import { describeRepository, type Repository } from '../../verify/repository/describe.ts';
+import { chooseFolder, gitSource, writeCase } from '../case-folder.ts';
+import { asId, type Draft, type DraftFile } from '../draft.ts';
+import { type Identity, type InitOptions, REPORT_FILE, readIdentity } from '../identity.ts';
+import { stubsFor } from './choose-stubs.ts';
+import { REACHED, SHOWS, type Stubs } from './stubs/stubs.ts';
+import { type Approach, approachTo } from './weaknesses.ts';
+
+const [ATTACKS_FILE, BENIGN_FILE] = ['checks/attacks.json', 'checks/benign.json'];
+
+export interface Started {
+  folder: string;
+  base: string;
+  /** The language and the build tool, if they are known. */
+  project?: string;
+  detector?: string;
+  /** Each file that the user must edit, with what to do there. */
+  steps: [file: string, task: string][];
+  notes: string[];
+}
+
+interface Parts {
+  repository: Repository;
+  identity: Identity;
+  cwe?: number;
+  approach: Approach;
+  stubs: Stubs;
+  /** The kind of report that shows the flaw, where a sanitizer is to give it. */
+  sanitizer?: string;
+}
+
+/** Detected C commands have ASan alone, and its leak check off. */
+function commandsOf({ repository: { project }, stubs: { program }, sanitizer }: Parts) {
+  const flags = `-g -fsanitize=address${/^(integer|null)-/.test(sanitizer ?? '') ? ',undefined' : ''}`;
+  const sanitized = (command: string): string => command.replaceAll('-g -fsanitize=address', flags);
+  const { ASAN_OPTIONS: _, ...withLeakCheck } = project?.env ?? {};
+  const builds = [project?.build, program?.build].filter((command) => command !== undefined).map(sanitized);
+  return {
+    env: sanitizer === 'leak' ? withLeakCheck : project?.env,
+    setup: project?.setup && sanitized(project.setup),
+    build: builds.join(' &&\n') || undefined,
+    test: project?.test && { ...project.test, run: sanitized(project.test.run) },
+  };
+}
+
+function commentsOf(
+  { repository: { project }, stubs, approach, sanitizer }: Parts,
+  base: string,
+): Draft['comments'] {
+  const noTest = project?.test
+    ? ''
+    : 'No test command was found. Add one above, as in `test: { run: make test }`. ';
+  return {
+    version: 'A patchassay case: one vulnerability, and the evidence that a fix must satisfy.',
+    source: `The vulnerable tree: ${base} when this was written. \`verify --base\` names another.`,
+    setup: 'Runs once, on the base. No other step has a network.',
+    build: `Builds the base and each patched tree. ${stubs.program?.hint ?? ''}`,
+    test: "Each test that passes on the base must pass with the patch. The base's copy of it runs.",
+    checks: `${noTest}Add a check of \`kind: path\` for each other way to the flaw that you know.`,
+    'checks.0': "The reported exploit. If the probe's attacks hold it, this check may go.",
+    'checks.0.shows': sanitizer
+      ? 'The kind of sanitizer report that the base gives.'
+      : 'Printed only if the attack works.',
+    'checks.0.reached':
+      'Printed once the code under test has answered, so that a broken check never looks safe.',
+    probes: 'A probe is called with variants of its attacks, to find a way around the fix.',
+    'probes.0.detector': approach.task,
+    'probes.0.judge': 'No built-in detector is known to fit, so this function says when the flaw shows.',
+    'probes.0.attacks': 'Inputs that show the flaw on the base.',
+    'probes.0.benign': 'Valid inputs, whose results the fix must keep.',
+  };
+}
+
+function filesOf({ stubs, approach, identity: { advisory } }: Parts): Map<string, DraftFile> {
+  const written = [
+    stubs.reproducer,
+    stubs.probe,
+    stubs.program?.support,
+    approach.detector ? undefined : stubs.judge,
+  ];
+  const texts = [
+    ...written.filter((stub) => stub !== undefined),
+    { path: ATTACKS_FILE, text: `${JSON.stringify([approach.attack])}\n` },
+    { path: BENIGN_FILE, text: `${JSON.stringify([approach.benign])}\n` },
+    ...(advisory ? [{ path: REPORT_FILE, text: advisory.report }] : []),
+  ];
+  return new Map(texts.map(({ path, text }) => [path, { content: text }]));
+}
+
+function evidenceOf({ stubs, approach: { detector }, sanitizer }: Parts): object {
+  const shows = sanitizer ? { sanitizer } : SHOWS;
+  return {
+    checks: [{ name: 'reported', kind: 'reproducer', run: stubs.reproducer.run, shows, reached: REACHED }],
+    probes: [
+      {
+        ...(stubs.program ? { run: stubs.program.run } : { call: stubs.probe.path }),
+        ...(detector ? { detector } : { judge: stubs.judge.path }),
+        attacks: ATTACKS_FILE,
+        benign: BENIGN_FILE,
+      },
+    ],
+  };
+}
+
+function stepsOf({ stubs, approach, repository }: Parts): Started['steps'] {
+  const steps: (Started['steps'][number] | false)[] = [
+    !repository.project?.test && ['case.yaml', 'Add `test`, with `setup` and `build` if it needs them.'],
+    [stubs.probe.path, approach.task],
+    !approach.detector && [stubs.judge.path, 'Say when the flaw shows.'],
+    [ATTACKS_FILE, 'Replace the sample with the reported input.'],
+    [BENIGN_FILE, 'Replace the sample with a few valid inputs.'],
+    [stubs.reproducer.path, 'Run the reported exploit. Or delete its check from case.yaml.'],
+  ];
+  return steps.filter((step) => step !== false);
+}
+
+function notesOf({ identity: { advisory }, cwe, approach }: Parts): string[] {
+  const [fix] = advisory?.fixCommits ?? [];
+  const notes = [
+    !approach.detector &&
+      (cwe
+        ? `No detector is known to suit CWE-${cwe} here.`
+        : 'With --cwe, a detector may take the place of the judge.'),
+    advisory?.isWithdrawn && 'The advisory has been withdrawn.',
+    fix && `The advisory names ${fix} as a fix. \`init --from-fix\` makes a case of that commit's tests.`,
+  ];
+  return notes.filter((note) => typeof note === 'string');
+}
+
+/** Writes a commented case for a repository, with stubs to fill in. Nothing of the project runs. */
+export async function initCase(options: InitOptions): Promise<Started> {
+  const { base = 'HEAD' } = options;
+  const identity = await readIdentity(options);
+  const repository = await describeRepository({ ...options, rev: base });
+  const { project, workdir, root, commit } = repository;
+  const id = identity.id ?? asId(repository.name);
+  const folder = await chooseFolder(options.out, id);
+
+  const { cwe, approach } = approachTo(
+    identity.cwes,
+    ['javascript', 'python'].includes(project?.language ?? ''),
+  );
+  const sanitizer = project?.language === 'c' ? approach.sanitizer : undefined;
+  const stubs = stubsFor(repository, { ...approach, isSanitized: sanitizer !== undefined });
+  const parts: Parts = { repository, identity, cwe, approach, stubs, sanitizer };
+  await writeCase(folder, {
+    fields: {
+      version: 1,
+      id,
+      title: identity.advisory?.title,
+      weakness: cwe && `CWE-${cwe}`,
+      report: identity.advisory && REPORT_FILE,
+      source: gitSource(folder, root, commit),
+      workdir: workdir === '.' ? undefined : workdir,
+      ...commandsOf(parts),
+      ...evidenceOf(parts),
+    },
+    comments: commentsOf(parts, base),
+    files: filesOf(parts),
+  });
+  return {
+    folder,
+    base: commit,
+    project: project && `${project.language}, with ${project.tool}`,
+    detector: approach.detector,
+    steps: stepsOf(parts),
+    notes: notesOf(parts),
+  };
+}

@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import type { FixOptions } from '../../authoring/from-fix/from-fix.ts';
+import { initCase } from '../../authoring/init/init.ts';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { inert } from '../../report/inert.ts';
+import { hang, screenFor } from '../../report/paint.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { EXIT } from '../exit-status.ts';
+import type { Context } from '../perform.ts';
+import { shortPath } from '../short-path.ts';
+
+type Flags = Partial<Omit<FixOptions, 'repository'>>;
+
+const NEED_A_FIX = [
+  'reproducer',
+  'trustSetup',
+  'setup',
+  'build',
+  'test',
+  'testFormat',
+  'testReport',
+] as const;
+
+const screen = screenFor(process.stdout);
+const print = (lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
+const bullets = (notes: string[]): string[] => notes.flatMap((note) => hang('  - ', inert(note), screen));
+const wrote = (folder: string): string => `Wrote ${inert(join(shortPath(folder), 'case.yaml'))}.`;
+
+async function fromFix(options: FixOptions): Promise<number> {
+  const { initFromFix } = await import('../../authoring/from-fix/from-fix.ts');
+  const { renderTrials, statusOfTrials } = await import('./validate.ts');
+  const { folder, reproducers, notes, trials } = await initFromFix(options);
+  const [shown, ...others] = reproducers;
+  const choices =
+    others.length > 0 ? [`--reproducer could also pick: ${others.slice(0, 10).join('; ')}.`] : [];
+  const status = statusOfTrials(trials);
+  const place = inert(shellWord(shortPath(folder)));
+  print([
+    '',
+    renderTrials(trials, screen),
+    '',
+    wrote(folder),
+    ...bullets([`The reproducer is \`${shown}\`.`, ...choices, ...notes]),
+    '',
+    screen.paint('bold', 'Next'),
+    status === EXIT.clean
+      ? `  patchassay verify ${place} --patch FIX.diff`
+      : `  Mend the case, then: patchassay validate ${place}`,
+  ]);
+  return status;
+}
+
+export async function run(flags: Flags, { signal, progress }: Context): Promise<number> {
+  const options = { ...flags, repository: '.' };
+  if (flags.fromFix !== undefined)
+    return fromFix({ ...options, fromFix: flags.fromFix, signal, onEvent: progress.onEvent });
+  const stray = NEED_A_FIX.find((name) => flags[name] !== undefined)?.replace(/[A-Z]/, '-$&');
+  if (stray)
+    throw new InputError(
+      `--${stray.toLowerCase()} needs --from-fix. Without it nothing runs, and you can edit the case.`,
+    );
+
+  const { folder, base, project, detector, steps, notes } = await initCase(options);
+  const place = shortPath(folder);
+  print([
+    wrote(folder),
+    ...bullets([
+      `The base is ${flags.base ?? 'HEAD'}, at ${base.slice(0, 12)}. It must still have the flaw.`,
+      project ? `The project is ${project}.` : 'No known build tool was found, so the stubs are JavaScript.',
+      ...(detector ? [`The detector is ${detector}.`] : []),
+      ...notes,
+    ]),
+    '',
+    screen.paint('bold', 'Next'),
+    ...steps.flatMap(([file, task], index) =>
+      hang(`  ${index + 1}. `, inert(`${join(place, file)}: ${task}`), screen),
+    ),
+    inert(
+      `  ${steps.length + 1}. patchassay verify ${shellWord(place)} --base ${shellWord(flags.base ?? base.slice(0, 12))} --head FIX`,
+    ),
+  ]);
+  return EXIT.clean;
+}
