@@ -5,7 +5,7 @@ import type { Draft, DraftFile } from '../draft.ts';
 import { type Identity, REPORT_FILE } from '../identity.ts';
 import { maintainerCheck, reproducerCheck, type Suite } from './checks.ts';
 import { chooseReproducer, withoutTests } from './selection.ts';
-import type { Split } from './split.ts';
+import type { Split, TestFile } from './split.ts';
 
 const REFERENCE_FILE = 'patches/reference.diff';
 const NAIVE_FILE = 'patches/changes-nothing.diff';
@@ -43,7 +43,12 @@ export function draftCase(fix: Fix, concessions: Concessions, folder: string): D
   const reproducer = chooseReproducer(split.tests, fix.reproducer, !concessions.showsAllTests);
   const hidden = withoutTests(split.tests, concessions.droppedTests);
   const checks = [reproducerCheck(suite, reproducer), maintainerCheck(suite, hidden, split.deletedTests)];
+  const isShown = ({ content }: TestFile): boolean =>
+    reproducer.files.some((file) => file.content.equals(content));
   const notes = [
+    reproducer.isAlone &&
+      split.tests.every(isShown) &&
+      'The fix has no other test, so the hidden check holds nothing that the reproducer does not show.',
     !reproducer.isAlone &&
       "The reproducer could not be run apart from the fix's other tests, so checks/ shows them all.",
     concessions.referenceHasTests &&

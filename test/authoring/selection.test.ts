@@ -1,0 +1,116 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { asAppendix, inlineTestsOf, withBaseTests } from '../../src/authoring/from-fix/rust-tests.ts';
+import { chooseReproducer, withoutTests } from '../../src/authoring/from-fix/selection.ts';
+import type { TestFile } from '../../src/authoring/from-fix/split.ts';
+
+const file = (path: string, text: string, before = '', isInline = false): TestFile => ({
+  path,
+  content: Buffer.from(text),
+  before,
+  isInline,
+  executable: false,
+});
+
+/** In each text, a line that ends with `<` is the fix's, and hidden. One with `>` is the fix's, and shown. */
+const SAMPLES = [
+  [
+    'a.test.ts',
+    "é😀 > it's shown",
+    `describe('é😀', () => {
+  it('old', () => {});
+  // Another way in.<
+  it('hidden', () => {});<
+  it('it\\'s shown', async (): Promise<void> => {});>
+});
+describe('more', () => { it('shown', () => {}); });<
+`,
+  ],
+  [
+    'test_a.py',
+    'test_a.py::TestA::test_shown[1]',
+    `class TestA:
+    def test_old(self): pass
+    @mark.parametrize("n", [1])>
+    def test_shown(self, n): pass>
+    @mark.slow<
+    def test_shown_too(self): pass<
+def test_shown(): pass<
+`,
+  ],
+  [
+    'a_test.go',
+    'a.example/a > TestShown/row',
+    `package a
+import (
+	"strings"<
+	"testing"
+)
+func TestShown(t *testing.T) {}>
+// Another way in.<
+func TestHidden(t *testing.T) { strings.Repeat("a", 2) }<
+`,
+  ],
+  [
+    'ATest.java',
+    'a.ATest > shown()',
+    `class ATest {
+  @Test void hidden() {}<
+  @Test void shown() {}>
+  void helper() {}
+}
+`,
+  ],
+];
+
+test.each(SAMPLES.flatMap((sample) => ['\n', '\r\n'].map((end) => [...sample, end])))(
+  'only the reproducer is added to %s',
+  (path = '', id = '', marked = '', end = '') => {
+    const version = (dropped: RegExp): string =>
+      marked.replace(dropped, '').replace(/[<>]$/gm, '').replaceAll('\n', end);
+    const { files } = chooseReproducer([file(path, version(/$^/g), version(/.*[<>]\n/g))], id, true);
+    expect(files.map(({ content }) => `${content}`)).toEqual([version(/.*<\n/g)]);
+  },
+);
+
+test('a changed test goes back to what the base has, and only the fixtures that are named come along', () => {
+  const before = "test('old', () => a(1));\n";
+  const shown = "test('shown', () => read('first.zip'));\n";
+  const fixed = [
+    file('test/a.js', `test('old', () => a(2));\n${shown}`, before),
+    file('test/b.js', "test('other', () => read('second.zip'));\n"),
+    ...['first', 'second'].map((name) => file(`test/${name}.zip`, '')),
+  ];
+  const { files } = chooseReproducer(fixed, 'shown', true);
+  expect(files.map(({ path }) => path)).toEqual(['test/a.js', 'test/first.zip']);
+  expect(`${files[0]?.content}`).toBe(before + shown);
+  expect(chooseReproducer(fixed, 'a row of some table', true)).toMatchObject({
+    files: fixed,
+    isAlone: false,
+  });
+});
+
+test("Rust's inline tests are parted from the fix, and renamed", () => {
+  const onBase = 'fn open() {}\n#[cfg(test)]\nmod tests {\n#[test]\nfn old() {}\n}\n';
+  const fixed = `${onBase.replace('open() {}', 'open() { guard() }').slice(0, -2)}#[test]\nfn shown() {}\n#[test]\nfn hidden() {}\n}\n#[test]\nfn bare() {}\n`;
+  const tests = [file('src/a.rs', inlineTestsOf(fixed), inlineTestsOf(onBase), true)];
+  const { id, files } = chooseReproducer(tests, 'a::tests::shown', true);
+  expect(id).toBe('a::tests_from_fix::shown');
+  expect(asAppendix(`${files[0]?.content}`)).toBe(
+    '\n#[cfg(test)]\nmod tests_from_fix {\n#[test]\nfn old() {}\n#[test]\nfn shown() {}\n}\n',
+  );
+  expect(chooseReproducer(tests, 'a::bare', true).id).toBe('a::from_fix::bare');
+  expect(withBaseTests(onBase, fixed).trim()).toBe(onBase.replace('open() {}', 'open() { guard() }').trim());
+});
+
+test('of any tests, just the chosen one is kept, or just it is dropped', () => {
+  const titles = fc.uniqueArray(fc.stringMatching(/^[a-cé .]{1,6}$/), { minLength: 1, maxLength: 6 });
+  const property = fc.property(titles, fc.nat(), (all, pick) => {
+    const lines = all.map((title) => `test('${title}', () => {});`);
+    const [tests, at] = [[file('a.js', lines.join('\n'))], pick % all.length];
+    const linesOf = ([first]: TestFile[]): string[] => `${first?.content}`.split('\n').filter(Boolean);
+    expect(linesOf(chooseReproducer(tests, all[at] ?? '', true).files)).toEqual([lines[at]]);
+    expect(linesOf(withoutTests(tests, [all[at] ?? '']))).toEqual(lines.toSpliced(at, 1));
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
