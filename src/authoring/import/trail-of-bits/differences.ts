@@ -30,7 +30,10 @@ export function differencesOf(plan: Plan, pins: Pins, helpers: Helpers): string[
       checksThat(({ kind }) => kind === 'behavior'),
       'Output that varies between runs of the base is not compared, and the comparison runs under `limits.timeout`',
     ],
-    [plan.submodules, 'Submodules are not checked out'],
+    [
+      plan.submodules,
+      'A submodule is there only if your checkout has it. For a patch that moves one, give --base and --head in place of --patch',
+    ],
     [
       plan.checks.flatMap(({ id, env }) =>
         Object.keys(env)
