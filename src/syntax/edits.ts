@@ -53,8 +53,9 @@ function leftOver(some: Fragment[], others: Fragment[], isTouched: (span: Span) 
     counts.set(keyOf(fragment), count - 1);
     return count <= 0;
   };
-  for (const fragment of some) if (!isTouched(fragment)) lacksMatch(fragment);
-  return some.filter((fragment) => isTouched(fragment) && lacksMatch(fragment));
+  const inTurn = [...some.filter((each) => !isTouched(each)), ...some.filter(isTouched)];
+  const lacking = new Set(inTurn.filter(lacksMatch));
+  return some.filter((fragment) => lacking.has(fragment));
 }
 
 function isRenamed(before: Unit, after: Unit): boolean {

@@ -8,7 +8,8 @@ const KINDS = {
   call: 'call_expression new_expression call method_invocation object_creation_expression macro_invocation',
   index: 'subscript_expression subscript index_expression slice_expression array_access',
   statement: `expression_statement return_statement lexical_declaration variable_declaration declaration
-    short_var_declaration assignment_statement let_declaration local_variable_declaration`,
+    short_var_declaration assignment_statement let_declaration local_variable_declaration
+    throw_statement raise_statement`,
   branch: 'if_statement elif_clause if_expression while_statement while_expression ternary_expression',
   assertion: 'assert_statement',
   pattern: 'regex',

@@ -1,6 +1,14 @@
 import type { Lead } from '../verdict/verdict.ts';
-import type { Unit } from './outline.ts';
+import type { Fragment, Unit } from './outline.ts';
 import { quote } from './tokens.ts';
+
+/** A condition is quoted without the brackets that its statement needs. */
+export const quoteCode = ({ role, text, node }: Fragment): string =>
+  quote(
+    role === 'branch' && /^(parenthesized|condition_clause)/.test(String(node.field('condition')?.kind()))
+      ? text.slice(1).replace(/\)$/, '')
+      : text,
+  );
 
 /** A terminal shows only the summary, so that starts with the place. */
 export function leadAt(kind: string, file: string, line: number, { name }: Unit, what: string): Lead {

@@ -2,17 +2,18 @@ const TOKEN =
   /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\p{L}\p{N}_$]+|->|::|\?\.|[=!]==|[-+*/|&:=!<>]=|&&|\|\||<<|>>|\S/gu;
 
 /** They differ with a project's style, and say nothing of what the code does. */
-const IGNORED = new Set([';', 'const', 'let', 'var', 'final', 'mut', '\\']);
+const IGNORED = new Set([';', 'const', 'let', 'var', 'final', 'mut']);
 
 const KEYWORDS = new Set(
   `if else return new not and or in is of for as await async yield typeof instanceof sizeof delete void lambda
+  assert throw raise goto continue break def
   this self cls super null nil true false undefined None True False NULL nullptr function func fn
   int char long short unsigned signed float double bool boolean byte string struct auto usize`.split(/\s+/),
 );
 
 /** Code as words, literals and operators, so that layout and the kind of quote make no difference. */
 export function tokensOf(code: string): string[] {
-  const tokens = (code.match(TOKEN) ?? []).filter((token) => !IGNORED.has(token));
+  const tokens = (code.replace(/\\\r?\n/g, '').match(TOKEN) ?? []).filter((token) => !IGNORED.has(token));
   return tokens
     .filter((token, index) => token !== ',' || !/^[)\]}]$/.test(tokens[index + 1] ?? ''))
     .map((token) => (token.length > 1 && token.startsWith("'") ? `"${token.slice(1, -1)}"` : token));
@@ -35,6 +36,17 @@ export function mayBeVariable(tokens: string[], index: number): boolean {
 /** A function's own variables. Each stands alone where it is declared, which a module such as `path` never does. */
 export const variablesIn = (tokens: string[]): Set<string> =>
   new Set(tokens.filter((_, index) => mayBeVariable(tokens, index) && !isAccess(tokens[index + 1])));
+
+/** Variables with the members that are read from them, such as `item.size`. A method is no part of one. */
+export function valuesIn(tokens: string[]): string[] {
+  return tokens.flatMap((token, index) => {
+    if (!mayBeVariable(tokens, index) && token !== 'this' && token !== 'self') return [];
+    const path = [token];
+    for (let at = index + 1; isAccess(tokens[at]) && tokens[at + 2] !== '('; at += 2)
+      path.push(tokens[at + 1] ?? '');
+    return path.length > 1 || isName(token) ? [path.join('.').replace(/\.(length|size|len)$/, '')] : [];
+  });
+}
 
 /** Splits at the separators that are outside all brackets. */
 export function splitAt(tokens: string[], separators: string[]): string[][] {

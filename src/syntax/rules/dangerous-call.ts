@@ -1,23 +1,8 @@
 import type { Lead } from '../../verdict/verdict.ts';
-import { readCall } from '../calls.ts';
+import { dangerOf } from '../danger-of.ts';
 import { type EditedFile, introduced } from '../edits.ts';
-import type { Fragment, Outline } from '../outline.ts';
 import { leadAt } from '../place.ts';
 import { quote } from '../tokens.ts';
-import { DANGERS, type Danger } from './dangers.ts';
-
-function dangerOf({ language, code }: Outline, fragment: Fragment): Danger | undefined {
-  if (fragment.role !== 'call') return undefined;
-  const call = readCall(fragment);
-  const args = call.args.map((tokens) => tokens.join(' ')).join(' , ');
-  return DANGERS[language].find(
-    ({ callee, given, unless, inFile }) =>
-      callee.test(call.callee) &&
-      (given?.test(args) ?? true) &&
-      !unless?.test(args) &&
-      (inFile?.test(code) ?? true),
-  );
-}
 
 /** Calls that are often a flaw. One that takes the place of another of its kind is not new. */
 export function dangerousCalls(files: EditedFile[]): Lead[] {

@@ -1,25 +1,31 @@
 import type { Lead } from '../../verdict/verdict.ts';
 import { consequenceOf, isCheck } from '../checks.ts';
 import { type Edit, type EditedFile, patchedLineOf } from '../edits.ts';
-import { codeOf, type Fragment, tokensIn, variablesOf } from '../outline.ts';
-import { leadAt } from '../place.ts';
-import { clausesOf, isName, isText, mayBeVariable, quote, tokensOf } from '../tokens.ts';
+import { codeOf, type Fragment, keyOf, tokensIn, type Unit, variablesOf } from '../outline.ts';
+import { leadAt, quoteCode } from '../place.ts';
+import { clausesOf, isName, isText, mayBeVariable, tokensOf } from '../tokens.ts';
 
 /** A branch that leaves with a result is a shortcut. One that leaves like this refuses. */
 const REFUSES =
   /\b(throw|raise|panic|abort|bail|goto|Err|40[0-3])\b|\breturn\b[^;\n]*(\b(false|False|NULL|nullptr|err)\b|-\s*(1|E[A-Z]+)\b|[Ee]rr(or)?|ERR|FAIL)/;
 
+const ONLY_TELLS =
+  /^(\{ )?(pass|(console|log|logger|logging|warnings|LOG|print|println|eprintln|printf|fprintf)\b(?!.*\b(return|throw|raise|goto|continue|break|exit|abort|Fatal\w*|Panic\w*)\b).*)? ?\}?$/;
+
 const wordsOf = (tokens: string[]): string[] => tokens.filter((token) => isName(token) || isText(token));
 
 function isRefusal({ file }: Edit, check: Fragment): boolean {
   if (!isCheck(file.before, check)) return false;
-  return check.role !== 'branch' || REFUSES.test(consequenceOf(file.before, check));
+  const consequence = consequenceOf(file.before, check);
+  // With another branch inside, that one is the check.
+  return check.role !== 'branch' || (REFUSES.test(consequence) && !/\bif\b/.test(consequence));
 }
 
 /** The parts of a check that no code of the patch can be said to take over. */
 function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
   const { file, before, after, gone, fresh } = edit;
   if (!before || !after) return [];
+  const had = tokensOf(codeOf(file.before, before));
   const remaining = new Set(tokensOf(codeOf(file.after, after)));
   const variables = variablesOf(file.before, before);
   const old = new Set(gone.flatMap((each) => clausesOf(tokensIn(each))).map((clause) => clause.join(' ')));
@@ -33,7 +39,11 @@ function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
 
   return clausesOf(tokensIn(check)).filter((clause) => {
     const words = wordsOf(clause);
-    const subjects = clause.filter((token, index) => variables.has(token) && mayBeVariable(clause, index));
+    // A name that the function uses only here is a global.
+    const subjects = clause.filter(
+      (token, index) =>
+        variables.has(token) && mayBeVariable(clause, index) && had.indexOf(token) !== had.lastIndexOf(token),
+    );
     // With its subject gone, there is nothing left to check.
     if (words.length === 0 || !subjects.every((name) => remaining.has(name))) return false;
     if (standing.includes(clause.join(' '))) return false;
@@ -47,10 +57,31 @@ function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
   });
 }
 
+/** Conditions that are still tested, and refuse nothing any more. */
+function disarmed(edit: Edit): Lead[] {
+  const { file, before, after, fresh } = edit;
+  const branches = (unit: Unit | undefined): Fragment[] =>
+    unit?.fragments.filter(({ role }) => role === 'branch') ?? [];
+  const old = new Map(branches(before).map((each) => [keyOf(each), each]));
+  return branches(after).flatMap((now) => {
+    const was = old.get(keyOf(now));
+    if (
+      !was ||
+      fresh.includes(now) ||
+      Math.abs(patchedLineOf(file.hunks, was.line) - now.line) > 1 ||
+      !isRefusal(edit, was)
+    )
+      return [];
+    if (!ONLY_TELLS.test(tokensOf(consequenceOf(file.after, now)).join(' '))) return [];
+    const what = `the check ${quoteCode(now)} no longer stops anything.`;
+    return [leadAt('removed-check', file.after.path, now.line, now.unit, what)];
+  });
+}
+
 /** Checks that a function no longer makes, though it still uses what they checked. */
 export function removedChecks(files: EditedFile[]): Lead[] {
   const edits = files.flatMap((file) => file.edits);
-  return edits.flatMap((edit) =>
+  const removed = edits.flatMap((edit) =>
     edit.gone.flatMap((check) => {
       const { file, after, fresh } = edit;
       if (!after || !isRefusal(edit, check)) return [];
@@ -64,8 +95,9 @@ export function removedChecks(files: EditedFile[]): Lead[] {
         (now) => now.line === line && isCheck(file.after, now) && lost.length === clauses.length,
       );
       if (lost.length === 0 || isStricter || isReplaced) return [];
-      const what = `the patch ${lost.length < clauses.length ? 'drops part of' : 'removes'} the check ${quote(check.text.replace(/^\((.*)\)$/s, '$1'))}.`;
+      const what = `the patch ${lost.length < clauses.length ? 'drops part of' : 'removes'} the check ${quoteCode(check)}.`;
       return [leadAt('removed-check', file.after.path, line, after, what)];
     }),
   );
+  return [...removed, ...edits.flatMap(disarmed)];
 }

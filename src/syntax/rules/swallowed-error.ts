@@ -7,8 +7,9 @@ import { leadAt } from '../place.ts';
 import { quote, tokensOf } from '../tokens.ts';
 
 // All these patterns are matched against tokens with spaces between them.
-const EMPTY = /^(\{ )?((pass|continue|\. \. \.) ?)?\}?$/;
-const GIVES_CONSTANT = /^(\{ )?return( (null|undefined|None|nullptr|[Tt]rue|0|""|\[ \]|\{ \}))?( \})?$/;
+const EMPTY = /^(\{ )?((pass|\. \. \.) ?)?\}?$/;
+const GIVES_CONSTANT =
+  /^(\{ )?(continue|return( (null|undefined|None|nullptr|[Tt]rue|0|""|\[ \]|\{ \}))?)( \})?$/;
 const CATCHES_ALL =
   /^catch (\{|\( \w+ (: \w+ )?\)|\( \. \. \.)|^except :|\b(Exception|BaseException|Throwable|exception)\b/;
 

@@ -13,4 +13,8 @@ export interface Clue {
   guard?: Fragment;
   /** The variables that both it and its guard use. */
   guarded: string[];
+  /** False where it may be no more than the neighbor of a fix, or code that was tidied. */
+  isDirect: boolean;
+  /** For a dangerous call that the patch does away with. Any call that is dangerous in that way is its like. */
+  danger?: object;
 }

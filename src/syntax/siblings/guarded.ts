@@ -1,56 +1,77 @@
 import { isCheck } from '../checks.ts';
 import { type Edit, innermost } from '../edits.ts';
 import { contains, type Fragment, LONGEST_FRAGMENT, spanOf, tokensIn, variablesOf } from '../outline.ts';
-import { clausesOf } from '../tokens.ts';
+import { clausesOf, valuesIn } from '../tokens.ts';
 import type { Clue } from './clue.ts';
 import { freeNames, shapeOf } from './shape.ts';
 
+const MOST_GUARDS = 10;
 const MOST_OPERATIONS = 2;
-const LINES_AFTER = 15;
+const LINES_AFTER = 25;
 const LINES_BEFORE = 3;
 
-/** The tokens of a check that the function's old conditions lack. */
-export function newPartOf(guard: Fragment, { gone }: Edit): string[] {
+/** The clauses of a check that the function's old conditions lack. */
+export function newClausesOf(guard: Fragment, { gone }: Edit): string[][] {
   const old = new Set(gone.flatMap((each) => clausesOf(tokensIn(each))).map((clause) => clause.join(' ')));
-  return clausesOf(tokensIn(guard))
-    .filter((clause) => !old.has(clause.join(' ')))
-    .flatMap((clause) => [...clause, '&&']);
+  return clausesOf(tokensIn(guard)).filter((clause) => !old.has(clause.join(' ')));
+}
+
+const assignedBy = (tokens: string[]): string[] =>
+  valuesIn(
+    tokens.slice(
+      0,
+      Math.max(
+        0,
+        tokens.findIndex((token) => /^:?=$/.test(token)),
+      ),
+    ),
+  );
+
+/** Such as `name = basename(name)`. */
+function isCleaning(fragment: Fragment): boolean {
+  const [name = '', sign, ...rest] = tokensIn(fragment);
+  return fragment.role === 'statement' && sign === '=' && rest.includes(name) && rest.includes('(');
 }
 
 function cluesOf(edit: Edit, guard: Fragment): Clue[] {
   const file = edit.file.after;
   const variables = variablesOf(file, guard.unit);
-  const checked = freeNames(shapeOf(newPartOf(guard, edit), variables));
-  const whole = spanOf(guard.node);
-  const stops = isCheck(file, guard);
+  const values = newClausesOf(guard, edit).flatMap(valuesIn);
+  if (values.length === 0) return [];
+  const whole = guard.role === 'branch' ? spanOf(guard.node) : guard;
+  const stops = guard.role !== 'branch' || isCheck(file, guard);
+  const isChecked = (value: string): boolean => values.some((each) => `${value}.`.startsWith(`${each}.`));
+  const usesChecked = (each: Fragment): boolean => valuesIn(tokensIn(each)).some(isChecked);
+
   const kept = guard.unit.fragments.filter(
     (each) =>
-      !edit.fresh.includes(each) &&
-      each.end - each.start <= LONGEST_FRAGMENT &&
-      tokensIn(each).some((token) => checked.includes(token)),
-  );
-  const isProtected = (each: Fragment): boolean =>
-    each.start >= guard.end &&
-    each.line <= whole.endLine + LINES_AFTER &&
-    (stops ? each.start >= whole.end : contains(whole, each));
-  const operations = kept.filter(
-    (each) => (each.role === 'call' || each.role === 'index') && isProtected(each),
-  );
-  const statement = kept.find((each) => each.role === 'statement' && isProtected(each));
-  // A check of a result protects its makers' other callers too, whatever they do with it.
-  const maker = kept.findLast(
-    (each) =>
-      stops &&
-      each.role === 'statement' &&
-      each.end <= whole.start &&
       each.endLine >= whole.line - LINES_BEFORE &&
-      checked.some((name) => /^:?= /.test(each.text.split(name)[1]?.trimStart() ?? '')),
+      each.line <= whole.endLine + LINES_AFTER &&
+      each.end - each.start <= LONGEST_FRAGMENT &&
+      !edit.fresh.includes(each),
   );
-  return [...innermost(operations).slice(0, MOST_OPERATIONS), statement, maker].flatMap((fragment) => {
+  const behind = kept.filter((each) =>
+    stops ? each.start >= whole.end : each.start >= guard.end && contains(whole, each),
+  );
+  const users = behind.filter(usesChecked);
+  const operations = innermost(users.filter(({ role }) => role === 'call' || role === 'index'));
+  const last = stops
+    ? kept.findLast(({ role, end }) => role === 'statement' && end <= whole.start)
+    : undefined;
+  // Where a result is checked, whoever else makes it needs the check, whatever they do with it.
+  const maker = last && assignedBy(tokensIn(last)).some(isChecked) ? last : undefined;
+  const direct = [
+    ...operations.slice(0, MOST_OPERATIONS),
+    users.find(({ role }) => role === 'statement'),
+    maker,
+  ];
+
+  // A check of state protects code that never names that state, so its neighbors lead to a twin function.
+  return [...new Set([...direct, stops ? behind[0] : undefined, last])].flatMap((fragment) => {
     if (!fragment) return [];
     const shape = shapeOf(tokensIn(fragment), variables);
-    const guarded = freeNames(shape).filter((name) => checked.includes(name));
-    return guarded.length > 0 ? [{ edit, fragment, file, shape, guard, guarded }] : [];
+    const guarded = freeNames(shape).filter((name) => values.some((value) => value.split('.')[0] === name));
+    return [{ edit, fragment, file, shape, guard, guarded, isDirect: direct.includes(fragment) }];
   });
 }
 
@@ -58,6 +79,12 @@ function cluesOf(edit: Edit, guard: Fragment): Clue[] {
 export function guardedClues(edit: Edit): Clue[] {
   if (!edit.before) return [];
   return edit.fresh
-    .filter((each) => each.role === 'branch' || isCheck(edit.file.after, each))
+    .filter(
+      (each) =>
+        each.role === 'branch' ||
+        isCheck(edit.file.after, each) ||
+        (edit.gone.length === 0 && isCleaning(each)),
+    )
+    .slice(0, MOST_GUARDS)
     .flatMap((guard) => cluesOf(edit, guard));
 }

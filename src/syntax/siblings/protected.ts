@@ -1,70 +1,74 @@
 import { readCall } from '../calls.ts';
 import { isCheck } from '../checks.ts';
 import type { Edit } from '../edits.ts';
-import { codeOf, type Fragment, tokensIn, variablesOf } from '../outline.ts';
-import { clausesOf, isName, isText, tokensOf } from '../tokens.ts';
-import { newPartOf } from './guarded.ts';
+import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
+import { clausesOf, isName, isText, tokensOf, valuesIn } from '../tokens.ts';
+import { newClausesOf } from './guarded.ts';
 import type { Site } from './search.ts';
-import { shapeOf } from './shape.ts';
+import { matchShape, shapeOf } from './shape.ts';
 
-const SORTS: [RegExp, string][] = [
-  [/^[<>]=?$/, 'bound'],
-  [/^(!|not|NULL|nullptr|null|nil|None|undefined)$/, 'absence'],
-];
+const ABSENCE = /^(!|not|NULL|nullptr|null|nil|None|undefined)$/;
 
 /** What a test is about, whatever its variables are called and whichever way round it is written. */
 function marksOf(clause: string[], variables: Set<string>): string[] {
   const { anchors } = shapeOf(clause, variables);
-  const sorts = SORTS.filter(([pattern]) => clause.some((token) => pattern.test(token))).map(
-    ([, sort]) => sort,
-  );
-  if (sorts.includes('bound')) return [...anchors, 'bound'];
-  return anchors.length > 0 && clause.includes('(')
-    ? anchors
-    : [...anchors, ...(clause.length === 1 ? ['absence'] : sorts)];
+  if (clause.some((token) => /^[<>]=?$/.test(token))) return [...anchors, 'a bound'];
+  const isOfValue =
+    !clause.includes('(') && (clause.length === 1 || clause.some((token) => ABSENCE.test(token)));
+  return isOfValue && anchors.length === 0 ? ['an absence'] : anchors;
 }
+
+const callsIn = (fragments: Fragment[]): string[] =>
+  fragments.filter(({ role }) => role === 'call').map((call) => readCall(call).name);
 
 /** The functions that the patch newly calls in a function. */
 function curesOf({ file, before, fresh }: Edit): string[] {
   const old = new Set(before ? tokensOf(codeOf(file.before, before)) : []);
-  return fresh
-    .filter(({ role }) => role === 'call')
-    .map((call) => readCall(call).name)
-    .filter((name) => isName(name) && !old.has(name) && !/Error|Exception|^Err/.test(name));
+  return callsIn(fresh).filter(
+    (name) => isName(name) && !old.has(name) && !/Error|Exception|^Err/.test(name),
+  );
 }
 
-/** Whether the site's function already does what the patch does. In doubt, it does. */
-export function isProtected({ clue, file, fragment, renaming }: Site, all: Edit[]): boolean {
-  const { edit, guard } = clue;
-  const own = fragment.unit.fragments;
-  const cures = curesOf(edit);
-  const calls = new Set(own.filter(({ role }) => role === 'call').map((call) => readCall(call).name));
-  if (cures.length > 0 && cures.every((name) => calls.has(name))) return true;
+const testsIn = (file: Outline, fragments: Fragment[]): Fragment[] =>
+  fragments.filter((each) => each.role === 'branch' || isCheck(file, each));
 
+/** Whether the site's function tests what one clause of the patch tests. */
+function hasTest({ clue, file, fragment, renaming }: Site, wanted: string[], ofPatch: Set<string>): boolean {
+  const variables = variablesOf(file, fragment.unit);
+  const marks = marksOf(wanted, ofPatch);
+  const subjects = valuesIn(wanted)
+    .map((value) => value.split('.')[0] ?? '')
+    .map((name) => renaming.get(name) ?? name);
+  const shape = shapeOf(wanted, ofPatch);
+  return testsIn(file, fragment.unit.fragments)
+    .filter((each) => each !== fragment || clue.guard)
+    .flatMap((each) => clausesOf(tokensIn(each)))
+    .some((clause) => {
+      if (shape.anchors.length > 0 && matchShape(shape, clause)) return true;
+      const shared = marksOf(clause, variables).filter((mark) => marks.includes(mark));
+      if (shared.some(isText)) return true;
+      return (
+        shared.length * 2 >= Math.max(1, marks.length) && clause.some((token) => subjects.includes(token))
+      );
+    });
+}
+
+/** Whether the site's function already does what the patch does. */
+export function isProtected(site: Site, all: Edit[]): boolean {
+  const { edit, guard } = site.clue;
+  const { unit } = site.fragment;
+  const cures = curesOf(edit);
+  const calls = new Set(callsIn(unit.fragments));
+  if (cures.length > 0 && cures.every((name) => calls.has(name))) return true;
   const helpers = all.filter(({ after }) => cures.includes(after?.name ?? ''));
-  if (helpers.some(({ after }) => after === fragment.unit || calls.has(after?.name ?? ''))) return true;
-  const isTest = (each: Fragment): boolean => each.role === 'branch' || isCheck(file, each);
-  const wanted = new Set(
-    (guard ? [edit] : [edit, ...helpers]).flatMap((each) =>
-      (guard ? [guard] : each.fresh.filter(({ role }) => role === 'branch')).flatMap((test) =>
-        clausesOf(newPartOf(test, each)).flatMap((clause) =>
-          marksOf(clause, variablesOf(each.file.after, test.unit)),
-        ),
+  if (helpers.some(({ after }) => after === unit || calls.has(after?.name ?? ''))) return true;
+
+  const wanted = (guard ? [edit] : [edit, ...helpers]).flatMap((each) =>
+    (guard ? [guard] : testsIn(each.file.after, each.fresh)).flatMap((test) =>
+      newClausesOf(test, each).map((clause) =>
+        hasTest(site, clause, variablesOf(each.file.after, test.unit)),
       ),
     ),
   );
-  const variables = variablesOf(file, fragment.unit);
-  const subjects = guard ? clue.guarded.map((name) => renaming.get(name)) : [...variables];
-  return own
-    .filter((each) => each !== fragment && isTest(each))
-    .flatMap((each) => clausesOf(tokensIn(each)))
-    .some((clause) => {
-      const shared = marksOf(clause, variables).filter((mark) => wanted.has(mark));
-      if (shared.some((mark) => isText(mark) || cures.includes(mark))) return true;
-      return (
-        shared.length > 0 &&
-        (guard !== undefined || shared.length === wanted.size) &&
-        clause.some((token) => subjects.includes(token))
-      );
-    });
+  return wanted.length > 0 && wanted.filter(Boolean).length * 2 >= wanted.length;
 }

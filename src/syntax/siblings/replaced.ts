@@ -1,45 +1,74 @@
+import { dangerOf } from '../danger-of.ts';
 import { type Edit, innermost } from '../edits.ts';
-import { type Fragment, keyOf, LONGEST_FRAGMENT, tokensIn, variablesOf } from '../outline.ts';
-import { isText } from '../tokens.ts';
+import { contains, type Fragment, keyOf, LONGEST_FRAGMENT, tokensIn, variablesOf } from '../outline.ts';
+import { isName, isText } from '../tokens.ts';
 import type { Clue } from './clue.ts';
-import { matchShape, shapeOf } from './shape.ts';
+import { freeNames, matchShape, shapeOf } from './shape.ts';
 
 /** Past this, a function was rewritten, and no one piece of it stands for the flaw. */
 const MOST_REPLACED = 8;
+const MOST_FRAGMENTS = 200;
 
 const withoutProse = (fragment: Fragment): string[] =>
   tokensIn(fragment).map((token) => (isText(token) && /\w \w+ \w/.test(token) ? '""' : token));
 
+/** Whether only a message or the name of a variable differs. */
+function isReworded(old: Fragment, now: Fragment, variables: Set<string>): boolean {
+  const renaming = matchShape(shapeOf(withoutProse(old), variables), withoutProse(now));
+  // Another variable of the same function in its place is a change of meaning.
+  return renaming !== undefined && [...renaming].every(([was, name]) => was === name || !variables.has(name));
+}
+
+/** The new code that stands where the old did. Code with none was deleted, which tells nothing of its like. */
+function successorOf(old: Fragment, { file, fresh }: Edit): Fragment | undefined {
+  const hunk = file.hunks.find(
+    ({ line, removed }) => line <= old.endLine && line + removed.length > old.line,
+  );
+  // With no hunk, the diff took the old line for one of a new helper.
+  const isNear = ({ line, endLine }: Fragment): boolean =>
+    !hunk || (endLine >= hunk.patchedLine && line <= hunk.patchedLine + hunk.added.length);
+  const words = new Set(tokensIn(old).filter((token) => isName(token) || isText(token)));
+  const sharedBy = (now: Fragment): number => new Set(tokensIn(now).filter((token) => words.has(token))).size;
+  return fresh
+    .filter((now) => now.role === old.role && isNear(now))
+    .filter((now) => old.role === 'pattern' || sharedBy(now) * 2 >= words.size)
+    .sort((a, b) => sharedBy(b) - sharedBy(a))[0];
+}
+
 /** The code that the patch took out of a function in favor of other code. */
 export function replacedClues(edit: Edit, all: Edit[]): Clue[] {
   const { file, before, after, gone, fresh } = edit;
-  if (!before || !after || fresh.length === 0 || innermost(gone).length > MOST_REPLACED) return [];
+  if (!before || !after || gone.length + fresh.length > MOST_FRAGMENTS) return [];
+  if (innermost(gone).length > MOST_REPLACED) return [];
   const variables = variablesOf(file.before, before);
-  const written = all.flatMap((each) => each.fresh);
   const removed = new Set(all.flatMap((each) => each.gone.map(keyOf)));
-  const addsTest = written.some((each) => each.role === 'branch' && !removed.has(keyOf(each)));
-  const moved = new Set(addsTest ? [] : written.map(keyOf));
+  const addsTest = (each: Edit): boolean =>
+    each.fresh.some((now) => now.role === 'branch' && !removed.has(keyOf(now)));
+  // Code that moves to a helper is only replaced if the helper checks more.
+  const moved = new Set(all.filter((each) => !addsTest(each)).flatMap((each) => each.fresh.map(keyOf)));
 
-  const isReworded = (fragment: Fragment): boolean => {
-    const shape = shapeOf(withoutProse(fragment), variables);
-    return fresh.some((now) => {
-      const renaming = now.role === fragment.role && matchShape(shape, withoutProse(now));
-      // Another variable of the same function in its place is a change of meaning.
-      return renaming && [...renaming].every(([old, name]) => old === name || !variables.has(name));
-    });
-  };
-  const replaced = gone.filter(
-    (each) =>
-      each.role !== 'handler' &&
-      each.end - each.start <= LONGEST_FRAGMENT &&
-      !moved.has(keyOf(each)) &&
-      !isReworded(each),
+  const clues = gone.flatMap((fragment): Clue[] => {
+    const { role, start, end } = fragment;
+    if (role === 'handler' || end - start > LONGEST_FRAGMENT || moved.has(keyOf(fragment))) return [];
+    const shape = shapeOf(tokensIn(fragment), role === 'pattern' ? new Set() : variables);
+    const danger = role === 'call' ? dangerOf(file.before, fragment) : undefined;
+    if (danger && fresh.length > 0 && !fresh.some((now) => dangerOf(file.after, now) === danger))
+      return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect: true, danger }];
+    const successor = successorOf(fragment, edit);
+    if (!successor || isReworded(fragment, successor, variables)) return [];
+
+    // A fix does as much with the same values, or more.
+    const now = tokensIn(successor);
+    const isDirect =
+      freeNames(shape).every((name) => now.includes(name)) && now.length + 2 >= shape.tokens.length;
+    return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect }];
+  });
+  // A pattern is the flaw by itself, however it is used.
+  return clues.filter(
+    (outer) =>
+      !clues.some(
+        ({ fragment }) =>
+          fragment.role === 'pattern' && fragment !== outer.fragment && contains(outer.fragment, fragment),
+      ),
   );
-  return replaced.map((fragment) => ({
-    edit,
-    fragment,
-    file: file.before,
-    shape: shapeOf(tokensIn(fragment), fragment.role === 'pattern' ? new Set() : variables),
-    guarded: [],
-  }));
 }

@@ -1,36 +1,75 @@
-import { codeOf, type Fragment, type Outline } from '../outline.ts';
-import { isName, isText, tokensOf } from '../tokens.ts';
+import type { Edit } from '../edits.ts';
+import { type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
+import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
+import type { Clue } from './clue.ts';
 import type { Site } from './search.ts';
+import { isSink } from './sinks.ts';
 
-const NEARBY_CHARACTERS = 300;
+const NEARBY_CHARACTERS = 1200;
+const NEARBY_WORDS = 25;
 
 /** The names and literals around a fragment, in its own function. */
-function surroundings(file: Outline, { start, end, unit, ...lines }: Fragment): Set<string> {
-  const before = { ...lines, start: Math.max(unit.start, start - NEARBY_CHARACTERS), end: start };
-  const after = { ...lines, start: end, end: Math.min(unit.end, end + NEARBY_CHARACTERS) };
-  const tokens = tokensOf(`${codeOf(file, before)} ${codeOf(file, after)}`);
-  return new Set(tokens.filter((token) => isName(token) || isText(token)));
+function surroundings(file: Outline, fragment: Fragment): Set<string> {
+  const { start, end, unit } = fragment;
+  const words = (from: number, to: number): string[] =>
+    tokensOf(file.code.slice(from, to)).filter((token) => isName(token) || isText(token));
+  return new Set([
+    ...words(Math.max(unit.start, start - NEARBY_CHARACTERS), start).slice(-NEARBY_WORDS),
+    ...words(end, Math.min(unit.end, end + NEARBY_CHARACTERS)).slice(0, NEARBY_WORDS),
+  ]);
 }
 
 function likeness(one: Set<string>, other: Set<string>): number {
   const shared = [...one].filter((token) => other.has(token)).length;
-  return shared / Math.max(1, Math.min(one.size, other.size));
+  return (2 * shared) / Math.max(1, one.size + other.size);
 }
 
-export const LEAST_SCORE = 5;
+/** As the code stood on the base, before the patch made it differ from its twins. */
+function onBase({ edit: { file, before }, fragment, guard, file: own }: Clue): Set<string> {
+  const old =
+    guard && before?.fragments.find((each) => each.role === fragment.role && each.text === fragment.text);
+  return old ? surroundings(file.before, old) : surroundings(own, fragment);
+}
 
-/** How much speaks for a site. `rivals` is how often its shape occurs: the commoner, the less it means. */
-export function scoreOf({ clue, file, fragment, renaming, isSameShape }: Site, rivals: number): number {
+/** Whether the patch's check could be written at the site, with the variables that are there. */
+function guardFits({ clue, file, fragment, renaming }: Site): boolean {
+  if (!clue.guard) return true;
+  const [ours, theirs] = [variablesOf(clue.file, clue.guard.unit), variablesOf(file, fragment.unit)];
+  const names = valuesIn(tokensIn(clue.guard)).map((value) => value.split('.')[0] ?? '');
+  return names.every((name) => !ours.has(name) || theirs.has(renaming.get(name) ?? name));
+}
+
+export const LEAST_SCORE = 4.2;
+
+/** In a function with less than this in common, the neighbor of a check says nothing. */
+const TWIN_LIKENESS = 0.6;
+
+/**
+ * How much speaks for a site. `rivals` is how many functions have its shape: the commoner, the less it means.
+ * The weights were set on the history of public projects. docs/leads.md gives what they achieve.
+ */
+export function scoreOf(site: Site, rivals: number, edits: Edit[]): number {
+  const { clue, file, fragment, renaming, isSameShape } = site;
+  const context = likeness(onBase(clue), surroundings(file, fragment));
+  if (clue.guard && (clue.guard.unit === fragment.unit || !guardFits(site))) return 0;
+  if (clue.guard && !clue.isDirect && context < TWIN_LIKENESS) return 0;
+
   const { anchors, tokens } = clue.shape;
+  const substance = isSameShape ? Math.min(1, anchors.length / 5 + tokens.length / 36) : 0.4;
   const sameNames = [...renaming].filter(([own, name]) => own === name).length;
-  const substance = isSameShape ? Math.min(3, anchors.length * 0.75 + tokens.length / 10) : 1.5;
-  const naming = renaming.size === 0 ? 1 : (1.5 * sameNames) / renaming.size;
-  const context = 3 * likeness(surroundings(clue.file, clue.fragment), surroundings(file, fragment));
+  const naming = renaming.size === 0 ? 0.75 : sameNames / renaming.size;
+  // The more that a patch removes, the less likely is any one piece to be the flaw.
+  const churn = edits.reduce((sum, { gone }) => sum + gone.length, 0);
+  const isAtSink = clue.danger !== undefined || (clue.isDirect && isSink(clue.fragment));
+  const wasLookedAt = edits.some(({ after }) => after === fragment.unit);
   return (
-    substance +
-    naming +
-    context +
-    Number(file.path === clue.file.path) -
-    Math.log2(Math.max(1, rivals)) * 0.75
+    2.5 * substance +
+    1.5 * naming +
+    4 * context +
+    (clue.isDirect ? 1 : 0) +
+    (isAtSink ? (isSameShape ? 2.5 : 1.5) : 0) -
+    (wasLookedAt ? 1.5 : 0) -
+    0.6 * Math.log2(rivals) -
+    0.4 * Math.log2(1 + churn)
   );
 }

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { readCall } from '../calls.ts';
+import { dangerOf } from '../danger-of.ts';
 import type { EditedFile } from '../edits.ts';
 import { type Fragment, type Outline, outline, tokensIn } from '../outline.ts';
 import { isBuildOutput, isHandWritten, isOwnPath } from '../own-code.ts';
@@ -49,10 +50,13 @@ function nearestFirst(paths: string[], edited: string[]): string[] {
     .map(({ path }) => path);
 }
 
-const isGuardedCall = ({ guard, fragment }: Clue): boolean => guard !== undefined && fragment.role === 'call';
+/** Whether other calls of its function count, whatever their arguments look like. */
+const isAboutCallee = ({ guard, danger, fragment, isDirect }: Clue): boolean =>
+  (guard ?? danger) !== undefined && isDirect && fragment.role === 'call';
 
-/** Another call of the guarded function, with a variable where the guarded one goes. */
-function matchCall(clue: Clue, fragment: Fragment): Renaming | undefined {
+/** Another call with the same danger, or of the guarded function with a variable where the guarded one goes. */
+function matchCall(clue: Clue, file: Outline, fragment: Fragment): Renaming | undefined {
+  if (clue.danger) return dangerOf(file, fragment) === clue.danger ? new Map() : undefined;
   const [ours, theirs] = [readCall(clue.fragment), readCall(fragment)];
   if (ours.callee !== theirs.callee || ours.args.length !== theirs.args.length) return undefined;
   const renaming: Renaming = new Map();
@@ -66,7 +70,7 @@ function matchCall(clue: Clue, fragment: Fragment): Renaming | undefined {
 
 function sitesIn(file: Outline, clue: Clue): Site[] {
   if (file.language !== clue.file.language) return [];
-  const word = isGuardedCall(clue)
+  const word = isAboutCallee(clue)
     ? readCall(clue.fragment).name
     : (clue.shape.anchors[0]?.replace(/^"|"$/g, '') ?? '');
   return file.units
@@ -74,13 +78,13 @@ function sitesIn(file: Outline, clue: Clue): Site[] {
     .filter((each) => each.role === clue.fragment.role && each !== clue.fragment && each.text.includes(word))
     .flatMap((fragment) => {
       const same = matchShape(clue.shape, tokensIn(fragment));
-      const renaming = same ?? (isGuardedCall(clue) ? matchCall(clue, fragment) : undefined);
+      const renaming = same ?? (isAboutCallee(clue) ? matchCall(clue, file, fragment) : undefined);
       return renaming ? [{ clue, file, fragment, renaming, isSameShape: same !== undefined }] : [];
     });
 }
 
 function filterOf(clue: Clue): (text: string) => boolean {
-  if (isGuardedCall(clue)) {
+  if (isAboutCallee(clue)) {
     const start = `${readCall(clue.fragment).callee}(`;
     const pattern = prefilterOf(clue.shape);
     return (text) => text.includes(start) || pattern.test(text);

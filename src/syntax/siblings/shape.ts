@@ -55,7 +55,5 @@ export function prefilterOf({ tokens, isFree }: Shape): RegExp {
     if (isFree[index]) return '[\\w$]{1,80}';
     return isText(token) ? `["']${escaped(token.slice(1, -1))}["']` : escaped(token);
   });
-  return new RegExp(
-    parts.slice(start, start + PREFILTERED_TOKENS).join('(?:[\\s,;\\\\]|const |mut ){0,200}?'),
-  );
+  return new RegExp(parts.slice(start, start + PREFILTERED_TOKENS).join('(?:[\\s,;]|const |mut ){0,200}?'));
 }

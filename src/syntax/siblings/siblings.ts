@@ -1,7 +1,7 @@
 import type { Lead } from '../../verdict/verdict.ts';
 import type { EditedFile } from '../edits.ts';
 import { keyOf, type Unit } from '../outline.ts';
-import { leadAt } from '../place.ts';
+import { leadAt, quoteCode } from '../place.ts';
 import { quote } from '../tokens.ts';
 import type { Clue } from './clue.ts';
 import { guardedClues } from './guarded.ts';
@@ -12,6 +12,7 @@ import { type Rest, type Site, search } from './search.ts';
 
 export const MOST_SIBLINGS = 5;
 const MOST_CLUES = 40;
+const MOST_SITES_A_CLUE = 40;
 
 const isTrivial = ({ shape: { tokens, anchors } }: Clue): boolean =>
   tokens.length < 4 || (anchors.length === 0 && tokens.length < 6);
@@ -21,8 +22,8 @@ function describe({ clue, file, fragment }: Site): Lead {
   const name = after?.name ?? before?.name;
   const where = name ? quote(name) : clue.file.path;
   const what = clue.guard
-    ? `${quote(fragment.text)} lacks the check that the patch adds to ${where}: ${quote(clue.guard.text.replace(/^\((.*)\)$/s, '$1'))}.`
-    : `${quote(fragment.text)} is like the code that the patch replaces in ${where}.`;
+    ? `${quoteCode(fragment)} lacks what the patch adds to ${where}: ${quoteCode(clue.guard)}.`
+    : `${quoteCode(fragment)} is like the code that the patch replaces in ${where}.`;
   return leadAt('sibling-site', file.path, fragment.line, fragment.unit, what);
 }
 
@@ -31,16 +32,23 @@ export function findSiblings(files: EditedFile[], rest: Rest): { leads: Lead[]; 
   const edits = files.flatMap((file) => file.edits);
   const written = new Set(edits.flatMap(({ fresh }) => fresh));
   const all = edits.flatMap((edit) => [...replacedClues(edit, edits), ...guardedClues(edit)]);
-  const distinct = new Map(
-    all.filter((clue) => !isTrivial(clue)).map((clue) => [keyOf(clue.fragment), clue]),
-  );
+  const distinct = new Map<string, Clue>();
+  for (const clue of all
+    .filter((each) => !isTrivial(each))
+    .sort((a, b) => Number(b.isDirect) - Number(a.isDirect))) {
+    const key = `${keyOf(clue.fragment)} ${clue.guard ? keyOf(clue.guard) : ''}`;
+    if (!distinct.has(key)) distinct.set(key, clue);
+  }
   const { found, unread } = search([...distinct.values()].slice(0, MOST_CLUES), files, rest);
 
   const ranked = found
     .flatMap(({ sites, spread }) => {
       const open = sites.filter(({ fragment }) => !written.has(fragment));
       const rivals = Math.max(spread, new Set(open.map(({ fragment }) => fragment.unit)).size);
-      return open.map((site) => ({ site, score: scoreOf(site, rivals) }));
+      return (open.length > MOST_SITES_A_CLUE ? [] : open).map((site) => ({
+        site,
+        score: scoreOf(site, rivals, edits),
+      }));
     })
     .filter(({ site, score }) => score >= LEAST_SCORE && !isProtected(site, edits))
     .sort((a, b) => b.score - a.score);

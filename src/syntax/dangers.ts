@@ -1,4 +1,4 @@
-import type { Language } from '../parse.ts';
+import type { Language } from './parse.ts';
 
 export interface Danger {
   /** Matched against all that comes before the arguments. */
@@ -25,9 +25,19 @@ const SQL =
   /^(?=.*\b(select .* from|insert into|update .* set|delete from)\b).*(" [+%] |\$ \{|\bf "|\. format \(|Sprintf|format !)/i;
 const SHELL_ARGUMENTS = /"(\/bin\/)?(ba)?sh" , "-c"|"cmd(\.exe)?" , "\/c"/i;
 
+/** Assignments, in any language, as tokens with spaces between them. */
+export const SETTINGS: { sets: RegExp; does: string }[] = [
+  {
+    sets: /InsecureSkipVerify [:=] true|NODE_TLS_REJECT_UNAUTHORIZED = "?0|\. check_hostname = False|= ssl \. CERT_NONE/,
+    does: TRUST,
+  },
+  { sets: /\. (inner|outer)HTML \+?= (?!"[^"]*"$|.*(escape|sanitize))/, does: 'writes text as HTML' },
+];
+
 export const DANGERS: Record<Language, Danger[]> = {
   javascript: [
-    { callee: /^((globalThis|window)\.)?eval$|^(new )?Function$/, does: CODE, unless: CONSTANT },
+    { callee: /^((globalThis|window)\.)?eval$/, does: CODE, unless: CONSTANT },
+    { callee: /^(new )?Function$/, does: CODE, unless: /(^|, )"[^"]*"$/ },
     { callee: /^(vm\.)?runIn(This|New)?Context$|^new vm\.Script$/, does: CODE },
     {
       callee: /^((child_?[pP]rocess|cp|require\(.*\))\.)?exec(Sync|Async)?$/,
@@ -100,7 +110,8 @@ export const DANGERS: Record<Language, Danger[]> = {
     { callee: /\.(execute(Query|Update)?|prepareStatement|create(Native)?Query)$/, does: QUERY, given: SQL },
   ],
   c: [
-    { callee: /^(std::)?(gets|v?sprintf|stpcpy|wcscpy|wcscat)$/, does: 'writes with no bound' },
+    { callee: /^(std::)?(gets|vsprintf|stpcpy|wcscpy|wcscat)$/, does: 'writes with no bound' },
+    { callee: /^(std::)?sprintf$/, does: 'writes with no bound', given: /%-?\d*s/ },
     { callee: /^(std::)?(strcpy|strcat)$/, does: 'writes with no bound', unless: / , "[^"]*"$/ },
     { callee: /^(std::)?[fs]?scanf$/, does: 'writes with no bound', given: /%s|%\[/ },
     { callee: /^(std::)?(system|popen)$/, does: SHELL, unless: CONSTANT },
