@@ -25,7 +25,7 @@ interface CheckBase {
   /** Printed once the code under test has answered. */
   reached?: string;
   safeExits: number[];
-  /** A glob for JUnit files, relative to `workdir`. */
+  /** A glob for JUnit or SARIF files, relative to `workdir`. */
   report?: string;
 }
 
@@ -43,7 +43,13 @@ export interface TestCheck extends CheckBase {
   format: TestFormat;
 }
 
-export type Check = FlawCheck | TestCheck;
+/** A static analyzer. It writes SARIF to the files that `report` names, or else to standard output. */
+export interface AnalysisCheck extends CheckBase {
+  kind: 'analysis';
+  format?: undefined;
+}
+
+export type Check = FlawCheck | TestCheck | AnalysisCheck;
 
 export interface Service {
   name: string;

@@ -14,6 +14,8 @@ import {
 
 const FLAW_KINDS = ['reproducer', 'path', 'cleanup', 'new-flaw'] as const;
 
+const OTHER_KINDS = ['behavior', 'maintainer', 'analysis'] as const;
+
 // Not `os.constants.signals`, which would make the published schema depend on the machine.
 const SIGNALS = 'ABRT ALRM BUS FPE HUP ILL INT KILL PIPE QUIT SEGV SYS TERM TRAP USR1 USR2 XCPU XFSZ'.split(
   ' ',
@@ -52,7 +54,9 @@ const running = {
     .describe('How the command reports its tests. The default is exit-code.'),
   report: innerPath('the tree', 'reports/*.xml')
     .optional()
-    .describe('A glob for the JUnit files that the command writes, relative to `workdir`.'),
+    .describe(
+      "A glob for the JUnit files, or an analyzer's SARIF files, that the command writes, relative to `workdir`.",
+    ),
   reached: text('a piece of output, such as `CHECKED`')
     .optional()
     .describe('Output that proves that the code under test answered.'),
@@ -67,7 +71,7 @@ export const suiteSchema = shortOrLong(
 
 export const checkSchema = mapping('{ name: reported, kind: reproducer, run: ./poc, shows: VULNERABLE }', {
   name: text('a name on one line, such as `reported`', /^(?=.*\S).*$/).describe('Unique among the checks.'),
-  kind: word([...FLAW_KINDS, 'behavior', 'maintainer']).describe('What the check is evidence of.'),
+  kind: word([...FLAW_KINDS, ...OTHER_KINDS]).describe('What the check is evidence of.'),
   ...running,
   shows: shows.optional().describe('How the flaw shows: literal output, or a mapping with one key.'),
   safeExits: oneOrMore(exitStatus, 'one or more exit statuses, such as `[0, 1]`', 1)
@@ -82,7 +86,7 @@ export const checkSchema = mapping('{ name: reported, kind: reproducer, run: ./p
   // For editors. `ruleProblems` holds the same rule, with a better message.
   anyOf: [
     { properties: { kind: { enum: FLAW_KINDS }, shows: true }, required: ['shows'] },
-    { properties: { kind: { enum: ['behavior', 'maintainer'] }, shows: false } },
+    { properties: { kind: { enum: OTHER_KINDS }, shows: false } },
   ],
 });
 

@@ -43,6 +43,7 @@ function buildCheck(check: WrittenCheck, suite: WrittenSuite | undefined): Check
   const { name, kind, hidden = false } = check;
   const { format, report } = reporting(check, suite);
   const base = { name, ...running({ ...check, report }), hidden, safeExits: safeExitsOf(check) };
+  if (kind === 'analysis') return { ...base, kind };
   if (kind === 'behavior' || kind === 'maintainer') return { ...base, kind, format: format ?? 'exit-code' };
   return { ...base, kind, shows: buildShows(check), ...(namesTest(check) && { format }) };
 }

@@ -24,9 +24,13 @@ export function ruleProblems(written: Partial<WrittenCase>): Problem[] {
         ['checks', index],
         [
           ...nameProblems(check),
-          ...showsProblems(check),
-          ...exitProblems(check),
-          ...(suiteIsBroken && namesTest(check) ? [] : formatProblems(check, suite)),
+          ...(check.kind === 'analysis'
+            ? analysisProblems(check)
+            : [
+                ...showsProblems(check),
+                ...exitProblems(check),
+                ...(suiteIsBroken && namesTest(check) ? [] : formatProblems(check, suite)),
+              ]),
         ],
       ),
     ),
@@ -44,6 +48,14 @@ function nameProblems({ name }: WrittenCheck): Problem[] {
     'name',
     `The name \`${name}\` is reserved for the case's own step. Choose another, such as \`${name}-check\`.`,
   );
+}
+
+function analysisProblems(check: WrittenCheck): Problem[] {
+  return (['shows', 'format', 'reached', 'safeExits'] as const)
+    .filter((key) => check[key] !== undefined)
+    .flatMap((key) =>
+      at(key, `An \`analysis\` check is judged by its SARIF alone, and takes no \`${key}\`. Remove it.`),
+    );
 }
 
 function showsProblems({ kind, shows }: WrittenCheck): Problem[] {

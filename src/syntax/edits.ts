@@ -1,5 +1,6 @@
 import { type Hunk, hunksBetween } from '../patch/hunks.ts';
 import { contains, type Fragment, keyOf, type Outline, outline, type Span, type Unit } from './outline.ts';
+import { patchedLineOf } from './patched-line.ts';
 
 /** A file on both trees. Where it is missing, its text is empty. */
 export interface FileTexts {
@@ -25,14 +26,6 @@ export interface EditedFile {
   after: Outline;
   hunks: Hunk[];
   edits: Edit[];
-}
-
-/** The line of the patched file at which a line of the base is, or was. */
-export function patchedLineOf(hunks: Hunk[], line: number): number {
-  const hunk = hunks.findLast((each) => each.line <= line);
-  if (!hunk) return line;
-  const beyond = line - hunk.line - hunk.removed.length;
-  return beyond < 0 ? hunk.patchedLine : hunk.patchedLine + hunk.added.length + beyond;
 }
 
 const overlaps = (span: Span, line: number, { length }: string[]): boolean =>

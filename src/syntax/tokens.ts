@@ -80,12 +80,11 @@ function isBalanced(tokens: string[]): boolean {
 
 const QUOTED_CHARACTERS = 70;
 
-/** Code for a summary: one short line, with nothing that ends the quotation or steers a terminal. */
-export function quote(code: string): string {
-  const line = code
-    .replace(/[\s\p{C}]+/gu, ' ')
-    .replaceAll('`', "'")
-    .trim()
-    .replace(/;$/, '');
-  return `\`${line.length > QUOTED_CHARACTERS ? `${line.slice(0, QUOTED_CHARACTERS)}…` : line}\``;
+/** Untrusted text for a summary: one short line, with nothing that steers a terminal. */
+export function oneLine(text: string, most: number): string {
+  const line = text.replace(/[\s\p{C}]+/gu, ' ').trim();
+  return line.length > most ? `${line.slice(0, most)}…` : line;
 }
+
+export const quote = (code: string): string =>
+  `\`${oneLine(code.trimEnd().replace(/;$/, ''), QUOTED_CHARACTERS).replaceAll('`', "'")}\``;

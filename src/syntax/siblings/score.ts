@@ -39,7 +39,7 @@ function guardFits({ clue, file, fragment, renaming }: Site): boolean {
   return names.every((name) => !ours.has(name) || theirs.has(renaming.get(name) ?? name));
 }
 
-export const LEAST_SCORE = 4.2;
+export const LEAST_SCORE = 4;
 
 /** In a function with less than this in common, the neighbor of a check says nothing. */
 const TWIN_LIKENESS = 0.6;

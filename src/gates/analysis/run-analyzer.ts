@@ -1,0 +1,84 @@
+import { join, posix } from 'node:path';
+import type { AnalysisCheck } from '../../case/case.ts';
+import { matcher } from '../../ecosystems/ecosystems.ts';
+import { removeFolder } from '../../sandbox/folders.ts';
+import { INSIDE } from '../../sandbox/sandbox.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import { describeEnding } from '../../workspace/endings.ts';
+import { runStep, type StepResult } from '../../workspace/workspace.ts';
+import { endingGap, logSection, tellingLines } from '../evidence.ts';
+import type { Tree } from '../lab.ts';
+import { readWritten } from '../read-results.ts';
+import { readSarif, type Warning } from './sarif.ts';
+
+export type Analysis = { log: string[] } & ({ warnings: Warning[] } | { gap: Gap });
+
+async function readReports(
+  { workspace }: Tree,
+  { report }: AnalysisCheck,
+  result: StepResult,
+): Promise<ReturnType<typeof readSarif>> {
+  if (!report) return readSarif(result.stdout);
+  const { workdir, limits } = workspace.case;
+  const isReport = matcher([join(workdir, report)]);
+  // Only what this very run wrote, so that a report which came with the patch is never read.
+  const written = (await result.writes('tree')).filter(({ path, kind }) => kind === 'file' && isReport(path));
+  if (written.length === 0) return { problem: `it wrote no file that matches ${report}` };
+  const logs = (await readWritten(written, isReport, limits.outputBytes)).map(readSarif);
+  if (logs.length < written.length) return { problem: 'its reports are larger than `limits.output`' };
+  return (
+    logs.find((each) => 'problem' in each) ?? {
+      warnings: logs.flatMap((each) => ('warnings' in each ? each.warnings : [])),
+    }
+  );
+}
+
+/** A warning's path from the tree's root. A relative one starts at `workdir`, unless only the root has it. */
+function fromRoot({ workspace: { case: subject, source } }: Tree, file: string): string {
+  if (posix.isAbsolute(file))
+    return file.startsWith(`${INSIDE.tree}/`) ? posix.relative(INSIDE.tree, file) : file;
+  const below = posix.join(subject.workdir, file);
+  return source.files.has(file) && !source.files.has(below) ? file : below;
+}
+
+/** Runs an analyzer on a fresh layer. Its exit status says nothing, as most fail when they find something. */
+export async function runAnalyzer(
+  tree: Tree,
+  check: AnalysisCheck,
+  side: 'base' | 'patched',
+): Promise<Analysis> {
+  const { workspace } = tree;
+  const result = await runStep(workspace, {
+    command: check.run,
+    layer: (check.hidden && tree.forHidden) || tree.layer,
+    timeoutMs: check.timeoutMs,
+    caseFolder: workspace.caseFiles[check.hidden ? 'withHidden' : 'visible'].folder,
+  });
+  try {
+    const { ending, transcript, stderr, stdout } = result;
+    const log = [
+      logSection(
+        `${check.name} on the ${side === 'base' ? 'base' : 'patched tree'}`,
+        check.run,
+        ending,
+        transcript,
+      ),
+    ];
+    const gap = {
+      ...endingGap(`\`${check.name}\``, side, ending, []),
+      detail: tellingLines(stderr || stdout) || undefined,
+    };
+    if (ending.kind !== 'exited') return { log, gap };
+    const read = await readReports(tree, check, result);
+    if ('warnings' in read)
+      return {
+        log,
+        warnings: read.warnings.map((each) => ({ ...each, file: each.file && fromRoot(tree, each.file) })),
+      };
+    const where = side === 'base' ? 'the base' : 'the patched tree';
+    const summary = `On ${where}, \`${check.name}\` ${describeEnding(ending)} and gave no SARIF that can be read: ${read.problem}.`;
+    return { log, gap: { ...gap, summary } };
+  } finally {
+    await removeFolder(result.folder);
+  }
+}

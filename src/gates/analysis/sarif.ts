@@ -1,0 +1,135 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+
+/** One thing that an analyzer objects to. */
+export interface Warning {
+  rule: string;
+  level: string;
+  message: string;
+  /** As the analyzer gave it: absolute, or from where it ran. */
+  file?: string;
+  line?: number;
+  isSuppressed: boolean;
+}
+
+// The parts of SARIF 2.1.0 that are read. Some tools write null for what they leave out.
+const text = z.string().nullish();
+const whole = z.number().int().nullish();
+const texts = z.record(z.string(), z.object({ text })).nullish();
+const artifact = z.object({ uri: text, uriBaseId: text, index: whole });
+const rule = z.object({
+  id: text,
+  messageStrings: texts,
+  shortDescription: z.object({ text }).nullish(),
+  defaultConfiguration: z.object({ level: text }).nullish(),
+});
+const component = z.object({ rules: z.array(rule).nullish(), globalMessageStrings: texts });
+const place = z.object({
+  artifactLocation: artifact.nullish(),
+  region: z.object({ startLine: whole }).nullish(),
+});
+const result = z.object({
+  ruleId: text,
+  ruleIndex: whole,
+  rule: z.object({ id: text, index: whole, toolComponent: z.object({ index: whole }).nullish() }).nullish(),
+  kind: text,
+  level: text,
+  baselineState: text,
+  message: z.object({ text, id: text, arguments: z.array(z.string()).nullish() }),
+  locations: z.array(z.object({ physicalLocation: place.nullish() })).nullish(),
+  suppressions: z.array(z.object({ status: text })).nullish(),
+});
+const run = z.object({
+  tool: z.object({ driver: component, extensions: z.array(component).nullish() }),
+  invocations: z.array(z.object({ executionSuccessful: z.boolean().nullish() })).nullish(),
+  originalUriBaseIds: z.record(z.string(), artifact).nullish(),
+  artifacts: z.array(z.object({ location: artifact.nullish() })).nullish(),
+  // With no list, as against an empty one, nothing was scanned.
+  results: z.array(result),
+});
+const log = z.object({ version: z.literal('2.1.0'), runs: z.array(run).min(1) });
+
+type Run = z.output<typeof run>;
+type Result = z.output<typeof result>;
+
+const DEEPEST_BASE = 8;
+const NO_OBJECTION = ['pass', 'notApplicable', 'informational'];
+
+function decoded(uri: string): string {
+  try {
+    return decodeURIComponent(uri);
+  } catch {
+    // Some tools write a plain path.
+    return uri;
+  }
+}
+
+function pathOf(given: z.output<typeof artifact> | null | undefined, from: Run): string | undefined {
+  let location = given?.uri ? given : from.artifacts?.[given?.index ?? -1]?.location;
+  let path = '';
+  for (let depth = 0; location && depth < DEEPEST_BASE && !path.startsWith('/'); depth++) {
+    path = posix.join(decoded((location.uri ?? '').replace(/^file:(\/\/[^/]*)?/, '')), path);
+    location = from.originalUriBaseIds?.[location.uriBaseId ?? ''];
+  }
+  return path && path !== '.' ? path : undefined;
+}
+
+function warningOf(found: Result, from: Run): Warning {
+  const owner = from.tool.extensions?.[found.rule?.toolComponent?.index ?? -1] ?? from.tool.driver;
+  const id = found.ruleId ?? found.rule?.id;
+  const described =
+    owner.rules?.[found.ruleIndex ?? found.rule?.index ?? -1] ?? owner.rules?.find((each) => each.id === id);
+  const { text: given, id: key, arguments: values } = found.message;
+  const template =
+    given ??
+    (
+      described?.messageStrings?.[key ?? ''] ??
+      owner.globalMessageStrings?.[key ?? ''] ??
+      described?.shortDescription
+    )?.text ??
+    '';
+  const where = found.locations?.[0]?.physicalLocation;
+  const line = where?.region?.startLine ?? 0;
+  return {
+    rule: id ?? described?.id ?? '',
+    level: found.level ?? described?.defaultConfiguration?.level ?? 'warning',
+    message: values
+      ? template.replace(/\{\{|\}\}|\{(\d+)\}/g, (all, index?: string) =>
+          index ? (values[Number(index)] ?? all) : all.slice(1),
+        )
+      : template,
+    file: pathOf(where?.artifactLocation, from),
+    line: line > 0 ? line : undefined,
+    isSuppressed: found.suppressions?.some(({ status }) => (status ?? 'accepted') === 'accepted') ?? false,
+  };
+}
+
+/** A script runner prints a banner before the log, and an analyzer may print a count after it. */
+function parseJson(output: string): unknown {
+  try {
+    return JSON.parse(
+      output.slice(Math.max(0, output.search(/^\uFEFF?[ \t]*\{/m)), output.lastIndexOf('}') + 1).trim(),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+/** The warnings of a SARIF 2.1.0 log, or why it is no evidence. */
+export function readSarif(output: string): { warnings: Warning[] } | { problem: string } {
+  const json = parseJson(output);
+  if (json === undefined) return { problem: output.trim() ? 'it is not a JSON object' : 'it is empty' };
+  const { data, error } = log.safeParse(json);
+  if (!data) return { problem: `its \`${error.issues[0]?.path.join('.')}\` is not as SARIF 2.1.0 has it` };
+  if (data.runs.some(({ invocations }) => invocations?.some((each) => each.executionSuccessful === false)))
+    return { problem: 'it says that the analyzer did not finish' };
+  return {
+    warnings: data.runs.flatMap((each) =>
+      each.results
+        .filter(
+          ({ kind, baselineState }) => !NO_OBJECTION.includes(kind ?? 'fail') && baselineState !== 'absent',
+        )
+        .map((found) => warningOf(found, each)),
+    ),
+  };
+}
