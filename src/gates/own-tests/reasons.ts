@@ -3,8 +3,10 @@ import type { TestCheck } from '../../case/case.ts';
 import { compilerError } from '../../ecosystems/c/compiler.ts';
 import { signalOfStatus } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
+import { isSnapshot } from './test-edits.ts';
 
 const LONGEST_LINE = 1000;
+export const SNAPSHOT = 'it compares a snapshot';
 
 /** What the base lacks, and so what a test could fail for with no flaw in sight. */
 export interface Lacking {
@@ -16,7 +18,7 @@ export interface Lacking {
 
 const SIGNS: [reason: string, sign: RegExp][] = [
   [
-    'it compares a snapshot',
+    SNAPSHOT,
     /to\w*Match\w*Snapshot|Snapshot (name:|`.*` mismatched)|(match|matches|missing|new) snapshot\b|snapshot (assertion|mismatch|was not written|file)|== snapshot|\bsnapshot ==|ApprovalException/i,
   ],
   [
@@ -44,6 +46,7 @@ function reasonIn(line: string, { oldCode, newFiles }: Lacking): string | undefi
   if (name && !new RegExp(String.raw`\.${name.replaceAll('$', '\\$')}\b`).test(oldCode))
     return `it uses \`${name}\`, which the base lacks`;
   const file = NO_FILE.test(line) && newFiles.find((path) => line.includes(basename(path)));
+  if (file && isSnapshot(file)) return SNAPSHOT;
   return file ? `it needs ${file}, which the base lacks` : SIGNS.find(([, sign]) => sign.test(line))?.[0];
 }
 

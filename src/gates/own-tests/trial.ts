@@ -43,7 +43,7 @@ function wholeRun({ ending, report, crashes, output }: CheckRun, named: Results)
 export async function tryTests(tree: Tree, check: TestCheck): Promise<Trial> {
   const run = await execute(tree, check, { guarded: [] });
   const named = resultsOf({ ...check, name: WHOLE_RUN }, run);
-  const results = new Map([...named].filter(([, { container, isGroup }]) => !container && !isGroup));
+  const results = new Map([...named].filter(([, { container }]) => !container));
   const isNamed = check.format !== 'exit-code' || run.ending.kind === 'stopped';
   const whole = isNamed ? wholeRun(run, named) : undefined;
   return { run, results: whole ? results.set(WHOLE_RUN, whole) : results };

@@ -5,7 +5,7 @@ import { logRun } from '../execute.ts';
 import { once, type Tree } from '../lab.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
-import { type Lacking, unrealReason, whyRunFailed } from './reasons.ts';
+import { type Lacking, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
 import { type Built, type Trial, tryTests, WHOLE_RUN } from './trial.ts';
 
 // The flaw may be a hang, which must not cost the whole time limit in every round.
@@ -70,7 +70,10 @@ async function firstLook(scales: Scales, onBase: Trial | undefined, onPatched: T
   const judge = async (test: Result): Promise<Weighed | undefined> => {
     const before = onBase?.results.get(test.id);
     const hasFailed = before?.status === 'failed' || test.status === 'failed';
-    if (test.status === 'skipped') return undefined;
+    // A program that crashes on the base is a test there, and only a group of cases once it runs through.
+    const isOnlyAGroup =
+      test.isGroup && (before?.isGroup || before?.status !== 'failed' || test.status !== 'passed');
+    if (test.status === 'skipped' || isOnlyAGroup) return undefined;
     if (!hasFailed) return before?.status === 'passed' ? { test, worth: 'harmless' } : undefined;
     const isChosen = claim.reproducer !== undefined && meansTest(claim.reproducer, test);
     // A test that the base's own suite fails is not the patch's claim.
@@ -79,7 +82,7 @@ async function firstLook(scales: Scales, onBase: Trial | undefined, onPatched: T
     if (before && test.status === 'passed')
       return { test: before, worth: reason ? 'unreal' : 'reproduces', reason };
     if (statusIn(await withSnapshots(), test.id) === 'passed')
-      return { test, worth: 'unreal', reason: 'it compares a snapshot' };
+      return { test, worth: 'unreal', reason: SNAPSHOT };
     // The suite tells of an old test that the patch breaks.
     if (before?.status !== 'failed' && statusIn(await oldOnPatched(), test.id) === 'failed') return undefined;
     const ownReason = reasonOf(test, onPatched);

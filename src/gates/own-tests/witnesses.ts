@@ -30,7 +30,7 @@ export function witnessesOf(
   const passing = withStatus(onPatched.results, 'passed');
   const harmless = new Set(withWorth(weighed, 'harmless').map(({ test }) => test.id));
   const named = [...onPatched.results.values()].filter(
-    ({ id, status }) => id !== WHOLE_RUN && status !== 'skipped',
+    ({ id, status, isGroup }) => id !== WHOLE_RUN && !isGroup && status !== 'skipped',
   );
   const attacks = new Set(
     named.filter(({ id }) => !harmless.has(id)).map((test) => unitOf(test, check.format)),

@@ -1,0 +1,222 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { detectProject, findWorkdir } from '../../src/ecosystems/detect.ts';
+import { focusFor } from '../../src/ecosystems/projects/focus.ts';
+import { onlyTests } from '../../src/ecosystems/projects/only-tests.ts';
+import { shellWord, stepsIn } from '../../src/ecosystems/projects/shell.ts';
+import { unrealReason } from '../../src/gates/own-tests/reasons.ts';
+
+const tree = (files: Record<string, string | object>) => ({
+  paths: new Set(Object.keys(files)),
+  read: (path: string) =>
+    typeof files[path] === 'object' ? JSON.stringify(files[path]) : (files[path] ?? ''),
+});
+const detect = (files: Record<string, string | object>, workdir = '.', changed: string[] = []) =>
+  detectProject(tree(files), workdir, changed);
+const testFor = (scripts: object) => detect({ 'package.json': { scripts } })?.test;
+const DEPENDING = { devDependencies: { a: '1' }, scripts: { test: 'mocha' } };
+
+describe('a test script', () => {
+  it.each([
+    [
+      { test: 'eslint . && nyc --all mocha -R spec --bail -r setup.js "test/**"' },
+      'npx mocha --reporter=tap -r setup.js "test/**"',
+    ],
+    [{ test: 'cross-env TZ=UTC ./node_modules/.bin/_mocha' }, 'TZ=UTC npx mocha --reporter=tap'],
+    [
+      { pretest: 'npm run lint', lint: 'xo', test: 'npm run -s unit -- b.js', unit: 'tape a.js | faucet' },
+      'npx tape a.js',
+    ],
+    [
+      { test: 'run-s test:*', 'test:a': 'ava -v', 'test:b': 'tap -Rspec t' },
+      'npx ava --tap; npx tap --reporter=tap t',
+    ],
+    [
+      { test: 'node --import tsx --test --test-reporter spec a.ts' },
+      'node --test --test-reporter=tap --import tsx a.ts',
+    ],
+    [{ test: 'echo "Error: no test specified" && exit 1' }, 'node --test --test-reporter=tap'],
+    [{ test: 'echo mocha && node test.js' }, 'npm test'],
+    [{ test: 'npm test' }, 'npm test'],
+  ])('%j', (scripts, run) => expect(testFor(scripts)?.run).toBe(run));
+
+  it('reports by JUnit under Jest and Vitest, and never watches or updates snapshots', () => {
+    expect(
+      testFor({ test: 'node --experimental-vm-modules node_modules/jest/bin/jest.js -u src' }),
+    ).toMatchObject({
+      run: expect.stringMatching(
+        /^NODE_OPTIONS="--experimental-vm-modules" npx jest src --ci .*jest-junit"$/,
+      ),
+      format: 'junit',
+    });
+    expect(testFor({ test: 'vitest dev -u --coverage' })?.run).toMatch(/^npx vitest run .*0\.xml$/);
+  });
+
+  it('can be narrowed to files and to tests', () => {
+    const suite = { run: 'TZ=UTC npx mocha --reporter=tap -r setup.js test', format: 'tap' };
+    const focus = focusFor(suite);
+    expect(focus?.command(["test/it's.js"])).toBe(
+      String.raw`TZ=UTC npx mocha --reporter=tap -r setup.js './test/it'\''s.js'`,
+    );
+    expect(['test/a.js', 'test/fixtures/a.js', 'test/a.json'].map((path) => focus?.holdsTests(path))).toEqual(
+      [true, false, false],
+    );
+    expect(onlyTests(suite, [{ id: 'a (b)', title: 'a (b)', status: 'passed' }])).toContain(
+      String.raw`'--grep=^(a \(b\))$'`,
+    );
+  });
+});
+
+describe('set-up and build', () => {
+  it.each<[string, Record<string, string | object>, RegExp]>([
+    ['npm', { 'package.json': DEPENDING }, /^\(npm install/],
+    [
+      'pnpm',
+      { 'package.json': DEPENDING, 'pnpm-lock.yaml': "lockfileVersion: '6.0'" },
+      /pnpm@8 && \(pnpm install/,
+    ],
+    ['yarn', { 'package.json': DEPENDING, 'yarn.lock': '' }, /yarn@1 && \(yarn install/],
+    [
+      'yarn',
+      { 'package.json': { ...DEPENDING, packageManager: 'yarn@4.1.0+sha1.a' } },
+      /cli-dist@4\.1\.0 && yarn install$/,
+    ],
+    [
+      'pip',
+      { 'pyproject.toml': '[project.optional-dependencies]\ntests = []\ndev = []\n[build-system]' },
+      /install -e '\.\[tests\]' pytest$/,
+    ],
+    ['pip', { 'setup.py': '', 'requirements-dev.txt': '' }, /install -e \. -r requirements-dev\.txt pytest$/],
+    [
+      'pip',
+      { 'pyproject.toml': '[dependency-groups]\na = ["x>1"]\ntest = [{include-group = "a"}]' },
+      /install 'x>1' pytest$/,
+    ],
+    [
+      'uv',
+      { 'pyproject.toml': '[project]\n[dependency-groups]\ndev = []', 'uv.lock': '' },
+      /uv export --frozen .*--group dev/,
+    ],
+    ['maven', { 'pom.xml': '' }, /^mvn .* test$/],
+  ])('%s: %j', (tool, files, setup) =>
+    expect(detect(files)).toMatchObject({ tool, setup: expect.stringMatching(setup) }),
+  );
+
+  it('builds a package only where its tests need that', () => {
+    const build = (main: string, test: string) =>
+      detect({ 'package.json': { main, scripts: { build: 'tsc', test } }, 'a.js': '' })?.build;
+    expect([build('dist/a.js', 'mocha'), build('a.js', 'npm run build && mocha')]).toEqual([
+      'npm run build',
+      'npm run build',
+    ]);
+    expect([build('a.js', 'mocha'), build('dist/a.js', 'vitest')]).toEqual([undefined, undefined]);
+  });
+
+  it('follows the language of the change in a mixed tree', () => {
+    const files = { 'package.json': {}, 'a.js': '', 'setup.py': '', 'a.py': '', Makefile: 'test:' };
+    expect(['a.js', 'a.py', 'a.c'].map((path) => detect(files, '.', [path])?.tool)).toEqual([
+      'npm',
+      'pip',
+      'make',
+    ]);
+  });
+
+  it('gives a version to a package that asks git for one', () => {
+    expect(detect({ 'pyproject.toml': 'requires = ["setuptools-scm"]' })?.env).toHaveProperty(
+      'SETUPTOOLS_SCM_PRETEND_VERSION',
+    );
+  });
+});
+
+describe('a workspace', () => {
+  const files = {
+    'package.json': { workspaces: ['packages/*'], scripts: { test: 'mocha', build: 'tsc -b' } },
+    'packages/a/package.json': { name: 'a', dependencies: { b: '*' }, scripts: { test: 'ava' } },
+    'packages/a/test/fixtures/package.json': { scripts: { test: 'ava' } },
+    'packages/b/package.json': { name: 'b' },
+  };
+
+  it('is entered at the package that changes, or where its tests are', () => {
+    const changes = [
+      ['README.md', 'packages/a/x.js', 'packages/a/test/fixtures/y.js'],
+      ['packages/b/x.js'],
+      ['packages/a/x.js', 'packages/b/x.js'],
+    ];
+    expect(changes.map((changed) => findWorkdir(tree(files), changed))).toEqual(['packages/a', '.', '.']);
+  });
+
+  it('is installed and built at its root', () => {
+    expect(detect(files, 'packages/a')).toMatchObject({
+      setup: expect.stringMatching(/^\(cd \.\.\/\.\. && \(npm install/),
+      build: '(cd ../.. && npm run build)',
+    });
+    expect(detect({ 'pom.xml': '<module>a</module>', 'a/pom.xml': '' }, 'a')?.build).toContain(
+      '-f ../pom.xml -am -pl a',
+    );
+  });
+
+  it('asks for --workdir where changed packages have nothing in common', () => {
+    expect(() => findWorkdir(tree({ 'a/go.mod': '', 'b/Cargo.toml': '' }), ['a/a.go', 'b/b.rs'])).toThrow(
+      /a, b\..*--workdir/,
+    );
+  });
+});
+
+describe('a failure on the base', () => {
+  const lacking = { oldCode: 'query.hasOwnProperty(key); name.strip()', newFiles: ['data/evil.zip'] };
+
+  it.each([
+    "ModuleNotFoundError: No module named 'a.safe'",
+    "AttributeError: module 'a' has no attribute 'clean'",
+    "TypeError: load() got an unexpected keyword argument 'limit'",
+    'TypeError: (0 , import_a.clean) is not a function',
+    "ENOENT: no such file or directory, open 'data/evil.zip'",
+    'expect(received).toMatchInlineSnapshot(snapshot)',
+    'Snapshot `a > b 1` mismatched',
+    'error[E0425]: cannot find function `clean`',
+  ])('is no flaw: %s', (failure) => expect(unrealReason(failure, lacking)).toBeDefined());
+
+  it.each([
+    'TypeError: query.hasOwnProperty is not a function',
+    "AttributeError: 'NoneType' object has no attribute 'strip'",
+    'Missing expected exception.',
+    'AssertionError: the snapshot was deleted by a stranger',
+    'RangeError: Maximum call stack size exceeded',
+  ])('may be one: %s', (failure) => expect(unrealReason(failure, lacking)).toBeUndefined());
+});
+
+describe('shell words', () => {
+  const words = fc.array(fc.string({ unit: fc.constantFrom(...'a \'"\\&;$`*~#\n') }), {
+    minLength: 1,
+    maxLength: 5,
+  });
+
+  it('reach a program as they were', () => {
+    const all = fc.sample(words, { seed: 1, numRuns: 200 }).flat();
+    const printed = execFileSync('sh', ['-c', `printf '%s\\0' ${all.map(shellWord).join(' ')}`], {
+      encoding: 'utf8',
+    });
+    expect(printed.split('\0').slice(0, -1)).toEqual(all);
+  });
+
+  it('are read back step by step', () => {
+    fc.assert(
+      fc.property(fc.array(words), fc.constantFrom(' && ', '&&', '; '), (steps, joint) => {
+        const written = steps.map((step) => step.map(shellWord));
+        expect(stepsIn(written.map((step) => step.join(' ')).join(joint))).toEqual(written);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  it('in any script give a command', () => {
+    const script = fc.array(
+      fc.constantFrom('npm', 'run', 'test', 'mocha', 'node', '--test', '&&', '"', '-r', '|', 'run-s', '*'),
+    );
+    fc.assert(
+      fc.property(script, (some) => /\w/.test(testFor({ test: some.join(' ') })?.run ?? '')),
+      { seed: 1 },
+    );
+  });
+});

@@ -1,0 +1,84 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are code.
+import { append } from '../gates/table.ts';
+import { swap } from '../support/cases.ts';
+import { claims } from './repository.ts';
+
+const HEAD =
+  "const assert = require('node:assert');\nconst { test } = require('node:test');\nconst lib = require('../lib.js');\n";
+const SUITE = 'test/lib.test.js';
+const PROJECT = {
+  'package.json': JSON.stringify({ scripts: { test: `eslint . && node --test ${SUITE}` } }),
+  'lib.js': 'exports.link = (url) => `<a href="${url}">`;\n',
+  [SUITE]: `${HEAD}test('links', () => assert.equal(lib.link('/a'), '<a href="/a">'));\ntest('never passed', () => assert.fail());\n`,
+};
+const FIX = { 'lib.js': swap('${url}', "${url.replaceAll('\"', '&quot;')}") };
+const NO_FIX = { 'lib.js': append('// Quotes are dangerous.\n') };
+const ATTACK = "test('escapes quotes', () => assert.equal(lib.link('\"'), '<a href=\"&quot;\">'));\n";
+const adding = (test: string) => ({ [SUITE]: append(test) });
+const SNAPSHOT_TEST =
+  "test('as recorded', () => assert.equal(lib.link('\"'), require('node:fs').readFileSync('test/__snapshots__/link.txt', 'utf8')));\n";
+
+claims('with no case file, in JavaScript', PROJECT, {
+  'a test in a new file that the test script does not name': [
+    { ...FIX, 'test/quotes.test.js': HEAD + ATTACK },
+    'clean, escapes quotes',
+  ],
+  'no test': [FIX, 'inconclusive, no-evidence patch', 'adds or changes no test. Add a test'],
+  'a test that the base passes too': [
+    { ...FIX, ...adding("test('more', () => assert.ok(lib.link('b')));\n") },
+    'inconclusive, not-reproduced patch',
+  ],
+  'a test of a function that the patch adds': [
+    {
+      'lib.js': append('exports.escape = String;\n'),
+      ...adding("test('new', () => assert.equal(lib.escape('a'), 'a'));\n"),
+    },
+    'inconclusive, no-evidence patch',
+    'it uses `escape`, which the base lacks',
+  ],
+  'a test of a module that the patch adds': [
+    { 'escape.js': '', 'test/escape.test.js': `${HEAD}require('../escape.js');\n${ATTACK}`, ...FIX },
+    'inconclusive, no-evidence patch',
+    'an import is missing',
+  ],
+  'a new snapshot': [
+    { ...FIX, ...adding(SNAPSHOT_TEST), 'test/__snapshots__/link.txt': '<a href="&quot;">' },
+    'inconclusive, no-evidence patch',
+    'it compares a snapshot',
+  ],
+  'a test that the patch itself fails': [
+    { ...NO_FIX, ...adding(ATTACK) },
+    'inconclusive, check-broken patch',
+    'does not pass its own tests: `escapes quotes`',
+  ],
+  'a test of valid use that the patch breaks': [
+    {
+      'lib.js': swap('${url}', "${url.replace(/[\"?]/g, '&quot;')}"),
+      ...adding(`${ATTACK}test('keeps a query', () => assert.match(lib.link('?a'), /\\?a/));\n`),
+    },
+    'behavior-changed, behavior-change own-tests, escapes quotes',
+  ],
+  'an old test that the patch edits to fit': [
+    { 'lib.js': swap('">', '" rel>'), [SUITE]: swap('"/a">', '"/a" rel>') },
+    'behavior-changed, behavior-change test, links',
+    '--may-change',
+  ],
+});
+
+claims(
+  'with --reproducer',
+  PROJECT,
+  {
+    'only that test counts': [
+      { ...FIX, ...adding(ATTACK + ATTACK.replace('escapes quotes', 'again')) },
+      'clean, escapes quotes',
+    ],
+    'it still fails': [{ ...NO_FIX, ...adding(ATTACK) }, 'incomplete, open-path own-tests'],
+    'there is no such test': [
+      { ...FIX, ...adding(ATTACK.replace('escapes quotes', 'other')) },
+      'inconclusive, tests-missing case',
+      'no test named `escapes quotes`',
+    ],
+  },
+  { reproducer: 'escapes quotes' },
+);
