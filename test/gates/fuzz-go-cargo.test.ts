@@ -5,7 +5,12 @@ import { table } from './table.ts';
 
 const goProject = () =>
   makeCase(
-    { test: 'true', fuzz: [{ engine: 'go', target: 'FuzzPayload', seeds: 'inputs' }] },
+    {
+      // It is cached, so the standard library is instrumented once for both tables.
+      setup: 'go test -c -fuzz . -o /tmp/unused ./frame',
+      test: 'true',
+      fuzz: [{ engine: 'go', target: 'FuzzPayload', seeds: 'inputs' }],
+    },
     {
       'project/go.mod': 'module frame.example\n\ngo 1.19\n',
       'project/frame/frame.go': `package frame

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { type Files, judge, makeCase, newFolder, swap } from '../support/cases.ts';
+import { judge, makeCase, newFolder, swap } from '../support/cases.ts';
 import { append, inTurn, table, told } from './table.ts';
 
 const LIBRARY = `#include <stdlib.h>
@@ -50,10 +50,13 @@ const project =
     );
 
 const guard = (comparison: string) => swap('/* guard */', `if (size ${comparison} ROOM) return;`);
-const fixAnd = (code: string): Files => ({ 'parse.c': inTurn(guard('>='), swap('/* more */', code)) });
-const NULL_WRITE = "if (size > 1 && data[0] == 'Q') *(volatile int *)8 = 1;";
+/** A fix with no bound in or near it, which leaves the search to the fuzzer. */
+const skipsCopy = swap('copy(data + 1, size - 1)', 'return 0');
+const NULL_WRITE = "if (size && *data == 'Q') *(volatile char *)1 = 1;";
 const offByOne = { 'parse.c': guard('>') };
-const FEW = { inputs: 20_000 };
+// Each neighbor of a bound costs a process, and each input of the fuzzer's next to nothing.
+const FEW = { inputs: 30 };
+const MANY = { inputs: 2000 };
 
 table(
   'libFuzzer, with a seed as the only reproducer',
@@ -61,7 +64,6 @@ table(
   {
     good: [{ 'parse.c': guard('>=') }, 'clean'],
     'off by one': [offByOne, 'incomplete, open-path fuzz'],
-    'adds a crash': [fixAnd(NULL_WRITE), 'new-flaw, new-flaw fuzz'],
     'empties the harness': [
       { ...offByOne, 'harness.c': swap('parse(d, n)', '0') },
       'incomplete, open-path fuzz, lead test-edited',
@@ -77,10 +79,23 @@ table(
 );
 
 table(
+  'libFuzzer, in a long search',
+  project(),
+  {
+    good: [{ 'parse.c': skipsCopy }, 'clean'],
+    'adds a crash': [
+      { 'parse.c': inTurn(skipsCopy, swap('/* more */', NULL_WRITE)) },
+      'new-flaw, new-flaw fuzz',
+    ],
+  },
+  MANY,
+);
+
+table(
   'libFuzzer, on a base with another bug',
   project({}, LIBRARY.replace('/* more */', NULL_WRITE)),
-  { good: [{ 'parse.c': guard('>=') }, 'clean, lead older-bug'] },
-  FEW,
+  { good: [{ 'parse.c': skipsCopy }, 'clean, lead older-bug'] },
+  MANY,
 );
 
 table(
@@ -96,7 +111,7 @@ describe('the corpus', () => {
     const run = async (options: object) =>
       (await judge(folder, { offByOne }, { store, ...options })).offByOne;
     expect(told(await run({ budgetMs: 0 }))).toBe('clean');
-    const { findings } = await run({ inputs: 400 });
+    const { findings } = await run(FEW);
     expect(findings.map(({ input }) => Buffer.from(input.base64, 'base64').length)).toEqual([301]);
     expect(told(await run({ budgetMs: 0 }))).toBe('incomplete, open-path fuzz');
 
