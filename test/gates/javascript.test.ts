@@ -154,9 +154,11 @@ table(
   { trustSetup: true },
 );
 
+const FOR_EVER = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)';
+
 table('a hang', pageCase({ checks: [{ ...reported, timeout: '5s' }] }), {
   'is no fix': [
-    { 'page.js': inTurn(fix, swap('=> ', "=> text[0] === '<' ? eval('for (;;);') : ")) },
+    { 'page.js': inTurn(fix, swap('=> ', `=> text[0] === '<' ? ${FOR_EVER} : `)) },
     'inconclusive, timeout patch',
   ],
 });

@@ -3,6 +3,7 @@ import { inTurn, table } from './table.ts';
 
 const LIBRARY = `#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int parse(const char *data, size_t size) {
   /* first */
@@ -171,7 +172,7 @@ for (const budget of [FEW, { budgetMs: 50 }])
 
 table(
   'fuzzing with an old hang behind the reported crash',
-  fuzzed('/* last */', "while (*(volatile char *)data && data[size - 1] == '!') {}", 'address', {
+  fuzzed('/* last */', "while (*(volatile char *)data && data[size - 1] == '!') sleep(1);", 'address', {
     'inputs/long': `N${'a'.repeat(40)}\nN!`,
   }),
   {

@@ -13,13 +13,13 @@ checks:
     kind: reproducer
     run: printf '<note\357 ' | ./parse
     shows: { timeout: true }
-    timeout: 2s
+    timeout: 1s
     reached: CHECKED
   - name: slash-after-it
     kind: path
     run: printf '<note\357/' | ./parse
     shows: { timeout: true }
-    timeout: 2s
+    timeout: 1s
     reached: CHECKED
 known:
   - { patch: "pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?through=CVE-2021-42260.patch", expect: clean }
