@@ -1,5 +1,5 @@
 // Each linter and type checker counts as one test. Arguments go to vitest.
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -13,16 +13,23 @@ const STATIC_CHECKS = [
   ['ruff', 'check', '--quiet', '.'],
 ];
 
-function succeeds([command, ...args]) {
-  console.log(`$ ${command} ${args.join(' ')}`);
-  return spawnSync(command, args, { stdio: 'inherit' }).status === 0;
+/** These run side by side, so each one's output is held until it ends. */
+function passes([command, ...args]) {
+  return new Promise((resolve) => {
+    execFile(command, args, { maxBuffer: Infinity }, (error, stdout, stderr) => {
+      const output = stdout + stderr || (error ? `${error.message}\n` : '');
+      process.stdout.write(`$ ${command} ${args.join(' ')}\n${output}`, () => resolve(!error));
+    });
+  });
 }
 
 function runTests() {
   const folder = mkdtempSync(join(tmpdir(), 'patchassay-report-'));
   const file = join(folder, 'report.json');
   const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${file}`];
-  const isGreen = succeeds(['vitest', 'run', ...reporters, ...process.argv.slice(2)]);
+  const args = ['run', ...reporters, ...process.argv.slice(2)];
+  console.log(`$ vitest ${args.join(' ')}`);
+  const isGreen = spawnSync('vitest', args, { stdio: 'inherit' }).status === 0;
   const report = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
   rmSync(folder, { recursive: true });
   return {
@@ -33,7 +40,7 @@ function runTests() {
   };
 }
 
-const passedChecks = STATIC_CHECKS.filter(succeeds).length;
+const passedChecks = (await Promise.all(STATIC_CHECKS.map(passes))).filter(Boolean).length;
 const tests = runTests();
 const failed = tests.failed + STATIC_CHECKS.length - passedChecks;
 if (tests.skipped > 0) console.log(`${tests.skipped} skipped`);
