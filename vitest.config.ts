@@ -5,7 +5,8 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/scratch.ts',
-    maxWorkers: 2,
+    // One more than two cores, to use the time that a test waits for a timeout or a download.
+    maxWorkers: 3,
     sequence: { sequencer: SlowestFirst },
     // Tests start real sandboxes. These bounds only catch a hang.
     testTimeout: 300_000,
