@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -99,6 +99,21 @@ test.each<[Name, string, object]>([
   ['rust', '125', { detector: 'crash' }],
 ])('in %s, %s gets its detector or a judge', async (name, cwe, probe) => {
   expect((await start(name, { cwe })).subject.probes).toMatchObject([probe]);
+});
+
+test.each([
+  ['22', 'echo "root:x"', 'root', 'VULNERABLE\nCHECKED\n'],
+  ['22', 'echo "refused"', 'root', 'CHECKED\n'],
+  ['22', 'echo "refused"', '', ''],
+  ['248', 'exit 2', '', 'VULNERABLE\n'],
+  ['248', 'exit 127', '', ''],
+])('for CWE %s, the shell reproducer judges a probe that does `%s`', async (cwe, probe, effect, printed) => {
+  const { folder } = await start('go', { cwe });
+  const script = readFileSync(join(folder, 'checks/reproducer.sh'), 'utf8')
+    .replace(/^echo 'Fill in.*/m, '')
+    .replace('./patchassay-probe', `(${probe})`)
+    .replace("effect=''", `effect='${effect}'`);
+  expect(spawnSync('sh', ['-c', script], { encoding: 'utf8' }).stdout).toBe(printed);
 });
 
 test('in C, a flaw gets the sanitizer that sees it', async () => {

@@ -103,6 +103,18 @@ test("Rust's inline tests are parted from the fix, and renamed", () => {
   expect(withBaseTests(onBase, fixed).trim()).toBe(onBase.replace('open() {}', 'open() { guard() }').trim());
 });
 
+test("a Rust test is found in its own module's file, and gets the helpers that the fix adds", () => {
+  const onBase = '#[cfg(test)]\nconst OLD: u8 = 1;\n#[test]\nfn same() {}\n';
+  const fixed = inlineTestsOf(`#[cfg(test)]\nconst NEW: u8 = 2;\n${onBase}`, onBase);
+  const tests = ['src/bytes.rs', 'src/lib.rs'].map((path) => file(path, fixed, inlineTestsOf(onBase), true));
+  expect(['same', 'bytes::same'].map((id) => chooseReproducer(tests, id, true).holder)).toEqual([
+    'src/lib.rs',
+    'src/bytes.rs',
+  ]);
+  expect(asAppendix(fixed).match(/const \w+/g)).toEqual(['const NEW']);
+  expect(withoutTests(tests, ['same'])).toEqual(tests);
+});
+
 test('of any tests, just the chosen one is kept, or just it is dropped', () => {
   const titles = fc.uniqueArray(fc.stringMatching(/^[a-cé .]{1,6}$/), { minLength: 1, maxLength: 6 });
   const property = fc.property(titles, fc.nat(), (all, pick) => {

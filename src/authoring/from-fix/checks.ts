@@ -26,6 +26,9 @@ export interface WrittenCheck {
   files: [string, DraftFile][];
 }
 
+/** A comment at the end of the user's command must not swallow the parenthesis. */
+const grouped = (command: string): string => `(${command}${command.includes('#') ? '\n' : ''})`;
+
 const placeOf = (folder: string, { path, isInline }: TestFile): string =>
   posix.join(folder, isInline ? 'appended' : 'tree', path);
 
@@ -50,7 +53,7 @@ function laying({ subject, test }: Suite, folder: string, files: TestFile[], del
     ...files
       .filter(({ isInline }) => isInline)
       .map((file) => `cat "$CASE_DIR"/${shellWord(placeOf(folder, file))} >> ${inTree(file.path)}`),
-    needsBuild && subject.build && `(${subject.build}\n) >&2`,
+    needsBuild && subject.build && `${grouped(subject.build)} >&2`,
   ];
   return `${steps.filter(Boolean).join(' && ')} || exit ${NOT_LAID}`;
 }
@@ -76,7 +79,7 @@ export function reproducerCheck(suite: Suite, { id, files, holder }: Reproducer)
   const folder = 'checks/reproducer';
   const command = running(suite, holder ? [holder] : files.map(({ path }) => path)) + onlyTest(suite, id);
   const isNamed = id !== WHOLE_RUN;
-  const run = `${laying(suite, folder, files, [])}\n${isNamed ? command : `(${command}\n) || exit ${FAILED}`}`;
+  const run = `${laying(suite, folder, files, [])}\n${isNamed ? command : `${grouped(command)} || exit ${FAILED}`}`;
   return {
     fields: { name: 'reported', kind: 'reproducer', run, shows: isNamed ? { test: id } : { exit: FAILED } },
     files: caseFiles(folder, files),

@@ -33,7 +33,7 @@ export interface FixOptions extends InitOptions, Running, Commands {
 
 export interface Benchmark {
   folder: string;
-  /** The one that is shown comes first. */
+  /** The tests that have names, and fail on the base. The one that is shown comes first. */
   reproducers: string[];
   notes: string[];
   trials: Trial[];
@@ -73,7 +73,7 @@ function requireReproducers({ reproducers = [], gaps, findings, run }: Verdict):
 function concede(before: Concessions, { findings, gaps }: Verdict): Concessions {
   const isFaulted = (...checks: (string | undefined)[]): boolean =>
     [...findings, ...gaps].some(({ check }) => checks.includes(check));
-  const failing = findings.flatMap(({ check, test }) => (check === 'maintainer' && test ? [test] : []));
+  const failing = findings.flatMap(({ kind, test }) => (kind === 'unmet-intent' && test ? [test] : []));
   return {
     showsAllTests: before.showsAllTests || isFaulted('reported'),
     referenceHasTests:
@@ -138,5 +138,10 @@ export async function initFromFix(options: FixOptions): Promise<Benchmark> {
   const { concessions, trials } = await settle(fix, running);
   const draft = draftCase(fix, concessions, folder);
   await writeCase(folder, draft);
-  return { folder, reproducers, trials, notes: [...notes, ...draft.notes] };
+  return {
+    folder,
+    reproducers: reproducers.filter((id) => id !== WHOLE_RUN),
+    trials,
+    notes: [...notes, ...draft.notes],
+  };
 }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isRunnerFile } from '../../ecosystems/ecosystems.ts';
 import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
 import { definitionsIn, locateTest } from './definitions.ts';
-import { idInAppendix } from './rust-tests.ts';
+import { idInAppendix, isInAppendix, mayHold } from './rust-tests.ts';
 import type { TestFile } from './split.ts';
 import { keepOnly, without } from './trim.ts';
 
@@ -24,6 +24,9 @@ const textsOf = (files: TestFile[]): Map<string, string> =>
       .filter(({ content }) => Buffer.from(content.toString()).equals(content))
       .map(({ path, content }) => [path, content.toString()]),
   );
+
+const placesOf = (files: TestFile[], id: string): TestFile[] =>
+  files.filter(({ path, isInline }) => !isInline || mayHold(path, id));
 
 const withText = (file: TestFile, text: string): TestFile => ({ ...file, content: Buffer.from(text) });
 
@@ -46,7 +49,7 @@ function neededBy(holder: TestFile, files: TestFile[]): TestFile[] {
 
 /** `mayTrim` is false once the test has been seen to need the others. */
 export function chooseReproducer(files: TestFile[], id: string, mayTrim: boolean): Reproducer {
-  const found = id === WHOLE_RUN ? undefined : locateTest(textsOf(files), id);
+  const found = id === WHOLE_RUN ? undefined : locateTest(textsOf(placesOf(files, id)), id);
   const holder = files.find(({ path }) => path === found?.path);
   if (!found || !holder) return { id, files, isAlone: false };
   const text = holder.content.toString();
@@ -64,7 +67,11 @@ export function withoutTests(files: TestFile[], ids: string[]): TestFile[] {
   const original = textsOf(files);
   // Several ids may be one definition, as the rows of a table are. The last in a file goes first, so that none moves.
   const found = ids
-    .flatMap((id) => locateTest(original, id) ?? [])
+    .flatMap((id) => {
+      // The base's own inline tests run too, and are not ours to drop.
+      const places = placesOf(files, id).filter(({ isInline }) => isInline === isInAppendix(id));
+      return locateTest(textsOf(places), id) ?? [];
+    })
     .sort((a, b) => b.definition.end - a.definition.end);
   return files.map((file) => {
     let [text, cutFrom] = [original.get(file.path) ?? '', Number.POSITIVE_INFINITY];

@@ -79,9 +79,8 @@ export async function splitFix(
       continue;
     }
     const isRust = path.endsWith('.rs') && isPlain(change);
-    const [before = '', after = ''] = isRust
-      ? [onBase, fixed].map((tree) => inlineTestsOf(tree.read(path)))
-      : [];
+    const before = isRust ? inlineTestsOf(onBase.read(path)) : '';
+    const after = isRust ? inlineTestsOf(fixed.read(path), onBase.read(path)) : '';
     if (before === after) {
       code.push(path);
       continue;

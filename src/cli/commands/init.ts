@@ -40,7 +40,11 @@ async function fromFix(options: FixOptions): Promise<number> {
     renderTrials(trials, screen),
     '',
     wrote(folder),
-    ...bullets([`The reproducer is \`${shown}\`.`, ...choices, ...notes]),
+    ...bullets([
+      `The reproducer is ${shown === undefined ? "the whole run of the fix's tests" : `\`${shown}\``}.`,
+      ...choices,
+      ...notes,
+    ]),
     '',
     screen.paint('bold', 'Next'),
     status === EXIT.clean

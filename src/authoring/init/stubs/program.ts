@@ -5,23 +5,32 @@ import { type Brief, REACHED, SHOWS, type Stub, type Stubs } from './stubs.ts';
 
 const REPRODUCER = 'checks/reproducer.sh';
 
-function reproducer(run: string, { attack, isSanitized }: Brief): string {
-  const judging = isSanitized
-    ? "# The sanitizer's report shows the flaw, so the answer needs no judging."
-    : `case $answer in *"$effect"*) echo ${SHOWS} ;; esac`;
-  const effect = isSanitized ? '' : "# Text that the answer holds only if the attack worked.\neffect=''\n";
-  return `# The reported exploit, with a harmless effect. It runs in the project's folder.
-# The input is a line of JSON for the probe. Any other command that reaches the flaw will do as well.
-input=${shellWord(JSON.stringify(attack))}
-${effect}
+/** The lines that tell, from the probe's `answer` and `status`, whether the flaw shows. */
+function judging({ isSanitized, detector }: Brief): string {
+  if (isSanitized) return "# The sanitizer's report shows the flaw, so the answer needs no judging.";
+  if (detector === 'crash')
+    return `# The probe ends early only by a crash. With 126 or 127, it never started.
+case $status in 0 | 126 | 127) ;; *) echo ${SHOWS} ;; esac`;
+  return `# Text that the answer holds only if the attack worked.
+effect=''
+case $answer in *"\${effect:?must be filled in}"*) echo ${SHOWS} ;; esac`;
+}
+
+const reproducer = (
+  run: string,
+  brief: Brief,
+): string => `# The reported exploit, with a harmless effect. It runs in the project's folder.
 # Delete this line once the rest is right.
 echo 'Fill in ${REPRODUCER}: it does not hold the reported input yet.' >&2; exit 2
 
-answer=$(printf '%s\\n' "$input" | ${run})${isSanitized ? '' : ` || echo ${SHOWS} # It crashed.`}
-${judging}
-[ -n "$answer" ] && echo ${REACHED}
+# The input is a line of JSON for the probe. Any other command that reaches the flaw will do as well.
+input=${shellWord(JSON.stringify(brief.attack))}
+answer=$(printf '%s\\n' "$input" | ${run})
+status=$?
+
+${judging(brief)}
+[ $status = 0 ] && [ -n "$answer" ] && echo ${REACHED}
 `;
-}
 
 export const programStubs = (probe: Stub, program: NonNullable<Stubs['program']>, brief: Brief): Stubs => ({
   probe,

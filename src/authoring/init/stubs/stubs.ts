@@ -3,6 +3,7 @@ export const REACHED = 'CHECKED';
 
 /** What one language's stubs are written for. */
 export interface Brief {
+  detector?: string;
   /** What the probe must do for its detector. */
   task: string;
   /** A sample of an attack. */
