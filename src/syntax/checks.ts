@@ -6,10 +6,12 @@ const CHECKING_NAME =
 const LEAVES = /\b(return|throw|raise|goto|continue|break|panic|abort|exit|bail|Err)\b/;
 const LONGEST_REFUSAL = 500;
 
-/** What a branch runs when its condition holds. */
+/** What a branch runs when its condition holds, less the words of its messages. */
 export function consequenceOf(file: Outline, { role, node }: Fragment): string {
   const body = role === 'branch' && node.kind() !== 'ternary_expression' ? node.field('consequence') : null;
-  return body ? codeOf(file, spanOf(body)) : '';
+  return body
+    ? codeOf(file, spanOf(body)).replace(/"(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'/g, '""')
+    : '';
 }
 
 /** A call that is made only for the error that it may raise, such as `assertSafe(name)`. */

@@ -84,6 +84,7 @@ rule(
       'log(input);\nif (size > MAX) throw new Error();',
     ],
     ['js', 'if (strict && size > MAX) throw new Error();', 'if (size > MAX) throw new Error();'],
+    ['js', "if (verbose) log('cannot throw ' + size);", "if (verbose) log('cannot throw', size);"],
     ['js', 'if (cache.has(input)) return cache.get(input);', ''],
     ['js', 'const old = load();\nif (!old) throw new Error();', ''],
     ['c', 'if (size < 0) return -1;', 'if (size < 0) { report(); goto fail; }'],

@@ -64,6 +64,11 @@ describe('a second path is found', () => {
       ['    target[key] =', "    if (key === '__proto__') continue;\n    target[key] ="],
     ],
     [
+      'notes.js',
+      'function one(user, id) {\n  return store.remove(id);\n}\nfunction two(user, note) {\n  store.remove(note.id);\n}\nfunction three(user, id) {\n  if (id.owner !== user) return;\n  store.remove(id);\n}',
+      ['  return store', "  if (!user.isAdmin) throw new Error('forbidden');\n  return store"],
+    ],
+    [
       'trim.js',
       "function one(text) {\n  return text.replace(/\\s+$/, '');\n}\nfunction two(lines) {\n  return lines.map((line) => line.split(/\\s+$/)[0]);\n}",
       ['/\\s+$/', '/(?<!\\s)\\s+$/'],

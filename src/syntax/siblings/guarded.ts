@@ -4,6 +4,7 @@ import { contains, type Fragment, LONGEST_FRAGMENT, spanOf, tokensIn, variablesO
 import { clausesOf, valuesIn } from '../tokens.ts';
 import type { Clue } from './clue.ts';
 import { freeNames, shapeOf } from './shape.ts';
+import { asksPermission } from './sinks.ts';
 
 const MOST_GUARDS = 10;
 const MOST_OPERATIONS = 2;
@@ -37,7 +38,7 @@ function cluesOf(edit: Edit, guard: Fragment): Clue[] {
   const file = edit.file.after;
   const variables = variablesOf(file, guard.unit);
   const values = newClausesOf(guard, edit).flatMap(valuesIn);
-  if (values.length === 0) return [];
+  if (values.length === 0 && !asksPermission(guard)) return [];
   const whole = guard.role === 'branch' ? spanOf(guard.node) : guard;
   const stops = guard.role !== 'branch' || isCheck(file, guard);
   const isChecked = (value: string): boolean => values.some((each) => `${value}.`.startsWith(`${each}.`));
@@ -53,7 +54,7 @@ function cluesOf(edit: Edit, guard: Fragment): Clue[] {
   const behind = kept.filter((each) =>
     stops ? each.start >= whole.end : each.start >= guard.end && contains(whole, each),
   );
-  const users = behind.filter(usesChecked);
+  const users = stops && asksPermission(guard) ? behind : behind.filter(usesChecked);
   const operations = innermost(users.filter(({ role }) => role === 'call' || role === 'index'));
   const last = stops
     ? kept.findLast(({ role, end }) => role === 'statement' && end <= whole.start)

@@ -6,6 +6,7 @@ import { clausesOf, isName, isText, tokensOf, valuesIn } from '../tokens.ts';
 import { newClausesOf } from './guarded.ts';
 import type { Site } from './search.ts';
 import { matchShape, shapeOf } from './shape.ts';
+import { asksPermission } from './sinks.ts';
 
 const ABSENCE = /^(!|not|NULL|nullptr|null|nil|None|undefined)$/;
 
@@ -57,6 +58,7 @@ function hasTest({ clue, file, fragment, renaming }: Site, wanted: string[], ofP
 export function isProtected(site: Site, all: Edit[]): boolean {
   const { edit, guard } = site.clue;
   const { unit } = site.fragment;
+  if (asksPermission(guard) && testsIn(site.file, unit.fragments).some(asksPermission)) return true;
   const cures = curesOf(edit);
   const calls = new Set(callsIn(unit.fragments));
   if (cures.length > 0 && cures.every((name) => calls.has(name))) return true;

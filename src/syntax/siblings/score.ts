@@ -3,7 +3,7 @@ import { type Fragment, type Outline, tokensIn, variablesOf } from '../outline.t
 import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
 import type { Clue } from './clue.ts';
 import type { Site } from './search.ts';
-import { isSink } from './sinks.ts';
+import { asksPermission, isSink } from './sinks.ts';
 
 const NEARBY_CHARACTERS = 1200;
 const NEARBY_WORDS = 25;
@@ -60,7 +60,8 @@ export function scoreOf(site: Site, rivals: number, edits: Edit[]): number {
   const naming = renaming.size === 0 ? 0.75 : sameNames / renaming.size;
   // The more that a patch removes, the less likely is any one piece to be the flaw.
   const churn = edits.reduce((sum, { gone }) => sum + gone.length, 0);
-  const isAtSink = clue.danger !== undefined || (clue.isDirect && isSink(clue.fragment));
+  const isAtSink =
+    clue.danger !== undefined || (clue.isDirect && (isSink(clue.fragment) || asksPermission(clue.guard)));
   const wasLookedAt = edits.some(({ after }) => after === fragment.unit);
   return (
     2.5 * substance +

@@ -8,6 +8,7 @@ import { languageOf } from '../parse.ts';
 import { mayBeVariable } from '../tokens.ts';
 import type { Clue } from './clue.ts';
 import { matchShape, prefilterOf, type Renaming } from './shape.ts';
+import { asksPermission } from './sinks.ts';
 
 /** The files that the patch leaves as they are. */
 export interface Rest {
@@ -65,7 +66,7 @@ function matchCall(clue: Clue, file: Outline, fragment: Fragment): Renaming | un
     const variable = given?.find((_, index) => mayBeVariable(given, index));
     if (variable) renaming.set(name, variable);
   }
-  return renaming.size > 0 ? renaming : undefined;
+  return renaming.size > 0 || asksPermission(clue.guard) ? renaming : undefined;
 }
 
 function sitesIn(file: Outline, clue: Clue): Site[] {

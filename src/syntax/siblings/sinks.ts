@@ -13,5 +13,11 @@ const SINK_NAMES = `path.join path.resolve filepath.Join Paths.get File open Ope
 const SINK_CALL = new RegExp(`\\b(${SINK_NAMES.replaceAll('.', '\\.').split(/\s+/).join('|')})\\s*\\(`);
 const SINK_WRITE = /^[\w.>-]+\[[a-z]\w*\]\s*=[^=]|\.innerHTML\s*\+?=[^=]/;
 
+const PERMISSION =
+  /admin|authori[sz]|authenticated|permission|permitted|\brole|owner|\bcan_?(edit|read|write|delete|access)|csrf/i;
+
+/** A check of who is asking protects whatever comes next, though that uses none of its values. */
+export const asksPermission = (guard: Fragment | undefined): boolean => PERMISSION.test(guard?.text ?? '');
+
 export const isSink = ({ role, text }: Fragment): boolean =>
   role === 'pattern' || SINK_CALL.test(text) || SINK_WRITE.test(text);
