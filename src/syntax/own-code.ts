@@ -3,7 +3,7 @@ const FOREIGN_FOLDER =
 const ASIDE_FOLDER =
   /(^|\/)(\w*[-_])?(tests?|__tests__|__mocks__|testing|testdata|fixtures?|specs?|e2e|examples?|samples?|demos?|docs?|bench(es|marks?)?|fuzz(ing|ers?)?)\//i;
 const MADE_FILE = /[.-](min|bundle|umd|generated|gen|pb|d)\.\w+$|_(pb2|generated|gen)\.\w+$/;
-const TEST_FILE = /(^|[/._-])(tests?|spec|conftest)\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.java$/;
+const TEST_FILE = /(^|[/._-])(tests?|testcase|spec|conftest)\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.java$/;
 const GENERATED =
   /@generated|do not edit|(auto-?|automatically )generated|generated (by|from|automatically)/i;
 

@@ -37,7 +37,10 @@ function isCleaning(fragment: Fragment): boolean {
 function cluesOf(edit: Edit, guard: Fragment): Clue[] {
   const file = edit.file.after;
   const variables = variablesOf(file, guard.unit);
-  const values = newClausesOf(guard, edit).flatMap(valuesIn);
+  // Go tests `err` after most calls, which says nothing of any one of them.
+  const values = newClausesOf(guard, edit)
+    .flatMap(valuesIn)
+    .filter((value) => value !== 'err');
   if (values.length === 0 && !asksPermission(guard)) return [];
   const whole = guard.role === 'branch' ? spanOf(guard.node) : guard;
   const stops = guard.role !== 'branch' || isCheck(file, guard);

@@ -8,6 +8,7 @@ import { freeNames, matchShape, shapeOf } from './shape.ts';
 /** Past this, a function was rewritten, and no one piece of it stands for the flaw. */
 const MOST_REPLACED = 8;
 const MOST_FRAGMENTS = 200;
+const MAKES_ERROR = /^(throw|raise|new \w*(Error|Exception))\b/;
 
 const withoutProse = (fragment: Fragment): string[] =>
   tokensIn(fragment).map((token) => (isText(token) && /\w \w+ \w/.test(token) ? '""' : token));
@@ -49,7 +50,13 @@ export function replacedClues(edit: Edit, all: Edit[]): Clue[] {
 
   const clues = gone.flatMap((fragment): Clue[] => {
     const { role, start, end } = fragment;
-    if (role === 'handler' || end - start > LONGEST_FRAGMENT || moved.has(keyOf(fragment))) return [];
+    if (
+      role === 'handler' ||
+      MAKES_ERROR.test(fragment.text) ||
+      end - start > LONGEST_FRAGMENT ||
+      moved.has(keyOf(fragment))
+    )
+      return [];
     const shape = shapeOf(tokensIn(fragment), role === 'pattern' ? new Set() : variables);
     const danger = role === 'call' ? dangerOf(file.before, fragment) : undefined;
     if (danger && fresh.length > 0 && !fresh.some((now) => dangerOf(file.after, now) === danger))

@@ -1,5 +1,5 @@
 import type { Edit } from '../edits.ts';
-import { type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
+import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
 import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
 import type { Clue } from './clue.ts';
 import type { Site } from './search.ts';
@@ -35,8 +35,13 @@ function onBase({ edit: { file, before }, fragment, guard, file: own }: Clue): S
 function guardFits({ clue, file, fragment, renaming }: Site): boolean {
   if (!clue.guard) return true;
   const [ours, theirs] = [variablesOf(clue.file, clue.guard.unit), variablesOf(file, fragment.unit)];
-  const names = valuesIn(tokensIn(clue.guard)).map((value) => value.split('.')[0] ?? '');
-  return names.every((name) => !ours.has(name) || theirs.has(renaming.get(name) ?? name));
+  return valuesIn(tokensIn(clue.guard)).every((value) => {
+    const [name = '', member] = value.split('.');
+    const there = renaming.get(name) ?? name;
+    // Under another name it may be of another type, with no such member.
+    const hasMember = !member || there === name || codeOf(file, fragment.unit).includes(member);
+    return !ours.has(name) || (theirs.has(there) && hasMember);
+  });
 }
 
 export const LEAST_SCORE = 4;

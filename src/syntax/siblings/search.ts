@@ -62,7 +62,9 @@ function matchCall(clue: Clue, file: Outline, fragment: Fragment): Renaming | un
   if (ours.callee !== theirs.callee || ours.args.length !== theirs.args.length) return undefined;
   const renaming: Renaming = new Map();
   for (const name of clue.guarded) {
-    const given = theirs.args[ours.args.findIndex((tokens) => tokens.includes(name))];
+    const at = ours.args.findIndex((tokens) => tokens.includes(name));
+    // What another call has made may well be safe.
+    const given = theirs.args[at]?.includes('(') && !ours.args[at]?.includes('(') ? [] : theirs.args[at];
     const variable = given?.find((_, index) => mayBeVariable(given, index));
     if (variable) renaming.set(name, variable);
   }
