@@ -1,15 +1,6 @@
+import type { Commands } from '../verdict/commands.ts';
 import { inert } from './inert.ts';
 import type { Screen } from './paint.ts';
-
-interface Commands {
-  tool?: string;
-  workdir: string;
-  setup?: string;
-  build?: string;
-  test: string;
-  testFormat: string;
-  env: Record<string, string>;
-}
 
 /** The commands of a run with no case file, each beside the flag that replaces it. */
 export function renderCommands(

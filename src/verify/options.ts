@@ -1,3 +1,4 @@
+import type { Commands } from '../verdict/commands.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 
 /** A diff file, a folder that holds the patched tree, a package URL, or a diff held in memory. */
@@ -10,17 +11,8 @@ export type VerifyEvent =
   /** `patch` is the patch's name, and is absent for a step on the base. */
   | { type: 'step-started'; step: string; patch?: string }
   | { type: 'step-finished'; step: string; patch?: string; summary: string; durationMs: number }
-  /** With no case, before anything runs: the commands that will, in `workdir`. `tool` is the build tool that was found. */
-  | {
-      type: 'commands';
-      tool?: string;
-      workdir: string;
-      setup?: string;
-      build?: string;
-      test: string;
-      testFormat: string;
-      env: Record<string, string>;
-    }
+  /** With no case, before anything runs. */
+  | ({ type: 'commands' } & Commands)
   /** `folder` is the stored run. */
   | { type: 'verdict'; verdict: Verdict; folder: string };
 

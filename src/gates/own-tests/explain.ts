@@ -9,7 +9,8 @@ const DETAIL_LINES = 8;
 const ADD_ONE =
   'Add a test that gives the attack to code that the base already has, and asserts that it fails.';
 
-const nameOf = ({ id }: Result): string => (id === WHOLE_RUN ? "the run of the patch's tests" : `\`${id}\``);
+const nameOf = ({ id }: Result): string =>
+  id === WHOLE_RUN ? "the patch's test run as a whole" : `\`${id}\``;
 const namesOf = (some: Weighed[]): string => listSome(some.map(({ test }) => nameOf(test)));
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 const detailOf = ({ detail }: Result): string | undefined =>
@@ -63,7 +64,7 @@ function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
 export function explain(weighed: Weighed[], picked: string | undefined): Evidence {
   const finding = (kind: Proof['kind'], { test }: Weighed, what: string): Proof => ({
     kind,
-    summary: `${sentence(nameOf(test))}, from the patch's own tests, ${what}.`,
+    summary: `${test.id === WHOLE_RUN ? "The run of the patch's own tests" : `The patch's own test ${nameOf(test)}`} ${what}.`,
     proof: detailOf(test),
     ...(test.id !== WHOLE_RUN && { test: test.id }),
   });
