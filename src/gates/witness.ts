@@ -15,6 +15,8 @@ export interface Witness {
   isValidUse: boolean;
   /** About how long one run takes. It only sets the order. */
   costMs: number;
+  /** True for a search that is steered by the base, whose lines a coverage tool would take for the patch's. */
+  runsBaseToo?: boolean;
   /** Laid over a tree before its build. Witnesses that hold the same array share that build. */
   edits?: Edit[];
   /**

@@ -1,6 +1,7 @@
 import { basename, extname } from 'node:path';
+import { shellWord } from '../projects/shell.ts';
 import { linesOf } from '../reports/lines.ts';
-import { type Meter, type Stretch, shellWord } from './meter.ts';
+import type { Meter, Stretch } from './meter.ts';
 
 /** Reads the annotated source that gcov and `llvm-cov gcov` print: `count:line:text`, after a line 0 that names the file. */
 export function* readGcov(report: string): Iterable<Stretch> {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { shellWord } from '../projects/shell.ts';
 import { linesOf } from '../reports/lines.ts';
-import { type Job, type Meter, type Stretch, shellWord, standIn } from './meter.ts';
+import { type Job, type Meter, type Stretch, standIn } from './meter.ts';
 
 const BLOCK = /^(.+):(\d{1,9})\.\d+,(\d{1,9})\.\d+ \d+ [1-9]\d*$/;
 

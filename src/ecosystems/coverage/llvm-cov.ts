@@ -1,5 +1,6 @@
+import { shellWord } from '../projects/shell.ts';
 import { readLcov } from './lcov.ts';
-import { type Meter, shellWord, standIn } from './meter.ts';
+import { type Meter, standIn } from './meter.ts';
 
 // Raw counts can be read only by tools of the LLVM release that rustc was built with.
 const FIND_TOOLS = `command -v rustc || { echo 'rustc is not installed'; exit 1; }

@@ -1,3 +1,5 @@
+import { shellWord } from '../projects/shell.ts';
+
 /** Where things are in an instrumented run. */
 export interface Job {
   tree: string;
@@ -54,5 +56,3 @@ export interface Meter {
 /** A program for `bin/` that runs shell code, and then the program that it stands in for, with `"$@"`. */
 export const standIn = (realPath: string, code: string): string =>
   `#!/bin/sh\n${code}\nexec ${shellWord(realPath)} "$@"\n`;
-
-export const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;

@@ -112,7 +112,7 @@ export function probeWitnesses(trial: Trial, patched: PatchedTree, hunt: Hunt, f
       ).finish();
       return evidence.findings
         .filter(({ kind }) => !found.some((known) => known.kind === kind))
-        .map(({ kind }) => `a search finds an ${kind}`);
-    }),
+        .map(({ kind }) => `a search finds: ${kind}`);
+    }).map((search) => ({ ...search, runsBaseToo: true })),
   ];
 }

@@ -1,13 +1,14 @@
 import type { Meter } from '../../ecosystems/coverage/meter.ts';
 import { meterFor } from '../../ecosystems/coverage/meters.ts';
-import { writtenStatements } from '../../syntax/mutants/statements.ts';
+import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { combine, type Evidence, listSome } from '../evidence.ts';
 import type { PatchedTree } from '../lab.ts';
+import { confirmReach } from './confirm-reach.ts';
 import type { Panel } from './panel.ts';
 import type { PatchCode } from './patch-code.ts';
-import { confirmReach, type Reach, watchReach } from './reach.ts';
+import { type Reach, watchReach } from './reach.ts';
 import { fetchTool, type Tool } from './tools.ts';
 import { isUnknown, isUnreached, placeOf, spansOf, unreachedLead } from './unreached.ts';
 
@@ -52,20 +53,20 @@ async function learnReach(
   panel: Panel,
   reaches: Reach[],
 ): Promise<string[]> {
-  const paths = [...new Set(reaches.map(({ source }) => source.path))];
+  const paths = [...new Set(reaches.map(({ path }) => path))];
   if (paths.length === 0) return [];
   if (panel.witnesses.length === 0) return [unknown(paths, 'no check could be run')];
   const { tools, lacks } = await chooseTools(patched, paths);
-  const measured = reaches.filter(({ source }) => [...tools.values()].flat().includes(source.path));
+  const measured = reaches.filter(({ path }) => [...tools.values()].flat().includes(path));
   if (measured.length === 0) return lacks;
   try {
     await watchReach(patched, code, panel, tools, measured);
-    await confirmReach(panel, measured);
+    await confirmReach(code, panel, measured);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
     return [...lacks, unknown([...tools.values()].flat(), error.message)];
   }
-  const doubtful = spansOf(measured, isUnknown).map(placeOf);
+  const doubtful = spansOf(code, measured, isUnknown).map(placeOf);
   const names = [...tools.keys()].map(({ meter }) => meter.tool).join(' or ');
   const why = `${names} did not see it run, and a trap could not confirm that`;
   return doubtful.length > 0 ? [...lacks, unknown(doubtful, why)] : lacks;
@@ -75,27 +76,19 @@ async function learnReach(
 export async function measureCoverage(
   patched: PatchedTree,
   code: PatchCode,
+  { statements, unread }: Survey,
   panel: Panel,
   isRequired: boolean,
 ): Promise<Coverage> {
-  const reaches = code.sources.flatMap((source) =>
-    writtenStatements(source).map((statement): Reach => ({ ...statement, source })),
-  );
-  const unreadLines = code.unread.flatMap(({ hunks }) =>
-    hunks.flatMap(({ added }) => added.filter((line) => /\w/.test(line))),
-  );
+  const reaches = statements.map((statement): Reach => ({ ...statement }));
+  const unreadLines = unread
+    .flatMap((path) => code.get(path)?.hunks ?? [])
+    .flatMap(({ added }) => added.filter((line) => /\w/.test(line)));
   const unknowns = [
-    ...(unreadLines.length > 0
-      ? [
-          unknown(
-            code.unread.map(({ path }) => path),
-            'patchassay cannot parse it',
-          ),
-        ]
-      : []),
+    ...(unreadLines.length > 0 ? [unknown(unread, 'patchassay cannot parse it')] : []),
     ...(await learnReach(patched, code, panel, reaches)),
   ];
-  const spans = spansOf(reaches, isUnreached);
+  const spans = spansOf(code, reaches, isUnreached);
   const gaps = unknowns.map(
     (summary): Gap => ({ code: 'coverage-unknown', blame: 'infrastructure', summary, affects: [] }),
   );

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Instrumentation, type Stretch, shellWord } from '../../ecosystems/coverage/meter.ts';
+import type { Instrumentation, Stretch } from '../../ecosystems/coverage/meter.ts';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { INSIDE, type Mount, type SandboxRequest, type SandboxResult } from '../../sandbox/sandbox.ts';
 import { readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

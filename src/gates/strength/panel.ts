@@ -11,6 +11,10 @@ const SLOWDOWN = 5;
 const GRACE_MS = 3000;
 /** A difference first counts when it comes this often on a variant, and never on the patch in between. */
 const SHOWINGS = 3;
+const SHOWINGS_WHEN_SLOW = 2;
+const SLOW_MS = 10_000;
+/** After this many runs on the patch, a witness's noise counts as known. */
+const MOST_CONTROL_RUNS = 5;
 
 export type Ruling =
   { kind: 'unbuilt' } | { kind: 'noticed'; witness: Witness; difference: string } | { kind: 'unnoticed' };
@@ -25,9 +29,12 @@ export interface Panel {
   judge(variant: Variant, among?: Witness[]): Promise<Ruling>;
   /** The witnesses that were seen to differ from their own earlier run on the patch. */
   unsteady(): Witness[];
+  /** Those that could not build the patch again. */
+  silenced(): Witness[];
 }
 
 interface Habits {
+  runs: number;
   limitMs: number;
   /** Differences that the patch shows from itself. */
   noise: Set<string>;
@@ -44,8 +51,14 @@ export function openPanel(patched: PatchedTree, code: PatchCode, all: Witness[])
     const tree = await control(witness);
     const started = performance.now();
     const noise = tree ? await hear(witness, tree) : [UNBUILT];
-    const habits = known.get(witness) ?? { limitMs: 0, noise: new Set<string>(), proven: new Set<string>() };
+    const habits = known.get(witness) ?? {
+      runs: 0,
+      limitMs: 0,
+      noise: new Set<string>(),
+      proven: new Set<string>(),
+    };
     habits.limitMs = Math.max(habits.limitMs, (performance.now() - started) * SLOWDOWN + GRACE_MS);
+    habits.runs++;
     for (const difference of noise) habits.noise.add(difference);
     known.set(witness, habits);
     return habits;
@@ -53,7 +66,8 @@ export function openPanel(patched: PatchedTree, code: PatchCode, all: Witness[])
 
   const ask = async (witness: Witness, trees: Trees): Promise<Ruling> => {
     const habits = known.get(witness) ?? (await hearControl(witness));
-    if (habits.noise.has(UNBUILT)) return { kind: 'unnoticed' };
+    // A witness that cannot speak of the patch itself clears no variant.
+    if (habits.noise.has(UNBUILT)) return { kind: 'unbuilt' };
     const tree = await trees(witness);
     if (!tree) return { kind: 'unbuilt' };
     const differences = async (on: Tree): Promise<string[]> =>
@@ -62,8 +76,9 @@ export function openPanel(patched: PatchedTree, code: PatchCode, all: Witness[])
     let steady = await differences(tree);
     if (steady.includes(UNBUILT)) return { kind: 'unbuilt' };
     const proven = steady.find((difference) => habits.proven.has(difference));
-    for (let shown = 1; shown < SHOWINGS && steady.length > 0 && !proven; shown++) {
-      await hearControl(witness);
+    const showings = witness.costMs > SLOW_MS ? SHOWINGS_WHEN_SLOW : SHOWINGS;
+    for (let shown = 1; shown < showings && steady.length > 0 && !proven; shown++) {
+      if (habits.runs < MOST_CONTROL_RUNS) await hearControl(witness);
       const again = new Set(await differences(tree));
       steady = steady.filter((difference) => again.has(difference));
     }
@@ -75,7 +90,9 @@ export function openPanel(patched: PatchedTree, code: PatchCode, all: Witness[])
   return {
     witnesses,
     control,
-    unsteady: () => witnesses.filter((witness) => known.get(witness)?.noise.size),
+    unsteady: () =>
+      witnesses.filter((witness) => [...(known.get(witness)?.noise ?? [])].some((each) => each !== UNBUILT)),
+    silenced: () => witnesses.filter((witness) => known.get(witness)?.noise.has(UNBUILT)),
     judge: (variant, among = witnesses) =>
       withOwnLayers(patched.workspace, async (workspace): Promise<Ruling> => {
         const trees = buildVariant(patched, code, variant, workspace);

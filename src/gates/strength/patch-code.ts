@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { testItems } from '../../ecosystems/rust/inline-tests.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
-import { type PatchedFile, readSource, type Source } from '../../syntax/mutants/source.ts';
+import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutants/patched-file.ts';
 import { textOf } from '../../workspace/plan.ts';
 import { baseLines, isSource } from '../code/changed-files.ts';
 import type { PatchedTree } from '../lab.ts';
@@ -9,13 +9,12 @@ import type { PatchedTree } from '../lab.ts';
 const OTHER_CODE =
   /\.(rb|php|pl|pm|lua|sh|bash|cs|swift|m|mm|dart|exs?|erl|hs|ml|clj|zig|pyx|vue|svelte|s|asm)$/i;
 
-/** The product's code that a patch adds or modifies. */
-export interface PatchCode {
-  sources: Source[];
-  /** In a language that we do not parse, or too large. */
-  unread: PatchedFile[];
-  executables: ReadonlySet<string>;
+export interface CodeFile extends PatchedFile {
+  executable: boolean;
 }
+
+/** The product's code that a patch adds or modifies, by path. */
+export type PatchCode = ReadonlyMap<string, CodeFile>;
 
 export const linesOfText = (text: string): string[] => (text === '' ? [] : text.split(/\r?\n/));
 
@@ -37,21 +36,22 @@ function outsideTests(path: string, text: string, hunks: Hunk[]): Hunk[] {
 }
 
 export function readPatchCode({ workspace, changes }: PatchedTree): PatchCode {
-  const code = { sources: [] as Source[], unread: [] as PatchedFile[], executables: new Set<string>() };
+  const code = new Map<string, CodeFile>();
   for (const { path, asLaid } of changes) {
     const isCode = isSource(path) || OTHER_CODE.test(path);
     if (!asLaid || asLaid.action === 'remove' || !isCode || workspace.protection.covers(path)) continue;
-    const [before, text] = [baseLines(workspace, path), textOf(asLaid)];
+    const stats = asLaid.action === 'copy' ? lstatSync(asLaid.from) : undefined;
     // A link has no text of its own.
-    if (asLaid.action === 'copy' && !lstatSync(asLaid.from).isFile()) continue;
+    if (stats && !stats.isFile()) continue;
+    const [before, text] = [baseLines(workspace, path), textOf(asLaid)];
     const hunks = outsideTests(path, text, hunksBetween(before, linesOfText(text)));
-    if (hunks.length === 0) continue;
-    const file = { path, baseText: before.join('\n'), text, hunks };
-    const source = readSource(file);
-    if (source) code.sources.push(source);
-    else code.unread.push(file);
-    if (asLaid.action === 'copy' ? lstatSync(asLaid.from).mode & 0o100 : asLaid.executable)
-      code.executables.add(path);
+    const executable =
+      asLaid.action === 'write' ? asLaid.executable === true : ((stats?.mode ?? 0) & 0o100) !== 0;
+    if (hunks.length > 0) code.set(path, { path, baseText: before.join('\n'), text, hunks, executable });
   }
   return code;
 }
+
+/** The text of one of its files, with some replacements made. */
+export const textWith = (code: PatchCode, path: string, replacements: Replacement[] = []): string =>
+  replaced(code.get(path)?.text ?? '', replacements);

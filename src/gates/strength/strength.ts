@@ -1,11 +1,13 @@
+import { surveyApart } from '../../syntax/mutants/survey-apart.ts';
 import type { Strength } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { combine, type Evidence, listSome } from '../evidence.ts';
 import type { Assessment, PatchedTree } from '../lab.ts';
+import type { Witness } from '../witness.ts';
 import { measureCoverage } from './coverage.ts';
 import { openPanel, type Panel } from './panel.ts';
 import { readPatchCode } from './patch-code.ts';
-import { findSurvivors, type MutationRun } from './survivors.ts';
+import { findSurvivors, MOST_MUTANTS, type MutationRun } from './survivors.ts';
 
 export interface StrengthOptions {
   /** Also tries mutants, and gives the verdict its `strength`. */
@@ -23,13 +25,23 @@ function noMutants(error: unknown): MutationRun {
   };
 }
 
-function unsteadyChecks(panel: Panel): string[] {
-  const names = new Set(
-    panel.unsteady().map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``)),
-  );
-  return names.size > 0
-    ? [`What varies from run to run in ${listSome([...names])} was not counted toward strength.`]
-    : [];
+function doubtsOn(panel: Panel): string[] {
+  const sentence = (witnesses: Witness[], say: (names: string) => string): string[] => {
+    const names = new Set(
+      witnesses.map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``)),
+    );
+    return names.size > 0 ? [say(listSome([...names]))] : [];
+  };
+  return [
+    ...sentence(
+      panel.unsteady(),
+      (names) => `What varies from run to run in ${names} was not counted toward strength.`,
+    ),
+    ...sentence(
+      panel.silenced(),
+      (names) => `The patch did not build a second time for ${names}, so no mutant counts as a survivor.`,
+    ),
+  ];
 }
 
 /** How much the gates' evidence proves of the patch's own lines. Only `requireCoverage` can change an outcome. */
@@ -40,6 +52,7 @@ export async function measureStrength(
 ): Promise<{ strength?: Strength; evidence: Evidence }> {
   if (!mutate && !requireCoverage) return { evidence: combine() };
   const code = readPatchCode(patched);
+  const survey = await surveyApart([...code.values()], mutate ? MOST_MUTANTS : 0, patched.workspace.signal);
   const panel = openPanel(
     patched,
     code,
@@ -48,6 +61,7 @@ export async function measureStrength(
   const { changedLines, coveredLines, evidence } = await measureCoverage(
     patched,
     code,
+    survey,
     panel,
     requireCoverage,
   );
@@ -56,9 +70,9 @@ export async function measureStrength(
     mutants,
     survivors,
     evidence: ofMutants,
-  } = await findSurvivors(patched, code, panel).catch(noMutants);
+  } = await findSurvivors(patched, code, survey, panel).catch(noMutants);
   return {
     strength: { changedLines, coveredLines, mutants, survivors },
-    evidence: combine(evidence, ofMutants, { untested: unsteadyChecks(panel) }),
+    evidence: combine(evidence, ofMutants, { untested: doubtsOn(panel) }),
   };
 }

@@ -1,12 +1,13 @@
 import { structuredPatch } from 'diff';
-import { type Mutant, makeMutants } from '../../syntax/mutants/mutants.ts';
+import type { Mutant } from '../../syntax/mutants/mutants.ts';
+import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Survivor } from '../../verdict/verdict.ts';
 import { combine, count, type Evidence, excerpt, listSome } from '../evidence.ts';
 import type { PatchedTree } from '../lab.ts';
 import type { Panel, Ruling } from './panel.ts';
-import type { PatchCode } from './patch-code.ts';
+import { type PatchCode, textWith } from './patch-code.ts';
 
-const MOST_MUTANTS = 40;
+export const MOST_MUTANTS = 40;
 const MOST_DIFF_LINES = 24;
 
 export interface MutationRun {
@@ -15,11 +16,14 @@ export interface MutationRun {
   evidence: Evidence;
 }
 
-const placeOf = ({ source, line, within }: Mutant): string =>
-  `at ${source.path}:${line}${within ? `, in \`${within.slice(0, 80)}\`` : ''}`;
+const placeOf = ({ path, line, within }: Mutant): string =>
+  `at ${path}:${line}${within ? `, in \`${within}\`` : ''}`;
 
-function diffOf({ source, text }: Mutant): string {
-  const { hunks } = structuredPatch('', '', source.text, text, '', '', { context: 1, stripTrailingCr: true });
+function diffOf(code: PatchCode, { path, change }: Mutant): string {
+  const { hunks } = structuredPatch('', '', textWith(code, path), textWith(code, path, [change]), '', '', {
+    context: 1,
+    stripTrailingCr: true,
+  });
   const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: body }) => [
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
     ...body,
@@ -31,11 +35,11 @@ function diffOf({ source, text }: Mutant): string {
   ]);
 }
 
-const survivorOf = (mutant: Mutant): Survivor => ({
-  file: mutant.source.path,
+const survivorOf = (code: PatchCode, mutant: Mutant): Survivor => ({
+  file: mutant.path,
   line: mutant.line,
   summary: `No check can tell this patch from one ${mutant.difference} ${placeOf(mutant)}.`,
-  diff: diffOf(mutant),
+  diff: diffOf(code, mutant),
 });
 
 function tell(ruling: Ruling): string {
@@ -48,14 +52,12 @@ function tell(ruling: Ruling): string {
 export async function findSurvivors(
   patched: PatchedTree,
   code: PatchCode,
+  { mutants, leftOut, unread }: Survey,
   panel: Panel,
 ): Promise<MutationRun> {
-  const { mutants, leftOut } = makeMutants(code.sources, MOST_MUTANTS);
   const untested: string[] = [];
-  if (code.unread.length > 0)
-    untested.push(
-      `No mutants were made of ${listSome(code.unread.map(({ path }) => path))}, which patchassay cannot parse.`,
-    );
+  if (unread.length > 0)
+    untested.push(`No mutants were made of ${listSome(unread)}, which patchassay cannot parse.`);
   if (mutants.length > 0 && !(await panel.control())) {
     untested.push('No mutant was tried, since the patch itself did not build a second time.');
     return { mutants: 0, survivors: [], evidence: combine({ untested }) };
@@ -65,7 +67,10 @@ export async function findSurvivors(
   const rulings = new Map<Mutant, Ruling>();
   for (const mutant of mutants) {
     if (performance.now() > until) break;
-    rulings.set(mutant, await panel.judge(new Map([[mutant.source.path, mutant.text]])));
+    rulings.set(
+      mutant,
+      await panel.judge(new Map([[mutant.path, textWith(code, mutant.path, [mutant.change])]])),
+    );
   }
 
   const untried = leftOut + mutants.length - rulings.size;
@@ -81,7 +86,7 @@ export async function findSurvivors(
   return {
     mutants: rulings.size - ruled('unbuilt').length,
     survivors: ruled('unnoticed')
-      .map(survivorOf)
+      .map((mutant) => survivorOf(code, mutant))
       .sort((a, b) => a.file.localeCompare(b.file, 'en') || a.line - b.line),
     evidence: combine({ untested, log: told.length > 0 ? [`=== mutants\n${told.join('')}`] : [] }),
   };

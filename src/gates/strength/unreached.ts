@@ -1,5 +1,6 @@
-import { functionAround, linesFrom } from '../../syntax/mutants/source.ts';
+import { linesFrom, writtenLines } from '../../syntax/mutants/patched-file.ts';
 import type { Lead } from '../../verdict/verdict.ts';
+import type { PatchCode } from './patch-code.ts';
 import type { Reach } from './reach.ts';
 
 /** Adjacent lines of code that fare alike. */
@@ -10,7 +11,7 @@ export interface Span {
 }
 
 export const placeOf = ({ reach, first, last }: Span): string =>
-  `${reach.source.path}:${first}${last > first ? `-${last}` : ''}`;
+  `${reach.path}:${first}${last > first ? `-${last}` : ''}`;
 
 /** Valid use cannot reach a refusal, so it is enough that some check does. */
 export const isUnreached = ({ byValidUse, byAnyCheck, refuses }: Reach): boolean =>
@@ -20,19 +21,25 @@ export const isUnknown = ({ byValidUse, byAnyCheck, refuses }: Reach): boolean =
   byAnyCheck === undefined || (byValidUse === undefined && !refuses);
 
 /** Groups the chosen statements' lines. Only blanks, comments and braces may lie between those of one group. */
-export function spansOf(reaches: Reach[], isChosen: (reach: Reach) => boolean): Span[] {
+export function spansOf(code: PatchCode, reaches: Reach[], isChosen: (reach: Reach) => boolean): Span[] {
   const spans: Span[] = [];
-  for (const source of new Set(reaches.map((reach) => reach.source))) {
+  for (const file of code.values()) {
+    const written = writtenLines(file);
     const lines = reaches
-      .filter((reach) => reach.source === source)
+      .filter((reach) => reach.path === file.path)
       .flatMap((reach) => reach.written.map((line) => ({ reach, line })))
       .sort((a, b) => a.line - b.line);
     let open: Span | undefined;
     for (const { reach, line } of lines) {
-      const isNext =
-        open && linesFrom(open.last, line - open.last).every((between) => source.written.has(between));
+      const isNext = open && linesFrom(open.last, line - open.last).every((between) => written.has(between));
       if (!isChosen(reach)) open = undefined;
-      else if (open && isNext && open.reach.byAnyCheck === reach.byAnyCheck) open.last = line;
+      else if (
+        open &&
+        isNext &&
+        open.reach.byAnyCheck === reach.byAnyCheck &&
+        open.reach.within === reach.within
+      )
+        open.last = line;
       else {
         open = { reach, first: line, last: line };
         spans.push(open);
@@ -43,12 +50,11 @@ export function spansOf(reaches: Reach[], isChosen: (reach: Reach) => boolean): 
 }
 
 export function unreachedLead(span: Span): Lead {
-  const { reach, first, last } = span;
-  const within = functionAround(reach.source.root, first, last);
-  const place = `${placeOf(span)}${within ? `, in \`${within.slice(0, 80)}\`` : ''}`;
+  const { reach, first } = span;
+  const place = `${placeOf(span)}${reach.within ? `, in \`${reach.within}\`` : ''}`;
   const summary =
     reach.byAnyCheck === false
       ? `No check runs ${place}.`
       : `No valid use runs ${place}, so nothing shows that it keeps behavior.`;
-  return { kind: 'unreached-line', summary, file: reach.source.path, line: first };
+  return { kind: 'unreached-line', summary, file: reach.path, line: first };
 }

@@ -26,14 +26,14 @@ function carryOver(patched: string, changed: string, copy: string): string | fal
   return changeWith(3) || changeWith(1);
 }
 
-function editsFor({ sources, executables }: PatchCode, variant: Variant, edits: Edit[]): Edit[] | undefined {
+function editsFor(code: PatchCode, variant: Variant, edits: Edit[]): Edit[] | undefined {
   const own: Edit[] = [];
   // Every changed file is saved again, so that `build` compiles it again.
-  for (const { path, text: patched } of sources) {
+  for (const { path, text: patched, executable } of code.values()) {
     const [changed, copy] = [variant.get(path) ?? patched, textFor({ edits }, path)];
     const text = copy === undefined ? changed : carryOver(patched, changed, copy);
     if (text === false) return undefined;
-    own.push({ path, action: 'write', text, executable: executables.has(path) });
+    own.push({ path, action: 'write', text, executable });
   }
   return [...edits.filter((edit) => !own.some(({ path }) => path === edit.path)), ...own];
 }

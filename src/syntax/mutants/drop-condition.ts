@@ -1,7 +1,8 @@
 import { type Condition, constantFor, writtenConditions } from './conditions.ts';
 import { mutation, type Operator, quoted } from './operator.ts';
+import { linesFrom } from './patched-file.ts';
 import { fails } from './refusals.ts';
-import { firstLine, kindOf, lastLine, linesFrom, type Source } from './source.ts';
+import { firstLine, kindOf, lastLine, type Source } from './source.ts';
 
 /** The values at which the code acts as if the condition had never been written. */
 function idleValues({ written }: Source, { holder }: Condition): boolean[] {

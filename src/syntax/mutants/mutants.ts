@@ -4,10 +4,11 @@ import { dropMargin } from './drop-margin.ts';
 import { dropOperand } from './drop-operand.ts';
 import { flipCondition } from './flip-condition.ts';
 import type { Mutation, Operator } from './operator.ts';
+import { type Replacement, replaced } from './patched-file.ts';
 import { revertHunk } from './revert-hunk.ts';
 import { shiftComparison } from './shift-comparison.ts';
 import { shiftLimit } from './shift-limit.ts';
-import { functionAround, nodesOn, replaced, type Source } from './source.ts';
+import { functionAround, nodesOn, type Source } from './source.ts';
 
 /** Those whose survivors tell the most come first. */
 const OPERATORS: Operator[] = [
@@ -22,14 +23,13 @@ const OPERATORS: Operator[] = [
 
 /** A patch with one small change. */
 export interface Mutant {
-  source: Source;
+  path: string;
   line: number;
   /** The function that the change is in. */
   within?: string;
   /** As a `Mutation` has it. */
   difference: string;
-  /** The whole file. */
-  text: string;
+  change: Replacement;
 }
 
 const errorsIn = (root: Node | undefined): number => root?.findAll({ rule: { kind: 'ERROR' } }).length ?? 0;
@@ -43,6 +43,7 @@ const inTurns = <T>(lists: T[][]): T[] =>
 
 /** Up to `most` distinct mutants, shared fairly among operators and files, and how many more there would be. */
 export function makeMutants(sources: Source[], most: number): { mutants: Mutant[]; leftOut: number } {
+  if (most === 0) return { mutants: [], leftOut: 0 };
   const files = sources.map((source) => ({ source, nodes: nodesOn(source.root, source.written) }));
   const candidates = inTurns(
     OPERATORS.map((operator) =>
@@ -54,15 +55,14 @@ export function makeMutants(sources: Source[], most: number): { mutants: Mutant[
     ),
   );
   const mutants: Mutant[] = [];
-  for (const [index, [source, made]] of candidates.entries()) {
+  const known = new Set(sources.map(({ path, text }) => `${path}\0${text}`));
+  for (const [index, [{ path, text, root }, { lines, difference, ...change }]] of candidates.entries()) {
     if (mutants.length === most) return { mutants, leftOut: candidates.length - index };
-    const text = replaced(source.text, [made]);
-    const isKnown =
-      text === source.text || mutants.some((other) => other.source === source && other.text === text);
+    const mutated = replaced(text, [change]);
     // C's macros leave errors in a sound file's tree, so only more of them count.
-    if (isKnown || errorsIn(parseFile(source.path, text)) > errorsIn(source.root)) continue;
-    const { lines, difference } = made;
-    mutants.push({ source, line: lines[0], within: functionAround(source.root, ...lines), difference, text });
+    if (known.has(`${path}\0${mutated}`) || errorsIn(parseFile(path, mutated)) > errorsIn(root)) continue;
+    known.add(`${path}\0${mutated}`);
+    mutants.push({ path, line: lines[0], within: functionAround(root, ...lines), difference, change });
   }
   return { mutants, leftOut: 0 };
 }

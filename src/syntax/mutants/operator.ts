@@ -1,5 +1,6 @@
 import type { Node } from '../parse.ts';
-import { firstLine, lastLine, type Replacement, replacing, type Source } from './source.ts';
+import type { Replacement } from './patched-file.ts';
+import { firstLine, lastLine, replacing, type Source } from './source.ts';
 
 /** One small change to what a patch wrote. */
 export interface Mutation extends Replacement {

@@ -1,7 +1,8 @@
 import type { Hunk } from '../../patch/hunks.ts';
 import { type Node, parseFile } from '../parse.ts';
 import type { Mutation, Operator } from './operator.ts';
-import { firstLine, lastLine, linesFrom, type Source } from './source.ts';
+import { linesFrom } from './patched-file.ts';
+import { firstLine, lastLine, type Source } from './source.ts';
 import { gistOf, tokensOn } from './tokens.ts';
 
 function revert({ text, root }: Source, { patchedLine, removed, added }: Hunk): Mutation {

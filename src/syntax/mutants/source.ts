@@ -1,13 +1,6 @@
-import type { Hunk } from '../../patch/hunks.ts';
+import { functionName } from '../function-name.ts';
 import { type Language, languageOf, type Node, parseFile } from '../parse.ts';
-
-/** A file that a patch adds or modifies. */
-export interface PatchedFile {
-  path: string;
-  baseText: string;
-  text: string;
-  hunks: Hunk[];
-}
+import { linesFrom, type PatchedFile, type Replacement, writtenLines } from './patched-file.ts';
 
 /** A patched file in a language that we can parse. */
 export interface Source extends PatchedFile {
@@ -17,12 +10,7 @@ export interface Source extends PatchedFile {
   written: ReadonlySet<number>;
 }
 
-export interface Replacement {
-  start: number;
-  end: number;
-  text: string;
-}
-
+const LONGEST_NAME = 80;
 const FUNCTION =
   /^(function_(declaration|definition|expression|item)|(method|constructor)_(declaration|definition)|generator_function(_declaration)?|arrow_function|func_literal|closure_expression|lambda(_expression)?)$/;
 
@@ -37,15 +25,9 @@ export const partsOf = (node: Node): Node[] =>
 
 export const isField = (node: Node, name: string): boolean => node.parent()?.field(name)?.id() === node.id();
 
-export const linesFrom = (first: number, length: number): number[] =>
-  Array.from({ length }, (_, index) => first + index);
-
-export const writtenLines = (hunks: Hunk[]): number[] =>
-  hunks.flatMap(({ patchedLine, added }) => linesFrom(patchedLine, added.length));
-
 export function readSource(file: PatchedFile): Source | undefined {
   const [language, root] = [languageOf(file.path), parseFile(file.path, file.text)];
-  return language && root && { ...file, language, root, written: new Set(writtenLines(file.hunks)) };
+  return language && root && { ...file, language, root, written: writtenLines(file) };
 }
 
 /** The nodes that have a part on any of these lines, in the file's order. */
@@ -70,23 +52,11 @@ export function replacing(node: Node, text: string): Replacement {
   return { start: start.index, end: end.index, text };
 }
 
-export const replaced = (text: string, replacements: Replacement[]): string =>
-  replacements
-    .toSorted((a, b) => a.start - b.start)
-    .reduceRight((rest, { start, end, text }) => rest.slice(0, start) + text + rest.slice(end), text);
-
-function nameOf(node: Node): string | undefined {
-  let declarator = node.field('declarator');
-  while (declarator?.field('declarator')) declarator = declarator.field('declarator');
-  const holder = node.parent();
-  const name = node.field('name') ?? declarator ?? holder?.field('name') ?? holder?.field('key');
-  return (name ?? (/assignment/.test(kindOf(holder)) ? holder?.field('left') : null))?.text();
-}
-
 /** The innermost function with a name that holds all of these lines. */
 export function functionAround(root: Node, first: number, last: number): string | undefined {
   return nodesOn(root, [first])
     .filter((node) => isFunction(node) && lastLine(node) >= last)
-    .map(nameOf)
-    .findLast(Boolean);
+    .map(functionName)
+    .findLast(Boolean)
+    ?.slice(0, LONGEST_NAME);
 }

@@ -1,26 +1,31 @@
 import type { Language, Node } from '../parse.ts';
+import { linesFrom, type Replacement } from './patched-file.ts';
 import { onlyRefuses } from './refusals.ts';
 import {
   firstLine,
+  functionAround,
   isField,
   isFunction,
   kindOf,
   lastLine,
-  linesFrom,
   nodesOn,
   partsOf,
   type Source,
 } from './source.ts';
 import { tokensOn } from './tokens.ts';
+import { trapBefore } from './traps.ts';
 
 /** A statement that the patch wrote, whole or in part. */
 export interface Statement {
-  node: Node;
+  path: string;
+  /** The function that it is in. */
+  within?: string;
   /** The lines of code that the patch wrote of it, less those of the statements inside it. */
   written: number[];
   /** A coverage tool may credit it to any of these. */
   lines: number[];
   refuses: boolean;
+  trap: Replacement[];
 }
 
 const STATEMENT =
@@ -74,7 +79,8 @@ function ownLines(node: Node): number[] {
 }
 
 /** The statements on the lines that a patch wrote. A line goes by the first statement on it. */
-export function writtenStatements({ root, written, language }: Source): Statement[] {
+export function writtenStatements(source: Source): Statement[] {
+  const { path, root, written, language } = source;
   const statements = new Map<number, Statement>();
   const placed = new Set<number>();
   for (const token of tokensOn(root, written)) {
@@ -87,7 +93,14 @@ export function writtenStatements({ root, written, language }: Source): Statemen
     const known = statements.get(node.id());
     if (known) known.written.push(line);
     else
-      statements.set(node.id(), { node, written: [line], lines: ownLines(node), refuses: onlyRefuses(node) });
+      statements.set(node.id(), {
+        path,
+        within: functionAround(root, line, line),
+        written: [line],
+        lines: ownLines(node),
+        refuses: onlyRefuses(node),
+        trap: trapBefore(source, node),
+      });
   }
   return [...statements.values()];
 }

@@ -1,5 +1,6 @@
 import type { Language, Node } from '../parse.ts';
-import { kindOf, type Replacement, replaced, type Source } from './source.ts';
+import type { Replacement } from './patched-file.ts';
+import { kindOf, type Source } from './source.ts';
 
 /** Each ends the process in a way that no handler catches, and needs no import. */
 const TRAPS: Record<Language, string> = {
@@ -18,7 +19,8 @@ const PYTHON_COMPOUND = /^(if|for|while|with|match)_statement$/;
 
 const insert = (at: number, text: string): Replacement => ({ start: at, end: at, text });
 
-function trapBefore({ language, text }: Source, statement: Node): Replacement[] {
+/** What makes a statement kill the process that reaches it. */
+export function trapBefore({ language, text }: Source, statement: Node): Replacement[] {
   const parent = statement.parent();
   // A label must stay on its loop.
   const node =
@@ -36,10 +38,3 @@ function trapBefore({ language, text }: Source, statement: Node): Replacement[] 
 }
 
 const indentAt = (text: string, at: number): string => text.slice(text.lastIndexOf('\n', at) + 1, at);
-
-/** The file, made to kill the process that reaches any of these statements. */
-export const withTraps = (source: Source, statements: Node[]): string =>
-  replaced(
-    source.text,
-    statements.flatMap((statement) => trapBefore(source, statement)),
-  );
