@@ -1,4 +1,7 @@
 import { join } from 'node:path';
+import { gcov } from '../ecosystems/coverage/gcov.ts';
+import { llvmCov } from '../ecosystems/coverage/llvm-cov.ts';
+import type { Meter } from '../ecosystems/coverage/meter.ts';
 import { LIBFUZZER, TOOLCHAINS, type Toolchain } from '../ecosystems/toolchains.ts';
 import { openBubblewrap } from '../sandbox/bubblewrap/open.ts';
 import { runProgram } from '../sandbox/folders.ts';
@@ -54,6 +57,18 @@ function diagnoseIsolation({ name, isolation }: Sandbox): Diagnosis[] {
   ];
 }
 
+async function diagnoseCoverage(
+  sandbox: Sandbox,
+  scratch: string,
+  language: string,
+  { tool, inquiry }: Meter,
+): Promise<Diagnosis> {
+  const command = `answer=$(${inquiry}\n) || echo "$answer" | tail -n 1`;
+  const lack = (await runAlone(sandbox, command, join(scratch, tool))).trim();
+  const name = `${language} coverage`;
+  return lack ? limited(name, 'is unknown under --strength', lack) : ok(name, tool);
+}
+
 async function diagnoseToolchains(sandbox: Sandbox, scratch: string): Promise<Diagnosis[]> {
   const versions = await askVersions(sandbox, join(scratch, 'versions'));
   const lacking = ({ name, cure }: Toolchain): Diagnosis =>
@@ -76,7 +91,9 @@ async function diagnoseToolchains(sandbox: Sandbox, scratch: string): Promise<Di
           "Install it in the case's `setup`, or: sudo apt-get install python3-pytest",
         ),
   );
+  if (versions.cargo) found.push(await diagnoseCoverage(sandbox, scratch, 'Rust', llvmCov));
   if (!versions.cc) return found;
+  found.push(await diagnoseCoverage(sandbox, scratch, 'C', gcov));
   const catches = (await runAlone(sandbox, ASAN_TRIAL, join(scratch, 'asan'))).includes(
     'heap-buffer-overflow',
   );

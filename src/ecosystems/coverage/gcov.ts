@@ -40,7 +40,7 @@ gcc -dumpspecs 2>/dev/null || true`,
     return {
       // GCC takes a file of this name on its library path in place of its built-in specs.
       files: answer.trim()
-        ? { 'gcc/specs': `${answer}\n*self_spec:\n+ -coverage -Wno-error\n\n` }
+        ? { 'gcc/specs': `${answer.trimEnd()}\n\n*self_spec:\n+ -coverage -Wno-error\n\n` }
         : ({} as Record<string, string>),
       env: ({ LIBRARY_PATH }) => ({
         LIBRARY_PATH: [`${folder}/gcc`, LIBRARY_PATH].filter(Boolean).join(':'),

@@ -32,7 +32,10 @@ export async function confirmReach(code: PatchCode, panel: Panel, reaches: Reach
     const { kind } =
       among.length > 0 ? await panel.judge(withTraps(code, suspects), among) : { kind: 'unnoticed' };
     if (kind === 'unnoticed' || (kind === 'noticed' && suspects.length === 1)) {
-      for (const reach of suspects) mark(reach, kind === 'noticed');
+      for (const reach of suspects) {
+        mark(reach, kind === 'noticed');
+        reach.isTrapped ||= kind === 'noticed';
+      }
     } else if (suspects.length > 1) {
       const half = Math.ceil(suspects.length / 2);
       await settle(suspects.slice(0, half), among, mark);

@@ -26,6 +26,13 @@ const unknown = (places: string[], why: string): string =>
 
 const linesIn = (reaches: Reach[]): number => reaches.reduce((sum, { written }) => sum + written.length, 0);
 
+function logReach({ path, written, byValidUse, byAnyCheck, refuses, isTrapped }: Reach): string {
+  const runner = byValidUse ? 'valid use' : byAnyCheck ? 'an attack or a search' : 'no check';
+  const notes = [refuses && 'it only refuses', isTrapped && 'shown by a trap'].filter(Boolean);
+  const fate = byAnyCheck === undefined ? 'unknown' : `run by ${runner}`;
+  return `${path}:${written.join(',')} ${[fate, ...notes].join('; ')}\n`;
+}
+
 /** The files that each tool is to measure, and a sentence on those that none can. */
 async function chooseTools(
   { workspace }: PatchedTree,
@@ -101,6 +108,7 @@ export async function measureCoverage(
     changedLines: linesIn(reaches) + unreadLines.length,
     coveredLines: unknowns.length > 0 ? null : linesIn(reaches.filter(({ byAnyCheck }) => byAnyCheck)),
     evidence: combine(
+      { log: reaches.length > 0 ? [`=== coverage\n${reaches.map(logReach).join('')}`] : [] },
       { leads: spans.slice(0, MOST_LEADS).map(unreachedLead) },
       { untested: unlisted.length > 0 ? [`Beyond the leads, no valid use runs ${listSome(unlisted)}.`] : [] },
       isRequired ? { gaps } : { untested: unknowns },

@@ -1,6 +1,5 @@
 import type { Stretch } from '../../ecosystems/coverage/meter.ts';
-import { hunksBetween } from '../../patch/hunks.ts';
-import { patchedLineOf } from '../../syntax/edits.ts';
+import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import type { Statement } from '../../syntax/mutants/statements.ts';
 import type { PatchedTree } from '../lab.ts';
 import type { Witness } from '../witness.ts';
@@ -15,7 +14,14 @@ import { buildVariant, textFor } from './variants.ts';
 export interface Reach extends Statement {
   byValidUse?: boolean;
   byAnyCheck?: boolean;
+  /** True where a trap showed that it runs, and the coverage tool did not. */
+  isTrapped?: boolean;
 }
+
+const lineInCopy = (hunks: Hunk[], line: number): number =>
+  hunks
+    .filter((hunk) => hunk.line + hunk.removed.length <= line)
+    .reduce((moved, { added, removed }) => moved + added.length - removed.length, line);
 
 function credit(code: PatchCode, reaches: Reach[], witness: Witness, ran: Stretch[]): void {
   for (const { path, text } of code.values()) {
@@ -24,7 +30,7 @@ function credit(code: PatchCode, reaches: Reach[], witness: Witness, ran: Stretc
     const own = ran.filter(({ file }) => file === path);
     const hasRun = (line: number): boolean => own.some(({ first, last }) => line >= first && line <= last);
     for (const reach of reaches) {
-      if (reach.path !== path || !reach.lines.some((line) => hasRun(patchedLineOf(hunks, line)))) continue;
+      if (reach.path !== path || !reach.lines.some((line) => hasRun(lineInCopy(hunks, line)))) continue;
       reach.byAnyCheck = true;
       if (witness.isValidUse) reach.byValidUse = true;
     }

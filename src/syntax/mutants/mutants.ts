@@ -32,7 +32,11 @@ export interface Mutant {
   change: Replacement;
 }
 
-const errorsIn = (root: Node | undefined): number => root?.findAll({ rule: { kind: 'ERROR' } }).length ?? 0;
+/** A token that the parser had to make up has no text. */
+const FAULT = { rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } };
+
+const errorsIn = (root: Node | undefined): number =>
+  root?.findAll(FAULT).filter((node) => node.parent()).length ?? 0;
 
 /** The first of each list, then the second of each, and so on. */
 const inTurns = <T>(lists: T[][]): T[] =>

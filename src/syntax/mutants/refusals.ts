@@ -32,12 +32,19 @@ export function fails(body: Node): boolean {
   );
 }
 
+/** C cleans up after an error in the code that a `goto` leads to. */
+const followsLabel = (statement: Node): boolean =>
+  [statement.parent(), ...statement.prevAll()].some(
+    (other) => kindOf(other) === 'labeled_statement' && kindOf(other?.parent()) === 'compound_statement',
+  );
+
 /**
  * Whether a statement is there only to turn an input away, so that valid use has no way to it.
  * Any branch that leaves early counts: no rule can tell `return notFound()` from a result.
  */
 export function onlyRefuses(statement: Node): boolean {
   const own = startOf(statement);
+  if (followsLabel(statement)) return true;
   if (
     THROWS.test(own) ||
     (own.startsWith('return') && YIELDS_FAILURE.test(own)) ||

@@ -1,0 +1,145 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import type { VerifyOptions } from '../../src/index.ts';
+import { type Files, judge, makeCase, newFolder, swap } from '../support/cases.ts';
+
+const STRENGTH = { strength: true };
+const COVERAGE: Partial<VerifyOptions> = { require: ['coverage'] };
+
+async function measure(fields: object, files: Files, changes: Files, options: Partial<VerifyOptions>) {
+  const store = join(newFolder(), 'store');
+  const { fix } = await judge(makeCase(fields, files), { fix: changes }, { ...options, store });
+  const logs = readdirSync(store, { recursive: true, encoding: 'utf8' }).filter((path) =>
+    path.endsWith('strength.log'),
+  );
+  return {
+    ...fix,
+    unreached: fix.leads.filter(({ kind }) => kind === 'unreached-line').map(({ summary }) => summary),
+    codes: fix.gaps.map(({ code }) => code).filter((code) => code !== 'no-evidence'),
+    log: logs.map((path) => readFileSync(join(store, path), 'utf8')).join(''),
+  };
+}
+
+const behavior = (run: string) => ({ name: 'valid', kind: 'behavior', run });
+const reproducer = (run: string) => ({ name: 'reported', kind: 'reproducer', run, shows: 'VULNERABLE' });
+
+describe('JavaScript', () => {
+  const project = { 'project/a.js': 'exports.take = (n) => {\n  // guard\n  return n;\n};\n' };
+  const guard = (code: string) => ({ 'a.js': swap('// guard', code) });
+  const valid = behavior(`node -e 'assert.equal(require("./a.js").take(3), 3); console.log("ok")'`);
+
+  test('a bound that no check tries survives, and the outcome stays', async () => {
+    const attack = reproducer(
+      `node -e 'try { require("./a.js").take(99); console.log("VULNERABLE") } catch {}'`,
+    );
+    const changes = guard('if (n > 8)\n    throw new Error();');
+    const { outcome, strength, unreached, log } = await measure(
+      { checks: [valid, attack] },
+      project,
+      changes,
+      STRENGTH,
+    );
+    expect({ outcome, unreached }).toEqual({ outcome: 'clean', unreached: [] });
+    expect(strength).toMatchObject({ changedLines: 2, coveredLines: 2, mutants: 5 });
+    expect(strength?.survivors.map(({ summary }) => summary)).toEqual([
+      'No check can tell this patch from one with `>=` in `n > 8` at a.js:2, in `exports.take`.',
+      'No check can tell this patch from one with `> 9` in `n > 8` at a.js:2, in `exports.take`.',
+    ]);
+    expect(strength?.survivors[0]?.diff).toContain('-  if (n > 8)\n+  if (n >= 8)');
+    expect(log).not.toContain('trap');
+  });
+
+  test('counts that a killed process loses give no false lead', async () => {
+    const killed = behavior(
+      `node -e 'console.log(require("./a.js").take(3)); process.kill(process.pid, 9)' | grep 3`,
+    );
+    const changes = guard('if (n > 8) {\n    n = 8;\n    n--;\n  }');
+    const { strength, unreached, codes, log } = await measure(
+      { checks: [killed] },
+      project,
+      changes,
+      COVERAGE,
+    );
+    expect(unreached).toEqual(['No check runs a.js:3-4, in `exports.take`.']);
+    expect({ strength, codes }).toEqual({ strength: undefined, codes: ['unreached-lines'] });
+    expect(log).toContain('a.js:2 run by valid use; shown by a trap');
+  });
+});
+
+test('Python: a subprocess counts, and a line that only an attack runs is a lead', async () => {
+  const call = (n: number) => `python3 -c 'import a; print(a.take(${n}))'`;
+  const { unreached, log } = await measure(
+    { checks: [behavior(`${call(3)} | grep 3`), { ...reproducer(call(99)), shows: '99' }] },
+    { 'project/a.py': 'def take(n):\n    # guard\n    return n\n' },
+    { 'a.py': swap('# guard', 'if n > 8:\n        n = 8') },
+    COVERAGE,
+  );
+  expect(unreached).toEqual([
+    'No valid use runs a.py:3, in `take`, so nothing shows that it keeps behavior.',
+  ]);
+  expect(log).toContain('a.py:2 run by valid use\na.py:3 run by an attack or a search\n');
+});
+
+test('C: a mutant that hangs is noticed, and one that does not build is not counted', async () => {
+  const { strength, log } = await measure(
+    { build: '"$(command -v cc)" a.c -o a', checks: [behavior('./a')], limits: { timeout: '2m' } },
+    { 'project/a.c': 'int main(void) {\n  // first\n  volatile int n = 2;\n  while (n)\n    n -= 1;\n}\n' },
+    {
+      'a.c': (text) =>
+        text.replace('// first', 'int one = 1, step = one ? 1 : 0;').replace('-= 1', '-= step'),
+    },
+    STRENGTH,
+  );
+  expect(strength).toMatchObject({ changedLines: 2, coveredLines: 2 });
+  expect(log).toMatch(/the base's code at a.c:2.*\n {2}does not build/);
+  expect(log).toMatch(/always false.*\n.*it hangs/);
+  expect(strength?.mutants).toBe(log.match(/notices|survives/g)?.length);
+  expect(log).not.toContain('trap');
+});
+
+test('Go: a refusal that no check runs is a lead', async () => {
+  const { unreached, log } = await measure(
+    {
+      // Most of the time goes to the standard library, which is compiled once, and with no optimizer.
+      env: { GOFLAGS: "'-gcflags=all=-N -l -dwarf=false'" },
+      setup: 'go build -cover -o /dev/null .',
+      build: 'go build -o a .',
+      checks: [behavior('./a')],
+    },
+    {
+      'project/go.mod': 'module a.example\n\ngo 1.20\n',
+      'project/a.go': 'package main\n\nfunc main() {\n\tn := 3\n\t// guard\n\tprintln(n)\n}\n',
+    },
+    { 'a.go': swap('// guard', 'if n > 8 {\n\t\tpanic(n)\n\t}') },
+    COVERAGE,
+  );
+  expect(unreached).toEqual(['No check runs a.go:6, in `main`.']);
+  expect(log).toContain('a.go:5 run by valid use\n');
+});
+
+test('Rust: coverage is measured, or the verdict says which tools are missing', async () => {
+  const { codes, gaps, log } = await measure(
+    { build: 'rustc a.rs', checks: [behavior('./a')] },
+    { 'project/a.rs': 'fn main() {\n    // guard\n}\n' },
+    { 'a.rs': swap('// guard', 'println!();') },
+    COVERAGE,
+  );
+  if (codes.length === 0) expect(log).toContain('a.rs:2 run by valid use\n');
+  else
+    expect(gaps.find(({ code }) => code === 'coverage-unknown')?.summary).toMatch(
+      /^Coverage of a\.rs is unknown: .*rustup component add llvm-tools/,
+    );
+});
+
+test('Java: coverage is unknown, and no lead', async () => {
+  const { strength, untested, unreached, codes } = await measure(
+    { checks: [behavior('grep -q run A.java')] },
+    { 'project/A.java': 'class A {\n  void f() {\n    run(1);\n  }\n}\n' },
+    { 'A.java': swap('1', '2') },
+    STRENGTH,
+  );
+  expect(strength).toMatchObject({ changedLines: 1, coveredLines: null, mutants: 1 });
+  expect({ unreached, codes }).toEqual({ unreached: [], codes: [] });
+  expect(untested).toContainEqual(expect.stringContaining('Coverage of A.java is unknown'));
+});
