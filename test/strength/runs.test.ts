@@ -25,9 +25,12 @@ const behavior = (run: string) => ({ name: 'valid', kind: 'behavior', run });
 const reproducer = (run: string) => ({ name: 'reported', kind: 'reproducer', run, shows: 'VULNERABLE' });
 
 describe('JavaScript', () => {
-  const project = { 'project/a.js': 'exports.take = (n) => {\n  // guard\n  return n;\n};\n' };
+  const project = {
+    'project/a.test.js': "require('node:assert').equal(require('./a.js').take(3), 3);\n",
+    'project/a.js': 'exports.take = (n) => {\n  // guard\n  return n;\n};\n',
+  };
   const guard = (code: string) => ({ 'a.js': swap('// guard', code) });
-  const valid = behavior(`node -e 'assert.equal(require("./a.js").take(3), 3); console.log("ok")'`);
+  const valid = behavior('node --test a.test.js');
 
   test('a bound that no check tries survives, and the outcome stays', async () => {
     const attack = reproducer(
@@ -142,4 +145,15 @@ test('Java: coverage is unknown, and no lead', async () => {
   expect(strength).toMatchObject({ changedLines: 1, coveredLines: null, mutants: 1 });
   expect({ unreached, codes }).toEqual({ unreached: [], codes: [] });
   expect(untested).toContainEqual(expect.stringContaining('Coverage of A.java is unknown'));
+});
+
+test('a test that fails on the patch too notices no mutant', async () => {
+  const suite = `echo 'ok 1 - steady'; echo 'not ok 2 - broken'; echo 1..2; exit 1`;
+  const { strength } = await measure(
+    { test: { run: suite, format: 'tap' } },
+    { 'project/A.java': 'class A {\n  int f() {\n    return 1;\n  }\n}\n' },
+    { 'A.java': swap('1', '2') },
+    STRENGTH,
+  );
+  expect(strength).toMatchObject({ mutants: 1, survivors: [{ file: 'A.java', line: 3 }] });
 });

@@ -118,21 +118,32 @@ function report(): void {
     writeFileSync(`${reportName}-${reportsWritten++}.v8.lcov`, records.join('\n'));
 }
 
-session.connect();
-ask('Profiler.enable');
-ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
-process.on('exit', report);
+function hasInspector(): boolean {
+  try {
+    session.connect();
+    return true;
+  } catch {
+    return false;
+  }
+}
 
-const poll = setInterval(() => {
-  if (!existsSync(job.lastCall)) return;
-  clearInterval(poll);
-  report();
-}, POLL_MS).unref();
+// The first process of `node --test` has none. It only starts the others.
+if (hasInspector()) {
+  ask('Profiler.enable');
+  ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  process.on('exit', report);
 
-// Runners end their workers by this signal, and tests their servers.
-if (isMainThread) {
-  process.once('SIGTERM', () => {
+  const poll = setInterval(() => {
+    if (!existsSync(job.lastCall)) return;
+    clearInterval(poll);
     report();
-    if (process.listenerCount('SIGTERM') === 0) process.kill(process.pid, 'SIGTERM');
-  });
+  }, POLL_MS).unref();
+
+  // Runners end their workers by this signal, and tests their servers.
+  if (isMainThread) {
+    process.once('SIGTERM', () => {
+      report();
+      if (process.listenerCount('SIGTERM') === 0) process.kill(process.pid, 'SIGTERM');
+    });
+  }
 }

@@ -1,0 +1,40 @@
+import { expect, test, vi } from 'vitest';
+import type { PatchedTree, Tree } from '../../src/gates/lab.ts';
+import { openPanel } from '../../src/gates/strength/panel.ts';
+import type { Witness } from '../../src/gates/witness.ts';
+import { newFolder } from '../support/cases.ts';
+
+// Luck cannot be scripted in a real run, so each tree here is only the edits that would build it.
+vi.mock('../../src/gates/build/assemble.ts', () => ({
+  rebuild: async (tree: Tree, edits: unknown) => ({ ...tree, edits }),
+}));
+
+const FILE = { path: 'A.java', baseText: '', text: 'patch', hunks: [], executable: false };
+
+/** In each script, `x` is a run in which a test fails, and `.` one in which it passes. */
+async function rule(onPatch: string, onMutant: string) {
+  const scripts = { patch: [...onPatch], mutant: [...onMutant] };
+  const witness: Witness = {
+    check: { name: 'test', kind: 'suite', hidden: false },
+    isValidUse: true,
+    costMs: 1,
+    differences: async (tree) =>
+      scripts[JSON.stringify(tree).includes('"mutant"') ? 'mutant' : 'patch'].shift() === 'x'
+        ? ['fails']
+        : [],
+  };
+  const folder = newFolder();
+  const patched = { workspace: { newPath: () => `${folder}/own` } } as unknown as PatchedTree;
+  const panel = openPanel(patched, new Map([[FILE.path, FILE]]), [witness]);
+  return (await panel.judge(new Map([[FILE.path, 'mutant']]))).kind;
+}
+
+test.each([
+  ['...', 'xxx', 'noticed'],
+  ['...', 'x..', 'unnoticed'],
+  ['...', 'xx.', 'unnoticed'],
+  ['x..', 'xxx', 'unnoticed'],
+  ['..x', 'xxx', 'unnoticed'],
+])('a test that goes %s on the patch and %s on a mutant leaves it %s', async (onPatch, onMutant, kind) => {
+  expect(await rule(onPatch, onMutant)).toBe(kind);
+});
