@@ -53,6 +53,10 @@ describe('a test script', () => {
     expect(testFor({ test: 'vitest dev -u --coverage' })?.run).toMatch(/^npx vitest run .*0\.xml$/);
   });
 
+  it('asks old versions of tap for TAP', () => {
+    expect(detect({ 'package.json': { scripts: { test: 'tap test' } } })?.env).toEqual({ TAP: '1' });
+  });
+
   it('can be narrowed to files and to tests', () => {
     const suite = { run: 'TZ=UTC npx mocha --reporter=tap -r setup.js test', format: 'tap' };
     const focus = focusFor(suite);

@@ -6,6 +6,8 @@ import { inTurn, runIn, stepsIn } from './shell.ts';
 
 const MOST_STEPS = 200;
 const BUILDS = /^(tsc|tsup|babel|rollup|webpack|esbuild|unbuild|tshy|grunt|gulp|make|node-gyp)$/;
+// Before version 1, tap has no reporters, and prints TAP only with this.
+const TAP_ENV = { TAP: '1' };
 const JEST_ENV = {
   JEST_JUNIT_OUTPUT_DIR: JUNIT_FOLDER,
   JEST_JUNIT_UNIQUE_OUTPUT_NAME: 'true',
@@ -118,7 +120,7 @@ export const nodeProject: ProjectKind = {
       ),
       build: buildCommand(files, folder, manager),
       test,
-      env: { ...manager.env, ...(usesJest && JEST_ENV) },
+      env: { ...manager.env, ...(usesJest && JEST_ENV), ...(/\bnpx tap /.test(test.run) && TAP_ENV) },
     };
   },
 };
