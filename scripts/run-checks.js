@@ -8,7 +8,13 @@ const STATIC_CHECKS = [
   ['tsc', '--noEmit'],
   ['biome', 'check', '--error-on-warnings', '.'],
   ['depcruise', 'src'],
-  ['mypy', '--strict', '--cache-dir=node_modules/.cache/mypy', 'src/probes/workers/python', 'src/ecosystems/coverage'],
+  [
+    'mypy',
+    '--strict',
+    '--cache-dir=node_modules/.cache/mypy',
+    'src/probes/workers/python',
+    'src/ecosystems/coverage',
+  ],
   ['cc', '-fsyntax-only', '-Wall', '-Wextra', '-Werror', 'src/gates/faults/inject.c'],
   ['ruff', 'check', '--quiet', '.'],
 ];

@@ -39,7 +39,11 @@ export function withClaim(baseline: Baseline, claim: Claim | undefined): Baselin
 /** With no case file to mend, a command that fails on the base is replaced by a flag. */
 export function withFlagHint(gap: Gap, step: string): Gap {
   const flag = step === 'test' ? 'test' : /^(setup|build)-failed$/.exec(gap.code)?.[1];
+  const otherwise =
+    gap.code === 'tests-missing'
+      ? ' If the base has no tests, only a case with a `behavior` check can show that valid use still works.'
+      : '';
   return flag && gap.blame === 'case'
-    ? { ...gap, summary: `${gap.summary} If the command is wrong, give your own with --${flag}.` }
+    ? { ...gap, summary: `${gap.summary} If the command is wrong, give your own with --${flag}.${otherwise}` }
     : gap;
 }

@@ -5,6 +5,7 @@ import { detectProject, findWorkdir } from '../../src/ecosystems/detect.ts';
 import { focusFor } from '../../src/ecosystems/projects/focus.ts';
 import { onlyTests } from '../../src/ecosystems/projects/only-tests.ts';
 import { shellWord, stepsIn } from '../../src/ecosystems/projects/shell.ts';
+import { newNamesIn, newThingUsed } from '../../src/gates/own-tests/new-names.ts';
 import { unrealReason } from '../../src/gates/own-tests/reasons.ts';
 
 const tree = (files: Record<string, string | object>) => ({
@@ -60,6 +61,7 @@ describe('a test script', () => {
   it('can be narrowed to files and to tests', () => {
     const suite = { run: 'TZ=UTC npx mocha --reporter=tap -r setup.js test', format: 'tap' };
     const focus = focusFor(suite);
+    expect(focusFor({ ...suite, run: `${suite.run}; npx mocha other` })).toBeUndefined();
     expect(focus?.command(["test/it's.js"])).toBe(
       String.raw`TZ=UTC npx mocha --reporter=tap -r setup.js './test/it'\''s.js'`,
     );
@@ -168,7 +170,12 @@ describe('a workspace', () => {
 });
 
 describe('a failure on the base', () => {
-  const lacking = { oldCode: 'query.hasOwnProperty(key); name.strip()', newFiles: ['data/evil.zip'] };
+  const lacking = {
+    oldCode: 'query.hasOwnProperty(key); path.join(a)',
+    newNames: new Set(['join']),
+    testFiles: [],
+    newFiles: ['data/evil.zip'],
+  };
 
   it.each([
     "ModuleNotFoundError: No module named 'a.safe'",
@@ -178,16 +185,73 @@ describe('a failure on the base', () => {
     "ENOENT: no such file or directory, open 'data/evil.zip'",
     'expect(received).toMatchInlineSnapshot(snapshot)',
     'Snapshot `a > b 1` mismatched',
+    'TypeError: lib.join is not a function',
+    "AttributeError: 'Store' object has no attribute 'join'",
     'error[E0425]: cannot find function `clean`',
   ])('is no flaw: %s', (failure) => expect(unrealReason(failure, lacking)).toBeDefined());
 
   it.each([
     'TypeError: query.hasOwnProperty is not a function',
     "AttributeError: 'NoneType' object has no attribute 'strip'",
+    "TypeError: Cannot read properties of undefined (reading 'length')",
+    "Failed: DID NOT RAISE <class 'ImportError'>",
+    'Expected: 1\n  12 |   expect(a).toMatchSnapshot();',
     'Missing expected exception.',
     'AssertionError: the snapshot was deleted by a stranger',
     'RangeError: Maximum call stack size exceeded',
   ])('may be one: %s', (failure) => expect(unrealReason(failure, lacking)).toBeUndefined());
+});
+
+describe('a test that asks for something new', () => {
+  const names = (path: string, before: string, after: string) => [...newNamesIn([{ path, before, after }])];
+
+  it('is told by the names that only the patched code offers', () => {
+    expect(
+      names(
+        'a.js',
+        'function a() {}\nmodule.exports = { b };',
+        'function hidden() {}\nexports.MAX = 1;\nmodule.exports = { a, b: c };',
+      ),
+    ).toEqual(['MAX', 'a']);
+    expect(
+      names(
+        'a.ts',
+        'export const a = 1;',
+        'export const a = 2;\nexport class B {\n  check(x: string): void {\n    if (x) {',
+      ),
+    ).toEqual(['B', 'check']);
+    expect(
+      names('a.py', 'def a():', 'LIMIT: int = 1\ndef a():\n    local = 1\nclass B:\n    def c(self):'),
+    ).toEqual(['LIMIT', 'B', 'c']);
+  });
+
+  it('is judged by its own lines alone', () => {
+    const after = [
+      "test('has a limit', () => assert.equal(lib.MAX, 1));",
+      "test('has a policy', () => assert.ok(exists('SECURITY.md')));",
+      "test('refuses past MAX', () => assert.throws(() => lib.read(path.resolve('..'))));",
+    ].join('\n');
+    const used = (id: string) =>
+      newThingUsed(id, [{ path: 'a.js', before: '', after }], new Set(['MAX', 'resolve']), ['SECURITY.md']);
+    expect(['lib > has a limit', 'has a policy', 'refuses past MAX', 'test'].map(used)).toEqual([
+      'MAX',
+      'SECURITY.md',
+      undefined,
+      'MAX',
+    ]);
+  });
+});
+
+describe("Python's tests", () => {
+  it('include a test.py beside the others, or are one plain script', () => {
+    expect(detect({ 'test.py': 'def test_a():', 'tests/test_b.py': '' })?.test?.run).toMatch(
+      /-m pytest -o 'python_files=test_\*\.py .*test\.py/,
+    );
+    expect(detect({ 'test.py': 'assert 1' })?.test).toEqual({
+      run: '.venv/bin/python test.py',
+      format: 'exit-code',
+    });
+  });
 });
 
 describe('shell words', () => {

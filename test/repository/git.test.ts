@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import type { VerifyOptions } from '../../src/index.ts';
@@ -60,6 +60,13 @@ describe('uncommitted work', () => {
     const repository = makeRepository(FILES);
     git(repository, 'config', 'core.autocrlf', 'true');
     expect((await trees(write(repository, { 'a.js': 'two\r\n' }))).head('a.js')).toBe('two\n');
+  });
+
+  it('is not a file that was only saved again', async () => {
+    const repository = makeRepository({ 'a/go.mod': '', 'a/a.go': '', 'b/go.mod': '', 'b/b.go': '' });
+    write(repository, { 'a/a.go': 'changed' });
+    utimesSync(join(repository, 'b/b.go'), 1, 1);
+    expect((await request(repository)).case.workdir).toBe('a');
   });
 
   it('is left out with --head', async () => {

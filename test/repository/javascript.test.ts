@@ -36,6 +36,14 @@ claims('with no case file, in JavaScript', PROJECT, {
     'inconclusive, no-evidence patch',
     'it uses `escape`, which the base lacks',
   ],
+  'a test that asks for a new name, and gets no error': [
+    {
+      'lib.js': append('exports.LIMIT = 8;\n'),
+      ...adding("test('new', () => assert.equal(lib.LIMIT, 8));\n"),
+    },
+    'inconclusive, no-evidence patch',
+    'it uses `LIMIT`, which the base lacks',
+  ],
   'a test of a module that the patch adds': [
     { 'escape.js': '', 'test/escape.test.js': `${HEAD}require('../escape.js');\n${ATTACK}`, ...FIX },
     'inconclusive, no-evidence patch',
@@ -81,4 +89,21 @@ claims(
     ],
   },
   { reproducer: 'escapes quotes' },
+);
+
+const SCRIPT = "require('node:assert').equal(require('../lib.js').link('\"'), '<a href=\"&quot;\">');\n";
+
+claims(
+  'with plain scripts for tests',
+  {
+    ...PROJECT,
+    'package.json': '{ "scripts": { "test": "node test/a.js" } }',
+    'test/a.js': "require('../lib.js');\n",
+  },
+  {
+    'a new one that the test script names': [
+      { ...FIX, 'package.json': swap('a.js', 'a.js && node test/b.js'), 'test/b.js': SCRIPT },
+      'clean, test',
+    ],
+  },
 );

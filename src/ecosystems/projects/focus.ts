@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { readRunnerCall, writeRunnerCall } from './node-runners.ts';
+import { loneRunnerCall, writeRunnerCall } from './node-runners.ts';
 import type { TestCommand } from './project.ts';
-import { shellWord, stepsIn } from './shell.ts';
+import { shellWord } from './shell.ts';
 
 const SUPPORT = /(^|\/)_{0,2}(fixtures?|helpers?|support|utils?|mocks?|setup|common|data|testdata)_{0,2}[./]/;
 
@@ -39,7 +39,7 @@ export function focusFor({ run, format }: Pick<TestCommand, 'run'> & { format: s
         `${run} -Dtest=${classes(paths)} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false`,
     };
   }
-  const call = readRunnerCall(stepsIn(run)[0] ?? []);
+  const call = loneRunnerCall(run);
   return (
     call && {
       holdsTests: holdsJavaScriptTests,

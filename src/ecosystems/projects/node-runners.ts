@@ -1,4 +1,5 @@
 import type { TestCommand } from './project.ts';
+import { stepsIn } from './shell.ts';
 
 export const JUNIT_FOLDER = '.test-results';
 export const JEST_JUNIT = 'jest-junit@16';
@@ -121,6 +122,12 @@ export function readRunnerCall(words: string[]): RunnerCall | undefined {
     (word.startsWith('-') ? call.options : call.targets).push(...option);
   }
   return call;
+}
+
+/** A command's one call. Of several, each may need its own options, and so none can run the tests of all. */
+export function loneRunnerCall(command: string): RunnerCall | undefined {
+  const [first = [], ...others] = stepsIn(command);
+  return others.length === 0 ? readRunnerCall(first) : undefined;
 }
 
 export function writeRunnerCall({ runner, variables, options, targets }: RunnerCall, id: number): string {

@@ -1,6 +1,6 @@
 import type { TestResult } from '../reports/test-report.ts';
-import { readRunnerCall, writeRunnerCall } from './node-runners.ts';
-import { shellWord, stepsIn } from './shell.ts';
+import { loneRunnerCall, writeRunnerCall } from './node-runners.ts';
+import { shellWord } from './shell.ts';
 
 const MOST_NAMES = 200;
 
@@ -30,7 +30,7 @@ export function onlyTests(
     return `${run} -run ${shellWord(`^${anyOf(tests.map((test) => unitOf(test, format)))}$`)}`;
   if (format === 'pytest') return [run.replace(/ -m pytest.*/, ' -m pytest'), ...ids].join(' ');
   if (format === 'cargo') return [run, '-- --exact', ...ids].join(' ');
-  const call = readRunnerCall(stepsIn(run)[0] ?? []);
+  const call = loneRunnerCall(run);
   const filter =
     call &&
     nodeFilter(

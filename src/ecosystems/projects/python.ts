@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { parseToml, valueAt } from '../toml.ts';
-import { hasIn, type ProjectKind, readIn, type TreeFiles, upFrom } from './project.ts';
+import { hasIn, type ProjectKind, readIn, type TestCommand, type TreeFiles, upFrom } from './project.ts';
 import { inTurn, runIn, shellWord } from './shell.ts';
 
 const FOR_TESTS = ['test', 'tests', 'testing'];
@@ -55,6 +55,22 @@ function listedFor(files: TreeFiles, folder: string, names: string[]) {
   };
 }
 
+function testCommand(files: TreeFiles, folder: string, settings: string): TestCommand {
+  const own = [...files.paths].filter((path) => upFrom(path).includes(folder));
+  const hasTests = (path: string): boolean => /^\s*(async )?def test/m.test(files.read(path));
+  const hasUsualNames = own.some((path) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path));
+  const hasOtherNames = own.some((path) => /(^|\/)tests?\.py$/.test(path) && hasTests(path));
+  const script = ['test.py', 'tests.py'].find((name) => hasIn(files, folder, name));
+  if (script && !hasUsualNames && !hasOtherNames)
+    return { run: `.venv/bin/python ${script}`, format: 'exit-code' };
+  const isChosen = [settings, readIn(files, folder, 'pytest.ini'), readIn(files, folder, 'tox.ini')].some(
+    (text) => text.includes('python_files'),
+  );
+  // pytest finds no `test.py` by itself, and to name one would hide all the others.
+  const names = hasOtherNames && !isChosen ? " -o 'python_files=test_*.py *_test.py test.py tests.py'" : '';
+  return { run: `.venv/bin/python -m pytest${names}`, format: 'pytest' };
+}
+
 export const pythonProject: ProjectKind = {
   language: 'python',
   manifests: [...MANIFESTS, 'requirements.txt'],
@@ -100,14 +116,7 @@ export const pythonProject: ProjectKind = {
       tool: uvRoot ? 'uv' : 'pip',
       setup: inTurn('python3 -m venv .venv', install, hasExtension && `${pip} setuptools`),
       build: hasExtension ? '.venv/bin/python setup.py build_ext --inplace --force' : undefined,
-      test: {
-        // pytest finds no file of these names by itself.
-        run: [
-          '.venv/bin/python -m pytest',
-          ...['test.py', 'tests.py'].filter((name) => hasIn(files, folder, name)),
-        ].join(' '),
-        format: 'pytest',
-      },
+      test: testCommand(files, folder, settings),
       env: Object.fromEntries(
         PRETENDED_VERSIONS.filter(([pattern]) => pattern.test(settings)).map(([, name]) => [name, '9999']),
       ),

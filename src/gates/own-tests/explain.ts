@@ -9,6 +9,8 @@ const DETAIL_LINES = 8;
 const ADD_ONE =
   'Add a test that gives the attack to code that the base already has, and asserts that it fails.';
 
+const APART = 'Keep tests of new code in another file, where they cannot stop it from loading.';
+
 const nameOf = ({ id }: Result): string =>
   id === WHOLE_RUN ? "the patch's test run as a whole" : `\`${id}\``;
 const namesOf = (some: Weighed[]): string => listSome(some.map(({ test }) => nameOf(test)));
@@ -31,8 +33,9 @@ function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
   const [unreal] = withWorth(relevant, 'unreal');
   if (unreal)
     return noReproducer(
-      `${nameOf(unreal.test)} fails on the base, but only because ${unreal.reason}`,
+      `${nameOf(unreal.test)} fails on the base, but ${unreal.reason}`,
       detailOf(unreal.test),
+      /import|compile|load/.test(unreal.reason ?? '') ? `${ADD_ONE} ${APART}` : ADD_ONE,
     );
   const flaky = withWorth(relevant, 'flaky');
   if (flaky.length > 0)
@@ -40,6 +43,13 @@ function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
       ...noReproducer(`the result of ${namesOf(flaky)} varies from run to run`, undefined, 'Make it steady.'),
       code: 'flaky',
     };
+  const old = withWorth(relevant, 'old');
+  if (old.length > 0)
+    return noReproducer(
+      `the patch mends ${namesOf(old)}, which the base's own suite fails`,
+      undefined,
+      'If one of those shows the flaw, name it with --reproducer.',
+    );
   if (picked === undefined) {
     const why =
       weighed.length > 0

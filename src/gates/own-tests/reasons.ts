@@ -3,18 +3,12 @@ import type { TestCheck } from '../../case/case.ts';
 import { compilerError } from '../../ecosystems/c/compiler.ts';
 import { signalOfStatus } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
+import type { Lacking } from './lacking.ts';
+import { newThingUsed } from './new-names.ts';
 import { isSnapshot } from './test-edits.ts';
 
 const LONGEST_LINE = 1000;
 export const SNAPSHOT = 'it compares a snapshot';
-
-/** What the base lacks, and so what a test could fail for with no flaw in sight. */
-export interface Lacking {
-  /** The base's text of the files that the patch changes. */
-  oldCode: string;
-  /** Files that only the patched tree has. */
-  newFiles: string[];
-}
 
 const SIGNS: [reason: string, sign: RegExp][] = [
   [
@@ -31,23 +25,40 @@ const SIGNS: [reason: string, sign: RegExp][] = [
   ],
   [
     'it calls something that only the patch has',
-    /unexpected keyword argument|takes .* positional arguments? but|missing \d+ required .*arguments?|NoSuch(Method|Field)(Error|Exception)|undefined symbol|unrecognized arguments|Right-hand side of 'instanceof'|does not have the attribute/,
+    /unexpected keyword argument|takes .* positional arguments? but|missing \d+ required .*arguments?|NoSuch(Method|Field)(Error|Exception)|undefined symbol|unrecognized arguments|sh: .*: (command )?not found$|Right-hand side of 'instanceof'|does not have the attribute/,
   ],
 ];
 
-const UNKNOWN_NAME =
-  /([\w$]+)\)? is not (?:a function|a constructor|defined)|name '(\w+)' is not defined|has no attribute '(\w+)'|of undefined \(reading '([\w$]+)'\)/;
+const NOT_THERE = /([\w$]+)\)? is not (?:a function|a constructor|defined)|name '(\w+)' is not defined/;
+const NO_ATTRIBUTE = /(module )?'[\w.]+'(?: object)? has no attribute '(\w+)'/;
 const ASSERTION = /AssertionError|ERR_ASSERTION|assertion .*failed|panicked at|^panic: |^fatal error: /im;
-const NO_FILE = /ENOENT|no such file|FileNotFound|NoSuchFile|not found|cannot open/i;
+const NO_FILE = /ENOENT|no such file|FileNotFound|NoSuchFile|cannot open/i;
+// A runner quotes the lines around a failure, and the name of an error that it waited for in vain.
+const ONLY_QUOTED = /^\s*\d+ ?\| |DID NOT RAISE|not raised/;
 
-function reasonIn(line: string, { oldCode, newFiles }: Lacking): string | undefined {
-  const name = UNKNOWN_NAME.exec(line)?.slice(1).find(Boolean);
-  // Where the old code uses such a member itself, that error may be the very flaw.
-  if (name && !new RegExp(String.raw`\.${name.replaceAll('$', '\\$')}\b`).test(oldCode))
-    return `it uses \`${name}\`, which the base lacks`;
-  const file = NO_FILE.test(line) && newFiles.find((path) => line.includes(basename(path)));
-  if (file && isSnapshot(file)) return SNAPSHOT;
-  return file ? `it needs ${file}, which the base lacks` : SIGNS.find(([, sign]) => sign.test(line))?.[0];
+function missingName(line: string, { oldCode, newNames }: Lacking): string | undefined {
+  const [, isModule, attribute] = NO_ATTRIBUTE.exec(line) ?? [];
+  if (attribute) return isModule || newNames.has(attribute) ? attribute : undefined;
+  const name = NOT_THERE.exec(line)?.slice(1).find(Boolean);
+  // Where the old code calls such a member itself, that error may be the very flaw.
+  return name && (newNames.has(name) || !oldCode.includes(`.${name}(`)) ? name : undefined;
+}
+
+const lacks = (thing: string): string =>
+  isSnapshot(thing) ? SNAPSHOT : `it uses \`${thing}\`, which the base lacks`;
+
+function reasonIn(line: string, lacking: Lacking): string | undefined {
+  if (ONLY_QUOTED.test(line)) return undefined;
+  const sign = SIGNS.find(([, pattern]) => pattern.test(line))?.[0];
+  const file = NO_FILE.test(line) && lacking.newFiles.find((path) => line.includes(basename(path)));
+  const thing = missingName(line, lacking) ?? file;
+  return thing ? lacks(thing) : sign;
+}
+
+/** Why a test would fail on the base whatever that does, if its own lines show it. */
+export function reasonInTest(id: string, { testFiles, newNames, newFiles }: Lacking): string | undefined {
+  const thing = newThingUsed(id, testFiles, newNames, newFiles);
+  return thing && lacks(thing);
 }
 
 /** Why a failure on the base says nothing of a flaw, if its text shows that. */

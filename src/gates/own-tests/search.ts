@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
 import { focusFor } from '../../ecosystems/projects/focus.ts';
-import { changedFiles } from '../code/changed-files.ts';
 import type { PatchedTree, Tree } from '../lab.ts';
-import type { Results } from '../tests/results.ts';
+import { type Results, withStatus } from '../tests/results.ts';
+import { findLacking } from './lacking.ts';
 import type { TestEdits } from './test-edits.ts';
 import { buildWith, tryTests } from './trial.ts';
 import { type Claim, type Weighing, weigh, withWorth } from './weigh.ts';
@@ -38,7 +38,7 @@ function narrowing({ suite, claim, patched }: Job) {
 /** Weighs the tests in these files. `leftOut` are test files that stay off the base. */
 async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Promise<Weighing> {
   const { claim, patched, edits, own } = job;
-  const { workspace, changes } = patched;
+  const { workspace } = patched;
   const checkOf = narrowing(job).check;
   const forBase = edits.forBase.filter(({ path }) => !leftOut.includes(path));
   const base = await buildWith(workspace, job.base, forBase);
@@ -51,14 +51,7 @@ async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Pr
     base,
     patched: own,
     claim,
-    lacking: {
-      oldCode: changedFiles(patched)
-        .flatMap(({ before }) => before)
-        .join('\n'),
-      newFiles: changes
-        .filter(({ kind, path }) => kind === 'added' && !forBase.some((edit) => edit.path === path))
-        .map(({ path }) => path),
-    },
+    lacking: findLacking(patched, forBase),
     oldResults: (side) =>
       resultsOn(files.length > 0 && old.length === 0 ? undefined : side === 'base' ? job.base : patched, old),
     withSnapshots: async () =>
@@ -79,6 +72,12 @@ export async function searchTests(job: Job): Promise<Weighing> {
   const files = paths.filter(narrowing(job).holdsTests);
   const together = await weighFiles(job, files);
   if (hasReproducer(together) || together.onPatched.run.ending.kind !== 'exited') return together;
+
+  // Test files that must be compiled first cannot be named to the runner.
+  if (files.length > 0 && withStatus(together.onPatched.results, 'passed').length === 0) {
+    const whole = await weighFiles(job, []);
+    return hasReproducer(whole) || together.weighed.length === 0 ? whole : together;
+  }
 
   const programs = files.length > 0 ? files : paths.filter((path) => /\.(rs|c|cc|cpp)$/.test(path));
   const hasStopped = together.unbuilt !== undefined || withWorth(together.weighed, 'unreal').length > 0;

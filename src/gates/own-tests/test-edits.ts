@@ -7,7 +7,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 
 export const isSnapshot = matcher([
   '**/{__snapshots__,snapshots,tap-snapshots,.snapshots,golden,goldens}/**',
-  '**/*.{snap,snapshot,ambr,golden}{,.*}',
+  '**/*.{snap,snapshot,ambr,golden,want}{,.*}',
   '**/*.{approved,verified}.*',
 ]);
 
@@ -21,20 +21,27 @@ export interface TestEdits {
   snapshots: Edit[];
 }
 
-/** The base's code with the patch's tests, for a file that holds both. */
-function transplant({ source }: Workspace, { path, kind, asWritten }: PlannedChange): Edit | undefined {
+/** The base's code with the patch's tests, or its runner settings, for a file that holds both. */
+function transplant(
+  { source, case: subject }: Workspace,
+  { path, kind, asWritten }: PlannedChange,
+): Edit | undefined {
   const manifest = manifestAt(path);
-  if (!manifest?.holdsTests || kind !== 'modified') return undefined;
+  if (!manifest || isBuildScript(path) || kind !== 'modified') return undefined;
   const before = readPlainFile(join(source.folder, path));
-  const context = { testCommands: [], buildCommands: [], moved: [] };
+  const context = { testCommands: subject.checks.map(({ run }) => run), buildCommands: [], moved: [] };
   const text = manifest.restoreRunnerKeys?.(textOf(asWritten), before, context) ?? before;
   return text === before ? undefined : { path, action: 'write', text };
 }
 
 export function partTests(workspace: Workspace, changes: PlannedChange[]): TestEdits {
   const edits: TestEdits = { paths: [], forBase: [], forPatched: [], snapshots: [] };
+  const addsTests = changes.some(
+    ({ kind, path }) => kind === 'added' && isCFile(path) && workspace.protection.covers(path),
+  );
   const registersTests = ({ path, fate }: PlannedChange): boolean =>
-    isBuildScript(path) && (fate === 'runner-keys' || fate === 'taken');
+    isBuildScript(path) &&
+    (fate === 'runner-keys' || (fate === 'taken' && addsTests && !path.endsWith('.sh')));
   const takesBuild = changes.some(registersTests);
 
   for (const change of changes) {
@@ -50,7 +57,8 @@ export function partTests(workspace: Workspace, changes: PlannedChange[]): TestE
     if (!isProtected && !inline && !isForBuild) continue;
     edits.forBase.push(inline ?? asWritten);
     if (fate !== 'taken' && fate !== 'allowed') edits.forPatched.push(asWritten);
-    if ((isProtected || inline) && fate !== 'runner' && kind !== 'deleted') edits.paths.push(path);
+    if ((isProtected || (inline && manifestAt(path)?.holdsTests)) && fate !== 'runner' && kind !== 'deleted')
+      edits.paths.push(path);
   }
   return edits;
 }

@@ -5,7 +5,8 @@ import { logRun } from '../execute.ts';
 import { once, type Tree } from '../lab.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
-import { type Lacking, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
+import type { Lacking } from './lacking.ts';
+import { reasonInTest, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
 import { type Built, type Trial, tryTests, WHOLE_RUN } from './trial.ts';
 
 // The flaw may be a hang, which must not cost the whole time limit in every round.
@@ -24,11 +25,12 @@ export interface Claim {
  * What one of the patch's tests is worth.
  * - `reproduces`: it fails on the base for a real reason, and passes with the patch.
  * - `unreal`: the same, but for a reason that shows no flaw.
+ * - `old`: it passes with the patch, and the base's own suite fails it.
  * - `unmet`: it fails on both trees. `regresses`: only with the patch. `broken`: with the patch, for no such reason.
  */
 export interface Weighed {
   test: Result;
-  worth: 'reproduces' | 'unreal' | 'unmet' | 'regresses' | 'broken' | 'flaky' | 'harmless';
+  worth: 'reproduces' | 'unreal' | 'unmet' | 'regresses' | 'broken' | 'old' | 'flaky' | 'harmless';
   reason?: string;
 }
 
@@ -77,10 +79,14 @@ async function firstLook(scales: Scales, onBase: Trial | undefined, onPatched: T
     if (!hasFailed) return before?.status === 'passed' ? { test, worth: 'harmless' } : undefined;
     const isChosen = claim.reproducer !== undefined && meansTest(claim.reproducer, test);
     // A test that the base's own suite fails is not the patch's claim.
-    if (!isChosen && statusIn(await oldOnBase(), test.id) === 'failed') return undefined;
+    if (!isChosen && statusIn(await oldOnBase(), test.id) === 'failed')
+      return test.status === 'passed' && test.id !== WHOLE_RUN ? { test, worth: 'old' } : undefined;
     const reason = before?.status === 'failed' && onBase ? reasonOf(before, onBase) : undefined;
-    if (before && test.status === 'passed')
-      return { test: before, worth: reason ? 'unreal' : 'reproduces', reason };
+    if (before && test.status === 'passed') {
+      // Only the user can vouch for a test that asks for something new, and fails for another reason.
+      const doubt = reason ?? (isChosen ? undefined : reasonInTest(test.id, lacking));
+      return { test: before, worth: doubt ? 'unreal' : 'reproduces', reason: doubt };
+    }
     if (statusIn(await withSnapshots(), test.id) === 'passed')
       return { test, worth: 'unreal', reason: SNAPSHOT };
     // The suite tells of an old test that the patch breaks.

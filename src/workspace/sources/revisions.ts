@@ -74,12 +74,11 @@ export async function findChange(
   // Going back to an older revision is a change like any other, if it is asked for by name.
   const isBehind = fork !== undefined && fork !== named && (fork !== headCommit || head === undefined);
   const start = isBehind ? fork : named;
-  const paths =
-    head === undefined
-      ? await uncommittedPaths(repository, start)
-      : (await git(repository, ['diff-tree', '-r', '--name-only', '-z', start, headCommit]))
-          .split('\0')
-          .filter(Boolean);
+  const committed = await git(repository, ['diff-tree', '-r', '--name-only', '-z', start, headCommit]);
+  const paths = [
+    ...committed.split('\0').filter(Boolean),
+    ...(head === undefined ? await uncommittedPaths(repository) : []),
+  ];
   const caveats = await emptySubmodules(repository, [start, headCommit], paths);
   if (isBehind) {
     const ahead = await git(repository, ['rev-list', '--count', `${start}..${named}`]);

@@ -34,12 +34,23 @@ export async function writeWorkingTree(
   }
 }
 
-/** The paths in which the working tree differs from a commit, new files included. */
-export async function uncommittedPaths(repository: string, commit: string): Promise<string[]> {
-  const excluded = NEVER_ADDED.map((name) => `--exclude=${name}/`);
-  const listings = await Promise.all([
-    git(repository, ['diff-index', '--name-only', '-z', commit, '--']),
-    git(repository, ['ls-files', '--others', '--exclude-standard', ...excluded, '-z']),
+/** The paths that the working tree adds or changes. Unlike `git diff`, this never writes to the index. */
+export async function uncommittedPaths(repository: string): Promise<string[]> {
+  const listing = await git(repository, [
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--untracked-files=all',
   ]);
-  return listings.join('').split('\0').filter(Boolean);
+  const isInstalled = (entry: string): boolean =>
+    entry.startsWith('??') &&
+    entry
+      .slice(3)
+      .split('/')
+      .some((part) => NEVER_ADDED.includes(part));
+  return listing
+    .split('\0')
+    .filter((entry) => entry && !isInstalled(entry))
+    .map((entry) => entry.slice(3));
 }
