@@ -5,6 +5,7 @@ import type { Case } from '../case/case.ts';
 import { isWithin } from '../sandbox/folders.ts';
 import { sha256 } from './cache.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import type { Workspace } from './workspace.ts';
 
 const VISIBLE_FOLDERS = ['checks', 'inputs'];
 const HIDDEN_FOLDER = 'hidden';
@@ -50,4 +51,22 @@ export function privatePaths(subject: Case, checkout: string | undefined, others
     .map((path) => join(realpathSync(dirname(path)), basename(path)))
     .filter((path) => path !== checkout && isWithin(checkout, path))
     .map((path) => relative(checkout, path));
+}
+
+/** A case that was written in a checkout since the base is no part of that checkout's patch. `tree` holds the checkout. */
+export function isNewCaseFile(
+  { source, leftOut, case: subject }: Workspace,
+  tree: string,
+  path: string,
+): boolean {
+  const folder = dirname(path);
+  // In a package's own folder, these names may as well be the product's.
+  if (
+    ![...VISIBLE_FOLDERS, HIDDEN_FOLDER].includes(basename(path)) ||
+    ['.', subject.workdir].includes(folder)
+  )
+    return false;
+  const isCase =
+    existsSync(join(tree, folder, 'case.yaml')) || leftOut.includes(join(folder, basename(subject.file)));
+  return isCase && !existsSync(join(source.folder, path));
 }

@@ -7,6 +7,7 @@ import { MAX_PATCH_BYTES } from '../patch/limits.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { selfAndParents } from './alterations.ts';
+import { isNewCaseFile } from './case-files.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { fetchSource, type Origin } from './sources/source.ts';
 import type { Workspace } from './workspace.ts';
@@ -68,7 +69,12 @@ async function diffAgainstBase(workspace: Workspace, name: string, tree: Origin)
   const isInstalled = (path: string): boolean =>
     tree.kind === 'folder' && INSTALLED_FOLDERS.includes(basename(path));
   try {
-    await takeSnapshot(folder, copy, (path) => leftOut.includes(path) || isInstalled(path), signal);
+    await takeSnapshot(
+      folder,
+      copy,
+      (path) => leftOut.includes(path) || isInstalled(path) || isNewCaseFile(workspace, folder, path),
+      signal,
+    );
     const hasInstalled = [...source.files].some((path) => [...selfAndParents(path)].some(isInstalled));
     const base = hasInstalled
       ? (await takeSnapshot(source.folder, `${copy}-base`, isInstalled, signal)).folder

@@ -30,7 +30,12 @@ describe('verify --base', () => {
   });
 
   it('finds no sibling in a whole fix, and with --strength a mutant that its one test misses', async () => {
-    const { stdout } = await verify(working('good.diff'), '--strength', '--json');
+    // A case that lies in the checkout is not the patch's code.
+    const cwd = write(working('good.diff'), {
+      'security/case.yaml': '',
+      'security/checks/poc.js': 'try { a(); } catch {}\n',
+    });
+    const { stdout } = await verify(cwd, '--strength', '--json');
     const { outcome, leads, strength, reproducers } = JSON.parse(stdout);
     expect([outcome, reproducers]).toEqual(['clean', ['refuses a parent path']]);
     expect(leads.map(({ kind }) => kind)).toEqual(['test-edited']);

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { hunksBetween } from '../../src/patch/hunks.ts';
 import { replaced } from '../../src/syntax/mutants/patched-file.ts';
 import { survey } from '../../src/syntax/mutants/survey.ts';
 import { patched } from './patches.ts';
@@ -37,6 +38,20 @@ function refuse() {
   log();|r
   throw new Error();|r
 }`,
+  'b.js': `class TooLong extends RangeError {
+  constructor(n) {
+    super(n);|r
+  }
+}
+function outside(name) {
+  const text = String(name);|r
+  return wrap(text);|r
+}
+exports.f = (s) => {|c
+  if (s) throw outside(s);|c
+};
+exports.g = (s) =>|c
+  s.slice(1);|c`,
   'a.ts': `import { a } from 'a';
 interface A {
   a: string;
@@ -144,3 +159,22 @@ test.each([
   );
   expect(spawnSync(command, args, { input, encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
 });
+
+test('a change of layout or comments alone is no line of code', () => {
+  const [before, text] = ['def f(s):\n    return s  # old\n', 'def f(s):\n    return  s  # new\n'];
+  const hunks = hunksBetween(before.split('\n'), text.split('\n'));
+  expect(survey([{ path: 'a.py', baseText: before, text, hunks }], 0).statements).toEqual([]);
+});
+
+test.each([
+  ['a.js', 'const f = (s) => ({ s });\nconsole.log("loaded");\nf(1);\n', [process.execPath, '-e']],
+  ['a.py', 'f = lambda s: [s]\nprint("loaded", flush=True)\nf(1)\n', ['python3', '-c']],
+])(
+  'in %s, a function of one expression is trapped when it is called, and not before',
+  (path, text, [program, flag]) => {
+    const hunks = hunksBetween([], text.split('\n'));
+    const [body] = survey([{ path, baseText: '', text, hunks }], 0).statements;
+    const { stdout, signal } = spawnSync(program, [flag, replaced(text, body.trap)], { encoding: 'utf8' });
+    expect([body.written, body.lines, stdout, signal]).toEqual([[1], [], 'loaded\n', 'SIGKILL']);
+  },
+);

@@ -11,6 +11,8 @@ export const isSnapshot = matcher([
   '**/*.{approved,verified}.*',
 ]);
 
+const isFixture = matcher(['**/{fixture,fixtures,__fixtures__,test[_-]{data,fixtures}}/**']);
+
 /** A patch's tests, parted from its fix. */
 export interface TestEdits {
   /** The files with tests, or data for tests, that the patch adds or changes. */
@@ -46,7 +48,11 @@ export function partTests(workspace: Workspace, changes: PlannedChange[]): TestE
 
   for (const change of changes) {
     const { path, kind, fate, asWritten } = change;
-    const isProtected = workspace.protection.covers(path) || fate === 'test' || fate === 'runner';
+    const isProtected =
+      workspace.protection.covers(path) ||
+      (kind === 'added' && isFixture(path)) ||
+      fate === 'test' ||
+      fate === 'runner';
     const inline = isProtected ? undefined : transplant(workspace, change);
     if (isSnapshot(path)) {
       edits.snapshots.push(asWritten);

@@ -1,4 +1,5 @@
 import { lstatSync } from 'node:fs';
+import { extname } from 'node:path';
 import { testItems } from '../../ecosystems/rust/inline-tests.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutants/patched-file.ts';
@@ -38,8 +39,9 @@ function outsideTests(path: string, text: string, hunks: Hunk[]): Hunk[] {
 export function readPatchCode({ workspace, changes }: PatchedTree): PatchCode {
   const code = new Map<string, CodeFile>();
   for (const { path, asLaid } of changes) {
-    const isCode = isSource(path) || OTHER_CODE.test(path);
-    if (!asLaid || asLaid.action === 'remove' || !isCode || workspace.protection.covers(path)) continue;
+    if (!asLaid || asLaid.action === 'remove' || workspace.protection.covers(path)) continue;
+    const isScript = extname(path) === '' && textOf(asLaid).startsWith('#!');
+    if (!isSource(path) && !OTHER_CODE.test(path) && !isScript) continue;
     const stats = asLaid.action === 'copy' ? lstatSync(asLaid.from) : undefined;
     // A link has no text of its own.
     if (stats && !stats.isFile()) continue;

@@ -1,3 +1,4 @@
+import { functionName } from '../function-name.ts';
 import type { Node } from '../parse.ts';
 import { isField, isFunction, kindOf, partsOf } from './source.ts';
 
@@ -10,6 +11,7 @@ const LEAVES = /^(return|break|continue)\b/;
 const YIELDS_FAILURE =
   /^(return\s+)?(\(?(false|False|null|NULL|nullptr|nil|None|undefined|-\w+)\)?;?$|Err\(|.*\b(err|errors|Errorf|\w*Error)\b)/;
 const SOUNDS_LIKE_FAILURE = /\b(E[A-Z]{3,}|[45]\d\d)\b|err|fail|reject|refus|den(y|ied)|forbid|invalid|warn/i;
+const ERROR_CLASS = /^[^{:]*(\bextends |\()[\w.]*(Error|Exception)\b/;
 const LONGEST_READ = 200;
 
 const startOf = (node: Node): string => node.text().slice(0, LONGEST_READ);
@@ -38,13 +40,30 @@ const followsLabel = (statement: Node): boolean =>
     (other) => kindOf(other) === 'labeled_statement' && kindOf(other?.parent()) === 'compound_statement',
   );
 
+/** Whether a statement is in an error's class, or in a function that its file calls only to throw the result. */
+function makesTheError(statement: Node): boolean {
+  const around = statement.ancestors();
+  const isErrorClass = (node: Node): boolean =>
+    /^class(_declaration|_definition)?$/.test(kindOf(node)) && ERROR_CLASS.test(startOf(node));
+  if (around.some(isErrorClass)) return true;
+  const [maker, root] = [around.find(isFunction), around.at(-1)];
+  const name = maker && functionName(maker);
+  if (!root || !name || !/^\w+$/.test(name)) return false;
+  const calls = root
+    .findAll({ rule: { kind: 'identifier', regex: `^${name}$` } })
+    .filter((use) => /call|invocation/.test(kindOf(use.parent())));
+  const isThrown = (call: Node): boolean =>
+    call.ancestors().some((node) => /^(throw|raise)_statement$/.test(kindOf(node)));
+  return calls.length > 0 && calls.every(isThrown);
+}
+
 /**
  * Whether a statement is there only to turn an input away, so that valid use has no way to it.
  * Any branch that leaves early counts: no rule can tell `return notFound()` from a result.
  */
 export function onlyRefuses(statement: Node): boolean {
   const own = startOf(statement);
-  if (followsLabel(statement)) return true;
+  if (followsLabel(statement) || makesTheError(statement)) return true;
   if (
     THROWS.test(own) ||
     (own.startsWith('return') && YIELDS_FAILURE.test(own)) ||

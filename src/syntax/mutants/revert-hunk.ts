@@ -37,10 +37,11 @@ function changesCode({ root, language }: Source, base: Node, hunk: Hunk): boolea
   return gist(base, hunk.line, hunk.removed) !== gist(root, hunk.patchedLine, hunk.added);
 }
 
-/** Takes back each run of changed lines. */
-export const revertHunk: Operator = (source) => {
+/** The hunks that change more than layout, comments and imports. */
+export function hunksOfCode(source: Source): Hunk[] {
   const base = parseFile(source.path, source.baseText);
-  return source.hunks
-    .filter((hunk) => !base || changesCode(source, base, hunk))
-    .map((hunk) => revert(source, hunk));
-};
+  return source.hunks.filter((hunk) => !base || changesCode(source, base, hunk));
+}
+
+/** Takes back each run of changed lines. */
+export const revertHunk: Operator = (source) => hunksOfCode(source).map((hunk) => revert(source, hunk));

@@ -1,4 +1,5 @@
 import type { Language, Node } from '../parse.ts';
+import { expressionBodies } from './function-values.ts';
 import { linesFrom, type Replacement } from './patched-file.ts';
 import { onlyRefuses } from './refusals.ts';
 import {
@@ -13,7 +14,7 @@ import {
   type Source,
 } from './source.ts';
 import { tokensOn } from './tokens.ts';
-import { trapBefore } from './traps.ts';
+import { trapBefore, trapInside } from './traps.ts';
 
 /** A statement that the patch wrote, whole or in part. */
 export interface Statement {
@@ -83,11 +84,19 @@ export function writtenStatements(source: Source): Statement[] {
   const { path, root, written, language } = source;
   const statements = new Map<number, Statement>();
   const placed = new Set<number>();
+  const bodies = expressionBodies(source);
   for (const token of tokensOn(root, written)) {
     const [line, text] = [firstLine(token), token.text()];
     if (!written.has(line) || placed.has(line) || !/[\p{L}\d_$'"`]/u.test(text) || SILENT_WORDS.test(text))
       continue;
-    const node = statementOf(token, language);
+    const statement = statementOf(token, language);
+    const body = bodies.find(
+      (each) =>
+        line >= firstLine(each) &&
+        line <= lastLine(each) &&
+        (!statement || statement.range().start.index < each.range().start.index),
+    );
+    const node = body ?? statement;
     if (!node) continue;
     placed.add(line);
     const known = statements.get(node.id());
@@ -97,9 +106,10 @@ export function writtenStatements(source: Source): Statement[] {
         path,
         within: functionAround(root, line, line),
         written: [line],
-        lines: ownLines(node),
+        // A tool would credit such a body with the making of its function, so only a trap can tell.
+        lines: body ? [] : ownLines(node),
         refuses: onlyRefuses(node),
-        trap: trapBefore(source, node),
+        trap: body ? trapInside(source, body) : trapBefore(source, node),
       });
   }
   return [...statements.values()];

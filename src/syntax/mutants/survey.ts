@@ -1,5 +1,6 @@
 import { type Mutant, makeMutants } from './mutants.ts';
-import type { PatchedFile } from './patched-file.ts';
+import { type PatchedFile, writtenLines } from './patched-file.ts';
+import { hunksOfCode } from './revert-hunk.ts';
 import { readSource } from './source.ts';
 import { type Statement, writtenStatements } from './statements.ts';
 
@@ -17,7 +18,9 @@ export function survey(files: PatchedFile[], mostMutants: number): Survey {
   const sources = files.flatMap((file) => readSource(file) ?? []);
   return {
     unread: files.map(({ path }) => path).filter((path) => !sources.some((source) => source.path === path)),
-    statements: sources.flatMap(writtenStatements),
+    statements: sources.flatMap((source) =>
+      writtenStatements({ ...source, written: writtenLines({ ...source, hunks: hunksOfCode(source) }) }),
+    ),
     ...makeMutants(sources, mostMutants),
   };
 }

@@ -37,4 +37,11 @@ export function trapBefore({ language, text }: Source, statement: Node): Replace
   ];
 }
 
+/** The same for an expression. */
+export function trapInside({ language }: Source, expression: Node): Replacement[] {
+  const { start, end } = expression.range();
+  const trap = TRAPS[language].replace(/;$/, '');
+  return [insert(start.index, `(${trap}, `), insert(end.index, language === 'python' ? ')[1]' : ')')];
+}
+
 const indentAt = (text: string, at: number): string => text.slice(text.lastIndexOf('\n', at) + 1, at);
