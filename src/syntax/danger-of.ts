@@ -1,24 +1,29 @@
+import { buildsQuery } from './built-query.ts';
+import { lastGroupOf, plainTokensIn } from './built-text.ts';
 import { readCall } from './calls.ts';
-import { DANGERS, type Danger, SETTINGS } from './dangers.ts';
-import { type Fragment, type Outline, tokensIn } from './outline.ts';
+import { DANGERS, type Danger, QUERY, QUERY_CALLS, SETTINGS } from './dangers.ts';
+import type { Fragment, Outline } from './outline.ts';
+
+export type Risk = Pick<Danger, 'does' | 'sign'>;
+
+function settingOf(file: Outline, statement: Fragment): Risk | undefined {
+  // In a callback, it is found as a statement of its own.
+  const [own = ''] = plainTokensIn(file, statement)
+    .join(' ')
+    .split(/= > \{|\bfunc(?:tion)? \(/);
+  return SETTINGS.find(({ sets }) => sets.test(own));
+}
 
 /** What is dangerous in a call or an assignment. Two that are dangerous in one way give the same object. */
-export function dangerOf({ language, code }: Outline, fragment: Fragment): Pick<Danger, 'does'> | undefined {
-  if (fragment.role === 'statement') {
-    // In a callback, it is found as a statement of its own.
-    const [own = ''] = tokensIn(fragment)
-      .join(' ')
-      .split(/= > \{|\bfunc(?:tion)? \(/);
-    return SETTINGS.find(({ sets }) => sets.test(own));
-  }
-  if (fragment.role !== 'call') return undefined;
+export function dangerOf(file: Outline, fragment: Fragment): Risk | undefined {
+  if (fragment.role !== 'statement' && fragment.role !== 'call') return undefined;
+  const runsQuery = QUERY_CALLS[file.language];
+  if (runsQuery && buildsQuery(file, fragment, runsQuery)) return QUERY;
+  if (fragment.role === 'statement') return settingOf(file, fragment);
   const call = readCall(fragment);
-  const args = call.args.map((tokens) => tokens.join(' ')).join(' , ');
-  return DANGERS[language].find(
-    ({ callee, given, unless, inFile }) =>
-      callee.test(call.callee) &&
-      (given?.test(args) ?? true) &&
-      !unless?.test(args) &&
-      (inFile?.test(code) ?? true),
-  );
+  return DANGERS[file.language].find(({ callee, given, unless, inFile }) => {
+    if (!callee.test(call.callee)) return false;
+    const args = lastGroupOf(plainTokensIn(file, fragment)).join(' ');
+    return (given?.test(args) ?? true) && !unless?.test(args) && (inFile?.test(file.code) ?? true);
+  });
 }

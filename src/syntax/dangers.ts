@@ -9,6 +9,8 @@ export interface Danger {
   unless?: RegExp;
   /** The file must match, where the name alone is too common. */
   inFile?: RegExp;
+  /** Text that a file with this danger has, where no one function's name tells of it. */
+  sign?: RegExp;
 }
 
 const CODE = 'runs text as code';
@@ -16,22 +18,40 @@ const SHELL = 'runs a shell command';
 const OBJECTS = 'builds any object that its input names';
 const TRUST = 'turns off the check of certificates';
 const TEMPORARY = 'names a temporary file that another user can make first';
-const QUERY = 'builds a query from text';
 const HASH = 'uses a broken hash';
 
 /** A first argument that is one literal, which no input can reach. */
 const CONSTANT = /^"(?:[^"\\]|\\.)*"( ,|$)/;
-const SQL =
-  /^(?=.*\b(select .* from|insert into|update .* set|delete from)\b).*(" [+%] |\$ \{|\bf "|\. format \(|Sprintf|format !)/i;
-const SHELL_ARGUMENTS = /"(\/bin\/)?(ba)?sh" , "-c"|"cmd(\.exe)?" , "\/c"/i;
+/** A shell, and a command that is not one literal. */
+const SHELL_ARGUMENTS = /("(\/bin\/)?(ba)?sh" , "-c"|"cmd(\.exe)?" , "\/c")(?! , "[^"]*"( ,|$))/i;
+
+export const SQL = /\b(select\s[\s\S]{0,2000}?\sfrom|insert\s+into|update\s.{0,200}?\sset|delete\s+from)\b/i;
+
+export const QUERY = {
+  does: 'builds a query from text',
+  sign: /["'`]\s{0,40}(select|insert|update|delete)\s/i,
+};
+
+/** The callees that run SQL. */
+export const QUERY_CALLS: Partial<Record<Language, RegExp>> = {
+  javascript: /\.(query|execute|exec|raw|prepare|get|all|run|each|\$(query|execute)RawUnsafe)$/,
+  python: /\.(execute|executemany|executescript|raw)$/,
+  go: /\.(Query|QueryRow|Exec|Prepare)(Context)?$/,
+  java: /\.(execute(Query|Update)?|prepareStatement|create(Native)?Query)$/,
+};
 
 /** Assignments, in any language, as tokens with spaces between them. */
-export const SETTINGS: { sets: RegExp; does: string }[] = [
+export const SETTINGS: { sets: RegExp; does: string; sign: RegExp }[] = [
   {
     sets: /InsecureSkipVerify [:=] true|NODE_TLS_REJECT_UNAUTHORIZED = "?0|\. check_hostname = False|= ssl \. CERT_NONE/,
     does: TRUST,
+    sign: /InsecureSkipVerify|NODE_TLS_REJECT_UNAUTHORIZED|check_hostname|CERT_NONE/,
   },
-  { sets: /\. (inner|outer)HTML \+?= (?!"[^"]*"$|.*(escape|sanitize))/, does: 'writes text as HTML' },
+  {
+    sets: /\. (inner|outer)HTML \+?= (?!"[^"]*"$|.*(escape|sanitize))/,
+    does: 'writes text as HTML',
+    sign: /\.(inner|outer)HTML\s*\+?=/,
+  },
 ];
 
 export const DANGERS: Record<Language, Danger[]> = {
@@ -45,7 +65,12 @@ export const DANGERS: Record<Language, Danger[]> = {
       unless: CONSTANT,
       inFile: /child_process/,
     },
-    { callee: /(^|\.)(spawn|execFile)(Sync)?$/, does: SHELL, given: /\bshell : true/ },
+    {
+      callee: /(^|\.)(spawn|execFile)(Sync)?$/,
+      does: SHELL,
+      given: /\bshell : true/,
+      unless: /^"[^"]*"( , \[( "[^"]*"( ,)?)* \])? , \{/,
+    },
     {
       callee: /^(new )?Buffer$|^Buffer\.allocUnsafe(Slow)?$/,
       does: 'may hand out memory that was not cleared',
@@ -55,7 +80,6 @@ export const DANGERS: Record<Language, Danger[]> = {
     { callee: /(^|\.)unserialize$/, does: OBJECTS },
     { callee: /(^|\.)createHash$/, does: HASH, given: /^"(md5|sha1)"/i },
     { callee: /(^|\.| )(Agent|request|get|connect)$/, does: TRUST, given: /rejectUnauthorized : false/ },
-    { callee: /\.(query|execute|exec|raw|prepare)$/, does: QUERY, given: SQL },
   ],
   python: [
     { callee: /^(eval|exec)$/, does: CODE, unless: CONSTANT },
@@ -64,6 +88,7 @@ export const DANGERS: Record<Language, Danger[]> = {
       callee: /(^|\.)(run|call|check_call|check_output|Popen)$/,
       does: SHELL,
       given: /\bshell = True/,
+      sign: /\bshell\s*=\s*True/,
       unless: CONSTANT,
     },
     {
@@ -75,7 +100,6 @@ export const DANGERS: Record<Language, Danger[]> = {
     { callee: /(^|\.)_create_unverified_context$/, does: TRUST },
     { callee: /\.(get|post|put|patch|delete|request|Client)$/, does: TRUST, given: /\bverify = False/ },
     { callee: /^hashlib\.(md5|sha1)$/, does: HASH, unless: /usedforsecurity = False/ },
-    { callee: /\.(execute|executemany|executescript|raw)$/, does: QUERY, given: SQL },
   ],
   go: [
     { callee: /^exec\.Command(Context)?$/, does: SHELL, given: SHELL_ARGUMENTS },
@@ -87,7 +111,6 @@ export const DANGERS: Record<Language, Danger[]> = {
     { callee: /^unsafe\.(Pointer|Slice|String)$/, does: 'goes around the checks of types and bounds' },
     { callee: /^ssh\.InsecureIgnoreHostKey$/, does: 'accepts any host key' },
     { callee: /^(md5|sha1)\.(New|Sum)$/, does: HASH },
-    { callee: /\.(Query|QueryRow|Exec)(Context)?$/, does: QUERY, given: SQL },
   ],
   rust: [
     { callee: /(^|::)transmute(_copy)?(::<.*>)?$/, does: 'goes around the checks of types' },
@@ -97,7 +120,8 @@ export const DANGERS: Record<Language, Danger[]> = {
       does: 'trusts its caller and checks nothing',
     },
     { callee: /mem::(uninitialized|zeroed)(::<.*>)?$/, does: 'makes a value that may not be valid' },
-    { callee: /Command::new\("(\/bin\/)?(ba)?sh"\)\.args?$/, does: SHELL, given: /"-c"/ },
+    { callee: /Command::new\("(\/bin\/)?(ba)?sh"\)\.args$/, does: SHELL, given: /"-c" , (?!"[^"]*" \])/ },
+    { callee: /Command::new\("(\/bin\/)?(ba)?sh"\)\.arg\("-c"\)\.arg$/, does: SHELL, unless: CONSTANT },
     { callee: /\.danger_accept_invalid_(certs|hostnames)$/, does: TRUST, given: /^true/ },
   ],
   java: [
@@ -107,7 +131,6 @@ export const DANGERS: Record<Language, Danger[]> = {
     { callee: /[eE]ngine\.eval$|\.parseExpression$/, does: CODE, unless: CONSTANT },
     { callee: /^MessageDigest\.getInstance$/, does: HASH, given: /^"(md5|sha-?1)"/i },
     { callee: /\.set(SSL|Default)?HostnameVerifier$/, does: TRUST, given: /Noop|ALLOW_ALL|-> true/ },
-    { callee: /\.(execute(Query|Update)?|prepareStatement|create(Native)?Query)$/, does: QUERY, given: SQL },
   ],
   c: [
     { callee: /^(std::)?(gets|vsprintf|stpcpy|wcscpy|wcscat)$/, does: 'writes with no bound' },

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are code to be read
 import { describe, expect, it } from 'vitest';
 import { leadsOf, type Swap, type Tree } from './read.ts';
 
@@ -128,6 +129,96 @@ describe('a second path is found', () => {
     const found = siblings({ 'a.js': READ + others.join('') + READ.replace('readPage', 'twin') }, GUARD);
     expect(found).toHaveLength(5);
     expect(found[0]).toBe('twin');
+  });
+});
+
+describe('a second path with other literals and names', () => {
+  const FUNCTIONS: Record<string, string> = {
+    js: 'function NAME(a, b) {\n  BODY\n}\n',
+    py: 'def NAME(a, b):\n    BODY\n',
+    go: 'func NAME(a string, b string) {\n\tBODY\n}\n',
+    c: 'void NAME(char *a, char *b) {\n  BODY\n}\n',
+  };
+
+  it.each<[extension: string, flawed: string, fixed: string, sibling: string, safe: string]>([
+    [
+      'py',
+      'os.system("ping " + a)',
+      'os.system("ping " + shlex.quote(a))',
+      'os.system("dig " + b)',
+      'os.system("dig")',
+    ],
+    [
+      'py',
+      'return f"<h1>{a}</h1>"',
+      'return f"<h1>{html.escape(a)}</h1>"',
+      'return f"<p>{b}</p>"',
+      'return f"<Page {b}>"',
+    ],
+    [
+      'py',
+      'p = os.path.join(a, b)',
+      'p = safe_join(a, b)',
+      'q = os.path.join(b, a)',
+      'q = os.path.join(b, "x")',
+    ],
+    [
+      'py',
+      'run(f"ping {a}", shell=True)',
+      'run(["ping", a])',
+      'call(f"dig {b}", shell=True)',
+      'call(["dig", b])',
+    ],
+    [
+      'js',
+      'send("<h1>" + a.n + "</h1>");',
+      'send("<h1>" + escapeHtml(a.n) + "</h1>");',
+      'return `<p>${b}</p>`;',
+      'return `<p>${encode(b)}</p>`;',
+    ],
+    ['js', 'a.innerHTML = b;', 'a.textContent = b;', 'box.innerHTML = a.text;', 'box.innerHTML = "";'],
+    [
+      'js',
+      'for (const k in b) { a[k] = b[k]; }',
+      'for (const k in b) { if (k === "__proto__") continue; a[k] = b[k]; }',
+      'for (const n in a) { b[n] = a[n]; }',
+      'for (let i = 0; i < 9; i++) { a[i] = b[i]; }',
+    ],
+    [
+      'go',
+      'db.Query("SELECT x FROM u WHERE n=" + a)',
+      'db.Query("SELECT x FROM u WHERE n=?", a)',
+      'q := "DELETE FROM u WHERE n=" + b\ndb.Exec(q)',
+      'db.Exec("DELETE FROM u WHERE n=?", b)',
+    ],
+    ['c', 'printf(a);', 'printf("%s", a);', 'printf(b);', 'printf("b");'],
+  ])('is found in %s after %s', (extension, flawed, fixed, sibling, safe) => {
+    const code = (name: string, body: string) =>
+      FUNCTIONS[extension]?.replace('NAME', name).replace('BODY', () => body) ?? '';
+    const found = (body: string) => [
+      siblings({ [`a.${extension}`]: code('one', flawed) + code('two', body) }, [flawed, fixed]),
+      siblings({ [`a.${extension}`]: code('one', flawed), [`b.${extension}`]: code('two', body) }, [
+        flawed,
+        fixed,
+      ]),
+    ];
+    expect(found(sibling)).toEqual([['two'], ['two']]);
+    expect(found(safe)).toEqual([[], []]);
+  });
+
+  it('is found in another route, where a chain of members stands for a variable', () => {
+    const route = (path: string, value: string) =>
+      `app.get('${path}', (req, res) => {\n  const file = path.join(ROOT, ${value});\n  res.download(file, '${path}');\n});\n`;
+    const tree = { 'a.js': route('/a', 'req.query.f') + route('/b', 'req.params.name') };
+    const guard: Swap = ['  res.', '  if (!file.startsWith(ROOT)) return res.sendStatus(403);\n  res.'];
+    expect(siblings(tree, guard)).toEqual(['app.get /b']);
+    expect(siblings(tree, ['req.query.f', 'path.basename(req.query.f)'])).toEqual(['app.get /b']);
+  });
+
+  it('is told once for a line that holds two functions', () => {
+    const line = 'eval(first); const two = (text) => eval(text);';
+    const tree = { 'a.js': `function one(text) {\n  return eval(text);\n}\n${line}\n` };
+    expect(siblings(tree, ['eval', 'JSON.parse'])).toHaveLength(1);
   });
 });
 

@@ -5,22 +5,12 @@ import { codeOf, type Fragment, keyOf, tokensIn, type Unit, variablesOf } from '
 import { patchedLineOf } from '../patched-line.ts';
 import { leadAt, quoteCode } from '../place.ts';
 import { clausesOf, isName, isText, mayBeVariable, tokensOf } from '../tokens.ts';
-
-/** A branch that leaves with a result is a shortcut. One that leaves like this refuses. */
-const REFUSES =
-  /\b(throw|raise|panic|abort|bail|goto|Err|40[0-3])\b|\breturn\b[^;\n]*(\b(false|False|NULL|nullptr|err)\b|-\s*(1|E[A-Z]+)\b|[Ee]rr(or)?|ERR|FAIL)/;
+import { isRefusal } from './refusal.ts';
 
 const ONLY_TELLS =
   /^(\{ )?(pass|(console|log|logger|logging|warnings|LOG|print|println|eprintln|printf|fprintf)\b(?!.*\b(return|throw|raise|goto|continue|break|exit|abort|Fatal\w*|Panic\w*)\b).*)? ?\}?$/;
 
 const wordsOf = (tokens: string[]): string[] => tokens.filter((token) => isName(token) || isText(token));
-
-function isRefusal({ file }: Edit, check: Fragment): boolean {
-  if (!isCheck(file.before, check)) return false;
-  const consequence = consequenceOf(file.before, check);
-  // With another branch inside, that one is the check.
-  return check.role !== 'branch' || (REFUSES.test(consequence) && !/\bif\b/.test(consequence));
-}
 
 /** The parts of a check that no code of the patch can be said to take over. */
 function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
@@ -70,7 +60,7 @@ function disarmed(edit: Edit): Lead[] {
       !was ||
       fresh.includes(now) ||
       Math.abs(patchedLineOf(file.hunks, was.line) - now.line) > 1 ||
-      !isRefusal(edit, was)
+      !isRefusal(file.before, was)
     )
       return [];
     if (!ONLY_TELLS.test(tokensOf(consequenceOf(file.after, now)).join(' '))) return [];
@@ -85,7 +75,7 @@ export function removedChecks(files: EditedFile[]): Lead[] {
   const removed = edits.flatMap((edit) =>
     edit.gone.flatMap((check) => {
       const { file, after, fresh } = edit;
-      if (!after || !isRefusal(edit, check)) return [];
+      if (!after || !isRefusal(file.before, check)) return [];
       const line = Math.min(patchedLineOf(file.hunks, check.line), after.endLine);
       const clauses = clausesOf(tokensIn(check));
       const lost = lostClauses(edit, check, edits);

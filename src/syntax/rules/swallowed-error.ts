@@ -27,6 +27,8 @@ const DISCARDS: Record<Language, RegExp | undefined> = {
 const DROPS_RESULT =
   /^(?:\w+ , )*_ :?= (.*\))$|^(.*\)) \. (?:ok|unwrap_or_default) \( \)$|^\( void \) (.*\))$/;
 
+const SILENT_RECOVERY = /^if (\w+ := recover \( \) \w+|recover \( \)) != nil \{ (_ = \w+ |return )?\}$/;
+
 const spaced = (code: string): string => tokensOf(code).join(' ');
 
 function isSilentHandler(file: Outline, handler: Fragment, { fresh }: Edit): boolean {
@@ -45,19 +47,36 @@ function isSilentHandler(file: Outline, handler: Fragment, { fresh }: Edit): boo
   return wrapsOldCode && (EMPTY.test(body) || GIVES_CONSTANT.test(body));
 }
 
-function swallows(edit: Edit, fragment: Fragment): boolean {
+/** Go's `if r := recover(); r != nil {}`. */
+function recoversSilently(file: Outline, { node }: Fragment): boolean {
+  const code = file.language === 'go' ? codeOf(file, spanOf(node)) : '';
+  return code.includes('recover') && SILENT_RECOVERY.test(spaced(code));
+}
+
+/** A Go call that stands alone, where the base kept its error. */
+function isLeftBare({ file, gone }: Edit, statement: Fragment, all: Edit[]): boolean {
+  const code = tokensIn(statement).join(' ');
+  const name = file.after.language === 'go' && /^(?:\w+ \. )*(\w+) \(.*\)$/.exec(code)?.[1];
+  // If the patch changes the callee too, it may have no error to give any more.
+  if (!name || all.some(({ after }) => after?.name?.split('.').at(-1) === name)) return false;
+  return gone.some((old) => /^(?:\w+ , )*\w*[eE]rr :?= (.*)$/.exec(tokensIn(old).join(' '))?.[1] === code);
+}
+
+function swallows(edit: Edit, fragment: Fragment, all: Edit[]): boolean {
   const { file, gone } = edit;
   const code = tokensIn(fragment).join(' ');
   switch (fragment.role) {
     case 'handler':
       return isSilentHandler(file.after, fragment, edit);
     case 'branch':
+      if (recoversSilently(file.after, fragment)) return true;
       return (
         /^\w*[eE]rr != nil$/.test(code) &&
         /^\{ (return nil )?\}$/.test(spaced(consequenceOf(file.after, fragment))) &&
         /\berror \{/.test(codeOf(file.after, fragment.unit).split('\n')[0] ?? '')
       );
     case 'statement': {
+      if (isLeftBare(edit, fragment, all)) return true;
       const call = DROPS_RESULT.exec(code)?.slice(1).find(Boolean);
       const wasChecked = (old: string): boolean =>
         old.includes(call ?? '') && /\berr\b|\?$|\. (unwrap|expect) \(/.test(old);
@@ -78,8 +97,9 @@ export function swallowedErrors(files: EditedFile[]): Lead[] {
     gone.some(
       (old) => old.role === 'handler' && isSilentHandler(file.before, old, { file, gone, fresh: [] }),
     );
-  return introduced(files.flatMap((file) => file.edits))
-    .filter(({ edit, fragment }) => swallows(edit, fragment) && !wasSilent(edit))
+  const edits = files.flatMap((file) => file.edits);
+  return introduced(edits)
+    .filter(({ edit, fragment }) => swallows(edit, fragment, edits) && !wasSilent(edit))
     .map(({ edit, fragment: { line, unit, text } }) =>
       leadAt(
         'swallowed-error',

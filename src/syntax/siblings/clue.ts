@@ -1,5 +1,6 @@
 import type { Edit } from '../edits.ts';
 import type { Fragment, Outline } from '../outline.ts';
+import type { Kin } from './kin.ts';
 import type { Shape } from './shape.ts';
 
 /** Code that the patch shows to have been unsafe as it stood. */
@@ -15,6 +16,6 @@ export interface Clue {
   guarded: string[];
   /** False where it may be no more than the neighbor of a fix, or code that was tidied. */
   isDirect: boolean;
-  /** For a dangerous call that the patch does away with. Any call that is dangerous in that way is its like. */
-  danger?: object;
+  /** Where the patch shows what the flaw is, all that has it. */
+  kin?: Kin;
 }

@@ -1,9 +1,11 @@
-import { dangerOf } from '../danger-of.ts';
+import { readCall } from '../calls.ts';
 import { type Edit, innermost } from '../edits.ts';
 import { contains, type Fragment, keyOf, LONGEST_FRAGMENT, tokensIn, variablesOf } from '../outline.ts';
 import { isName, isText } from '../tokens.ts';
 import type { Clue } from './clue.ts';
+import { kinOf } from './kin.ts';
 import { freeNames, matchShape, shapeOf } from './shape.ts';
+import { isSink } from './sinks.ts';
 
 /** Past this, a function was rewritten, and no one piece of it stands for the flaw. */
 const MOST_REPLACED = 8;
@@ -36,6 +38,20 @@ function successorOf(old: Fragment, { file, fresh }: Edit): Fragment | undefined
     .sort((a, b) => sharedBy(b) - sharedBy(a))[0];
 }
 
+/** A risky call whose arguments now go to another function, as from `os.path.join` to `safe_join`. */
+function isSwappedSink(old: Fragment, { fresh }: Edit): boolean {
+  if (old.role !== 'call' || !isSink(old)) return false;
+  const { name, args } = readCall(old);
+  const given = args.flat().join(' ');
+  return (
+    given !== '' &&
+    fresh
+      .filter(({ role }) => role === 'call')
+      .map(readCall)
+      .some((now) => now.name !== name && now.args.flat().join(' ') === given)
+  );
+}
+
 /** The code that the patch took out of a function in favor of other code. */
 export function replacedClues(edit: Edit, all: Edit[]): Clue[] {
   const { file, before, after, gone, fresh } = edit;
@@ -58,9 +74,9 @@ export function replacedClues(edit: Edit, all: Edit[]): Clue[] {
     )
       return [];
     const shape = shapeOf(tokensIn(fragment), role === 'pattern' ? new Set() : variables);
-    const danger = role === 'call' ? dangerOf(file.before, fragment) : undefined;
-    if (danger && fresh.length > 0 && !fresh.some((now) => dangerOf(file.after, now) === danger))
-      return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect: true, danger }];
+    const kin = kinOf(fragment, edit);
+    if (kin || isSwappedSink(fragment, edit))
+      return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect: true, kin }];
     const successor = successorOf(fragment, edit);
     if (!successor || isReworded(fragment, successor, variables)) return [];
 

@@ -38,6 +38,9 @@ function guardFits({ clue, file, fragment, renaming }: Site): boolean {
   return valuesIn(tokensIn(clue.guard)).every((value) => {
     const [name = '', member] = value.split('.');
     const there = renaming.get(name) ?? name;
+    // A counter is never the text that the check looks for.
+    if (tokensIn(clue.guard ?? fragment).some(isText) && codeOf(file, fragment.unit).includes(` ${there}++`))
+      return false;
     // Under another name it may be of another type, with no such member.
     const hasMember = !member || there === name || codeOf(file, fragment.unit).includes(member);
     return !ours.has(name) || (theirs.has(there) && hasMember);
@@ -62,18 +65,20 @@ export function scoreOf(site: Site, rivals: number, edits: Edit[]): number {
   const { anchors, tokens } = clue.shape;
   const substance = isSameShape ? Math.min(1, anchors.length / 5 + tokens.length / 36) : 0.4;
   const sameNames = [...renaming].filter(([own, name]) => own === name).length;
-  const naming = renaming.size === 0 ? 0.75 : sameNames / renaming.size;
+  // Code with the same flaw needs no likeness of names.
+  const naming =
+    renaming.size === 0 || (clue.kin && sameNames < renaming.size) ? 0.75 : sameNames / renaming.size;
   // The more that a patch removes, the less likely is any one piece to be the flaw.
   const churn = edits.reduce((sum, { gone }) => sum + gone.length, 0);
-  const isAtSink =
-    clue.danger !== undefined || (clue.isDirect && (isSink(clue.fragment) || asksPermission(clue.guard)));
+  const isAtSink = clue.isDirect && (isSink(clue.fragment) || asksPermission(clue.guard));
+  const risk = clue.kin ? 3 : Number(isAtSink) * (isSameShape ? 2.5 : 1.5);
   const wasLookedAt = edits.some(({ after }) => after === fragment.unit);
   return (
     2.5 * substance +
     1.5 * naming +
     4 * context +
     (clue.isDirect ? 1 : 0) +
-    (isAtSink ? (isSameShape ? 2.5 : 1.5) : 0) -
+    risk -
     (wasLookedAt ? 1.5 : 0) -
     0.6 * Math.log2(rivals) -
     0.4 * Math.log2(1 + churn)

@@ -1,14 +1,14 @@
 import { dirname } from 'node:path';
 import { readCall } from '../calls.ts';
-import { dangerOf } from '../danger-of.ts';
 import type { EditedFile } from '../edits.ts';
 import { type Fragment, type Outline, outline, tokensIn } from '../outline.ts';
 import { isBuildOutput, isHandWritten, isOwnPath } from '../own-code.ts';
 import { languageOf } from '../parse.ts';
-import { mayBeVariable } from '../tokens.ts';
+import { isText, mayBeVariable } from '../tokens.ts';
+import { looseShapeOf, matchLoosely } from './chains.ts';
 import type { Clue } from './clue.ts';
-import { matchShape, prefilterOf, type Renaming } from './shape.ts';
-import { asksPermission } from './sinks.ts';
+import { matchShape, prefilterOf, type Renaming, type Shape } from './shape.ts';
+import { asksPermission, isSink } from './sinks.ts';
 
 /** The files that the patch leaves as they are. */
 export interface Rest {
@@ -52,12 +52,11 @@ function nearestFirst(paths: string[], edited: string[]): string[] {
 }
 
 /** Whether other calls of its function count, whatever their arguments look like. */
-const isAboutCallee = ({ guard, danger, fragment, isDirect }: Clue): boolean =>
-  (guard ?? danger) !== undefined && isDirect && fragment.role === 'call';
+const isAboutCallee = ({ guard, fragment, isDirect }: Clue): boolean =>
+  guard !== undefined && isDirect && fragment.role === 'call';
 
-/** Another call with the same danger, or of the guarded function with a variable where the guarded one goes. */
-function matchCall(clue: Clue, file: Outline, fragment: Fragment): Renaming | undefined {
-  if (clue.danger) return dangerOf(file, fragment) === clue.danger ? new Map() : undefined;
+/** Another call of the guarded function, with a variable where the guarded one goes. */
+function matchCall(clue: Clue, fragment: Fragment): Renaming | undefined {
   const [ours, theirs] = [readCall(clue.fragment), readCall(fragment)];
   if (ours.callee !== theirs.callee || ours.args.length !== theirs.args.length) return undefined;
   const renaming: Renaming = new Map();
@@ -71,30 +70,47 @@ function matchCall(clue: Clue, file: Outline, fragment: Fragment): Renaming | un
   return renaming.size > 0 || asksPermission(clue.guard) ? renaming : undefined;
 }
 
+/** At a risky call, it matters little where an argument comes from. Elsewhere, members tell code apart. */
+const looseOf = ({ isDirect, fragment, shape }: Clue): Shape | undefined =>
+  isDirect && isSink(fragment) && fragment.role !== 'pattern' ? looseShapeOf(shape) : undefined;
+
 function sitesIn(file: Outline, clue: Clue): Site[] {
   if (file.language !== clue.file.language) return [];
+  const fragments = file.units.flatMap((unit) => unit.fragments).filter((each) => each !== clue.fragment);
+  const { kin, shape } = clue;
+  if (kin)
+    return fragments
+      .filter((each) => kin.has(file, each))
+      .map((fragment) => {
+        const same = matchShape(shape, tokensIn(fragment));
+        return { clue, file, fragment, renaming: same ?? new Map(), isSameShape: same !== undefined };
+      });
+  const loose = looseOf(clue);
   const word = isAboutCallee(clue)
     ? readCall(clue.fragment).name
-    : (clue.shape.anchors[0]?.replace(/^"|"$/g, '') ?? '');
-  return file.units
-    .flatMap(({ fragments }) => fragments)
-    .filter((each) => each.role === clue.fragment.role && each !== clue.fragment && each.text.includes(word))
+    : ((loose ?? shape).anchors[0]?.replace(/^"|"$/g, '') ?? '');
+  return fragments
+    .filter((each) => each.role === clue.fragment.role && each.text.includes(word))
     .flatMap((fragment) => {
-      const same = matchShape(clue.shape, tokensIn(fragment));
-      const renaming = same ?? (isAboutCallee(clue) ? matchCall(clue, file, fragment) : undefined);
+      const same = matchShape(shape, tokensIn(fragment));
+      const renaming =
+        same ??
+        (isAboutCallee(clue) ? matchCall(clue, fragment) : loose && matchLoosely(loose, tokensIn(fragment)));
       return renaming ? [{ clue, file, fragment, renaming, isSameShape: same !== undefined }] : [];
     });
 }
 
 function filterOf(clue: Clue): (text: string) => boolean {
+  const { kin, shape, guard, fragment } = clue;
+  if (kin) return kin.mayHold;
   if (isAboutCallee(clue)) {
-    const start = `${readCall(clue.fragment).callee}(`;
-    const pattern = prefilterOf(clue.shape);
+    const start = `${readCall(fragment).callee}(`;
+    const pattern = prefilterOf(shape);
     return (text) => text.includes(start) || pattern.test(text);
   }
-  // With no name or literal to look for, only the same text is worth a parse.
-  const { shape } = clue;
-  const pattern = prefilterOf(shape.anchors.length > 0 ? shape : { ...shape, isFree: [] });
+  // With no name or literal to look for, only the same text is worth a parse, or a write whose key is now tested.
+  const isWorthIt = shape.anchors.length > 0 || (guard && isSink(fragment) && tokensIn(guard).some(isText));
+  const pattern = prefilterOf(isWorthIt ? (looseOf(clue) ?? shape) : { ...shape, isFree: [] });
   return (text) => pattern.test(text);
 }
 

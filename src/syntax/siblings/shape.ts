@@ -47,12 +47,16 @@ const PREFILTERED_TOKENS = 30;
 /** Matches the text of each file that may hold the shape, so that few files need parsing. */
 export function prefilterOf({ tokens, isFree }: Shape): RegExp {
   // A pattern that starts with a literal is found much faster.
-  const start = Math.max(
-    0,
-    tokens.findIndex((token, index) => !isFree[index] && isName(token)),
-  );
+  const named = tokens.findIndex((token, index) => !isFree[index] && isName(token));
+  const start =
+    named < 0
+      ? Math.max(
+          0,
+          tokens.findIndex((_, index) => !isFree[index]),
+        )
+      : named;
   const parts = tokens.map((token, index) => {
-    if (isFree[index]) return '[\\w$]{1,80}';
+    if (isFree[index]) return /^[(,]$/.test(tokens[index - 1] ?? '') ? '[\\w$.?>-]{1,80}' : '[\\w$]{1,80}';
     return isText(token) ? `["']${escaped(token.slice(1, -1))}["']` : escaped(token);
   });
   return new RegExp(parts.slice(start, start + PREFILTERED_TOKENS).join('(?:[\\s,;]|const |mut ){0,200}?'));

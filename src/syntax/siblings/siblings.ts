@@ -1,6 +1,6 @@
 import type { Lead } from '../../verdict/verdict.ts';
 import type { EditedFile } from '../edits.ts';
-import { keyOf, type Unit } from '../outline.ts';
+import { keyOf } from '../outline.ts';
 import { leadAt, quoteCode } from '../place.ts';
 import { quote } from '../tokens.ts';
 import type { Clue } from './clue.ts';
@@ -14,8 +14,8 @@ export const MOST_SIBLINGS = 5;
 const MOST_CLUES = 40;
 const MOST_SITES_A_CLUE = 40;
 
-const isTrivial = ({ shape: { tokens, anchors } }: Clue): boolean =>
-  tokens.length < 4 || (anchors.length === 0 && tokens.length < 6);
+const isTrivial = ({ kin, shape: { tokens, anchors } }: Clue): boolean =>
+  !kin && (tokens.length < 4 || (anchors.length === 0 && tokens.length < 6));
 
 function describe({ clue, file, fragment }: Site): Lead {
   const { before, after } = clue.edit;
@@ -27,7 +27,7 @@ function describe({ clue, file, fragment }: Site): Lead {
   return leadAt('sibling-site', file.path, fragment.line, fragment.unit, what);
 }
 
-/** Other places that may need the same fix, best first, one a function. */
+/** Other places that may need the same fix, best first, one a function and one a line. */
 export function findSiblings(files: EditedFile[], rest: Rest): { leads: Lead[]; unread: number } {
   const edits = files.flatMap((file) => file.edits);
   const written = new Set(edits.flatMap(({ fresh }) => fresh));
@@ -52,7 +52,9 @@ export function findSiblings(files: EditedFile[], rest: Rest): { leads: Lead[]; 
     })
     .filter(({ site, score }) => score >= LEAST_SCORE && !isProtected(site, edits))
     .sort((a, b) => b.score - a.score);
-  const best = new Map<Unit, Site>();
-  for (const { site } of ranked) if (!best.has(site.fragment.unit)) best.set(site.fragment.unit, site);
-  return { leads: [...best.values()].slice(0, MOST_SIBLINGS).map(describe), unread };
+  const best: Site[] = [];
+  const isTold = ({ file, fragment: { unit, line } }: Site): boolean =>
+    best.some((each) => each.file === file && (each.fragment.unit === unit || each.fragment.line === line));
+  for (const { site } of ranked) if (best.length < MOST_SIBLINGS && !isTold(site)) best.push(site);
+  return { leads: best.map(describe), unread };
 }

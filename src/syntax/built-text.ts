@@ -1,0 +1,90 @@
+import { plainTokensOf } from './literals.ts';
+import { codeOf, type Fragment, type Outline } from './outline.ts';
+import { isName, isText, splitAt } from './tokens.ts';
+
+const LONGEST_CODE = 4000;
+const MOST_DEPTH = 12;
+
+export const CLEANS = /escape|quote|saniti[sz]e|encode(URI|_?html)/i;
+/** Constants, numbers, a choice of literals, and the parts of a query that hold its placeholders. */
+const HARMLESS =
+  /^(\w+ \. )*[A-Z][A-Z\d_]+$|^\d+$|\? "[^"]*" : "[^"]*"$|^"[^"]*" if .* else "[^"]*"$|"[\s,]*(\?|%s|\$)[\s,]*"|" (AND|OR|and|or) "|[pP]laceholder|^(int|len|Number|parseInt|strconv \. Itoa) \(/;
+
+const known = new WeakMap<Fragment, string[]>();
+
+/** A fragment's plain tokens. Queries and pages are often longer than the text that a fragment keeps. */
+export function plainTokensIn(file: Outline, fragment: Fragment): string[] {
+  const tokens =
+    known.get(fragment) ?? plainTokensOf(codeOf(file, fragment).slice(0, LONGEST_CODE), file.language);
+  known.set(fragment, tokens);
+  return tokens;
+}
+
+/** What the last brackets hold, if the code ends with them. */
+export function lastGroupOf(tokens: string[]): string[] {
+  let depth = 0;
+  const start = tokens.findLastIndex((token) => {
+    depth += Number(/^[)\]}]$/.test(token)) - Number(/^[([{]$/.test(token));
+    return depth === 0;
+  });
+  return start < 0 ? [] : tokens.slice(start + 1, -1);
+}
+
+const bare = (tokens: string[]): string[] =>
+  tokens[0] === '(' && lastGroupOf(tokens).length === tokens.length - 2 ? tokens.slice(1, -1) : tokens;
+
+const isLiteral = (tokens: string[]): boolean => tokens.length === 1 && isText(tokens[0] ?? '');
+
+function joinedIn(tokens: string[], depth: number): string[][] {
+  if (depth > MOST_DEPTH || !tokens.some(isText)) return [];
+  const sum = splitAt(tokens, ['+']).map(bare);
+  if (sum.length > 1 && sum.some(isLiteral)) return sum;
+  const [format = [], values] = splitAt(tokens, ['%']).map(bare);
+  if (values && isLiteral(format)) return splitAt(values, [',']);
+  const items = splitAt(lastGroupOf(tokens), [',', ':', '=']);
+  return /(^|\. )(format|formatted|Sprintf) \(/.test(tokens.join(' '))
+    ? items
+    : items.flatMap((item) => joinedIn(item, depth + 1));
+}
+
+export interface Assignment {
+  name: string;
+  value: string[];
+  /** Whether it adds to what the variable held. */
+  appends: boolean;
+}
+
+export function assignmentIn(file: Outline, fragment: Fragment): Assignment | undefined {
+  if (fragment.role !== 'statement') return undefined;
+  const tokens = plainTokensIn(file, fragment);
+  // A type may stand before the name, or after it.
+  const at = tokens.slice(0, 4).findIndex((token) => /^[:+]?=$/.test(token));
+  const name = tokens[tokens[1] === ':' ? 0 : at - 1] ?? '';
+  if (at < 1 || !isName(name) || tokens[1] === '.') return undefined;
+  const value = tokens.slice(at + 1);
+  if (value[0] === name && value[1] === '+') return { name, value: value.slice(2), appends: true };
+  return { name, value, appends: tokens[at] === '+=' };
+}
+
+/** What makes up a variable when the function comes to a fragment, first part first. */
+export function partsOf(file: Outline, name: string, { unit, start }: Fragment): string[][] {
+  const all = unit.fragments
+    .filter((each) => each.end <= start && each.text.includes(name))
+    .flatMap((each) => assignmentIn(file, each) ?? [])
+    .filter((each) => each.name === name);
+  const first = all.findLastIndex(({ appends }) => !appends);
+  return all.slice(Math.max(0, first)).map(({ value }) => value);
+}
+
+const isSafe = (value: string[]): boolean =>
+  isLiteral(value) ||
+  HARMLESS.test(value.join(' ')) ||
+  value.some((token, at) => value[at + 1] === '(' && CLEANS.test(token));
+
+/** The values that an expression puts into text as they are, by a sum, a template or a format. */
+export function rawValuesIn(file: Outline, fragment: Fragment, tokens: string[]): string[][] {
+  return joinedIn(tokens, 0).filter((value) => {
+    const parts = value.length === 1 && !isSafe(value) ? partsOf(file, value[0] ?? '', fragment) : [];
+    return !(parts.length > 0 ? parts : [value]).every(isSafe);
+  });
+}
