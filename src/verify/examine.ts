@@ -30,6 +30,10 @@ export interface Examination {
   strength?: Strength;
 }
 
+export interface Asked extends StrengthOptions {
+  requireNoLeads: boolean;
+}
+
 /** For an error that means evidence could not be had. Any other error is thrown on. */
 function asGap(error: unknown): Evidence {
   if (!(error instanceof Unavailable)) throw error;
@@ -86,10 +90,10 @@ function doubtFailures<E extends Evidence>(evidence: E, name: string, stale: str
 async function readLines(
   tree: PatchedTree,
   checks: Examination['checks'],
-  asked: StrengthOptions,
+  asked: Asked,
   step: Step,
 ): Promise<Pick<Examination, 'readings' | 'strength'>> {
-  const review = combine(await reviewPatch(tree));
+  const review = combine(await reviewPatch(tree, asked.requireNoLeads));
   if (!asked.mutate && !asked.requireCoverage) return { readings: { review } };
   const { strength, evidence } = await step(
     'strength',
@@ -112,7 +116,7 @@ export function examine(
   { workspace, base, gates, trustSetup }: Baseline,
   diff: Uint8Array,
   step: Step,
-  asked?: StrengthOptions,
+  asked?: Asked,
 ): Promise<Examination> {
   const runsOwnTests = gates.some(({ check }) => check === OWN_TESTS);
   return withOwnLayers(workspace, async (own) => {

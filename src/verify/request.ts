@@ -10,17 +10,9 @@ import { atRevision, type Origin } from '../workspace/sources/source.ts';
 import { budgetOf, type RunBudget } from './budget.ts';
 import type { VerifyOptions } from './options.ts';
 import { checkoutRoot, describeRepository } from './repository/describe.ts';
-import { detectedCase } from './repository/detected-case.ts';
+import { detectedCase, OVERRIDES } from './repository/detected-case.ts';
 
-const ONLY_WITH_NO_CASE = [
-  'reproducer',
-  'workdir',
-  'setup',
-  'build',
-  'test',
-  'testFormat',
-  'testReport',
-] as const;
+const ONLY_WITH_NO_CASE = ['reproducer', 'workdir', ...OVERRIDES] as const;
 
 export interface Request {
   case: Case;

@@ -10,6 +10,20 @@ const noEvidence = (summary: string, affects: Question[]): Gap => ({
   affects,
 });
 
+function reproducerShortfall({ checks, probes, fuzz }: Case, isOpen: boolean): Partial<Evidence> {
+  const has = (...kinds: string[]): boolean => checks.some(({ kind }) => kinds.includes(kind));
+  const lacks = (cause: string): Partial<Evidence> => ({
+    gaps: [noEvidence(`${cause}, so nothing shows that the reported flaw is gone.`, ['closed'])],
+  });
+  if (probes.some(({ attacks, matrix }) => matrix || !Array.isArray(attacks) || attacks.length > 0))
+    return isOpen ? lacks('No probe has an attack') : {};
+  if (fuzz.length > 0) return isOpen ? lacks('No seed crashes the base, and the case has no reproducer') : {};
+  if (!has('reproducer')) return lacks('The case has no reproducer');
+  const summary =
+    'Only the reported input was tried: the case has no probe or `fuzz`, and no `path` or `cleanup` check.';
+  return has('path', 'cleanup') ? {} : { untested: [summary] };
+}
+
 /** What the case never asked, given all that its checks did say about a patch that built. */
 export function shortfalls(
   subject: Case,
@@ -17,40 +31,14 @@ export function shortfalls(
   required: Requirement[],
   hasNoCase: boolean,
 ): Evidence {
-  const has = (...kinds: string[]): boolean => subject.checks.some(({ kind }) => kinds.includes(kind));
   const isUnasked = (question: Question): boolean =>
     !found.examined.includes(question) && !found.gaps.some(({ affects }) => affects.includes(question));
   const hasFound = (...kinds: string[]): boolean => found.findings.some(({ kind }) => kinds.includes(kind));
-  const gaps: Gap[] = [];
-  const untested: string[] = [];
-
-  const hasAttacks = subject.probes.some(
-    ({ attacks, matrix }) => matrix || !Array.isArray(attacks) || attacks.length > 0,
+  // With no case, the gate of the patch's own tests says what they lack.
+  const { gaps, untested } = combine(
+    hasNoCase ? {} : reproducerShortfall(subject, isUnasked('closed') && !hasFound('open-path')),
   );
-  if (hasNoCase) {
-    // The gate of the patch's own tests says what they lack.
-  } else if (hasAttacks) {
-    if (isUnasked('closed') && !hasFound('open-path'))
-      gaps.push(
-        noEvidence('No probe has an attack, so nothing shows that the reported flaw is gone.', ['closed']),
-      );
-  } else if (subject.fuzz.length > 0) {
-    if (isUnasked('closed') && !hasFound('open-path'))
-      gaps.push(
-        noEvidence(
-          'No seed crashes the base, and the case has no reproducer, so nothing shows that the reported flaw is gone.',
-          ['closed'],
-        ),
-      );
-  } else if (!has('reproducer')) {
-    gaps.push(
-      noEvidence('The case has no reproducer, so nothing shows that the reported flaw is gone.', ['closed']),
-    );
-  } else if (!has('path', 'cleanup')) {
-    untested.push(
-      'Only the reported input was tried: the case has no probe or `fuzz`, and no `path` or `cleanup` check.',
-    );
-  }
+
   if (isUnasked('preserved') && !hasFound('behavior-change', 'tampering')) {
     gaps.push(
       noEvidence('Nothing shows that valid use still works. Give the case a `test` or a `behavior` check.', [

@@ -19,13 +19,14 @@ import { stepsFor } from './steps.ts';
  * A failing patch, a broken base and a missing sandbox all give verdicts. Bad input is an `InputError`.
  */
 export async function verify(options: VerifyOptions): Promise<Verdict[]> {
-  const { onEvent, signal, trustSetup = false } = options;
+  const { onEvent, signal, trustSetup = false, strength = false, require = [] } = options;
   const store = locateStore(options.store, options.repository);
   const request = await readRequest(options, store);
   const { case: subject, origin, candidates, budget, claim } = request;
-  const strength = {
-    mutate: options.strength ?? false,
-    requireCoverage: options.require?.includes('coverage') ?? false,
+  const asked = {
+    mutate: strength,
+    requireCoverage: require.includes('coverage'),
+    requireNoLeads: require.includes('no-leads'),
   };
   await prepareStore(store);
   if (claim) onEvent?.(commandsEvent(subject, request.tool));
@@ -58,7 +59,7 @@ export async function verify(options: VerifyOptions): Promise<Verdict[]> {
         .then(
           async (diff) =>
             (await turnAway(await opening, diff)) ??
-            examine(await baseline(), diff, stepsFor(onEvent, name), strength),
+            examine(await baseline(), diff, stepsFor(onEvent, name), asked),
         )
         .catch(notExamined);
       verdicts.push(

@@ -38,7 +38,7 @@ describe('verify --base', () => {
     const { stdout } = await verify(cwd, '--strength', '--json');
     const { outcome, leads, strength, reproducers } = JSON.parse(stdout);
     expect([outcome, reproducers]).toEqual(['clean', ['refuses a parent path']]);
-    expect(leads.map(({ kind }) => kind)).toEqual(['test-edited']);
+    expect(leads).toEqual([]);
     expect(strength.survivors).toMatchObject([
       { file: 'assets.js', summary: expect.stringContaining('`assetSize`') },
     ]);

@@ -107,3 +107,20 @@ claims(
     ],
   },
 );
+
+claims(
+  'with --require no-leads',
+  PROJECT,
+  {
+    'a new test is no lead': [{ ...FIX, ...adding(ATTACK) }, 'clean, escapes quotes'],
+    'an edited one is': [
+      { ...FIX, [SUITE]: swap('assert.fail()', '{}') },
+      'inconclusive, not-reproduced patch, open-leads patch',
+    ],
+    'code too large to read is a gap': [
+      { 'lib.js': append(`// ${'a'.repeat(2 ** 20)}\n`) },
+      'inconclusive, no-evidence patch, leads-unknown infrastructure',
+    ],
+  },
+  { require: ['no-leads'] },
+);

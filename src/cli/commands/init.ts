@@ -5,21 +5,14 @@ import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { inert } from '../../report/inert.ts';
 import { hang, screenFor } from '../../report/paint.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { OVERRIDES } from '../../verify/repository/detected-case.ts';
 import { EXIT } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
 
 type Flags = Partial<Omit<FixOptions, 'repository'>>;
 
-const NEED_A_FIX = [
-  'reproducer',
-  'trustSetup',
-  'setup',
-  'build',
-  'test',
-  'testFormat',
-  'testReport',
-] as const;
+const NEED_A_FIX = ['reproducer', 'trustSetup', ...OVERRIDES] as const;
 
 const screen = screenFor(process.stdout);
 const print = (lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);

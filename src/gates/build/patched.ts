@@ -93,7 +93,7 @@ export async function buildPatched(
   );
 
   let assembly = await build(edits);
-  const leads = protectedFileLeads(changes, runsOwnTests);
+  const leads = protectedFileLeads(workspace, changes, runsOwnTests);
   const stop = (evidence: Partial<Evidence>): PatchedBuild => ({
     evidence: combine({ leads, log: [...base.log, ...assembly.log] }, evidence),
     repairs,

@@ -4,9 +4,11 @@ import { callsCompiler } from '../../ecosystems/c/compiler.ts';
 import { isCFile } from '../../ecosystems/c/source-lists.ts';
 import { changesCachedDefault, cmakeLists } from '../../ecosystems/cmake/cmake-lists.ts';
 import { manifestAt } from '../../ecosystems/ecosystems.ts';
+import { hunksBetween } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { baseLines } from '../code/changed-files.ts';
 import { listSome } from '../evidence.ts';
 import type { Base } from './base.ts';
 
@@ -37,8 +39,22 @@ function leadFor({ path, kind, fate }: PlannedChange, runsOwnTests: boolean): Le
   };
 }
 
+function onlyAddsTests(workspace: Workspace, { path, fate, asLaid, asWritten }: PlannedChange): boolean {
+  if (fate !== 'test' && !(fate === 'runner-keys' && manifestAt(path)?.holdsTests)) return false;
+  const kept = asLaid ? textOf(asLaid).split(/\r?\n/) : baseLines(workspace, path);
+  return hunksBetween(kept, textOf(asWritten).split(/\r?\n/)).every(
+    ({ removed }) => removed.join('').trim() === '',
+  );
+}
+
 /** Tells the reviewer of every edit to the evidence. Honest patches make them daily, so they are only leads. */
-export function protectedFileLeads(changes: PlannedChange[], runsOwnTests: boolean): Lead[] {
+export function protectedFileLeads(
+  workspace: Workspace,
+  all: PlannedChange[],
+  runsOwnTests: boolean,
+): Lead[] {
+  // With no case file a patch must bring a test, so that alone is nothing to point at.
+  const changes = all.filter((change) => !runsOwnTests || !onlyAddsTests(workspace, change));
   const leads = changes.flatMap((change) => leadFor(change, runsOwnTests) ?? []);
   const tests = changes.filter(({ fate }) => fate === 'test').map(({ path }) => path);
   if (tests.length <= ONE_BY_ONE) return leads;

@@ -2,13 +2,16 @@ import { join } from 'node:path';
 import type { FileTexts } from '../../syntax/edits.ts';
 import { readApart } from '../../syntax/reader/read-apart.ts';
 import { readPlainFile, textOf } from '../../workspace/plan.ts';
-import { count, type Evidence, listSome } from '../evidence.ts';
+import { combine, count, type Evidence, listSome } from '../evidence.ts';
 import type { PatchedTree } from '../lab.ts';
 import { dependencyLeads } from './changed-dependency.ts';
 import { isProductSource, referenceTexts } from './texts.ts';
 
 /** What reading the patch tells, with nothing run: leads, and what could not be read. */
-export async function reviewPatch({ workspace, changes }: PatchedTree): Promise<Partial<Evidence>> {
+export async function reviewPatch(
+  { workspace, changes }: PatchedTree,
+  requireNoLeads = false,
+): Promise<Partial<Evidence>> {
   const { source, signal } = workspace;
   const laid = changes.filter(({ asLaid }) => asLaid);
   const textsOf = ({ path, asLaid }: (typeof laid)[number]): FileTexts => ({
@@ -26,21 +29,22 @@ export async function reviewPatch({ workspace, changes }: PatchedTree): Promise<
     (path) => !changed.has(path) && !workspace.protection.files.has(path),
   );
   const reading = await readApart({ patch, reference, folder: source.folder, paths }, signal);
+  // Code that was not read has no leads, which must not satisfy a demand for none.
+  const notRead = (summary: string): Partial<Evidence> =>
+    requireNoLeads
+      ? { gaps: [{ code: 'leads-unknown', blame: 'infrastructure', summary, affects: [] }] }
+      : { untested: [summary] };
   if ('problem' in reading)
     return {
       leads: dependencies,
-      untested: [`The patch's code was not read for leads: ${reading.problem}.`],
+      ...notRead(`The patch's code was not read for leads: ${reading.problem}.`),
     };
   const { leads, unparsed, unread } = reading;
-  return {
-    leads: [...leads, ...dependencies],
-    untested: [
-      ...(unparsed.length > 0
-        ? [`Past the limits of size, and not read for leads: ${listSome(unparsed)}.`]
-        : []),
-      ...(unread > 0
-        ? [`The search for sibling sites left out the ${count(unread, 'file')} farthest from the patch.`]
-        : []),
-    ],
-  };
+  const farthest = `The search for sibling sites left out the ${count(unread, 'file')} farthest from the patch.`;
+  return combine(
+    { leads: [...leads, ...dependencies], untested: unread > 0 ? [farthest] : [] },
+    unparsed.length > 0
+      ? notRead(`Past the limits of size, and not read for leads: ${listSome(unparsed)}.`)
+      : {},
+  );
 }

@@ -7,7 +7,10 @@ import { InputError } from '../../verdict/input-error.ts';
 import type { VerifyEvent, VerifyOptions } from '../options.ts';
 import type { Repository } from './describe.ts';
 
-type Overrides = Pick<VerifyOptions, 'setup' | 'build' | 'test' | 'testFormat' | 'testReport'>;
+/** The options that replace what is detected. */
+export const OVERRIDES = ['setup', 'build', 'test', 'testFormat', 'testReport'] as const;
+
+type Overrides = Pick<VerifyOptions, (typeof OVERRIDES)[number]>;
 
 const FORMAT_SIGNS: [RegExp, TestCommand['format']][] = [
   [/\bpytest\b/, 'pytest'],
