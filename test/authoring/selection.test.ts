@@ -20,8 +20,18 @@ const SAMPLES = [
     `describe('é😀', () => {
   it('old', () => {});
   // Another way in.<
-  it('hidden', () => {});<
-  it('it\\'s shown', async (): Promise<void> => {});>
+  const ROWS = ['a'];<
+  const { shown } = wrap(ROWS);<
+  it('hidden', () => shown);<
+  for (const bad of ['b']) {<
+    it(\`refuses \${bad}\`, () => {});<
+  }<
+  ['c'].forEach((bad) => it(bad, () => {}));<
+  const server = listen();>
+  const INNER = 1;>
+  function both() { return INNER; }>
+  it('hidden too', () => both());<
+  it('it\\'s shown', async (): Promise<void> => both());>
 });
 describe('more', () => { it('shown', () => {}); });<
 `,
@@ -29,11 +39,17 @@ describe('more', () => { it('shown', () => {}); });<
   [
     'test_a.py',
     'test_a.py::TestA::test_shown[1]',
-    `class TestA:
+    `import a
+from b import rows<
+BYPASSES = rows("a")<
+@fixture(autouse=True)>
+def guard(): pass>
+class TestA:
+    ROWS = [BYPASSES]<
     def test_old(self): pass
     @mark.parametrize("n", [1])>
     def test_shown(self, n): pass>
-    @mark.slow<
+    @mark.parametrize("n", ROWS, guard)<
     def test_shown_too(self): pass<
 def test_shown(): pass<
 `,
@@ -47,15 +63,29 @@ import (
 	"testing"
 )
 func TestShown(t *testing.T) {}>
+var rows = []string{strings.Repeat("a", 2)}<
 // Another way in.<
-func TestHidden(t *testing.T) { strings.Repeat("a", 2) }<
+func TestHidden(t *testing.T) { use(rows) }<
+`,
+  ],
+  [
+    'tests/a.rs',
+    'shown',
+    `use a::open;
+const BAD: &str = "a";<
+#[test]>
+fn shown() {}>
+#[test]<
+fn hidden() { open(BAD); }<
 `,
   ],
   [
     'ATest.java',
     'a.ATest > shown()',
     `class ATest {
-  @Test void hidden() {}<
+  static final String BAD = "a";<
+  static Object rows() { return BAD; }<
+  @ParameterizedTest @MethodSource("rows") void hidden() {}<
   @Test void shown() {}>
   void helper() {}
 }
@@ -74,10 +104,11 @@ test.each(SAMPLES.flatMap((sample) => ['\n', '\r\n'].map((end) => [...sample, en
 );
 
 test('a changed test goes back to what the base has, and only the fixtures that are named come along', () => {
-  const before = "test('old', () => a(1));\n";
+  const before =
+    "const rows = [1];\nfor (const n of [1]) test('looped', () => n);\ntest('old', () => a(1, rows));\n";
   const shown = "test('shown', () => read('first.zip'));\n";
   const fixed = [
-    file('test/a.js', `test('old', () => a(2));\n${shown}`, before),
+    file('test/a.js', before.replaceAll('1', '2') + shown, before),
     file('test/b.js', "test('other', () => read('second.zip'));\n"),
     ...['first', 'second'].map((name) => file(`test/${name}.zip`, '')),
   ];

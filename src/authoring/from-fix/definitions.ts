@@ -2,11 +2,14 @@
 import { posix } from 'node:path';
 import { type Language, languageOf, type Node, parseFile } from '../../syntax/parse.ts';
 
-/** A test or a group of tests, with the attributes and comments above it. */
-export interface Definition {
-  name: string;
+export interface Span {
   start: number;
   end: number;
+}
+
+/** A test or a group of tests, with the attributes and comments above it. */
+export interface Definition extends Span {
+  name: string;
   inner: Definition[];
 }
 
@@ -29,6 +32,11 @@ function leadsInto(node: Node): Node[] {
   }
   return leads;
 }
+
+export const spanOf = (node: Node): Span => ({
+  start: (leadsInto(node).at(-1) ?? node).range().start.index,
+  end: node.range().end.index,
+});
 
 const TEST_NAME: Record<Language, (node: Node) => string | undefined> = {
   javascript(node) {
@@ -71,17 +79,49 @@ const TEST_NAME: Record<Language, (node: Node) => string | undefined> = {
   c: () => undefined,
 };
 
-export function definitionsIn(path: string, text: string): Definition[] {
+const WRAPPERS: Record<Language, RegExp> = {
+  javascript: /^(for|for_in|while|if|expression)_statement$/,
+  python: /^(for|if)_statement$/,
+  go: /$^/,
+  rust: /^mod_item$/,
+  java: /^class_declaration$/,
+  c: /$^/,
+};
+
+/** The title of a JavaScript test as it is written, where that is no string, as in `it(row.name, ...)`. */
+function computedTitle(node: Node): string | undefined {
+  const callee = node.kind() === 'call_expression' ? (node.field('function')?.text() ?? '') : '';
+  if (!JAVASCRIPT_TEST.test(callee) || /\.(before|after)/.test(callee)) return undefined;
+  const [title, ...rest] =
+    node
+      .field('arguments')
+      ?.children()
+      .filter((each) => each.isNamed()) ?? [];
+  return rest.some((each) => /function/.test(`${each.kind()}`)) ? title?.text() : undefined;
+}
+
+function firstTestIn(language: Language, node: Node): string | undefined {
+  let name = TEST_NAME[language](node) ?? (language === 'javascript' ? computedTitle(node) : undefined);
+  for (const child of node.children()) name ??= firstTestIn(language, child);
+  return name;
+}
+
+/** A loop or the like around tests holds their inputs, and so goes with them. */
+function wrapperName(language: Language, node: Node): string | undefined {
+  const first = WRAPPERS[language].test(`${node.kind()}`) ? firstTestIn(language, node) : undefined;
+  return first && `around ${nameOf(node) ?? first}`;
+}
+
+export function definitionsIn(path: string, text: string, { withWrappers = false } = {}): Definition[] {
   const [language, root] = [languageOf(path), parseFile(path, text)];
   if (!language || !root) return [];
   const outermost: Definition[] = [];
   const pending: [Node, Definition[]][] = [[root, outermost]];
   for (const [node, siblings] of pending) {
-    const name = TEST_NAME[language](node);
+    const name = TEST_NAME[language](node) ?? (withWrappers ? wrapperName(language, node) : undefined);
     const inner: Definition[] = name ? [] : siblings;
     if (name) {
-      const start = (leadsInto(node).at(-1) ?? node).range().start.index;
-      siblings.push({ name, start, end: node.range().end.index, inner });
+      siblings.push({ name, ...spanOf(node), inner });
     }
     for (const child of node.children()) if (child.isNamed()) pending.push([child, inner]);
   }

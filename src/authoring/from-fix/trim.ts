@@ -1,8 +1,7 @@
-import { type Definition, definitionsIn } from './definitions.ts';
+import { declarationsIn, holds, onlyFor } from './declarations.ts';
+import { type Definition, definitionsIn, type Span } from './definitions.ts';
 
-interface Cut {
-  start: number;
-  end: number;
+interface Cut extends Span {
   replacement: string;
 }
 
@@ -29,23 +28,55 @@ function cut(path: string, text: string, cuts: Cut[]): string {
   return path.endsWith('.go') ? withoutUnusedImports(rest, text) : rest;
 }
 
-/** The fix's copy of a test file, in which every test but `kept` is as the base has it, or is not there. */
+/** The tests beside `kept`, each with the base's versions of it. */
+function othersAmong(definitions: Definition[], originals: Definition[], kept: Span): [Span, Span[]][] {
+  return definitions.flatMap((definition): [Span, Span[]][] => {
+    const { name, start, end, inner } = definition;
+    if (start === kept.start && end === kept.end) return [];
+    const namesakes = originals.filter((original) => original.name === name);
+    if (start > kept.start || kept.end > end) return [[definition, namesakes]];
+    return othersAmong(
+      inner,
+      namesakes.flatMap((each) => each.inner),
+      kept,
+    );
+  });
+}
+
+/** The declarations that only `others` need, each with the base's versions of it. */
+function theirHelpers(
+  path: string,
+  onBase: string,
+  fixed: string,
+  kept: Span,
+  others: Span[],
+): [Span, Span[]][] {
+  const originals = declarationsIn(path, onBase);
+  return onlyFor(path, fixed, kept, others).flatMap((helper): [Span, Span[]][] => {
+    const isOwn = (name: string): boolean => helper.names.includes(name);
+    const namesakes = originals.filter(({ depth, names }) => depth === helper.depth && names.some(isOwn));
+    // To put back one with more names could declare a name twice.
+    return namesakes.every(({ names }) => names.every(isOwn)) ? [[helper, namesakes]] : [];
+  });
+}
+
+/** The fix's copy of a test file. Each test but `kept`, and what only those use, is as the base has it or is not there. */
 export function keepOnly(path: string, onBase: string, fixed: string, kept: Definition): string {
-  const cutsAmong = (definitions: Definition[], originals: Definition[]): Cut[] =>
-    definitions.flatMap(({ name, start, end, inner }) => {
-      if (start === kept.start && end === kept.end) return [];
-      const namesakes = originals.filter((original) => original.name === name);
-      if (start <= kept.start && kept.end <= end)
-        return cutsAmong(
-          inner,
-          namesakes.flatMap((each) => each.inner),
-        );
-      const versions = namesakes.map((original) => onBase.slice(original.start, original.end));
-      return versions.includes(fixed.slice(start, end))
-        ? []
-        : [{ start, end, replacement: versions[0] ?? '' }];
-    });
-  return cut(path, fixed, cutsAmong(definitionsIn(path, fixed), definitionsIn(path, onBase)));
+  const testsIn = (text: string): Definition[] => definitionsIn(path, text, { withWrappers: true });
+  const others = othersAmong(testsIn(fixed), testsIn(onBase), kept);
+  const helpers = theirHelpers(
+    path,
+    onBase,
+    fixed,
+    kept,
+    others.map(([test]) => test),
+  );
+  const apart = others.filter(([test]) => !helpers.some(([helper]) => holds(helper, test)));
+  const cuts = [...apart, ...helpers].flatMap(([{ start, end }, originals]) => {
+    const versions = originals.map((original) => onBase.slice(original.start, original.end));
+    return versions.includes(fixed.slice(start, end)) ? [] : [{ start, end, replacement: versions[0] ?? '' }];
+  });
+  return cut(path, fixed, cuts);
 }
 
 /** Python needs something to stand in a class. */
