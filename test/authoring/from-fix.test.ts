@@ -39,7 +39,9 @@ test('a merged fix becomes a valid case, whose hidden tests catch half a fix', a
   expect(stdout, stderr).toMatch(/is valid.*first parent.*left out.*never worked/s);
   expect(status).toBe(0);
   const read = (path: string): string => readFileSync(join(cwd, 'case', path), 'utf8');
-  expect(read('checks/reproducer/tree/test/allows.test.js')).not.toContain('root');
+  expect(read('checks/reproducer/tree/test/allows.test.js.copy')).not.toContain('root');
+  const written = readdirSync(join(cwd, 'case'), { recursive: true, encoding: 'utf8' });
+  expect(written.filter((path) => path.endsWith('.js'))).toEqual([]);
   expect(read('patches/reference.diff')).not.toContain('test');
 
   const half = `--- a/allows.js\n+++ b/allows.js\n@@ -1 +1 @@\n-${PROJECT['allows.js']}+module.exports = (name) => !name.includes('..');\n`;

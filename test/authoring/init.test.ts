@@ -48,6 +48,12 @@ test.each<[Name, string | undefined, string[]]>([
   for (const stub of stubs) expect(JSON.stringify(verdict?.gaps)).toContain(`Fill in checks/${stub}`);
 });
 
+test("the project's tools may import the Python stubs", async () => {
+  const { folder } = await start('python');
+  const args = ['-B', '-c', 'import judge, probe, reproducer'];
+  expect(spawnSync('python3', args, { cwd: join(folder, 'checks') }).status).toBe(0);
+});
+
 const INPUTS = ['', 'plain', 'q"\\/\b\f\n\r\t\x01\x7f', 'é€\u2028😀', 'x'.repeat(100_000)];
 
 test.each<[Name, string, RegExp, string]>([

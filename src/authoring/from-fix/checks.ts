@@ -6,6 +6,7 @@ import { focusFor } from '../../ecosystems/projects/focus.ts';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
 import type { DraftFile } from '../draft.ts';
+import { restoring, storedName } from '../stored-copy.ts';
 import { asAppendix } from './rust-tests.ts';
 import type { Reproducer } from './selection.ts';
 import type { TestFile } from './split.ts';
@@ -30,7 +31,7 @@ export interface WrittenCheck {
 const grouped = (command: string): string => `(${command}${command.includes('#') ? '\n' : ''})`;
 
 const placeOf = (folder: string, { path, isInline }: TestFile): string =>
-  posix.join(folder, isInline ? 'appended' : 'tree', path);
+  posix.join(folder, isInline ? 'appended' : 'tree', storedName(path));
 
 const caseFiles = (folder: string, files: TestFile[]): WrittenCheck['files'] =>
   files.map((file) => [
@@ -49,7 +50,7 @@ function laying({ subject, test }: Suite, folder: string, files: TestFile[], del
     files.some(({ path }) => isCFile(path) || /\.[cm]?tsx?$/.test(path));
   const steps = [
     deleted.length > 0 && `rm -f ${deleted.map(inTree).join(' ')}`,
-    files.some(({ isInline }) => !isInline) && `cp -R "$CASE_DIR/${folder}/tree/." ${inTree('.')}`,
+    files.some(({ isInline }) => !isInline) && restoring(`"$CASE_DIR/${folder}/tree"`, inTree('.')),
     ...files
       .filter(({ isInline }) => isInline)
       .map((file) => `cat "$CASE_DIR"/${shellWord(placeOf(folder, file))} >> ${inTree(file.path)}`),

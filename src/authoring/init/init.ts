@@ -114,13 +114,15 @@ function stepsOf({ stubs, approach, repository }: Parts): Started['steps'] {
   return steps.filter((step) => step !== false);
 }
 
-function notesOf({ identity: { advisory }, cwe, approach }: Parts): string[] {
+function notesOf({ identity: { advisory }, cwe, approach, stubs }: Parts): string[] {
   const [fix] = advisory?.fixCommits ?? [];
   const notes = [
     !approach.detector &&
       (cwe
         ? `No detector is known to suit CWE-${cwe} here.`
         : 'With --cwe, a detector may take the place of the judge.'),
+    stubs.probe.path.endsWith('.mts') &&
+      "If your tsconfig.json takes in the case's folder, add that to its `exclude`, or tsc compiles the stubs.",
     advisory?.isWithdrawn && 'The advisory has been withdrawn.',
     fix && `The advisory names ${fix} as a fix. \`init --from-fix\` makes a case of that commit's tests.`,
   ];

@@ -28,9 +28,11 @@ def is_vulnerable(value: str) -> bool:
     sys.exit("${unfilled(REPRODUCER)}")
 
 
-if is_vulnerable(${JSON.stringify(attack)}):
-    print("${SHOWS}")
-print("${REACHED}")
+# The project's own tools may import this file, as pytest does with --doctest-modules.
+if __name__ == "__main__":
+    if is_vulnerable(${JSON.stringify(attack)}):
+        print("${SHOWS}")
+    print("${REACHED}")
 `;
 
 const judge = `def judge(input: object, result: object, threw: object) -> bool:
