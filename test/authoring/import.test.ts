@@ -60,8 +60,11 @@ function planFile(fields: object = {}): string {
   const folder = write(newFolder(), {
     'plan.json': `\uFEFF${JSON.stringify(plan, null, 2).replaceAll('\n', '\r\n')}`,
     'is shut.sh': 'state=$(cat "$1") || exit 1\necho PPV_REACHED\n[ "$state" = shut ]\n',
-    'ring.sh': 'date +%N\ncat bell >&2\n',
+    'ring.sh': 'date +%N\ncat bell >&2 # input.diff\n',
     'lamp.sh': `grep -x on lamp && [ "$ODD" = "'\\$(exit 1) \\"$PPV_SCRATCH" ] && [ $TZ = UTC ] && touch "$PPV_PLAN_DIR/x"`,
+    'rival.patch': 'A note.\n',
+    'others/second': '--- a/front\n+++ b/front\n',
+    'input.diff': '',
     'results/result.json': '{}',
     'results/artifact-manifest.json': '{}',
   });
@@ -100,7 +103,12 @@ test('each kind of check keeps its meaning', async () => {
     },
     { outcome: 'inconclusive', findings: [], gaps: ['check-broken patch'] },
   ]);
-  expect(readdirSync(join(folder, 'checks/plan'))).toEqual(['is shut.sh', 'lamp.sh', 'ring.sh']);
+  expect(readdirSync(join(folder, 'checks/plan'))).toEqual([
+    'input.diff.copy',
+    'is shut.sh.copy',
+    'lamp.sh.copy',
+    'ring.sh.copy',
+  ]);
   expect((await loadCase(folder)).checks.map(({ timeoutMs }) => timeoutMs)).toContain(7000);
 });
 
@@ -116,6 +124,8 @@ test('what cannot be carried over is named, and never passes', async () => {
     'sided.retries',
     'vendor/lib',
     ': link.',
+    'rival.patch',
+    '`mayChange`',
     'used: main.',
     'control, variant',
   ])
@@ -137,7 +147,7 @@ test('a patch file must be the pinned one, and is no helper', async () => {
   write(join(file, '..'), { 'fix.diff': diff });
   const { folder } = await importPlan(file);
   expect(readFileSync(join(folder, 'patches/candidate.diff'), 'utf8')).toBe(diff);
-  expect(existsSync(join(folder, 'checks/plan/fix.diff'))).toBe(false);
+  expect(existsSync(join(folder, 'checks/plan/fix.diff.copy'))).toBe(false);
   await expect(importCase(file, folder)).rejects.toThrow('nothing is overwritten');
   write(join(file, '..'), { 'fix.diff': `${diff}\n` });
   await expect(importPlan(file)).rejects.toThrow('not the patch that the plan pins');

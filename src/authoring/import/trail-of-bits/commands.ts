@@ -1,5 +1,6 @@
 // A plan's checks as shell commands, and the script that gives them what the plan's own runner would.
 import { shellWord } from '../../../ecosystems/projects/shell.ts';
+import { restoring } from '../../stored-copy.ts';
 import type { PlanCheck } from './plan.ts';
 
 export const SCRIPT_FILE = 'checks/plan.sh';
@@ -31,7 +32,9 @@ export const SCRIPT = `# Gives an imported check what its plan's runner would: a
 export PPV_CHECKOUT="$PWD" PPV_REACHED_MARKER=${REACHED}
 PPV_SCRATCH=$(mktemp -d) && PPV_PLAN_DIR=$(mktemp -d) && captured=$(mktemp -d) || exit 126
 export PPV_SCRATCH PPV_PLAN_DIR TMPDIR="$PPV_SCRATCH" TMP="$PPV_SCRATCH" TEMP="$PPV_SCRATCH"
-if [ -d "$CASE_DIR/${HELPERS_FOLDER}" ]; then cp -R "$CASE_DIR/${HELPERS_FOLDER}/." "$PPV_PLAN_DIR" || exit 126; fi
+if [ -d "$CASE_DIR/${HELPERS_FOLDER}" ]; then
+  ${restoring(`"$CASE_DIR/${HELPERS_FOLDER}"`, '"$PPV_PLAN_DIR"')} || exit 126
+fi
 
 # Exits with ${FAILED} if the command fails. One that could not start has asserted nothing.
 asserts() {

@@ -1,12 +1,10 @@
 import { isOverridden } from './commands.ts';
 import type { Helpers } from './helpers.ts';
 import type { Pins } from './pins.ts';
-import { missingKinds, type Plan, type PlanCheck, unknownKeys } from './plan.ts';
-
-const wordsOf = ({ argv, env }: PlanCheck): string[] => [...argv, ...Object.values(env)];
+import { missingKinds, type Plan, type PlanCheck, unknownKeys, wordsOf } from './plan.ts';
 
 /** All in which the case will not do what the plan's own runner does. */
-export function differencesOf(plan: Plan, pins: Pins, helpers: Helpers): string[] {
+export function differencesOf(plan: Plan, pins: Pins, helpers: Helpers, diffs: string[]): string[] {
   const checksThat = (matches: (check: PlanCheck) => boolean): string[] =>
     plan.checks.filter(matches).map(({ id }) => id);
   const mentioning = (pattern: RegExp): string[] => [
@@ -43,6 +41,7 @@ export function differencesOf(plan: Plan, pins: Pins, helpers: Helpers): string[
       "Variables that the plan's runner sets itself keep its values",
     ],
     [helpers.passedOver, 'Links and special files beside the plan are not copied'],
+    [diffs, 'Diffs beside the plan that no check names are not copied, since they may show a fix'],
     [pins.movedRefs, "Refs have moved or are gone, and the plan's pinned commits are used"],
     [missingKinds(plan), "The plan's runner would refuse it, for want of these kinds of check"],
     [unknownKeys(plan), 'Unknown keys are left out'],
@@ -55,6 +54,7 @@ export function differencesOf(plan: Plan, pins: Pins, helpers: Helpers): string[
     ...remarks
       .filter(([names]) => names.length > 0)
       .map(([names, remark]) => `${remark}: ${names.join(', ')}.`),
+    "The base's tests are put back in the patched tree, where the plan's runner runs the patch's. So a fix that updates a test is a behavior change, until you name that test's file in `mayChange`.",
     'Each check starts from a fresh tree, in a sandbox with no network and none of your home folder. Put installs in `setup`, shared build steps in `build`, and what you passed to --allow-env in `env`.',
   ];
 }

@@ -3,10 +3,12 @@ import { dirname, join } from 'node:path';
 import { gitSource } from '../../case-folder.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
 import { parseAs } from '../../json-file.ts';
+import { storedName } from '../../stored-copy.ts';
 import type { Format, Imported } from '../format.ts';
 import { commandOf, FAILED, FIXED_ENV, HELPERS_FOLDER, REACHED, SCRIPT, SCRIPT_FILE } from './commands.ts';
 import { differencesOf } from './differences.ts';
 import { readHelpers } from './helpers.ts';
+import { otherPatches } from './other-patches.ts';
 import { readPins } from './pins.ts';
 import { type Plan, type PlanCheck, planSchema } from './plan.ts';
 
@@ -47,7 +49,9 @@ async function draft(plan: Plan, file: string, folder: string): Promise<Imported
   // Every check can read the helpers, so the patch stays out, as does a checkout that may hold it.
   const leftOut = [planFile, folder, pins.repository, pins.patchFile ?? []].flat();
   const helpers = await readHelpers(dirname(planFile), leftOut);
-  const differences = differencesOf(plan, pins, helpers);
+  const diffs = otherPatches(plan, helpers.files);
+  for (const path of diffs) helpers.files.delete(path);
+  const differences = differencesOf(plan, pins, helpers, diffs);
   const compared = plan.checks.filter(({ compare_stream }) => compare_stream);
   const report = [
     `# ${oneLine(plan.finding.id)}`,
@@ -79,7 +83,9 @@ async function draft(plan: Plan, file: string, folder: string): Promise<Imported
       [PATCH_FILE, { content: pins.patch }],
       [SCRIPT_FILE, { content: SCRIPT }],
       ...compared.map((check) => [blankInput(check), { content: '' }] as const),
-      ...[...helpers.files].map(([path, helper]) => [join(HELPERS_FOLDER, path), helper] as const),
+      ...[...helpers.files].map(
+        ([path, helper]) => [join(HELPERS_FOLDER, storedName(path)), helper] as const,
+      ),
     ]),
   };
 }

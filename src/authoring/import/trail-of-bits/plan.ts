@@ -76,3 +76,5 @@ export function unknownKeys(plan: Plan): string[] {
 
 export const missingKinds = ({ checks }: Plan): string[] =>
   KINDS.filter((kind) => !checks.some((check) => check.kind === kind));
+
+export const wordsOf = ({ argv, env }: PlanCheck): string[] => [...argv, ...Object.values(env)];
