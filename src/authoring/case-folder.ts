@@ -16,7 +16,8 @@ const realPath = (path: string): string =>
 /** Where a new case goes. Nothing may be there but an empty folder. */
 export async function chooseFolder(out: string | undefined, id: string): Promise<string> {
   if (out?.trim() === '') throw new InputError('--out needs the name of a folder.');
-  const name = out ?? join('security', id);
+  // With a hyphen, no build tool takes the folder for a package of the project.
+  const name = out ?? join('security-cases', id);
   const folder = realPath(resolve(name));
   const entries = await readdir(folder).catch(({ code }: NodeJS.ErrnoException) => {
     if (code === 'ENOENT') return [];

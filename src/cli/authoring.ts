@@ -1,7 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
 import { perform } from './perform.ts';
 
-const OUT = "the case's folder, which must be new or empty (default: security/ID)";
+const OUT = "the case's folder, which must be new or empty (default: security-cases/ID)";
 
 /** Adds the commands that write cases. */
 export function addAuthoringCommands(program: Command): void {

@@ -130,7 +130,7 @@ test('what cannot be carried over is named, and never passes', async () => {
     'control, variant',
   ])
     expect(stdout.replace(/\s+/g, ' ')).toContain(name);
-  const folder = join(cwd, 'security/house');
+  const folder = join(cwd, 'security-cases/house');
   const [verdict] = await verify({ case: folder, patches: [join(folder, 'patches/candidate.diff')] });
   expect(verdict?.outcome).toBe('inconclusive');
   expect(verdict?.gaps[0]?.detail).toContain('no check is told which tree');

@@ -146,9 +146,9 @@ test('an advisory gives the id, title, report and detector, and its text stays t
   const args = ['init', '--advisory', file, '--workdir', 'app'];
   const { status, stdout } = await patchassay(args, { cwd });
   expect(status).toBe(0);
-  expect(stdout).toContain('patchassay verify security/TEST-2026-..-1 --base');
+  expect(stdout).toContain('patchassay verify security-cases/TEST-2026-..-1 --base');
   expect(stdout).toContain('abcdef0');
-  const subject = await loadCase(join(cwd, 'security/TEST-2026-..-1'));
+  const subject = await loadCase(join(cwd, 'security-cases/TEST-2026-..-1'));
   expect(subject).toMatchObject({
     title: 'Escape: "#1" setup: touch marker [2J',
     weakness: 'CWE-22',
