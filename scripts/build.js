@@ -5,7 +5,8 @@ import { createRequire } from 'node:module';
 const compiler = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 
 rmSync('dist', { recursive: true, force: true });
-execFileSync(process.execPath, [compiler], { stdio: 'inherit' });
+// `npm run typecheck` checks the types, so an install need not.
+execFileSync(process.execPath, [compiler, '--noCheck'], { stdio: 'inherit' });
 cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
   recursive: true,
   filter: (path) => !path.includes('__pycache__'),

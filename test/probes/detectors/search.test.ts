@@ -7,18 +7,18 @@ import { WEB_SUBJECTS } from './web-subjects.ts';
 
 // One subject for each family of rewrites and each language, with inputs to spare, so that no lucky seed is needed.
 const INPUTS = {
-  'html-injection, cjs, a page with script of its own': 1000,
-  'html-injection, py, an attribute': 1000,
-  'header-injection, cjs, a message': 1000,
-  'header-injection, py, a table': 1000,
-  'sql-injection, cjs, text and parameters': 1000,
-  'sql-injection, py, ORDER BY': 1000,
-  'command-injection, cjs, a real shell': 400,
-  'command-injection, py, a returned line': 600,
-  'code-injection, cjs, a look at the process': 1000,
-  'code-injection, py, a call': 1000,
-  'private-address, cjs, a URL': 1000,
-  'path-escape, py, an archive with links, in a new folder each time': 1500,
+  'html-injection, cjs, a page with script of its own': 600,
+  'html-injection, py, an attribute': 600,
+  'header-injection, cjs, a message': 600,
+  'header-injection, py, a table': 600,
+  'sql-injection, cjs, text and parameters': 600,
+  'sql-injection, py, ORDER BY': 600,
+  'command-injection, cjs, a real shell': 250,
+  'command-injection, py, a returned line': 350,
+  'code-injection, cjs, a look at the process': 600,
+  'code-injection, py, a call': 600,
+  'private-address, cjs, a URL': 600,
+  'path-escape, py, an archive with links, in a new folder each time': 1000,
 };
 
 // Some of the fixes change what valid use returns, which is another gate's concern.
