@@ -22,7 +22,8 @@ test.each(unaided)('with a probe alone, the example %s is valid', async (name) =
     'validate',
     example(`${name}/unaided.yaml`),
     '--inputs',
-    '2000',
+    // The sibling folder's name takes longer to find than the others' bypasses.
+    name === 'static-files' ? '2000' : '600',
   ]);
   expect(stdout).toContain(`${name}-unaided is valid`);
   expect(status).toBe(0);

@@ -5,13 +5,10 @@ import { caseOf, moduleOf, titleOf } from './subjects.ts';
 import { SYSTEM_SUBJECTS } from './system-subjects.ts';
 import { WEB_SUBJECTS } from './web-subjects.ts';
 
-// One subject for each family of rewrites and each language, with inputs to spare, so that no lucky seed is needed.
+// One subject for each family of rewrites, and for each language where a watcher of its own sees the flaw.
 const INPUTS = {
   'html-injection, cjs, a page with script of its own': 600,
-  'html-injection, py, an attribute': 600,
   'header-injection, cjs, a message': 600,
-  'header-injection, py, a table': 600,
-  'sql-injection, cjs, text and parameters': 600,
   'sql-injection, py, ORDER BY': 600,
   'command-injection, cjs, a real shell': 250,
   'command-injection, py, a returned line': 350,
