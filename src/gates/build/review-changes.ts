@@ -8,7 +8,7 @@ import { hunksBetween } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { baseLines } from '../code/changed-files.ts';
+import { baseLines, linesOfText } from '../code/changed-files.ts';
 import { listSome } from '../evidence.ts';
 import type { Base } from './base.ts';
 
@@ -41,8 +41,8 @@ function leadFor({ path, kind, fate }: PlannedChange, runsOwnTests: boolean): Le
 
 function onlyAddsTests(workspace: Workspace, { path, fate, asLaid, asWritten }: PlannedChange): boolean {
   if (fate !== 'test' && !(fate === 'runner-keys' && manifestAt(path)?.holdsTests)) return false;
-  const kept = asLaid ? textOf(asLaid).split(/\r?\n/) : baseLines(workspace, path);
-  return hunksBetween(kept, textOf(asWritten).split(/\r?\n/)).every(
+  const kept = asLaid ? linesOfText(textOf(asLaid)) : baseLines(workspace, path);
+  return hunksBetween(kept, linesOfText(textOf(asWritten))).every(
     ({ removed }) => removed.join('').trim() === '',
   );
 }

@@ -8,10 +8,10 @@ import type { PatchedTree } from '../lab.ts';
 
 export const isSource = (path: string): boolean => ecosystemOf(path) !== undefined || isCFile(path);
 
-const linesIn = (text: string): string[] => (text === '' ? [] : text.split(/\r?\n/));
+export const linesOfText = (text: string): string[] => (text === '' ? [] : text.split(/\r?\n/));
 
 export const baseLines = ({ source }: Workspace, path: string): string[] =>
-  source.files.has(path) ? linesIn(readPlainFile(join(source.folder, path))) : [];
+  source.files.has(path) ? linesOfText(readPlainFile(join(source.folder, path))) : [];
 
 /** The product's source files that a patch changes, as they are laid. */
 export function changedFiles({ workspace, changes }: PatchedTree): ChangedFile[] {
@@ -20,7 +20,7 @@ export function changedFiles({ workspace, changes }: PatchedTree): ChangedFile[]
     const before = baseLines(workspace, path);
     const text =
       asLaid.action === 'copy' ? readPlainFile(asLaid.from) : asLaid.action === 'write' ? asLaid.text : '';
-    const after = linesIn(text);
+    const after = linesOfText(text);
     return [{ path, before, after, hunks: hunksBetween(before, after) }];
   });
 }

@@ -4,7 +4,7 @@ import { testItems } from '../../ecosystems/rust/inline-tests.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutants/patched-file.ts';
 import { textOf } from '../../workspace/plan.ts';
-import { baseLines, isSource } from '../code/changed-files.ts';
+import { baseLines, isSource, linesOfText } from '../code/changed-files.ts';
 import type { PatchedTree } from '../lab.ts';
 
 const OTHER_CODE =
@@ -16,8 +16,6 @@ export interface CodeFile extends PatchedFile {
 
 /** The product's code that a patch adds or modifies, by path. */
 export type PatchCode = ReadonlyMap<string, CodeFile>;
-
-export const linesOfText = (text: string): string[] => (text === '' ? [] : text.split(/\r?\n/));
 
 /** Rust keeps tests beside the code, and `mayChange` can let a patch's own in. */
 function outsideTests(path: string, text: string, hunks: Hunk[]): Hunk[] {

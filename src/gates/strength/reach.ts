@@ -1,12 +1,13 @@
 import type { Stretch } from '../../ecosystems/coverage/meter.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import type { Statement } from '../../syntax/mutants/statements.ts';
+import { linesOfText } from '../code/changed-files.ts';
 import type { PatchedTree } from '../lab.ts';
 import type { Witness } from '../witness.ts';
 import { hear } from './hearing.ts';
 import { instrument } from './instrument.ts';
 import type { Panel } from './panel.ts';
-import { linesOfText, type PatchCode } from './patch-code.ts';
+import type { PatchCode } from './patch-code.ts';
 import type { Tool } from './tools.ts';
 import { buildVariant, textFor } from './variants.ts';
 
