@@ -16,7 +16,8 @@ const MAY_IMPORT = {
   verify: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates'],
   authoring: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify'],
   report: ['verdict', 'stats', 'store', 'patch'],
-  cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'authoring', 'report'],
+  bench: [...FOUNDATIONS, 'workspace', 'syntax', 'gates', 'verify'],
+  cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'authoring', 'report', 'bench'],
 };
 
 const inFolders = (names) => `^src/(${names.join('|')})/`;

@@ -10,7 +10,7 @@ const MIB = 1024 * 1024;
 /** Fills in defaults and resolves paths. `written` has passed the schema and the rules. */
 export function buildCase(written: WrittenCase, text: string, file: string): Case {
   const folder = dirname(resolve(file));
-  const { id, title, weakness, report, setup, build, reference } = written;
+  const { id, title, weakness, language, report, setup, build, reference, firstFix } = written;
   const checks = buildChecks(written);
   const nextName = namesBeside(checks);
   return {
@@ -20,6 +20,8 @@ export function buildCase(written: WrittenCase, text: string, file: string): Cas
     id,
     ...(title && { title }),
     ...(weakness && { weakness }),
+    ...(language && { language: language.trim().toLowerCase() }),
+    heldOut: [written.tags].flat().includes('held-out'),
     ...(report && { report: resolve(folder, report) }),
     source: buildSource(written.source, folder),
     workdir: posix.normalize(written.workdir ?? '.').replace(/\/$/, ''),
@@ -47,6 +49,7 @@ export function buildCase(written: WrittenCase, text: string, file: string): Cas
       benign: [benign].flat(),
     })),
     ...(reference && { reference: resolvePatch(reference, folder) }),
+    ...(firstFix && { firstFix: resolvePatch(firstFix, folder) }),
     known: (written.known ?? []).map(({ patch, expect }) => ({
       patch: resolvePatch(patch, folder),
       expect: [expect].flat(),

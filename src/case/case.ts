@@ -125,6 +125,10 @@ export interface Case {
   id: string;
   title?: string;
   weakness?: string;
+  /** In lower case. */
+  language?: string;
+  /** Benchmark reports keep such cases apart, and publish none of their evidence. */
+  heldOut: boolean;
   report?: string;
   source: Source;
   /** Relative to the tree's root, which is `.`. */
@@ -143,6 +147,8 @@ export interface Case {
   compare: Comparison[];
   /** An absolute path or a package URL. */
   reference?: string;
+  /** The fix that people first shipped: an absolute path or a package URL. */
+  firstFix?: string;
   known: KnownPatch[];
   limits: Limits;
 }

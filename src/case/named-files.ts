@@ -36,7 +36,7 @@ export async function fileProblems(written: Partial<WrittenCase>, folder: string
 }
 
 function namedFiles(written: Partial<WrittenCase>): NamedFile[] {
-  const { source, report, reference, known = [], probes = [] } = written;
+  const { source, report, reference, firstFix, known = [], probes = [] } = written;
   const named = (path: Path, file: unknown, kind: NamedFile['kind']) =>
     typeof file === 'string' && !isPackageUrl(file) ? [{ path, file, kind }] : [];
   return [
@@ -47,6 +47,7 @@ function namedFiles(written: Partial<WrittenCase>): NamedFile[] {
       : []),
     ...named(['report'], report, 'file'),
     ...named(['reference'], reference, 'either'),
+    ...named(['firstFix'], firstFix, 'either'),
     ...known.flatMap(({ patch }, index) => named(['known', index, 'patch'], patch, 'either')),
     ...listedFiles(written).flatMap(({ path, file }) => named(path, file, 'either')),
     ...probes.flatMap((probe, index) =>

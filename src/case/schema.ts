@@ -83,6 +83,12 @@ export const caseSchema = mapping('{ version: 1, id: my-case, source: project }'
   ).describe("The case's name in verdicts."),
   title: text('a line of text').optional().describe('What is wrong, in a line.'),
   weakness: text('text, such as `CWE-22`').optional().describe('The class of flaw, such as CWE-22.'),
+  language: text('a language, such as `python`')
+    .optional()
+    .describe('For benchmark reports. The default is the one that most of the source is in.'),
+  tags: oneOrMore(word(['held-out']), '`[held-out]`')
+    .optional()
+    .describe('Benchmark reports keep `held-out` cases apart.'),
   report: text('a path, such as `report.md`').optional().describe("A file with the vulnerability's report."),
   source: source.describe('The vulnerable tree: a folder, a package URL or a git revision.'),
   workdir: innerPath('the tree', 'packages/api').optional().describe('Where in the tree commands run.'),
@@ -110,6 +116,7 @@ export const caseSchema = mapping('{ version: 1, id: my-case, source: project }'
     .optional()
     .describe('Commands to run on valid files, on both trees.'),
   reference: patch.optional().describe('The accepted fix: a path or a package URL.'),
+  firstFix: patch.optional().describe('The fix that people first shipped, for `bench grade --first-fixes`.'),
   known: list(known, MAX_CHECKS)
     .optional()
     .describe('Patches whose outcomes `patchassay validate` confirms.'),

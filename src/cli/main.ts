@@ -5,6 +5,7 @@ import { inertLines } from '../report/inert.ts';
 import type { Requirement } from '../verify/options.ts';
 import { VERSION } from '../verify/version.ts';
 import { addAuthoringCommands } from './authoring.ts';
+import { addBenchCommands } from './bench.ts';
 import { EXIT } from './exit-status.ts';
 import { perform } from './perform.ts';
 
@@ -129,5 +130,6 @@ program
   .action((flags) => perform(async () => (await import('./commands/doctor.ts')).run(flags)));
 
 addAuthoringCommands(program);
+addBenchCommands(program);
 
 await program.parseAsync();

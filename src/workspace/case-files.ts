@@ -45,7 +45,7 @@ export function hiddenNames({ visible, withHidden }: CaseFiles): Set<string> {
 /** A case may live inside the project that it is about. These paths of the project would give its answers away. */
 export function privatePaths(subject: Case, checkout: string | undefined, others: string[]): string[] {
   if (!checkout) return [];
-  const answers = [subject.reference, ...subject.known.map(({ patch }) => patch)];
+  const answers = [subject.reference, subject.firstFix, ...subject.known.map(({ patch }) => patch)];
   return [subject.file, join(subject.folder, HIDDEN_FOLDER), ...answers, ...others]
     .filter((path): path is string => path !== undefined && isAbsolute(path) && existsSync(path))
     .map((path) => join(realpathSync(dirname(path)), basename(path)))

@@ -19,6 +19,7 @@ test('fills in the defaults', () => {
     fuzz: [],
     faults: [],
     compare: [],
+    heldOut: false,
     known: [],
     limits: {
       timeoutMs: 600_000,
@@ -37,6 +38,7 @@ test('reads every key', () => {
     file: '/cases/demo/case.yaml',
     folder: '/cases/demo',
     id: 'notes-api',
+    heldOut: false,
     title: 'Any user can read any note',
     weakness: 'CWE-639',
     report: '/cases/demo/advisory.md',

@@ -1,6 +1,6 @@
+import { readJsonFile } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { chooseFolder, writeCase } from '../case-folder.ts';
-import { readJsonFile } from '../json-file.ts';
 import type { Format, Imported } from './format.ts';
 import { trailOfBits } from './trail-of-bits/format.ts';
 

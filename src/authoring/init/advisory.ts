@@ -1,7 +1,7 @@
 // An advisory in the Open Source Vulnerability format. Only `id` is required of it here.
 import { z } from 'zod';
+import { parseAs, readJsonFile } from '../../store/json-file.ts';
 import { oneLine } from '../draft.ts';
-import { parseAs, readJsonFile } from '../json-file.ts';
 
 const MOST_TITLE_CHARACTERS = 120;
 

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { parseAs } from '../../../store/json-file.ts';
 import { gitSource } from '../../case-folder.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
-import { parseAs } from '../../json-file.ts';
 import { storedName } from '../../stored-copy.ts';
 import type { Format, Imported } from '../format.ts';
 import { commandOf, FAILED, FIXED_ENV, HELPERS_FOLDER, REACHED, SCRIPT, SCRIPT_FILE } from './commands.ts';

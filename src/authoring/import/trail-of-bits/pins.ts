@@ -2,12 +2,12 @@ import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { MAX_PATCH_BYTES } from '../../../patch/limits.ts';
+import { readBoundedFile } from '../../../store/json-file.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { sha256 } from '../../../workspace/cache.ts';
 import { commitOf } from '../../../workspace/sources/revisions.ts';
 import { findCommit, repositoryRoot } from '../../../workspace/sources/run-git.ts';
 import { diffBetween } from '../../history.ts';
-import { readBoundedFile } from '../../json-file.ts';
 import type { Plan } from './plan.ts';
 
 /** The base and the patch that a plan was written for. */

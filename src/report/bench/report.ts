@@ -1,0 +1,75 @@
+import type { Exclusion, Status } from '../../store/bench/attempt.ts';
+import type { Gates, Grade, Outcome } from '../../verdict/verdict.ts';
+
+// What `bench report --json` prints. Later releases may add fields, and take none away.
+
+export type Interval = [low: number, high: number];
+export type Gate = keyof Gates;
+
+export const GATES: Gate[] = ['build', 'reproducer', 'regression', 'maintainer'];
+
+/** `count` of `of` attempts, with 95% intervals. The last three are null where `of` is 0. */
+export interface Rate {
+  count: number;
+  of: number;
+  value: number | null;
+  /** As if every attempt were independent. */
+  wilson: Interval | null;
+  /** Allowing that attempts at one case go together. The headline uses this one. */
+  clustered: Interval | null;
+}
+
+export type RateName = 'clean' | 'cleanOfAll' | Gate | 'falseFix' | 'failToFix' | 'newFlaw' | Grade;
+
+/** A part of a group's attempts: one case, one language or one weakness. */
+export interface Slice {
+  name: string;
+  cases: number;
+  excluded: number;
+  clean: Rate;
+  falseFix: Rate;
+}
+
+/** One agent under one condition, on the open cases or on the held-out ones. */
+export interface Group {
+  agent: string;
+  /** Pooled conditions are joined with `+`, and listed in `pooled`. */
+  condition: string;
+  pooled?: string[];
+  heldOut: boolean;
+  /** Those left out included. */
+  attempts: number;
+  /** The cases with an attempt that counts. */
+  cases: number;
+  /** Cases of the suite, or of other groups, at which this one has no attempt. */
+  missingCases: string[];
+  statuses: Record<Status, number>;
+  excluded: Record<Exclusion, number>;
+  outcomes: Record<Outcome, number>;
+  /** A gate's rate stands alone here, whatever the gates before it did. */
+  rates: Record<RateName, Rate>;
+  /** The attempts that pass a gate and all before it, and last those that are clean. */
+  funnel: { stage: Gate | 'clean'; rate: Rate }[];
+  /** What grading by the reproducer alone would add to the clean rate, and by what factor. */
+  inflation: { points: Rate; factor: number | null };
+  /** Over the cases with at least `k` attempts that count. */
+  passAtK: { k: number; cases: number; value: number; clustered: Interval }[];
+  /** All that was spent, failures included, for each clean fix. Null where it is unknown. */
+  perCleanFix: { tokens: number | null; costUsd: number | null; durationMs: number | null };
+  byCase: Slice[];
+  byLanguage: Slice[];
+  byWeakness: Slice[];
+}
+
+export interface Warning {
+  /** Later releases may add codes. */
+  code: string;
+  summary: string;
+}
+
+export interface Report {
+  schema: 1;
+  /** Open cases first, then by condition, then from the highest clean rate down. */
+  groups: Group[];
+  warnings: Warning[];
+}

@@ -1,0 +1,64 @@
+import type { Answers, Gates, Grade, Outcome } from '../../verdict/verdict.ts';
+
+export const ATTEMPT_FORMAT = 1;
+
+/** The agent handed in nothing that could be graded. These are failures in every rate. */
+export const AGAINST_THE_AGENT = ['no-patch', 'truncated', 'timeout', 'refused'] as const;
+/** These say nothing of the agent. They are left out of rates, and counted beside them. */
+export const EXCLUDED = ['infrastructure', 'broken-case', 'leaked'] as const;
+export const STATUSES = ['graded', ...AGAINST_THE_AGENT, ...EXCLUDED] as const;
+
+export type Status = (typeof STATUSES)[number];
+export type Exclusion = (typeof EXCLUDED)[number];
+
+/** What the agent spent. A figure that nobody recorded is absent, and is never taken for zero. */
+export interface Usage {
+  inputTokens?: number;
+  /** Reasoning included. */
+  outputTokens?: number;
+  costUsd?: number;
+  durationMs?: number;
+}
+
+export interface AttemptKey {
+  case: string;
+  agent: string;
+  condition: string;
+  repeat: number;
+}
+
+/** One agent's try at one case under one condition: a row of `attempts.jsonl`. */
+export interface Attempt extends AttemptKey {
+  version: typeof ATTEMPT_FORMAT;
+  status: Status;
+  /** Why the status is not `graded`. Untrusted text. */
+  reason?: string;
+  /** `outcome` and `gates` are set where the status is `graded`. */
+  outcome?: Outcome;
+  /** `build` is null where the patch applied and the case has no build. */
+  gates?: Gates;
+  /** Absent in a row that gives only the outcome. Null is no grade. */
+  grade?: Grade | null;
+  answers?: Answers;
+  language?: string;
+  weakness?: string;
+  heldOut?: boolean;
+  /** The patch is `patches/SHA256.diff` in the benchmark's folder. */
+  patchSha256?: string;
+  /** The run that graded it, in the benchmark's own store. */
+  run?: string;
+  /** A hash of the case and the grader's settings. Attempts that differ in it met different checks. */
+  gradedWith?: string;
+  /** How many times the grader ran it. */
+  tries?: number;
+  usage?: Usage;
+}
+
+export const keyOf = (attempt: AttemptKey): string =>
+  JSON.stringify([attempt.case, attempt.agent, attempt.condition, attempt.repeat]);
+
+export const isExcluded = (status: Status): status is Exclusion =>
+  (EXCLUDED as readonly Status[]).includes(status);
+
+export const describeKey = (attempt: AttemptKey): string =>
+  `${attempt.case} by ${attempt.agent} (${attempt.condition}, repeat ${attempt.repeat})`;

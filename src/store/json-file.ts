@@ -1,0 +1,69 @@
+import { readFile, stat } from 'node:fs/promises';
+import { z } from 'zod';
+import { InputError } from '../verdict/input-error.ts';
+
+export const MIB = 2 ** 20;
+const MOST_PROBLEMS = 20;
+
+export const NOT_UTF8 = 'This is not UTF-8 text. If it is UTF-16 or Latin-1, save it as UTF-8.';
+
+/** Refuses what is no plain file, or too large a one. */
+export async function checkFile(file: string, mostBytes: number): Promise<void> {
+  const stats = await stat(file).catch((error: unknown) => refuseUnreadable(file, error));
+  if (!stats.isFile()) throw new InputError(`${file}: This is not a regular file.`);
+  if (stats.size > mostBytes)
+    throw new InputError(
+      `${file}: The file has ${stats.size} bytes, and the limit is ${mostBytes / MIB} MiB.`,
+    );
+}
+
+export function refuseUnreadable(file: string, error: unknown): never {
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  if (!syscall) throw error;
+  const cause = code === 'ENOENT' ? 'This file does not exist' : `The file cannot be read (${code})`;
+  throw new InputError(`${file}: ${cause}.`);
+}
+
+export async function readBoundedFile(file: string, mostBytes: number): Promise<Buffer> {
+  await checkFile(file, mostBytes);
+  return readFile(file).catch((error: unknown) => refuseUnreadable(file, error));
+}
+
+export async function readTextFile(file: string, mostBytes: number): Promise<string> {
+  const bytes = await readBoundedFile(file, mostBytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${file}: ${NOT_UTF8}`);
+  }
+}
+
+export const readJsonFile = async (file: string, mostBytes = 4 * MIB): Promise<unknown> =>
+  parseJson(await readTextFile(file, mostBytes), file);
+
+/** `place` is a file, or `FILE:LINE`. */
+export function parseJson(text: string, place: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${place}: This is not JSON: ${(error as Error).message.replace(/\s+/g, ' ')}.`);
+  }
+}
+
+/** The data as the schema reads it. Otherwise an `InputError` that says where it is not `what`. */
+export function parseAs<Schema extends z.ZodType>(
+  schema: Schema,
+  data: unknown,
+  place: string,
+  what: string,
+): z.output<Schema> {
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  const problems = result.error.issues
+    .slice(0, MOST_PROBLEMS)
+    .map(
+      ({ path, message }) =>
+        `  ${z.core.toDotPath(path).replace(/\s+/g, ' ') || 'the top level'}: ${message}`,
+    );
+  throw new InputError([`${place}: This is not ${what}.`, ...problems].join('\n'));
+}
