@@ -1,0 +1,38 @@
+import type { Interval, Rate } from './report.ts';
+
+/** Stands for a figure that cannot be known. */
+export const UNKNOWN = '-';
+
+/** Hundredths, to one decimal. Only none shows as 0.0, and only all as 100.0. */
+function hundredths(value: number): string {
+  const text = (value * 100).toFixed(1);
+  if (text === '0.0' && value > 0) return '<0.1';
+  return text === '100.0' && value < 1 ? '>99.9' : text;
+}
+
+/** `60.7%` */
+export const percent = (value: number | null): string => (value === null ? UNKNOWN : `${hundredths(value)}%`);
+
+/** `51.5–69.3%` */
+export const interval = (ends: Interval | null): string =>
+  ends === null ? UNKNOWN : `${(ends[0] * 100).toFixed(1)}–${(ends[1] * 100).toFixed(1)}%`;
+
+/** `100,000`, in every locale. */
+export const whole = (value: number): string => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+
+/** `68/112` */
+export const fraction = ({ count, of }: Pick<Rate, 'count' | 'of'>): string => `${count}/${of}`;
+
+/** `1 case`, `2 cases` */
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${whole(count)} ${count === 1 ? noun : plural}`;
+
+export const dollars = (value: number | null): string =>
+  value === null ? UNKNOWN : `$${value > 0 && value < 0.01 ? value.toPrecision(2) : value.toFixed(2)}`;
+
+export function duration(ms: number | null): string {
+  if (ms === null) return UNKNOWN;
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
+  return ms < 7_200_000 ? `${(ms / 60_000).toFixed(1)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
+}

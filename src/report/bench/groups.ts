@@ -1,0 +1,58 @@
+import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
+import type { Results } from '../../store/bench/results.ts';
+import type { Group } from './report.ts';
+
+export type GroupKey = Pick<Group, 'agent' | 'condition' | 'pooled' | 'heldOut'>;
+export type Rows = Pick<Results, 'attempts' | 'manifest'>;
+
+export interface AttemptGroup extends GroupKey {
+  /** Those left out of rates included. */
+  attempts: Attempt[];
+}
+
+/** Whether the attempt says anything of the agent, and so belongs in a rate's denominator. */
+export const counts = (attempt: Attempt): boolean => !isExcluded(attempt.status);
+
+export const isClean = (attempt: Attempt): boolean =>
+  attempt.status === 'graded' && attempt.outcome === 'clean';
+
+/** By code unit, so that the order is the same in every locale. */
+export const byName = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function splitBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const parts = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const part = parts.get(key);
+    if (part) part.push(item);
+    else parts.set(key, [item]);
+  }
+  return parts;
+}
+
+/** One tag, in the manifest or on any row, is enough: a case is never on both sides. */
+export function heldOutCases({ attempts, manifest }: Rows): Set<string> {
+  const ids = new Set(manifest?.cases.filter(({ heldOut }) => heldOut).map(({ id }) => id));
+  for (const attempt of attempts) if (attempt.heldOut) ids.add(attempt.case);
+  return ids;
+}
+
+/** Splits attempts by agent, condition and held-out, in the order of their first rows. */
+export function groupsOf(rows: Rows, { pool = false }: { pool?: boolean } = {}): AttemptGroup[] {
+  const heldOut = heldOutCases(rows);
+  const parts = splitBy(rows.attempts, (attempt) =>
+    JSON.stringify([attempt.agent, pool ? '' : attempt.condition, heldOut.has(attempt.case)]),
+  );
+  return [...parts.values()].map((attempts) => {
+    const first = attempts[0] as Attempt;
+    const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort(byName);
+    return {
+      agent: first.agent,
+      condition: conditions.join('+'),
+      ...(conditions.length > 1 && { pooled: conditions }),
+      heldOut: heldOut.has(first.case),
+      attempts,
+    };
+  });
+}

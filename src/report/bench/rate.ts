@@ -1,0 +1,33 @@
+import { type CaseTally, clustered, wilson } from '../../stats/intervals.ts';
+import type { Rate } from './report.ts';
+
+type AtCase = { case: string };
+
+export function talliesOf<Row extends AtCase>(
+  attempts: readonly Row[],
+  isHit: (attempt: Row) => boolean,
+): Map<string, CaseTally> {
+  const tallies = new Map<string, CaseTally>();
+  for (const attempt of attempts) {
+    const tally = tallies.get(attempt.case) ?? { count: 0, of: 0 };
+    if (tally.of++ === 0) tallies.set(attempt.case, tally);
+    if (isHit(attempt)) tally.count++;
+  }
+  return tallies;
+}
+
+export function rateOfTallies(tallies: readonly CaseTally[]): Rate {
+  let [count, of] = [0, 0];
+  for (const tally of tallies) {
+    count += tally.count;
+    of += tally.of;
+  }
+  if (of === 0) return { count, of, value: null, wilson: null, clustered: null };
+  return { count, of, value: count / of, wilson: wilson(count, of), clustered: clustered(tallies) };
+}
+
+/** The hits among all the attempts given, clustered by case. The caller drops those that do not count. */
+export const rateOf = <Row extends AtCase>(
+  attempts: readonly Row[],
+  isHit: (attempt: Row) => boolean,
+): Rate => rateOfTallies([...talliesOf(attempts, isHit).values()]);

@@ -1,0 +1,57 @@
+import { tQuantile, Z_95 } from './distributions.ts';
+
+export { tQuantile, Z_95 };
+
+export type Interval = [low: number, high: number];
+
+/** One case's hits among its attempts. `count` may be a fraction, where a case has a score. */
+export interface CaseTally {
+  count: number;
+  of: number;
+}
+
+/** Wilson's 95% score interval. With no trials, it rules nothing out. */
+export function wilson(count: number, of: number): Interval {
+  if (of <= 0) return [0, 1];
+  const square = Z_95 ** 2;
+  const center = (count + square / 2) / (of + square);
+  const half = (Z_95 * Math.sqrt((count * (of - count)) / of + square / 4)) / (of + square);
+  // Rounding must not move an end off 0 or 1.
+  return [count <= 0 ? 0 : Math.max(0, center - half), count >= of ? 1 : Math.min(1, center + half)];
+}
+
+/** The variance of the pooled rate, from leaving out one case at a time. */
+export function jackknifeVariance(tallies: readonly CaseTally[], total: CaseTally): number {
+  const rate = total.count / total.of;
+  let squares = 0;
+  for (const { count, of } of tallies) squares += ((total.count - count) / (total.of - of) - rate) ** 2;
+  return (squares * (tallies.length - 1)) / tallies.length;
+}
+
+/** How many independent attempts would say as much as these do. docs/statistics.md gives the method. */
+function effectiveSize(tallies: readonly CaseTally[], total: CaseTally): number {
+  // Kish's size: what the attempts are worth if each case's repeats are copies. No data are worth less.
+  const least = total.of ** 2 / tallies.reduce((sum, { of }) => sum + of ** 2, 0);
+  const rate = total.count / total.of;
+  const spread = rate * (1 - rate);
+  if (tallies.length === 1 || least === total.of || spread === 0) return least;
+
+  const seen = Math.max(jackknifeVariance(tallies, total) / spread, 1 / total.of);
+  // Near 0% or 100%, a few cases agree only because the rare case that differs was not drawn.
+  const doubt = (1 - 4 * spread) ** least;
+  const widening = (tQuantile(0.975, Math.max(1, Math.round(least) - 1)) / Z_95) ** 2;
+  return Math.max(least, 1 / (((1 - doubt) * seen + doubt / least) * widening));
+}
+
+/** A 95% interval for the rate over cases like these, allowing that attempts at one case go together. */
+export function clustered(tallies: readonly CaseTally[]): Interval {
+  const tried = tallies.filter(({ of }) => of > 0);
+  const total = { count: 0, of: 0 };
+  for (const { count, of } of tried) {
+    total.count += count;
+    total.of += of;
+  }
+  if (total.of === 0) return [0, 1];
+  const size = effectiveSize(tried, total);
+  return size === total.of ? wilson(total.count, size) : wilson((total.count / total.of) * size, size);
+}
