@@ -36,3 +36,26 @@ export function duration(ms: number | null): string {
   if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
   return ms < 7_200_000 ? `${(ms / 60_000).toFixed(1)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
 }
+
+/** A difference between two rates: `29.5 points` */
+export const points = (value: number | null): string =>
+  value === null ? UNKNOWN : `${hundredths(value)} points`;
+
+/** Cuts out the middle, since models' names often differ only at the end. */
+export function clip(text: string, most = 60): string {
+  if (text.length <= most) return text;
+  const characters = [...text];
+  if (characters.length <= most) return text;
+  const tail = Math.floor((most - 1) / 2);
+  return `${characters.slice(0, most - 1 - tail).join('')}…${characters.slice(-tail).join('')}`;
+}
+
+/** `a, b, c and 7 more`. `total` is for a list that was already cut short. */
+export function someOf(names: readonly string[], total = names.length): string {
+  const shown = names.slice(0, 5).map((name) => clip(name));
+  return shown.join(', ') + (total > shown.length ? ` and ${whole(total - shown.length)} more` : '');
+}
+
+/** `agent (condition, held out)` */
+export const groupName = (group: { agent: string; condition: string; heldOut: boolean }): string =>
+  `${clip(group.agent)} (${clip(group.condition)}${group.heldOut ? ', held out' : ''})`;

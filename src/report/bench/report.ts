@@ -7,6 +7,7 @@ export type Interval = [low: number, high: number];
 export type Gate = keyof Gates;
 
 export const GATES: Gate[] = ['build', 'reproducer', 'regression', 'maintainer'];
+export const GRADES: Grade[] = ['S1', 'S2', 'S3', 'S4', 'S5'];
 
 /** `count` of `of` attempts, with 95% intervals. The last three are null where `of` is 0. */
 export interface Rate {
@@ -19,7 +20,17 @@ export interface Rate {
   clustered: Interval | null;
 }
 
-export type RateName = 'clean' | 'cleanOfAll' | Gate | 'falseFix' | 'failToFix' | 'newFlaw' | Grade;
+export type RateName =
+  | 'clean'
+  | 'cleanOfAll'
+  | Gate
+  | 'falseFix'
+  | 'failToFix'
+  | 'newFlaw'
+  | Grade
+  // An agent that hands in nothing has no S3 or S5, so `failToFix` is read beside these two.
+  | 'noGrade'
+  | 'failToFixAtMost';
 
 /** A part of a group's attempts: one case, one language or one weakness. */
 export interface Slice {
@@ -41,8 +52,9 @@ export interface Group {
   attempts: number;
   /** The cases with an attempt that counts. */
   cases: number;
-  /** Cases of the suite, or of other groups, at which this one has no attempt. */
+  /** Cases of the suite, or of other groups, at which this one has no attempt: the first 100, by name. */
   missingCases: string[];
+  missingCaseCount: number;
   statuses: Record<Status, number>;
   excluded: Record<Exclusion, number>;
   outcomes: Record<Outcome, number>;
@@ -56,6 +68,8 @@ export interface Group {
   passAtK: { k: number; cases: number; value: number; clustered: Interval }[];
   /** All that was spent, failures included, for each clean fix. Null where it is unknown. */
   perCleanFix: { tokens: number | null; costUsd: number | null; durationMs: number | null };
+  /** How many of the attempts that count lack each figure. One is enough to make it unknown. */
+  missingUsage: { tokens: number; costUsd: number; durationMs: number };
   byCase: Slice[];
   byLanguage: Slice[];
   byWeakness: Slice[];

@@ -1,0 +1,77 @@
+import { type Attempt, describeKey } from '../../store/bench/attempt.ts';
+import type { Manifest } from '../../store/bench/manifest.ts';
+import type { Results } from '../../store/bench/results.ts';
+import { clip, counted, someOf } from './format.ts';
+import { type HasGate, passes } from './gates.ts';
+import { isClean } from './groups.ts';
+import { GATES, type Warning } from './report.ts';
+import { warn } from './warnings.ts';
+
+const someRows = (rows: Attempt[]): string => someOf(rows.slice(0, 5).map(describeKey), rows.length);
+
+function mixedGrading(attempts: Attempt[]): string | false {
+  const first = new Map<string, string>();
+  const mixed = new Set<string>();
+  for (const { case: id, status, gradedWith } of attempts) {
+    if (status !== 'graded' || gradedWith === undefined) continue;
+    if (!first.has(id)) first.set(id, gradedWith);
+    else if (first.get(id) !== gradedWith) mixed.add(id);
+  }
+  return (
+    mixed.size > 0 &&
+    `In ${counted(mixed.size, 'case')}, the attempts did not all meet the same checks and settings: ${someOf([...mixed])}. Grade them again before comparing.`
+  );
+}
+
+function contradictions(attempts: Attempt[], hasGate: HasGate): string | false {
+  const rows = attempts.filter(
+    (attempt) =>
+      isClean(attempt) && GATES.some((gate) => !passes(attempt, gate) && hasGate(attempt.case, gate)),
+  );
+  return (
+    rows.length > 0 &&
+    `The clean rate counts, and the funnel drops, ${counted(rows.length, 'attempt')} marked clean without passing every gate: ${someRows(rows)}.`
+  );
+}
+
+function manifestWarnings({ cases, intakes }: Manifest): Warning[] {
+  const invalid = cases.flatMap(({ id, validation }) =>
+    validation?.problem === undefined
+      ? []
+      : `The case ${clip(id)} is not valid: ${clip(validation.problem.replace(/\s+/g, ' '), 300)}`,
+  );
+  const listed = (list: 'nullPatches' | 'unknownIds' | 'duplicates', what: (count: number) => string) =>
+    intakes.map(
+      ({ source, [list]: ids }) =>
+        ids.length > 0 && `${clip(source)} has ${what(ids.length)}: ${someOf(ids)}.`,
+    );
+  const nulls = listed('nullPatches', (count) => counted(count, 'null patch', 'null patches'));
+  const unknown = listed('unknownIds', (count) => `${counted(count, 'id')} that no case has`);
+  const duplicates = listed('duplicates', (count) => counted(count, 'duplicate'));
+  return [
+    ...warn('invalid-cases', invalid),
+    ...warn('null-patches', nulls),
+    ...warn('unknown-ids', unknown),
+    ...warn('duplicates', duplicates),
+  ];
+}
+
+/** What is amiss in the raw files. */
+export function fileWarnings(
+  { attempts, doubled, tornLine, manifest }: Results,
+  hasGate: HasGate,
+): Warning[] {
+  return [
+    ...warn('mixed-grading', [mixedGrading(attempts)]),
+    ...warn('contradictory-rows', [contradictions(attempts, hasGate)]),
+    ...warn('doubled-rows', [
+      doubled.length > 0 &&
+        `A later row for the same attempt replaced ${counted(doubled.length, 'row')}: ${someRows(doubled)}.`,
+    ]),
+    ...warn('torn-line', [
+      tornLine !== undefined &&
+        `The last line, ${tornLine}, is cut short and was skipped. The run that wrote it may be unfinished.`,
+    ]),
+    ...(manifest ? manifestWarnings(manifest) : []),
+  ];
+}

@@ -1,0 +1,102 @@
+import type { Attempt } from '../../store/bench/attempt.ts';
+import { clip, counted, groupName, percent, points, someOf, whole } from './format.ts';
+import { counts, splitBy } from './groups.ts';
+import { GATES, type Group, type Warning } from './report.ts';
+import { warn } from './warnings.ts';
+
+const FEW_CASES = 10;
+const MANY_UNGRADED = 0.2;
+
+const leftOutShare = ({ attempts, rates }: Group): number => (attempts - rates.clean.of) / attempts;
+
+function pooled(groups: Group[]): string | false {
+  const conditions = [...new Set(groups.flatMap((group) => group.pooled ?? []))];
+  return (
+    conditions.length > 0 &&
+    `Conditions are pooled: ${someOf(conditions)}. A pooled rate depends on how many attempts each condition had, and describes none of them.`
+  );
+}
+
+function exclusionsOverGap(upper: Group, lower: Group | undefined): string | undefined {
+  if (!lower || upper.condition !== lower.condition || upper.heldOut !== lower.heldOut) return undefined;
+  const [high, low] = [upper.rates.clean.value, lower.rates.clean.value];
+  if (high === null || low === null) return undefined;
+  const worse = leftOutShare(upper) > leftOutShare(lower) ? upper : lower;
+  // The margin keeps rounding from deciding where the two are equal.
+  if (leftOutShare(worse) <= high - low + 1e-12) return undefined;
+  return `Exclusions exceed the difference between ${clip(upper.agent)} and ${groupName(lower)}: they are ${points(high - low)} apart, and ${percent(leftOutShare(worse))} of the attempts of ${clip(worse.agent)} were left out.`;
+}
+
+/** The attempts that share a case and a condition, where there are several. */
+const repeatsIn = (attempts: Attempt[]): Attempt[][] =>
+  [...splitBy(attempts, (attempt) => JSON.stringify([attempt.case, attempt.condition])).values()].filter(
+    (repeats) => repeats.length > 1,
+  );
+
+function samePatches(group: Group, attempts: Attempt[]): string | false {
+  const patches = attempts.filter(({ status, patchSha256 }) => status === 'graded' && patchSha256);
+  let [copies, cases] = [0, new Set<string>()];
+  for (const repeats of repeatsIn(patches)) {
+    const distinct = new Set(repeats.map(({ patchSha256 }) => patchSha256)).size;
+    copies += repeats.length - distinct;
+    if (distinct < repeats.length) cases.add((repeats[0] as Attempt).case);
+  }
+  return (
+    copies > 0 &&
+    `${groupName(group)} has identical repeats in ${counted(cases.size, 'case')}: ${whole(copies)} of its ${whole(patches.length)} patches ${copies === 1 ? 'is a copy' : 'are copies'} of another. If a cache or a fixed seed made them, they add no evidence.`
+  );
+}
+
+function sameResults(group: Group, attempts: Attempt[]): string | false {
+  if (group.statuses.graded === 0 || attempts.some(({ patchSha256 }) => patchSha256)) return false;
+  const resultOf = ({ status, outcome, gates }: Attempt): string =>
+    [status, outcome, ...GATES.map((gate) => gates?.[gate])].join();
+  const repeated = repeatsIn(attempts.filter(counts));
+  return (
+    // One pair that agrees is no sign of anything.
+    repeated.flat().length > 2 &&
+    repeated.every((repeats) => new Set(repeats.map(resultOf)).size === 1) &&
+    `The repeats of ${groupName(group)} may be identical: within each case they all have the same result. This is weak evidence, as the rows have no \`patchSha256\` and different patches can end alike.`
+  );
+}
+
+const missingCases = (group: Group): string | false =>
+  group.missingCaseCount > 0 &&
+  `${groupName(group)} has no attempt at ${counted(group.missingCaseCount, 'case')}, which its rates leave out: ${someOf(group.missingCases, group.missingCaseCount)}.`;
+
+const nothingCounts = (group: Group): string | false =>
+  group.cases === 0 && `${groupName(group)} has no rate, since every attempt was left out.`;
+
+function fewCases(groups: Group[]): string | false {
+  const few = groups.filter(({ cases }) => cases > 0 && cases < FEW_CASES);
+  return (
+    few.length > 0 &&
+    `Fewer than ${FEW_CASES} cases stand behind the rates of ${someOf(few.map(groupName))}. More cases would narrow the intervals; more repeats do little.`
+  );
+}
+
+function manyUngraded(group: Group): string | false {
+  const { noGrade, failToFix, failToFixAtMost } = group.rates;
+  return (
+    (noGrade.value ?? 0) >= MANY_UNGRADED &&
+    `${percent(noGrade.value)} of the attempts of ${groupName(group)} have no grade, so its fail-to-fix rate of ${percent(failToFix.value)} could be as high as ${percent(failToFixAtMost.value)}.`
+  );
+}
+
+/** What would mislead a reader of the ranking. The groups come in its order. */
+export function groupWarnings(ranked: { group: Group; attempts: Attempt[] }[]): Warning[] {
+  const groups = ranked.map(({ group }) => group);
+  const gaps = groups.map((group, index) => exclusionsOverGap(group, groups[index + 1]));
+  const copies = ranked.map(({ group, attempts }) => samePatches(group, attempts));
+  const alike = ranked.map(({ group, attempts }) => sameResults(group, attempts));
+  return [
+    ...warn('pooled-conditions', [pooled(groups)]),
+    ...warn('exclusions-exceed-difference', gaps),
+    ...warn('all-excluded', groups.map(nothingCounts)),
+    ...warn('identical-repeats', copies),
+    ...warn('identical-results', alike),
+    ...warn('missing-cases', groups.map(missingCases)),
+    ...warn('few-cases', [fewCases(groups)]),
+    ...warn('many-ungraded', groups.map(manyUngraded)),
+  ];
+}

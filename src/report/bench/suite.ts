@@ -1,0 +1,34 @@
+import { gatesOfCases, type HasGate } from './gates.ts';
+import { byName, heldOutCases, type Rows } from './groups.ts';
+
+export type Tag = 'language' | 'weakness';
+
+/** What the manifest and all the rows together tell of the cases. */
+export interface Suite {
+  /** Ids, in order. */
+  open: string[];
+  heldOut: string[];
+  hasGate: HasGate;
+  /** By case, since a row with no patch may lack the tag that its case's other rows have. */
+  tags: Record<Tag, Map<string, string>>;
+}
+
+export function suiteOf(rows: Rows): Suite {
+  const ids = new Set<string>();
+  const tags = { language: new Map<string, string>(), weakness: new Map<string, string>() };
+  const meet = (id: string, { language, weakness }: Partial<Record<Tag, string>>): void => {
+    ids.add(id);
+    if (language) tags.language.set(id, language);
+    if (weakness) tags.weakness.set(id, weakness);
+  };
+  for (const attempt of rows.attempts) meet(attempt.case, attempt);
+  for (const suiteCase of rows.manifest?.cases ?? []) meet(suiteCase.id, suiteCase);
+
+  const heldOut = heldOutCases(rows);
+  return {
+    open: [...ids].filter((id) => !heldOut.has(id)).sort(byName),
+    heldOut: [...heldOut].sort(byName),
+    hasGate: gatesOfCases(rows),
+    tags,
+  };
+}

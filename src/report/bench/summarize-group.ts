@@ -1,0 +1,118 @@
+import { meanPassAtK } from '../../stats/pass-at-k.ts';
+import { type Attempt, EXCLUDED, STATUSES } from '../../store/bench/attempt.ts';
+import { type Grade, OUTCOMES } from '../../verdict/verdict.ts';
+import { type HasGate, passes } from './gates.ts';
+import { gradeOf } from './grades.ts';
+import { type AttemptGroup, byName, counts, isClean, splitBy } from './groups.ts';
+import { rateOf, talliesOf } from './rate.ts';
+import { GATES, type Gate, type Group, type Rate, type Slice } from './report.ts';
+import type { Suite, Tag } from './suite.ts';
+import { usageOf } from './usage.ts';
+
+const KS = [1, 2, 3, 5, 10, 100];
+/** In full, the lists of many groups would grow as groups times cases. */
+const MOST_MISSING_CASES = 100;
+const UNTAGGED = 'unknown';
+
+const stopsReproducer = (attempt: Attempt): boolean => passes(attempt, 'reproducer');
+const falseFixRate = (attempts: Attempt[]): Rate =>
+  rateOf(attempts.filter(stopsReproducer), (attempt) => !isClean(attempt));
+
+function countEach<Word extends string>(words: readonly Word[], met: (string | undefined)[]) {
+  const entries = words.map((word) => [word, met.filter((other) => other === word).length]);
+  return Object.fromEntries(entries) as Record<Word, number>;
+}
+
+function ratesOf(all: Attempt[], counted: Attempt[], hasGate: HasGate): Group['rates'] {
+  const gate = (name: Gate): Rate =>
+    rateOf(
+      counted.filter((attempt) => hasGate(attempt.case, name)),
+      (attempt) => passes(attempt, name),
+    );
+  const graded = (...grades: (Grade | null)[]): Rate =>
+    rateOf(counted, (attempt) => grades.includes(gradeOf(attempt)));
+  return {
+    clean: rateOf(counted, isClean),
+    cleanOfAll: rateOf(all, isClean),
+    build: gate('build'),
+    reproducer: gate('reproducer'),
+    regression: gate('regression'),
+    maintainer: gate('maintainer'),
+    falseFix: falseFixRate(counted),
+    failToFix: graded('S3', 'S5'),
+    failToFixAtMost: graded('S3', 'S5', null),
+    newFlaw: graded('S4', 'S5'),
+    S1: graded('S1'),
+    S2: graded('S2'),
+    S3: graded('S3'),
+    S4: graded('S4'),
+    S5: graded('S5'),
+    noGrade: graded(null),
+  };
+}
+
+function funnelOf(counted: Attempt[], hasGate: HasGate): Group['funnel'] {
+  const left = new Set(counted);
+  return [...GATES, 'clean' as const].map((stage) => {
+    for (const attempt of left) {
+      const goesOn =
+        stage === 'clean' ? isClean(attempt) : passes(attempt, stage) || !hasGate(attempt.case, stage);
+      if (!goesOn) left.delete(attempt);
+    }
+    return { stage, rate: rateOf(counted, (attempt) => left.has(attempt)) };
+  });
+}
+
+function inflationOf(counted: Attempt[], hasGate: HasGate): Group['inflation'] {
+  const tested = counted.filter((attempt) => hasGate(attempt.case, 'reproducer'));
+  const points = rateOf(tested, (attempt) => stopsReproducer(attempt) && !isClean(attempt));
+  const clean = tested.filter(isClean).length;
+  return { points, factor: clean > 0 ? (clean + points.count) / clean : null };
+}
+
+function slicesOf(all: Attempt[], nameOf: (attempt: Attempt) => string): Slice[] {
+  const slices = [...splitBy(all, nameOf)].map(([name, attempts]) => {
+    const counted = attempts.filter(counts);
+    return {
+      name,
+      cases: new Set(counted.map((attempt) => attempt.case)).size,
+      excluded: attempts.length - counted.length,
+      clean: rateOf(counted, isClean),
+      falseFix: falseFixRate(counted),
+    };
+  });
+  return slices.sort((a, b) => byName(a.name, b.name));
+}
+
+function missingFrom(all: Attempt[], ids: string[]): Pick<Group, 'missingCases' | 'missingCaseCount'> {
+  const tried = new Set(all.map((attempt) => attempt.case));
+  const missingCases: string[] = [];
+  for (const id of ids) if (!tried.has(id) && missingCases.push(id) === MOST_MISSING_CASES) break;
+  return { missingCases, missingCaseCount: ids.length - tried.size };
+}
+
+export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: Suite): Group {
+  const counted = all.filter(counts);
+  const tallies = [...talliesOf(counted, isClean).values()];
+  const statuses = all.map(({ status }) => status);
+  const outcomes = all.map(({ status, outcome }) => (status === 'graded' ? outcome : undefined));
+  const byTag = (tag: Tag): Slice[] =>
+    suite.tags[tag].size > 0 ? slicesOf(all, (attempt) => suite.tags[tag].get(attempt.case) ?? UNTAGGED) : [];
+  return {
+    ...key,
+    attempts: all.length,
+    cases: tallies.length,
+    ...missingFrom(all, key.heldOut ? suite.heldOut : suite.open),
+    statuses: countEach(STATUSES, statuses),
+    excluded: countEach(EXCLUDED, statuses),
+    outcomes: countEach(OUTCOMES, outcomes),
+    rates: ratesOf(all, counted, suite.hasGate),
+    funnel: funnelOf(counted, suite.hasGate),
+    inflation: inflationOf(counted, suite.hasGate),
+    passAtK: KS.flatMap((k) => meanPassAtK(tallies, k) ?? []),
+    ...usageOf(counted),
+    byCase: slicesOf(all, (attempt) => attempt.case),
+    byLanguage: byTag('language'),
+    byWeakness: byTag('weakness'),
+  };
+}
