@@ -1,5 +1,6 @@
 import type { Exclusion, Status } from '../../store/bench/attempt.ts';
 import type { Gates, Grade, Outcome } from '../../verdict/verdict.ts';
+import type { Agreement } from './agreement/agreement.ts';
 
 // What `bench report --json` prints. Later releases may add fields, and take none away.
 
@@ -86,4 +87,6 @@ export interface Report {
   /** Open cases first, then by condition, then from the highest clean rate down. */
   groups: Group[];
   warnings: Warning[];
+  /** With `--labels`. */
+  agreement?: Agreement;
 }

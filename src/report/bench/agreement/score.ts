@@ -1,0 +1,73 @@
+import { cohenKappa, fleissKappa } from '../../../stats/kappa.ts';
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import type { Answer } from '../../../verdict/verdict.ts';
+import { rateOf } from '../rate.ts';
+import type { Ceiling, TopicAgreement } from './agreement.ts';
+import { graderSays } from './grader-says.ts';
+import type { Label, Topic } from './label.ts';
+import { keyFields, type Votes, votesOn } from './votes.ts';
+
+interface Judged {
+  attempt: Attempt;
+  grader: Answer;
+  /** The grader's answer as it is scored. */
+  scored: Answer;
+  votes: Votes;
+}
+
+function ceilingOf(judged: Judged[]): Ceiling | null {
+  const shared = judged.filter(({ votes }) => votes.yes + votes.no > 1);
+  const { agreement, kappa } = fleissKappa(shared.map(({ votes }) => [votes.yes, votes.no]));
+  if (agreement === null) return null;
+  let shares = 0;
+  for (const { scored, votes } of shared)
+    if (scored !== 'unknown') shares += votes[scored] / (votes.yes + votes.no);
+  return { attempts: shared.length, agreement, kappa, graderAgreement: shares / shared.length };
+}
+
+/** Sets the grader's answers on one topic against the majority of each attempt's reviewers. */
+export function score(topic: Topic, labelled: Map<Attempt, Label[]>): TopicAgreement {
+  const leftOut = { unsure: 0, tied: 0, unrecorded: 0 };
+  const judged: Judged[] = [];
+  for (const [attempt, labels] of labelled) {
+    const votes = votesOn(topic, attempt, labels);
+    if (votes.yes + votes.no + votes.unknown === 0) continue;
+    const grader = graderSays(attempt, topic);
+    if (!grader) leftOut.unrecorded++;
+    else if (votes.yes + votes.no === 0) leftOut.unsure++;
+    else {
+      if (votes.yes === votes.no) leftOut.tied++;
+      // The clean rate counts `inconclusive` as a failure, and that rate's error is what is measured.
+      const scored = topic === 'overall' && grader === 'unknown' ? 'no' : grader;
+      judged.push({ attempt, grader, scored, votes });
+    }
+  }
+  const pairs = judged
+    .filter(({ votes }) => votes.yes !== votes.no)
+    .map(({ attempt, grader, scored, votes }) => {
+      const reviewers = votes.yes > votes.no ? ('yes' as const) : ('no' as const);
+      return { ...keyFields(attempt), grader, scored, reviewers };
+    });
+  const tabulate = (side: 'grader' | 'scored'): TopicAgreement['matrix'] => {
+    const matrix = { yes: { yes: 0, no: 0 }, no: { yes: 0, no: 0 }, unknown: { yes: 0, no: 0 } };
+    for (const pair of pairs) matrix[pair[side]][pair.reviewers]++;
+    return matrix;
+  };
+  const isOpposed = ({ scored, reviewers }: (typeof pairs)[number]): boolean =>
+    scored !== 'unknown' && scored !== reviewers;
+  const opposedAmong = (answer: Answer) =>
+    rateOf(
+      pairs.filter(({ reviewers }) => reviewers === answer),
+      isOpposed,
+    );
+  return {
+    matrix: tabulate('grader'),
+    agreement: rateOf(pairs, ({ scored, reviewers }) => scored === reviewers),
+    kappa: cohenKappa(Object.values(tabulate('scored')).map(({ yes, no }) => [yes, no, 0])),
+    falseAlarms: opposedAmong('yes'),
+    misses: opposedAmong('no'),
+    leftOut,
+    reviewers: ceilingOf(judged),
+    disagreements: pairs.filter(isOpposed).map(({ scored: _, ...named }) => named),
+  };
+}
