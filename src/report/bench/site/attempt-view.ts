@@ -1,0 +1,113 @@
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import type { Gates } from '../../../verdict/verdict.ts';
+import { diffView } from '../../html/diff.ts';
+import { answersView, type Evidence, evidenceView } from '../../html/evidence.ts';
+import { type Content, type Html, html } from '../../html/html.ts';
+import { block, note, startOf } from '../../html/parts.ts';
+import { counted, dollars, duration, whole } from '../format.ts';
+import { gradeOf } from '../grades.ts';
+import { GATES } from '../report.ts';
+import { named } from './frame.ts';
+import type { KeptFiles } from './kept.ts';
+import { markOf, signOf } from './marks.ts';
+import type { Entry } from './plan.ts';
+
+export interface Sources {
+  kept: KeptFiles;
+  scrub: (evidence: Evidence) => Evidence;
+}
+
+const MOST_PATCH_LINES = 2000;
+const MOST_REPEATS_NAMED = 12;
+
+/** `room` is in bytes. Markup and spelled-out characters can make a text many times longer, so it is measured. */
+function fitted(room: number, show: (share: number) => Html): Html {
+  let share = 1;
+  let view = show(share);
+  while (view.toString().length > room && share > 1 / 64) {
+    share /= 4;
+    view = show(share);
+  }
+  return view;
+}
+
+function patchView({ patchSha256, status }: Attempt, { kept }: Sources, room: number): Content {
+  if (!patchSha256) return status === 'graded' && note('The results name no patch for this attempt.');
+  const patch = kept.patch(patchSha256, room);
+  if (patch.problem !== undefined) return note(`The patch's file ${patch.problem}.`);
+  if (patch.size === 0) return note('The patch is empty.');
+  return fitted(room * 2, (share) => {
+    let end = 0;
+    const most = Math.ceil(Math.min(patch.size, room) * share);
+    for (let line = 0; line < MOST_PATCH_LINES && end < most; line++) {
+      const next = patch.bytes.indexOf('\n', end) + 1;
+      end = next > 0 && next < most ? next : most;
+    }
+    return html`<h4>Patch</h4>${diffView(patch.bytes.toString('utf8', 0, end))}${
+      end < patch.size &&
+      note(
+        html`Cut: this is the first ${whole(end)} of ${whole(patch.size)} bytes. The whole patch is <code>patches/${patchSha256}.diff</code> in the raw results.`,
+      )
+    }`;
+  });
+}
+
+function runView(attempt: Attempt, { kept, scrub }: Sources, room: number): Content {
+  if (!attempt.run)
+    return attempt.status === 'graded' && note('The results name no run, so there is no evidence to show.');
+  const run = kept.evidence(attempt.run, attempt);
+  if (run.problem !== undefined) return note(`The verdict of run ${attempt.run} ${run.problem}.`);
+  const evidence = scrub(run.evidence);
+  return fitted(
+    room * 2,
+    (share) =>
+      html`${evidenceView(evidence, { items: Math.ceil(20 * share), characters: Math.max(200, 4000 * share) })}`,
+  );
+}
+
+const gatesView = (gates: Gates): Html =>
+  html`<p class="gates"><span class="soft">Gates</span> ${GATES.map((gate) => {
+    const [tone, word] =
+      gates[gate] === null ? ['none', 'not run'] : gates[gate] ? ['good', 'passed'] : ['bad', 'failed'];
+    return html`<span class="tag ${tone}">${gate} ${word}</span> `;
+  })}</p>`;
+
+function particulars({ attempts }: Entry): string {
+  const [{ repeat, usage }] = attempts;
+  if (attempts.length > 1) {
+    const numbers = attempts.slice(0, MOST_REPEATS_NAMED).map((attempt) => attempt.repeat);
+    const rest = attempts.length > numbers.length ? ', …' : '';
+    return `${counted(attempts.length, 'repeat')} alike: ${numbers.join(', ')}${rest}`;
+  }
+  return [
+    `repeat ${repeat}`,
+    usage?.inputTokens !== undefined && `${whole(usage.inputTokens)} tokens in`,
+    usage?.outputTokens !== undefined && `${whole(usage.outputTokens)} tokens out`,
+    usage?.costUsd !== undefined && dollars(usage.costUsd),
+    usage?.durationMs !== undefined && duration(usage.durationMs),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** One attempt's result, evidence and patch. `room` bounds each of the last two. With none, they are left out. */
+export function attemptView(entry: Entry, sources: Sources, room: number): Html {
+  const [attempt] = entry.attempts;
+  const { agent, condition, status, answers, gates, reason, heldOut } = attempt;
+  const [mark, grade] = [markOf(attempt), gradeOf(attempt)];
+  const isGraded = status === 'graded';
+  const details = (): Content => {
+    if (heldOut) return note('This case is held out, so its patches, evidence and reasons are withheld.');
+    if (room === 0)
+      return note('The site is at its size limit. The patch and the evidence are in the raw results.');
+    return [
+      reason && html`<h4>Reason</h4>${block(startOf(reason, Math.min(2000, room)))}`,
+      patchView(attempt, sources, room),
+      runView(attempt, sources, room),
+    ];
+  };
+  return html`<article id="${entry.anchor}"><div class="top"><h3><a href="#${entry.anchor}">${named(agent)}</a></h3>
+    <p class="verdict">${signOf(mark)} ${mark.label}${isGraded ? grade && ` (${grade})` : `: ${status}`}</p></div>
+    <p class="note">Condition ${named(condition)} · ${particulars(entry)}</p>
+    ${isGraded && [answers && answersView(answers), gates && gatesView(gates)]}${details()}</article>\n`;
+}

@@ -1,0 +1,66 @@
+import { type Content, type Html, html } from '../../html/html.ts';
+import { note } from '../../html/parts.ts';
+import { fraction, interval, percent, whole } from '../format.ts';
+import { splitBy } from '../groups.ts';
+import type { Group, Rate, Report } from '../report.ts';
+import { named, shortName } from './frame.ts';
+
+/** The groups that may be compared: one condition, on the open cases or on the held-out ones. */
+export interface Board {
+  title: Html;
+  label: string;
+  groups: Group[];
+}
+
+const MOST_GROUPS = 500;
+
+export const boardTitle = (condition: string, heldOut: boolean, isPooled = false): Html =>
+  html`${heldOut ? 'Held-out cases' : 'Open cases'} <span class="soft">· ${isPooled ? 'pooled conditions' : 'condition'}</span> ${named(condition)}`;
+
+export const boardLabel = (condition: string, heldOut: boolean): string =>
+  `${heldOut ? 'held-out' : 'open'} cases, condition ${shortName(condition)}`;
+
+export function boardsOf(report: Report): Board[] {
+  const parts = splitBy(report.groups.slice(0, MOST_GROUPS), ({ heldOut, condition, pooled }) =>
+    JSON.stringify([heldOut, pooled ?? condition]),
+  );
+  return [...parts.values()].map((groups) => {
+    const { condition, heldOut, pooled } = groups[0] as Group;
+    return { title: boardTitle(condition, heldOut, !!pooled), label: boardLabel(condition, heldOut), groups };
+  });
+}
+
+export const groupsNotShown = ({ groups }: Report): Content =>
+  groups.length > MOST_GROUPS &&
+  note(
+    html`This page shows the first ${MOST_GROUPS} of ${whole(groups.length)} groups. <a href="rates.csv" download>rates.csv</a> has them all.`,
+  );
+
+export const NO_FIGURE = html`<span class="soft">n/a</span>`;
+
+/** A rate over its count and its clustered interval. */
+export const rateCell = (rate: Rate | undefined): Html =>
+  rate && rate.value !== null
+    ? html`${percent(rate.value)} <small>${fraction(rate)}</small><small class="under">${interval(rate.clustered)}</small>`
+    : NO_FIGURE;
+
+const at = (share: number): string => `${(share * 100).toFixed(1)}%`;
+
+// Drawings are SVG, whose lengths are attributes: the pages' policy allows no `style` attribute.
+// Each repeats figures that are written beside it, so screen readers skip them.
+
+const QUARTERS = [0, 25, 50, 75, 100];
+
+export const AXIS = html`<svg class="axis" aria-hidden="true">${QUARTERS.map(
+  (tick) => html`<text x="${tick}%" y="11">${tick}%</text>`,
+)}</svg>`;
+
+export function intervalPlot({ value, clustered }: Rate): Content {
+  if (value === null || !clustered) return false;
+  return html`<svg class="plot" aria-hidden="true">${QUARTERS.map(
+    (tick) => html`<line x1="${tick}%" x2="${tick}%" y2="100%"/>`,
+  )}<line class="range" x1="${at(clustered[0])}" x2="${at(clustered[1])}" y1="50%" y2="50%"/><circle cx="${at(value)}" cy="50%" r="6"/></svg>`;
+}
+
+export const bar = (share: number): Html =>
+  html`<svg class="bar" aria-hidden="true"><rect width="${at(share)}" height="100%"/></svg>`;

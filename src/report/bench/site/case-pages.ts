@@ -1,0 +1,77 @@
+import { posix } from 'node:path';
+import { MIB } from '../../../store/json-file.ts';
+import { type Content, type Html, html } from '../../html/html.ts';
+import { note, startOf } from '../../html/parts.ts';
+import { whole } from '../format.ts';
+import { splitBy } from '../groups.ts';
+import { attemptView, type Sources } from './attempt-view.ts';
+import type { SiteFiles } from './folder.ts';
+import { framed, named, pager, shortName } from './frame.ts';
+import { markOf, signOf } from './marks.ts';
+import type { CasePage, Cell, Entry, Plan } from './plan.ts';
+import type { Published } from './published.ts';
+
+// What one patch, and one verdict, may take: at most, as a share of its page, and as a share of the site.
+const ROOM = { most: 200_000, onPage: MIB, inSite: 400 * MIB, least: 2000 };
+/** Past this, attempts show only their results. GitHub Pages takes 1 GB. */
+const SITE_CHARACTERS = 700 * MIB;
+
+/** Where there are many repeats, the way to the first attempt of each outcome. */
+function tallyView(cell: Cell): Html {
+  const parts = [...splitBy(cell.entries, ({ attempts }) => markOf(attempts[0]))].map(([mark, entries]) => {
+    const { path, anchor } = entries[0] as Entry;
+    const count = entries.reduce((sum, { attempts }) => sum + attempts.length, 0);
+    return html`<li>${signOf(mark)} <a href="${posix.basename(path)}#${anchor}">${mark.label}: ${whole(count)}</a></li>`;
+  });
+  return html`<ul class="legend"><li><span><b>${named(cell.agent)}</b> <span class="soft">under ${named(cell.condition)}</span></span></li>${parts}</ul>`;
+}
+
+function caseHeading(id: string, entries: Entry[], published: Published, isAlone: boolean): Content {
+  const { language, weakness, heldOut } = (entries[0] as Entry).attempts[0];
+  const { title, validation } = published.cases.get(id) ?? {};
+  const tags = [language, weakness, heldOut && 'held out'].filter((tag) => typeof tag === 'string');
+  return [
+    isAlone ? html`<h1>${named(id)}</h1>` : html`<h2>${named(id)}</h2>`,
+    title && html`<p>${startOf(title, 500)}</p>`,
+    tags.length > 0 && note(named(tags.join(' · '))),
+    validation?.problem && note(`This case does not validate. ${startOf(validation.problem, 1000)}`),
+    isAlone && html`<h2 class="unseen">Attempts</h2>`,
+  ];
+}
+
+export function casePages(published: Published, plan: Plan, sources: Sources): SiteFiles {
+  const pathsByCase = new Map<string, string[]>();
+  for (const { path, entries } of plan.pages)
+    for (const id of new Set(entries.map(({ cell }) => cell.case))) {
+      if (!pathsByCase.has(id)) pathsByCase.set(id, []);
+      pathsByCase.get(id)?.push(posix.basename(path));
+    }
+  const tallies = new WeakMap<Cell, Html>();
+  const tallyOf = (cell: Cell): Content => {
+    if (cell.entries.length > 1 && !tallies.has(cell)) tallies.set(cell, tallyView(cell));
+    return tallies.get(cell);
+  };
+  let written = 0;
+
+  function render({ path, entries }: CasePage): string {
+    const share = Math.floor(Math.min(ROOM.most, ROOM.onPage / entries.length, ROOM.inSite / plan.entries));
+    const room = written > SITE_CHARACTERS ? 0 : Math.max(ROOM.least, share);
+    const cases = [...splitBy(entries, ({ cell }) => cell.case)];
+    const isAlone = cases.length === 1;
+    const body = cases.map(([id, own]) => {
+      const paths = pathsByCase.get(id) ?? [];
+      const pages = pager(paths, paths.indexOf(posix.basename(path)));
+      const attempts = [...splitBy(own, ({ cell }) => cell)].map(([cell, shown]) => [
+        tallyOf(cell),
+        shown.map((entry) => attemptView(entry, sources, room)),
+      ]);
+      return [caseHeading(id, own, published, isAlone), pages, attempts, pages];
+    });
+    const title = isAlone ? shortName(cases[0]?.[0] ?? '') : 'Attempts';
+    const page = framed({ section: 'grid', title, root: '../' }, [!isAlone && html`<h1>Attempts</h1>`, body]);
+    written += page.length;
+    return page;
+  }
+
+  return new Map(plan.pages.map((page) => [page.path, () => render(page)]));
+}

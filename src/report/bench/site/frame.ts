@@ -1,0 +1,50 @@
+import { type Content, type Html, html } from '../../html/html.ts';
+import { pagesWithStyle } from '../../html/page.ts';
+import { clip } from '../format.ts';
+import { SITE_STYLE } from './style.ts';
+
+const SECTIONS = { index: 'Leaderboard', rates: 'Rates', grid: 'Cases', disclosure: 'Disclosure' };
+const DOWNLOADS = ['attempts.csv', 'rates.csv', 'report.json'];
+const LONGEST_NAME = 120;
+
+const page = pagesWithStyle(SITE_STYLE);
+
+export interface Frame {
+  section: keyof typeof SECTIONS;
+  title: string;
+  /** The way from the page to the site's root. */
+  root?: string;
+}
+
+export function framed({ section, title, root = '' }: Frame, body: Content): string {
+  const tabs = Object.entries(SECTIONS).map(
+    ([file, label]) =>
+      html`<a href="${root}${file}.html"${file === section && html` aria-current="true"`}>${label}</a>`,
+  );
+  return page(
+    `${title} · Security patch benchmark`,
+    html`<a class="skip" href="#main">Skip to the content</a>
+      <header><div><b>Security patch benchmark</b><nav aria-label="Site">${tabs}</nav></div></header>
+      <main id="main">${body}</main>
+      <footer><p>Download ${DOWNLOADS.map((file) => html`<a href="${root}${file}" download>${file}</a> `)}</p>
+      <p>Built by patchassay from the benchmark's raw files.</p></footer>`,
+  );
+}
+
+export const shortName = (name: string): string => clip(name, LONGEST_NAME);
+
+/** An untrusted name. `bdi` keeps one in a right-to-left script from reordering its neighbors. */
+export const named = (name: string): Html => html`<bdi>${shortName(name)}</bdi>`;
+
+/** Links to the pages on either side, the ends, and some between. */
+export function pager(paths: string[], at: number): Content {
+  if (paths.length < 2) return false;
+  const step = Math.ceil(paths.length / 10);
+  const links = paths.map((path, index) => {
+    if (index === at) return html`<b aria-current="page">${index + 1}</b>`;
+    const isShown =
+      Math.abs(index - at) <= 2 || index === 0 || index === paths.length - 1 || (index + 1) % step === 0;
+    return isShown && html`<a href="${path}">${index + 1}</a>`;
+  });
+  return html`<nav class="pager" aria-label="Pages"><span class="soft">Page</span>${links}</nav>`;
+}

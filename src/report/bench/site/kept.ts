@@ -1,0 +1,121 @@
+import { createHash } from 'node:crypto';
+import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import { benchStore, patchFile } from '../../../store/bench/layout.ts';
+import { MIB } from '../../../store/json-file.ts';
+import { runFolder } from '../../../store/store.ts';
+import type { Evidence } from '../../html/evidence.ts';
+
+// Reads are synchronous: there may be 200,000 small ones, and nothing else to do meanwhile.
+
+const MOST_VERDICT_BYTES = 16 * MIB;
+
+/** `problem` ends a sentence that starts with the file's name. */
+export type Kept<Value> = (Value & { problem?: undefined }) | { problem: string };
+
+class Unusable extends Error {}
+const LINKED = 'is behind a symbolic link, which the site does not follow';
+
+/** Up to `most` bytes of a plain file. It follows no link, and does not wait on a pipe. */
+export function readStart(file: string, most: number): { bytes: Buffer; size: number } {
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new Unusable('is not a regular file');
+    const bytes = Buffer.allocUnsafe(Math.min(stats.size, most));
+    return { bytes: bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, 0)), size: stats.size };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function problemOf(error: unknown): { problem: string } {
+  if (error instanceof Unusable) return { problem: error.message };
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  if (!syscall) return { problem: 'is damaged' };
+  if (code === 'ENOENT' || code === 'ENOTDIR') return { problem: MISSING.problem };
+  return { problem: code === 'ELOOP' ? LINKED : `cannot be read (${code})` };
+}
+
+const MISSING = { problem: 'is missing from the results' };
+
+/** Why nothing may be read from the last of these folders, each of which is inside the one before. */
+function obstacle(...folders: string[]): { problem: string } | undefined {
+  try {
+    for (const folder of folders) {
+      const stats = lstatSync(folder, { throwIfNoEntry: false });
+      if (stats?.isSymbolicLink()) return { problem: LINKED };
+      if (!stats) return MISSING;
+    }
+    return undefined;
+  } catch (error) {
+    return problemOf(error);
+  }
+}
+
+const text = z.string();
+const [maybeText, hidden, input] = [text.optional(), z.boolean().optional(), z.unknown().optional()];
+const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).default([]);
+const verdictFormat = z.object({
+  schema: z.literal(1),
+  case: text,
+  patch: z.object({ repairs: listOf(text) }),
+  findings: z.array(z.object({ kind: text, summary: text, replay: text, proof: maybeText, input, hidden })),
+  gaps: z.array(
+    z.object({
+      code: text,
+      blame: z.enum(['patch', 'case', 'infrastructure']),
+      summary: text,
+      detail: maybeText,
+      hidden,
+    }),
+  ),
+  leads: listOf(
+    z.object({ kind: text, summary: text, file: maybeText, line: z.number().optional(), input, hidden }),
+  ),
+  checks: listOf(
+    z.object({ name: text, kind: text, hidden: z.boolean(), passed: z.boolean(), summary: text }),
+  ),
+  untested: listOf(text),
+});
+
+export interface KeptFiles {
+  patch(sha256: string, mostBytes: number): Kept<{ bytes: Buffer; size: number }>;
+  evidence(run: string, attempt: Attempt): Kept<{ evidence: Evidence }>;
+}
+
+/** The patches and runs beside the attempts. Whatever is wrong with one is an answer, and no error. */
+export function keptFiles(folder: string): KeptFiles {
+  const store = benchStore(folder);
+  const noPatches = obstacle(dirname(patchFile(folder, '')));
+  const noRuns = obstacle(store, dirname(runFolder(store, 'any')));
+  return {
+    patch(sha256, mostBytes) {
+      if (noPatches) return noPatches;
+      try {
+        const start = readStart(patchFile(folder, sha256), mostBytes);
+        const isWhole = start.bytes.length === start.size;
+        if (isWhole && createHash('sha256').update(start.bytes).digest('hex') !== sha256)
+          return { problem: 'is damaged: its hash is not that of the patch that was graded' };
+        return start;
+      } catch (error) {
+        return problemOf(error);
+      }
+    },
+    evidence(run, attempt) {
+      const blocked = noRuns ?? obstacle(runFolder(store, run));
+      if (blocked) return blocked;
+      try {
+        const { bytes, size } = readStart(join(runFolder(store, run), 'verdict.json'), MOST_VERDICT_BYTES);
+        if (size > MOST_VERDICT_BYTES) return { problem: 'is too large to show' };
+        const evidence = verdictFormat.parse(JSON.parse(bytes.toString()));
+        // The other case may be held out.
+        return evidence.case === attempt.case ? { evidence } : { problem: 'is about another case' };
+      } catch (error) {
+        return problemOf(error);
+      }
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { isExcluded } from '../../../store/bench/attempt.ts';
+import { type Content, type Html, html } from '../../html/html.ts';
+import { list, note, startOf, table } from '../../html/parts.ts';
+import { counted, fraction, interval, percent, whole } from '../format.ts';
+import type { Group, Report } from '../report.ts';
+import { agreementLine } from './agreement-view.ts';
+import {
+  AXIS,
+  type Board,
+  bar,
+  boardsOf,
+  groupsNotShown,
+  intervalPlot,
+  NO_FIGURE,
+  rateCell,
+} from './boards.ts';
+import { STAGE_LABELS } from './definitions.ts';
+import { framed, named } from './frame.ts';
+import type { Published } from './published.ts';
+
+const MOST_WARNINGS = 100;
+const WARNINGS_IN_SIGHT = 6;
+
+/** The places that a group could hold: only one whose whole interval is clear of its own is above or below it. */
+export function rankRange(group: Group, all: Group[]): string | undefined {
+  const own = group.rates.clean.clustered;
+  if (!own) return undefined;
+  const intervals = all.flatMap(({ rates }) => (rates.clean.clustered ? [rates.clean.clustered] : []));
+  const best = 1 + intervals.filter(([low]) => low > own[1]).length;
+  const worst = intervals.length - intervals.filter(([, high]) => high < own[0]).length;
+  return best === worst ? `${best}` : `${best}–${worst}`;
+}
+
+function standing(group: Group, all: Group[]): Html {
+  const { clean, cleanOfAll } = group.rates;
+  const [excluded, missing] = [group.attempts - clean.of, group.missingCaseCount];
+  const caveats = [
+    excluded > 0 &&
+      html`<a href="disclosure.html#exclusions">${whole(excluded)} left out</a> (${percent(cleanOfAll.value)} if counted as failures)`,
+    missing > 0 && `${counted(missing, 'case')} not attempted`,
+  ].filter(Boolean);
+  return html`<tr><td class="rank">${rankRange(group, all) ?? NO_FIGURE}</td>
+    <th scope="row">${named(group.agent)}<small class="under">${fraction(clean)} clean, on ${counted(group.cases, 'case')}</small>${caveats.map(
+      (caveat) => html`<small class="under caveat">${caveat}</small>`,
+    )}</th>
+    <td class="score">${clean.value === null ? NO_FIGURE : html`<b>${percent(clean.value)}</b><small class="under">${interval(clean.clustered)}</small>`}</td>
+    <td class="drawn">${intervalPlot(clean)}</td></tr>`;
+}
+
+function funnel({ label, groups }: Board): Html {
+  return table({
+    label: `Funnel, ${label}`,
+    kind: 'figures funnel',
+    head: ['Agent', ...Object.values(STAGE_LABELS)],
+    rows: groups.map((group) => [
+      named(group.agent),
+      ...group.funnel.map(({ rate }) => [rate.value !== null && bar(rate.value), rateCell(rate)]),
+    ]),
+  });
+}
+
+const boardView = (board: Board): Html =>
+  html`<section><h2>${board.title}</h2>
+    <table class="board" aria-label="Leaderboard, ${board.label}">
+    <thead><tr><th scope="col" class="rank">Rank</th><th scope="col">Agent</th><th scope="col" class="score">Clean fixes</th>
+    <th scope="col" class="drawn"><span class="unseen">95% interval, drawn</span>${AXIS}</th></tr></thead>
+    <tbody>${board.groups.map((group) => standing(group, board.groups))}</tbody></table>
+    <h3>Funnel</h3>
+    ${note('The share of attempts that pass each gate and all the gates before it.')}
+    ${funnel(board)}</section>`;
+
+function warningsView({ warnings }: Report): Content {
+  if (warnings.length === 0) return false;
+  const texts = warnings.map(({ summary }) => startOf(summary, 1000));
+  const rest = texts.slice(WARNINGS_IN_SIGHT);
+  return html`<aside class="warnings" aria-label="Warnings"><b>Read these numbers with care</b>
+    ${list(texts.slice(0, WARNINGS_IN_SIGHT), WARNINGS_IN_SIGHT, (text) => text)}
+    ${rest.length > 0 && html`<details><summary>${counted(rest.length, 'more warning')}</summary>${list(rest, MOST_WARNINGS, (text) => text)}</details>`}</aside>`;
+}
+
+function absences({ attempts, manifest }: Published): Content {
+  const open = attempts.filter(({ heldOut }) => !heldOut);
+  const absent = [
+    !manifest && 'no record of how the agents and the grader were set up',
+    open.length > 0 && !open.some((row) => row.patchSha256) && 'no patches',
+    open.length > 0 && !open.some((row) => row.run) && 'no evidence',
+  ].filter((text) => typeof text === 'string');
+  return absent.length > 0 && note(`These results come with ${new Intl.ListFormat('en-US').format(absent)}.`);
+}
+
+function totals({ attempts }: Published): Html {
+  const distinct = (key: 'case' | 'agent' | 'condition'): number =>
+    new Set(attempts.map((row) => row[key])).size;
+  const counts: [string, number][] = [
+    ['Agents', distinct('agent')],
+    ['Cases', distinct('case')],
+    ['Conditions', distinct('condition')],
+    ['Attempts', attempts.length],
+    ['Left out', attempts.filter(({ status }) => isExcluded(status)).length],
+  ];
+  return html`<dl class="totals">${counts.map(([term, count]) => html`<div><dt>${term}</dt><dd>${whole(count)}</dd></div>`)}</dl>`;
+}
+
+export const leaderboardPage = (published: Published, report: Report): string =>
+  framed(
+    { section: 'index', title: 'Leaderboard' },
+    html`<h1>Leaderboard</h1>
+      <p>How often each agent's patch is a <a href="disclosure.html#definitions">clean fix</a>: it closes every known
+      path to the flaw, keeps valid behavior, and fails no other check.</p>
+      ${note('Lines are 95% intervals, clustered by case. Where intervals overlap, a rank is a range. Each condition is ranked apart, and so are held-out cases.')}
+      ${totals(published)}
+      ${absences(published)}
+      ${agreementLine(report)}
+      ${warningsView(report)}
+      ${report.groups.length === 0 && html`<p>There are no attempts yet.</p>`}
+      ${boardsOf(report).map(boardView)}
+      ${groupsNotShown(report)}`,
+  );

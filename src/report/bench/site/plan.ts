@@ -1,0 +1,98 @@
+import { createHash } from 'node:crypto';
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import { splitBy } from '../groups.ts';
+
+/** Repeats that differ in nothing shown but their number and usage. They are shown once. */
+export interface Entry {
+  attempts: [Attempt, ...Attempt[]];
+  cell: Cell;
+  /** The page's path in the site, and the place on it. */
+  path: string;
+  anchor: string;
+}
+
+/** One agent's attempts at one case under one condition. */
+export interface Cell extends Pick<Attempt, 'case' | 'agent' | 'condition'> {
+  heldOut: boolean;
+  attempts: Attempt[];
+  entries: Entry[];
+}
+
+export interface CasePage {
+  path: string;
+  entries: Entry[];
+}
+
+export interface Plan {
+  cells: Cell[];
+  pages: CasePage[];
+  entries: number;
+}
+
+const ENTRIES_ON_A_PAGE = 50;
+/** Past this many cases they share pages, and past this many full pages each holds more. */
+const MOST_PAGES = 2500;
+
+/** Names are untrusted, and two may differ only by case, so only a hash of one is ever in a path. */
+const hashOf = (...names: string[]): string =>
+  createHash('sha256').update(JSON.stringify(names)).digest('hex').slice(0, 16);
+
+export const linkTo = ({ path, anchor }: Entry): string => `${path}#${anchor}`;
+
+const lookOf = (row: Attempt): string =>
+  JSON.stringify([
+    row.status,
+    row.outcome,
+    row.grade,
+    row.gates,
+    row.answers,
+    row.patchSha256,
+    row.run,
+    row.reason,
+  ]);
+
+function cellsOf(sorted: Attempt[]): Cell[] {
+  const cells: Cell[] = [];
+  for (const row of sorted) {
+    const last = cells.at(-1);
+    const { agent, condition, heldOut = false } = row;
+    if (last?.case === row.case && last.agent === agent && last.condition === condition)
+      last.attempts.push(row);
+    else cells.push({ case: row.case, agent, condition, heldOut, attempts: [row], entries: [] });
+  }
+  for (const cell of cells) {
+    const alike = cell.attempts.length === 1 ? [cell.attempts] : [...splitBy(cell.attempts, lookOf).values()];
+    cell.entries = alike.map((attempts) => ({ attempts, cell, path: '', anchor: '' }) as Entry);
+  }
+  return cells;
+}
+
+/** Gives every attempt its page before any file is read, so that pages can be made one at a time. */
+export function planPages(sorted: Attempt[]): Plan {
+  const cells = cellsOf(sorted);
+  const all = cells.flatMap((cell) => cell.entries);
+  const byCase = splitBy(all, ({ cell }) => cell.case);
+  const size = Math.max(ENTRIES_ON_A_PAGE, Math.ceil(all.length / MOST_PAGES));
+  const sharesPages = byCase.size > MOST_PAGES;
+  const agentHashes = new Map<string, string>();
+  const pages: CasePage[] = [];
+  for (const [id, entries] of byCase) {
+    const name = hashOf(id);
+    let part = 0;
+    for (const [index, entry] of entries.entries()) {
+      let page = pages.at(-1);
+      if (!page || page.entries.length === size || (index === 0 && !sharesPages)) {
+        page = { path: `cases/${name}${++part > 1 ? `-${part}` : ''}.html`, entries: [] };
+        pages.push(page);
+      }
+      const { agent, condition, repeat } = entry.attempts[0];
+      const key = `${agent.length} ${agent}${condition}`;
+      const who = agentHashes.get(key) ?? hashOf(agent, condition).slice(0, 12);
+      agentHashes.set(key, who);
+      entry.path = page.path;
+      entry.anchor = `${sharesPages ? name : 'a'}-${who}-${repeat}`;
+      page.entries.push(entry);
+    }
+  }
+  return { cells, pages, entries: all.length };
+}

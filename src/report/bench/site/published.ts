@@ -1,0 +1,107 @@
+import { resolve } from 'node:path';
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import type { Manifest, SuiteCase } from '../../../store/bench/manifest.ts';
+import type { Results } from '../../../store/bench/results.ts';
+import type { Evidence } from '../../html/evidence.ts';
+import { clip } from '../format.ts';
+import { byName, heldOutCases } from '../groups.ts';
+import type { Report } from '../report.ts';
+import { suiteOf } from '../suite.ts';
+import { warn } from '../warnings.ts';
+
+/** The results with all that must stay private taken out. Pages are made from this alone. */
+export interface Published {
+  /** Open cases first, then by case, condition, agent and repeat. `heldOut` is always set. */
+  attempts: Attempt[];
+  cases: Map<string, SuiteCase>;
+  manifest?: Omit<Manifest, 'cases'>;
+  doubledRows: number;
+  tornLine?: number;
+}
+
+// Two segments or more, at the start of a word: a URL or a relative path does not fit.
+const ABSOLUTE_PATH = /(?<![^\s"'`(=[,])(?:file:\/\/|[A-Za-z]:)?[/\\](?:[^\s"'`/\\]+[/\\])+/g;
+const HOME = /(?<![\w.-])\/(?:home|Users)\/[^\s"'`/]+/g;
+
+/** For the grader's own messages, where a path is always this machine's. Keeps its last part. */
+export const withoutPaths = (text: string): string => text.replace(ABSOLUTE_PATH, '…/');
+
+/** In a patch's output most paths are the sandbox's, and are evidence. Only the machine's own go. */
+export function evidenceScrubber(resultsFolder: string): (evidence: Evidence) => Evidence {
+  const inResults = `${resolve(resultsFolder)}/`;
+  const hasName = inResults.split('/').length > 3;
+  const scrub = (text: string): string =>
+    (hasName ? text.replaceAll(inResults, '…/') : text).replace(HOME, '~');
+  return (evidence) => ({
+    ...evidence,
+    findings: evidence.findings.map((finding) => ({
+      ...finding,
+      summary: scrub(finding.summary),
+      replay: withoutPaths(finding.replay),
+      proof: finding.proof && scrub(finding.proof),
+    })),
+    gaps: evidence.gaps.map((gap) => {
+      const clean = gap.blame === 'patch' ? scrub : withoutPaths;
+      return { ...gap, summary: clean(gap.summary), detail: gap.detail && clean(gap.detail) };
+    }),
+    leads: evidence.leads.map((lead) => ({ ...lead, summary: scrub(lead.summary) })),
+    checks: evidence.checks.map((check) => ({ ...check, summary: scrub(check.summary) })),
+    untested: evidence.untested.map(scrub),
+  });
+}
+
+function publishCase(entry: SuiteCase, heldOut: boolean): SuiteCase {
+  const { validation } = entry;
+  const problem = validation?.problem && (heldOut ? 'Withheld: held out.' : withoutPaths(validation.problem));
+  return {
+    ...entry,
+    heldOut,
+    // A title often gives the flaw away.
+    title: heldOut ? undefined : entry.title,
+    validation: validation && { ...validation, problem },
+  };
+}
+
+export function publish(results: Results): Published {
+  const heldOut = heldOutCases(results);
+  const cases = new Map(
+    results.manifest?.cases.map((entry) => [entry.id, publishCase(entry, heldOut.has(entry.id))]),
+  );
+  const { tags } = suiteOf(results);
+  const attempts = results.attempts.map((row): Attempt => {
+    const isOpen = !heldOut.has(row.case);
+    return {
+      ...row,
+      heldOut: !isOpen,
+      language: tags.language.get(row.case),
+      weakness: tags.weakness.get(row.case),
+      reason: isOpen && row.reason ? withoutPaths(row.reason) : undefined,
+      patchSha256: isOpen ? row.patchSha256 : undefined,
+      run: isOpen ? row.run : undefined,
+    };
+  });
+  attempts.sort(
+    (a, b) =>
+      Number(a.heldOut) - Number(b.heldOut) ||
+      byName(a.case, b.case) ||
+      byName(a.condition, b.condition) ||
+      byName(a.agent, b.agent) ||
+      a.repeat - b.repeat,
+  );
+  const { manifest, doubled, tornLine } = results;
+  return { attempts, cases, manifest, doubledRows: doubled.length, tornLine };
+}
+
+/** The report's warnings on invalid cases quote the problem, which may be held out or hold a path. */
+export function publishReport(report: Report, { cases }: Published): Report {
+  const code = 'invalid-cases';
+  const invalid = [...cases.values()].map(
+    ({ id, validation }) =>
+      validation?.problem !== undefined &&
+      `The case ${clip(id)} is not valid. The site's disclosure page lists such cases.`,
+  );
+  return {
+    ...report,
+    warnings: [...report.warnings.filter((each) => each.code !== code), ...warn(code, invalid)],
+  };
+}
