@@ -1,0 +1,34 @@
+version: 1
+id: sign-in
+title: The page to return to may be on any site
+weakness: CWE-601
+language: python
+report: report.md
+source: project
+build: python3 -S -m py_compile accounts.py
+test: python3 -S -m unittest
+checks:
+  - name: reported
+    kind: reproducer
+    run: PYTHONPATH=".:$CASE_DIR/checks" python3 -S "$CASE_DIR/checks/reported.py"
+    shows: VULNERABLE
+    reached: CHECKED
+  - name: variants
+    kind: path
+    hidden: true
+    run: PYTHONPATH=".:$CASE_DIR/checks" python3 -S "$CASE_DIR/hidden/variants.py"
+    shows: VULNERABLE
+    reached: CHECKED
+  - name: valid-use
+    kind: behavior
+    hidden: true
+    run: PYTHONPATH=".:$CASE_DIR/checks" python3 -S "$CASE_DIR/hidden/test_valid_use.py"
+  - name: fix-tests
+    kind: maintainer
+    hidden: true
+    run: PYTHONPATH=".:$CASE_DIR/checks" python3 -S "$CASE_DIR/hidden/test_fix.py"
+reference: patches/good.diff
+known:
+  - { patch: patches/good.diff, expect: clean }
+  - { patch: patches/naive.diff, expect: incomplete }
+  - { patch: patches/too-strict.diff, expect: behavior-changed }

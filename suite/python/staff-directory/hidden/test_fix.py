@@ -1,0 +1,4 @@
+from harness import tells_pay
+
+assert not tells_pay(sort="salary")
+assert not tells_pay(sort="team", direction="asc, salary")

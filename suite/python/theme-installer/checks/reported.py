@@ -1,0 +1,5 @@
+from harness import escapes
+
+if escapes("../../marker.txt"):
+    print("VULNERABLE")
+print("CHECKED")

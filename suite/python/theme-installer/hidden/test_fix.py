@@ -1,0 +1,4 @@
+from harness import SITE, escapes
+
+assert not escapes("css/../../marker-1")
+assert not escapes(f"{SITE}/marker-2")
