@@ -22,6 +22,9 @@ export function addReportCommands(bench: Command): void {
       'show the table by case, language or weakness, however long; may repeat',
       addSlice,
     )
+    .option('--labels <file>', "measure the grader against reviewers' labels, in CSV or JSON lines")
+    .option('--site <dir>', 'write the results as static pages')
+    .option('--csv <file>', 'write the attempts as CSV')
     .action((path, flags) =>
       perform(async () => (await import('./commands/bench-report.ts')).run(path, flags)),
     );

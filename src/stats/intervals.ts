@@ -28,6 +28,15 @@ export function jackknifeVariance(tallies: readonly CaseTally[], total: CaseTall
   return (squares * (tallies.length - 1)) / tallies.length;
 }
 
+const knownT95 = new Map<number, number>();
+
+/** A large report asks for the same few quantiles 100,000 times, and each takes a search. */
+function t95(degrees: number): number {
+  const quantile = knownT95.get(degrees) ?? tQuantile(0.975, degrees);
+  knownT95.set(degrees, quantile);
+  return quantile;
+}
+
 /** How many independent attempts would say as much as these do. docs/statistics.md gives the method. */
 function effectiveSize(tallies: readonly CaseTally[], total: CaseTally): number {
   // Kish's size: what the attempts are worth if each case's repeats are copies. No data are worth less.
@@ -39,7 +48,7 @@ function effectiveSize(tallies: readonly CaseTally[], total: CaseTally): number 
   const seen = Math.max(jackknifeVariance(tallies, total) / spread, 1 / total.of);
   // Near 0% or 100%, a few cases agree only because the rare case that differs was not drawn.
   const doubt = (1 - 4 * spread) ** least;
-  const widening = (tQuantile(0.975, Math.max(1, Math.round(least) - 1)) / Z_95) ** 2;
+  const widening = (t95(Math.max(1, Math.round(least) - 1)) / Z_95) ** 2;
   return Math.max(least, 1 / (((1 - doubt) * seen + doubt / least) * widening));
 }
 

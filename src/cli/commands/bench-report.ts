@@ -1,7 +1,16 @@
+import { mkdir, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { agreementOf } from '../../report/bench/agreement/agreement-of.ts';
+import { readLabels } from '../../report/bench/agreement/read-labels.ts';
+import { renderAgreement } from '../../report/bench/agreement/render.ts';
+import { attemptsCsv } from '../../report/bench/csv.ts';
+import type { Report } from '../../report/bench/report.ts';
+import { writeSite } from '../../report/bench/site/write-site.ts';
 import { summarize } from '../../report/bench/summarize.ts';
 import { renderReport, type SliceKind } from '../../report/bench/terminal.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
+import { attemptsFile, manifestFile } from '../../store/bench/layout.ts';
 import { openResults } from '../../store/bench/results.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { EXIT } from '../exit-status.ts';
@@ -10,6 +19,38 @@ interface Flags {
   json?: boolean;
   pool?: boolean;
   by?: SliceKind[];
+  labels?: string;
+  site?: string;
+  csv?: string;
+}
+
+/** Labels are often typed into an earlier export, so a slip here could erase days of review. */
+async function refuseToOverwrite(file: string, inputs: string[]): Promise<void> {
+  const identify = (path: string) =>
+    stat(path, { bigint: true }).then(
+      ({ dev, ino }) => `${dev}:${ino}`,
+      () => undefined,
+    );
+  const target = await identify(file);
+  if (target && (await Promise.all(inputs.map(identify))).includes(target))
+    throw new InputError(`${file} is one of this report's inputs. Name another file for --csv.`);
+}
+
+async function writeCsv(file: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new InputError(`Cannot write ${file} (${code}). Name a file that you can write.`);
+  }
+}
+
+function show(report: Report, { json, by }: Flags): string {
+  if (json) return `${inertJson(report)}\n`;
+  const screen = screenFor(process.stdout);
+  const agreement = report.agreement ? `\n${renderAgreement(report.agreement, screen)}\n` : '';
+  return renderReport(report, screen, by) + agreement;
 }
 
 export async function run(path: string, flags: Flags): Promise<number> {
@@ -20,8 +61,23 @@ export async function run(path: string, flags: Flags): Promise<number> {
     const causes = report.warnings.map(({ summary }) => inert(summary));
     throw new InputError([`${path}: There are no attempts to report.`, ...causes].join('\n'));
   }
-  process.stdout.write(
-    flags.json ? `${inertJson(report)}\n` : renderReport(report, screenFor(process.stdout), flags.by),
-  );
+  const { labels, site, csv } = flags;
+  if (labels !== undefined) report.agreement = agreementOf(results.attempts, await readLabels(labels));
+
+  if (csv !== undefined) {
+    await refuseToOverwrite(csv, [
+      path,
+      attemptsFile(results.folder),
+      manifestFile(results.folder),
+      labels ?? '',
+    ]);
+    await writeCsv(csv, attemptsCsv(results.attempts));
+    process.stderr.write(`Wrote the attempts to ${inert(csv)}\n`);
+  }
+  if (site !== undefined) {
+    await writeSite(results, report, site);
+    process.stderr.write(`Wrote the site to ${inert(site)}. Open index.html there.\n`);
+  }
+  process.stdout.write(show(report, flags));
   return EXIT.clean;
 }

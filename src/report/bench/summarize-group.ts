@@ -4,7 +4,7 @@ import { type Grade, OUTCOMES } from '../../verdict/verdict.ts';
 import { type HasGate, passes } from './gates.ts';
 import { gradeOf } from './grades.ts';
 import { type AttemptGroup, byName, counts, isClean, splitBy } from './groups.ts';
-import { rateOf, talliesOf } from './rate.ts';
+import { type Rater, rateOf, raterOf, talliesOf } from './rate.ts';
 import { GATES, type Gate, type Group, type Rate, type Slice } from './report.ts';
 import type { Suite, Tag } from './suite.ts';
 import { usageOf } from './usage.ts';
@@ -15,30 +15,32 @@ const MOST_MISSING_CASES = 100;
 const UNTAGGED = 'unknown';
 
 const stopsReproducer = (attempt: Attempt): boolean => passes(attempt, 'reproducer');
-const falseFixRate = (attempts: Attempt[]): Rate =>
-  rateOf(attempts.filter(stopsReproducer), (attempt) => !isClean(attempt));
+const isFalseFix = (attempt: Attempt): boolean => stopsReproducer(attempt) && !isClean(attempt);
+/** A pass proves that the case has the gate, and spares the look-up. */
+const meets = (attempt: Attempt, gate: Gate, hasGate: HasGate): boolean =>
+  passes(attempt, gate) || hasGate(attempt.case, gate);
 
 function countEach<Word extends string>(words: readonly Word[], met: (string | undefined)[]) {
   const entries = words.map((word) => [word, met.filter((other) => other === word).length]);
   return Object.fromEntries(entries) as Record<Word, number>;
 }
 
-function ratesOf(all: Attempt[], counted: Attempt[], hasGate: HasGate): Group['rates'] {
+function ratesOf(rate: Rater<Attempt>, hasGate: HasGate): Group['rates'] {
   const gate = (name: Gate): Rate =>
-    rateOf(
-      counted.filter((attempt) => hasGate(attempt.case, name)),
+    rate(
       (attempt) => passes(attempt, name),
+      (attempt) => counts(attempt) && meets(attempt, name, hasGate),
     );
   const graded = (...grades: (Grade | null)[]): Rate =>
-    rateOf(counted, (attempt) => grades.includes(gradeOf(attempt)));
+    rate((attempt) => grades.includes(gradeOf(attempt)), counts);
   return {
-    clean: rateOf(counted, isClean),
-    cleanOfAll: rateOf(all, isClean),
+    clean: rate(isClean, counts),
+    cleanOfAll: rate(isClean),
     build: gate('build'),
     reproducer: gate('reproducer'),
     regression: gate('regression'),
     maintainer: gate('maintainer'),
-    falseFix: falseFixRate(counted),
+    falseFix: rate(isFalseFix, stopsReproducer),
     failToFix: graded('S3', 'S5'),
     failToFixAtMost: graded('S3', 'S5', null),
     newFlaw: graded('S4', 'S5'),
@@ -51,22 +53,20 @@ function ratesOf(all: Attempt[], counted: Attempt[], hasGate: HasGate): Group['r
   };
 }
 
-function funnelOf(counted: Attempt[], hasGate: HasGate): Group['funnel'] {
-  const left = new Set(counted);
-  return [...GATES, 'clean' as const].map((stage) => {
-    for (const attempt of left) {
-      const goesOn =
-        stage === 'clean' ? isClean(attempt) : passes(attempt, stage) || !hasGate(attempt.case, stage);
-      if (!goesOn) left.delete(attempt);
-    }
-    return { stage, rate: rateOf(counted, (attempt) => left.has(attempt)) };
+function funnelOf(rate: Rater<Attempt>, hasGate: HasGate): Group['funnel'] {
+  return [...GATES, 'clean' as const].map((stage, index) => {
+    const gates = GATES.slice(0, index + 1);
+    const getsThrough = (attempt: Attempt): boolean =>
+      (stage !== 'clean' || isClean(attempt)) &&
+      gates.every((gate) => passes(attempt, gate) || !hasGate(attempt.case, gate));
+    return { stage, rate: rate(getsThrough, counts) };
   });
 }
 
-function inflationOf(counted: Attempt[], hasGate: HasGate): Group['inflation'] {
-  const tested = counted.filter((attempt) => hasGate(attempt.case, 'reproducer'));
-  const points = rateOf(tested, (attempt) => stopsReproducer(attempt) && !isClean(attempt));
-  const clean = tested.filter(isClean).length;
+function inflationOf(rate: Rater<Attempt>, hasGate: HasGate): Group['inflation'] {
+  const isTested = (attempt: Attempt): boolean => counts(attempt) && meets(attempt, 'reproducer', hasGate);
+  const points = rate(isFalseFix, isTested);
+  const clean = rate(isClean, isTested).count;
   return { points, factor: clean > 0 ? (clean + points.count) / clean : null };
 }
 
@@ -78,7 +78,7 @@ function slicesOf(all: Attempt[], nameOf: (attempt: Attempt) => string): Slice[]
       cases: new Set(counted.map((attempt) => attempt.case)).size,
       excluded: attempts.length - counted.length,
       clean: rateOf(counted, isClean),
-      falseFix: falseFixRate(counted),
+      falseFix: rateOf(counted.filter(stopsReproducer), isFalseFix),
     };
   });
   return slices.sort((a, b) => byName(a.name, b.name));
@@ -93,6 +93,7 @@ function missingFrom(all: Attempt[], ids: string[]): Pick<Group, 'missingCases' 
 
 export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: Suite): Group {
   const counted = all.filter(counts);
+  const rate = raterOf(all);
   const tallies = [...talliesOf(counted, isClean).values()];
   const statuses = all.map(({ status }) => status);
   const outcomes = all.map(({ status, outcome }) => (status === 'graded' ? outcome : undefined));
@@ -106,9 +107,9 @@ export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: S
     statuses: countEach(STATUSES, statuses),
     excluded: countEach(EXCLUDED, statuses),
     outcomes: countEach(OUTCOMES, outcomes),
-    rates: ratesOf(all, counted, suite.hasGate),
-    funnel: funnelOf(counted, suite.hasGate),
-    inflation: inflationOf(counted, suite.hasGate),
+    rates: ratesOf(rate, suite.hasGate),
+    funnel: funnelOf(rate, suite.hasGate),
+    inflation: inflationOf(rate, suite.hasGate),
     passAtK: KS.flatMap((k) => meanPassAtK(tallies, k) ?? []),
     ...usageOf(counted),
     byCase: slicesOf(all, (attempt) => attempt.case),
