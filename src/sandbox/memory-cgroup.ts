@@ -6,8 +6,8 @@ const GROUP_NAME = /^patchassay-(\d+)-/;
 
 /** A kernel cap on one run's memory. Polling alone lets a fast allocation overshoot. */
 export interface MemoryCgroup {
-  /** Goes before a command, to start it inside the group. */
-  enter: string[];
+  /** A process joins the group by writing 0 to this file. */
+  entrance: string;
   processes(): number[];
   killedSomething(): boolean;
   remove(): void;
@@ -44,7 +44,7 @@ export function createMemoryCgroup(parent: string, bytes: number): MemoryCgroup 
   writeFileSync(join(group, 'memory.limit_in_bytes'), String(bytes));
   writeFileSync(join(group, 'memory.swappiness'), '0');
   return {
-    enter: ['/bin/sh', '-c', 'echo 0 > "$0" && exec "$@"', join(group, 'tasks')],
+    entrance: join(group, 'tasks'),
     processes: () =>
       [...new Set(readFileSync(join(group, 'cgroup.procs'), 'utf8').match(/\d+/g))].map(Number),
     killedSomething: () => /^oom_kill [1-9]/m.test(readFileSync(join(group, 'memory.oom_control'), 'utf8')),

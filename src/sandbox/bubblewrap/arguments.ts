@@ -102,12 +102,11 @@ export function bubblewrapArguments(request: SandboxRequest, setting: Setting, r
     ...['--tmpfs', target],
   ];
   const network = request.network ? networkParts() : [];
-  const system = setting.system.filter(({ target }) => !network.some((part) => part.target === target));
   return [
     ...isolationArguments(request, setting),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...['/tmp', '/var/tmp', '/dev/shm'].flatMap(scratch),
-    ...partArguments([...system, ...network], reach),
+    ...partArguments([...setting.system, ...network], reach),
     ...layerArguments(request, setting.layering, reach),
     ...(request.mounts ?? []).flatMap(({ source, target }) => ['--ro-bind', reach(source), target]),
     ...['/proc', '/dev', '/'].flatMap((path) => ['--remount-ro', path]),

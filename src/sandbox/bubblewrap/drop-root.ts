@@ -5,7 +5,7 @@ import { partArguments, systemRoots } from './system-view.ts';
 /** `nobody`. Launched by root, bubblewrap's `--uid` only renames root, who could still read root's files. */
 export const UNPRIVILEGED_ID = 65534;
 
-const STAGED_BUBBLEWRAP = '/stage/bwrap';
+const IN_STAGE = /^\/usr$|^\/usr\/bin\/[^/]+$|^\/etc\//;
 
 export interface RootStage {
   reach: Reach;
@@ -20,23 +20,26 @@ export interface RootStage {
 export function createRootStage(bubblewrap: string): RootStage {
   const staged = new Map<string, string>();
   const id = String(UNPRIVILEGED_ID);
+  const reach: Reach = (source) => {
+    // Each mount costs a millisecond, so what is there already is not staged. A link may lead elsewhere.
+    if (IN_STAGE.test(source) && realpathSync.native(source) === source) return source;
+    const path = staged.get(source) ?? `/stage/${staged.size}`;
+    staged.set(source, path);
+    return path;
+  };
+  const inner = reach(bubblewrap);
   return {
-    reach(source) {
-      // Each mount costs a millisecond, so what is there already is not staged. A link may lead elsewhere.
-      if (/^\/usr$|^\/etc\//.test(source) && realpathSync.native(source) === source) return source;
-      const path = staged.get(source) ?? `/stage/${staged.size}`;
-      staged.set(source, path);
-      return path;
-    },
+    reach,
     command: () => [
       // The kernel sends no parent-death signal across the change of user. A PID namespace ends all the same.
       ...['setpriv', '--pdeathsig', 'KILL', 'unshare', '--pid', '--mount-proc', '--kill-child'],
       bubblewrap,
       ...partArguments(systemRoots(), (source) => source),
-      ...['--bind', '/proc', '/proc', '--dev', '/dev', '--dir', '/tmp', '--dir', '/stage'],
-      ...['--ro-bind', '/etc', '/etc', '--ro-bind', bubblewrap, STAGED_BUBBLEWRAP],
+      // The real bubblewrap picks the few devices that a command gets.
+      ...['--bind', '/proc', '/proc', '--dev-bind', '/dev', '/dev', '--ro-bind', '/etc', '/etc'],
+      ...['--dir', '/tmp', '--dir', '/stage'],
       ...[...staged].flatMap(([source, path]) => ['--bind', source, path]),
-      ...['setpriv', '--reuid', id, '--regid', id, '--clear-groups', STAGED_BUBBLEWRAP],
+      ...['setpriv', '--reuid', id, '--regid', id, '--clear-groups', inner],
     ],
   };
 }

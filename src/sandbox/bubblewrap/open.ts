@@ -71,7 +71,7 @@ export async function openBubblewrap(options: SandboxOptions): Promise<Sandbox |
     bubblewrap,
     asRoot: process.getuid?.() === 0,
     cgroupParent: findCgroupParent(),
-    system: await buildSystemView(join(options.folder, 'etc'), toolchains.roots, secret),
+    system: buildSystemView(join(options.folder, 'system'), toolchains.roots, secret),
     path: toolchains.path,
     modern: help.includes('--disable-userns'),
     filter: syscallFilter(),

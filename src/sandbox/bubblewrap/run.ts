@@ -47,7 +47,6 @@ async function run(host: Host, request: SandboxRequest): Promise<SandboxResult> 
   if (options.some((option) => option.includes('\0'))) throw new Error('a variable or path holds a NUL');
   const cgroup = host.cgroupParent ? createMemoryCgroup(host.cgroupParent, limits.memoryBytes) : undefined;
   const command = [
-    ...(cgroup?.enter ?? []),
     ...(stage?.command() ?? [host.bubblewrap]),
     ...['--args', String(ARGUMENTS_FD), '--', ...launcherCommand(request)],
   ];

@@ -16,7 +16,10 @@ const START_TIMEOUT_MS = 60_000;
 // If we die as bubblewrap starts, its child waits for ever, before `--die-with-parent` is in force. So a
 // shell stays in the process group, holding nothing but this descriptor, and ends the group when it closes.
 const LIFELINE_FD = 9;
+// The first argument is the entrance of the memory cgroup, if there is one.
 const GUARDED = `{ exec >&- 2>&- 3>&- 4>&- 5>&- 6>&- 7>&- 8>&-; read -r _ <&${LIFELINE_FD}; kill -KILL 0; } &
+[ -z "$1" ] || echo 0 > "$1" || exit
+shift
 exec "$@" ${LIFELINE_FD}<&-`;
 
 export interface Launch {
@@ -30,12 +33,12 @@ export interface Launch {
 }
 
 function start(
-  { command, options, filter, capture }: Launch,
+  { command, options, filter, capture, cgroup }: Launch,
   { converse }: SandboxRequest,
 ): { child: ChildProcess; channels: Duplex[] } {
   const { stdout, stderr, services } = capture.descriptors;
   const pipeIf = (wanted: unknown): 'pipe' | 'ignore' => (wanted ? 'pipe' : 'ignore');
-  const child = spawn('/bin/sh', ['-c', GUARDED, 'sh', ...command], {
+  const child = spawn('/bin/sh', ['-c', GUARDED, 'sh', cgroup?.entrance ?? '', ...command], {
     cwd: '/',
     env: { PATH: SYSTEM_PATH },
     // Its own process group, so that one signal reaches every stage.

@@ -1,9 +1,9 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../folders.ts';
 import { INSIDE } from '../sandbox.ts';
 import { findMavenSettings } from '../toolchains.ts';
+import { copyIfSmall, makeMountPoint } from './own-etc.ts';
 
 export const SANDBOX_UID = 1000;
 export const HOSTNAME = 'sandbox';
@@ -39,21 +39,31 @@ export function systemRoots(): SystemPart[] {
   );
 }
 
+/** Each mount slows every command down, so /etc is one folder of copies, with mounts for what is large. */
+function etcParts(folder: string, toolchainRoots: string[]): SystemPart[] {
+  const etc = join(folder, 'etc');
+  mkdirSync(etc);
+  for (const [name, text] of Object.entries(SYNTHETIC_ETC)) writeFileSync(join(etc, name), text);
+  // For the step with a network to mount on. Empty, it means the same as none.
+  writeFileSync(join(etc, 'resolv.conf'), '');
+  const mounted = [...readdirSync('/etc').filter((name) => SHOWN_IN_ETC.test(name)), ...SHOWN_BELOW_ETC]
+    .map((name) => join('/etc', name))
+    .filter((path) => existsSync(path) && !copyIfSmall(path, join(folder, path)));
+  for (const path of [...mounted, ...toolchainRoots.filter((root) => isWithin('/etc', root))])
+    makeMountPoint(path, join(folder, path));
+  return [{ kind: 'show', source: etc, target: '/etc' }, ...mounted.map(show)];
+}
+
 /**
  * @param folder A new folder for the files that stand in for the host's.
  * @param secret Host folders to keep out of sight even if they lie in the system or in a toolchain.
  */
-export async function buildSystemView(
-  folder: string,
-  toolchainRoots: string[],
-  secret: string[],
-): Promise<SystemPart[]> {
-  await mkdir(folder);
-  const standIn = async (target: string, name: string, text: string): Promise<SystemPart> => {
-    await writeFile(join(folder, name), text);
+export function buildSystemView(folder: string, toolchainRoots: string[], secret: string[]): SystemPart[] {
+  mkdirSync(folder);
+  const standIn = (target: string, name: string, text: string): SystemPart => {
+    writeFileSync(join(folder, name), text);
     return { kind: 'show', source: join(folder, name), target };
   };
-  const etc = [...readdirSync('/etc').filter((name) => SHOWN_IN_ETC.test(name)), ...SHOWN_BELOW_ETC];
   const prefixes = ['/usr', '/usr/local', ...toolchainRoots];
   const settings = prefixes.flatMap((prefix) => SETTINGS_IN_A_PREFIX.map((name) => join(prefix, name)));
   const hidden = [...new Set([...secret, '/usr/src', '/usr/local/src'])].filter(
@@ -63,18 +73,15 @@ export async function buildSystemView(
 
   const parts: SystemPart[] = [
     ...systemRoots(),
-    ...[...etc.map((name) => join('/etc', name)).filter((path) => existsSync(path)), ...toolchainRoots].map(
-      show,
-    ),
+    ...etcParts(folder, toolchainRoots),
+    ...toolchainRoots.map(show),
     ...hidden.filter((path) => !isHidden(path)).map((target): SystemPart => ({ kind: 'hide', target })),
   ];
-  for (const [name, text] of Object.entries(SYNTHETIC_ETC))
-    parts.push(await standIn(`/etc/${name}`, name, text));
-  for (const path of settings) if (existsSync(path)) parts.push(await standIn(path, 'empty', ''));
+  for (const path of settings) if (existsSync(path)) parts.push(standIn(path, 'empty', ''));
   const maven = findMavenSettings(process.env.PATH ?? '');
   // Maven refuses an empty file.
   if (maven && prefixes.some((root) => isWithin(root, maven)) && !isHidden(maven))
-    parts.push(await standIn(maven, 'maven', '<settings/>'));
+    parts.push(standIn(maven, 'maven', '<settings/>'));
   // A mount covers all that is below it, so parents go first.
   return parts.sort((a, b) => a.target.length - b.target.length);
 }
