@@ -1,12 +1,18 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { bundle } from './build/bundle.js';
+import { isUpToDate, markUpToDate } from './build/stamp.js';
+
+// npm builds twice as it installs from git, and each of our scripts builds first.
+if (isUpToDate()) process.exit();
 
 const compiler = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 
 rmSync('dist', { recursive: true, force: true });
 // `npm run typecheck` checks the types, so an install need not.
 execFileSync(process.execPath, [compiler, '--noCheck'], { stdio: 'inherit' });
+await bundle('dist/cli/main.js');
 cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
   recursive: true,
   filter: (path) => !path.includes('__pycache__'),
@@ -14,3 +20,4 @@ cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
 for (const path of ['gates/faults/inject.c', 'ecosystems/coverage/sitecustomize.py'])
   cpSync(`src/${path}`, `dist/${path}`);
 chmodSync('dist/cli/main.js', 0o755);
+markUpToDate();

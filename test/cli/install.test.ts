@@ -61,6 +61,8 @@ test('installed from a git URL, it verifies a patch', () => installAndUse(`git+f
 
 test('installed from `npm pack`, it verifies a patch', async () => {
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
+  // The install from git has built from nothing.
+  cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
   const packed = newFolder();
   await mustRun(copy, 'npm', 'pack', '--pack-destination', packed);
   await installAndUse(join(packed, readdirSync(packed)[0]));

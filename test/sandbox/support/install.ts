@@ -1,33 +1,16 @@
 import { spawnSync } from 'node:child_process';
-import {
-  cpSync,
-  existsSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-} from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { transformSync } from 'esbuild';
 import { inject } from 'vitest';
 import { ROOT, write } from '../../support/cases.ts';
 
 const DRIVER = 'test/sandbox/support/driver.ts';
 
-async function compile(folder: string) {
-  const { default: ts } = await import('typescript');
-  const sources = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.ts'))
-    .map((name) => join('src', name));
-  const compilerOptions = {
-    target: ts.ScriptTarget.ES2023,
-    module: ts.ModuleKind.ESNext,
-    rewriteRelativeImportExtensions: true,
-  };
-  for (const path of [...sources, DRIVER]) {
-    const { outputText } = ts.transpileModule(readFileSync(join(ROOT, path), 'utf8'), { compilerOptions });
-    write(folder, { [path.replace(/\.ts$/, '.js')]: outputText });
-  }
+function copyBuild(folder: string) {
+  cpSync(join(ROOT, 'dist'), join(folder, 'dist'), { recursive: true });
+  const driver = readFileSync(join(ROOT, DRIVER), 'utf8').replace(/\/src\/(.*)\.ts'/g, "/dist/$1.js'");
+  write(folder, { [DRIVER.replace(/\.ts$/, '.js')]: transformSync(driver, { loader: 'ts' }).code });
 }
 
 function copyDependencies(folder: string) {
@@ -44,13 +27,13 @@ function copyNode(folder: string) {
     cpSync(join(prefix, part), join(folder, 'node', part), { recursive: true, verbatimSymlinks: true });
 }
 
-/** A runnable copy of the sources that any user can read, since the checkout and Node may be in root's home. */
+/** A runnable copy of the build that any user can read, since the checkout and Node may be in root's home. */
 export async function install() {
   const folder = join(inject('scratch'), 'installed');
   const isNodePublic = process.execPath.startsWith('/usr/');
   if (!existsSync(folder)) {
     const draft = mkdtempSync(`${folder}-`);
-    await compile(draft);
+    copyBuild(draft);
     copyDependencies(draft);
     if (!isNodePublic) copyNode(draft);
     spawnSync('chmod', ['-R', 'a+rX', draft]);
@@ -63,7 +46,7 @@ export async function install() {
   }
   return {
     node: isNodePublic ? process.execPath : join(folder, 'node/bin/node'),
-    cli: join(folder, 'src/cli/main.js'),
+    cli: join(folder, 'dist/cli/main.js'),
     driver: join(folder, DRIVER.replace(/\.ts$/, '.js')),
   };
 }
