@@ -1,0 +1,4 @@
+const { addsLine } = require('./harness.cjs');
+
+if (addsLine({ name: 'a.txt\r\nX-Marker: 1' })) console.log('VULNERABLE');
+console.log('CHECKED');

@@ -1,0 +1,4 @@
+const { addsMarkup } = require('./harness.cjs');
+
+if (addsMarkup({ message: '<script>marker()</script>' })) console.log('VULNERABLE');
+console.log('CHECKED');
