@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 
 interface JStat {
+  erfc(x: number): number;
+  erfcinv(probability: number): number;
   studentt: { inv(probability: number, degrees: number): number; cdf(t: number, degrees: number): number };
 }
 
@@ -15,3 +17,9 @@ export const tQuantile = (probability: number, degrees: number): number =>
 
 /** The chance that Student's t is at most `t`. */
 export const tCdf = (t: number, degrees: number): number => jStat.studentt.cdf(t, degrees);
+
+/** The chance that a standard normal value lies further from 0 than `z`. */
+export const normalTails = (z: number): number => Math.min(1, jStat.erfc(Math.abs(z) / Math.SQRT2));
+
+/** The inverse of `normalTails`. It stops near 8, where the digits run out. */
+export const normalDeviate = (tails: number): number => Math.SQRT2 * jStat.erfcinv(Math.max(tails, 1e-15));

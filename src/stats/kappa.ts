@@ -1,4 +1,4 @@
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+import { sum } from './sum.ts';
 
 /** Null where chance alone would give full agreement, as when all say the same of everything. */
 const beyondChance = (observed: number, chance: number): number | null =>

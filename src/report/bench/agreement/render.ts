@@ -1,9 +1,8 @@
 import { describeKey } from '../../../store/bench/attempt.ts';
 import { inert } from '../../inert.ts';
 import { hang, type Screen } from '../../paint.ts';
-import { counted, fraction, interval, percent, whole } from '../format.ts';
+import { counted, fraction, interval, percent, someOf, whole } from '../format.ts';
 import type { Rate } from '../report.ts';
-import { someOf } from '../some-of.ts';
 import type { Agreement, TopicAgreement } from './agreement.ts';
 import { TOPICS, type Topic } from './label.ts';
 
@@ -47,7 +46,7 @@ function topicLines(result: TopicAgreement, topic: Topic, screen: Screen): strin
     result.disagreements.filter((each) => each.reviewers === answer).map(describeKey);
   const errors = (name: string, rate: Rate, answer: string, meaning: string): string[] => [
     ...field(name, rate.of === 0 ? `no patch ${meaning}` : rateText(rate, ` ${meaning}`)),
-    ...(topic === 'overall' ? field('', inert(someOf(mistakes(answer), 3))) : []),
+    ...(topic === 'overall' ? field('', inert(someOf(mistakes(answer)))) : []),
   ];
   const figures = [
     ...matrixLines(result, topic, screen),

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import type { Wish } from '../../report/bench/compare/choose.ts';
+import { compare } from '../../report/bench/compare/compare.ts';
+import type { Both } from '../../report/bench/compare/comparison.ts';
+import { renderComparison } from '../../report/bench/compare/render.ts';
+import { inertJson } from '../../report/inert.ts';
+import { screenFor } from '../../report/paint.ts';
+import { openResults } from '../../store/bench/results.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { EXIT } from '../exit-status.ts';
+
+type Operands = [results: string, a?: string, b?: string];
+
+interface Flags {
+  agent?: string[];
+  condition?: string[];
+  pool?: boolean;
+  json?: boolean;
+}
+
+export async function wishesOf([path, a, b]: Operands, flags: Flags): Promise<Both<Wish>> {
+  const isNamed = a !== undefined && b !== undefined;
+  if (isNamed && flags.agent) throw new InputError('Name the agents as A and B, or with --agent, not both.');
+  const [agents, conditions] = [isNamed ? [a, b] : (flags.agent ?? []), flags.condition ?? []];
+  if (agents.length > 2 || conditions.length > 2)
+    throw new InputError('There are two sides. Give --agent and --condition at most twice each.');
+
+  const first = { path, results: await openResults(path) };
+  const otherPath = isNamed ? undefined : a;
+  if (otherPath !== undefined && !existsSync(otherPath))
+    throw new InputError(
+      `${otherPath}: This file does not exist. If it is an agent, name the other one too: bench compare RESULTS A B.`,
+    );
+  const second = otherPath === undefined ? first : { path: otherPath, results: await openResults(otherPath) };
+  return {
+    a: { ...first, agent: agents[0], condition: conditions[0] },
+    b: { ...second, agent: agents.at(-1), condition: conditions.at(-1) },
+  };
+}
+
+export async function run(operands: Operands, flags: Flags): Promise<number> {
+  const comparison = compare(await wishesOf(operands, flags), flags);
+  const text = flags.json ? inertJson(comparison) : renderComparison(comparison, screenFor(process.stdout));
+  process.stdout.write(`${text}\n`);
+  return EXIT.clean;
+}

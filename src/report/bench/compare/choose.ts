@@ -1,0 +1,117 @@
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import type { Results } from '../../../store/bench/results.ts';
+import { InputError } from '../../../verdict/input-error.ts';
+import { inert } from '../../inert.ts';
+import { whole } from '../format.ts';
+import { byName, splitBy } from '../groups.ts';
+import type { Both, Contender } from './comparison.ts';
+
+const MOST_LISTED = 30;
+
+/** What the user said of one side. */
+export interface Wish {
+  path: string;
+  results: Results;
+  /** `AGENT`, or `AGENT@CONDITION`. */
+  agent?: string;
+  condition?: string;
+}
+
+export interface Side {
+  contender: Contender;
+  /** The results that it is from, with only its own attempts. */
+  results: Results;
+}
+
+const fullName = ({ agent, condition }: Attempt): string => `${agent}@${condition}`;
+
+/** Names are compared whole and never split, since an agent's may hold an `@`. */
+const fits = (attempt: Attempt, { agent, condition }: Wish): boolean =>
+  condition === undefined
+    ? agent === undefined || agent === attempt.agent || agent === fullName(attempt)
+    : condition === attempt.condition && (agent === undefined || agent === attempt.agent);
+
+function refuse(problem: string, attempts: Attempt[]): never {
+  const groups = splitBy(attempts, ({ agent, condition }) => JSON.stringify([agent, condition]));
+  const rows = [...groups.values()].map(([first]) => first as Attempt);
+  // `a@b` under `c` and `a` under `b@c` look alike, so such names are spelled out.
+  const lines = rows
+    .map((row) =>
+      /@.*@/s.test(fullName(row)) ? `${fullName(row)}  (condition ${row.condition})` : fullName(row),
+    )
+    .sort(byName);
+  const rest = lines.length - MOST_LISTED;
+  const listed = [...lines.slice(0, MOST_LISTED), ...(rest > 0 ? [`and ${whole(rest)} more`] : [])];
+  throw new InputError(
+    [`${problem} The choices are:`, ...listed.map((line) => `  ${line}`)].map(inert).join('\n'),
+  );
+}
+
+function candidates(wish: Wish, pool: boolean): Attempt[][] {
+  const { path, results, agent, condition } = wish;
+  if (results.attempts.length === 0) throw new InputError(`${path}: There are no attempts to compare.`);
+  const fitting = results.attempts.filter((attempt) => fits(attempt, wish));
+  if (fitting.length === 0) {
+    const asked = [agent !== undefined && `by "${agent}"`, condition !== undefined && `under "${condition}"`];
+    refuse(`${path} has no attempt ${asked.filter(Boolean).join(' ')}.`, results.attempts);
+  }
+  return [...splitBy(fitting, (row) => JSON.stringify([row.agent, pool ? '' : row.condition])).values()];
+}
+
+function theOne(wish: Wish, pool: boolean): Attempt[] {
+  const [first = [], ...others] = candidates(wish, pool);
+  if (others.length === 0) return first;
+  const all = first.concat(others.flat());
+  if (all.every(({ agent }) => agent === first[0]?.agent))
+    refuse(
+      `In ${wish.path}, "${first[0]?.agent}" ran under ${others.length + 1} conditions. ` +
+        'Name one as AGENT@CONDITION or with --condition, or add --pool.',
+      all,
+    );
+  return wish.agent === undefined
+    ? refuse(`${wish.path} holds several agents. Pick one with --agent.`, all)
+    : refuse(
+        `In ${wish.path}, "${wish.agent}" can be read in two ways. Give --condition for each side.`,
+        all,
+      );
+}
+
+/** One wish for both sides must leave two groups. They go by name, as the order of rows is chance. */
+function theTwo(wish: Wish, pool: boolean): Attempt[][] {
+  const groups = candidates(wish, pool);
+  if (groups.length === 1)
+    refuse(
+      `Both sides would be the same attempts of ${wish.path}. Name two, or a second file.`,
+      wish.results.attempts,
+    );
+  if (groups.length > 2)
+    refuse(
+      `${wish.path} holds ${whole(groups.length)} groups. Name two: bench compare RESULTS A B.`,
+      groups.flat(),
+    );
+  return groups.sort(([a], [b]) => byName(fullName(a as Attempt), fullName(b as Attempt)));
+}
+
+/** Finds the attempts that each side means. Anything but one reading is an error that lists the choices. */
+export function chooseSides({ a, b }: Both<Wish>, pool: boolean): Both<Side> {
+  const isOneSource = a.results === b.results;
+  const [first = [], second = []] =
+    isOneSource && a.agent === b.agent && a.condition === b.condition
+      ? theTwo(a, pool)
+      : [theOne(a, pool), theOne(b, pool)];
+  const taken = new Set(first);
+  if (second.some((attempt) => taken.has(attempt)))
+    refuse('The two sides share attempts. Name two that differ.', a.results.attempts);
+
+  const side = ({ path, results }: Wish, attempts: Attempt[]): Side => {
+    const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort(byName);
+    const contender = {
+      agent: (attempts[0] as Attempt).agent,
+      condition: conditions.join('+'),
+      ...(conditions.length > 1 && { pooled: conditions }),
+      ...(!isOneSource && { source: path }),
+    };
+    return { contender, results: { ...results, attempts } };
+  };
+  return { a: side(a, first), b: side(b, second) };
+}

@@ -1,0 +1,64 @@
+import type { CaseTally } from '../../../stats/intervals.ts';
+import { differenceOf, type Pair, pairedDifference } from '../../../stats/paired.ts';
+import { sum } from '../../../stats/sum.ts';
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import { byName, counts, isClean } from '../groups.ts';
+import { talliesOf } from '../rate.ts';
+import type { Both, Contrast, SideFigures } from './comparison.ts';
+
+function figuresOf(attempts: Attempt[], paired: CaseTally[]): SideFigures {
+  return {
+    clean: paired.length > 0 ? sum(paired.map(({ count, of }) => count / of)) / paired.length : null,
+    attempts: sum(paired.map(({ of }) => of)),
+    excluded: attempts.filter((attempt) => !counts(attempt)).length,
+    allAttempts: attempts.length,
+  };
+}
+
+function judge(pairs: Pair[]) {
+  if (pairs.length === 0) {
+    const verdict = 'no-paired-cases';
+    return { verdict, difference: null, interval: null, pValue: null, couldHaveMissed: null } as const;
+  }
+  const { mean, interval, pValue, isDetected } = pairedDifference(pairs);
+  return {
+    verdict: isDetected ? (mean > 0 ? 'a-better' : 'b-better') : 'no-detectable-difference',
+    difference: mean,
+    interval,
+    pValue,
+    couldHaveMissed: isDetected ? null : Math.max(-interval[0], interval[1]),
+  } as const;
+}
+
+/** Pairs two sides' attempts by case. */
+export function contrastOf(attempts: Both<Attempt[]>, heldOut: boolean): Contrast {
+  const ofA = talliesOf(attempts.a.filter(counts), isClean);
+  const ofB = talliesOf(attempts.b.filter(counts), isClean);
+  const byCase: Contrast['byCase'] = [];
+  const unpaired: Contrast['unpaired'] = { onlyA: [], onlyB: [], neither: [] };
+  for (const id of [...new Set(attempts.a.concat(attempts.b).map((row) => row.case))].sort(byName)) {
+    const [a, b] = [ofA.get(id), ofB.get(id)];
+    if (a && b) byCase.push({ case: id, a, b });
+    else unpaired[a ? 'onlyA' : b ? 'onlyB' : 'neither'].push(id);
+  }
+  const pairs = byCase.map(({ a, b }): Pair => [a, b]);
+  const withSign = (sign: number): number =>
+    pairs.filter((pair) => Math.sign(differenceOf(pair)) === sign).length;
+  const figures = (side: 'a' | 'b'): SideFigures =>
+    figuresOf(
+      attempts[side],
+      byCase.map((row) => row[side]),
+    );
+  return {
+    heldOut,
+    ...judge(pairs),
+    cases: pairs.length,
+    a: figures('a'),
+    b: figures('b'),
+    wins: withSign(1),
+    losses: withSign(-1),
+    ties: withSign(0),
+    unpaired,
+    byCase,
+  };
+}

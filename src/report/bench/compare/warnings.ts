@@ -1,0 +1,69 @@
+import type { Attempt } from '../../../store/bench/attempt.ts';
+import { clip, counted, percent, points, someOf } from '../format.ts';
+import { splitBy } from '../groups.ts';
+import type { Warning } from '../report.ts';
+import { summarize } from '../summarize.ts';
+import { warn } from '../warnings.ts';
+import type { Side } from './choose.ts';
+import type { Both, Contrast, SideFigures } from './comparison.ts';
+
+/** The report's warnings that bear on a comparison too. */
+const OF_A_SIDE = ['pooled-conditions', 'identical-repeats', 'identical-results'];
+const OF_A_FILE = ['doubled-rows', 'torn-line'];
+
+const leftOut = ({ excluded, allAttempts }: SideFigures): number => excluded / allAttempts;
+
+function exclusions({ a, b, difference, heldOut }: Contrast): string | false {
+  return (
+    difference !== null &&
+    // Added, since one side's missing attempts could all have passed and the other's all failed.
+    leftOut(a) + leftOut(b) > Math.abs(difference) + 1e-12 &&
+    `Exclusions exceed the difference${heldOut ? ' on the held-out cases' : ''}: ${percent(leftOut(a))} of ` +
+      `A's attempts and ${percent(leftOut(b))} of B's were left out, and the two are ` +
+      `${points(Math.abs(difference))} apart. What is missing could reverse the order.`
+  );
+}
+
+function mixedGrading({ a, b }: Both<Side>, contrasts: Contrast[]): string | false {
+  const graded = a.results.attempts
+    .concat(b.results.attempts)
+    .filter(({ status, gradedWith }) => status === 'graded' && gradedWith !== undefined);
+  const byCase = splitBy(graded, (attempt) => attempt.case);
+  const isMixed = (attempts: Attempt[] = []): boolean =>
+    attempts.some(({ gradedWith }) => gradedWith !== attempts[0]?.gradedWith);
+  const mixed = contrasts
+    .flatMap((contrast) => contrast.byCase.map((row) => row.case))
+    .filter((id) => isMixed(byCase.get(id)));
+  return (
+    mixed.length > 0 &&
+    `In ${counted(mixed.length, 'case')}, the attempts met different checks or settings: ${someOf(mixed)}. ` +
+      "A difference may be the grader's. Grade both sides with one suite."
+  );
+}
+
+function confounded({ a: { contender: a }, b: { contender: b } }: Both<Side>): string | false {
+  return (
+    a.agent !== b.agent &&
+    a.condition !== b.condition &&
+    `Both the agent and the condition differ (${clip(a.condition)} and ${clip(b.condition)}), so a difference may come from either.`
+  );
+}
+
+function inherited(sides: Both<Side>, pool: boolean): Warning[] {
+  return Object.entries(sides).flatMap(([key, { contender, results }]) => {
+    const isFileTold = key === 'b' && contender.source === undefined;
+    return summarize(results, { pool }).warnings.flatMap(({ code, summary }) => {
+      if (OF_A_SIDE.includes(code)) return { code, summary: `${key.toUpperCase()}: ${summary}` };
+      if (!OF_A_FILE.includes(code) || isFileTold) return [];
+      return { code, summary: contender.source ? `${contender.source}: ${summary}` : summary };
+    });
+  });
+}
+
+/** What would mislead a reader of the comparison. */
+export const comparisonWarnings = (sides: Both<Side>, contrasts: Contrast[], pool: boolean): Warning[] => [
+  ...warn('exclusions-exceed-difference', contrasts.map(exclusions)),
+  ...warn('mixed-grading', [mixedGrading(sides, contrasts)]),
+  ...warn('different-conditions', [confounded(sides)]),
+  ...inherited(sides, pool),
+];
