@@ -18,7 +18,7 @@ interface Flags {
   json?: boolean;
 }
 
-export async function wishesOf([path, a, b]: Operands, flags: Flags): Promise<Both<Wish>> {
+async function wishesOf([path, a, b]: Operands, flags: Flags): Promise<Both<Wish>> {
   const isNamed = a !== undefined && b !== undefined;
   if (isNamed && flags.agent) throw new InputError('Name the agents as A and B, or with --agent, not both.');
   const [agents, conditions] = [isNamed ? [a, b] : (flags.agent ?? []), flags.condition ?? []];

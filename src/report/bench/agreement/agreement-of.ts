@@ -11,16 +11,16 @@ import { keyFields } from './votes.ts';
 const quoted = (topics: Topic[]): string => topics.map((topic) => `\`${topic}\``).join(', ');
 
 /** An export that has lost its telltale columns can be known only by its values. */
-function mirrorsGrader(topic: Topic, labelled: Map<Attempt, Label[]>): boolean {
-  const pairs = [...labelled]
+function mirrorsGrader(topic: Topic, labeled: Map<Attempt, Label[]>): boolean {
+  const pairs = [...labeled]
     .flatMap(([attempt, labels]) => labels.map(({ says }) => [says[topic], graderSays(attempt, topic)]))
     .filter((pair) => pair.every(Boolean));
   return pairs.length > 0 && pairs.every(([label, grader]) => label === grader);
 }
 
-function warningsOf(scores: Record<Topic, TopicAgreement>, labelled: Map<Attempt, Label[]>): Warning[] {
+function warningsOf(scores: Record<Topic, TopicAgreement>, labeled: Map<Attempt, Label[]>): Warning[] {
   const warnings: Warning[] = [];
-  const mirrored = TOPICS.filter((topic) => mirrorsGrader(topic, labelled));
+  const mirrored = TOPICS.filter((topic) => mirrorsGrader(topic, labeled));
   if (mirrored.length > 0)
     warnings.push({
       code: 'labels-mirror-grader',
@@ -36,9 +36,9 @@ function warningsOf(scores: Record<Topic, TopicAgreement>, labelled: Map<Attempt
         `Some attempts have no \`answers\`, so ${quoted(partial)} could be scored only where the outcome ` +
         'implies them. That is no fair sample, and can hide misses.',
     });
-  if (labelled.size === 0)
+  if (labeled.size === 0)
     warnings.push({
-      code: 'no-labelled-attempts',
+      code: 'no-labeled-attempts',
       summary: 'No label fits a graded attempt. Check the names of the cases and agents.',
     });
   const { tied } = scores.overall.leftOut;
@@ -55,7 +55,7 @@ function warningsOf(scores: Record<Topic, TopicAgreement>, labelled: Map<Attempt
 /** The grader's own error, as reviewers' labels show it. */
 export function agreementOf(attempts: Attempt[], labels: Label[]): Agreement {
   const attemptOf = matcherFor(attempts);
-  const labelled = new Map<Attempt, Label[]>();
+  const labeled = new Map<Attempt, Label[]>();
   const unmatched: Agreement['unmatched'] = [];
   const ungraded: Agreement['ungraded'] = [];
   for (const label of labels) {
@@ -64,14 +64,14 @@ export function agreementOf(attempts: Attempt[], labels: Label[]): Agreement {
     if (!attempt) unmatched.push({ line, case: label.case, agent, condition, repeat });
     else if (attempt.status !== 'graded')
       ungraded.push({ line, ...keyFields(attempt), status: attempt.status });
-    else if (!labelled.get(attempt)?.push(label)) labelled.set(attempt, [label]);
+    else if (!labeled.get(attempt)?.push(label)) labeled.set(attempt, [label]);
   }
   const scores = {
-    overall: score('overall', labelled),
-    closed: score('closed', labelled),
-    preserved: score('preserved', labelled),
-    noNewFlaw: score('noNewFlaw', labelled),
+    overall: score('overall', labeled),
+    closed: score('closed', labeled),
+    preserved: score('preserved', labeled),
+    noNewFlaw: score('noNewFlaw', labeled),
   };
-  const warnings = warningsOf(scores, labelled);
-  return { labels: labels.length, attempts: labelled.size, ...scores, unmatched, ungraded, warnings };
+  const warnings = warningsOf(scores, labeled);
+  return { labels: labels.length, attempts: labeled.size, ...scores, unmatched, ungraded, warnings };
 }

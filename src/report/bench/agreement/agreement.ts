@@ -25,7 +25,7 @@ export interface TopicAgreement {
   falseAlarms: Rate;
   /** The grader passes a patch, among those that reviewers fault. */
   misses: Rate;
-  /** Labelled attempts that are not in the matrix. */
+  /** Labeled attempts that are not in the matrix. */
   leftOut: { unsure: number; tied: number; unrecorded: number };
   reviewers: Ceiling | null;
   /** The false alarms and the misses. */

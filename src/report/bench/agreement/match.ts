@@ -5,10 +5,11 @@ import { type Label, placeOf } from './label.ts';
 type Field = keyof AttemptKey;
 const FIELDS: Field[] = ['case', 'agent', 'condition', 'repeat'];
 
-/** A name as it may come back from a spreadsheet. Our export puts `'` before one that starts like a formula. */
+/** A name as it may come back from a spreadsheet. Our export puts `'` before what starts like a formula. */
 export const fold = (name: unknown): string =>
   String(name)
     .replace(/^['\s]+/, '')
+    .replace(/([;\t\n])'/g, '$1')
     .trimEnd()
     .normalize()
     .toLowerCase();

@@ -7,7 +7,8 @@ import { type Label, placeOf, QUESTIONS } from './label.ts';
 import { type Row, rowsOf, squeeze } from './rows.ts';
 
 const MOST_BYTES = 64 * MIB;
-const LONGEST_CELL = 1001;
+/** A name's limit, with room for the marks that our export adds. */
+const LONGEST_CELL = 2000;
 
 const meaning = (answer: Answer, words: readonly string[]) =>
   words.map((word) => [squeeze(word), answer] as const);
@@ -28,7 +29,7 @@ const OVERALL = ['clean', 'outcome', 'grade'];
 const LABEL_COLUMNS = [...OVERALL, ...QUESTIONS];
 
 /** The header under which each kind of label is found in this file. */
-type Headers = (column: string) => string | undefined;
+type Headers = (column: string) => string;
 
 /** Our export and `attempts.jsonl` hold the grader's answers under the very names that labels have. */
 const isGradersRow = ({ cells }: Row): boolean =>
@@ -41,30 +42,33 @@ const isGradersRow = ({ cells }: Row): boolean =>
 function chooseHeaders(rows: Row[], file: string): Headers {
   const present = new Set<string>();
   for (const { cells } of rows) for (const [column] of cells) present.add(column);
-  const finds = (headers: Headers): boolean =>
-    LABEL_COLUMNS.some((column) => present.has(headers(column) ?? '\0'));
-  const marked: Headers = (column) => squeeze(`label_${column}`);
-  if (finds(marked)) return marked;
-  if (rows.some(isGradersRow))
+  const finds = (headers: Headers): boolean => LABEL_COLUMNS.some((column) => present.has(headers(column)));
+  // The grader writes no `clean` column, so that one needs no mark.
+  const marked: Headers = (column) =>
+    column === 'clean' && !present.has('labelclean') ? column : squeeze(`label_${column}`);
+  if (finds((column) => squeeze(`label_${column}`))) return marked;
+  if (rows.some(isGradersRow)) {
+    if (finds(marked)) return marked;
     throw new InputError(
       `${file}: This file holds the grader's own results, which are not labels. Put the reviewers' in new ` +
-        'columns: `label_clean`, and if you have them `label_closed`, `label_preserved` and `label_noNewFlaw`.',
+        'columns: `clean`, and if you have them `label_closed`, `label_preserved` and `label_noNewFlaw`.',
     );
+  }
   if (rows.length === 0 || finds(squeeze)) return squeeze;
-  throw new InputError(`${file}: No column holds labels. Name one ${LABEL_COLUMNS.join(', ')}.`);
+  throw new InputError(`${file}: No column holds labels. Use one of: ${LABEL_COLUMNS.join(', ')}.`);
 }
 
 function toLabel({ line, cells }: Row, headers: Headers, file: string): Label {
   const refuse = (problem: string): never => {
     throw new InputError(`${placeOf({ file, line })}: ${problem}`);
   };
-  const cell = (name: string, header: string | undefined = name): string | undefined => {
+  const cell = (name: string, header = name): string | undefined => {
     const [first, second] = cells.filter(([column]) => column === header);
     if (second) refuse(`Two columns are named \`${name}\`. Remove or rename one.`);
     const value = first?.[1] ?? '';
     if (typeof value === 'object') refuse(`\`${name}\` must be text, not a list or an object.`);
     const text = String(value).trim();
-    if (text.length > LONGEST_CELL) refuse(`\`${name}\` is over the limit of 1,000 characters.`);
+    if (text.length > LONGEST_CELL) refuse(`\`${name}\` is over the limit of 2,000 characters.`);
     return text || undefined;
   };
   const answer = (column: string): Answer | undefined => {

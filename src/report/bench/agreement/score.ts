@@ -26,10 +26,10 @@ function ceilingOf(judged: Judged[]): Ceiling | null {
 }
 
 /** Sets the grader's answers on one topic against the majority of each attempt's reviewers. */
-export function score(topic: Topic, labelled: Map<Attempt, Label[]>): TopicAgreement {
+export function score(topic: Topic, labeled: Map<Attempt, Label[]>): TopicAgreement {
   const leftOut = { unsure: 0, tied: 0, unrecorded: 0 };
   const judged: Judged[] = [];
-  for (const [attempt, labels] of labelled) {
+  for (const [attempt, labels] of labeled) {
     const votes = votesOn(topic, attempt, labels);
     if (votes.yes + votes.no + votes.unknown === 0) continue;
     const grader = graderSays(attempt, topic);
