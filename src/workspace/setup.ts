@@ -7,6 +7,7 @@ import { allAltered, findAlterations } from './alterations.ts';
 import { cached } from './cache.ts';
 import { CARGO_SETTINGS_FOLDER, withCratesRefiled } from './cargo-settings.ts';
 import { describeEnding, succeeded } from './endings.ts';
+import { runsGoTests, withGoLibrary } from './go-library.ts';
 import {
   distinctCredentials,
   readNetworkSettings,
@@ -57,13 +58,15 @@ export interface SetUp {
 
 /** The base after `setup`. The key holds all that the step can read, but for the network. */
 export async function setUpBase(workspace: Workspace): Promise<SetUp> {
-  const { sandbox, source, sourceLayer, caseFiles } = workspace;
+  const { sandbox, source, caseFiles } = workspace;
   const { setup, workdir, env, limits } = workspace.case;
+  const isGo = runsGoTests(workspace.case);
+  const sourceLayer = isGo ? await withGoLibrary(workspace) : workspace.sourceLayer;
   if (!setup) return { layer: sourceLayer, log: '', altered: [], installed: [] };
 
   const machine = [sandbox.name, sandbox.fingerprint, sandbox.isolation.layers];
   const inputs = [source.sha256, caseFiles.visible.sha256, registries(readNetworkSettings())];
-  const key = [setup, workdir, env, limits, inputs, machine];
+  const key = [setup, workdir, env, limits, inputs, machine, isGo];
   const folder = await cached(workspace.cache, 'setup', key, async () => {
     const result = await runSetup(workspace, setup, sourceLayer);
     if (!succeeded(result.ending)) {

@@ -4,9 +4,7 @@ import { table } from './table.ts';
 const project = () =>
   makeCase(
     {
-      // This also fills the build cache, which every later run starts from.
       setup: 'go test -vet=off -run NONE ./...',
-      env: { GOFLAGS: "'-gcflags=all=-N -l -dwarf=false'" },
       test: { run: 'go test -vet=off ./...', format: 'go' },
       checks: [
         {

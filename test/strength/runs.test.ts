@@ -104,9 +104,8 @@ test('C: a mutant that hangs is noticed, and one that does not build is not coun
 test('Go: a refusal that no check runs is a lead', async () => {
   const { unreached, log } = await measure(
     {
-      // Most of the time goes to the standard library, which is compiled once, and with no optimizer.
-      env: { GOFLAGS: "'-gcflags=all=-N -l -dwarf=false'" },
-      setup: 'go build -cover -o /dev/null .',
+      // A case that runs `go test` starts with the standard library compiled.
+      setup: 'go test -vet=off . && go build -cover -o /dev/null .',
       build: 'go build -o a .',
       checks: [behavior('./a')],
     },
