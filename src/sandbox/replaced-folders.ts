@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { lstat, writeFile } from 'node:fs/promises';
+import { existsSync, lstatSync, readFileSync, type Stats } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runProgram, SYSTEM_PATH, under, walk } from './folders.ts';
 import type { Area, Layer } from './sandbox.ts';
@@ -36,14 +36,22 @@ async function areOpaque(root: string, paths: Buffer[]): Promise<boolean[]> {
   return answers;
 }
 
+function look(path: Buffer): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    // A file is in the place of a folder on the way, or the path is too long.
+    return undefined;
+  }
+}
+
 /** The folders of an overlay's top that stand in place of something below, each as `area/path`. */
 export async function findReplaced(below: Layer, top: string, area: Area): Promise<string[]> {
   const root = join(top, area);
   const shared: Buffer[] = [];
   for await (const { rawPath, stats } of walk(root, { lenient: true })) {
     if (!stats.isDirectory()) continue;
-    const lower = below.folders.map((folder) => lstat(under(join(folder, area), rawPath)).catch(() => {}));
-    const newest = (await Promise.all(lower)).findLast(Boolean);
+    const newest = below.folders.map((folder) => look(under(join(folder, area), rawPath))).findLast(Boolean);
     // A character device is a whiteout: that path was removed already.
     if (newest && !newest.isCharacterDevice()) shared.push(rawPath);
   }

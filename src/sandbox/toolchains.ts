@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isWithin, runProgram, SYSTEM_PATH } from './folders.ts';
+import { askProgram } from './ask-program.ts';
+import { isWithin, SYSTEM_PATH } from './folders.ts';
 
 interface Tool {
   name: string;
@@ -74,11 +75,9 @@ async function installRoots(tool: Tool, program: string): Promise<string[]> {
   // A virtual environment's python is a link into the system, so both ends must be there.
   if (inSystem(program) && inSystem(real)) return [];
   if (!tool.askRoots) return [dirname(dirname(real))];
-  // From `/`, so that no file of the project under test picks what runs on the host.
-  const answer = await runProgram(program, tool.askRoots, { cwd: '/', timeout: 20_000 }).catch(
-    () => undefined,
-  );
-  return (answer?.stdout.split('\n') ?? []).filter((root) => isAbsolute(root) && !inSystem(root));
+  return (await askProgram(program, tool.askRoots))
+    .split('\n')
+    .filter((root) => isAbsolute(root) && !inSystem(root));
 }
 
 /** Finds the caller's compilers and interpreters, so that the sandbox shows them and nothing else of home. */

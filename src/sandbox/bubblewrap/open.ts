@@ -1,7 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { giveFolder, runProgram } from '../folders.ts';
+import { askProgram } from '../ask-program.ts';
+import { giveFolder } from '../folders.ts';
 import { AREAS, type Layering } from '../layers.ts';
 import { findCgroupParent } from '../memory-cgroup.ts';
 import { pipeSupply } from '../pipes.ts';
@@ -53,14 +54,9 @@ function toSandbox(host: Host, version: string, fingerprint: string): Sandbox {
 export async function openBubblewrap(options: SandboxOptions): Promise<Sandbox | NoSandbox> {
   const bubblewrap = process.platform === 'linux' ? findProgram('bwrap', process.env.PATH ?? '') : undefined;
   if (!bubblewrap) return explainMissing();
-  const ask = (flag: string): Promise<string> =>
-    runProgram(bubblewrap, [flag]).then(
-      ({ stdout }) => stdout,
-      () => '',
-    );
   const [help, versionLine, toolchains] = await Promise.all([
-    ask('--help'),
-    ask('--version'),
+    askProgram(bubblewrap, ['--help']),
+    askProgram(bubblewrap, ['--version']),
     findToolchains(),
   ]);
 
