@@ -1,10 +1,16 @@
-import { readFileSync } from 'node:fs';
-import { dirname, relative } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { build } from 'esbuild';
+
+/** Those that are made of many files. The rest stay outside, where an update reaches them. */
+const TAKEN_IN = ['packageurl-js', 'yaml', 'zod'];
+// Two of them are CommonJS, and load Node's own modules.
+const REQUIRE = `import { createRequire as makeRequire } from 'node:module';
+const require = makeRequire(import.meta.url);`;
 
 /**
  * Replaces a compiled program with a bundle, in a few files beside it. Node takes longer to load
- * hundreds of small modules than most commands take to run. Dependencies stay outside.
+ * hundreds of small modules than most commands take to run.
  */
 export async function bundle(entry) {
   const outdir = dirname(entry);
@@ -14,6 +20,7 @@ export async function bundle(entry) {
     const text = readFileSync(path, 'utf8');
     return { contents: text.replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`) };
   };
+  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
   await build({
     entryPoints: [entry],
     outdir,
@@ -23,7 +30,12 @@ export async function bundle(entry) {
     chunkNames: 'bundled-[name]-[hash]',
     format: 'esm',
     platform: 'node',
-    packages: 'external',
+    external: Object.keys(dependencies).filter((name) => !TAKEN_IN.includes(name)),
+    banner: { js: REQUIRE },
     plugins: [{ name: 'keep-place', setup: ({ onLoad }) => onLoad({ filter: /\.js$/ }, keepPlace) }],
   });
+  const licenses = TAKEN_IN.map(
+    (name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`,
+  );
+  writeFileSync(join(outdir, 'bundled-licenses.txt'), licenses.join('\n\n'));
 }
