@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verify } from '../../src/index.ts';
-import { gist, makeCase, newFolder } from '../support/cases.ts';
+import { arrangeSdist } from '../../src/workspace/sources/python-layout.ts';
+import { gist, makeCase, newFolder, write } from '../support/cases.ts';
 import { type Entries, fetchRelease, pack, pythonIndex, readTree } from './registries.ts';
 
 const RELEASE = 'pkg:pypi/demo-kit@1.0';
@@ -72,8 +73,8 @@ test.each([
     ['kit.py', 'setup.py', 'src/setup.py'],
   ],
 ])('an sdist with %j becomes %j', async (paths, laidOut) => {
-  await pythonIndex(sdist('1.0', Object.fromEntries(paths.map((path) => [path, '']))));
-  expect(Object.keys(readTree(await fetchRelease(RELEASE))).sort()).toEqual(laidOut);
+  const unpacked = write(newFolder(), Object.fromEntries(paths.map((path) => [`demo-kit-1.0/${path}`, ''])));
+  expect(Object.keys(readTree(await arrangeSdist(unpacked))).sort()).toEqual(laidOut);
 });
 
 test('a wheel is verified as a patch to an sdist', async () => {
