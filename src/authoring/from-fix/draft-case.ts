@@ -3,18 +3,10 @@ import type { Repository } from '../../verify/repository/describe.ts';
 import { gitSource } from '../case-folder.ts';
 import type { Draft, DraftFile } from '../draft.ts';
 import { type Identity, REPORT_FILE } from '../identity.ts';
+import { provenBy } from '../known-patches.ts';
 import { maintainerCheck, reproducerCheck, type Suite } from './checks.ts';
 import { chooseReproducer, withoutTests } from './selection.ts';
 import type { Split, TestFile } from './split.ts';
-
-const REFERENCE_FILE = 'patches/reference.diff';
-const NAIVE_FILE = 'patches/changes-nothing.diff';
-
-const NAIVE_PATCH = `--- /dev/null
-+++ b/patchassay-changes-nothing.txt
-@@ -0,0 +1 @@
-+This patch fixes nothing, so a valid case must catch it.
-`;
 
 export interface Fix {
   id: string;
@@ -43,6 +35,7 @@ export function draftCase(fix: Fix, concessions: Concessions, folder: string): D
   const reproducer = chooseReproducer(split.tests, fix.reproducer, !concessions.showsAllTests);
   const hidden = withoutTests(split.tests, concessions.droppedTests);
   const checks = [reproducerCheck(suite, reproducer), maintainerCheck(suite, hidden, split.deletedTests)];
+  const proof = provenBy(concessions.referenceHasTests ? split.whole : split.withoutTests);
   const isShown = ({ content }: TestFile): boolean =>
     reproducer.files.some((file) => file.content.equals(content));
   const notes = [
@@ -74,8 +67,7 @@ export function draftCase(fix: Fix, concessions: Concessions, folder: string): D
       build: subject.build,
       test: { run: test.run, format: test.format, report: test.report },
       checks: checks.map(({ fields }) => fields),
-      reference: REFERENCE_FILE,
-      known: [{ patch: NAIVE_FILE, expect: 'incomplete' }],
+      ...proof.fields,
     },
     comments: {
       // Not the title or the report, since a commit's message tells how to fix the flaw.
@@ -89,8 +81,7 @@ export function draftCase(fix: Fix, concessions: Concessions, folder: string): D
     },
     files: new Map<string, DraftFile>([
       ...checks.flatMap(({ files }) => files),
-      [REFERENCE_FILE, { content: concessions.referenceHasTests ? split.whole : split.withoutTests }],
-      [NAIVE_FILE, { content: NAIVE_PATCH }],
+      ...proof.files,
       ...(advisory ? [[REPORT_FILE, { content: advisory.report }] as const] : []),
     ]),
   };
