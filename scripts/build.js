@@ -17,7 +17,12 @@ cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
   recursive: true,
   filter: (path) => !path.includes('__pycache__'),
 });
-for (const path of ['gates/faults/inject.c', 'ecosystems/coverage/sitecustomize.py'])
+for (const path of [
+  'gates/faults/inject.c',
+  'ecosystems/coverage/sitecustomize.py',
+  'authoring/import/swe-bench/listed_tests.py',
+  'authoring/import/oss-fuzz/oss-fuzz.sh',
+])
   cpSync(`src/${path}`, `dist/${path}`);
 chmodSync('dist/cli/main.js', 0o755);
 markUpToDate();

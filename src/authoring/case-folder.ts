@@ -8,6 +8,8 @@ import { InputError } from '../verdict/input-error.ts';
 import { caseText, type Draft } from './draft.ts';
 
 const CASE_FILE = 'case.yaml';
+/** With a hyphen, no build tool takes the folder for a package of the project. */
+export const DEFAULT_PARENT = 'security-cases';
 
 /** The path with its links resolved, as far as it exists. `..` must lead where the case file says. */
 const realPath = (path: string): string =>
@@ -16,8 +18,7 @@ const realPath = (path: string): string =>
 /** Where a new case goes. Nothing may be there but an empty folder. */
 export async function chooseFolder(out: string | undefined, id: string): Promise<string> {
   if (out?.trim() === '') throw new InputError('--out needs the name of a folder.');
-  // With a hyphen, no build tool takes the folder for a package of the project.
-  const name = out ?? join('security-cases', id);
+  const name = out ?? join(DEFAULT_PARENT, id);
   const folder = realPath(resolve(name));
   const entries = await readdir(folder).catch(({ code }: NodeJS.ErrnoException) => {
     if (code === 'ENOENT') return [];

@@ -3,6 +3,8 @@ import { perform } from './perform.ts';
 
 const OUT = "the case's folder, which must be new or empty (default: security-cases/ID)";
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** Adds the commands that write cases. */
 export function addAuthoringCommands(program: Command): void {
   program
@@ -26,8 +28,23 @@ export function addAuthoringCommands(program: Command): void {
 
   program
     .command('import')
-    .description("write a case from another tool's file")
-    .argument('<file>', 'a plan.json of Trail of Bits post-patch-validation')
-    .option('--out <dir>', OUT)
-    .action((file, flags) => perform(async () => (await import('./commands/import.ts')).run(file, flags)));
+    .description("write cases from another tool's files")
+    .argument(
+      '<path>',
+      'SWE-bench instances, PVBench cases, an OSS-Fuzz project, or a Trail of Bits plan.json',
+    )
+    .option('--out <dir>', `${OUT}; of many cases, each goes to DIR/ID`)
+    .option('--id <id>', 'import only this instance or project (may repeat)', collect)
+    .option('--repository <dir>', "a local clone, in place of the repository's URL (may repeat)", collect)
+    .option('--setup <command>', 'in place of the set-up that is worked out')
+    .option('--test <command>', 'in place of the test command that is worked out')
+    .optionsGroup('For an OSS-Fuzz project:')
+    .option('--fuzz-target <name>', 'the program that crashes, as the build names it')
+    .option('--crash <file>', 'the input that crashes it')
+    .option('--base <rev>', "the vulnerable git revision (default: the fix's parent)")
+    .option('--fix <file-or-rev>', 'the real fix: a diff, or a commit of --repository')
+    .option('--sanitizer <name>', 'what reports the crash: address (default), leak, undefined or memory')
+    .action((path, flags) =>
+      perform(async (context) => (await import('./commands/import.ts')).run(path, flags, context)),
+    );
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { caseText } from '../../src/authoring/draft.ts';
-import { importCase } from '../../src/authoring/import/import-case.ts';
+import { importCases, type Written } from '../../src/authoring/import/import-cases.ts';
 import { planWord } from '../../src/authoring/import/trail-of-bits/commands.ts';
 import { planSchema } from '../../src/authoring/import/trail-of-bits/plan.ts';
 import { loadCase, parseCase } from '../../src/case/load.ts';
@@ -71,6 +71,8 @@ function planFile(fields: object = {}): string {
   return join(folder, 'plan.json');
 }
 
+const importCase = async (file: string, out: string) =>
+  (await importCases(file, { out })).written[0] as Written;
 const importPlan = (file: string) => importCase(file, join(newFolder(), 'case'));
 
 function patchOf(name: string, changes: Record<string, string | null>) {
@@ -175,7 +177,7 @@ test.each([
 test.each([
   ['{', 'not JSON'],
   ['null', 'not a Trail of Bits'],
-  [' '.repeat(5 * 2 ** 20), 'limit is 4 MiB'],
+  [`{"base_ref": 1}${' '.repeat(5 * 2 ** 20)}`, 'limit is 4 MiB'],
 ])('another file is refused: %#', async (text, message) => {
   await expect(importPlan(join(write(newFolder(), { file: text }), 'file'))).rejects.toThrow(message);
 });

@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parseAs } from '../../../store/json-file.ts';
+import { checkFile, MIB, parseAs } from '../../../store/json-file.ts';
 import { gitSource } from '../../case-folder.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
 import { storedName } from '../../stored-copy.ts';
-import type { Format, Imported } from '../format.ts';
+import type { FileFormat, Imported } from '../format.ts';
 import { commandOf, FAILED, FIXED_ENV, HELPERS_FOLDER, REACHED, SCRIPT, SCRIPT_FILE } from './commands.ts';
 import { differencesOf } from './differences.ts';
 import { readHelpers } from './helpers.ts';
@@ -14,6 +14,7 @@ import { type Plan, type PlanCheck, planSchema } from './plan.ts';
 
 const NAME = 'a Trail of Bits post-patch-validation plan';
 const PATCH_FILE = 'patches/candidate.diff';
+const MAX_PLAN_BYTES = 4 * MIB;
 const STEP_NAMES = ['test', 'build', 'setup'];
 
 function meaningOf(check: PlanCheck): object {
@@ -90,11 +91,13 @@ async function draft(plan: Plan, file: string, folder: string): Promise<Imported
   };
 }
 
-export const trailOfBits: Format = {
+export const trailOfBits: FileFormat = {
   name: NAME,
+  flags: [],
   recognizes: (data) =>
     ['base_ref', 'expected_base_commit', 'expected_patch_sha256'].some((key) => key in Object(data)),
-  read(data, file) {
+  async read(data, file) {
+    await checkFile(file, MAX_PLAN_BYTES);
     const plan = parseAs(planSchema, data, file, 'a valid plan');
     return { id: plan.case_id, draft: (folder) => draft(plan, file, folder) };
   },

@@ -1,0 +1,108 @@
+import { readFile } from 'node:fs/promises';
+import { shellWord } from '../../../ecosystems/projects/shell.ts';
+import { MAX_NAME } from '../../../ecosystems/reports/limits.ts';
+import { parseAs } from '../../../store/json-file.ts';
+import { type DraftFile, oneLine } from '../../draft.ts';
+import { REPORT_FILE } from '../../identity.ts';
+import { provenBy } from '../../known-patches.ts';
+import type { FileFormat, Imported, ImportOptions } from '../format.ts';
+import { thatApply } from '../remarks.ts';
+import { cloneWith, sourceOf } from '../source.ts';
+import { laying, protecting, TEST_PATCH_FILE, touchedBy } from '../test-patch.ts';
+import { environmentOf, IN_VENV } from './environment.ts';
+import { type Instance, instanceSchema } from './instance.ts';
+import { testCommand } from './test-command.ts';
+
+const NAME = 'a SWE-bench instance';
+const RUNNER_FILE = 'hidden/listed_tests.py';
+const LONGEST_TITLE = 120;
+
+const urlOf = (repo: string): string =>
+  /^\w[\w.-]*\/[\w.-]+$/.test(repo) ? `https://github.com/${repo}` : repo;
+
+/** `git apply` refuses a diff whose last line has no end. */
+const asDiff = (text: string): Buffer => Buffer.from(text.endsWith('\n') ? text : `${text}\n`);
+
+async function draft(instance: Instance, options: ImportOptions, folder: string): Promise<Imported> {
+  const { FAIL_TO_PASS: failing, PASS_TO_PASS: passing, problem_statement: statement } = instance;
+  const [testPatch, fix] = [asDiff(instance.test_patch), instance.patch && asDiff(instance.patch)];
+  const tests = touchedBy(testPatch, '`test_patch`');
+  const fixed = fix ? touchedBy(fix, '`patch`') : undefined;
+  const clone = await cloneWith(options.repository, instance.base_commit);
+  const source = sourceOf(folder, clone, urlOf(instance.repo), instance.base_commit);
+  const paths = [...tests.written, ...(fixed?.written ?? [])];
+  const { project, tree, ...environment } = await environmentOf(instance, clone, paths, options.setup);
+  const command = testCommand({ instance, project, tree, written: tests.written, given: options.test });
+
+  const lists = [
+    { name: 'reported', kind: 'reproducer', names: failing.slice(0, 1) },
+    { name: 'fail-to-pass', kind: 'maintainer', names: failing },
+    { name: 'pass-to-pass', kind: 'behavior', names: passing },
+  ].filter(({ names }) => names.length > 0);
+  const checks = lists.map(({ name, kind, names }) => {
+    const isShown = kind === 'reproducer';
+    const inner = `${project?.language === 'python' ? `${IN_VENV}; ` : ''}${command(names, isShown)}`;
+    return {
+      name,
+      kind,
+      hidden: true,
+      // Isolated, so that no module of the tree stands in for one of Python's own.
+      run: `${laying(tests)}\npython3 -I "$CASE_DIR/${RUNNER_FILE}" "$CASE_DIR/hidden/${name}.json" ${shellWord(inner)}`,
+      format: 'tap',
+      shows: isShown ? { test: oneLine(names.join()).slice(0, MAX_NAME) } : undefined,
+    };
+  });
+  const proof = fix ? provenBy(fix) : undefined;
+  const differences = thatApply(
+    ...environment.differences,
+    'Only the listed tests count. As in SWE-bench, their results are read from what the runner prints, and one that does not run has failed. No test can be planted among them to catch forged results.',
+    'Every check is hidden, the reproducer too, and `hints_text` is left out. Tests have no network, and the tree has no .git.',
+    passing.length === 0 &&
+      'PASS_TO_PASS is empty, so nothing shows that behavior is kept. Add a `test` to the case.',
+    !fix && 'There is no `patch`, so the case has no `reference`, and cannot be validated.',
+  );
+  return {
+    differences,
+    fields: {
+      version: 1,
+      id: instance.instance_id,
+      title: oneLine(statement?.trim().split('\n')[0] ?? '').slice(0, LONGEST_TITLE) || undefined,
+      language: project?.language,
+      report: statement && REPORT_FILE,
+      source,
+      env: environment.env,
+      setup: environment.setup,
+      build: project?.build,
+      protect: protecting(tests, fixed),
+      checks,
+      ...proof?.fields,
+      limits: { timeout: '30m' },
+    },
+    comments: {
+      checks: `Imported from ${NAME}. ${differences.join(' ')}`,
+      'checks.0': 'The first test of FAIL_TO_PASS.',
+    },
+    files: new Map<string, DraftFile>([
+      [TEST_PATCH_FILE, { content: testPatch }],
+      [RUNNER_FILE, { content: await readFile(new URL('listed_tests.py', import.meta.url)) }],
+      ...lists.map(
+        ({ name, names }) =>
+          [`hidden/${name}.json`, { content: `${JSON.stringify(names, null, 2)}\n` }] as const,
+      ),
+      ...(statement ? [[REPORT_FILE, { content: statement }] as const] : []),
+      ...environment.files,
+      ...(proof?.files ?? []),
+    ]),
+  };
+}
+
+export const sweBench: FileFormat = {
+  name: NAME,
+  flags: ['repository', 'setup', 'test'],
+  // A prediction has an `instance_id` too.
+  recognizes: (data) => ['base_commit', 'test_patch', 'FAIL_TO_PASS'].some((key) => key in Object(data)),
+  async read(data, place, options) {
+    const instance = parseAs(instanceSchema, data, place, 'a valid instance');
+    return { id: instance.instance_id, draft: (folder) => draft(instance, options, folder) };
+  },
+};
