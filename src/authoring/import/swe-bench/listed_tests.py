@@ -26,10 +26,14 @@ RESULTS = [
     )
 ]
 UNITTEST_START = re.compile(r"(\w+) \(([\w.]+)\)")
-UNITTEST_END = re.compile(r"(?:^| \.\.\. )(ok|FAIL|ERROR|skipped|expected failure|unexpected success)(?: ['\"].*)?$")
+UNITTEST_END = re.compile(
+    r"(?:^| \.\.\. )(ok|FAIL|ERROR|skipped|expected failure|unexpected success)(?: ['\"].*)?$"
+)
 UNITTEST_FAILURE = re.compile(r"(?:FAIL|ERROR): (\w+) \(([\w.]+)\)")
 # Tests that use a name which only the fix has do not load, and have failed.
-NOT_LOADED = re.compile(r"ImportError while loading|^ImportError: cannot import|\[build failed\]|^error: could not compile")
+NOT_LOADED = re.compile(
+    r"ImportError while loading|^ImportError: cannot import|\[build failed\]|^error: could not compile"
+)
 
 
 def status_of(word):
@@ -107,7 +111,9 @@ def main(list_file, command):
     for number, name in enumerate(listed, 1):
         status = statuses.get(name, FAILED)
         title = re.sub(r"[\\#]", r"\\\g<0>", " ".join(name.split()))
-        print("%sok %d - %s%s" % ("not " * (status == FAILED), number, title, " # SKIP" * (status == SKIPPED)))
+        print(
+            "%sok %d - %s%s" % ("not " * (status == FAILED), number, title, " # SKIP" * (status == SKIPPED))
+        )
         if name not in statuses:
             print("# It did not run.")
     return int(any(statuses.get(name, FAILED) == FAILED for name in listed))
