@@ -5,12 +5,15 @@ const SOURCE = 'src/main/java/Frame.java';
 const plugin = (name: string, version: string) =>
   `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
 
+// Each of the many short runs is mostly the JVM's start. So `setup` saves the classes that it loaded.
+const QUICK_START = '-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -DforkCount=0';
+const CLASSES = '/sandbox/home/maven.jsa';
+
 const project = () =>
   makeCase(
     {
-      // Each of the many short runs is mostly the JVM's start.
-      env: { MAVEN_OPTS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -DforkCount=0' },
-      setup: 'mvn -B -q compiler:compile compiler:testCompile surefire:test',
+      env: { MAVEN_OPTS: `${QUICK_START} -XX:SharedArchiveFile=${CLASSES}` },
+      setup: `MAVEN_OPTS='${QUICK_START} -XX:ArchiveClassesAtExit=${CLASSES}' mvn -B -q compiler:compile compiler:testCompile surefire:test`,
       build: 'mvn -B -q compiler:compile compiler:testCompile',
       test: { run: 'mvn -B surefire:test', format: 'junit', report: 'target/surefire-reports/TEST-*.xml' },
       checks: [
