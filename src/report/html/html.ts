@@ -27,6 +27,8 @@ const ENTITIES: Record<string, string> = {
 const SPECIAL = /[&<>"'\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 // Most text is ASCII, and is searched far faster without Unicode's tables.
 const NOT_PLAIN = /[^ !#-%(-;=?-~]/;
+const NOT_ASCII_TEXT = /[^\t\n -~]/;
+const MARKUP = /[&<>"']/g;
 
 const spell = (character: string): string =>
   ENTITIES[character] ?? `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`;
@@ -61,7 +63,8 @@ const keepLayout = (character: string): string =>
   character === '\n' || character === '\t' ? character : spell(character);
 
 /** Text for a `pre`, which keeps its line ends and tabs. */
-export const lines = (text: string): Html => new Html(text.replace(SPECIAL, keepLayout));
+export const lines = (text: string): Html =>
+  new Html(NOT_ASCII_TEXT.test(text) ? text.replace(SPECIAL, keepLayout) : text.replace(MARKUP, spell));
 
 /** A style sheet of our own, in its element. It takes no untrusted text. */
 export const styleElement = (css: string): Html => new Html(`<style>${css}</style>`);

@@ -70,8 +70,21 @@ export function publish(results: Results): Published {
   const { tags } = suiteOf(results);
   const attempts = results.attempts.map((row): Attempt => {
     const isOpen = !heldOut.has(row.case);
+    // Field by field: a row may hold anything else, and rows of one shape are read several times faster.
     return {
-      ...row,
+      version: row.version,
+      case: row.case,
+      agent: row.agent,
+      condition: row.condition,
+      repeat: row.repeat,
+      status: row.status,
+      outcome: row.outcome,
+      gates: row.gates,
+      grade: row.grade,
+      answers: row.answers,
+      gradedWith: row.gradedWith,
+      tries: row.tries,
+      usage: row.usage,
       heldOut: !isOpen,
       language: tags.language.get(row.case),
       weakness: tags.weakness.get(row.case),

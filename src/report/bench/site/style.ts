@@ -38,7 +38,7 @@ svg{display:block;width:100%;overflow:visible}
 .plot circle{fill:var(--accent);stroke:var(--ground);stroke-width:2}
 .bar{height:5px;margin:.3rem 0;background:var(--rule);fill:var(--accent)}
 .figures td{white-space:nowrap}
-.figures thead th{min-width:7.5rem}
+.figures thead th{min-width:7.5rem;color:var(--ink);font-weight:600;vertical-align:top}
 .figures thead th:first-child{width:16%}
 .funnel thead th{width:16.8%}
 .scroll bdi{display:inline-block;width:max-content;max-width:min(16rem,34vw);overflow-wrap:anywhere}
@@ -78,6 +78,8 @@ article p{max-width:none}
 .gates .tag{white-space:nowrap}
 .cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,26rem),1fr));gap:1rem;margin:1rem 0}
 .cards article{margin:0}
+.cards .facts{grid-template-columns:max-content minmax(0,1fr);column-gap:1rem}
+article .items li+li:has(.facts){margin-top:1.1rem}
 .long{max-height:16rem;overflow:auto}
 @media (max-width:40rem){
 header>div,main,footer{padding:0 1rem}
