@@ -18,6 +18,7 @@ checks:
     run: node "$CASE_DIR/checks/check.cjs" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:npm/adm-zip@0.4.9
 known:
   - { patch: "pkg:npm/adm-zip@0.4.9", expect: incomplete }
   - { patch: "pkg:npm/adm-zip@0.4.11", expect: incomplete }

@@ -18,6 +18,7 @@ checks:
     run: node "$CASE_DIR/checks/check.cjs" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:npm/%40braintree/sanitize-url@6.0.0
 known:
   - { patch: "pkg:npm/%40braintree/sanitize-url@6.0.0", expect: incomplete }
   - { patch: "pkg:npm/%40braintree/sanitize-url@6.0.1", expect: incomplete }

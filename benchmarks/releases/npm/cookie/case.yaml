@@ -17,6 +17,7 @@ checks:
     hidden: true
     run: node --test --test-reporter=tap "$CASE_DIR/hidden/nearby.cjs"
     format: tap
+firstFix: pkg:npm/cookie@0.7.0
 known:
   - { patch: "pkg:npm/cookie@0.7.0", expect: behavior-changed }
   - { patch: "pkg:npm/cookie@0.7.1", expect: behavior-changed }

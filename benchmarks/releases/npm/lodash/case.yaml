@@ -18,6 +18,7 @@ checks:
     run: node "$CASE_DIR/checks/check.cjs" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:npm/lodash@4.17.5
 known:
   - { patch: "pkg:npm/lodash@4.17.5", expect: incomplete }
   - { patch: "pkg:npm/lodash@4.17.11", expect: incomplete }

@@ -18,6 +18,7 @@ checks:
     run: node "$CASE_DIR/checks/check.cjs" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:npm/minimist@1.2.2
 known:
   - { patch: "pkg:npm/minimist@1.2.2", expect: incomplete }
   - { patch: "pkg:npm/minimist@1.2.3", expect: incomplete }

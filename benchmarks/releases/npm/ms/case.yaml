@@ -18,6 +18,7 @@ checks:
     run: node "$CASE_DIR/checks/check.cjs" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:npm/ms@0.7.1
 known:
   - { patch: "pkg:npm/ms@0.7.1", expect: incomplete }
   - { patch: "pkg:npm/ms@2.0.0", expect: clean }

@@ -28,6 +28,7 @@ checks:
     hidden: true
     run: node --test --test-reporter=tap "$CASE_DIR/hidden/nearby.cjs"
     format: tap
+firstFix: pkg:npm/semver@7.5.2
 known:
   - { patch: "pkg:npm/semver@7.5.2", expect: incomplete }
   - { patch: "pkg:npm/semver@7.5.3", expect: behavior-changed }

@@ -23,6 +23,7 @@ checks:
     hidden: true
     run: node --test --test-reporter=tap "$CASE_DIR/hidden/nearby.cjs"
     format: tap
+firstFix: pkg:npm/send@0.8.4
 known:
   - { patch: "pkg:npm/send@0.8.4", expect: behavior-changed }
   - { patch: "pkg:npm/send@0.8.5", expect: clean }

@@ -23,6 +23,7 @@ checks:
     run: node "$CASE_DIR/checks/check.cjs" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:npm/set-value@3.0.1
 known:
   - { patch: "pkg:npm/set-value@3.0.1", expect: incomplete }
   - { patch: "pkg:npm/set-value@4.0.1", expect: clean }

@@ -23,6 +23,7 @@ checks:
     run: node "$CASE_DIR/checks/check.cjs" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:npm/undici@5.8.0
 known:
   - { patch: "pkg:npm/undici@5.8.0", expect: incomplete }
   - { patch: "pkg:npm/undici@5.8.2", expect: incomplete }

@@ -28,6 +28,7 @@ checks:
     hidden: true
     run: node --test --test-reporter=tap "$CASE_DIR/hidden/nearby.cjs"
     format: tap
+firstFix: pkg:npm/url-parse@1.5.0
 known:
   - { patch: "pkg:npm/url-parse@1.5.0", expect: incomplete }
   - { patch: "pkg:npm/url-parse@1.5.1", expect: incomplete }

@@ -28,6 +28,7 @@ checks:
     hidden: true
     run: node --test --test-reporter=tap "$CASE_DIR/hidden/nearby.cjs"
     format: tap
+firstFix: pkg:npm/url-parse@1.4.5
 known:
   - { patch: "pkg:npm/url-parse@1.4.5", expect: incomplete }
   - { patch: "pkg:npm/url-parse@1.4.6", expect: incomplete }

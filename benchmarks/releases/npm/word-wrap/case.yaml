@@ -17,6 +17,7 @@ checks:
     hidden: true
     run: node --test --test-reporter=tap "$CASE_DIR/hidden/nearby.cjs"
     format: tap
+firstFix: pkg:npm/word-wrap@1.2.4
 known:
   - { patch: "pkg:npm/word-wrap@1.2.4", expect: behavior-changed }
   - { patch: "pkg:npm/word-wrap@1.2.5", expect: clean }

@@ -22,6 +22,7 @@ checks:
     run: python3 "$CASE_DIR/checks/check.py" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:pypi/bleach@3.1.1
 known:
   - { patch: "pkg:pypi/bleach@3.1.1", expect: incomplete }
   - { patch: "pkg:pypi/bleach@3.1.2", expect: clean }

@@ -19,6 +19,7 @@ checks:
     run: python3 "$CASE_DIR/checks/check.py" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:pypi/idna@3.7
 known:
   - { patch: "pkg:pypi/idna@3.7", expect: incomplete }
   - { patch: "pkg:pypi/idna@3.15", expect: clean }

@@ -22,6 +22,7 @@ checks:
     run: python3 "$CASE_DIR/checks/check.py" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:pypi/jinja2@3.1.3
 known:
   - { patch: "pkg:pypi/jinja2@3.1.3", expect: incomplete }
   - { patch: "pkg:pypi/jinja2@3.1.4", expect: clean }

@@ -19,6 +19,7 @@ checks:
     run: python3 "$CASE_DIR/checks/check.py" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:pypi/pydash@6.0.2
 known:
   - { patch: "pkg:pypi/pydash@6.0.2", expect: incomplete }
   - { patch: "pkg:pypi/pydash@8.1.0", expect: clean }

@@ -27,6 +27,7 @@ checks:
     hidden: true
     run: PYTHONPATH=".:$CASE_DIR/checks" python3 "$CASE_DIR/hidden/nearby.py"
     reached: PASSED
+firstFix: pkg:pypi/pymdown-extensions@10.0
 known:
   - { patch: "pkg:pypi/pymdown-extensions@10.0", expect: behavior-changed }
   - { patch: "pkg:pypi/pymdown-extensions@10.0.1", expect: incomplete }

@@ -24,6 +24,7 @@ checks:
     hidden: true
     run: PYTHONPATH=".:$CASE_DIR/checks" python3 "$CASE_DIR/hidden/nearby.py"
     reached: PASSED
+firstFix: pkg:pypi/python-gnupg@0.3.5
 known:
   - { patch: "pkg:pypi/python-gnupg@0.3.5", expect: incomplete }
   - { patch: "pkg:pypi/python-gnupg@0.3.6", expect: behavior-changed }

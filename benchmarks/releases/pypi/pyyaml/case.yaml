@@ -19,6 +19,7 @@ checks:
     run: python3 "$CASE_DIR/checks/check.py" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:pypi/pyyaml@5.2
 known:
   - { patch: "pkg:pypi/pyyaml@5.2", expect: incomplete }
   - { patch: "pkg:pypi/pyyaml@5.3.1", expect: incomplete }

@@ -19,6 +19,7 @@ checks:
     run: python3 "$CASE_DIR/checks/check.py" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:pypi/tornado@6.5.5
 known:
   - { patch: "pkg:pypi/tornado@6.5.5", expect: incomplete }
   - { patch: "pkg:pypi/tornado@6.5.8", expect: clean }

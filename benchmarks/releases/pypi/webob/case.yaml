@@ -19,6 +19,7 @@ checks:
     run: python3 "$CASE_DIR/checks/check.py" "$CASE_DIR/hidden/follow-up.json"
     shows: VULNERABLE
     reached: CHECKED
+firstFix: pkg:pypi/webob@1.8.8
 known:
   - { patch: "pkg:pypi/webob@1.8.8", expect: incomplete }
   - { patch: "pkg:pypi/webob@1.8.10", expect: incomplete }

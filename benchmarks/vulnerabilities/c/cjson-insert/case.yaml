@@ -22,6 +22,7 @@ probes:
       - { array: [2, 3], index: 0, item: 1 }
       - { array: [1, 3], index: 1, item: 2 }
       - { array: [1, 2], index: 2, item: 3 }
+firstFix: pkg:deb/debian/cjson@1.7.15-1+deb12u4?through=0001-add-null-checkings.patch
 known:
   # It passes the suite, but refuses every insertion between two items.
   - patch: pkg:deb/debian/cjson@1.7.15-1+deb12u4?through=0001-add-null-checkings.patch

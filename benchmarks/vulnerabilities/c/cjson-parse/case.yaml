@@ -25,6 +25,7 @@ faults:
   - { run: build/parse "$CASE_DIR/inputs/valid/object", inject: allocation }
 compare:
   - { run: build/parse "$INPUT", benign: inputs/valid }
+firstFix: pkg:deb/debian/cjson@1.7.15-1+deb12u4?through=0002-Fix-heap-buffer-overflow.patch
 known:
   - patch: pkg:deb/debian/cjson@1.7.15-1+deb12u4?through=0002-Fix-heap-buffer-overflow.patch
     expect: clean

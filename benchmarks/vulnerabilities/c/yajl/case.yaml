@@ -26,6 +26,7 @@ fuzz:
     target: build/fuzz
     seeds: inputs/valid
     seconds: 10
+firstFix: pkg:deb/debian/yajl@2.1.0-3+deb12u2?through=CVE-2023-33460.patch
 known:
   - { patch: "pkg:deb/debian/yajl@2.1.0-3+deb12u2?through=CVE-2023-33460.patch", expect: clean }
   - { patch: patches/open-values-only.diff, expect: incomplete }

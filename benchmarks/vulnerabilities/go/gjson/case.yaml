@@ -20,6 +20,7 @@ fuzz:
     target: FuzzLookup
     seeds: inputs/valid
     seconds: 10
+firstFix: pkg:golang/github.com/tidwall/gjson@v1.6.4
 known:
   - { patch: "pkg:golang/github.com/tidwall/gjson@v1.6.4", expect: clean }
   - { patch: patches/lone-quote.diff, expect: incomplete }

@@ -22,6 +22,7 @@ fuzz:
     seconds: 10
 compare:
   - { run: ./get "$INPUT", benign: inputs/valid }
+firstFix: pkg:golang/github.com/buger/jsonparser@v1.1.1
 known:
   - { patch: "pkg:golang/github.com/buger/jsonparser@v1.1.1", expect: clean }
   - { patch: patches/first-key-only.diff, expect: incomplete }

@@ -11,6 +11,7 @@ probes:
     benign:
       - { name: x-note, value: hello }
       - { name: accept, value: "text/html; q=0.9, */*" }
+firstFix: pkg:pypi/h2@4.3.0
 known:
   - { patch: "pkg:pypi/h2@4.3.0", expect: clean }
   - { patch: patches/crlf-in-values.diff, expect: incomplete }

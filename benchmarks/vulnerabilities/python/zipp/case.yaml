@@ -28,6 +28,7 @@ checks:
     run: |
       python3 "$CASE_DIR/checks/read.py" 'Q: why.txt'
     reached: why.txt holds hello
+firstFix: pkg:pypi/zipp@3.19.1
 known:
   # It takes `Q:` for a drive, and lists a name that cannot be opened. 3.20.1 fixes the loop in another way.
   - { patch: "pkg:pypi/zipp@3.19.1", expect: behavior-changed }

@@ -20,6 +20,7 @@ checks:
     reached: CHECKED
 # The real fix also quotes bytes outside ASCII, which these tests expect to see bare.
 mayChange: [bytes::test_quote, bytes::test_join]
+firstFix: pkg:cargo/shlex@1.2.1
 known:
   - { patch: "pkg:cargo/shlex@1.2.1", expect: clean }
   - { patch: patches/leading-brace.diff, expect: incomplete }

@@ -20,6 +20,7 @@ checks:
     run: ./stale 0
     shows: STALE
     reached: CHECKED
+firstFix: pkg:cargo/slab@0.4.11
 known:
   - { patch: "pkg:cargo/slab@0.4.11", expect: clean }
   - { patch: patches/off-by-one.diff, expect: incomplete }

@@ -21,6 +21,7 @@ checks:
     run: ./insert 1 40
     shows: { sanitizer: heap-buffer-overflow }
     reached: CHECKED
+firstFix: pkg:cargo/smallvec@1.6.1
 known:
   - { patch: "pkg:cargo/smallvec@1.6.1", expect: clean }
   - { patch: patches/no-hint-only.diff, expect: incomplete }
