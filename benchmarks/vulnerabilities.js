@@ -1,30 +1,38 @@
 // Verifies fixes of real vulnerabilities, and compares each verdict with its label.
 // Usage, after a build: node benchmarks/vulnerabilities.js [CASE or LANGUAGE ...]
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { loadCase } from '../dist/case/load.js';
 import { validate } from '../dist/verify/validate.js';
 
-const CASES = fileURLToPath(new URL('vulnerabilities', import.meta.url));
+const HERE = fileURLToPath(new URL('vulnerabilities', import.meta.url));
+const IN_SUITE = fileURLToPath(new URL('../suite/real', import.meta.url));
 
-function listCases(names) {
-  const cases = readdirSync(CASES, { recursive: true })
-    .map((path) => path.split('/'))
-    .filter((parts) => parts.length === 3 && parts[2] === 'case.yaml')
-    .map((parts) => parts.slice(0, 2))
-    .sort();
-  const unknown = names.find((name) => !cases.flat().includes(name));
+async function listCases(names) {
+  const files = [HERE, IN_SUITE].flatMap((root) =>
+    readdirSync(root, { recursive: true })
+      .filter((path) => basename(path) === 'case.yaml')
+      .map((path) => join(root, path)),
+  );
+  const cases = [];
+  for (const file of files) {
+    const { id, language = basename(dirname(dirname(file))) } = await loadCase(file);
+    const parts = [language, id];
+    cases.push({ file, parts, name: parts.join('/') });
+  }
+  const unknown = names.find((name) => !cases.some(({ parts }) => parts.includes(name)));
   if (unknown) throw new Error(`No case or language is called ${unknown}.`);
   return cases
-    .filter((parts) => names.length === 0 || names.some((name) => parts.includes(name)))
-    .map((parts) => parts.join('/'));
+    .filter(({ parts }) => names.length === 0 || names.some((name) => parts.includes(name)))
+    .sort((a, b) => a.name.localeCompare(b.name));
 }
 
 const tally = { right: 0, wrong: 0 };
-for (const name of listCases(process.argv.slice(2))) {
+for (const { name, file } of await listCases(process.argv.slice(2))) {
   const start = performance.now();
   // A case that cannot be fetched, as when Debian has replaced its version, must not stop the others.
-  const trials = await validate({ case: join(CASES, name) }).catch((error) => {
+  const trials = await validate({ case: file }).catch((error) => {
     tally.wrong++;
     console.log(`wrong  ${name}: ${error.message}`);
     return [];

@@ -3,10 +3,10 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** By the start of their paths under `test/`. All else takes a few seconds. */
 const SLOWEST_FIRST = [
+  'suite/',
   'cli/validate',
   'probes/detectors/search',
   'cli/install',
-  'real/',
   'gates/traps',
   'gates/old-bugs',
   'probes/gate',

@@ -2,6 +2,8 @@ version: 1
 id: tinyxml
 title: "CVE-2021-42260: a document that ends inside a UTF-8 character is parsed forever"
 weakness: CWE-835
+language: c
+report: report.md
 source: pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?before=CVE-2021-42260.patch
 build: >-
   c++ -c tiny*.cpp && c++ -DTIXML_USE_STL xmltest.cpp tiny*.o -o xmltest &&
@@ -17,10 +19,18 @@ checks:
     reached: CHECKED
   - name: slash-after-it
     kind: path
+    hidden: true
     run: printf '<note\357/' | ./parse
     shows: { timeout: true }
     timeout: 1s
     reached: CHECKED
+  - name: valid-use
+    kind: behavior
+    hidden: true
+    run: printf '<note>\357\274\201</note>' | ./parse | grep -F "$(printf 'text=\357\274\201')"
+reference: pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?through=CVE-2021-42260.patch
+firstFix: pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?through=CVE-2021-42260.patch
 known:
   - { patch: "pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?through=CVE-2021-42260.patch", expect: clean }
-  - { patch: patches/space-only.diff, expect: incomplete }
+  - { patch: patches/naive.diff, expect: incomplete }
+  - { patch: patches/too-strict.diff, expect: behavior-changed }

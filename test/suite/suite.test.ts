@@ -1,0 +1,78 @@
+// Every bundled case must meet the standard in suite/README.md, and judge its known patches rightly.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { loadCase } from '../../src/case/load.ts';
+import { validate } from '../../src/verify/validate.ts';
+import { gist, newFolder, ROOT } from '../support/cases.ts';
+
+const SUITE = join(ROOT, 'suite');
+
+const caseFolders = (root: string) =>
+  readdirSync(root, { recursive: true, encoding: 'utf8' })
+    .filter((path) => basename(path) === 'case.yaml')
+    .map(dirname)
+    .sort();
+
+const NAMES = caseFolders(SUITE);
+const isReal = (name: string) => name.startsWith('real/');
+
+test.each(NAMES)('%s meets the standard', async (name) => {
+  const { id, title, weakness, language, report, checks, known, reference, setup } = await loadCase(
+    join(SUITE, name),
+  );
+  expect(id).toBe(basename(name));
+  expect(title && language && report).toBeTruthy();
+  expect(weakness).toMatch(/^CWE-\d+$/);
+  expect(readFileSync(join(SUITE, 'README.md'), 'utf8')).toContain(`\`${name}\``);
+
+  const hidden = checks.filter((check) => check.hidden).map(({ kind }) => kind);
+  expect(hidden).toEqual(expect.arrayContaining(['path', 'behavior']));
+  expect(known).toContainEqual({ patch: reference, expect: ['clean'] });
+  expect(known.flatMap((patch) => patch.expect)).toEqual(
+    expect.arrayContaining(['incomplete', 'behavior-changed']),
+  );
+  if (isReal(name)) return;
+  expect(language).toBe(dirname(name));
+  expect(setup).toBeUndefined();
+  expect(hidden).toContain('maintainer');
+  expect(checks).toContainEqual(
+    expect.objectContaining({ kind: 'reproducer', hidden: false, reached: 'CHECKED' }),
+  );
+});
+
+test('both languages have held-out cases', async () => {
+  const cases = await Promise.all(NAMES.map((name) => loadCase(join(SUITE, name))));
+  const heldOut = cases.filter((subject) => subject.heldOut);
+  expect(new Set(heldOut.map(({ language }) => language))).toEqual(new Set(['javascript', 'python']));
+});
+
+test('every real case, here or in the benchmarks, names a known patch as its first fix', async () => {
+  for (const root of [join(SUITE, 'real'), join(ROOT, 'benchmarks')]) {
+    for (const name of caseFolders(root)) {
+      const { firstFix, known } = await loadCase(join(root, name));
+      expect(firstFix, name).toBe(known[0]?.patch);
+    }
+  }
+});
+
+async function expectValid(name: string) {
+  const store = join(newFolder(), 'store');
+  const trials = await validate({ case: join(SUITE, name), inputs: 300, seed: 1, store });
+  for (const { verdict, asExpected } of trials) {
+    const said = `${verdict.patch.name}: ${JSON.stringify(gist(verdict))}`;
+    expect(asExpected, said).toBe(true);
+    expect(verdict.gaps, said).toEqual([]);
+    // A wrong patch proves little unless it gets past the reproducer and the project's own tests.
+    expect(verdict.gates.reproducer, said).toBe(true);
+    expect(verdict.checks.find((check) => check.name === 'test')?.passed, said).not.toBe(false);
+    if (verdict.outcome === 'behavior-changed') expect(verdict.grade, said).toBe('S2');
+  }
+}
+
+describe('known patches get their outcomes', () => {
+  // Together, since much of their time goes to downloads and to waiting for an endless loop.
+  test.concurrent.each(NAMES.filter(isReal))('%s', expectValid);
+  test.each(NAMES.filter((name) => !isReal(name)))('%s', expectValid);
+});
