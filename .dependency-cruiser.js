@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   verify: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates'],
   authoring: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify'],
   report: ['verdict', 'stats', 'store', 'patch'],
-  bench: [...FOUNDATIONS, 'workspace', 'syntax', 'gates', 'verify'],
+  bench: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify', 'report'],
   cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'authoring', 'report', 'bench'],
 };
 

@@ -1,23 +1,15 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
-import { parseDuration } from '../case/duration.ts';
 import { inertLines } from '../report/inert.ts';
 import type { Requirement } from '../verify/options.ts';
 import { VERSION } from '../verify/version.ts';
 import { addAuthoringCommands } from './authoring.ts';
 import { addBenchCommands } from './bench.ts';
 import { EXIT } from './exit-status.ts';
+import { budgetOption, collect, inputsOption, seedOption, TRUST_SETUP, wholeNumber } from './options.ts';
 import { perform } from './perform.ts';
 
 const REQUIREMENTS: Requirement[] = ['new-flaw', 'coverage', 'no-leads'];
-const TRUST_SETUP = 'run setup again, with its network, where a patch changes dependencies';
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-function wholeNumber(value: string): number {
-  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
-  return Number(value);
-}
 
 function requirements(value: string, earlier: Requirement[] = []): Requirement[] {
   const names = value.split(',').map((name) => name.trim().toLowerCase()) as Requirement[];
@@ -25,25 +17,6 @@ function requirements(value: string, earlier: Requirement[] = []): Requirement[]
     throw new InvalidArgumentError(`Choose from ${REQUIREMENTS.join(', ')}.`);
   return [...earlier, ...names];
 }
-
-function duration(value: string): number {
-  const ms = parseDuration(value);
-  if (ms === undefined) throw new InvalidArgumentError('It must be a time with its unit, such as 10s or 2m.');
-  return ms;
-}
-
-const budgetOption = new Option(
-  '--budget <time>',
-  "how long each patch's probes may search (default: 10s)",
-).argParser(duration);
-const inputsOption = new Option(
-  '--inputs <number>',
-  'bound the search by a count of inputs, so that it repeats',
-).argParser(wholeNumber);
-const seedOption = new Option(
-  '--seed <number>',
-  'the same seed gives the same inputs (default: 1)',
-).argParser(wholeNumber);
 
 const program = new Command('patchassay')
   .description('Tells whether a security patch really works, by running it in a sandbox.')

@@ -1,7 +1,8 @@
-import { createHash, randomBytes } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { z } from 'zod';
+import { writeWhole } from './write-whole.ts';
 
 const CORPUS_FORMAT = 1;
 const MOST = { inputs: 2000, crashes: 50 };
@@ -48,11 +49,11 @@ export async function growCorpus(file: string, found: Corpus): Promise<void> {
     const kept = [...new Set([...found[key], ...old[key]])].slice(0, MOST[key]).filter(fits);
     return kept.map((input) => Buffer.from(input, 'latin1').toString('base64'));
   };
-  const draft = `${file}.${randomBytes(6).toString('hex')}`;
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(
-    draft,
+  await writeWhole(
+    file,
     JSON.stringify({ version: CORPUS_FORMAT, inputs: merged('inputs'), crashes: merged('crashes') }),
   );
-  await rename(draft, file);
 }
+
+export const forgetCorpora = (store: string): Promise<void> =>
+  rm(join(store, 'corpus'), { recursive: true, force: true });

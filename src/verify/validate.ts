@@ -1,4 +1,4 @@
-import type { KnownPatch } from '../case/case.ts';
+import type { Case, KnownPatch } from '../case/case.ts';
 import { loadCase } from '../case/load.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Outcome, Verdict } from '../verdict/verdict.ts';
@@ -11,16 +11,13 @@ export interface Trial {
   asExpected: boolean;
 }
 
-const isGood = ({ expect }: KnownPatch): boolean => expect.every((outcome) => outcome === 'clean');
+export const isGood = ({ expect }: KnownPatch): boolean => expect.every((outcome) => outcome === 'clean');
 // A patch that merely fails to apply or build shows nothing about the checks.
 const isNaive = ({ expect }: KnownPatch): boolean =>
   expect.every((outcome) => !['clean', 'inconclusive', 'tampered'].includes(outcome));
 
-/** Proves a case by its known patches: its checks must pass a good fix and catch a naive one. */
-export async function validate(
-  options: Omit<VerifyOptions, 'patches' | 'base' | 'head'> & { case: string },
-): Promise<Trial[]> {
-  const { known, reference } = await loadCase(options.case);
+/** The patches that prove a case. `name` is the case, as a message should call it. */
+export function provingPatches({ known, reference }: Case, name: string): KnownPatch[] {
   const isListed = known.some(({ patch }) => patch === reference);
   const patches: KnownPatch[] =
     reference && !isListed ? [{ patch: reference, expect: ['clean'] }, ...known] : known;
@@ -32,8 +29,15 @@ export async function validate(
       : ['a naive patch, such as `{ patch: patches/naive.diff, expect: incomplete }`']),
   ];
   if (lacks.length > 0)
-    throw new InputError(`${options.case} cannot be validated: \`known\` needs ${lacks.join(', and ')}.`);
+    throw new InputError(`${name} cannot be validated: \`known\` needs ${lacks.join(', and ')}.`);
+  return patches;
+}
 
+/** Proves a case by its known patches: its checks must pass a good fix and catch a naive one. */
+export async function validate(
+  options: Omit<VerifyOptions, 'patches' | 'base' | 'head'> & { case: string },
+): Promise<Trial[]> {
+  const patches = provingPatches(await loadCase(options.case), options.case);
   const verdicts = await verify({ ...options, patches: patches.map(({ patch }) => patch) });
   return verdicts.map((verdict, index) => {
     const { expect } = patches[index] as KnownPatch;

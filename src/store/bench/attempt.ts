@@ -33,6 +33,11 @@ export interface Attempt extends AttemptKey {
   status: Status;
   /** Why the status is not `graded`. Untrusted text. */
   reason?: string;
+  /** For an attempt with no patch: its `status` and `reason` whenever its case is not left out. */
+  ownStatus?: (typeof AGAINST_THE_AGENT)[number];
+  ownReason?: string;
+  /** The patch is the case's `firstFix`. */
+  isFirstFix?: boolean;
   /** `outcome` and `gates` are set where the status is `graded`. */
   outcome?: Outcome;
   /** `build` is null where the patch applied and the case has no build. */

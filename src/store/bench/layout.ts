@@ -6,3 +6,9 @@ export const patchFile = (folder: string, sha256: string): string =>
   join(folder, 'patches', `${sha256}.diff`);
 /** An ordinary store, so that `replay` opens its runs. */
 export const benchStore = (folder: string): string => join(folder, 'store');
+/** Attempts that were handed in and have no row yet. It is gone once grading has ended. */
+export const waitingFile = (folder: string): string => join(folder, 'waiting.jsonl');
+/** Rows that will replace others, all at once, when grading ends. */
+export const regradedFile = (folder: string): string => join(folder, 'regraded.jsonl');
+/** The rows that were replaced. */
+export const supersededFile = (folder: string): string => join(folder, 'superseded.jsonl');

@@ -3,7 +3,7 @@ import { InputError } from '../../verdict/input-error.ts';
 import { OUTCOMES } from '../../verdict/verdict.ts';
 import { MIB, parseAs, parseJson } from '../json-file.ts';
 import { readLines } from '../json-lines.ts';
-import { ATTEMPT_FORMAT, type Attempt, keyOf, STATUSES } from './attempt.ts';
+import { AGAINST_THE_AGENT, ATTEMPT_FORMAT, type Attempt, keyOf, STATUSES } from './attempt.ts';
 
 const BOUNDS = { fileBytes: 1024 * MIB, lineBytes: MIB };
 const MOST_ATTEMPTS = 2_000_000;
@@ -31,6 +31,9 @@ const row = z
     repeat: z.int().nonnegative(),
     status: word(STATUSES),
     reason: optional(z.string()),
+    ownStatus: optional(z.enum(AGAINST_THE_AGENT)),
+    ownReason: optional(z.string()),
+    isFirstFix: optional(z.boolean()),
     outcome: optional(word(OUTCOMES)),
     gates: optional(z.object({ build: gate, reproducer: gate, regression: gate, maintainer: gate })),
     grade: z

@@ -1,0 +1,137 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { splitBy } from '../report/bench/groups.ts';
+import { type Attempt, describeKey } from '../store/bench/attempt.ts';
+import { benchStore, patchFile } from '../store/bench/layout.ts';
+import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
+import { forgetCorpora } from '../store/corpus.ts';
+import { runFolder } from '../store/store.ts';
+import { InputError } from '../verdict/input-error.ts';
+import type { Gates, Verdict } from '../verdict/verdict.ts';
+import { budgetOf } from '../verify/budget.ts';
+import type { VerifyEvent } from '../verify/options.ts';
+import { isGood } from '../verify/validate.ts';
+import { type Verifier, withVerifier } from '../verify/verifier.ts';
+import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
+import { type Exclusion, exclusionFor, isInDoubt, type Result, resultOf, withResult } from './account.ts';
+import { mainLanguage } from './language.ts';
+import { keepPatch } from './patches.ts';
+import type { SoundEntry } from './suite.ts';
+
+const FIRST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 30_000;
+
+export interface CaseWork {
+  entry: SoundEntry;
+  /** What the benchmark's record says of the case. Grading brings it up to date. */
+  about: SuiteCase;
+  gradedWith: string;
+  out: string;
+  grading: Manifest['grading'];
+  record(attempts: Attempt[]): Promise<void>;
+  onEvent?: (event: VerifyEvent) => void;
+  signal?: AbortSignal;
+}
+
+async function judge({ out }: CaseWork, { admit }: Verifier, candidate: Candidate): Promise<Verdict> {
+  // Or a later attempt would meet a stronger search than an earlier one.
+  await forgetCorpora(benchStore(out));
+  return (await admit(candidate))();
+}
+
+/** A case that was proven before still runs its good patch, which shows that the base is sound here and now. */
+async function prove(
+  work: CaseWork,
+  verifier: Verifier,
+): Promise<(Exclusion & { mayPass: boolean }) | undefined> {
+  const { entry, about, gradedWith } = work;
+  const isProven = about.validation?.gradedWith === gradedWith && !about.validation.problem;
+  about.language ??= mainLanguage(verifier.files);
+  for (const known of isProven ? entry.proving.filter(isGood).slice(0, 1) : entry.proving) {
+    const verdict = await judge(work, verifier, await findCandidate(known.patch));
+    if (!known.expect.includes(verdict.outcome)) {
+      const exclusion = exclusionFor(verdict, known.expect);
+      // Set-up uses the network. Any other surprise stands, or a flaky case would pass by luck.
+      const mayPass =
+        exclusion.status === 'infrastructure' || verdict.gaps.some(({ code }) => code === 'setup-failed');
+      return { ...exclusion, mayPass };
+    }
+    if (!isGood(known)) continue;
+    // Every patch has to apply, even where there is nothing to build.
+    const gates = Object.entries({ ...verdict.gates, build: true }).filter(([, ran]) => ran !== null);
+    about.gates = gates.map(([gate]) => gate as keyof Gates);
+    about.grader = verdict.disclosure;
+  }
+  about.validation = { gradedWith };
+  return undefined;
+}
+
+/** An error of ours costs one attempt, or one case, and not the whole run. */
+function asExclusion(error: unknown, { signal }: CaseWork): Exclusion {
+  signal?.throwIfAborted();
+  if (error instanceof InputError) return { status: 'broken-case', reason: error.message };
+  return {
+    status: 'infrastructure',
+    reason: `patchassay failed: ${error instanceof Error ? error.message : error}`,
+  };
+}
+
+async function gradePatch(
+  work: CaseWork,
+  verifier: Verifier,
+  attempt: Attempt,
+): Promise<{ result: Result & Pick<Attempt, 'patchSha256'>; mayChange: boolean }> {
+  const { entry, out } = work;
+  const firstFix = attempt.isFirstFix ? entry.case.firstFix : undefined;
+  if (!firstFix && !attempt.patchSha256) {
+    const status = attempt.ownStatus ?? 'no-patch';
+    return { result: { status, reason: attempt.ownReason }, mayChange: false };
+  }
+  try {
+    const stored = { name: describeKey(attempt), file: patchFile(out, attempt.patchSha256 ?? '') };
+    const verdict = await judge(work, verifier, firstFix ? await findCandidate(firstFix) : stored);
+    const result = resultOf(verdict);
+    if (!firstFix || result.status !== 'graded') return { result, mayChange: isInDoubt(verdict) };
+    const diff = await readFile(join(runFolder(benchStore(out), verdict.run), 'patch.diff'));
+    return { result: { ...result, patchSha256: await keepPatch(out, diff) }, mayChange: isInDoubt(verdict) };
+  } catch (error) {
+    return { result: asExclusion(error, work), mayChange: true };
+  }
+}
+
+/** One patch runs once, however many attempts handed it in. */
+const byPatch = (attempts: Iterable<Attempt>): Iterable<Attempt[]> =>
+  splitBy(attempts, (attempt) => attempt.isFirstFix || (attempt.patchSha256 ?? attempt)).values();
+
+/** Validates a case and grades attempts at it. What the machine spoils is tried again, on a fresh base. */
+export async function gradeCase(work: CaseWork, attempts: Attempt[]): Promise<void> {
+  const { entry, about, gradedWith, out, grading, onEvent, signal } = work;
+  const request = { case: entry.case, origin: entry.case.source, caveats: [], budget: budgetOf(grading) };
+  const options = { ...grading, store: benchStore(out), onEvent, signal };
+  const waiting = new Set(attempts);
+
+  for (let tries = 1; waiting.size > 0; tries++) {
+    const mayRetry = tries <= grading.retries;
+    const finish = async (some: Attempt[], result: Result): Promise<void> => {
+      await work.record(some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, tries })));
+      for (const attempt of some) waiting.delete(attempt);
+    };
+    if (tries > 1)
+      await sleep(Math.min(FIRST_PAUSE_MS * 2 ** (tries - 2), LONGEST_PAUSE_MS), null, { signal });
+
+    const refusal = await withVerifier(request, options, async (verifier) => {
+      const problem = await prove(work, verifier);
+      for (const same of problem ? [] : byPatch(waiting)) {
+        const { result, mayChange } = await gradePatch(work, verifier, same[0] as Attempt);
+        if (!(mayChange && mayRetry)) await finish(same, result);
+      }
+      return problem;
+    }).catch((error: unknown) => ({ ...asExclusion(error, work), mayPass: !(error instanceof InputError) }));
+
+    if (!refusal || (refusal.mayPass && mayRetry)) continue;
+    const { mayPass, ...exclusion } = refusal;
+    if (exclusion.status === 'broken-case') about.validation = { gradedWith, problem: exclusion.reason };
+    await finish([...waiting], exclusion);
+  }
+}

@@ -1,0 +1,71 @@
+import { count } from '../gates/evidence.ts';
+import { once } from '../gates/lab.ts';
+import { prepareStore } from '../store/store.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+import { withScratch } from '../workspace/cache.ts';
+import { type Candidate, readDiff } from '../workspace/patch-input.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { observeBase } from './baseline.ts';
+import { withClaim } from './claim.ts';
+import { examine, ignoreGap, notExamined, turnAway } from './examine.ts';
+import { keep } from './keep.ts';
+import type { VerifyOptions } from './options.ts';
+import type { Request } from './request.ts';
+import { stepsFor } from './steps.ts';
+
+/** Judges any number of patches against one base, which it observes when the first one needs it. */
+export interface Verifier {
+  /** The source's files. There are none if it could not be had. */
+  files: ReadonlySet<string>;
+  /** Fetches a patch that is a tree. The function that it gives runs the patch, and stores the run. */
+  admit(candidate: Candidate): Promise<() => Promise<Verdict>>;
+}
+
+export async function withVerifier<T>(
+  request: Omit<Request, 'candidates'>,
+  options: VerifyOptions & { store: string },
+  work: (verifier: Verifier) => Promise<T>,
+): Promise<T> {
+  const { store, onEvent, signal, trustSetup = false, strength = false, require = [] } = options;
+  const { case: subject, origin, budget, claim } = request;
+  const asked = {
+    mutate: strength,
+    requireCoverage: require.includes('coverage'),
+    requireNoLeads: require.includes('no-leads'),
+  };
+  await prepareStore(store);
+
+  return withScratch(async (folders) => {
+    const step = stepsFor(onEvent);
+    const countFiles = ({ source }: Workspace): string => count(source.files.size, 'file');
+    const opening = step(
+      'source',
+      () => openWorkspace(subject, origin, store, { ...folders, signal }),
+      countFiles,
+    );
+    const workspace = await opening.catch(ignoreGap);
+    const baseline = once(async () =>
+      withClaim(await observeBase(await opening, { trustSetup, budget }, step), claim),
+    );
+
+    const judge = async (name: string, reading: Promise<Uint8Array>): Promise<Verdict> => {
+      const examination = await reading
+        .then(
+          async (diff) =>
+            (await turnAway(await opening, diff)) ??
+            examine(await baseline(), diff, stepsFor(onEvent, name), asked),
+        )
+        .catch(notExamined);
+      const diff = await reading.catch(ignoreGap);
+      return keep({ ...request, store, options, workspace }, name, diff, examination);
+    };
+    return work({
+      files: workspace?.source.files ?? new Set(),
+      async admit(candidate) {
+        const read = once(() => readDiff(candidate, () => opening));
+        if ('tree' in candidate) await read().catch(ignoreGap);
+        return () => judge(candidate.name, read());
+      },
+    });
+  });
+}
