@@ -56,11 +56,20 @@ function manifestWarnings({ cases, intakes }: Manifest): Warning[] {
   ];
 }
 
+export function unfinishedWarnings({ isWaiting, isRegrading }: Results): Warning[] {
+  const effects = [
+    isWaiting && 'some attempts have no result yet and are in no rate',
+    isRegrading && 'some results shown are about to be replaced',
+  ].filter(Boolean);
+  return warn('unfinished-grading', [
+    effects.length > 0 &&
+      `The grading is unfinished: ${effects.join(', and ')}. Let it end, or run it again to go on.`,
+  ]);
+}
+
 /** What is amiss in the raw files. */
-export function fileWarnings(
-  { attempts, doubled, tornLine, manifest }: Results,
-  hasGate: HasGate,
-): Warning[] {
+export function fileWarnings(results: Results, hasGate: HasGate): Warning[] {
+  const { attempts, doubled, tornLine, manifest } = results;
   return [
     ...warn('mixed-grading', [mixedGrading(attempts)]),
     ...warn('contradictory-rows', [contradictions(attempts, hasGate)]),

@@ -1,5 +1,5 @@
 import type { Results } from '../../store/bench/results.ts';
-import { fileWarnings } from './file-warnings.ts';
+import { fileWarnings, unfinishedWarnings } from './file-warnings.ts';
 import { groupWarnings } from './group-warnings.ts';
 import { byName, groupsOf } from './groups.ts';
 import type { Group, Report } from './report.ts';
@@ -20,6 +20,7 @@ export function summarize(results: Results, options: { pool?: boolean } = {}): R
   return {
     schema: 1,
     groups: ranked.map(({ group }) => group),
-    warnings: [...groupWarnings(ranked), ...fileWarnings(results, suite.hasGate)],
+    // The site folds away all but the first few, and an unfinished grading explains many of the others.
+    warnings: [...unfinishedWarnings(results), ...groupWarnings(ranked), ...fileWarnings(results, suite.hasGate)],
   };
 }

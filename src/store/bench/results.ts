@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { attemptsFile } from './layout.ts';
+import { attemptsFile, regradedFile, waitingFile } from './layout.ts';
 import type { Manifest } from './manifest.ts';
 import { type AttemptRows, readAttempts } from './read-attempts.ts';
 import { readManifest } from './read-manifest.ts';
@@ -10,6 +11,10 @@ export interface Results extends AttemptRows {
   /** Where the attempts' patches and runs are, if they were kept. */
   folder: string;
   manifest?: Manifest;
+  /** Some attempts were handed in and have no row yet. */
+  isWaiting?: boolean;
+  /** Some rows are about to be replaced. */
+  isRegrading?: boolean;
 }
 
 /** Opens a benchmark's folder, or a file of attempts. */
@@ -17,8 +22,10 @@ export async function openResults(path: string): Promise<Results> {
   const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
   const file = isFolder ? attemptsFile(path) : path;
   const folder = dirname(file);
-  const rows = await readAttempts(file);
-  // The record beside a file of another name is about other attempts.
-  const manifest = basename(file) === attemptsFile('') ? await readManifest(folder) : undefined;
-  return { ...rows, folder, manifest };
+  // The files beside one of another name are about other attempts.
+  if (basename(file) !== attemptsFile('')) return { ...(await readAttempts(file)), folder };
+  // Before the rows, so that a grading which ends meanwhile cannot make half of them pass for all.
+  const [isWaiting, isRegrading] = [existsSync(waitingFile(folder)), existsSync(regradedFile(folder))];
+  const rows = isWaiting && !existsSync(file) ? { attempts: [], doubled: [] } : await readAttempts(file);
+  return { ...rows, folder, manifest: await readManifest(folder), isWaiting, isRegrading };
 }

@@ -44,3 +44,8 @@ test('an empty file is refused in plain words', async () => {
     stderr: 'attempts.jsonl: There are no attempts to report.\n',
   });
 });
+
+test('a grading that has no row yet is named as the cause', async () => {
+  const { status, stderr } = await report({ 'waiting.jsonl': '' }, '.');
+  expect([status, stderr]).toEqual([2, expect.stringContaining('The grading is unfinished')]);
+});

@@ -9,7 +9,7 @@ import type { Both, Contrast, SideFigures } from './comparison.ts';
 
 /** The report's warnings that bear on a comparison too. */
 const OF_A_SIDE = ['pooled-conditions', 'identical-repeats', 'identical-results'];
-const OF_A_FILE = ['doubled-rows', 'torn-line'];
+const OF_A_FILE = ['unfinished-grading', 'doubled-rows', 'torn-line'];
 
 const leftOut = ({ excluded, allAttempts }: SideFigures): number => excluded / allAttempts;
 
