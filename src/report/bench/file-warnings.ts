@@ -3,7 +3,7 @@ import type { Manifest } from '../../store/bench/manifest.ts';
 import type { Results } from '../../store/bench/results.ts';
 import { clip, counted, someOf } from './format.ts';
 import { type HasGate, passes } from './gates.ts';
-import { isClean } from './groups.ts';
+import { heldOutCases, isClean } from './groups.ts';
 import { GATES, type Warning } from './report.ts';
 import { warn } from './warnings.ts';
 
@@ -34,12 +34,14 @@ function contradictions(attempts: Attempt[], hasGate: HasGate): string | false {
   );
 }
 
-function manifestWarnings({ cases, intakes }: Manifest): Warning[] {
-  const invalid = cases.flatMap(({ id, validation }) =>
-    validation?.problem === undefined
-      ? []
-      : `The case ${clip(id)} is not valid: ${clip(validation.problem.replace(/\s+/g, ' '), 300)}`,
-  );
+function manifestWarnings({ cases, intakes }: Manifest, heldOut: Set<string>): Warning[] {
+  const invalid = cases.map(({ id, validation }) => {
+    if (validation?.problem === undefined) return false;
+    // Reports get shared, and a problem may quote a hidden check or its output.
+    return heldOut.has(id)
+      ? `The held-out case ${clip(id)} is not valid. bench.json says why.`
+      : `The case ${clip(id)} is not valid: ${clip(validation.problem.replace(/\s+/g, ' '), 300)}`;
+  });
   const listed = (list: 'nullPatches' | 'unknownIds' | 'duplicates', what: (count: number) => string) =>
     intakes.map(
       ({ source, [list]: ids }) =>
@@ -81,6 +83,6 @@ export function fileWarnings(results: Results, hasGate: HasGate): Warning[] {
       tornLine !== undefined &&
         `The last line, ${tornLine}, is cut short and was skipped. The run that wrote it may be unfinished.`,
     ]),
-    ...(manifest ? manifestWarnings(manifest) : []),
+    ...(manifest ? manifestWarnings(manifest, heldOutCases(results)) : []),
   ];
 }

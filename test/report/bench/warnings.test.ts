@@ -87,3 +87,14 @@ test('warnings are bounded in number and length', () => {
   expect(warnings).toHaveLength(13);
   expect(Math.max(...warnings.map(({ summary }) => summary.length))).toBeLessThan(800);
 });
+
+test('why a held-out case is not valid stays out of the report', () => {
+  const validation = { gradedWith: 'x', problem: 'SECRET' };
+  const manifest = manifestOf([
+    { id: 'tagged', heldOut: true, validation },
+    { id: 'c0', validation },
+  ]);
+  const report = reportOf(sweep(1, 1, { heldOut: true }), { manifest });
+  expect(report.warnings.filter(({ code }) => code === 'invalid-cases')).toHaveLength(2);
+  expect(JSON.stringify(report)).not.toContain('SECRET');
+});
