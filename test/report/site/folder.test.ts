@@ -18,10 +18,17 @@ test("a new site replaces the old one, and keeps the user's files", async () => 
   expect((await siteOf(results, folder)).files).toEqual({ ...(await siteOf(results)).files, ...own });
 });
 
+test('the first site may go into a GitHub Pages checkout', async () => {
+  const [results, folder] = [resultsOf([{}]), newFolder()];
+  const own = { CNAME: 'results.example', '.git/HEAD': 'ref', '.nojekyll': '', 'README.md': 'mine' };
+  for (const [name, text] of Object.entries(own)) put(join(folder, name), text);
+  expect((await siteOf(results, folder)).files).toEqual({ ...(await siteOf(results)).files, ...own });
+});
+
 test('a folder that is no site, the results folder and a plain file are refused', async () => {
   const [results, folder] = [resultsOf([{}]), newFolder()];
   put(join(folder, 'index.html'), 'mine');
-  await expect(siteOf(results, folder)).rejects.toThrow('is not empty');
+  await expect(siteOf(results, folder)).rejects.toThrow('holds index.html, and no site');
   await expect(siteOf(results, join(folder, 'index.html'))).rejects.toThrow('Cannot write the site');
   expect(filesIn(folder)).toEqual({ 'index.html': 'mine' });
   symlinkSync(results, join(folder, 'alias'));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { MIB } from '../../../store/json-file.ts';
 import { InputError } from '../../../verdict/input-error.ts';
+import { inert } from '../../inert.ts';
 import { readStart } from './kept.ts';
 
 /** A file by its path in the site. It is made when it is written, so that one at a time is in memory. */
@@ -15,17 +16,23 @@ const CASES = 'cases';
 // The list may have been edited, so it can claim only the kinds of name that we make.
 const OUR_NAME =
   /^(\.nojekyll|report\.json|(attempts|rates)\.csv|(index|rates|disclosure|grid(-\d+)?|cases\/[0-9a-f]{16}(-\d+)?)\.html)$/;
+// What a new GitHub Pages checkout holds. Anything else suggests a mistyped folder.
+const OF_A_CHECKOUT =
+  /^(\.git.*|\.nojekyll|\.DS_Store|\.patchassay-site\.json\.draft|CNAME|(README|LICENSE)(\.\w+)?)$/i;
+const MARKER = '.nojekyll';
 const listFormat = z.object({ version: z.literal(1), files: z.array(z.string()) });
 
 const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
 function ownedFiles(folder: string): Set<string> {
-  const names = readdirSync(folder).filter((name) => name !== DRAFT);
-  if (names.length === 0) return new Set();
-  if (!names.includes(LIST))
+  const names = readdirSync(folder).sort();
+  if (!names.includes(LIST)) {
+    const other = names.find((name) => !OF_A_CHECKOUT.test(name));
+    if (other === undefined) return new Set();
     throw new InputError(
-      `${folder} is not empty, and holds no site that patchassay wrote. Name a new folder.`,
+      `${folder} holds ${inert(other)}, and no site that patchassay wrote. Name a new folder.`,
     );
+  }
   try {
     const { files } = listFormat.parse(JSON.parse(readStart(join(folder, LIST), 16 * MIB).bytes.toString()));
     return new Set(files.filter((name) => OUR_NAME.test(name)));
@@ -40,7 +47,9 @@ function refuseOthersFiles(folder: string, files: SiteFiles, owned: Set<string>)
   const isInTheWay = (name: string): boolean => {
     const stats = statOf(join(folder, name));
     if (!stats) return false;
-    return name === CASES ? !stats.isDirectory() : !owned.has(name) || !stats.isFile();
+    if (name === CASES) return !stats.isDirectory();
+    // Only its presence means anything, so the user's copy is as good as ours.
+    return !stats.isFile() || !(owned.has(name) || name === MARKER);
   };
   const name = [CASES, ...files.keys()].find(isInTheWay);
   if (name)
