@@ -3,7 +3,7 @@ import type { Manifest } from '../../store/bench/manifest.ts';
 import type { Results } from '../../store/bench/results.ts';
 import { clip, counted, someOf } from './format.ts';
 import { type HasGate, passes } from './gates.ts';
-import { heldOutCases, isClean } from './groups.ts';
+import { heldOutCases, isClean, splitBy } from './groups.ts';
 import { GATES, type Warning } from './report.ts';
 import { warn } from './warnings.ts';
 
@@ -32,6 +32,17 @@ function contradictions(attempts: Attempt[], hasGate: HasGate): string | false {
     rows.length > 0 &&
     `The clean rate counts, and the funnel drops, ${counted(rows.length, 'attempt')} marked clean without passing every gate: ${someRows(rows)}.`
   );
+}
+
+/** Names are compared exactly, so a slip in one silently splits a case or a group in two. */
+function similarNames(attempts: Attempt[], field: 'case' | 'agent' | 'condition'): string[] {
+  const plain = (name: string): string => name.normalize('NFKC').toLowerCase().trim().replace(/\.$/, '');
+  return [...splitBy(new Set(attempts.map((attempt) => attempt[field])), plain).values()]
+    .filter((names) => names.length > 1)
+    .map(
+      (names) =>
+        `The ${field}s ${someOf(names.map((name) => `"${name}"`))} look alike, and are counted apart. If they are one, spell them the same, down to spaces and the encoding of accents.`,
+    );
 }
 
 function manifestWarnings({ cases, intakes }: Manifest, heldOut: Set<string>): Warning[] {
@@ -75,6 +86,10 @@ export function fileWarnings(results: Results, hasGate: HasGate): Warning[] {
   return [
     ...warn('mixed-grading', [mixedGrading(attempts)]),
     ...warn('contradictory-rows', [contradictions(attempts, hasGate)]),
+    ...warn(
+      'similar-names',
+      (['agent', 'condition', 'case'] as const).flatMap((field) => similarNames(attempts, field)),
+    ),
     ...warn('doubled-rows', [
       doubled.length > 0 &&
         `A later row for the same attempt replaced ${counted(doubled.length, 'row')}: ${someRows(doubled)}.`,

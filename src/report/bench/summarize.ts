@@ -21,6 +21,10 @@ export function summarize(results: Results, options: { pool?: boolean } = {}): R
     schema: 1,
     groups: ranked.map(({ group }) => group),
     // The site folds away all but the first few, and an unfinished grading explains many of the others.
-    warnings: [...unfinishedWarnings(results), ...groupWarnings(ranked), ...fileWarnings(results, suite.hasGate)],
+    warnings: [
+      ...unfinishedWarnings(results),
+      ...groupWarnings(ranked),
+      ...fileWarnings(results, suite.hasGate),
+    ],
   };
 }

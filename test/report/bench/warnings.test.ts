@@ -98,3 +98,14 @@ test('why a held-out case is not valid stays out of the report', () => {
   expect(report.warnings.filter(({ code }) => code === 'invalid-cases')).toHaveLength(2);
   expect(JSON.stringify(report)).not.toContain('SECRET');
 });
+
+test.each([
+  ['agent', 'caf\u00e9', 'cafe\u0301'],
+  ['condition', 'hint', ' Hint '],
+  ['case', 'c1', 'ｃ1.'],
+])('two %ss that look alike are named', (field, one, other) => {
+  const { warnings } = reportOf([one, other, 'unlike'].flatMap((name) => sweep(1, 1, { [field]: name })));
+  expect(warnings.filter(({ code }) => code === 'similar-names').map(({ summary }) => summary)).toEqual([
+    expect.stringContaining(`The ${field}s "${one}", "${other}" look alike`),
+  ]);
+});
