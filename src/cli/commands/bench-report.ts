@@ -71,7 +71,7 @@ export async function run(path: string, flags: Flags): Promise<number> {
       manifestFile(results.folder),
       labels ?? '',
     ]);
-    await writeCsv(csv, attemptsCsv(results.attempts));
+    await writeCsv(csv, attemptsCsv(results));
     process.stderr.write(`Wrote the attempts to ${inert(csv)}\n`);
   }
   if (site !== undefined) {

@@ -1,7 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { gradeOf } from './grades.ts';
+import type { Rows } from './groups.ts';
 import { GATES, type Group, type Rate, type Report } from './report.ts';
+import { suiteOf } from './suite.ts';
 
 type Cell = string | number | boolean | null | undefined;
 type Columns<Row> = Record<string, (row: Row) => Cell>;
@@ -28,7 +30,7 @@ function toCsv<Row>(columns: Columns<Row>, rows: readonly Row[]): string {
   })}`;
 }
 
-const ATTEMPT_COLUMNS: Columns<Attempt> = {
+const RESULT_COLUMNS: Columns<Attempt> = {
   case: (row) => row.case,
   agent: (row) => row.agent,
   condition: (row) => row.condition,
@@ -40,9 +42,9 @@ const ATTEMPT_COLUMNS: Columns<Attempt> = {
   closed: (row) => row.answers?.closed,
   preserved: (row) => row.answers?.preserved,
   noNewFlaw: (row) => row.answers?.noNewFlaw,
-  language: (row) => row.language,
-  weakness: (row) => row.weakness,
-  heldOut: (row) => row.heldOut ?? false,
+};
+
+const RECORD_COLUMNS: Columns<Attempt> = {
   inputTokens: (row) => row.usage?.inputTokens,
   outputTokens: (row) => row.usage?.outputTokens,
   costUsd: (row) => row.usage?.costUsd,
@@ -55,7 +57,17 @@ const ATTEMPT_COLUMNS: Columns<Attempt> = {
 };
 
 /** One row for each attempt. What is unknown is an empty cell. */
-export const attemptsCsv = (attempts: readonly Attempt[]): string => toCsv(ATTEMPT_COLUMNS, attempts);
+export function attemptsCsv(rows: Rows): string {
+  const suite = suiteOf(rows);
+  const heldOut = new Set(suite.heldOut);
+  // By case, as in the report, so that a spreadsheet's filters give the report's counts.
+  const ofTheCase: Columns<Attempt> = {
+    language: (row) => suite.tags.language.get(row.case),
+    weakness: (row) => suite.tags.weakness.get(row.case),
+    heldOut: (row) => heldOut.has(row.case),
+  };
+  return toCsv({ ...RESULT_COLUMNS, ...ofTheCase, ...RECORD_COLUMNS }, rows.attempts);
+}
 
 const RATE_COLUMNS: Columns<{ group: Group; name: string; rate: Rate }> = {
   agent: ({ group }) => group.agent,

@@ -85,10 +85,10 @@ describe('reading labels', () => {
 
 describe("the grader's own results", () => {
   const attempts = [madeUp('=c;+1'), madeUp('d', { outcome: 'incomplete' })];
-  const [header, first, second] = attemptsCsv(attempts).trim().split('\r\n');
+  const [header, first, second] = attemptsCsv({ attempts }).trim().split('\r\n');
 
   test('are not labels', () => {
-    for (const text of [attemptsCsv(attempts).trim(), JSON.stringify(attempts[0])])
+    for (const text of [attemptsCsv({ attempts }).trim(), JSON.stringify(attempts[0])])
       expect(() => measure(attempts, text)).toThrow("the grader's own results");
   });
 

@@ -22,7 +22,7 @@ export async function writeSite(results: Results, fullReport: Report, folder: st
     ['index.html', () => leaderboardPage(published, report)],
     ['rates.html', () => ratesPage(report)],
     ['disclosure.html', () => disclosurePage(published, plan, report)],
-    ['attempts.csv', () => attemptsCsv(published.attempts)],
+    ['attempts.csv', () => attemptsCsv({ attempts: published.attempts })],
     ['rates.csv', () => ratesCsv(report)],
     ['report.json', () => `${JSON.stringify(report)}\n`],
     ...gridPages(published, plan, report),
