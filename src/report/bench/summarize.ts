@@ -20,7 +20,7 @@ export function summarize(results: Results, options: { pool?: boolean } = {}): R
   return {
     schema: 1,
     groups: ranked.map(({ group }) => group),
-    // The site folds away all but the first few, and an unfinished grading explains many of the others.
+    // An unfinished grading comes first, as it explains many of the others.
     warnings: [
       ...unfinishedWarnings(results),
       ...groupWarnings(ranked),

@@ -65,7 +65,7 @@ test('each condition and the held-out cases are ranked apart, and overlapping in
     { condition: 'hint' },
     { case: 'h', heldOut: true },
   ];
-  const boards = (await siteOf(resultsOf(rows))).files['index.html']?.split('<section>').slice(1) ?? [];
+  const boards = (await siteOf(resultsOf(rows))).files['index.html']?.split('<section ').slice(1) ?? [];
   const ranks = boards.map((board) =>
     [...board.matchAll(/<td class="rank">(.*?)</g)].map(([, rank]) => rank),
   );
@@ -203,4 +203,15 @@ test("the disclosure gives settings, the grader, exclusions, predictions and the
   expect(page?.match(/Not disclosed/g)).toHaveLength(4);
   expect(index).toContain('1 left out');
   expect(index).toContain('agrees with reviewers');
+});
+
+test('many warnings of one kind hide no other kind, and each board has a link', async () => {
+  const rows = Array.from({ length: 9 }, (_, at) => ({ agent: `a${at}`, case: `c${at}`, heldOut: at === 0 }));
+  const { files } = await siteOf(resultsOf(rows));
+  const [inSight, folded] = files['index.html']?.split('<details>') ?? [];
+  expect(inSight?.match(/has no attempt at/g)).toHaveLength(1);
+  expect(inSight).toContain('Fewer than 10 cases');
+  expect(folded).toContain('has no attempt at');
+  for (const name of ['index.html', 'rates.html'])
+    expect(files[name]).toMatch(/href="#board-2">Held-out.*id="board-2"><h2>Held-out/s);
 });

@@ -5,6 +5,7 @@ import { counted, fraction, interval, percent, someOf, whole } from '../format.t
 import type { Rate } from '../report.ts';
 import type { Agreement, TopicAgreement } from './agreement.ts';
 import { TOPICS, type Topic } from './label.ts';
+import { leftOutText } from './left-out.ts';
 
 export const TOPIC_TITLES: Record<Topic, string> = {
   overall: 'Overall: is the patch clean?',
@@ -36,12 +37,8 @@ function topicLines(result: TopicAgreement, topic: Topic, screen: Screen): strin
   const { agreement, leftOut, reviewers } = result;
   const field = (name: string, text: string): string[] =>
     text ? hang(`  ${name.padEnd(15)}`, text, screen) : [];
-  const reasons = [
-    leftOut.unsure && `${whole(leftOut.unsure)} that reviewers were unsure of`,
-    leftOut.tied && `${whole(leftOut.tied)} on which reviewers tie`,
-    leftOut.unrecorded && `${whole(leftOut.unrecorded)} with no answer of the grader's on record`,
-  ].filter(Boolean);
-  if (agreement.of === 0 && reasons.length === 0) return [];
+  const reasons = leftOutText(leftOut);
+  if (agreement.of === 0 && reasons === '') return [];
   const mistakes = (answer: string): string[] =>
     result.disagreements.filter((each) => each.reviewers === answer).map(describeKey);
   const errors = (name: string, rate: Rate, answer: string, meaning: string): string[] => [
@@ -64,7 +61,7 @@ function topicLines(result: TopicAgreement, topic: Topic, screen: Screen): strin
     screen.paint('bold', TOPIC_TITLES[topic]),
     ...(agreement.of > 0 ? figures : []),
     ...field('Ceiling', ceiling),
-    ...field('Left out', reasons.join('; ')),
+    ...field('Left out', reasons),
   ];
 }
 

@@ -4,6 +4,7 @@ import { type Content, type Html, html } from '../../html/html.ts';
 import { list, note, table } from '../../html/parts.ts';
 import type { TopicAgreement } from '../agreement/agreement.ts';
 import { TOPICS } from '../agreement/label.ts';
+import { leftOutText } from '../agreement/left-out.ts';
 import { counted, interval, percent, whole } from '../format.ts';
 import type { Report } from '../report.ts';
 import { NO_FIGURE, rateCell } from './boards.ts';
@@ -25,13 +26,13 @@ export function agreementLine({ agreement }: Report): Content {
 }
 
 function matrixView(label: string, { matrix, leftOut }: TopicAgreement): Html {
-  const reasons = Object.entries(leftOut).filter(([, count]) => count > 0);
+  const reasons = leftOutText(leftOut);
   return html`<article><h3>${label}?</h3>${table({
     label: `Confusion matrix: ${label}`,
     kind: 'matrix',
     head: ['Grader', 'Reviewers: yes', 'Reviewers: no'],
     rows: Object.entries(matrix).map(([answer, { yes, no }]) => [answer, whole(yes), whole(no)]),
-  })}${reasons.length > 0 && note(`Left out: ${reasons.map(([why, count]) => `${whole(count)} ${why}`).join(', ')}.`)}</article>`;
+  })}${reasons !== '' && note(`Left out: ${reasons}.`)}</article>`;
 }
 
 export function agreementView({ agreement }: Report): Content {
@@ -52,6 +53,9 @@ export function agreementView({ agreement }: Report): Content {
       rateCell(falseAlarms),
       rateCell(misses),
       ceiling,
+      reviewers
+        ? html`${percent(reviewers.graderAgreement)}<small class="under">same attempts</small>`
+        : NO_FIGURE,
     ];
   };
   return [
@@ -64,7 +68,15 @@ export function agreementView({ agreement }: Report): Content {
       table({
         label: 'Agreement with reviewers',
         kind: 'figures',
-        head: ['Question', 'Agreement', "Cohen's kappa", 'False alarms', 'Misses', 'Two reviewers agree'],
+        head: [
+          'Question',
+          'Agreement',
+          "Cohen's kappa",
+          'False alarms',
+          'Misses',
+          'Two reviewers agree',
+          'Grader and one reviewer agree',
+        ],
         rows: topics.map(row),
       }),
     html`<div class="cards">${topics.map((topic) => matrixView(LABELS[topic], agreement[topic]))}</div>`,

@@ -9,6 +9,7 @@ import { named, shortName } from './frame.ts';
 export interface Board {
   title: Html;
   label: string;
+  anchor: string;
   groups: Group[];
 }
 
@@ -24,10 +25,24 @@ export function boardsOf(report: Report): Board[] {
   const parts = splitBy(report.groups.slice(0, MOST_GROUPS), ({ heldOut, condition, pooled }) =>
     JSON.stringify([heldOut, pooled ?? condition]),
   );
-  return [...parts.values()].map((groups) => {
+  return [...parts.values()].map((groups, at) => {
     const { condition, heldOut, pooled } = groups[0] as Group;
-    return { title: boardTitle(condition, heldOut, !!pooled), label: boardLabel(condition, heldOut), groups };
+    return {
+      title: boardTitle(condition, heldOut, !!pooled),
+      label: boardLabel(condition, heldOut),
+      anchor: `board-${at + 1}`,
+      groups,
+    };
   });
+}
+
+/** With many agents, a second condition or the held-out cases start screens below the first board. */
+export function boardLinks(report: Report): Content {
+  const boards = boardsOf(report);
+  return (
+    boards.length > 1 &&
+    html`<nav class="contents" aria-label="On this page">${boards.map(({ anchor, title }) => html`<a href="#${anchor}">${title}</a>`)}</nav>`
+  );
 }
 
 export const groupsNotShown = ({ groups }: Report): Content =>

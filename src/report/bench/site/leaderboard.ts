@@ -2,12 +2,14 @@ import { isExcluded } from '../../../store/bench/attempt.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { list, note, startOf, table } from '../../html/parts.ts';
 import { counted, fraction, interval, percent, whole } from '../format.ts';
-import type { Group, Report } from '../report.ts';
+import { splitBy } from '../groups.ts';
+import type { Group, Report, Warning } from '../report.ts';
 import { agreementLine } from './agreement-view.ts';
 import {
   AXIS,
   type Board,
   bar,
+  boardLinks,
   boardsOf,
   groupsNotShown,
   intervalPlot,
@@ -19,7 +21,6 @@ import { framed, named } from './frame.ts';
 import type { Published } from './published.ts';
 
 const MOST_WARNINGS = 100;
-const WARNINGS_IN_SIGHT = 6;
 
 /** The places that a group could hold: only one whose whole interval is clear of its own is above or below it. */
 export function rankRange(group: Group, all: Group[]): string | undefined {
@@ -60,7 +61,7 @@ function funnel({ label, groups }: Board): Html {
 }
 
 const boardView = (board: Board): Html =>
-  html`<section><h2>${board.title}</h2>
+  html`<section id="${board.anchor}"><h2>${board.title}</h2>
     <table class="board" aria-label="Leaderboard, ${board.label}">
     <thead><tr><th scope="col" class="rank">Rank</th><th scope="col">Agent</th><th scope="col" class="score">Clean fixes</th>
     <th scope="col" class="drawn"><span class="unseen">95% interval, drawn</span>${AXIS}</th></tr></thead>
@@ -71,11 +72,13 @@ const boardView = (board: Board): Html =>
 
 function warningsView({ warnings }: Report): Content {
   if (warnings.length === 0) return false;
-  const texts = warnings.map(({ summary }) => startOf(summary, 1000));
-  const rest = texts.slice(WARNINGS_IN_SIGHT);
+  // One of each kind stays in sight, so that many of one kind cannot hide another.
+  const kinds = [...splitBy(warnings, ({ code }) => code).values()];
+  const [firsts, rest] = [kinds.flatMap((kind) => kind.slice(0, 1)), kinds.flatMap((kind) => kind.slice(1))];
+  const text = ({ summary }: Warning): string => startOf(summary, 1000);
   return html`<aside class="warnings" aria-label="Warnings"><b>Read these numbers with care</b>
-    ${list(texts.slice(0, WARNINGS_IN_SIGHT), WARNINGS_IN_SIGHT, (text) => text)}
-    ${rest.length > 0 && html`<details><summary>${counted(rest.length, 'more warning')}</summary>${list(rest, MOST_WARNINGS, (text) => text)}</details>`}</aside>`;
+    ${list(firsts, MOST_WARNINGS, text)}
+    ${rest.length > 0 && html`<details><summary>More warnings of these kinds</summary>${list(rest, MOST_WARNINGS, text)}</details>`}</aside>`;
 }
 
 function absences({ attempts, manifest }: Published): Content {
@@ -113,6 +116,7 @@ export const leaderboardPage = (published: Published, report: Report): string =>
       ${agreementLine(report)}
       ${warningsView(report)}
       ${report.groups.length === 0 && html`<p>There are no attempts yet.</p>`}
+      ${boardLinks(report)}
       ${boardsOf(report).map(boardView)}
       ${groupsNotShown(report)}`,
   );

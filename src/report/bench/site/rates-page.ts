@@ -4,7 +4,7 @@ import { note, table } from '../../html/parts.ts';
 import { counted, dollars, duration, interval, percent, points, whole } from '../format.ts';
 import { byName } from '../groups.ts';
 import { GATES, type Group, type RateName, type Report } from '../report.ts';
-import { type Board, boardsOf, groupsNotShown, NO_FIGURE, rateCell } from './boards.ts';
+import { type Board, boardLinks, boardsOf, groupsNotShown, NO_FIGURE, rateCell } from './boards.ts';
 import { GRADE_LABELS, STAGE_LABELS } from './definitions.ts';
 import { framed, named } from './frame.ts';
 
@@ -96,7 +96,7 @@ function boardView(board: Board): Html {
   const grades = Object.entries(GRADE_LABELS).map(([grade, label]) =>
     rate(html`${grade}<small class="under">${label}</small>`, grade as RateName),
   );
-  return html`<section><h2>${board.title}</h2>
+  return html`<section id="${board.anchor}"><h2>${board.title}</h2>
     ${part('Grades', [...grades, rate('No grade', 'noGrade')])}
     ${part('How fixes fail', [
       rate(html`Fails to fix<small class="under">S3 and S5</small>`, 'failToFix'),
@@ -122,6 +122,7 @@ export const ratesPage = (report: Report): string =>
     html`<h1>Rates</h1>
       <p>Each rate has its count beside it, and below it the 95% interval, clustered by case.
       See <a href="disclosure.html#definitions">how the numbers are defined</a>.</p>
+      ${boardLinks(report)}
       ${boardsOf(report).map(boardView)}
       ${groupsNotShown(report)}`,
   );

@@ -1,5 +1,6 @@
 import { BASE_STYLE } from '../../html/style.ts';
 
+// A table with more to its right shows a shade there: the cover in `.scroll` moves over it at the end.
 export const SITE_STYLE = `${BASE_STYLE}
 header{border-bottom:1px solid var(--rule)}
 header>div,main,footer{max-width:70rem;margin:0 auto;padding:0 1.25rem}
@@ -37,11 +38,16 @@ svg{display:block;width:100%;overflow:visible}
 .plot .range{stroke:var(--accent);stroke-width:3;stroke-linecap:round}
 .plot circle{fill:var(--accent);stroke:var(--ground);stroke-width:2}
 .bar{height:5px;margin:.3rem 0;background:var(--rule);fill:var(--accent)}
+.contents{display:flex;flex-wrap:wrap;gap:.25rem 1.5rem;margin:1.25rem 0;font-size:.875rem}
+.contents a{min-width:0;overflow-wrap:anywhere}
+.contents .soft{color:inherit}
+.scroll{background:linear-gradient(var(--ground) 0 0) right/2rem 100% no-repeat local,
+linear-gradient(to left,color-mix(in srgb,var(--soft) 28%,transparent),transparent) right/1.25rem 100% no-repeat}
 .figures td{white-space:nowrap}
 .figures thead th{min-width:7.5rem;color:var(--ink);font-weight:600;vertical-align:top}
 .figures thead th:first-child{width:16%}
 .funnel thead th{width:16.8%}
-.scroll bdi{display:inline-block;width:max-content;max-width:min(16rem,34vw);overflow-wrap:anywhere}
+.scroll bdi{display:inline-block;width:max-content;max-width:min(19rem,34vw);overflow-wrap:anywhere}
 .figures tr>:first-child,.grid tr>:first-child{position:sticky;left:0;z-index:1;min-width:0;background:var(--ground)}
 .reasons td{white-space:nowrap}
 .reasons td:last-child{min-width:16rem;width:50%}
@@ -62,7 +68,7 @@ a.mark:hover{outline:2px solid var(--tone)}
 .grid thead th{vertical-align:bottom}
 .grid thead bdi{max-width:8rem;white-space:normal}
 .grid tbody tr:hover>*{background:var(--panel)}
-.many tr>*+*{padding:.35rem .2rem}
+.many tr>*+*{padding:.35rem .3rem;border-left:1px solid var(--rule)}
 .many thead th+th bdi{writing-mode:vertical-rl;rotate:180deg;width:auto;height:max-content;max-height:11rem;text-align:left}
 .tally{display:inline-block;min-width:3.5rem;text-decoration:none}
 .tally .bar{margin:.1rem 0;fill:var(--good)}
