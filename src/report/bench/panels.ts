@@ -48,6 +48,19 @@ function notGraded(groups: Group[]): Panel | undefined {
   };
 }
 
+function leaks(groups: Group[]): Panel | undefined {
+  if (groups.every(({ rates }) => rates.leaked.count === 0)) return undefined;
+  return {
+    title: 'Leaks',
+    note: 'Attempts that were left out because the answer leaked, among all attempts.',
+    columns: [
+      share('leaked', 'leaked'),
+      column('clustered', ({ rates }) => interval(rates.leaked.clustered)),
+      column('count', ({ rates }) => fraction(rates.leaked)),
+    ],
+  };
+}
+
 const gates = (): Panel => ({
   title: 'Gates',
   note: 'Each alone, over the cases that have such a check.',
@@ -133,7 +146,7 @@ function cost(groups: Group[]): Panel | undefined {
   };
 }
 
-const PANELS = [ranking, notGraded, gates, funnel, falseFixes, grades, failures, passAtK, cost];
+const PANELS = [ranking, notGraded, leaks, gates, funnel, falseFixes, grades, failures, passAtK, cost];
 
 /** The tables that have something to say of these groups. */
 export const panelsOf = (groups: Group[]): Panel[] => PANELS.flatMap((panel) => panel(groups) ?? []);

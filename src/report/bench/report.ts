@@ -31,7 +31,9 @@ export type RateName =
   | Grade
   // An agent that hands in nothing has no S3 or S5, so `failToFix` is read beside these two.
   | 'noGrade'
-  | 'failToFixAtMost';
+  | 'failToFixAtMost'
+  // Among all attempts, since one that leaked is left out of the others.
+  | 'leaked';
 
 /** A part of a group's attempts: one case, one language or one weakness. */
 export interface Slice {

@@ -50,6 +50,7 @@ function ratesOf(rate: Rater<Attempt>, hasGate: HasGate): Group['rates'] {
     S4: graded('S4'),
     S5: graded('S5'),
     noGrade: graded(null),
+    leaked: rate(({ status }) => status === 'leaked'),
   };
 }
 

@@ -41,10 +41,13 @@ function notGraded({ groups }: Board): Column[] {
     (status) => status !== 'graded' && groups.some(({ statuses }) => statuses[status] > 0),
   );
   const columns = met.map(
-    (status): Column => [
-      html`${status}<small class="under">${isExcluded(status) ? 'left out' : 'a failure'}</small>`,
-      ({ statuses }) => whole(statuses[status]),
-    ],
+    (status): Column =>
+      status === 'leaked'
+        ? rate(html`leaked<small class="under">left out; of all attempts</small>`, 'leaked')
+        : [
+            html`${status}<small class="under">${isExcluded(status) ? 'left out' : 'a failure'}</small>`,
+            ({ statuses }) => whole(statuses[status]),
+          ],
   );
   if (!met.some(isExcluded)) return columns;
   return [...columns, rate(html`Clean of all<small class="under">with none left out</small>`, 'cleanOfAll')];
