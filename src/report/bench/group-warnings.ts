@@ -64,6 +64,18 @@ const missingCases = (group: Group): string | false =>
   group.missingCaseCount > 0 &&
   `${groupName(group)} has no attempt at ${counted(group.missingCaseCount, 'case')}, which its rates leave out: ${someOf(group.missingCases, group.missingCaseCount)}.`;
 
+/** An agent that skips a whole side of the held-out split has no group there to miss a case. */
+const missingSides = (groups: Group[]): (string | false)[] =>
+  [...splitBy(groups, ({ condition }) => condition).values()].flatMap((ranked) => {
+    if (new Set(ranked.map(({ heldOut }) => heldOut)).size < 2) return [];
+    return [...splitBy(ranked, ({ agent }) => agent).values()].map(
+      ([only, other]) =>
+        only !== undefined &&
+        other === undefined &&
+        `${groupName({ ...only, heldOut: false })} has no attempt at any ${only.heldOut ? 'open' : 'held-out'} case, so it is not ranked on those.`,
+    );
+  });
+
 const nothingCounts = (group: Group): string | false =>
   group.cases === 0 && `${groupName(group)} has no rate, since every attempt was left out.`;
 
@@ -95,7 +107,7 @@ export function groupWarnings(ranked: { group: Group; attempts: Attempt[] }[]): 
     ...warn('all-excluded', groups.map(nothingCounts)),
     ...warn('identical-repeats', copies),
     ...warn('identical-results', alike),
-    ...warn('missing-cases', groups.map(missingCases)),
+    ...warn('missing-cases', [...groups.map(missingCases), ...missingSides(groups)]),
     ...warn('few-cases', [fewCases(groups)]),
     ...warn('many-ungraded', groups.map(manyUngraded)),
   ];

@@ -109,3 +109,17 @@ test.each([
     expect.stringContaining(`The ${field}s "${one}", "${other}" look alike`),
   ]);
 });
+
+test('an agent that skips every held-out case is named', () => {
+  const attempts = [
+    ...sweep(1, 1),
+    ...sweep(1, 1, { agent: 'b' }),
+    ...sweep(1, 1, { case: 'h', heldOut: true }),
+  ];
+  expect(reportOf(attempts).warnings.filter(({ code }) => code === 'missing-cases')).toEqual([
+    {
+      code: 'missing-cases',
+      summary: 'b (default) has no attempt at any held-out case, so it is not ranked on those.',
+    },
+  ]);
+});
