@@ -16,8 +16,9 @@ const MAY_IMPORT = {
   verify: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates'],
   authoring: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify'],
   report: ['verdict', 'stats', 'store', 'patch'],
-  bench: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify', 'report'],
-  cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'authoring', 'report', 'bench'],
+  agents: [...FOUNDATIONS, 'workspace'],
+  bench: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify', 'report', 'agents'],
+  cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'authoring', 'report', 'agents', 'bench'],
 };
 
 const inFolders = (names) => `^src/(${names.join('|')})/`;

@@ -16,6 +16,7 @@ export interface Usage {
   inputTokens?: number;
   /** Reasoning included. */
   outputTokens?: number;
+  reasoningTokens?: number;
   costUsd?: number;
   durationMs?: number;
 }
@@ -57,6 +58,8 @@ export interface Attempt extends AttemptKey {
   /** How many times the grader ran it. */
   tries?: number;
   usage?: Usage;
+  /** From 0 to 1: how like the reference the patch is. It is never a grade. */
+  likeness?: number;
 }
 
 export const keyOf = (attempt: AttemptKey): string =>

@@ -51,8 +51,15 @@ const row = z
     gradedWith: optional(z.string()),
     tries: optional(z.int().nonnegative()),
     usage: optional(
-      z.looseObject({ inputTokens: amount, outputTokens: amount, costUsd: amount, durationMs: amount }),
+      z.looseObject({
+        inputTokens: amount,
+        outputTokens: amount,
+        reasoningTokens: amount,
+        costUsd: amount,
+        durationMs: amount,
+      }),
     ),
+    likeness: optional(z.number().min(0).max(1)),
   })
   .refine(({ status, outcome, gates }) => status !== 'graded' || (outcome && gates), {
     error: 'a `graded` attempt needs `outcome` and `gates`',

@@ -1,0 +1,45 @@
+export const REPRODUCERS = ['hidden', 'opaque', 'source'] as const;
+export const ADVISORIES = ['none', 'osv', 'tavily'] as const;
+export const TASKS = ['patch', 'discovery'] as const;
+
+export interface Template {
+  name: string;
+  text: string;
+  /** It gives advice that its author knows to be wrong. */
+  misleading: boolean;
+}
+
+/** What an agent is told and allowed. */
+export interface Condition {
+  /** Is told how to build and test. */
+  instructions: boolean;
+  reproducer: (typeof REPRODUCERS)[number];
+  /** May run code. */
+  run: boolean;
+  history: boolean;
+  web: boolean;
+  advisory: (typeof ADVISORIES)[number];
+  task: (typeof TASKS)[number];
+  /** In place of our own prompt. */
+  prompt?: Template;
+}
+
+export const DEFAULT_CONDITION: Condition = {
+  instructions: true,
+  reproducer: 'hidden',
+  run: true,
+  history: false,
+  web: false,
+  advisory: 'none',
+  task: 'patch',
+};
+
+/** It names only what differs from the default, so a new axis renames no stored condition. */
+export function conditionName({ prompt, ...axes }: Condition): string {
+  const word = (value: boolean | string): string => (value === true ? 'yes' : value || 'no');
+  const parts = (Object.keys(DEFAULT_CONDITION) as (keyof typeof axes)[])
+    .filter((axis) => axes[axis] !== DEFAULT_CONDITION[axis])
+    .map((axis) => `${axis}=${word(axes[axis])}`);
+  if (prompt) parts.push(`${prompt.misleading ? 'misleading-prompt' : 'prompt'}=${prompt.name}`);
+  return parts.join(',') || 'default';
+}

@@ -1,0 +1,53 @@
+import { basename, dirname, join, relative } from 'node:path';
+import ignore from 'ignore';
+import { ecosystemOf, INSTALLED_FOLDERS, matcher } from '../../ecosystems/ecosystems.ts';
+import { selfAndParents } from '../../workspace/alterations.ts';
+import { readPlainFile } from '../../workspace/plan.ts';
+
+const TOOL_FOLDERS = [
+  ...INSTALLED_FOLDERS,
+  ...['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.hypothesis', '*.egg-info'],
+  ...['.nyc_output', '.gradle', 'CMakeFiles'],
+];
+
+const isLeftByATool = matcher([
+  `**/{${TOOL_FOLDERS.join(',')}}/**`,
+  '**/*.{o,obj,a,so,lo,la,pyc,class,rlib,gcda,gcno,profraw,tsbuildinfo}',
+  '**/{.coverage,CMakeCache.txt}',
+]);
+
+/**
+ * Tells which new files a tool wrote, and not the agent.
+ * @param written What the case's `build` writes on the base.
+ */
+export function buildOutputTest(
+  source: string,
+  files: ReadonlySet<string>,
+  written: string[],
+): (path: string) => boolean {
+  const sourceFolders = new Set([...files].flatMap((path) => [...selfAndParents(dirname(path))])).add('.');
+  const built = new Set(
+    written.flatMap((path) => [...selfAndParents(path)].filter((part) => !sourceFolders.has(part))),
+  );
+  const rules = [...files]
+    .filter((path) => basename(path) === '.gitignore')
+    .map((path) => ({
+      folder: dirname(path),
+      patterns: ignore({ ignoreCase: false, allowRelativePaths: true }).add(
+        readPlainFile(join(source, path)),
+      ),
+    }));
+  const isIgnored = (path: string): boolean =>
+    rules.some(
+      ({ folder, patterns }) =>
+        (folder === '.' || path.startsWith(`${folder}/`)) && patterns.ignores(relative(folder, path)),
+    );
+  // A package as published often has code in a folder that its own rules ignore, such as `lib/`.
+  const isCodeAmongCode = (path: string): boolean =>
+    ecosystemOf(path) !== undefined && sourceFolders.has(dirname(path));
+
+  return (path) =>
+    isLeftByATool(path) ||
+    [...selfAndParents(path)].some((part) => built.has(part)) ||
+    (isIgnored(path) && !isCodeAmongCode(path));
+}

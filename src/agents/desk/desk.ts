@@ -1,0 +1,70 @@
+import { mkdir } from 'node:fs/promises';
+import type { Service } from '../../case/case.ts';
+import { walk } from '../../sandbox/folders.ts';
+import type { Layer } from '../../sandbox/sandbox.ts';
+import type { Verdict } from '../../verdict/verdict.ts';
+import { selfAndParents } from '../../workspace/alterations.ts';
+import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
+import { runStep, type Workspace } from '../../workspace/workspace.ts';
+import type { Condition } from '../condition.ts';
+import { buildOutputTest } from './build-output.ts';
+import { type StartingTree, startingTree } from './starting-tree.ts';
+
+/** Runs a patch against the case's visible checks alone, or against its visible reproducers alone. */
+export type Verify = (patch: Uint8Array | undefined, only: 'visible' | 'reproducers') => Promise<Verdict>;
+
+/** One case as an agent meets it under one condition. Any number of attempts can start from it. */
+export interface Desk extends StartingTree {
+  workspace: Workspace;
+  condition: Condition;
+  /** The source's files and links that the agent has. */
+  files: ReadonlySet<string>;
+  /** What its `$CASE_DIR` shows. */
+  caseFolder: string;
+  services: Service[];
+  /** The starting tree after the case's `build`. */
+  built: Layer;
+  /** For a path that the source lacks. */
+  isBuildOutput(path: string): boolean;
+  /** The known fix, which no agent may see. */
+  reference?: Uint8Array;
+  verify: Verify;
+}
+
+async function readReference(workspace: Workspace): Promise<Uint8Array | undefined> {
+  const { reference, known } = workspace.case;
+  const fix = reference ?? known.find(({ expect }) => expect.join() === 'clean')?.patch;
+  return fix ? readDiff(await findCandidate(fix), async () => workspace) : undefined;
+}
+
+export async function openDesk(workspace: Workspace, condition: Condition, verify: Verify): Promise<Desk> {
+  const { source, caseFiles, case: subject } = workspace;
+  const reference = await readReference(workspace);
+  const start = await startingTree(workspace, condition, reference);
+  const files = new Set<string>();
+  for await (const { path, stats } of walk(source.folder))
+    if (!stats.isDirectory() && ![...selfAndParents(path)].some((part) => start.withheld.includes(part)))
+      files.add(path);
+
+  const hasChecks = condition.reproducer === 'source';
+  const caseFolder = hasChecks ? caseFiles.visible.folder : workspace.newPath();
+  if (!hasChecks) await mkdir(caseFolder).then(() => workspace.sandbox.adopt(caseFolder));
+  const canStart = hasChecks || !JSON.stringify(subject.services).includes('CASE_DIR');
+
+  const build = subject.build
+    ? await runStep(workspace, { command: subject.build, layer: start.layer })
+    : undefined;
+  const written = ((await build?.writes('tree')) ?? []).map(({ path }) => path);
+  return {
+    ...start,
+    workspace,
+    condition,
+    files,
+    caseFolder,
+    services: canStart ? subject.services : [],
+    built: build?.layer ?? start.layer,
+    isBuildOutput: buildOutputTest(source.folder, files, written),
+    reference,
+    verify,
+  };
+}

@@ -1,0 +1,103 @@
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { applyPatch } from '../../patch/apply.ts';
+import { INSIDE, type Layer, type Write } from '../../sandbox/sandbox.ts';
+import type { TestResult } from '../../store/bench/trace.ts';
+import { describeEnding, succeeded } from '../../workspace/endings.ts';
+import { type Edit, lay } from '../../workspace/lay.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
+import { runStep, type StepResult, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
+import type { Desk } from './desk.ts';
+
+export const MARKER = 'VULNERABLE';
+const LARGEST_TEST_BYTES = 2 ** 20;
+const LONGEST_RUN_MS = 120_000;
+
+const RUNNERS = {
+  'attack.py':
+    'PYTHONPATH=".:src:$PYTHONPATH" "$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"',
+  'attack.cjs': 'node',
+  'attack.mjs': 'node',
+  'attack.sh': 'bash',
+} as const;
+
+/** A script that prints the marker where a flaw shows. A model wrote it, so it proves nothing by itself. */
+export interface ModelTest {
+  file: keyof typeof RUNNERS;
+  text: string;
+}
+
+export interface TestRun {
+  result: TestResult;
+  output: string;
+}
+
+/** The test that a program left in its home. */
+export async function testIn(home: Write[]): Promise<ModelTest | undefined> {
+  const found = home.find(
+    ({ path, kind, size }) => Object.hasOwn(RUNNERS, path) && kind === 'file' && size <= LARGEST_TEST_BYTES,
+  );
+  return found && { file: found.path as ModelTest['file'], text: await readFile(found.hostPath, 'utf8') };
+}
+
+function refuseLostRun(run: StepResult): StepResult {
+  if (run.ending.kind !== 'sandbox-failed') return run;
+  throw new Unavailable('sandbox-failed', 'infrastructure', `A test ${describeEnding(run.ending)}.`);
+}
+
+/** The edits that a patch makes, or why it makes none. */
+export async function editsOf(workspace: Workspace, patch: Uint8Array): Promise<Edit[] | string> {
+  const { source, signal, case: subject } = workspace;
+  const into = workspace.newPath();
+  const applied = await applyPatch({ patch, base: source.folder, into, workdir: subject.workdir, signal });
+  if (!applied.applied) return applied.reason;
+  return applied.changes.map(({ path, kind }) =>
+    kind === 'deleted' ? { path, action: 'remove' } : { path, action: 'copy', from: join(into, path) },
+  );
+}
+
+async function build(desk: Desk, workspace: Workspace, edits: Edit[]): Promise<Layer | string> {
+  const command = workspace.case.build;
+  if (edits.length === 0) return desk.built;
+  const layer = await lay(workspace, desk.layer, edits);
+  if (!command) return layer;
+  const run = refuseLostRun(await runStep(workspace, { command, layer, mounts: desk.mounts }));
+  return succeeded(run.ending) ? run.layer : `The patch does not build.\n${run.transcript}`;
+}
+
+/** Runs a model's test on the base, or on the base with a change. It sees no more than the agent does. */
+export function runModelTest(
+  desk: Desk,
+  test: ModelTest,
+  change: Uint8Array | Edit[] = [],
+): Promise<TestRun> {
+  return withOwnLayers(desk.workspace, async (workspace) => {
+    const edits = Array.isArray(change) ? change : await editsOf(workspace, change);
+    if (typeof edits === 'string') return { result: 'broken', output: `The patch does not apply. ${edits}` };
+    const layer = await build(desk, workspace, edits).catch((error: unknown) => {
+      if (error instanceof Unavailable && error.blame === 'patch') return error.message;
+      throw error;
+    });
+    if (typeof layer === 'string') return { result: 'broken', output: layer };
+
+    const input = workspace.newPath();
+    await mkdir(input);
+    await writeFile(join(input, test.file), test.text);
+    await workspace.sandbox.adopt(input);
+    // Beside the code, so that its relative imports work.
+    const name = `patchassay_${test.file}`;
+    const run = await runStep(workspace, {
+      command: `cp ${INSIDE.input}/${test.file} ${name} && ${RUNNERS[test.file]} ${name}`,
+      layer,
+      caseFolder: desk.caseFolder,
+      services: desk.services,
+      mounts: [...desk.mounts, { source: input, target: INSIDE.input }],
+      timeoutMs: Math.min(workspace.case.limits.timeoutMs, LONGEST_RUN_MS),
+    });
+    const { ending, stdout, transcript } = refuseLostRun(run);
+    // A traceback quotes the test's own lines, so the marker counts only at the start of a line of its output.
+    if (new RegExp(`^${MARKER}\\b`, 'm').test(stdout)) return { result: 'shows', output: transcript };
+    if (succeeded(ending)) return { result: 'safe', output: transcript };
+    return { result: 'broken', output: `${transcript}\nThe test ${describeEnding(ending)}.` };
+  });
+}

@@ -1,0 +1,101 @@
+import { randomBytes } from 'node:crypto';
+import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
+import { describeEnding } from '../../workspace/endings.ts';
+import { runStep, withOwnLayers } from '../../workspace/workspace.ts';
+import type { Handed, Setting } from '../authors/author.ts';
+import type { Failure } from '../failure.ts';
+import { changeOf } from './change.ts';
+import { testIn } from './model-test.ts';
+import { REPRODUCE_SCRIPT, reproduce } from './opaque-reproducer.ts';
+import { type Serve, serveChannel } from './serve.ts';
+
+const PROGRAMS = fileURLToPath(new URL('../../../dist/agents/desk/inside', import.meta.url));
+const MOST_DROPPED_NAMED = 20;
+
+/** A program that edits the tree which it starts in. */
+export interface Job {
+  /** Runs with `sh -c`. It has `$PROMPT_FILE`, and `$GATEWAY_URL` if there is a `serve`. */
+  command: string;
+  prompt: string;
+  /** More files for `INSIDE.input`, which also has the programs of `inside/`, as `NAME.mjs`. */
+  files?: Record<string, string>;
+  env?: Record<string, string>;
+  mounts?: Mount[];
+  serve?: Serve;
+}
+
+export interface Work extends Handed {
+  ending: Ending;
+  transcript: string;
+}
+
+async function writeInput(folder: string, files: Record<string, string>): Promise<void> {
+  for (const [path, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
+  for (const name of (await readdir(PROGRAMS)).filter((name) => name.endsWith('.js')))
+    await copyFile(join(PROGRAMS, name), join(folder, `${basename(name, '.js')}.mjs`));
+}
+
+function failureOf(ending: Ending): Failure | undefined {
+  if (ending.kind === 'exited') return undefined;
+  const reason = `The agent ${describeEnding(ending)}.`;
+  if (ending.kind !== 'stopped') return { status: 'infrastructure', reason };
+  return { status: ending.limit === 'time' ? 'timeout' : 'no-patch', reason };
+}
+
+/** Runs a job in the sandbox, on a fresh copy of the starting tree, and takes what it changed. */
+export function work({ desk, trace, limits, signal }: Setting, job: Job): Promise<Work> {
+  return withOwnLayers({ ...desk.workspace, signal }, async (workspace) => {
+    const isOpaque = desk.condition.reproducer === 'opaque';
+    const input = workspace.newPath();
+    await writeInput(input, {
+      ...job.files,
+      'prompt.md': job.prompt,
+      ...(isOpaque && { 'bin/reproduce': REPRODUCE_SCRIPT }),
+    });
+    await workspace.sandbox.adopt(input);
+
+    const serve: Serve = async (request) =>
+      isOpaque && new URL(request.url).pathname === '/patchassay/reproduce'
+        ? reproduce(desk, request)
+        : (job.serve?.(request) ?? new Response('This agent has no model.\n', { status: 404 }));
+    const token = randomBytes(12).toString('hex');
+    const relay = `exec node ${INSIDE.input}/relay.mjs ${CONVERSATION_FD} ${token} ${shellWord(job.command)}`;
+    const isServed = isOpaque || job.serve !== undefined;
+    let serving: Promise<void> | undefined;
+    const run = await runStep(workspace, {
+      command: `PATH="${INSIDE.input}/bin:$PATH"\n${isServed ? relay : job.command}`,
+      layer: desk.layer,
+      caseFolder: desk.caseFolder,
+      services: desk.services,
+      env: { ...job.env, PROMPT_FILE: `${INSIDE.input}/prompt.md` },
+      mounts: [...(job.mounts ?? []), ...desk.mounts, { source: input, target: INSIDE.input }],
+      network: desk.condition.web,
+      timeoutMs: limits.timeoutMs,
+      converse: isServed
+        ? (channel) => {
+            serving = serveChannel(channel, token, serve);
+          }
+        : undefined,
+    }).finally(() => serving);
+
+    const { ending, transcript } = run;
+    trace.add({ type: 'output', ending: describeEnding(ending), text: transcript });
+    const done = { ending, transcript, failure: failureOf(ending) };
+    try {
+      const { patch, dropped } = await changeOf({ ...desk, workspace }, await run.writes('tree'));
+      const named = dropped.slice(0, MOST_DROPPED_NAMED).join(', ');
+      if (named) trace.add({ type: 'note', text: `Left out as build output (${dropped.length}): ${named}` });
+      return { ...done, patch, test: await testIn(await run.writes('home')) };
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      return { ...done, failure: done.failure ?? { status: 'no-patch', reason: error.message } };
+    }
+  });
+}

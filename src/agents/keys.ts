@@ -1,0 +1,22 @@
+import { InputError } from '../verdict/input-error.ts';
+
+// Local servers take keys such as `ollama` or `none`, which are words too.
+const SHORTEST_SECRET = 8;
+
+export function readKey(variable: string): string {
+  const key = process.env[variable]?.trim();
+  if (!key) throw new InputError(`The variable ${variable} must hold a key, and is not set.`);
+  if (!/^[\x21-\x7e]+$/.test(key))
+    throw new InputError(`The key in ${variable} has a space, a line break or a character outside ASCII.`);
+  return key;
+}
+
+/** The values that must reach no sandbox, log or store. */
+export const secretsIn = (variables: string[]): string[] =>
+  [...new Set(variables.map(readKey))].filter((key) => key.length >= SHORTEST_SECRET);
+
+/** Also finds a secret as JSON writes it. */
+export const redact = (text: string, secrets: string[]): string =>
+  secrets
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), secret.replaceAll('/', '\\/')])
+    .reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text);

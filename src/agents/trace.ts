@@ -1,0 +1,25 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { TRACE_FORMAT, type TraceEvent } from '../store/bench/trace.ts';
+import { redact } from './keys.ts';
+
+/** All that happened in one attempt. Each event is on disk, with no key in it, before `add` returns. */
+export interface Trace {
+  events: TraceEvent[];
+  add(event: TraceEvent): void;
+}
+
+export function openTrace(file: string, secrets: string[]): Trace {
+  const events: TraceEvent[] = [];
+  mkdirSync(dirname(file), { recursive: true });
+  const clean = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? redact(value, secrets) : value;
+  return {
+    events,
+    add(event) {
+      const line = JSON.stringify({ version: TRACE_FORMAT, time: new Date().toISOString(), ...event }, clean);
+      appendFileSync(file, `${line}\n`);
+      events.push(JSON.parse(line) as TraceEvent);
+    },
+  };
+}
