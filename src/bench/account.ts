@@ -4,6 +4,8 @@ import type { Gap, Verdict } from '../verdict/verdict.ts';
 /** What grading adds to an attempt. */
 export type Result = Pick<Attempt, 'status' | 'reason' | 'outcome' | 'grade' | 'answers' | 'gates' | 'run'>;
 
+const LONGEST_REASON = 4000;
+
 export interface Exclusion extends Result {
   status: 'infrastructure' | 'broken-case';
   reason: string;
@@ -12,17 +14,25 @@ export interface Exclusion extends Result {
 const blamedOn = ({ gaps }: Verdict, blame: Gap['blame']): Gap | undefined =>
   gaps.find((gap) => gap.blame === blame);
 
-/** Whether the machine or the case failed in this run, so that another run might tell more. */
-export const isInDoubt = ({ gaps }: Verdict): boolean => gaps.some(({ blame }) => blame !== 'patch');
-
-/** A run says nothing of the agent only if it has no finding, and no gap that the patch is to blame for. */
+/** Gaps that blame the case count against the patch too, since the case's good patch had none on this very base. */
 export function resultOf(verdict: Verdict): Result {
   const { outcome, grade, answers, gates, run, findings } = verdict;
-  const fault = blamedOn(verdict, 'infrastructure') ?? blamedOn(verdict, 'case');
+  const fault = blamedOn(verdict, 'infrastructure');
   if (!fault || findings.length > 0 || blamedOn(verdict, 'patch'))
     return { status: 'graded', outcome, grade, answers, gates, run };
-  return { status: fault.blame === 'case' ? 'broken-case' : 'infrastructure', reason: fault.summary, run };
+  return { status: 'infrastructure', reason: fault.summary, run };
 }
+
+/** For a patch that breaks the grader while a good one does not. It passes no gate. */
+export const blamePatch = ({ reason, run }: Result): Result => ({
+  status: 'graded',
+  reason: `Grading fails with this patch, and works with the case's good one. ${reason}`,
+  outcome: 'inconclusive',
+  grade: null,
+  answers: { closed: 'unknown', preserved: 'unknown', noNewFlaw: 'unknown' },
+  gates: { build: false, reproducer: null, regression: null, maintainer: null },
+  run,
+});
 
 /** Why a case is left out, given a known patch that came out otherwise than it says. */
 export function exclusionFor(verdict: Verdict, expected: string[]): Exclusion {
@@ -37,5 +47,6 @@ export function exclusionFor(verdict: Verdict, expected: string[]): Exclusion {
 /** The attempt with this result in place of any that it had. */
 export function withResult(attempt: Attempt, result: Result): Attempt {
   const { reason, outcome, grade, answers, gates, run, ...rest } = attempt;
-  return { ...rest, ...result };
+  // A reason can quote the patch, and a row that is too long would not be read again.
+  return { ...rest, ...result, reason: result.reason?.slice(0, LONGEST_REASON) };
 }

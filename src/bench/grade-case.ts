@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { KnownPatch } from '../case/case.ts';
 import { splitBy } from '../report/bench/groups.ts';
-import { type Attempt, describeKey } from '../store/bench/attempt.ts';
+import { type Attempt, describeKey, isExcluded } from '../store/bench/attempt.ts';
 import { benchStore, patchFile } from '../store/bench/layout.ts';
 import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
 import { forgetCorpora } from '../store/corpus.ts';
@@ -14,7 +15,7 @@ import type { VerifyEvent } from '../verify/options.ts';
 import { isGood } from '../verify/validate.ts';
 import { type Verifier, withVerifier } from '../verify/verifier.ts';
 import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
-import { type Exclusion, exclusionFor, isInDoubt, type Result, resultOf, withResult } from './account.ts';
+import { blamePatch, type Exclusion, exclusionFor, type Result, resultOf, withResult } from './account.ts';
 import { mainLanguage } from './language.ts';
 import { keepPatch } from './patches.ts';
 import type { SoundEntry } from './suite.ts';
@@ -81,23 +82,44 @@ async function gradePatch(
   work: CaseWork,
   verifier: Verifier,
   attempt: Attempt,
-): Promise<{ result: Result & Pick<Attempt, 'patchSha256'>; mayChange: boolean }> {
+): Promise<Result & Pick<Attempt, 'patchSha256'>> {
   const { entry, out } = work;
   const firstFix = attempt.isFirstFix ? entry.case.firstFix : undefined;
-  if (!firstFix && !attempt.patchSha256) {
-    const status = attempt.ownStatus ?? 'no-patch';
-    return { result: { status, reason: attempt.ownReason }, mayChange: false };
-  }
+  if (!firstFix && !attempt.patchSha256)
+    return { status: attempt.ownStatus ?? 'no-patch', reason: attempt.ownReason };
   try {
     const stored = { name: describeKey(attempt), file: patchFile(out, attempt.patchSha256 ?? '') };
     const verdict = await judge(work, verifier, firstFix ? await findCandidate(firstFix) : stored);
     const result = resultOf(verdict);
-    if (!firstFix || result.status !== 'graded') return { result, mayChange: isInDoubt(verdict) };
+    if (!firstFix || result.status !== 'graded') return result;
     const diff = await readFile(join(runFolder(benchStore(out), verdict.run), 'patch.diff'));
-    return { result: { ...result, patchSha256: await keepPatch(out, diff) }, mayChange: isInDoubt(verdict) };
+    return { ...result, patchSha256: await keepPatch(out, diff) };
   } catch (error) {
-    return { result: asExclusion(error, work), mayChange: true };
+    return asExclusion(error, work);
   }
+}
+
+async function goodPatchPasses(work: CaseWork, verifier: Verifier): Promise<boolean> {
+  const { patch } = work.entry.proving.find(isGood) as KnownPatch;
+  try {
+    return (await judge(work, verifier, await findCandidate(patch))).outcome === 'clean';
+  } catch {
+    work.signal?.throwIfAborted();
+    return false;
+  }
+}
+
+/** Or a patch could leave the rates by breaking the grader. It is to blame if it fails before and after a good one. */
+async function settleBlame(
+  work: CaseWork,
+  verifier: Verifier,
+  attempt: Attempt,
+  fault: Result,
+): Promise<Result> {
+  // A first fix is part of the case, and may have to be downloaded.
+  if (attempt.isFirstFix || !(await goodPatchPasses(work, verifier))) return fault;
+  const again = await gradePatch(work, verifier, attempt);
+  return isExcluded(again.status) ? blamePatch(again) : again;
 }
 
 /** One patch runs once, however many attempts handed it in. */
@@ -123,8 +145,11 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[]): Promise<vo
     const refusal = await withVerifier(request, options, async (verifier) => {
       const problem = await prove(work, verifier);
       for (const same of problem ? [] : byPatch(waiting)) {
-        const { result, mayChange } = await gradePatch(work, verifier, same[0] as Attempt);
-        if (!(mayChange && mayRetry)) await finish(same, result);
+        const attempt = same[0] as Attempt;
+        const result = await gradePatch(work, verifier, attempt);
+        // A result that counts is final: another run would give a flaky patch another chance.
+        if (!isExcluded(result.status)) await finish(same, result);
+        else if (!mayRetry) await finish(same, await settleBlame(work, verifier, attempt, result));
       }
       return problem;
     }).catch((error: unknown) => ({ ...asExclusion(error, work), mayPass: !(error instanceof InputError) }));
