@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { MAX_PATCH_BYTES } from '../../patch/limits.ts';
 import { walk } from '../../sandbox/folders.ts';
@@ -23,6 +23,12 @@ async function listDiffs(folder: string, out: string): Promise<string[]> {
   return paths.sort(inNumberOrder);
 }
 
+/** One oversized diff fails one attempt, as it does in a file of predictions. */
+async function readDiff(file: string): Promise<Uint8Array | undefined> {
+  const { size } = await stat(file).catch((error: unknown) => refuseUnreadable(file, error));
+  return size > MAX_PATCH_BYTES ? undefined : readBoundedFile(file, MAX_PATCH_BYTES);
+}
+
 /** Reads `[AGENT/]CASE.diff` and `[AGENT/]CASE/ANY.diff`. Several diffs in a case's folder are its repeats. */
 export async function* readPredictionFolder(
   folder: string,
@@ -42,7 +48,7 @@ export async function* readPredictionFolder(
       format: 'folder',
       // Where neither name is a case, the whole path tells the user more than either.
       id: isInCaseFolder ? basename(parent) : isCase(stem) ? stem : path,
-      patch: await readBoundedFile(join(folder, path), MAX_PATCH_BYTES),
+      patch: await readDiff(join(folder, path)),
       agent: above === '.' ? undefined : above,
       repeat,
     };

@@ -5,7 +5,8 @@ import type { Setting } from '../../store/bench/manifest.ts';
 export interface Prediction {
   format: 'SWE-bench' | 'OpenHands' | 'PatchEval' | 'folder';
   id: string;
-  patch: Uint8Array;
+  /** Missing where it is too large to read. */
+  patch?: Uint8Array;
   agent?: string;
   condition?: string;
   repeat?: number;

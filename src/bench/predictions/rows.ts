@@ -15,7 +15,7 @@ const aside = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().cat
 /** Our own additions, which a row of any format may have. */
 const additions = z.object({
   condition: name,
-  repeat: z.int().nonnegative().nullish(),
+  repeat: z.int32().nonnegative().nullish(),
   usage: z
     .object({ inputTokens: amount, outputTokens: amount, costUsd: amount, durationMs: amount })
     .nullish(),
@@ -23,7 +23,7 @@ const additions = z.object({
 
 const sweBench = z.object({ instance_id: id, model_name_or_path: name, model_patch: patch });
 const patchEval = z.object({ cve: id, fix_patch: patch });
-const patchEvalEpochs = z.array(z.object({ epoch: z.int().positive(), diff_content: patch }));
+const patchEvalEpochs = z.array(z.object({ epoch: z.int32().positive(), diff_content: patch }));
 const openHands = z.object({
   instance_id: id,
   // Early releases wrote the patch at the top.
@@ -134,7 +134,9 @@ function fromObject(data: unknown, place: string): Prediction[] {
   return Object.entries(data).flatMap(([key, value]): Prediction[] => {
     const inner = `${place}, at ${key.slice(0, 200)}`;
     if (isRow(value)) return [withAdditions({ instance_id: key, ...value }, inner) ?? refuse(value, inner)];
-    return parseAs(patchEvalEpochs, value, inner, "a list of PatchEval's epochs").map(
+    const epochs = parseAs(patchEvalEpochs, value, inner, "a list of PatchEval's epochs");
+    // An id with no epoch was tried and gave nothing, which must not drop it from the rates.
+    return (epochs.length > 0 ? epochs : [{ epoch: 1, diff_content: null }]).map(
       ({ epoch, diff_content }) => ({
         format: 'PatchEval',
         id: withoutImage(key),

@@ -11,6 +11,8 @@ import { readPredictionFile } from './file.ts';
 import { readPredictionFolder } from './folder.ts';
 import type { Prediction } from './prediction.ts';
 
+const NAME = /^.{1,200}$/s;
+
 export interface Naming {
   /** In place of what the predictions say. */
   agent?: string;
@@ -33,7 +35,7 @@ function caseFinder(ids: string[]): (id: string) => string | undefined {
 }
 
 async function submit({ patch, failure }: Prediction, out: string): Promise<Submission> {
-  if (patch.length > MAX_PATCH_BYTES)
+  if (!patch || patch.length > MAX_PATCH_BYTES)
     return {
       ownStatus: 'no-patch',
       ownReason: `The patch is over the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`,
@@ -87,6 +89,8 @@ async function readSource(path: string, ids: string[], naming: Naming, out: stri
   for (const row of rows) {
     const who = { agent: agentOf(row), condition: naming.condition ?? row.condition ?? 'default' };
     const key = { case: row.case, ...who, repeat: (naming.repeat ?? 0) + (row.repeat ?? 0) };
+    if (!NAME.test(key.agent))
+      throw new InputError(`${path}: An agent's name must have 1 to 200 characters. Give one with --agent.`);
     if (attempts.has(keyOf(key))) duplicates.push(row.case);
     // The last one stands, as in SWE-bench's own harness.
     attempts.set(keyOf(key), handIn(key, row.submission, row.usage));
