@@ -71,11 +71,12 @@ async function receive(options: GradeOptions, suite: Map<string, Entry>, ledger:
   refuseReplacements([...attempts, ...baseline], ledger, out);
 
   const old = await readManifest(out);
-  await ledger.enter([...attempts, ...(options.countMissing ? missing : []), ...baseline]);
   const disclosed = setting ? attempts.map(({ agent, condition }) => ({ agent, condition, ...setting })) : [];
   const news = { suite, grading: options.grading, intakes, implied: settings, disclosed };
   const manifest = updateManifest(old, news, ledger.all());
+  // The record goes first, so that no kill leaves attempts without what was disclosed of them.
   await writeManifest(out, manifest);
+  await ledger.enter([...attempts, ...(options.countMissing ? missing : []), ...baseline]);
   return { manifest, intakes, unattempted: [...new Set(missing.map((attempt) => attempt.case))] };
 }
 
@@ -109,7 +110,12 @@ async function gradeAll(options: GradeOptions, suite: Map<string, Entry>, ledger
   for (const about of manifest.cases) {
     signal?.throwIfAborted();
     const [listed, attempts = []] = [suite.get(about.id), byCase.get(about.id)];
-    if (!listed || (attempts.length === 0 && !('problem' in listed))) continue;
+    if (!listed) continue;
+    if (attempts.length === 0 && !('problem' in listed)) {
+      // The case loads now, so an earlier refusal is out of date.
+      about.validation = undefined;
+      continue;
+    }
     const { entry, gradedWith } = await identify(listed, grading);
     const due = attempts.filter((attempt) => isDue(attempt, gradedWith));
     for (const attempt of due) if (!canGrade(attempt, entry, out)) stranded.push(attempt);

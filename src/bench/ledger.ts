@@ -46,6 +46,8 @@ export async function openLedger(folder: string): Promise<Ledger> {
   const regraded = await recover(regradedFile(folder), folder);
   const waiting = await recover(waitingFile(folder), folder);
   for (const key of recorded.keys()) waiting.delete(key);
+  // A row that was removed by hand takes its regrade with it.
+  for (const key of regraded.keys()) if (!recorded.has(key)) regraded.delete(key);
   const current = (key: string): Attempt | undefined =>
     regraded.get(key) ?? recorded.get(key) ?? waiting.get(key);
 
