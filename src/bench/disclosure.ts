@@ -24,7 +24,8 @@ const disclosure = z.strictObject(
 
 /** Reads what a user says of how the predictions were made. */
 export async function readDisclosure(file: string): Promise<Omit<Setting, 'agent' | 'condition'>> {
-  const { value } = readValues((await readTextFile(file, MIB)).replace(/\r\n?/g, '\n'), file);
+  const text = (await readTextFile(file, MIB)).replace(/\r\n?/g, '\n');
+  const { value } = readValues(text, file, `A disclosure needs one of ${KEYS.join(', ')}.`);
   const { version, ...setting } = parseAs(disclosure, value, file, 'a disclosure');
   return setting;
 }

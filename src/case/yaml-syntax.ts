@@ -6,8 +6,12 @@ export const TOO_DEEP = `This is nested more than ${MAX_DEPTH} levels deep, whic
 export const TOO_MANY = `The file holds more than ${MAX_VALUES} values, which is the limit. Move long lists of inputs to JSON files.`;
 export const QUOTE_IT = "If this is meant as text, quote it: put the whole value in 'single quotes'.";
 
-/** The one YAML document in `text`, free of syntax errors. */
-export function parseYaml(text: string, file: string): Document.Parsed {
+/** The one YAML document in `text`, free of syntax errors. `needs` says what an empty file lacks. */
+export function parseYaml(
+  text: string,
+  file: string,
+  needs = 'A case needs at least `version: 1`, `id` and `source`.',
+): Document.Parsed {
   const refuse = (offset: number, message: string) => refusal(file, text, [{ offset, message }]);
   if (text.includes('\0')) {
     throw refuse(text.indexOf('\0'), 'This is a NUL character. If the file is UTF-16, save it as UTF-8.');
@@ -24,9 +28,9 @@ export function parseYaml(text: string, file: string): Document.Parsed {
   const [document, second] = documents.filter(
     ({ contents }) => contents && !(isScalar(contents) && contents.value === null),
   );
-  if (!document) throw refuse(0, 'The file is empty. A case needs at least `version: 1`, `id` and `source`.');
+  if (!document) throw refuse(0, `The file is empty. ${needs}`);
   if (second) {
-    throw refuse(second.range[0], 'A second YAML document starts here. Give each case a file of its own.');
+    throw refuse(second.range[0], 'A second YAML document starts here. Give each a file of its own.');
   }
   return document;
 }

@@ -33,8 +33,8 @@ interface Reader {
  * Plain data from YAML. Scalars stay the text that was typed, so `rev: 0123e45` is no number: the schema
  * converts where it wants one. Only a probe's JSON values take YAML's types.
  */
-export function readValues(text: string, file: string): Placed {
-  const document = parseYaml(text, file);
+export function readValues(text: string, file: string, needs?: string): Placed {
+  const document = parseYaml(text, file, needs);
   const anchors = new Map<string, Node>();
   const targets: Reader['targets'] = new Map();
   visit(document, {
