@@ -19,6 +19,8 @@ import { updateManifest, withoutPaths, writeManifest } from './record.ts';
 import { firstFixes, missingAttempts, refuseReplacements } from './submission.ts';
 import { type Entry, readSuite } from './suite.ts';
 
+const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
+
 export interface GradeOptions extends Naming {
   suite: string;
   out: string;
@@ -29,6 +31,8 @@ export interface GradeOptions extends Naming {
   grading: Manifest['grading'];
   /** Called with each attempt that gets a result, and how far the work is. */
   onAttempt?: (attempt: Attempt, done: number, total: number) => void;
+  /** Called with the settings that `out` was last graded by, if these differ. */
+  onOtherSettings?: (earlier: Manifest['grading']) => void;
   onEvent?: (event: VerifyEvent) => void;
   signal?: AbortSignal;
 }
@@ -71,6 +75,8 @@ async function receive(options: GradeOptions, suite: Map<string, Entry>, ledger:
   refuseReplacements([...attempts, ...baseline], ledger, out);
 
   const old = await readManifest(out);
+  if (old && DECISIVE.some((name) => old.grading[name] !== options.grading[name]))
+    options.onOtherSettings?.(old.grading);
   const disclosed = setting ? attempts.map(({ agent, condition }) => ({ agent, condition, ...setting })) : [];
   const news = { suite, grading: options.grading, intakes, implied: settings, disclosed };
   const manifest = updateManifest(old, news, ledger.all());

@@ -23,6 +23,14 @@ interface Flags extends Omit<GradeOptions, 'suite' | 'predictions' | 'grading'> 
 const tally = (attempts: Attempt[]): [string, number][] =>
   STATUSES.map((status) => [status, attempts.filter((attempt) => attempt.status === status).length]);
 
+const asFlags = ({ trustSetup, budgetMs, inputs, seed }: GradeOptions['grading']): string =>
+  [
+    ...(trustSetup ? ['--trust-setup'] : []),
+    ...(budgetMs === undefined ? [] : [`--budget ${budgetMs / 1000}s`]),
+    ...(inputs === undefined ? [] : [`--inputs ${inputs}`]),
+    `--seed ${seed}`,
+  ].join(' ');
+
 function renderGrading(grading: Grading, { out, countMissing }: Flags, screen: Screen): string {
   const { attempts, graded, regraded, intakes, refused, unattempted, stranded } = grading;
   const named = (names: string[], noun: string, remark: string): string[] =>
@@ -81,6 +89,11 @@ export async function run(suite: string, flags: Flags, { signal, progress }: Con
     signal,
     // A terminal shows the step that is running. A log gets one line for each attempt.
     onEvent: (event) => event.type === 'step-started' && progress.onEvent(event),
+    // A forgotten flag would otherwise start hours of regrading without a word.
+    onOtherSettings: (earlier) =>
+      process.stderr.write(
+        `Grading everything again, since the flags differ. They were: ${asFlags(earlier)}\n`,
+      ),
     onAttempt(attempt, done, total) {
       progress.clear();
       process.stderr.write(
