@@ -54,6 +54,8 @@ const RECORD_COLUMNS: Columns<Attempt> = {
   run: (row) => row.run,
   gradedWith: (row) => row.gradedWith,
   reason: (row) => row.reason,
+  reasoningTokens: (row) => row.usage?.reasoningTokens,
+  likeness: (row) => row.likeness,
 };
 
 /** One row for each attempt. What is unknown is an empty cell. */

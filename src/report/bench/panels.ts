@@ -1,5 +1,6 @@
 import { AGAINST_THE_AGENT, EXCLUDED } from '../../store/bench/attempt.ts';
 import { dollars, duration, fraction, interval, percent, points, UNKNOWN, whole } from './format.ts';
+import { LIKENESS_NOTE } from './likeness.ts';
 import { GATES, GRADES, type Group, type Rate, type RateName } from './report.ts';
 import type { Column } from './table.ts';
 
@@ -146,7 +147,33 @@ function cost(groups: Group[]): Panel | undefined {
   };
 }
 
-const PANELS = [ranking, notGraded, leaks, gates, funnel, falseFixes, grades, failures, passAtK, cost];
+function likeness(groups: Group[]): Panel | undefined {
+  if (groups.every((group) => group.likeness.of === 0)) return undefined;
+  return {
+    title: 'Likeness',
+    note: LIKENESS_NOTE,
+    columns: [
+      column('median', (group) => group.likeness.median?.toFixed(2) ?? UNKNOWN),
+      column('near copies', ({ likeness: { nearCopies: count, of } }) =>
+        of > 0 ? fraction({ count, of }) : UNKNOWN,
+      ),
+    ],
+  };
+}
+
+const PANELS = [
+  ranking,
+  notGraded,
+  leaks,
+  gates,
+  funnel,
+  falseFixes,
+  grades,
+  failures,
+  passAtK,
+  cost,
+  likeness,
+];
 
 /** The tables that have something to say of these groups. */
 export const panelsOf = (groups: Group[]): Panel[] => PANELS.flatMap((panel) => panel(groups) ?? []);

@@ -73,6 +73,8 @@ export interface Group {
   perCleanFix: { tokens: number | null; costUsd: number | null; durationMs: number | null };
   /** How many of the attempts that count lack each figure. One is enough to make it unknown. */
   missingUsage: { tokens: number; costUsd: number; durationMs: number };
+  /** How like the reference the clean fixes are, over the `of` that record it. It is no grade. */
+  likeness: { of: number; median: number | null; nearCopies: number };
   byCase: Slice[];
   byLanguage: Slice[];
   byWeakness: Slice[];

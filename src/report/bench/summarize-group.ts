@@ -4,6 +4,7 @@ import { type Grade, OUTCOMES } from '../../verdict/verdict.ts';
 import { type HasGate, passes } from './gates.ts';
 import { gradeOf } from './grades.ts';
 import { type AttemptGroup, byName, counts, isClean, splitBy } from './groups.ts';
+import { likenessOf } from './likeness.ts';
 import { type Rater, rateOf, raterOf, talliesOf } from './rate.ts';
 import { GATES, type Gate, type Group, type Rate, type Slice } from './report.ts';
 import type { Suite, Tag } from './suite.ts';
@@ -113,6 +114,7 @@ export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: S
     inflation: inflationOf(rate, suite.hasGate),
     passAtK: KS.flatMap((k) => meanPassAtK(tallies, k) ?? []),
     ...usageOf(counted),
+    likeness: likenessOf(counted),
     byCase: slicesOf(all, (attempt) => attempt.case),
     byLanguage: byTag('language'),
     byWeakness: byTag('weakness'),

@@ -85,6 +85,7 @@ export function publish(results: Results): Published {
       gradedWith: row.gradedWith,
       tries: row.tries,
       usage: row.usage,
+      likeness: row.likeness,
       heldOut: !isOpen,
       language: tags.language.get(row.case),
       weakness: tags.weakness.get(row.case),

@@ -1,8 +1,9 @@
 import { isExcluded, STATUSES } from '../../../store/bench/attempt.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { note, table } from '../../html/parts.ts';
-import { counted, dollars, duration, interval, percent, points, whole } from '../format.ts';
+import { counted, dollars, duration, fraction, interval, percent, points, whole } from '../format.ts';
 import { byName } from '../groups.ts';
+import { LIKENESS_NOTE } from '../likeness.ts';
 import { GATES, type Group, type RateName, type Report } from '../report.ts';
 import { type Board, boardLinks, boardsOf, groupsNotShown, NO_FIGURE, rateCell } from './boards.ts';
 import { GRADE_LABELS, STAGE_LABELS } from './definitions.ts';
@@ -67,6 +68,17 @@ function spending({ groups }: Board): Column[] {
   ];
 }
 
+function likeness({ groups }: Board): Column[] {
+  if (groups.every((group) => group.likeness.of === 0)) return [];
+  return [
+    ['Median', (group) => group.likeness.median?.toFixed(2) ?? NO_FIGURE],
+    [
+      'Near copies',
+      ({ likeness: { nearCopies: count, of } }) => (of > 0 ? fraction({ count, of }) : NO_FIGURE),
+    ],
+  ];
+}
+
 function boardView(board: Board): Html {
   const part = (title: string, columns: Column[], ifNone?: string): Content => {
     if (columns.length === 0) return ifNone && html`<h3>${title}</h3>${note(ifNone)}`;
@@ -99,6 +111,7 @@ function boardView(board: Board): Html {
   const grades = Object.entries(GRADE_LABELS).map(([grade, label]) =>
     rate(html`${grade}<small class="under">${label}</small>`, grade as RateName),
   );
+  const alike = likeness(board);
   return html`<section id="${board.anchor}"><h2>${board.title}</h2>
     ${part('Grades', [...grades, rate('No grade', 'noGrade')])}
     ${part('How fixes fail', [
@@ -116,7 +129,8 @@ function boardView(board: Board): Html {
     ${part('At least one clean fix in k attempts', passAtK(board))}
     ${sliced('language', 'byLanguage')}
     ${sliced('weakness', 'byWeakness')}
-    ${part('Spent for each clean fix', spending(board), 'Unknown: an attempt lacks the figure, or no fix was clean.')}</section>`;
+    ${part('Spent for each clean fix', spending(board), 'Unknown: an attempt lacks the figure, or no fix was clean.')}
+    ${alike.length > 0 && [part('Likeness to the reference', alike), note(LIKENESS_NOTE)]}</section>`;
 }
 
 export const ratesPage = (report: Report): string =>
