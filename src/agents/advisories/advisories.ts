@@ -1,0 +1,47 @@
+import { readFile } from 'node:fs/promises';
+import { advisoryIds } from '../../case/advisory-ids.ts';
+import type { Case } from '../../case/case.ts';
+import type { Failure } from '../failure.ts';
+import { readKey, redact, secretsIn } from '../keys.ts';
+import { askOsv } from './osv.ts';
+import { toPassages } from './passages.ts';
+import { ServiceFailed } from './request.ts';
+import { askTavily } from './tavily.ts';
+
+export interface AdvisoryServices {
+  osvUrl: string;
+  tavilyUrl: string;
+  tavilyKeyEnv: string;
+}
+
+export const DEFAULT_SERVICES: AdvisoryServices = {
+  osvUrl: 'https://api.osv.dev',
+  tavilyUrl: 'https://api.tavily.com',
+  tavilyKeyEnv: 'TAVILY_API_KEY',
+};
+
+const MOST_IDS = 3;
+
+async function idsOf({ id, title = '', report }: Case): Promise<string[]> {
+  const text = report ? await readFile(report, 'utf8') : '';
+  return advisoryIds([id, title, text].join('\n')).slice(0, MOST_IDS);
+}
+
+/** What is publicly told of a case's flaw, less what tells its fix. Throws an `InputError` for a missing key. */
+export async function findAdvisory(
+  kind: 'osv' | 'tavily',
+  subject: Case,
+  services: AdvisoryServices,
+  signal?: AbortSignal,
+): Promise<{ passages: string[] } | Failure> {
+  const ids = await idsOf(subject);
+  try {
+    if (kind === 'osv') return { passages: toPassages(await askOsv(services.osvUrl, ids, subject, signal)) };
+    const key = readKey(services.tavilyKeyEnv);
+    const texts = await askTavily(services.tavilyUrl, key, [...ids, subject.title ?? ''], signal);
+    return { passages: toPassages(texts.map((text) => redact(text, secretsIn([services.tavilyKeyEnv])))) };
+  } catch (error) {
+    if (!(error instanceof ServiceFailed)) throw error;
+    return { status: 'infrastructure', reason: `${kind === 'osv' ? 'OSV' : 'Tavily'} ${error.message}.` };
+  }
+}
