@@ -1,0 +1,77 @@
+import type { Model } from '../agent.ts';
+import { type Fields, isDeeperThan, isFields, parse } from './json.ts';
+import { readUpTo } from './post.ts';
+import { WEB_FIELDS, wayToTheWeb } from './web.ts';
+import { chat } from './wires/chat.ts';
+import { countTokens, messages } from './wires/messages.ts';
+import { responses } from './wires/responses.ts';
+import type { Wire } from './wires/wire.ts';
+
+const LARGEST_REQUEST_MIB = 32;
+const DEEPEST_REQUEST = 100;
+const PASSED_HEADERS = ['anthropic-version', 'anthropic-beta'];
+/** They bring in what the service has stored, which the gateway can neither check nor log. */
+const STORED_STATE = ['previous_response_id', 'conversation', 'prompt', 'container', 'thread'];
+
+export const WIRES = {
+  'chat/completions': chat,
+  responses,
+  messages,
+  'messages/count_tokens': countTokens,
+} satisfies Record<string, Wire>;
+
+export type Path = keyof typeof WIRES;
+
+/** A request as it goes to the service, but for the key. */
+export interface Outgoing {
+  path: Path;
+  headers: Record<string, string>;
+  body: Fields;
+}
+
+/** A request that goes nowhere. */
+export interface Refusal {
+  status: number;
+  message: string;
+  body?: Fields;
+}
+
+const pick = (body: Fields, names: string[]): Fields =>
+  Object.fromEntries(Object.entries(body).filter(([name]) => names.includes(name)));
+
+export function shape(path: Path, asked: Fields, model: Model, more: string[] = []): Fields {
+  const wire = WIRES[path];
+  return { model: model.id, ...pick(asked, [...wire.passed, ...more]), ...wire.settings(asked, model) };
+}
+
+export async function admit(
+  path: Path,
+  request: Request,
+  model: Model,
+  hasWeb: boolean,
+): Promise<Outgoing | Refusal> {
+  const json = await readUpTo(request.body ?? [], LARGEST_REQUEST_MIB * 2 ** 20).catch(() => '');
+  if (json === undefined)
+    return { status: 413, message: `The request is over the limit of ${LARGEST_REQUEST_MIB} MiB.` };
+  const body = parse(json);
+  if (!isFields(body) || isDeeperThan(body, DEEPEST_REQUEST))
+    return {
+      status: 400,
+      message: `The request must be a JSON object, at most ${DEEPEST_REQUEST} levels deep.`,
+    };
+
+  const stored = STORED_STATE.find((name) => body[name]);
+  if (stored) return { status: 400, body, message: `Send the whole conversation, and no ${stored}.` };
+  const way = hasWeb ? undefined : wayToTheWeb(pick(body, [...WIRES[path].passed, ...WEB_FIELDS]));
+  if (way)
+    return { status: 400, body, message: `This attempt has no web access, and the request has ${way}.` };
+
+  const headers = [...request.headers].filter(
+    ([name, value]) => PASSED_HEADERS.includes(name) && /^[\w, .-]{1,2000}$/.test(value),
+  );
+  return {
+    path,
+    headers: Object.fromEntries(headers),
+    body: shape(path, body, model, hasWeb ? WEB_FIELDS : []),
+  };
+}

@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import type { Exchange } from '../../store/bench/trace.ts';
+import type { Model } from '../agent.ts';
+import type { Trace } from '../trace.ts';
+import { type Path, WIRES } from './admit.ts';
+import { type Fields, list } from './json.ts';
+
+type Answered = Omit<Exchange, 'type' | 'model' | 'path' | 'request' | 'repeated' | 'results'>;
+
+export type Log = (path: Path, body: Fields | undefined, answered: Answered) => void;
+
+/** Clients move their cache marks from one request to the next. */
+const digest = (value: unknown): string =>
+  createHash('sha256')
+    .update(JSON.stringify(value, (key, inner) => (key === 'cache_control' ? undefined : inner)))
+    .digest('base64');
+
+/** Each request repeats the conversation so far. The trace gets only what is new. */
+export function openLog(model: Model, trace: Trace): Log {
+  let before: string[] = [];
+  const carried = new Set<string>();
+  const isNew = (key: string): boolean => !carried.has(key) && Boolean(carried.add(key));
+  return (path, body, answered) => {
+    const wire = WIRES[path];
+    const given = body?.[wire.turns];
+    const turns: unknown[] = Array.isArray(given) ? given : [];
+    const digests = turns.map(digest);
+    const firstNew = digests.findIndex((each, index) => each !== before[index]);
+    const repeated = firstNew === -1 ? turns.length : firstNew;
+    const fresh = turns.slice(repeated);
+    before = digests;
+    trace.add({
+      type: 'exchange',
+      model: model.id,
+      path,
+      request: repeated > 0 ? { ...body, [wire.turns]: fresh } : (body ?? null),
+      repeated,
+      results: list(fresh)
+        .flatMap(wire.results)
+        .filter((result) => isNew(digest(result)))
+        .map(({ text }) => text),
+      ...answered,
+    });
+  };
+}

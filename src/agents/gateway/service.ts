@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Model } from '../agent.ts';
+import type { Setting } from '../authors/author.ts';
+import { readKey, redact, secretsIn } from '../keys.ts';
+import { costOf } from '../meter.ts';
+import type { Outgoing } from './admit.ts';
+import { WIRES } from './admit.ts';
+import { count } from './json.ts';
+import type { Log } from './log.ts';
+import { type Outcome, outcomeOf } from './outcome.ts';
+import { type Answer, post } from './post.ts';
+import { retryWaitMs } from './retry.ts';
+
+const ANTHROPIC_VERSION = '2023-06-01';
+/** For what a service adds to a prompt, such as its instructions on tools. */
+const ADDED_TOKENS = 1000;
+
+/** Sends a request, and again where the rules say so. Rejects on an abort, and at the spending cap. */
+export type Service = (outgoing: Outgoing, signal: AbortSignal) => Promise<Outcome>;
+
+function keyHeader({ api, keyEnv }: Model): Record<string, string> {
+  if (!keyEnv) return {};
+  return api === 'anthropic'
+    ? { 'x-api-key': readKey(keyEnv) }
+    : { authorization: `Bearer ${readKey(keyEnv)}` };
+}
+
+/** A token is at least a byte. */
+function worstCost(model: Model, { body }: Outgoing, json: string): number {
+  const outputTokens = count(body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens);
+  return costOf(model, { inputTokens: Buffer.byteLength(json) + ADDED_TOKENS, outputTokens }) ?? 0;
+}
+
+const wasTurnedAway = ({ reached, status = 200 }: Answer): boolean =>
+  !reached || (status >= 300 && status < 500) || status === 503 || status === 529;
+
+export function openService(model: Model, setting: Setting, log: Log): Service {
+  const { meter, limits } = setting;
+  const key = keyHeader(model);
+  const secrets = [...setting.secrets, ...secretsIn(model.keyEnv ? [model.keyEnv] : [])];
+  const deadline = Date.now() + limits.timeoutMs;
+  let wantsNewCapName = false;
+
+  async function tryOnce(asked: Outgoing, signal: AbortSignal): Promise<Outcome> {
+    signal.throwIfAborted();
+    const { path } = asked;
+    const { max_tokens: cap, ...rest } = asked.body;
+    const isRenamed = wantsNewCapName && path === 'chat/completions';
+    const body = isRenamed ? { ...rest, max_completion_tokens: cap } : asked.body;
+    const json = JSON.stringify(body);
+    const headers = {
+      'content-type': 'application/json',
+      'user-agent': 'patchassay',
+      ...(path.startsWith('messages') && { 'anthropic-version': ANTHROPIC_VERSION, ...asked.headers }),
+      ...key,
+    };
+    const worst = worstCost(model, asked, json);
+    const settle = meter.reserve(worst);
+    const started = Date.now();
+    const answer = await post(`${model.baseUrl}/${path}`, headers, json, signal);
+    const outcome = outcomeOf(WIRES[path], { ...answer, body: redact(answer.body, secrets) });
+    const { reply, fault } = outcome;
+    const { cachedInputTokens, ...tokens } = reply.tokens;
+    const cached = Math.min(cachedInputTokens ?? 0, tokens.inputTokens ?? 0);
+    const costUsd = costOf(model, { ...tokens, cachedInputTokens: cached });
+    settle(costUsd ?? (wasTurnedAway(answer) ? 0 : worst));
+    log(path, body, {
+      httpStatus: answer.status,
+      text: reply.text,
+      reasoning: reply.reasoning || undefined,
+      calls: reply.calls,
+      finish: reply.finish,
+      error: fault && [fault.failure.reason, fault.message].filter(Boolean).join(' '),
+      usage: { ...tokens, costUsd, durationMs: Date.now() - started },
+    });
+    signal.throwIfAborted();
+    return outcome;
+  }
+
+  return async (outgoing, signal) => {
+    for (let retries = 0; ; ) {
+      const outcome = await tryOnce(outgoing, signal);
+      const { status, message = '' } = outcome.fault ?? {};
+      // OpenAI's reasoning models reject `max_tokens`, and name what they take instead.
+      if (!wantsNewCapName && status === 400 && /\buse\W+max_completion_tokens/i.test(message)) {
+        wantsNewCapName = true;
+        continue;
+      }
+      const waitMs = retries < limits.retries ? retryWaitMs(outcome, retries++) : undefined;
+      // To wait past the time limit would count the service's fault against the agent.
+      if (waitMs === undefined || Date.now() + waitMs >= deadline) return outcome;
+      await sleep(waitMs, undefined, { signal });
+    }
+  };
+}

@@ -1,0 +1,66 @@
+import type { ToolCall } from '../../../store/bench/trace.ts';
+import { asText, contentText, count, type Fields, fields, isFields, list, text } from '../json.ts';
+import { capped, type Reply, type Wire } from './wire.ts';
+
+function endOf(finish: string, isRefusal: boolean): Reply['end'] {
+  if (isRefusal || finish === 'content_filter') return 'refusal';
+  if (finish === 'length' || finish === 'model_length') return 'length';
+  return ['', 'error', 'abort'].includes(finish) ? undefined : 'whole';
+}
+
+function callsIn(parts: Fields[]): ToolCall[] {
+  const calls = new Map<unknown, ToolCall>();
+  for (const piece of parts.flatMap((part) => list(part.tool_calls))) {
+    const { name, arguments: json, input } = fields(piece.function ?? piece.custom);
+    const key = piece.index ?? Symbol();
+    const known = calls.get(key) ?? { name: '', input: '' };
+    calls.set(key, { name: known.name || text(name), input: known.input + asText(json ?? input) });
+  }
+  return [...calls.values()];
+}
+
+/** A whole reply reads as a stream of one chunk. */
+function read(chunks: Fields[]): Reply {
+  const choices = chunks.flatMap((chunk) => list(chunk.choices).slice(0, 1));
+  const parts = choices.map((choice) => fields(choice.delta ?? choice.message));
+  const joined = (pick: (part: Fields) => unknown): string =>
+    parts.map((part) => contentText(pick(part))).join('');
+  const finish = text(choices.findLast((choice) => choice.finish_reason)?.finish_reason);
+  const refusal = joined((part) => part.refusal);
+  const usage = fields(chunks.findLast((chunk) => isFields(chunk.usage))?.usage);
+  const isWhole = choices.some((choice) => isFields(choice.message) && !choice.delta);
+  return {
+    text: joined((part) => part.content) + refusal,
+    reasoning: joined((part) => part.reasoning_content ?? part.reasoning),
+    calls: callsIn(parts),
+    finish: finish || undefined,
+    end: endOf(finish || (isWhole ? 'stop' : ''), refusal !== ''),
+    tokens: {
+      inputTokens: count(usage.prompt_tokens),
+      cachedInputTokens: count(fields(usage.prompt_tokens_details).cached_tokens),
+      outputTokens: count(usage.completion_tokens),
+      reasoningTokens: count(fields(usage.completion_tokens_details).reasoning_tokens),
+    },
+  };
+}
+
+/** OpenAI's chat completions. */
+export const chat: Wire = {
+  passed: [
+    ...['messages', 'tools', 'tool_choice', 'parallel_tool_calls', 'response_format', 'stream', 'stop'],
+    ...['temperature', 'top_p', 'top_k', 'min_p', 'seed', 'frequency_penalty', 'presence_penalty'],
+    ...['reasoning_effort', 'verbosity', 'prompt_cache_key'],
+  ],
+  turns: 'messages',
+  settings: (body, model) => ({
+    // Ollama knows only this name. A service that wants the newer one says so, and then gets it.
+    max_tokens: capped(body.max_completion_tokens ?? body.max_tokens, model),
+    temperature: model.temperature ?? body.temperature,
+    reasoning_effort: model.effort ?? body.reasoning_effort,
+    stream_options: body.stream ? { include_usage: true } : undefined,
+  }),
+  results: (turn) =>
+    turn.role === 'tool' ? [{ id: turn.tool_call_id, text: contentText(turn.content, '\n') }] : [],
+  readWhole: (body) => read([body]),
+  readStream: read,
+};

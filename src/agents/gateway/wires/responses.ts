@@ -1,0 +1,61 @@
+import type { ToolCall } from '../../../store/bench/trace.ts';
+import { asText, contentText, count, type Fields, fields, list, text } from '../json.ts';
+import { capped, type Reply, type Wire } from './wire.ts';
+
+const callOf = (item: Fields): ToolCall => ({
+  name: text(item.name) || text(item.type).replace(/_call$/, ''),
+  input: asText(item.arguments ?? item.input ?? item.action ?? item.operation ?? item.code),
+});
+
+function read(response: Fields): Reply {
+  const items = list(response.output);
+  const ofType = (type: string): Fields[] => items.filter((item) => item.type === type);
+  const parts = ofType('message').flatMap((item) => list(item.content));
+  const finish = text(fields(response.incomplete_details).reason) || text(response.status);
+  const isRefusal = finish === 'content_filter' || parts.some((part) => part.type === 'refusal');
+  const usage = fields(response.usage);
+  let end: Reply['end'];
+  if (response.status === 'completed') end = isRefusal ? 'refusal' : 'whole';
+  if (response.status === 'incomplete') end = isRefusal ? 'refusal' : 'length';
+  return {
+    text: contentText(parts),
+    reasoning: contentText(
+      ofType('reasoning').flatMap((item) => [...list(item.summary), ...list(item.content)]),
+      '\n',
+    ),
+    calls: items.filter((item) => text(item.type).endsWith('_call')).map(callOf),
+    finish: finish || undefined,
+    end,
+    tokens: {
+      inputTokens: count(usage.input_tokens),
+      cachedInputTokens: count(fields(usage.input_tokens_details).cached_tokens),
+      outputTokens: count(usage.output_tokens),
+      reasoningTokens: count(fields(usage.output_tokens_details).reasoning_tokens),
+    },
+  };
+}
+
+/** OpenAI's Responses. */
+export const responses: Wire = {
+  passed: [
+    ...['input', 'instructions', 'tools', 'tool_choice', 'parallel_tool_calls', 'text', 'stream', 'store'],
+    ...['temperature', 'top_p', 'reasoning', 'include', 'truncation', 'prompt_cache_key'],
+  ],
+  turns: 'input',
+  settings: (body, model) => ({
+    max_output_tokens: capped(body.max_output_tokens, model),
+    temperature: model.temperature ?? body.temperature,
+    reasoning: model.effort ? { ...fields(body.reasoning), effort: model.effort } : body.reasoning,
+  }),
+  results: ({ type, call_id: id, output }) =>
+    text(type).endsWith('_call_output')
+      ? [{ id, text: contentText(output, '\n').trim() || asText(output) }]
+      : [],
+  readWhole: read,
+  readStream(events) {
+    const last = fields(events.findLast((event) => event.response)?.response);
+    // Clients act on these, and the last event need not repeat them.
+    const done = events.filter(({ type }) => type === 'response.output_item.done').map(({ item }) => item);
+    return read(done.length > 0 ? { ...last, output: done } : last);
+  },
+};
