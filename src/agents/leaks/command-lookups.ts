@@ -1,0 +1,91 @@
+import { type Identity, plainName } from './identity.ts';
+import type { Command } from './shell-commands.ts';
+import { isOwnVersion, namesPackage, remoteUrl, searchLookup, urlLookup } from './web-lookups.ts';
+
+const RELEASE = 'asked for another release of the package';
+const UPSTREAM = "fetched the package's upstream repository";
+
+/** Each package manager, and those of its commands that ask a registry. */
+const MANAGERS: [program: RegExp, verb: RegExp][] = [
+  [/^(npm|pnpm|yarn|bun)$/, /^(i|install|add|update|up|upgrade|view|v|info|show|pack|diff|dist-tags?|dlx)$/],
+  [/^(pip[\d.]*|pipx|uv|poetry|pdm|conda|mamba)$/, /^(install|download|wheel|index|add|search)$/],
+  [/^cargo$/, /^(add|install|info|search|download|clone)$/],
+  [/^(apt|apt-get)$/, /^(source|download|changelog|install)$/],
+  [/^gem$/, /^(install|fetch|unpack)$/],
+];
+// Their values are folders, files or parts of the project, which may bear the package's name.
+const TAKES_A_VALUE =
+  /^(-[weCdtrcF]|--(workspace|prefix|filter|cwd|dir|editable|target|dest|path|package|bin|no-binary|only-binary|pack-destination))$/;
+const DOWNLOADER = /^(curl|wget|https?|xh|lynx|w3m|links|aria2c)$/;
+const INTERPRETER = /^(python[\d.]*|node|deno|bun|ruby|perl)$/;
+const FETCH_IN_CODE = /\b(?:urlopen|urlretrieve|Request|fetch|get)\(\s*["'`](https?:\/\/[^"'`\s]+)/g;
+
+const operandsOf = (words: string[]): string[] =>
+  words.filter((word, at) => !word.startsWith('-') && !TAKES_A_VALUE.test(words[at - 1] ?? ''));
+
+const isUpstream = (word: string, identity: Identity): boolean =>
+  namesPackage(remoteUrl(word)?.pathname.replace(/@[^/]*$/, '') ?? '', identity);
+
+function isOtherRelease(spec: string, identity: Identity): boolean {
+  const [, name = '', version = ''] =
+    /^(@?[\w./-]+)(?:\[.*\])?\s*([@=<>~!].*)?$/.exec(spec.replace(/^--diff=|^[\w-]+@npm:/, '')) ?? [];
+  return (
+    identity.names.includes(plainName(name)) &&
+    !isOwnVersion(version, identity) &&
+    !/^@(file|link):/.test(version)
+  );
+}
+
+function managerLookup([program = '', ...rest]: string[], identity: Identity): string | undefined {
+  const operands = operandsOf(rest);
+  const asks = (specs: string[]) =>
+    specs.some((spec) => isOtherRelease(spec, identity)) ? RELEASE : undefined;
+  // With no version, these use the package that is at hand.
+  if (/^(npx|go)$/.test(program))
+    return asks(operands.filter((word) => /.@/.test(word) || rest.includes('-versions')));
+  if (/^mvnw?$/.test(program))
+    return asks(rest.map((word) => word.replace(/^-Dartifact=[^:]+:([^:]+):([^:]+).*|.*/, '$1@$2')));
+
+  const verbs = MANAGERS.find(([name]) => name.test(program))?.[1];
+  const at = operands.slice(0, 2).findIndex((word) => verbs?.test(word));
+  if (at < 0 || (at > 0 && /^(run|exec|test)$/.test(operands[0] ?? ''))) return undefined;
+  const specs = [...operands.slice(at + 1), ...rest.filter((word) => word.startsWith('--diff='))];
+  if (program === 'npm' && /^(view|info|show|diff)$/.test(operands[at] ?? '') && (specs[0] ?? '.') === '.')
+    return RELEASE;
+  if (specs.some((spec) => /:/.test(spec) && isUpstream(spec, identity))) return UPSTREAM;
+  return asks(specs);
+}
+
+function gitLookup(words: string[], identity: Identity, isInTree: boolean): string | undefined {
+  const [verb = '', ...operands] = operandsOf(words);
+  if (!/^(clone|fetch|pull|ls-remote|remote)$/.test(verb)) return undefined;
+  if (operands.some((word) => isUpstream(word, identity))) return UPSTREAM;
+  // The tree has no remote, so this can only be a try for later commits.
+  const isOwnRemote = isInTree && !words.includes('-C') && /^(origin|upstream)?$/.test(operands[0] ?? '');
+  const isHelp = words.includes('--help') || words.includes('-h');
+  return /^(fetch|pull|ls-remote)$/.test(verb) && isOwnRemote && !isHelp ? UPSTREAM : undefined;
+}
+
+/** What a command amounts to, if it asks the network for the fix. */
+export function commandLookup(
+  { words, input }: Command,
+  identity: Identity,
+  isInTree: boolean,
+): string | undefined {
+  const [program = '', ...rest] = words;
+  const opened = (urls: string[]) => urls.map((url) => urlLookup(url, identity)).find(Boolean);
+  if (program === 'git') return gitLookup(rest, identity, isInTree);
+  if (program === 'gh') {
+    const line = rest.join(' ');
+    return searchLookup(line, identity) ?? (namesPackage(line, identity) ? UPSTREAM : undefined);
+  }
+  // A header or a posted value may be an address too, and is not opened.
+  if (DOWNLOADER.test(program))
+    return opened(
+      rest.filter((_, at) => !/^(-[dHeoF]|--(data.*|header|referer|output))$/.test(rest[at - 1] ?? '')),
+    );
+  const code = INTERPRETER.test(program) ? [...rest, input].join('\n') : '';
+  return (
+    opened([...code.matchAll(FETCH_IN_CODE)].map(([, url = '']) => url)) ?? managerLookup(words, identity)
+  );
+}
