@@ -1,0 +1,135 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { isWithin } from '../../sandbox/folders.ts';
+import { findProgram, findToolchains } from '../../sandbox/toolchains.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import type { Agent } from '../agent.ts';
+import { partsOf } from './program-parts.ts';
+import { type Word, wordsOf } from './program-words.ts';
+
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64'];
+const SANDBOX_OWN = ['/sandbox', '/proc', '/sys', '/dev', '/etc'];
+
+/** How a command of the host comes to run in the sandbox. */
+export interface Plan {
+  /** With each path as the sandbox has it. */
+  command: string;
+  /** For each name on the user's PATH that the sandbox's lacks, the file to run. */
+  launchers: Map<string, string>;
+  /** Paths of the host to show. None lies in another. */
+  shown: string[];
+}
+
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
+/** Also for a folder that is yet to be made. */
+const realPath = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+
+function objectionTo(path: string, forbidden: string[]): string | undefined {
+  const real = realPath(path);
+  const holds = (folder: string): boolean => isWithin(path, folder) || isWithin(real, realPath(folder));
+  const liesIn = (folder: string): boolean => isWithin(folder, path) || isWithin(realPath(folder), real);
+  if (holds(homedir())) return 'it would show all of your home folder';
+  const secret = forbidden.map((folder) => resolve(folder)).find((each) => holds(each) || liesIn(each));
+  if (secret) return `it ${holds(secret) ? 'would show' : 'lies in'} ${secret}, which no agent may see`;
+  const own = [...SANDBOX_OWN, '/usr', '/tmp', '/var/tmp', tmpdir()].find(holds) ?? SANDBOX_OWN.find(liesIn);
+  return own && `the sandbox has its own ${own}`;
+}
+
+/** Finds what a command names on the host. Throws an InputError if that is missing, or may not be shown. */
+export async function planProgram(
+  agent: Agent,
+  command: string,
+  helpers: string[],
+  forbidden: string[],
+): Promise<Plan> {
+  const toolchains = await findToolchains();
+  const isThereAlready = (path: string): boolean =>
+    [...SYSTEM, ...toolchains.roots].some((root) => isWithin(root, path));
+  const refusal = (problem: string): InputError => new InputError(`Agent \`${agent.name}\`: ${problem}`);
+  const shown = new Set<string>();
+  const launchers = new Map<string, string>();
+  const entries = new Map<string, string>();
+
+  function show(path: string): void {
+    const objection = objectionTo(path, forbidden);
+    if (objection) throw refusal(`${path} cannot be shown to it, as ${objection}.`);
+    shown.add(path);
+  }
+
+  function showProgram(file: string): string {
+    const known = entries.get(file);
+    if (known) return known;
+    const { entry, needed, wanted, interpreter } = partsOf(file);
+    entries.set(file, entry);
+    for (const path of needed) if (!isThereAlready(path)) show(path);
+    for (const path of wanted) if (!isThereAlready(path) && !objectionTo(path, forbidden)) show(path);
+    if (interpreter && !isAbsolute(interpreter)) showNamed(interpreter, false);
+    else if (interpreter && isFile(interpreter)) {
+      showProgram(interpreter);
+      if (!isThereAlready(interpreter)) show(interpreter);
+    }
+    return entry;
+  }
+
+  function showNamed(name: string, isRequired: boolean): void {
+    const ours = findProgram(name, agent.env.PATH ?? process.env.PATH ?? '');
+    const folders = toolchains.path.filter((folder) => isThereAlready(join(folder, name)));
+    const theirs = findProgram(name, folders.join(delimiter));
+    // Version managers need their own folders, and the sandbox has already seen through them for its toolchains.
+    const isShim =
+      ours !== undefined && /\/(shims|\.volta\/bin|rustup)(\/|$)/.test(`${realPath(ours)}${ours}`);
+    const file = isShim ? theirs : (ours ?? theirs);
+    if (!file && !isRequired) return;
+    if (!file && isShim)
+      throw refusal(`${ours} is a version manager's shim. Name the real program by its path.`);
+    if (!file) throw refusal(`there is no program \`${name}\` on the PATH.`);
+    const entry = showProgram(file);
+    if (file !== theirs || !isThereAlready(entry)) launchers.set(name, entry);
+  }
+
+  /** What to write in the word's place, if anything. */
+  function showWord({ value, role, isInFirstStep }: Word): string | undefined {
+    if (role === 'program' && !value.includes('/')) return void showNamed(value, isInFirstStep);
+    const path = resolve(
+      agent.folder,
+      value.replace(/^~(?=\/)/, () => homedir()),
+    );
+    if (role === 'argument') {
+      if (!/^\.\/./.test(value)) return undefined;
+      if (existsSync(path) && agent.files.some((listed) => isWithin(listed, path))) return path;
+      return isFile(path) && !objectionTo(path, forbidden) ? showProgram(path) : undefined;
+    }
+    if (SANDBOX_OWN.some((folder) => isWithin(folder, path))) return undefined;
+    if (!isFile(path)) {
+      if (!isInFirstStep || !/^[.~]*\//.test(value)) return undefined;
+      throw refusal(`there is no file ${path}. For a file of the tree, start the path with "$PWD".`);
+    }
+    if (role === 'program' && (statSync(path).mode & 0o111) === 0)
+      throw refusal(`${path} is not executable. Run \`chmod +x\` on it.`);
+    return showProgram(path);
+  }
+
+  for (const path of agent.files) {
+    if (!existsSync(path)) throw refusal(`\`files\` names ${path}, which does not exist.`);
+    if (objectionTo(path, forbidden) || !isThereAlready(path)) show(resolve(path));
+  }
+  for (const name of helpers) showNamed(name, false);
+  let rewritten = '';
+  let copied = 0;
+  for (const word of wordsOf(command)) {
+    const path = showWord(word);
+    if (!path) continue;
+    rewritten += command.slice(copied, word.start) + shellWord(path);
+    copied = word.end;
+  }
+  const paths = [...shown];
+  return {
+    command: rewritten + command.slice(copied),
+    launchers,
+    shown: paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path))),
+  };
+}

@@ -1,0 +1,83 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Entry, isWithin, runSystemProgram, walk } from '../../sandbox/folders.ts';
+import type { Mount, Sandbox } from '../../sandbox/sandbox.ts';
+
+const LARGEST_SEARCHED_BYTES = 2 ** 20;
+const MOST_ENTRIES = 250_000;
+const MOST_COPIED_BYTES = 2 ** 31;
+/** Past this many, one copy of the whole costs less than a mount for each. */
+const MOST_SEPARATE_COPIES = 16;
+
+/** What a path of the host holds that cannot be shown as it is. */
+export interface Survey extends Mount {
+  /** Relative to it: files that hold a key, and sockets and pipes, which work even on a read-only mount. */
+  covered: string[];
+  /** Relative to it: what `nobody` cannot read or run, where that is the sandbox's user. */
+  closed: string[];
+}
+
+function isClosedToOthers({ stats }: Pick<Entry, 'stats'>): boolean {
+  const owners = (stats.mode >> 6n) & 0o5n;
+  return (stats.mode & owners) !== owners;
+}
+
+function holdsAny(file: string, secrets: string[]): boolean {
+  try {
+    const bytes = readFileSync(file);
+    return secrets.some((secret) => bytes.includes(secret));
+  } catch {
+    // What we cannot read, the sandbox cannot either.
+    return false;
+  }
+}
+
+/** Throws a RangeError past the limits of size. */
+export async function survey(target: string, secrets: string[]): Promise<Survey> {
+  const source = realpathSync(target);
+  const isRoot = process.getuid?.() === 0;
+  const covered: string[] = [];
+  const closed: string[] = [];
+  let [entries, allBytes, closedBytes] = [0, 0, 0];
+  const look = ({ path, stats }: Omit<Entry, 'rawPath'>): void => {
+    if (++entries > MOST_ENTRIES) throw new RangeError(`${target} holds over ${MOST_ENTRIES} files.`);
+    if (stats.isSymbolicLink()) return;
+    const size = Number(stats.size);
+    const isSearched = stats.isFile() && secrets.length > 0 && size <= LARGEST_SEARCHED_BYTES;
+    const isSpecial = !stats.isFile() && !stats.isDirectory();
+    if (isSpecial || (isSearched && holdsAny(join(source, path), secrets))) return void covered.push(path);
+    const last = closed.at(-1);
+    const isInClosed = last !== undefined && isWithin(join(source, last), join(source, path));
+    const isClosed = isInClosed || (isRoot && isClosedToOthers({ stats }));
+    if (isClosed && !isInClosed) closed.push(path);
+    if (isClosed) closedBytes += size;
+    allBytes += size;
+  };
+  look({ path: '.', stats: statSync(source, { bigint: true }) });
+  for await (const entry of walk(source, { lenient: true })) look(entry);
+
+  const isCopiedWhole = closed.length > MOST_SEPARATE_COPIES;
+  if ((isCopiedWhole ? allBytes : closedBytes) > MOST_COPIED_BYTES)
+    throw new RangeError(`${target} is too large to copy, at over 2 GiB. Run \`chmod -R o+rX\` on it.`);
+  return { source, target, covered, closed: isCopiedWhole ? ['.'] : closed };
+}
+
+/** Only copies change hands, never the user's own files. They go in `folder`, which is new. */
+export async function mountsOf(surveys: Survey[], folder: string, sandbox: Sandbox): Promise<Mount[]> {
+  const empty = join(folder, 'empty');
+  await mkdir(folder, { mode: 0o700 });
+  await writeFile(empty, '');
+  const mounts: Mount[] = [];
+  for (const { source, target, covered, closed } of surveys) {
+    if (!closed.includes('.')) mounts.push({ source, target });
+    for (const path of closed) {
+      const copy = join(folder, String(mounts.length));
+      await runSystemProgram('cp', '-a', '--reflink=auto', '--', join(source, path), copy);
+      mounts.push({ source: copy, target: join(target, path) });
+    }
+    mounts.push(...covered.map((path) => ({ source: empty, target: join(target, path) })));
+  }
+  await sandbox.adopt(folder);
+  return mounts;
+}

@@ -1,0 +1,16 @@
+import type { Model } from '../agent.ts';
+import type { Condition } from '../condition.ts';
+import type { Job } from '../desk/work.ts';
+
+/** How to run one coding agent unattended. It gets the variables of any `command` with a model. */
+export interface Preset {
+  /** Its usual name on the PATH. */
+  program: string;
+  apis: Model['api'][];
+  /** Other programs to show it, where they are on the PATH. */
+  helpers?: string[];
+  /** With its shell off, it could not read the source. */
+  readsByShell: boolean;
+  /** `program` is a word of shell. */
+  job(program: string, model: Model, condition: Condition): Pick<Job, 'command' | 'env' | 'files'>;
+}
