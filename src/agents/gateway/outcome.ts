@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import type { Failure } from '../failure.ts';
-import { count, type Fields, fields, isDeeperThan, parse, text } from './json.ts';
+import { asText, type Fields, fields, isDeeperThan, parse, text } from './json.ts';
 import type { Answer } from './post.ts';
 import type { Reply, Wire } from './wires/wire.ts';
 
@@ -64,8 +64,8 @@ function errorIn(event: Fields): Fields | undefined {
 function faultOf(error: Fields, httpStatus: number | undefined): Fault {
   const kinds = [fields(error.details).error_code, error.code, error.type].map(text).filter(Boolean);
   const kind = kinds.join(' ');
-  const status =
-    httpStatus ?? count(error.code) ?? STATUS_OF_KIND.find(([pattern]) => pattern.test(kind))?.[1] ?? 500;
+  const code = /^[45]\d\d$/.test(asText(error.code)) ? Number(error.code) : undefined;
+  const status = httpStatus ?? code ?? STATUS_OF_KIND.find(([pattern]) => pattern.test(kind))?.[1] ?? 500;
   // A service that rejects a key may quote a part of it.
   const message = [401, 403].includes(status) ? undefined : text(error.message).slice(0, LONGEST_MESSAGE);
   const words = `${kind} ${message ?? ''}`;
@@ -74,11 +74,12 @@ function faultOf(error: Fields, httpStatus: number | undefined): Fault {
     status,
     message,
   });
+  // First, since its message quotes the model.
+  if (GARBLED.test(words))
+    return fault('no-patch', 'The model wrote a tool call that its server cannot read.');
   if (status === 413 || (status !== 429 && OVERFLOW.test(words)))
     return fault('truncated', "The prompt does not fit in the model's context.");
   if (FILTERED.test(words)) return fault('refused', "The service's content filter refused the request.");
-  if (GARBLED.test(words))
-    return fault('no-patch', 'The model wrote a tool call that its server cannot read.');
 
   const named = kinds.find((each) => /^[a-z_]{1,40}$/.test(each));
   const detail = [httpStatus ? `HTTP ${httpStatus}` : 'inside its reply', named].filter(Boolean).join(', ');

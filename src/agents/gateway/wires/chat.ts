@@ -8,15 +8,22 @@ function endOf(finish: string, isRefusal: boolean): Reply['end'] {
   return ['', 'error', 'abort'].includes(finish) ? undefined : 'whole';
 }
 
+/** A piece with an id that is new starts a call: some servers give every call the same index. */
 function callsIn(parts: Fields[]): ToolCall[] {
-  const calls = new Map<unknown, ToolCall>();
+  const calls: ToolCall[] = [];
+  const open = new Map<unknown, { id: unknown; call: ToolCall }>();
   for (const piece of parts.flatMap((part) => list(part.tool_calls))) {
     const { name, arguments: json, input } = fields(piece.function ?? piece.custom);
-    const key = piece.index ?? Symbol();
-    const known = calls.get(key) ?? { name: '', input: '' };
-    calls.set(key, { name: known.name || text(name), input: known.input + asText(json ?? input) });
+    let current = open.get(piece.index);
+    if (!current || (name && (piece.index === undefined || (piece.id && piece.id !== current.id)))) {
+      current = { id: piece.id, call: { name: '', input: '' } };
+      open.set(piece.index, current);
+      calls.push(current.call);
+    }
+    current.call.name ||= text(name);
+    current.call.input += asText(json ?? input ?? '');
   }
-  return [...calls.values()];
+  return calls;
 }
 
 /** A whole reply reads as a stream of one chunk. */
