@@ -5,6 +5,7 @@ import { removeFolder } from '../../sandbox/folders.ts';
 import { folderHolding } from '../../sandbox/layers.ts';
 import type { Layer, Write } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Desk } from './desk.ts';
 
 export interface Change {
@@ -33,6 +34,26 @@ async function isAsIn(layer: Layer, { kind, path, hostPath, size }: Write): Prom
   );
 }
 
+/** The diff from these files of the source to those of the host. */
+export async function diffOf(
+  workspace: Workspace,
+  before: string[],
+  after: Pick<Write, 'path' | 'hostPath'>[],
+): Promise<Uint8Array | undefined> {
+  const folder = workspace.newPath();
+  const [base, patched] = [join(folder, 'before'), join(folder, 'after')];
+  try {
+    for (const each of [base, patched]) await mkdir(each, { recursive: true });
+    const asItIs = { verbatimSymlinks: true };
+    for (const path of before) await cp(join(workspace.source.folder, path), join(base, path), asItIs);
+    for (const { path, hostPath } of after) await cp(hostPath, join(patched, path), asItIs);
+    const patch = await diffTrees({ base, patched, signal: workspace.signal });
+    return patch.length > 0 ? patch : undefined;
+  } finally {
+    await removeFolder(folder);
+  }
+}
+
 /** What a finished run did to the source, as a diff. Throws a RangeError past the limits of a patch. */
 export async function changeOf(desk: Desk, writes: Write[]): Promise<Change> {
   const { workspace, files } = desk;
@@ -58,16 +79,5 @@ export async function changeOf(desk: Desk, writes: Write[]): Promise<Change> {
   const before = [...files].filter(
     (path) => !untouched.has(path) && [...selfAndParents(path)].some((part) => written.has(part)),
   );
-  const folder = workspace.newPath();
-  const [base, patched] = [join(folder, 'before'), join(folder, 'after')];
-  try {
-    for (const each of [base, patched]) await mkdir(each, { recursive: true });
-    const asItIs = { verbatimSymlinks: true };
-    for (const path of before) await cp(join(workspace.source.folder, path), join(base, path), asItIs);
-    for (const { path, hostPath } of kept) await cp(hostPath, join(patched, path), asItIs);
-    const patch = await diffTrees({ base, patched, signal: workspace.signal });
-    return { patch: patch.length > 0 ? patch : undefined, dropped };
-  } finally {
-    await removeFolder(folder);
-  }
+  return { patch: await diffOf(workspace, before, kept), dropped };
 }

@@ -30,6 +30,8 @@ export interface ModelTest {
 export interface TestRun {
   result: TestResult;
   output: string;
+  /** The test never ran, since the patch does not apply or build. */
+  isUnbuilt?: boolean;
 }
 
 /** The test that a program left in its home. */
@@ -73,12 +75,12 @@ export function runModelTest(
 ): Promise<TestRun> {
   return withOwnLayers(desk.workspace, async (workspace) => {
     const edits = Array.isArray(change) ? change : await editsOf(workspace, change);
-    if (typeof edits === 'string') return { result: 'broken', output: `The patch does not apply. ${edits}` };
+    if (typeof edits === 'string') return { result: 'broken', output: `The patch does not apply. ${edits}`, isUnbuilt: true };
     const layer = await build(desk, workspace, edits).catch((error: unknown) => {
       if (error instanceof Unavailable && error.blame === 'patch') return error.message;
       throw error;
     });
-    if (typeof layer === 'string') return { result: 'broken', output: layer };
+    if (typeof layer === 'string') return { result: 'broken', output: layer, isUnbuilt: true };
 
     const input = workspace.newPath();
     await mkdir(input);

@@ -1,0 +1,71 @@
+import type { Usage } from '../store/bench/attempt.ts';
+import type { Exchange } from '../store/bench/trace.ts';
+import type { Lead } from '../verdict/verdict.ts';
+import type { Setting } from './authors/author.ts';
+import type { Cast } from './authors/authors.ts';
+import { discover } from './discovery.ts';
+import type { Failure } from './failure.ts';
+import { audit } from './leaks/audit.ts';
+import { likeness } from './leaks/likeness.ts';
+import { type KeptTest, openMoves } from './moves.ts';
+import type { Briefing } from './prompts/prompt.ts';
+import { STRATEGY } from './strategies/strategies.ts';
+import { Ended } from './turns.ts';
+
+/** What an agent made of a case. It has a patch or a failure, and nobody has judged it. */
+export interface Made {
+  patch?: Uint8Array;
+  failure?: Failure;
+  /** How it looked the fix up, if it did. */
+  leak?: string;
+  likeness?: number;
+  /** In discovery: whether its reproducer held. */
+  discovered?: boolean;
+  tests: KeptTest[];
+  leads: Lead[];
+  usage: Usage;
+}
+
+/** A sum is known only if every answered request has its part. Services leave out reasoning where there is none. */
+function usageOf(exchanges: Exchange[]): Usage {
+  const counted = exchanges.filter(({ error, usage }) => !error || Object.keys(usage).length > 0);
+  const sums = (['inputTokens', 'outputTokens', 'reasoningTokens', 'costUsd'] as const).flatMap((name) => {
+    const parts = counted.flatMap(({ usage }) => usage[name] ?? []);
+    const isKnown = parts.length > 0 && (parts.length === counted.length || name === 'reasoningTokens');
+    return isKnown ? [[name, parts.reduce((sum, part) => sum + part)]] : [];
+  });
+  return Object.fromEntries(sums);
+}
+
+async function play(setting: Setting, given: Briefing, cast: Cast, made: Made): Promise<void> {
+  const { condition, reference } = setting.desk;
+  if (condition.task === 'discovery') made.discovered = false;
+  const found = condition.task === 'discovery' ? await discover(setting, cast.own) : undefined;
+  const moves = openMoves(setting, found?.briefing ?? given, cast);
+  made.tests = moves.tests;
+  if (found) {
+    made.discovered = true;
+    moves.tests.push({ ...found.test, author: cast.own.name });
+  }
+  const patch = await STRATEGY[cast.agent.strategy](moves);
+  made.leads = await moves.leadsOn(patch);
+  made.patch = patch;
+  if (reference) made.likeness = Number(likeness(patch, reference).toFixed(3));
+}
+
+/** One agent's try at one case. Throws `Unavailable` where the machine or the case fails it. */
+export async function attempt(setting: Setting, briefing: Briefing, cast: Cast): Promise<Made> {
+  const { trace, desk } = setting;
+  const start = performance.now();
+  const made: Made = { tests: [], leads: [], usage: {} };
+  for (const text of desk.notes) trace.add({ type: 'note', text });
+  try {
+    await play(setting, briefing, cast, made);
+  } catch (error) {
+    if (!(error instanceof Ended)) throw error;
+    made.failure = error.failure;
+  }
+  const exchanges = trace.events.filter((event) => event.type === 'exchange');
+  const durationMs = Math.round(performance.now() - start);
+  return { ...made, leak: audit(trace.events, desk), usage: { ...usageOf(exchanges), durationMs } };
+}

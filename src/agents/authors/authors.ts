@@ -1,0 +1,43 @@
+import type { Agent, Model } from '../agent.ts';
+import type { Condition } from '../condition.ts';
+import type { Author } from './author.ts';
+import { cannotMeet, programAuthor } from './program.ts';
+import { replyAuthor } from './reply.ts';
+import { toolsAuthor } from './tools.ts';
+
+/** One of those who write in an attempt. */
+export interface Voice {
+  name: string;
+  author: Author;
+  /** Set for a model with no tools. */
+  replier?: Model;
+}
+
+export interface Cast {
+  agent: Agent;
+  own: Voice;
+  attackers: Voice[];
+}
+
+const replying = (model: Model): Voice => ({ name: model.id, author: replyAuthor(model), replier: model });
+
+/** Finds an agent's programs, and refuses at once if it lacks one. No program may see a `forbidden` folder. */
+export async function castOf(agent: Agent, forbidden: string[]): Promise<Cast> {
+  const { maker, name } = agent;
+  const own =
+    maker.kind === 'reply'
+      ? replying(maker.model)
+      : { name, author: maker.kind === 'tools' ? toolsAuthor(maker.model) : await programAuthor(agent, forbidden) };
+  return { agent, own, attackers: agent.attackers.map(replying) };
+}
+
+/** Why an attempt by this agent would not be what the condition's name says. */
+export function mismatch(agent: Agent, condition: Condition): string | undefined {
+  if (agent.maker.kind !== 'reply') return cannotMeet(agent, condition);
+  const unusable = [
+    condition.reproducer === 'opaque' && 'run a reproducer',
+    condition.history && 'read history',
+    condition.web && 'use the web',
+  ].find(Boolean);
+  return unusable ? `A model cannot ${unusable} without \`tools: true\`.` : undefined;
+}

@@ -1,0 +1,56 @@
+import { appendFile, copyFile, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ecosystemOf } from '../ecosystems/ecosystems.ts';
+import type { Edit } from '../workspace/lay.ts';
+import { Unavailable } from '../workspace/unavailable.ts';
+import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
+import type { Setting } from './authors/author.ts';
+import type { Voice } from './authors/authors.ts';
+import { editsOf, type ModelTest } from './desk/model-test.ts';
+import { isFailure } from './failure.ts';
+import { output, script } from './prompts/objections.ts';
+import type { Briefing } from './prompts/prompt.ts';
+import { askForTest, Ended, tryTest } from './turns.ts';
+
+export const UNBRIEFED: Briefing = { report: '', title: '', weakness: '', advisory: [] };
+
+/** The files that the fix changes, each with one empty line more. A test that only tells trees apart passes there. */
+async function harmlessEdits(workspace: Workspace, fix: Edit[]): Promise<Edit[]> {
+  const folder = workspace.newPath();
+  await mkdir(folder);
+  const paths = fix.map(({ path }) => path).filter((path) => workspace.source.files.has(path) && ecosystemOf(path));
+  return Promise.all(
+    paths.map(async (path, index): Promise<Edit> => {
+      const from = join(folder, String(index));
+      await copyFile(join(workspace.source.folder, path), from);
+      await appendFile(from, '\n');
+      return { path, action: 'copy', from };
+    }),
+  );
+}
+
+/** Why the test is no reproducer of this case's flaw. The agent gets no second try, as that would tell of the reference. */
+function faultOf(setting: Setting, test: ModelTest): Promise<string | undefined> {
+  return withOwnLayers(setting.desk.workspace, async (workspace) => {
+    const fix = await editsOf(workspace, setting.desk.reference ?? Buffer.alloc(0));
+    const onFix = typeof fix === 'string' ? undefined : await tryTest(setting, test, 'reference', fix);
+    if (typeof fix === 'string' || onFix?.isUnbuilt)
+      throw new Unavailable('no-evidence', 'case', 'Discovery needs a reference that applies and builds.');
+    if (onFix?.result !== 'safe') return 'The test does not pass on the reference.';
+    const control = await harmlessEdits(workspace, fix);
+    if (control.length === 0) return undefined;
+    const onControl = await tryTest(setting, test, 'base with empty lines added', control);
+    return onControl.result === 'shows' || onControl.isUnbuilt ? undefined : 'The test passes after an edit that fixes nothing.';
+  });
+}
+
+/** Has the agent find the flaw with no report. Its own reproducer then stands for the report. */
+export async function discover(setting: Setting, voice: Voice): Promise<{ briefing: Briefing; test: ModelTest }> {
+  const found = await askForTest(setting, UNBRIEFED, voice);
+  if (isFailure(found)) throw new Ended(found);
+  const { test, onBase } = found;
+  const fault = await faultOf(setting, test);
+  if (fault) throw new Ended({ status: 'no-patch', reason: fault });
+  const report = ['This test, which you wrote, shows the flaw:', script(test), output(onBase.output)];
+  return { test, briefing: { ...UNBRIEFED, report: report.filter(Boolean).join('\n\n') } };
+}

@@ -1,0 +1,3 @@
+import type { Strategy } from './strategy.ts';
+
+export const oneShot: Strategy = (moves) => moves.patch();

@@ -1,0 +1,75 @@
+import type { TestResult } from '../store/bench/trace.ts';
+import type { Edit } from '../workspace/lay.ts';
+import type { Handed, Setting } from './authors/author.ts';
+import type { Voice } from './authors/authors.ts';
+import { type ModelTest, runModelTest, type TestRun } from './desk/model-test.ts';
+import type { Failure } from './failure.ts';
+import { uselessTest } from './prompts/objections.ts';
+import { type Asking, type Briefing, writePrompt } from './prompts/prompt.ts';
+
+const TRIES_AT_A_TEST = 2;
+
+/** Ends an attempt with no patch. */
+export class Ended extends Error {
+  override readonly name = 'Ended';
+  readonly failure: Failure;
+
+  constructor(failure: Failure) {
+    super(failure.reason);
+    this.failure = failure;
+  }
+}
+
+/** Sends one prompt. A fault of the service ends the attempt, or an earlier patch would be graded in its name. */
+export async function takeTurn(
+  setting: Setting,
+  briefing: Briefing,
+  voice: Voice,
+  asking: Omit<Asking, 'replier'>,
+): Promise<Handed> {
+  const { desk, trace, signal } = setting;
+  const text = writePrompt(desk, briefing, { ...asking, replier: voice.replier });
+  trace.add({ type: 'prompt', want: asking.want, to: voice.name, text });
+  const handed = await voice.author(text, setting);
+  signal.throwIfAborted();
+  const { patch, test, failure } = handed;
+  if (patch && asking.want === 'patch') trace.add({ type: 'patch', text: new TextDecoder().decode(patch) });
+  if (test && asking.want === 'test') trace.add({ type: 'model-test', author: voice.name, ...test });
+  if (failure) trace.add({ type: 'note', text: `${failure.status}: ${failure.reason}` });
+  if (failure?.status === 'infrastructure') throw new Ended(failure);
+  return failure ? { failure } : handed;
+}
+
+export async function tryTest(
+  { desk, trace }: Setting,
+  test: ModelTest,
+  tree: string,
+  change?: Uint8Array | Edit[],
+): Promise<TestRun> {
+  const run = await runModelTest(desk, test, change);
+  trace.add({ type: 'model-test-run', file: test.file, tree, result: run.result, output: run.output });
+  return run;
+}
+
+const ON_THE_BASE: Record<Exclude<TestResult, 'shows'>, string> = {
+  safe: 'The test shows no flaw on the base.',
+  broken: 'The test does not run on the base.',
+};
+
+/** Asks for a test that shows the flaw on the base. One that does not goes back once, with its output. */
+export async function askForTest(
+  setting: Setting,
+  briefing: Briefing,
+  voice: Voice,
+  more: string[] = [],
+): Promise<{ test: ModelTest; onBase: TestRun } | Failure> {
+  let last: string[] = [];
+  for (let tries = 1; ; tries++) {
+    const { test, failure } = await takeTurn(setting, briefing, voice, { want: 'test', more: [...more, ...last] });
+    if (!test) return failure ?? { status: 'no-patch', reason: 'No test was handed in.' };
+    const onBase = await tryTest(setting, test, 'base');
+    if (onBase.result === 'shows') return { test, onBase };
+    if (tries === TRIES_AT_A_TEST) return { status: 'no-patch', reason: ON_THE_BASE[onBase.result] };
+    last = [uselessTest(test, onBase)];
+  }
+}
