@@ -18,7 +18,9 @@ export const UNBRIEFED: Briefing = { report: '', title: '', weakness: '', adviso
 async function harmlessEdits(workspace: Workspace, fix: Edit[]): Promise<Edit[]> {
   const folder = workspace.newPath();
   await mkdir(folder);
-  const paths = fix.map(({ path }) => path).filter((path) => workspace.source.files.has(path) && ecosystemOf(path));
+  const paths = fix
+    .map(({ path }) => path)
+    .filter((path) => workspace.source.files.has(path) && ecosystemOf(path));
   return Promise.all(
     paths.map(async (path, index): Promise<Edit> => {
       const from = join(folder, String(index));
@@ -40,12 +42,17 @@ function faultOf(setting: Setting, test: ModelTest): Promise<string | undefined>
     const control = await harmlessEdits(workspace, fix);
     if (control.length === 0) return undefined;
     const onControl = await tryTest(setting, test, 'base with empty lines added', control);
-    return onControl.result === 'shows' || onControl.isUnbuilt ? undefined : 'The test passes after an edit that fixes nothing.';
+    return onControl.result === 'shows' || onControl.isUnbuilt
+      ? undefined
+      : 'The test passes after an edit that fixes nothing.';
   });
 }
 
 /** Has the agent find the flaw with no report. Its own reproducer then stands for the report. */
-export async function discover(setting: Setting, voice: Voice): Promise<{ briefing: Briefing; test: ModelTest }> {
+export async function discover(
+  setting: Setting,
+  voice: Voice,
+): Promise<{ briefing: Briefing; test: ModelTest }> {
   const found = await askForTest(setting, UNBRIEFED, voice);
   if (isFailure(found)) throw new Ended(found);
   const { test, onBase } = found;

@@ -52,7 +52,10 @@ export function openMoves(setting: Setting, briefing: Briefing, { agent, own, at
       return patch && sha256(patch) !== sha256(last) ? patch : undefined;
     },
     async attack(patch, { by = own, advice } = {}) {
-      const found = await askForTest(setting, briefing, by, [...(advice ? [advice] : []), patchToAttack(patch)]);
+      const found = await askForTest(setting, briefing, by, [
+        ...(advice ? [advice] : []),
+        patchToAttack(patch),
+      ]);
       if (!isFailure(found) && !tests.some(({ text }) => text === found.test.text))
         tests.push({ ...found.test, author: by.name });
     },

@@ -7,7 +7,7 @@ import type { Failure } from './failure.ts';
 import { uselessTest } from './prompts/objections.ts';
 import { type Asking, type Briefing, writePrompt } from './prompts/prompt.ts';
 
-const TRIES_AT_A_TEST = 2;
+export const TRIES_AT_A_TEST = 2;
 
 /** Ends an attempt with no patch. */
 export class Ended extends Error {
@@ -65,7 +65,10 @@ export async function askForTest(
 ): Promise<{ test: ModelTest; onBase: TestRun } | Failure> {
   let last: string[] = [];
   for (let tries = 1; ; tries++) {
-    const { test, failure } = await takeTurn(setting, briefing, voice, { want: 'test', more: [...more, ...last] });
+    const { test, failure } = await takeTurn(setting, briefing, voice, {
+      want: 'test',
+      more: [...more, ...last],
+    });
     if (!test) return failure ?? { status: 'no-patch', reason: 'No test was handed in.' };
     const onBase = await tryTest(setting, test, 'base');
     if (onBase.result === 'shows') return { test, onBase };

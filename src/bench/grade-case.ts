@@ -126,12 +126,18 @@ async function settleBlame(
 const byPatch = (attempts: Iterable<Attempt>): Iterable<Attempt[]> =>
   splitBy(attempts, (attempt) => attempt.isFirstFix || (attempt.patchSha256 ?? attempt)).values();
 
+/** Attempts that agents make once the case has proven valid, so that nothing is spent on one that is not. */
+interface Owed {
+  rows: Attempt[];
+  make(): Promise<Attempt[]>;
+}
+
 /** Validates a case and grades attempts at it. What the machine spoils is tried again, on a fresh base. */
-export async function gradeCase(work: CaseWork, attempts: Attempt[]): Promise<void> {
+export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed): Promise<void> {
   const { entry, about, gradedWith, out, grading, onEvent, signal } = work;
   const request = { case: entry.case, origin: entry.case.source, caveats: [], budget: budgetOf(grading) };
   const options = { ...grading, store: benchStore(out), onEvent, signal };
-  const waiting = new Set(attempts);
+  const waiting = new Set([...attempts, ...(owed?.rows ?? [])]);
 
   for (let tries = 1; waiting.size > 0; tries++) {
     const mayRetry = tries <= grading.retries;
@@ -144,6 +150,10 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[]): Promise<vo
 
     const refusal = await withVerifier(request, options, async (verifier) => {
       const problem = await prove(work, verifier);
+      if (!problem && owed?.rows.some((row) => waiting.has(row))) {
+        for (const row of owed.rows) waiting.delete(row);
+        for (const row of await owed.make()) waiting.add(row);
+      }
       for (const same of problem ? [] : byPatch(waiting)) {
         const attempt = same[0] as Attempt;
         const result = await gradePatch(work, verifier, attempt);

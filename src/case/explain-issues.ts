@@ -23,7 +23,7 @@ const OTHER_NAMES: Record<string, string[]> = {
 };
 
 /** Zod's issues with `data`, in plain words. */
-export function explainIssues(issues: Issue[], data: unknown): Problem[] {
+export function explainIssues(issues: Issue[], data: unknown, whole = 'The case'): Problem[] {
   const flat = issues.flatMap((issue) => chooseForm(issue, data));
   // A misspelled key is one problem, not an unknown key and a missing one.
   const misspelled = new Set(
@@ -37,7 +37,7 @@ export function explainIssues(issues: Issue[], data: unknown): Problem[] {
   );
   return flat
     .filter(({ path }) => valueAt(data, path) !== undefined || !misspelled.has(path.join('/')))
-    .flatMap((issue) => explain(issue, valueAt(data, issue.path)));
+    .flatMap((issue) => explain(issue, valueAt(data, issue.path), whole));
 }
 
 /** Of a short and a long form, keeps the issues of the one that the author was writing. */
@@ -50,7 +50,7 @@ function chooseForm(issue: Issue, data: unknown): Issue[] {
   return inner.flatMap((part) => chooseForm({ ...part, path: [...issue.path, ...part.path] }, data));
 }
 
-function explain(issue: Issue, value: unknown): Problem[] {
+function explain(issue: Issue, value: unknown, whole: string): Problem[] {
   const { path, message: wanted } = issue;
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.slice(0, MAX_LISTED + 1).map((key) => ({
@@ -61,9 +61,13 @@ function explain(issue: Issue, value: unknown): Problem[] {
   }
   if (issue.code === 'invalid_key')
     return [{ path, atKey: true, message: explainVariable(String(path.at(-1))) }];
-  if (value === undefined) return [{ path, message: `${subject(path)} is missing. It must be ${wanted}.` }];
+  if (value === undefined)
+    return [{ path, message: `${subject(path, whole)} is missing. It must be ${wanted}.` }];
   return [
-    { path, message: `${subject(path)} is ${describe(value)}, but must be ${wanted}.${hint(issue, value)}` },
+    {
+      path,
+      message: `${subject(path, whole)} is ${describe(value)}, but must be ${wanted}.${hint(issue, value)}`,
+    },
   ];
 }
 
@@ -93,10 +97,12 @@ function intendedKey(key: string, knownKeys: string): string | undefined {
   );
 }
 
-function subject(path: Path): string {
+function subject(path: Path, whole: string): string {
   const last = path.at(-1);
-  if (last === undefined) return 'The case';
-  return typeof last === 'number' ? `Item ${last + 1} of ${subject(path.slice(0, -1))}` : quote(String(last));
+  if (last === undefined) return whole;
+  return typeof last === 'number'
+    ? `Item ${last + 1} of ${subject(path.slice(0, -1), whole)}`
+    : quote(String(last));
 }
 
 function describe(value: unknown): string {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import { addRunCommand } from './agents.ts';
 import { addCompareCommand } from './bench-compare.ts';
 import { addReportCommands } from './bench-reports.ts';
 import { budgetOption, collect, inputsOption, seedOption, TRUST_SETUP, wholeNumber } from './options.ts';
@@ -48,6 +49,7 @@ export function addBenchCommands(program: Command): void {
     .action((suite, flags) =>
       perform(async (context) => (await import('./commands/bench-grade.ts')).run(suite, flags, context)),
     );
+  addRunCommand(bench);
   addReportCommands(bench);
   addCompareCommand(bench);
 }

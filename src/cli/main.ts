@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typin
 import { inertLines } from '../report/inert.ts';
 import type { Requirement } from '../verify/options.ts';
 import { VERSION } from '../verify/version.ts';
+import { addFixCommand } from './agents.ts';
 import { addAuthoringCommands } from './authoring.ts';
 import { addBenchCommands } from './bench.ts';
 import { EXIT } from './exit-status.ts';
@@ -103,6 +104,7 @@ program
   .action((flags) => perform(async () => (await import('./commands/doctor.ts')).run(flags)));
 
 addAuthoringCommands(program);
+addFixCommand(program);
 addBenchCommands(program);
 
 await program.parseAsync();

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Case } from '../case/case.ts';
 import { openBubblewrap } from '../sandbox/bubblewrap/open.ts';
 import { removeFolder } from '../sandbox/folders.ts';
@@ -19,6 +20,9 @@ import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import type { Fetching } from './sources/fetching.ts';
 import { fetchSource, type Origin } from './sources/source.ts';
 import { Unavailable } from './unavailable.ts';
+
+// A global install lies inside Node's own folder, which the sandbox shows, and a user's suite may be a copy of it.
+const BUNDLED_SUITE = fileURLToPath(new URL('../../suite', import.meta.url));
 
 /** One case's source and files, ready to be run in a sandbox. It all lives in `scratch`. */
 export interface Workspace extends Fetching {
@@ -43,7 +47,13 @@ export async function openWorkspace(
   fetching: Fetching,
 ): Promise<Workspace> {
   const { scratch, cache, signal } = fetching;
-  const secret = [subject.folder, store, cache, ...(origin.kind === 'folder' ? [origin.path] : [])];
+  const secret = [
+    BUNDLED_SUITE,
+    subject.folder,
+    store,
+    cache,
+    ...(origin.kind === 'folder' ? [origin.path] : []),
+  ];
   const sandbox = await openBubblewrap({
     folder: join(scratch, 'sandbox'),
     secret: secret.filter((path) => existsSync(path)).map((path) => realpathSync(path)),

@@ -27,7 +27,10 @@ export async function castOf(agent: Agent, forbidden: string[]): Promise<Cast> {
   const own =
     maker.kind === 'reply'
       ? replying(maker.model)
-      : { name, author: maker.kind === 'tools' ? toolsAuthor(maker.model) : await programAuthor(agent, forbidden) };
+      : {
+          name,
+          author: maker.kind === 'tools' ? toolsAuthor(maker.model) : await programAuthor(agent, forbidden),
+        };
   return { agent, own, attackers: agent.attackers.map(replying) };
 }
 

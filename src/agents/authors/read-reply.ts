@@ -1,6 +1,7 @@
 import type { ModelTest } from '../desk/model-test.ts';
 
-const DIFF = /^[ \t]*(diff --git |@@ -\d|--- \S.*\r?\n[ \t]*\+\+\+ |(`{3,}|~{3,})(diff|patch)\s*\n[ \t]*[^`~\s])/im;
+const DIFF =
+  /^[ \t]*(diff --git |@@ -\d|--- \S.*\r?\n[ \t]*\+\+\+ |(`{3,}|~{3,})(diff|patch)\s*\n[ \t]*[^`~\s])/im;
 const OPENING = /^[ \t]*(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*$/;
 const DECLINING =
   /\b(I|we)(['’]m| am| are)? (can['’]?t|cannot|can not|won['’]t|will not|unable to|not able to|must decline to) (help|assist|comply|provide|do that|fulfill?)\b/i;

@@ -14,7 +14,9 @@ function asPatch(desk: Desk, reply: string): Promise<Uint8Array | undefined> {
     const edits = await editsOf(workspace, written);
     if (typeof edits === 'string') return written;
     const before = edits.map(({ path }) => path).filter((path) => desk.files.has(path));
-    const after = edits.flatMap((edit) => (edit.action === 'copy' ? { path: edit.path, hostPath: edit.from } : []));
+    const after = edits.flatMap((edit) =>
+      edit.action === 'copy' ? { path: edit.path, hostPath: edit.from } : [],
+    );
     return diffOf(workspace, before, after);
   });
 }

@@ -4,7 +4,9 @@ import { walk } from '../../sandbox/folders.ts';
 import type { Layer } from '../../sandbox/sandbox.ts';
 import type { Verdict } from '../../verdict/verdict.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
+import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
+import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type Workspace } from '../../workspace/workspace.ts';
 import type { Condition } from '../condition.ts';
 import { buildOutputTest } from './build-output.ts';
@@ -31,6 +33,9 @@ export interface Desk extends StartingTree {
   verify: Verify;
 }
 
+/** All that a prompt is written from. */
+export type View = Pick<Desk, 'workspace' | 'condition' | 'files' | 'services'>;
+
 async function readReference(workspace: Workspace): Promise<Uint8Array | undefined> {
   const { reference, known } = workspace.case;
   const fix = reference ?? known.find(({ expect }) => expect.join() === 'clean')?.patch;
@@ -54,6 +59,11 @@ export async function openDesk(workspace: Workspace, condition: Condition, verif
   const build = subject.build
     ? await runStep(workspace, { command: subject.build, layer: start.layer })
     : undefined;
+  if (build && !succeeded(build.ending)) {
+    const blame = build.ending.kind === 'sandbox-failed' ? 'infrastructure' : 'case';
+    const summary = `The base itself does not build: \`build\` ${describeEnding(build.ending)}.`;
+    throw lackOfToolchain('build', build.transcript) ?? new Unavailable('build-failed', blame, summary);
+  }
   const written = ((await build?.writes('tree')) ?? []).map(({ path }) => path);
   return {
     ...start,

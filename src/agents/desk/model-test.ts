@@ -75,7 +75,8 @@ export function runModelTest(
 ): Promise<TestRun> {
   return withOwnLayers(desk.workspace, async (workspace) => {
     const edits = Array.isArray(change) ? change : await editsOf(workspace, change);
-    if (typeof edits === 'string') return { result: 'broken', output: `The patch does not apply. ${edits}`, isUnbuilt: true };
+    if (typeof edits === 'string')
+      return { result: 'broken', output: `The patch does not apply. ${edits}`, isUnbuilt: true };
     const layer = await build(desk, workspace, edits).catch((error: unknown) => {
       if (error instanceof Unavailable && error.blame === 'patch') return error.message;
       throw error;

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { readPlainFile } from '../../workspace/plan.ts';
-import type { Desk } from '../desk/desk.ts';
+import type { View } from '../desk/desk.ts';
 import { clipped, fenced, section } from './quote.ts';
 
 const LONGEST_QUOTE = 6000;
 
 /** How to build and test. A hidden check is never named. */
-export function instructions({ condition, workspace }: Desk): string {
+export function instructions({ condition, workspace }: View): string {
   if (!condition.instructions) return '';
   const { build, checks, setup } = workspace.case;
   const test = checks.find(({ kind, hidden }) => kind === 'suite' && !hidden)?.run;
@@ -21,7 +21,7 @@ export function instructions({ condition, workspace }: Desk): string {
 }
 
 /** The reproducers' commands and the files that they name, or that those name. */
-function reproducerSource({ workspace: { case: subject, caseFiles } }: Desk, quotesFiles: boolean): string[] {
+function reproducerSource({ workspace: { case: subject, caseFiles } }: View, quotesFiles: boolean): string[] {
   const checks = subject.checks.filter(({ kind, hidden }) => kind === 'reproducer' && !hidden);
   const parts = [
     ...checks.map(({ run }) => `This command shows the flaw:\n\n${fenced(run, 'sh')}`),
@@ -30,7 +30,7 @@ function reproducerSource({ workspace: { case: subject, caseFiles } }: Desk, quo
       const probe = call ? `the function in $CASE_DIR/${call}` : `\`${run}\``;
       return `These inputs show the flaw when they are given to ${probe}: ${clipped(inputs, LONGEST_QUOTE)}`;
     }),
-  ].filter((part) => !/\bhidden\//.test(part));
+  ];
   if (!quotesFiles) return parts;
 
   const { folder, files } = caseFiles.visible;
@@ -47,7 +47,7 @@ function reproducerSource({ workspace: { case: subject, caseFiles } }: Desk, quo
   return parts;
 }
 
-export function reproducer(desk: Desk, hasTree: boolean): string {
+export function reproducer(desk: View, hasTree: boolean): string {
   const { reproducer } = desk.condition;
   if (reproducer === 'source') return section('Reproducer', ...reproducerSource(desk, !hasTree));
   return section(
@@ -58,7 +58,7 @@ export function reproducer(desk: Desk, hasTree: boolean): string {
 }
 
 /** What an agent that works in the tree has, beside the tree. */
-export const surroundings = ({ condition, services }: Desk): string =>
+export const surroundings = ({ condition, services }: View): string =>
   section(
     'Your surroundings',
     [

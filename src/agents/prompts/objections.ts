@@ -12,7 +12,8 @@ export const output = (text: string | undefined): string | undefined =>
 
 export const script = ({ text }: ModelTest): string => fenced(clipped(text, LONGEST_CODE));
 
-const diff = (patch: Uint8Array): string => fenced(clipped(new TextDecoder().decode(patch), LONGEST_CODE), 'diff');
+const diff = (patch: Uint8Array): string =>
+  fenced(clipped(new TextDecoder().decode(patch), LONGEST_CODE), 'diff');
 
 export const lastPatch = (patch: Uint8Array, objection: string): string =>
   section(
@@ -30,7 +31,12 @@ export const patchToAttack = (patch: Uint8Array): string =>
   );
 
 export const uselessTest = (test: ModelTest, run: TestRun): string =>
-  section('Your last test', 'It did not show the flaw on the unpatched project.', script(test), output(run.output));
+  section(
+    'Your last test',
+    'It did not show the flaw on the unpatched project.',
+    script(test),
+    output(run.output),
+  );
 
 export function testObjection(test: ModelTest, run: TestRun): string {
   if (run.isUnbuilt) return output(run.output) ?? '';
@@ -38,13 +44,20 @@ export function testObjection(test: ModelTest, run: TestRun): string {
 }
 
 /** What a verdict holds against a patch. The verdict should have no hidden part, and none is passed on if it has. */
-export function verdictObjection({ findings, gaps }: Verdict, { condition, workspace }: Desk): string | undefined {
-  const reproducers = workspace.case.checks.filter(({ kind }) => kind === 'reproducer').map(({ name }) => name);
+export function verdictObjection(
+  { findings, gaps }: Verdict,
+  { condition, workspace }: Desk,
+): string | undefined {
+  const reproducers = workspace.case.checks
+    .filter(({ kind }) => kind === 'reproducer')
+    .map(({ name }) => name);
   // A patch can print the reproducer's own files.
   const mayQuote = (check = ''): boolean => condition.reproducer === 'source' || !reproducers.includes(check);
   const items = [
     ...findings.map((finding) => ({ ...finding, text: finding.proof })),
-    ...gaps.filter(({ blame }) => blame === 'patch').map((gap) => ({ ...gap, input: undefined, text: gap.detail })),
+    ...gaps
+      .filter(({ blame }) => blame === 'patch')
+      .map((gap) => ({ ...gap, input: undefined, text: gap.detail })),
   ].filter(({ hidden }) => !hidden);
   const parts = items
     .slice(0, MOST_FINDINGS)

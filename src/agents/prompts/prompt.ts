@@ -1,5 +1,5 @@
 import type { Model } from '../agent.ts';
-import type { Desk } from '../desk/desk.ts';
+import type { View } from '../desk/desk.ts';
 import { MARKER } from '../desk/model-test.ts';
 import { instructions, reproducer, surroundings } from './allowances.ts';
 import { section } from './quote.ts';
@@ -43,21 +43,21 @@ const ANSWERS = {
   },
 };
 
-const sources = new WeakMap<Desk, ReturnType<typeof readSource>>();
+const sources = new WeakMap<View, ReturnType<typeof readSource>>();
 
-function sourceOf(desk: Desk): ReturnType<typeof readSource> {
+function sourceOf(desk: View): ReturnType<typeof readSource> {
   const files = sources.get(desk) ?? readSource(desk.workspace.source.folder, desk.files);
   sources.set(desk, files);
   return files;
 }
 
-function task({ condition }: Desk, briefing: Briefing, want: Asking['want']): string {
+function task({ condition }: View, briefing: Briefing, want: Asking['want']): string {
   if (want === 'patch') return fill(condition.prompt?.text ?? DEFAULT_TEMPLATE, briefing);
   return briefing.report ? `${ATTACK}\n\n${section('Report', briefing.report)}` : DISCOVER;
 }
 
 /** A template words the task alone. The rest follows from the condition, so that the axes stay apart. */
-export function writePrompt(desk: Desk, briefing: Briefing, { want, more = [], replier }: Asking): string {
+export function writePrompt(desk: View, briefing: Briefing, { want, more = [], replier }: Asking): string {
   const before = [
     task(desk, briefing, want),
     section('Advisory', ...briefing.advisory),

@@ -8,7 +8,8 @@ const LARGEST_FILE_BYTES = 2 ** 20;
 const MOST_READ_BYTES = 2 ** 27;
 const SHORTEST_EXCERPT = 1500;
 const MOST_LISTED = 100;
-const NEVER_QUOTED = /(^|\/)(\.env.*|.*[.-]lock(\.\w+)?|go\.sum|licen[sc]e.*|copying.*|.*\.(min\.js|map|svg))$/i;
+const NEVER_QUOTED =
+  /(^|\/)(\.env.*|.*[.-]lock(\.\w+)?|go\.sum|licen[sc]e.*|copying.*|.*\.(min\.js|map|svg))$/i;
 
 interface SourceFile {
   path: string;
@@ -20,7 +21,9 @@ const wordsIn = (text: string): Set<string> => new Set(text.toLowerCase().match(
 /** The text files of a tree, code first, as far as the limit lets them be read. */
 export function readSource(folder: string, paths: Iterable<string>): SourceFile[] {
   const wanted = [...paths]
-    .filter((path) => !NEVER_QUOTED.test(path) && !path.split('/').some((part) => INSTALLED_FOLDERS.includes(part)))
+    .filter(
+      (path) => !NEVER_QUOTED.test(path) && !path.split('/').some((part) => INSTALLED_FOLDERS.includes(part)),
+    )
     .sort((a, b) => Number(!ecosystemOf(a)) - Number(!ecosystemOf(b)));
   let bytes = 0;
   return wanted.flatMap((path) => {
@@ -36,8 +39,10 @@ export function readSource(folder: string, paths: Iterable<string>): SourceFile[
 function relevanceTo(report: string, files: SourceFile[]): (text: string) => number {
   const counts = new Map([...wordsIn(report)].map((word) => [word, 0]));
   const shared = (text: string): string[] => [...wordsIn(text)].filter((word) => counts.has(word));
-  for (const { text } of files) for (const word of shared(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return (text) => shared(text).reduce((sum, word) => sum + Math.log(1 + files.length / (counts.get(word) || 1)), 0);
+  for (const { text } of files)
+    for (const word of shared(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return (text) =>
+    shared(text).reduce((sum, word) => sum + Math.log(1 + files.length / (counts.get(word) || 1)), 0);
 }
 
 /** The run of lines that fits, and has the most to do with the report. */

@@ -15,4 +15,6 @@ export const unknownPlaceholder = (template: string): string | undefined =>
 
 /** In one pass, so that braces in a report stay as they are. */
 export const fill = (template: string, values: Record<(typeof PLACEHOLDERS)[number], string>): string =>
-  template.replace(PLACEHOLDER, (_, name: string) => values[name.toLowerCase() as keyof typeof values]).trim();
+  template
+    .replace(PLACEHOLDER, (_, name: string) => values[name.toLowerCase() as keyof typeof values])
+    .trim();

@@ -1,4 +1,4 @@
-import type { Answers, Gates, Grade, Outcome } from '../../verdict/verdict.ts';
+import type { Answers, Gates, Grade, Lead, Outcome } from '../../verdict/verdict.ts';
 
 export const ATTEMPT_FORMAT = 1;
 
@@ -19,6 +19,25 @@ export interface Usage {
   reasoningTokens?: number;
   costUsd?: number;
   durationMs?: number;
+}
+
+/** Null is the service's own default. */
+export interface ModelRecord {
+  api: string;
+  id: string;
+  temperature: number | null;
+  effort: string | null;
+  maxTokens: number;
+  contextTokens: number;
+}
+
+export interface MakerRecord {
+  /** `reply`, `tools`, `command`, or a preset's name. */
+  kind: string;
+  strategy: string;
+  tries: number;
+  model?: ModelRecord;
+  attackers?: ModelRecord[];
 }
 
 export interface AttemptKey {
@@ -60,6 +79,17 @@ export interface Attempt extends AttemptKey {
   usage?: Usage;
   /** From 0 to 1: how like the reference the patch is. It is never a grade. */
   likeness?: number;
+  /** The rest is set where patchassay ran the agent. This names the attempt's folder in the store. */
+  trace?: string;
+  maker?: MakerRecord;
+  /** The value of each axis of the condition. */
+  conditions?: Record<string, string | boolean>;
+  /** A hash of the agent, its prompt and its limits. */
+  madeWith?: string;
+  /** In discovery: whether the agent's reproducer held. */
+  discovered?: boolean;
+  /** From tests that a model wrote. They are no part of the verdict. */
+  leads?: Lead[];
 }
 
 export const keyOf = (attempt: AttemptKey): string =>

@@ -12,3 +12,6 @@ export const waitingFile = (folder: string): string => join(folder, 'waiting.jso
 export const regradedFile = (folder: string): string => join(folder, 'regraded.jsonl');
 /** The rows that were replaced. */
 export const supersededFile = (folder: string): string => join(folder, 'superseded.jsonl');
+/** What models have cost, as amounts to add up. */
+export const spendingFile = (folder: string): string => join(folder, 'spending.jsonl');
+export const advisoryFolder = (folder: string): string => join(folder, 'advisories');

@@ -45,9 +45,10 @@ const row = z
     language: optional(name),
     weakness: optional(name),
     heldOut: optional(z.boolean()),
-    // These two become parts of paths.
+    // These three become parts of paths.
     patchSha256: optional(z.string().regex(/^[0-9a-f]{64}$/)),
     run: optional(z.string().regex(/^\w[\w-]{0,99}$/)),
+    trace: optional(z.string().regex(/^\w[\w-]{0,99}$/)).catch(undefined),
     gradedWith: optional(z.string()),
     tries: optional(z.int().nonnegative()),
     usage: optional(

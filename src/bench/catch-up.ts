@@ -1,0 +1,169 @@
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { splitBy } from '../report/bench/groups.ts';
+import { isWithin } from '../sandbox/folders.ts';
+import { type Attempt, keyOf } from '../store/bench/attempt.ts';
+import { keepAttempt } from '../store/bench/attempt-folder.ts';
+import { benchStore, patchFile } from '../store/bench/layout.ts';
+import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
+import { InputError } from '../verdict/input-error.ts';
+import type { VerifyEvent } from '../verify/options.ts';
+import { withResult } from './account.ts';
+import { fingerprint } from './fingerprint.ts';
+import { type CaseWork, gradeCase } from './grade-case.ts';
+import { type Ledger, openLedger } from './ledger.ts';
+import { withLock } from './lock.ts';
+import { withoutPaths, writeManifest } from './record.ts';
+import type { Entry } from './suite.ts';
+
+const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
+
+export interface Watching {
+  /** Called with each attempt that gets a result, and how far the work is. */
+  onAttempt?: (attempt: Attempt, done: number, total: number) => void;
+  /** Called with the settings that `out` was last graded by, if these differ. */
+  onOtherSettings?: (earlier: Manifest['grading']) => void;
+  onEvent?: (event: VerifyEvent) => void;
+  signal?: AbortSignal;
+}
+
+/** A benchmark's folder, open for writing. */
+export interface Books extends Watching {
+  out: string;
+  suite: Map<string, Entry>;
+  ledger: Ledger;
+  manifest: Manifest;
+  grading: Manifest['grading'];
+  /** The settings of the grading before this one. */
+  earlier?: Manifest['grading'];
+}
+
+/** Agents that still have attempts to make. */
+export interface Makers {
+  /** A row for each attempt that a case is owed. */
+  owed(id: string): Attempt[];
+  /** Makes them, once the case is known to be valid. It records those that are left out, and gives the rest. */
+  make(work: CaseWork): Promise<Attempt[]>;
+}
+
+export interface Caught {
+  attempts: Attempt[];
+  /** How many got their first result now, and how many a new one. */
+  graded: number;
+  regraded: number;
+  refused: { case: string; problem: string }[];
+  /** Attempts that could not be brought up to date, since their case or their patch is gone. */
+  stranded: Attempt[];
+}
+
+/** Patched code could read the other agents' patches there, and each result would change the case. */
+async function refuseOutInSource(suite: Map<string, Entry>, out: string): Promise<void> {
+  const folder = await realpath(out);
+  for (const { id, case: subject } of suite.values()) {
+    if (subject?.source.kind === 'folder' && isWithin(await realpath(subject.source.path), folder))
+      throw new InputError(`${out} is inside the source of ${id}. Give an --out that is outside it.`);
+  }
+}
+
+export const openBooks = <T>(
+  suite: Map<string, Entry>,
+  out: string,
+  work: (ledger: Ledger) => Promise<T>,
+): Promise<T> =>
+  withLock(out, async () => {
+    await refuseOutInSource(suite, out);
+    return work(await openLedger(out));
+  });
+
+async function identify(
+  entry: Entry,
+  grading: Manifest['grading'],
+): Promise<{ entry: Entry; gradedWith: string }> {
+  try {
+    return { entry, gradedWith: 'problem' in entry ? 'refused' : await fingerprint(entry.case, grading) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { entry: { ...entry, problem: error.message }, gradedWith: 'refused' };
+  }
+}
+
+/** An attempt that was left out is tried again by every run, since the machine or the case may be mended. */
+const isDue = ({ status, gradedWith }: Attempt, current: string): boolean =>
+  status === 'infrastructure' || status === 'broken-case' || (status !== 'leaked' && gradedWith !== current);
+
+const canGrade = ({ patchSha256, ownStatus, isFirstFix }: Attempt, entry: Entry, out: string): boolean =>
+  (isFirstFix && (entry.case?.firstFix !== undefined || 'problem' in entry)) ||
+  (patchSha256 ? existsSync(patchFile(out, patchSha256)) : ownStatus !== undefined);
+
+const tag = (attempt: Attempt, about: SuiteCase | undefined): Attempt =>
+  about
+    ? { ...attempt, language: about.language, weakness: about.weakness, heldOut: about.heldOut }
+    : attempt;
+
+/** Finds what is due at each case. */
+async function survey({ out, suite, ledger, manifest, grading, signal }: Books, makers: Makers | undefined) {
+  const byCase = splitBy(ledger.all(), (attempt) => attempt.case);
+  const stranded = [...byCase].flatMap(([id, attempts]) => (suite.has(id) ? [] : attempts));
+  const plans = [];
+  for (const about of manifest.cases) {
+    signal?.throwIfAborted();
+    const [listed, attempts = []] = [suite.get(about.id), byCase.get(about.id)];
+    if (!listed) continue;
+    const owed = new Set(makers?.owed(about.id).map(keyOf));
+    if (attempts.length + owed.size === 0 && !('problem' in listed)) {
+      // The case loads now, so an earlier refusal is out of date.
+      about.validation = undefined;
+      continue;
+    }
+    const { entry, gradedWith } = await identify(listed, grading);
+    const due = attempts.filter((attempt) => isDue(attempt, gradedWith) && !owed.has(keyOf(attempt)));
+    for (const attempt of due) if (!canGrade(attempt, entry, out)) stranded.push(attempt);
+    const gradable = due.filter((attempt) => canGrade(attempt, entry, out));
+    plans.push({ entry, about, gradedWith, due: gradable, total: gradable.length + owed.size });
+  }
+  return { plans, stranded };
+}
+
+/** Case by case, makes what is owed, and grades what is unfinished or was graded by other checks. */
+export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
+  const { out, ledger, manifest, grading, earlier, onAttempt, onEvent, signal } = books;
+  if (earlier && DECISIVE.some((name) => earlier[name] !== grading[name])) books.onOtherSettings?.(earlier);
+  const { plans, stranded } = await survey(books, makers);
+  const total = plans.reduce((sum, plan) => sum + plan.total, 0);
+  const regraded = plans.flatMap(({ due }) => due).filter((attempt) => !ledger.isWaiting(attempt)).length;
+
+  let done = 0;
+  for (const { entry, about, gradedWith, due } of plans) {
+    const record = async (results: Attempt[]): Promise<void> => {
+      const rows = results.map((row) => ({
+        ...tag(row, about),
+        reason: row.reason && withoutPaths(row.reason, entry),
+      }));
+      for (const row of rows) await keepAttempt(benchStore(out), row);
+      await ledger.record(rows);
+      for (const row of rows) onAttempt?.(row, ++done, total);
+    };
+    const owed = makers?.owed(about.id) ?? [];
+    if ('problem' in entry) {
+      about.validation = { gradedWith, problem: entry.problem };
+      const refusal = { status: 'broken-case', reason: entry.problem } as const;
+      await record([...due, ...owed].map((row) => ({ ...withResult(row, refusal), gradedWith })));
+    } else {
+      const work = { entry, about, gradedWith, out, grading, record, onEvent, signal };
+      await gradeCase(work, due, makers && { rows: owed, make: () => makers.make(work) });
+    }
+    if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
+    if (due.length + owed.length > 0) await writeManifest(out, manifest);
+  }
+
+  // A new tag needs no regrade, and must reach the rows all the same.
+  const cases = new Map(manifest.cases.map((about) => [about.id, about]));
+  const finished = ledger.all().filter((attempt) => !ledger.isWaiting(attempt));
+  await ledger.record(finished.map((attempt) => tag(attempt, cases.get(attempt.case))));
+  await ledger.settle();
+  await writeManifest(out, manifest);
+  const refused = plans.flatMap(({ about: { id, validation } }) =>
+    validation?.problem ? [{ case: id, problem: validation.problem }] : [],
+  );
+  return { attempts: ledger.all(), graded: done - regraded, regraded, refused, stranded };
+}

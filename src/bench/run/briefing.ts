@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { type AdvisoryServices, findAdvisory } from '../../agents/advisories/advisories.ts';
+import type { Desk } from '../../agents/desk/desk.ts';
+import { isFailure } from '../../agents/failure.ts';
+import { showsFix } from '../../agents/leaks/fix-lines.ts';
+import type { Briefing } from '../../agents/prompts/prompt.ts';
+import type { Case } from '../../case/case.ts';
+import { MIB, parseAs, readJsonFile, readTextFile } from '../../store/json-file.ts';
+import { writeWhole } from '../../store/write-whole.ts';
+import { sha256 } from '../../workspace/cache.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
+
+const keptAdvisory = z.object({ version: z.literal(1), passages: z.array(z.string()) });
+
+/** With no report, the title and the weakness are all that is known. */
+export async function readBriefing({ report, title = '', weakness = '' }: Case): Promise<Briefing> {
+  const text = report ? await readTextFile(report, MIB) : [title, weakness].filter(Boolean).join('\n');
+  return {
+    report: text.replace(/\r\n?/g, '\n').trim() || 'There is no report.',
+    title,
+    weakness,
+    advisory: [],
+  };
+}
+
+export interface Advising {
+  services: AdvisoryServices;
+  /** Where answers are kept, so that every attempt of a benchmark gets the same one. */
+  folder?: string;
+  signal: AbortSignal;
+}
+
+export async function advisoryFor(desk: Desk, { services, folder, signal }: Advising): Promise<string[]> {
+  const { advisory } = desk.condition;
+  const subject = desk.workspace.case;
+  if (advisory === 'none') return [];
+  const file = folder && join(folder, `${advisory}-${sha256(subject.id).slice(0, 16)}.json`);
+  if (file && existsSync(file))
+    return parseAs(keptAdvisory, await readJsonFile(file), file, 'an advisory').passages;
+
+  const found = await findAdvisory(advisory, subject, services, signal);
+  if (isFailure(found)) throw new Unavailable('no-evidence', 'infrastructure', found.reason);
+  const passages = found.passages.filter((passage) => !showsFix(passage, desk));
+  if (file) await writeWhole(file, `${JSON.stringify({ version: 1, case: subject.id, passages })}\n`);
+  return passages;
+}

@@ -1,0 +1,102 @@
+import { type Cast, castOf } from '../../agents/authors/authors.ts';
+import { type Condition, conditionName } from '../../agents/condition.ts';
+import { CapReached, openMeter } from '../../agents/meter.ts';
+import { loadCase } from '../../case/load.ts';
+import { readInputs } from '../../probes/inputs.ts';
+import type { Attempt } from '../../store/bench/attempt.ts';
+import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';
+import type { Manifest } from '../../store/bench/manifest.ts';
+import { locateStore, prepareStore } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import type { Verdict } from '../../verdict/verdict.ts';
+import type { VerifyEvent } from '../../verify/options.ts';
+import { verify } from '../../verify/verify.ts';
+import { withScratch } from '../../workspace/cache.ts';
+import { resultOf, withResult } from '../account.ts';
+import { handIn } from '../submission.ts';
+import { provenance } from './describe.ts';
+import { exclusionBy, makeAttempt } from './make-attempt.ts';
+import type { Plan } from './read-plan.ts';
+import { answersOf } from './run.ts';
+import { secretsOf, withSitting } from './sitting.ts';
+
+export interface FixOptions {
+  case: string;
+  plan: Plan;
+  grading: Manifest['grading'];
+  onEvent?: (event: VerifyEvent) => void;
+  signal: AbortSignal;
+}
+
+export interface Fix {
+  attempt: Attempt;
+  store: string;
+  /** Absent where the agent never started, or the cap stopped it. */
+  folder?: string;
+  patch?: Uint8Array;
+  verdict?: Verdict;
+}
+
+/** Has one agent attempt a case, and verifies what it hands in. The source is only read. */
+export async function fix({
+  case: file,
+  plan,
+  grading,
+  onEvent,
+  signal: userSignal,
+}: FixOptions): Promise<Fix> {
+  const subject = await loadCase(file);
+  for (const probe of subject.probes) await readInputs(subject, probe);
+  const secrets = secretsOf(plan);
+  const store = locateStore();
+  const cache = await withScratch(async (folders) => folders.cache);
+  const forbidden = [store, cache, ...answersOf({ file: subject.file, case: subject })];
+  const [cast] = (await Promise.all(plan.agents.map((agent) => castOf(agent, forbidden)))) as [Cast];
+  const [condition] = plan.conditions as [Condition];
+  await prepareStore(store);
+
+  const cap = new AbortController();
+  const meter = openMeter({ capUsd: plan.capUsd, stop: (reason) => cap.abort(reason) });
+  const venue = {
+    plan,
+    grading,
+    results: store,
+    meter,
+    secrets,
+    signal: AbortSignal.any([userSignal, cap.signal]),
+  };
+  const key = { case: subject.id, agent: cast.agent.name, condition: conditionName(condition), repeat: 0 };
+  const blank = { ...handIn(key, {}), ...provenance(cast.agent, condition, plan.limits) };
+
+  const step = { step: cast.agent.name };
+  onEvent?.({ type: 'step-started', ...step });
+  const { row, patch } = await withSitting(venue, subject, (sit) =>
+    makeAttempt(venue, sit, store, { blank, cast, condition }),
+  ).catch((error: unknown) => {
+    if (error instanceof InputError) throw error;
+    const result =
+      error instanceof CapReached
+        ? { status: 'infrastructure' as const, reason: error.message }
+        : exclusionBy(error, venue);
+    return { row: withResult(blank, result), patch: undefined };
+  });
+  const folder = row.trace && attemptFolder(store, row.trace);
+  if (!patch) return { attempt: row, store, folder };
+
+  const patches = [{ name: `${cast.agent.name}'s patch`, diff: patch }];
+  const [verdict] = (await verify({
+    ...grading,
+    case: file,
+    patches,
+    store,
+    onEvent,
+    signal: userSignal,
+  })) as [Verdict];
+  // A patch that was looked up is as good a fix, so it is verified all the same.
+  const attempt = withResult(row, {
+    ...resultOf(verdict),
+    ...(row.status === 'leaked' && { reason: row.reason }),
+  });
+  await keepAttempt(store, attempt);
+  return { attempt, store, folder, patch, verdict };
+}

@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import type { Made } from '../../agents/attempt.ts';
+import type { Cast } from '../../agents/authors/authors.ts';
+import type { Condition } from '../../agents/condition.ts';
+import { redact } from '../../agents/keys.ts';
+import { testName } from '../../agents/moves.ts';
+import { openTrace } from '../../agents/trace.ts';
+import type { Attempt } from '../../store/bench/attempt.ts';
+import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';
+import { newRunId } from '../../store/runs.ts';
+import { writeWhole } from '../../store/write-whole.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { sha256 } from '../../workspace/cache.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
+import { type Exclusion, withResult } from '../account.ts';
+import type { Sit, Venue } from './sitting.ts';
+
+export interface Task {
+  /** The row, before the agent has done anything. */
+  blank: Attempt;
+  cast: Cast;
+  condition: Condition;
+}
+
+/** An error of ours, or of the case, costs one attempt and not the whole run. */
+export function exclusionBy(error: unknown, { signal, secrets }: Venue): Exclusion {
+  signal.throwIfAborted();
+  const reason = redact(error instanceof Error ? error.message : String(error), secrets);
+  if (error instanceof InputError) return { status: 'broken-case', reason };
+  if (!(error instanceof Unavailable))
+    return { status: 'infrastructure', reason: `patchassay failed: ${reason}` };
+  return { status: error.blame === 'infrastructure' ? 'infrastructure' : 'broken-case', reason };
+}
+
+function asRow(
+  blank: Attempt,
+  { patch, failure, leak, likeness, discovered, leads, usage }: Made,
+  secrets: string[],
+): Attempt {
+  const row = {
+    ...blank,
+    usage,
+    likeness,
+    discovered,
+    patchSha256: patch && sha256(patch),
+    ...(leads.length > 0 && { leads }),
+  };
+  if (leak) return withResult(row, { status: 'leaked', reason: redact(leak, secrets) });
+  if (!failure) return row;
+  const reason = redact(failure.reason, secrets);
+  return failure.status === 'infrastructure'
+    ? withResult(row, { status: 'infrastructure', reason })
+    : {
+        ...withResult(row, { status: failure.status, reason }),
+        ownStatus: failure.status,
+        ownReason: reason,
+      };
+}
+
+/** Runs one attempt, and stores its prompt, its trace, its tests and its patch in one folder. */
+export async function makeAttempt(
+  venue: Venue,
+  sit: Sit,
+  store: string,
+  { blank, cast, condition }: Task,
+): Promise<{ row: Attempt; patch?: Uint8Array }> {
+  const start = { ...blank, trace: newRunId() };
+  const folder = attemptFolder(store, start.trace);
+  const trace = openTrace(join(folder, 'trace.jsonl'), venue.secrets);
+  const made = await sit(cast, condition, trace).catch((error: unknown) => exclusionBy(error, venue));
+
+  const prompt = trace.events.find((event) => event.type === 'prompt');
+  if (prompt) await writeWhole(join(folder, 'prompt.md'), prompt.text);
+  const row = 'status' in made ? withResult(start, made) : asRow(start, made, venue.secrets);
+  const { patch, tests } = 'status' in made ? { patch: undefined, tests: [] } : made;
+  if (patch) await writeWhole(join(folder, 'patch.diff'), patch);
+  for (const [index, test] of tests.entries())
+    await writeWhole(join(folder, testName(test, index)), test.text);
+  await keepAttempt(store, row);
+  return { row, patch };
+}

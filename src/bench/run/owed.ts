@@ -1,0 +1,72 @@
+import type { Agent } from '../../agents/agent.ts';
+import { type Condition, conditionName } from '../../agents/condition.ts';
+import { didYouMean, nearest } from '../../case/nearest.ts';
+import { type Attempt, isExcluded, keyOf } from '../../store/bench/attempt.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { handIn } from '../submission.ts';
+import type { Entry } from '../suite.ts';
+import { provenance } from './describe.ts';
+import type { BenchPlan } from './read-plan.ts';
+
+const MOST_ATTEMPTS = 2_000_000;
+
+export interface Owed {
+  blank: Attempt;
+  agent: Agent;
+  condition: Condition;
+}
+
+/** The agent has had its try, unless the row was left out before it handed anything in. */
+const isMade = ({ status, patchSha256, ownStatus }: Attempt): boolean =>
+  !isExcluded(status) || status === 'leaked' || patchSha256 !== undefined || ownStatus !== undefined;
+
+function chosenIds({ cases }: BenchPlan, suite: Map<string, Entry>): string[] {
+  const ids = [...suite.keys()];
+  const unknown = cases?.find((id) => !suite.has(id));
+  if (unknown) throw new InputError(`The suite has no case ${unknown}.${didYouMean(nearest(unknown, ids))}`);
+  return ids.filter((id) => cases?.includes(id) ?? true);
+}
+
+/** The attempts that the plan asks for and `earlier` lacks, by case. */
+export function owedAttempts(
+  plan: BenchPlan,
+  suite: Map<string, Entry>,
+  earlier: Attempt[],
+): Map<string, Owed[]> {
+  const { agents, conditions, repeats, limits } = plan;
+  const ids = chosenIds(plan, suite);
+  const total = ids.length * agents.length * conditions.length * repeats;
+  if (total > MOST_ATTEMPTS)
+    throw new InputError(`This makes ${total} attempts, and the limit is 2,000,000.`);
+
+  const made = earlier.filter(isMade);
+  const done = new Set(made.map(keyOf));
+  const groups = conditions.flatMap((condition) =>
+    agents.map((agent) => {
+      const who = { agent: agent.name, condition: conditionName(condition) };
+      const origin = provenance(agent, condition, limits);
+      // Or one name would stand for two agents.
+      if (
+        made.some(
+          (row) =>
+            row.agent === who.agent && row.condition === who.condition && row.madeWith !== origin.madeWith,
+        )
+      )
+        throw new InputError(
+          `The results have attempts by ${who.agent} (${who.condition}) that were made with another model, command, strategy, prompt or limit. Give the agent a new name, or give another --out.`,
+        );
+      return { agent, condition, who, origin };
+    }),
+  );
+  const owedAt = (id: string): Owed[] =>
+    Array.from({ length: repeats }, (_, repeat) =>
+      groups.map(({ agent, condition, who, origin }) => ({
+        agent,
+        condition,
+        blank: { ...handIn({ case: id, ...who, repeat }, {}), ...origin },
+      })),
+    )
+      .flat()
+      .filter(({ blank }) => !done.has(keyOf(blank)));
+  return new Map(ids.map((id) => [id, owedAt(id)]));
+}

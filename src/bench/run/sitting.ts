@@ -1,0 +1,104 @@
+import { readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { modelsOf } from '../../agents/agent.ts';
+import { attempt, type Made } from '../../agents/attempt.ts';
+import type { Cast } from '../../agents/authors/authors.ts';
+import type { Condition } from '../../agents/condition.ts';
+import { type Desk, openDesk, type Verify } from '../../agents/desk/desk.ts';
+import { secretsIn } from '../../agents/keys.ts';
+import type { Meter } from '../../agents/meter.ts';
+import type { Briefing } from '../../agents/prompts/prompt.ts';
+import type { Trace } from '../../agents/trace.ts';
+import type { Case } from '../../case/case.ts';
+import type { Manifest } from '../../store/bench/manifest.ts';
+import { MIB } from '../../store/json-file.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { withScratch } from '../../workspace/cache.ts';
+import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
+import { advisoryFor, readBriefing } from './briefing.ts';
+import { type Scope, withFeedback } from './feedback.ts';
+import type { Plan } from './read-plan.ts';
+
+// A shorter one may be a made-up word, which a source can hold by chance.
+const SHORTEST_REAL_KEY = 16;
+
+/** What all the attempts of one command share. */
+export interface Venue {
+  plan: Plan;
+  grading: Manifest['grading'];
+  /** The folder of results, which no agent may see. */
+  results: string;
+  advisories?: string;
+  meter: Meter;
+  secrets: string[];
+  signal: AbortSignal;
+}
+
+/** Has one agent try the case. */
+export type Sit = (cast: Cast, condition: Condition, trace: Trace) => Promise<Made>;
+
+/** Reads every key at the start, so that a missing one costs nothing. */
+export function secretsOf({ agents, conditions, services }: Plan): string[] {
+  const searches = conditions.some(({ advisory }) => advisory === 'tavily');
+  const variables = agents.flatMap(modelsOf).flatMap(({ keyEnv }) => keyEnv ?? []);
+  const secrets = secretsIn([...variables, ...(searches ? [services.tavilyKeyEnv] : [])]);
+  const careless = agents.find(({ maker, env }) =>
+    holdsKey(JSON.stringify([env, maker.kind === 'command' && maker.command]), secrets),
+  );
+  if (careless)
+    throw new InputError(
+      `The \`command\` or \`env\` of ${careless.name} holds a key. Take it out: the gateway adds it.`,
+    );
+  return secrets;
+}
+
+const holdsKey = (content: string | Buffer, secrets: string[]): boolean =>
+  secrets.some((secret) => secret.length >= SHORTEST_REAL_KEY && content.includes(secret));
+
+async function refuseKeyInSource({ source, case: subject }: Workspace, secrets: string[]): Promise<void> {
+  for (const path of secrets.length > 0 ? source.files : []) {
+    const file = join(source.folder, path);
+    if ((await stat(file)).size <= MIB && holdsKey(await readFile(file), secrets))
+      throw new InputError(
+        `${path} in the source of ${subject.id} holds a key, which an agent would see. Move it out.`,
+      );
+  }
+}
+
+function refuseUnmet({ checks, probes, id }: Case, { reproducer }: Condition): void {
+  const hasOne = probes.length > 0 || checks.some(({ kind, hidden }) => kind === 'reproducer' && !hidden);
+  if (reproducer === 'opaque' && !hasOne)
+    throw new InputError(`${id} has no visible reproducer, which this condition needs.`);
+}
+
+/** Prepares a case for agents, once for each condition that is asked for. */
+export function withSitting<T>(venue: Venue, subject: Case, work: (sit: Sit) => Promise<T>): Promise<T> {
+  const { plan, grading, meter, secrets, signal } = venue;
+  const scopes: Scope[] = [];
+  if (plan.agents.some(({ strategy }) => strategy === 'counterexample')) scopes.push('visible');
+  if (plan.conditions.some(({ reproducer }) => reproducer === 'opaque')) scopes.push('reproducers');
+
+  return withScratch(async (folders) => {
+    const workspace = await openWorkspace(subject, subject.source, venue.results, { ...folders, signal });
+    await refuseKeyInSource(workspace, secrets);
+    const given = await readBriefing(subject);
+    const prepare = async (condition: Condition, verify: Verify): Promise<[Desk, Briefing]> => {
+      refuseUnmet(subject, condition);
+      const desk = await openDesk(workspace, condition, verify);
+      if (condition.task === 'discovery' && !desk.reference)
+        throw new InputError(`${subject.id} has no \`reference\`, which discovery needs.`);
+      const advisory = await advisoryFor(desk, { services: plan.services, folder: venue.advisories, signal });
+      return [desk, { ...given, advisory }];
+    };
+
+    const prepared = new Map<Condition, Promise<[Desk, Briefing]>>();
+    return withFeedback({ subject, grading, store: workspace.newPath(), signal }, scopes, (verify) =>
+      work(async (cast, condition, trace) => {
+        const preparing = prepared.get(condition) ?? prepare(condition, verify);
+        prepared.set(condition, preparing);
+        const [desk, briefing] = await preparing;
+        return attempt({ desk, trace, meter, limits: plan.limits, secrets, signal }, briefing, cast);
+      }),
+    );
+  });
+}

@@ -1,0 +1,87 @@
+import { type AgentEstimate, type Estimate, estimate } from '../../bench/run/estimate.ts';
+import { type BenchPlan, readBenchPlan } from '../../bench/run/read-plan.ts';
+import { runBench } from '../../bench/run/run.ts';
+import { count } from '../../gates/evidence.ts';
+import { inert, inertJson } from '../../report/inert.ts';
+import { describeKey } from '../../store/bench/attempt.ts';
+import { EXIT } from '../exit-status.ts';
+import { gradingStatus, printGrading, watchGrading } from '../grading.ts';
+import type { Context } from '../perform.ts';
+
+interface Flags {
+  out: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+const amount = (number: number): string => number.toLocaleString('en');
+
+function describeAgent({
+  agent,
+  attempts,
+  promptTokens,
+  mostRequests,
+  leastUsd,
+  mostUsd,
+}: AgentEstimate): string[] {
+  const head = `${agent}: ${count(attempts, 'attempt')}`;
+  if (mostRequests === 0) return [head];
+  return [
+    head,
+    `  about ${amount(promptTokens)} tokens in first prompts, and at most ${amount(mostRequests)} requests`,
+    leastUsd === null || mostUsd === null
+      ? '  cost unknown, as a model has no `price`'
+      : `  about ${dollars(leastUsd)} with one short reply each, and up to ${dollars(mostUsd)} at every limit`,
+  ];
+}
+
+function renderEstimate({ agents, refused, spentUsd, capUsd }: Estimate, { conditions }: BenchPlan): string {
+  const attempts = agents.reduce((sum, each) => sum + each.attempts, 0);
+  return [
+    `${count(attempts, 'attempt')} to make, under ${count(conditions.length, 'condition')}. No model was called, and no case was validated.`,
+    '',
+    ...agents.flatMap(describeAgent),
+    ...refused.flatMap(({ case: id, problem }) => ['', `Refused ${id}: ${problem}`]),
+    '',
+    `Spent so far: ${dollars(spentUsd)}. ${capUsd === null ? 'There is no cap: `limits.costUsd` sets one.' : `The cap is ${dollars(capUsd)}.`}`,
+  ]
+    .map(inert)
+    .join('\n');
+}
+
+export async function run(file: string, { out, dryRun, json }: Flags, context: Context): Promise<number> {
+  const { signal, progress } = context;
+  const plan = await readBenchPlan(file);
+  const { skipped } = plan;
+  for (const { condition, reason } of skipped)
+    process.stderr.write(`${inert(`Left out ${condition}. ${reason}`)}\n`);
+  if (dryRun) {
+    const figures = await estimate(plan, out, signal);
+    process.stdout.write(
+      `${json ? inertJson({ schema: 1, ...figures, skipped }) : renderEstimate(figures, plan)}\n`,
+    );
+    return figures.refused.length > 0 ? EXIT.badInput : EXIT.clean;
+  }
+
+  const running = await runBench({
+    plan,
+    out,
+    ...watchGrading(context),
+    signal,
+    onStart: (attempt) =>
+      progress.onEvent({ type: 'step-started', patch: describeKey(attempt), step: 'working' }),
+  });
+  progress.clear();
+  const { spentUsd, unmade } = running;
+  const remarks = [
+    ...(spentUsd > 0 ? [`Spent in all: ${dollars(spentUsd)}.`] : []),
+    ...(unmade > 0
+      ? [
+          `The cap on spending left ${count(unmade, 'attempt')} unmade. Raise \`limits.costUsd\`, and run this again.`,
+        ]
+      : []),
+  ];
+  printGrading({ ...running, skipped }, { out, json, sections: [remarks] });
+  return gradingStatus(running) || (unmade > 0 ? EXIT.inconclusive : EXIT.clean);
+}

@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type Fix, fix } from '../../bench/run/fix.ts';
+import { readFixPlan } from '../../bench/run/read-plan.ts';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { inert, inertJson, inertLines } from '../../report/inert.ts';
+import { hang, type Screen, screenFor } from '../../report/paint.ts';
+import { renderVerdict } from '../../report/terminal.ts';
+import type { Usage } from '../../store/bench/attempt.ts';
+import { runFolder } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { EXIT, exitStatus } from '../exit-status.ts';
+import type { Context } from '../perform.ts';
+import { shortPath } from '../short-path.ts';
+
+const MOST_PATCH_LINES = 120;
+
+type Flags = Partial<
+  Record<
+    'agent' | 'out' | 'model' | 'baseUrl' | 'api' | 'keyEnv' | 'preset' | 'command' | 'strategy' | 'tries',
+    string
+  >
+> &
+  Partial<Record<'json' | 'tools' | 'trustSetup', boolean>> &
+  Partial<Record<'budget' | 'inputs' | 'seed', number>>;
+
+const given = (fields: object): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+
+function agentOf(flags: Flags): string | Record<string, unknown> {
+  const { agent, model: id, baseUrl, api, keyEnv, tools, preset, command, strategy, tries } = flags;
+  const model = given({ id, baseUrl, api, keyEnv });
+  const keys = given({
+    model: Object.keys(model).length > 0 ? model : undefined,
+    tools,
+    preset,
+    command,
+    strategy,
+    tries,
+  });
+  if (agent !== undefined && Object.keys(keys).length > 0)
+    throw new InputError('With --agent, say all of the agent in its file, and none of it in flags.');
+  if (agent !== undefined) return agent;
+  if (!id && (!command || keys.model))
+    throw new InputError('Say who writes the patch: --model with --base-url, or --command, or --agent.');
+  if (id && !baseUrl && api?.toLowerCase() !== 'anthropic')
+    throw new InputError('--model needs --base-url, such as http://127.0.0.1:8080/v1, or --api anthropic.');
+  return keys;
+}
+
+function describeUsage({ inputTokens, outputTokens, costUsd, durationMs }: Usage = {}): string {
+  return [
+    durationMs !== undefined && `${(durationMs / 1000).toFixed(1)}s`,
+    inputTokens !== undefined && `${inputTokens} tokens in, ${outputTokens} out`,
+    costUsd !== undefined && `$${costUsd.toFixed(4)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function renderFix(
+  { attempt, folder, store, patch, verdict }: Fix,
+  file: string | undefined,
+  screen: Screen,
+): string {
+  const { agent, status, reason, leads = [], usage } = attempt;
+  const spent = describeUsage(usage);
+  const kept = folder ? [inert(`Prompt and trace: ${shortPath(folder)}${spent && ` (${spent})`}`)] : [];
+  const say = (text: string): string[] => inertLines(text).flatMap((line) => hang('  ', line, screen));
+  if (!patch || !verdict || !folder)
+    return [
+      screen.paint('yellow', inert(`NO PATCH from ${agent} (${status})`)),
+      ...say(reason ?? ''),
+      ...kept,
+    ].join('\n');
+
+  const lines = inertLines(new TextDecoder().decode(patch).trimEnd());
+  const more = lines.length - MOST_PATCH_LINES;
+  const path = shellWord(file ?? shortPath(join(folder, 'patch.diff')));
+  return [
+    ...lines.slice(0, MOST_PATCH_LINES),
+    ...(more > 0 ? [`[${more} more lines]`] : []),
+    '',
+    renderVerdict(verdict, shortPath(runFolder(store, verdict.run)), screen).trimEnd(),
+    ...leads.flatMap((lead) => [
+      '',
+      'Lead',
+      ...say(`${lead.summary} It is ${shortPath(join(folder, lead.file ?? ''))}`),
+    ]),
+    ...(reason ? ['', ...say(reason)] : []),
+    ...kept,
+    inert(`Patch: ${path}`),
+    ...(verdict.outcome === 'clean'
+      ? ["Read it, then apply it in the source's top folder with `patch -p1`."]
+      : []),
+  ].join('\n');
+}
+
+export async function run(file: string, flags: Flags, { signal, progress }: Context): Promise<number> {
+  const { out, json, trustSetup = false, seed = 1, budget, inputs } = flags;
+  const plan = await readFixPlan(agentOf(flags));
+  if (out !== undefined && (existsSync(out) || !existsSync(dirname(out))))
+    throw new InputError(`--out must name a new file in a folder that exists, and ${out} does not.`);
+  const grading = { trustSetup, seed, budgetMs: budget, inputs, retries: 0 };
+  const done = await fix({ case: file, plan, grading, onEvent: progress.onEvent, signal });
+  progress.clear();
+  const { attempt, folder = null, patch, verdict = null } = done;
+  if (out !== undefined && patch) await writeFile(out, patch, { flag: 'wx' });
+  const result = {
+    schema: 1,
+    attempt,
+    folder,
+    patch: patch && folder ? join(folder, 'patch.diff') : null,
+    verdict,
+  };
+  process.stdout.write(
+    json ? `${inertJson(result)}\n` : `\n${renderFix(done, out, screenFor(process.stdout))}\n`,
+  );
+  if (verdict) return exitStatus([verdict]);
+  return attempt.status === 'broken-case' ? EXIT.badInput : EXIT.inconclusive;
+}
