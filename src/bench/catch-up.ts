@@ -141,7 +141,10 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
       }));
       for (const row of rows) await keepAttempt(benchStore(out), row);
       await ledger.record(rows);
-      for (const row of rows) onAttempt?.(row, ++done, total);
+      for (const row of rows) {
+        done++;
+        onAttempt?.(row, done, total);
+      }
     };
     const owed = makers?.owed(about.id) ?? [];
     if ('problem' in entry) {

@@ -40,13 +40,20 @@ export function explainIssues(issues: Issue[], data: unknown, whole = 'The case'
     .flatMap((issue) => explain(issue, valueAt(data, issue.path), whole));
 }
 
+const isOfOtherType = (issues: Issue[]): boolean =>
+  issues.some(({ code, path }) => code === 'invalid_type' && path.length === 0);
+
+const hasForms = (issues: Issue[]): boolean =>
+  issues.some(({ code, path }) => code === 'invalid_union' || path.length > 0);
+
 /** Of a short and a long form, keeps the issues of the one that the author was writing. */
 function chooseForm(issue: Issue, data: unknown): Issue[] {
   const value = valueAt(data, issue.path);
   if (issue.code !== 'invalid_union' || value === undefined) return [issue];
-  const inner = issue.errors[typeof value === 'string' ? 0 : 1] ?? [];
-  const isNeither = inner.some(({ code, path }) => code === 'invalid_type' && path.length === 0);
-  if (isNeither || inner.length === 0) return [issue];
+  const [short = [], long = []] = issue.errors;
+  // An item of `oneOrMore` may have a long form of its own.
+  const inner = typeof value === 'string' || (isOfOtherType(long) && hasForms(short)) ? short : long;
+  if (isOfOtherType(inner) || inner.length === 0) return [issue];
   return inner.flatMap((part) => chooseForm({ ...part, path: [...issue.path, ...part.path] }, data));
 }
 

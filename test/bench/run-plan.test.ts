@@ -52,6 +52,9 @@ agents:
     [withAgent(MODEL, 'conditions: { web: [false, true] }'), 'cannot work under `web=yes`'],
     [withAgent('command: x', 'conditions: { run: false }'), 'cannot work under `run=no`'],
     [withAgent(MODEL, 'conditions: { reproducer: shown }'), '`shown`, but must be one of hidden, opaque, source'],
+    [withAgent(MODEL, 'conditions: { prompt: { fil: odd.md } }'), 'Did you mean `file`?'],
+    [withAgent(MODEL, 'conditions: { run: [true, maybe] }'), 'Item 2 of `run` is `maybe`'],
+    [withAgent(MODEL, 'conditions: { run: [] }'), 'an empty list, but must be one value, or a list'],
     [withAgent(MODEL, 'conditions: { prompt: odd.md }'), 'has `{{answer}}`'],
     [withAgent(MODEL, 'conditions: { task: discovery, advisory: osv }'), 'no advisory'],
   ])('refuses mistake %#, and says where it is', async (text, message) => {

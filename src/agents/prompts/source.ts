@@ -8,6 +8,7 @@ const LARGEST_FILE_BYTES = 2 ** 20;
 const MOST_READ_BYTES = 2 ** 27;
 const SHORTEST_EXCERPT = 1500;
 const MOST_LISTED = 100;
+const ROUNDING = 1e-9;
 const NEVER_QUOTED =
   /(^|\/)(\.env.*|.*[.-]lock(\.\w+)?|go\.sum|licen[sc]e.*|copying.*|.*\.(min\.js|map|svg))$/i;
 
@@ -48,7 +49,8 @@ function relevanceTo(report: string, files: SourceFile[]): (text: string) => num
 /** The run of lines that fits, and has the most to do with the report. */
 function excerpt({ path, text }: SourceFile, room: number, relevance: (text: string) => number): string {
   const lines = text.split('\n').map((line) => ({ line, score: relevance(line) }));
-  let best = { start: 0, end: 0, score: -1 };
+  let equals: { start: number; end: number }[] = [];
+  let bestScore = -1;
   let [start, size, score] = [0, 0, 0];
   for (const [index, added] of lines.entries()) {
     size += added.line.length + 1;
@@ -57,9 +59,12 @@ function excerpt({ path, text }: SourceFile, room: number, relevance: (text: str
       size -= (lines[start]?.line.length ?? 0) + 1;
       score -= lines[start]?.score ?? 0;
     }
-    // Of equal runs the later one wins, so that what follows a match is shown rather than what leads up to it.
-    if (score > best.score - 1e-9) best = { start, end: index + 1, score };
+    if (score > bestScore + ROUNDING) [bestScore, equals] = [score, []];
+    const followsOn = equals.length === 0 || equals.at(-1)?.end === index;
+    if (followsOn && score > bestScore - ROUNDING) equals.push({ start, end: index + 1 });
   }
+  // The middle one of equal runs has the matches in its middle.
+  const best = equals[Math.floor(equals.length / 2)] ?? { start: 0, end: 0 };
   const shown = lines.slice(best.start, best.end).map(({ line }) => line);
   return `### ${path}, lines ${best.start + 1} to ${best.end} of ${lines.length}\n\n${fenced(shown.join('\n'))}`;
 }

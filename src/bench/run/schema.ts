@@ -72,16 +72,10 @@ const prompt = shortOrLong(
   '`default`, a file, or a mapping such as `{ file: hint.md, misleading: true }`',
 );
 
-/** One value, or a list. It is made a list first, as a prompt's own long form is no scalar. */
 const axis = <Item extends z.ZodType>(item: Item) =>
-  z
-    .preprocess(
-      (value) => (Array.isArray(value) ? value : [value]),
-      z
-        .array(item)
-        .min(1, { error: 'one value, or a list of values' })
-        .max(100, { error: 'at most 100 values' }),
-    )
+  oneOrMore(item, 'one value, or a list of values', 1)
+    .transform((values) => [values].flat() as z.output<Item>[])
+    .refine((values) => values.length <= 100, { error: 'at most 100 values' })
     .optional();
 
 const conditions = mapping('{ reproducer: [hidden, source] }', {
