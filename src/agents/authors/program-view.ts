@@ -1,8 +1,10 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Entry, isWithin, runSystemProgram, walk } from '../../sandbox/folders.ts';
-import type { Mount, Sandbox } from '../../sandbox/sandbox.ts';
+import { INSIDE, type Mount, type Sandbox } from '../../sandbox/sandbox.ts';
+import { selfAndParents } from '../../workspace/alterations.ts';
+import type { Desk } from '../desk/desk.ts';
 
 const LARGEST_SEARCHED_BYTES = 2 ** 20;
 const MOST_ENTRIES = 250_000;
@@ -80,4 +82,20 @@ export async function mountsOf(surveys: Survey[], folder: string, sandbox: Sandb
   }
   await sandbox.adopt(folder);
   return mounts;
+}
+
+/** Empty stand-ins for what the source has by these names, from its root down to where a program starts. */
+export async function coversOf(names: string[], { workspace, withheld }: Desk, folder: string): Promise<Mount[]> {
+  const [emptyFile, emptyFolder] = [join(folder, 'file'), join(folder, 'folder')];
+  await mkdir(emptyFolder, { recursive: true });
+  await writeFile(emptyFile, '');
+  await workspace.sandbox.adopt(folder);
+  return [...new Set(['.', ...selfAndParents(workspace.case.workdir)])]
+    .flatMap((parent) => names.map((name) => join(parent, name)))
+    .flatMap((path) => {
+      const stats = lstatSync(join(workspace.source.folder, path), { throwIfNoEntry: false });
+      // A mount on a link would cover what it leads to.
+      if (!stats || stats.isSymbolicLink() || withheld.includes(path)) return [];
+      return { source: stats.isDirectory() ? emptyFolder : emptyFile, target: join(INSIDE.tree, path) };
+    });
 }

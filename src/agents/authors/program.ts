@@ -13,7 +13,7 @@ import { PRESET_BY_NAME } from '../presets/presets.ts';
 import type { Author, Handed } from './author.ts';
 import { modelVariables, withoutVersion } from './program-model.ts';
 import { type Plan, planProgram } from './program-plan.ts';
-import { mountsOf, type Survey, survey } from './program-view.ts';
+import { coversOf, mountsOf, type Survey, survey } from './program-view.ts';
 
 /** Why a program cannot be held to a condition. */
 export function cannotMeet({ maker }: Agent, condition: Condition): string | undefined {
@@ -81,8 +81,8 @@ function handedBy({ patch, test, failure, ending }: Work, lost: Failure | undefi
 /** @param forbidden Folders of the host of which no part may be shown. */
 export async function programAuthor(agent: Agent, forbidden: string[]): Promise<Author> {
   const { maker } = agent;
-  const helpers = maker.kind === 'preset' ? PRESET_BY_NAME[maker.preset].helpers : undefined;
-  const plan = await planProgram(agent, commandOf(agent), helpers ?? [], forbidden);
+  const preset = maker.kind === 'preset' ? PRESET_BY_NAME[maker.preset] : undefined;
+  const plan = await planProgram(agent, commandOf(agent), preset?.helpers ?? [], forbidden);
   await refuseUnfit(agent, plan);
   let latest: { keys: string; surveys: Promise<Survey[]> } | undefined;
 
@@ -108,7 +108,7 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
         command: redact(`${variables?.exports ?? ''}${job.command}`, secrets),
         files: job.files,
         env: Object.fromEntries(env.map(([name, value]) => [name, redact(value, secrets)])),
-        mounts: await mountsOf(surveys, newPath(), sandbox),
+        mounts: [...(await mountsOf(surveys, newPath(), sandbox)), ...(preset?.projectSettings ? await coversOf(preset.projectSettings, desk, newPath()) : [])],
         serve: gateway && ((request) => gateway.send(withoutVersion(request))),
       });
       return handedBy(done, gateway?.failure());

@@ -15,6 +15,8 @@ export const opencode: Preset = {
   apis: ['openai-compatible', 'anthropic'],
   // Its search tools would download ripgrep.
   helpers: ['rg'],
+  // It loads the plugins that these name, whatever `--pure` and its variables say.
+  projectSettings: ['.opencode', 'opencode.json', 'opencode.jsonc'],
   readsByShell: false,
   job(program, model, { run, web }) {
     const allowIf = (isAllowed: boolean): string => (isAllowed ? 'allow' : 'deny');
@@ -35,6 +37,8 @@ export const opencode: Preset = {
         '*': 'allow',
         question: 'deny',
         skill: 'deny',
+        // A plugin is code.
+        edit: { '*': 'allow', '*.opencode/*': allowIf(run), '*opencode.json*': allowIf(run) },
         bash: allowIf(run),
         webfetch: allowIf(web),
         websearch: allowIf(web),

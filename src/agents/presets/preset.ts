@@ -9,6 +9,8 @@ export interface Preset {
   apis: Model['api'][];
   /** Other programs to show it, where they are on the PATH. */
   helpers?: string[];
+  /** Names of a project's settings that no switch keeps it from loading. It finds them empty. */
+  projectSettings?: string[];
   /** With its shell off, it could not read the source. */
   readsByShell: boolean;
   /** `program` is a word of shell. */
