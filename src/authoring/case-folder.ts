@@ -7,7 +7,7 @@ import { isWithin } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { caseText, type Draft } from './draft.ts';
 
-const CASE_FILE = 'case.yaml';
+export const CASE_FILE = 'case.yaml';
 /** With a hyphen, no build tool takes the folder for a package of the project. */
 export const DEFAULT_PARENT = 'security-cases';
 

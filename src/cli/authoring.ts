@@ -1,4 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
+import { TRUST_SETUP, wholeNumber } from './options.ts';
 import { perform } from './perform.ts';
 
 const OUT = "the case's folder, which must be new or empty (default: security-cases/ID)";
@@ -46,5 +47,18 @@ export function addAuthoringCommands(program: Command): void {
     .option('--sanitizer <name>', 'what reports the crash: address (default), leak, undefined or memory')
     .action((path, flags) =>
       perform(async (context) => (await import('./commands/import.ts')).run(path, flags, context)),
+    );
+
+  program
+    .command('disguise')
+    .description("write a copy of a case with the project's own names changed, against memorized fixes")
+    .argument('<case>', 'a case file, or a folder that holds case.yaml')
+    .requiredOption('--out <dir>', "the copy's folder, which must be new or empty")
+    .option('--seed <number>', 'the same seed gives the same names (default: 1)', wholeNumber)
+    .option('--keep <name>', 'a name to leave as it is (may repeat)', collect)
+    .option('--trust-setup', TRUST_SETUP)
+    .option('--json', 'print the result as JSON')
+    .action((file, flags) =>
+      perform(async (context) => (await import('./commands/disguise.ts')).run(file, flags, context)),
     );
 }

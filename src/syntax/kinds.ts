@@ -27,7 +27,7 @@ const ROLES = new Map(
 const kindsByExtension = new Map<string, string[]>();
 
 /** ast-grep refuses a kind that the grammar lacks, and has no list of those that it has. */
-function isKnown(root: Node, kind: string): boolean {
+export function isKnown(root: Node, kind: string): boolean {
   try {
     root.matches({ rule: { kind } });
     return true;

@@ -1,4 +1,4 @@
-const FOREIGN_FOLDER =
+export const FOREIGN_FOLDER =
   /(^|\/)(_?vendor(ed)?|third[-_]?party|3rdparty|extern(al)?|deps|(node|bower)_(modules|components)|site-packages|\.\w+|generated)\//i;
 const ASIDE_FOLDER =
   /(^|\/)(\w*[-_])?(tests?|__tests__|__mocks__|testing|testdata|fixtures?|specs?|e2e|examples?|samples?|demos?|docs?|bench(es|marks?)?|fuzz(ing|ers?)?)\//i;

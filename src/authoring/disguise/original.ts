@@ -1,0 +1,107 @@
+import { lstat, readFile } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
+import { applyPatch, type FileChange } from '../../patch/apply.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
+import { type Snapshot, takeSnapshot } from '../../workspace/snapshot.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { textsOfCase } from './case-fields.ts';
+import { type Place, readText, type Text } from './texts.ts';
+
+const MOST_FILES = 50_000;
+const MOST_MIB = 256;
+
+/** A folder, and what each of its plain files is. */
+export interface Files {
+  folder: string;
+  texts: Map<string, Text>;
+}
+
+export interface Patch {
+  /** Its path or URL in the case. */
+  origin: string;
+  diff: Uint8Array;
+  /** None if it does not apply, which a known patch may be meant to show. */
+  applied?: { changes: FileChange[]; files: Files };
+}
+
+/** All of a case that the copy is made from. */
+export interface Original {
+  source: Files;
+  caseFiles: Files;
+  patches: Patch[];
+  report?: string;
+  texts: Text[];
+}
+
+/** A case may live in its project. In the copy, its parts would be source like any other. */
+async function sourceAlone(workspace: Workspace): Promise<Snapshot> {
+  const { case: subject, leftOut, source, signal } = workspace;
+  const file = leftOut.find((path) => basename(path) === basename(subject.file));
+  if (!file) return source;
+  const folder = dirname(file);
+  // In a package's own folder, these names may as well be the product's.
+  const isShared = ['.', subject.workdir].includes(folder);
+  const named = JSON.stringify([
+    subject.checks,
+    subject.probes,
+    subject.fuzz,
+    subject.faults,
+    subject.compare,
+  ]);
+  const parts = ['checks', 'inputs', 'patches']
+    .filter((name) => !isShared || named.includes(`${name}/`))
+    .concat(subject.report ? [relative(subject.folder, subject.report)] : [])
+    .map((path) => join(folder, path));
+  return takeSnapshot(source.folder, workspace.newPath(), (path) => parts.includes(path), signal);
+}
+
+export async function readOriginal(workspace: Workspace): Promise<Original> {
+  const { case: subject, signal } = workspace;
+  const texts = textsOfCase(subject);
+  let bytes = 0;
+  const read = async (folder: string, paths: Iterable<string>, place: Place): Promise<Files> => {
+    const files: Files = { folder, texts: new Map() };
+    for (const path of paths) {
+      signal?.throwIfAborted();
+      // A name that is not UTF-8 is not found, and its file is copied as it is.
+      const stats = await lstat(join(folder, path)).catch(() => undefined);
+      if (!stats?.isFile()) continue;
+      bytes += stats.size;
+      if (bytes > MOST_MIB * 2 ** 20 || texts.length > MOST_FILES)
+        throw new InputError(
+          `${subject.id} is too large to disguise: the most is 50,000 files and ${MOST_MIB} MiB.`,
+        );
+      const text = readText(path, place, await readFile(join(folder, path), 'latin1'));
+      files.texts.set(path, text);
+      texts.push(text);
+    }
+    return files;
+  };
+
+  const tree = await sourceAlone(workspace);
+  const source = await read(tree.folder, tree.files, 'source');
+  const { withHidden } = workspace.caseFiles;
+  const caseFiles = await read(withHidden.folder, withHidden.files, 'case');
+  const patches: Patch[] = [];
+  for (const origin of new Set([
+    subject.reference,
+    subject.firstFix,
+    ...subject.known.map(({ patch }) => patch),
+  ])) {
+    if (origin === undefined) continue;
+    const diff = await readDiff(await findCandidate(origin), async () => workspace);
+    const into = workspace.newPath();
+    const base = workspace.source.folder;
+    const result = await applyPatch({ patch: diff, base, into, workdir: subject.workdir, signal });
+    const changes = result.applied ? result.changes : undefined;
+    const paths = changes?.map(({ path }) => path) ?? [];
+    patches.push({
+      origin,
+      diff,
+      applied: changes && { changes, files: await read(into, paths, 'patched') },
+    });
+  }
+  const report = subject.report && (await readFile(subject.report, 'latin1'));
+  return { source, caseFiles, patches, report, texts };
+}
