@@ -3,7 +3,9 @@ import { isCompound, replaceWords } from './words.ts';
 
 export type Renames = ReadonlyMap<string, string>;
 
-const LEGAL = /copyright\b|\blicen[cs]e[ds]?\b|SPDX-/i;
+const LEGAL = /\b(copyright|licen[cs]e[ds]?|warranty)\b|SPDX-|\(c\) \d/i;
+const LICENSE_PART =
+  /(^#+ +Licen[cs]\w+.*(?:\r?\n(?!#).*)*|^.{0,20}\b(?:Copyright|Licensed)\b.*(?:\r?\n.+)*)/im;
 const QUOTED_CODE =
   /```[\s\S]*?```|``[^`\n]+``|`[^`\n]+`|(?:>>>|\.\.\.) .*|\{@(?:code|link) [^}\n]*\}|https?:\/\/\S+/g;
 
@@ -23,34 +25,39 @@ function renameInSentences(text: string, renames: Renames): string {
   );
 }
 
-/** A plain word is renamed only where it is written as code. Links stay, and so do paragraphs of legal notice. */
+/** A plain word is renamed only where it is written as code. Links stay. */
 export function renameProse(text: string, renames: Renames): string {
-  const outsideCode = (part: string): string =>
-    part
-      .split(/(\n[ \t\r/*#!]*\n)/)
-      .map((paragraph) => (LEGAL.test(paragraph) ? paragraph : renameInSentences(paragraph, renames)))
-      .join('');
   let result = '';
   let done = 0;
   for (const { 0: code, index } of text.matchAll(QUOTED_CODE)) {
-    result +=
-      outsideCode(text.slice(done, index)) + (code.startsWith('http') ? code : renameCode(code, renames));
+    result += renameInSentences(text.slice(done, index), renames);
+    result += code.startsWith('http') ? code : renameCode(code, renames);
     done = index + code.length;
   }
-  return result + outsideCode(text.slice(done));
+  return result + renameInSentences(text.slice(done), renames);
 }
+
+const renameComment = (text: string, renames: Renames): string =>
+  LEGAL.test(text) ? text : renameProse(text, renames);
+
+/** A section that is headed as a license stays, and so does any paragraph of legal notice. */
+const renameDocument = (text: string, renames: Renames): string =>
+  text
+    .split(LICENSE_PART)
+    .map((part, index) => (index % 2 === 1 ? part : renameProse(part, renames)))
+    .join('');
 
 /** The file's new content, or nothing if it is never changed. */
 export function renameText(text: Text, renames: Renames): string | undefined {
   const { content } = text;
-  if (text.kind === 'prose') return renameProse(content, renames);
+  if (text.kind === 'prose') return renameDocument(content, renames);
   if (text.kind === 'command') return renameCompounds(content, renames);
   if (text.kind !== 'code') return undefined;
   let result = '';
   let done = 0;
   for (const { kind, start, end } of text.code.zones) {
     result += renameCode(content.slice(done, start), renames);
-    result += (kind === 'prose' ? renameProse : renameCompounds)(content.slice(start, end), renames);
+    result += (kind === 'prose' ? renameComment : renameCompounds)(content.slice(start, end), renames);
     done = end;
   }
   return result + renameCode(content.slice(done), renames);
