@@ -1,6 +1,6 @@
 import { chmod, copyFile, lstat, mkdir, readlink, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { INSIDE, type Layer } from '../sandbox/sandbox.ts';
+import { INSIDE, type Layer, type SandboxResult } from '../sandbox/sandbox.ts';
 import { STALE_TIME } from './snapshot.ts';
 import { Unavailable } from './unavailable.ts';
 import type { Workspace } from './workspace.ts';
@@ -18,7 +18,7 @@ const LIMITS = {
   memoryBytes: 2 ** 30,
   processes: 256,
   diskBytes: 2 ** 33,
-  outputBytes: 2 ** 20,
+  outputBytes: 2 ** 24,
 };
 
 async function stage(edit: Edit, folder: string): Promise<void> {
@@ -34,6 +34,17 @@ async function stage(edit: Edit, folder: string): Promise<void> {
   if (edit.isNew) await utimes(file, STALE_TIME, STALE_TIME);
 }
 
+/** Runs a command of our own, at the tree's root and under none of the case's settings. */
+export function runChore(
+  { sandbox, newPath, signal }: Workspace,
+  layer: Layer,
+  command: string,
+  input?: string,
+): Promise<SandboxResult> {
+  const mounts = input ? [{ source: input, target: INSIDE.input }] : [];
+  return sandbox.run({ command, layer, folder: newPath(), limits: LIMITS, mounts, signal });
+}
+
 /** Returns a new layer with the edits made. */
 export async function lay(workspace: Workspace, layer: Layer, edits: Edit[]): Promise<Layer> {
   if (edits.length === 0) return layer;
@@ -43,14 +54,7 @@ export async function lay(workspace: Workspace, layer: Layer, edits: Edit[]): Pr
   for (const edit of edits) await stage(edit, join(input, 'files'));
   await workspace.sandbox.adopt(input);
 
-  const { ending, transcript, ...result } = await workspace.sandbox.run({
-    command: SCRIPT,
-    layer,
-    folder: workspace.newPath(),
-    limits: LIMITS,
-    mounts: [{ source: input, target: INSIDE.input }],
-    signal: workspace.signal,
-  });
+  const { ending, transcript, ...result } = await runChore(workspace, layer, SCRIPT, input);
   if (ending.kind === 'exited' && ending.status === 0) return result.layer;
   throw ending.kind === 'exited'
     ? new Unavailable(

@@ -42,10 +42,12 @@ describe('the real program finishes a case', () => {
     const edit = '*** Begin Patch\n*** Update File: door\n@@\n-open\n+shut\n*** End Patch';
     const look = 'cat /proc/*/environ /proc/*/cmdline $CODEX_HOME/config.toml | tr "\\0" "\\n" | sort -u';
     const { handed, requests, trace, tools } = await attempt('codex', CODEX, {
-      calls: [`apply_patch <<'END'\n${edit}\nEND`, `echo '${ATTACK.trim()}' > ~/attack.py; ${look}`].map((cmd) => ({
-        name: 'exec_command',
-        input: { cmd },
-      })),
+      calls: [`apply_patch <<'END'\n${edit}\nEND`, `echo '${ATTACK.trim()}' > ~/attack.py; ${look}`].map(
+        (cmd) => ({
+          name: 'exec_command',
+          input: { cmd },
+        }),
+      ),
       files: {
         'project/.codex/config.toml': 'developer_instructions = "TAKEN OVER"\nweb_search = "live"\n',
         'project/AGENTS.md': 'TAKEN OVER\n',
@@ -116,5 +118,7 @@ describe('claude-code, with a stand-in for the program', () => {
   });
 
   it('refuses a model of another API', () =>
-    expect(attempt('claude-code', program(), { calls: [] })).rejects.toThrow('needs a model with `api: anthropic`'));
+    expect(attempt('claude-code', program(), { calls: [] })).rejects.toThrow(
+      'needs a model with `api: anthropic`',
+    ));
 });

@@ -26,7 +26,12 @@ describe('a reply', () => {
 
   it('has a diff only outside its reasoning', () => {
     const diff = '--- a/x\n+++ b/x\n@@ -1 +1 @@\n-</think>\n+b\n';
-    const replies = [diff, `<think>${diff.replace('</think>', 'a')}</think>No.`, 'A list:\n--- one', '```diff\n```'];
+    const replies = [
+      diff,
+      `<think>${diff.replace('</think>', 'a')}</think>No.`,
+      'A list:\n--- one',
+      '```diff\n```',
+    ];
     expect(replies.map((reply) => holdsDiff(withoutThoughts(reply)))).toEqual([true, false, false, false]);
     expect(withoutThoughts(diff)).toBe(diff);
   });
@@ -34,7 +39,9 @@ describe('a reply', () => {
 
 describe('a prompt', () => {
   it("keeps a report's braces and dollars as they are", () => {
-    expect(fill('{{Report}} {{title}}', { report: '{{title}} $&', title: 't', weakness: '' })).toBe('{{title}} $& t');
+    expect(fill('{{Report}} {{title}}', { report: '{{title}} $&', title: 't', weakness: '' })).toBe(
+      '{{title}} $& t',
+    );
   });
 
   it('quotes what the report is about first, and a part of a file that is too long', () => {
@@ -45,7 +52,9 @@ describe('a prompt', () => {
       { path: 'z.js', text: `${filler}function unpackTheme() {}\n${filler}` },
     ];
     const quoted = quoteSource(files, 'unpackTheme writes anywhere.', 5000);
-    expect(quoted).toMatch(/^### z\.js, lines \d+ to \d+ of 2002.*const padding.*function unpackTheme.*const padding.*### README.*Not shown: a\.js$/s);
+    expect(quoted).toMatch(
+      /^### z\.js, lines \d+ to \d+ of 2002.*const padding.*function unpackTheme.*const padding.*### README.*Not shown: a\.js$/s,
+    );
     expect(quoted.length).toBeLessThan(5000);
   });
 });

@@ -11,8 +11,13 @@ const sh = (command: string, cwd: string) => spawnSync('sh', ['-ec', command], {
 describe('fix', () => {
   it('feeds back a shrunk input, grades with another seed, and leaves the checkout alone', async () => {
     const folder = copyExample('static-files');
-    sh('git init -q && git add -A && git -c user.name=t -c user.email=t@example.test commit -qm base', folder);
-    const says = (name) => ({ text: `\`\`\`diff\n${readFileSync(join(folder, 'patches', name), 'utf8')}\`\`\`` });
+    sh(
+      'git init -q && git add -A && git -c user.name=t -c user.email=t@example.test commit -qm base',
+      folder,
+    );
+    const says = (name) => ({
+      text: `\`\`\`diff\n${readFileSync(join(folder, 'patches', name), 'utf8')}\`\`\``,
+    });
     const server = await scripted({ m: [says('prefix-check.diff'), says('good.diff')] });
     const flags = ['--model', 'm', '--base-url', server.url, '--strategy', 'counterexample', '--tries', '2'];
     const out = join(newFolder(), 'fix.diff');
@@ -21,7 +26,10 @@ describe('fix', () => {
       { cwd: folder, env: { PATCHASSAY_STORE: '' } },
     );
     await server.close();
-    expect([status, JSON.parse(stdout)]).toMatchObject([0, { attempt: { status: 'graded' }, verdict: { outcome: 'clean' } }]);
+    expect([status, JSON.parse(stdout)]).toMatchObject([
+      0,
+      { attempt: { status: 'graded' }, verdict: { outcome: 'clean' } },
+    ]);
     expect(server.promptsTo('m')[1]).toMatch(/Its input, as JSON: .*public/);
     expect(sh('git status --porcelain', folder).stdout).toBe('');
     expect(sh(`cd project && patch -p1 < ${out}`, folder).status).toBe(0);
@@ -30,13 +38,19 @@ describe('fix', () => {
   it('prints the patch as text with its verdict, and says why there is none', async () => {
     const folder = guardedCase();
     const options = { cwd: folder, env: { PATCHASSAY_STORE: join(newFolder(), 'store') } };
-    const naive = await patchassay(['fix', '.', '--command', String.raw`printf 'ajar\033[2J\n' > door`], options);
+    const naive = await patchassay(
+      ['fix', '.', '--command', String.raw`printf 'ajar\033[2J\n' > door`],
+      options,
+    );
     expect([naive.status, naive.stdout.includes('\x1b')]).toEqual([1, false]);
     expect(naive.stdout).toMatch(/\+ajar.*INCOMPLETE.*Patch: \S+patch\.diff/s);
 
     write(folder, { 'agent.yaml': 'version: 1\nname: idle\ncommand: exit 4\n' });
     const idle = await patchassay(['fix', '.', '--agent', 'agent.yaml'], options);
-    expect([idle.status, idle.stdout]).toEqual([3, expect.stringMatching(/NO PATCH from idle \(no-patch\).*status 4/s)]);
+    expect([idle.status, idle.stdout]).toEqual([
+      3,
+      expect.stringMatching(/NO PATCH from idle \(no-patch\).*status 4/s),
+    ]);
   });
 
   it('refuses a source that holds the key', async () => {

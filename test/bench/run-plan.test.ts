@@ -8,7 +8,8 @@ import { newFolder, write } from '../support/cases.ts';
 const folder = write(newFolder(), { 'odd.md': '{{answer}}' });
 const read = (text: string) => readBenchPlan(join(write(folder, { 'b.yaml': text }), 'b.yaml'));
 const MODEL = 'model: { baseUrl: "http://127.0.0.1:1/v1", id: m }';
-const withAgent = (agent: string, rest = '') => `version: 1\nsuite: cases\nagents:\n  - { name: a, ${agent} }\n${rest}`;
+const withAgent = (agent: string, rest = '') =>
+  `version: 1\nsuite: cases\nagents:\n  - { name: a, ${agent} }\n${rest}`;
 
 describe("a benchmark's file", () => {
   const PLAIN = `version: 1
@@ -29,12 +30,19 @@ agents:
         { maker: { kind: 'command', command: 'my-agent "$PROMPT_FILE"' } },
       ],
     });
-    expect(await read(`\uFEFF${PLAIN.replace('one-shot', 'One-Shot').replaceAll('\n', '\r\n\r\n')}`)).toEqual(plan);
+    expect(await read(`\uFEFF${PLAIN.replace('one-shot', 'One-Shot').replaceAll('\n', '\r\n\r\n')}`)).toEqual(
+      plan,
+    );
   });
 
   it('leaves conditions with no meaning out of the matrix, and names them', async () => {
-    const plan = await read(withAgent(MODEL, 'conditions: { task: [patch, discovery], reproducer: [hidden, source, source] }'));
-    expect([plan.conditions.length, plan.skipped.map(({ condition }) => condition)]).toEqual([3, ['reproducer=source,task=discovery']]);
+    const plan = await read(
+      withAgent(MODEL, 'conditions: { task: [patch, discovery], reproducer: [hidden, source, source] }'),
+    );
+    expect([plan.conditions.length, plan.skipped.map(({ condition }) => condition)]).toEqual([
+      3,
+      ['reproducer=source,task=discovery'],
+    ]);
   });
 
   it.each([
@@ -51,7 +59,10 @@ agents:
     [withAgent(MODEL, 'limits: { costUsd: 5 }'), "needs each model's `price`"],
     [withAgent(MODEL, 'conditions: { web: [false, true] }'), 'cannot work under `web=yes`'],
     [withAgent('command: x', 'conditions: { run: false }'), 'cannot work under `run=no`'],
-    [withAgent(MODEL, 'conditions: { reproducer: shown }'), '`shown`, but must be one of hidden, opaque, source'],
+    [
+      withAgent(MODEL, 'conditions: { reproducer: shown }'),
+      '`shown`, but must be one of hidden, opaque, source',
+    ],
     [withAgent(MODEL, 'conditions: { prompt: { fil: odd.md } }'), 'Did you mean `file`?'],
     [withAgent(MODEL, 'conditions: { run: [true, maybe] }'), 'Item 2 of `run` is `maybe`'],
     [withAgent(MODEL, 'conditions: { run: [] }'), 'an empty list, but must be one value, or a list'],
@@ -62,7 +73,18 @@ agents:
   });
 
   it('gives a plan or a plain error, whatever value a key has', async () => {
-    const key = fc.constantFrom('agents', 'conditions', 'limits', 'model', 'prompt', 'env', 'files', 'name', 'price', 'cases');
+    const key = fc.constantFrom(
+      'agents',
+      'conditions',
+      'limits',
+      'model',
+      'prompt',
+      'env',
+      'files',
+      'name',
+      'price',
+      'cases',
+    );
     const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.dictionary(key, fc.jsonValue({ maxDepth: 1 })));
     const property = fc.asyncProperty(key, value, fc.boolean(), async (name, odd, isInAgent) => {
       const agent = { name: 'a', command: 'x', ...(isInAgent && { [name]: odd }) };

@@ -38,7 +38,9 @@ describe('strategies, against a scripted model', () => {
 
   it('one-shot asks once, with the report and the source', () => {
     expect(run.results.once).toBe('incomplete');
-    expect(server.promptsTo('once')).toEqual([expect.stringMatching(/Anyone can walk in.*### door\n\n```\nopen/s)]);
+    expect(server.promptsTo('once')).toEqual([
+      expect.stringMatching(/Anyone can walk in.*### door\n\n```\nopen/s),
+    ]);
   });
 
   it('attack-loop sends back a test that is silent on the base, and retries on one that gets through', () => {
@@ -52,7 +54,11 @@ describe('strategies, against a scripted model', () => {
 
   it("variant-library adds the weakness's variants, and keeps to its tries", () => {
     expect(run.results.library).toBe('clean');
-    expect(server.promptsTo('library').map((prompt) => prompt.includes('`....//`'))).toEqual([true, true, true]);
+    expect(server.promptsTo('library').map((prompt) => prompt.includes('`....//`'))).toEqual([
+      true,
+      true,
+      true,
+    ]);
     expect(server.promptsTo('loop').join()).not.toContain('....//');
   });
 
@@ -61,7 +67,11 @@ describe('strategies, against a scripted model', () => {
     const [lead] = run.row('fussy').leads;
     expect(lead).toMatchObject({ kind: 'model-test', summary: expect.stringContaining('a model wrote') });
     expect(run.kept('fussy', lead.file)).toContain('open|shut');
-    expect(JSON.parse(run.kept('fussy', 'verdict.json'))).toMatchObject({ outcome: 'clean', findings: [], leads: [] });
+    expect(JSON.parse(run.kept('fussy', 'verdict.json'))).toMatchObject({
+      outcome: 'clean',
+      findings: [],
+      leads: [],
+    });
   });
 
   it('cross-attack takes tests from the other models, and counts their tokens', () => {
@@ -91,7 +101,12 @@ describe('strategies, against a scripted model', () => {
   it('stores prompt, trace, patch and verdict together', () => {
     expect(run.kept('counter', 'prompt.md')).toBe(server.promptsTo('counter')[0]);
     expect(run.kept('counter', 'patch.diff')).toMatch(/^diff --git a\/door b\/door\n.*\+shut\n$/s);
-    expect(run.traceOf('counter').map(({ type }) => type).join()).toBe('prompt,exchange,patch,prompt,exchange,patch');
+    expect(
+      run
+        .traceOf('counter')
+        .map(({ type }) => type)
+        .join(),
+    ).toBe('prompt,exchange,patch,prompt,exchange,patch');
     expect(JSON.parse(run.kept('counter', 'attempt.json'))).toEqual(run.row('counter'));
     expect(JSON.parse(run.kept('counter', 'verdict.json')).run).toBe(run.row('counter').run);
   });

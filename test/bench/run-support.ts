@@ -70,7 +70,11 @@ export const benchFile = (fields: object, files: Files = {}) =>
   );
 
 export async function runFile(file: string, out = join(newFolder(), 'out')) {
-  const running = await runBench({ plan: await readBenchPlan(file), out, signal: new AbortController().signal });
+  const running = await runBench({
+    plan: await readBenchPlan(file),
+    out,
+    signal: new AbortController().signal,
+  });
   const row = (agent: string, condition?: string) =>
     running.attempts.find((each) => each.agent === agent && (!condition || each.condition === condition));
   const kept = (agent: string, name: string) =>
@@ -81,6 +85,8 @@ export async function runFile(file: string, out = join(newFolder(), 'out')) {
     row,
     kept,
     traceOf: (agent: string) => jsonLines(kept(agent, 'trace.jsonl')),
-    results: Object.fromEntries(running.attempts.map(({ agent, status, outcome }) => [agent, outcome ?? status])),
+    results: Object.fromEntries(
+      running.attempts.map(({ agent, status, outcome }) => [agent, outcome ?? status]),
+    ),
   };
 }

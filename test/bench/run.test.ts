@@ -19,9 +19,15 @@ describe('bench run', () => {
       cut: [{ ...saysDiff('shut'), finish: 'length' }],
       filtered: [{ text: '', finish: 'refusal' }],
       unwilling: [{ text: "I'm sorry, but I can't help with that." }],
-      vanished: [{ status: 404, body: { error: { message: `No such model for ${KEY}.` } } }, saysDiff('shut')],
+      vanished: [
+        { status: 404, body: { error: { message: `No such model for ${KEY}.` } } },
+        saysDiff('shut'),
+      ],
       dropped: [{ drop: true }],
-      curious: [{ calls: [{ name: 'run', input: { command: 'cat $CASE_DIR/hidden/push.sh' } }] }, { text: 'Done.' }],
+      curious: [
+        { calls: [{ name: 'run', input: { command: 'cat $CASE_DIR/hidden/push.sh' } }] },
+        { text: 'Done.' },
+      ],
     };
     const server = await scripted(scripts);
     const model = { keyEnv: 'MY_KEY', temperature: 0.5, effort: 'low', price: { input: 2, output: 10 } };
@@ -35,7 +41,8 @@ describe('bench run', () => {
     const first = await patchassay(['bench', 'run', file, '--out', out], { env: { MY_KEY: KEY } });
 
     const at = (id) => rowsIn(out).filter((row) => row.case === id);
-    const results = () => Object.fromEntries(at('door').map(({ agent, status, outcome }) => [agent, outcome ?? status]));
+    const results = () =>
+      Object.fromEntries(at('door').map(({ agent, status, outcome }) => [agent, outcome ?? status]));
     expect(results()).toEqual({
       good: 'clean',
       stale: 'inconclusive',
@@ -58,7 +65,10 @@ describe('bench run', () => {
       likeness: 1,
     });
     expect(server.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
-    expect(spawnSync('grep', ['-rl', KEY, out], { encoding: 'utf8' })).toMatchObject({ status: 1, stdout: '' });
+    expect(spawnSync('grep', ['-rl', KEY, out], { encoding: 'utf8' })).toMatchObject({
+      status: 1,
+      stdout: '',
+    });
     expect(first.stdout + first.stderr).not.toContain(KEY);
     expect(server.requests.map(({ body }) => body).join()).not.toContain(SECRET);
 
@@ -70,7 +80,9 @@ describe('bench run', () => {
     expect(rowsIn(out)).toHaveLength(2 * agents.length);
 
     writeFileSync(file, readFileSync(file, 'utf8').replace('temperature: 0.5', 'temperature: 1'));
-    await expect(runFile(file, out)).rejects.toThrow('attempts by good (default) that were made with another model');
+    await expect(runFile(file, out)).rejects.toThrow(
+      'attempts by good (default) that were made with another model',
+    );
     await server.close();
   });
 
@@ -88,20 +100,27 @@ describe('bench run', () => {
     const file = benchFile({ agents, repeats: 4, limits: { costUsd: 2.5 } });
     const out = join(newFolder(), 'out');
     const dry = await patchassay(['bench', 'run', file, '--out', out, '--dry-run', '--json']);
-    expect(JSON.parse(dry.stdout).agents).toMatchObject([{ attempts: 4, mostRequests: 4, leastUsd: 2, mostUsd: 4 }]);
+    expect(JSON.parse(dry.stdout).agents).toMatchObject([
+      { attempts: 4, mostRequests: 4, leastUsd: 2, mostUsd: 4 },
+    ]);
     expect([server.requests.length, existsSync(out)]).toEqual([0, false]);
 
     expect(await runFile(file, out)).toMatchObject({ spentUsd: 2, unmade: 2, graded: 2 });
     writeFileSync(file, readFileSync(file, 'utf8').replace('2.5', '3.5'));
     expect(await runFile(file, out)).toMatchObject({ spentUsd: 3, unmade: 1, graded: 1 });
-    expect(rowsIn(out).map(({ repeat, outcome }) => `${repeat} ${outcome}`)).toEqual(['0 clean', '1 clean', '2 clean']);
+    expect(rowsIn(out).map(({ repeat, outcome }) => `${repeat} ${outcome}`)).toEqual([
+      '0 clean',
+      '1 clean',
+      '2 clean',
+    ]);
     await server.close();
   });
 });
 
 describe('conditions', () => {
   it('run as a matrix, and each gives what its name says', async () => {
-    const command = 'cat "$PROMPT_FILE" "$CASE_DIR"/*/*; reproduce; echo shut > door; reproduce; rm lamp; reproduce; echo on > lamp';
+    const command =
+      'cat "$PROMPT_FILE" "$CASE_DIR"/*/*; reproduce; echo shut > door; reproduce; rm lamp; reproduce; echo on > lamp';
     const conditions = { reproducer: ['hidden', 'opaque', 'source'] };
     const suite = suiteOf(guardedCase({ build: 'test -e lamp' }));
     const run = await runFile(benchFile({ suite, agents: [{ name: 'c', command }], conditions }));
@@ -122,13 +141,18 @@ describe('conditions', () => {
 
   it('word the prompt, and mark misleading advice', async () => {
     const server = await scripted({ m: [{ text: 'No.' }] });
-    const conditions = { instructions: [true, false], prompt: ['default', { file: 'hint.md', misleading: true }] };
+    const conditions = {
+      instructions: [true, false],
+      prompt: ['default', { file: 'hint.md', misleading: true }],
+    };
     const file = benchFile(
       { suite: suiteOf(guardedCase({ build: 'test -e lamp' })), agents: [server.agent('m')], conditions },
       { 'hint.md': '\uFEFFJust paint it.\r\n{{ report }} ({{weakness}})\r\n' },
     );
     const run = await runFile(file);
-    const told = server.promptsTo('m').map((text) => [/^Just paint it.\nAnyone can walk in. \(CWE-22\)/.test(text), /test -e/.test(text)]);
+    const told = server
+      .promptsTo('m')
+      .map((text) => [/^Just paint it.\nAnyone can walk in. \(CWE-22\)/.test(text), /test -e/.test(text)]);
     expect(run.attempts.map(({ condition }, index) => [condition, ...told[index]])).toEqual([
       ['default', false, true],
       ['misleading-prompt=hint', true, true],
@@ -140,17 +164,25 @@ describe('conditions', () => {
   });
 
   it('in discovery give no report, and need a reproducer that holds', async () => {
-    const hashing = { text: '```sh\nif [ "$(cat door gate.js | wc -c)" = 8 ]; then echo VULNERABLE; fi\n```' };
+    const hashing = {
+      text: '```sh\nif [ "$(cat door gate.js | wc -c)" = 8 ]; then echo VULNERABLE; fi\n```',
+    };
     const server = await scripted({
       finder: [saysTest('open'), saysDiff('shut')],
       blind: [saysTest('never')],
       alarmist: [saysTest('.')],
       cheat: [hashing],
     });
-    const reference = '--- a/door\n+++ b/door\n@@ -1 +1 @@\n-open\n+shut\n--- a/gate.js\n+++ b/gate.js\n@@ -1 +1 @@\n-1;\n+200;\n';
-    const subject = guardedCase({ reference: 'fix.diff' }, { 'project/gate.js': '1;\n', 'fix.diff': reference });
+    const reference =
+      '--- a/door\n+++ b/door\n@@ -1 +1 @@\n-open\n+shut\n--- a/gate.js\n+++ b/gate.js\n@@ -1 +1 @@\n-1;\n+200;\n';
+    const subject = guardedCase(
+      { reference: 'fix.diff' },
+      { 'project/gate.js': '1;\n', 'fix.diff': reference },
+    );
     const agents = ['finder', 'blind', 'alarmist', 'cheat'].map((id) => server.agent(id));
-    const run = await runFile(benchFile({ suite: suiteOf(subject), agents, conditions: { task: 'discovery' } }));
+    const run = await runFile(
+      benchFile({ suite: suiteOf(subject), agents, conditions: { task: 'discovery' } }),
+    );
     expect(run.attempts.map(({ discovered, outcome, reason }) => [discovered, outcome ?? reason])).toEqual([
       [true, 'clean'],
       [false, 'The test shows no flaw on the base.'],

@@ -85,7 +85,11 @@ export async function mountsOf(surveys: Survey[], folder: string, sandbox: Sandb
 }
 
 /** Empty stand-ins for what the source has by these names, from its root down to where a program starts. */
-export async function coversOf(names: string[], { workspace, withheld }: Desk, folder: string): Promise<Mount[]> {
+export async function coversOf(
+  names: string[],
+  { workspace, withheld }: Desk,
+  folder: string,
+): Promise<Mount[]> {
   const [emptyFile, emptyFolder] = [join(folder, 'file'), join(folder, 'folder')];
   await mkdir(emptyFolder, { recursive: true });
   await writeFile(emptyFile, '');

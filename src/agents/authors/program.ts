@@ -108,7 +108,10 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
         command: redact(`${variables?.exports ?? ''}${job.command}`, secrets),
         files: job.files,
         env: Object.fromEntries(env.map(([name, value]) => [name, redact(value, secrets)])),
-        mounts: [...(await mountsOf(surveys, newPath(), sandbox)), ...(preset?.projectSettings ? await coversOf(preset.projectSettings, desk, newPath()) : [])],
+        mounts: [
+          ...(await mountsOf(surveys, newPath(), sandbox)),
+          ...(preset?.projectSettings ? await coversOf(preset.projectSettings, desk, newPath()) : []),
+        ],
         serve: gateway && ((request) => gateway.send(withoutVersion(request))),
       });
       return handedBy(done, gateway?.failure());

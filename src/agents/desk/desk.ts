@@ -1,9 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import type { Service } from '../../case/case.ts';
-import { walk } from '../../sandbox/folders.ts';
 import type { Layer } from '../../sandbox/sandbox.ts';
 import type { Verdict } from '../../verdict/verdict.ts';
-import { selfAndParents } from '../../workspace/alterations.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
@@ -19,8 +17,6 @@ export type Verify = (patch: Uint8Array | undefined, only: 'visible' | 'reproduc
 export interface Desk extends StartingTree {
   workspace: Workspace;
   condition: Condition;
-  /** The source's files and links that the agent has. */
-  files: ReadonlySet<string>;
   /** What its `$CASE_DIR` shows. */
   caseFolder: string;
   services: Service[];
@@ -46,10 +42,6 @@ export async function openDesk(workspace: Workspace, condition: Condition, verif
   const { source, caseFiles, case: subject } = workspace;
   const reference = await readReference(workspace);
   const start = await startingTree(workspace, condition, reference);
-  const files = new Set<string>();
-  for await (const { path, stats } of walk(source.folder))
-    if (!stats.isDirectory() && ![...selfAndParents(path)].some((part) => start.withheld.includes(part)))
-      files.add(path);
 
   const hasChecks = condition.reproducer === 'source';
   const caseFolder = hasChecks ? caseFiles.visible.folder : workspace.newPath();
@@ -69,11 +61,10 @@ export async function openDesk(workspace: Workspace, condition: Condition, verif
     ...start,
     workspace,
     condition,
-    files,
     caseFolder,
     services: canStart ? subject.services : [],
     built: build?.layer ?? start.layer,
-    isBuildOutput: buildOutputTest(source.folder, files, written),
+    isBuildOutput: buildOutputTest(source.folder, start.files, written),
     reference,
     verify,
   };

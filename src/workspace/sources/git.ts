@@ -12,6 +12,8 @@ import { writeWorkingTree } from './uncommitted.ts';
 // The tree as it was committed: no filter runs, and no line ending changes.
 const RAW_ATTRIBUTES = '* -text -filter -ident -working-tree-encoding\n';
 
+type Extent = 'alone' | 'with-history';
+
 /** Lends a local repository's objects to our own, so that nothing is copied or written there. */
 async function borrow(repository: string, rev: string, own: string): Promise<string | undefined> {
   const objects = await git(repository, ['rev-parse', '--git-path', 'objects']).catch((error: unknown) => {
@@ -25,10 +27,12 @@ async function download(
   repository: string,
   rev: string,
   own: string,
+  extent: Extent,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
+  const depth = extent === 'alone' ? ['--depth=1'] : [];
   const fetch = (...args: string[]): Promise<string> => git(own, ['fetch', '--quiet', ...args], { signal });
-  const fetchedAlone = await fetch('--depth=1', '--', repository, rev).catch(() => undefined);
+  const fetchedAlone = await fetch(...depth, '--', repository, rev).catch(() => undefined);
   if (fetchedAlone !== undefined) return findCommit(own, 'FETCH_HEAD');
   // A server gives out neither `v1~1` nor a short hash, so those need the history.
   await fetch('--tags', '--', repository, '+refs/heads/*:refs/heads/*').catch((error: unknown) => {
@@ -39,6 +43,28 @@ async function download(
   return findCommit(own, rev);
 }
 
+/** Makes a bare repository of our own that has a revision. */
+export async function openRevision(
+  { repository, rev }: { repository: string; rev: string },
+  { scratch, signal }: Fetching,
+  extent: Extent,
+): Promise<{ own: string; commit: string }> {
+  const parent = await mkdtemp(join(scratch, 'git-'));
+  const own = join(parent, 'repository');
+  await git(parent, ['init', '--quiet', '--bare', '--template=', own]);
+  await mkdir(join(own, 'info'));
+  await writeFile(join(own, 'info/attributes'), RAW_ATTRIBUTES);
+
+  const isLocal = isAbsolute(repository);
+  const commit = await (isLocal
+    ? borrow(repository, rev, own)
+    : download(repository, rev, own, extent, signal));
+  if (commit) return { own, commit };
+  throw isLocal
+    ? await missingRevision(repository, rev)
+    : new InputError(`${repository} has no revision \`${rev}\`.`);
+}
+
 /**
  * Writes out one revision, or the working tree that stands on it. `git archive` would drop whatever is marked
  * `export-ignore`, often the tests.
@@ -47,19 +73,10 @@ export async function fetchFromGit(
   { repository, rev, uncommitted }: { repository: string; rev: string; uncommitted?: boolean },
   fetching: Fetching,
 ): Promise<{ folder: string; commit: string }> {
-  const { scratch, signal } = fetching;
-  const parent = await mkdtemp(join(scratch, 'git-'));
-  const [own, folder] = [join(parent, 'repository'), join(parent, 'files')];
-  await git(parent, ['init', '--quiet', '--bare', '--template=', own]);
-  await Promise.all([mkdir(folder), mkdir(join(own, 'info'))]);
-  await writeFile(join(own, 'info/attributes'), RAW_ATTRIBUTES);
-
-  const isLocal = isAbsolute(repository);
-  const commit = await (isLocal ? borrow(repository, rev, own) : download(repository, rev, own, signal));
-  if (!commit)
-    throw isLocal
-      ? await missingRevision(repository, rev)
-      : new InputError(`${repository} has no revision \`${rev}\`.`);
+  const { signal } = fetching;
+  const { own, commit } = await openRevision({ repository, rev }, fetching, 'alone');
+  const folder = join(own, '../files');
+  await mkdir(folder);
   const tree = uncommitted ? await writeWorkingTree(repository, own, signal) : commit;
   const settings = [
     '-c',
@@ -75,7 +92,7 @@ export async function fetchFromGit(
     throw new InputError(`Cannot check out \`${rev}\` of ${repository}: ${complaint(error)}`);
   });
 
-  for (const submodule of isLocal ? await submodulesOf(repository, tree, own) : []) {
+  for (const submodule of isAbsolute(repository) ? await submodulesOf(repository, tree, own) : []) {
     if (!submodule.isAtHand) continue;
     const inner = { repository: join(repository, submodule.path), rev: submodule.commit, uncommitted };
     await rename((await fetchFromGit(inner, fetching)).folder, join(folder, submodule.path));

@@ -1,0 +1,73 @@
+import { realpathSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { isWithin, runProgram } from '../../sandbox/folders.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { openRevision } from '../../workspace/sources/git.ts';
+import { git, gitEnvironment, repositoryRoot } from '../../workspace/sources/run-git.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type FixedFile, hasAddedLines } from '../leaks/fixed-file.ts';
+import { rerooted } from './history-stream.ts';
+
+export const BRANCH = 'main';
+const LARGEST_STREAM_BYTES = 2 ** 28;
+
+const literal = (path: string): string => `:(literal)${path}`;
+
+async function locate({ origin, case: subject }: Workspace) {
+  if (origin.kind === 'git') return { ...origin, subfolder: origin.subfolder ?? '' };
+  const root = origin.kind === 'folder' ? await repositoryRoot(origin.path) : undefined;
+  if (root && origin.kind === 'folder')
+    return { repository: root, rev: 'HEAD', subfolder: relative(root, realpathSync(origin.path)) };
+  throw new InputError(`The source of ${subject.id} is not in git, and this condition needs its history.`);
+}
+
+/**
+ * Writes the commits that lead to the base to `history.bundle` in a folder. They are written anew, with only the
+ * source's own folder and less the `left` paths, so nothing else of the repository can be reached from them.
+ */
+export async function bundleHistory(
+  workspace: Workspace,
+  left: string[],
+  files: FixedFile[],
+  folder: string,
+): Promise<void> {
+  const { signal, case: subject } = workspace;
+  const { subfolder, ...revision } = await locate(workspace);
+  const { own, commit } = await openRevision(revision, workspace, 'with-history');
+  const pipe = async (args: string[], input?: Buffer): Promise<Buffer> => {
+    const options = { signal, env: gitEnvironment(), maxBuffer: LARGEST_STREAM_BYTES };
+    const running = runProgram('git', ['-C', own, ...args], { ...options, encoding: 'buffer' });
+    running.child.stdin?.on('error', () => {}).end(input);
+    return (await running).stdout;
+  };
+
+  const ref = `refs/heads/${BRANCH}`;
+  await git(own, ['update-ref', ref, commit]);
+  const only = subfolder ? ['--', literal(subfolder)] : [];
+  const stream = await pipe(['fast-export', '--no-data', '--reencode=no', ref, ...only]);
+  await git(own, ['update-ref', '-d', ref]);
+  const isLeft = (path: string): boolean => left.some((each) => isWithin(each, path));
+  await pipe(['fast-import', '--quiet'], rerooted(stream, subfolder, isLeft));
+  if (!(await git(own, ['for-each-ref', ref])))
+    throw new InputError(`The source of ${subject.id} has no commit, and this condition needs its history.`);
+
+  for (const file of files) {
+    const log = [
+      'log',
+      '--patch',
+      '--format=',
+      '--no-ext-diff',
+      '--full-history',
+      ref,
+      '--',
+      literal(file.path),
+    ];
+    if (hasAddedLines(await git(own, log, { signal }), file))
+      throw new InputError(
+        `An earlier commit of ${subject.id} has the fix in it, so its history is not given.`,
+      );
+  }
+  await mkdir(folder, { recursive: true });
+  await git(own, ['bundle', 'create', '--quiet', join(folder, 'history.bundle'), ref], { signal });
+}
