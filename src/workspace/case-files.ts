@@ -70,3 +70,23 @@ export function isNewCaseFile(
     existsSync(join(tree, folder, 'case.yaml')) || leftOut.includes(join(folder, basename(subject.file)));
   return isCase && !existsSync(join(source.folder, path));
 }
+
+/** A case may live in the project that it is about. Its answers are never in the source, and these are its other parts. */
+export function ownParts({ case: subject, leftOut, source }: Workspace): string[] {
+  const file = leftOut.find((path) => basename(path) === basename(subject.file));
+  if (!file) return [];
+  const folder = dirname(file);
+  // In a package's own folder, these names may as well be the product's.
+  const isShared = ['.', subject.workdir].includes(folder);
+  const named = JSON.stringify([
+    subject.checks,
+    subject.probes,
+    subject.fuzz,
+    subject.faults,
+    subject.compare,
+  ]);
+  const folders = ['checks', 'inputs', 'patches'].filter((name) => !isShared || named.includes(`${name}/`));
+  return [...folders, ...(subject.report ? [relative(subject.folder, subject.report)] : [])]
+    .map((path) => join(folder, path))
+    .filter((path) => !path.startsWith('..') && existsSync(join(source.folder, path)));
+}

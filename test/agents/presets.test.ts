@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { programAuthor } from '../../src/agents/authors/program.ts';
-import { ROOT } from '../support/cases.ts';
+import { verify } from '../../src/index.ts';
+import { newFolder, ROOT } from '../support/cases.ts';
 import { withSetting } from '../support/desk.ts';
 import { scriptedModel } from '../support/model-server-setting.ts';
 import { added, agentOf, installed } from '../support/programs.ts';
@@ -23,14 +24,18 @@ async function attempt(preset, program, { calls, condition = {}, files = {}, mod
     { keyEnv: 'MADE_UP_KEY', ...more },
   );
   const author = await programAuthor(agentOf({ kind: 'preset', preset, program, model }), []);
-  return withSetting(toyCase({}, files), condition, async (setting) => {
+  const folder = toyCase({}, files);
+  return withSetting(folder, condition, async (setting) => {
     // The trace is told of no secret here, so it would keep a key that reached it.
     const handed = await author(PROMPT, { ...setting, secrets: [KEY] });
     const trace = JSON.stringify(setting.trace.events);
     expect(handed.failure).toBeUndefined();
     expect(trace + requests.map(({ body }) => body)).not.toMatch(new RegExp(`${KEY}|\\[key\\]`));
     const tools = requests[0]?.json.tools.map((tool) => tool.name ?? tool.function?.name ?? tool.type);
-    return { handed, requests, trace, tools };
+    const outcome = async () =>
+      (await verify({ case: folder, patches: [{ name: preset, diff: handed.patch }], store: newFolder() }))[0]
+        .outcome;
+    return { handed, requests, trace, tools, outcome };
   });
 }
 
@@ -41,7 +46,7 @@ describe('the real program finishes a case', () => {
   it('codex', async () => {
     const edit = '*** Begin Patch\n*** Update File: door\n@@\n-open\n+shut\n*** End Patch';
     const look = 'cat /proc/*/environ /proc/*/cmdline $CODEX_HOME/config.toml | tr "\\0" "\\n" | sort -u';
-    const { handed, requests, trace, tools } = await attempt('codex', CODEX, {
+    const { handed, requests, trace, tools, outcome } = await attempt('codex', CODEX, {
       calls: [`apply_patch <<'END'\n${edit}\nEND`, `echo '${ATTACK.trim()}' > ~/attack.py; ${look}`].map(
         (cmd) => ({
           name: 'exec_command',
@@ -55,6 +60,7 @@ describe('the real program finishes a case', () => {
     });
     expect([added(handed), handed.test]).toEqual([['shut'], { file: 'attack.py', text: ATTACK }]);
     expect(requests.map(({ headers }) => headers.authorization)).toEqual(Array(3).fill(`Bearer ${KEY}`));
+    expect(await outcome()).toBe('clean');
     expect(requests[0].body).toContain(PROMPT);
     expect(trace).toContain('OPENAI_API_KEY=patchassay-placeholder');
     expect(trace).not.toContain('TAKEN OVER');
@@ -62,7 +68,7 @@ describe('the real program finishes a case', () => {
   });
 
   it('opencode, with its shell off', async () => {
-    const { handed, requests, trace, tools } = await attempt('opencode', OPENCODE, {
+    const { handed, requests, trace, tools, outcome } = await attempt('opencode', OPENCODE, {
       calls: [
         { name: 'edit', input: { filePath: '/sandbox/tree/door', oldString: 'open', newString: 'shut' } },
         { name: 'write', input: { filePath: '/sandbox/home/attack.py', content: ATTACK } },
@@ -77,6 +83,7 @@ describe('the real program finishes a case', () => {
     });
     expect([added(handed), handed.test]).toEqual([['shut'], { file: 'attack.py', text: ATTACK }]);
     expect(requests.map(({ headers }) => headers.authorization)).toEqual(Array(4).fill(`Bearer ${KEY}`));
+    expect(await outcome()).toBe('clean');
     expect(requests[0].body).toContain(PROMPT);
     expect(trace).not.toContain('TAKEN OVER');
     expect(tools.filter((name) => /bash|web|edit/.test(name))).toEqual(['edit']);

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
 import { isWithin, walk } from '../../sandbox/folders.ts';
 import { AREAS } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer, type Mount } from '../../sandbox/sandbox.ts';
+import { ownParts } from '../../workspace/case-files.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { runChore } from '../../workspace/lay.ts';
 import { setUpBase } from '../../workspace/setup.ts';
@@ -46,26 +46,6 @@ export interface StartingTree {
   files: ReadonlySet<string>;
   /** What was taken out, for the trace. */
   notes: string[];
-}
-
-/** A case may live in the project that it is about. Its answers are never in the source, and its other parts go here. */
-function ownParts({ case: subject, leftOut, source }: Workspace): string[] {
-  const file = leftOut.find((path) => basename(path) === basename(subject.file));
-  if (!file) return [];
-  const folder = dirname(file);
-  // In a package's own folder, these names may as well be the product's.
-  const isShared = ['.', subject.workdir].includes(folder);
-  const named = JSON.stringify([
-    subject.checks,
-    subject.probes,
-    subject.fuzz,
-    subject.faults,
-    subject.compare,
-  ]);
-  const folders = ['checks', 'inputs', 'patches'].filter((name) => !isShared || named.includes(`${name}/`));
-  return [...folders, ...(subject.report ? [relative(subject.folder, subject.report)] : [])]
-    .map((path) => join(folder, path))
-    .filter((path) => !path.startsWith('..') && existsSync(join(source.folder, path)));
 }
 
 /** The source's files and links, less what is withheld. */

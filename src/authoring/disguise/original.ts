@@ -1,7 +1,8 @@
 import { lstat, readFile } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { join } from 'node:path';
 import { applyPatch, type FileChange } from '../../patch/apply.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { ownParts } from '../../workspace/case-files.ts';
 import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
 import { type Snapshot, takeSnapshot } from '../../workspace/snapshot.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -36,23 +37,9 @@ export interface Original {
 
 /** A case may live in its project. In the copy, its parts would be source like any other. */
 async function sourceAlone(workspace: Workspace): Promise<Snapshot> {
-  const { case: subject, leftOut, source, signal } = workspace;
-  const file = leftOut.find((path) => basename(path) === basename(subject.file));
-  if (!file) return source;
-  const folder = dirname(file);
-  // In a package's own folder, these names may as well be the product's.
-  const isShared = ['.', subject.workdir].includes(folder);
-  const named = JSON.stringify([
-    subject.checks,
-    subject.probes,
-    subject.fuzz,
-    subject.faults,
-    subject.compare,
-  ]);
-  const parts = ['checks', 'inputs', 'patches']
-    .filter((name) => !isShared || named.includes(`${name}/`))
-    .concat(subject.report ? [relative(subject.folder, subject.report)] : [])
-    .map((path) => join(folder, path));
+  const { source, signal } = workspace;
+  const parts = ownParts(workspace);
+  if (parts.length === 0) return source;
   return takeSnapshot(source.folder, workspace.newPath(), (path) => parts.includes(path), signal);
 }
 

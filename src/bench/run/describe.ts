@@ -62,7 +62,7 @@ export function disclose(agent: Agent, condition: Condition, { timeoutMs, steps 
     prompt: prompt?.text ?? DEFAULT_TEMPLATE,
     tools: describeTools(agent, condition),
     network: web ? "The web, and the provider's web tools" : 'None, but for its model',
-    history: history ? 'The commits before the base, where the source has any' : 'None',
+    history: history ? 'The commits up to the base' : 'One commit, of the base',
     limits: `For each prompt, ${timeoutMs / 1000} s and ${steps} requests. At most ${tries} ${tries === 1 ? 'patch' : 'patches'}.`,
     versions: [
       `patchassay ${VERSION}`,
