@@ -10,13 +10,15 @@ const pathsIn = (patch) => [...text(patch).matchAll(/^diff --git a\/(\S+)/gm)].m
 describe("an agent's change", () => {
   const folder = toyCase(
     {
-      setup: 'echo set up >> lock && echo x > installed',
+      setup: 'echo set up >> lock && echo x > installed && echo x > "a [b]"',
       build: 'mkdir -p out && cp door out/a && cp lamp made',
     },
     {
       'project/lock': 'lock\n',
       'project/made': 'stale\n',
       'project/.gitignore': '*.log\nlib/\n',
+      'project/.gitattributes': '* text=auto\n',
+      'project/notes': 'from Windows\r\n',
       'project/lib/old.js': '1\n',
       'project/room/chair': 'chair\n',
       'project/room/table': 'table\n',
@@ -25,13 +27,14 @@ describe("an agent's change", () => {
   const CHANGES = {
     'nothing but a build': ['mkdir -p out && cp door out/a && cp lamp made; touch lock door', []],
     'build output': [
-      'echo shut > door; mkdir -p out __pycache__ .git; for f in out/b __pycache__/c .git/d e.o f.log installed; do echo 1 > $f; done; cp /bin/true tool; mkfifo pipe',
+      'echo shut > door; mkdir -p out __pycache__ .git; for f in out/b __pycache__/c .git/d e.o f.log installed door.orig; do echo 1 > $f; done; cp /bin/true tool; mkfifo pipe',
       ['door'],
     ],
     'new code that the project ignores': ['echo 2 > lib/new.js', ['lib/new.js']],
     'a removed folder': ['rm -r room', ['room/chair', 'room/table']],
     'a folder made anew': ['rm -r room; mkdir room; echo chair > room/chair', ['room/table']],
     'a folder that became a link': ['rm -r room; ln -s /etc room', ['room', 'room/chair', 'room/table']],
+    'what git put back': ['echo 1 >> notes; git stash -uq; cat installed "a [b]" || rm door', []],
     'a mode': ['chmod +x lamp', ['lamp']],
   };
 

@@ -46,8 +46,12 @@ export function buildOutputTest(
   const isCodeAmongCode = (path: string): boolean =>
     ecosystemOf(path) !== undefined && sourceFolders.has(dirname(path));
 
+  // `patch` leaves these beside a file that it could not change cleanly.
+  const isLeftByPatch = (path: string): boolean => files.has(/^(.+)\.(orig|rej)$/.exec(path)?.[1] ?? '');
+
   return (path) =>
     isLeftByATool(path) ||
+    isLeftByPatch(path) ||
     [...selfAndParents(path)].some((part) => built.has(part)) ||
     (isIgnored(path) && !isCodeAmongCode(path));
 }

@@ -1,7 +1,9 @@
 import { lstatSync } from 'node:fs';
-import { cp, mkdir, writeFile } from 'node:fs/promises';
+import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
+import { isWithin } from '../../sandbox/folders.ts';
+import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Copy } from '../leaks/copies.ts';
 
@@ -39,5 +41,9 @@ export async function writeStandIn(
   const filter = (path: string): boolean =>
     !INSTALLED_FOLDERS.includes(basename(path)) && !withheld.includes(relative(folder, path));
   await cp(join(folder, own), to, { recursive: true, verbatimSymlinks: true, filter });
+  // The base needs its own dependencies, and those beside the copy were chosen for another release.
+  const dependencies = join(INSIDE.tree, own, 'node_modules');
+  if (workspace.source.files.has(join(own, 'package.json')) && !isWithin(dependencies, copy.path))
+    await symlink(dependencies, join(to, 'node_modules'));
   return true;
 }

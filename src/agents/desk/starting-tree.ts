@@ -19,6 +19,7 @@ import { writeStandIn } from './stand-ins.ts';
 const MOST_NAMED = 20;
 
 // Go's module cache is read-only. The repository is new, so that `git diff` works and nothing later is in it.
+// Git converts no file and passes over what `setup` wrote, or `git stash -u` would change line endings and break the build.
 const SCRIPT = `set -e
 from=${INSIDE.input}
 xargs -0 -r -n 1 sh -c 'chmod -R u+w "$0" 2>/dev/null; chmod u+w "\${0%/*}" 2>/dev/null; rm -rf "$0"' < $from/removed
@@ -29,9 +30,11 @@ git init --quiet --template=
 git symbolic-ref HEAD refs/heads/${BRANCH}
 printf '[core]\\nlogAllRefUpdates = false\\n[gc]\\nauto = 0\\n[user]\\nname = patchassay\\nemail = agent@patchassay.test\\n' >> .git/config
 mkdir .git/info
+echo '* -text -ident -filter -working-tree-encoding' > .git/info/attributes
 printf '%s\\n' ${INSTALLED_FOLDERS.join(' ')} __pycache__ > .git/info/exclude
 [ ! -e $from/history.bundle ] || git fetch --quiet --update-head-ok --no-write-fetch-head $from/history.bundle ${BRANCH}:${BRANCH}
 git update-index --add --remove -z --stdin < $from/tracked
+git ls-files -z --others --directory --exclude-standard | sed -z 's/[][*?\\\\ ]/\\\\&/g; s/\\n/?/g; s,^,/,' | tr '\\0' '\\n' >> .git/info/exclude
 git diff --cached --quiet || git commit --quiet --message 'The project as it stands'
 git repack -a -d -q --window=0`;
 

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { basename, join, parse } from 'node:path';
+import { basename, join, parse, relative } from 'node:path';
 import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { walk } from '../../sandbox/folders.ts';
@@ -24,6 +24,14 @@ export interface Copy extends Place {
 // They hold what was downloaded under hashes, and nothing that is installed needs them.
 const DOWNLOADS = /^(\.npm\/_cacache|\.cache\/(pip|uv|yarn|pnpm|pypoetry)|\.local\/share\/pnpm\/store)$/;
 
+/** pip notes where a package came from. The source's own version may be computed, and so unknown. */
+function isInstalledSource({ source }: Workspace, hostPath: string): boolean {
+  if (!hostPath.endsWith('.dist-info')) return false;
+  const url = /"url":\s*"file:\/\/([^"]+)"/.exec(textAt(join(hostPath, 'direct_url.json')))?.[1];
+  const isProject = (file: string): boolean => source.files.has(relative(INSIDE.tree, `${url}/${file}`));
+  return url !== undefined && ['pyproject.toml', 'setup.py'].some(isProject);
+}
+
 /** What `setup` installed or left behind. The source's own code is the agent's to read. */
 async function* installed(workspace: Workspace, layer: Layer): AsyncGenerator<Place & { isSpent: boolean }> {
   for (const folder of layer.folders)
@@ -32,10 +40,12 @@ async function* installed(workspace: Workspace, layer: Layer): AsyncGenerator<Pl
         const isInstalled = path.split('/').some((part) => INSTALLED_FOLDERS.includes(part));
         const isSource = area === 'tree' && !isInstalled && existsSync(join(workspace.source.folder, path));
         if (isSource || !(stats.isFile() || stats.isDirectory())) continue;
+        const hostPath = join(folder, area, path);
+        if (isInstalledSource(workspace, hostPath)) continue;
         // A clone has later commits. Cargo would fetch again without its own.
         const isClone = basename(path) === '.git' && !path.startsWith('.cargo/');
         const isSpent = isClone || (area === 'home' && DOWNLOADS.test(path));
-        yield { path: join(INSIDE[area], path), hostPath: join(folder, area, path), isSpent };
+        yield { path: join(INSIDE[area], path), hostPath, isSpent };
       }
 }
 

@@ -52,25 +52,30 @@ describe("the agent's tree", () => {
       [`${site}/Tiny_Assets-2.0.dist-info/RECORD`]: 'space/assets/__init__.py,,\n../../../bin/x,,\n',
       [`${site}/space/assets/__init__.py`]: 'LATER',
       [`${site}/space/neighbor.py`]: 'kept',
+      'tree/venv/tiny_assets-0.9.dev1.dist-info/direct_url.json': '{"url": "file:///sandbox/tree"}',
       'home/go/pkg/mod/code.test/tiny-assets@v1.1.0/a.go': 'LATER',
     };
     const folder = caseWith(
       { setup: 'tar -xf "$CASE_DIR/inputs/all.tar" -C /sandbox && chmod -R a-w ~/go' },
-      { 'inputs/.keep': '' },
+      { 'inputs/.keep': '', 'project/setup.py': '' },
     );
     const tar = ['-cf', join(folder, 'inputs/all.tar'), '-C', write(newFolder(), brought)];
     execFileSync('tar', [...tar, ...Object.keys(brought)]);
     const search = `cd /sandbox; grep -rlE 'LATER|RangeError' .; cat ${site}/space/*.py
-      cd tree; cmp assets.js node_modules/tiny-assets/assets.js; cmp assets.js node_modules/runner/vendor/assets.js`;
+      cd tree; cmp assets.js node_modules/tiny-assets/assets.js; cmp assets.js node_modules/runner/vendor/assets.js
+      test -d venv/*.dist-info || echo "the source's own installation is gone"`;
     expect(await printed(folder, {}, search)).toBe('./tree/node_modules/runner/alike.js\nkept');
   });
 
-  it("shows the base in place of a toolchain's own copy", async () => {
+  it("shows the base in place of a toolchain's own copy, with the base's dependencies", async () => {
     const npm = '"$(dirname "$(readlink -f "$(command -v npm)")")/../node_modules"';
-    const folder = caseWith({}, { 'project/package.json': manifest('archy', '0.0.1') });
+    const folder = caseWith(
+      { setup: `mkdir node_modules && echo 'console.log("older")' > node_modules/semver.js` },
+      { 'project/package.json': manifest('archy', '0.0.1'), 'project/index.js': 'require("semver");' },
+    );
     expect(
-      await printed(folder, {}, `ls ${npm}/archy; test -s ${npm}/semver/package.json && echo kept`),
-    ).toBe('assets.js\npackage.json\nkept\n');
+      await printed(folder, {}, `node ${npm}/archy; test -s ${npm}/semver/package.json && echo kept`),
+    ).toBe('older\nkept\n');
   });
 
   it('is one new commit, or the commits up to the base, and nothing else', async () => {
