@@ -35,7 +35,7 @@ describe('fix', () => {
     expect(sh(`cd project && patch -p1 < ${out}`, folder).status).toBe(0);
   });
 
-  it('prints the patch as text with its verdict, and says why there is none', async () => {
+  it('prints the patch as text with its verdict and how to apply it, and says why there is none', async () => {
     const folder = guardedCase();
     const options = { cwd: folder, env: { PATCHASSAY_STORE: join(newFolder(), 'store') } };
     const naive = await patchassay(
@@ -44,6 +44,15 @@ describe('fix', () => {
     );
     expect([naive.status, naive.stdout.includes('\x1b')]).toEqual([1, false]);
     expect(naive.stdout).toMatch(/\+ajar.*INCOMPLETE.*Patch: \S+patch\.diff/s);
+
+    sh('git init -q', folder);
+    const right = await patchassay(
+      ['fix', '.', '--command', String.raw`echo shut > door; printf '\0' > key`],
+      options,
+    );
+    const advice = /apply it: (.+)/.exec(right.stdout)?.[1];
+    expect(sh(`${advice}; cat project/door project/key`, folder).stdout).toBe('shut\n\0');
+    sh('echo open > project/door; rm project/key', folder);
 
     write(folder, { 'agent.yaml': 'version: 1\nname: idle\ncommand: exit 4\n' });
     const idle = await patchassay(['fix', '.', '--agent', 'agent.yaml'], options);

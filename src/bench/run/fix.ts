@@ -31,6 +31,8 @@ export interface FixOptions {
 export interface Fix {
   attempt: Attempt;
   store: string;
+  /** The source, where it is a folder. */
+  checkout?: string;
   /** Absent where the agent never started, or the cap stopped it. */
   folder?: string;
   patch?: Uint8Array;
@@ -98,5 +100,6 @@ export async function fix({
     ...(row.status === 'leaked' && { reason: row.reason }),
   });
   await keepAttempt(store, attempt);
-  return { attempt, store, folder, patch, verdict };
+  const checkout = subject.source.kind === 'folder' ? subject.source.path : undefined;
+  return { attempt, store, checkout, folder, patch, verdict };
 }

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { type Fix, fix } from '../../bench/run/fix.ts';
 import { readFixPlan } from '../../bench/run/read-plan.ts';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
@@ -10,6 +10,7 @@ import { renderVerdict } from '../../report/terminal.ts';
 import type { Usage } from '../../store/bench/attempt.ts';
 import { runFolder } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { repositoryRoot } from '../../workspace/sources/run-git.ts';
 import { EXIT, exitStatus } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
@@ -59,11 +60,26 @@ function describeUsage({ inputTokens, outputTokens, costUsd, durationMs }: Usage
     .join(', ');
 }
 
-function renderFix(
-  { attempt, folder, store, patch, verdict }: Fix,
-  file: string | undefined,
+/** `patch` knows no binary file, and `git apply` in a repository's subfolder skips every file in silence. */
+async function howToApply(checkout: string | undefined, file: string): Promise<string> {
+  if (!checkout) return 'Read it, then apply it to a copy of the source with `git apply`.';
+  const source = realpathSync(checkout);
+  const root = (await repositoryRoot(source)) ?? source;
+  const [from, under] = [shortPath(root), relative(root, source)];
+  const words = [
+    ...(from ? ['-C', from] : []),
+    'apply',
+    ...(under ? ['--directory', under] : []),
+    from ? resolve(file) : file,
+  ];
+  return inert(`Read it, then apply it: git ${words.map(shellWord).join(' ')}`);
+}
+
+async function renderFix(
+  { attempt, folder, store, checkout, patch, verdict }: Fix,
+  out: string | undefined,
   screen: Screen,
-): string {
+): Promise<string> {
   const { agent, status, reason, leads = [], usage } = attempt;
   const spent = describeUsage(usage);
   const kept = folder ? [inert(`Prompt and trace: ${shortPath(folder)}${spent && ` (${spent})`}`)] : [];
@@ -77,7 +93,7 @@ function renderFix(
 
   const lines = inertLines(new TextDecoder().decode(patch).trimEnd());
   const more = lines.length - MOST_PATCH_LINES;
-  const path = shellWord(file ?? shortPath(join(folder, 'patch.diff')));
+  const file = out ?? shortPath(join(folder, 'patch.diff'));
   return [
     ...lines.slice(0, MOST_PATCH_LINES),
     ...(more > 0 ? [`[${more} more lines]`] : []),
@@ -90,10 +106,8 @@ function renderFix(
     ]),
     ...(reason ? ['', ...say(reason)] : []),
     ...kept,
-    inert(`Patch: ${path}`),
-    ...(verdict.outcome === 'clean'
-      ? ["Read it, then apply it in the source's top folder with `patch -p1`."]
-      : []),
+    inert(`Patch: ${shellWord(file)}`),
+    ...(verdict.outcome === 'clean' ? [await howToApply(checkout, file)] : []),
   ].join('\n');
 }
 
@@ -115,7 +129,7 @@ export async function run(file: string, flags: Flags, { signal, progress }: Cont
     verdict,
   };
   process.stdout.write(
-    json ? `${inertJson(result)}\n` : `\n${renderFix(done, out, screenFor(process.stdout))}\n`,
+    json ? `${inertJson(result)}\n` : `\n${await renderFix(done, out, screenFor(process.stdout))}\n`,
   );
   if (verdict) return exitStatus([verdict]);
   return attempt.status === 'broken-case' ? EXIT.badInput : EXIT.inconclusive;
