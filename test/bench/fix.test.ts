@@ -54,6 +54,9 @@ describe('fix', () => {
     expect(sh(`${advice}; cat project/door project/key`, folder).stdout).toBe('shut\n\0');
     sh('echo open > project/door; rm project/key', folder);
 
+    expect((await patchassay(['fix', '.', '--preset', 'codex'], options)).stderr).toContain(
+      '--preset needs --model',
+    );
     write(folder, { 'agent.yaml': 'version: 1\nname: idle\ncommand: exit 4\n' });
     const idle = await patchassay(['fix', '.', '--agent', 'agent.yaml'], options);
     expect([idle.status, idle.stdout]).toEqual([

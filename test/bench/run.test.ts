@@ -120,7 +120,7 @@ describe('bench run', () => {
 describe('conditions', () => {
   it('run as a matrix, and each gives what its name says', async () => {
     const command =
-      'cat "$PROMPT_FILE" "$CASE_DIR"/*/*; reproduce; echo shut > door; reproduce; rm lamp; reproduce; echo on > lamp';
+      'reproduce; echo shut > door; reproduce; rm lamp; reproduce; echo on > lamp; cat "$PROMPT_FILE" "$CASE_DIR"/*/*';
     const conditions = { reproducer: ['hidden', 'opaque', 'source'] };
     const suite = suiteOf(guardedCase({ build: 'test -e lamp' }));
     const run = await runFile(benchFile({ suite, agents: [{ name: 'c', command }], conditions }));

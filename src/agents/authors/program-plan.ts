@@ -93,6 +93,8 @@ export async function planProgram(
 
   /** What to write in the word's place, if anything. */
   function showWord({ value, role, isInFirstStep }: Word): string | undefined {
+    // An opaque reproducer is a command that only the sandbox has.
+    if (role === 'program' && value === 'reproduce') return undefined;
     if (role === 'program' && !value.includes('/')) return void showNamed(value, isInFirstStep);
     const path = resolve(
       agent.folder,

@@ -2,6 +2,7 @@ import { type AgentEstimate, type Estimate, estimate } from '../../bench/run/est
 import { type BenchPlan, readBenchPlan } from '../../bench/run/read-plan.ts';
 import { runBench } from '../../bench/run/run.ts';
 import { count } from '../../gates/evidence.ts';
+import { counted } from '../../report/bench/format.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { describeKey } from '../../store/bench/attempt.ts';
 import { EXIT } from '../exit-status.ts';
@@ -29,7 +30,7 @@ function describeAgent({
   if (mostRequests === 0) return [head];
   return [
     head,
-    `  about ${amount(promptTokens)} tokens in first prompts, and at most ${amount(mostRequests)} requests`,
+    `  about ${amount(promptTokens)} tokens in first prompts, and at most ${counted(mostRequests, 'request')}`,
     leastUsd === null || mostUsd === null
       ? '  cost unknown, as a model has no `price`'
       : `  about ${dollars(leastUsd)} with one short reply each, and up to ${dollars(mostUsd)} at every limit`,

@@ -43,6 +43,10 @@ function agentOf(flags: Flags): string | Record<string, unknown> {
   if (agent !== undefined && Object.keys(keys).length > 0)
     throw new InputError('With --agent, say all of the agent in its file, and none of it in flags.');
   if (agent !== undefined) return agent;
+  if (!id && (preset || tools))
+    throw new InputError(
+      `--${preset ? 'preset' : 'tools'} needs --model, with --base-url or --api anthropic.`,
+    );
   if (!id && (!command || keys.model))
     throw new InputError('Say who writes the patch: --model with --base-url, or --command, or --agent.');
   if (id && !baseUrl && api?.toLowerCase() !== 'anthropic')
