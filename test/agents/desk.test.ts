@@ -12,6 +12,7 @@ describe("an agent's change", () => {
     {
       setup: 'echo set up >> lock && echo x > installed && echo x > "a [b]"',
       build: 'mkdir -p out && cp door out/a && cp lamp made',
+      test: { run: 'echo 1 > result.xml' },
     },
     {
       'project/lock': 'lock\n',
@@ -35,6 +36,7 @@ describe("an agent's change", () => {
     'a folder made anew': ['rm -r room; mkdir room; echo chair > room/chair', ['room/table']],
     'a folder that became a link': ['rm -r room; ln -s /etc room', ['room', 'room/chair', 'room/table']],
     'what git put back': ['echo 1 >> notes; git stash -uq; cat installed "a [b]" || rm door', []],
+    'what the tests write': ['echo 2 > result.xml; echo 2 > rules.xml', ['rules.xml']],
     'a mode': ['chmod +x lamp', ['lamp']],
   };
 

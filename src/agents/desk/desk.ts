@@ -24,6 +24,8 @@ export interface Desk extends StartingTree {
   built: Layer;
   /** For a path that the source lacks. */
   isBuildOutput(path: string): boolean;
+  /** The paths that the project's tests write on the base. The first call runs them. */
+  testOutput(): Promise<ReadonlySet<string>>;
   /** The known fix, which no agent may see. */
   reference?: Uint8Array;
   verify: Verify;
@@ -36,6 +38,14 @@ async function readReference(workspace: Workspace): Promise<Uint8Array | undefin
   const { reference, known } = workspace.case;
   const fix = reference ?? known.find(({ expect }) => expect.join() === 'clean')?.patch;
   return fix ? readDiff(await findCandidate(fix), async () => workspace) : undefined;
+}
+
+async function writtenByTests(workspace: Workspace, layer: Layer): Promise<Set<string>> {
+  const { checks, services } = workspace.case;
+  const suite = checks.find(({ kind, hidden }) => kind === 'suite' && !hidden);
+  if (!suite) return new Set();
+  const run = await runStep(workspace, { command: suite.run, layer, services });
+  return new Set((await run.writes('tree')).map(({ path }) => path));
 }
 
 export async function openDesk(workspace: Workspace, condition: Condition, verify: Verify): Promise<Desk> {
@@ -57,14 +67,17 @@ export async function openDesk(workspace: Workspace, condition: Condition, verif
     throw lackOfToolchain('build', build.transcript) ?? new Unavailable('build-failed', blame, summary);
   }
   const written = ((await build?.writes('tree')) ?? []).map(({ path }) => path);
+  const built = build?.layer ?? start.layer;
+  let testOutput: Promise<Set<string>> | undefined;
   return {
     ...start,
     workspace,
     condition,
     caseFolder,
     services: canStart ? subject.services : [],
-    built: build?.layer ?? start.layer,
+    built,
     isBuildOutput: buildOutputTest(source.folder, start.files, written),
+    testOutput: () => (testOutput ??= writtenByTests(workspace, built)),
     reference,
     verify,
   };
