@@ -29,7 +29,7 @@ async function attempt(steps, { model: more = {}, condition = {}, limits = {}, .
 describe('the tool loop', () => {
   it('runs calls in order in one sandbox, and gives errors back to the model', async () => {
     const table = [
-      [call('read', { path: '.' }), 'door\nlamp\nlong\nroom/\n'],
+      [call('read', { path: '.' }), '.git/\ndoor\nlamp\nlong\nroom/\n'],
       [call('read', { path: 'long' }), /line 123\n\[Read on from line 124, of 500.\]$/],
       [call('read', { path: 'long', line: 500 }), 'line 500\n'],
       [call('read', { path: 'absent' }), /^Error: ENOENT/],
