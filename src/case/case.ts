@@ -120,6 +120,8 @@ export interface KnownPatch {
 export interface Case {
   file: string;
   folder: string;
+  /** Set where the case was read from a copy of one revision of a checkout. */
+  copied?: { from: string; to: string };
   /** The file as it was read, for the run's record. */
   text: string;
   id: string;

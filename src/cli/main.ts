@@ -46,6 +46,10 @@ program
     collect,
   )
   .option('--trust-setup', TRUST_SETUP)
+  .option('--install-locked', "install what a patch's lockfile names, with no install scripts")
+  .option('--trust-case', 'use the case and the policy of the checkout, and not those of --base')
+  .option('--no-policy', "pass over the repository's patchassay.yaml")
+  .option('--author <name>', "who wrote the patch, for the record (default: the commit's author)")
   .option('--strength', 'also measure the evidence: coverage of the changed lines, and mutants of the patch')
   .option('--require <list>', `count these as gaps: ${REQUIREMENTS.join(', ')}`, requirements)
   .addOption(budgetOption)

@@ -3,6 +3,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rename, rmdir, writeFile } from 
 import { dirname, join } from 'node:path';
 import { InputError } from '../verdict/input-error.ts';
 import type { Verdict } from '../verdict/verdict.ts';
+import { CHANGE_FILE, type Change } from './change.ts';
 import { runFolder } from './store.ts';
 
 const RUN_FORMAT = 1;
@@ -13,9 +14,20 @@ export interface RunRecord {
   createdAt: string;
   case: { file: string; sha256: string; filesSha256: string | null };
   /** Null if the source could not be had. `location` is a folder, a package URL or a repository. */
-  source: { kind: 'folder' | 'package' | 'git'; location: string; commit?: string; sha256: string } | null;
+  source: { kind: 'folder' | 'package' | 'git'; location: string; commit?: string; sha256: string;
+ /** Its place in its repository. */
+ subfolder?: string;
+ /** Paths of the checkout that are no part of it. */
+ leftOut?: string[] } | null;
+  author?: string;
+  /** The commit that the patch leads to, if it is one. */
+  head?: string;
+  /** Those of whom the policy asks that one accepts the patch. */
+  reviewers?: string[];
+  /** The sentences of the verdict's `untested` that tell of hidden checks. */
+  hiddenUntested?: string[];
   /** `claim` is set where there was no case file, and the patch's own tests were its reproducers. */
-  options: { mayChange: string[]; trustSetup: boolean; claim?: { reproducer?: string; mayNarrow: boolean } };
+  options: { mayChange: string[]; trustSetup: boolean; installLocked?: boolean; claim?: { reproducer?: string; mayNarrow: boolean } };
 }
 
 export interface NewRun {
@@ -23,6 +35,8 @@ export interface NewRun {
   record: Omit<RunRecord, 'version' | 'createdAt'>;
   diff?: Uint8Array;
   caseText: string;
+  policyText?: string;
+  change?: Change;
   /** The case's `checks/`, `inputs/` and `hidden/`, as they were run. */
   caseFolder?: string;
   /** Text by path in the run's folder. */
@@ -61,6 +75,8 @@ export async function saveRun(store: string, run: NewRun): Promise<string> {
     ['run.json', asJson(record)],
     ['patch.diff', run.diff],
     ['case/case.yaml', run.caseText],
+    ['policy.yaml', run.policyText],
+    [CHANGE_FILE, run.change && JSON.stringify(run.change)],
     ...run.logs,
   ];
   for (const [name, content] of files) if (content !== undefined) await writeFile(join(draft, name), content);
@@ -70,9 +86,11 @@ export async function saveRun(store: string, run: NewRun): Promise<string> {
   return folder;
 }
 
+export const listRuns = (store: string): Promise<string[]> => readdir(join(store, 'runs')).catch(() => []);
+
 async function findRunId(store: string, wanted: string): Promise<string> {
-  const ids = await readdir(join(store, 'runs')).catch((): string[] => []);
-  const matches = ids.filter((id) => id.startsWith(wanted) || id.endsWith(`-${wanted}`));
+  const ids = await listRuns(store);
+  const matches = ids.filter((id) => (wanted !== '' && id.startsWith(wanted)) || id.endsWith(`-${wanted}`));
   const [match] = matches;
   if (!match)
     throw new InputError(
@@ -85,7 +103,10 @@ async function findRunId(store: string, wanted: string): Promise<string> {
 
 /** Opens a run by its id, or by a start or the last part of it that no other run shares. */
 export async function openRun(store: string, wanted: string): Promise<StoredRun> {
-  const folder = runFolder(store, await findRunId(store, wanted));
+  return readRun(runFolder(store, await findRunId(store, wanted)));
+}
+
+export async function readRun(folder: string): Promise<StoredRun> {
   const read = async <T>(name: string): Promise<T> => {
     try {
       return JSON.parse(await readFile(join(folder, name), 'utf8')) as T;

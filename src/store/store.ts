@@ -3,14 +3,14 @@ import { access, constants, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../verdict/input-error.ts';
 
-function repositoryRoot(folder: string): string | undefined {
+export function checkoutAround(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
+  return dirname(folder) === folder ? undefined : checkoutAround(dirname(folder));
 }
 
 /** Where runs are kept. */
 export function locateStore(chosen = process.env.PATCHASSAY_STORE, here = '.'): string {
-  return chosen ? resolve(chosen) : join(repositoryRoot(resolve(here)) ?? resolve(here), '.patchassay');
+  return chosen ? resolve(chosen) : join(checkoutAround(resolve(here)) ?? resolve(here), '.patchassay');
 }
 
 export const runFolder = (store: string, id: string): string => join(store, 'runs', id);

@@ -40,6 +40,8 @@ export interface Finding {
   hidden?: boolean;
   /** The lines of output that show it. Untrusted text. */
   proof?: string;
+  /** What the base did with the same check or input, where that was seen. Untrusted text. */
+  onBase?: string;
   /** The whole log, relative to the run's folder. */
   log?: string;
 }
@@ -66,6 +68,8 @@ export interface Lead {
   summary: string;
   file?: string;
   line?: number;
+  /** The last line, where it is about several. */
+  endLine?: number;
   /** As a finding's. Untrusted. */
   input?: unknown;
   check?: string;
@@ -144,6 +148,8 @@ export interface Verdict {
   findings: Finding[];
   gaps: Gap[];
   leads: Lead[];
+  /** Leads that a person has marked as intended, if there are any. */
+  intended?: Lead[];
   untested: string[];
   gates: Gates;
   checks: CheckSummary[];

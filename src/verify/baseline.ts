@@ -1,5 +1,5 @@
 import { type Base, buildBase } from '../gates/build/base.ts';
-import { buildPatched } from '../gates/build/patched.ts';
+import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
 import { observeComparison } from '../gates/compare/compare-gate.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
@@ -9,6 +9,7 @@ import { observeProbe } from '../gates/probes/probe-gate.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type RunBudget, shareOf } from './budget.ts';
+import type { VerifyOptions } from './options.ts';
 import type { Step } from './steps.ts';
 
 /** The base, built and observed: all the work that patches share. */
@@ -16,25 +17,28 @@ export interface Baseline {
   workspace: Workspace;
   base: Base;
   gates: Gate[];
-  trustSetup: boolean;
+  reinstall: Reinstall;
 }
 
 export interface Conditions {
-  trustSetup: boolean;
+  reinstall: Reinstall;
   budget: RunBudget;
   /** The names of the checks and searches to run, if not all. */
   only?: string[];
 }
 
+export const reinstallOf = (options: Pick<VerifyOptions, 'trustSetup' | 'installLocked'>): Reinstall =>
+  options.trustSetup ? 'setup' : options.installLocked ? 'locked' : 'never';
+
 async function buildReference(
   workspace: Workspace,
   base: Base,
-  trustSetup: boolean,
+  reinstall: Reinstall,
 ): Promise<PatchedTree | undefined> {
   const { reference } = workspace.case;
   if (!reference) return undefined;
   const diff = await readDiff(await findCandidate(reference), async () => workspace);
-  const { tree, staleDependencies } = await buildPatched(workspace, base, diff, trustSetup);
+  const { tree, staleDependencies } = await buildPatched(workspace, base, diff, reinstall);
   // Against the wrong dependencies, a failure of its own would excuse nothing.
   return staleDependencies.length > 0 ? undefined : tree;
 }
@@ -42,7 +46,7 @@ async function buildReference(
 /** Builds the base and runs the case's checks and searches on it. */
 export async function observeBase(
   workspace: Workspace,
-  { trustSetup, budget, only }: Conditions,
+  { reinstall, budget, only }: Conditions,
   step: Step,
 ): Promise<Baseline> {
   const base = await step(
@@ -57,7 +61,7 @@ export async function observeBase(
     reportedInSecret: [],
     reported: [],
     // Built only for a search or a failing test, since only then can it matter.
-    reference: once(() => buildReference(workspace, base, trustSetup)),
+    reference: once(() => buildReference(workspace, base, reinstall)),
   };
   const { checks, probes, fuzz, faults, compare } = workspace.case;
   const share = (seconds?: number): Budget => shareOf(budget, workspace.case, seconds);
@@ -73,5 +77,5 @@ export async function observeBase(
   for (const { name, run } of observers.filter(({ name }) => only?.includes(name) ?? true)) {
     gates.push(await step(name, run, (gate) => gate.onBase));
   }
-  return { workspace, base, gates, trustSetup };
+  return { workspace, base, gates, reinstall };
 }

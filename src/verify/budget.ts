@@ -9,7 +9,7 @@ export interface RunBudget extends Budget {
   isChosen: boolean;
 }
 
-const USUAL_BUDGET_MS = 10_000;
+export const USUAL_BUDGET_MS = 10_000;
 
 export function budgetOf({
   budgetMs,

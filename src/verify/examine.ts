@@ -12,10 +12,12 @@ import type { Assessment, Listed, PatchedTree } from '../gates/lab.ts';
 import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength, type StrengthOptions } from '../gates/strength/strength.ts';
+import type { Change } from '../store/change.ts';
 import type { Gap, Strength } from '../verdict/verdict.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';
+import { recordChange } from './record-change.ts';
 import type { Step } from './steps.ts';
 
 /** All that was learned about one patch, gate by gate. */
@@ -28,6 +30,8 @@ export interface Examination {
   /** What was learned of the patch's own lines, by the name of the step. */
   readings?: Record<string, Evidence>;
   strength?: Strength;
+  /** Missing where the patch did not apply. */
+  change?: Change;
 }
 
 export interface Asked extends StrengthOptions {
@@ -113,7 +117,7 @@ async function readLines(
 
 /** Builds one patch over the base, and takes it through every gate. Without `asked`, as in a replay, its lines are not read. */
 export function examine(
-  { workspace, base, gates, trustSetup }: Baseline,
+  { workspace, base, gates, reinstall }: Baseline,
   diff: Uint8Array,
   step: Step,
   asked?: Asked,
@@ -123,11 +127,12 @@ export function examine(
     const {
       evidence,
       repairs,
+      changes,
       tree,
       staleDependencies: stale,
     } = await step(
       'build',
-      () => buildPatched(own, base, diff, trustSetup, runsOwnTests),
+      () => buildPatched(own, base, diff, reinstall, runsOwnTests),
       (build) => (isSound(build.evidence) ? 'ready' : 'failed'),
     );
     const checks: Examination['checks'] = [];
@@ -145,12 +150,14 @@ export function examine(
       tree && stale.length > 0
         ? [`The patch's changes to ${listSome(stale)} were not installed. --trust-setup installs them.`]
         : [];
-    return {
+    const examination: Examination = {
       repairs,
       built: tree !== undefined,
       build: combine(doubtFailures(evidence, 'build', stale), { untested }),
       checks,
       ...(tree && asked && (await readLines(tree, checks, asked, step))),
     };
+    const all = combine(...checks.map(({ assessment }) => assessment), ...Object.values(examination.readings ?? {}));
+    return { ...examination, change: changes && asked && recordChange(own, changes, all) };
   });
 }

@@ -1,4 +1,8 @@
 import type { Case } from '../case/case.ts';
+import { intendedKeys } from '../store/intended.ts';
+import { inCheckout } from '../workspace/case-files.ts';
+import type { Candidate } from '../workspace/patch-input.ts';
+import { authorship, subfolderOf } from './authorship.ts';
 import { newRunId, type RunRecord, saveRun } from '../store/runs.ts';
 import { sourceArchive } from '../store/store.ts';
 import type { Disclosure, Verdict } from '../verdict/verdict.ts';
@@ -13,7 +17,7 @@ import type { Request } from './request.ts';
 import { VERSION } from './version.ts';
 import { writeVerdict } from './write-verdict.ts';
 
-export interface Keeping extends Pick<Request, 'case' | 'claim' | 'caveats'> {
+export interface Keeping extends Pick<Request, 'case' | 'claim' | 'caveats' | 'policy' | 'leads'> {
   store: string;
   options: VerifyOptions;
   /** Missing when there was no sandbox or no source. */
@@ -38,8 +42,8 @@ async function disclose({ case: subject, options, workspace }: Keeping): Promise
   };
 }
 
-function describeSource({ origin, source }: Workspace): RunRecord['source'] {
-  const common = { kind: origin.kind, sha256: source.sha256 };
+function describeSource({ origin, source, leftOut }: Workspace): RunRecord['source'] {
+  const common = { kind: origin.kind, sha256: source.sha256, subfolder: subfolderOf(origin), leftOut };
   if (origin.kind === 'git') return { ...common, location: origin.repository, commit: origin.rev };
   return { ...common, location: origin.kind === 'folder' ? origin.path : origin.url };
 }
@@ -47,22 +51,25 @@ function describeSource({ origin, source }: Workspace): RunRecord['source'] {
 /** Concludes, stores the run and announces it. `diff` is missing if the patch could not be fetched. */
 export async function keep(
   keeping: Keeping,
-  name: string,
+  candidate: Candidate,
   diff: Uint8Array | undefined,
   examination: Examination,
 ): Promise<Verdict> {
-  const { case: subject, store, options, workspace, claim, caveats } = keeping;
-  const patch = { name, sha256: sha256(diff ?? '') };
+  const { case: subject, store, options, workspace, claim, caveats, policy, leads = [] } = keeping;
+  const patch = { name: candidate.name, sha256: sha256(diff ?? '') };
   const heading = {
     run: newRunId(),
     case: subject,
     patch,
     require: options.require ?? [],
     caveats,
+    leads,
+    policy,
+    intended: new Set([...(policy?.intended ?? []), ...(await intendedKeys(store))]),
     hasNoCase: claim !== undefined,
     disclosure: await disclose(keeping),
   };
-  const { verdict, logs } = writeVerdict(heading, examination);
+  const { verdict, logs, hiddenUntested } = writeVerdict(heading, examination);
 
   // A published package can be fetched again. A folder changes and a commit can be pruned.
   if (workspace && workspace.origin.kind !== 'package' && verdict.findings.length > 0) {
@@ -75,10 +82,16 @@ export async function keep(
     diff,
     caseText: subject.text,
     caseFolder: caseFiles?.folder,
+    policyText: policy?.text,
+    change: examination.change,
     record: {
-      case: { file: subject.file, sha256: sha256(subject.text), filesSha256: caseFiles?.sha256 ?? null },
+      ...(await authorship(candidate, diff)),
+      ...(options.author && { author: options.author }),
+      reviewers: policy?.require.reviewer,
+      hiddenUntested,
+      case: { file: inCheckout(subject, subject.file), sha256: sha256(subject.text), filesSha256: caseFiles?.sha256 ?? null },
       source: workspace ? describeSource(workspace) : null,
-      options: { mayChange: options.mayChange ?? [], trustSetup: options.trustSetup ?? false, claim },
+      options: { mayChange: options.mayChange ?? [], trustSetup: options.trustSetup ?? false, installLocked: options.installLocked, claim },
     },
   });
   options.onEvent?.({ type: 'verdict', verdict, folder });

@@ -41,6 +41,14 @@ export interface VerifyOptions {
   mayChange?: string[];
   /** Runs `setup` again, with its network, on a patch that changes dependencies. */
   trustSetup?: boolean;
+  /** Installs what a patch's lockfile names, with no install scripts. No code of the patch gets a network. */
+  installLocked?: boolean;
+  /** With `base`: uses the case and the policy as the checkout has them, and not as the base does. */
+  trustCase?: boolean;
+  /** `false` passes over the repository's `patchassay.yaml`. */
+  policy?: false;
+  /** Who wrote the patches, for the record. The default is the author of the commit or the mail. */
+  author?: string;
   /** Also measures which changed lines the checks run, and which mutants of the patch they notice. */
   strength?: boolean;
   require?: Requirement[];

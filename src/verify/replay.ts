@@ -12,7 +12,7 @@ import { withScratch } from '../workspace/cache.ts';
 import { unpackSource } from '../workspace/source-archive.ts';
 import type { Origin } from '../workspace/sources/source.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
-import { type Baseline, observeBase } from './baseline.ts';
+import { type Baseline, observeBase, reinstallOf } from './baseline.ts';
 import { budgetOf } from './budget.ts';
 import { withClaim } from './claim.ts';
 import { type Examination, examine, notExamined } from './examine.ts';
@@ -92,7 +92,7 @@ export async function examineAgain(
       );
     }
     const conditions = {
-      trustSetup: record.options.trustSetup,
+      reinstall: reinstallOf(record.options),
       budget: budgetOf({}),
       only: findings.map(({ check }) => check),
     };

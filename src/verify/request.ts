@@ -1,6 +1,8 @@
 import { isAbsolute } from 'node:path';
 import type { Case } from '../case/case.ts';
-import { loadCase } from '../case/load.ts';
+import type { Policy } from '../case/policy.ts';
+import type { Lead } from '../verdict/verdict.ts';
+import type { Terms } from './policy/terms.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
 import { readInputs } from '../probes/inputs.ts';
 import { InputError } from '../verdict/input-error.ts';
@@ -25,11 +27,14 @@ export interface Request {
   tool?: string;
   /** What the choice of revisions leaves untested. */
   caveats: string[];
+  policy?: Policy;
+  /** On the patch's edits to the case and the policy. */
+  leads?: Lead[];
 }
 
 type Subject = Omit<Request, 'candidates' | 'budget'> & { change?: Candidate };
 
-function refuseMisuse(options: VerifyOptions): void {
+export function refuseMisuse(options: VerifyOptions): void {
   const { base, head, patches = [], mayChange = [], reproducer } = options;
   if (head !== undefined && base === undefined)
     throw new InputError('--head needs --base: the patch is the change between the two.');
@@ -40,11 +45,7 @@ function refuseMisuse(options: VerifyOptions): void {
   if (mayChange.some((entry) => entry.trim() === ''))
     throw new InputError('--may-change needs the name of a test or a file.');
   if (reproducer?.trim() === '') throw new InputError('--reproducer needs the name of a test.');
-  const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
-  if (stray && options.case !== undefined) {
-    const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
-    throw new InputError(`--${flag} is for a run with no case file. Say it in the case instead.`);
-  }
+  budgetOf(options);
 }
 
 /** Whether the patch, or one of them, comes from the repository. */
@@ -60,9 +61,13 @@ function asCandidate(
   return { name: `${base}..${head ?? 'working tree'}`, tree };
 }
 
-async function withCase(file: string, options: VerifyOptions): Promise<Subject> {
+async function withCase(loaded: Case, options: VerifyOptions): Promise<Subject> {
+  const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
+  if (stray) {
+    const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
+    throw new InputError(`--${flag} is for a run with no case file. Say it in the case instead.`);
+  }
   const { base, head, repository = '.' } = options;
-  const loaded = await loadCase(file);
   for (const probe of loaded.probes) await readInputs(loaded, probe);
   if (base === undefined) return { case: loaded, origin: loaded.source, caveats: [] };
 
@@ -110,14 +115,11 @@ async function withNoCase(base: string, options: VerifyOptions, store: string): 
 }
 
 /** Reads and checks all that was asked for, before anything runs. */
-export async function readRequest(options: VerifyOptions, store: string): Promise<Request> {
-  refuseMisuse(options);
+export async function readRequest(options: VerifyOptions, terms: Terms, store: string): Promise<Request> {
   const { base = '', patches = [], mayChange = [] } = options;
   const budget = budgetOf(options);
   const { change, ...subject } =
-    options.case === undefined
-      ? await withNoCase(base, options, store)
-      : await withCase(options.case, options);
+    terms.case ? await withCase(terms.case, options) : await withNoCase(base, options, store);
 
   const candidates: Candidate[] = [];
   for (const patch of patches) candidates.push(await findCandidate(patch));
@@ -126,5 +128,8 @@ export async function readRequest(options: VerifyOptions, store: string): Promis
     case: { ...subject.case, mayChange: [...subject.case.mayChange, ...mayChange] },
     candidates: change ? [...candidates, change] : candidates,
     budget,
+    caveats: [...terms.caveats, ...subject.caveats],
+    policy: terms.policy,
+    leads: terms.leads,
   };
 }

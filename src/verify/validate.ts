@@ -38,7 +38,7 @@ export async function validate(
   options: Omit<VerifyOptions, 'patches' | 'base' | 'head'> & { case: string },
 ): Promise<Trial[]> {
   const patches = provingPatches(await loadCase(options.case), options.case);
-  const verdicts = await verify({ ...options, patches: patches.map(({ patch }) => patch) });
+  const verdicts = await verify({ ...options, policy: false, patches: patches.map(({ patch }) => patch) });
   return verdicts.map((verdict, index) => {
     const { expect } = patches[index] as KnownPatch;
     return { expect, verdict, asExpected: expect.includes(verdict.outcome) };

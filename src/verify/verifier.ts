@@ -5,7 +5,7 @@ import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
 import { type Candidate, readDiff } from '../workspace/patch-input.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { observeBase } from './baseline.ts';
+import { observeBase, reinstallOf } from './baseline.ts';
 import { withClaim } from './claim.ts';
 import { examine, ignoreGap, notExamined, turnAway } from './examine.ts';
 import { keep } from './keep.ts';
@@ -26,7 +26,7 @@ export async function withVerifier<T>(
   options: VerifyOptions & { store: string },
   work: (verifier: Verifier) => Promise<T>,
 ): Promise<T> {
-  const { store, onEvent, signal, trustSetup = false, strength = false, require = [] } = options;
+  const { store, onEvent, signal, strength = false, require = [] } = options;
   const { case: subject, origin, budget, claim } = request;
   const asked = {
     mutate: strength,
@@ -45,26 +45,26 @@ export async function withVerifier<T>(
     );
     const workspace = await opening.catch(ignoreGap);
     const baseline = once(async () =>
-      withClaim(await observeBase(await opening, { trustSetup, budget }, step), claim),
+      withClaim(await observeBase(await opening, { reinstall: reinstallOf(options), budget }, step), claim),
     );
 
-    const judge = async (name: string, reading: Promise<Uint8Array>): Promise<Verdict> => {
+    const judge = async (candidate: Candidate, reading: Promise<Uint8Array>): Promise<Verdict> => {
       const examination = await reading
         .then(
           async (diff) =>
             (await turnAway(await opening, diff)) ??
-            examine(await baseline(), diff, stepsFor(onEvent, name), asked),
+            examine(await baseline(), diff, stepsFor(onEvent, candidate.name), asked),
         )
         .catch(notExamined);
       const diff = await reading.catch(ignoreGap);
-      return keep({ ...request, store, options, workspace }, name, diff, examination);
+      return keep({ ...request, store, options, workspace }, candidate, diff, examination);
     };
     return work({
       files: workspace?.source.files ?? new Set(),
       async admit(candidate) {
         const read = once(() => readDiff(candidate, () => opening));
         if ('tree' in candidate) await read().catch(ignoreGap);
-        return () => judge(candidate.name, read());
+        return () => judge(candidate, read());
       },
     });
   });

@@ -2,16 +2,27 @@ import { locateStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import type { VerifyOptions } from './options.ts';
 import { commandsEvent } from './repository/detected-case.ts';
-import { readRequest } from './request.ts';
+import { withScratch } from '../workspace/cache.ts';
+import { underPolicy } from './policy/demands.ts';
+import { readTerms, type Terms } from './policy/terms.ts';
+import { readRequest, refuseMisuse } from './request.ts';
 import { withVerifier } from './verifier.ts';
 
 /**
  * Runs each patch against a case in the sandbox, stores the runs, and returns their verdicts in order.
  * A failing patch, a broken base and a missing sandbox all give verdicts. Bad input is an `InputError`.
  */
-export async function verify(options: VerifyOptions): Promise<Verdict[]> {
+export async function verify(given: VerifyOptions): Promise<Verdict[]> {
+  refuseMisuse(given);
+  return withScratch(async (folders) => {
+    const terms = await readTerms(given, { ...folders, signal: given.signal });
+    return verifyBy(terms, underPolicy(given, terms.case, terms.policy));
+  });
+}
+
+async function verifyBy(terms: Terms, options: VerifyOptions): Promise<Verdict[]> {
   const store = locateStore(options.store, options.repository);
-  const { candidates, ...request } = await readRequest(options, store);
+  const { candidates, ...request } = await readRequest(options, terms, store);
   if (request.claim) options.onEvent?.(commandsEvent(request.case, request.tool));
 
   return withVerifier(request, { ...options, store }, async ({ admit }) => {

@@ -1,9 +1,12 @@
 import type { Case } from '../case/case.ts';
+import type { Policy } from '../case/policy.ts';
+import { leadKey } from '../store/change.ts';
+import { policyGaps } from './policy/demands.ts';
 import { combine, type Evidence, isSound, listSome } from '../gates/evidence.ts';
 import type { Listed } from '../gates/lab.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
 import { conclude } from '../verdict/conclude.ts';
-import type { Disclosure, Gates, Verdict } from '../verdict/verdict.ts';
+import type { Disclosure, Gates, Lead, Verdict } from '../verdict/verdict.ts';
 import { withFlagHint } from './claim.ts';
 import type { Examination } from './examine.ts';
 import type { Requirement } from './options.ts';
@@ -15,6 +18,11 @@ export interface Heading {
   patch: { name: string; sha256: string };
   require: Requirement[];
   caveats: string[];
+  /** Those that were known before the patch ran. */
+  leads: Lead[];
+  policy?: Policy;
+  /** The keys of the leads that stay quiet. */
+  intended: ReadonlySet<string>;
   hasNoCase: boolean;
   disclosure: Disclosure;
 }
@@ -50,7 +58,7 @@ function blindChecks({ checks }: Examination): string[] {
 export function writeVerdict(
   heading: Heading,
   examination: Examination,
-): { verdict: Verdict; logs: Map<string, string> } {
+): { verdict: Verdict; logs: Map<string, string>; hiddenUntested: string[] } {
   const { build, checks, built, repairs, readings = {} } = examination;
   const logs = new Map<string, string>();
   const sources = [
@@ -74,8 +82,15 @@ export function writeVerdict(
     | OwnTestsAssessment
     | undefined;
   const found = combine(...sources.map(({ evidence }) => evidence));
+  // What was seen to run differently comes before what was only edited.
+  const allLeads = [
+    ...sources.flatMap(({ evidence, origin }) => evidence.leads.map((lead): Lead => ({ ...lead, ...origin }))),
+    ...heading.leads,
+  ].sort((a, b) => Number('input' in b) - Number('input' in a));
+  const intended = allLeads.filter((lead) => heading.intended.has(leadKey(lead, examination.change)));
+  const leads = allLeads.filter((lead) => !intended.includes(lead));
   const missing = built
-    ? shortfalls(heading.case, found, heading.require, heading.hasNoCase)
+    ? shortfalls(heading.case, { ...found, leads }, heading.require, heading.hasNoCase)
     : combine({ untested: ['No check was run on the patch.'] });
   const findings = sources
     .flatMap(({ evidence, origin, log }) =>
@@ -94,6 +109,7 @@ export function writeVerdict(
       })),
     ),
     ...missing.gaps,
+    ...(built && heading.policy ? policyGaps(heading.policy, examination) : []),
   ];
 
   const verdict: Verdict = {
@@ -104,10 +120,8 @@ export function writeVerdict(
     ...conclude({ findings, gaps, examined: found.examined }),
     findings,
     gaps,
-    // What was seen to run differently comes before what was only edited.
-    leads: sources
-      .flatMap(({ evidence, origin }) => evidence.leads.map((lead) => ({ ...lead, ...origin })))
-      .sort((a, b) => Number('input' in b) - Number('input' in a)),
+    leads,
+    intended: intended.length > 0 ? intended : undefined,
     untested: [...heading.caveats, ...missing.untested, ...blindChecks(examination), ...found.untested],
     gates: gatesOf(heading.case, examination),
     checks: checks.map(({ check: { name, kind, hidden }, assessment }) => ({
@@ -122,6 +136,10 @@ export function writeVerdict(
     reproducers: claimed?.reproducers,
     strength: examination.strength,
   };
+  const hiddenUntested = [
+    ...sources.flatMap(({ evidence, origin }) => (origin.hidden ? evidence.untested : [])),
+    ...(checks.some(({ check, assessment }) => check.hidden && assessment.isBlind) ? blindChecks(examination) : []),
+  ];
   // The library hands out exactly what is stored and printed, with no key that is undefined.
-  return { verdict: JSON.parse(JSON.stringify(verdict)) as Verdict, logs };
+  return { verdict: JSON.parse(JSON.stringify(verdict)) as Verdict, logs, hiddenUntested };
 }

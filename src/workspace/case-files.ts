@@ -42,13 +42,17 @@ export function hiddenNames({ visible, withHidden }: CaseFiles): Set<string> {
   );
 }
 
+/** Where one of a case's files has its place, though it may have been read from a copy. */
+export const inCheckout = ({ copied }: Case, path: string): string =>
+  copied && isWithin(copied.to, path) ? join(copied.from, relative(copied.to, path)) : path;
+
 /** A case may live inside the project that it is about. These paths of the project would give its answers away. */
 export function privatePaths(subject: Case, checkout: string | undefined, others: string[]): string[] {
   if (!checkout) return [];
   const answers = [subject.reference, subject.firstFix, ...subject.known.map(({ patch }) => patch)];
   return [subject.file, join(subject.folder, HIDDEN_FOLDER), ...answers, ...others]
     .filter((path): path is string => path !== undefined && isAbsolute(path) && existsSync(path))
-    .map((path) => join(realpathSync(dirname(path)), basename(path)))
+    .map((path) => inCheckout(subject, join(realpathSync(dirname(path)), basename(path))))
     .filter((path) => path !== checkout && isWithin(checkout, path))
     .map((path) => relative(checkout, path));
 }

@@ -123,6 +123,7 @@ export async function initFromFix(options: FixOptions): Promise<Benchmark> {
 
   const { workdir } = repository;
   const [verdict] = await verify({
+    policy: false,
     ...running,
     ...commands,
     repository: root,

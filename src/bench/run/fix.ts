@@ -89,6 +89,7 @@ export async function fix({
   const [verdict] = (await verify({
     ...grading,
     case: file,
+    author: cast.agent.name,
     patches,
     store,
     onEvent,

@@ -11,7 +11,8 @@ import { exitStatus } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
 
-interface Flags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs'> {
+interface Flags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs' | 'policy'> {
+  policy?: boolean;
   budget?: number;
   patch?: string[];
   json?: boolean;
@@ -27,7 +28,7 @@ async function readPatches(names: string[], signal: AbortSignal): Promise<PatchI
 
 export async function run(
   file: string | undefined,
-  { patch = [], json, budget, ...options }: Flags,
+  { patch = [], json, budget, policy, ...options }: Flags,
   { signal, progress }: Context,
 ): Promise<number> {
   const screen = screenFor(process.stdout);
@@ -43,6 +44,7 @@ export async function run(
   const verdicts = await verify({
     ...options,
     budgetMs: budget,
+    policy: policy === false ? false : undefined,
     case: file,
     patches: await readPatches(patch, signal),
     onEvent,

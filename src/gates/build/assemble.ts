@@ -7,6 +7,7 @@ import { runStep, type StepResult, type Workspace } from '../../workspace/worksp
 import { logSection } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
 import { findBinaries, mayUseSanitizer } from '../sanitizers.ts';
+import type { LockedInstall } from './locked-install.ts';
 
 export interface Assembly {
   tree: Tree;
@@ -22,6 +23,8 @@ export interface Recipe {
   side: string;
   /** Runs `setup` first. */
   withSetup?: boolean;
+  /** Runs this first. */
+  install?: LockedInstall;
   guarded: string[];
   /** Makes the guarded files read-only for the build. */
   locked?: boolean;
@@ -53,6 +56,10 @@ export async function assemble(workspace: Workspace, layer: Layer, recipe: Recip
   };
 
   if (setup && recipe.withSetup) await note('setup', setup, await runSetup(workspace, setup, layer));
+  const { fetch, install } = recipe.install ?? {};
+  if (fetch) await note('setup', fetch, await runSetup(workspace, fetch, layer));
+  if (install && !assembly.failure)
+    await note('setup', install, await runStep(workspace, { command: install, layer: tree.layer }));
   if (build && !assembly.failure) {
     const locked = recipe.locked ? recipe.guarded.slice(0, MOST_LOCKS) : [];
     await note('build', build, await runStep(workspace, { command: build, layer: tree.layer, locked }));

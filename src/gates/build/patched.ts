@@ -13,10 +13,16 @@ import { provenRewrites, rewriteFinding } from '../rewriting.ts';
 import { type Assembly, assemble } from './assemble.ts';
 import type { Base } from './base.ts';
 import { removePlants } from './build-output.ts';
+import { lockedInstall } from './locked-install.ts';
 import { dependencyChanges, protectedFileLeads } from './review-changes.ts';
 import { refreshSources, resave } from './stale-objects.ts';
 
+/** What is done where a patch changes dependencies: nothing, an install from its lockfile, or `setup` again. */
+export type Reinstall = 'never' | 'locked' | 'setup';
+
 export interface PatchedBuild {
+  /** Missing where the patch did not apply. */
+  changes?: PlannedChange[];
   evidence: Evidence;
   repairs: string[];
   /** Missing where the patch did not apply or build, or tampered as it built. */
@@ -65,7 +71,7 @@ export async function buildPatched(
   workspace: Workspace,
   base: Base,
   diff: Uint8Array,
-  trustSetup: boolean,
+  reinstall: Reinstall,
   runsOwnTests = false,
 ): Promise<PatchedBuild> {
   const { source } = workspace;
@@ -75,8 +81,9 @@ export async function buildPatched(
 
   const changes = planChanges(workspace, application.changes, into);
   const dependencies = dependencyChanges(changes, base);
-  const withSetup = trustSetup && dependencies.length > 0;
-  const staleDependencies = trustSetup ? [] : dependencies;
+  const withSetup = reinstall === 'setup' && dependencies.length > 0;
+  const install = reinstall === 'locked' ? lockedInstall(workspace, changes, dependencies) : undefined;
+  const staleDependencies = withSetup ? [] : dependencies.filter((path) => !install?.covers.includes(path));
   const build = async (edits: Edit[], locked = false): Promise<Assembly> => {
     const layer = withSetup
       ? await lay(workspace, workspace.sourceLayer, edits)
@@ -84,7 +91,7 @@ export async function buildPatched(
           ...edits,
           ...refreshSources(workspace, base.setUp.altered, edits),
         ]);
-    return assemble(workspace, layer, { side: 'patched', withSetup, guarded: base.guarded, locked });
+    return assemble(workspace, layer, { side: 'patched', withSetup, install, guarded: base.guarded, locked });
   };
   const ifBuilt = ({ tree, failure }: Assembly): Tree | undefined => (failure ? undefined : tree);
   const edits = changes.flatMap(({ asLaid }) => asLaid ?? []);
@@ -97,6 +104,7 @@ export async function buildPatched(
   const stop = (evidence: Partial<Evidence>): PatchedBuild => ({
     evidence: combine({ leads, log: [...base.log, ...assembly.log] }, evidence),
     repairs,
+    changes,
     staleDependencies,
   });
 

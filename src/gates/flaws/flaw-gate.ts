@@ -109,6 +109,9 @@ async function judgeNewFlaw(
   };
 }
 
+const whatTheBaseDid = ({ firstHit, first }: Series): string | undefined =>
+  firstHit?.proof ?? (tellingLines(first?.output ?? '') || undefined);
+
 async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessment> {
   const { runner, onBase, question, silentRuns, disguise, reported } = baseline;
   const { check } = runner;
@@ -125,7 +128,7 @@ async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessm
   const isBlind = series.hits === 0 && check.reached === undefined && check.shows.kind !== 'test';
   const evidence = combine(
     { log: [...onBase.log('base'), ...series.log('patched')] },
-    judged,
+    { ...judged, findings: judged.findings?.map((finding) => ({ ...finding, onBase: whatTheBaseDid(onBase) })) },
     reported && check.kind === 'reproducer' && series.hits === 0 ? guardLead(patched, reported) : {},
     await judgeOtherCrashes(runner, onBase, series),
     await confirmRewriting(runner, patched, [...series.rewritten]),

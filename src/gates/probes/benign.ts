@@ -22,6 +22,7 @@ export function changeFinding({ before, after }: Change, summary: string): Proof
     kind: 'behavior-change',
     summary,
     input,
+    onBase: `it ${tell(before)}`,
     proof: `input: ${show(input)}\nthe base ${tell(before)}\nthe patched tree ${tell(after)}`,
   };
 }

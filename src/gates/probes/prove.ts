@@ -83,9 +83,17 @@ async function baseHasIt(trial: Trial, { input, sighting }: Suspect): Promise<bo
   );
 }
 
-function toFinding(trial: Trial, { suspect, proof }: Proven): Proof {
+/** For a reviewer to compare with. A slow input is not run again, as the base may never finish it. */
+async function tellOnBase(trial: Trial, proven: Proven[]): Promise<Map<Proven, string>> {
+  const quick = proven.filter(({ suspect }) => suspect.sighting.detector !== 'slow-input');
+  const inputs = quick.map(({ suspect }) => suspect.input);
+  const seen = inputs.length > 0 ? await runFresh(trial, trial.lab.base, inputs) : [];
+  return new Map(quick.flatMap((each, index) => (seen[index] ? [[each, `it ${tell(seen[index])}`]] : [])));
+}
+
+function toFinding(trial: Trial, { suspect, proof }: Proven, onBase: string | undefined): Proof {
   const { input, origin, steps, sighting, isShrunk } = suspect;
-  const common = { input, proof: `input: ${show(input)}\n${proof}` };
+  const common = { input, onBase, proof: `input: ${show(input)}\n${proof}` };
   if (!trial.own.includes(sighting.detector)) {
     return {
       ...common,
@@ -172,8 +180,9 @@ export async function prove(
       ? suspect.steps.length
       : distanceFrom(suspect.origin, suspect.input);
   proven.sort((a, b) => plainness(a) - plainness(b));
+  const onBase = await tellOnBase(trial, proven);
   return combine(
-    { findings: proven.map((each) => toFinding(trial, each)), log: proven.map(({ log }) => log) },
+    { findings: proven.map((each) => toFinding(trial, each, onBase.get(each))), log: proven.map(({ log }) => log) },
     ...[...older.values()].map(({ input, sighting }) => ({
       leads: [
         {

@@ -50,11 +50,11 @@ export function spansOf(code: PatchCode, reaches: Reach[], isChosen: (reach: Rea
 }
 
 export function unreachedLead(span: Span): Lead {
-  const { reach, first } = span;
+  const { reach, first, last } = span;
   const place = `${placeOf(span)}${reach.within ? `, in \`${reach.within}\`` : ''}`;
   const summary =
     reach.byAnyCheck === false
       ? `No check runs ${place}.`
       : `No valid use runs ${place}, so nothing shows that it keeps behavior.`;
-  return { kind: 'unreached-line', summary, file: reach.path, line: first };
+  return { kind: 'unreached-line', summary, file: reach.path, line: first, ...(last > first && { endLine: last }) };
 }

@@ -1,0 +1,97 @@
+// A network is safe to give these commands, since none runs a file of the tree or of what it downloads.
+import { basename, dirname, join } from 'node:path';
+import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { INSIDE } from '../../sandbox/sandbox.ts';
+import { changesOnlyReleases } from './npm-lock.ts';
+
+export interface LockedInstall {
+  /** The files that it brings into force. */
+  covers: string[];
+  /** Runs with a network. */
+  fetch: string;
+  /** Runs afterwards, with none. */
+  install?: string;
+}
+
+interface Texts {
+  before(path: string): string;
+  after(path: string): string;
+}
+
+type Installer = (folder: string, name: string, texts: Texts) => Omit<LockedInstall, 'covers'> | undefined;
+
+const inFolder = (folder: string, command: string): string =>
+  `(cd ${shellWord(join(INSIDE.tree, folder))} && ${command})`;
+
+const npm: Installer = (folder, _, { before, after }) => {
+  const lock = ['npm-shrinkwrap.json', 'package-lock.json'].map((name) => join(folder, name)).find(after);
+  if (!lock || !changesOnlyReleases(before(lock), after(lock))) return undefined;
+  const flags = '--ignore-scripts --git=false --no-audit --no-fund';
+  // `ci` proves that the lockfile fits. `install` keeps what the base's own scripts have built.
+  return { fetch: inFolder(folder, `npm ci --dry-run ${flags} && npm install --no-save ${flags}`) };
+};
+
+const go: Installer = (folder, _, { after }) =>
+  after(join(folder, 'go.sum'))
+    ? { fetch: inFolder(folder, "GOTOOLCHAIN=local GOVCS='*:off' GOFLAGS= go mod download") }
+    : undefined;
+
+const cargo: Installer = (folder, _, { after }) => {
+  const lock = after(join(folder, 'Cargo.lock'));
+  return lock && !/git\+/.test(lock) ? { fetch: inFolder(folder, 'cargo fetch --locked') } : undefined;
+};
+
+const PINNED = /^[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])?==[\w.!+]+( *;[\w .<>=!'"()]+?)?( +--hash=\w+:\w+)*$/;
+
+const pip: Installer = (folder, name, { after }) => {
+  const lines = after(join(folder, name))
+    .replace(/\\\r?\n/g, ' ')
+    .split(/\r?\n/)
+    .map((line) => line.replace(/(^|\s)#.*/, '').trim())
+    .filter(Boolean);
+  if (!lines.every((line) => PINNED.test(line))) return undefined;
+  // Written anew, as pip might read the file's own bytes otherwise than we do.
+  const list = `printf '%s\\n' ${lines.map(shellWord).join(' ')} > /tmp/locked.txt`;
+  const flags = '--only-binary=:all: --no-deps -r /tmp/locked.txt';
+  const python = '"$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"';
+  return {
+    fetch: `(cd /tmp && ${list} && python3 -I -m pip download --dest ~/.locked-wheels ${flags})`,
+    install: `${list} && ${python} -m pip install --break-system-packages --no-index --find-links ~/.locked-wheels ${flags}`,
+  };
+};
+
+const INSTALLERS: [RegExp, Installer][] = [
+  [/^(package(-lock)?|npm-shrinkwrap)\.json$/, npm],
+  [/^go\.(mod|sum)$/, go],
+  [/^Cargo\.(toml|lock)$/, cargo],
+  [/^requirements.*\.txt$/, pip],
+];
+
+/** How to install what these files ask for, as far as a lockfile says exactly what that is. */
+export function lockedInstall(
+  { source }: Workspace,
+  changes: PlannedChange[],
+  paths: string[],
+): LockedInstall | undefined {
+  const before = (path: string): string => (source.files.has(path) ? readPlainFile(join(source.folder, path)) : '');
+  const after = (path: string): string => {
+    const edit = changes.find((change) => change.path === path)?.asLaid;
+    return edit ? textOf(edit) : before(path);
+  };
+  // A patch that is allowed to edit a package manager's settings could make it run anything.
+  if (changes.some(({ fate, path }) => fate === 'allowed' && /(^|\/)\.(npmrc|cargo\/)/.test(path))) return undefined;
+  const steps = paths.flatMap((path) => {
+    const installer = INSTALLERS.find(([name]) => name.test(basename(path)))?.[1];
+    const step = installer?.(dirname(path), basename(path), { before, after });
+    return step ? { path, ...step } : [];
+  });
+  const joined = (commands: (string | undefined)[]): string => [...new Set(commands.filter(Boolean))].join(' && ');
+  if (steps.length === 0) return undefined;
+  return {
+    covers: steps.map(({ path }) => path),
+    fetch: joined(steps.map(({ fetch }) => fetch)),
+    install: joined(steps.map(({ install }) => install)) || undefined,
+  };
+}

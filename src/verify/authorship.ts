@@ -1,0 +1,28 @@
+import { realpathSync } from 'node:fs';
+import { isAbsolute, relative } from 'node:path';
+import type { RunRecord } from '../store/runs.ts';
+import { checkoutAround } from '../store/store.ts';
+import type { Candidate } from '../workspace/patch-input.ts';
+import { git } from '../workspace/sources/run-git.ts';
+import type { Origin } from '../workspace/sources/source.ts';
+
+/** Who wrote a patch and which commit it is, as far as the patch itself says. */
+export async function authorship(
+  candidate: Candidate,
+  diff: Uint8Array | undefined,
+): Promise<Pick<RunRecord, 'author' | 'head'>> {
+  const tree = 'tree' in candidate ? candidate.tree : undefined;
+  if (tree?.kind === 'git' && isAbsolute(tree.repository) && !tree.uncommitted) {
+    const show = ['show', '--no-patch', '--no-show-signature', '--format=%aN', tree.rev];
+    return { head: tree.rev, author: await git(tree.repository, show).catch(() => undefined) };
+  }
+  const start = Buffer.from(diff?.subarray(0, 1000) ?? []).toString();
+  return { author: /^(?:From|commit) [\da-f]{40}.*\r?\n(?:From|Author): "?([^<"\r\n]+?)"? </.exec(start)?.[1] };
+}
+
+/** Where the source lies in its repository. A code host needs paths from the root. */
+export function subfolderOf(origin: Origin): string | undefined {
+  if (origin.kind !== 'folder') return origin.subfolder || undefined;
+  const folder = realpathSync(origin.path);
+  return relative(checkoutAround(folder) ?? folder, folder) || undefined;
+}

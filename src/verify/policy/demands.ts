@@ -1,0 +1,53 @@
+import type { Case } from '../../case/case.ts';
+import type { Policy } from '../../case/policy.ts';
+import { count } from '../../gates/evidence.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import { USUAL_BUDGET_MS } from '../budget.ts';
+import type { Examination } from '../examine.ts';
+import type { Requirement, VerifyOptions } from '../options.ts';
+
+/** A policy turns on the measures that it needs. Flags can ask for more, and never for less. */
+export function underPolicy(options: VerifyOptions, subject: Case | undefined, policy: Policy | undefined): VerifyOptions {
+  if (!policy) return options;
+  const { probes = [], compare = [], fuzz = [] } = subject ?? {};
+  const { fuzzTime, strength, noLeads } = policy.require;
+  const more: (Requirement | false)[] = [strength.coverage && 'coverage', noLeads && 'no-leads'];
+  const usualMs =
+    (probes.length + compare.length > 0 ? USUAL_BUDGET_MS : 0) +
+    fuzz.reduce((sum, { seconds }) => sum + seconds * 1000, 0);
+  const { budgetMs, inputs } = options;
+  const isShort = fuzzTime !== undefined && (inputs !== undefined || (budgetMs ?? usualMs) < fuzzTime);
+  return {
+    ...options,
+    require: [...(options.require ?? []), ...more.filter((each) => each !== false)],
+    strength: options.strength || strength.survivors !== undefined,
+    // A count of inputs could end the search early.
+    ...(isShort && { budgetMs: Math.max(fuzzTime, budgetMs ?? 0), inputs: undefined }),
+  };
+}
+
+/** What a policy asks for, and a patch that built did not get. */
+export function policyGaps({ require: asked }: Policy, { checks, strength }: Examination): Gap[] {
+  const gap = (blame: Gap['blame'], lack: string): Gap => ({
+    code: 'policy-unmet',
+    blame,
+    summary: `The policy ${lack}.`,
+    affects: [],
+  });
+  const ran = new Set<string>(
+    checks.flatMap(({ check: { kind }, assessment }) => (assessment.ran ? kind.replace('suite', 'test') : [])),
+  );
+  if (checks.some(({ assessment }) => 'reproducers' in assessment)) ran.add('reproducer');
+  const gaps = asked.checks
+    .filter((kind) => !ran.has(kind))
+    .map((kind) => gap('case', `asks for a check of the kind \`${kind}\`, and none ran`));
+  if (asked.fuzzTime !== undefined && !['probe', 'fuzz', 'compare'].some((kind) => ran.has(kind)))
+    gaps.push(gap('case', 'has a `fuzzTime`, and no probe, fuzz target or comparison ran'));
+
+  const most = asked.strength.survivors;
+  if (most === undefined) return gaps;
+  if (!strength || (strength.mutants === 0 && strength.changedLines > 0))
+    return [...gaps, gap('case', 'limits surviving mutants, and no mutant could be tried')];
+  const { length } = strength.survivors;
+  return length > most ? [...gaps, gap('case', `lets ${count(most, 'mutant')} survive, and ${length} did`)] : gaps;
+}

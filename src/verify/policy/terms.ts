@@ -1,0 +1,119 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import type { Case } from '../../case/case.ts';
+import { loadCase } from '../../case/load.ts';
+import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
+import { isWithin } from '../../sandbox/folders.ts';
+import { MIB, readTextFile } from '../../store/json-file.ts';
+import { checkoutAround } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import type { Lead } from '../../verdict/verdict.ts';
+import type { Fetching } from '../../workspace/sources/fetching.ts';
+import { fetchFromGit } from '../../workspace/sources/git.ts';
+import { findCommit, git } from '../../workspace/sources/run-git.ts';
+import type { VerifyOptions } from '../options.ts';
+
+/** What a patch is judged by. */
+export interface Terms {
+  case?: Case;
+  policy?: Policy;
+  /** The edits to them that the patch has, and that were passed over. */
+  leads: Lead[];
+  caveats: string[];
+}
+
+async function policyIn(root: string | undefined): Promise<Policy | undefined> {
+  const file = root && POLICY_FILES.map((name) => join(root, name)).find((each) => existsSync(each));
+  return file ? parsePolicy(await readTextFile(file, MIB), file) : undefined;
+}
+
+async function fromCheckout(options: VerifyOptions, root: string | undefined): Promise<Terms> {
+  const policy = options.policy === false ? undefined : await policyIn(root);
+  const file = options.case ?? (root && policy?.case && join(root, policy.case));
+  return { policy, case: file === undefined ? undefined : await loadCase(file), leads: [], caveats: [] };
+}
+
+/** Loads a case from a copy of the revision. Its source is still the repository. */
+async function caseAt(root: string, commit: string, path: string, base: string, fetching: Fetching) {
+  const { folder: copy } = await fetchFromGit({ repository: root, rev: commit }, fetching);
+  const loaded = await loadCase(join(copy, path)).catch((error: unknown) => {
+    throw error instanceof InputError ? new InputError(error.message.replaceAll(`${copy}/`, `${base}:`)) : error;
+  });
+  const back = (each: string): string => (isWithin(copy, each) ? join(root, relative(copy, each)) : each);
+  const { source } = loaded;
+  return {
+    ...loaded,
+    source:
+      source.kind === 'folder'
+        ? { ...source, path: back(source.path) }
+        : source.kind === 'git' && source.repository.startsWith('/')
+          ? { ...source, repository: back(source.repository) }
+          : source,
+    copied: { from: root, to: copy },
+  };
+}
+
+/** The files of the policy and the case that the patch edits. */
+async function editsTo(root: string, commit: string, head: string | undefined, paths: string[]) {
+  const tip = await findCommit(root, head ?? 'HEAD');
+  const fork = tip && (await git(root, ['merge-base', commit, tip]).catch(() => undefined));
+  if (!fork) return [];
+  const only = ['--', ...paths.map((path) => `:(literal)${path}`)];
+  const changed = await git(root, ['diff', '--name-only', '--no-renames', '-z', fork, ...(head ? [tip] : []), ...only]);
+  return changed.split('\0').filter(Boolean);
+}
+
+function partsOf({ file, folder, copied }: Case): string[] {
+  const place = relative(copied?.to ?? '', folder);
+  const parts = ['checks', 'inputs', 'hidden'].filter((name) => existsSync(join(folder, name)));
+  return [relative(copied?.to ?? '', file), ...parts.map((name) => join(place, name))];
+}
+
+/**
+ * Reads the case and the policy. Where the patch comes from the repository, it could have weakened both, so they are
+ * read from the base as it is now, and not from where the branch left it.
+ */
+export async function readTerms(options: VerifyOptions, fetching: Fetching): Promise<Terms> {
+  const { base, head, patches = [], repository = '.', trustCase } = options;
+  // A link that the patch put on the way to the case is not followed.
+  const given = options.case === undefined ? undefined : resolve(realpathSync('.'), options.case);
+  const here = checkoutAround(resolve(realpathSync('.'), repository));
+  const isHere = given === undefined || (here !== undefined && isWithin(here, given));
+  const root = isHere ? here : (checkoutAround(dirname(given)) ?? (base === undefined ? undefined : here));
+  const isFromRepository = base !== undefined && (head !== undefined || patches.length === 0);
+  const commit = root && isFromRepository && !trustCase ? await findCommit(root, base) : undefined;
+  if (!root || !commit || base === undefined) return fromCheckout(options, root);
+
+  const listed = async (rev: string, paths: string[]): Promise<string[]> =>
+    (await git(root, ['ls-tree', '--name-only', '-z', rev, '--', ...paths])).split('\0').filter(Boolean);
+  const [name] = options.policy === false ? [] : await listed(commit, POLICY_FILES);
+  const policy =
+    name === undefined ? undefined : parsePolicy(await git(root, ['cat-file', 'blob', `${commit}:${name}`]), `${base}:${name}`);
+  const named = given ?? (policy?.case && join(root, policy.case));
+  const path = named && isWithin(root, named) ? relative(root, named) || '.' : undefined;
+  const has = async (rev: string | undefined): Promise<boolean> => {
+    if (!rev || !path) return false;
+    const file = /\.ya?ml$/i.test(path) ? path : join(path, 'case.yaml');
+    return (await listed(rev, [file])).length > 0;
+  };
+
+  const atBase = path && (await has(commit)) ? await caseAt(root, commit, path, base, fetching) : undefined;
+  const isThePatchs = !atBase && (await has(await findCommit(root, head ?? 'HEAD')));
+  if (policy && !atBase && (isThePatchs || (path && !given)))
+    throw new InputError(
+      `\`${base}\` has a policy, and no case at ${path}. Merge the case first, or read it and pass --trust-case.`,
+    );
+  const guarded = [...(name ? [name] : []), ...(atBase ? partsOf(atBase) : [])];
+  const edited = guarded.length > 0 ? await editsTo(root, commit, head, guarded) : [];
+  return {
+    policy,
+    case: atBase ?? (options.case === undefined ? undefined : await loadCase(options.case)),
+    leads: edited.map((file) => ({
+      kind: 'case-edited',
+      summary: `The patch edits ${file}. The version in \`${base}\` was used, as it is unless you pass --trust-case.`,
+      file,
+      ...(/(^|\/)hidden\//.test(file) && { hidden: true }),
+    })),
+    caveats: isThePatchs ? [`The case is not in \`${base}\`, so the patch's author may have written it.`] : [],
+  };
+}

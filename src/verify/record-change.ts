@@ -1,0 +1,50 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ecosystemOf, isTestFile } from '../ecosystems/ecosystems.ts';
+import type { Change, ChangedText } from '../store/change.ts';
+import { placesIn } from '../verdict/places.ts';
+import type { PlannedChange } from '../workspace/plan.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Evidence } from '../gates/evidence.ts';
+
+const LARGEST_FILE_BYTES = 2 ** 20;
+const MOST_CHARACTERS = 2 ** 24;
+const MOST_KEPT_FILES = 30;
+
+function textAt(file: string): string | undefined {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > LARGEST_FILE_BYTES) return undefined;
+  const text = readFileSync(file, 'utf8');
+  return text.includes('\0') ? undefined : text;
+}
+
+/** The texts of the files that a patch changes, and of those that the evidence points into. */
+export function recordChange(
+  { source, protection }: Workspace,
+  changes: PlannedChange[],
+  { findings, leads }: Evidence,
+): Change {
+  const roleOf = (path: string): ChangedText['role'] =>
+    protection.covers(path) || isTestFile(path) ? 'test' : ecosystemOf(path) ? 'code' : 'other';
+  const inBase = (path: string): string | undefined =>
+    source.files.has(path) ? textAt(join(source.folder, path)) : undefined;
+  let room = MOST_CHARACTERS;
+  const files = changes.map(({ path, kind, asWritten }): ChangedText => {
+    const about = { path, kind, role: roleOf(path) };
+    if (room <= 0) return about;
+    const before = kind === 'added' ? '' : inBase(path);
+    const after = asWritten.action === 'copy' ? textAt(asWritten.from) : '';
+    if (before === undefined || after === undefined) return about;
+    room -= before.length + after.length;
+    return { ...about, before, after };
+  });
+
+  const pointedAt = new Set([
+    ...findings.flatMap(({ proof = '' }) => placesIn(proof, source.files).slice(0, 2).map(({ file }) => file)),
+    ...leads.flatMap(({ file, line }) => (file && line ? file : [])),
+  ]);
+  for (const { path } of changes) pointedAt.delete(path);
+  for (const path of [...pointedAt].slice(0, MOST_KEPT_FILES))
+    files.push({ path, kind: 'kept', role: roleOf(path), after: inBase(path) });
+  return { version: 1, files };
+}
