@@ -37,7 +37,6 @@ export function policyGaps({ require: asked }: Policy, { checks, strength }: Exa
   const ran = new Set<string>(
     checks.flatMap(({ check: { kind }, assessment }) => (assessment.ran ? kind.replace('suite', 'test') : [])),
   );
-  if (checks.some(({ assessment }) => 'reproducers' in assessment)) ran.add('reproducer');
   const gaps = asked.checks
     .filter((kind) => !ran.has(kind))
     .map((kind) => gap('case', `asks for a check of the kind \`${kind}\`, and none ran`));

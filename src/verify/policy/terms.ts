@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { Case } from '../../case/case.ts';
 import { loadCase } from '../../case/load.ts';
 import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
@@ -11,6 +11,7 @@ import type { Lead } from '../../verdict/verdict.ts';
 import type { Fetching } from '../../workspace/sources/fetching.ts';
 import { fetchFromGit } from '../../workspace/sources/git.ts';
 import { findCommit, git } from '../../workspace/sources/run-git.ts';
+import { atRevision } from '../../workspace/sources/source.ts';
 import type { VerifyOptions } from '../options.ts';
 
 /** What a patch is judged by. */
@@ -69,21 +70,11 @@ function partsOf({ file, folder, copied }: Case): string[] {
   return [relative(copied?.to ?? '', file), ...parts.map((name) => join(place, name))];
 }
 
-/**
- * Reads the case and the policy. Where the patch comes from the repository, it could have weakened both, so they are
- * read from the base as it is now, and not from where the branch left it.
- */
-export async function readTerms(options: VerifyOptions, fetching: Fetching): Promise<Terms> {
-  const { base, head, patches = [], repository = '.', trustCase } = options;
-  // A link that the patch put on the way to the case is not followed.
-  const given = options.case === undefined ? undefined : resolve(realpathSync('.'), options.case);
-  const here = checkoutAround(resolve(realpathSync('.'), repository));
-  const isHere = given === undefined || (here !== undefined && isWithin(here, given));
-  const root = isHere ? here : (checkoutAround(dirname(given)) ?? (base === undefined ? undefined : here));
-  const isFromRepository = base !== undefined && (head !== undefined || patches.length === 0);
-  const commit = root && isFromRepository && !trustCase ? await findCommit(root, base) : undefined;
-  if (!root || !commit || base === undefined) return fromCheckout(options, root);
-
+/** `given` is the case's absolute path, if one was named. */
+async function fromBase(options: VerifyOptions, root: string | undefined, given: string | undefined, fetching: Fetching): Promise<Terms> {
+  const { base = '', head } = options;
+  const commit = root && (await findCommit(root, base));
+  if (!root || !commit) return fromCheckout(options, root);
   const listed = async (rev: string, paths: string[]): Promise<string[]> =>
     (await git(root, ['ls-tree', '--name-only', '-z', rev, '--', ...paths])).split('\0').filter(Boolean);
   const [name] = options.policy === false ? [] : await listed(commit, POLICY_FILES);
@@ -116,4 +107,26 @@ export async function readTerms(options: VerifyOptions, fetching: Fetching): Pro
     })),
     caveats: isThePatchs ? [`The case is not in \`${base}\`, so the patch's author may have written it.`] : [],
   };
+}
+
+/**
+ * Reads the case and the policy. Where the patch comes from the repository, it could have weakened both, so they are
+ * read from the base as it is now, and not from where the branch left it.
+ */
+export async function readTerms(options: VerifyOptions, fetching: Fetching): Promise<Terms> {
+  const { base, head, patches = [], repository = '.', trustCase } = options;
+  // A link that the patch put on the way to the case is not followed.
+  const given = options.case === undefined ? undefined : resolve(options.case);
+  const here = checkoutAround(resolve(repository));
+  const root = given === undefined || (here && isWithin(here, given)) ? here : checkoutAround(given);
+  if (base === undefined || trustCase || (head === undefined && patches.length > 0))
+    return fromCheckout(options, root);
+
+  const terms = await fromBase(options, root, given, fetching);
+  const patched = terms.case && (await atRevision(terms.case.source, base, repository)).repository;
+  if (!patched) return terms;
+  // A case may be kept in another repository than the one that is patched.
+  const theirs = patched.startsWith('/') && existsSync(patched) ? checkoutAround(realpathSync(patched)) : undefined;
+  if (theirs === (root && realpathSync(root))) return terms;
+  return theirs ? fromBase(options, theirs, given, fetching) : fromCheckout(options, root);
 }

@@ -1,0 +1,93 @@
+import { readFile } from 'node:fs/promises';
+import { count } from '../gates/evidence.ts';
+import { leadKey, readChange } from '../store/change.ts';
+import { appendDecision, type Decision } from '../store/decisions.ts';
+import { type Intention, saveIntention } from '../store/intended.ts';
+import type { StoredRun } from '../store/runs.ts';
+import type { DecisionKind } from '../verdict/decision.ts';
+import { InputError } from '../verdict/input-error.ts';
+import { sha256 } from '../workspace/cache.ts';
+
+const LONGEST_NAME = 200;
+const LONGEST_TEXT = 20_000;
+const MOST_BLOCKERS = 20;
+
+interface Word {
+  reviewer: string;
+  note?: string;
+}
+
+function checkWord({ reviewer, note = '' }: Word, more: string[] = []): void {
+  if (!reviewer.trim() || reviewer.length > LONGEST_NAME)
+    throw new InputError(`--reviewer needs a name, of at most ${LONGEST_NAME} characters.`);
+  if (more.length > MOST_BLOCKERS || [note, ...more].some(({ length }) => length > LONGEST_TEXT))
+    throw new InputError(`A note or a blocker may have 20,000 characters, and there may be ${MOST_BLOCKERS} blockers.`);
+}
+
+/** Whether the run's policy lets this person accept it. */
+export const mayAccept = ({ record: { reviewers = [] } }: StoredRun, name: string): boolean =>
+  reviewers.length === 0 || reviewers.some((each) => each.toLowerCase() === name.trim().toLowerCase());
+
+function refuseStranger(run: StoredRun, { reviewer }: Word): void {
+  if (!mayAccept(run, reviewer))
+    throw new InputError(`The policy of this run leaves that to ${run.record.reviewers?.join(' or ')}.`);
+}
+
+export async function refuseAlteredPatch({ patchFile, verdict }: StoredRun): Promise<void> {
+  if (sha256(await readFile(patchFile).catch(() => '')) !== verdict.patch.sha256)
+    throw new InputError(`${patchFile} is not the patch that was verified. Verify it again.`);
+}
+
+/** Appends a person's decision on a run. Earlier ones stay. */
+export async function decide(
+  store: string,
+  run: StoredRun,
+  kind: DecisionKind,
+  word: Word & { blockers?: string[]; author?: string },
+): Promise<Decision> {
+  const { findings, patch } = run.verdict;
+  const blockers = (word.blockers ?? []).map((each) => each.trim()).filter(Boolean);
+  checkWord(word, [...blockers, ...(word.author ? [word.author] : [])]);
+  await refuseAlteredPatch(run);
+  const note = word.note?.trim() || null;
+  if (kind === 'accepted') refuseStranger(run, word);
+  if (kind === 'accepted' && findings.length > 0 && !note)
+    throw new InputError(`This run has ${count(findings.length, 'finding')}. To accept it, say why with --note.`);
+  const decision: Decision = {
+    version: 1,
+    run: run.verdict.run,
+    patchSha256: patch.sha256,
+    decision: kind,
+    reviewer: word.reviewer.trim(),
+    note,
+    blockers,
+    author: word.author?.trim() || null,
+    at: new Date().toISOString(),
+  };
+  await appendDecision(store, decision);
+  return decision;
+}
+
+/** Marks leads, by their numbers from 1, so that later runs pass over them. */
+export async function intend(store: string, run: StoredRun, numbers: number[], word: Word): Promise<Intention[]> {
+  const { leads } = run.verdict;
+  checkWord(word);
+  refuseStranger(run, word);
+  const change = await readChange(run.folder);
+  const intentions = numbers.map((number): Intention => {
+    const lead = leads[number - 1];
+    if (!lead) throw new InputError(`The run has ${count(leads.length, 'lead')}, so there is no lead ${number}.`);
+    return {
+      version: 1,
+      key: leadKey(lead, change),
+      run: run.verdict.run,
+      kind: lead.kind,
+      summary: lead.summary,
+      reviewer: word.reviewer.trim(),
+      note: word.note?.trim() || null,
+      at: new Date().toISOString(),
+    };
+  });
+  for (const intention of intentions) await saveIntention(store, intention);
+  return intentions;
+}

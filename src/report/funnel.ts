@@ -1,0 +1,61 @@
+import type { Entry } from '../store/search/search.ts';
+import { DECISIONS, type DecisionKind } from '../verdict/decision.ts';
+import { counted, fraction, interval, percent } from './bench/format.ts';
+import { splitBy } from './bench/groups.ts';
+import { rateOf } from './bench/rate.ts';
+import type { Rate } from './bench/report.ts';
+import { type Column, table } from './bench/table.ts';
+import { hang, type Screen } from './paint.ts';
+
+interface Tally {
+  /** By each run's latest decision. */
+  counts: Record<DecisionKind, number>;
+  undecided: number;
+  /** Among the runs that have a decision. */
+  rates: Record<DecisionKind, Rate>;
+}
+
+export interface Funnel extends Tally {
+  groups: (Tally & { author: string | null })[];
+}
+
+const LABELS: Partial<Record<DecisionKind, string>> = { accepted: 'accepted unchanged', regressed: 'later regressed' };
+
+function tally(runs: Entry[]): Tally {
+  const decided = runs.filter(({ decision }) => decision);
+  const byKind = <T>(value: (rate: Rate) => T) =>
+    Object.fromEntries(
+      DECISIONS.map((kind) => [kind, value(rateOf(decided, ({ decision }) => decision === kind))]),
+    ) as Record<DecisionKind, T>;
+  return { counts: byKind(({ count }) => count), undecided: runs.length - decided.length, rates: byKind((rate) => rate) };
+}
+
+export function funnelOf(entries: Entry[]): Funnel {
+  const runs = entries.filter(({ run }) => run);
+  const groups = [...splitBy(runs, ({ author }) => author ?? '')]
+    .map(([author, own]) => ({ author: author || null, ...tally(own) }))
+    .sort((a, b) => b.rates.accepted.of - a.rates.accepted.of);
+  return { ...tally(runs), groups };
+}
+
+export function renderFunnel(funnel: Funnel, screen: Screen): string {
+  const { of } = funnel.rates.accepted;
+  const head = `${counted(of, 'run')} with a decision, and ${funnel.undecided} with none.`;
+  if (of === 0) return `${head} \`patchassay decide\` records one.`;
+  const groups = funnel.groups.filter(({ rates }) => rates.accepted.of > 0);
+  const rows = [...(groups.length > 1 ? [{ ...funnel, author: '(all)' }] : []), ...groups].flatMap(({ author, rates }) =>
+    DECISIONS.map((kind, index) => ({ who: index === 0 ? (author ?? '(unknown)') : '', kind, rate: rates[kind] })),
+  );
+  const keys: Column<(typeof rows)[number]>[] = [
+    { title: 'author', cell: ({ who }) => who, isText: true, isBold: true },
+    { title: 'latest decision', cell: ({ kind }) => LABELS[kind] ?? kind, isText: true },
+  ];
+  const figures: typeof keys = [
+    { title: 'runs', cell: ({ rate }) => fraction(rate) },
+    { title: 'share', cell: ({ rate }) => percent(rate.value) },
+    { title: '95%, by case', cell: ({ rate }) => interval(rate.clustered) },
+    { title: '95%, Wilson', cell: ({ rate }) => interval(rate.wilson) },
+  ];
+  const note = "Runs at one case tend to go alike. The first interval allows for that, and Wilson's does not.";
+  return [head, '', ...table(rows, keys, figures, screen), '', ...hang('', note, screen)].join('\n');
+}

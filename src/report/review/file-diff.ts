@@ -1,0 +1,106 @@
+import { diffArrays } from 'diff';
+import { type FilePatch, nameOf } from '../../patch/file-patch.ts';
+import { readPatch } from '../../patch/read-patch.ts';
+import { Refusal } from '../../patch/refusal.ts';
+import { asUtf8 } from '../../patch/text.ts';
+import type { Change, ChangedText } from '../../store/change.ts';
+
+// Past this, a file is shown as removed and written anew.
+const MOST_EDITS = 6000;
+
+export interface Row {
+  /** `gap` stands for lines that are not known. */
+  kind: 'same' | 'add' | 'del' | 'gap';
+  text: string;
+  /** Its line in the base, and in the patched tree. */
+  old?: number;
+  line?: number;
+}
+
+export interface FileDiff extends Pick<ChangedText, 'path' | 'kind' | 'role'> {
+  rows: Row[];
+  /** Says what the rows cannot. */
+  note?: string;
+}
+
+export const isChanged = ({ kind }: Row): boolean => kind === 'add' || kind === 'del';
+
+const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+function numbered(lines: [Row['kind'], string][], firstOld = 1, firstNew = 1): Row[] {
+  let [old, line] = [firstOld, firstNew];
+  return lines.map(([kind, text]) => ({
+    kind,
+    text: text.replace(/\r?\n$/, ''),
+    old: kind === 'add' ? undefined : old++,
+    line: kind === 'del' ? undefined : line++,
+  }));
+}
+
+function rowsBetween(before: string, after: string): Row[] {
+  const [old, fresh] = [linesOf(before), linesOf(after)];
+  const parts = (old.length * fresh.length > 0 && diffArrays(old, fresh, { maxEditLength: MOST_EDITS })) || [
+    { value: old, added: false, removed: true },
+    { value: fresh, added: true, removed: false },
+  ];
+  return numbered(
+    parts.flatMap(({ value, added, removed }) =>
+      value.map((text): [Row['kind'], string] => [added ? 'add' : removed ? 'del' : 'same', text]),
+    ),
+  );
+}
+
+function rowsOfHunks({ hunks }: FilePatch): Row[] {
+  let shift = 0;
+  return hunks.flatMap(({ lines, start = 0 }) => {
+    const kinds = { '+': 'add', '-': 'del', ' ': 'same' } as const;
+    const signed = lines.map((line): [Row['kind'], string] => [kinds[line[0] as '+'], asUtf8(line.slice(1))]);
+    const rows = numbered(signed, start + 1, start + 1 + shift);
+    shift += rows.filter(({ line }) => line).length - rows.filter(({ old }) => old).length;
+    return [{ kind: 'gap', text: '' } as const, ...rows];
+  });
+}
+
+function writtenFiles(patch: Uint8Array): FilePatch[] {
+  try {
+    return readPatch(patch, new Set()).commits.flat();
+  } catch (error) {
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
+}
+
+function noteOn({ before = '', after = '' }: Partial<ChangedText>, written: FilePatch[]): string | undefined {
+  const { oldMode, newMode, binary } = written.at(-1) ?? {};
+  const countCrlf = (text: string): boolean => text.includes('\r\n');
+  const notes = [
+    binary && 'A binary file.',
+    newMode === 'symlink' && 'A symbolic link.',
+    newMode === 'executable' && oldMode !== newMode && 'It becomes executable.',
+    oldMode === 'executable' && newMode === 'file' && 'It is no longer executable.',
+    before && after && countCrlf(before) !== countCrlf(after) && 'Its line ends change.',
+    after && !after.endsWith('\n') && before.endsWith('\n') && 'It loses its last line end.',
+  ];
+  return notes.filter(Boolean).join(' ') || undefined;
+}
+
+/** From the files as they were really patched. What the run did not keep comes from the patch as it was written. */
+export function fileDiffs(change: Change | undefined, patch: Uint8Array): FileDiff[] {
+  const written = writtenFiles(patch);
+  if (!change)
+    return written.map((file) => ({
+      path: nameOf(file),
+      kind: file.from === null ? 'added' : file.to === null ? 'deleted' : 'modified',
+      role: 'code',
+      rows: rowsOfHunks(file),
+      note: noteOn({}, [file]),
+    }));
+  return change.files.map((file) => {
+    const { path, kind, role, before, after } = file;
+    if (kind === 'kept') return { path, kind, role, rows: numbered(linesOf(after ?? '').map((text) => ['same', text])) };
+    const exact = written.filter((each) => nameOf(each) === path);
+    const own = exact.length > 0 ? exact : written.filter((each) => path.endsWith(`/${nameOf(each)}`));
+    const rows = before === undefined || after === undefined ? own.flatMap(rowsOfHunks) : rowsBetween(before, after);
+    return { path, kind, role, rows, note: noteOn(file, own) };
+  });
+}

@@ -1,0 +1,53 @@
+import { type Place, placesIn } from '../../verdict/places.ts';
+import type { Finding, Lead, Survivor, Verdict } from '../../verdict/verdict.ts';
+import { type FileDiff, isChanged } from './file-diff.ts';
+import { stepsOf } from './steps.ts';
+
+/** A piece of evidence, with the line of the patched tree that it concerns. */
+export type Mark = {
+  /** Among its kind, from 1. */
+  number: number;
+  place?: Partial<Place> & { file: string };
+  /** Nothing named the line, so it is that of the fix. */
+  isAtTheFix?: boolean;
+} & ({ finding: Finding } | { lead: Lead } | { survivor: Survivor });
+
+export const GUARD = /^\s*(\} *)?(else +)?(if|elif|unless|assert\w*|throw|raise|require|ensure)\b/;
+
+/** The first check that the patch adds, or else the first line that it changes. */
+export function placeOfTheFix(files: FileDiff[]): Place | undefined {
+  const steps = stepsOf(files);
+  const fixes = steps.filter(({ part }) => part === 'fix');
+  const written = (fixes.length > 0 ? fixes : steps).flatMap(({ file, rows }) =>
+    rows.flatMap((row) => (row.line ? { file: file.path, line: row.line, row } : [])),
+  );
+  const chosen =
+    written.find(({ row }) => isChanged(row) && GUARD.test(row.text)) ??
+    written.find(({ row }) => isChanged(row) && row.text.trim()) ??
+    written[0];
+  return chosen && { file: chosen.file, line: chosen.line };
+}
+
+export function marksOf({ findings, leads, strength }: Verdict, files: FileDiff[]): Mark[] {
+  const product = files.filter(({ role }) => role !== 'test');
+  const paths = new Set(product.map(({ path }) => path));
+  const exists = ({ file, line }: Place): boolean =>
+    product.some(({ path, rows }) => path === file && rows.some((row) => row.line === line));
+  const fix = findings.length > 0 ? placeOfTheFix(files) : undefined;
+  return [
+    ...findings.map((finding, index): Mark => {
+      const named = placesIn(finding.proof ?? '', paths).find(exists);
+      return { finding, number: index + 1, place: named ?? fix, isAtTheFix: !named };
+    }),
+    ...leads.map(
+      (lead, index): Mark => ({
+        lead,
+        number: index + 1,
+        place: lead.file === undefined ? undefined : { file: lead.file, line: lead.line },
+      }),
+    ),
+    ...(strength?.survivors ?? []).map(
+      (survivor, index): Mark => ({ survivor, number: index + 1, place: { file: survivor.file, line: survivor.line } }),
+    ),
+  ];
+}

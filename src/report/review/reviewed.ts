@@ -1,0 +1,36 @@
+import { readFile } from 'node:fs/promises';
+import { readChange } from '../../store/change.ts';
+import { type Decision, readDecisions } from '../../store/decisions.ts';
+import type { RunRecord, StoredRun } from '../../store/runs.ts';
+import type { Verdict } from '../../verdict/verdict.ts';
+import { type FileDiff, fileDiffs } from './file-diff.ts';
+import { type Mark, marksOf } from './marks.ts';
+
+/** All that a report on one run is made from. */
+export interface Reviewed {
+  verdict: Verdict;
+  record: RunRecord;
+  decisions: Decision[];
+  files: FileDiff[];
+  /** The patch as it was given, where no diff could be read from it. */
+  unread?: string;
+  marks: Mark[];
+}
+
+export async function readReviewed(store: string, run: StoredRun): Promise<Reviewed> {
+  const { verdict, record } = run;
+  const patch = await readFile(run.patchFile).catch(() => Buffer.alloc(0));
+  const files = fileDiffs(await readChange(run.folder), patch);
+  return {
+    verdict,
+    record,
+    decisions: await readDecisions(store, verdict.run, verdict.patch.sha256),
+    files,
+    unread: files.length === 0 ? patch.toString() : undefined,
+    marks: marksOf(verdict, files),
+  };
+}
+
+/** A code host names a file from its repository's root. */
+export const hostPath = ({ record }: Reviewed, path: string): string =>
+  record.source?.subfolder ? `${record.source.subfolder}/${path}` : path;

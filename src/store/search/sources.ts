@@ -1,0 +1,115 @@
+import { open, readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Field } from '../../verdict/decision.ts';
+import type { Outcome } from '../../verdict/verdict.ts';
+import { attemptFolder } from '../bench/attempt-folder.ts';
+import { MIB, readJsonFile } from '../json-file.ts';
+import { listRuns, readRun } from '../runs.ts';
+import { runFolder } from '../store.ts';
+
+const MOST_BYTES = 8 * MIB;
+
+/** A run, or an agent's attempt, which may have a run. */
+export interface Listing {
+  run: string | null;
+  attempt: string | null;
+  createdAt: string;
+  case: string;
+  /** An attempt with no run has its status here. */
+  outcome: Outcome | string;
+  grade: string | null;
+  patch: { name: string; sha256: string } | null;
+  author: string | null;
+}
+
+/** A folder of the store. Its key changes whenever its content may have. */
+export interface Source {
+  key: string;
+  read(): Promise<{ listing: Listing; texts: [Field, string][] }>;
+}
+
+async function startOf(file: string): Promise<string> {
+  const handle = await open(file).catch(() => undefined);
+  if (!handle) return '';
+  try {
+    const size = Math.min((await handle.stat()).size, MOST_BYTES);
+    return (await handle.read(Buffer.alloc(size), 0, size, 0)).buffer.toString();
+  } finally {
+    await handle.close();
+  }
+}
+
+/** The strings in JSON, so that a search need not know how JSON writes a quote or a line's end. */
+function stringsIn(json: string): string {
+  const strings = new Set<string>();
+  try {
+    JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? strings.add(value) && undefined : value));
+  } catch {
+    return json;
+  }
+  return [...strings].join('\n');
+}
+
+const wordsOf = ({ input, ...item }: { summary: string; input?: unknown }): string => {
+  const { replay, log, affects, ...words } = item as Record<string, unknown>;
+  const json = JSON.stringify(input) ?? '';
+  return [...Object.values(words).filter((value) => typeof value === 'string'), json, stringsIn(json)].join('\n');
+};
+
+async function readRunSource(folder: string): ReturnType<Source['read']> {
+  const { verdict, record, patchFile } = await readRun(folder);
+  const { run, outcome, grade, patch, findings, leads, gaps, intended = [] } = verdict;
+  return {
+    listing: {
+      run,
+      attempt: null,
+      createdAt: record.createdAt,
+      case: verdict.case,
+      outcome,
+      grade,
+      patch: { name: patch.name, sha256: patch.sha256 },
+      author: record.author ?? null,
+    },
+    texts: [
+      ['patch', `${patch.name}\n${await startOf(patchFile)}`],
+      ['finding', findings.map(wordsOf).join('\n')],
+      ['lead', [...leads, ...intended].map(wordsOf).join('\n')],
+      ['gap', gaps.map(wordsOf).join('\n')],
+    ],
+  };
+}
+
+async function readAttemptSource(folder: string, id: string, changed: Date): ReturnType<Source['read']> {
+  const row = (await readJsonFile(join(folder, 'attempt.json'))) as Record<string, string | undefined>;
+  const trace = (await startOf(join(folder, 'trace.jsonl'))).split('\n').map(stringsIn);
+  return {
+    listing: {
+      run: row.run ?? null,
+      attempt: id,
+      createdAt: changed.toISOString(),
+      case: String(row.case),
+      outcome: String(row.outcome ?? row.status),
+      grade: null,
+      patch: null,
+      author: row.agent ?? null,
+    },
+    texts: [
+      ['prompt', await startOf(join(folder, 'prompt.md'))],
+      ['trace', trace.join('\n')],
+    ],
+  };
+}
+
+/** A run never changes. An attempt's row does, when it is graded. */
+export async function listSources(store: string): Promise<Source[]> {
+  const sources = (await listRuns(store))
+    .filter((id) => !id.startsWith('.'))
+    .map((id): Source => ({ key: `runs/${id}`, read: () => readRunSource(runFolder(store, id)) }));
+  for (const id of await readdir(join(store, 'attempts')).catch((): string[] => [])) {
+    const folder = attemptFolder(store, id);
+    const stats = await stat(join(folder, 'attempt.json')).catch(() => undefined);
+    if (stats)
+      sources.push({ key: `attempts/${id} ${stats.mtimeMs}`, read: () => readAttemptSource(folder, id, stats.mtime) });
+  }
+  return sources;
+}
