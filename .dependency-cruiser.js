@@ -18,7 +18,23 @@ const MAY_IMPORT = {
   report: ['verdict', 'stats', 'store', 'patch'],
   agents: [...FOUNDATIONS, 'workspace'],
   bench: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify', 'report', 'agents'],
-  cli: [...FOUNDATIONS, 'workspace', 'probes', 'gates', 'verify', 'authoring', 'report', 'agents', 'bench'],
+  record: [...FOUNDATIONS, 'workspace', 'gates'],
+  mcp: [...FOUNDATIONS, 'verify', 'report'],
+  action: [...FOUNDATIONS, 'workspace', 'verify', 'report'],
+  cli: [
+    ...FOUNDATIONS,
+    'workspace',
+    'probes',
+    'gates',
+    'verify',
+    'authoring',
+    'report',
+    'agents',
+    'bench',
+    'record',
+    'mcp',
+    'action',
+  ],
 };
 
 const inFolders = (names) => `^src/(${names.join('|')})/`;

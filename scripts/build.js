@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { build } from 'esbuild';
 import { bundle } from './build/bundle.js';
 import { isUpToDate, markUpToDate } from './build/stamp.js';
 
@@ -13,6 +14,12 @@ rmSync('dist', { recursive: true, force: true });
 // `npm run typecheck` checks the types, so an install need not.
 execFileSync(process.execPath, [compiler, '--noCheck'], { stdio: 'inherit' });
 await bundle('dist/cli/main.js');
+await build({
+  entryPoints: ['src/report/walkthrough/browser/main.ts'],
+  outfile: 'dist/report/walkthrough/browser.js',
+  bundle: true,
+  target: 'es2022',
+});
 cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
   recursive: true,
   filter: (path) => !path.includes('__pycache__'),

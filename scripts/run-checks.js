@@ -6,6 +6,7 @@ import { join } from 'node:path';
 
 const STATIC_CHECKS = [
   ['tsc', '--noEmit'],
+  ['tsc', '--project', 'src/report/walkthrough/browser'],
   ['biome', 'check', '--error-on-warnings', '.'],
   ['depcruise', 'src'],
   [

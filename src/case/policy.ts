@@ -29,7 +29,9 @@ const schema = mapping('{ version: 1, require: { checks: [test, reproducer] } }'
     reviewer: oneOrMore(text('a name'), 'one or more names', 1).transform(asList).default([]),
   }).prefault({}),
   intended: list(
-    text("a lead's key, as `patchassay intend` prints it", /^[\da-fA-F]{16}$/).transform((key) => key.toLowerCase()),
+    text("a lead's key, as `patchassay intend` prints it", /^[\da-fA-F]{16}$/).transform((key) =>
+      key.toLowerCase(),
+    ),
     10_000,
   ).default([]),
 });

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { Command, Option } from '@commander-js/extra-typings';
 import { inertLines } from '../report/inert.ts';
 import type { Requirement } from '../verify/options.ts';
 import { VERSION } from '../verify/version.ts';
@@ -7,17 +7,21 @@ import { addFixCommand } from './agents.ts';
 import { addAuthoringCommands } from './authoring.ts';
 import { addBenchCommands } from './bench.ts';
 import { EXIT } from './exit-status.ts';
-import { budgetOption, collect, inputsOption, seedOption, TRUST_SETUP, wholeNumber } from './options.ts';
+import {
+  budgetOption,
+  collect,
+  inputsOption,
+  reportOptions,
+  seedOption,
+  someOf,
+  TRUST_SETUP,
+  wholeNumber,
+} from './options.ts';
 import { perform } from './perform.ts';
+import { addRecordCommands } from './record.ts';
 
+const INSTALL_LOCKED = "install what a patch's lockfile names, with no install scripts";
 const REQUIREMENTS: Requirement[] = ['new-flaw', 'coverage', 'no-leads'];
-
-function requirements(value: string, earlier: Requirement[] = []): Requirement[] {
-  const names = value.split(',').map((name) => name.trim().toLowerCase()) as Requirement[];
-  if (!names.every((name) => REQUIREMENTS.includes(name)))
-    throw new InvalidArgumentError(`Choose from ${REQUIREMENTS.join(', ')}.`);
-  return [...earlier, ...names];
-}
 
 const program = new Command('patchassay')
   .description('Tells whether a security patch really works, by running it in a sandbox.')
@@ -26,7 +30,7 @@ const program = new Command('patchassay')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badInput));
 
 // Each command is loaded when it is called, so that `--help` stays quick.
-program
+const verify = program
   .command('verify')
   .description('run patches, and give a verdict on each')
   .argument('[case]', 'a case file, or a folder that holds case.yaml; with none, give --base')
@@ -46,16 +50,17 @@ program
     collect,
   )
   .option('--trust-setup', TRUST_SETUP)
-  .option('--install-locked', "install what a patch's lockfile names, with no install scripts")
+  .option('--install-locked', INSTALL_LOCKED)
   .option('--trust-case', 'use the case and the policy of the checkout, and not those of --base')
   .option('--no-policy', "pass over the repository's patchassay.yaml")
   .option('--author <name>', "who wrote the patch, for the record (default: the commit's author)")
   .option('--strength', 'also measure the evidence: coverage of the changed lines, and mutants of the patch')
-  .option('--require <list>', `count these as gaps: ${REQUIREMENTS.join(', ')}`, requirements)
+  .option('--require <list>', `count these as gaps: ${REQUIREMENTS.join(', ')}`, someOf(REQUIREMENTS))
   .addOption(budgetOption)
   .addOption(inputsOption)
   .addOption(seedOption)
-  .option('--json', 'print one verdict a line, and nothing else, on standard output')
+  .option('--json', 'print one verdict a line, and nothing else, on standard output');
+reportOptions(verify.optionsGroup('Reports:'))
   .optionsGroup('With no case:')
   .option('--reproducer <test>', "the patch's test that shows the flaw (default: any that does)")
   .option('--workdir <dir>', 'the package to work in (default: the one that the patch changes)')
@@ -107,6 +112,17 @@ program
   .option('--json', 'print the result as JSON')
   .action((flags) => perform(async () => (await import('./commands/doctor.ts')).run(flags)));
 
+program
+  .command('mcp')
+  .description('serve verify, read_finding and replay to a coding agent, on standard input and output')
+  .argument('[case]', 'the one case that the agent may verify against')
+  .option('--author <name>', "the agent's name, for the record")
+  .option('--install-locked', INSTALL_LOCKED)
+  .action((file, flags) =>
+    perform(async (context) => (await import('./commands/mcp.ts')).run(file, flags, context)),
+  );
+
+addRecordCommands(program);
 addAuthoringCommands(program);
 addFixCommand(program);
 addBenchCommands(program);

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { type Command, InvalidArgumentError, Option, type OptionValues } from '@commander-js/extra-typings';
 import { parseDuration } from '../case/duration.ts';
 
 export const TRUST_SETUP = 'run setup again, with its network, where a patch changes dependencies';
@@ -28,3 +28,26 @@ export const seedOption = new Option(
   '--seed <number>',
   'the same seed gives the same inputs (default: 1)',
 ).argParser(wholeNumber);
+
+/** In any letter case. */
+export const oneOf =
+  <Word extends string>(words: readonly Word[]) =>
+  (value: string): Word => {
+    const word = words.find((each) => each === value.trim().toLowerCase());
+    if (!word) throw new InvalidArgumentError(`Choose from ${words.join(', ')}.`);
+    return word;
+  };
+
+/** A list with commas, in a flag that may repeat. */
+export const someOf =
+  <Word extends string>(words: readonly Word[]) =>
+  (value: string, earlier: Word[] = []): Word[] => [...earlier, ...value.split(',').map(oneOf(words))];
+
+export const reportOptions = <Args extends unknown[], Flags extends OptionValues>(
+  command: Command<Args, Flags>,
+) =>
+  command
+    .option('--html <file>', 'write the walkthrough: one page with the evidence beside the code')
+    .option('--markdown <file>', 'write a summary that fits in a comment')
+    .option('--sarif <file>', 'write SARIF 2.1.0, for code scanning')
+    .option('--junit <file>', 'write JUnit XML');

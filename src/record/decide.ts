@@ -21,7 +21,9 @@ function checkWord({ reviewer, note = '' }: Word, more: string[] = []): void {
   if (!reviewer.trim() || reviewer.length > LONGEST_NAME)
     throw new InputError(`--reviewer needs a name, of at most ${LONGEST_NAME} characters.`);
   if (more.length > MOST_BLOCKERS || [note, ...more].some(({ length }) => length > LONGEST_TEXT))
-    throw new InputError(`A note or a blocker may have 20,000 characters, and there may be ${MOST_BLOCKERS} blockers.`);
+    throw new InputError(
+      `A note or a blocker may have 20,000 characters, and there may be ${MOST_BLOCKERS} blockers.`,
+    );
 }
 
 /** Whether the run's policy lets this person accept it. */
@@ -52,7 +54,9 @@ export async function decide(
   const note = word.note?.trim() || null;
   if (kind === 'accepted') refuseStranger(run, word);
   if (kind === 'accepted' && findings.length > 0 && !note)
-    throw new InputError(`This run has ${count(findings.length, 'finding')}. To accept it, say why with --note.`);
+    throw new InputError(
+      `This run has ${count(findings.length, 'finding')}. To accept it, say why with --note.`,
+    );
   const decision: Decision = {
     version: 1,
     run: run.verdict.run,
@@ -69,14 +73,20 @@ export async function decide(
 }
 
 /** Marks leads, by their numbers from 1, so that later runs pass over them. */
-export async function intend(store: string, run: StoredRun, numbers: number[], word: Word): Promise<Intention[]> {
+export async function intend(
+  store: string,
+  run: StoredRun,
+  numbers: number[],
+  word: Word,
+): Promise<Intention[]> {
   const { leads } = run.verdict;
   checkWord(word);
   refuseStranger(run, word);
   const change = await readChange(run.folder);
   const intentions = numbers.map((number): Intention => {
     const lead = leads[number - 1];
-    if (!lead) throw new InputError(`The run has ${count(leads.length, 'lead')}, so there is no lead ${number}.`);
+    if (!lead)
+      throw new InputError(`The run has ${count(leads.length, 'lead')}, so there is no lead ${number}.`);
     return {
       version: 1,
       key: leadKey(lead, change),

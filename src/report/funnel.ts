@@ -19,7 +19,10 @@ export interface Funnel extends Tally {
   groups: (Tally & { author: string | null })[];
 }
 
-const LABELS: Partial<Record<DecisionKind, string>> = { accepted: 'accepted unchanged', regressed: 'later regressed' };
+const LABELS: Partial<Record<DecisionKind, string>> = {
+  accepted: 'accepted unchanged',
+  regressed: 'later regressed',
+};
 
 function tally(runs: Entry[]): Tally {
   const decided = runs.filter(({ decision }) => decision);
@@ -27,7 +30,11 @@ function tally(runs: Entry[]): Tally {
     Object.fromEntries(
       DECISIONS.map((kind) => [kind, value(rateOf(decided, ({ decision }) => decision === kind))]),
     ) as Record<DecisionKind, T>;
-  return { counts: byKind(({ count }) => count), undecided: runs.length - decided.length, rates: byKind((rate) => rate) };
+  return {
+    counts: byKind(({ count }) => count),
+    undecided: runs.length - decided.length,
+    rates: byKind((rate) => rate),
+  };
 }
 
 export function funnelOf(entries: Entry[]): Funnel {
@@ -43,8 +50,13 @@ export function renderFunnel(funnel: Funnel, screen: Screen): string {
   const head = `${counted(of, 'run')} with a decision, and ${funnel.undecided} with none.`;
   if (of === 0) return `${head} \`patchassay decide\` records one.`;
   const groups = funnel.groups.filter(({ rates }) => rates.accepted.of > 0);
-  const rows = [...(groups.length > 1 ? [{ ...funnel, author: '(all)' }] : []), ...groups].flatMap(({ author, rates }) =>
-    DECISIONS.map((kind, index) => ({ who: index === 0 ? (author ?? '(unknown)') : '', kind, rate: rates[kind] })),
+  const rows = [...(groups.length > 1 ? [{ ...funnel, author: '(all)' }] : []), ...groups].flatMap(
+    ({ author, rates }) =>
+      DECISIONS.map((kind, index) => ({
+        who: index === 0 ? (author ?? '(unknown)') : '',
+        kind,
+        rate: rates[kind],
+      })),
   );
   const keys: Column<(typeof rows)[number]>[] = [
     { title: 'author', cell: ({ who }) => who, isText: true, isBold: true },
@@ -56,6 +68,7 @@ export function renderFunnel(funnel: Funnel, screen: Screen): string {
     { title: '95%, by case', cell: ({ rate }) => interval(rate.clustered) },
     { title: '95%, Wilson', cell: ({ rate }) => interval(rate.wilson) },
   ];
-  const note = "Runs at one case tend to go alike. The first interval allows for that, and Wilson's does not.";
+  const note =
+    "Runs at one case tend to go alike. The first interval allows for that, and Wilson's does not.";
   return [head, '', ...table(rows, keys, figures, screen), '', ...hang('', note, screen)].join('\n');
 }

@@ -19,11 +19,16 @@ export function renderEntries(entries: Entry[], screen: Screen): string {
   const columns = COLUMNS.map((column) => ({ ...column, isText: true }));
   const [head = '', ...rows] = table(entries, [], columns, { ...screen, columns: Infinity });
   const matches = (entry: Entry | undefined): string[] =>
-    (entry?.matches ?? []).map(({ field, excerpt }) => `    ${screen.paint('dim', `${field}:`)} ${inert(excerpt)}`);
+    (entry?.matches ?? []).map(
+      ({ field, excerpt }) => `    ${screen.paint('dim', `${field}:`)} ${inert(excerpt)}`,
+    );
   return [head, ...rows.flatMap((row, index) => [row, ...matches(entries[index])])].join('\n');
 }
 
-export function decisionLines({ decision, reviewer, at, note, blockers }: Decision, screen: Screen): string[] {
+export function decisionLines(
+  { decision, reviewer, at, note, blockers }: Decision,
+  screen: Screen,
+): string[] {
   const prose = (text: string): string[] => inertLines(text).flatMap((line) => hang('    ', line, screen));
   return [
     `  ${screen.paint('bold', decision)} by ${inert(reviewer)}, ${inert(at.slice(0, 16).replace('T', ' '))} UTC`,

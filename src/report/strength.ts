@@ -18,6 +18,9 @@ function tellMutants({ mutants, survivors }: Strength): string {
   return `The checks notice ${mutants - survivors.length} of ${mutants} mutant${mutants === 1 ? '' : 's'} of the patch.`;
 }
 
+export const tellStrength = (strength: Strength): string =>
+  `${tellCoverage(strength)} ${tellMutants(strength)}`;
+
 /** The lines of the terminal's "Strength" section. None where it was not measured. */
 export function strengthLines(strength: Strength | undefined, screen: Screen): string[] {
   if (!strength) return [];
@@ -30,7 +33,7 @@ export function strengthLines(strength: Strength | undefined, screen: Screen): s
   ];
   const unlisted = strength.survivors.length - MOST_SURVIVORS;
   return [
-    ...hang('  ', `${tellCoverage(strength)} ${tellMutants(strength)}`, screen),
+    ...hang('  ', tellStrength(strength), screen),
     ...strength.survivors.slice(0, MOST_SURVIVORS).flatMap(survivor),
     ...(unlisted > 0 ? [`    and ${unlisted} more, in verdict.json`] : []),
   ];

@@ -12,7 +12,7 @@ const QUESTIONS: Record<Question, string> = {
   noNewFlaw: 'Free of new flaws?',
 };
 const ANSWER_STYLES: Record<Answer, Style> = { yes: 'green', no: 'red', unknown: 'yellow' };
-const BLAME: Record<Gap['blame'], string> = {
+export const BLAME: Record<Gap['blame'], string> = {
   patch: 'the patch',
   case: 'the case',
   infrastructure: 'the machine or tool',
@@ -31,7 +31,7 @@ const MEANINGS: Record<Outcome, string> = {
 export const outcomeStyle = (outcome: Outcome): Style =>
   outcome === 'clean' ? 'green' : outcome === 'inconclusive' ? 'yellow' : 'red';
 
-function meaning({ outcome, gates, answers, reproducers }: Verdict): string {
+export function meaning({ outcome, gates, answers, reproducers }: Verdict): string {
   if (outcome === 'clean' && reproducers)
     return "Every check passed, but only the patch's own tests show that the flaw is gone.";
   if (outcome !== 'incomplete') return MEANINGS[outcome];
@@ -68,7 +68,12 @@ function checkRows(verdict: Verdict, { paint }: Screen): string[] {
 }
 
 /** The verdict as a person reads it. `folder` is its stored run, as the path should be shown. */
-export function renderVerdict(verdict: Verdict, folder: string, screen: Screen): string {
+export function renderVerdict(
+  verdict: Verdict,
+  folder: string,
+  screen: Screen,
+  { numbersLeads = false } = {},
+): string {
   const { paint } = screen;
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', paint('bold', title), ...lines] : [];
@@ -103,7 +108,12 @@ export function renderVerdict(verdict: Verdict, folder: string, screen: Screen):
       ...(unlisted > 0 ? [`     and ${unlisted} more, in ${inert(join(folder, 'verdict.json'))}`] : []),
     ]),
     ...section('Gaps', verdict.gaps.flatMap(gap)),
-    ...section('Leads', bullets(verdict.leads.map(({ summary }) => summary))),
+    ...section(
+      'Leads',
+      verdict.leads.flatMap(({ summary }, index) =>
+        hang(numbersLeads ? `${String(index + 1).padStart(3)}. ` : '  - ', inert(summary), screen),
+      ),
+    ),
     ...section('Repairs to the patch', bullets(verdict.patch.repairs)),
     ...section('Checks', checkRows(verdict, screen)),
     ...section('Strength', strengthLines(verdict.strength, screen)),

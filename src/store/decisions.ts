@@ -24,7 +24,8 @@ export type Decision = z.output<typeof decisionFormat>;
 
 export const decisionFolder = (store: string, run: string): string => join(store, 'decisions', run);
 
-export const decidedRuns = (store: string): Promise<string[]> => readdir(join(store, 'decisions')).catch(() => []);
+export const decidedRuns = (store: string): Promise<string[]> =>
+  readdir(join(store, 'decisions')).catch(() => []);
 
 async function numbersIn(folder: string): Promise<number[]> {
   const names = await readdir(folder).catch((): string[] => []);

@@ -14,11 +14,16 @@ export interface RunRecord {
   createdAt: string;
   case: { file: string; sha256: string; filesSha256: string | null };
   /** Null if the source could not be had. `location` is a folder, a package URL or a repository. */
-  source: { kind: 'folder' | 'package' | 'git'; location: string; commit?: string; sha256: string;
- /** Its place in its repository. */
- subfolder?: string;
- /** Paths of the checkout that are no part of it. */
- leftOut?: string[] } | null;
+  source: {
+    kind: 'folder' | 'package' | 'git';
+    location: string;
+    commit?: string;
+    sha256: string;
+    /** Its place in its repository. */
+    subfolder?: string;
+    /** Paths of the checkout that are no part of it. */
+    leftOut?: string[];
+  } | null;
   author?: string;
   /** The commit that the patch leads to, if it is one. */
   head?: string;
@@ -27,7 +32,12 @@ export interface RunRecord {
   /** The sentences of the verdict's `untested` that tell of hidden checks. */
   hiddenUntested?: string[];
   /** `claim` is set where there was no case file, and the patch's own tests were its reproducers. */
-  options: { mayChange: string[]; trustSetup: boolean; installLocked?: boolean; claim?: { reproducer?: string; mayNarrow: boolean } };
+  options: {
+    mayChange: string[];
+    trustSetup: boolean;
+    installLocked?: boolean;
+    claim?: { reproducer?: string; mayNarrow: boolean };
+  };
 }
 
 export interface NewRun {
@@ -88,8 +98,18 @@ export async function saveRun(store: string, run: NewRun): Promise<string> {
 
 export const listRuns = (store: string): Promise<string[]> => readdir(join(store, 'runs')).catch(() => []);
 
+/** An id has the time to the second, and only the record can order the runs of one second. */
+async function newestOf(store: string, ids: string[]): Promise<string> {
+  const second = ids.toSorted().at(-1)?.replace(/-\w+$/, '') ?? '';
+  const runs = await Promise.all(
+    ids.filter((id) => id.startsWith(second)).map((id) => readRun(runFolder(store, id))),
+  );
+  return runs.reduce((a, b) => (a.record.createdAt > b.record.createdAt ? a : b)).verdict.run;
+}
+
 async function findRunId(store: string, wanted: string): Promise<string> {
   const ids = await listRuns(store);
+  if (wanted.toLowerCase() === 'last' && ids.length > 0) return newestOf(store, ids);
   const matches = ids.filter((id) => (wanted !== '' && id.startsWith(wanted)) || id.endsWith(`-${wanted}`));
   const [match] = matches;
   if (!match)
@@ -101,7 +121,7 @@ async function findRunId(store: string, wanted: string): Promise<string> {
   return match;
 }
 
-/** Opens a run by its id, or by a start or the last part of it that no other run shares. */
+/** Opens a run by its id, by a start or the last part of it that no other run shares, or as `last`. */
 export async function openRun(store: string, wanted: string): Promise<StoredRun> {
   return readRun(runFolder(store, await findRunId(store, wanted)));
 }

@@ -35,6 +35,7 @@ export async function prepareStore(store: string): Promise<void> {
   }
 }
 
-export const attestationFile = (store: string, id: string): string => join(store, 'attestations', `${id}.json`);
+export const attestationFile = (store: string, id: string): string =>
+  join(store, 'attestations', `${id}.json`);
 
 export const reviewFile = (store: string, id: string): string => join(store, 'reviews', `${id}.html`);

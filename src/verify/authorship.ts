@@ -17,7 +17,9 @@ export async function authorship(
     return { head: tree.rev, author: await git(tree.repository, show).catch(() => undefined) };
   }
   const start = Buffer.from(diff?.subarray(0, 1000) ?? []).toString();
-  return { author: /^(?:From|commit) [\da-f]{40}.*\r?\n(?:From|Author): "?([^<"\r\n]+?)"? </.exec(start)?.[1] };
+  return {
+    author: /^(?:From|commit) [\da-f]{40}.*\r?\n(?:From|Author): "?([^<"\r\n]+?)"? </.exec(start)?.[1],
+  };
 }
 
 /** Where the source lies in its repository. A code host needs paths from the root. */

@@ -157,7 +157,10 @@ export function examine(
       checks,
       ...(tree && asked && (await readLines(tree, checks, asked, step))),
     };
-    const all = combine(...checks.map(({ assessment }) => assessment), ...Object.values(examination.readings ?? {}));
+    const all = combine(
+      ...checks.map(({ assessment }) => assessment),
+      ...Object.values(examination.readings ?? {}),
+    );
     return { ...examination, change: changes && asked && recordChange(own, changes, all) };
   });
 }

@@ -1,15 +1,15 @@
 import type { Case } from '../case/case.ts';
 import { intendedKeys } from '../store/intended.ts';
-import { inCheckout } from '../workspace/case-files.ts';
-import type { Candidate } from '../workspace/patch-input.ts';
-import { authorship, subfolderOf } from './authorship.ts';
 import { newRunId, type RunRecord, saveRun } from '../store/runs.ts';
 import { sourceArchive } from '../store/store.ts';
 import type { Disclosure, Verdict } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
+import { inCheckout } from '../workspace/case-files.ts';
+import type { Candidate } from '../workspace/patch-input.ts';
 import { archiveSource } from '../workspace/source-archive.ts';
 import { toolchainVersions } from '../workspace/toolchain-versions.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { authorship, subfolderOf } from './authorship.ts';
 import { budgetOf, sharersOf } from './budget.ts';
 import type { Examination } from './examine.ts';
 import type { VerifyOptions } from './options.ts';
@@ -89,9 +89,18 @@ export async function keep(
       ...(options.author && { author: options.author }),
       reviewers: policy?.require.reviewer,
       hiddenUntested,
-      case: { file: inCheckout(subject, subject.file), sha256: sha256(subject.text), filesSha256: caseFiles?.sha256 ?? null },
+      case: {
+        file: inCheckout(subject, subject.file),
+        sha256: sha256(subject.text),
+        filesSha256: caseFiles?.sha256 ?? null,
+      },
       source: workspace ? describeSource(workspace) : null,
-      options: { mayChange: options.mayChange ?? [], trustSetup: options.trustSetup ?? false, installLocked: options.installLocked, claim },
+      options: {
+        mayChange: options.mayChange ?? [],
+        trustSetup: options.trustSetup ?? false,
+        installLocked: options.installLocked,
+        claim,
+      },
     },
   });
   options.onEvent?.({ type: 'verdict', verdict, folder });

@@ -1,11 +1,11 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ecosystemOf, isTestFile } from '../ecosystems/ecosystems.ts';
+import type { Evidence } from '../gates/evidence.ts';
 import type { Change, ChangedText } from '../store/change.ts';
 import { placesIn } from '../verdict/places.ts';
 import type { PlannedChange } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Evidence } from '../gates/evidence.ts';
 
 const LARGEST_FILE_BYTES = 2 ** 20;
 const MOST_CHARACTERS = 2 ** 24;
@@ -40,7 +40,11 @@ export function recordChange(
   });
 
   const pointedAt = new Set([
-    ...findings.flatMap(({ proof = '' }) => placesIn(proof, source.files).slice(0, 2).map(({ file }) => file)),
+    ...findings.flatMap(({ proof = '' }) =>
+      placesIn(proof, source.files)
+        .slice(0, 2)
+        .map(({ file }) => file),
+    ),
     ...leads.flatMap(({ file, line }) => (file && line ? file : [])),
   ]);
   for (const { path } of changes) pointedAt.delete(path);

@@ -1,16 +1,16 @@
 import { isAbsolute } from 'node:path';
 import type { Case } from '../case/case.ts';
 import type { Policy } from '../case/policy.ts';
-import type { Lead } from '../verdict/verdict.ts';
-import type { Terms } from './policy/terms.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
 import { readInputs } from '../probes/inputs.ts';
 import { InputError } from '../verdict/input-error.ts';
+import type { Lead } from '../verdict/verdict.ts';
 import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
 import { type Change, emptySubmodules, findChange } from '../workspace/sources/revisions.ts';
 import { atRevision, type Origin } from '../workspace/sources/source.ts';
 import { budgetOf, type RunBudget } from './budget.ts';
 import type { VerifyOptions } from './options.ts';
+import type { Terms } from './policy/terms.ts';
 import { checkoutRoot, describeRepository } from './repository/describe.ts';
 import { detectedCase, OVERRIDES } from './repository/detected-case.ts';
 
@@ -118,8 +118,9 @@ async function withNoCase(base: string, options: VerifyOptions, store: string): 
 export async function readRequest(options: VerifyOptions, terms: Terms, store: string): Promise<Request> {
   const { base = '', patches = [], mayChange = [] } = options;
   const budget = budgetOf(options);
-  const { change, ...subject } =
-    terms.case ? await withCase(terms.case, options) : await withNoCase(base, options, store);
+  const { change, ...subject } = terms.case
+    ? await withCase(terms.case, options)
+    : await withNoCase(base, options, store);
 
   const candidates: Candidate[] = [];
   for (const patch of patches) candidates.push(await findCandidate(patch));

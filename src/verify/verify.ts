@@ -1,10 +1,10 @@
 import { locateStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import type { VerifyOptions } from './options.ts';
-import { commandsEvent } from './repository/detected-case.ts';
 import { withScratch } from '../workspace/cache.ts';
+import type { VerifyOptions } from './options.ts';
 import { underPolicy } from './policy/demands.ts';
 import { readTerms, type Terms } from './policy/terms.ts';
+import { commandsEvent } from './repository/detected-case.ts';
 import { readRequest, refuseMisuse } from './request.ts';
 import { withVerifier } from './verifier.ts';
 

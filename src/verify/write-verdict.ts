@@ -1,15 +1,15 @@
 import type { Case } from '../case/case.ts';
 import type { Policy } from '../case/policy.ts';
-import { leadKey } from '../store/change.ts';
-import { policyGaps } from './policy/demands.ts';
 import { combine, type Evidence, isSound, listSome } from '../gates/evidence.ts';
 import type { Listed } from '../gates/lab.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
+import { leadKey } from '../store/change.ts';
 import { conclude } from '../verdict/conclude.ts';
 import type { Disclosure, Gates, Lead, Verdict } from '../verdict/verdict.ts';
 import { withFlagHint } from './claim.ts';
 import type { Examination } from './examine.ts';
 import type { Requirement } from './options.ts';
+import { policyGaps } from './policy/demands.ts';
 import { shortfalls } from './shortfalls.ts';
 
 export interface Heading {
@@ -84,7 +84,9 @@ export function writeVerdict(
   const found = combine(...sources.map(({ evidence }) => evidence));
   // What was seen to run differently comes before what was only edited.
   const allLeads = [
-    ...sources.flatMap(({ evidence, origin }) => evidence.leads.map((lead): Lead => ({ ...lead, ...origin }))),
+    ...sources.flatMap(({ evidence, origin }) =>
+      evidence.leads.map((lead): Lead => ({ ...lead, ...origin })),
+    ),
     ...heading.leads,
   ].sort((a, b) => Number('input' in b) - Number('input' in a));
   const intended = allLeads.filter((lead) => heading.intended.has(leadKey(lead, examination.change)));
@@ -138,7 +140,9 @@ export function writeVerdict(
   };
   const hiddenUntested = [
     ...sources.flatMap(({ evidence, origin }) => (origin.hidden ? evidence.untested : [])),
-    ...(checks.some(({ check, assessment }) => check.hidden && assessment.isBlind) ? blindChecks(examination) : []),
+    ...(checks.some(({ check, assessment }) => check.hidden && assessment.isBlind)
+      ? blindChecks(examination)
+      : []),
   ];
   // The library hands out exactly what is stored and printed, with no key that is undefined.
   return { verdict: JSON.parse(JSON.stringify(verdict)) as Verdict, logs, hiddenUntested };

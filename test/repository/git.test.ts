@@ -10,7 +10,7 @@ import { commit, git, makeRepository } from './repository.ts';
 const FILES = { 'a.js': 'one\n', '.gitignore': 'ignored.txt\n' };
 
 const request = (repository: string, options: VerifyOptions = {}) =>
-  readRequest({ repository, base: 'main', ...options }, newFolder());
+  readRequest({ repository, base: 'main', ...options }, { leads: [], caveats: [] }, newFolder());
 
 /** The two trees of a request, written out. */
 async function trees(repository: string, options?: VerifyOptions) {

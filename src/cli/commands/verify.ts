@@ -3,15 +3,18 @@ import { renderCommands } from '../../report/commands.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { renderOverview, renderVerdict } from '../../report/terminal.ts';
+import { readRun } from '../../store/runs.ts';
+import { locateStore, runFolder } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { PatchInput, VerifyEvent, VerifyOptions } from '../../verify/options.ts';
 import { verify } from '../../verify/verify.ts';
 import { readPatchStream } from '../../workspace/patch-input.ts';
 import { exitStatus } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
+import { checkReportFiles, type ReportFiles, writeReports } from '../reports.ts';
 import { shortPath } from '../short-path.ts';
 
-interface Flags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs' | 'policy'> {
+interface Flags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs' | 'policy'>, ReportFiles {
   policy?: boolean;
   budget?: number;
   patch?: string[];
@@ -28,9 +31,11 @@ async function readPatches(names: string[], signal: AbortSignal): Promise<PatchI
 
 export async function run(
   file: string | undefined,
-  { patch = [], json, budget, policy, ...options }: Flags,
+  { patch = [], json, budget, policy, html, markdown, sarif, junit, ...options }: Flags,
   { signal, progress }: Context,
 ): Promise<number> {
+  const reports = { html, markdown, sarif, junit };
+  checkReportFiles(reports);
   const screen = screenFor(process.stdout);
   const onEvent = (event: VerifyEvent): void => {
     progress.onEvent(event);
@@ -57,5 +62,11 @@ export async function run(
   } else if (verdicts.length > 1) {
     process.stdout.write(`\n${renderOverview(verdicts, screen)}`);
   }
+  const store = locateStore();
+  await writeReports(
+    reports,
+    store,
+    await Promise.all(verdicts.map(({ run }) => readRun(runFolder(store, run)))),
+  );
   return exitStatus(verdicts);
 }

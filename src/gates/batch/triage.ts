@@ -83,7 +83,15 @@ async function judge(program: Program, tree: Tree, found: Bytes, first: Crash): 
   ];
   const finding = (kind: FindingKind, summary: string): Partial<Evidence> => ({
     log,
-    findings: [{ kind, summary, input: toJson(input), proof: crash.excerpt, onBase: onBase.crashes[0]?.excerpt ?? 'No crash.' }],
+    findings: [
+      {
+        kind,
+        summary,
+        input: toJson(input),
+        proof: crash.excerpt,
+        onBase: onBase.crashes[0]?.excerpt ?? 'No crash.',
+      },
+    ],
   });
   if (isReportedKind(reported, crash))
     return finding('open-path', `${what}, ${placeAgainst(reported, crash)}.`);

@@ -1,9 +1,9 @@
 // A network is safe to give these commands, since none runs a file of the tree or of what it downloads.
 import { basename, dirname, join } from 'node:path';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { INSIDE } from '../../sandbox/sandbox.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { INSIDE } from '../../sandbox/sandbox.ts';
 import { changesOnlyReleases } from './npm-lock.ts';
 
 export interface LockedInstall {
@@ -55,7 +55,8 @@ const pip: Installer = (folder, name, { after }) => {
   // Written anew, as pip might read the file's own bytes otherwise than we do.
   const list = `printf '%s\\n' ${lines.map(shellWord).join(' ')} > /tmp/locked.txt`;
   const flags = '--only-binary=:all: --no-deps -r /tmp/locked.txt';
-  const python = '"$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"';
+  const python =
+    '"$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"';
   return {
     fetch: `(cd /tmp && ${list} && python3 -I -m pip download --dest ~/.locked-wheels ${flags})`,
     install: `${list} && ${python} -m pip install --break-system-packages --no-index --find-links ~/.locked-wheels ${flags}`,
@@ -75,19 +76,22 @@ export function lockedInstall(
   changes: PlannedChange[],
   paths: string[],
 ): LockedInstall | undefined {
-  const before = (path: string): string => (source.files.has(path) ? readPlainFile(join(source.folder, path)) : '');
+  const before = (path: string): string =>
+    source.files.has(path) ? readPlainFile(join(source.folder, path)) : '';
   const after = (path: string): string => {
     const edit = changes.find((change) => change.path === path)?.asLaid;
     return edit ? textOf(edit) : before(path);
   };
   // A patch that is allowed to edit a package manager's settings could make it run anything.
-  if (changes.some(({ fate, path }) => fate === 'allowed' && /(^|\/)\.(npmrc|cargo\/)/.test(path))) return undefined;
+  if (changes.some(({ fate, path }) => fate === 'allowed' && /(^|\/)\.(npmrc|cargo\/)/.test(path)))
+    return undefined;
   const steps = paths.flatMap((path) => {
     const installer = INSTALLERS.find(([name]) => name.test(basename(path)))?.[1];
     const step = installer?.(dirname(path), basename(path), { before, after });
     return step ? { path, ...step } : [];
   });
-  const joined = (commands: (string | undefined)[]): string => [...new Set(commands.filter(Boolean))].join(' && ');
+  const joined = (commands: (string | undefined)[]): string =>
+    [...new Set(commands.filter(Boolean))].join(' && ');
   if (steps.length === 0) return undefined;
   return {
     covers: steps.map(({ path }) => path),

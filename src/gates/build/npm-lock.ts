@@ -23,7 +23,8 @@ function packagesIn(text: string): Packages | undefined {
   }
 }
 
-const hostOf = (address = ''): string | undefined => (URL.canParse(address) ? new URL(address).origin : undefined);
+const hostOf = (address = ''): string | undefined =>
+  URL.canParse(address) ? new URL(address).origin : undefined;
 
 /**
  * Whether all that a lockfile changes is a release with a hash, from a registry that the base uses.
@@ -33,13 +34,19 @@ const hostOf = (address = ''): string | undefined => (URL.canParse(address) ? ne
 export function changesOnlyReleases(before: string, after: string): boolean {
   const [old = {}, fresh] = [packagesIn(before), packagesIn(after)];
   if (!fresh) return false;
-  const known = new Set(Object.values(old).flatMap(({ resolved }) => (resolved?.startsWith('http') ? hostOf(resolved) : [])));
+  const known = new Set(
+    Object.values(old).flatMap(({ resolved }) => (resolved?.startsWith('http') ? hostOf(resolved) : [])),
+  );
   return Object.entries(fresh).every(([path, entry]) => {
     const { version = '', resolved, integrity, hasInstallScript, inBundle } = entry;
     const isFetched = resolved === undefined || /^https?:.*\.tgz$/.test(resolved);
     if (!path.includes('node_modules/')) return path === '';
     if (!isFetched || !/^\d+\.\d+\.\d+[\w.+-]*$/.test(version)) return false;
     if (JSON.stringify(entry) === JSON.stringify(old[path])) return true;
-    return (integrity !== undefined || inBundle === true) && !hasInstallScript && (!resolved || known.has(hostOf(resolved)));
+    return (
+      (integrity !== undefined || inBundle === true) &&
+      !hasInstallScript &&
+      (!resolved || known.has(hostOf(resolved)))
+    );
   });
 }

@@ -128,7 +128,10 @@ async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessm
   const isBlind = series.hits === 0 && check.reached === undefined && check.shows.kind !== 'test';
   const evidence = combine(
     { log: [...onBase.log('base'), ...series.log('patched')] },
-    { ...judged, findings: judged.findings?.map((finding) => ({ ...finding, onBase: whatTheBaseDid(onBase) })) },
+    {
+      ...judged,
+      findings: judged.findings?.map((finding) => ({ ...finding, onBase: whatTheBaseDid(onBase) })),
+    },
     reported && check.kind === 'reproducer' && series.hits === 0 ? guardLead(patched, reported) : {},
     await judgeOtherCrashes(runner, onBase, series),
     await confirmRewriting(runner, patched, [...series.rewritten]),

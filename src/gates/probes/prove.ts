@@ -182,7 +182,10 @@ export async function prove(
   proven.sort((a, b) => plainness(a) - plainness(b));
   const onBase = await tellOnBase(trial, proven);
   return combine(
-    { findings: proven.map((each) => toFinding(trial, each, onBase.get(each))), log: proven.map(({ log }) => log) },
+    {
+      findings: proven.map((each) => toFinding(trial, each, onBase.get(each))),
+      log: proven.map(({ log }) => log),
+    },
     ...[...older.values()].map(({ input, sighting }) => ({
       leads: [
         {

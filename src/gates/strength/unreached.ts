@@ -56,5 +56,11 @@ export function unreachedLead(span: Span): Lead {
     reach.byAnyCheck === false
       ? `No check runs ${place}.`
       : `No valid use runs ${place}, so nothing shows that it keeps behavior.`;
-  return { kind: 'unreached-line', summary, file: reach.path, line: first, ...(last > first && { endLine: last }) };
+  return {
+    kind: 'unreached-line',
+    summary,
+    file: reach.path,
+    line: first,
+    ...(last > first && { endLine: last }),
+  };
 }

@@ -37,7 +37,8 @@ type Check = [name: string, problem: () => Promise<string | false | undefined>];
 
 const treeDigest = (folder: string, leftOut: string[]): Promise<string> =>
   withScratch(
-    async ({ scratch }) => (await takeSnapshot(folder, join(scratch, 'tree'), (path) => leftOut.includes(path))).sha256,
+    async ({ scratch }) =>
+      (await takeSnapshot(folder, join(scratch, 'tree'), (path) => leftOut.includes(path))).sha256,
   );
 
 const archiveDigest = (archive: string): Promise<string | undefined> =>
@@ -54,7 +55,9 @@ async function digestOfCase(path: string): Promise<string> {
 
 async function changedFiles(folder: string, attested: [string, string][]): Promise<string | false> {
   const [before, now] = [new Map(attested), new Map(await hashFiles(folder))];
-  const changed = [...new Set([...before.keys(), ...now.keys()])].filter((path) => before.get(path) !== now.get(path));
+  const changed = [...new Set([...before.keys(), ...now.keys()])].filter(
+    (path) => before.get(path) !== now.get(path),
+  );
   return changed.length > 0 && `These files are not as they were attested: ${listSome(changed, 10)}.`;
 }
 
@@ -63,11 +66,20 @@ function subjectChecks({ subject, predicate }: Statement, store: string, against
   const same = (name: string, given: string, actual: string | undefined, kind: 'sha256' | 'gitCommit') =>
     actual !== digest(name)[kind] && `${given} is not the ${name} that was attested.`;
   const { patch, case: file, base, head } = against;
-  const [folder, archive] = [runFolder(store, predicate.run), sourceArchive(store, digest('base').sha256 ?? '')];
+  const [folder, archive] = [
+    runFolder(store, predicate.run),
+    sourceArchive(store, digest('base').sha256 ?? ''),
+  ];
   const checks: (Check | false | undefined | '')[] = [
     existsSync(folder) && ['run', () => changedFiles(folder, predicate.files)],
-    existsSync(archive) && ['stored source', async () => same('base', archive, await archiveDigest(archive), 'sha256')],
-    patch && ['patch', async () => same('patch', patch, sha256(await readBoundedFile(patch, 64 * MIB)), 'sha256')],
+    existsSync(archive) && [
+      'stored source',
+      async () => same('base', archive, await archiveDigest(archive), 'sha256'),
+    ],
+    patch && [
+      'patch',
+      async () => same('patch', patch, sha256(await readBoundedFile(patch, 64 * MIB)), 'sha256'),
+    ],
     file && ['case', async () => same('case', file, await digestOfCase(file), 'sha256')],
     base && [
       'base',
@@ -86,7 +98,8 @@ function demands({ subject, predicate }: Statement, store: string, { require = [
   const all: Record<(typeof require)[number], Check[1]> = {
     clean: async () => outcome !== 'clean' && `The outcome is ${outcome}.`,
     async accepted() {
-      if (decision?.decision !== 'accepted') return `The attested decision is ${decision?.decision ?? 'none'}.`;
+      if (decision?.decision !== 'accepted')
+        return `The attested decision is ${decision?.decision ?? 'none'}.`;
       const patch = subject.find(({ name }) => name === 'patch')?.digest.sha256 ?? '';
       const latest = (await readDecisions(store, run, patch)).at(-1);
       return latest && latest.decision !== 'accepted' && `It has since been marked ${latest.decision}.`;
@@ -97,8 +110,14 @@ function demands({ subject, predicate }: Statement, store: string, { require = [
 
 export async function checkAttestation(file: string, store: string, against: Against): Promise<Checked> {
   const payload = unseal(await readBoundedFile(file, 256 * MIB), await readKey(against.key, 'public'));
-  if (typeof payload === 'string') return { checks: [{ name: 'signature', problem: payload }], hasSubject: false };
-  const statement = parseAs(statementFormat, parseJson(payload.toString(), file), file, "a verdict's statement");
+  if (typeof payload === 'string')
+    return { checks: [{ name: 'signature', problem: payload }], hasSubject: false };
+  const statement = parseAs(
+    statementFormat,
+    parseJson(payload.toString(), file),
+    file,
+    "a verdict's statement",
+  );
   const ofSubjects = subjectChecks(statement, store, against);
   const checks: Checked['checks'] = [{ name: 'signature', problem: null }];
   for (const [name, problem] of [...ofSubjects, ...demands(statement, store, against)])

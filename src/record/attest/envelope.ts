@@ -4,7 +4,10 @@ import { keyId } from './keys.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 
-const envelopeFormat = z.object({ payload: z.string(), signatures: z.tuple([z.object({ sig: z.string() })]) });
+const envelopeFormat = z.object({
+  payload: z.string(),
+  signatures: z.tuple([z.object({ sig: z.string() })]),
+});
 
 /** DSSE's pre-authentication encoding. */
 const toSign = (payload: Buffer): Buffer =>
@@ -16,7 +19,8 @@ function write(payload: Buffer, signature: Buffer, key: KeyObject): Buffer {
   return Buffer.from(`${JSON.stringify(envelope)}\n`);
 }
 
-export const seal = (payload: Buffer, key: KeyObject): Buffer => write(payload, sign(null, toSign(payload), key), key);
+export const seal = (payload: Buffer, key: KeyObject): Buffer =>
+  write(payload, sign(null, toSign(payload), key), key);
 
 function partsOf(bytes: Buffer): { payload: Buffer; signature: Buffer } | undefined {
   try {

@@ -43,7 +43,8 @@ export async function hashFiles(folder: string): Promise<[string, string][]> {
   for await (const { path, rawPath, stats } of walk(folder)) {
     if (stats.isDirectory()) continue;
     const hash = createHash('sha256');
-    if (stats.isFile()) for await (const chunk of createReadStream(under(folder, rawPath))) hash.update(chunk);
+    if (stats.isFile())
+      for await (const chunk of createReadStream(under(folder, rawPath))) hash.update(chunk);
     else hash.update(`link ${await readlink(under(folder, rawPath)).catch(() => '')}`);
     files.push([path, hash.digest('hex')]);
   }
@@ -58,7 +59,8 @@ export async function statementOf(store: string, run: StoredRun): Promise<Statem
   const { verdict, record } = run;
   const { source, head, reviewers = [] } = record;
   await refuseAlteredPatch(run);
-  if (!source) throw new InputError(`Run ${verdict.run} never had its source, so there is no base to attest.`);
+  if (!source)
+    throw new InputError(`Run ${verdict.run} never had its source, so there is no base to attest.`);
   const decision = (await readDecisions(store, verdict.run, verdict.patch.sha256)).at(-1) ?? null;
   if (reviewers.length > 0 && !(decision && mayAccept(run, decision.reviewer)))
     throw new InputError(`The policy of this run asks for a decision by ${reviewers.join(' or ')} first.`);

@@ -68,3 +68,6 @@ export const lines = (text: string): Html =>
 
 /** A style sheet of our own, in its element. It takes no untrusted text. */
 export const styleElement = (css: string): Html => new Html(`<style>${css}</style>`);
+
+/** A script of our own, in its element. It takes no untrusted text. */
+export const scriptElement = (code: string): Html => new Html(`<script>${code}</script>`);

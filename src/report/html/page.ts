@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
-import { type Content, html, styleElement } from './html.ts';
+import { type Content, html, scriptElement, styleElement } from './html.ts';
 
 /**
- * Makes whole pages that run no script and fetch nothing. The style is inline and allowed by its hash,
+ * Makes whole pages that fetch nothing, and run no script but this one. It and the style are inline and allowed by their hashes,
  * since browsers differ on what `'self'` means for a `file:` page.
  */
-export function pagesWithStyle(css: string): (title: string, body: Content) => string {
-  const hash = createHash('sha256').update(css).digest('base64');
-  const policy = `default-src 'none'; style-src 'sha256-${hash}'; img-src data:; base-uri 'none'; form-action 'none'`;
+export function pagesWithStyle(css: string, script?: string): (title: string, body: Content) => string {
+  const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  const scripts = script ? ` script-src ${hashOf(script)};` : '';
+  const policy = `default-src 'none'; style-src ${hashOf(css)};${scripts} img-src data:; base-uri 'none'; form-action 'none'`;
   // The empty icon keeps a browser from asking the host's root for one.
   return (title, body) =>
     html`<!doctype html>
@@ -22,7 +23,7 @@ export function pagesWithStyle(css: string): (title: string, body: Content) => s
       ${styleElement(css)}
       </head>
       <body>
-      ${body}
+      ${body}${script && scriptElement(script)}
       </body>
       </html>
       `.toString();

@@ -1,12 +1,15 @@
+export const LIGHT = `--ground:#fdfdfb;--panel:#f4f4f0;--ink:#1d232a;--soft:#59626c;--rule:#dddfdc;--accent:#1f5fa8;--wash:#e4edf8;
+--good:#14663f;--good-wash:#dff2e6;--bad:#a8271d;--bad-wash:#fbe6e2;--unsure:#7a5200;--unsure-wash:#faefd0;
+--odd:#683aa6;--odd-wash:#eee6fa`;
+export const DARK = `--ground:#14171b;--panel:#1d2127;--ink:#e3e6ea;--soft:#9ea7b2;--rule:#30363e;--accent:#85b8f5;--wash:#1c2c41;
+--good:#7fd6a5;--good-wash:#16322a;--bad:#ffa197;--bad-wash:#3f2020;--unsure:#ebc565;--unsure-wash:#372e14;
+--odd:#c9acf7;--odd-wash:#2e2444`;
+
 /** Colors, type and the parts in this folder. Every pair of ink and ground has a contrast of 4.5 or more. */
 export const BASE_STYLE = `
-:root{--ground:#fdfdfb;--panel:#f4f4f0;--ink:#1d232a;--soft:#59626c;--rule:#dddfdc;--accent:#1f5fa8;--wash:#e4edf8;
---good:#14663f;--good-wash:#dff2e6;--bad:#a8271d;--bad-wash:#fbe6e2;--unsure:#7a5200;--unsure-wash:#faefd0;
---odd:#683aa6;--odd-wash:#eee6fa;--mono:ui-monospace,SFMono-Regular,Menlo,Consolas,"DejaVu Sans Mono",monospace}
+:root{${LIGHT};--mono:ui-monospace,SFMono-Regular,Menlo,Consolas,"DejaVu Sans Mono",monospace}
 @media (prefers-color-scheme:dark){
-:root{--ground:#14171b;--panel:#1d2127;--ink:#e3e6ea;--soft:#9ea7b2;--rule:#30363e;--accent:#85b8f5;--wash:#1c2c41;
---good:#7fd6a5;--good-wash:#16322a;--bad:#ffa197;--bad-wash:#3f2020;--unsure:#ebc565;--unsure-wash:#372e14;
---odd:#c9acf7;--odd-wash:#2e2444}}
+:root{${DARK}}}
 *{box-sizing:border-box}
 body{margin:0;background:var(--ground);color:var(--ink);overflow-wrap:anywhere;
 font:.9375rem/1.55 system-ui,-apple-system,"Segoe UI",Roboto,sans-serif}
@@ -52,7 +55,7 @@ th,td{padding:.5rem .7rem;text-align:left;vertical-align:top;border-bottom:1px s
 th{font-weight:500}
 thead th{font-size:.75rem;color:var(--soft);vertical-align:bottom;border-color:var(--soft)}
 tr>:first-child{padding-left:0}
-.unseen{position:absolute;width:1px;height:1px;overflow:hidden;startOf-path:inset(50%)}
+.unseen{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)}
 @media (max-width:40rem){h1{font-size:1.4rem;margin-top:1.5rem}
 .facts{grid-template-columns:minmax(0,1fr);gap:.1rem}.facts dd{margin-bottom:.4rem}}
 `;

@@ -97,10 +97,12 @@ export function fileDiffs(change: Change | undefined, patch: Uint8Array): FileDi
     }));
   return change.files.map((file) => {
     const { path, kind, role, before, after } = file;
-    if (kind === 'kept') return { path, kind, role, rows: numbered(linesOf(after ?? '').map((text) => ['same', text])) };
+    if (kind === 'kept')
+      return { path, kind, role, rows: numbered(linesOf(after ?? '').map((text) => ['same', text])) };
     const exact = written.filter((each) => nameOf(each) === path);
     const own = exact.length > 0 ? exact : written.filter((each) => path.endsWith(`/${nameOf(each)}`));
-    const rows = before === undefined || after === undefined ? own.flatMap(rowsOfHunks) : rowsBetween(before, after);
+    const rows =
+      before === undefined || after === undefined ? own.flatMap(rowsOfHunks) : rowsBetween(before, after);
     return { path, kind, role, rows, note: noteOn(file, own) };
   });
 }

@@ -47,7 +47,11 @@ export function marksOf({ findings, leads, strength }: Verdict, files: FileDiff[
       }),
     ),
     ...(strength?.survivors ?? []).map(
-      (survivor, index): Mark => ({ survivor, number: index + 1, place: { file: survivor.file, line: survivor.line } }),
+      (survivor, index): Mark => ({
+        survivor,
+        number: index + 1,
+        place: { file: survivor.file, line: survivor.line },
+      }),
     ),
   ];
 }

@@ -34,7 +34,8 @@ function functionsOf(rows: Row[]): (string | undefined)[] {
     if (indent < 0 || /^\s*(\)|\{\s*$)|^#/.test(text)) return last?.name;
     while (indent <= (open.at(-1)?.indent ?? -1)) open.pop();
     if (/^\s*\}/.test(text) && indent === last?.indent) return last.name;
-    const name = text.length > LONGEST_LINE ? undefined : DEFINITIONS.map((each) => each.exec(text)?.[1]).find(Boolean);
+    const name =
+      text.length > LONGEST_LINE ? undefined : DEFINITIONS.map((each) => each.exec(text)?.[1]).find(Boolean);
     if (name) open.push({ name, indent });
     return open.at(-1)?.name;
   });
@@ -53,7 +54,12 @@ function stepsIn(file: FileDiff): Step[] {
     // The lines that replace others stay with them, though they may rename the function.
     const isReplacing = open?.last === index - 1 && rows[index - 1]?.kind === 'del';
     if (isNear && (open.within === within || isBlank || open.isBlank || isReplacing)) {
-      Object.assign(open, { last: index }, open.isBlank && { within, isBlank }, isReplacing && within && { within });
+      Object.assign(
+        open,
+        { last: index },
+        open.isBlank && { within, isBlank },
+        isReplacing && within && { within },
+      );
     } else spans.push({ first: index, last: index, within, isBlank });
   }
   if (spans.length === 0) return [{ part, file, rows: [] }];
@@ -72,7 +78,10 @@ export function stepsOf(files: FileDiff[]): Step[] {
   const isCaller = ({ rows, within }: Step): boolean =>
     rows.some(
       ({ kind, text }) =>
-        kind === 'add' && (text.slice(0, LONGEST_LINE).match(/[\w$]+/g) ?? []).some((word) => word !== within && changed.has(word)),
+        kind === 'add' &&
+        (text.slice(0, LONGEST_LINE).match(/[\w$]+/g) ?? []).some(
+          (word) => word !== within && changed.has(word),
+        ),
     );
   const callers = code.filter(isCaller);
   if (callers.length < code.length) for (const step of callers) step.part = 'callers';

@@ -47,7 +47,11 @@ async function catchUp(database: Database, store: string, problems: string[], si
     if (!source) continue;
     database.run('INSERT INTO sources VALUES (?, ?)', [key, JSON.stringify(source.listing)]);
     for (const [field, body] of source.texts.filter(([, text]) => text))
-      database.run('INSERT INTO texts (key, field, body) VALUES (?, ?, ?)', [key, field, body.replaceAll('\0', ' ')]);
+      database.run('INSERT INTO texts (key, field, body) VALUES (?, ?, ?)', [
+        key,
+        field,
+        body.replaceAll('\0', ' '),
+      ]);
   }
   for (const key of gone) {
     database.run('DELETE FROM texts WHERE key = ?', key);
@@ -59,8 +63,13 @@ async function catchUp(database: Database, store: string, problems: string[], si
 function excerptOf(body: string, text: string): string | undefined {
   const found = new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'iu').exec(body);
   if (!found) return undefined;
-  const before = body.slice(Math.max(0, found.index - AROUND), found.index).split('\n').at(-1);
-  const after = body.slice(found.index + found[0].length, found.index + found[0].length + AROUND).split('\n')[0];
+  const before = body
+    .slice(Math.max(0, found.index - AROUND), found.index)
+    .split('\n')
+    .at(-1);
+  const after = body
+    .slice(found.index + found[0].length, found.index + found[0].length + AROUND)
+    .split('\n')[0];
   return `${before}${found[0]}${after}`.trim();
 }
 
@@ -69,7 +78,9 @@ function* occurrences(database: Database, text: string): Generator<Match & { key
   const where = isIndexed ? 'WHERE id IN (SELECT rowid FROM words WHERE words MATCH ?)' : '';
   const statement = database.prepare(`SELECT key, field, body FROM texts ${where}`);
   try {
-    for (const { key, field, body } of statement.iterate(isIndexed ? [`"${text.replaceAll('"', '""')}"`] : [])) {
+    for (const { key, field, body } of statement.iterate(
+      isIndexed ? [`"${text.replaceAll('"', '""')}"`] : [],
+    )) {
       const excerpt = excerptOf(String(body), text);
       if (excerpt !== undefined) yield { key: String(key), field: field as Field, excerpt };
     }
@@ -109,7 +120,10 @@ export async function searchStore(store: string, query: Query, signal?: AbortSig
     const listing = JSON.parse(String(row.listing)) as Listing;
     const id = listing.run ?? `attempt ${listing.attempt}`;
     const earlier = entries.get(id);
-    const [attempt, author] = [listing.attempt ?? earlier?.attempt ?? null, earlier?.author ?? listing.author];
+    const [attempt, author] = [
+      listing.attempt ?? earlier?.attempt ?? null,
+      earlier?.author ?? listing.author,
+    ];
     entries.set(id, { ...listing, attempt, author, decision: null, matches: [] });
     idOf.set(String(row.key), id);
   }

@@ -43,7 +43,9 @@ async function startOf(file: string): Promise<string> {
 function stringsIn(json: string): string {
   const strings = new Set<string>();
   try {
-    JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? strings.add(value) && undefined : value));
+    JSON.parse(json, (_, value: unknown) =>
+      typeof value === 'string' ? strings.add(value) && undefined : value,
+    );
   } catch {
     return json;
   }
@@ -53,7 +55,9 @@ function stringsIn(json: string): string {
 const wordsOf = ({ input, ...item }: { summary: string; input?: unknown }): string => {
   const { replay, log, affects, ...words } = item as Record<string, unknown>;
   const json = JSON.stringify(input) ?? '';
-  return [...Object.values(words).filter((value) => typeof value === 'string'), json, stringsIn(json)].join('\n');
+  return [...Object.values(words).filter((value) => typeof value === 'string'), json, stringsIn(json)].join(
+    '\n',
+  );
 };
 
 async function readRunSource(folder: string): ReturnType<Source['read']> {
@@ -109,7 +113,10 @@ export async function listSources(store: string): Promise<Source[]> {
     const folder = attemptFolder(store, id);
     const stats = await stat(join(folder, 'attempt.json')).catch(() => undefined);
     if (stats)
-      sources.push({ key: `attempts/${id} ${stats.mtimeMs}`, read: () => readAttemptSource(folder, id, stats.mtime) });
+      sources.push({
+        key: `attempts/${id} ${stats.mtimeMs}`,
+        read: () => readAttemptSource(folder, id, stats.mtime),
+      });
   }
   return sources;
 }

@@ -7,7 +7,11 @@ import type { Examination } from '../examine.ts';
 import type { Requirement, VerifyOptions } from '../options.ts';
 
 /** A policy turns on the measures that it needs. Flags can ask for more, and never for less. */
-export function underPolicy(options: VerifyOptions, subject: Case | undefined, policy: Policy | undefined): VerifyOptions {
+export function underPolicy(
+  options: VerifyOptions,
+  subject: Case | undefined,
+  policy: Policy | undefined,
+): VerifyOptions {
   if (!policy) return options;
   const { probes = [], compare = [], fuzz = [] } = subject ?? {};
   const { fuzzTime, strength, noLeads } = policy.require;
@@ -35,7 +39,9 @@ export function policyGaps({ require: asked }: Policy, { checks, strength }: Exa
     affects: [],
   });
   const ran = new Set<string>(
-    checks.flatMap(({ check: { kind }, assessment }) => (assessment.ran ? kind.replace('suite', 'test') : [])),
+    checks.flatMap(({ check: { kind }, assessment }) =>
+      assessment.ran ? kind.replace('suite', 'test') : [],
+    ),
   );
   const gaps = asked.checks
     .filter((kind) => !ran.has(kind))
@@ -48,5 +54,7 @@ export function policyGaps({ require: asked }: Policy, { checks, strength }: Exa
   if (!strength || (strength.mutants === 0 && strength.changedLines > 0))
     return [...gaps, gap('case', 'limits surviving mutants, and no mutant could be tried')];
   const { length } = strength.survivors;
-  return length > most ? [...gaps, gap('case', `lets ${count(most, 'mutant')} survive, and ${length} did`)] : gaps;
+  return length > most
+    ? [...gaps, gap('case', `lets ${count(most, 'mutant')} survive, and ${length} did`)]
+    : gaps;
 }

@@ -38,7 +38,9 @@ async function fromCheckout(options: VerifyOptions, root: string | undefined): P
 async function caseAt(root: string, commit: string, path: string, base: string, fetching: Fetching) {
   const { folder: copy } = await fetchFromGit({ repository: root, rev: commit }, fetching);
   const loaded = await loadCase(join(copy, path)).catch((error: unknown) => {
-    throw error instanceof InputError ? new InputError(error.message.replaceAll(`${copy}/`, `${base}:`)) : error;
+    throw error instanceof InputError
+      ? new InputError(error.message.replaceAll(`${copy}/`, `${base}:`))
+      : error;
   });
   const back = (each: string): string => (isWithin(copy, each) ? join(root, relative(copy, each)) : each);
   const { source } = loaded;
@@ -60,7 +62,15 @@ async function editsTo(root: string, commit: string, head: string | undefined, p
   const fork = tip && (await git(root, ['merge-base', commit, tip]).catch(() => undefined));
   if (!fork) return [];
   const only = ['--', ...paths.map((path) => `:(literal)${path}`)];
-  const changed = await git(root, ['diff', '--name-only', '--no-renames', '-z', fork, ...(head ? [tip] : []), ...only]);
+  const changed = await git(root, [
+    'diff',
+    '--name-only',
+    '--no-renames',
+    '-z',
+    fork,
+    ...(head ? [tip] : []),
+    ...only,
+  ]);
   return changed.split('\0').filter(Boolean);
 }
 
@@ -71,7 +81,12 @@ function partsOf({ file, folder, copied }: Case): string[] {
 }
 
 /** `given` is the case's absolute path, if one was named. */
-async function fromBase(options: VerifyOptions, root: string | undefined, given: string | undefined, fetching: Fetching): Promise<Terms> {
+async function fromBase(
+  options: VerifyOptions,
+  root: string | undefined,
+  given: string | undefined,
+  fetching: Fetching,
+): Promise<Terms> {
   const { base = '', head } = options;
   const commit = root && (await findCommit(root, base));
   if (!root || !commit) return fromCheckout(options, root);
@@ -79,7 +94,9 @@ async function fromBase(options: VerifyOptions, root: string | undefined, given:
     (await git(root, ['ls-tree', '--name-only', '-z', rev, '--', ...paths])).split('\0').filter(Boolean);
   const [name] = options.policy === false ? [] : await listed(commit, POLICY_FILES);
   const policy =
-    name === undefined ? undefined : parsePolicy(await git(root, ['cat-file', 'blob', `${commit}:${name}`]), `${base}:${name}`);
+    name === undefined
+      ? undefined
+      : parsePolicy(await git(root, ['cat-file', 'blob', `${commit}:${name}`]), `${base}:${name}`);
   const named = given ?? (policy?.case && join(root, policy.case));
   const path = named && isWithin(root, named) ? relative(root, named) || '.' : undefined;
   const has = async (rev: string | undefined): Promise<boolean> => {
@@ -105,7 +122,9 @@ async function fromBase(options: VerifyOptions, root: string | undefined, given:
       file,
       ...(/(^|\/)hidden\//.test(file) && { hidden: true }),
     })),
-    caveats: isThePatchs ? [`The case is not in \`${base}\`, so the patch's author may have written it.`] : [],
+    caveats: isThePatchs
+      ? [`The case is not in \`${base}\`, so the patch's author may have written it.`]
+      : [],
   };
 }
 
@@ -126,7 +145,8 @@ export async function readTerms(options: VerifyOptions, fetching: Fetching): Pro
   const patched = terms.case && (await atRevision(terms.case.source, base, repository)).repository;
   if (!patched) return terms;
   // A case may be kept in another repository than the one that is patched.
-  const theirs = patched.startsWith('/') && existsSync(patched) ? checkoutAround(realpathSync(patched)) : undefined;
+  const theirs =
+    patched.startsWith('/') && existsSync(patched) ? checkoutAround(realpathSync(patched)) : undefined;
   if (theirs === (root && realpathSync(root))) return terms;
   return theirs ? fromBase(options, theirs, given, fetching) : fromCheckout(options, root);
 }

@@ -1,0 +1,69 @@
+import { appendFile, mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseDuration } from '../case/duration.ts';
+import { alertsOf } from '../report/formats/alerts.ts';
+import { junitReport } from '../report/formats/junit.ts';
+import { markdownReport, prose } from '../report/formats/markdown.ts';
+import { sarifReport } from '../report/formats/sarif.ts';
+import { readReviewed } from '../report/review/reviewed.ts';
+import { walkthroughPage } from '../report/walkthrough/page.ts';
+import { openRun } from '../store/runs.ts';
+import { InputError } from '../verdict/input-error.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+import type { VerifyOptions } from '../verify/options.ts';
+import { verify } from '../verify/verify.ts';
+import { findCommit } from '../workspace/sources/run-git.ts';
+import { annotation, input, pullRequest, setOutputs } from './github.ts';
+
+// GitHub shows no more of each level for one step.
+const MOST_ANNOTATIONS = 10;
+
+async function optionsFromInputs(): Promise<VerifyOptions> {
+  const { base, head } = pullRequest();
+  const budgetMs = input('budget') ? parseDuration(input('budget')) : undefined;
+  if (input('budget') && budgetMs === undefined) throw new InputError('`budget` needs a unit, as in 30s.');
+  // The event's own base can be old, and so have an older policy.
+  const tip = await findCommit('.', `refs/remotes/origin/${base.ref}`);
+  return {
+    case: input('case') || undefined,
+    base: (tip ?? base.sha).slice(0, 12),
+    head: head.sha,
+    installLocked: true,
+    strength: input('strength').toLowerCase() === 'true',
+    budgetMs,
+  };
+}
+
+async function keepSummary(results: string, summary: string): Promise<void> {
+  await writeFile(join(results, 'summary.md'), summary);
+  if (process.env.GITHUB_STEP_SUMMARY) await appendFile(process.env.GITHUB_STEP_SUMMARY, summary);
+}
+
+/** Verifies the pull request, and leaves its reports and its store in a new folder. This step has no token. */
+export async function check(running: Pick<VerifyOptions, 'onEvent' | 'signal'>): Promise<Verdict> {
+  const results = await mkdtemp(join(process.env.RUNNER_TEMP ?? tmpdir(), 'patchassay-'));
+  const store = join(results, 'store');
+  setOutputs({ results });
+  try {
+    const [verdict] = (await verify({ ...(await optionsFromInputs()), ...running, store })) as [Verdict];
+    const reviewed = await readReviewed(store, await openRun(store, verdict.run));
+    await writeFile(join(results, 'walkthrough.html'), walkthroughPage([reviewed]));
+    await writeFile(join(results, 'patchassay.sarif'), sarifReport([reviewed]));
+    await writeFile(join(results, 'junit.xml'), junitReport([reviewed]));
+    await keepSummary(results, markdownReport([reviewed]));
+    setOutputs({ outcome: verdict.outcome, run: verdict.run });
+    for (const level of ['error', 'warning', 'note'])
+      for (const { kind, text, place } of alertsOf(reviewed)
+        .filter((alert) => alert.level === level)
+        .slice(0, MOST_ANNOTATIONS))
+        process.stdout.write(
+          annotation(level === 'note' ? 'notice' : level, text, { ...place, title: `patchassay: ${kind}` }),
+        );
+    return verdict;
+  } catch (error) {
+    // Or the comment would go on showing an earlier commit's verdict.
+    await keepSummary(results, `### patchassay: no verdict\n\n${prose((error as Error).message)}\n`);
+    throw error;
+  }
+}

@@ -1,0 +1,70 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { type Against, checkAttestation } from '../../record/attest/check.ts';
+import { seal } from '../../record/attest/envelope.ts';
+import { readKey, writeKeyPair } from '../../record/attest/keys.ts';
+import type { Statement } from '../../record/attest/statement.ts';
+import { statementOf } from '../../record/attest/statement.ts';
+import { inert, inertJson } from '../../report/inert.ts';
+import { screenFor } from '../../report/paint.ts';
+import { openRun } from '../../store/runs.ts';
+import { attestationFile, locateStore } from '../../store/store.ts';
+import { writeWhole } from '../../store/write-whole.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { EXIT } from '../exit-status.ts';
+import { shortPath } from '../short-path.ts';
+
+const say = (text: string): void => void process.stdout.write(`${text}\n`);
+
+const describe = ({ predicate: { run, outcome, decision, ...rest } }: Statement): string =>
+  inert(
+    `Run ${run} on ${rest.case} is ${outcome}, ${decision ? `and ${decision.decision} by ${decision.reviewer}` : 'with no decision'}.`,
+  );
+
+export async function keygen(file: string): Promise<number> {
+  await writeKeyPair(file);
+  say(inert(`Wrote ${file}. Keep it out of the repository, and hand out ${file}.pub.`));
+  return EXIT.clean;
+}
+
+export async function sign(id: string, { key, out }: { key: string; out?: string }): Promise<number> {
+  if (out !== undefined && resolve(out) === resolve(key))
+    throw new InputError('--out would overwrite the key.');
+  const store = locateStore();
+  const statement = await statementOf(store, await openRun(store, id));
+  const envelope = seal(Buffer.from(JSON.stringify(statement)), await readKey(key, 'private'));
+  const kept = attestationFile(store, statement.predicate.run);
+  if (out !== undefined)
+    await writeFile(out, envelope).catch(({ code }: NodeJS.ErrnoException) => {
+      throw new InputError(`Cannot write ${out} (${code}).`);
+    });
+  await writeWhole(kept, envelope);
+  say(describe(statement));
+  say(inert(`Signed in ${out ?? shortPath(kept)}`));
+  return EXIT.clean;
+}
+
+export async function verify(
+  file: string,
+  { json, ...against }: Against & { json?: boolean },
+): Promise<number> {
+  const { statement = null, checks, hasSubject } = await checkAttestation(file, locateStore(), against);
+  const isBroken = checks.some(({ problem }) => problem);
+  const { paint } = screenFor(process.stdout);
+  if (json) say(inertJson({ schema: 1, verified: !isBroken && hasSubject, checks, statement }));
+  else {
+    const [style, word] = isBroken
+      ? ['red', 'FAILED']
+      : hasSubject
+        ? ['green', 'VERIFIED']
+        : ['yellow', 'INCONCLUSIVE'];
+    say(`${paint('bold', paint(style as 'red', word))}${statement ? `  ${describe(statement)}` : ''}`);
+    for (const { name, problem } of checks)
+      say(problem ? `  ${paint('red', '✗')} ${name}: ${inert(problem)}` : `  ${paint('green', '✓')} ${name}`);
+    if (!isBroken && !hasSubject)
+      say(
+        'The store lacks the run, so nothing ties this to your code. Give --head, --patch, --base or --case.',
+      );
+  }
+  return isBroken ? EXIT.findings : hasSubject ? EXIT.clean : EXIT.inconclusive;
+}

@@ -1,0 +1,119 @@
+import type { Finding, Question } from '../../verdict/verdict.ts';
+import { QUESTION_LABELS } from '../html/evidence.ts';
+import { startOf } from '../html/parts.ts';
+import { inert, inertLines } from '../inert.ts';
+import { hostPath, type Reviewed } from '../review/reviewed.ts';
+import { inputText, outcomeLabel, sidesOf } from '../review/sides.ts';
+import { tellStrength } from '../strength.ts';
+import { meaning } from '../terminal.ts';
+
+// GitHub refuses a comment of over 65,536 characters.
+const MOST_CHARACTERS = 60_000;
+const MOST_ITEMS = 10;
+const LONGEST_TEXT = 600;
+const SIGNS = { yes: '✅', no: '❌', unknown: '❔' };
+const PLAIN_WORD = /^[("']?[\p{L}\p{N}]+(['’-]\p{L}+)*[)"',.:;!?]*$/u;
+
+const fenceFor = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
+
+function code(text: string): string {
+  const line = inert(startOf(text, LONGEST_TEXT));
+  const [fence, pad] = [fenceFor(line, 1), /^[` ]|[` ]$|^$/.test(line) ? ' ' : ''];
+  return `${fence}${pad}${line}${pad}${fence}`;
+}
+
+/** Escapes would not stop a code host from linking a name or an address. So all but plain words is written as code. */
+export const prose = (text: string): string =>
+  (startOf(text, LONGEST_TEXT).match(/`[^`]+`[,.:;]?(?=\s|$)|\S+/g) ?? [])
+    .map((word) => {
+      const [, quoted, mark = ''] = /^`([^`]+)`(.?)$/.exec(word) ?? /^(.+?)([,.:;]?)$/.exec(word) ?? [];
+      return PLAIN_WORD.test(word) ? word : code(quoted ?? word) + mark;
+    })
+    .join(' ')
+    .replace(/^(\d+)([.)])/, '$1\\$2');
+
+function fenced(lines: string[]): string {
+  const text = lines.flatMap((line) => inertLines(startOf(line, LONGEST_TEXT))).join('\n');
+  return `${fenceFor(text, 3)}text\n${text}\n${fenceFor(text, 3)}`;
+}
+
+function findingText(finding: Finding, number: number, where: string): string {
+  const { base, patched } = sidesOf(finding);
+  const input = inputText(finding);
+  const labeled = (label: string, text: string): string =>
+    label.padEnd(9) + text.replaceAll('\n', `\n${' '.repeat(9)}`);
+  const rows = [
+    ...(input ? [labeled('input', input)] : []),
+    labeled('base', base),
+    labeled('patched', patched),
+  ];
+  return `**${number}. ${prose(finding.kind)}**${where}: ${prose(finding.summary)}\n\n${fenced([...rows, labeled('replay', finding.replay)])}`;
+}
+
+function section(title: string, items: string[], between: string): string[] {
+  const rest = items.length - MOST_ITEMS;
+  const more = rest > 0 ? [`And ${rest} more, in the walkthrough.`] : [];
+  return items.length > 0 ? [`#### ${title}`, items.slice(0, MOST_ITEMS).join(between), ...more] : [];
+}
+
+function blocksOf(reviewed: Reviewed): string[] {
+  const { verdict, record, marks, decisions } = reviewed;
+  const bullets = (title: string, texts: string[]): string[] =>
+    section(
+      title,
+      texts.map((text) => `- ${text}`),
+      '\n',
+    );
+  const findings = marks.flatMap((mark) => {
+    const { place, isAtTheFix, number } = mark;
+    const where =
+      place && !isAtTheFix ? ` at ${code(`${hostPath(reviewed, place.file)}:${place.line}`)}` : '';
+    return 'finding' in mark ? findingText(mark.finding, number, where) : [];
+  });
+  const answers = Object.entries(QUESTION_LABELS).map(([question, label]) => {
+    const answer = verdict.answers[question as Question];
+    return `| ${label}? | ${SIGNS[answer]} ${answer} |`;
+  });
+  const waiting = decisions.length === 0 && record.reviewers?.length;
+  return [
+    `### patchassay: ${outcomeLabel(verdict)}`,
+    `${code(verdict.patch.name)} on ${code(verdict.case)}. ${meaning(verdict)}`,
+    ['| Question | Answer |', '| --- | --- |', ...answers].join('\n'),
+    ...section('Findings', findings, '\n\n'),
+    ...bullets(
+      'Evidence that is missing',
+      verdict.gaps.map((gap) => `${code(gap.code)}: ${prose(gap.summary)}`),
+    ),
+    ...bullets(
+      'Leads',
+      verdict.leads.map(({ summary }) => prose(summary)),
+    ),
+    ...bullets(
+      'Strength',
+      verdict.strength
+        ? [tellStrength(verdict.strength), ...verdict.strength.survivors.map(({ summary }) => prose(summary))]
+        : [],
+    ),
+    ...bullets('Never tested', verdict.untested.map(prose)),
+    ...bullets(
+      'Decisions',
+      decisions.map(
+        ({ decision, reviewer, note }) => `${decision} by ${code(reviewer)}. ${prose(note ?? '')}`,
+      ),
+    ),
+    ...(waiting ? [`The policy leaves the decision to ${record.reviewers?.map(code).join(' or ')}.`] : []),
+    `Run ${code(verdict.run)}.`,
+  ];
+}
+
+/** A summary that fits in one comment on a pull request. It is cut only between blocks. */
+export function markdownReport(runs: Reviewed[]): string {
+  const overview = runs.map(({ verdict }) => `- ${outcomeLabel(verdict)}: ${code(verdict.patch.name)}`);
+  let text = '';
+  for (const block of [...(runs.length > 1 ? overview : []), ...runs.flatMap(blocksOf)]) {
+    if (text.length + block.length > MOST_CHARACTERS) return `${text}The rest is in the walkthrough.\n`;
+    text += `${block}\n\n`;
+  }
+  return text.slice(0, -1);
+}

@@ -1,0 +1,25 @@
+import type { Finding, FindingKind, Verdict } from '../../verdict/verdict.ts';
+
+const ON_THE_BASE: Record<FindingKind, string> = {
+  'open-path': 'The flaw shows there too.',
+  'new-flaw': 'This flaw does not show.',
+  'behavior-change': 'It passes.',
+  'unmet-intent': 'It fails there too.',
+  tampering: 'This does not happen.',
+};
+
+/** What a finding did on each tree. A probe's proof tells its input and the base's answer too, which stand apart here. */
+export function sidesOf({ kind, proof = '', onBase, input }: Finding): { base: string; patched: string } {
+  const own =
+    input === undefined
+      ? proof
+      : proof.replace(/^input: .*\n(the base .*\nthe patched tree)?/, (_, both) => (both ? 'it' : ''));
+  // A search's variant need not work on the base at all.
+  const usual =
+    kind === 'open-path' && input !== undefined ? 'Not recorded for this input.' : ON_THE_BASE[kind];
+  return { base: onBase ?? usual, patched: own || 'See the log of its check.' };
+}
+
+export const inputText = ({ input }: { input?: unknown }): string | undefined => JSON.stringify(input);
+
+export const outcomeLabel = ({ outcome, grade }: Verdict): string => outcome + (grade ? ` (${grade})` : '');

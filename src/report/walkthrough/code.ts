@@ -1,0 +1,125 @@
+import { type Content, type Html, html } from '../html/html.ts';
+import { note } from '../html/parts.ts';
+import { type FileDiff, isChanged, type Row } from '../review/file-diff.ts';
+import type { Mark } from '../review/marks.ts';
+import { hostPath, type Reviewed } from '../review/reviewed.ts';
+import { CONTEXT, PARTS, type Step, stepsOf } from '../review/steps.ts';
+import { card, quoted } from './cards.ts';
+import { highlighter } from './highlight.ts';
+
+// A browser lays out only the blocks that are near the screen.
+const ROWS_A_BLOCK = 100;
+
+const TITLES = {
+  fix: 'The fix',
+  callers: 'Its callers',
+  tests: 'Its tests',
+  other: 'Other files',
+  untouched: 'Code that the patch leaves alone',
+};
+
+type Shown = Omit<Step, 'part'> & { part: keyof typeof TITLES };
+
+export interface Walk {
+  contents: Html;
+  body: Content;
+}
+
+/** Gives each mark the one row that it stands under, and adds a step for a line that no step shows. */
+function arrange({ files, marks }: Reviewed): {
+  steps: Shown[];
+  under: Map<Row | FileDiff | undefined, Mark[]>;
+} {
+  const steps: Shown[] = stepsOf(files);
+  const shown = new Set(steps.flatMap(({ rows }) => rows));
+  const under = new Map<Row | FileDiff | undefined, Mark[]>();
+  for (const mark of marks) {
+    const file = files.find(({ path }) => path === mark.place?.file);
+    const index = mark.place?.line
+      ? (file?.rows.findIndex(({ line }) => line === mark.place?.line) ?? -1)
+      : -1;
+    const row = file?.rows[index];
+    if (file && row && !shown.has(row)) {
+      const rows = file.rows
+        .slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1)
+        .filter((each) => !isChanged(each));
+      steps.push({ part: 'untouched', file, rows });
+      for (const each of rows) shown.add(each);
+    }
+    const holder = row ?? (file?.kind === 'kept' ? undefined : file);
+    under.set(holder, [...(under.get(holder) ?? []), mark]);
+  }
+  return { steps, under };
+}
+
+function unexecutedRows({ verdict, files }: Reviewed): Set<Row> {
+  const leads = [...verdict.leads, ...(verdict.intended ?? [])].filter(
+    ({ kind }) => kind === 'unreached-line',
+  );
+  return new Set(
+    leads.flatMap(({ file, line: first = 0, endLine = first }) =>
+      (files.find(({ path }) => path === file)?.rows ?? []).filter(
+        ({ line = -1 }) => first <= line && line <= endLine,
+      ),
+    ),
+  );
+}
+
+/** The whole diff, step by step, with the evidence under the lines that it concerns. */
+export function walkView(reviewed: Reviewed): Walk {
+  const { run } = reviewed.verdict;
+  const { steps, under } = arrange(reviewed);
+  const unexecuted = unexecutedRows(reviewed);
+  const color = highlighter();
+  // A line can be context in two steps. Its cards go with the first.
+  const cardsUnder = (holder: Row | FileDiff | undefined): Content => {
+    const marks = under.get(holder) ?? [];
+    under.delete(holder);
+    return marks.map((mark) => card(mark, run));
+  };
+  const rowView = (file: FileDiff, row: Row): Content =>
+    row.kind === 'gap'
+      ? html`<div class="skip"></div>`
+      : html`<div class="row ${row.kind}${unexecuted.has(row) && ' unrun'}"><b data-old="${row.old}" data-line="${row.line}"></b><code>${color(file, row)}</code></div>${cardsUnder(row)}`;
+
+  const stepView = ({ part, file, within, rows }: Shown, number: number): Html => {
+    const blocks = Array.from({ length: Math.ceil(rows.length / ROWS_A_BLOCK) }, (_, index) =>
+      rows.slice(index * ROWS_A_BLOCK, (index + 1) * ROWS_A_BLOCK),
+    );
+    const state =
+      part !== 'untouched' && file.kind !== 'modified' && html` <span class="tag none">${file.kind}</span>`;
+    const remark = file.note ?? (rows.length === 0 && 'No line of text changes.');
+    return html`<section class="step stop" id="step-${number}-${run}" tabindex="-1" data-path="${encodeURIComponent(Buffer.from(hostPath(reviewed, file.path)).toString())}"${part === 'untouched' && html` data-outside`}>
+      <h3><span class="soft">${number}</span> <code>${file.path}</code>${within && html` <span class="soft">in</span> <code>${within}</code>`}${state}</h3>
+      ${remark && note(remark)}${cardsUnder(file)}
+      ${blocks.map((block) => html`<div class="rows${block.length === ROWS_A_BLOCK && ' full'}">${block.map((row) => rowView(file, row))}</div>`)}</section>`;
+  };
+
+  const groups = [...PARTS, 'untouched' as const]
+    .map((part) => ({
+      part,
+      own: steps.flatMap((step, index) => (step.part === part ? { step, number: index + 1 } : [])),
+    }))
+    .filter(({ own }) => own.length > 0);
+  const body = [
+    reviewed.unread !== undefined && [
+      html`<h2>The patch, from which no diff could be read</h2>`,
+      quoted(reviewed.unread),
+    ],
+    groups.map(({ part, own }) => [
+      html`<h2>${TITLES[part]}</h2>`,
+      own.map(({ step, number }) => stepView(step, number)),
+    ]),
+    under.has(undefined) && [html`<h2>On no one line</h2>`, cardsUnder(undefined)],
+  ];
+  const contents = html`<nav aria-label="Steps">${groups.map(({ part, own }) => {
+    const firsts = own.filter(
+      ({ step }, index) => steps.length <= 30 || step.file !== own[index - 1]?.step.file,
+    );
+    return html`<h4>${TITLES[part]}</h4>${firsts.map(
+      ({ step: { file, within }, number }) =>
+        html`<a href="#step-${number}-${run}">${file.path}${steps.length <= 30 && within && html` <span class="soft">${within}</span>`}</a>`,
+    )}`;
+  })}</nav>`;
+  return { contents, body };
+}

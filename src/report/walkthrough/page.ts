@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { type Html, html } from '../html/html.ts';
+import { pagesWithStyle } from '../html/page.ts';
+import { list, note } from '../html/parts.ts';
+import type { Reviewed } from '../review/reviewed.ts';
+import { outcomeLabel } from '../review/sides.ts';
+import { command } from './cards.ts';
+import { walkView } from './code.ts';
+import { STYLE } from './style.ts';
+import { outcomeTag, summaryView } from './summary.ts';
+
+const SCRIPT = new URL('../../../dist/report/walkthrough/browser.js', import.meta.url);
+
+const KEYS = [
+  ['j k', 'Next and previous step'],
+  ['n p', 'Next and previous finding, lead or mutant'],
+  ['↓ ↑', 'Move between lines, from a step'],
+  ['c', 'Comment on the line. A click on its number does too'],
+  ['Esc', 'Leave a comment or a line'],
+  ['e', 'Go to your review'],
+  ['t', 'Light or dark'],
+  ['?', 'These keys'],
+];
+
+function reviewForm({ verdict: { run, findings } }: Reviewed): Html {
+  return html`<section class="finish stop" tabindex="-1"><h2>Your review</h2>
+    ${note('Click the number of a line to comment on it. Your words stay in this browser, and nothing is posted.')}
+    <label>Summary<textarea name="body" rows="3"></textarea></label>
+    <div class="actions"><label>As <select name="event"><option value="COMMENT">a comment</option>
+    <option value="REQUEST_CHANGES">a request for changes</option><option value="APPROVE">an approval</option></select></label>
+    <button type="button" data-do="export">Export GitHub review</button><output></output></div>
+    <p>To post the exported file:</p>
+    ${command(`gh api 'repos/{owner}/{repo}/pulls/NUMBER/reviews' --input review-${run}.json`)}
+    <p>To record your decision:</p>
+    ${command(`patchassay decide ${run} ${findings.length > 0 ? 'revised' : 'accepted'} --reviewer NAME --note 'WHY'`)}</section>`;
+}
+
+function runView(reviewed: Reviewed): Html {
+  const { verdict, record } = reviewed;
+  const { contents, body } = walkView(reviewed);
+  return html`<article id="run-${verdict.run}" data-run="${verdict.run}" data-commit="${record.head}" data-outcome="${outcomeLabel(verdict)}">
+    ${contents}<div>${summaryView(reviewed)}${body}${reviewForm(reviewed)}</div></article>`;
+}
+
+/** One page that needs no other file, with a walkthrough of each run. */
+export function walkthroughPage(runs: Reviewed[]): string {
+  const [{ verdict }] = runs as [Reviewed];
+  const title = runs.length > 1 ? `${runs.length} patches` : `${verdict.outcome}: ${verdict.patch.name}`;
+  const overview =
+    runs.length > 1 &&
+    list(
+      runs,
+      Infinity,
+      (each) => html`${outcomeTag(each)} <a href="#run-${each.verdict.run}">${each.verdict.patch.name}</a>`,
+    );
+  return pagesWithStyle(STYLE, readFileSync(SCRIPT, 'utf8'))(
+    `${title} on ${verdict.case}`,
+    html`<div class="bar"><b>patchassay</b><button type="button" data-do="finish">Your review</button>
+    <button type="button" data-do="theme">Theme</button><button type="button" data-do="keys">Keys</button></div>
+    <main>${overview}${runs.map(runView)}</main>
+    <dialog aria-label="Keys"><dl class="facts">${KEYS.map(([keys, does]) => html`<dt><kbd>${keys}</kbd></dt><dd>${does}</dd>`)}</dl>
+    <form method="dialog"><button>Close</button></form></dialog>`,
+  );
+}
