@@ -2,6 +2,7 @@ import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import type { VerifyOptions } from '../../src/index.ts';
+import { readTerms } from '../../src/verify/policy/terms.ts';
 import { readRequest } from '../../src/verify/request.ts';
 import { fetchSource } from '../../src/workspace/sources/source.ts';
 import { newFolder, write } from '../support/cases.ts';
@@ -9,8 +10,14 @@ import { commit, git, makeRepository } from './repository.ts';
 
 const FILES = { 'a.js': 'one\n', '.gitignore': 'ignored.txt\n' };
 
-const request = (repository: string, options: VerifyOptions = {}) =>
-  readRequest({ repository, base: 'main', ...options }, { leads: [], caveats: [] }, newFolder());
+async function request(repository: string, more: VerifyOptions = {}) {
+  const options = { repository, base: 'main', ...more };
+  return readRequest(
+    options,
+    await readTerms(options, { scratch: newFolder(), cache: newFolder() }),
+    newFolder(),
+  );
+}
 
 /** The two trees of a request, written out. */
 async function trees(repository: string, options?: VerifyOptions) {

@@ -1,8 +1,14 @@
+import { createRequire } from 'node:module';
 import { extname } from 'node:path';
-import hljs from 'highlight.js/lib/common';
 import { parseFragment, type DefaultTreeAdapterTypes as Tree } from 'parse5';
 import { type Content, html, lines } from '../html/html.ts';
 import type { FileDiff, Row } from '../review/file-diff.ts';
+
+// Its own types would bring a browser's globals into the whole project.
+const hljs = createRequire(import.meta.url)('highlight.js/lib/common') as {
+  getLanguage(name: string): unknown;
+  highlight(code: string, options: { language: string; ignoreIllegals: boolean }): { value: string };
+};
 
 // The highlighter's patterns can take more than linear time on minified or hostile text.
 const LONGEST_LINE = 500;
