@@ -65,7 +65,12 @@ function summarize(
   };
   const statuses = tally(attempts).filter(([, amount]) => amount > 0);
   return [
-    named('', stranded.map(describeKey), 'attempt', 'left as it was, since its case or its patch is gone'),
+    named(
+      '',
+      stranded.map(describeKey),
+      'attempt',
+      'not graded again, for want of a case, a patch or an agent to make one',
+    ),
     ...refused.map(({ case: id, problem }) => [
       screen.paint('red', inert(`Refused ${id}. Its attempts are left out as \`broken-case\`.`)),
       ...inertLines(problem).flatMap((line) => hang('  ', line, screen)),

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { removeFolder } from '../sandbox/folders.ts';
 import { AREAS } from '../sandbox/layers.ts';
-import { INSIDE, type Layer } from '../sandbox/sandbox.ts';
+import { INSIDE, type Layer, type Write } from '../sandbox/sandbox.ts';
 import { allAltered, findAlterations } from './alterations.ts';
 import { cached } from './cache.ts';
 import { CARGO_SETTINGS_FOLDER, withCratesRefiled } from './cargo-settings.ts';
@@ -16,6 +16,7 @@ import {
   withNetworkSettings,
   writeNetworkSettings,
 } from './network-settings.ts';
+import { readPlainFile } from './plan.ts';
 import { scrub } from './scrub.ts';
 import { lackOfToolchain, Unavailable } from './unavailable.ts';
 import { runStep, type StepResult, type Workspace } from './workspace.ts';
@@ -52,8 +53,27 @@ export interface SetUp {
   log: string;
   /** Files of the source that `setup` itself writes. */
   altered: string[];
-  /** The Python modules that it installed, by their path under `site-packages`. */
+  /** The source's Python modules of which it installed a copy, by their path under `site-packages`. */
   installed: string[];
+}
+
+/** A module of the same name and other content is another release's, which some dependency brought. */
+function installedCopies({ source }: Workspace, writes: Write[]): string[] {
+  const modules = writes.flatMap(({ path, hostPath }) => {
+    const name = /\/site-packages\/(.+\.py)$/.exec(path)?.[1];
+    return name ? { name, hostPath } : [];
+  });
+  const own = [...source.files].filter((path) => path.endsWith('.py'));
+  const names = new Set(own.map((path) => basename(path)));
+  const isCopy = (name: string, hostPath: string): boolean =>
+    own.some(
+      (path) =>
+        `/${path}`.endsWith(`/${name}`) &&
+        readPlainFile(join(source.folder, path)) === readPlainFile(hostPath),
+    );
+  return modules.flatMap(({ name, hostPath }) =>
+    names.has(basename(name)) && isCopy(name, hostPath) ? name : [],
+  );
 }
 
 /** The base after `setup`. The key holds all that the step can read, but for the network. */
@@ -84,9 +104,7 @@ export async function setUpBase(workspace: Workspace): Promise<SetUp> {
     const record: Omit<SetUp, 'layer'> = {
       log: result.transcript,
       altered: allAltered(await findAlterations(writes, sourceLayer, source.files)),
-      installed: [...writes, ...(await result.writes('home'))].flatMap(
-        ({ path }) => /\/site-packages\/(.+\.py)$/.exec(path)?.[1] ?? [],
-      ),
+      installed: installedCopies(workspace, [...writes, ...(await result.writes('home'))]),
     };
     await writeFile(join(result.folder, 'record.json'), JSON.stringify(record));
     return result.folder;

@@ -7,8 +7,8 @@ import { MAIN, run } from '../support/cli.ts';
 const END_OF_STEP = 'end of a step, with status';
 
 /** Each `sh` block of the page, with the `text` block that claims its output, if one follows. */
-function readSteps(): { commands: string; claimed: string }[] {
-  const page = readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8');
+function readSteps(name: string): { commands: string; claimed: string }[] {
+  const page = readFileSync(join(ROOT, 'docs', name), 'utf8');
   const blocks = [...page.matchAll(/^```(\w+)\n(.*?)^```$/gms)];
   return blocks.flatMap(([, language, commands = ''], index) => {
     const [, next, claimed = ''] = blocks[index + 1] ?? [];
@@ -18,30 +18,37 @@ function readSteps(): { commands: string; claimed: string }[] {
 
 const flat = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-test("the tutorial's commands give what it says they do", async () => {
-  const steps = readSteps();
-  const folder = write(newFolder(), { patchassay: `#!/bin/sh\nexec '${process.execPath}' '${MAIN}' "$@"\n` });
-  chmodSync(join(folder, 'patchassay'), 0o755);
-  // One shell, as a reader has. If it cannot leave this checkout, nothing more may run here.
-  const script = steps.map(({ commands }, index) => (index === 0 ? `set -e\n${commands}set +e\n` : commands));
-  const { stdout, stderr } = await run(
-    'sh',
-    ['-c', script.map((step) => `${step}echo "${END_OF_STEP} $?"`).join('\n')],
-    {
-      cwd: ROOT,
-      env: { PATH: `${folder}:${process.env.PATH}`, TMPDIR: folder, NO_COLOR: '1' },
-    },
-  );
+test.each(['tutorial.md', 'pull-request.md'])(
+  'the commands of %s give what it says they do',
+  async (name) => {
+    const steps = readSteps(name);
+    const folder = write(newFolder(), {
+      patchassay: `#!/bin/sh\nexec '${process.execPath}' '${MAIN}' "$@"\n`,
+    });
+    chmodSync(join(folder, 'patchassay'), 0o755);
+    // One shell, as a reader has. If it cannot leave this checkout, nothing more may run here.
+    const script = steps.map(({ commands }, index) =>
+      index === 0 ? `set -e\n${commands}set +e\n` : commands,
+    );
+    const { stdout, stderr } = await run(
+      'sh',
+      ['-c', script.map((step) => `${step}echo "${END_OF_STEP} $?"`).join('\n')],
+      {
+        cwd: ROOT,
+        env: { PATH: `${folder}:${process.env.PATH}`, TMPDIR: folder, NO_COLOR: '1', PATCHASSAY_STORE: '' },
+      },
+    );
 
-  const results = [...stdout.matchAll(new RegExp(`(.*?)${END_OF_STEP} (\\d+)`, 'gs'))];
-  expect(results, stderr).toHaveLength(steps.length);
-  for (const [index, { claimed }] of steps.entries()) {
-    const [, output = '', status] = results[index] ?? [];
-    let rest = flat(output);
-    for (const part of claimed.split(/^\.\.\.$/m).map(flat)) {
-      expect(rest, stderr).toContain(part);
-      rest = rest.slice(rest.indexOf(part) + part.length);
+    const results = [...stdout.matchAll(new RegExp(`(.*?)${END_OF_STEP} (\\d+)`, 'gs'))];
+    expect(results, stderr).toHaveLength(steps.length);
+    for (const [index, { claimed }] of steps.entries()) {
+      const [, output = '', status] = results[index] ?? [];
+      let rest = flat(output);
+      for (const part of claimed.split(/^\.\.\.$/m).map(flat)) {
+        expect(rest, stderr).toContain(part);
+        rest = rest.slice(rest.indexOf(part) + part.length);
+      }
+      expect(Number(status), output).toBe(claimed.startsWith('INCOMPLETE') ? 1 : 0);
     }
-    expect(Number(status), output).toBe(claimed.startsWith('INCOMPLETE') ? 1 : 0);
-  }
-});
+  },
+);

@@ -8,11 +8,10 @@ import { runFolder, sourceArchive } from '../../store/store.ts';
 import { sha256, withScratch } from '../../workspace/cache.ts';
 import { copyCaseFiles } from '../../workspace/case-files.ts';
 import { takeSnapshot } from '../../workspace/snapshot.ts';
-import { unpackSource } from '../../workspace/source-archive.ts';
 import { commitOf } from '../../workspace/sources/revisions.ts';
 import { unseal } from './envelope.ts';
 import { readKey } from './keys.ts';
-import { caseDigest, hashFiles, type Statement, statementFormat } from './statement.ts';
+import { caseDigest, hashFiles, hashOf, type Statement, statementFormat } from './statement.ts';
 
 /** What to hold against the statement, beside the run in the store. */
 export interface Against {
@@ -41,12 +40,6 @@ const treeDigest = (folder: string, leftOut: string[]): Promise<string> =>
       (await takeSnapshot(folder, join(scratch, 'tree'), (path) => leftOut.includes(path))).sha256,
   );
 
-const archiveDigest = (archive: string): Promise<string | undefined> =>
-  withScratch(async ({ scratch }) => {
-    await unpackSource(archive, join(scratch, 'stored'));
-    return treeDigest(join(scratch, 'stored'), []);
-  }).catch(() => undefined);
-
 async function digestOfCase(path: string): Promise<string> {
   const { folder, text } = await loadCase(path);
   const { withHidden } = await withScratch(({ scratch }) => copyCaseFiles(folder, scratch));
@@ -72,10 +65,13 @@ function subjectChecks({ subject, predicate }: Statement, store: string, against
   ];
   const checks: (Check | false | undefined | '')[] = [
     existsSync(folder) && ['run', () => changedFiles(folder, predicate.files)],
-    existsSync(archive) && [
-      'stored source',
-      async () => same('base', archive, await archiveDigest(archive), 'sha256'),
-    ],
+    predicate.sourceArchive !== null &&
+      existsSync(folder) && [
+        'stored source',
+        async () =>
+          (await hashOf(archive).catch(() => '')) !== predicate.sourceArchive &&
+          `${archive} is missing or changed.`,
+      ],
     patch && [
       'patch',
       async () => same('patch', patch, sha256(await readBoundedFile(patch, 64 * MIB)), 'sha256'),
@@ -122,5 +118,5 @@ export async function checkAttestation(file: string, store: string, against: Aga
   const checks: Checked['checks'] = [{ name: 'signature', problem: null }];
   for (const [name, problem] of [...ofSubjects, ...demands(statement, store, against)])
     checks.push({ name, problem: (await problem()) || null });
-  return { statement, checks, hasSubject: ofSubjects.some(([name]) => name !== 'stored source') };
+  return { statement, checks, hasSubject: ofSubjects.length > 0 };
 }

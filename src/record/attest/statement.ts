@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { under, walk } from '../../sandbox/folders.ts';
 import { readDecisions } from '../../store/decisions.ts';
 import type { StoredRun } from '../../store/runs.ts';
+import { sourceArchive } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import { mayAccept, refuseAlteredPatch } from '../decide.ts';
@@ -31,6 +32,8 @@ export const statementFormat = z.object({
     decision: z.looseObject({ decision: z.string(), reviewer: z.string() }).nullable(),
     /** Paths of the checkout that are no part of the base. */
     leftOut: z.array(z.string()),
+    /** Of the store's copy of the base, if it had one. */
+    sourceArchive: z.string().nullable(),
     /** Every file of the run's folder, with its SHA-256. */
     files: z.array(z.tuple([z.string(), z.string()])),
   }),
@@ -38,15 +41,21 @@ export const statementFormat = z.object({
 
 export type Statement = z.output<typeof statementFormat>;
 
+export async function hashOf(file: string | Buffer): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(file)) hash.update(chunk);
+  return hash.digest('hex');
+}
+
 export async function hashFiles(folder: string): Promise<[string, string][]> {
   const files: [string, string][] = [];
   for await (const { path, rawPath, stats } of walk(folder)) {
     if (stats.isDirectory()) continue;
-    const hash = createHash('sha256');
-    if (stats.isFile())
-      for await (const chunk of createReadStream(under(folder, rawPath))) hash.update(chunk);
-    else hash.update(`link ${await readlink(under(folder, rawPath)).catch(() => '')}`);
-    files.push([path, hash.digest('hex')]);
+    const file = under(folder, rawPath);
+    files.push([
+      path,
+      stats.isFile() ? await hashOf(file) : sha256(`link ${await readlink(file).catch(() => '')}`),
+    ]);
   }
   return files;
 }
@@ -84,6 +93,7 @@ export async function statementOf(store: string, run: StoredRun): Promise<Statem
       verifiedAt: record.createdAt,
       decision,
       leftOut: source.leftOut ?? [],
+      sourceArchive: await hashOf(sourceArchive(store, source.sha256)).catch(() => null),
       files,
     },
   };

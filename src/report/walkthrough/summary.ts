@@ -52,7 +52,7 @@ export function summaryView(reviewed: Reviewed): Html {
       html`<b>${decision}</b> by ${reviewer}, ${at.slice(0, 10)}. ${note}`,
       blockers.map((blocker) => html`<br>Would block release: ${blocker}`),
     ])}
-    <details><summary>${passed} of ${checks.length} checks passed, and how this was run</summary>
+    <details><summary>Checks: ${passed} of ${checks.length} passed. How this was run</summary>
     ${list(
       checks,
       Infinity,
