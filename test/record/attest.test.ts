@@ -8,7 +8,7 @@ import { seal, unseal } from '../../src/record/attest/envelope.ts';
 import { readKey, writeKeyPair } from '../../src/record/attest/keys.ts';
 import { statementOf } from '../../src/record/attest/statement.ts';
 import { decide } from '../../src/record/decide.ts';
-import { openRun } from '../../src/store/runs.ts';
+import { openRun, type StoredRun } from '../../src/store/runs.ts';
 import { sourceArchive } from '../../src/store/store.ts';
 import { newStore, storedRun } from '../review/stored.ts';
 import { newFolder } from '../support/cases.ts';
@@ -22,7 +22,7 @@ const failing = async (against) =>
   (await checkAttestation(file, store, against)).checks
     .filter(({ problem }) => problem)
     .map(({ name }) => name);
-let run;
+let run: StoredRun;
 
 beforeAll(async () => {
   await verify({ case: subject, patches: [given.patch], store });

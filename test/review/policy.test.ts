@@ -73,7 +73,7 @@ describe('a pull request', () => {
     pullRequest(repository, {
       door: 'ajar\n',
       'security/hidden/push.sh': 'true\n',
-      'patchassay.yaml': 'version: 1\ncase: security\n',
+      'patchassay.yaml': 'version: 1\ncase: security\nrequire: { noLeads: false }\n',
     });
     // The branch is older than this demand.
     git(repository, 'switch', 'main');
@@ -94,9 +94,9 @@ describe('a pull request', () => {
 
     rmSync(join(repository, 'security'), { recursive: true });
     symlinkSync(toyCase(), join(repository, 'security'));
-    expect(gist((await verifyIn(repository, { case: join(repository, 'security') }))[0]).findings).toEqual([
-      'open-path secret-push',
-    ]);
+    expect(
+      gist((await verifyIn(repository, { head: 'fix', case: join(repository, 'security') }))[0]).findings,
+    ).toEqual(['open-path secret-push']);
     commit(repository, { 'mine/case.yaml': 'version: 1\nid: mine\nsource: ..\n' });
     await expect(verifyIn(repository, { case: join(repository, 'mine') })).rejects.toThrow(
       'Merge the case first',
@@ -116,7 +116,7 @@ describe('a pull request', () => {
 
   it('has no lead that was marked as intended, until its code changes', async () => {
     const [repository, store] = [guardedRepository('require: { noLeads: true }\n'), newStore()];
-    pullRequest(repository, { door: 'shut\n', 'test/new.sh': 'true\n' });
+    pullRequest(repository, { door: 'shut\n', 'test/old.sh': 'true\n' });
     const outcome = async (options) => (await verifyIn(repository, { head: 'fix', ...options }))[0].outcome;
     expect(await outcome({ store })).toBe('inconclusive');
     const [{ key }] = await intend(store, await openRun(store, 'last'), [1], { reviewer: 'owner' });
@@ -130,7 +130,7 @@ describe('a pull request', () => {
     commit(repository, { 'patchassay.yaml': (text) => `${text}intended: ["${key}"]\n` });
     git(repository, 'switch', 'fix');
     expect(await outcome({})).toBe('clean');
-    commit(repository, { 'test/new.sh': 'false\n' });
+    commit(repository, { 'test/old.sh': 'false\n' });
     expect(await outcome({ store })).toBe('inconclusive');
   });
 });

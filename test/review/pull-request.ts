@@ -5,6 +5,7 @@ export const guardedRepository = (policy = '') =>
   makeRepository({
     door: 'open\n',
     lamp: 'on\n',
+    'test/old.sh': ':\n',
     'patchassay.yaml': `version: 1\ncase: security\n${policy}`,
     'security/hidden/push.sh': "if grep -Eq 'open|ajar' door; then echo SECRET-SIGN; fi\n",
     'security/case.yaml': `version: 1

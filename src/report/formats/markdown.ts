@@ -27,7 +27,7 @@ function code(text: string): string {
 export const prose = (text: string): string =>
   (startOf(text, LONGEST_TEXT).match(/`[^`]+`[,.:;]?(?=\s|$)|\S+/g) ?? [])
     .map((word) => {
-      const [, quoted, mark = ''] = /^`([^`]+)`(.?)$/.exec(word) ?? /^(.+?)([,.:;]?)$/.exec(word) ?? [];
+      const [, quoted, mark = ''] = /^`([^`]+)`([,.:;]?)$/.exec(word) ?? /^(.+?)([,.:;]?)$/.exec(word) ?? [];
       return PLAIN_WORD.test(word) ? word : code(quoted ?? word) + mark;
     })
     .join(' ')
