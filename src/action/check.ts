@@ -27,7 +27,8 @@ async function optionsFromInputs(): Promise<VerifyOptions> {
   const tip = await findCommit('.', `refs/remotes/origin/${base.ref}`);
   return {
     case: input('case') || undefined,
-    base: (tip ?? base.sha).slice(0, 12),
+    // In full, since git would take a short hash for a tag of that name.
+    base: tip ?? base.sha,
     head: head.sha,
     installLocked: true,
     strength: input('strength').toLowerCase() === 'true',

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { Case } from '../../case/case.ts';
+import type { Case, Source } from '../../case/case.ts';
 import { loadCase } from '../../case/load.ts';
 import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
 import { isWithin } from '../../sandbox/folders.ts';
@@ -10,9 +10,10 @@ import { InputError } from '../../verdict/input-error.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { Fetching } from '../../workspace/sources/fetching.ts';
 import { fetchFromGit } from '../../workspace/sources/git.ts';
-import { findCommit, git } from '../../workspace/sources/run-git.ts';
-import { atRevision } from '../../workspace/sources/source.ts';
+import { findCommit, git, listTree } from '../../workspace/sources/run-git.ts';
+import { atRevision, type Origin } from '../../workspace/sources/source.ts';
 import type { VerifyOptions } from '../options.ts';
+import { refusePlantedStore } from './planted-store.ts';
 
 /** What a patch is judged by. */
 export interface Terms {
@@ -34,6 +35,20 @@ async function fromCheckout(options: VerifyOptions, root: string | undefined): P
   return { policy, case: file === undefined ? undefined : await loadCase(file), leads: [], caveats: [] };
 }
 
+/** Takes a source in the copy back to the repository, but not through the checkout, where a patch may have put a link. */
+async function sourceAt(root: string, commit: string, copy: string, source: Source): Promise<Origin> {
+  const back = (each: string): string => (isWithin(copy, each) ? join(root, relative(copy, each)) : each);
+  if (source.kind === 'git' && source.repository.startsWith('/'))
+    return { ...source, repository: back(source.repository) };
+  if (source.kind !== 'folder' || !isWithin(copy, source.path)) return source;
+  const subfolder = relative(realpathSync(copy), realpathSync(source.path));
+  // Any other is in a submodule, or behind a link of the base's own.
+  const type = await git(root, ['cat-file', '-t', `${commit}:${subfolder}`]).catch(() => undefined);
+  return type === 'tree'
+    ? { kind: 'git', repository: root, rev: commit, subfolder }
+    : { ...source, path: back(source.path) };
+}
+
 /** Loads a case from a copy of the revision. Its source is still the repository. */
 async function caseAt(root: string, commit: string, path: string, base: string, fetching: Fetching) {
   const { folder: copy } = await fetchFromGit({ repository: root, rev: commit }, fetching);
@@ -42,18 +57,8 @@ async function caseAt(root: string, commit: string, path: string, base: string, 
       ? new InputError(error.message.replaceAll(`${copy}/`, `${base}:`))
       : error;
   });
-  const back = (each: string): string => (isWithin(copy, each) ? join(root, relative(copy, each)) : each);
-  const { source } = loaded;
-  return {
-    ...loaded,
-    source:
-      source.kind === 'folder'
-        ? { ...source, path: back(source.path) }
-        : source.kind === 'git' && source.repository.startsWith('/')
-          ? { ...source, repository: back(source.repository) }
-          : source,
-    copied: { from: root, to: copy },
-  };
+  const source = await sourceAt(root, commit, copy, loaded.source);
+  return { ...loaded, source, copied: { from: root, to: copy } };
 }
 
 /** The files of the policy and the case that the patch edits. */
@@ -75,9 +80,11 @@ async function editsTo(root: string, commit: string, head: string | undefined, p
 }
 
 function partsOf({ file, folder, copied }: Case): string[] {
-  const place = relative(copied?.to ?? '', folder);
-  const parts = ['checks', 'inputs', 'hidden'].filter((name) => existsSync(join(folder, name)));
-  return [relative(copied?.to ?? '', file), ...parts.map((name) => join(place, name))];
+  const copy = copied?.to ?? '';
+  return [file, ...['checks', 'inputs', 'hidden'].map((name) => join(folder, name))]
+    .filter((path) => existsSync(path))
+    .flatMap((path) => [relative(copy, path), relative(realpathSync(copy), realpathSync(path))])
+    .filter((path) => !path.startsWith('../'));
 }
 
 /** `given` is the case's absolute path, if one was named. */
@@ -101,8 +108,11 @@ async function fromBase(
   const path = named && isWithin(root, named) ? relative(root, named) || '.' : undefined;
   const has = async (rev: string | undefined): Promise<boolean> => {
     if (!rev || !path) return false;
-    const file = /\.ya?ml$/i.test(path) ? path : join(path, 'case.yaml');
-    return (await listed(rev, [file])).length > 0;
+    // The case's file, by any name, or a link on the way to it.
+    const file = `${join(path, 'case.yaml')}/`;
+    return (await listTree(root, rev)).some(
+      (each) => each.type === 'blob' && file.startsWith(`${each.path}/`),
+    );
   };
 
   const atBase = path && (await has(commit)) ? await caseAt(root, commit, path, base, fetching) : undefined;
@@ -134,6 +144,7 @@ async function fromBase(
  */
 export async function readTerms(options: VerifyOptions, fetching: Fetching): Promise<Terms> {
   const { base, head, patches = [], repository = '.', trustCase } = options;
+  await refusePlantedStore(options);
   // A link that the patch put on the way to the case is not followed.
   const given = options.case === undefined ? undefined : resolve(options.case);
   const here = checkoutAround(resolve(repository));
