@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parsePolicy } from '../../src/case/policy.ts';
+import { lockedInstall } from '../../src/gates/build/locked-install.ts';
 import { changesOnlyReleases } from '../../src/gates/build/npm-lock.ts';
 import { InputError } from '../../src/index.ts';
 import { intend } from '../../src/record/decide.ts';
 import { openRun } from '../../src/store/runs.ts';
 import { policyGaps, underPolicy } from '../../src/verify/policy/demands.ts';
+import { readTerms } from '../../src/verify/policy/terms.ts';
 import { commit, git, makeRepository, verifyIn } from '../repository/repository.ts';
 import { gist, judge, newFolder, swap, write } from '../support/cases.ts';
 import { toyCase } from '../support/toy.ts';
@@ -103,6 +105,44 @@ describe('a pull request', () => {
     );
   });
 
+  const termsIn = (repository, options) =>
+    readTerms({ repository, base: 'main', head: 'fix', ...options }, { scratch: newFolder() });
+
+  it('cannot bring a store of its own', async () => {
+    const repository = makeRepository({ door: 'open\n' });
+    symlinkSync('elsewhere', join(repository, 'results'));
+    pullRequest(repository, { '.patchassay/intended/0123456789abcdef.json': '{}' });
+    for (const store of ['.patchassay', 'results/store'])
+      await expect(termsIn(repository, { store: join(repository, store) })).rejects.toThrow(
+        'where runs are stored',
+      );
+    await termsIn(repository, { store: join(repository, 'results-2') });
+  });
+
+  it('cannot swap a case that is linked or named otherwise, nor its source', async () => {
+    const text = 'version: 1\nid: theirs\nsource: ../app\n';
+    const files = {
+      'app/door': 'open\n',
+      'old/door': 'open\n',
+      'real/case.yaml': text,
+      'real/case.txt': text,
+    };
+    const repository = makeRepository(files);
+    symlinkSync('real', join(repository, 'linked'));
+    commit(repository, {});
+    rmSync(join(repository, 'app'), { recursive: true });
+    symlinkSync('old', join(repository, 'app'));
+    pullRequest(repository, {
+      'real/case.yaml': swap('theirs', 'mine'),
+      'real/case.txt': swap('theirs', 'mine'),
+    });
+    for (const path of ['linked', 'real/case.txt'])
+      expect(await termsIn(repository, { case: join(repository, path) })).toMatchObject({
+        case: { id: 'theirs', source: { subfolder: 'app' } },
+        leads: [{ kind: 'case-edited' }],
+      });
+  });
+
   it("leaves a case alone that is kept in another repository than the patch's", async () => {
     const project = makeRepository({ door: 'open\n' });
     pullRequest(project, { door: 'shut\n' });
@@ -176,6 +216,35 @@ describe('--install-locked', () => {
       installLocked: true,
     });
     expect([bump.outcome, gist(fromGit).gaps]).toEqual(['clean', ['dependencies-changed patch']]);
+  });
+
+  it.each([
+    [{ 'requirements.txt': 'a==2\nb==1\nc==1\n' }, true],
+    [{ 'requirements/base.txt': 'A_a==2\n' }, true],
+    [{ 'requirements.txt': 'a==2\n' }, false],
+    [{ 'requirements.txt': 'a>=2\nb==1\n' }, false],
+    [{ 'docs/requirements.txt': 'a==2\n' }, false],
+    [{ 'requirements-new.txt': 'a==2\n' }, false],
+    [{ 'lib/package-lock.json': '{ "packages": {} }' }, false],
+    [{ 'member/Cargo.toml': '' }, true],
+    [{ 'member/Cargo.toml': '', 'rust-toolchain.toml': '' }, false],
+  ])('installs %o: %s', (edits, isInstalled) => {
+    const files = {
+      'requirements.txt': 'a==1\nb==1\n',
+      'requirements/dev.txt': '-r base.txt\n',
+      'requirements/base.txt': 'a-a==1\n',
+      'docs/requirements.txt': 'a==1\n',
+      'Cargo.lock': 'version = 3\n',
+    };
+    const workspace = {
+      source: { folder: write(newFolder(), files), files: new Set(Object.keys(files)) },
+      case: { setup: 'pip install -r requirements.txt -r "./requirements/dev.txt"', workdir: '.' },
+    };
+    const changes = Object.entries(edits).map(([path, text]) => ({
+      path,
+      asLaid: { action: 'write', text },
+    }));
+    expect(lockedInstall(workspace, changes, Object.keys(edits)) !== undefined).toBe(isInstalled);
   });
 
   it.each([

@@ -2,9 +2,11 @@
 import { basename, dirname, join } from 'node:path';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import { selfAndParents } from '../../workspace/alterations.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { changesOnlyReleases } from './npm-lock.ts';
+import { listsOfSetup, pinsToInstall } from './pip-pins.ts';
 
 export interface LockedInstall {
   /** The files that it brings into force. */
@@ -18,6 +20,8 @@ export interface LockedInstall {
 interface Texts {
   before(path: string): string;
   after(path: string): string;
+  /** The lists of requirements that the base's `setup` installs. */
+  pipLists: Set<string>;
 }
 
 type Installer = (folder: string, name: string, texts: Texts) => Omit<LockedInstall, 'covers'> | undefined;
@@ -27,7 +31,8 @@ const inFolder = (folder: string, command: string): string =>
 
 const npm: Installer = (folder, _, { before, after }) => {
   const lock = ['npm-shrinkwrap.json', 'package-lock.json'].map((name) => join(folder, name)).find(after);
-  if (!lock || !changesOnlyReleases(before(lock), after(lock))) return undefined;
+  // A lockfile that the patch brings may be one that `setup` never reads.
+  if (!lock || !before(lock) || !changesOnlyReleases(before(lock), after(lock))) return undefined;
   const flags = '--ignore-scripts --git=false --no-audit --no-fund';
   // `ci` proves that the lockfile fits. `install` keeps what the base's own scripts have built.
   return { fetch: inFolder(folder, `npm ci --dry-run ${flags} && npm install --no-save ${flags}`) };
@@ -39,40 +44,39 @@ const go: Installer = (folder, _, { after }) =>
     : undefined;
 
 const cargo: Installer = (folder, _, { after }) => {
-  const lock = after(join(folder, 'Cargo.lock'));
+  // A member of a workspace shares the lockfile of its root.
+  const lock = [...selfAndParents(folder), '.'].map((each) => after(join(each, 'Cargo.lock'))).find(Boolean);
   return lock && !/git\+/.test(lock) ? { fetch: inFolder(folder, 'cargo fetch --locked') } : undefined;
 };
 
-const PINNED = /^[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])?==[\w.!+]+( *;[\w .<>=!'"()]+?)?( +--hash=\w+:\w+)*$/;
-
-const pip: Installer = (folder, name, { after }) => {
-  const lines = after(join(folder, name))
-    .replace(/\\\r?\n/g, ' ')
-    .split(/\r?\n/)
-    .map((line) => line.replace(/(^|\s)#.*/, '').trim())
-    .filter(Boolean);
-  if (!lines.every((line) => PINNED.test(line))) return undefined;
+const pip: Installer = (folder, name, { before, after, pipLists }) => {
+  const path = join(folder, name);
+  const lines = pipLists.has(path) && pinsToInstall(before(path), after(path));
+  if (!lines) return undefined;
   // Written anew, as pip might read the file's own bytes otherwise than we do.
   const list = `printf '%s\\n' ${lines.map(shellWord).join(' ')} > /tmp/locked.txt`;
-  const flags = '--only-binary=:all: --no-deps -r /tmp/locked.txt';
+  const flags = '--only-binary=:all: -r /tmp/locked.txt';
   const python =
     '"$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"';
   return {
-    fetch: `(cd /tmp && ${list} && python3 -I -m pip download --dest ~/.locked-wheels ${flags})`,
+    fetch: `(cd /tmp && ${list} && python3 -I -m pip download --no-deps --dest ~/.locked-wheels ${flags})`,
+    // This fails where a pin needs a package that is neither pinned nor installed, which would fail a check instead.
     install: `${list} && ${python} -m pip install --break-system-packages --no-index --find-links ~/.locked-wheels ${flags}`,
   };
 };
+
+const SETTINGS = /(^|\/)(\.npmrc|\.cargo|rust-toolchain(\.toml)?|go\.work)(\/|$)/;
 
 const INSTALLERS: [RegExp, Installer][] = [
   [/^(package(-lock)?|npm-shrinkwrap)\.json$/, npm],
   [/^go\.(mod|sum)$/, go],
   [/^Cargo\.(toml|lock)$/, cargo],
-  [/^requirements.*\.txt$/, pip],
+  [/\.txt$/, pip],
 ];
 
 /** How to install what these files ask for, as far as a lockfile says exactly what that is. */
 export function lockedInstall(
-  { source }: Workspace,
+  { source, case: subject }: Workspace,
   changes: PlannedChange[],
   paths: string[],
 ): LockedInstall | undefined {
@@ -83,11 +87,11 @@ export function lockedInstall(
     return edit ? textOf(edit) : before(path);
   };
   // A patch that is allowed to edit a package manager's settings could make it run anything.
-  if (changes.some(({ fate, path }) => fate === 'allowed' && /(^|\/)\.(npmrc|cargo\/)/.test(path)))
-    return undefined;
+  if (changes.some(({ asLaid, path }) => asLaid && SETTINGS.test(path))) return undefined;
+  const pipLists = listsOfSetup(subject, before);
   const steps = paths.flatMap((path) => {
     const installer = INSTALLERS.find(([name]) => name.test(basename(path)))?.[1];
-    const step = installer?.(dirname(path), basename(path), { before, after });
+    const step = installer?.(dirname(path), basename(path), { before, after, pipLists });
     return step ? { path, ...step } : [];
   });
   const joined = (commands: (string | undefined)[]): string =>
