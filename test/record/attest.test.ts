@@ -63,6 +63,8 @@ it('fails on any changed byte of the envelope, and for another key', async () =>
   expect([survivors, unseal(bytes, publicKey)]).toEqual([[], expect.any(Buffer)]);
   await writeKeyPair(join(keys, 'other'));
   expect(await failing({ key: join(keys, 'other.pub') })).toEqual(['signature']);
+  writeFileSync(join(keys, 'saved.pub'), readFileSync(key, 'utf8').replaceAll('\n', '\r'));
+  expect(await failing({ key: join(keys, 'saved.pub') })).toEqual([]);
   await expect(readKey(key, 'private')).rejects.toThrow('not an Ed25519 private key');
 });
 
@@ -95,6 +97,7 @@ it('fails on a changed byte of what it covers', async () => {
 
 it('holds a run to what is required, and never passes on a signature alone', async () => {
   expect(await failing({ key, require: ['clean', 'accepted'] })).toEqual(['clean']);
+  await expect(failing({ key, head: '' })).rejects.toThrow('--head is empty');
   await decide(store, run, 'regressed', { reviewer: 'owner' });
   expect(await failing({ key, require: ['accepted'] })).toEqual(['accepted']);
   const { status, stdout } = await patchassay(['attest', 'verify', file, '--key', key], {

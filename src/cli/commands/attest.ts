@@ -28,7 +28,7 @@ export async function keygen(file: string): Promise<number> {
 }
 
 export async function sign(id: string, { key, out }: { key: string; out?: string }): Promise<number> {
-  if (out !== undefined && resolve(out) === resolve(key))
+  if (out !== undefined && [key, `${key}.pub`].some((file) => resolve(file) === resolve(out)))
     throw new InputError('--out would overwrite the key.');
   const store = locateStore();
   const statement = await statementOf(store, await openRun(store, id));

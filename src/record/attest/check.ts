@@ -5,10 +5,12 @@ import { listSome } from '../../gates/evidence.ts';
 import { readDecisions } from '../../store/decisions.ts';
 import { MIB, parseAs, parseJson, readBoundedFile } from '../../store/json-file.ts';
 import { runFolder, sourceArchive } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
 import { sha256, withScratch } from '../../workspace/cache.ts';
 import { copyCaseFiles } from '../../workspace/case-files.ts';
 import { takeSnapshot } from '../../workspace/snapshot.ts';
 import { commitOf } from '../../workspace/sources/revisions.ts';
+import { findCommit } from '../../workspace/sources/run-git.ts';
 import { unseal } from './envelope.ts';
 import { readKey } from './keys.ts';
 import { caseDigest, hashFiles, hashOf, type Statement, statementFormat } from './statement.ts';
@@ -18,7 +20,7 @@ export interface Against {
   key: string;
   patch?: string;
   case?: string;
-  /** A folder, or a revision of the current repository. */
+  /** A revision of the current repository, or else a folder. */
   base?: string;
   head?: string;
   require?: ('clean' | 'accepted')[];
@@ -80,7 +82,7 @@ function subjectChecks({ subject, predicate }: Statement, store: string, against
     base && [
       'base',
       async () =>
-        statSync(base, { throwIfNoEntry: false })?.isDirectory()
+        statSync(base, { throwIfNoEntry: false })?.isDirectory() && !(await findCommit('.', base))
           ? same('base', base, await treeDigest(base, predicate.leftOut), 'sha256')
           : same('base', base, await commitOf('.', base), 'gitCommit'),
     ],
@@ -105,6 +107,10 @@ function demands({ subject, predicate }: Statement, store: string, { require = [
 }
 
 export async function checkAttestation(file: string, store: string, against: Against): Promise<Checked> {
+  // As from a variable that is not set. To skip that check would pass any code.
+  const empty = (['patch', 'case', 'base', 'head'] as const).find((name) => against[name] === '');
+  if (empty)
+    throw new InputError(`--${empty} is empty, so there is nothing to hold against the attestation.`);
   const payload = unseal(await readBoundedFile(file, 256 * MIB), await readKey(against.key, 'public'));
   if (typeof payload === 'string')
     return { checks: [{ name: 'signature', problem: payload }], hasSubject: false };

@@ -11,7 +11,7 @@ import { MIB, readTextFile } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
 
 export async function readKey(file: string, half: 'private' | 'public'): Promise<KeyObject> {
-  const text = (await readTextFile(file, MIB)).replace(/\s*\n\s*/g, '\n').trim();
+  const text = (await readTextFile(file, MIB)).replace(/\s*[\r\n]\s*/g, '\n').trim();
   try {
     // The empty passphrase keeps OpenSSL from asking for one.
     const key = half === 'private' ? createPrivateKey({ key: text, passphrase: '' }) : createPublicKey(text);
