@@ -143,6 +143,17 @@ describe('search', () => {
     }
     expect((await searchStore(store, {})).problems).toEqual([expect.stringContaining('runs/damaged')]);
   });
+
+  it('leaves out only the run whose decision is damaged, and says so', async () => {
+    const store = newStore();
+    const { verdict } = await storedRun(store);
+    await storedRun(store, { name: 'sound' });
+    write(store, { [`decisions/${verdict.run}/1.json`]: '{' });
+    expect(await searchStore(store, {})).toMatchObject({
+      entries: [{ patch: { name: 'sound' } }],
+      problems: [expect.stringContaining('1.json')],
+    });
+  });
 });
 
 it('two processes write at once, and a kill loses nothing that was finished', async () => {

@@ -130,7 +130,14 @@ export async function searchStore(store: string, query: Query, signal?: AbortSig
   for (const run of await decidedRuns(store)) {
     const entry = entries.get(run);
     if (!entry?.patch) continue;
-    const decisions = await readDecisions(store, run, entry.patch.sha256);
+    const decisions = await readDecisions(store, run, entry.patch.sha256).catch(
+      (error: Error) => void problems.push(`runs/${run}: ${error.message}`),
+    );
+    // Shown as undecided, it could pass for a run that nobody rejected.
+    if (!decisions) {
+      entries.delete(run);
+      continue;
+    }
     entry.decision = decisions.at(-1)?.decision ?? null;
     entry.author = decisions.findLast(({ author }) => author)?.author ?? entry.author;
     for (const [index, text] of texts.entries()) {
