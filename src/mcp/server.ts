@@ -101,6 +101,8 @@ export function createServer({ signal: stopping, ...settled }: Settled): McpServ
     },
     ({ patch, base, budget, ...asked }, context) =>
       answer(context, stopping, async (running) => {
+        if (patch !== undefined && asked.head !== undefined)
+          throw new InputError('Give `patch` or `head`, and not both: each is a patch of its own.');
         const budgetMs = budget === undefined ? undefined : parseDuration(budget);
         if (budget !== undefined && budgetMs === undefined)
           throw new InputError('`budget` needs a unit, as in 30s.');
@@ -108,7 +110,7 @@ export function createServer({ signal: stopping, ...settled }: Settled): McpServ
           ...asked,
           ...Object.fromEntries(Object.entries(settled).filter(([, value]) => value)),
         };
-        const needsBase = patch === undefined || asked.head !== undefined || !('case' in options);
+        const needsBase = patch === undefined || !('case' in options);
         const verdicts = await verify({
           ...options,
           ...running,

@@ -44,6 +44,7 @@ it('an agent verifies, reads a finding and replays it, and learns nothing of a h
     for (const name of ['read_finding', 'replay'])
       expect(await call(name, { run, finding: 2 })).toContain('withheld');
     expect(await call('read_finding', { run, finding: 3 })).toContain('no finding 3');
+    expect(await call('verify', { patch: 'x', head: 'HEAD' })).toContain('not both');
     expect(await call('verify', { case: '/' })).toContain('case');
 
     write(cwd, { door: 'shut\n' });
