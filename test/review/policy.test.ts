@@ -203,7 +203,7 @@ describe('--install-locked', () => {
     ];
     const files = Object.fromEntries(Object.entries(old).map(([name, text]) => [`project/${name}`, text]));
     const patches = {
-      bump: fresh,
+      bump: { ...fresh, 'hook.cjs': "require('fs').writeFileSync('lamp', 'off');" },
       fromGit: {
         ...fresh,
         'package-lock.json': fresh['package-lock.json'].replace(
@@ -212,9 +212,16 @@ describe('--install-locked', () => {
         ),
       },
     };
-    const { bump, fromGit } = await judge(toyCase({ setup: 'npm ci --no-audit', checks }, files), patches, {
-      installLocked: true,
-    });
+    const { bump, fromGit } = await judge(
+      toyCase(
+        { setup: 'npm ci --no-audit', checks, env: { NODE_OPTIONS: '--require ./hook.cjs' } },
+        { ...files, 'project/hook.cjs': '\n' },
+      ),
+      patches,
+      {
+        installLocked: true,
+      },
+    );
     expect([bump.outcome, gist(fromGit).gaps]).toEqual(['clean', ['dependencies-changed patch']]);
   });
 

@@ -7,7 +7,7 @@ import { runStep, type StepResult, type Workspace } from '../../workspace/worksp
 import { logSection } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
 import { findBinaries, mayUseSanitizer } from '../sanitizers.ts';
-import type { LockedInstall } from './locked-install.ts';
+import { type LockedInstall, withoutTreeCode } from './locked-install.ts';
 
 export interface Assembly {
   tree: Tree;
@@ -57,7 +57,7 @@ export async function assemble(workspace: Workspace, layer: Layer, recipe: Recip
 
   if (setup && recipe.withSetup) await note('setup', setup, await runSetup(workspace, setup, layer));
   const { fetch, install } = recipe.install ?? {};
-  if (fetch) await note('setup', fetch, await runSetup(workspace, fetch, layer));
+  if (fetch) await note('setup', fetch, await runSetup(withoutTreeCode(workspace), fetch, layer));
   if (install && !assembly.failure)
     await note('setup', install, await runStep(workspace, { command: install, layer: tree.layer }));
   if (build && !assembly.failure) {

@@ -1,6 +1,7 @@
 // A network is safe to give these commands, since none runs a file of the tree or of what it downloads.
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { isWithin } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
@@ -64,6 +65,18 @@ const pip: Installer = (folder, name, { before, after, pipLists }) => {
     install: `${list} && ${python} -m pip install --break-system-packages --no-index --find-links ~/.locked-wheels ${flags}`,
   };
 };
+
+const LOADS_CODE = /^(NODE_(OPTIONS|PATH)|npm_config_node_options|LD_\w+|RUSTC\w*)$/i;
+
+/** For the step with a network: a case's variables may have an installer load code from the tree. */
+export function withoutTreeCode(workspace: Workspace): Workspace {
+  const isOutside = (folder: string): boolean => isAbsolute(folder) && !isWithin(INSIDE.tree, folder);
+  const entries = Object.entries(workspace.case.env).flatMap(([name, value]) => {
+    const kept = name === 'PATH' ? value.split(':').filter(isOutside).join(':') || undefined : value;
+    return kept === undefined || LOADS_CODE.test(name) ? [] : [[name, kept] as const];
+  });
+  return { ...workspace, case: { ...workspace.case, env: Object.fromEntries(entries) } };
+}
 
 const SETTINGS = /(^|\/)(\.npmrc|\.cargo|rust-toolchain(\.toml)?|go\.work)(\/|$)/;
 
