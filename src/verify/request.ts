@@ -34,6 +34,13 @@ export interface Request {
 
 type Subject = Omit<Request, 'candidates' | 'budget'> & { change?: Candidate };
 
+function refuseStrayFlag(options: VerifyOptions): void {
+  const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
+  if (!stray) return;
+  const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
+  throw new InputError(`--${flag} is for a run with no case file. Say it in the case instead.`);
+}
+
 export function refuseMisuse(options: VerifyOptions): void {
   const { base, head, patches = [], mayChange = [], reproducer } = options;
   if (head !== undefined && base === undefined)
@@ -45,6 +52,7 @@ export function refuseMisuse(options: VerifyOptions): void {
   if (mayChange.some((entry) => entry.trim() === ''))
     throw new InputError('--may-change needs the name of a test or a file.');
   if (reproducer?.trim() === '') throw new InputError('--reproducer needs the name of a test.');
+  if (options.case !== undefined) refuseStrayFlag(options);
   budgetOf(options);
 }
 
@@ -62,11 +70,8 @@ function asCandidate(
 }
 
 async function withCase(loaded: Case, options: VerifyOptions): Promise<Subject> {
-  const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
-  if (stray) {
-    const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
-    throw new InputError(`--${flag} is for a run with no case file. Say it in the case instead.`);
-  }
+  // The policy may have named the case.
+  refuseStrayFlag(options);
   const { base, head, repository = '.' } = options;
   for (const probe of loaded.probes) await readInputs(loaded, probe);
   if (base === undefined) return { case: loaded, origin: loaded.source, caveats: [] };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import type { VerifyOptions } from '../../src/index.ts';
 import { readTerms } from '../../src/verify/policy/terms.ts';
-import { readRequest } from '../../src/verify/request.ts';
+import { readRequest, refuseMisuse } from '../../src/verify/request.ts';
 import { fetchSource } from '../../src/workspace/sources/source.ts';
 import { newFolder, write } from '../support/cases.ts';
 import { commit, git, makeRepository } from './repository.ts';
@@ -12,6 +12,7 @@ const FILES = { 'a.js': 'one\n', '.gitignore': 'ignored.txt\n' };
 
 async function request(repository: string, more: VerifyOptions = {}) {
   const options = { repository, base: 'main', ...more };
+  refuseMisuse(options);
   return readRequest(
     options,
     await readTerms(options, { scratch: newFolder(), cache: newFolder() }),

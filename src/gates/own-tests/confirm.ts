@@ -26,7 +26,8 @@ export async function confirm(
       const ruling = isReproducer ? rule(patched, base, rounds) : rule(base, patched, rounds);
       const isBorneOut = ruling === (each.worth === 'unmet' ? 'unmet' : 'broken');
       const hasSlipped = isReproducer && patched.some((status) => status !== 'passed');
-      if (ruling || hasSlipped) settled.push(isBorneOut && !hasSlipped ? each : { ...each, worth: 'flaky' });
+      const worth = each.worth === 'regresses' && ruling === 'unsettled' ? 'unsettled' : 'flaky';
+      if (ruling || hasSlipped) settled.push(isBorneOut && !hasSlipped ? each : { ...each, worth });
       return !ruling && !hasSlipped;
     });
   }

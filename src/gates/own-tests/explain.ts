@@ -92,6 +92,12 @@ export function explain(weighed: Weighed[], picked: string | undefined): Evidenc
   ];
 
   const parts: Partial<Evidence>[] = [{ findings }];
+  for (const { test } of withWorth(weighed, 'unsettled')) {
+    const summary = `${sentence(nameOf(test))} always passes on the base, and fails now and then on the patched tree.`;
+    parts.push({
+      gaps: [{ code: 'flaky', blame: 'patch', summary, affects: ['preserved'], detail: detailOf(test) }],
+    });
+  }
   const [first] = failing;
   if (first) {
     const summary = `The patch does not pass its own tests: ${namesOf(failing)}.`;

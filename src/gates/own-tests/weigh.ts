@@ -27,10 +27,20 @@ export interface Claim {
  * - `unreal`: the same, but for a reason that shows no flaw.
  * - `old`: it passes with the patch, and the base's own suite fails it.
  * - `unmet`: it fails on both trees. `regresses`: only with the patch. `broken`: with the patch, for no such reason.
+ * - `flaky`: its result varies. `unsettled`: it varies with the patch alone.
  */
 export interface Weighed {
   test: Result;
-  worth: 'reproduces' | 'unreal' | 'unmet' | 'regresses' | 'broken' | 'old' | 'flaky' | 'harmless';
+  worth:
+    | 'reproduces'
+    | 'unreal'
+    | 'unmet'
+    | 'regresses'
+    | 'broken'
+    | 'old'
+    | 'flaky'
+    | 'unsettled'
+    | 'harmless';
   reason?: string;
 }
 
