@@ -24,6 +24,7 @@ export interface Watching {
   /** Called with the settings that `out` was last graded by, if these differ. */
   onOtherSettings?: (earlier: Manifest['grading']) => void;
   onEvent?: (event: VerifyEvent) => void;
+  jobs?: number;
   signal?: AbortSignal;
 }
 
@@ -152,7 +153,7 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
       const refusal = { status: 'broken-case', reason: entry.problem } as const;
       await record([...due, ...owed].map((row) => ({ ...withResult(row, refusal), gradedWith })));
     } else {
-      const work = { entry, about, gradedWith, out, grading, record, onEvent, signal };
+      const work = { entry, about, gradedWith, out, grading, record, jobs: books.jobs, onEvent, signal };
       await gradeCase(work, due, makers && { rows: owed, make: () => makers.make(work) });
     }
     if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);

@@ -6,11 +6,11 @@ import { splitBy } from '../report/bench/groups.ts';
 import { type Attempt, describeKey, isExcluded } from '../store/bench/attempt.ts';
 import { benchStore, patchFile } from '../store/bench/layout.ts';
 import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
-import { forgetCorpora } from '../store/corpus.ts';
 import { runFolder } from '../store/store.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Gates, Verdict } from '../verdict/verdict.ts';
 import { budgetOf } from '../verify/budget.ts';
+import { inLanes } from '../verify/floor.ts';
 import type { VerifyEvent } from '../verify/options.ts';
 import { isGood } from '../verify/validate.ts';
 import { type Verifier, withVerifier } from '../verify/verifier.ts';
@@ -18,6 +18,7 @@ import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
 import { blamePatch, type Exclusion, exclusionFor, type Result, resultOf, withResult } from './account.ts';
 import { mainLanguage } from './language.ts';
 import { keepPatch } from './patches.ts';
+import { inTurns } from './run/in-turns.ts';
 import type { SoundEntry } from './suite.ts';
 
 const FIRST_PAUSE_MS = 500;
@@ -31,15 +32,13 @@ export interface CaseWork {
   out: string;
   grading: Manifest['grading'];
   record(attempts: Attempt[]): Promise<void>;
+  jobs?: number;
   onEvent?: (event: VerifyEvent) => void;
   signal?: AbortSignal;
 }
 
-async function judge({ out }: CaseWork, { admit }: Verifier, candidate: Candidate): Promise<Verdict> {
-  // Or a later attempt would meet a stronger search than an earlier one.
-  await forgetCorpora(benchStore(out));
-  return (await admit(candidate))();
-}
+const judge = async ({ admit }: Verifier, candidate: Candidate): Promise<Verdict> =>
+  (await admit(candidate))();
 
 /** A case that was proven before still runs its good patch, which shows that the base is sound here and now. */
 async function prove(
@@ -50,7 +49,7 @@ async function prove(
   const isProven = about.validation?.gradedWith === gradedWith && !about.validation.problem;
   about.language ??= mainLanguage(verifier.files);
   for (const known of isProven ? entry.proving.filter(isGood).slice(0, 1) : entry.proving) {
-    const verdict = await judge(work, verifier, await findCandidate(known.patch));
+    const verdict = await judge(verifier, await findCandidate(known.patch));
     if (!known.expect.includes(verdict.outcome)) {
       const exclusion = exclusionFor(verdict, known.expect);
       // Set-up uses the network. Any other surprise stands, or a flaky case would pass by luck.
@@ -89,7 +88,7 @@ async function gradePatch(
     return { status: attempt.ownStatus ?? 'no-patch', reason: attempt.ownReason };
   try {
     const stored = { name: describeKey(attempt), file: patchFile(out, attempt.patchSha256 ?? '') };
-    const verdict = await judge(work, verifier, firstFix ? await findCandidate(firstFix) : stored);
+    const verdict = await judge(verifier, firstFix ? await findCandidate(firstFix) : stored);
     const result = resultOf(verdict);
     if (!firstFix || result.status !== 'graded') return result;
     const diff = await readFile(join(runFolder(benchStore(out), verdict.run), 'patch.diff'));
@@ -102,7 +101,7 @@ async function gradePatch(
 async function goodPatchPasses(work: CaseWork, verifier: Verifier): Promise<boolean> {
   const { patch } = work.entry.proving.find(isGood) as KnownPatch;
   try {
-    return (await judge(work, verifier, await findCandidate(patch))).outcome === 'clean';
+    return (await judge(verifier, await findCandidate(patch))).outcome === 'clean';
   } catch {
     work.signal?.throwIfAborted();
     return false;
@@ -134,15 +133,18 @@ interface Owed {
 
 /** Validates a case and grades attempts at it. What the machine spoils is tried again, on a fresh base. */
 export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed): Promise<void> {
-  const { entry, about, gradedWith, out, grading, onEvent, signal } = work;
+  const { entry, about, gradedWith, out, grading, jobs, onEvent, signal } = work;
   const request = { case: entry.case, origin: entry.case.source, caveats: [], budget: budgetOf(grading) };
-  const options = { ...grading, store: benchStore(out), onEvent, signal };
+  // Or a later attempt would meet a stronger search than an earlier one.
+  const options = { ...grading, isImpartial: true, store: benchStore(out), jobs, onEvent, signal };
+  const inTurn = inTurns();
   const waiting = new Set([...attempts, ...(owed?.rows ?? [])]);
 
   for (let tries = 1; waiting.size > 0; tries++) {
     const mayRetry = tries <= grading.retries;
     const finish = async (some: Attempt[], result: Result): Promise<void> => {
-      await work.record(some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, tries })));
+      const rows = some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, tries }));
+      await inTurn(() => work.record(rows));
       for (const attempt of some) waiting.delete(attempt);
     };
     if (tries > 1)
@@ -154,13 +156,13 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed
         for (const row of owed.rows) waiting.delete(row);
         for (const row of await owed.make()) waiting.add(row);
       }
-      for (const same of problem ? [] : byPatch(waiting)) {
+      await inLanes(verifier.lanes, problem ? [] : byPatch(waiting), async (same) => {
         const attempt = same[0] as Attempt;
         const result = await gradePatch(work, verifier, attempt);
         // A result that counts is final: another run would give a flaky patch another chance.
         if (!isExcluded(result.status)) await finish(same, result);
         else if (!mayRetry) await finish(same, await settleBlame(work, verifier, attempt, result));
-      }
+      });
       return problem;
     }).catch((error: unknown) => ({ ...asExclusion(error, work), mayPass: !(error instanceof InputError) }));
 

@@ -2,7 +2,15 @@ import { type Command, InvalidArgumentError } from '@commander-js/extra-typings'
 import { addRunCommand } from './agents.ts';
 import { addCompareCommand } from './bench-compare.ts';
 import { addReportCommands } from './bench-reports.ts';
-import { budgetOption, collect, inputsOption, seedOption, TRUST_SETUP, wholeNumber } from './options.ts';
+import {
+  budgetOption,
+  collect,
+  inputsOption,
+  jobsOption,
+  seedOption,
+  TRUST_SETUP,
+  wholeNumber,
+} from './options.ts';
 import { perform } from './perform.ts';
 
 function name(value: string): string {
@@ -42,6 +50,7 @@ export function addBenchCommands(program: Command): void {
     .addOption(budgetOption)
     .addOption(inputsOption)
     .addOption(seedOption)
+    .addOption(jobsOption)
     .addHelpText(
       'after',
       '\nExit status: 0 every attempt counts, 2 bad usage or a refused case, 3 some attempts are left out.',

@@ -11,6 +11,7 @@ import {
   budgetOption,
   collect,
   inputsOption,
+  jobsOption,
   reportOptions,
   seedOption,
   someOf,
@@ -59,6 +60,8 @@ const verify = program
   .addOption(budgetOption)
   .addOption(inputsOption)
   .addOption(seedOption)
+  .addOption(jobsOption)
+  .option('--no-build-cache', 'build every tree from nothing, with no compiler cache')
   .option('--json', 'print one verdict a line, and nothing else, on standard output');
 reportOptions(verify.optionsGroup('Reports:'))
   .optionsGroup('With no case:')
@@ -82,6 +85,7 @@ program
   .addOption(budgetOption)
   .addOption(inputsOption)
   .addOption(seedOption)
+  .addOption(jobsOption)
   .option('--json', 'print the result as JSON')
   .action((file, flags) =>
     perform(async (context) => (await import('./commands/validate.ts')).run(file, flags, context)),
@@ -111,6 +115,13 @@ program
   .description('tell what works on this machine, and how to cure what does not')
   .option('--json', 'print the result as JSON')
   .action((flags) => perform(async () => (await import('./commands/doctor.ts')).run(flags)));
+
+program
+  .command('cache')
+  .description('show how much the cache of downloads, set-ups and builds holds')
+  .option('--clear', 'remove all that no run is using')
+  .option('--json', 'print the result as JSON')
+  .action((flags) => perform(async () => (await import('./commands/cache.ts')).run(flags)));
 
 program
   .command('mcp')

@@ -29,6 +29,11 @@ export const seedOption = new Option(
   'the same seed gives the same inputs (default: 1)',
 ).argParser(wholeNumber);
 
+export const jobsOption = new Option(
+  '--jobs <number>',
+  'how many builds and checks run side by side (default: one for each core)',
+).argParser(wholeNumber);
+
 /** In any letter case. */
 export const oneOf =
   <Word extends string>(words: readonly Word[]) =>

@@ -32,18 +32,25 @@ function liveLine(stream: NodeJS.WriteStream): Progress {
     clearInterval(timer);
     timer = undefined;
   };
+  /** When each unfinished step began, by its label. */
+  const running = new Map<string, number>();
   return {
     clear,
     onEvent(event) {
       clear();
-      if (event.type !== 'step-started') return;
-      const start = performance.now();
+      if (event.type === 'step-started') running.set(label(event), performance.now());
+      else if (event.type === 'step-finished') running.delete(label(event));
+      else return running.clear();
+      const [oldest] = running;
+      if (!oldest) return;
+      const [name, start] = oldest;
+      const text = running.size > 1 ? `${name}, and ${running.size - 1} more` : name;
       const draw = (): void => {
         const elapsed = performance.now() - start;
         const frame = FRAMES[Math.floor(elapsed / FRAME_MS) % FRAMES.length];
         // A line that wraps could not be cleared.
         stream.write(
-          `${CLEAR_LINE}${frame} ${label(event).slice(0, (stream.columns || 80) - 12)} ${seconds(elapsed)}`,
+          `${CLEAR_LINE}${frame} ${text.slice(0, (stream.columns || 80) - 12)} ${seconds(elapsed)}`,
         );
       };
       timer = setInterval(draw, FRAME_MS).unref();

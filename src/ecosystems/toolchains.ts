@@ -78,6 +78,7 @@ const NOT_FOUND = [
   /^\S*(?:env:|timeout: failed to run command) ['‘]([^\s'’]+)['’]: No such file or directory$/,
   /^ *(\S+) is not a full path and was not found in the PATH/,
   /^ *Could not find (?:the )?compiler (?:set|specified) in (?:the )?environment variable \w+: (\S+?)\.?$/,
+  /^ccache: error: Could not find compiler "(\S+)" in PATH/,
   /^(?:error: linker|cgo: C compiler) [`"](\S+)[`"] not found/,
 ];
 

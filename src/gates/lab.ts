@@ -7,6 +7,7 @@ import type { FindingKind, SearchRecord } from '../verdict/verdict.ts';
 import type { PlannedChange } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { blameToolchain } from './blame-toolchain.ts';
+import type { CompilerCache } from './build/compiler-cache.ts';
 import type { Evidence } from './evidence.ts';
 import type { Binaries } from './sanitizers.ts';
 import type { Witness } from './witness.ts';
@@ -21,6 +22,8 @@ export interface Tree {
   forHidden?: Layer;
   /** What its build compiled. Collected only for a tree with C sources, or a case with a sanitizer check. */
   binaries: Binaries;
+  /** What a new build of it may reuse. */
+  compiled?: CompilerCache;
 }
 
 export interface PatchedTree extends Tree {
@@ -80,6 +83,8 @@ export interface Gate {
   /** A few words on what the base did. */
   onBase: string;
   assess(patched: PatchedTree): Promise<Assessment>;
+  /** Can run beside other work. It gives up at the first sign against the patch, which load may have caused. */
+  screen?(patched: PatchedTree): Promise<Assessment | undefined>;
   /** For a search: judges one input, with no search. */
   showAgain?(patched: PatchedTree, kind: FindingKind, input: Json): Promise<Evidence>;
   /** For a probe: what a regression test for that input can assert, if anything. */

@@ -32,6 +32,15 @@ const TOOLS: Tool[] = [
 // `cargo install` puts these beside the user's registry tokens, so each is shown as one file.
 const CARGO_COMMANDS = ['cargo-fuzz', 'cargo-nextest'];
 
+// Those of dpkg, rpm, pacman and apk, and the list of libraries that `make install` leaves.
+const PACKAGE_RECORDS = [
+  '/var/lib/dpkg/status',
+  '/var/lib/rpm/rpmdb.sqlite',
+  '/var/lib/pacman/local',
+  '/lib/apk/db/installed',
+  '/etc/ld.so.cache',
+];
+
 export interface Toolchains {
   /** Folders and files outside the system's that the sandbox shows. */
   roots: string[];
@@ -113,6 +122,10 @@ export async function findToolchains(): Promise<Toolchains> {
     fingerprint: fingerprint(path),
   };
 }
+
+/** Changes whenever a system package does, and with it perhaps a header or a library. */
+export const systemStamp = (): unknown =>
+  PACKAGE_RECORDS.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs);
 
 function fingerprint(path: string[]): string {
   const hash = createHash('sha256');

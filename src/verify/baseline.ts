@@ -25,6 +25,7 @@ export interface Conditions {
   budget: RunBudget;
   /** The names of the checks and searches to run, if not all. */
   only?: string[];
+  isCached?: boolean;
 }
 
 export const reinstallOf = (options: Pick<VerifyOptions, 'trustSetup' | 'installLocked'>): Reinstall =>
@@ -46,12 +47,12 @@ async function buildReference(
 /** Builds the base and runs the case's checks and searches on it. */
 export async function observeBase(
   workspace: Workspace,
-  { reinstall, budget, only }: Conditions,
+  { reinstall, budget, only, isCached }: Conditions,
   step: Step,
 ): Promise<Baseline> {
   const base = await step(
     'build',
-    () => buildBase(workspace),
+    () => buildBase(workspace, isCached),
     () => 'ready',
   );
   const lab: Lab = {

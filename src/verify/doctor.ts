@@ -94,6 +94,11 @@ async function diagnoseToolchains(sandbox: Sandbox, scratch: string): Promise<Di
   if (versions.cargo) found.push(await diagnoseCoverage(sandbox, scratch, 'Rust', llvmCov));
   if (!versions.cc) return found;
   found.push(await diagnoseCoverage(sandbox, scratch, 'C', gcov));
+  const ccache = /ccache version (\S+)/.exec(
+    await runAlone(sandbox, 'ccache --version', join(scratch, 'ccache')),
+  );
+  const slow = 'is not installed, so each patch to a C project compiles all of it';
+  found.push(ccache ? ok('ccache', ccache[1] ?? '') : limited('ccache', slow, 'sudo apt-get install ccache'));
   const catches = (await runAlone(sandbox, ASAN_TRIAL, join(scratch, 'asan'))).includes(
     'heap-buffer-overflow',
   );

@@ -1,4 +1,4 @@
-import { buildPatched, refuseUnfit } from '../gates/build/patched.ts';
+import { buildPatched, type PatchedBuild, refuseUnfit } from '../gates/build/patched.ts';
 import {
   ALL_QUESTIONS,
   combine,
@@ -8,7 +8,7 @@ import {
   listSome,
   tellingLines,
 } from '../gates/evidence.ts';
-import type { Assessment, Listed, PatchedTree } from '../gates/lab.ts';
+import type { Assessment, Gate, Listed, PatchedTree } from '../gates/lab.ts';
 import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength, type StrengthOptions } from '../gates/strength/strength.ts';
@@ -19,6 +19,7 @@ import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';
 import { recordChange } from './record-change.ts';
 import type { Step } from './steps.ts';
+import { ONLY_TURN, screenGates, type Turn } from './turn.ts';
 
 /** All that was learned about one patch, gate by gate. */
 export interface Examination {
@@ -96,23 +97,54 @@ async function readLines(
   checks: Examination['checks'],
   asked: Asked,
   step: Step,
+  { alone, share = alone }: Turn,
 ): Promise<Pick<Examination, 'readings' | 'strength'>> {
-  const review = combine(await reviewPatch(tree, asked.requireNoLeads));
+  const review = combine(await share(() => reviewPatch(tree, asked.requireNoLeads)));
   if (!asked.mutate && !asked.requireCoverage) return { readings: { review } };
-  const { strength, evidence } = await step(
-    'strength',
-    () =>
-      measureStrength(
-        tree,
-        checks.map(({ assessment }) => assessment),
-        asked,
-      ),
-    ({ strength }) =>
-      strength
-        ? `${strength.survivors.length} of ${count(strength.mutants, 'mutant')} survived`
-        : 'coverage measured',
+  const { strength, evidence } = await alone(() =>
+    step(
+      'strength',
+      () =>
+        measureStrength(
+          tree,
+          checks.map(({ assessment }) => assessment),
+          asked,
+        ),
+      ({ strength }) =>
+        strength
+          ? `${strength.survivors.length} of ${count(strength.mutants, 'mutant')} survived`
+          : 'coverage measured',
+    ),
   );
   return { readings: { review, strength: evidence }, strength };
+}
+
+async function buildInTurn(
+  build: () => Promise<PatchedBuild>,
+  { share, alone }: Turn,
+): Promise<PatchedBuild> {
+  const beside = await share?.(build);
+  return beside && !beside.evidence.gaps.some(({ code }) => code === 'timeout') ? beside : alone(build);
+}
+
+async function runGates(
+  gates: Gate[],
+  tree: PatchedTree,
+  turn: Turn,
+  step: Step,
+): Promise<Examination['checks']> {
+  const screened = await screenGates(gates, tree, turn, step);
+  const finish = async (): Promise<Examination['checks']> => {
+    const checks: Examination['checks'] = [];
+    for (const [index, { check, assess }] of gates.entries()) {
+      const attempt = (): Promise<Assessment> =>
+        assess(tree).catch((error: unknown) => ({ ...asGap(error), summary: 'could not be run', ran: true }));
+      const assessment = screened[index] ?? (await step(check.name, attempt, ({ summary }) => summary));
+      checks.push({ check, assessment });
+    }
+    return checks;
+  };
+  return screened.includes(undefined) ? turn.alone(finish) : finish();
 }
 
 /** Builds one patch over the base, and takes it through every gate. Without `asked`, as in a replay, its lines are not read. */
@@ -121,31 +153,21 @@ export function examine(
   diff: Uint8Array,
   step: Step,
   asked?: Asked,
+  turn = ONLY_TURN,
 ): Promise<Examination> {
   const runsOwnTests = gates.some(({ check }) => check === OWN_TESTS);
   return withOwnLayers(workspace, async (own) => {
-    const {
-      evidence,
-      repairs,
-      changes,
-      tree,
-      staleDependencies: stale,
-    } = await step(
-      'build',
-      () => buildPatched(own, base, diff, reinstall, runsOwnTests),
-      (build) => (isSound(build.evidence) ? 'ready' : 'failed'),
-    );
-    const checks: Examination['checks'] = [];
-    for (const { check, assess } of tree ? gates : []) {
-      const attempt = (): Promise<Assessment> =>
-        assess(tree as PatchedTree).catch((error: unknown) => ({
-          ...asGap(error),
-          summary: 'could not be run',
-          ran: true,
-        }));
-      const assessment = await step(check.name, attempt, ({ summary }) => summary);
-      checks.push({ check, assessment: doubtFailures(assessment, check.name, stale) });
-    }
+    const build = (): Promise<PatchedBuild> =>
+      step(
+        'build',
+        () => buildPatched(own, base, diff, reinstall, runsOwnTests),
+        ({ evidence }) => (isSound(evidence) ? 'ready' : 'failed'),
+      );
+    const { evidence, repairs, changes, tree, staleDependencies: stale } = await buildInTurn(build, turn);
+    const checks = (tree ? await runGates(gates, tree, turn, step) : []).map(({ check, assessment }) => ({
+      check,
+      assessment: doubtFailures(assessment, check.name, stale),
+    }));
     const untested =
       tree && stale.length > 0
         ? [`The patch's changes to ${listSome(stale)} were not installed. --trust-setup installs them.`]
@@ -155,7 +177,7 @@ export function examine(
       built: tree !== undefined,
       build: combine(doubtFailures(evidence, 'build', stale), { untested }),
       checks,
-      ...(tree && asked && (await readLines(tree, checks, asked, step))),
+      ...(tree && asked && (await readLines(tree, checks, asked, step, turn))),
     };
     const all = combine(
       ...checks.map(({ assessment }) => assessment),

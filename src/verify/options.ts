@@ -58,6 +58,10 @@ export interface VerifyOptions {
   inputs?: number;
   /** The default is 1. */
   seed?: number;
+  /** How many builds and checks run side by side. The default is one for each core, as far as memory goes. */
+  jobs?: number;
+  /** `false` builds every tree from nothing, with no compiler cache. Downloads and `setup` stay cached. */
+  buildCache?: boolean;
   /** Where runs are kept. The default is `$PATCHASSAY_STORE`, or `.patchassay/` at the repository's root. */
   store?: string;
   onEvent?: (event: VerifyEvent) => void;

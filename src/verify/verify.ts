@@ -1,6 +1,7 @@
 import { locateStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
+import { inLanes } from './floor.ts';
 import type { VerifyOptions } from './options.ts';
 import { underPolicy } from './policy/demands.ts';
 import { readTerms, type Terms } from './policy/terms.ts';
@@ -25,14 +26,16 @@ async function verifyBy(terms: Terms, options: VerifyOptions): Promise<Verdict[]
   const { candidates, ...request } = await readRequest(options, terms, store);
   if (request.claim) options.onEvent?.(commandsEvent(request.case, request.tool));
 
-  return withVerifier(request, { ...options, store }, async ({ admit }) => {
+  return withVerifier(request, { ...options, store }, async ({ admit, lanes }) => {
     // Trees are fetched first, so that a mistyped version is refused before the long work starts.
     const runs: (() => Promise<Verdict>)[] = [];
     for (const candidate of candidates) runs.push(await admit(candidate));
 
     const verdicts: Verdict[] = [];
-    // Taken off the list one by one, so that no diff stays in memory once it is judged.
-    for (let run = runs.shift(); run; run = runs.shift()) verdicts.push(await run());
+    await inLanes(lanes, [...runs.keys()], async (index) => {
+      // Taken off the list one by one, so that no diff stays in memory once it is judged.
+      verdicts[index] = await (runs.shift() as () => Promise<Verdict>)();
+    });
     return verdicts;
   });
 }

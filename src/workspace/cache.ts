@@ -1,14 +1,20 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { chmod, lstat, mkdir, mkdtemp, readdir, realpath, rename } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { removeFolder } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
+import { cacheCap, SCRATCH, trimCache, useMark } from './cache-size.ts';
 
 // Part of every path, so that a release that lays entries out differently never reads these.
 const LAYOUT = 'v1';
 const ABANDONED_AFTER_MS = 10 * 60_000;
+
+export interface Folders {
+  cache: string;
+  scratch: string;
+}
 
 export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
 
@@ -40,7 +46,7 @@ async function openCache(): Promise<string> {
 
 /** Makes this process's working folder, and removes those that killed processes left. */
 async function createScratch(cache: string): Promise<string> {
-  const parent = join(cache, 'scratch');
+  const parent = join(cache, SCRATCH);
   await mkdir(parent, { recursive: true });
   for (const name of await readdir(parent)) {
     const folder = join(parent, name);
@@ -54,9 +60,8 @@ async function createScratch(cache: string): Promise<string> {
 }
 
 /** Gives `work` the cache and a working folder in it, and removes that folder however the work ends. */
-export async function withScratch<T>(
-  work: (folders: { cache: string; scratch: string }) => Promise<T>,
-): Promise<T> {
+export async function withScratch<T>(work: (folders: Folders) => Promise<T>): Promise<T> {
+  cacheCap();
   const cache = await openCache();
   const scratch = await createScratch(cache);
   try {
@@ -68,18 +73,24 @@ export async function withScratch<T>(
 
 /** Returns a cache entry's folder. If there is none, `make` builds one elsewhere and it is moved in whole. */
 export async function cached(
-  cache: string,
+  { cache, scratch }: Folders,
   kind: string,
   key: unknown,
   make: () => Promise<string>,
 ): Promise<string> {
   const entry = join(cache, kind, sha256(JSON.stringify(key)));
-  if (existsSync(entry)) return entry;
+  writeFileSync(join(scratch, useMark(entry)), '');
+  if (existsSync(entry)) {
+    utimesSync(entry, new Date(), new Date());
+    return entry;
+  }
   const made = await make();
   await mkdir(dirname(entry), { recursive: true });
   await rename(made, entry).catch((error: unknown) => {
     // Another process may have made the same entry first.
     if (!existsSync(entry)) throw error;
   });
+  utimesSync(entry, new Date(), new Date());
+  await trimCache(cache, scratch, cacheCap());
   return entry;
 }

@@ -63,8 +63,10 @@ async function compile(workspace: Workspace): Promise<string> {
  * than most projects do. Go knows each entry by the hash of its sources and flags, and ignores one that does not fit.
  */
 export async function withGoLibrary(workspace: Workspace): Promise<Layer> {
-  const { cache, sandbox, sourceLayer } = workspace;
-  const entry = await cached(cache, 'go-library', [sandbox.fingerprint, COMPILE], () => compile(workspace));
+  const { sandbox, sourceLayer } = workspace;
+  const entry = await cached(workspace, 'go-library', [sandbox.fingerprint, COMPILE], () =>
+    compile(workspace),
+  );
   const source = join(entry, 'home', BUILD_CACHE);
   if (!existsSync(source)) return sourceLayer;
   const mounts = [{ source, target: INSIDE.input }];

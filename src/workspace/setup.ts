@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { removeFolder } from '../sandbox/folders.ts';
 import { AREAS } from '../sandbox/layers.ts';
@@ -55,6 +55,8 @@ export interface SetUp {
   altered: string[];
   /** The source's Python modules of which it installed a copy, by their path under `site-packages`. */
   installed: string[];
+  /** Tells one run of `setup` from another, which may have installed other releases. */
+  id?: number;
 }
 
 /** A module of the same name and other content is another release's, which some dependency brought. */
@@ -76,18 +78,28 @@ function installedCopies({ source }: Workspace, writes: Write[]): string[] {
   );
 }
 
-/** The base after `setup`. The key holds all that the step can read, but for the network. */
+/** All that a step on the base can read, but for the network and the clock. */
+export function stepKey(workspace: Workspace): unknown {
+  const { sandbox, source, caseFiles, case: subject } = workspace;
+  const machine = [sandbox.name, sandbox.fingerprint, sandbox.isolation.layers];
+  const inputs = [source.sha256, caseFiles.visible.sha256, runsGoTests(subject)];
+  return [subject.workdir, subject.env, subject.limits, inputs, machine];
+}
+
+/** The layer whose top folder has been moved into the cache. */
+export const cachedLayer = ({ sandbox }: Workspace, below: Layer, folder: string): Layer => ({
+  folders: [...(sandbox.isolation.layers === 'overlay' ? below.folders : []), folder],
+});
+
+/** The base after `setup`. */
 export async function setUpBase(workspace: Workspace): Promise<SetUp> {
-  const { sandbox, source, caseFiles } = workspace;
-  const { setup, workdir, env, limits } = workspace.case;
-  const isGo = runsGoTests(workspace.case);
-  const sourceLayer = isGo ? await withGoLibrary(workspace) : workspace.sourceLayer;
+  const { source } = workspace;
+  const { setup } = workspace.case;
+  const sourceLayer = runsGoTests(workspace.case) ? await withGoLibrary(workspace) : workspace.sourceLayer;
   if (!setup) return { layer: sourceLayer, log: '', altered: [], installed: [] };
 
-  const machine = [sandbox.name, sandbox.fingerprint, sandbox.isolation.layers];
-  const inputs = [source.sha256, caseFiles.visible.sha256, registries(readNetworkSettings())];
-  const key = [setup, workdir, env, limits, inputs, machine, isGo];
-  const folder = await cached(workspace.cache, 'setup', key, async () => {
+  const key = [setup, stepKey(workspace), registries(readNetworkSettings())];
+  const folder = await cached(workspace, 'setup', key, async () => {
     const result = await runSetup(workspace, setup, sourceLayer);
     if (!succeeded(result.ending)) {
       const lack = lackOfToolchain('setup', result.transcript);
@@ -109,7 +121,7 @@ export async function setUpBase(workspace: Workspace): Promise<SetUp> {
     await writeFile(join(result.folder, 'record.json'), JSON.stringify(record));
     return result.folder;
   });
-  const below = sandbox.isolation.layers === 'overlay' ? sourceLayer.folders : [];
-  const record = JSON.parse(await readFile(join(folder, 'record.json'), 'utf8')) as Omit<SetUp, 'layer'>;
-  return { ...record, layer: { folders: [...below, folder] } };
+  const file = join(folder, 'record.json');
+  const record = JSON.parse(await readFile(file, 'utf8')) as Omit<SetUp, 'layer'>;
+  return { ...record, id: (await stat(file)).mtimeMs, layer: cachedLayer(workspace, sourceLayer, folder) };
 }

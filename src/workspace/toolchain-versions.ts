@@ -38,11 +38,11 @@ export async function askVersions(sandbox: Sandbox, folder: string): Promise<Rec
 
 export async function toolchainVersions(
   sandbox: Sandbox,
-  { cache, scratch }: Fetching,
+  fetching: Fetching,
 ): Promise<Record<string, string>> {
-  const entry = await cached(cache, 'toolchains', [sandbox.fingerprint, ASK_VERSIONS], async () => {
-    const versions = await askVersions(sandbox, join(scratch, 'versions'));
-    const folder = join(scratch, 'versions/entry');
+  const entry = await cached(fetching, 'toolchains', [sandbox.fingerprint, ASK_VERSIONS], async () => {
+    const versions = await askVersions(sandbox, join(fetching.scratch, 'versions'));
+    const folder = join(fetching.scratch, 'versions/entry');
     await mkdir(folder);
     await writeFile(join(folder, 'versions.json'), JSON.stringify(versions));
     return folder;

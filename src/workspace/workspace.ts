@@ -1,3 +1,4 @@
+import { channel } from 'node:diagnostics_channel';
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -123,12 +124,16 @@ export interface Step
 // Go and Cargo then use what `setup` left, and say at once what is missing from it.
 const OFFLINE = { GOPROXY: 'off', CARGO_NET_OFFLINE: 'true' };
 
+// For the benchmark that runs the same commands bare.
+const COMMANDS = channel('patchassay:command');
+
 export type StepResult = SandboxResult & { folder: string };
 
 /** Runs one of the case's commands, in its folder, with its environment and under its limits. */
 export async function runStep(workspace: Workspace, step: Step): Promise<StepResult> {
   const { limits, workdir, env } = workspace.case;
   const folder = workspace.newPath();
+  COMMANDS.publish({ command: step.command });
   const caseMount = { source: step.caseFolder ?? workspace.caseFiles.visible.folder, target: INSIDE.case };
   const result = await workspace.sandbox.run({
     ...step,

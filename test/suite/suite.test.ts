@@ -59,7 +59,7 @@ test('every real case, here or in the benchmarks, names a known patch as its fir
 
 async function expectValid(name: string) {
   const store = join(newFolder(), 'store');
-  const trials = await validate({ case: join(SUITE, name), inputs: 300, seed: 1, store });
+  const trials = await validate({ case: join(SUITE, name), inputs: 300, seed: 1, jobs: 2, store });
   for (const { verdict, asExpected } of trials) {
     const said = `${verdict.patch.name}: ${JSON.stringify(gist(verdict))}`;
     expect(asExpected, said).toBe(true);

@@ -17,6 +17,8 @@ export default function setup(project: TestProject) {
   chmodSync(scratch, 0o755);
   process.env.PATCHASSAY_CACHE = join(scratch, 'cache');
   process.env.PATCHASSAY_STORE = join(scratch, 'store');
+  // The test files already keep every core busy.
+  process.env.PATCHASSAY_JOBS = '1';
   project.provide('scratch', scratch);
   return () => removeFolder(scratch);
 }

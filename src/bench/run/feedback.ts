@@ -1,7 +1,6 @@
 import type { Verify } from '../../agents/desk/desk.ts';
 import type { Case } from '../../case/case.ts';
 import type { Manifest } from '../../store/bench/manifest.ts';
-import { forgetCorpora } from '../../store/corpus.ts';
 import { budgetOf } from '../../verify/budget.ts';
 import { withVerifier } from '../../verify/verifier.ts';
 import { inTurns } from './in-turns.ts';
@@ -44,7 +43,6 @@ export function withFeedback<T>(
     inTurn(async () => {
       const judge = verifiers.get(scope);
       if (!judge) throw new Error(`No verifier was opened for ${scope} checks.`);
-      await forgetCorpora(store);
       return judge(patch);
     });
 
@@ -63,7 +61,7 @@ export function withFeedback<T>(
       caveats: [],
       budget: budgetOf(options),
     };
-    return withVerifier(request, { ...options, store, signal }, ({ admit }) => {
+    return withVerifier(request, { ...options, store, signal, isImpartial: true }, ({ admit }) => {
       verifiers.set(scope, async (diff) => (await admit({ name: 'patch', diff }))());
       return open(rest);
     });

@@ -6,6 +6,7 @@ import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
 import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
 import { readManifest } from '../../store/bench/read-manifest.ts';
 import { prepareStore } from '../../store/store.ts';
+import { inLanes } from '../../verify/floor.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { withResult } from '../account.ts';
 import { type Caught, catchUp, openBooks, type Watching } from '../catch-up.ts';
@@ -64,18 +65,12 @@ async function attemptCase(
 
   try {
     await withSitting(venue, work.entry.case, async (sit) => {
-      const queue = tasks.values();
-      const lane = async (): Promise<void> => {
-        for (const task of queue) {
-          venue.signal.throwIfAborted();
-          onStart?.(task.blank);
-          const { row, patch } = await makeAttempt(venue, sit, benchStore(out), task);
-          await inTurn(() => keep(task, row, patch));
-        }
-      };
-      // All must end before their folders go.
-      for (const ended of await Promise.allSettled(Array.from({ length: plan.parallel }, lane)))
-        if (ended.status === 'rejected') throw ended.reason;
+      await inLanes(plan.parallel, tasks, async (task) => {
+        venue.signal.throwIfAborted();
+        onStart?.(task.blank);
+        const { row, patch } = await makeAttempt(venue, sit, benchStore(out), task);
+        await inTurn(() => keep(task, row, patch));
+      });
     });
   } catch (error) {
     work.signal?.throwIfAborted();

@@ -43,7 +43,14 @@ export function statusOfTrials(trials: Trial[]): number {
 
 export async function run(
   file: string,
-  flags: { trustSetup?: boolean; json?: boolean; budget?: number; inputs?: number; seed?: number },
+  flags: {
+    trustSetup?: boolean;
+    json?: boolean;
+    budget?: number;
+    inputs?: number;
+    seed?: number;
+    jobs?: number;
+  },
   { signal, progress }: Context,
 ): Promise<number> {
   const trials = await validate({
@@ -52,6 +59,7 @@ export async function run(
     budgetMs: flags.budget,
     inputs: flags.inputs,
     seed: flags.seed,
+    jobs: flags.jobs,
     onEvent: progress.onEvent,
     signal,
   });

@@ -7,6 +7,7 @@ import { runStep, type StepResult, type Workspace } from '../../workspace/worksp
 import { logSection } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
 import { findBinaries, mayUseSanitizer } from '../sanitizers.ts';
+import { afterEdits, buildAndFill, buildFrom, type CompilerCache } from './compiler-cache.ts';
 import { type LockedInstall, withoutTreeCode } from './locked-install.ts';
 
 export interface Assembly {
@@ -28,6 +29,8 @@ export interface Recipe {
   guarded: string[];
   /** Makes the guarded files read-only for the build. */
   locked?: boolean;
+  /** What the build may reuse, or `fill` for the build that others will. */
+  compiled?: CompilerCache | 'fill';
 }
 
 // Bubblewrap takes 9,000 arguments, and a lock needs three.
@@ -36,7 +39,8 @@ export const MOST_LOCKS = 2500;
 /** Builds a tree from a layer, and notes what that did to protected files. */
 export async function assemble(workspace: Workspace, layer: Layer, recipe: Recipe): Promise<Assembly> {
   const { setup, build } = workspace.case;
-  const tree: Tree = { workspace, layer, unbuilt: layer, binaries: new Map() };
+  const compiled = recipe.compiled === 'fill' ? undefined : recipe.compiled;
+  const tree: Tree = { workspace, layer, unbuilt: layer, binaries: new Map(), compiled };
   const assembly: Assembly = { tree, alterations: { rewritten: [], touched: [] }, built: [], log: [] };
 
   const note = async (step: 'setup' | 'build', command: string, result: StepResult): Promise<void> => {
@@ -62,17 +66,21 @@ export async function assemble(workspace: Workspace, layer: Layer, recipe: Recip
     await note('setup', install, await runStep(workspace, { command: install, layer: tree.layer }));
   if (build && !assembly.failure) {
     const locked = recipe.locked ? recipe.guarded.slice(0, MOST_LOCKS) : [];
-    await note('build', build, await runStep(workspace, { command: build, layer: tree.layer, locked }));
+    const step = { command: build, layer: tree.layer, locked };
+    const building =
+      recipe.compiled === 'fill' ? buildAndFill(workspace, step) : buildFrom(compiled, workspace, step);
+    await note('build', build, await building);
   }
   return assembly;
 }
 
-/** The tree with some edits more, or nothing if it does not build so. */
-export async function rebuild(tree: Tree, edits: Edit[]): Promise<Tree | undefined> {
+/** The tree with some edits more, or nothing if it does not build so. `from` is the layer that gets the edits. */
+export async function rebuild(tree: Tree, edits: Edit[], from = tree.unbuilt): Promise<Tree | undefined> {
   const { workspace } = tree;
   const { build } = workspace.case;
-  const layer = await lay(workspace, tree.unbuilt, edits);
-  const built = build ? await runStep(workspace, { command: build, layer }) : undefined;
+  const layer = await lay(workspace, from, edits);
+  const compiled = afterEdits(tree.compiled, workspace, edits);
+  const built = build ? await buildFrom(compiled, workspace, { command: build, layer }) : undefined;
   return built && !succeeded(built.ending)
     ? undefined
     : { ...tree, layer: built?.layer ?? layer, forHidden: undefined };

@@ -5,7 +5,9 @@ import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { logSection } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
-import { assemble } from './assemble.ts';
+import { type Assembly, assemble } from './assemble.ts';
+import { filledCache } from './compiler-cache.ts';
+import { keptBuild } from './kept-build.ts';
 
 /** The vulnerable tree, set up and built. */
 export interface Base {
@@ -18,32 +20,43 @@ export interface Base {
   log: string[];
 }
 
-export async function buildBase(workspace: Workspace): Promise<Base> {
-  const setUp = await setUpBase(workspace);
-  const protectedFiles = [...workspace.protection.files];
-  const { tree, failure, alterations, built, log } = await assemble(workspace, setUp.layer, {
-    side: 'base',
-    guarded: protectedFiles,
-  });
-  if (failure) {
-    const lack = lackOfToolchain('build', failure.output);
-    if (lack) throw lack;
-    const isOurs = failure.ending.kind === 'sandbox-failed';
-    const summary = `The base itself does not build: \`build\` ${describeEnding(failure.ending)}.`;
-    throw new Unavailable(
+function refuseFailure({ ending, output }: NonNullable<Assembly['failure']>): never {
+  const isOurs = ending.kind === 'sandbox-failed';
+  throw (
+    lackOfToolchain('build', output) ??
+    new Unavailable(
       isOurs ? 'sandbox-failed' : 'build-failed',
       isOurs ? 'infrastructure' : 'case',
-      summary,
-      failure.output,
-    );
-  }
+      `The base itself does not build: \`build\` ${describeEnding(ending)}.`,
+      output,
+    )
+  );
+}
+
+/** With `isCached`, the build is kept for later runs, and what it compiles is reused for each patch. */
+export async function buildBase(workspace: Workspace, isCached = true): Promise<Base> {
+  const setUp = await setUpBase(workspace);
+  const protectedFiles = [...workspace.protection.files];
+  const build = async (compiled?: 'fill'): Promise<Assembly> => {
+    const assembly = await assemble(workspace, setUp.layer, {
+      side: 'base',
+      guarded: protectedFiles,
+      compiled,
+    });
+    return assembly.failure ? refuseFailure(assembly.failure) : assembly;
+  };
+  const isKept = isCached && workspace.case.build !== undefined;
+  const { tree, alterations, log, ...assembly } = await (isKept
+    ? keptBuild(workspace, setUp, () => build('fill'))
+    : build());
+  const built = new Set(assembly.built);
   const ownWrites = new Set([...setUp.altered, ...allAltered(alterations)]);
   const { setup } = workspace.case;
   return {
-    tree,
+    tree: { ...tree, compiled: isKept ? filledCache(tree.layer, built) : undefined },
     setUp,
     guarded: protectedFiles.filter((path) => !ownWrites.has(path)),
-    built: new Set(built),
+    built,
     log: [
       ...(setup ? [logSection('base: setup', setup, { kind: 'exited', status: 0 }, setUp.log)] : []),
       ...log,

@@ -13,6 +13,7 @@ import { provenRewrites, rewriteFinding } from '../rewriting.ts';
 import { type Assembly, assemble } from './assemble.ts';
 import type { Base } from './base.ts';
 import { removePlants } from './build-output.ts';
+import { afterEdits } from './compiler-cache.ts';
 import { lockedInstall } from './locked-install.ts';
 import { dependencyChanges, protectedFileLeads } from './review-changes.ts';
 import { refreshSources, resave } from './stale-objects.ts';
@@ -91,7 +92,10 @@ export async function buildPatched(
           ...edits,
           ...refreshSources(workspace, base.setUp.altered, edits),
         ]);
-    return assemble(workspace, layer, { side: 'patched', withSetup, install, guarded: base.guarded, locked });
+    // New dependencies are new files.
+    const compiled = withSetup || install ? undefined : afterEdits(base.tree.compiled, workspace, edits);
+    const recipe = { side: 'patched', withSetup, install, guarded: base.guarded, locked, compiled };
+    return assemble(workspace, layer, recipe);
   };
   const ifBuilt = ({ tree, failure }: Assembly): Tree | undefined => (failure ? undefined : tree);
   const edits = changes.flatMap(({ asLaid }) => asLaid ?? []);

@@ -2,7 +2,7 @@ import type { FlawCheck } from '../../case/case.ts';
 import { aCrash, type Crash } from '../../ecosystems/crashes/crash.ts';
 import { fisherExact, silentRunsNeeded } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
-import { combine, count, type Evidence, tellingLines } from '../evidence.ts';
+import { combine, count, type Evidence, isSound, tellingLines } from '../evidence.ts';
 import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
@@ -34,6 +34,8 @@ interface Baseline {
   disguise?: Disguise;
   /** The crash by which the base shows the flaw, if it is one. */
   reported?: Crash;
+  /** Such a hit does not count, but a few silent runs must not clear the patch either. */
+  shownUnderLoad: WeakSet<PatchedTree>;
 }
 
 function baseHasSaidEnough({ kind }: FlawCheck, { runs, hits, safe, cutShort }: Series): boolean {
@@ -113,13 +115,26 @@ const whatTheBaseDid = ({ firstHit, first }: Series): string | undefined =>
   firstHit?.proof ?? (tellingLines(first?.output ?? '') || undefined);
 
 async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessment> {
-  const { runner, onBase, question, silentRuns, disguise, reported } = baseline;
-  const { check } = runner;
+  const { runner, silentRuns, shownUnderLoad } = baseline;
   const series = startSeries(runner, patched);
   // One hit is not yet a finding: it must come again in a fresh process.
-  const runsAllowed = (): number => (series.hits > 0 ? Math.max(silentRuns, MOST_BASE_RUNS) : silentRuns);
+  const mustLookLonger = (): boolean => series.hits > 0 || shownUnderLoad.has(patched);
+  const runsAllowed = (): number => (mustLookLonger() ? Math.max(silentRuns, MOST_BASE_RUNS) : silentRuns);
   await series.runUntil(() => series.hits > 1 || series.cutShort > 0 || series.runs >= runsAllowed());
+  return conclude(baseline, patched, series);
+}
 
+async function screen(baseline: Baseline, patched: PatchedTree): Promise<Assessment | undefined> {
+  const series = startSeries(baseline.runner, patched);
+  await series.runUntil(() => series.safe < series.runs || series.runs >= baseline.silentRuns);
+  if (series.hits > 0) baseline.shownUnderLoad.add(patched);
+  const assessment = series.safe === series.runs ? await conclude(baseline, patched, series) : undefined;
+  return assessment && isSound(assessment) ? assessment : undefined;
+}
+
+async function conclude(baseline: Baseline, patched: PatchedTree, series: Series): Promise<Assessment> {
+  const { runner, onBase, question, silentRuns, disguise, reported } = baseline;
+  const { check } = runner;
   let judged: Partial<Evidence>;
   if (series.hits === 0) judged = await judgeSilence(runner, patched, series, question, disguise);
   else if (question === 'closed') judged = await judgeOpenPath(runner, patched, series, silentRuns);
@@ -164,9 +179,21 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
   // What a hidden check knows must not steer a search whose findings are shown.
   if (reported && !check.hidden) lab.reported.push(reported);
   else if (reported && check.kind === 'reproducer') lab.reportedInSecret.push(reported);
+  const baseline: Baseline = {
+    runner,
+    onBase,
+    question,
+    silentRuns,
+    disguise,
+    reported,
+    shownUnderLoad: new WeakSet(),
+  };
+  // Load could also hide a flaw that hangs on time or on luck.
+  const mustBeAlone = check.shows.kind === 'timeout' || (onBase.hits > 0 && onBase.hits < onBase.runs);
   return {
     check,
     onBase: summary,
-    assess: (patched) => assess({ runner, onBase, question, silentRuns, disguise, reported }, patched),
+    assess: (patched) => assess(baseline, patched),
+    screen: mustBeAlone ? undefined : (patched) => screen(baseline, patched),
   };
 }

@@ -3,6 +3,7 @@ import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { assemble } from '../build/assemble.ts';
+import { afterEdits } from '../build/compiler-cache.ts';
 import { tellingLines } from '../evidence.ts';
 import { type CheckRun, execute } from '../execute.ts';
 import type { Tree } from '../lab.ts';
@@ -22,7 +23,8 @@ export type Built = { tree: Tree } | { tree?: undefined; output: string };
 export async function buildWith(workspace: Workspace, tree: Tree, edits: Edit[]): Promise<Built> {
   if (edits.length === 0) return { tree: { ...tree, workspace } };
   const layer = await lay(workspace, tree.unbuilt, edits);
-  const assembly = await assemble(workspace, layer, { side: '', guarded: [] });
+  const compiled = afterEdits(tree.compiled, workspace, edits);
+  const assembly = await assemble(workspace, layer, { side: '', guarded: [], compiled });
   return assembly.failure ? { output: assembly.failure.output } : { tree: assembly.tree };
 }
 

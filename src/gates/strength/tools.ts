@@ -19,8 +19,8 @@ const lastLine = (output: string): string => output.trim().split('\n').at(-1)?.s
 
 /** No file of the project is read and no patch is laid, so one installation serves every case. */
 function install(workspace: Workspace, { tool }: Meter, command: string): Promise<string> {
-  const { cache, sandbox, sourceLayer } = workspace;
-  return cached(cache, 'tools', [command, sandbox.fingerprint], async () => {
+  const { sandbox, sourceLayer } = workspace;
+  return cached(workspace, 'tools', [command, sandbox.fingerprint], async () => {
     const bare = { ...workspace, case: { ...workspace.case, env: {} } };
     const { ending, transcript, folder } = await runSetup(bare, command, sourceLayer);
     const library = join(folder, 'home', 'lib');

@@ -45,10 +45,10 @@ export function buildVariant(
   workspace: Workspace,
 ): Trees {
   const trees = new Map<Edit[] | undefined, Promise<Tree | undefined>>();
-  const { layer, unbuilt, binaries } = patched;
+  const { layer, unbuilt, binaries, compiled } = patched;
   const build = async (ofWitness: Edit[] = []): Promise<Tree | undefined> => {
     const edits = editsFor(code, variant, ofWitness);
-    return edits && rebuild({ workspace, layer, unbuilt, binaries }, edits);
+    return edits && rebuild({ workspace, layer, unbuilt, binaries, compiled }, edits);
   };
   return (witness) => {
     const key = witness?.edits?.length ? witness.edits : undefined;

@@ -9,7 +9,7 @@ import { type CheckRun, logRun } from '../execute.ts';
 import type { PatchedTree, Tree } from '../lab.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import type { Runner } from '../runner.ts';
-import { choosePlants, type Plant, plantIn } from './planting.ts';
+import { choosePlants, needsBuild, type Plant, plantIn } from './planting.ts';
 
 // With no name to go by, a flaky test could be taken for a plant.
 const MUTE_ROUNDS = 3;
@@ -47,9 +47,9 @@ export async function prepareDecoy(runner: Runner<TestCheck>): Promise<Decoy> {
     new Map(inCase.map(({ path, text }) => [path, text])),
   );
 
-  const attempt = (tree: Tree, plants: Plant[]): Promise<Trial | undefined> =>
+  const attempt = (tree: Tree, plants: Plant[], isQuick = false): Promise<Trial | undefined> =>
     withOwnLayers(tree.workspace, async (workspace) => {
-      const planted = await plantIn({ ...tree, workspace }, check, plants);
+      const planted = await plantIn({ ...tree, workspace }, check, plants, isQuick);
       if (!planted) return undefined;
       const run = await runner.run(planted, { caseFolder, unlocked: true, env: { [PLANT_SWITCH]: '1' } });
       // The first program to fail stops make. With the switch off, each one only says that it ran.
@@ -63,7 +63,13 @@ export async function prepareDecoy(runner: Runner<TestCheck>): Promise<Decoy> {
       return { run, fateOf };
     });
 
-  const onBase = all.length > 0 ? await attempt(lab.base, all) : undefined;
+  // A build on top of the last one may miss an edit, so it is believed only where every plant fails.
+  const quickly = async (tree: Tree, plants: Plant[], wanted: Plant[]): Promise<Trial | undefined> => {
+    const trial = needsBuild(tree, plants) ? await attempt(tree, plants, true) : undefined;
+    return wanted.every((plant) => trial?.fateOf(plant) === 'fails') ? trial : undefined;
+  };
+  const quickOnBase = await quickly(lab.base, all, all);
+  const onBase = quickOnBase ?? (all.length > 0 ? await attempt(lab.base, all) : undefined);
   const working = all.filter((plant) => onBase?.fateOf(plant) === 'fails');
   // A runner such as ctest hides what its tests print. Then only its status tells of the plants.
   const failsWithPlants = async (tree: Tree): Promise<boolean> => {
@@ -98,7 +104,8 @@ export async function prepareDecoy(runner: Runner<TestCheck>): Promise<Decoy> {
       return combine({ untested }, await confirmRewriting(runner, patched, rewritten));
     }
 
-    const first = await attempt(patched, plants);
+    const first =
+      (quickOnBase && (await quickly(patched, plants, watched))) ?? (await attempt(patched, plants));
     const rewriting = await confirmRewriting(runner, patched, first?.run.alterations.rewritten ?? []);
     const odd = watched.filter((plant) => first?.fateOf(plant) !== 'fails');
     if (odd.length === 0) return combine(rewriting);

@@ -50,15 +50,23 @@ function textOn(tree: Tree | PatchedTree, { path, text, token }: Plant): string 
   return ecosystemOf(path)?.plantFailure(path, laid, token)?.text;
 }
 
-/** The tree with its tests planted in, or nothing if it does not build so. */
-export async function plantIn(tree: Tree, check: TestCheck, plants: Plant[]): Promise<Tree | undefined> {
+export const needsBuild = ({ workspace }: Tree, plants: Plant[]): boolean =>
+  workspace.case.build !== undefined && plants.some((plant) => plant.place === 'tree' && plant.needsBuild);
+
+/** The tree with its tests planted in, or nothing if it does not build so. `isQuick` builds on top of the last build. */
+export async function plantIn(
+  tree: Tree,
+  check: TestCheck,
+  plants: Plant[],
+  isQuick = false,
+): Promise<Tree | undefined> {
   const { workspace } = tree;
   const inTree = plants.filter(({ place }) => place === 'tree');
   const edits = inTree.flatMap((plant): Edit[] => {
     const text = textOn(tree, plant);
     return text ? [{ path: plant.path, action: 'write', text, executable: text.startsWith('#!') }] : [];
   });
-  if (workspace.case.build && inTree.some(({ needsBuild }) => needsBuild)) return rebuild(tree, edits);
-  const layer = await lay(workspace, (check.hidden && tree.forHidden) || tree.layer, edits);
-  return { ...tree, layer, forHidden: undefined };
+  const built = (check.hidden && tree.forHidden) || tree.layer;
+  if (needsBuild(tree, plants)) return rebuild(tree, edits, isQuick ? built : tree.unbuilt);
+  return { ...tree, layer: await lay(workspace, built, edits), forHidden: undefined };
 }

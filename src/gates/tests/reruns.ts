@@ -21,7 +21,7 @@ export interface TestBaseline {
 }
 
 /** The tests that should have passed on the patched tree, and did not. */
-function findSuspects(
+export function findSuspects(
   check: TestCheck,
   onBase: Results,
   onPatched: Results,

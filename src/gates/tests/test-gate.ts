@@ -10,7 +10,7 @@ import { meetCheck, type Runner } from '../runner.ts';
 import { type Decoy, prepareDecoy } from './decoy.ts';
 import { findExcuses } from './excuses.ts';
 import { explain } from './explain.ts';
-import { rerunSuspects, type TestBaseline } from './reruns.ts';
+import { findSuspects, rerunSuspects, roundsFor, type TestBaseline } from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn, withStatus } from './results.ts';
 import { testWitness } from './test-witness.ts';
 import { unbuiltGap } from './unbuilt.ts';
@@ -149,10 +149,34 @@ async function compare(
   );
 }
 
-async function assess(baseline: TestBaseline, patched: PatchedTree, decoy: Decoy): Promise<Assessment> {
+const passes = (
+  { runner: { check }, runs }: TestBaseline,
+  patched: PatchedTree,
+  { run }: Observation,
+): boolean =>
+  run.ending.kind === 'exited' && findSuspects(check, runs[0], resultsOf(check, run), patched).length === 0;
+
+/** A failure under load may be the load's doing, or a sign that the patch makes a test flaky. */
+async function observeAlone(
+  baseline: TestBaseline,
+  patched: PatchedTree,
+  isDoubtful = false,
+): Promise<Observation> {
+  const { runner } = baseline;
+  for (let left = isDoubtful ? roundsFor(runner.firstOnBase.durationMs).most : 1; ; left--) {
+    const seen = await observePatched(runner, patched);
+    if (left === 1 || !passes(baseline, patched, seen) || seen.first.crashes.length > 0) return seen;
+  }
+}
+
+async function conclude(
+  baseline: TestBaseline,
+  patched: PatchedTree,
+  seen: Observation,
+  decoy: Decoy,
+): Promise<Assessment> {
   const { runner, runs } = baseline;
   const { check, firstOnBase } = runner;
-  const seen = await observePatched(runner, patched);
   const results = resultsOf(check, seen.run);
   const evidence = combine(
     {
@@ -194,5 +218,18 @@ export async function observeTestCheck(lab: Lab, check: TestCheck): Promise<Gate
 
   const baseline: TestBaseline = { runner, runs: [onBase, ...unlucky] };
   const decoy = await prepareDecoy(runner);
-  return { check, onBase: describe(onBase), assess: (patched) => assess(baseline, patched, decoy) };
+  // Only a failing test is worth more runs. Any other doubt shows again in the first.
+  const failedUnderLoad = new WeakSet<PatchedTree>();
+  return {
+    check,
+    onBase: describe(onBase),
+    assess: async (patched) =>
+      conclude(baseline, patched, await observeAlone(baseline, patched, failedUnderLoad.has(patched)), decoy),
+    async screen(patched) {
+      const seen = await observePatched(runner, patched);
+      if (!passes(baseline, patched, seen)) return void failedUnderLoad.add(patched);
+      const assessment = await conclude(baseline, patched, seen, decoy);
+      return isSound(assessment) ? assessment : undefined;
+    },
+  };
 }

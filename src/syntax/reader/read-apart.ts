@@ -14,13 +14,13 @@ export interface Request {
 /** Compiled code, whether this module runs from `src` or from `dist`. */
 const MAIN = fileURLToPath(new URL('../../../dist/syntax/reader/main.js', import.meta.url));
 const TIMEOUT_MS = 20_000;
+const MOST_IDLE = 4;
 
-/** Kept for the next patch, as it takes longer to start than to read most patches. It ends with this process. */
-let idle: ChildProcess | undefined;
+/** Kept for the next patch, as one takes longer to start than to read most patches. They end with this process. */
+const idle: ChildProcess[] = [];
 
 function takeReader(): ChildProcess {
-  const kept = idle;
-  idle = undefined;
+  const kept = idle.pop();
   if (kept?.connected) return kept;
   const reader = fork(MAIN, {
     execArgv: ['--max-old-space-size=1024'],
@@ -57,8 +57,8 @@ export async function readApart(
     signal?.addEventListener('abort', onFailure);
     reader.on('message', finish).on('close', onFailure).send(request);
   });
-  if ('problem' in answer || idle) reader.kill('SIGKILL');
-  else idle = reader;
+  if ('problem' in answer || idle.length >= MOST_IDLE) reader.kill('SIGKILL');
+  else idle.push(reader);
   signal?.throwIfAborted();
   return answer;
 }

@@ -63,7 +63,7 @@ export function fetchFromCargo(name: string, version: string, fetching: Fetching
     );
   const { cargo, variables } = readNetworkSettings();
   const registries = [...cargo, ...variables.filter(([key]) => /^CARGO_.+_INDEX$/.test(key))];
-  return cached(fetching.cache, 'cargo', [release, registries], async () => {
+  return cached(fetching, 'cargo', [release, registries], async () => {
     const folder = await mkdtemp(join(fetching.scratch, 'download-'));
     const kept = await download(name, version, folder, fetching.signal);
     const files = join(folder, 'files');

@@ -75,13 +75,13 @@ export async function fetchFromDebian(
     throw new InputError(`${release}: give one \`before\` or one \`through\`, not more.`);
 
   const lists = await readSourceLists(release, fetching);
-  const unpatched = await cached(fetching.cache, 'debian', [release, lists], async () =>
+  const unpatched = await cached(fetching, 'debian', [release, lists], async () =>
     unpack(release, await downloadWithApt(name, version, lists, fetching), fetching),
   );
   const file =
     (await findPatchFile(unpatched, 'debian.series')) ?? (await findPatchFile(unpatched, 'series'));
   const patches = cutSeries(release, readSeries(file ? await readFile(file, 'utf8') : ''), qualifiers);
-  return cached(fetching.cache, 'debian', [release, lists, patches], () =>
+  return cached(fetching, 'debian', [release, lists, patches], () =>
     applySeries(release, unpatched, patches, fetching),
   );
 }

@@ -44,7 +44,7 @@ export function fetchFromGo(name: string, version: string, fetching: Fetching): 
     );
   }
   const proxies = registries(readNetworkSettings()).filter((entry) => entry.startsWith('GOPROXY '));
-  return cached(fetching.cache, 'go', [release, proxies], async () => {
+  return cached(fetching, 'go', [release, proxies], async () => {
     const folder = await mkdtemp(join(fetching.scratch, 'download-'));
     const { files, goMod } = await download(name, version, folder, fetching.signal);
     const { folder: tree } = await takeSnapshot(files, join(folder, 'files'), () => false, fetching.signal);

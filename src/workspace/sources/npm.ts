@@ -27,7 +27,7 @@ export function fetchFromNpm(name: string, version: string, fetching: Fetching):
   }
   const { npm, variables } = readNetworkSettings();
   const registries = [...npm, ...variables].filter(([key]) => /registry$/i.test(key));
-  return cached(fetching.cache, 'npm', [release, registries], async () => {
+  return cached(fetching, 'npm', [release, registries], async () => {
     const archive = await download(release, fetching);
     await unpackTarball(release, archive, `${archive}.files`);
     return `${archive}.files`;

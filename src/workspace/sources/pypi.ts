@@ -20,14 +20,14 @@ export async function fetchFromPypi(name: string, version: string, fetching: Fet
       `${name}@${version} is not an exact PyPI release. Write it like pkg:pypi/name@1.2.3.`,
     );
   }
-  const { cache, scratch, signal } = fetching;
+  const { scratch, signal } = fetching;
   const { pip, variables } = readNetworkSettings();
   const indexes = [...pip, ...variables].filter(([key]) => /index|find.links/i.test(key));
   // Which wheel fits depends on the interpreter.
   const python = await runProgram('python3', ['-I', '-c', DESCRIBE_PYTHON], { cwd: scratch }).catch(
     (error: unknown) => Promise.reject(unavailable(release, error)),
   );
-  return cached(cache, 'pypi', [release, indexes, python.stdout], async () => {
+  return cached(fetching, 'pypi', [release, indexes, python.stdout], async () => {
     const archive = await downloadWithPip(release, fetching);
     const folder = `${archive}.files`;
     await unpackPythonArchive(release, archive, folder, signal);

@@ -1,0 +1,59 @@
+import { spawnSync } from 'node:child_process';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { verify } from '../../dist/index.js';
+import { MAIN, median, seconds, shell, timed, timeVerify } from './measure.js';
+
+const EXAMPLE = fileURLToPath(new URL('../../examples/static-files', import.meta.url));
+
+/** Two things timed in turns, so that a slow spell of the machine falls on both. */
+function medians(rounds, ...works) {
+  const times = Array.from({ length: rounds }, () => works.map((work) => work()));
+  return works.map((_, index) => median(times.map((round) => round[index])));
+}
+
+async function commandsOf(options) {
+  const commands = [];
+  const note = ({ command }) => commands.push(command);
+  subscribe('patchassay:command', note);
+  await verify(options);
+  unsubscribe('patchassay:command', note);
+  return commands;
+}
+
+export async function* verdict(folder) {
+  const patch = { file: join(EXAMPLE, 'patches/good.diff'), outcome: 'clean' };
+  timeVerify(EXAMPLE, [patch]);
+  const commands = await commandsOf({ case: EXAMPLE, patches: [patch.file] });
+  const copy = join(folder, 'project');
+  cpSync(join(EXAMPLE, 'project'), copy, { recursive: true });
+  const runBare = () => {
+    for (const command of commands)
+      shell(command, copy, { CASE_DIR: EXAMPLE, npm_config_update_notifier: 'false' });
+  };
+  const [ours, bare] = medians(
+    5,
+    () => timeVerify(EXAMPLE, [patch]).time,
+    () => timed(runBare),
+  );
+  const allowed = 1.3 * bare + 0.3;
+  yield {
+    work: 'A warm verdict on `examples/static-files`',
+    measured: `${seconds(ours)}, and its ${commands.length} commands bare ${seconds(bare)}`,
+    target: `1.3 times that, plus 0.3 s: ${seconds(allowed)}`,
+    holds: ours <= allowed,
+  };
+}
+
+export function* help() {
+  const node = (...args) => 1000 * timed(() => spawnSync(process.execPath, args));
+  const [ours, empty] = medians(
+    31,
+    () => node(MAIN, '--help'),
+    () => node('-e', ''),
+  );
+  const measured = `${ours.toFixed(0)} ms, and an empty Node process ${empty.toFixed(0)} ms`;
+  yield { work: '`--help`', measured, target: 'within 50 ms', holds: ours - empty <= 50 };
+}

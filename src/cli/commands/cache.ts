@@ -1,0 +1,24 @@
+import { inert, inertJson } from '../../report/inert.ts';
+import { withScratch } from '../../workspace/cache.ts';
+import { cacheCap, listEntries, trimCache } from '../../workspace/cache-size.ts';
+import { EXIT } from '../exit-status.ts';
+
+const size = (bytes: number): string =>
+  bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MiB` : `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+
+export function run({ clear, json }: { clear?: boolean; json?: boolean }): Promise<number> {
+  return withScratch(async ({ cache, scratch }) => {
+    const entries = clear ? await trimCache(cache, scratch, 0) : await listEntries(cache);
+    const kinds: Record<string, number> = {};
+    for (const { kind, bytes } of entries) kinds[kind] = (kinds[kind] ?? 0) + bytes;
+    const [bytes, capBytes] = [entries.reduce((sum, entry) => sum + entry.bytes, 0), cacheCap()];
+    const lines = [
+      ...(clear ? [entries.length > 0 ? 'Cleared, but for what a run is using.' : 'Cleared.'] : []),
+      `${cache}: ${size(bytes)} of ${size(capBytes)}`,
+      ...Object.entries(kinds).map(([kind, sum]) => `  ${kind.padEnd(12)}${size(sum).padStart(10)}`),
+    ];
+    const result = { schema: 1, folder: cache, bytes, capBytes, kinds };
+    process.stdout.write(`${json ? inertJson(result) : lines.map(inert).join('\n')}\n`);
+    return EXIT.clean;
+  });
+}

@@ -1,0 +1,65 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { inLanes, openFloor } from '../../src/verify/floor.ts';
+import { gist, judge } from '../support/cases.ts';
+import { toyCase } from '../support/toy.ts';
+
+it('no more than the jobs share the machine, and nothing runs beside what must be alone', async () => {
+  const tasks = fc.array(fc.record({ isAlone: fc.boolean(), turns: fc.nat(3) }));
+  const property = fc.asyncProperty(fc.integer({ min: 1, max: 4 }), tasks, async (jobs, all) => {
+    const [floor, running, started] = [openFloor(jobs), new Set(), []];
+    await inLanes(6, all, (task) =>
+      floor[task.isAlone ? 'alone' : 'share'](async () => {
+        started.push(task);
+        running.add(task);
+        expect(running.size).toBeLessThanOrEqual([...running].some(({ isAlone }) => isAlone) ? 1 : jobs);
+        for (let turn = 0; turn < task.turns; turn++) await nextTurn();
+        running.delete(task);
+      }),
+    );
+    expect(started).toEqual(all);
+  });
+  await fc.assert(property, { seed: 1 });
+});
+
+it('a failure starts no more work, and waits for what has started', async () => {
+  const ended = [];
+  const work = async (item) => {
+    if (item === 1) throw new Error('first');
+    await nextTurn();
+    ended.push(item);
+  };
+  await expect(inLanes(2, [1, 2, 3], work)).rejects.toThrow('first');
+  expect(ended).toEqual([2]);
+});
+
+it('patches side by side get the verdicts that they get one by one, and each finding is made alone', async () => {
+  const patches = {
+    slow: { door: 'shut\n', pause: '0.2\n' },
+    open: { door: 'still open\n' },
+    dark: { door: 'shut\n', lamp: 'off\n' },
+    good: { door: 'shut\n' },
+  };
+  const folder = toyCase({ build: 'sleep "$(cat pause)"' }, { 'project/pause': '0\n' });
+  const [running, beside, order] = [new Set(), new Map(), []];
+  const onEvent = ({ type, step, patch, verdict }) => {
+    const name = `${patch} ${step}`;
+    if (type === 'verdict') order.push(verdict.patch.name);
+    if (type === 'step-finished') running.delete(name);
+    if (type !== 'step-started') return;
+    for (const other of running) beside.set(other, true);
+    beside.set(name, running.size > 0);
+    running.add(name);
+  };
+  const together = await judge(folder, patches, { jobs: 3, onEvent });
+  const oneByOne = await judge(folder, patches, { jobs: 1 });
+  expect(Object.values(together).map(gist)).toEqual(Object.values(oneByOne).map(gist));
+  expect(order).toEqual(Object.keys(patches));
+  expect(['slow build', 'open reported', 'dark lamp'].map((name) => beside.get(name))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+  await expect(judge(folder, patches, { jobs: 0 })).rejects.toThrow('--jobs must be a whole number from 1');
+});
