@@ -22,8 +22,10 @@ const LIMITS = {
   outputBytes: 2 ** 16,
 };
 
-export const runsGoTests = ({ setup, build, checks }: Case): boolean =>
-  [setup, build, ...checks.map(({ run }) => run)].some((command) => /\bgo test\b/.test(command ?? ''));
+export const compilesGo = ({ setup, build, checks }: Case): boolean =>
+  [setup, build, ...checks.map(({ run }) => run)].some((command) =>
+    /\bgo (test|build|run)\b/.test(command ?? ''),
+  );
 
 async function run(workspace: Workspace, request: Pick<SandboxRequest, 'command' | 'layer' | 'mounts'>) {
   const folder = workspace.newPath();

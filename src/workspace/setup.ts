@@ -7,7 +7,7 @@ import { allAltered, findAlterations } from './alterations.ts';
 import { cached } from './cache.ts';
 import { CARGO_SETTINGS_FOLDER, withCratesRefiled } from './cargo-settings.ts';
 import { describeEnding, succeeded } from './endings.ts';
-import { runsGoTests, withGoLibrary } from './go-library.ts';
+import { compilesGo, withGoLibrary } from './go-library.ts';
 import {
   distinctCredentials,
   readNetworkSettings,
@@ -82,7 +82,7 @@ function installedCopies({ source }: Workspace, writes: Write[]): string[] {
 export function stepKey(workspace: Workspace): unknown {
   const { sandbox, source, caseFiles, case: subject } = workspace;
   const machine = [sandbox.name, sandbox.fingerprint, sandbox.isolation.layers];
-  const inputs = [source.sha256, caseFiles.visible.sha256, runsGoTests(subject)];
+  const inputs = [source.sha256, caseFiles.visible.sha256, compilesGo(subject)];
   return [subject.workdir, subject.env, subject.limits, inputs, machine];
 }
 
@@ -95,7 +95,7 @@ export const cachedLayer = ({ sandbox }: Workspace, below: Layer, folder: string
 export async function setUpBase(workspace: Workspace): Promise<SetUp> {
   const { source } = workspace;
   const { setup } = workspace.case;
-  const sourceLayer = runsGoTests(workspace.case) ? await withGoLibrary(workspace) : workspace.sourceLayer;
+  const sourceLayer = compilesGo(workspace.case) ? await withGoLibrary(workspace) : workspace.sourceLayer;
   if (!setup) return { layer: sourceLayer, log: '', altered: [], installed: [] };
 
   const key = [setup, stepKey(workspace), registries(readNetworkSettings())];

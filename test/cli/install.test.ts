@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { newFolder, ROOT, write } from '../support/cases.ts';
 import { run } from '../support/cli.ts';
+import { longTest } from '../support/long.ts';
 import { toyCase } from '../support/toy.ts';
 
 const copy = newFolder();
@@ -57,11 +58,11 @@ async function installAndUse(spec: string) {
   });
 }
 
-test('installed from a git URL, it verifies a patch', () => installAndUse(`git+file://${copy}`));
+longTest('installed from a git URL, it verifies a patch', () => installAndUse(`git+file://${copy}`));
 
 test('installed from `npm pack`, it verifies a patch', async () => {
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
-  // The install from git has built from nothing.
+  // It is the install from git that builds from nothing.
   cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
   const packed = newFolder();
   await mustRun(copy, 'npm', 'pack', '--pack-destination', packed);

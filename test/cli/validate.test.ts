@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { example } from '../support/cases.ts';
 import { patchassay } from '../support/cli.ts';
+import { sampleOf } from '../support/long.ts';
 import { toyCase } from '../support/toy.ts';
 
 const good = { patch: 'good.diff', expect: 'clean' };
@@ -9,7 +10,7 @@ const good = { patch: 'good.diff', expect: 'clean' };
 // Its searches are bounded by count in test/gates/traps.test.ts.
 const plain = readdirSync(example('.')).filter((name) => name !== 'card-reader');
 
-test.each(plain)('the example %s is valid', async (name) => {
+sampleOf(plain, ['static-files'], 'the example %s is valid', async (name) => {
   const { status, stdout } = await patchassay(['validate', example(name)]);
   expect(stdout).toContain(`${name} is valid`);
   expect(status).toBe(0);
@@ -17,17 +18,22 @@ test.each(plain)('the example %s is valid', async (name) => {
 
 const unaided = readdirSync(example('.')).filter((name) => existsSync(example(`${name}/unaided.yaml`)));
 
-test.each(unaided)('with a probe alone, the example %s is valid', async (name) => {
-  const { status, stdout } = await patchassay([
-    'validate',
-    example(`${name}/unaided.yaml`),
-    '--inputs',
-    // The sibling folder's name takes longer to find than the others' bypasses.
-    name === 'static-files' ? '2000' : '600',
-  ]);
-  expect(stdout).toContain(`${name}-unaided is valid`);
-  expect(status).toBe(0);
-});
+sampleOf(
+  unaided,
+  ['invoices', 'note-search'],
+  'with a probe alone, the example %s is valid',
+  async (name) => {
+    const { status, stdout } = await patchassay([
+      'validate',
+      example(`${name}/unaided.yaml`),
+      '--inputs',
+      // The sibling folder's name takes longer to find than the others' bypasses.
+      name === 'static-files' ? '2000' : '600',
+    ]);
+    expect(stdout).toContain(`${name}-unaided is valid`);
+    expect(status).toBe(0);
+  },
+);
 
 test('a case needs a naive patch', async () => {
   const { status, stderr } = await patchassay(['validate', toyCase({ known: [good] })]);

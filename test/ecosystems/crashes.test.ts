@@ -5,6 +5,7 @@ import { switchesSanitizerOff } from '../../src/ecosystems/c/sanitizer-switches.
 import { topFrames } from '../../src/ecosystems/crashes/crash.ts';
 import { matchesType } from '../../src/ecosystems/crashes/kinds.ts';
 import { readCrashes } from '../../src/ecosystems/crashes/read-crashes.ts';
+import { longTest } from '../support/long.ts';
 import { project } from './reports/project.ts';
 
 /** Builds a program with its real toolchain. The result reads what one run of it prints. */
@@ -51,12 +52,16 @@ func main() {
 }
 `;
 
-test('Go', () => {
+longTest('Go, with its race detector', () => {
   const run = built({ 'main.go': GO }, 'go build -race -gcflags=-l -o program main.go');
+  expect(run('./program race')[0]).toMatch(/^data-race main\.bump/);
+});
+
+test('Go', () => {
+  const run = built({ 'main.go': GO }, 'go build -gcflags=-l -o program main.go');
   expect(run('./program index')).toEqual(['index-out-of-range main.at main.main']);
   expect(run('./program nil')).toEqual(['nil-dereference main.(*box).read main.main']);
   expect(run('./program own')).toEqual(['panic main.main']);
-  expect(run('./program race')[0]).toMatch(/^data-race main\.bump/);
   expect(run('./program word')).toEqual([]);
 });
 

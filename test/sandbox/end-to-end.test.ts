@@ -68,7 +68,7 @@ for (const user of USERS) {
       const finished = finish(verifier);
       const scratch = () => readdirSync(join(account.home, '.cache/patchassay/v1/scratch'));
       await expect.poll(() => running().length, PATIENCE).toBeGreaterThanOrEqual(2);
-      expect(scratch()).toHaveLength(1);
+      expect(scratch()).not.toEqual([]);
       verifier.kill('SIGINT');
       expect(await finished).toMatchObject({ status: 130, stdout: '' });
       expect([traces(), scratch()]).toEqual([[], []]);

@@ -104,8 +104,7 @@ test('C: a mutant that hangs is noticed, and one that does not build is not coun
 test('Go: a refusal that no check runs is a lead', async () => {
   const { unreached, log } = await measure(
     {
-      // A case that runs `go test` starts with the standard library compiled.
-      setup: 'go test -vet=off . && go build -cover -o /dev/null .',
+      setup: 'go build -cover -o /dev/null .',
       build: 'go build -o a .',
       checks: [behavior('./a')],
     },

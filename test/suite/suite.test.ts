@@ -2,10 +2,11 @@
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { loadCase } from '../../src/case/load.ts';
 import { validate } from '../../src/verify/validate.ts';
 import { gist, newFolder, ROOT } from '../support/cases.ts';
+import { sampleOf } from '../support/long.ts';
 
 const SUITE = join(ROOT, 'suite');
 
@@ -71,8 +72,9 @@ async function expectValid(name: string) {
   }
 }
 
-describe('known patches get their outcomes', () => {
-  // Together, since much of their time goes to downloads and to waiting for an endless loop.
-  test.concurrent.each(NAMES.filter(isReal))('%s', expectValid);
-  test.each(NAMES.filter((name) => !isReal(name)))('%s', expectValid);
-});
+sampleOf(
+  NAMES,
+  ['javascript/guestbook', 'python/shipping-rates'],
+  'the known patches of %s get their outcomes',
+  expectValid,
+);

@@ -3,11 +3,11 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** By the start of their paths under `test/`. All else takes a few seconds. */
 const SLOWEST_FIRST = [
+  'gates/traps',
+  'probes/detectors/search',
   'suite/',
   'cli/validate',
-  'probes/detectors/search',
   'cli/install',
-  'gates/traps',
   'gates/old-bugs',
   'probes/gate',
   'repository/',
@@ -15,6 +15,8 @@ const SLOWEST_FIRST = [
   'authoring/',
   'gates/',
   'cli/',
+  'bench/run',
+  'review/',
   'sandbox/',
   'workspace/',
   'probes/',

@@ -95,7 +95,7 @@ test("`base` replaces the revision of a case's git source", async () => {
 
 test('`base` must hold the folder of the source', async () => {
   const folder = withHistory(makeCase(FIELDS, {}), {}, { 'project/state.txt': 'OPEN' });
-  await expect(verify({ case: folder, base: 'HEAD~1', head: 'HEAD' })).rejects.toThrow(
-    'has no folder project',
-  );
+  const options = { case: folder, base: 'HEAD~1', head: 'HEAD' };
+  await expect(verify(options)).rejects.toThrow('HEAD~1:case.yaml:3:9: `source` names `project`');
+  await expect(verify({ ...options, trustCase: true })).rejects.toThrow('has no folder project');
 });
