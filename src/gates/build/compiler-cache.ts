@@ -7,7 +7,8 @@ import { runStep, type Step, type StepResult, type Workspace } from '../../works
 // Where Arch and Alpine, Fedora and Debian keep ccache under each compiler's name. With no ccache, they are not there.
 const STAND_INS = '/usr/lib/ccache/bin:/usr/lib64/ccache:/usr/lib/ccache';
 const IN_HOME = '.compiled';
-const NEVER_INCLUDED = /\.(o|d|a|gcno)$/;
+// C++'s own headers have no extension.
+const MAY_BE_INCLUDED = /(^|\/)[^./]+$|\.(h\w*|c|cc|cpp|cxx|inc|inl|def|[it]pp|tcc)$/i;
 
 const SETTINGS = {
   CCACHE_TEMPDIR: '/tmp/ccache',
@@ -74,7 +75,7 @@ export async function buildFrom(
   });
   if (cache.hasNewFiles) return result;
   const madeNewFile = (await result.writes('tree')).some(
-    ({ path }) => !cache.built.has(path) && !NEVER_INCLUDED.test(path),
+    ({ path }) => !cache.built.has(path) && MAY_BE_INCLUDED.test(path),
   );
   return madeNewFile ? buildFrom({ ...cache, hasNewFiles: true }, workspace, step) : result;
 }
