@@ -35,16 +35,18 @@ function liveLine(stream: NodeJS.WriteStream): Progress {
   /** When each unfinished step began, by its label. */
   const running = new Map<string, number>();
   return {
-    clear,
+    clear() {
+      clear();
+      running.clear();
+    },
     onEvent(event) {
       clear();
+      if (!('step' in event)) return;
+      running.delete(label(event));
       if (event.type === 'step-started') running.set(label(event), performance.now());
-      else if (event.type === 'step-finished') running.delete(label(event));
-      else return running.clear();
-      const [oldest] = running;
-      if (!oldest) return;
-      const [name, start] = oldest;
-      const text = running.size > 1 ? `${name}, and ${running.size - 1} more` : name;
+      const newest = [...running].at(-1);
+      if (!newest) return;
+      const [text, start] = newest;
       const draw = (): void => {
         const elapsed = performance.now() - start;
         const frame = FRAMES[Math.floor(elapsed / FRAME_MS) % FRAMES.length];
