@@ -23,12 +23,24 @@ export interface Meter {
    * Sets aside the most that a request can cost. Call the result, once, with what it did cost.
    * If the cap has no room, this stops the run and throws.
    */
-  reserve(worstUsd: number): (costUsd: number) => void;
+  reserve(worstUsd: number): Settle | Promise<Settle>;
+}
+
+type Settle = (costUsd: number) => void;
+
+export interface OwnMeter extends Meter {
+  reserve(worstUsd: number): Settle;
   spentUsd(): number;
+  /** Takes a sum that others have added to. */
+  correct(totalUsd: number): void;
 }
 
 export class CapReached extends Error {
   override readonly name = 'CapReached';
+
+  constructor(capUsd: number | undefined) {
+    super(`The next request could take the spending past the cap of $${capUsd}.`);
+  }
 }
 
 export function openMeter(options: {
@@ -37,7 +49,7 @@ export function openMeter(options: {
   /** Is told of each change, reservations too, so that a kill forgets no spending. */
   onChange?: (deltaUsd: number) => void;
   stop?: (reason: CapReached) => void;
-}): Meter {
+}): OwnMeter {
   const { capUsd = Infinity, onChange, stop } = options;
   let spent = options.spentUsd ?? 0;
   const change = (delta: number): void => {
@@ -46,9 +58,10 @@ export function openMeter(options: {
   };
   return {
     spentUsd: () => spent,
+    correct: (totalUsd) => change(totalUsd - spent),
     reserve(worstUsd) {
       if (spent + worstUsd > capUsd) {
-        const reason = new CapReached(`The next request could take the spending past the cap of $${capUsd}.`);
+        const reason = new CapReached(capUsd);
         stop?.(reason);
         throw reason;
       }

@@ -7,6 +7,7 @@ import { keepAttempt } from '../store/bench/attempt-folder.ts';
 import { benchStore, patchFile } from '../store/bench/layout.ts';
 import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
 import { InputError } from '../verdict/input-error.ts';
+import { inLanes } from '../verify/floor.ts';
 import type { VerifyEvent } from '../verify/options.ts';
 import { withResult } from './account.ts';
 import { fingerprint } from './fingerprint.ts';
@@ -14,6 +15,7 @@ import { type CaseWork, gradeCase } from './grade-case.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import { withLock } from './lock.ts';
 import { withoutPaths, writeManifest } from './record.ts';
+import { inTurns } from './run/in-turns.ts';
 import type { Entry } from './suite.ts';
 
 const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
@@ -28,6 +30,13 @@ export interface Watching {
   signal?: AbortSignal;
 }
 
+/** Workers that take the place of this process. */
+export interface Remote {
+  /** How many cases they are given at once. */
+  lanes: number;
+  gradeCase(work: CaseWork, due: Attempt[], owed: Attempt[]): Promise<void>;
+}
+
 /** A benchmark's folder, open for writing. */
 export interface Books extends Watching {
   out: string;
@@ -37,6 +46,7 @@ export interface Books extends Watching {
   grading: Manifest['grading'];
   /** The settings of the grading before this one. */
   earlier?: Manifest['grading'];
+  remote?: Remote;
 }
 
 /** Agents that still have attempts to make. */
@@ -127,26 +137,28 @@ async function survey({ out, suite, ledger, manifest, grading, signal }: Books, 
 
 /** Case by case, makes what is owed, and grades what is unfinished or was graded by other checks. */
 export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
-  const { out, ledger, manifest, grading, earlier, onAttempt, onEvent, signal } = books;
+  const { out, ledger, manifest, grading, earlier, remote, onAttempt, onEvent, signal } = books;
   if (earlier && DECISIVE.some((name) => earlier[name] !== grading[name])) books.onOtherSettings?.(earlier);
   const { plans, stranded } = await survey(books, makers);
   const total = plans.reduce((sum, plan) => sum + plan.total, 0);
   const regraded = plans.flatMap(({ due }) => due).filter((attempt) => !ledger.isWaiting(attempt)).length;
 
   let done = 0;
-  for (const { entry, about, gradedWith, due } of plans) {
-    const record = async (results: Attempt[]): Promise<void> => {
-      const rows = results.map((row) => ({
-        ...tag(row, about),
-        reason: row.reason && withoutPaths(row.reason, entry),
-      }));
-      for (const row of rows) await keepAttempt(benchStore(out), row);
-      await ledger.record(rows);
-      for (const row of rows) {
-        done++;
-        onAttempt?.(row, done, total);
-      }
-    };
+  const inTurn = inTurns();
+  await inLanes(remote?.lanes ?? 1, plans, async ({ entry, about, gradedWith, due }) => {
+    const record = (results: Attempt[]): Promise<void> =>
+      inTurn(async () => {
+        const rows = results.map((row) => ({
+          ...tag(row, about),
+          reason: row.reason && withoutPaths(row.reason, entry),
+        }));
+        for (const row of rows) await keepAttempt(benchStore(out), row);
+        await ledger.record(rows);
+        for (const row of rows) {
+          done++;
+          onAttempt?.(row, done, total);
+        }
+      });
     const owed = makers?.owed(about.id) ?? [];
     if ('problem' in entry) {
       about.validation = { gradedWith, problem: entry.problem };
@@ -154,11 +166,12 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
       await record([...due, ...owed].map((row) => ({ ...withResult(row, refusal), gradedWith })));
     } else {
       const work = { entry, about, gradedWith, out, grading, record, jobs: books.jobs, onEvent, signal };
-      await gradeCase(work, due, makers && { rows: owed, make: () => makers.make(work) });
+      if (!remote) await gradeCase(work, due, makers && { rows: owed, make: () => makers.make(work) });
+      else if (due.length + owed.length > 0) await remote.gradeCase(work, due, owed);
     }
     if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
-    if (due.length + owed.length > 0) await writeManifest(out, manifest);
-  }
+    if (due.length + owed.length > 0) await inTurn(() => writeManifest(out, manifest));
+  });
 
   // A new tag needs no regrade, and must reach the rows all the same.
   const cases = new Map(manifest.cases.map((about) => [about.id, about]));

@@ -68,7 +68,7 @@ async function prove(
 }
 
 /** An error of ours costs one attempt, or one case, and not the whole run. */
-function asExclusion(error: unknown, { signal }: CaseWork): Exclusion {
+export function asExclusion(error: unknown, { signal }: CaseWork): Exclusion {
   signal?.throwIfAborted();
   if (error instanceof InputError) return { status: 'broken-case', reason: error.message };
   return {

@@ -8,12 +8,12 @@ import { readDisclosure } from './disclosure.ts';
 import type { Ledger } from './ledger.ts';
 import { type Naming, takeIn } from './predictions/take-in.ts';
 import { updateManifest, writeManifest } from './record.ts';
+import { type Queueing, withRemote } from './remote/with-remote.ts';
 import { firstFixes, missingAttempts, refuseReplacements } from './submission.ts';
 import { type Entry, readSuite } from './suite.ts';
 
-export interface GradeOptions extends Naming, Watching {
+export interface GradeOptions extends Naming, Watching, Queueing {
   suite: string;
-  out: string;
   predictions: string[];
   firstFixes?: boolean;
   countMissing?: boolean;
@@ -69,6 +69,9 @@ export async function grade(options: GradeOptions): Promise<Grading> {
   const suite = await readSuite(options.suite, out);
   return openBooks(suite, out, async (ledger) => {
     const { intakes, unattempted, ...record } = await receive(options, suite, ledger);
-    return { ...(await catchUp({ ...options, ...record, suite, ledger })), intakes, unattempted };
+    const caught = await withRemote(options, undefined, (remote) =>
+      catchUp({ ...options, ...record, suite, ledger, remote }),
+    );
+    return { ...caught, intakes, unattempted };
   });
 }

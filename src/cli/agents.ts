@@ -1,5 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
-import { budgetOption, inputsOption, seedOption, TRUST_SETUP } from './options.ts';
+import { budgetOption, inputsOption, jobsOption, QUEUE, seedOption, TRUST_SETUP } from './options.ts';
 import { perform } from './perform.ts';
 
 export function addRunCommand(bench: Command): void {
@@ -8,6 +8,8 @@ export function addRunCommand(bench: Command): void {
     .description('have models and coding agents attempt a suite, and grade them; run it again to go on')
     .argument('<file>', 'YAML that names the suite, the agents and the conditions')
     .requiredOption('--out <dir>', 'where the attempts, their traces and their runs are kept')
+    .option('--queue <address>', QUEUE)
+    .addOption(jobsOption)
     .option('--dry-run', 'count the attempts and estimate their cost, and call no model')
     .option('--json', 'print the summary as JSON')
     .addHelpText(

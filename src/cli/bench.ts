@@ -5,8 +5,10 @@ import { addReportCommands } from './bench-reports.ts';
 import {
   budgetOption,
   collect,
+  duration,
   inputsOption,
   jobsOption,
+  QUEUE,
   seedOption,
   TRUST_SETUP,
   wholeNumber,
@@ -51,6 +53,7 @@ export function addBenchCommands(program: Command): void {
     .addOption(inputsOption)
     .addOption(seedOption)
     .addOption(jobsOption)
+    .option('--queue <address>', QUEUE)
     .addHelpText(
       'after',
       '\nExit status: 0 every attempt counts, 2 bad usage or a refused case, 3 some attempts are left out.',
@@ -61,4 +64,14 @@ export function addBenchCommands(program: Command): void {
   addRunCommand(bench);
   addReportCommands(bench);
   addCompareCommand(bench);
+
+  program
+    .command('worker')
+    .description('do the jobs that `bench grade` and `bench run` put in a queue, until stopped')
+    .requiredOption('--queue <address>', 'the Redis or Valkey server: redis://HOST:PORT')
+    .addOption(jobsOption)
+    .option('--lease <time>', "how soon a silent worker's job goes to another (default: 30s)", duration)
+    .action((flags) =>
+      perform(async (context) => (await import('./commands/worker.ts')).run(flags, context)),
+    );
 }

@@ -32,8 +32,12 @@ export const named = (indent: string, names: string[], noun: string, remark: str
     : [];
 
 /** A terminal shows the step that is running. A log gets one line for each attempt. */
-export const watchGrading = ({ signal, progress }: Context): Watching => ({
+export const watchGrading = ({ signal, progress }: Context): Watching & { onNews(news: string): void } => ({
   signal,
+  onNews(news) {
+    progress.clear();
+    process.stderr.write(`${inert(news)}\n`);
+  },
   onEvent: (event) => event.type === 'step-started' && progress.onEvent(event),
   // A forgotten flag would otherwise start hours of regrading without a word.
   onOtherSettings: (earlier) =>

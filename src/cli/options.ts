@@ -3,6 +3,8 @@ import { parseDuration } from '../case/duration.ts';
 
 export const TRUST_SETUP = 'run setup again, with its network, where a patch changes dependencies';
 
+export const QUEUE = 'have workers do the work, through this Redis or Valkey server: redis://HOST:PORT';
+
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function wholeNumber(value: string): number {
@@ -10,7 +12,7 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
-function duration(value: string): number {
+export function duration(value: string): number {
   const ms = parseDuration(value);
   if (ms === undefined) throw new InvalidArgumentError('It must be a time with its unit, such as 10s or 2m.');
   return ms;

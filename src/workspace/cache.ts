@@ -71,6 +71,9 @@ export async function withScratch<T>(work: (folders: Folders) => Promise<T>): Pr
   }
 }
 
+export const entryOf = (cache: string, kind: string, key: unknown): string =>
+  join(cache, kind, sha256(JSON.stringify(key)));
+
 /** Returns a cache entry's folder. If there is none, `make` builds one elsewhere and it is moved in whole. */
 export async function cached(
   { cache, scratch }: Folders,
@@ -78,7 +81,7 @@ export async function cached(
   key: unknown,
   make: () => Promise<string>,
 ): Promise<string> {
-  const entry = join(cache, kind, sha256(JSON.stringify(key)));
+  const entry = entryOf(cache, kind, key);
   writeFileSync(join(scratch, useMark(entry)), '');
   if (existsSync(entry)) {
     utimesSync(entry, new Date(), new Date());

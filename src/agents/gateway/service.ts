@@ -55,7 +55,7 @@ export function openService(model: Model, setting: Setting, log: Log): Service {
       ...key,
     };
     const worst = worstCost(model, asked, json);
-    const settle = meter.reserve(worst);
+    const settle = await meter.reserve(worst);
     const started = Date.now();
     const answer = await post(`${model.baseUrl}/${path}`, headers, json, signal);
     const outcome = outcomeOf(WIRES[path], { ...answer, body: redact(answer.body, secrets) });

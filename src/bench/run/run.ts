@@ -1,34 +1,20 @@
 import { dirname, resolve } from 'node:path';
-import type { Agent } from '../../agents/agent.ts';
-import { type Cast, castOf } from '../../agents/authors/authors.ts';
 import { openMeter } from '../../agents/meter.ts';
-import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
-import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
+import type { Attempt } from '../../store/bench/attempt.ts';
 import { readManifest } from '../../store/bench/read-manifest.ts';
-import { prepareStore } from '../../store/store.ts';
-import { inLanes } from '../../verify/floor.ts';
 import { withScratch } from '../../workspace/cache.ts';
-import { withResult } from '../account.ts';
 import { type Caught, catchUp, openBooks, type Watching } from '../catch-up.ts';
-import type { CaseWork } from '../grade-case.ts';
-import type { Ledger } from '../ledger.ts';
-import { keepPatch } from '../patches.ts';
 import { updateManifest, writeManifest } from '../record.ts';
+import { type Queueing, withRemote } from '../remote/with-remote.ts';
 import { type Entry, readSuite } from '../suite.ts';
+import { attemptCase, type Crew, gatherCrew, type Shift } from './attempt-case.ts';
 import { disclose } from './describe.ts';
-import { inTurns } from './in-turns.ts';
-import { exclusionBy, makeAttempt, type Task } from './make-attempt.ts';
 import { owedAttempts } from './owed.ts';
 import type { BenchPlan } from './read-plan.ts';
-import { secretsOf, type Venue, withSitting } from './sitting.ts';
 import { openSpending } from './spending.ts';
 
-export interface RunOptions extends Watching {
+export interface RunOptions extends Watching, Queueing, Pick<Shift, 'onStart'> {
   plan: BenchPlan;
-  out: string;
-  /** Called as an agent starts on an attempt. */
-  onStart?: (attempt: Attempt) => void;
-  signal: AbortSignal;
 }
 
 export interface Running extends Caught {
@@ -43,54 +29,15 @@ export const answersOf = ({ file, case: subject }: Pick<Entry, 'file' | 'case'>)
   ...[subject?.reference, subject?.firstFix].filter((path): path is string => path?.startsWith('/') ?? false),
 ];
 
-/** Has the agents attempt one case, and gives the attempts that the grader must now see. */
-async function attemptCase(
-  { plan, out, onStart }: RunOptions,
-  venue: Venue,
-  ledger: Ledger,
-  work: CaseWork,
-  tasks: Task[],
-): Promise<Attempt[]> {
-  const toGrade: Attempt[] = [];
-  const left = new Set(tasks);
-  const inTurn = inTurns();
-  // Each is written down at once, since it cost money.
-  const keep = async (task: Task, row: Attempt, patch?: Uint8Array): Promise<void> => {
-    left.delete(task);
-    if (patch) await keepPatch(out, patch);
-    if (row.status === 'leaked' || (isExcluded(row.status) && !patch)) return work.record([row]);
-    await (ledger.find(row) ? ledger.record([row]) : ledger.enter([row]));
-    toGrade.push(row);
-  };
-
-  try {
-    await withSitting(venue, work.entry.case, async (sit) => {
-      await inLanes(plan.parallel, tasks, async (task) => {
-        venue.signal.throwIfAborted();
-        onStart?.(task.blank);
-        const { row, patch } = await makeAttempt(venue, sit, benchStore(out), task);
-        await inTurn(() => keep(task, row, patch));
-      });
-    });
-  } catch (error) {
-    work.signal?.throwIfAborted();
-    // Past the cap, the rest stay unmade. They are no failures.
-    if (!venue.signal.aborted)
-      await work.record([...left].map(({ blank }) => withResult(blank, exclusionBy(error, venue))));
-  }
-  return toGrade;
-}
-
 /** Makes the attempts that `out` lacks, case by case, and grades them with whatever else is due there. */
 export async function runBench(options: RunOptions): Promise<Running> {
   const { plan, out } = options;
   const { grading, agents, conditions, limits } = plan;
-  const secrets = secretsOf(plan);
   const suite = await readSuite(plan.suite, out);
   const cache = await withScratch(async (folders) => folders.cache);
   const forbidden = [resolve(out), cache, ...[...suite.values()].flatMap(answersOf)];
-  const casts = new Map<Agent, Cast>();
-  for (const agent of agents) casts.set(agent, await castOf(agent, forbidden));
+  // With a queue, the keys and the programs are the workers'.
+  const crew = options.queue === undefined ? await gatherCrew(plan, forbidden) : undefined;
   owedAttempts(plan, suite, []);
 
   return openBooks(suite, out, async (ledger) => {
@@ -105,7 +52,6 @@ export async function runBench(options: RunOptions): Promise<Running> {
       ledger.all(),
     );
     await writeManifest(out, manifest);
-    await prepareStore(benchStore(out));
 
     const cap = new AbortController();
     const meter = openMeter({
@@ -113,25 +59,24 @@ export async function runBench(options: RunOptions): Promise<Running> {
       capUsd: plan.capUsd,
       stop: (reason) => cap.abort(reason),
     });
-    const signal = AbortSignal.any([options.signal, cap.signal]);
-    const venue = {
+    const shift = { ledger, meter, cap: cap.signal, onStart: options.onStart };
+    const blanksAt = (id: string): Attempt[] => (owed.get(id) ?? []).map(({ blank }) => blank);
+    const making = {
       plan,
-      grading,
-      results: resolve(out),
-      advisories: advisoryFolder(out),
-      meter,
-      secrets,
-      signal,
+      spentUsd: meter.spentUsd,
+      onSpent: meter.correct,
+      isCapped: () => cap.signal.aborted,
+      onCap: () => cap.abort(),
     };
-    const tasksAt = (id: string): Task[] =>
-      (owed.get(id) ?? []).map((each) => ({ ...each, cast: casts.get(each.agent) as Cast }));
 
-    const caught = await catchUp(
-      { ...options, suite, ledger, manifest, grading, earlier: old?.grading },
-      {
-        owed: (id) => (cap.signal.aborted ? [] : (owed.get(id) ?? []).map(({ blank }) => blank)),
-        make: (work) => attemptCase(options, venue, ledger, work, tasksAt(work.entry.id)),
-      },
+    const caught = await withRemote(options, making, (remote) =>
+      catchUp(
+        { ...options, suite, ledger, manifest, grading, earlier: old?.grading, remote },
+        {
+          owed: (id) => (cap.signal.aborted ? [] : blanksAt(id)),
+          make: (work) => attemptCase(crew as Crew, shift, work, blanksAt(work.entry.id)),
+        },
+      ),
     );
     const stillOwed = [...owedAttempts(plan, suite, caught.attempts).values()].flat();
     return { ...caught, spentUsd: meter.spentUsd(), unmade: cap.signal.aborted ? stillOwed.length : 0 };

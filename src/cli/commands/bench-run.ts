@@ -11,6 +11,8 @@ import type { Context } from '../perform.ts';
 
 interface Flags {
   out: string;
+  queue?: string;
+  jobs?: number;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -51,7 +53,11 @@ function renderEstimate({ agents, refused, spentUsd, capUsd }: Estimate, { condi
     .join('\n');
 }
 
-export async function run(file: string, { out, dryRun, json }: Flags, context: Context): Promise<number> {
+export async function run(
+  file: string,
+  { out, queue, jobs, dryRun, json }: Flags,
+  context: Context,
+): Promise<number> {
   const { signal, progress } = context;
   const plan = await readBenchPlan(file);
   const { skipped } = plan;
@@ -68,6 +74,8 @@ export async function run(file: string, { out, dryRun, json }: Flags, context: C
   const running = await runBench({
     plan,
     out,
+    queue,
+    jobs,
     ...watchGrading(context),
     signal,
     onStart: (attempt) =>

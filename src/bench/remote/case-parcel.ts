@@ -1,0 +1,97 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import type { Case } from '../../case/case.ts';
+import { isWithin } from '../../sandbox/folders.ts';
+import { withScratch } from '../../workspace/cache.ts';
+import { takeSnapshot } from '../../workspace/snapshot.ts';
+import { commitOf } from '../../workspace/sources/revisions.ts';
+import { git, repositoryRoot } from '../../workspace/sources/run-git.ts';
+import { pack } from './archive.ts';
+
+const FILES = 'files';
+const DESCRIPTION = 'case.json';
+
+/** The case with each of its paths on the host changed. Package URLs and remotes stay. */
+function mapPaths(subject: Case, change: (path: string) => string): Case {
+  const { file, folder, report, reference, firstFix, known, source } = subject;
+  const moved = (origin: string): string => (isAbsolute(origin) ? change(origin) : origin);
+  return {
+    ...subject,
+    file: moved(file),
+    folder: moved(folder),
+    report: report && moved(report),
+    reference: reference && moved(reference),
+    firstFix: firstFix && moved(firstFix),
+    known: known.map((each) => ({ ...each, patch: moved(each.patch) })),
+    source:
+      source.kind === 'folder'
+        ? { ...source, path: moved(source.path) }
+        : source.kind === 'git'
+          ? { ...source, repository: moved(source.repository) }
+          : source,
+  };
+}
+
+/** What grading and agents read, and nothing else of the case's folder. */
+function partsOf(subject: Case): string[] {
+  const { file, folder, report, reference, firstFix, known, source, probes } = subject;
+  const lists = probes
+    .flatMap(({ attacks, benign }) => [attacks, benign])
+    .flatMap((each) => ('file' in each ? each.file : []));
+  return [
+    ...(source.kind === 'folder' ? [source.path] : []),
+    ...[file, report, reference, firstFix, ...known.map(({ patch }) => patch)],
+    ...['checks', 'inputs', 'hidden', ...lists].map((name) => join(folder, name)),
+  ].filter((path): path is string => path !== undefined && isAbsolute(path) && existsSync(path));
+}
+
+async function copyPart(from: string, to: string): Promise<void> {
+  // It came along with a folder around it.
+  if (existsSync(to)) return;
+  if (statSync(from).isDirectory()) return void (await takeSnapshot(from, to, () => false));
+  await mkdir(dirname(to), { recursive: true });
+  await copyFile(from, to);
+}
+
+/** One commit and its past, with no later fix, hook or setting. */
+async function copyRepository(from: string, commit: string, to: string): Promise<void> {
+  await mkdir(to, { recursive: true });
+  await git(to, ['init', '--quiet', '--template=']);
+  await git(to, ['fetch', '--quiet', '--update-shallow', '--no-write-fetch-head', '--', from, commit]);
+}
+
+async function withRealPaths(subject: Case): Promise<Case> {
+  const real = mapPaths(subject, (path) => realpathSync(path));
+  const { source } = real;
+  // A link in place of the case's file must not take it out of its folder.
+  const file = join(real.folder, basename(subject.file));
+  if (source.kind !== 'git' || !isAbsolute(source.repository)) return { ...real, file };
+  const repository = (await repositoryRoot(source.repository)) ?? source.repository;
+  return { ...real, file, source: { ...source, repository, rev: await commitOf(repository, source.rev) } };
+}
+
+/** The parts keep their places among each other, which is how a case's answers are told from its source. */
+export async function packCase(given: Case): Promise<Buffer> {
+  const subject = await withRealPaths(given);
+  const { source } = subject;
+  const local = source.kind === 'git' && isAbsolute(source.repository) ? source : undefined;
+  const parts = partsOf(subject).sort((a, b) => a.length - b.length);
+  let root = subject.folder;
+  for (const path of [...parts, ...(local ? [local.repository] : [])])
+    while (!isWithin(root, path)) root = dirname(root);
+
+  return withScratch(async ({ scratch }) => {
+    const placeOf = (path: string): string => join(scratch, FILES, relative(root, path));
+    for (const part of parts) await copyPart(part, placeOf(part));
+    if (local) await copyRepository(local.repository, local.rev, placeOf(local.repository));
+    const described = mapPaths(subject, (path) => join('/', relative(root, path)));
+    await writeFile(join(scratch, DESCRIPTION), JSON.stringify(described));
+    return pack(scratch);
+  });
+}
+
+export async function readPackedCase(folder: string): Promise<Case> {
+  const described = JSON.parse(await readFile(join(folder, DESCRIPTION), 'utf8')) as Case;
+  return mapPaths(described, (path) => resolve(folder, FILES, `.${path}`));
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CapReached, type Meter } from '../../agents/meter.ts';
+import { PREFIX, type Server, unlessStopped } from '../../queue/server.ts';
+
+const keyOf = (books: string): string => `${PREFIX}:spent:${books}`;
+const KEPT_SECONDS = 7 * 86_400;
+
+// A server that has lost the sum must not start from nothing.
+const ADD = `local spent = tonumber(redis.call('GET', KEYS[1]))
+if not spent then return 'unknown' end
+if ARGV[2] ~= '' and spent + ARGV[1] > tonumber(ARGV[2]) then return 'over' end
+redis.call('INCRBYFLOAT', KEYS[1], ARGV[1])
+return 'added'`;
+
+/** The coordinator's part: it tells the server what it knows to be spent, and learns what workers have added. */
+export async function syncSpending({ redis }: Server, books: string, knownUsd: number): Promise<number> {
+  await redis.set(keyOf(books), knownUsd.toFixed(12), 'NX');
+  await redis.expire(keyOf(books), KEPT_SECONDS);
+  return Number((await redis.get(keyOf(books))) ?? knownUsd);
+}
+
+/** Holds all workers under one cap. */
+export function sharedMeter(
+  server: Server,
+  books: string,
+  capUsd: number | undefined,
+  stop: (reason: CapReached) => void,
+): Meter {
+  const add = (usd: number, cap?: number): Promise<unknown> =>
+    server.redis.eval(ADD, 1, keyOf(books), usd.toFixed(12), cap ?? '');
+  return {
+    async reserve(worstUsd) {
+      for (;;) {
+        const answer = await unlessStopped(server, add(worstUsd, capUsd));
+        if (answer === 'added') return (costUsd) => void add(costUsd - worstUsd).catch(() => {});
+        if (answer === 'over') break;
+        await sleep(500, null, { signal: server.signal });
+      }
+      const reason = new CapReached(capUsd);
+      stop(reason);
+      throw reason;
+    },
+  };
+}

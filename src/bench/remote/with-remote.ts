@@ -1,0 +1,25 @@
+import type { Remote, Watching } from '../catch-up.ts';
+import type { Making } from './coordinator.ts';
+
+export interface Queueing extends Pick<Watching, 'signal'> {
+  out: string;
+  /** The address of a Redis or Valkey server. With none, all work is done in this process. */
+  queue?: string;
+  onNews?: (news: string) => void;
+}
+
+export async function withRemote<T>(
+  { out, queue, onNews = () => {}, signal = new AbortController().signal }: Queueing,
+  making: Making | undefined,
+  work: (remote?: Remote) => Promise<T>,
+): Promise<T> {
+  if (queue === undefined) return work();
+  // BullMQ takes long to load.
+  const [{ withServer }, { openRemote }] = await Promise.all([
+    import('../../queue/server.ts'),
+    import('./coordinator.ts'),
+  ]);
+  return withServer(queue, { signal, tell: onNews }, async (server) =>
+    work(await openRemote(server, out, making)),
+  );
+}

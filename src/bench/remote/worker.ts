@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { count } from '../../gates/evidence.ts';
+import type { Notice } from '../../queue/board.ts';
+import { type Perform, serve } from '../../queue/serve.ts';
+import { fetchParcel, type Server, sendParcel, unlessStopped } from '../../queue/server.ts';
+import { openBubblewrap } from '../../sandbox/bubblewrap/open.ts';
+import type { Attempt } from '../../store/bench/attempt.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import { provingPatches } from '../../verify/validate.ts';
+import { VERSION } from '../../verify/version.ts';
+import { cached, entryOf, type Folders, withScratch } from '../../workspace/cache.ts';
+import type { Watching } from '../catch-up.ts';
+import { fingerprint } from '../fingerprint.ts';
+import { type CaseWork, gradeCase } from '../grade-case.ts';
+import { openLedger } from '../ledger.ts';
+import { withoutPaths } from '../record.ts';
+import { attemptCase, type Crew, gatherCrew } from '../run/attempt-case.ts';
+import type { SoundEntry } from '../suite.ts';
+import { pack, unpack } from './archive.ts';
+import { readPackedCase } from './case-parcel.ts';
+import type { Brief, JobAnswer, JobData } from './job.ts';
+import { sharedMeter } from './shared-meter.ts';
+
+const CASES = 'cases';
+
+export interface WorkerOptions extends Pick<Watching, 'jobs' | 'onEvent'> {
+  leaseMs: number;
+  onAttempt(attempt: Attempt): void;
+}
+
+interface Assignment {
+  server: Server;
+  notice: Notice;
+  brief: Brief;
+  crew?: Crew;
+  options: WorkerOptions;
+}
+
+async function fetchCase({ server, notice, brief }: Assignment, folders: Folders): Promise<SoundEntry> {
+  const folder = await cached(folders, CASES, notice.base, async () => {
+    const bytes = await unlessStopped(server, fetchParcel(server, notice.base));
+    if (!bytes) throw new Error('the queue had lost the case.');
+    return unpack(bytes, join(folders.scratch, 'case'));
+  });
+  const subject = await readPackedCase(folder);
+  if ((await fingerprint(subject, brief.grading)) !== brief.gradedWith)
+    throw new Error('the case did not arrive as it was. Does one of its parts link to a file outside them?');
+  return { id: subject.id, file: subject.file, case: subject, proving: provingPatches(subject, subject.id) };
+}
+
+/** Grades into a folder of its own, exactly as it would be done in one process, and sends that back. */
+function doJob(assignment: Assignment, data: JobData, signal: AbortSignal): Promise<JobAnswer> {
+  const { server, brief, crew, options } = assignment;
+  return withScratch(async (folders) => {
+    const entry = await fetchCase(assignment, folders);
+    server.tell(`Took ${count(data.due.length + data.owed.length, 'attempt')} at ${entry.id}.`);
+    const out = await unpack(Buffer.from(data.files, 'base64'), join(folders.scratch, 'out'));
+    const rows: Attempt[] = [];
+    const record = async (some: Attempt[]): Promise<void> => {
+      rows.push(...some.map((row) => ({ ...row, reason: row.reason && withoutPaths(row.reason, entry) })));
+      for (const row of some) options.onAttempt(row);
+    };
+    const { about, due, owed } = data;
+    const { gradedWith, grading, books } = brief;
+    const { jobs, onEvent } = options;
+    const work: CaseWork = { entry, about, gradedWith, out, grading, record, jobs, onEvent, signal };
+    const make = async (makers: Crew): Promise<Attempt[]> => {
+      const cap = new AbortController();
+      const meter = sharedMeter(server, books, makers.plan.capUsd, (reason) => cap.abort(reason));
+      const shift = { meter, ledger: await openLedger(folders.scratch), cap: cap.signal };
+      return attemptCase(makers, shift, work, owed);
+    };
+    await gradeCase(work, due, crew && owed.length > 0 ? { rows: owed, make: () => make(crew) } : undefined);
+    if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
+    return { about, rows, files: await unlessStopped(server, sendParcel(server, await pack(out))) };
+  });
+}
+
+/** A worker that could only fail would empty the queue faster than any that works. */
+async function readyCache(): Promise<string> {
+  return withScratch(async ({ cache, scratch }) => {
+    const sandbox = await openBubblewrap({ folder: join(scratch, 'sandbox') });
+    if ('problem' in sandbox) throw new InputError(`${sandbox.problem} ${sandbox.cure}`);
+    return cache;
+  });
+}
+
+export async function runWorker(server: Server, options: WorkerOptions): Promise<never> {
+  const cache = await readyCache();
+  const declined = new Set<string>();
+  const open = async (notice: Notice): Promise<Perform<JobData> | undefined> => {
+    const text = declined.has(notice.brief) ? undefined : await fetchParcel(server, notice.brief);
+    if (!text) return undefined;
+    try {
+      const brief = JSON.parse(text.toString()) as Brief;
+      if (brief.version !== VERSION)
+        throw new InputError(`They are for patchassay ${brief.version}, and this is ${VERSION}.`);
+      const crew = brief.plan && (await gatherCrew(brief.plan, [cache]));
+      return ({ data }, signal) => doJob({ server, notice, brief, crew, options }, data, signal);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      declined.add(notice.brief);
+      server.tell(`Leaving some jobs to other workers. ${error.message}`);
+      return undefined;
+    }
+  };
+  server.tell('Waiting for jobs.');
+  const hasBase = ({ base }: Notice): boolean => existsSync(entryOf(cache, CASES, base));
+  return serve(server, { leaseMs: options.leaseMs, hasBase, open });
+}

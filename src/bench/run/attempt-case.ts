@@ -1,0 +1,90 @@
+import { resolve } from 'node:path';
+import { type Cast, castOf } from '../../agents/authors/authors.ts';
+import { type Condition, conditionName } from '../../agents/condition.ts';
+import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
+import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
+import { prepareStore } from '../../store/store.ts';
+import { inLanes } from '../../verify/floor.ts';
+import { withResult } from '../account.ts';
+import type { CaseWork } from '../grade-case.ts';
+import type { Ledger } from '../ledger.ts';
+import { keepPatch } from '../patches.ts';
+import { inTurns } from './in-turns.ts';
+import { exclusionBy, makeAttempt } from './make-attempt.ts';
+import type { BenchPlan } from './read-plan.ts';
+import { secretsOf, type Venue, withSitting } from './sitting.ts';
+
+/** A plan's agents, with their programs and keys found on this machine. */
+export interface Crew {
+  plan: BenchPlan;
+  secrets: string[];
+  casts: Map<string, Cast>;
+}
+
+export interface Shift {
+  ledger: Ledger;
+  meter: Venue['meter'];
+  /** Aborts at the cap on spending. */
+  cap: AbortSignal;
+  /** Called as an agent starts on an attempt. */
+  onStart?: (attempt: Attempt) => void;
+}
+
+/** No program may see a `forbidden` folder. */
+export async function gatherCrew(plan: BenchPlan, forbidden: string[]): Promise<Crew> {
+  const crew: Crew = { plan, secrets: secretsOf(plan), casts: new Map() };
+  for (const agent of plan.agents) crew.casts.set(agent.name, await castOf(agent, forbidden));
+  return crew;
+}
+
+/** Has the agents attempt one case, and gives the attempts that the grader must now see. */
+export async function attemptCase(
+  { plan, secrets, casts }: Crew,
+  { ledger, meter, cap, onStart }: Shift,
+  work: CaseWork,
+  blanks: Attempt[],
+): Promise<Attempt[]> {
+  const { out, grading } = work;
+  const signal = AbortSignal.any([cap, ...(work.signal ? [work.signal] : [])]);
+  const venue = {
+    plan,
+    grading,
+    results: resolve(out),
+    advisories: advisoryFolder(out),
+    meter,
+    secrets,
+    signal,
+  };
+  const conditions = new Map(plan.conditions.map((each) => [conditionName(each), each]));
+  const toGrade: Attempt[] = [];
+  const left = new Set(blanks);
+  const inTurn = inTurns();
+  // Each is written down at once, since it cost money.
+  const keep = async (blank: Attempt, row: Attempt, patch?: Uint8Array): Promise<void> => {
+    left.delete(blank);
+    if (patch) await keepPatch(out, patch);
+    if (row.status === 'leaked' || (isExcluded(row.status) && !patch)) return work.record([row]);
+    await (ledger.find(row) ? ledger.record([row]) : ledger.enter([row]));
+    toGrade.push(row);
+  };
+
+  try {
+    await prepareStore(benchStore(out));
+    await withSitting(venue, work.entry.case, (sit) =>
+      inLanes(plan.parallel, blanks, async (blank) => {
+        signal.throwIfAborted();
+        onStart?.(blank);
+        const cast = casts.get(blank.agent) as Cast;
+        const task = { blank, cast, condition: conditions.get(blank.condition) as Condition };
+        const { row, patch } = await makeAttempt(venue, sit, benchStore(out), task);
+        await inTurn(() => keep(blank, row, patch));
+      }),
+    );
+  } catch (error) {
+    work.signal?.throwIfAborted();
+    // Past the cap, the rest stay unmade. They are no failures.
+    if (!signal.aborted)
+      await work.record([...left].map((blank) => withResult(blank, exclusionBy(error, venue))));
+  }
+  return toGrade;
+}
