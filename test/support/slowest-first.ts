@@ -16,6 +16,7 @@ const SLOWEST_FIRST = [
   'gates/',
   'cli/',
   'bench/run',
+  'queue/',
   'review/',
   'sandbox/',
   'workspace/',
