@@ -1,4 +1,6 @@
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import type { Case } from '../case/case.ts';
 import type { Manifest } from '../store/bench/manifest.ts';
@@ -7,6 +9,12 @@ import { sha256, withScratch } from '../workspace/cache.ts';
 import { copyCaseFiles, privatePaths } from '../workspace/case-files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { commitOf } from '../workspace/sources/revisions.ts';
+
+async function hashOfFile(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(file)) hash.update(chunk);
+  return hash.digest('hex');
+}
 
 /**
  * A hash of all that decides a verdict on this case, had with no sandbox and no network. It holds no path, title,
@@ -19,7 +27,7 @@ export function fingerprint(subject: Case, grading: Manifest['grading']): Promis
     let copies = 0;
     const contentOf = async (origin: string | undefined): Promise<string | undefined> => {
       if (!origin || !isAbsolute(origin)) return origin;
-      if (!(await stat(origin)).isDirectory()) return sha256(await readFile(origin));
+      if (!(await stat(origin)).isDirectory()) return hashOfFile(origin);
       const leftOut = privatePaths(subject, await realpath(origin), []);
       const copy = join(scratch, String(copies++));
       return (await takeSnapshot(origin, copy, (path) => leftOut.includes(path))).sha256;
@@ -35,6 +43,7 @@ export function fingerprint(subject: Case, grading: Manifest['grading']): Promis
     const parts = {
       ...meaning,
       source: await sourceOf(subject),
+      image: subject.image && { ...subject.image, location: await contentOf(subject.image.location) },
       reference: await contentOf(subject.reference),
       firstFix: await contentOf(subject.firstFix),
       known,

@@ -1,6 +1,7 @@
 import { dirname, posix, resolve } from 'node:path';
 import type { Case, Check, Limits, Probe, ProbeInputs, Source } from './case.ts';
 import { buildChecks } from './checks.ts';
+import { buildImage } from './image.ts';
 import { escapeScope, isPackageUrl, isRemote, resolvePatch } from './origins.ts';
 import type { WrittenCase } from './schema.ts';
 import type { WrittenProbe } from './search-schema.ts';
@@ -24,6 +25,7 @@ export function buildCase(written: WrittenCase, text: string, file: string): Cas
     heldOut: [written.tags].flat().includes('held-out'),
     ...(report && { report: resolve(folder, report) }),
     source: buildSource(written.source, folder),
+    ...(written.image && { image: buildImage(written.image, folder) }),
     workdir: posix.normalize(written.workdir ?? '.').replace(/\/$/, ''),
     env: written.env ?? {},
     services: (written.services ?? []).map(({ timeout = 60_000, ...service }) => ({

@@ -117,6 +117,15 @@ export interface KnownPatch {
 }
 
 /** A case file, with defaults filled in. Paths on the host are absolute. */
+export interface Image {
+  /** `docker` is a registry. */
+  transport: 'docker' | 'docker-archive' | 'oci-archive';
+  /** A name in a registry, or an archive's absolute path. */
+  location: string;
+  /** Where the image has its own copy of the project. */
+  tree?: string;
+}
+
 export interface Case {
   file: string;
   folder: string;
@@ -133,6 +142,7 @@ export interface Case {
   heldOut: boolean;
   report?: string;
   source: Source;
+  image?: Image;
   /** Relative to the tree's root, which is `.`. */
   workdir: string;
   env: Record<string, string>;

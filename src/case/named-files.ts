@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { commandsOf, type Mention, mentionsIn, topFolder } from './commands.ts';
 import { listedFiles } from './file-lists.ts';
+import { archiveOf } from './image.ts';
 import { namesIn, nearPath } from './near-path.ts';
 import { didYouMean } from './nearest.ts';
 import { isPackageUrl, isRemote } from './origins.ts';
@@ -36,7 +37,7 @@ export async function fileProblems(written: Partial<WrittenCase>, folder: string
 }
 
 function namedFiles(written: Partial<WrittenCase>): NamedFile[] {
-  const { source, report, reference, firstFix, known = [], probes = [] } = written;
+  const { source, image, report, reference, firstFix, known = [], probes = [] } = written;
   const named = (path: Path, file: unknown, kind: NamedFile['kind']) =>
     typeof file === 'string' && !isPackageUrl(file) ? [{ path, file, kind }] : [];
   return [
@@ -45,6 +46,7 @@ function namedFiles(written: Partial<WrittenCase>): NamedFile[] {
     ...(typeof source === 'object' && !isRemote(source.git)
       ? named(['source', 'git'], source.git, 'either')
       : []),
+    ...named(['image'], image && archiveOf(image)?.file, 'file'),
     ...named(['report'], report, 'file'),
     ...named(['reference'], reference, 'either'),
     ...named(['firstFix'], firstFix, 'either'),

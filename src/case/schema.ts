@@ -44,6 +44,25 @@ const source = shortOrLong(
   'a folder, a package URL such as `pkg:npm/minimist@1.2.0`, or `{ git: URL, rev: REVISION }`',
 );
 
+const imageName = text(
+  "an image's name, such as `python:3.12`, or `oci-archive:FILE` or `docker-archive:FILE`",
+  /^((oci|docker)-archive:[^:]+|(?!(oci|dir|docker-daemon):)[a-zA-Z0-9](?!.*\/\/)[\w./:@-]*)$/,
+);
+
+const image = shortOrLong(
+  imageName,
+  mapping('{ from: python:3.12, tree: /testbed }', {
+    from: imageName.describe("The image's name, or `oci-archive:FILE` or `docker-archive:FILE`."),
+    tree: text(
+      "an absolute path in the image that is the project's own, such as `/testbed`",
+      /^(?!\/(dev|proc|run|sandbox|sys|tmp|var\/tmp)(\/|$)|\/(bin|etc|lib|sbin|usr|var)\/?$)(\/(?!\.\.?(\/|$))[^/]+)+\/?$/,
+    )
+      .optional()
+      .describe('Where the image has its own copy of the project. The tree takes its place.'),
+  }),
+  "an image's name, such as `python:3.12`, or `{ from: NAME, tree: /testbed }`",
+);
+
 const patch = pathOrPackage('a path or a package URL, such as `patches/fix.diff`');
 
 const service = mapping('{ name: db, run: ./start-db, ready: ./ping-db }', {
@@ -91,6 +110,7 @@ export const caseSchema = mapping('{ version: 1, id: my-case, source: project }'
     .describe('Benchmark reports keep `held-out` cases apart.'),
   report: text('a path, such as `report.md`').optional().describe("A file with the vulnerability's report."),
   source: source.describe('The vulnerable tree: a folder, a package URL or a git revision.'),
+  image: image.optional().describe("A container image to run in, in place of this machine's toolchains."),
   workdir: innerPath('the tree', 'packages/api').optional().describe('Where in the tree commands run.'),
   env: z
     .record(variableName, anyText('text, such as `test`'), {

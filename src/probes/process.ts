@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { sanitizerEnvironment } from '../ecosystems/c/sanitizer-options.ts';
 import { removeFolder } from '../sandbox/folders.ts';
-import { CONVERSATION_FD, type Ending, INSIDE, type Layer } from '../sandbox/sandbox.ts';
+import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Layer } from '../sandbox/sandbox.ts';
 import { runStep, type Workspace } from '../workspace/workspace.ts';
 import type { Briefing, Reply, Request } from './workers/protocol.ts';
 
@@ -44,10 +44,10 @@ export interface WorkerProcess {
 
 function commandFor({ briefing: { entry }, typescript }: WorkerPlan): string {
   if ('call' in entry && entry.call.toLowerCase().endsWith('.py')) {
-    return `exec ${PYTHON} ${INSIDE.input}/python/main.py ${CONVERSATION_FD}`;
+    return `exec ${PYTHON} ${INSIDE.input}/python/main.py ${CONVERSATION_FD} ${ANSWER_FD}`;
   }
   const loader = typescript ? `--import ${INSIDE.input}/node_modules/tsx/dist/loader.mjs` : '';
-  return `exec node ${loader} ${INSIDE.input}/node/main.js ${CONVERSATION_FD}`;
+  return `exec node ${loader} ${INSIDE.input}/node/main.js ${CONVERSATION_FD} ${ANSWER_FD}`;
 }
 
 /** Probed code can write to the channel too, so nothing about a line is taken for granted. */

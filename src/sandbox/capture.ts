@@ -1,9 +1,8 @@
 import { chownSync, closeSync, constants, openSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { TakePipe } from './pipes.ts';
+import { type StreamName, startRecording } from './recording.ts';
 import type { Output } from './sandbox.ts';
-
-type StreamName = 'stdout' | 'stderr' | 'services';
 
 export interface Capture {
   /** The ends to hand to the child. */
@@ -20,13 +19,8 @@ export interface Capture {
  */
 export async function openCapture(takePipe: TakePipe, limitBytes: number, owner?: number): Promise<Capture> {
   const files = { stdout: await takePipe(), stderr: await takePipe(), services: await takePipe() };
-  const chunks: { name: StreamName; data: Buffer }[] = [];
+  const recording = startRecording(limitBytes);
   const closed: Promise<unknown>[] = [];
-  let room = limitBytes;
-  let onOverflow = (): void => {};
-  const overflow = new Promise<void>((resolve) => {
-    onOverflow = resolve;
-  });
 
   const open = (name: StreamName): number => {
     const file = files[name];
@@ -35,30 +29,19 @@ export async function openCapture(takePipe: TakePipe, limitBytes: number, owner?
     const writeEnd = openSync(file, constants.O_WRONLY);
     unlinkSync(file);
     const reader = new Socket({ fd: readEnd, writable: false });
-    reader.on('data', (data: Buffer) => {
-      if (room > 0) chunks.push({ name, data: data.subarray(0, room) });
-      room -= data.length;
-      if (room < 0) onOverflow();
-    });
+    reader.on('data', (data: Buffer) => recording.add(name, data));
     closed.push(new Promise((resolve) => reader.on('close', resolve).on('error', resolve)));
     return writeEnd;
   };
-  const text = (...names: StreamName[]): string =>
-    Buffer.concat(chunks.filter(({ name }) => names.includes(name)).map(({ data }) => data)).toString();
 
   const descriptors = { stdout: open('stdout'), stderr: open('stderr'), services: open('services') };
   return {
     descriptors,
-    overflow,
+    overflow: recording.overflow,
     async collect() {
       for (const descriptor of Object.values(descriptors)) closeSync(descriptor);
       await Promise.all(closed);
-      return {
-        stdout: text('stdout'),
-        stderr: text('stderr'),
-        transcript: text('stdout', 'stderr'),
-        services: text('services'),
-      };
+      return recording.output();
     },
   };
 }

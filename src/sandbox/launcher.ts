@@ -1,40 +1,60 @@
-import { CONVERSATION_FD, INSIDE, type SandboxRequest } from './sandbox.ts';
+import { ANSWER_FD, CONVERSATION_FD, INSIDE, type SandboxRequest } from './sandbox.ts';
 
-/** File descriptors that the launcher inherits. The command itself gets neither. */
+/** File descriptors that the launcher has. The command itself gets neither. */
 export const CONTROL_FD = 3;
 export const SERVICES_FD = 4;
 
-// It waits for the supervisor's word first: if that died while the sandbox was starting, nothing runs.
-// It shares the command's environment, so it relies on no PATH and its own variables have odd names.
-const SCRIPT = `
-tell() { echo "$1" >&${CONTROL_FD}; }
-aside() { /bin/sh -c "$1" >&${SERVICES_FD} 2>&1 ${CONTROL_FD}>&- ${SERVICES_FD}>&- ${CONVERSATION_FD}>&-; }
-tell waiting && read -r __go <&${CONTROL_FD} || exit 125
-cd "$1" || { tell started; exit 127; }
+export const SANDBOX_UID = 1000;
+export const HOSTNAME = 'sandbox';
+
+const FILE_BLOCK_BYTES = 512;
+
+/**
+ * The part of every launcher that readies a run, from `launcherArguments`. It shares the command's environment,
+ * so it relies on no PATH and its own variables have odd names.
+ */
+export const PREPARE = `
+aside() { /bin/sh -c "$1" >&${SERVICES_FD} 2>&1 ${CONTROL_FD}>&- ${SERVICES_FD}>&- ${CONVERSATION_FD}>&- ${ANSWER_FD}>&-; }
+ulimit -c 0 && ulimit -f "$1" || exit 125
+cd "$2" || { tell started; exit 127; }
 umask 022
-__command=$2
-shift 2
+__command=$3
+shift 3
 __index=0
 while [ $# -gt 0 ]; do
   tell "service $__index"
-  { aside "$1" || tell "died $__index"; } &
+  { aside "$1" || mourn "$__index"; } &
   until aside "$2"; do command -p sleep 0.05; done
   __index=$((__index + 1))
   shift 2
-done
-tell started
-exec /bin/sh -c "$__command" sh ${CONTROL_FD}>&- ${SERVICES_FD}>&-
-`;
+done`;
 
-/** The first program inside a sandbox: it sets limits, starts the services and becomes the command. */
-export function launcherCommand(request: SandboxRequest): string[] {
-  const { processes, diskBytes } = request.limits;
+export function launcherArguments({ limits, workdir, command, services = [] }: SandboxRequest): string[] {
   return [
-    // Set in here, the process limit counts this sandbox's processes and none of the user's others.
-    ...['/usr/bin/prlimit', `--nproc=${processes}`, `--fsize=${diskBytes}`, '--core=0'],
-    ...['/bin/sh', '-c', SCRIPT, 'launcher'],
-    `${INSIDE.tree}/${request.workdir ?? '.'}`,
-    request.command,
-    ...(request.services ?? []).flatMap((service) => [service.run, service.ready]),
+    String(Math.ceil(limits.diskBytes / FILE_BLOCK_BYTES)),
+    `${INSIDE.tree}/${workdir ?? '.'}`,
+    command,
+    ...services.flatMap(({ run, ready }) => [run, ready]),
   ];
+}
+
+/** @param system The PATH of the toolchains or the image, and the image's other variables. */
+export function environmentOf(request: SandboxRequest, system: Record<string, string>): [string, string][] {
+  return Object.entries({
+    LANG: 'C.UTF-8',
+    TZ: 'UTC',
+    ...system,
+    PATH: `${INSIDE.home}/.local/bin:${system.PATH}`,
+    HOME: INSIDE.home,
+    USER: 'sandbox',
+    LOGNAME: 'sandbox',
+    ...request.env,
+  });
+}
+
+export function accountFiles(user: number, group: number): Record<string, string> {
+  return {
+    passwd: `root:x:0:0::/root:/bin/sh\nsandbox:x:${user}:${group}::${INSIDE.home}:/bin/sh\n`,
+    group: `root:x:0:\nsandbox:x:${group}:\n`,
+  };
 }

@@ -2,7 +2,7 @@ import { type BigIntStats, lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { runSystemProgram, walk } from './folders.ts';
 import { findReplaced, readReplaced, recordReplaced } from './replaced-folders.ts';
-import type { Area, Layer, Write } from './sandbox.ts';
+import type { Area, Layer, SandboxRequest, Write } from './sandbox.ts';
 import { diskUse } from './watchdog.ts';
 
 export const AREAS: Area[] = ['tree', 'home'];
@@ -60,14 +60,9 @@ const stamp = (stats: BigIntStats): string => `${stats.ino} ${stats.ctimeNs} ${s
 
 async function fullCopy(below: Layer, folder: string): Promise<TopLayer> {
   const from = below.folders.at(-1) as string;
-  await runSystemProgram(
-    'cp',
-    '-a',
-    '--reflink=auto',
-    '--',
-    ...AREAS.map((area) => join(from, area)),
-    folder,
-  );
+  // BSD's cp has no --reflink.
+  const flags = process.platform === 'linux' ? ['-a', '--reflink=auto'] : ['-a'];
+  await runSystemProgram('cp', ...flags, '--', ...AREAS.map((area) => join(from, area)), folder);
   const stamps = { tree: new Map<string, string>(), home: new Map<string, string>() };
   for (const area of AREAS) {
     for await (const { path, stats } of walk(join(folder, area), { lenient: true })) {
@@ -117,4 +112,12 @@ export function folderHolding(layer: Layer, path: string): string | undefined {
     if (found !== 'nothing') return found === 'file' ? folder : undefined;
   }
   return undefined;
+}
+
+/** Those of a request's locked files that are there, each with the layer folder that holds it. */
+export function lockedFiles({ layer, locked = [] }: SandboxRequest): { path: string; folder: string }[] {
+  return locked.flatMap((path) => {
+    const folder = folderHolding(layer, path);
+    return folder ? [{ path, folder }] : [];
+  });
 }

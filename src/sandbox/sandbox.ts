@@ -1,7 +1,8 @@
 import type { Duplex } from 'node:stream';
 
-/** The descriptor on which a command talks with `SandboxRequest.converse`. */
+/** A command hears `SandboxRequest.converse` on the first descriptor, and answers on the second. */
 export const CONVERSATION_FD = 8;
+export const ANSWER_FD = 9;
 
 /** Where things are, as a sandboxed command sees them. They are the same on every machine. */
 export const INSIDE = {
@@ -57,7 +58,7 @@ export interface SandboxRequest {
   /** Started in order before the command, on its loopback. */
   services?: SandboxService[];
   network?: boolean;
-  /** For a long-lived command: is handed the other end of its `CONVERSATION_FD`, and must read that. */
+  /** For a long-lived command: is handed the other end of its conversation, and must read that. Its `stdout` may then go to `stderr`. */
   converse?: (channel: Duplex) => void;
   signal?: AbortSignal;
 }

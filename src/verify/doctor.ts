@@ -3,11 +3,11 @@ import { gcov } from '../ecosystems/coverage/gcov.ts';
 import { llvmCov } from '../ecosystems/coverage/llvm-cov.ts';
 import type { Meter } from '../ecosystems/coverage/meter.ts';
 import { LIBFUZZER, TOOLCHAINS, type Toolchain } from '../ecosystems/toolchains.ts';
-import { openBubblewrap } from '../sandbox/bubblewrap/open.ts';
 import { runProgram } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { locateStore } from '../store/store.ts';
 import { withScratch } from '../workspace/cache.ts';
+import { openSandbox } from '../workspace/choose-sandbox.ts';
 import { askVersions, runAlone } from '../workspace/toolchain-versions.ts';
 
 export interface Diagnosis {
@@ -33,6 +33,13 @@ const LIBFUZZER_TRIAL = `echo 'int LLVMFuzzerTestOneInput(const char *data, unsi
 clang -fsanitize=fuzzer,address trial.c -o trial && ./trial -runs=2 2>&1`;
 
 function diagnoseIsolation({ name, isolation }: Sandbox): Diagnosis[] {
+  if (name !== 'bubblewrap') {
+    return [
+      ok('sandbox', `${name} ${isolation.version}`),
+      ok('image', `${isolation.image}. For other toolchains, set PATCHASSAY_IMAGE or a case's \`image\``),
+      limited('layers', 'every run copies the tree and starts a container, which is slow', 'On Linux, use bubblewrap.'),
+    ];
+  }
   const newer = 'Install bubblewrap 0.11 or later, and keep PATCHASSAY_CACHE off overlay file systems.';
   return [
     ok('sandbox', `${name} ${isolation.version}`),
@@ -125,10 +132,10 @@ export function doctor(): Promise<Diagnosis[]> {
       }),
     );
     const places = [ok('store', locateStore()), ok('cache', cache)];
-    const sandbox = await openBubblewrap({ folder: join(scratch, 'sandbox') });
+    const sandbox = await openSandbox({ cache, scratch });
     if ('problem' in sandbox)
       return [
-        { name: 'sandbox', status: 'missing', detail: sandbox.problem, cure: sandbox.cure },
+        { name: 'sandbox', status: 'missing', detail: sandbox.problem, cure: sandbox.cure || undefined },
         git,
         ...places,
       ];

@@ -74,10 +74,13 @@ export async function examineAgain(
   { store, onEvent, signal }: ReplayOptions,
 ): Promise<Examination> {
   const { record, verdict, caseFile } = run;
-  const stored = parseCase(await readFile(caseFile, 'utf8'), caseFile);
+  const text = await readFile(caseFile, 'utf8');
+  const stored = parseCase(text, caseFile);
   // The reference only ever turns a finding into a lead, so a finding needs none to show again.
   const subject = {
     ...stored,
+    // An archive is too large to store with each run, so it is looked for where it was.
+    image: stored.image && parseCase(text, record.case.file).image,
     reference: undefined,
     known: [],
     mayChange: [...stored.mayChange, ...record.options.mayChange],
@@ -91,6 +94,8 @@ export async function examineAgain(
         `The source is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
       );
     }
+    if (subject.image && workspace.sandbox.isolation.image !== verdict.disclosure.isolation.image)
+      throw new InputError(`The image is no longer the one that run ${verdict.run} used, so that cannot be replayed.`);
     const conditions = {
       reinstall: reinstallOf(record.options),
       budget: budgetOf({}),

@@ -44,6 +44,14 @@ async function openCache(): Promise<string> {
   }
 }
 
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
 /** Makes this process's working folder, and removes those that killed processes left. */
 async function createScratch(cache: string): Promise<string> {
   const parent = join(cache, SCRATCH);
@@ -52,7 +60,7 @@ async function createScratch(cache: string): Promise<string> {
     const folder = join(parent, name);
     const age = Date.now() - ((await lstat(folder).catch(() => undefined))?.mtimeMs ?? Date.now());
     // The age guards the folders of processes in another PID namespace, which we cannot see.
-    if (age > ABANDONED_AFTER_MS && !existsSync(`/proc/${name.split('-')[0]}`)) {
+    if (age > ABANDONED_AFTER_MS && !isRunning(Number.parseInt(name, 10))) {
       await removeFolder(folder).catch(() => {});
     }
   }

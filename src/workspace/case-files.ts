@@ -50,7 +50,7 @@ export const inCheckout = ({ copied }: Case, path: string): string =>
 export function privatePaths(subject: Case, checkout: string | undefined, others: string[]): string[] {
   if (!checkout) return [];
   const answers = [subject.reference, subject.firstFix, ...subject.known.map(({ patch }) => patch)];
-  return [subject.file, join(subject.folder, HIDDEN_FOLDER), ...answers, ...others]
+  return [subject.file, join(subject.folder, HIDDEN_FOLDER), subject.image?.location, ...answers, ...others]
     .filter((path): path is string => path !== undefined && isAbsolute(path) && existsSync(path))
     .map((path) => inCheckout(subject, join(realpathSync(dirname(path)), basename(path))))
     .filter((path) => path !== checkout && isWithin(checkout, path))

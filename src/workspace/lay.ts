@@ -12,7 +12,7 @@ export type Edit =
   | { path: string; action: 'write'; text: string; executable?: boolean };
 
 // Inside the sandbox, so that no link which an earlier step left in the tree can steer a write on the host.
-const SCRIPT = `xargs -0 -r rm -rf -- < ${INSIDE.input}/paths && cp -RP --preserve=mode,timestamps ${INSIDE.input}/files/. .`;
+const SCRIPT = `xargs -0 -r rm -rf -- < ${INSIDE.input}/paths && cp -RPp ${INSIDE.input}/files/. .`;
 const LIMITS = {
   timeoutMs: 600_000,
   memoryBytes: 2 ** 30,

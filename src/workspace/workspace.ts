@@ -4,7 +4,6 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Case } from '../case/case.ts';
-import { openBubblewrap } from '../sandbox/bubblewrap/open.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import {
   INSIDE,
@@ -15,6 +14,7 @@ import {
 } from '../sandbox/sandbox.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { type CaseFiles, copyCaseFiles, privatePaths } from './case-files.ts';
+import { openSandbox } from './choose-sandbox.ts';
 import { readPlainFile } from './plan.ts';
 import { findProtected, type Protection } from './protection.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
@@ -55,12 +55,12 @@ export async function openWorkspace(
     cache,
     ...(origin.kind === 'folder' ? [origin.path] : []),
   ];
-  const sandbox = await openBubblewrap({
-    folder: join(scratch, 'sandbox'),
+  const sandbox = await openSandbox(fetching, {
+    image: subject.image,
     secret: secret.filter((path) => existsSync(path)).map((path) => realpathSync(path)),
   });
   if ('problem' in sandbox)
-    throw new Unavailable('sandbox-failed', 'infrastructure', `${sandbox.problem} ${sandbox.cure}`);
+    throw new Unavailable('sandbox-failed', 'infrastructure', `${sandbox.problem} ${sandbox.cure}`.trim());
 
   const fetched = await fetchSource(origin, fetching);
   const leftOut = privatePaths(subject, fetched.checkout, [store, cache]);

@@ -15,7 +15,7 @@ async function lookAround(bin: string, isLinked = false) {
   const link = join(account.folder(), 'home');
   symlinkSync(home, link);
   const env = { HOME: isLinked ? link : home, PATH: `${join(home, bin)}:${account.path}` };
-  const { run, verifier } = await openRig(account, 'copy', env);
+  const { run, verifier } = await openRig(account, { layering: 'copy' }, env);
   onTestFinished(() => void verifier.kill());
   return (await run(`cmake | grep TOOL-RAN; cd ${home} && find . -type f`)).stdout;
 }
@@ -41,7 +41,7 @@ it("shows cargo-fuzz, and nothing else of Cargo's folder", async () => {
   });
   chmodSync(join(home, '.cargo/bin/cargo-fuzz'), 0o755);
   chmodSync(home, 0o755);
-  const { run, verifier } = await openRig(account, 'copy', {
+  const { run, verifier } = await openRig(account, { layering: 'copy' }, {
     HOME: home,
     PATH: `${join(home, '.cargo/bin')}:${account.path}`,
   });

@@ -20,6 +20,8 @@ export interface Plan {
   launchers: Map<string, string>;
   /** Paths of the host to show. None lies in another. */
   shown: string[];
+  /** The programs that it cannot start without, by name or path. An image may lack them. */
+  needs: string[];
 }
 
 const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
@@ -52,6 +54,7 @@ export async function planProgram(
   const refusal = (problem: string): InputError => new InputError(`Agent \`${agent.name}\`: ${problem}`);
   const shown = new Set<string>();
   const launchers = new Map<string, string>();
+  const needs = new Set<string>();
   const entries = new Map<string, string>();
 
   function show(path: string): void {
@@ -65,6 +68,7 @@ export async function planProgram(
     if (known) return known;
     const { entry, needed, wanted, interpreter } = partsOf(file);
     entries.set(file, entry);
+    if (interpreter) needs.add(interpreter);
     for (const path of needed) if (!isThereAlready(path)) show(path);
     for (const path of wanted) if (!isThereAlready(path) && !objectionTo(path, forbidden)) show(path);
     if (interpreter && !isAbsolute(interpreter)) showNamed(interpreter, false);
@@ -87,6 +91,7 @@ export async function planProgram(
     if (!file && isShim)
       throw refusal(`${ours} is a version manager's shim. Name the real program by its path.`);
     if (!file) throw refusal(`there is no program \`${name}\` on the PATH.`);
+    if (isRequired) needs.add(name);
     const entry = showProgram(file);
     if (file !== theirs || !isThereAlready(entry)) launchers.set(name, entry);
   }
@@ -132,6 +137,7 @@ export async function planProgram(
   return {
     command: rewritten + command.slice(copied),
     launchers,
+    needs: [...needs].map((name) => launchers.get(name) ?? name),
     shown: paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path))),
   };
 }

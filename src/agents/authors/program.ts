@@ -107,6 +107,7 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
         prompt,
         command: redact(`${variables?.exports ?? ''}${job.command}`, secrets),
         files: job.files,
+        needs: plan.needs,
         env: Object.fromEntries(env.map(([name, value]) => [name, redact(value, secrets)])),
         mounts: [
           ...(await mountsOf(surveys, newPath(), sandbox)),

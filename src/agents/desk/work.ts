@@ -3,9 +3,9 @@ import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
-import { CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
+import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { runStep, withOwnLayers } from '../../workspace/workspace.ts';
+import { runStep, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
 import type { Handed, Setting } from '../authors/author.ts';
 import type { Failure } from '../failure.ts';
 import { changeOf } from './change.ts';
@@ -26,6 +26,8 @@ export interface Job {
   env?: Record<string, string>;
   mounts?: Mount[];
   serve?: Serve;
+  /** Programs to look for first, where the sandbox is an image. */
+  needs?: string[];
 }
 
 export interface Work extends Handed {
@@ -49,6 +51,16 @@ function failureOf(ending: Ending): Failure | undefined {
   return { status: ending.limit === 'time' ? 'timeout' : 'no-patch', reason };
 }
 
+/** Asked before any code of the agent's runs, since an agent could fake this fault to keep an attempt from counting. */
+async function lackOfImage(workspace: Workspace, needs: string[], mounts?: Mount[]): Promise<Work | undefined> {
+  if (!workspace.sandbox.isolation.image || needs.length === 0) return undefined;
+  const command = `for name in ${needs.map(shellWord).join(' ')}; do command -v "$name" >/dev/null || echo "$name"; done`;
+  const { ending, stdout, transcript } = await runStep(workspace, { command, layer: workspace.sourceLayer, mounts });
+  if (!stdout) return undefined;
+  const reason = `The image lacks what the agent needs: ${stdout.trim().replaceAll('\n', ', ')}.`;
+  return { ending, transcript, failure: { status: 'infrastructure', reason } };
+}
+
 /** Runs a job in the sandbox, on a fresh copy of the starting tree, and takes what it changed. */
 export function work({ desk, trace, limits, signal }: Setting, job: Job): Promise<Work> {
   return withOwnLayers({ ...desk.workspace, signal }, async (workspace) => {
@@ -66,8 +78,10 @@ export function work({ desk, trace, limits, signal }: Setting, job: Job): Promis
         ? reproduce(desk, request)
         : (job.serve?.(request) ?? new Response('This agent has no model.\n', { status: 404 }));
     const token = randomBytes(12).toString('hex');
-    const relay = `exec node ${INSIDE.input}/relay.mjs ${CONVERSATION_FD} ${token} ${shellWord(job.command)}`;
+    const relay = `exec node ${INSIDE.input}/relay.mjs ${CONVERSATION_FD} ${ANSWER_FD} ${token} ${shellWord(job.command)}`;
     const isServed = isOpaque || job.serve !== undefined;
+    const lack = await lackOfImage(workspace, [...(job.needs ?? []), ...(isServed ? ['node'] : [])], job.mounts);
+    if (lack) return lack;
     let serving: Promise<void> | undefined;
     const run = await runStep(workspace, {
       command: `PATH="${INSIDE.input}/bin:$PATH"\n${isServed ? relay : job.command}`,

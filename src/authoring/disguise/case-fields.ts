@@ -68,13 +68,15 @@ export function renameFields(subject: Case, renames: Renames, { id, report, patc
   const fields = mapStrings(fieldsOf(subject), (text, kind) =>
     kind === 'command' ? renameCompounds(text, renames) : text,
   ) as Fields;
-  const { title, reference, firstFix, known } = subject;
+  const { title, reference, firstFix, known, image } = subject;
   return {
     ...fields,
     id,
     title: title && renameProse(withoutAdvisoryIds(title), renames),
     report,
     source: SOURCE_FOLDER,
+    ...(image &&
+      image.transport !== 'docker' && { image: { from: `${image.transport}:${image.location}`, tree: image.tree } }),
     reference: reference && patches.get(reference),
     firstFix: firstFix && patches.get(firstFix),
     known: known.map(({ patch, expect }) => ({

@@ -14,12 +14,13 @@ const DESCRIPTION = 'case.json';
 
 /** The case with each of its paths on the host changed. Package URLs and remotes stay. */
 function mapPaths(subject: Case, change: (path: string) => string): Case {
-  const { file, folder, report, reference, firstFix, known, source } = subject;
+  const { file, folder, report, reference, firstFix, known, source, image } = subject;
   const moved = (origin: string): string => (isAbsolute(origin) ? change(origin) : origin);
   return {
     ...subject,
     file: moved(file),
     folder: moved(folder),
+    image: image && { ...image, location: moved(image.location) },
     report: report && moved(report),
     reference: reference && moved(reference),
     firstFix: firstFix && moved(firstFix),
@@ -41,7 +42,7 @@ function partsOf(subject: Case): string[] {
     .flatMap((each) => ('file' in each ? each.file : []));
   return [
     ...(source.kind === 'folder' ? [source.path] : []),
-    ...[file, report, reference, firstFix, ...known.map(({ patch }) => patch)],
+    ...[file, subject.image?.location, report, reference, firstFix, ...known.map(({ patch }) => patch)],
     ...['checks', 'inputs', 'hidden', ...lists].map((name) => join(folder, name)),
   ].filter((path): path is string => path !== undefined && isAbsolute(path) && existsSync(path));
 }

@@ -4,7 +4,7 @@ import { count } from '../../gates/evidence.ts';
 import type { Notice } from '../../queue/board.ts';
 import { type Perform, serve } from '../../queue/serve.ts';
 import { fetchParcel, type Server, sendParcel, unlessStopped } from '../../queue/server.ts';
-import { openBubblewrap } from '../../sandbox/bubblewrap/open.ts';
+import { openSandbox } from '../../workspace/choose-sandbox.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { provingPatches } from '../../verify/validate.ts';
@@ -80,7 +80,7 @@ function doJob(assignment: Assignment, data: JobData, signal: AbortSignal): Prom
 /** A worker that could only fail would empty the queue faster than any that works. */
 async function readyCache(): Promise<string> {
   return withScratch(async ({ cache, scratch }) => {
-    const sandbox = await openBubblewrap({ folder: join(scratch, 'sandbox') });
+    const sandbox = await openSandbox({ cache, scratch });
     if ('problem' in sandbox) throw new InputError(`${sandbox.problem} ${sandbox.cure}`);
     return cache;
   });

@@ -1,7 +1,8 @@
 import { dirname, join } from 'node:path';
-import { AREAS, folderHolding, type Layering } from '../layers.ts';
+import { environmentOf, HOSTNAME, SANDBOX_UID } from '../launcher.ts';
+import { AREAS, type Layering, lockedFiles } from '../layers.ts';
 import { INSIDE, type SandboxRequest } from '../sandbox.ts';
-import { HOSTNAME, networkParts, partArguments, SANDBOX_UID, type SystemPart } from './system-view.ts';
+import { networkParts, partArguments, type SystemPart } from './system-view.ts';
 
 export const STATUS_FD = 5;
 export const ARGUMENTS_FD = 6;
@@ -12,8 +13,11 @@ const MOST_PINS = 500;
 
 export interface Setting {
   layering: Layering;
+  /** An image's folders. They go under the scratch folders, since its /var holds one. */
+  root: SystemPart[];
+  /** The host's. They go over them, since a toolchain may lie in one. */
   system: SystemPart[];
-  path: string[];
+  env: Record<string, string>;
   /** Whether this bubblewrap knows `--disable-userns` and `--size`, which came with 0.8 and 0.7. */
   modern: boolean;
   filter?: Buffer;
@@ -67,10 +71,7 @@ function layerArguments(request: SandboxRequest, layering: Layering, reach: Reac
           ...['--overlay', join(top, area), join(top, `${area}-work`), INSIDE[area]],
         ],
   );
-  const locks = (request.locked ?? []).flatMap((path) => {
-    const folder = folderHolding(request.layer, path);
-    return folder ? [{ path, source: join(reach(folder), 'tree', path) }] : [];
-  });
+  const locks = lockedFiles(request).map(({ path, folder }) => ({ path, source: join(reach(folder), 'tree', path) }));
   const locked = locks.map(({ path }) => path);
   return [
     // Overlayfs refuses by itself to rename a folder of a lower layer.
@@ -78,19 +79,6 @@ function layerArguments(request: SandboxRequest, layering: Layering, reach: Reac
     ...areas,
     ...locks.flatMap(({ path, source }) => ['--ro-bind', source, join(INSIDE.tree, path)]),
   ];
-}
-
-function environmentArguments(request: SandboxRequest, path: string[]): string[] {
-  const env = {
-    PATH: [`${INSIDE.home}/.local/bin`, ...path].join(':'),
-    HOME: INSIDE.home,
-    USER: 'sandbox',
-    LOGNAME: 'sandbox',
-    LANG: 'C.UTF-8',
-    TZ: 'UTC',
-    ...request.env,
-  };
-  return ['--clearenv', ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value])];
 }
 
 /** All of bubblewrap's options for one run. */
@@ -104,12 +92,14 @@ export function bubblewrapArguments(request: SandboxRequest, setting: Setting, r
   const network = request.network ? networkParts() : [];
   return [
     ...isolationArguments(request, setting),
+    ...partArguments(setting.root, reach),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...['/tmp', '/var/tmp', '/dev/shm'].flatMap(scratch),
     ...partArguments([...setting.system, ...network], reach),
     ...layerArguments(request, setting.layering, reach),
     ...(request.mounts ?? []).flatMap(({ source, target }) => ['--ro-bind', reach(source), target]),
     ...['/proc', '/dev', '/'].flatMap((path) => ['--remount-ro', path]),
-    ...environmentArguments(request, setting.path),
+    '--clearenv',
+    ...environmentOf(request, setting.env).flatMap((variable) => ['--setenv', ...variable]),
   ];
 }

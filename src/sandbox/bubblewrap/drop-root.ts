@@ -1,9 +1,7 @@
 import { realpathSync } from 'node:fs';
+import { UNPRIVILEGED_ID } from '../run-on-layer.ts';
 import type { Reach } from './arguments.ts';
 import { partArguments, systemRoots } from './system-view.ts';
-
-/** `nobody`. Launched by root, bubblewrap's `--uid` only renames root, who could still read root's files. */
-export const UNPRIVILEGED_ID = 65534;
 
 const IN_STAGE = /^\/usr$|^\/usr\/bin\/[^/]+$|^\/etc\//;
 
@@ -14,6 +12,7 @@ export interface RootStage {
 }
 
 /**
+ * Launched by root, bubblewrap's `--uid` only renames root, who could still read root's files.
  * The unprivileged user cannot enter root's home, where the toolchains and our layers may be. So a first
  * bubblewrap, as root, mounts just those paths where that user can reach them, and then root is dropped.
  */

@@ -1,26 +1,20 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { askProgram } from '../ask-program.ts';
 import { giveFolder } from '../folders.ts';
-import { AREAS, type Layering } from '../layers.ts';
+import type { Layering } from '../layers.ts';
 import { findCgroupParent } from '../memory-cgroup.ts';
 import { pipeSupply } from '../pipes.ts';
-import type { NoSandbox, Sandbox, SandboxLimits } from '../sandbox.ts';
+import { UNPRIVILEGED_ID } from '../run-on-layer.ts';
+import type { NoSandbox, Sandbox } from '../sandbox.ts';
 import { findProgram, findToolchains } from '../toolchains.ts';
+import { HAS_PROGRAMS, runTrial } from '../trial.ts';
 import { explainFailure, explainMissing } from './cures.ts';
-import { UNPRIVILEGED_ID } from './drop-root.ts';
+import type { ImageRoot } from './image-root.ts';
 import { type Host, runInBubblewrap } from './run.ts';
 import { syscallFilter } from './syscall-filter.ts';
 import { buildSystemView } from './system-view.ts';
-
-const TRIAL_LIMITS: SandboxLimits = {
-  timeoutMs: 30_000,
-  memoryBytes: 2 ** 28,
-  processes: 256,
-  diskBytes: 2 ** 20,
-  outputBytes: 2 ** 16,
-};
 
 export interface SandboxOptions {
   /** A new, private folder on the file system that will hold the layers, by its real path. */
@@ -29,9 +23,11 @@ export interface SandboxOptions {
   secret?: string[];
   /** Rules overlays out. By default they are used where they work. */
   layering?: Layering;
+  /** Takes the place of the host's system and toolchains. */
+  image?: ImageRoot & { fingerprint: string };
 }
 
-function toSandbox(host: Host, version: string, fingerprint: string): Sandbox {
+function toSandbox(host: Host, version: string, fingerprint: string, image?: string): Sandbox {
   return {
     name: 'bubblewrap',
     fingerprint,
@@ -42,6 +38,7 @@ function toSandbox(host: Host, version: string, fingerprint: string): Sandbox {
       memory: host.cgroupParent ? 'cgroup' : 'polled',
       nestedNamespaces: host.modern ? 'refused' : 'allowed',
       syscallFilter: host.filter ? 'on' : 'off',
+      ...(image && { image }),
     },
     async adopt(folder) {
       if (host.asRoot) await giveFolder(folder, UNPRIVILEGED_ID);
@@ -50,44 +47,45 @@ function toSandbox(host: Host, version: string, fingerprint: string): Sandbox {
   };
 }
 
+export const findBubblewrap = (): string | undefined =>
+  process.platform === 'linux' ? findProgram('bwrap', process.env.PATH ?? '') : undefined;
+
+async function systemOf({ folder, secret = [], image }: SandboxOptions) {
+  if (image) return { root: image.parts, system: [], env: image.env, fingerprint: image.fingerprint };
+  const { roots, path, fingerprint } = await findToolchains();
+  const system = buildSystemView(join(folder, 'system'), roots, [homedir(), ...secret]);
+  return { root: [], system, env: { PATH: path.join(':') }, fingerprint };
+}
+
 /** Proves by a trial run that bubblewrap isolates here. There is no fall-back to running without it. */
 export async function openBubblewrap(options: SandboxOptions): Promise<Sandbox | NoSandbox> {
-  const bubblewrap = process.platform === 'linux' ? findProgram('bwrap', process.env.PATH ?? '') : undefined;
+  const { folder, image } = options;
+  const bubblewrap = findBubblewrap();
   if (!bubblewrap) return explainMissing();
-  const [help, versionLine, toolchains] = await Promise.all([
+  mkdirSync(folder, { recursive: true });
+  const [help, versionLine, { fingerprint, ...system }] = await Promise.all([
     askProgram(bubblewrap, ['--help']),
     askProgram(bubblewrap, ['--version']),
-    findToolchains(),
+    systemOf(options),
   ]);
-
-  const empty = join(options.folder, 'empty');
-  for (const area of AREAS) await mkdir(join(empty, area), { recursive: true });
-  const secret = [homedir(), ...(options.secret ?? [])];
   const common = {
+    ...system,
     bubblewrap,
     asRoot: process.getuid?.() === 0,
     cgroupParent: findCgroupParent(),
-    system: buildSystemView(join(options.folder, 'system'), toolchains.roots, secret),
-    path: toolchains.path,
     modern: help.includes('--disable-userns'),
     filter: syscallFilter(),
-    takePipe: pipeSupply(options.folder),
+    takePipe: pipeSupply(folder),
   };
 
   const mayOverlay = options.layering !== 'copy' && help.includes('--overlay-src');
+  const version = versionLine.trim().split(' ').at(-1) ?? '';
   let reason = '';
   for (const layering of mayOverlay ? (['overlay', 'copy'] as const) : (['copy'] as const)) {
-    const version = versionLine.trim().split(' ').at(-1) ?? '';
-    const sandbox = toSandbox({ ...common, layering }, version, toolchains.fingerprint);
-    await sandbox.adopt(options.folder);
-    const { ending, stderr } = await sandbox.run({
-      command: ': > trial',
-      layer: { folders: [empty] },
-      folder: join(options.folder, `trial-${layering}`),
-      limits: TRIAL_LIMITS,
-    });
-    if (ending.kind === 'exited' && ending.status === 0) return sandbox;
-    reason = stderr.trim() || (ending.kind === 'sandbox-failed' ? ending.reason : 'a trial command failed');
+    const sandbox = toSandbox({ ...common, layering }, version, fingerprint, image?.id);
+    const { failure } = await runTrial(sandbox, folder, `${image ? HAS_PROGRAMS : ''}\n: > trial`);
+    if (!failure) return sandbox;
+    reason = failure;
   }
-  return explainFailure(reason);
+  return explainFailure(reason, image !== undefined);
 }

@@ -3,15 +3,14 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Capture } from '../capture.ts';
+import { followCourse } from '../course.ts';
 import { SYSTEM_PATH } from '../folders.ts';
 import { CONTROL_FD } from '../launcher.ts';
 import type { MemoryCgroup } from '../memory-cgroup.ts';
 import { processTree, untilEnded, usesMoreMemoryThan } from '../process-tree.ts';
-import { CONVERSATION_FD, type Ending, type Limit, type Output, type SandboxRequest } from '../sandbox.ts';
-import { watch } from '../watchdog.ts';
+import type { Ended } from '../run-on-layer.ts';
+import { CONVERSATION_FD, type Output, type SandboxRequest } from '../sandbox.ts';
 import { ARGUMENTS_FD, FILTER_FD, STATUS_FD } from './arguments.ts';
-
-const START_TIMEOUT_MS = 60_000;
 
 // If we die as bubblewrap starts, its child waits for ever, before `--die-with-parent` is in force. So a
 // shell stays in the process group, holding nothing but this descriptor, and ends the group when it closes.
@@ -69,7 +68,7 @@ function start(
 export async function supervise(
   launch: Launch,
   request: SandboxRequest,
-): Promise<Output & { ending: Ending }> {
+): Promise<Ended> {
   let launched: ReturnType<typeof start>;
   let output: Promise<Output>;
   try {
@@ -83,67 +82,38 @@ export async function supervise(
   const unguarded = new Promise((resolve) => lifeline.on('close', resolve));
   const exited = new Promise((resolve) => child.on('exit', resolve).on('error', resolve));
   const status = text(channels[STATUS_FD] as Duplex).catch(() => '');
-  const finished = new AbortController();
   let stages: number[] = [];
-  let started = false;
-  let forced: Ending | undefined;
-  let timer: NodeJS.Timeout | undefined;
 
   // A cgroup lists its own, which spares a look at every process of the machine.
   const processes = (): number[] => launch.cgroup?.processes() ?? processTree(child.pid as number);
-  const kill = (): void => {
-    if (child.pid !== undefined && !finished.signal.aborted) killGroup(child.pid);
-  };
-  const stop = (ending: Ending): void => {
-    forced ??= ending;
-    kill();
-  };
-  const stopAt = (limit: Limit) => (isOver: unknown) => {
-    if (isOver !== false) stop({ kind: 'stopped', limit });
-  };
-  const allow = (ms: number, ending: Ending): void => {
-    clearTimeout(timer);
-    if (!finished.signal.aborted) timer = setTimeout(() => stop(ending), ms);
-  };
+  const course = followCourse(request, 'bubblewrap', () => {
+    if (child.pid !== undefined) killGroup(child.pid);
+  });
 
   const messages = createInterface({ input: control }).on('error', () => {});
   messages.on('line', (line) => {
-    if (started) return;
-    const [word, index] = line.split(' ');
-    const service = request.services?.[Number(index)];
-    if (word === 'waiting') {
-      stages = processes();
-      // A sandbox that was killed as it started may have missed the signal. With no answer, it gives up.
-      if (forced || request.signal?.aborted || finished.signal.aborted) control.end();
-      else control.write('go\n');
-    } else if (word === 'started') {
-      started = true;
-      allow(request.limits.timeoutMs, { kind: 'stopped', limit: 'time' });
-    } else if (service) {
-      const failure: Ending = { kind: 'service-failed', service: service.name };
-      if (word === 'died') stop(failure);
-      else allow(service.timeoutMs, failure);
-    }
+    if (line !== 'waiting' || course.hasStarted()) return course.hear(line);
+    stages = processes();
+    // A sandbox that was killed as it started may have missed the signal. With no answer, it gives up.
+    if (course.isOver()) control.end();
+    else control.write('go\n');
   });
   const silent = new Promise((resolve) => control.on('close', resolve));
 
-  allow(START_TIMEOUT_MS, { kind: 'sandbox-failed', reason: 'bubblewrap did not start' });
-  request.signal?.addEventListener('abort', kill, { signal: finished.signal });
-  if (request.signal?.aborted) kill();
   const isOverMemory = async (): Promise<boolean> =>
     // The kernel kills only the largest process, and the rest may wait for that one for ever.
     launch.cgroup?.killedSomething() || usesMoreMemoryThan(processes(), request.limits.memoryBytes);
-  void launch.capture.overflow.then(stopAt('output'));
-  void watch(isOverMemory, finished.signal).then(stopAt('memory'));
-  void watch(launch.isOverDisk, finished.signal).then(stopAt('disk'));
+  void launch.capture.overflow.then(() => course.stopAt('output'));
+  course.watch('memory', isOverMemory);
+  course.watch('disk', launch.isOverDisk);
 
   await exited;
-  finished.abort();
+  course.finish();
   lifeline.end();
-  clearTimeout(timer);
   await untilEnded(stages);
   const [captured, record] = await Promise.all([output, status, silent, unguarded]);
   const exitCode = /"exit-code": (\d+)/.exec(record)?.[1];
+  const [forced, started] = [course.forced(), course.hasStarted()];
   if (forced) return { ...captured, ending: forced };
   if (started && exitCode) return { ...captured, ending: { kind: 'exited', status: Number(exitCode) } };
   const reason = (!started && captured.stderr.trim()) || 'bubblewrap ended with no exit record';

@@ -1,12 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../folders.ts';
-import { INSIDE } from '../sandbox.ts';
+import { accountFiles, HOSTNAME, SANDBOX_UID } from '../launcher.ts';
 import { findMavenSettings } from '../toolchains.ts';
 import { copyIfSmall, makeMountPoint } from './own-etc.ts';
-
-export const SANDBOX_UID = 1000;
-export const HOSTNAME = 'sandbox';
 
 const SYSTEM_ROOTS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
 
@@ -18,9 +15,8 @@ const SHOWN_BELOW_ETC = ['ssl/certs', 'ssl/openssl.cnf', 'maven/m2.conf', 'maven
 // Registry settings that package managers keep inside their own installation.
 const SETTINGS_IN_A_PREFIX = ['etc/npmrc', 'pip.conf', '.condarc'];
 
-const SYNTHETIC_ETC = {
-  passwd: `root:x:0:0::/root:/bin/sh\nsandbox:x:${SANDBOX_UID}:${SANDBOX_UID}::${INSIDE.home}:/bin/sh\n`,
-  group: `root:x:0:\nsandbox:x:${SANDBOX_UID}:\n`,
+export const SYNTHETIC_ETC = {
+  ...accountFiles(SANDBOX_UID, SANDBOX_UID),
   hosts: `127.0.0.1 localhost ${HOSTNAME}\n::1 localhost\n`,
   'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
 };

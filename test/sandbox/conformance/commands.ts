@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { expect, it } from 'vitest';
-import { CONVERSATION_FD, INSIDE } from '../../../src/sandbox/sandbox.ts';
+import { ANSWER_FD, CONVERSATION_FD, INSIDE } from '../../../src/sandbox/sandbox.ts';
 import { type Rig, SUCCESS } from '../support/rig.ts';
 
 export function commands(rig: () => Rig) {
@@ -47,7 +47,7 @@ export function commands(rig: () => Rig) {
 
   it('converses with a long-lived command', async () => {
     const heard: string[] = [];
-    const command = `exec <&${CONVERSATION_FD} >&${CONVERSATION_FD}
+    const command = `exec <&${CONVERSATION_FD} >&${ANSWER_FD}
       echo 1; while read -r n && [ "$n" != stop ]; do echo $((n * 2)); done`;
     const { ending } = await rig().run(command, {
       converse(channel) {
@@ -63,6 +63,6 @@ export function commands(rig: () => Rig) {
   it('hands the command no descriptor but its own', async () => {
     const command = 'for n in 3 4 5 6 7 8 9; do [ ! -e /proc/self/fd/$n ] || echo $n; done';
     expect((await rig().run(command)).stdout).toBe('');
-    expect((await rig().run(command, { converse: (channel) => channel.resume() })).stdout).toBe('8\n');
+    expect((await rig().run(command, { converse: (channel) => channel.resume() })).transcript).toBe('8\n9\n');
   });
 }

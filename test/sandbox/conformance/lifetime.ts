@@ -52,7 +52,7 @@ export function lifetime(rig: () => Rig) {
 
   it.for(['SIGINT', 'SIGKILL'] as const)('leaves no process when the verifier gets %s', async (signal) => {
     const { daemon, command, running, traces } = sleeper();
-    const { run, verifier } = await openRig(rig().account, rig().layering);
+    const { run, verifier } = await openRig(rig().account, rig().backEnd, rig().env);
     const runs = [run(`${daemon}; ${command}`).catch(String)];
     await expect.poll(running, PATIENCE).toHaveLength(2);
     // These are caught at different moments of their start.
@@ -66,15 +66,16 @@ export function lifetime(rig: () => Rig) {
     await expect.poll(traces, PATIENCE).toEqual([]);
   });
 
-  it('leaves no process when the verifier is killed before bubblewrap is up', async () => {
-    const { account, layering } = rig();
+  it('leaves no process when the verifier is killed before bubblewrap is up', async ({ skip }) => {
+    const { account, backEnd } = rig();
+    skip(backEnd.engine !== undefined, 'this is about bubblewrap');
     const { command, traces } = sleeper();
     const real = findProgram('bwrap', account.path);
     const slow = account.folder({
       bwrap: `#!/bin/sh\ncase "$*" in *300.*) sleep 0.3; esac\nexec ${real} "$@"`,
     });
     chmodSync(join(slow, 'bwrap'), 0o755);
-    const { run, verifier } = await openRig(account, layering, { PATH: `${slow}:${account.path}` });
+    const { run, verifier } = await openRig(account, backEnd, { PATH: `${slow}:${account.path}` });
     const ended = run(command).catch(String);
     await expect.poll(traces, PATIENCE).not.toEqual([]);
     verifier.kill('SIGKILL');

@@ -1,6 +1,8 @@
 // A process that holds one sandbox for the tests, so that it can be another user's, and can be killed.
 import type { Duplex } from 'node:stream';
 import { openBubblewrap } from '../../../src/sandbox/bubblewrap/open.ts';
+import { findEngine } from '../../../src/sandbox/engine/engine.ts';
+import { openEngine } from '../../../src/sandbox/engine/open.ts';
 import type { SandboxRequest } from '../../../src/sandbox/sandbox.ts';
 
 export type Order =
@@ -17,7 +19,13 @@ export interface Reply {
 }
 
 const reply = (message: Reply) => process.send?.(message);
-const opened = await openBubblewrap(JSON.parse(process.argv[2] as string));
+async function open({ folder, layering, engine: name, archive }) {
+  if (!name) return openBubblewrap({ folder, layering });
+  const engine = await findEngine(name);
+  return 'problem' in engine ? engine : openEngine(engine, { transport: 'docker-archive', location: archive }, folder);
+}
+
+const opened = await open(JSON.parse(process.argv[2] as string));
 if ('problem' in opened) throw new Error(`${opened.problem} ${opened.cure}`);
 const sandbox = opened;
 const stoppers = new Map<number, AbortController>();

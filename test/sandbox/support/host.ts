@@ -47,7 +47,7 @@ export function sleeper() {
   return {
     command: `sleep ${seconds}`,
     /** Leaves its parent, its session and its output behind, as a daemon does. */
-    daemon: `(setsid sleep ${seconds} </dev/null >/dev/null 2>&1 8>&- &)`,
+    daemon: `(setsid sleep ${seconds} </dev/null >/dev/null 2>&1 8>&- 9>&- &)`,
     running: () => find((line) => line === `sleep\0${seconds}\0`),
     traces,
   };

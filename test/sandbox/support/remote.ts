@@ -5,9 +5,11 @@ import type { Area, Sandbox, SandboxResult, Write } from '../../../src/sandbox/s
 import type { Account } from './account.ts';
 import type { Order, Reply } from './driver.ts';
 
+export type BackEnd = { layering: Layering; engine?: string; archive?: string };
+
 /** Opens a sandbox in a process of the account's, and gives it the `Sandbox` interface here. */
-export async function openRemote(account: Account, layering: Layering, env: NodeJS.ProcessEnv = {}) {
-  const options = JSON.stringify({ folder: join(account.folder(), 'sandbox'), layering });
+export async function openRemote(account: Account, backEnd: BackEnd, env: NodeJS.ProcessEnv = {}) {
+  const options = JSON.stringify({ folder: join(account.folder(), 'sandbox'), ...backEnd });
   const verifier = account.start([account.node, account.driver, options], env, [0, 1, 2, 'ipc']);
   const waiting = new Map<number, (reply: Reply) => void>();
   verifier.on('message', (reply: Reply) => waiting.get(reply.id)?.(reply));

@@ -1,10 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Layering } from '../../../src/sandbox/layers.ts';
 import type { Layer, SandboxLimits, SandboxRequest } from '../../../src/sandbox/sandbox.ts';
 import { type Files, newFolder, write } from '../../support/cases.ts';
 import type { Account } from './account.ts';
-import { openRemote } from './remote.ts';
+import { type BackEnd, openRemote } from './remote.ts';
 
 export const MIB = 2 ** 20;
 export const SUCCESS = { kind: 'exited', status: 0 };
@@ -23,8 +22,8 @@ type Options = Partial<Omit<SandboxRequest, 'limits'>> & { limits?: Partial<Sand
 export type Rig = Awaited<ReturnType<typeof openRig>>;
 
 /** One back end, opened by one user, with short ways to use it. */
-export async function openRig(account: Account, layering: Layering, env: NodeJS.ProcessEnv = {}) {
-  const { sandbox, verifier } = await openRemote(account, layering, { ...CALLER_VARIABLE, ...env });
+export async function openRig(account: Account, backEnd: BackEnd, env: NodeJS.ProcessEnv = {}) {
+  const { sandbox, verifier } = await openRemote(account, backEnd, { ...CALLER_VARIABLE, ...env });
   const runs = account.folder();
   let count = 0;
   const layerOf = async (files: Files): Promise<Layer> => {
@@ -43,5 +42,5 @@ export async function openRig(account: Account, layering: Layering, env: NodeJS.
       limits: { ...LIMITS, ...limits },
       ...options,
     });
-  return { account, layering, sandbox, verifier, layerOf, run };
+  return { account, backEnd, env, sandbox, verifier, layerOf, run };
 }

@@ -4,12 +4,16 @@ import { once } from 'node:events';
 import { connect } from 'node:http2';
 import { type AddressInfo, createServer, Socket } from 'node:net';
 import { constants } from 'node:os';
-import { pipeline } from 'node:stream';
+import { Duplex, pipeline } from 'node:stream';
 
-const [fd, token, command = ''] = process.argv.slice(2);
+const [heard, answered, token, command = ''] = process.argv.slice(2);
 
-// HTTP/2 serves only to put many streams on one descriptor.
-const session = connect('http://host', { createConnection: () => new Socket({ fd: Number(fd) }) });
+const conversation = Duplex.from({
+  readable: new Socket({ fd: Number(heard), writable: false }),
+  writable: new Socket({ fd: Number(answered), readable: false }),
+});
+// HTTP/2 serves only to put many streams on one conversation.
+const session = connect('http://host', { createConnection: () => conversation });
 const server = createServer((socket) => {
   pipeline(socket, session.request({ ':method': 'POST', ':path': '/' }), socket, () => {});
 });

@@ -1,7 +1,8 @@
 import { readSync, writeSync } from 'node:fs';
 import type { Reply } from '../protocol.ts';
 
-const DESCRIPTOR = Number(process.argv[2]);
+const REQUESTS = Number(process.argv[2]);
+const REPLIES = Number(process.argv[3]);
 const NEWLINE = 10;
 // Taken now, before probed code or a watcher can replace them.
 const [read, write, { parse, stringify }] = [readSync, writeSync, JSON];
@@ -11,7 +12,7 @@ export function receive<T>(): T | undefined {
   const chunks: Buffer[] = [];
   for (;;) {
     const chunk = Buffer.allocUnsafe(2 ** 16);
-    const length = read(DESCRIPTOR, chunk);
+    const length = read(REQUESTS, chunk);
     if (length === 0) return undefined;
     chunks.push(chunk.subarray(0, length));
     // The verifier sends one line and then waits, so a line ends where a read does.
@@ -21,5 +22,5 @@ export function receive<T>(): T | undefined {
 
 export function send(reply: Reply): void {
   const bytes = Buffer.from(`${stringify(reply)}\n`);
-  for (let sent = 0; sent < bytes.length; ) sent += write(DESCRIPTOR, bytes, sent);
+  for (let sent = 0; sent < bytes.length; ) sent += write(REPLIES, bytes, sent);
 }

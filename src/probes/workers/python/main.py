@@ -4,4 +4,4 @@ import sys
 
 from patchassay_worker.serve import serve
 
-serve(int(sys.argv[1]))
+serve(int(sys.argv[1]), int(sys.argv[2]))

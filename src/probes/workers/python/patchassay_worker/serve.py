@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import signal
-import socket
 import traceback
 from time import monotonic
 from typing import Any, NoReturn
@@ -19,14 +18,16 @@ from .watch import start_watchers
 FLUSH_EVERY_SECONDS = 0.005
 
 
-def serve(descriptor: int) -> NoReturn:
-    channel = socket.socket(fileno=descriptor)
-    channel.setblocking(True)
-    channel.set_inheritable(False)
-    lines = channel.makefile("rb")
+def serve(requests: int, replies: int) -> NoReturn:
+    for descriptor in (requests, replies):
+        os.set_blocking(descriptor, True)
+        os.set_inheritable(descriptor, False)
+    lines = os.fdopen(requests, "rb")
+    channel = os.fdopen(replies, "wb")
 
     def send(**reply: Any) -> None:
-        channel.sendall(json.dumps(reply).encode() + b"\n")
+        channel.write(json.dumps(reply).encode() + b"\n")
+        channel.flush()
 
     def fail(why: str) -> NoReturn:
         send(failed=why)

@@ -1,0 +1,65 @@
+import type { Ending, Limit, SandboxRequest } from './sandbox.ts';
+import { watch } from './watchdog.ts';
+
+const START_TIMEOUT_MS = 60_000;
+
+/** One run on its way from the launcher's first word to its end, held to its limits. */
+export interface Course {
+  /** Takes a line that the launcher wrote. */
+  hear(line: string): void;
+  hasStarted(): boolean;
+  /** Whether the run should no longer go on, for whatever reason. */
+  isOver(): boolean;
+  /** The ending that a limit or a service forced on it. */
+  forced(): Ending | undefined;
+  stopAt(limit: Limit): void;
+  /** Polls, and stops the run once `isPassed`. */
+  watch(limit: Limit, isPassed: () => Promise<boolean>): void;
+  finish(): void;
+}
+
+export function followCourse(request: SandboxRequest, backEnd: string, kill: () => void): Course {
+  const finished = new AbortController();
+  let hasStarted = false;
+  let forced: Ending | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  const stop = (ending: Ending): void => {
+    forced ??= ending;
+    if (!finished.signal.aborted) kill();
+  };
+  const stopAt = (limit: Limit): void => stop({ kind: 'stopped', limit });
+  const allow = (ms: number, ending: Ending): void => {
+    clearTimeout(timer);
+    if (!finished.signal.aborted) timer = setTimeout(() => stop(ending), ms);
+  };
+
+  allow(START_TIMEOUT_MS, { kind: 'sandbox-failed', reason: `${backEnd} did not start` });
+  request.signal?.addEventListener('abort', kill, { signal: finished.signal });
+  if (request.signal?.aborted) kill();
+
+  return {
+    hear(line) {
+      if (hasStarted) return;
+      const [word, index] = line.split(' ');
+      const service = request.services?.[Number(index)];
+      if (word === 'started') {
+        hasStarted = true;
+        allow(request.limits.timeoutMs, { kind: 'stopped', limit: 'time' });
+      } else if (service) {
+        const failure: Ending = { kind: 'service-failed', service: service.name };
+        if (word === 'died') stop(failure);
+        else allow(service.timeoutMs, failure);
+      }
+    },
+    hasStarted: () => hasStarted,
+    isOver: () => forced !== undefined || request.signal?.aborted === true || finished.signal.aborted,
+    forced: () => forced,
+    stopAt,
+    watch: (limit, isPassed) => void watch(isPassed, finished.signal).then((was) => was && stopAt(limit)),
+    finish() {
+      finished.abort();
+      clearTimeout(timer);
+    },
+  };
+}

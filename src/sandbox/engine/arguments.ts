@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { HOSTNAME } from '../launcher.ts';
+import { AREAS, lockedFiles } from '../layers.ts';
+import { INSIDE, type Mount, type SandboxRequest } from '../sandbox.ts';
+import type { Engine } from './engine.ts';
+import type { EngineImage } from './images.ts';
+import { launcherScript, SERVICES_LOG } from './launcher.ts';
+
+const SCRATCH_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm'];
+
+export interface Setting {
+  engine: Engine;
+  image: EngineImage;
+  /** Never root. */
+  user: { uid: number; gid: number };
+  /** Files that stand in for the image's. */
+  system: Mount[];
+}
+
+/** The value is read as CSV, and a file of the tree may be named anything. */
+function bind({ source, target }: Mount, ...options: string[]): string {
+  const field = (text: string): string => `"${text.replaceAll('"', '""')}"`;
+  return `--mount=${['type=bind', field(`source=${source}`), field(`target=${target}`), ...options].join(',')}`;
+}
+
+function isolationArguments({ network, limits }: SandboxRequest, { engine, user }: Setting): string[] {
+  return [
+    // `setup` must reach a proxy or a registry on the caller's loopback, as it does under bubblewrap.
+    network ? '--network=host' : '--network=none',
+    ...['--ipc=private', '--read-only', `--hostname=${HOSTNAME}`],
+    ...(network ? [] : [`--add-host=${HOSTNAME}:127.0.0.1`]),
+    ...[`--user=${user.uid}:${user.gid}`, '--cap-drop=ALL', '--security-opt=no-new-privileges'],
+    // Under SELinux, the mounts could not be read unless the user's files were relabelled.
+    '--security-opt=label=disable',
+    // The second is the sum of both, so there is no swap.
+    ...[`--memory=${limits.memoryBytes}`, `--memory-swap=${limits.memoryBytes}`],
+    `--pids-limit=${limits.processes}`,
+    // Nothing of the image's runs but what we ask for, and no output is kept on the engine's disk.
+    ...['--no-healthcheck', '--log-driver=none', '--pull=never'],
+    ...(engine.name === 'podman' ? ['--read-only-tmpfs=false', '--image-volume=ignore'] : []),
+    // Else the caller is the container's root, and no other user can write the tree.
+    ...(engine.rootless ? ['--userns=keep-id'] : []),
+  ];
+}
+
+function scratchArguments({ limits }: SandboxRequest, { engine, image }: Setting): string[] {
+  const size = Math.min(limits.diskBytes, limits.memoryBytes);
+  const options = `rw,exec,nosuid,nodev,mode=1777,size=${size}${engine.name === 'podman' ? ',notmpcopyup' : ''}`;
+  // Docker would give each of the image's volumes a folder with no limit.
+  const folders = new Set([...SCRATCH_FOLDERS, ...(engine.name === 'docker' ? image.volumes : [])]);
+  return [...folders].map((folder) => `--tmpfs=${folder}:${options}`);
+}
+
+/** All that follows `run` for one command. Only paths of the request are mounted, and never the engine's socket. */
+export function runArguments(request: SandboxRequest, setting: Setting, servicesLog?: string): string[] {
+  const locks = lockedFiles(request).map(({ path, folder }) => ({
+    source: join(folder, 'tree', path),
+    target: join(INSIDE.tree, path),
+  }));
+  // Engines refuse two mounts at one path, where the later one is meant.
+  const shown = new Map([...setting.system, ...locks, ...(request.mounts ?? [])].map((each) => [each.target, each]));
+  return [
+    '--interactive',
+    ...isolationArguments(request, setting),
+    ...scratchArguments(request, setting),
+    ...AREAS.map((area) => bind({ source: join(request.folder, area), target: INSIDE[area] })),
+    ...(servicesLog ? [bind({ source: servicesLog, target: SERVICES_LOG })] : []),
+    ...[...shown.values()].map((mount) => bind(mount, 'readonly')),
+    // Engines add the caller's proxy settings to a container's environment.
+    ...['--workdir=/', '--entrypoint=/usr/bin/env', setting.image.runs, '-i'],
+    ...['/bin/sh', '-c', launcherScript(request), 'launcher'],
+  ];
+}

@@ -1,0 +1,52 @@
+import { runProgram } from '../folders.ts';
+import type { NoSandbox } from '../sandbox.ts';
+import { findProgram } from '../toolchains.ts';
+
+export const ENGINE_NAMES = ['docker', 'podman'] as const;
+export type EngineName = (typeof ENGINE_NAMES)[number];
+
+const ANSWER_TIMEOUT_MS = 20_000;
+
+export interface Engine {
+  name: EngineName;
+  program: string;
+  version: string;
+  /** Whether containers get a user namespace of the caller's. */
+  rootless: boolean;
+}
+
+/** What we read of `info`: Docker's keys, then Podman's. */
+interface Info {
+  ServerVersion?: string;
+  ServerErrors?: string[];
+  SecurityOptions?: string[];
+  version?: { Version?: string };
+  host?: { security?: { rootless?: boolean } };
+}
+
+/** Asks an engine what it is. A `docker` may well be Podman under that name. */
+export async function findEngine(name: EngineName): Promise<Engine | NoSandbox> {
+  const unusable = (why: string, cure: string): NoSandbox => ({
+    problem: `There is no sandbox: ${name} ${why}.`,
+    cure,
+  });
+  const program = findProgram(name, process.env.PATH ?? '');
+  if (!program) return unusable('is not on the PATH', 'Install it.');
+  const options = { cwd: '/', timeout: ANSWER_TIMEOUT_MS };
+  const info = await runProgram(program, ['info', '--format', '{{json .}}'], options)
+    .then(({ stdout }) => JSON.parse(stdout) as Info)
+    .catch((error: Error & { stderr?: string }): Info => ({ ServerErrors: [error.stderr || error.message] }));
+
+  if (info.version?.Version) {
+    const rootless = info.host?.security?.rootless === true;
+    return { name: 'podman', program, version: info.version.Version, rootless };
+  }
+  if (!info.ServerVersion) {
+    const reason = info.ServerErrors?.[0]?.trim().split('\n').at(-1) ?? 'it gave no version';
+    return unusable(`does not answer (${reason})`, `Start it, and see that \`${name} info\` works.`);
+  }
+  // There, only the container's root is the caller, so no other user could write the tree.
+  if (info.SecurityOptions?.some((option) => /^name=(rootless|userns)\b/.test(option)))
+    return unusable('remaps users', 'Use Podman, or a Docker with neither rootless mode nor `userns-remap`.');
+  return { name: 'docker', program, version: info.ServerVersion, rootless: false };
+}

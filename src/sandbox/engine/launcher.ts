@@ -1,0 +1,45 @@
+import { CONTROL_FD, environmentOf, launcherArguments, PREPARE, SERVICES_FD } from '../launcher.ts';
+import { ANSWER_FD, CONVERSATION_FD, type SandboxRequest } from '../sandbox.ts';
+
+export const SERVICES_LOG = '/sandbox/services.log';
+
+// The kernel's limit on one argument or variable.
+const LONGEST_WORD = 2 ** 17 - 1;
+const [INPUT, ERRORS] = [5, 6];
+const OWN_CLOSED = `${SERVICES_FD}>&- ${INPUT}<&- ${ERRORS}>&-`;
+
+/**
+ * The container's first process. An engine carries three streams and no more. So the launcher speaks on standard
+ * output until the command starts, services write to a file, and a conversation takes the place of standard input
+ * and output. The command is its child, since a first process ignores the signals that it has no handler for.
+ */
+export function launcherScript({ services = [], converse }: SandboxRequest): string {
+  const streams = converse ? `${CONVERSATION_FD}<&${INPUT} ${ANSWER_FD}>&1 >&${ERRORS}` : '';
+  return `exec ${CONTROL_FD}>&1 ${INPUT}<&0 ${ERRORS}>&2 </dev/null ${services.length > 0 ? `${SERVICES_FD}>>${SERVICES_LOG}` : ''}
+__newline='
+'
+tell() { echo "$1"; }
+mourn() { [ ! -e /proc/$$/fd/${CONTROL_FD} ] || tell "died $1"; }
+tell waiting && IFS= read -r __orders <&${INPUT} || exit 125
+eval "$__orders"
+${PREPARE}
+exec ${CONTROL_FD}>&- 2>/dev/null
+tell started
+(exec /bin/sh -c "$__command" sh ${streams} 2>&${ERRORS} ${OWN_CLOSED})
+exit $?`;
+}
+
+function oneLineWord(word: string): string {
+  if (word.includes('\0')) throw new Error('a variable or path holds a NUL');
+  if (Buffer.byteLength(word) > LONGEST_WORD) throw new Error('a command or variable is too long');
+  return `'${word.replaceAll("'", "'\\''").replaceAll('\n', `'"$__newline"'`)}'`;
+}
+
+/** The line that the launcher waits for. As flags, `setup`'s tokens would show in `ps` and in the engine's records. */
+export function ordersFor(request: SandboxRequest, imageEnv: Record<string, string>): string {
+  const variables = environmentOf(request, imageEnv)
+    // A shell can set no other.
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => oneLineWord(`${name}=${value}`));
+  return `export ${variables.join(' ')}; set -- ${launcherArguments(request).map(oneLineWord).join(' ')}\n`;
+}

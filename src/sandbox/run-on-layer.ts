@@ -1,0 +1,65 @@
+import { chownSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { runSystemProgram } from './folders.ts';
+import { createTopLayer, type Layering } from './layers.ts';
+import type { Ending, Output, SandboxRequest, SandboxResult } from './sandbox.ts';
+import { diskUse } from './watchdog.ts';
+
+const LONGEST_REASON = 500;
+
+/** `nobody`, who runs what root would have run. */
+export const UNPRIVILEGED_ID = 65534;
+
+export type Ended = Output & { ending: Ending };
+
+/** A back end's own part of a run, once the writable folder is there. */
+export type Execute = (isOverDisk: () => Promise<boolean>) => Promise<Ended>;
+
+interface Ground {
+  layering: Layering;
+  asRoot: boolean;
+}
+
+export async function runOnLayer(
+  ground: Ground,
+  request: SandboxRequest,
+  execute: Execute,
+): Promise<SandboxResult> {
+  request.signal?.throwIfAborted();
+  try {
+    return await run(ground, request, execute);
+  } catch (error) {
+    request.signal?.throwIfAborted();
+    // A full disk, or a tree that cannot be copied, loses this run and no other.
+    const reason = (error as Error).message.trim().slice(0, LONGEST_REASON);
+    const output = { stdout: '', stderr: '', transcript: '', services: '' };
+    const ending: Ending = { kind: 'sandbox-failed', reason };
+    return { ...output, ending, durationMs: 0, layer: request.layer, writes: async () => [] };
+  }
+}
+
+async function run({ layering, asRoot }: Ground, request: SandboxRequest, execute: Execute) {
+  const { folder, limits, signal } = request;
+  mkdirSync(folder);
+  const top = await createTopLayer(layering, request.layer, folder);
+  for (const name of asRoot ? ['.', ...readdirSync(folder)] : [])
+    chownSync(join(folder, name), UNPRIVILEGED_ID, UNPRIVILEGED_ID);
+  const isOverDisk = async (): Promise<boolean> =>
+    (await diskUse(folder)) - top.initialBytes >= limits.diskBytes;
+
+  const start = performance.now();
+  const result = await execute(isOverDisk);
+  const durationMs = Math.round(performance.now() - start);
+  signal?.throwIfAborted();
+  if (!asRoot) await openClosedFolders(folder);
+  await top.seal();
+  const isFull = result.ending.kind === 'exited' && (await isOverDisk());
+  const ending: Ending = isFull ? { kind: 'stopped', limit: 'disk' } : result.ending;
+  return { ...result, ending, durationMs, layer: top.layer, writes: top.writes };
+}
+
+/** The command owns what it wrote, and could hide it from us by taking its own permissions away. */
+function openClosedFolders(folder: string): Promise<void> {
+  const closed = ['(', '-type', 'd', '!', '-perm', '-u=rx', '-o', '-type', 'f', '!', '-perm', '-u=r', ')'];
+  return runSystemProgram('find', folder, ...closed, '-execdir', 'chmod', 'u+rX', '{}', ';');
+}
