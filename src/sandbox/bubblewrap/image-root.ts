@@ -8,7 +8,7 @@ import { findProgram } from '../toolchains.ts';
 import { SYNTHETIC_ETC, type SystemPart } from './system-view.ts';
 
 const FACTS = 'image.json';
-const ROOT = 'bundle/rootfs';
+const ROOT = 'root';
 const SANDBOX_OWN = ['dev', 'proc', 'run', 'sandbox', 'sys', 'tmp'];
 
 export interface ImageRoot extends ImageFacts {
@@ -41,14 +41,15 @@ export async function unpackImage(image: ImageOrigin, folder: string, signal?: A
     );
   }
   mkdirSync(folder);
+  const root = join(folder, ROOT);
   const layout = join(folder, 'layout');
   const from = transport === 'docker' ? `docker://${location}` : `${transport}:${location}`;
   const tool = (task: string, ...command: string[]): Promise<string> =>
     runImageTool(`${task} the image ${location}`, command, signal);
-  const flags = ['--quiet', '--remove-signatures', '--dest-oci-accept-uncompressed-layers'];
+  const flags = ['--quiet', '--remove-signatures'];
   await tool('fetch', 'skopeo', 'copy', ...flags, from, `oci:${layout}:only`);
   // Rootless, it makes no device and gives no file away.
-  await tool('unpack', 'umoci', 'unpack', '--rootless', '--image', `${layout}:only`, join(folder, 'bundle'));
+  await tool('unpack', 'umoci', 'raw', 'unpack', '--rootless', '--image', `${layout}:only`, root);
   const inspect = async (...flags: string[]) =>
     JSON.parse(await tool('read', 'skopeo', 'inspect', '--raw', ...flags, `oci:${layout}:only`));
   const facts: ImageFacts = {
@@ -57,7 +58,6 @@ export async function unpackImage(image: ImageOrigin, folder: string, signal?: A
   };
   await removeFolder(layout);
 
-  const root = join(folder, ROOT);
   await runSystemProgram('chmod', '-R', 'u+rwX', '--', root);
   for (const [name, text] of Object.entries({ ...SYNTHETIC_ETC, 'resolv.conf': '' }))
     writeFileSync(await clearPath(root, `/etc/${name}`), text);

@@ -4,7 +4,7 @@ import { AREAS, lockedFiles } from '../layers.ts';
 import { INSIDE, type Mount, type SandboxRequest } from '../sandbox.ts';
 import type { Engine } from './engine.ts';
 import type { EngineImage } from './images.ts';
-import { launcherScript, SERVICES_LOG } from './launcher.ts';
+import { launcherScript } from './launcher.ts';
 
 const SCRATCH_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm'];
 
@@ -52,7 +52,7 @@ function scratchArguments({ limits }: SandboxRequest, { engine, image }: Setting
 }
 
 /** All that follows `run` for one command. Only paths of the request are mounted, and never the engine's socket. */
-export function runArguments(request: SandboxRequest, setting: Setting, servicesLog?: string): string[] {
+export function runArguments(request: SandboxRequest, setting: Setting, writable: Mount[]): string[] {
   const locks = lockedFiles(request).map(({ path, folder }) => ({
     source: join(folder, 'tree', path),
     target: join(INSIDE.tree, path),
@@ -64,7 +64,7 @@ export function runArguments(request: SandboxRequest, setting: Setting, services
     ...isolationArguments(request, setting),
     ...scratchArguments(request, setting),
     ...AREAS.map((area) => bind({ source: join(request.folder, area), target: INSIDE[area] })),
-    ...(servicesLog ? [bind({ source: servicesLog, target: SERVICES_LOG })] : []),
+    ...writable.map((mount) => bind(mount)),
     ...[...shown.values()].map((mount) => bind(mount, 'readonly')),
     // Engines add the caller's proxy settings to a container's environment.
     ...['--workdir=/', '--entrypoint=/usr/bin/env', setting.image.runs, '-i'],

@@ -2,11 +2,22 @@ import { CONTROL_FD, environmentOf, launcherArguments, PREPARE, SERVICES_FD } fr
 import { ANSWER_FD, CONVERSATION_FD, type SandboxRequest } from '../sandbox.ts';
 
 export const SERVICES_LOG = '/sandbox/services.log';
+/** Is written to once the kernel has killed a process for want of memory. Podman does not always report that. */
+export const MEMORY_ALARM = '/sandbox/out-of-memory';
 
 // The kernel's limit on one argument or variable.
 const LONGEST_WORD = 2 ** 17 - 1;
 const [INPUT, ERRORS] = [5, 6];
 const OWN_CLOSED = `${SERVICES_FD}>&- ${INPUT}<&- ${ERRORS}>&-`;
+
+// Version 2's file, then version 1's. It starts no process, since there may be no room for one.
+const CHECK_MEMORY = `check_memory() {
+  for __file in /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; do
+    [ ! -e $__file ] || while read -r __name __count; do
+      [ "$__name" != oom_kill ] || [ "$__count" = 0 ] || echo >> ${MEMORY_ALARM}
+    done < $__file
+  done
+}`;
 
 /**
  * The container's first process. An engine carries three streams and no more. So the launcher speaks on standard
@@ -21,12 +32,16 @@ __newline='
 tell() { echo "$1"; }
 mourn() { [ ! -e /proc/$$/fd/${CONTROL_FD} ] || tell "died $1"; }
 tell waiting && IFS= read -r __orders <&${INPUT} || exit 125
+${CHECK_MEMORY}
+while command -p sleep 0.2; do check_memory; done >/dev/null 2>&1 &
 eval "$__orders"
 ${PREPARE}
 exec ${CONTROL_FD}>&- 2>/dev/null
 tell started
 (exec /bin/sh -c "$__command" sh ${streams} 2>&${ERRORS} ${OWN_CLOSED})
-exit $?`;
+__status=$?
+check_memory
+exit $__status`;
 }
 
 function oneLineWord(word: string): string {

@@ -4,12 +4,12 @@ import { once } from 'node:events';
 import { Duplex, PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { type Course, followCourse } from '../course.ts';
-import { runProgram } from '../folders.ts';
 import type { Recording } from '../recording.ts';
 import type { Ending, SandboxRequest } from '../sandbox.ts';
 import type { Engine } from './engine.ts';
 
 const LONGEST_COMPLAINT = 2 ** 12;
+const LONGEST_PREAMBLE = 2 ** 20;
 const NEWLINE = 10;
 
 // A container outlives its client. So a shell runs the client, ends the container once descriptor 4 closes, as it
@@ -34,6 +34,7 @@ export interface Launch {
   orders: string;
   recording: Recording;
   isOverDisk(): Promise<boolean>;
+  isOverMemory(): boolean;
   /** Adds to the recording what the services have written since it was last called. */
   readServices(): void;
 }
@@ -56,7 +57,9 @@ function parseState(json: string): State {
 function splitOutput(stdout: Readable, course: Course, hear: (line: string) => void, rest: Writable): void {
   let pending = Buffer.alloc(0);
   const onData = (data: Buffer): void => {
-    pending = Buffer.concat([pending, data]).subarray(-2 * 2 ** 16);
+    pending = Buffer.concat([pending, data]);
+    // A service can reach this stream through /proc, and fill it.
+    if (pending.length > LONGEST_PREAMBLE) pending = Buffer.alloc(0);
     for (let end = pending.indexOf(NEWLINE); end >= 0 && !course.hasStarted(); end = pending.indexOf(NEWLINE)) {
       hear(pending.toString('utf8', 0, end));
       pending = pending.subarray(end + 1);
@@ -110,18 +113,13 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   });
   lifeline.resume();
 
-  const inspect = ['container', 'inspect', '--format', '{{json .State}}', name];
   void recording.overflow.then(() => course.stopAt('output'));
   course.watch('disk', async () => {
     launch.readServices();
     return launch.isOverDisk();
   });
   // The kernel kills only the largest process, and the rest may wait for that one for ever.
-  course.watch(
-    'memory',
-    async () =>
-      isOrdered && parseState((await runProgram(engine.program, inspect, { cwd: '/' })).stdout).OOMKilled === true,
-  );
+  course.watch('memory', async () => launch.isOverMemory());
 
   try {
     await once(child, 'close');
@@ -131,7 +129,7 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
     channel?.destroy();
   }
   const { Running, ExitCode, OOMKilled } = parseState(await recorded);
-  if (OOMKilled) return { kind: 'stopped', limit: 'memory' };
+  if (OOMKilled || launch.isOverMemory()) return { kind: 'stopped', limit: 'memory' };
   const hasExited = course.hasStarted() && Running === false && ExitCode !== undefined && ExitCode >= 0;
   const complaint = course.hasStarted() ? '' : (complaints + recording.output().stderr).trim();
   const reason = complaint || `${engine.name} ended with no exit record`;

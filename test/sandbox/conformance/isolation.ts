@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { MEMORY_ALARM } from '../../../src/sandbox/engine/launcher.ts';
 import { INSIDE } from '../../../src/sandbox/sandbox.ts';
 import { newFolder, write } from '../../support/cases.ts';
 import { listen, visit } from '../support/host.ts';
@@ -62,14 +63,14 @@ export function isolation(rig: () => Rig) {
   });
 
   it('has nothing writable but its two areas, its scratch folders and devices', async () => {
-    const { stdout } = await rig().run('cat /proc/self/mounts');
-    const writable = stdout
+    const command = 'while read -r _ target _; do [ ! -w $target ] || echo $target; done < /proc/self/mounts';
+    const writable = (await rig().run(command)).stdout
+      .trim()
       .split('\n')
-      .map((line) => line.split(' '))
-      .filter(([, , , options]) => options?.startsWith('rw'))
-      .map(([, target = '']) => target)
-      .filter((target) => !/^\/dev\/(null|zero|full|u?random|tty|pts)$/.test(target));
-    expect(writable.sort()).toEqual(['/dev/shm', INSIDE.home, INSIDE.tree, '/tmp', '/var/tmp']);
+      // Engines cover some files of /proc with /dev/null.
+      .filter((target) => !/^\/dev\/(null|zero|full|u?random|tty|pts|mqueue)$|^\/proc\/(k\w+|\w+_(list|stats|debug)|interrupts)$/.test(target));
+    const own = rig().backEnd.engine ? [MEMORY_ALARM] : [];
+    expect(new Set(writable)).toEqual(new Set(['/dev/shm', INSIDE.home, INSIDE.tree, '/tmp', '/var/tmp', ...own]));
   });
 
   it('shows a mount read-only', async () => {
@@ -88,15 +89,15 @@ export function isolation(rig: () => Rig) {
   });
 
   it('is not root inside or on the host, and has no capability', async () => {
-    const { stdout, writes } = await rig().run('id -u; id -g; cat /proc/self/status; touch made');
-    expect(stdout).toMatch(/^1000\n1000\n/);
+    const { stdout, writes } = await rig().run('id -un; id -gn; cat /proc/self/status; touch made');
+    expect(stdout).toMatch(/^sandbox\nsandbox\n/);
     expect(stdout.match(/^Cap\w+:\s+0+$/gm)).toHaveLength(5);
     expect(stdout).toMatch(/^NoNewPrivs:\s+1$/m);
     expect(statSync((await writes('tree'))[0]?.hostPath ?? '').uid).not.toBe(0);
   });
 
   it('cannot make a user namespace, to get capabilities back', async ({ skip }) => {
-    skip(rig().sandbox.isolation.nestedNamespaces !== 'refused', 'this bubblewrap is too old');
+    skip(rig().sandbox.isolation.nestedNamespaces !== 'refused', 'this back end allows it');
     expect((await rig().run('unshare true')).ending).toEqual(SUCCESS);
     expect((await rig().run('unshare --user true')).stderr).toContain('unshare failed');
   });

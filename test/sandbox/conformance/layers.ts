@@ -59,7 +59,8 @@ export function layers(rig: () => Rig) {
     expect(await listed(result)).toEqual(['file a/b/file']);
   });
 
-  it.for(Object.entries(ALTERATIONS))('holds a locked file against %s', async ([, alter]) => {
+  it.for(Object.entries(ALTERATIONS))('holds a locked file against %s', async ([name, alter], { skip }) => {
+    skip(rig().backEnd.engine !== undefined && name.startsWith('swapping'), 'an engine only detects this');
     const layer = await rig().layerOf({ [LOCKED]: 'original' });
     const command = `(${alter}); cat ${LOCKED}`;
     const rewritten = async (result: SandboxResult) =>
