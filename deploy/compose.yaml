@@ -2,7 +2,8 @@
 services:
   queue:
     image: valkey/valkey:8
-    command: [valkey-server, --appendonly, "yes", --requirepass, "${PATCHASSAY_QUEUE_PASSWORD:?Choose a password}"]
+    command:
+      [valkey-server, --appendonly, "yes", --requirepass, "${PATCHASSAY_QUEUE_PASSWORD:?Choose a password}"]
     ports: ["127.0.0.1:6379:6379"]
     volumes: ["queue:/data"]
     restart: unless-stopped

@@ -37,7 +37,11 @@ function diagnoseIsolation({ name, isolation }: Sandbox): Diagnosis[] {
     return [
       ok('sandbox', `${name} ${isolation.version}`),
       ok('image', `${isolation.image}. For other toolchains, set PATCHASSAY_IMAGE or a case's \`image\``),
-      limited('layers', 'every run copies the tree and starts a container, which is slow', 'On Linux, use bubblewrap.'),
+      limited(
+        'layers',
+        'every run copies the tree and starts a container, which is slow',
+        'On Linux, use bubblewrap.',
+      ),
     ];
   }
   const newer = 'Install bubblewrap 0.11 or later, and keep PATCHASSAY_CACHE off overlay file systems.';

@@ -95,7 +95,9 @@ export async function examineAgain(
       );
     }
     if (subject.image && workspace.sandbox.isolation.image !== verdict.disclosure.isolation.image)
-      throw new InputError(`The image is no longer the one that run ${verdict.run} used, so that cannot be replayed.`);
+      throw new InputError(
+        `The image is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
+      );
     const conditions = {
       reinstall: reinstallOf(record.options),
       budget: budgetOf({}),

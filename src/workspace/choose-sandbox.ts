@@ -45,7 +45,8 @@ async function open(fetching: Fetching, { image, secret }: Needs): Promise<Sandb
   if (engine) {
     if ('problem' in engine) return engine;
     const location = process.env.PATCHASSAY_IMAGE?.trim() || USUAL_IMAGE;
-    if (location.startsWith('-')) throw new InputError(`PATCHASSAY_IMAGE must be a name such as ${USUAL_IMAGE}.`);
+    if (location.startsWith('-'))
+      throw new InputError(`PATCHASSAY_IMAGE must be a name such as ${USUAL_IMAGE}.`);
     const { openEngine } = await import('../sandbox/engine/open.ts');
     return openEngine(engine, image ?? { transport: 'docker', location }, folder, signal);
   }

@@ -41,10 +41,14 @@ it("shows cargo-fuzz, and nothing else of Cargo's folder", async () => {
   });
   chmodSync(join(home, '.cargo/bin/cargo-fuzz'), 0o755);
   chmodSync(home, 0o755);
-  const { run, verifier } = await openRig(account, { layering: 'copy' }, {
-    HOME: home,
-    PATH: `${join(home, '.cargo/bin')}:${account.path}`,
-  });
+  const { run, verifier } = await openRig(
+    account,
+    { layering: 'copy' },
+    {
+      HOME: home,
+      PATH: `${join(home, '.cargo/bin')}:${account.path}`,
+    },
+  );
   onTestFinished(() => void verifier.kill());
   const { stdout } = await run(`cargo-fuzz; cd ${home} && find . -type f`);
   expect(stdout).toBe('TOOL-RAN\n./.cargo/bin/cargo-fuzz\n');

@@ -6,7 +6,8 @@ import { SYSTEM_PATH } from '../../src/sandbox/folders.ts';
 import { findProgram } from '../../src/sandbox/toolchains.ts';
 import { type Files, newFolder, write } from './cases.ts';
 
-export const BASICS = 'sh cat chmod cp dirname env find grep head id ln ls mkdir mv rm sleep timeout touch xargs'.split(' ');
+export const BASICS =
+  'sh cat chmod cp dirname env find grep head id ln ls mkdir mv rm sleep timeout touch xargs'.split(' ');
 
 interface Contents {
   /** Programs of this machine, by name or path. Each comes with its libraries. */
@@ -27,13 +28,18 @@ function addProgram(root: string, name: string) {
 }
 
 /** Builds an image of one layer with no engine, and saves it as `docker save` would. */
-export function buildImage(archive: string, { programs = BASICS, files = {}, links = {}, env = [] }: Contents = {}) {
+export function buildImage(
+  archive: string,
+  { programs = BASICS, files = {}, links = {}, env = [] }: Contents = {},
+) {
   const [root, parts] = [write(newFolder(), files), newFolder()];
   for (const name of programs) addProgram(root, name);
   for (const [path, to] of Object.entries({ bin: 'usr/bin', ...links })) symlinkSync(to, join(root, path));
   execFileSync('chmod', ['-R', 'a+rX', root]);
   execFileSync('tar', ['-cf', join(parts, 'layer.tar'), '--owner=0', '--group=0', '-C', root, '.']);
-  const layer = createHash('sha256').update(readFileSync(join(parts, 'layer.tar'))).digest('hex');
+  const layer = createHash('sha256')
+    .update(readFileSync(join(parts, 'layer.tar')))
+    .digest('hex');
   const config = {
     architecture: process.arch === 'x64' ? 'amd64' : process.arch,
     os: 'linux',

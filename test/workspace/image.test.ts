@@ -103,7 +103,9 @@ describe.skipIf(!unpacks)('an unpacked image', () => {
     const account = await openAccount(process.getuid?.() === 0 ? 'an ordinary user' : 'the caller');
     const folder = account.own(makeCase());
     const run = (...args: string[]) => account.patchassay(args, { PATCHASSAY_SANDBOX: 'bubblewrap' });
-    const verdict = JSON.parse((await run('verify', folder, '--patch', join(folder, 'naive.diff'), '--json')).stdout);
+    const verdict = JSON.parse(
+      (await run('verify', folder, '--patch', join(folder, 'naive.diff'), '--json')).stdout,
+    );
     expect(verdict.outcome).toBe('incomplete');
     expect((await run('replay', verdict.run)).stdout).toMatch(/VULNERABLE/);
 
@@ -117,7 +119,8 @@ describe.skipIf(!unpacks)('an unpacked image', () => {
 });
 
 describe("a case's image", () => {
-  const imageOf = (text: string) => parseCase(`version: 1\nid: a\nsource: p\nimage: ${text}`, '/c/case.yaml').image;
+  const imageOf = (text: string) =>
+    parseCase(`version: 1\nid: a\nsource: p\nimage: ${text}`, '/c/case.yaml').image;
 
   it('is a name or an archive', () => {
     const name = `registry.example:5000/a/b_c.d-e:1.2@sha256:${'0'.repeat(64)}`;

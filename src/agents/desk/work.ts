@@ -52,10 +52,18 @@ function failureOf(ending: Ending): Failure | undefined {
 }
 
 /** Asked before any code of the agent's runs, since an agent could fake this fault to keep an attempt from counting. */
-async function lackOfImage(workspace: Workspace, needs: string[], mounts?: Mount[]): Promise<Work | undefined> {
+async function lackOfImage(
+  workspace: Workspace,
+  needs: string[],
+  mounts?: Mount[],
+): Promise<Work | undefined> {
   if (!workspace.sandbox.isolation.image || needs.length === 0) return undefined;
   const command = `for name in ${needs.map(shellWord).join(' ')}; do command -v "$name" >/dev/null || echo "$name"; done`;
-  const { ending, stdout, transcript } = await runStep(workspace, { command, layer: workspace.sourceLayer, mounts });
+  const { ending, stdout, transcript } = await runStep(workspace, {
+    command,
+    layer: workspace.sourceLayer,
+    mounts,
+  });
   if (!stdout) return undefined;
   const reason = `The image lacks what the agent needs: ${stdout.trim().replaceAll('\n', ', ')}.`;
   return { ending, transcript, failure: { status: 'infrastructure', reason } };
@@ -80,7 +88,11 @@ export function work({ desk, trace, limits, signal }: Setting, job: Job): Promis
     const token = randomBytes(12).toString('hex');
     const relay = `exec node ${INSIDE.input}/relay.mjs ${CONVERSATION_FD} ${ANSWER_FD} ${token} ${shellWord(job.command)}`;
     const isServed = isOpaque || job.serve !== undefined;
-    const lack = await lackOfImage(workspace, [...(job.needs ?? []), ...(isServed ? ['node'] : [])], job.mounts);
+    const lack = await lackOfImage(
+      workspace,
+      [...(job.needs ?? []), ...(isServed ? ['node'] : [])],
+      job.mounts,
+    );
     if (lack) return lack;
     let serving: Promise<void> | undefined;
     const run = await runStep(workspace, {

@@ -76,7 +76,9 @@ export function renameFields(subject: Case, renames: Renames, { id, report, patc
     report,
     source: SOURCE_FOLDER,
     ...(image &&
-      image.transport !== 'docker' && { image: { from: `${image.transport}:${image.location}`, tree: image.tree } }),
+      image.transport !== 'docker' && {
+        image: { from: `${image.transport}:${image.location}`, tree: image.tree },
+      }),
     reference: reference && patches.get(reference),
     firstFix: firstFix && patches.get(firstFix),
     known: known.map(({ patch, expect }) => ({

@@ -71,7 +71,10 @@ function layerArguments(request: SandboxRequest, layering: Layering, reach: Reac
           ...['--overlay', join(top, area), join(top, `${area}-work`), INSIDE[area]],
         ],
   );
-  const locks = lockedFiles(request).map(({ path, folder }) => ({ path, source: join(reach(folder), 'tree', path) }));
+  const locks = lockedFiles(request).map(({ path, folder }) => ({
+    path,
+    source: join(reach(folder), 'tree', path),
+  }));
   const locked = locks.map(({ path }) => path);
   return [
     // Overlayfs refuses by itself to rename a folder of a lower layer.

@@ -12,7 +12,8 @@ function kernelSetting(name: string): string | undefined {
 export function explainMissing(): NoSandbox {
   return process.platform === 'linux'
     ? {
-        problem: 'There is no sandbox: bubblewrap (bwrap) is not on the PATH, and no container engine answers.',
+        problem:
+          'There is no sandbox: bubblewrap (bwrap) is not on the PATH, and no container engine answers.',
         cure: 'Install it: `sudo apt-get install bubblewrap`, or `sudo dnf install bubblewrap`. Or start Docker or Podman.',
       }
     : {

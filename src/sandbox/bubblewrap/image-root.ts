@@ -1,4 +1,12 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { giveFolder, removeFolder, runSystemProgram } from '../folders.ts';
 import { ImageError, type ImageFacts, type ImageOrigin, runImageTool, variablesOf } from '../image.ts';

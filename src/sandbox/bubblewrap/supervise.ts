@@ -65,10 +65,7 @@ function start(
 }
 
 /** Runs bubblewrap to its end, holds it to its limits, and returns once none of its processes is left. */
-export async function supervise(
-  launch: Launch,
-  request: SandboxRequest,
-): Promise<Ended> {
+export async function supervise(launch: Launch, request: SandboxRequest): Promise<Ended> {
   let launched: ReturnType<typeof start>;
   let output: Promise<Output>;
   try {

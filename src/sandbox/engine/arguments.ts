@@ -38,6 +38,8 @@ function isolationArguments({ network, limits }: SandboxRequest, { engine, user 
     // Nothing of the image's runs but what we ask for, and no output is kept on the engine's disk.
     ...['--no-healthcheck', '--log-driver=none', '--pull=never'],
     ...(engine.name === 'podman' ? ['--read-only-tmpfs=false', '--image-volume=ignore'] : []),
+    // Even with no terminal, Podman would take two bytes of a conversation for the keys that detach.
+    ...(engine.name === 'podman' ? ['--detach-keys='] : []),
     // Else the caller is the container's root, and no other user can write the tree.
     ...(engine.rootless ? ['--userns=keep-id'] : []),
   ];
@@ -58,7 +60,9 @@ export function runArguments(request: SandboxRequest, setting: Setting, writable
     target: join(INSIDE.tree, path),
   }));
   // Engines refuse two mounts at one path, where the later one is meant.
-  const shown = new Map([...setting.system, ...locks, ...(request.mounts ?? [])].map((each) => [each.target, each]));
+  const shown = new Map(
+    [...setting.system, ...locks, ...(request.mounts ?? [])].map((each) => [each.target, each]),
+  );
   return [
     '--interactive',
     ...isolationArguments(request, setting),

@@ -1,5 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { ImageError, type ImageFacts, type ImageOrigin, runImageTool, stampOf, variablesOf } from '../image.ts';
+import {
+  ImageError,
+  type ImageFacts,
+  type ImageOrigin,
+  runImageTool,
+  stampOf,
+  variablesOf,
+} from '../image.ts';
 import { INSIDE } from '../sandbox.ts';
 import type { Engine } from './engine.ts';
 
@@ -21,7 +28,11 @@ const ownTag = (key: unknown): string =>
   `${OWN_IMAGES}:${createHash('sha256').update(JSON.stringify(key)).digest('hex')}`;
 
 /** Pulls or loads an image, unless the engine has it already. */
-export async function readyImage(engine: Engine, image: ImageOrigin, signal?: AbortSignal): Promise<EngineImage> {
+export async function readyImage(
+  engine: Engine,
+  image: ImageOrigin,
+  signal?: AbortSignal,
+): Promise<EngineImage> {
   const { transport, location, tree } = image;
   const call = (task: string, ...args: string[]): Promise<string> =>
     runImageTool(`${task} the image ${location}`, [engine.program, ...args], signal);
@@ -43,7 +54,17 @@ export async function readyImage(engine: Engine, image: ImageOrigin, signal?: Ab
     const confined = ['--network=none', '--cap-drop=ALL', '--cap-add=DAC_OVERRIDE', '--cap-add=FOWNER'];
     const shell = ['--security-opt=no-new-privileges', '--user=0:0', '--entrypoint=/bin/sh', id];
     try {
-      await call('put the tree into', 'run', `--name=${name}`, ...confined, ...shell, '-c', LINK_TREE, 'sh', path);
+      await call(
+        'put the tree into',
+        'run',
+        `--name=${name}`,
+        ...confined,
+        ...shell,
+        '-c',
+        LINK_TREE,
+        'sh',
+        path,
+      );
       await call('put the tree into', 'commit', name, tag);
     } finally {
       await runImageTool('clean up', [engine.program, 'rm', '--force', '--volumes', name]).catch(() => {});

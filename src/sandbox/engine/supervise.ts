@@ -60,7 +60,11 @@ function splitOutput(stdout: Readable, course: Course, hear: (line: string) => v
     pending = Buffer.concat([pending, data]);
     // A service can reach this stream through /proc, and fill it.
     if (pending.length > LONGEST_PREAMBLE) pending = Buffer.alloc(0);
-    for (let end = pending.indexOf(NEWLINE); end >= 0 && !course.hasStarted(); end = pending.indexOf(NEWLINE)) {
+    for (
+      let end = pending.indexOf(NEWLINE);
+      end >= 0 && !course.hasStarted();
+      end = pending.indexOf(NEWLINE)
+    ) {
       hear(pending.toString('utf8', 0, end));
       pending = pending.subarray(end + 1);
     }
@@ -133,5 +137,7 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   const hasExited = course.hasStarted() && Running === false && ExitCode !== undefined && ExitCode >= 0;
   const complaint = course.hasStarted() ? '' : (complaints + recording.output().stderr).trim();
   const reason = complaint || `${engine.name} ended with no exit record`;
-  return course.forced() ?? (hasExited ? { kind: 'exited', status: ExitCode } : { kind: 'sandbox-failed', reason });
+  return (
+    course.forced() ?? (hasExited ? { kind: 'exited', status: ExitCode } : { kind: 'sandbox-failed', reason })
+  );
 }

@@ -68,9 +68,16 @@ export function isolation(rig: () => Rig) {
       .trim()
       .split('\n')
       // Engines cover some files of /proc with /dev/null.
-      .filter((target) => !/^\/dev\/(null|zero|full|u?random|tty|pts|mqueue)$|^\/proc\/(k\w+|\w+_(list|stats|debug)|interrupts)$/.test(target));
+      .filter(
+        (target) =>
+          !/^\/dev\/(null|zero|full|u?random|tty|pts|mqueue)$|^\/proc\/(k\w+|\w+_(list|stats|debug)|interrupts)$/.test(
+            target,
+          ),
+      );
     const own = rig().backEnd.engine ? [MEMORY_ALARM] : [];
-    expect(new Set(writable)).toEqual(new Set(['/dev/shm', INSIDE.home, INSIDE.tree, '/tmp', '/var/tmp', ...own]));
+    expect(new Set(writable)).toEqual(
+      new Set(['/dev/shm', INSIDE.home, INSIDE.tree, '/tmp', '/var/tmp', ...own]),
+    );
   });
 
   it('shows a mount read-only', async () => {

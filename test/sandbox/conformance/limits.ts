@@ -53,7 +53,10 @@ export function limits(rig: () => Rig) {
   });
 
   it('bounds its scratch folders', async ({ skip }) => {
-    skip(!rig().backEnd.engine && rig().sandbox.isolation.nestedNamespaces !== 'refused', 'this bubblewrap is too old');
+    skip(
+      !rig().backEnd.engine && rig().sandbox.isolation.nestedNamespaces !== 'refused',
+      'this bubblewrap is too old',
+    );
     const command = `for folder in /tmp /var/tmp /dev/shm; do cd $folder; ${THREE_FILES}; done`;
     expect((await rig().run(command)).stderr).toBe('');
     const { stderr } = await rig().run(command, { limits: { diskBytes: 2 * MIB } });

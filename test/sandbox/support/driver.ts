@@ -22,7 +22,9 @@ const reply = (message: Reply) => process.send?.(message);
 async function open({ folder, layering, engine: name, archive }) {
   if (!name) return openBubblewrap({ folder, layering });
   const engine = await findEngine(name);
-  return 'problem' in engine ? engine : openEngine(engine, { transport: 'docker-archive', location: archive }, folder);
+  return 'problem' in engine
+    ? engine
+    : openEngine(engine, { transport: 'docker-archive', location: archive }, folder);
 }
 
 const opened = await open(JSON.parse(process.argv[2] as string));
