@@ -102,13 +102,13 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   });
   let isOrdered = false;
   let complaints = '';
-  const hear = (line: string): void => {
-    if (line !== 'waiting' || isOrdered) return course.hear(line);
+  const order = (): void => {
     isOrdered = true;
     if (course.isOver()) return void stdin.end();
     stdin.write(launch.orders);
     if (channel) said.pipe(stdin);
   };
+  const hear = (line: string): void => (line === 'waiting' && !isOrdered ? order() : course.hear(line));
   splitOutput(stdout, course, hear, heard);
   // Until the launcher has its orders, only the engine can have written this.
   stderr.on('data', (data: Buffer) => {
