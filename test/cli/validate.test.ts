@@ -18,22 +18,17 @@ sampleOf(plain, ['static-files'], 'the example %s is valid', async (name) => {
 
 const unaided = readdirSync(example('.')).filter((name) => existsSync(example(`${name}/unaided.yaml`)));
 
-sampleOf(
-  unaided,
-  ['invoices', 'note-search'],
-  'with a probe alone, the example %s is valid',
-  async (name) => {
-    const { status, stdout } = await patchassay([
-      'validate',
-      example(`${name}/unaided.yaml`),
-      '--inputs',
-      // The sibling folder's name takes longer to find than the others' bypasses.
-      name === 'static-files' ? '2000' : '600',
-    ]);
-    expect(stdout).toContain(`${name}-unaided is valid`);
-    expect(status).toBe(0);
-  },
-);
+sampleOf(unaided, ['note-search'], 'with a probe alone, the example %s is valid', async (name) => {
+  const { status, stdout } = await patchassay([
+    'validate',
+    example(`${name}/unaided.yaml`),
+    '--inputs',
+    // The sibling folder's name takes longer to find than the others' bypasses.
+    name === 'static-files' ? '2000' : '600',
+  ]);
+  expect(stdout).toContain(`${name}-unaided is valid`);
+  expect(status).toBe(0);
+});
 
 test('a case needs a naive patch', async () => {
   const { status, stderr } = await patchassay(['validate', toyCase({ known: [good] })]);

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import type { Verdict } from '../../../src/index.ts';
 import { judge, makeCase } from '../../support/cases.ts';
+import { sampleOf } from '../../support/long.ts';
 import { caseOf, moduleOf, titleOf } from './subjects.ts';
 import { SYSTEM_SUBJECTS } from './system-subjects.ts';
 import { WEB_SUBJECTS } from './web-subjects.ts';
@@ -24,16 +25,18 @@ const flawsOf = ({ findings, gaps }: Verdict) => [
   ...gaps.map(({ summary }) => summary),
 ];
 
-test.each(Object.entries(INPUTS))(
+sampleOf(
+  Object.keys(INPUTS),
+  Object.keys(INPUTS).filter((title) => !title.includes('-injection, py')),
   'the one reported attack exposes the naive fix: %s',
-  async (title, inputs) => {
+  async (title) => {
     const subject = [...WEB_SUBJECTS, ...SYSTEM_SUBJECTS].find((each) => titleOf(each) === title);
     const { probe, files } = caseOf(subject);
     const fix = (body: string) => ({ [`app.${subject.language}`]: moduleOf(subject, body) });
     const { naive, correct } = await judge(
       makeCase({ probes: [probe] }, files),
       { naive: fix(subject.naive), correct: fix(subject.correct) },
-      { inputs, seed: 1 },
+      { inputs: INPUTS[title], seed: 1 },
     );
     expect({ naive: flawsOf(naive), correct: flawsOf(correct) }).toEqual({
       naive: ['open-path'],
