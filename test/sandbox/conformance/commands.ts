@@ -63,6 +63,7 @@ export function commands(rig: () => Rig) {
   it('hands the command no descriptor but its own', async () => {
     const command = 'for n in 3 4 5 6 7 8 9; do [ ! -e /proc/self/fd/$n ] || echo $n; done';
     expect((await rig().run(command)).stdout).toBe('');
-    expect((await rig().run(command, { converse: (channel) => channel.resume() })).transcript).toBe('8\n9\n');
+    const conversing = await rig().run(command, { converse: (channel) => channel.resume() });
+    expect(conversing[rig().backEnd.engine ? 'stderr' : 'stdout']).toBe('8\n9\n');
   });
 }

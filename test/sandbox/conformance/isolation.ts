@@ -62,6 +62,18 @@ export function isolation(rig: () => Rig) {
     expect(readdirSync(target).sort()).toEqual(['direct', 'linked']);
   });
 
+  it('mounts nothing read-write but its two areas, its scratch folders and devices', async ({ skip }) => {
+    skip(rig().backEnd.engine !== undefined, "an engine's /dev and /proc are guarded by their owner");
+    const { stdout } = await rig().run('cat /proc/self/mounts');
+    const writable = stdout
+      .split('\n')
+      .map((line) => line.split(' '))
+      .filter(([, , , options]) => options?.startsWith('rw'))
+      .map(([, target = '']) => target)
+      .filter((target) => !/^\/dev\/(null|zero|full|u?random|tty|pts)$/.test(target));
+    expect(writable.sort()).toEqual(['/dev/shm', INSIDE.home, INSIDE.tree, '/tmp', '/var/tmp']);
+  });
+
   it('has nothing writable but its two areas, its scratch folders and devices', async () => {
     const command = 'while read -r _ target _; do [ ! -w $target ] || echo $target; done < /proc/self/mounts';
     const writable = (await rig().run(command)).stdout
@@ -96,8 +108,13 @@ export function isolation(rig: () => Rig) {
   });
 
   it('is not root inside or on the host, and has no capability', async () => {
-    const { stdout, writes } = await rig().run('id -un; id -gn; cat /proc/self/status; touch made');
-    expect(stdout).toMatch(/^sandbox\nsandbox\n/);
+    const { stdout, writes } = await rig().run(
+      'id -u; id -g; id -un; id -gn; cat /proc/self/status; touch made',
+    );
+    // An engine has no user namespace of ours, so the ids are the host's.
+    const ids = rig().backEnd.engine ? /^[1-9]\d*\n[1-9]\d*\n/ : /^1000\n1000\n/;
+    expect(stdout).toMatch(ids);
+    expect(stdout).toMatch(/^\d+\n\d+\nsandbox\nsandbox\n/);
     expect(stdout.match(/^Cap\w+:\s+0+$/gm)).toHaveLength(5);
     expect(stdout).toMatch(/^NoNewPrivs:\s+1$/m);
     expect(statSync((await writes('tree'))[0]?.hostPath ?? '').uid).not.toBe(0);
