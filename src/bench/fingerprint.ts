@@ -1,20 +1,12 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import type { Case } from '../case/case.ts';
 import type { Manifest } from '../store/bench/manifest.ts';
 import { VERSION } from '../verify/version.ts';
-import { sha256, withScratch } from '../workspace/cache.ts';
+import { hashOfFile, sha256, withScratch } from '../workspace/cache.ts';
 import { copyCaseFiles, privatePaths } from '../workspace/case-files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { commitOf } from '../workspace/sources/revisions.ts';
-
-async function hashOfFile(file: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(file)) hash.update(chunk);
-  return hash.digest('hex');
-}
 
 /**
  * A hash of all that decides a verdict on this case, had with no sandbox and no network. It holds no path, title,

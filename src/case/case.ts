@@ -116,7 +116,6 @@ export interface KnownPatch {
   expect: Outcome[];
 }
 
-/** A case file, with defaults filled in. Paths on the host are absolute. */
 export interface Image {
   /** `docker` is a registry. */
   transport: 'docker' | 'docker-archive' | 'oci-archive';
@@ -126,6 +125,7 @@ export interface Image {
   tree?: string;
 }
 
+/** A case file, with defaults filled in. Paths on the host are absolute. */
 export interface Case {
   file: string;
   folder: string;

@@ -7,6 +7,12 @@ export const SERVICES_FD = 4;
 export const SANDBOX_UID = 1000;
 export const HOSTNAME = 'sandbox';
 
+export const SCRATCH_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm'];
+
+/** What each of them holds. A tmpfs is memory too. */
+export const scratchBytes = ({ limits }: SandboxRequest): number =>
+  Math.min(limits.diskBytes, limits.memoryBytes);
+
 const FILE_BLOCK_BYTES = 512;
 
 /**

@@ -88,6 +88,12 @@ async function fullCopy(below: Layer, folder: string): Promise<TopLayer> {
   };
 }
 
+/** The caller has the sandbox adopt the folder. */
+export function createEmptyLayer(folder: string): Layer {
+  for (const area of AREAS) mkdirSync(join(folder, area), { recursive: true });
+  return { folders: [folder] };
+}
+
 export function createTopLayer(layering: Layering, below: Layer, folder: string): Promise<TopLayer> {
   return layering === 'overlay' ? emptyOverlay(below, folder) : fullCopy(below, folder);
 }

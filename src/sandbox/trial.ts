@@ -1,6 +1,5 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { AREAS } from './layers.ts';
+import { createEmptyLayer } from './layers.ts';
 import type { Sandbox, SandboxLimits, SandboxResult } from './sandbox.ts';
 
 export const TRIAL_LIMITS: SandboxLimits = {
@@ -23,12 +22,11 @@ export async function runTrial(
   folder: string,
   command: string,
 ): Promise<SandboxResult & { failure?: string }> {
-  const empty = join(folder, 'empty');
-  for (const area of AREAS) mkdirSync(join(empty, area), { recursive: true });
+  const layer = createEmptyLayer(join(folder, 'empty'));
   await sandbox.adopt(folder);
   const result = await sandbox.run({
     command,
-    layer: { folders: [empty] },
+    layer,
     folder: join(folder, `trial-${sandbox.isolation.layers}`),
     limits: TRIAL_LIMITS,
   });

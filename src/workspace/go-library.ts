@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Case } from '../case/case.ts';
-import { AREAS } from '../sandbox/layers.ts';
+import { createEmptyLayer } from '../sandbox/layers.ts';
 import { INSIDE, type Layer, type SandboxRequest } from '../sandbox/sandbox.ts';
 import { cached } from './cache.ts';
 import { succeeded } from './endings.ts';
@@ -49,12 +48,9 @@ const failure = (output: string): Unavailable =>
 /** In an empty tree and with none of the case's variables, so that no project can reach another through it. */
 async function compile(workspace: Workspace): Promise<string> {
   const empty = workspace.newPath();
-  for (const area of AREAS) await mkdir(join(empty, area), { recursive: true });
+  const layer = createEmptyLayer(empty);
   await workspace.sandbox.adopt(empty);
-  const { ending, transcript, folder } = await run(workspace, {
-    command: COMPILE,
-    layer: { folders: [empty] },
-  });
+  const { ending, transcript, folder } = await run(workspace, { command: COMPILE, layer });
   // A Go that is missing or broken is for the case's own commands to tell of.
   if (ending.kind !== 'exited') throw failure(transcript);
   return folder;

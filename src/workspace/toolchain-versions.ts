@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { TOOLCHAINS } from '../ecosystems/toolchains.ts';
-import { AREAS } from '../sandbox/layers.ts';
+import { createEmptyLayer } from '../sandbox/layers.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { cached } from './cache.ts';
 import type { Fetching } from './sources/fetching.ts';
@@ -20,9 +20,8 @@ const LIMITS = {
 /** Runs a command of our own in an empty tree, and returns what it printed. */
 export async function runAlone(sandbox: Sandbox, command: string, folder: string): Promise<string> {
   const empty = join(folder, 'empty');
-  for (const area of AREAS) await mkdir(join(empty, area), { recursive: true });
+  const layer = createEmptyLayer(empty);
   await sandbox.adopt(empty);
-  const layer = { folders: [empty] };
   return (await sandbox.run({ command, layer, folder: join(folder, 'run'), limits: LIMITS })).transcript;
 }
 

@@ -6,14 +6,14 @@ import { readDecisions } from '../../store/decisions.ts';
 import { MIB, parseAs, parseJson, readBoundedFile } from '../../store/json-file.ts';
 import { runFolder, sourceArchive } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { sha256, withScratch } from '../../workspace/cache.ts';
+import { hashOfFile, sha256, withScratch } from '../../workspace/cache.ts';
 import { copyCaseFiles } from '../../workspace/case-files.ts';
 import { takeSnapshot } from '../../workspace/snapshot.ts';
 import { commitOf } from '../../workspace/sources/revisions.ts';
 import { findCommit } from '../../workspace/sources/run-git.ts';
 import { unseal } from './envelope.ts';
 import { readKey } from './keys.ts';
-import { caseDigest, hashFiles, hashOf, type Statement, statementFormat } from './statement.ts';
+import { caseDigest, hashFiles, type Statement, statementFormat } from './statement.ts';
 
 /** What to hold against the statement, beside the run in the store. */
 export interface Against {
@@ -71,7 +71,7 @@ function subjectChecks({ subject, predicate }: Statement, store: string, against
       existsSync(folder) && [
         'stored source',
         async () =>
-          (await hashOf(archive).catch(() => '')) !== predicate.sourceArchive &&
+          (await hashOfFile(archive).catch(() => '')) !== predicate.sourceArchive &&
           `${archive} is missing or changed.`,
       ],
     patch && [

@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { z } from 'zod';
 import { under, walk } from '../../sandbox/folders.ts';
@@ -7,7 +5,7 @@ import { readDecisions } from '../../store/decisions.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { sourceArchive } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { sha256 } from '../../workspace/cache.ts';
+import { hashOfFile, sha256 } from '../../workspace/cache.ts';
 import { mayAccept, refuseAlteredPatch } from '../decide.ts';
 
 const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
@@ -41,12 +39,6 @@ export const statementFormat = z.object({
 
 export type Statement = z.output<typeof statementFormat>;
 
-export async function hashOf(file: string | Buffer): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(file)) hash.update(chunk);
-  return hash.digest('hex');
-}
-
 export async function hashFiles(folder: string): Promise<[string, string][]> {
   const files: [string, string][] = [];
   for await (const { path, rawPath, stats } of walk(folder)) {
@@ -54,7 +46,7 @@ export async function hashFiles(folder: string): Promise<[string, string][]> {
     const file = under(folder, rawPath);
     files.push([
       path,
-      stats.isFile() ? await hashOf(file) : sha256(`link ${await readlink(file).catch(() => '')}`),
+      stats.isFile() ? await hashOfFile(file) : sha256(`link ${await readlink(file).catch(() => '')}`),
     ]);
   }
   return files;
@@ -93,7 +85,7 @@ export async function statementOf(store: string, run: StoredRun): Promise<Statem
       verifiedAt: record.createdAt,
       decision,
       leftOut: source.leftOut ?? [],
-      sourceArchive: await hashOf(sourceArchive(store, source.sha256)).catch(() => null),
+      sourceArchive: await hashOfFile(sourceArchive(store, source.sha256)).catch(() => null),
       files,
     },
   };

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { environmentOf, HOSTNAME, SANDBOX_UID } from '../launcher.ts';
+import { environmentOf, HOSTNAME, SANDBOX_UID, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
 import { AREAS, type Layering, lockedFiles } from '../layers.ts';
 import { INSIDE, type SandboxRequest } from '../sandbox.ts';
 import { networkParts, partArguments, type SystemPart } from './system-view.ts';
@@ -86,10 +86,8 @@ function layerArguments(request: SandboxRequest, layering: Layering, reach: Reac
 
 /** All of bubblewrap's options for one run. */
 export function bubblewrapArguments(request: SandboxRequest, setting: Setting, reach: Reach): string[] {
-  // A tmpfs is memory too.
-  const scratchBytes = Math.min(request.limits.diskBytes, request.limits.memoryBytes);
   const scratch = (target: string): string[] => [
-    ...(setting.modern ? ['--size', String(scratchBytes)] : []),
+    ...(setting.modern ? ['--size', String(scratchBytes(request))] : []),
     ...['--tmpfs', target],
   ];
   const network = request.network ? networkParts() : [];
@@ -97,7 +95,7 @@ export function bubblewrapArguments(request: SandboxRequest, setting: Setting, r
     ...isolationArguments(request, setting),
     ...partArguments(setting.root, reach),
     ...['--proc', '/proc', '--dev', '/dev'],
-    ...['/tmp', '/var/tmp', '/dev/shm'].flatMap(scratch),
+    ...SCRATCH_FOLDERS.flatMap(scratch),
     ...partArguments([...setting.system, ...network], reach),
     ...layerArguments(request, setting.layering, reach),
     ...(request.mounts ?? []).flatMap(({ source, target }) => ['--ro-bind', reach(source), target]),

@@ -1,12 +1,10 @@
 import { join } from 'node:path';
-import { HOSTNAME } from '../launcher.ts';
+import { HOSTNAME, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
 import { AREAS, lockedFiles } from '../layers.ts';
 import { INSIDE, type Mount, type SandboxRequest } from '../sandbox.ts';
 import type { Engine } from './engine.ts';
 import type { EngineImage } from './images.ts';
 import { launcherScript } from './launcher.ts';
-
-const SCRATCH_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm'];
 
 export interface Setting {
   engine: Engine;
@@ -45,8 +43,8 @@ function isolationArguments({ network, limits }: SandboxRequest, { engine, user 
   ];
 }
 
-function scratchArguments({ limits }: SandboxRequest, { engine, image }: Setting): string[] {
-  const size = Math.min(limits.diskBytes, limits.memoryBytes);
+function scratchArguments(request: SandboxRequest, { engine, image }: Setting): string[] {
+  const size = scratchBytes(request);
   const options = `rw,exec,nosuid,nodev,mode=1777,size=${size}${engine.name === 'podman' ? ',notmpcopyup' : ''}`;
   // Docker would give each of the image's volumes a folder with no limit.
   const folders = new Set([...SCRATCH_FOLDERS, ...(engine.name === 'docker' ? image.volumes : [])]);
