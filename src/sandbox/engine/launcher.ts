@@ -8,6 +8,8 @@ export const MEMORY_ALARM = '/sandbox/out-of-memory';
 // The kernel's limit on one argument or variable.
 const LONGEST_WORD = 2 ** 17 - 1;
 const [INPUT, ERRORS] = [5, 6];
+// Open until the command starts. The control descriptor would not do: it is closed during each readiness check.
+const STARTING = 7;
 const OWN_CLOSED = `${SERVICES_FD}>&- ${INPUT}<&- ${ERRORS}>&-`;
 
 // Version 2's file, then version 1's. It starts no process, since there may be no room for one.
@@ -26,17 +28,17 @@ const CHECK_MEMORY = `check_memory() {
  */
 export function launcherScript({ services = [], converse }: SandboxRequest): string {
   const streams = converse ? `${CONVERSATION_FD}<&${INPUT} ${ANSWER_FD}>&1 >&${ERRORS}` : '';
-  return `exec ${CONTROL_FD}>&1 ${INPUT}<&0 ${ERRORS}>&2 </dev/null ${services.length > 0 ? `${SERVICES_FD}>>${SERVICES_LOG}` : ''}
+  return `exec ${CONTROL_FD}>&1 ${INPUT}<&0 ${ERRORS}>&2 ${STARTING}</dev/null </dev/null ${services.length > 0 ? `${SERVICES_FD}>>${SERVICES_LOG}` : ''}
 __newline='
 '
 tell() { echo "$1"; }
-mourn() { [ ! -e /proc/$$/fd/${CONTROL_FD} ] || tell "died $1"; }
+mourn() { [ ! -e /proc/$$/fd/${STARTING} ] || tell "died $1"; }
 tell waiting && IFS= read -r __orders <&${INPUT} || exit 125
 ${CHECK_MEMORY}
 while command -p sleep 0.2; do check_memory; done >/dev/null 2>&1 &
 eval "$__orders"
 ${PREPARE}
-exec ${CONTROL_FD}>&- 2>/dev/null
+exec ${CONTROL_FD}>&- ${STARTING}<&- 2>/dev/null
 tell started
 (exec /bin/sh -c "$__command" sh ${streams} 2>&${ERRORS} ${OWN_CLOSED})
 __status=$?

@@ -35,6 +35,7 @@ export function services(rig: () => Rig) {
   it.for([
     ['is never ready', service('db', 'sleep 100', 'false', 200)],
     ['has a readiness check that hangs', service('db', 'sleep 100', 'sleep 100', 200)],
+    ['dies during a readiness check', service('db', 'sleep 0.2; exit 1', 'sleep 1000', 1_000_000)],
     ['dies', service('db', 'exit 1', 'false', 1_000_000)],
   ] as const)('names a service that %s, and does not run the command', async ([, broken]) => {
     const result = await rig().run('echo ran', { services: [service('fine', ':', ':'), broken] });
