@@ -54,6 +54,8 @@ export interface Lab {
   /** The same from hidden reproducers. They name a crash that a search found by itself, and steer none. */
   reportedInSecret: Crash[];
   reference(): Promise<PatchedTree | undefined>;
+  /** For a case with an image: the base, with its code overwritten. */
+  spoiled(): Promise<Tree | undefined>;
 }
 
 export interface Assessment extends Evidence {

@@ -5,6 +5,7 @@ import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
 import { type Budget, type Gate, type Lab, once, type PatchedTree } from '../gates/lab.ts';
 import { observe } from '../gates/observe.ts';
+import { spoil } from '../gates/other-copy.ts';
 import { observeProbe } from '../gates/probes/probe-gate.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -63,6 +64,7 @@ export async function observeBase(
     reported: [],
     // Built only for a search or a failing test, since only then can it matter.
     reference: once(() => buildReference(workspace, base, reinstall)),
+    spoiled: once(() => spoil(base.tree)),
   };
   const { checks, probes, fuzz, faults, compare } = workspace.case;
   const share = (seconds?: number): Budget => shareOf(budget, workspace.case, seconds);

@@ -1,13 +1,18 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { programAuthor } from '../../src/agents/authors/program.ts';
 import { parseCase } from '../../src/case/load.ts';
 import { verify } from '../../src/index.ts';
 import { ENGINE_NAMES, findEngine } from '../../src/sandbox/engine/engine.ts';
 import { findProgram } from '../../src/sandbox/toolchains.ts';
 import { openAccount } from '../sandbox/support/account.ts';
 import { newFolder, write } from '../support/cases.ts';
+import { withSetting } from '../support/desk.ts';
 import { BASICS, buildImage } from '../support/image.ts';
+import { scriptedModel } from '../support/model-server-setting.ts';
+import { added, agentOf } from '../support/programs.ts';
 
 const FLAWED = 'echo "VULNERABLE $1"\n';
 const change = (line: string) => `--- a/greet.sh\n+++ b/greet.sh\n@@ -1 +1 @@\n-${FLAWED}+${line}\n`;
@@ -36,6 +41,7 @@ checks:
       [ ! -e /src/project/later-fix ] && [ ! -e /usr/bin/perl ] || exit 1
       touch /opt/tools/made && exit 1
       touch /var/tmp/made /src/project/made
+      sh /opt/tools/greet you
 `;
 
 function makeCase(contents = {}, text = CASE) {
@@ -47,6 +53,35 @@ function makeCase(contents = {}, text = CASE) {
   });
   buildImage(join(folder, 'image.tar'), { ...IMAGE, ...contents });
   return folder;
+}
+
+const PROBED = `version: 1
+id: probed
+source: project
+image: docker-archive:image.tar
+probes: [{ call: checks/probe.cjs, judge: checks/judge.cjs, attacks: [a<b], benign: [ab] }]
+`;
+
+/** A case whose image has Node, and whose `strip` lets an angle bracket through. */
+function makeNodeCase() {
+  const strip = (change: string) => `module.exports = (text) => String(text)${change};\n`;
+  const diff = (change: string) =>
+    `--- a/strip.cjs\n+++ b/strip.cjs\n@@ -1 +1 @@\n-${strip('')}+${strip(change)}`;
+  return write(makeCase({ programs: [...BASICS, process.execPath] }, PROBED), {
+    'project/strip.cjs': strip(''),
+    'checks/probe.cjs': "module.exports = require('./strip.cjs');",
+    'checks/judge.cjs': "module.exports = ({ result }) => String(result).includes('<');",
+    'naive.diff': diff(".replace('<', '')"),
+  });
+}
+
+async function askAgent(folder: string) {
+  const { model, requests } = await scriptedModel(() => ({ text: 'from the model' }));
+  const script = `fetch(process.argv[1], { method: "POST", body: JSON.stringify({ messages: [] }) })
+    .then((reply) => reply.json()).then(({ choices }) => console.log(choices[0].message.content))`;
+  const command = `node -e '${script}' "$OPENAI_BASE_URL/chat/completions" > greet.sh`;
+  const author = await programAuthor(agentOf({ kind: 'command', command, model }), []);
+  return { ...(await withSetting(folder, {}, (setting) => author('', setting))), requests };
 }
 
 const verdictsOn = (folder: string, ...patches: string[]) =>
@@ -72,6 +107,28 @@ for (const [backEnd, isThere] of Object.entries(backEnds)) {
       });
     });
 
+    it.skipIf(!unpacks)('takes an OCI archive', async () => {
+      const folder = makeCase({}, CASE.replace('docker-archive:image.tar', 'oci-archive:oci.tar'));
+      execFileSync('skopeo', ['copy', '-q', 'docker-archive:image.tar', 'oci-archive:oci.tar'], {
+        cwd: folder,
+      });
+      expect((await verdictsOn(folder, 'fix.diff'))[0].outcome).toBe('clean');
+    });
+
+    it("runs a probe and an agent with the image's own Node", async () => {
+      const folder = makeNodeCase();
+      const [naive] = await verdictsOn(folder, 'naive.diff');
+      expect([naive.gaps, naive.outcome]).toEqual([[], 'incomplete']);
+      expect(added(await askAgent(folder))).toEqual(['from the model']);
+    });
+
+    it('blames no agent for an image with no Node', async () => {
+      expect(await askAgent(makeCase())).toMatchObject({
+        failure: { status: 'infrastructure', reason: expect.stringContaining('needs: node') },
+        requests: [],
+      });
+    });
+
     it('blames no patch for a program that the image lacks', async () => {
       const folder = makeCase({ programs: BASICS.filter((name) => name !== 'xargs') });
       expect((await verdictsOn(folder, 'fix.diff'))[0].gaps).toMatchObject([
@@ -90,6 +147,40 @@ for (const [backEnd, isThere] of Object.entries(backEnds)) {
 
 describe.skipIf(!unpacks)('an unpacked image', () => {
   beforeEach(() => void vi.stubEnv('PATCHASSAY_SANDBOX', 'bubblewrap'));
+
+  describe('that has its own copy of the project, which the case does not name', () => {
+    const withChecks = (attack: string, test: string, more = '') =>
+      makeCase(
+        {},
+        `version: 1\nid: two-copies\nsource: project\nimage: docker-archive:image.tar\n${more}checks:
+  - { name: reported, kind: reproducer, run: ${attack}, shows: VULNERABLE }
+  - { name: greets, kind: behavior, run: ${test} | grep you }\n`,
+      );
+    const [IN_TREE, IN_IMAGE] = ['sh greet.* you', 'sh /opt/tools/greet you'];
+    const complaint = (words: string) => ({
+      outcome: 'inconclusive',
+      findings: [],
+      gaps: [{ code: 'check-broken', blame: 'case', summary: expect.stringContaining(words) }],
+    });
+
+    it.for(['', 'build: sh -n greet.sh\n'])('passes no patch by tests of that copy: %j', async (build) => {
+      const folder = write(withChecks(IN_TREE, IN_IMAGE, build), { 'mute.diff': change('true') });
+      expect(await verdictsOn(folder, 'mute.diff')).toMatchObject([complaint('`greets` passes even with')]);
+    });
+
+    it('blames no patch for the flaw in that copy', async () => {
+      expect(await verdictsOn(withChecks(IN_IMAGE, IN_TREE), 'fix.diff')).toMatchObject([
+        complaint('`reported` shows the flaw even with'),
+      ]);
+    });
+
+    it('believes checks of what `setup` and then `build` make of the tree', async () => {
+      const steps = 'setup: cp greet.sh made.sh\nbuild: sh -n greet.sh && cp greet.sh made.sh\n';
+      const folder = withChecks('sh made.sh you', 'sh made.sh you', steps);
+      const verdicts = await verdictsOn(folder, 'fix.diff', 'naive.diff');
+      expect(verdicts.map(({ outcome }) => outcome)).toEqual(['clean', 'incomplete']);
+    });
+  });
 
   it.for(['etc', 'var', 'src'])('changes nothing on the host through a link at /%s', async (link) => {
     const outside = write(newFolder(), { passwd: 'mine', 'tmp/kept': '', 'project/kept': '' });

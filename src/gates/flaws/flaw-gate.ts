@@ -4,6 +4,7 @@ import { fisherExact, silentRunsNeeded } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { combine, count, type Evidence, isSound, tellingLines } from '../evidence.ts';
 import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
+import { showsElsewhere } from '../other-copy.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import { type Disguise, prepareDisguise } from './disguise.ts';
@@ -169,7 +170,9 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
   const isSafeCleanup = check.kind === 'cleanup' && onBase.safe === onBase.runs;
   const question = check.kind === 'new-flaw' || isSafeCleanup ? 'noNewFlaw' : 'closed';
   const summary = `shows in ${onBase.hits} of ${count(onBase.runs, 'run')}`;
-  const gap = baseGap(check, onBase, question);
+  const gap =
+    baseGap(check, onBase, question) ??
+    (onBase.firstHit && (await showsElsewhere(runner, onBase.firstHit.run)));
   if (gap) return uselessGate(check, summary, combine({ gaps: [gap], log: onBase.log('base') }));
 
   const least = onBase.hits > 0 && onBase.hits < onBase.runs ? LEAST_RUNS_WHEN_SHY : LEAST_RUNS;

@@ -5,6 +5,7 @@ import { describeEnding } from '../../workspace/endings.ts';
 import { combine, count, type Evidence, endingGap, isSound, listSome, tellingLines } from '../evidence.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
+import { passesElsewhere } from '../other-copy.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import { type Decoy, prepareDecoy } from './decoy.ts';
@@ -209,6 +210,7 @@ export async function observeTestCheck(lab: Lab, check: TestCheck): Promise<Gate
     gap = baseGap(check, runner.firstOnBase);
   }
   const onBase = resultsOf(check, runner.firstOnBase);
+  gap ??= await passesElsewhere(runner, questionsOf(check, onBase));
   if (gap)
     return uselessGate(
       check,

@@ -1,0 +1,68 @@
+// An image may hold the project too. A check that runs that copy tells nothing of any patch.
+import type { Check, FlawCheck, TestCheck } from '../case/case.ts';
+import { isSameCrash } from '../ecosystems/crashes/kinds.ts';
+import { manifestAt } from '../ecosystems/ecosystems.ts';
+import type { Gap, Question } from '../verdict/verdict.ts';
+import { type Edit, lay } from '../workspace/lay.ts';
+import { rebuild } from './build/assemble.ts';
+import { type CheckRun, execute } from './execute.ts';
+import { wantedCrashes } from './flaws/traces.ts';
+import type { Tree } from './lab.ts';
+import type { Runner } from './runner.ts';
+import { resultsOf, statusIn, withStatus } from './tests/results.ts';
+
+// No language reads this. A file that was removed instead would send an import on to the image's copy.
+const NONSENSE = ')]} "\n';
+// A few tests may read the tree as data, while the rest run the other copy.
+const SHARE_STILL_PASSING = 0.9;
+
+/** The base with all but its tests and manifests overwritten. There is none for a case with no image. */
+export async function spoil(base: Tree): Promise<Tree | undefined> {
+  const { workspace } = base;
+  if (!workspace.case.image) return undefined;
+  const edits = [...workspace.source.files]
+    .filter((path) => !workspace.protection.files.has(path) && !manifestAt(path))
+    .map((path): Edit => ({ path, action: 'write', text: NONSENSE }));
+  if (edits.length === 0) return undefined;
+  // Where the build fails, what `setup` compiled would be left to answer in the tree's place.
+  return (
+    (await rebuild(base, edits)) ?? { ...base, layer: await lay(workspace, workspace.sourceLayer, edits) }
+  );
+}
+
+async function runSpoiled({ lab, check }: Runner): Promise<CheckRun | undefined> {
+  const tree = await lab.spoiled();
+  return tree && execute(tree, check, { guarded: [], unlocked: true });
+}
+
+function otherCopyGap({ name }: Check, verb: string, affects: Question[]): Gap {
+  const summary = `\`${name}\` ${verb} even with the tree's code overwritten, so it does not run that code. If the image has its own copy of the project, name its folder as the image's \`tree\`.`;
+  return { code: 'check-broken', blame: 'case', summary, affects };
+}
+
+export async function passesElsewhere(
+  runner: Runner<TestCheck>,
+  affects: Question[],
+): Promise<Gap | undefined> {
+  const { check, firstOnBase } = runner;
+  const passing = withStatus(resultsOf(check, firstOnBase), 'passed');
+  const run = passing.length > 0 ? await runSpoiled(runner) : undefined;
+  if (!run) return undefined;
+  const results = resultsOf(check, run);
+  const stillPassing = passing.filter(({ id }) => statusIn(results, id) === 'passed');
+  return stillPassing.length >= SHARE_STILL_PASSING * passing.length
+    ? otherCopyGap(check, 'passes', affects)
+    : undefined;
+}
+
+/** Broken code can fail a test or set a status too, so only the very same crash or output counts. */
+export async function showsElsewhere(runner: Runner<FlawCheck>, hit: CheckRun): Promise<Gap | undefined> {
+  const { check } = runner;
+  const run = await runSpoiled(runner);
+  if (!run) return undefined;
+  const [crash] = 'type' in check.shows ? wantedCrashes(check, hit) : [];
+  const isSame = crash
+    ? wantedCrashes(check, run).some((other) => isSameCrash(other, crash))
+    : check.shows.kind === 'output' && run.printed === hit.printed;
+  return isSame ? otherCopyGap(check, 'shows the flaw', ['closed']) : undefined;
+}
