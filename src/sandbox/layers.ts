@@ -1,11 +1,14 @@
 import { type BigIntStats, lstatSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { runSystemProgram, walk } from './folders.ts';
 import { findReplaced, readReplaced, recordReplaced } from './replaced-folders.ts';
 import type { Area, Layer, SandboxRequest, Write } from './sandbox.ts';
 import { diskUse } from './watchdog.ts';
 
 export const AREAS: Area[] = ['tree', 'home'];
+
+// Bubblewrap takes 9,000 arguments, and the locks themselves may need most of them.
+const MOST_PINS = 500;
 
 export type Layering = 'overlay' | 'copy';
 
@@ -126,4 +129,15 @@ export function lockedFiles({ layer, locked = [] }: SandboxRequest): { path: str
     const folder = folderHolding(layer, path);
     return folder ? [{ path, folder }] : [];
   });
+}
+
+/**
+ * In a copy, a locked file's folder could be renamed away and made anew. The kernel renames no mount point, even
+ * a covered one, or one in another view of the same folder. These are the folders to mount on, parents first.
+ */
+export function foldersToPin(locked: string[]): string[] {
+  const folders = new Set<string>();
+  for (const path of locked)
+    for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) folders.add(folder);
+  return [...folders].slice(0, MOST_PINS).sort((a, b) => a.length - b.length);
 }

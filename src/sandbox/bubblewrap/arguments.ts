@@ -1,15 +1,12 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { environmentOf, HOSTNAME, SANDBOX_UID, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
-import { AREAS, type Layering, lockedFiles } from '../layers.ts';
+import { AREAS, foldersToPin, type Layering, lockedFiles } from '../layers.ts';
 import { INSIDE, type SandboxRequest } from '../sandbox.ts';
 import { networkParts, partArguments, type SystemPart } from './system-view.ts';
 
 export const STATUS_FD = 5;
 export const ARGUMENTS_FD = 6;
 export const FILTER_FD = 7;
-
-// Bubblewrap takes 9,000 arguments, and the locks themselves may need most of them.
-const MOST_PINS = 500;
 
 export interface Setting {
   layering: Layering;
@@ -43,16 +40,10 @@ function isolationArguments(request: SandboxRequest, setting: Setting): string[]
   ];
 }
 
-/**
- * In a copy, a locked file's folder could be renamed away and made anew. The kernel renames no mount point,
- * even a covered one. So the folders are mounted on, and the tree then covers them and is one mount again.
- */
+/** The folders are mounted on, and the tree then covers them and is one mount again. */
 function pinArguments(tree: string, locked: string[]): string[] {
-  const folders = new Set<string>();
-  for (const path of locked)
-    for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) folders.add(folder);
-  if (folders.size === 0) return [];
-  const deepestFirst = [...folders].slice(0, MOST_PINS).sort((a, b) => b.length - a.length);
+  const deepestFirst = foldersToPin(locked).reverse();
+  if (deepestFirst.length === 0) return [];
   return [
     '--bind',
     tree,

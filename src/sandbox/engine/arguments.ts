@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { HOSTNAME, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
-import { AREAS, lockedFiles } from '../layers.ts';
+import { AREAS, foldersToPin, lockedFiles } from '../layers.ts';
 import { INSIDE, type Mount, type SandboxRequest } from '../sandbox.ts';
 import type { Engine } from './engine.ts';
 import type { EngineImage } from './images.ts';
 import { launcherScript } from './launcher.ts';
+
+const PINS = '/sandbox/pins';
 
 export interface Setting {
   engine: Engine;
@@ -51,15 +53,27 @@ function scratchArguments(request: SandboxRequest, { engine, image }: Setting): 
   return [...folders].map((folder) => `--tmpfs=${folder}:${options}`);
 }
 
+/** An engine orders mounts by depth, so none can be covered. The folders are mounted on in a second view of the tree. */
+function pins(tree: string, locked: string[]): Mount[] {
+  const folders = foldersToPin(locked);
+  const paths = folders.length > 0 ? ['.', ...folders] : [];
+  return paths.map((path) => ({ source: join(tree, path), target: join(PINS, path) }));
+}
+
 /** All that follows `run` for one command. Only paths of the request are mounted, and never the engine's socket. */
 export function runArguments(request: SandboxRequest, setting: Setting, writable: Mount[]): string[] {
-  const locks = lockedFiles(request).map(({ path, folder }) => ({
+  const locked = lockedFiles(request);
+  const pinned = pins(
+    join(request.folder, 'tree'),
+    locked.map(({ path }) => path),
+  );
+  const locks = locked.map(({ path, folder }) => ({
     source: join(folder, 'tree', path),
     target: join(INSIDE.tree, path),
   }));
   // Engines refuse two mounts at one path, where the later one is meant.
   const shown = new Map(
-    [...setting.system, ...locks, ...(request.mounts ?? [])].map((each) => [each.target, each]),
+    [...setting.system, ...pinned, ...locks, ...(request.mounts ?? [])].map((each) => [each.target, each]),
   );
   return [
     '--interactive',

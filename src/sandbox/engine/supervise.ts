@@ -23,6 +23,7 @@ shift 2
   kill -KILL 0
 } &
 "$engine" run --name="$name" "$@" 3>&- 4>&-
+echo $? >&3
 exec >/dev/null 2>&1 4>&-
 "$engine" container inspect --format '{{json .State}}' "$name" >&3
 "$engine" rm --force --volumes "$name"
@@ -45,9 +46,11 @@ interface State {
   OOMKilled?: boolean;
 }
 
-function parseState(json: string): State {
+/** The guard's record is the client's own status on one line, and then the container's state. */
+function parseRecord(record: string): State & { clientStatus?: number } {
+  const [status, json = ''] = record.split('\n');
   try {
-    return JSON.parse(json) as State;
+    return { ...(JSON.parse(json) as State), clientStatus: Number(status) };
   } catch {
     return {};
   }
@@ -132,11 +135,13 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
     course.finish();
     channel?.destroy();
   }
-  const { Running, ExitCode, OOMKilled } = parseState(await recorded);
+  const { Running, ExitCode, OOMKilled, clientStatus } = parseRecord(await recorded);
   if (OOMKilled || launch.isOverMemory()) return { kind: 'stopped', limit: 'memory' };
-  const hasExited = course.hasStarted() && Running === false && ExitCode !== undefined && ExitCode >= 0;
+  // A client that ends otherwise than its container did may not have passed on all the output.
+  const hasExited =
+    course.hasStarted() && Running === false && ExitCode !== undefined && ExitCode === clientStatus;
   const complaint = course.hasStarted() ? '' : (complaints + recording.output().stderr).trim();
-  const reason = complaint || `${engine.name} ended with no exit record`;
+  const reason = complaint || `${engine.name} did not follow the container to its end`;
   return (
     course.forced() ?? (hasExited ? { kind: 'exited', status: ExitCode } : { kind: 'sandbox-failed', reason })
   );

@@ -59,8 +59,7 @@ export function layers(rig: () => Rig) {
     expect(await listed(result)).toEqual(['file a/b/file']);
   });
 
-  it.for(Object.entries(ALTERATIONS))('holds a locked file against %s', async ([name, alter], { skip }) => {
-    skip(rig().backEnd.engine !== undefined && name.startsWith('swapping'), 'an engine only detects this');
+  it.for(Object.entries(ALTERATIONS))('holds a locked file against %s', async ([, alter]) => {
     const layer = await rig().layerOf({ [LOCKED]: 'original' });
     const command = `(${alter}); cat ${LOCKED}`;
     const rewritten = async (result: SandboxResult) =>
