@@ -1,6 +1,5 @@
 import { constants } from 'node:os';
 import { inertLines } from '../report/inert.ts';
-import { InputError } from '../verdict/input-error.ts';
 import { EXIT } from './exit-status.ts';
 import { type Progress, startProgress } from './progress.ts';
 
@@ -13,6 +12,9 @@ export interface Context {
 }
 
 const complain = (text: string): void => void process.stderr.write(`${inertLines(text).join('\n')}\n`);
+
+// By name, since the bundle would give this file a class of its own.
+const isInputError = (error: unknown): error is Error => error instanceof Error && error.name === 'InputError';
 
 /** Runs a command, and turns its result, an interrupt or an error into the exit status. */
 export async function perform(command: (context: Context) => Promise<number>): Promise<void> {
@@ -32,7 +34,7 @@ export async function perform(command: (context: Context) => Promise<number>): P
     if (stopping.signal.aborted) {
       complain('Stopped.');
       process.exitCode = 128 + constants.signals[stopping.signal.reason as NodeJS.Signals];
-    } else if (error instanceof InputError) {
+    } else if (isInputError(error)) {
       complain(error.message);
       process.exitCode = EXIT.badInput;
     } else {
