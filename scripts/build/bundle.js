@@ -41,7 +41,10 @@ export async function bundle(entry) {
     ...common,
     entryPoints: [entry],
     allowOverwrite: true,
-    plugins: [...common.plugins, { name: 'leave-out', setup: ({ onResolve }) => onResolve({ filter: /./ }, leaveOut) }],
+    plugins: [
+      ...common.plugins,
+      { name: 'leave-out', setup: ({ onResolve }) => onResolve({ filter: /./ }, leaveOut) },
+    ],
   });
   await build({
     ...common,

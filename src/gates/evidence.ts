@@ -43,7 +43,10 @@ const EXCERPT_LINES = 8;
 const EXCERPT_WIDTH = 240;
 
 export const excerpt = (lines: string[]): string =>
-  lines.map((line) => (line.length > EXCERPT_WIDTH ? `${line.slice(0, EXCERPT_WIDTH)}…` : line)).join('\n');
+  // The clone lets go of the output that a line was cut from.
+  structuredClone(
+    lines.map((line) => (line.length > EXCERPT_WIDTH ? `${line.slice(0, EXCERPT_WIDTH)}…` : line)).join('\n'),
+  );
 
 /** The lines of a failed command that best explain it: from just before its first error, or else its last. */
 export function tellingLines(output: string): string {

@@ -12,6 +12,7 @@ import { succeeded } from '../workspace/endings.ts';
 import { runStep } from '../workspace/workspace.ts';
 import { logSection } from './evidence.ts';
 import type { Tree } from './lab.ts';
+import { packText } from './packed-text.ts';
 import { readTests, readWritten } from './read-results.ts';
 import { type Binaries, findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
 
@@ -45,6 +46,23 @@ export interface RunOptions {
   unlocked?: boolean;
   caseFolder?: string;
   env?: Record<string, string>;
+}
+
+function withTexts(
+  printed: () => string,
+  output: () => string,
+  rest: Omit<CheckRun, 'printed' | 'output'>,
+): CheckRun {
+  return {
+    // A piece of a string keeps the whole of it in memory. A clone does not.
+    ...structuredClone(rest),
+    get printed() {
+      return printed();
+    },
+    get output() {
+      return output();
+    },
+  };
 }
 
 /** Runs one check once, on a fresh layer over the tree, and reads what it left. */
@@ -82,20 +100,20 @@ export async function execute(tree: Tree, check: Check, options: RunOptions): Pr
       pytestFiles: await fromHome(`${RESULTS}/`),
     };
     const titled = (title: string, text: string): string => (text.trim() ? `\n--- ${title}\n${text}` : '');
-    const { reports, traces } = readCrashes(
-      [result.stdout, result.stderr, result.services, sanitizerLog].join('\n'),
-    );
-    return {
+    const printed = `${result.stdout}\n${result.stderr}`;
+    const asides = [result.services, sanitizerLog].filter(Boolean);
+    const { reports, traces } = readCrashes([printed, ...asides].join('\n'));
+    const output =
+      result.transcript + titled('services', result.services) + titled('sanitizer log', sanitizerLog);
+    return withTexts(packText(printed), packText(output), {
       ending: result.ending,
       durationMs: result.durationMs,
-      printed: `${result.stdout}\n${result.stderr}`,
-      output: result.transcript + titled('services', result.services) + titled('sanitizer log', sanitizerLog),
       report: await readTests(check, files, workdir, limits.outputBytes),
       crashes: reports,
       traces: succeeded(result.ending) ? [] : traces,
       alterations: await findAlterations(treeWrites, layer, options.guarded),
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
-    };
+    });
   } finally {
     await removeFolder(result.folder);
   }

@@ -4,6 +4,9 @@ import type { TakePipe } from './pipes.ts';
 import { type StreamName, startRecording } from './recording.ts';
 import type { Output } from './sandbox.ts';
 
+// One for all reads, since a recording keeps no bytes. Spent buffers would pile up by tens of megabytes.
+const READ_BUFFER = Buffer.alloc(2 ** 16);
+
 export interface Capture {
   /** The ends to hand to the child. */
   descriptors: Record<StreamName, number>;
@@ -28,8 +31,12 @@ export async function openCapture(takePipe: TakePipe, limitBytes: number, owner?
     const readEnd = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
     const writeEnd = openSync(file, constants.O_WRONLY);
     unlinkSync(file);
-    const reader = new Socket({ fd: readEnd, writable: false });
-    reader.on('data', (data: Buffer) => recording.add(name, data));
+    const callback = (length: number): boolean => {
+      recording.add(name, READ_BUFFER.subarray(0, length));
+      return true;
+    };
+    const options = { fd: readEnd, writable: false, onread: { buffer: READ_BUFFER, callback } };
+    const reader = new Socket(options);
     closed.push(new Promise((resolve) => reader.on('close', resolve).on('error', resolve)));
     return writeEnd;
   };

@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import type { Output } from './sandbox.ts';
 
 export type StreamName = 'stdout' | 'stderr' | 'services';
@@ -11,25 +12,31 @@ export interface Recording {
 }
 
 export function startRecording(limitBytes: number): Recording {
-  const chunks: { name: StreamName; data: Buffer }[] = [];
+  const decoders = {
+    stdout: new StringDecoder(),
+    stderr: new StringDecoder(),
+    services: new StringDecoder(),
+  };
+  // Strings that are added up share their pieces, so the transcript costs no second copy until it is read.
+  const output: Output = { stdout: '', stderr: '', services: '', transcript: '' };
   let room = limitBytes;
   let onOverflow = (): void => {};
-  const text = (...names: StreamName[]): string =>
-    Buffer.concat(chunks.filter(({ name }) => names.includes(name)).map(({ data }) => data)).toString();
+  const append = (name: StreamName, text: string): void => {
+    output[name] += text;
+    if (name !== 'services') output.transcript += text;
+  };
   return {
     overflow: new Promise<void>((resolve) => {
       onOverflow = resolve;
     }),
     add(name, data) {
-      if (room > 0) chunks.push({ name, data: data.subarray(0, room) });
+      if (room > 0) append(name, decoders[name].write(data.subarray(0, room)));
       room -= data.length;
       if (room < 0) onOverflow();
     },
-    output: () => ({
-      stdout: text('stdout'),
-      stderr: text('stderr'),
-      transcript: text('stdout', 'stderr'),
-      services: text('services'),
-    }),
+    output() {
+      for (const [name, decoder] of Object.entries(decoders)) append(name as StreamName, decoder.end());
+      return { ...output };
+    },
   };
 }

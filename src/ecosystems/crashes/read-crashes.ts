@@ -24,7 +24,10 @@ export function readCrashes(output: string): Crashes {
   ).filter(Boolean);
   const found: Crash[] = [];
   for (let at = 0; at < lines.length && found.length < MOST_CRASHES; at++) {
-    for (const read of READERS) found.push(...[read(lines, at) ?? []].flat());
+    for (const read of READERS) {
+      const crashes = read(lines, at);
+      if (crashes) found.push(...[crashes].flat());
+    }
   }
   return {
     reports: [...readSanitizerReports(output), ...found.filter(({ tool }) => tool === 'thread')],
