@@ -13,6 +13,9 @@ const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PART
 const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) throw new Error(`There is no part ${unknown}. Choose from ${Object.keys(PARTS).join(', ')}.`);
 
+// These slow every start of Node, and so would slow the bare commands but not those in the sandbox.
+for (const name of ['NODE_EXTRA_CA_CERTS', 'NODE_OPTIONS']) delete process.env[name];
+
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}\n`);
 console.log('| Work | Measured | Target | Holds |\n| --- | --- | --- | --- |');
 for (const name of names) {

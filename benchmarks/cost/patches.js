@@ -15,13 +15,17 @@ function plainMethod(folder, { file }) {
 
 export function* patches(folder) {
   const all = writeCCase(folder, { files: 200, patches: 20 });
+  const timePlain = (some) =>
+    timed(() => {
+      for (const patch of some) plainMethod(folder, patch);
+    });
+  // Half before and half after, so that a machine whose speed drifts favors neither.
+  const before = timePlain(all.slice(0, 10));
   const runs = [
     ['20 one-file patches to a 200-file C project, from cold', 8, timeVerify(folder, all)],
     ['The same, with the base cached', 12, timeVerify(folder, all)],
   ];
-  const plain = timed(() => {
-    for (const patch of all) plainMethod(folder, patch);
-  });
+  const plain = before + timePlain(all.slice(10));
   for (const [work, wanted, { time }] of runs) {
     const measured = `${seconds(time)}, plain ${seconds(plain)}: ${(plain / time).toFixed(1)} times faster`;
     yield { work, measured, target: `${wanted} times`, holds: plain / time >= wanted };

@@ -85,7 +85,7 @@ export interface Gate {
   /** A few words on what the base did. */
   onBase: string;
   assess(patched: PatchedTree): Promise<Assessment>;
-  /** Can run beside other work. It gives up at the first sign against the patch, which load may have caused. */
+  /** Can run beside other work. It gives up at the first sign against the patch that load may have caused. */
   screen?(patched: PatchedTree): Promise<Assessment | undefined>;
   /** For a search: judges one input, with no search. */
   showAgain?(patched: PatchedTree, kind: FindingKind, input: Json): Promise<Evidence>;

@@ -2,6 +2,8 @@ import type { Ending, Limit, SandboxRequest } from './sandbox.ts';
 import { watch } from './watchdog.ts';
 
 const START_TIMEOUT_MS = 60_000;
+// A disk fills more slowly than memory, and costs more to look at.
+const PAUSES_MS = { memory: 50, disk: 250 };
 
 /** One run on its way from the launcher's first word to its end, held to its limits. */
 export interface Course {
@@ -14,7 +16,7 @@ export interface Course {
   forced(): Ending | undefined;
   stopAt(limit: Limit): void;
   /** Polls, and stops the run once `isPassed`. */
-  watch(limit: Limit, isPassed: () => Promise<boolean>): void;
+  watch(limit: keyof typeof PAUSES_MS, isPassed: () => Promise<boolean>): void;
   finish(): void;
 }
 
@@ -56,7 +58,8 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
     isOver: () => forced !== undefined || request.signal?.aborted === true || finished.signal.aborted,
     forced: () => forced,
     stopAt,
-    watch: (limit, isPassed) => void watch(isPassed, finished.signal).then((was) => was && stopAt(limit)),
+    watch: (limit, isPassed) =>
+      void watch(isPassed, PAUSES_MS[limit], finished.signal).then((was) => was && stopAt(limit)),
     finish() {
       finished.abort();
       clearTimeout(timer);

@@ -4,7 +4,6 @@ import { runProgram, SYSTEM_PATH, walk } from './folders.ts';
 const BLOCK_BYTES = 512;
 // Charged for every name, so that a flood of empty files counts too.
 const LEAST_ENTRY_BYTES = 1024;
-const SHORTEST_PAUSE_MS = 50;
 
 // Overlayfs keeps these closed, and nothing stays in them.
 const OVERLAY_WORK = /^\w+-work$/;
@@ -33,13 +32,17 @@ export async function diskUse(folder: string): Promise<number> {
 }
 
 /** Polls until the limit is passed (true) or the signal aborts (false), using a tenth of a core at most. */
-export async function watch(isOver: () => Promise<boolean>, signal: AbortSignal): Promise<boolean> {
-  let pause = SHORTEST_PAUSE_MS;
+export async function watch(
+  isOver: () => Promise<boolean>,
+  shortestPauseMs: number,
+  signal: AbortSignal,
+): Promise<boolean> {
+  let pause = shortestPauseMs;
   while (await sleep(pause, true, { signal }).catch(() => false)) {
     const start = performance.now();
     // A look that fails, as when the machine is out of processes, is made again.
     if (await isOver().catch(() => false)) return true;
-    pause = Math.max(SHORTEST_PAUSE_MS, (performance.now() - start) * 9);
+    pause = Math.max(shortestPauseMs, (performance.now() - start) * 9);
   }
   return false;
 }

@@ -17,8 +17,8 @@ export const ONLY_TURN: Turn = { alone: (work) => work() };
 type Screening = Assessment | undefined;
 
 /**
- * Runs those gates side by side that can be. Load can make a good patch look slow or broken, so only what passes
- * is believed.
+ * Runs those gates side by side that can be. Load can make a good patch look slow or broken, so each gate
+ * says what it believes of that.
  */
 export function screenGates(
   gates: Gate[],

@@ -63,3 +63,23 @@ it('patches side by side get the verdicts that they get one by one, and each fin
   ]);
   await expect(judge(folder, patches, { jobs: 0 })).rejects.toThrow('--jobs must be a whole number from 1');
 });
+
+it("the base's own memory error is believed under load, and another is run again alone", async () => {
+  const program = (name, size) => `#include <stdlib.h>
+void ${name}(void) { char *room = malloc(${size}); room[8] = 1; free(room); }
+int main(void) { ${name}(); }\n`;
+  const checks = [
+    { name: 'reported', kind: 'reproducer', run: './a', shows: { sanitizer: 'heap-buffer-overflow' } },
+  ];
+  const folder = toyCase(
+    { build: 'cc -fsanitize=address -o a a.c', checks },
+    { 'project/a.c': program('fill', 4) },
+  );
+  const turns = [];
+  const onEvent = ({ type, step, patch }) =>
+    type === 'step-started' && patch && step === 'reported' && turns.push(patch);
+  const patches = { same: { 'a.c': program('fill', 8) }, moved: { 'a.c': program('stuff', 8) } };
+  const { same, moved } = await judge(folder, patches, { jobs: 2, onEvent });
+  expect([same.outcome, moved.outcome]).toEqual(['incomplete', 'incomplete']);
+  expect(turns.sort()).toEqual(['moved', 'moved', 'same']);
+});

@@ -1,5 +1,6 @@
 import type { FlawCheck } from '../../case/case.ts';
 import { aCrash, type Crash } from '../../ecosystems/crashes/crash.ts';
+import { isSameCrash } from '../../ecosystems/crashes/kinds.ts';
 import { fisherExact, silentRunsNeeded } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { combine, count, type Evidence, isSound, tellingLines } from '../evidence.ts';
@@ -25,6 +26,7 @@ const MOST_PATCHED_RUNS = 250;
 // More hits on the base buy fewer runs for each patch.
 const HITS_WANTED_WHEN_SHY = 8;
 const LUCK = 0.01;
+const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
 
 interface Baseline {
   runner: Runner<FlawCheck>;
@@ -125,12 +127,23 @@ async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessm
   return conclude(baseline, patched, series);
 }
 
+/** Load can make a check fail, but it cannot make the base's own memory error out of nothing. */
+function showsAsOnBase({ runner, reported }: Baseline, { firstHit }: Series): boolean {
+  if (!firstHit || !reported || !MEMORY_TOOLS.includes(reported.tool)) return false;
+  return wantedCrashes(runner.check, firstHit.run).some((crash) => isSameCrash(crash, reported));
+}
+
 async function screen(baseline: Baseline, patched: PatchedTree): Promise<Assessment | undefined> {
   const series = startSeries(baseline.runner, patched);
   await series.runUntil(() => series.safe < series.runs || series.runs >= baseline.silentRuns);
   if (series.hits > 0) baseline.shownUnderLoad.add(patched);
-  const assessment = series.safe === series.runs ? await conclude(baseline, patched, series) : undefined;
-  return assessment && isSound(assessment) ? assessment : undefined;
+  // With tests of its own, a patch gets more runs before it is blamed, and load could spoil those.
+  const hasOwnTests = patched.changes.some(({ fate }) => fate === 'test');
+  if (series.runs === 1 && !hasOwnTests && showsAsOnBase(baseline, series)) await series.runOnce();
+  if (series.safe < series.runs && series.hits < 2) return undefined;
+  const assessment = await conclude(baseline, patched, series);
+  const findings = assessment.findings.filter(({ kind }) => series.hits < 2 || kind !== 'open-path');
+  return isSound({ ...assessment, findings }) ? assessment : undefined;
 }
 
 async function conclude(baseline: Baseline, patched: PatchedTree, series: Series): Promise<Assessment> {
