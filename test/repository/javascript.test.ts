@@ -23,6 +23,10 @@ claims('with no case file, in JavaScript', PROJECT, {
     { ...FIX, 'test/quotes.test.js': HEAD + ATTACK },
     'clean, escapes quotes',
   ],
+  'a test that is named as a whole run is': [
+    { ...FIX, ...adding(ATTACK.replace('escapes quotes', 'test')) },
+    'clean, test',
+  ],
   'no test': [FIX, 'inconclusive, no-evidence patch', 'adds or changes no test. Add a test'],
   'a test that the base passes too': [
     { ...FIX, ...adding("test('more', () => assert.ok(lib.link('b')));\n") },

@@ -48,5 +48,7 @@ export async function tryTests(tree: Tree, check: TestCheck): Promise<Trial> {
   const results = new Map([...named].filter(([, { container }]) => !container));
   const isNamed = check.format !== 'exit-code' || run.ending.kind === 'stopped';
   const whole = isNamed ? wholeRun(run, named) : undefined;
-  return { run, results: whole ? results.set(WHOLE_RUN, whole) : results };
+  // A real test may have that name too, and its result must not give way to a pass.
+  const isTaken = whole?.status === 'passed' && results.has(WHOLE_RUN);
+  return { run, results: whole && !isTaken ? results.set(WHOLE_RUN, whole) : results };
 }
