@@ -12,6 +12,7 @@ import {
   collect,
   inputsOption,
   jobsOption,
+  RUN,
   reportOptions,
   seedOption,
   someOf,
@@ -94,7 +95,7 @@ program
 program
   .command('replay')
   .description("run a stored run's findings again")
-  .argument('<run>', "the run's id")
+  .argument('<run>', RUN)
   .option('--finding <number>', 'only this finding, counted from 1', wholeNumber)
   .option('--json', 'print one result a line as JSON')
   .addOption(

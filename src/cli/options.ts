@@ -3,6 +3,8 @@ import { parseDuration } from '../case/duration.ts';
 
 export const TRUST_SETUP = 'run setup again, with its network, where a patch changes dependencies';
 
+export const RUN = "the run's id, a start or the last part of it, or `last`";
+
 export const QUEUE = 'have workers do the work, through this Redis or Valkey server: redis://HOST:PORT';
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -20,7 +22,7 @@ export function duration(value: string): number {
 
 export const budgetOption = new Option(
   '--budget <time>',
-  "how long each patch's probes may search (default: 10s)",
+  "how long each patch may be searched (default: 10s, plus each fuzz target's seconds)",
 ).argParser(duration);
 export const inputsOption = new Option(
   '--inputs <number>',
@@ -33,7 +35,7 @@ export const seedOption = new Option(
 
 export const jobsOption = new Option(
   '--jobs <number>',
-  'how many builds and checks run side by side (default: one for each core)',
+  'how many builds and checks run side by side (default: one for each core, as far as memory goes)',
 ).argParser(wholeNumber);
 
 /** In any letter case. */

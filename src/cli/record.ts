@@ -1,10 +1,9 @@
 import { Argument, type Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { parseDuration } from '../case/duration.ts';
 import { DECISIONS, FIELDS } from '../verdict/decision.ts';
-import { collect, oneOf, reportOptions, someOf, wholeNumber } from './options.ts';
+import { collect, oneOf, RUN, reportOptions, someOf, wholeNumber } from './options.ts';
 import { perform } from './perform.ts';
 
-const RUN = "the run's id, a start or the last part of it, or `last`";
 const DAY_MS = 86_400_000;
 
 function moment(value: string): Date {
