@@ -6,6 +6,8 @@ import { build } from 'esbuild';
 const TAKEN_IN = ['@commander-js/extra-typings', 'commander', 'packageurl-js', 'yaml', 'zod'];
 // Most of them are CommonJS, and load Node's own modules.
 const REQUIRE = 'const require = process.getBuiltinModule;';
+// Commander needs this one only for commands that are programs of their own.
+const ENTRY_REQUIRE = `const require = (name) => name === 'node:child_process' ? {} : process.getBuiltinModule(name);`;
 
 /**
  * Replaces a compiled program with a bundle, in a few files beside it. Node takes longer to load
@@ -41,6 +43,8 @@ export async function bundle(entry) {
     ...common,
     entryPoints: [entry],
     allowOverwrite: true,
+    minify: true,
+    banner: { js: ENTRY_REQUIRE },
     plugins: [
       ...common.plugins,
       { name: 'leave-out', setup: ({ onResolve }) => onResolve({ filter: /./ }, leaveOut) },

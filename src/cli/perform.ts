@@ -1,4 +1,3 @@
-import { constants } from 'node:os';
 import { inertLines } from '../report/inert.ts';
 import { EXIT } from './exit-status.ts';
 import { type Progress, startProgress } from './progress.ts';
@@ -43,6 +42,7 @@ export async function perform(command: (context: Context) => Promise<number>): P
     progress.clear();
     if (stopping.signal.aborted) {
       complain('Stopped.');
+      const { constants } = process.getBuiltinModule('node:os');
       process.exitCode = 128 + constants.signals[stopping.signal.reason as NodeJS.Signals];
     } else if (isInputError(error)) {
       complain(error.message);
