@@ -53,6 +53,8 @@ export interface Lab {
   reported: Crash[];
   /** The same from hidden reproducers. They name a crash that a search found by itself, and steer none. */
   reportedInSecret: Crash[];
+  /** Test files whose edits a build on top of the last one is known to take in. */
+  rebuiltQuickly: Set<string>;
   reference(): Promise<PatchedTree | undefined>;
   /** For a case with an image: the base, with its code overwritten. */
   spoiled(): Promise<Tree | undefined>;

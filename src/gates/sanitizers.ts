@@ -1,5 +1,6 @@
-import { open, readFile } from 'node:fs/promises';
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Check } from '../case/case.ts';
 import { awaitsLinking, sanitizersIn, switchesSanitizerOff } from '../ecosystems/c/sanitizer-presence.ts';
 import { followSources, isCFile, isCSource } from '../ecosystems/c/source-lists.ts';
@@ -20,10 +21,19 @@ const PROSE = /(?<!CMakeLists)\.(md|rst|txt|adoc)$|^\.github\/|^(CHANGE|NEWS|REA
 
 export const usesSanitizer = (check: Check): boolean => 'shows' in check && check.shows.kind === 'sanitizer';
 
-async function isCompiled(file: string): Promise<boolean> {
-  const handle = await open(file).catch(() => undefined);
-  const start = await handle?.read(Buffer.alloc(4), 0, 4, 0).finally(() => handle.close());
-  return ['\x7fELF', '!<ar'].includes(start?.buffer.toString('latin1') ?? '');
+/** Blocking calls cost a fraction of a trip to the thread pool, and a build writes hundreds of files. */
+function isCompiled(file: string): boolean {
+  const start = Buffer.alloc(4);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'r');
+    readSync(descriptor, start);
+  } catch {
+    return false;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+  return ['\x7fELF', '!<ar'].includes(start.toString('latin1'));
 }
 
 /** A check may rest on a sanitizer without naming one: it can look for the report's text, or for its status. */
@@ -33,8 +43,9 @@ export const mayUseSanitizer = ({ case: subject, source }: Workspace): boolean =
 export async function findBinaries(writes: Write[]): Promise<Binaries> {
   const binaries = new Map<string, string[]>();
   for (const { path, kind, hostPath, size } of writes) {
-    if (kind !== 'file' || size > LARGEST_BINARY_BYTES || !(await isCompiled(hostPath))) continue;
-    const binary = await readFile(hostPath);
+    if (kind !== 'file' || size > LARGEST_BINARY_BYTES || !isCompiled(hostPath)) continue;
+    await nextTurn();
+    const binary = readFileSync(hostPath);
     const names = sanitizersIn(binary) ?? [];
     if (names.length > 0 || !awaitsLinking(binary)) binaries.set(path, names);
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runSystemProgram } from './folders.ts';
 import { createTopLayer, type Layering } from './layers.ts';
 import type { Ending, Output, SandboxRequest, SandboxResult } from './sandbox.ts';
-import { diskUse } from './watchdog.ts';
+import { diskUse, growthSensor } from './watchdog.ts';
 
 const LONGEST_REASON = 500;
 
@@ -48,7 +48,8 @@ async function run({ layering, asRoot }: Ground, request: SandboxRequest, execut
     (await diskUse(folder)) - top.initialBytes >= limits.diskBytes;
 
   const start = performance.now();
-  const result = await execute(isOverDisk);
+  const mayHaveGrown = growthSensor(folder, limits.diskBytes);
+  const result = await execute(async () => mayHaveGrown() && isOverDisk());
   const durationMs = Math.round(performance.now() - start);
   signal?.throwIfAborted();
   if (!asRoot) await openClosedFolders(folder);

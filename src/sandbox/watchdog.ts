@@ -1,9 +1,11 @@
+import { statfsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runProgram, SYSTEM_PATH, walk } from './folders.ts';
 
 const BLOCK_BYTES = 512;
 // Charged for every name, so that a flood of empty files counts too.
 const LEAST_ENTRY_BYTES = 1024;
+const LONGEST_UNMEASURED_MS = 3000;
 
 // Overlayfs keeps these closed, and nothing stays in them.
 const OVERLAY_WORK = /^\w+-work$/;
@@ -29,6 +31,22 @@ export async function diskUse(folder: string): Promise<number> {
     bytes += Math.max(Number(stats.blocks) * BLOCK_BYTES, LEAST_ENTRY_BYTES);
   }
   return isPartial ? Math.max(bytes, await askDu(folder)) : bytes;
+}
+
+/** Tells when a folder is worth measuring again: its disk has filled by a part of the limit, or some time has passed. */
+export function growthSensor(folder: string, limitBytes: number): () => boolean {
+  const look = (): { room: number; at: number } => {
+    const { bfree, bsize, ffree } = statfsSync(folder);
+    return { room: bfree * bsize + ffree * LEAST_ENTRY_BYTES, at: performance.now() };
+  };
+  let last = look();
+  return () => {
+    const now = look();
+    // Others may free as much as the run takes, so the disk's own figure is not enough.
+    if (last.room - now.room < limitBytes / 16 && now.at - last.at < LONGEST_UNMEASURED_MS) return false;
+    last = now;
+    return true;
+  };
 }
 
 /** Polls until the limit is passed (true) or the signal aborts (false), using a tenth of a core at most. */

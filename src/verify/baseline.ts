@@ -62,6 +62,7 @@ export async function observeBase(
     baseCrashes: [],
     reportedInSecret: [],
     reported: [],
+    rebuiltQuickly: new Set(),
     // Built only for a search or a failing test, since only then can it matter.
     reference: once(() => buildReference(workspace, base, reinstall)),
     spoiled: once(() => spoil(base.tree)),

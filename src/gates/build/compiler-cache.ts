@@ -13,6 +13,8 @@ const MAY_BE_INCLUDED = /(^|\/)[^./]+$|\.(h\w*|c|cc|cpp|cxx|inc|inl|def|[it]pp|t
 const SETTINGS = {
   CCACHE_TEMPDIR: '/tmp/ccache',
   CCACHE_NOSTATS: '1',
+  // They are read-only, and the state of the system's packages is in the key of the base's build.
+  CCACHE_IGNOREHEADERS: '/usr/include:/usr/lib/gcc',
   // Every source file was copied a moment ago, which ccache would take for an edit in progress.
   CCACHE_SLOPPINESS: 'include_file_ctime',
 };
@@ -27,6 +29,8 @@ export interface CompilerCache {
   built: ReadonlySet<string>;
   /** Without preprocessing, ccache cannot see that a new header hides an old one. */
   hasNewFiles: boolean;
+  /** For a build on top of the base's own. Its layer then has a cache of just what it compiled. */
+  isFilling?: boolean;
 }
 
 export type BuildStep = Pick<Step, 'command' | 'layer' | 'locked'>;
@@ -64,6 +68,7 @@ export async function buildFrom(
   step: BuildStep,
 ): Promise<StepResult> {
   if (!cache) return runStep(workspace, step);
+  if (cache.isFilling) return buildAndFill(workspace, step);
   const result = await withCcache(workspace, {
     ...step,
     mounts: [{ source: cache.folder, target: INSIDE.input }],

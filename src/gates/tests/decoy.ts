@@ -9,7 +9,7 @@ import { type CheckRun, logRun } from '../execute.ts';
 import type { PatchedTree, Tree } from '../lab.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import type { Runner } from '../runner.ts';
-import { choosePlants, needsBuild, type Plant, plantIn } from './planting.ts';
+import { choosePlants, type Plant, plantIn, plantQuicklyInBase } from './planting.ts';
 
 // With no name to go by, a flaky test could be taken for a plant.
 const MUTE_ROUNDS = 3;
@@ -47,30 +47,37 @@ export async function prepareDecoy(runner: Runner<TestCheck>): Promise<Decoy> {
     new Map(inCase.map(({ path, text }) => [path, text])),
   );
 
+  const runPlanted = async (planted: Tree, plants: Plant[]): Promise<Trial> => {
+    const run = await runner.run(planted, { caseFolder, unlocked: true, env: { [PLANT_SWITCH]: '1' } });
+    // The first program to fail stops make. With the switch off, each one only says that it ran.
+    const programs = plants.filter(({ path }) => !ecosystemOf(path)?.discoversTests);
+    const rollCall = programs.length > 1 ? await runner.run(planted, { caseFolder }) : undefined;
+    const answered = (plant: Plant): boolean => rollCall?.printed.includes(plant.token) ?? false;
+    const fateOf = (plant: Plant): Fate => {
+      const fate = fateIn(check, run, plant);
+      return fate === 'absent' && answered(plant) ? 'fails' : fate;
+    };
+    return { run, fateOf };
+  };
   const attempt = (tree: Tree, plants: Plant[], isQuick = false): Promise<Trial | undefined> =>
     withOwnLayers(tree.workspace, async (workspace) => {
       const planted = await plantIn({ ...tree, workspace }, check, plants, isQuick);
-      if (!planted) return undefined;
-      const run = await runner.run(planted, { caseFolder, unlocked: true, env: { [PLANT_SWITCH]: '1' } });
-      // The first program to fail stops make. With the switch off, each one only says that it ran.
-      const programs = plants.filter(({ path }) => !ecosystemOf(path)?.discoversTests);
-      const rollCall = programs.length > 1 ? await runner.run(planted, { caseFolder }) : undefined;
-      const answered = (plant: Plant): boolean => rollCall?.printed.includes(plant.token) ?? false;
-      const fateOf = (plant: Plant): Fate => {
-        const fate = fateIn(check, run, plant);
-        return fate === 'absent' && answered(plant) ? 'fails' : fate;
-      };
-      return { run, fateOf };
+      return planted && runPlanted(planted, plants);
     });
 
-  // A build on top of the last one may miss an edit, so it is believed only where every plant fails.
-  const quickly = async (tree: Tree, plants: Plant[], wanted: Plant[]): Promise<Trial | undefined> => {
-    const trial = needsBuild(tree, plants) ? await attempt(tree, plants, true) : undefined;
-    return wanted.every((plant) => trial?.fateOf(plant) === 'fails') ? trial : undefined;
-  };
-  const quickOnBase = await quickly(lab.base, all, all);
+  // A build on top of the last one may miss an edit. So it is believed only where every plant fails, or has
+  // failed so for an earlier check.
+  const quickBase = await plantQuicklyInBase(lab.base, check, all);
+  const quickTrial = quickBase && (await runPlanted(quickBase.tree, all));
+  const isTaken = (plant: Plant): boolean => quickTrial?.fateOf(plant) === 'fails';
+  for (const { path } of all.filter(isTaken)) lab.rebuiltQuickly.add(path);
+  const quickOnBase = all.every(({ path }) => lab.rebuiltQuickly.has(path)) ? quickTrial : undefined;
   const onBase = quickOnBase ?? (all.length > 0 ? await attempt(lab.base, all) : undefined);
   const working = all.filter((plant) => onBase?.fateOf(plant) === 'fails');
+  const quickly = async (tree: Tree, plants: Plant[], wanted: Plant[]): Promise<Trial | undefined> => {
+    const trial = quickBase && quickOnBase && (await attempt(quickBase.withCompiled(tree), plants, true));
+    return wanted.every((plant) => trial?.fateOf(plant) === 'fails') ? trial : undefined;
+  };
   // A runner such as ctest hides what its tests print. Then only its status tells of the plants.
   const failsWithPlants = async (tree: Tree): Promise<boolean> => {
     const trial = await attempt(tree, all);
@@ -104,8 +111,7 @@ export async function prepareDecoy(runner: Runner<TestCheck>): Promise<Decoy> {
       return combine({ untested }, await confirmRewriting(runner, patched, rewritten));
     }
 
-    const first =
-      (quickOnBase && (await quickly(patched, plants, watched))) ?? (await attempt(patched, plants));
+    const first = (await quickly(patched, plants, watched)) ?? (await attempt(patched, plants));
     const rewriting = await confirmRewriting(runner, patched, first?.run.alterations.rewritten ?? []);
     const odd = watched.filter((plant) => first?.fateOf(plant) !== 'fails');
     if (odd.length === 0) return combine(rewriting);

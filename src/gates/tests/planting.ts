@@ -5,6 +5,7 @@ import { ecosystemOf, isRunnerFile, manifestAt } from '../../ecosystems/ecosyste
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
+import { filledCache } from '../build/compiler-cache.ts';
 import { freshToken, namedCaseFiles } from '../case-variant.ts';
 import type { PatchedTree, Tree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
@@ -50,7 +51,7 @@ function textOn(tree: Tree | PatchedTree, { path, text, token }: Plant): string 
   return ecosystemOf(path)?.plantFailure(path, laid, token)?.text;
 }
 
-export const needsBuild = ({ workspace }: Tree, plants: Plant[]): boolean =>
+const needsBuild = ({ workspace }: Tree, plants: Plant[]): boolean =>
   workspace.case.build !== undefined && plants.some((plant) => plant.place === 'tree' && plant.needsBuild);
 
 /** The tree with its tests planted in, or nothing if it does not build so. `isQuick` builds on top of the last build. */
@@ -69,4 +70,28 @@ export async function plantIn(
   const built = (check.hidden && tree.forHidden) || tree.layer;
   if (needsBuild(tree, plants)) return rebuild(tree, edits, isQuick ? built : tree.unbuilt);
   return { ...tree, layer: await lay(workspace, built, edits), forHidden: undefined };
+}
+
+export interface QuickBase {
+  tree: Tree;
+  /** A tree whose own quick build will find the planted tests compiled. */
+  withCompiled(tree: Tree): Tree;
+}
+
+/** There is none if the plants need no build, or do not build so. */
+export async function plantQuicklyInBase(
+  base: Tree,
+  check: TestCheck,
+  plants: Plant[],
+): Promise<QuickBase | undefined> {
+  if (!needsBuild(base, plants)) return undefined;
+  const compiled = base.compiled && { ...base.compiled, isFilling: true };
+  const tree = await plantIn({ ...base, compiled }, check, plants, true);
+  if (!tree) return undefined;
+  const folder = compiled && filledCache(tree.layer, compiled.built)?.folder;
+  return {
+    tree,
+    withCompiled: (other) =>
+      folder && other.compiled ? { ...other, compiled: { ...other.compiled, folder } } : other,
+  };
 }

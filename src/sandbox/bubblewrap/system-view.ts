@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isWithin } from '../folders.ts';
 import { accountFiles, HOSTNAME, SANDBOX_UID } from '../launcher.ts';
 import { findMavenSettings } from '../toolchains.ts';
+import { findLibcSymbols } from './libc-symbols.ts';
 import { copyIfSmall, makeMountPoint } from './own-etc.ts';
 
 const SYSTEM_ROOTS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
@@ -56,8 +57,8 @@ function etcParts(folder: string, toolchainRoots: string[]): SystemPart[] {
  */
 export function buildSystemView(folder: string, toolchainRoots: string[], secret: string[]): SystemPart[] {
   mkdirSync(folder);
-  const standIn = (target: string, name: string, text: string): SystemPart => {
-    writeFileSync(join(folder, name), text);
+  const standIn = (target: string, name: string, text: string, mode?: number): SystemPart => {
+    writeFileSync(join(folder, name), text, { mode });
     return { kind: 'show', source: join(folder, name), target };
   };
   const prefixes = ['/usr', '/usr/local', ...toolchainRoots];
@@ -74,6 +75,9 @@ export function buildSystemView(folder: string, toolchainRoots: string[], secret
     ...hidden.filter((path) => !isHidden(path)).map((target): SystemPart => ({ kind: 'hide', target })),
   ];
   for (const path of settings) if (existsSync(path)) parts.push(standIn(path, 'empty', ''));
+  // Unreadable, since an empty file would crash the sanitizer.
+  for (const [index, path] of findLibcSymbols().entries())
+    parts.push(standIn(path, `closed-${index}`, '', 0));
   const maven = findMavenSettings(process.env.PATH ?? '');
   // Maven refuses an empty file.
   if (maven && prefixes.some((root) => isWithin(root, maven)) && !isHidden(maven))
