@@ -8,7 +8,7 @@ const MOST_JOBS_OUT = 256;
 const PAUSE_MS = { least: 5, most: 250 };
 const UPKEEP_MS = 1000;
 // A job that has killed this many workers would kill them all.
-const MOST_STALLS = 3;
+export const MOST_DEATHS = 3;
 
 /** What a job holds: the keys of its items, and whatever a worker needs for them. */
 export interface Order<Data> {
@@ -22,6 +22,8 @@ export interface Dispatch<Data, Answer> {
   keys: string[];
   /** How many items the next job may hold. With 0, none is sent until more answers are in. */
   room(jobsOut: number): number;
+  /** Is asked as an item's turn comes. One that is no longer wanted gets no answer. */
+  isWanted?(key: string): boolean;
   /** Is called every second, to put back whatever the server may have lost. */
   upkeep(): Promise<void>;
   prepare(keys: string[]): Promise<Data>;
@@ -50,9 +52,13 @@ function openTally(keys: string[]) {
   };
 }
 
-function firstOf(keys: Iterable<string>, amount: number): string[] {
+/** The next items to send. It drops those on the way that are not wanted. */
+function nextOf(waiting: Set<string>, amount: number, isWanted = (_: string) => true): string[] {
   const some: string[] = [];
-  for (const key of keys) if (some.push(key) === amount) break;
+  for (const key of waiting) {
+    if (!isWanted(key)) waiting.delete(key);
+    else if (some.push(key) === amount) break;
+  }
   return some;
 }
 
@@ -78,7 +84,9 @@ async function untilAnswered<Data, Answer>(
   const send = async (): Promise<void> => {
     const jobs = [];
     while (tally.waiting.size > 0 && tally.out.size < MOST_JOBS_OUT && dispatch.room(tally.out.size) > 0) {
-      const [jobId, keys] = [randomUUID(), firstOf(tally.waiting, dispatch.room(tally.out.size))];
+      const keys = nextOf(tally.waiting, dispatch.room(tally.out.size), dispatch.isWanted);
+      if (keys.length === 0) break;
+      const jobId = randomUUID();
       tally.assign(jobId, keys);
       jobs.push({ name: 'work', data: { keys, data: await dispatch.prepare(keys) }, opts: { jobId } });
     }
@@ -115,7 +123,7 @@ export async function dispatchAll<Data, Answer>(
   const options = { connection: server.redis, prefix: PREFIX };
   const queue = new Queue(dispatch.notice.queue, options).on('error', () => {});
   // It takes no job. It gives those of dead workers to others.
-  const watch = { ...options, stalledInterval: UPKEEP_MS, maxStalledCount: MOST_STALLS - 1 };
+  const watch = { ...options, stalledInterval: UPKEEP_MS, maxStalledCount: MOST_DEATHS - 1 };
   const watcher = new Worker(dispatch.notice.queue, null, watch).on('error', () => {});
   try {
     await unlessStopped(server, watcher.startStalledCheckTimer());

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Queue, Worker } from 'bullmq';
 import { type Notice, readBoard } from './board.ts';
-import type { Order } from './dispatch.ts';
+import { MOST_DEATHS, type Order } from './dispatch.ts';
 import { PREFIX, type Server, unlessStopped } from './server.ts';
 
 const IDLE_MS = 250;
@@ -47,6 +47,8 @@ async function work<Data>(server: Server, job: Job<Order<Data>>, leaseMs: number
   };
   const timer = setInterval(renew, leaseMs / 4);
   try {
+    // BullMQ only marks such a job, and leaves it to whoever takes it to fail it.
+    if (job.deferredFailure) throw new Error(`the job was given up after ${MOST_DEATHS} workers died at it.`);
     const answer = await perform(job.data, AbortSignal.any([server.signal, lost.signal]));
     await unlessStopped(server, job.moveToCompleted(answer, token, false));
   } catch (error) {

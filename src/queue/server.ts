@@ -6,7 +6,7 @@ import { InputError } from '../verdict/input-error.ts';
 export const PREFIX = 'patchassay';
 const LONGEST_PAUSE_MS = 2000;
 // Redis takes no larger value.
-const LARGEST_PARCEL_BYTES = 500 * 2 ** 20;
+export const LARGEST_PARCEL_BYTES = 500 * 2 ** 20;
 const PARCEL_SECONDS = 7 * 86_400;
 
 /** A Redis or Valkey server. While it is away, each call waits for it. */
@@ -40,7 +40,10 @@ export async function withServer<T>(
   redis.setMaxListeners(0).on('error', () => {});
   try {
     await once(redis, 'ready', { signal }).catch((error: Error) => {
-      throw new InputError(`Cannot use the queue at ${host}: ${error.message || 'no connection'}.`);
+      const reason = /^(NOAUTH|WRONGPASS)/.test(error.message)
+        ? 'it wants its password. Put that in PATCHASSAY_QUEUE_PASSWORD'
+        : error.message || 'no connection';
+      throw new InputError(`Cannot use the queue at ${host}: ${reason}.`);
     });
     let isAway = false;
     redis.on('reconnecting', () => {
@@ -51,6 +54,10 @@ export async function withServer<T>(
       isAway = false;
     });
     return await work({ redis, signal, tell });
+  } catch (error) {
+    // As when it is full, or a replica.
+    if (!(error instanceof Error) || error.name !== 'ReplyError') throw error;
+    throw new InputError(`The queue at ${host} refuses: ${error.message.replace(/ script: .*/s, '')}`);
   } finally {
     redis.disconnect();
   }
@@ -71,7 +78,6 @@ const parcelKey = (hash: string): string => `${PREFIX}:parcel:${hash}`;
 
 /** Leaves bytes on the server under their hash, for a week, unless they are there already. */
 export async function sendParcel({ redis }: Server, bytes: Buffer, hash = hashOf(bytes)): Promise<string> {
-  if (bytes.length > LARGEST_PARCEL_BYTES) throw new InputError('The queue takes 500 MiB at once, packed.');
   if (!(await redis.expire(parcelKey(hash), PARCEL_SECONDS)))
     await redis.set(parcelKey(hash), bytes, 'EX', PARCEL_SECONDS);
   return hash;

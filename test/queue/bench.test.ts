@@ -1,9 +1,18 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { fingerprint } from '../../src/bench/fingerprint.ts';
 import { pack, unpack } from '../../src/bench/remote/archive.ts';
 import { packCase, readPackedCase } from '../../src/bench/remote/case-parcel.ts';
+import { withRemote } from '../../src/bench/remote/with-remote.ts';
+import { readBenchPlan } from '../../src/bench/run/read-plan.ts';
+import { handIn } from '../../src/bench/submission.ts';
+import { readSuite } from '../../src/bench/suite.ts';
 import { loadCase } from '../../src/case/load.ts';
+import { removeFolder } from '../../src/sandbox/folders.ts';
+import { findProgram } from '../../src/sandbox/toolchains.ts';
 import { openRun } from '../../src/store/runs.ts';
 import { replay } from '../../src/verify/replay.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
@@ -12,7 +21,8 @@ import { byAgent, doorCase, GOOD, manifestIn, NAIVE, resultsIn, rowsIn } from '.
 import { benchFile, saysDiff, scripted } from '../bench/run-support.ts';
 import { commit, makeRepository } from '../repository/repository.ts';
 import { newFolder, write } from '../support/cases.ts';
-import { openFarm } from './farm.ts';
+import { buildImage } from '../support/image.ts';
+import { openFarm, PATIENCE } from './farm.ts';
 
 it('every attempt is recorded once, though a worker, the server and the coordinator are each killed', async () => {
   const farm = await openFarm();
@@ -67,6 +77,66 @@ it("agents run with a worker's own key, and under one cap", async () => {
   );
 });
 
+it('a case that does not validate gets no second chance on another job', async () => {
+  const [farm, out] = [await openFarm(), newFolder()];
+  const subject = write(doorCase(), { 'good.diff': NAIVE });
+  const [predictions] = byAgent({ a: GOOD, b: NAIVE, c: null });
+  const worker = farm.worker();
+  await farm.patchassay(['bench', 'grade', subject, '--out', out, '--predictions', predictions]).ended;
+  expect(resultsIn(out).sort()).toEqual(['a broken-case', 'b broken-case', 'c broken-case']);
+  expect(worker.output.match(/Took/g)).toHaveLength(1);
+});
+
+it('a job that was left for another patch does not answer for this one', async () => {
+  const [farm, out, subject] = [await openFarm(), newFolder(), doorCase()];
+  const grade = (patch) =>
+    farm.patchassay(['bench', 'grade', subject, '--out', out, '--predictions', ...byAgent({ a: patch })]);
+  const first = grade(GOOD);
+  const waiting = () => execFileSync('redis-cli', ['-u', farm.queue, 'keys', '*:wait'], { encoding: 'utf8' });
+  await expect.poll(waiting, PATIENCE).toContain('wait');
+  await first.kill('SIGINT');
+  for (const name of readdirSync(out)) rmSync(join(out, name), { recursive: true });
+  farm.worker();
+  await grade(NAIVE).ended;
+  expect(resultsIn(out)).toEqual(['a incomplete']);
+});
+
+it('what was handed in is graded past the cap on spending', async () => {
+  const [farm, out, recorded] = [await openFarm(), newFolder(), []];
+  const [entry] = (await readSuite(doorCase(), out)).values();
+  const grading = { trustSetup: false, retries: 0, seed: 1 };
+  const gradedWith = await fingerprint(entry.case, grading);
+  const record = async (rows) => void recorded.push(...rows.map(({ agent }) => agent));
+  const [a, b, unmade] = ['a', 'b', 'unmade'].map((agent) =>
+    handIn({ case: 'door', agent, condition: 'default', repeat: 0 }, { ownStatus: 'no-patch' }),
+  );
+  const plan = await readBenchPlan(benchFile({ agents: [(await scripted({})).agent('m')] }));
+  const making = { plan, spentUsd: () => 1, onSpent() {}, isCapped: () => true };
+  const work = { entry, about: { id: 'door' }, gradedWith, out, grading, record };
+  farm.worker();
+  await withRemote({ out, queue: farm.queue }, making, (remote) => remote.gradeCase(work, [a, b], [unmade]));
+  expect(recorded).toEqual(['a', 'b']);
+});
+
+const unpacks = ['skopeo', 'umoci'].every((name) => findProgram(name, process.env.PATH ?? ''));
+
+it.skipIf(!unpacks)("an image's archive travels, and its runs replay once the worker is gone", async () => {
+  const [farm, out, cache] = [await openFarm(), newFolder(), newFolder()];
+  const subject = doorCase({ image: 'docker-archive:image.tar' });
+  buildImage(join(subject, 'image.tar'));
+  const worker = farm.worker({ PATCHASSAY_CACHE: cache });
+  await farm.patchassay(['bench', 'grade', subject, '--out', out, '--predictions', ...byAgent({ a: NAIVE })])
+    .ended;
+  expect(resultsIn(out)).toEqual(['a incomplete']);
+  await worker.kill();
+  await removeFolder(cache);
+
+  const store = join(out, 'store');
+  const run = await openRun(store, rowsIn(out)[0].run);
+  expect(await replay(run, { store })).toMatchObject([{ showsAgain: true, gaps: [] }]);
+  expect(JSON.stringify(run.record)).not.toContain(cache);
+});
+
 it.each(['..', '{ git: .., rev: main }'])(
   'a case with the source %s travels with its answers apart',
   async (source) => {
@@ -93,4 +163,9 @@ it('the same files pack to the same bytes', async () => {
     { y: '2', 'x/@1': '1' },
   ].map((files) => write(newFolder(), files));
   expect(await pack(a)).toEqual(await pack(b));
+});
+
+it('packing stops at the limit', async () => {
+  const folder = write(newFolder(), { noise: randomBytes(2 ** 21).toString('base64') });
+  await expect(pack(folder, 2 ** 20).then(({ length }) => length)).rejects.toThrow('The queue takes 1 MiB');
 });

@@ -70,6 +70,39 @@ it('a coordinator takes the answers that came while it was away, and has nothing
   ]);
 });
 
+it('a job that three workers have died at goes to no fourth', async () => {
+  const { queue } = await openFarm();
+  const reasons = [];
+  let deaths = 0;
+  const { ended } = coordinate(queue, 'a', ['1'], { giveUp: async (_, reason) => reasons.push(reason) });
+  connect(queue, (server) => {
+    // All that the server sees of a death is that the lease is gone.
+    const die = async () => {
+      if (++deaths <= 3) await server.redis.del(await server.redis.keys('patchassay:a:*:lock'));
+      return {};
+    };
+    return serve(server, { leaseMs: 30_000, hasBase: () => true, open: async () => die });
+  });
+  await ended;
+  expect([deaths, reasons]).toEqual([3, [expect.stringContaining('3 workers died')]]);
+});
+
+it('a server that is full says so', async () => {
+  const { queue } = await openFarm();
+  await connect(queue, ({ redis }) => redis.config('SET', 'maxmemory', '1')).ended;
+  await expect(coordinate(queue, 'a', ['1']).ended).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringMatching(/^The queue at 127\S+ refuses: OOM command not allowed/),
+  });
+});
+
+it('a server that wants a password says where that goes', async () => {
+  const { queue } = await openFarm();
+  await connect(queue, ({ redis }) => redis.config('SET', 'requirepass', 'right')).ended;
+  for (const address of [queue, queue.replace('//', '//:wrong@')])
+    await expect(connect(address, () => {}).ended).rejects.toThrow('PATCHASSAY_QUEUE_PASSWORD');
+});
+
 it('a bad address is refused, and no password is shown', async () => {
   await expect(connect('localhost:6379', () => {}).ended).rejects.toThrow('such as redis://');
   const port = await freePort();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Case } from '../../case/case.ts';
 import { dispatchAll } from '../../queue/dispatch.ts';
 import {
   dropParcel,
@@ -12,7 +13,9 @@ import {
 } from '../../queue/server.ts';
 import { type Attempt, keyOf } from '../../store/bench/attempt.ts';
 import { advisoryFolder, benchStore, patchFile } from '../../store/bench/layout.ts';
+import type { RunRecord } from '../../store/runs.ts';
 import { prepareStore } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
 import { VERSION } from '../../verify/version.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { withResult } from '../account.ts';
@@ -50,9 +53,22 @@ function packInputs(out: string, rows: Attempt[]): Promise<Buffer> {
   });
 }
 
+/** A run names the worker's copy of its case, and a replay looks there for the image's archive. */
+async function nameOwnCase(runs: string, { file, source }: Case): Promise<void> {
+  for (const id of existsSync(runs) ? await readdir(runs) : []) {
+    const path = join(runs, id, 'run.json');
+    const record = JSON.parse(await readFile(path, 'utf8')) as RunRecord;
+    record.case.file = file;
+    if (record.source && source.kind !== 'package')
+      record.source.location = source.kind === 'git' ? source.repository : source.path;
+    await writeFile(path, `${JSON.stringify(record, null, 2)}\n`);
+  }
+}
+
 /** Each run is moved in whole, and nothing that is there is replaced. */
-async function keepFiles(out: string, bytes: Buffer): Promise<void> {
+async function keepFiles({ out, entry }: CaseWork, bytes: Buffer): Promise<void> {
   const arrived = await unpack(bytes, await mkdtemp(join(benchStore(out), 'unfinished', 'job-')));
+  await nameOwnCase(join(benchStore(arrived), 'runs'), entry.case);
   for (const folder of KEPT.filter((each) => existsSync(join(arrived, each)))) {
     await mkdir(join(out, folder), { recursive: true });
     for (const name of await readdir(join(arrived, folder))) {
@@ -62,6 +78,9 @@ async function keepFiles(out: string, bytes: Buffer): Promise<void> {
   }
   await rm(arrived, { recursive: true });
 }
+
+/** A job that an earlier coordinator left may hold another patch under the same attempt's name. */
+const itemOf = (row: Attempt): string => `${keyOf(row)} ${row.patchSha256 ?? ''}`;
 
 async function gradeApart(
   server: Server,
@@ -73,8 +92,9 @@ async function gradeApart(
   const { entry, about, gradedWith, grading, out } = work;
   // Side by side, so that one job has the attempts that share a patch.
   const sorted = due.toSorted((a, b) => (a.patchSha256 ?? '').localeCompare(b.patchSha256 ?? ''));
-  const rows = new Map([...sorted, ...owed].map((row) => [keyOf(row), row]));
-  const unmade = new Set(owed.map(keyOf));
+  // Those that have no result yet.
+  const rows = new Map([...sorted, ...owed].map((row) => [itemOf(row), row]));
+  const unmade = new Set(owed.map(itemOf));
   const rowsOf = (keys: string[]): Attempt[] => keys.flatMap((key) => rows.get(key) ?? []);
   const leaveOut = (some: Attempt[], error: unknown): Promise<void> =>
     work.record(some.map((row) => ({ ...withResult(row, asExclusion(error, work)), gradedWith })));
@@ -89,17 +109,20 @@ async function gradeApart(
   const sync = async (): Promise<void> =>
     making?.onSpent(await syncSpending(server, books, making.spentUsd()));
   const isProven = about.validation?.gradedWith === gradedWith && !about.validation.problem;
+  // So that a problem in an answer is always that worker's own finding.
+  if (!isProven) about.validation = undefined;
   let isHeardFrom = false;
 
   await dispatchAll<JobData, JobAnswer>(server, {
     notice,
     keys: [...rows.keys()],
     room(jobsOut) {
-      if (making?.isCapped() && owed.length > 0) return 0;
       // One small job goes ahead. It validates the case, and fetches the advisory that all attempts must share.
       if (!isHeardFrom && (!isProven || owed.length > 0)) return jobsOut === 0 ? 1 : 0;
       return owed.length > 0 ? Math.max(ATTEMPTS_A_JOB, making?.plan.parallel ?? 0) : PATCHES_A_JOB;
     },
+    // A flaky case would pass in some job by luck.
+    isWanted: (key) => !about.validation?.problem && !(unmade.has(key) && making?.isCapped()),
     async upkeep() {
       await sendParcel(server, base.bytes, base.hash);
       await sendParcel(server, brief);
@@ -113,19 +136,26 @@ async function gradeApart(
     async accept(keys, answer) {
       const files = await unlessStopped(server, fetchParcel(server, answer.files));
       if (!files) return false;
-      await keepFiles(out, files);
+      await keepFiles(work, files);
       await unlessStopped(server, sync());
       // Once a worker has found the case broken, another's luck does not clear it.
-      if (!isHeardFrom || !about.validation?.problem) Object.assign(about, withOwnTags(answer.about, about));
+      if (!about.validation?.problem) Object.assign(about, withOwnTags(answer.about, about));
       isHeardFrom = true;
-      const wanted = answer.rows.filter((row) => keys.includes(keyOf(row)));
+      const asked = new Map(keys.map((key) => [keyOf(rows.get(key) as Attempt), key]));
+      const wanted = answer.rows.filter((row) => asked.has(keyOf(row)));
       if (wanted.length < keys.length) making?.onCap();
       await work.record(wanted);
+      for (const row of wanted) rows.delete(asked.get(keyOf(row)) as string);
       await unlessStopped(server, dropParcel(server, answer.files));
       return true;
     },
-    giveUp: (keys, reason) => leaveOut(rowsOf(keys), new Error(`on a worker, ${reason}`)),
+    async giveUp(keys, reason) {
+      await leaveOut(rowsOf(keys), new Error(`on a worker, ${reason}`));
+      for (const key of keys) rows.delete(key);
+    },
   });
+  const problem = about.validation?.problem;
+  if (problem) await leaveOut([...rows.values()], new InputError(problem));
 }
 
 /** What a worker has learned of a case. Its tags may have changed since an earlier coordinator sent the job. */
