@@ -6,7 +6,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { logSection } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
 import { type Assembly, assemble } from './assemble.ts';
-import { filledCache } from './compiler-cache.ts';
+import { filledCache, includesInAssembly } from './compiler-cache.ts';
 import { keptBuild } from './kept-build.ts';
 
 /** The vulnerable tree, set up and built. */
@@ -50,10 +50,11 @@ export async function buildBase(workspace: Workspace, isCached = true): Promise<
     ? keptBuild(workspace, setUp, () => build('fill'))
     : build());
   const built = new Set(assembly.built);
+  const compiled = isKept && !includesInAssembly(workspace) ? filledCache(tree.layer, built) : undefined;
   const ownWrites = new Set([...setUp.altered, ...allAltered(alterations)]);
   const { setup } = workspace.case;
   return {
-    tree: { ...tree, compiled: isKept ? filledCache(tree.layer, built) : undefined },
+    tree: { ...tree, compiled },
     setUp,
     guarded: protectedFiles.filter((path) => !ownWrites.has(path)),
     built,

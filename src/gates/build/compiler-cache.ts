@@ -1,5 +1,7 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isBuildScript, isCFile } from '../../ecosystems/c/source-lists.ts';
+import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { runStep, type Step, type StepResult, type Workspace } from '../../workspace/workspace.ts';
@@ -9,6 +11,8 @@ const STAND_INS = '/usr/lib/ccache/bin:/usr/lib64/ccache:/usr/lib/ccache';
 const IN_HOME = '.compiled';
 // C++'s own headers have no extension.
 const MAY_BE_INCLUDED = /(^|\/)[^./]+$|\.(h\w*|c|cc|cpp|cxx|inc|inl|def|[it]pp|tcc)$/i;
+const ASSEMBLY = /\.(s|sx|asm)$/i;
+const PROSE = /\.(md|rst|adoc)$|(^|\/)(CHANGE|Change|NEWS|README)[^/]*$/;
 
 const SETTINGS = {
   CCACHE_TEMPDIR: '/tmp/ccache',
@@ -27,8 +31,8 @@ export interface CompilerCache {
   folder: string;
   /** The files that the base's build wrote. */
   built: ReadonlySet<string>;
-  /** Without preprocessing, ccache cannot see that a new header hides an old one. */
-  hasNewFiles: boolean;
+  /** Without that, ccache cannot see that a new header hides an old one, or that one which was looked for is gone. */
+  mustPreprocess: boolean;
   /** For a build on top of the base's own. Its layer then has a cache of just what it compiled. */
   isFilling?: boolean;
 }
@@ -46,20 +50,35 @@ const withCcache = (workspace: Workspace, step: Step): Promise<StepResult> =>
 export const buildAndFill = (workspace: Workspace, step: BuildStep): Promise<StepResult> =>
   withCcache(workspace, { ...step, env: { CCACHE_DIR: `${INSIDE.home}/${IN_HOME}` } });
 
+/** The assembler reads such a file after ccache has had its look. */
+export const includesInAssembly = ({ source }: Workspace): boolean =>
+  [...source.files].some(
+    (path) => ASSEMBLY.test(path) && /\.include\b/i.test(readFileSync(join(source.folder, path), 'latin1')),
+  );
+
 /** There is none if the build ran no compiler through ccache. */
 export function filledCache({ folders }: Layer, built: ReadonlySet<string>): CompilerCache | undefined {
   const folder = join(folders.at(-1) as string, 'home', IN_HOME);
   // The build could have left a link there.
   const isFolder = lstatSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  return isFolder ? { folder, built, hasNewFiles: false } : undefined;
+  return isFolder ? { folder, built, mustPreprocess: false } : undefined;
 }
 
+/** ccache follows what the preprocessor reads. A compiler may read other files too, such as a sanitizer's list. */
 export function afterEdits(
   cache: CompilerCache | undefined,
   { source }: Workspace,
   edits: Edit[],
 ): CompilerCache | undefined {
-  return cache && edits.some(({ path }) => !source.files.has(path)) ? { ...cache, hasNewFiles: true } : cache;
+  const isNew = ({ path }: Edit): boolean => !source.files.has(path);
+  const others = edits.filter((edit) => isNew(edit) || edit.action === 'remove' || !isCFile(edit.path));
+  const telling = others.filter((edit) => isNew(edit) || !PROSE.test(edit.path));
+  if (!cache || telling.length === 0) return cache;
+  // Code and scripts reach a compiler only by its flags, or by the files that they write.
+  const isCode = ({ path }: Edit): boolean => isCFile(path) || isBuildScript(path) || !!ecosystemOf(path);
+  return telling.every((edit) => isNew(edit) || isCode(edit))
+    ? { ...cache, mustPreprocess: true }
+    : undefined;
 }
 
 export async function buildFrom(
@@ -75,12 +94,12 @@ export async function buildFrom(
     env: {
       CCACHE_DIR: INSIDE.input,
       CCACHE_READONLY: '1',
-      [cache.hasNewFiles ? 'CCACHE_NODIRECT' : 'CCACHE_READONLY_DIRECT']: '1',
+      [cache.mustPreprocess ? 'CCACHE_NODIRECT' : 'CCACHE_READONLY_DIRECT']: '1',
     },
   });
-  if (cache.hasNewFiles) return result;
+  if (cache.mustPreprocess) return result;
   const madeNewFile = (await result.writes('tree')).some(
     ({ path }) => !cache.built.has(path) && MAY_BE_INCLUDED.test(path),
   );
-  return madeNewFile ? buildFrom({ ...cache, hasNewFiles: true }, workspace, step) : result;
+  return madeNewFile ? buildFrom({ ...cache, mustPreprocess: true }, workspace, step) : result;
 }
