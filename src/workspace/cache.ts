@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, utimesSync, writeFileSync } from 'node:fs';
-import { chmod, lstat, mkdir, mkdtemp, readdir, realpath, rename } from 'node:fs/promises';
+import { chmod, lstat, mkdir, mkdtemp, readdir, realpath, rename, utimes } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { removeFolder } from '../sandbox/folders.ts';
@@ -10,6 +10,7 @@ import { cacheCap, SCRATCH, trimCache, useMark } from './cache-size.ts';
 // Part of every path, so that a release that lays entries out differently never reads these.
 const LAYOUT = 'v1';
 const ABANDONED_AFTER_MS = 10 * 60_000;
+const ownScratch = new Set<string>();
 
 export interface Folders {
   cache: string;
@@ -65,10 +66,11 @@ async function createScratch(cache: string): Promise<string> {
   for (const name of await readdir(parent)) {
     const folder = join(parent, name);
     const age = Date.now() - ((await lstat(folder).catch(() => undefined))?.mtimeMs ?? Date.now());
+    const pid = Number.parseInt(name, 10);
+    // In a container, each new start has the id of the one that was killed.
+    const hasOwner = pid === process.pid ? ownScratch.has(folder) : isRunning(pid);
     // The age guards the folders of processes in another PID namespace, which we cannot see.
-    if (age > ABANDONED_AFTER_MS && !isRunning(Number.parseInt(name, 10))) {
-      await removeFolder(folder).catch(() => {});
-    }
+    if (age > ABANDONED_AFTER_MS && !hasOwner) await removeFolder(folder).catch(() => {});
   }
   return mkdtemp(join(parent, `${process.pid}-`));
 }
@@ -78,9 +80,14 @@ export async function withScratch<T>(work: (folders: Folders) => Promise<T>): Pr
   cacheCap();
   const cache = await openCache();
   const scratch = await createScratch(cache);
+  ownScratch.add(scratch);
+  const touch = (): Promise<void> => utimes(scratch, new Date(), new Date()).catch(() => {});
+  const pulse = setInterval(touch, ABANDONED_AFTER_MS / 10).unref();
   try {
     return await work({ cache, scratch });
   } finally {
+    clearInterval(pulse);
+    ownScratch.delete(scratch);
     await removeFolder(scratch);
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { cached, withScratch } from '../../src/workspace/cache.ts';
@@ -42,6 +42,53 @@ app: src/main.o src/limit.o
     expect(await gists({ jobs: 2 })).toEqual(uncached);
   });
 
+  const LIMIT_FROM = (file) => ({
+    'project/src/limit.c': `#include "${file}"\nint limit(void) { return LIMIT; }\n`,
+  });
+  const SETS = (value) => `.set LIMIT, ${value}\n`;
+  const RETURNS = 'extern int value;\nint limit(void) { return value; }\n';
+
+  it.for([
+    {
+      what: 'a file that only the assembler reads',
+      files: {
+        'project/value.inc': SETS(99),
+        'project/src/limit.c': `__asm__(".include \\"value.inc\\"\\n.data\\nvalue: .long LIMIT\\n.text");\n${RETURNS}`,
+      },
+      patch: { 'value.inc': SETS(8) },
+    },
+    {
+      what: 'such a file that the build writes',
+      files: {
+        'project/prepare.sh': `echo '${SETS(99)}' > value.inc\n`,
+        'project/Makefile': `${MAKEFILE.replace('limit.o', 'limit.o value.o')}value.o:\n\t$(CC) -c value.S\n`,
+        'project/value.S': '.include "value.inc"\n.data\n.globl value\nvalue: .long LIMIT\n',
+        'project/src/limit.c': RETURNS,
+      },
+      patch: { 'prepare.sh': swap('99', '8') },
+    },
+    {
+      what: 'a generated header of any name',
+      files: { 'project/include/limit.tbl': '#define LIMIT 99\n', ...LIMIT_FROM('limit.tbl') },
+      patch: { 'prepare.sh': (text) => `${text}echo '${FIXED.trim()}' > gen/limit.tbl\n` },
+    },
+    {
+      what: 'a header that was only looked for, and goes',
+      files: {
+        'project/include/wide.h': '\n',
+        'project/include/limit.h': `#if __has_include("wide.h")\n#define LIMIT 99\n#else\n${FIXED}#endif\n`,
+      },
+      patch: { 'include/wide.h': null },
+    },
+  ])('for $what', async ({ files, patch }) => {
+    const folder = makeCase({ build: 'sh prepare.sh && make -s', checks }, { ...project, ...files });
+    expect(gist((await judge(folder, { patch })).patch)).toEqual({
+      outcome: 'clean',
+      findings: [],
+      gaps: [],
+    });
+  });
+
   it('and yet a patch compiles only what it changes', async () => {
     const build = 'mkdir gen; CCACHE_LOGFILE=~/log make -s';
     const hits = { name: 'hits', kind: 'new-flaw', run: 'grep -c direct_cache_hit ~/log; :', shows: '1' };
@@ -80,6 +127,16 @@ describe('its size', () => {
   it('is capped by removing what has gone unused the longest', async () => {
     const entries = [await use('a'), await use('b'), await use('a'), await use('c')];
     expect(entries.map(existsSync)).toEqual([true, false, true, true]);
+  });
+
+  it('holds nothing of a killed run that had our own process id, as in a container', async () => {
+    await withScratch(async ({ cache, scratch }) => {
+      const left = join(cache, 'scratch', `${process.pid}-killed`);
+      mkdirSync(left);
+      for (const folder of [left, scratch]) utimesSync(folder, 0, 0);
+      await use('a');
+      expect([left, scratch].map(existsSync)).toEqual([false, true]);
+    });
   });
 
   it('is shown and cleared, but for what a run is using', async () => {
