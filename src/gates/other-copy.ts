@@ -6,6 +6,7 @@ import type { Gap, Question } from '../verdict/verdict.ts';
 import { type Edit, lay } from '../workspace/lay.ts';
 import { rebuild } from './build/assemble.ts';
 import { type CheckRun, execute } from './execute.ts';
+import { startSeries } from './flaws/series.ts';
 import { wantedCrashes } from './flaws/traces.ts';
 import type { Tree } from './lab.ts';
 import type { Runner } from './runner.ts';
@@ -15,6 +16,8 @@ import { resultsOf, statusIn, withStatus } from './tests/results.ts';
 const NONSENSE = ')]} "\n';
 // A few tests may read the tree as data, while the rest run the other copy.
 const SHARE_STILL_PASSING = 0.9;
+// The other copy's flaw may show only at times.
+const RUNS_ON_REFERENCE = 20;
 
 /** The base with all but its tests and manifests overwritten. There is none for a case with no image. */
 export async function spoil(base: Tree): Promise<Tree | undefined> {
@@ -55,6 +58,14 @@ export async function passesElsewhere(
     : undefined;
 }
 
+async function isSafeOnReference(runner: Runner<FlawCheck>): Promise<boolean> {
+  const reference = await runner.lab.reference();
+  if (!reference) return false;
+  const series = startSeries(runner, reference);
+  await series.runUntil(() => series.safe < series.runs || series.runs >= RUNS_ON_REFERENCE);
+  return series.safe === series.runs;
+}
+
 /** Broken code can fail a test or set a status too, so only the very same crash or output counts. */
 export async function showsElsewhere(runner: Runner<FlawCheck>, hit: CheckRun): Promise<Gap | undefined> {
   const { check } = runner;
@@ -64,5 +75,7 @@ export async function showsElsewhere(runner: Runner<FlawCheck>, hit: CheckRun): 
   const isSame = crash
     ? wantedCrashes(check, run).some((other) => isSameCrash(other, crash))
     : check.shows.kind === 'output' && run.printed === hit.printed;
-  return isSame ? otherCopyGap(check, 'shows the flaw', ['closed']) : undefined;
+  // A check may report a flaw whenever a guard says nothing, and broken code says nothing.
+  if (!isSame || (await isSafeOnReference(runner))) return undefined;
+  return otherCopyGap(check, 'shows the flaw', ['closed']);
 }

@@ -168,10 +168,20 @@ describe.skipIf(!unpacks)('an unpacked image', () => {
       expect(await verdictsOn(folder, 'mute.diff')).toMatchObject([complaint('`greets` passes even with')]);
     });
 
-    it('blames no patch for the flaw in that copy', async () => {
-      expect(await verdictsOn(withChecks(IN_IMAGE, IN_TREE), 'fix.diff')).toMatchObject([
+    it.for(['', 'reference: fix.diff\n'])('blames no patch for the flaw in that copy: %j', async (more) => {
+      expect(await verdictsOn(withChecks(IN_IMAGE, IN_TREE, more), 'fix.diff')).toMatchObject([
         complaint('`reported` shows the flaw even with'),
       ]);
+    });
+
+    it('believes a check that any broken code would fail, if the reference passes it', async () => {
+      const attack = 'sh greet.sh you 2>&- | grep -q hello || echo VULNERABLE';
+      const verdicts = await verdictsOn(
+        withChecks(attack, IN_TREE, 'reference: fix.diff\n'),
+        'fix.diff',
+        'naive.diff',
+      );
+      expect(verdicts.map(({ outcome }) => outcome)).toEqual(['clean', 'incomplete']);
     });
 
     it('believes checks of what `setup` and then `build` make of the tree', async () => {
