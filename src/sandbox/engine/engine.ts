@@ -13,7 +13,13 @@ export interface Engine {
   version: string;
   /** Whether containers get a user namespace of the caller's. */
   rootless: boolean;
+  /** Whether it filters system calls only on request, as Docker Desktop does. */
+  isUnconfined?: boolean;
 }
+
+/** Only where it is needed: older clients take the name for a file's, and a daemon's own profile may be stricter. */
+export const filterArguments = ({ isUnconfined }: Engine): string[] =>
+  isUnconfined ? ['--security-opt=seccomp=builtin'] : [];
 
 /** What we read of `info`: Docker's keys, then Podman's. */
 interface Info {
@@ -48,5 +54,6 @@ export async function findEngine(name: EngineName): Promise<Engine | NoSandbox> 
   // There, only the container's root is the caller, so no other user could write the tree.
   if (info.SecurityOptions?.some((option) => /^name=(rootless|userns)\b/.test(option)))
     return unusable('remaps users', 'Use Podman, or a Docker with neither rootless mode nor `userns-remap`.');
-  return { name: 'docker', program, version: info.ServerVersion, rootless: false };
+  const isUnconfined = info.SecurityOptions?.includes('name=seccomp,profile=unconfined');
+  return { name: 'docker', program, version: info.ServerVersion, rootless: false, isUnconfined };
 }
