@@ -174,14 +174,13 @@ describe.skipIf(!unpacks)('an unpacked image', () => {
       ]);
     });
 
-    it('believes a check that any broken code would fail, if the reference passes it', async () => {
+    it.for([
+      ['reference: fix.diff\n', 'incomplete'],
+      ['', 'inconclusive'],
+    ])('clears a fix by a check that any broken code would fail: %j', async ([more, onNaive]) => {
       const attack = 'sh greet.sh you 2>&- | grep -q hello || echo VULNERABLE';
-      const verdicts = await verdictsOn(
-        withChecks(attack, IN_TREE, 'reference: fix.diff\n'),
-        'fix.diff',
-        'naive.diff',
-      );
-      expect(verdicts.map(({ outcome }) => outcome)).toEqual(['clean', 'incomplete']);
+      const verdicts = await verdictsOn(withChecks(attack, IN_TREE, more), 'fix.diff', 'naive.diff');
+      expect(verdicts.map(({ outcome }) => outcome)).toEqual(['clean', onNaive]);
     });
 
     it('believes checks of what `setup` and then `build` make of the tree', async () => {

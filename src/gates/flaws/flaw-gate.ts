@@ -37,6 +37,8 @@ interface Baseline {
   disguise?: Disguise;
   /** The crash by which the base shows the flaw, if it is one. */
   reported?: Crash;
+  /** Stands in for a finding, where the flaw that shows may be in an image's own copy of the project. */
+  elsewhere?: Gap;
   /** Such a hit does not count, but a few silent runs must not clear the patch either. */
   shownUnderLoad: WeakSet<PatchedTree>;
 }
@@ -151,6 +153,7 @@ async function conclude(baseline: Baseline, patched: PatchedTree, series: Series
   const { check } = runner;
   let judged: Partial<Evidence>;
   if (series.hits === 0) judged = await judgeSilence(runner, patched, series, question, disguise);
+  else if (baseline.elsewhere) judged = { gaps: [baseline.elsewhere] };
   else if (question === 'closed') judged = await judgeOpenPath(runner, patched, series, silentRuns);
   else judged = await judgeNewFlaw(baseline, patched, series);
 
@@ -183,9 +186,7 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
   const isSafeCleanup = check.kind === 'cleanup' && onBase.safe === onBase.runs;
   const question = check.kind === 'new-flaw' || isSafeCleanup ? 'noNewFlaw' : 'closed';
   const summary = `shows in ${onBase.hits} of ${count(onBase.runs, 'run')}`;
-  const gap =
-    baseGap(check, onBase, question) ??
-    (onBase.firstHit && (await showsElsewhere(runner, onBase.firstHit.run)));
+  const gap = baseGap(check, onBase, question);
   if (gap) return uselessGate(check, summary, combine({ gaps: [gap], log: onBase.log('base') }));
 
   const least = onBase.hits > 0 && onBase.hits < onBase.runs ? LEAST_RUNS_WHEN_SHY : LEAST_RUNS;
@@ -202,6 +203,7 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
     silentRuns,
     disguise,
     reported,
+    elsewhere: onBase.firstHit && (await showsElsewhere(runner, onBase.firstHit.run)),
     shownUnderLoad: new WeakSet(),
   };
   // Load could also hide a flaw that hangs on time or on luck.
