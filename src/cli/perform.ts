@@ -16,19 +16,22 @@ const complain = (text: string): void => void process.stderr.write(`${inertLines
 const isInputError = (error: unknown): error is Error =>
   error instanceof Error && error.name === 'InputError';
 
-/** V8 lets garbage grow to three times what is in use, which with long outputs is hundreds of megabytes. */
-function collectSoonerOnLongOutput(): void {
+/** Left alone, V8 lets the copies of long outputs pile up to hundreds of megabytes, and more on a busy machine. */
+function collectBeforeLongOutput(): void {
   const { getBuiltinModule } = process;
-  getBuiltinModule('node:diagnostics_channel').subscribe('patchassay:long-output', () =>
-    getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=10'),
-  );
+  let collect: (() => void) | undefined;
+  getBuiltinModule('node:diagnostics_channel').subscribe('patchassay:long-output', () => {
+    getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
+    collect ??= getBuiltinModule('node:vm').runInNewContext('gc') as () => void;
+    collect();
+  });
 }
 
 /** Runs a command, and turns its result, an interrupt or an error into the exit status. */
 export async function perform(command: (context: Context) => Promise<number>): Promise<void> {
   const stopping = new AbortController();
   const progress = startProgress();
-  collectSoonerOnLongOutput();
+  collectBeforeLongOutput();
   // Only the first signal is ours. A second one ends us at once, and the sandboxes die with us.
   for (const name of STOP_SIGNALS) process.once(name, () => stopping.abort(name));
   // The reader has gone, as after `| head`. Runs are still stored.

@@ -6,7 +6,7 @@ import { goEnvironment } from '../ecosystems/reports/go.ts';
 import { pytestEnvironment } from '../ecosystems/reports/pytest.ts';
 import type { TestReport } from '../ecosystems/reports/test-report.ts';
 import { removeFolder } from '../sandbox/folders.ts';
-import { type Ending, INSIDE } from '../sandbox/sandbox.ts';
+import { type Ending, INSIDE, type SandboxResult } from '../sandbox/sandbox.ts';
 import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { runStep } from '../workspace/workspace.ts';
@@ -48,14 +48,29 @@ export interface RunOptions {
   env?: Record<string, string>;
 }
 
-function withTexts(
-  printed: () => string,
-  output: () => string,
-  rest: Omit<CheckRun, 'printed' | 'output'>,
-): CheckRun {
+type Texts = Record<'printed' | 'output', () => string> & Pick<CheckRun, 'crashes' | 'traces'>;
+
+/** With no pause, so that runs side by side never hold their copies of a long output at the same time. */
+function readTexts(result: SandboxResult, sanitizerLog: string): Texts {
+  const titled = (title: string, text: string): string => (text.trim() ? `\n--- ${title}\n${text}` : '');
+  const printed = `${result.stdout}\n${result.stderr}`;
+  const asides = [result.services, sanitizerLog].filter(Boolean);
+  const { reports, traces } = structuredClone(readCrashes([printed, ...asides].join('\n')));
+  return {
+    printed: packText(printed),
+    output: packText(
+      result.transcript + titled('services', result.services) + titled('sanitizer log', sanitizerLog),
+    ),
+    crashes: reports,
+    traces: succeeded(result.ending) ? [] : traces,
+  };
+}
+
+function withTexts({ printed, output, ...found }: Texts, rest: Omit<CheckRun, keyof Texts>): CheckRun {
   return {
     // A piece of a string keeps the whole of it in memory. A clone does not.
     ...structuredClone(rest),
+    ...found,
     get printed() {
       return printed();
     },
@@ -99,18 +114,10 @@ export async function execute(tree: Tree, check: Check, options: RunOptions): Pr
       treeWrites,
       pytestFiles: await fromHome(`${RESULTS}/`),
     };
-    const titled = (title: string, text: string): string => (text.trim() ? `\n--- ${title}\n${text}` : '');
-    const printed = `${result.stdout}\n${result.stderr}`;
-    const asides = [result.services, sanitizerLog].filter(Boolean);
-    const { reports, traces } = readCrashes([printed, ...asides].join('\n'));
-    const output =
-      result.transcript + titled('services', result.services) + titled('sanitizer log', sanitizerLog);
-    return withTexts(packText(printed), packText(output), {
+    return withTexts(readTexts(result, sanitizerLog), {
       ending: result.ending,
       durationMs: result.durationMs,
       report: await readTests(check, files, workdir, limits.outputBytes),
-      crashes: reports,
-      traces: succeeded(result.ending) ? [] : traces,
       alterations: await findAlterations(treeWrites, layer, options.guarded),
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
     });

@@ -37,7 +37,8 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
   };
 
   allow(START_TIMEOUT_MS, { kind: 'sandbox-failed', reason: `${backEnd} did not start` });
-  request.signal?.addEventListener('abort', kill, { signal: finished.signal });
+  // Not the `signal` option, by which Node 20 may never remove one of several listeners.
+  request.signal?.addEventListener('abort', kill);
   if (request.signal?.aborted) kill();
 
   return {
@@ -62,6 +63,7 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
       void watch(isPassed, PAUSES_MS[limit], finished.signal).then((was) => was && stopAt(limit)),
     finish() {
       finished.abort();
+      request.signal?.removeEventListener('abort', kill);
       clearTimeout(timer);
     },
   };
