@@ -86,6 +86,8 @@ export interface Gate {
   check: Listed;
   /** A few words on what the base did. */
   onBase: string;
+  /** The crash by which the base shows a check's flaw, if it is one. */
+  reported?: Crash;
   assess(patched: PatchedTree): Promise<Assessment>;
   /** Can run beside other work. It gives up at the first sign against the patch that load may have caused. */
   screen?(patched: PatchedTree): Promise<Assessment | undefined>;

@@ -9,6 +9,8 @@ const PAUSES_MS = { memory: 50, disk: 250 };
 export interface Course {
   /** Takes a line that the launcher wrote. */
   hear(line: string): void;
+  /** Resolves when the launcher, which is waiting, may go on. */
+  awaitTurn(): Promise<void>;
   hasStarted(): boolean;
   /** Whether the run should no longer go on, for whatever reason. */
   isOver(): boolean;
@@ -36,7 +38,10 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
     if (!finished.signal.aborted) timer = setTimeout(() => stop(ending), ms);
   };
 
-  allow(START_TIMEOUT_MS, { kind: 'sandbox-failed', reason: `${backEnd} did not start` });
+  const allowStart = (): void =>
+    allow(START_TIMEOUT_MS, { kind: 'sandbox-failed', reason: `${backEnd} did not start` });
+
+  allowStart();
   // Not the `signal` option, by which Node 20 may never remove one of several listeners.
   request.signal?.addEventListener('abort', kill);
   if (request.signal?.aborted) kill();
@@ -54,6 +59,11 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
         if (word === 'died') stop(failure);
         else allow(service.timeoutMs, failure);
       }
+    },
+    async awaitTurn() {
+      clearTimeout(timer);
+      await request.after;
+      allowStart();
     },
     hasStarted: () => hasStarted,
     isOver: () => forced !== undefined || request.signal?.aborted === true || finished.signal.aborted,

@@ -47,7 +47,10 @@ async function run({ layering, asRoot }: Ground, request: SandboxRequest, execut
   const isOverDisk = async (): Promise<boolean> =>
     (await diskUse(folder)) - top.initialBytes >= limits.diskBytes;
 
-  const start = performance.now();
+  let start = performance.now();
+  void request.after?.then(() => {
+    start = performance.now();
+  });
   const mayHaveGrown = growthSensor(folder, limits.diskBytes);
   const result = await execute(async () => mayHaveGrown() && isOverDisk());
   const durationMs = Math.round(performance.now() - start);

@@ -60,6 +60,8 @@ export interface SandboxRequest {
   network?: boolean;
   /** For a long-lived command: is handed the other end of its conversation, and must read that. Its `stdout` may then go to `stderr`. */
   converse?: (channel: Duplex) => void;
+  /** Nothing of the request runs until then, and the wait counts toward no limit. */
+  after?: Promise<void>;
   signal?: AbortSignal;
 }
 

@@ -4,12 +4,12 @@ import { observeComparison } from '../gates/compare/compare-gate.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
 import { type Budget, type Gate, type Lab, once, type PatchedTree } from '../gates/lab.ts';
-import { observe } from '../gates/observe.ts';
 import { spoil } from '../gates/other-copy.ts';
 import { observeProbe } from '../gates/probes/probe-gate.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type RunBudget, shareOf } from './budget.ts';
+import { observeChecks } from './observe-checks.ts';
 import type { VerifyOptions } from './options.ts';
 import type { Step } from './steps.ts';
 
@@ -27,6 +27,7 @@ export interface Conditions {
   /** The names of the checks and searches to run, if not all. */
   only?: string[];
   isCached?: boolean;
+  jobs?: number;
 }
 
 export const reinstallOf = (options: Pick<VerifyOptions, 'trustSetup' | 'installLocked'>): Reinstall =>
@@ -48,7 +49,7 @@ async function buildReference(
 /** Builds the base and runs the case's checks and searches on it. */
 export async function observeBase(
   workspace: Workspace,
-  { reinstall, budget, only, isCached }: Conditions,
+  { reinstall, budget, only, isCached, jobs = 1 }: Conditions,
   step: Step,
 ): Promise<Baseline> {
   const base = await step(
@@ -69,16 +70,16 @@ export async function observeBase(
   };
   const { checks, probes, fuzz, faults, compare } = workspace.case;
   const share = (seconds?: number): Budget => shareOf(budget, workspace.case, seconds);
+  const isWanted = ({ name }: { name: string }): boolean => only?.includes(name) ?? true;
   // Checks go first, as they tell the searches which crash is the reported one.
-  const observers = [
-    ...checks.map((check) => ({ name: check.name, run: () => observe(lab, check) })),
+  const gates = await observeChecks(lab, checks.filter(isWanted), jobs, step);
+  const searches = [
     ...probes.map((probe) => ({ name: probe.name, run: () => observeProbe(lab, probe, share()) })),
     ...fuzz.map((each) => ({ name: each.name, run: () => observeFuzz(lab, each, share(each.seconds)) })),
     ...faults.map((each) => ({ name: each.name, run: () => observeFaults(lab, each) })),
     ...compare.map((each) => ({ name: each.name, run: () => observeComparison(lab, each, share()) })),
   ];
-  const gates: Gate[] = [];
-  for (const { name, run } of observers.filter(({ name }) => only?.includes(name) ?? true)) {
+  for (const { name, run } of searches.filter(isWanted)) {
     gates.push(await step(name, run, (gate) => gate.onBase));
   }
   return { workspace, base, gates, reinstall };

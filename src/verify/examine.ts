@@ -8,7 +8,7 @@ import {
   listSome,
   tellingLines,
 } from '../gates/evidence.ts';
-import type { Assessment, Gate, Listed, PatchedTree } from '../gates/lab.ts';
+import { type Assessment, type Gate, type Listed, once, type PatchedTree } from '../gates/lab.ts';
 import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength, type StrengthOptions } from '../gates/strength/strength.ts';
@@ -91,15 +91,25 @@ function doubtFailures<E extends Evidence>(evidence: E, name: string, stale: str
   };
 }
 
+/** Begins at once where there are cores to spare, so that a lone patch does not end on it. */
+function prepareReview(tree: PatchedTree, asked: Asked, { share, alone }: Turn): () => Promise<Evidence> {
+  const review = once(async () =>
+    combine(await (share ?? alone)(() => reviewPatch(tree, asked.requireNoLeads))),
+  );
+  // A failure is thrown when the review is asked for.
+  if (share) review().catch(() => {});
+  return review;
+}
+
 /** What the patch's own lines tell, and how much the checks prove of them. */
 async function readLines(
   tree: PatchedTree,
+  review: Evidence,
   checks: Examination['checks'],
   asked: Asked,
   step: Step,
-  { alone, share = alone }: Turn,
+  { alone }: Turn,
 ): Promise<Pick<Examination, 'readings' | 'strength'>> {
-  const review = combine(await share(() => reviewPatch(tree, asked.requireNoLeads)));
   if (!asked.mutate && !asked.requireCoverage) return { readings: { review } };
   const { strength, evidence } = await alone(() =>
     step(
@@ -164,6 +174,7 @@ export function examine(
         ({ evidence }) => (isSound(evidence) ? 'ready' : 'failed'),
       );
     const { evidence, repairs, changes, tree, staleDependencies: stale } = await buildInTurn(build, turn);
+    const review = tree && asked && prepareReview(tree, asked, turn);
     const checks = (tree ? await runGates(gates, tree, turn, step) : []).map(({ check, assessment }) => ({
       check,
       assessment: doubtFailures(assessment, check.name, stale),
@@ -177,7 +188,7 @@ export function examine(
       built: tree !== undefined,
       build: combine(doubtFailures(evidence, 'build', stale), { untested }),
       checks,
-      ...(tree && asked && (await readLines(tree, checks, asked, step, turn))),
+      ...(review && (await readLines(tree, await review(), checks, asked, step, turn))),
     };
     const all = combine(
       ...checks.map(({ assessment }) => assessment),

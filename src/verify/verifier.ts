@@ -43,7 +43,7 @@ export async function withVerifier<T>(
     requireNoLeads: require.includes('no-leads'),
   };
   const jobs = jobsFor(subject, options.jobs);
-  const conditions = { reinstall: reinstallOf(options), budget, isCached: options.buildCache };
+  const conditions = { reinstall: reinstallOf(options), budget, isCached: options.buildCache, jobs };
   const forget = async (): Promise<void> => (options.isImpartial ? forgetCorpora(store) : undefined);
   await prepareStore(store);
   await forget();

@@ -193,9 +193,6 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
   const silentRuns = Math.max(least, silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS) ?? 0);
   const disguise = await prepareDisguise(runner, question === 'closed' ? 'shows' : 'safe', question);
   const [reported] = onBase.firstHit ? wantedCrashes(check, onBase.firstHit.run) : [];
-  // What a hidden check knows must not steer a search whose findings are shown.
-  if (reported && !check.hidden) lab.reported.push(reported);
-  else if (reported && check.kind === 'reproducer') lab.reportedInSecret.push(reported);
   const baseline: Baseline = {
     runner,
     onBase,
@@ -211,6 +208,7 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
   return {
     check,
     onBase: summary,
+    reported,
     assess: (patched) => assess(baseline, patched),
     screen: mustBeAlone ? undefined : (patched) => screen(baseline, patched),
   };

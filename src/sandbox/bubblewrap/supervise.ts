@@ -88,9 +88,10 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   });
 
   const messages = createInterface({ input: control }).on('error', () => {});
-  messages.on('line', (line) => {
+  messages.on('line', async (line) => {
     if (line !== 'waiting' || course.hasStarted()) return course.hear(line);
     stages = processes();
+    if (request.after && !course.isOver()) await course.awaitTurn();
     // A sandbox that was killed as it started may have missed the signal. With no answer, it gives up.
     if (course.isOver()) control.end();
     else control.write('go\n');

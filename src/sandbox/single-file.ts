@@ -1,0 +1,14 @@
+import type { Sandbox } from './sandbox.ts';
+
+/** Runs one command at a time, in the order of the requests. The sandbox of one that waits is made meanwhile. */
+export function inSingleFile(sandbox: Sandbox): Sandbox {
+  let after: Promise<void> | undefined;
+  return {
+    ...sandbox,
+    run(request) {
+      const running = sandbox.run({ ...request, after });
+      after = Promise.allSettled([after, running]).then(() => {});
+      return running;
+    },
+  };
+}
