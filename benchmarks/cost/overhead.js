@@ -34,7 +34,7 @@ export async function* verdict(folder) {
       shell(command, copy, { CASE_DIR: EXAMPLE, npm_config_update_notifier: 'false' });
   };
   const [ours, bare] = medians(
-    5,
+    11,
     () => timeVerify(EXAMPLE, [patch]).time,
     () => timed(runBare),
   );

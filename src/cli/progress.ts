@@ -44,9 +44,9 @@ function liveLine(stream: NodeJS.WriteStream): Progress {
       if (!('step' in event)) return;
       running.delete(label(event));
       if (event.type === 'step-started') running.set(label(event), performance.now());
-      const newest = [...running].at(-1);
-      if (!newest) return;
-      const [text, start] = newest;
+      const [start] = running.values();
+      if (start === undefined) return;
+      const text = [...running.keys()].join(', ');
       const draw = (): void => {
         const elapsed = performance.now() - start;
         const frame = FRAMES[Math.floor(elapsed / FRAME_MS) % FRAMES.length];

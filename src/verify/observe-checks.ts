@@ -2,27 +2,29 @@ import type { Check } from '../case/case.ts';
 import type { Gate, Lab } from '../gates/lab.ts';
 import { observe } from '../gates/observe.ts';
 import { inSingleFile } from '../sandbox/single-file.ts';
-import { inLanes, openFloor } from './floor.ts';
+import { allEnded, inLanes } from './floor.ts';
 import type { Step } from './steps.ts';
 
 /**
- * Runs the checks on the base, one command at a time. A flaw check is many short runs, each little longer than the
- * making of its sandbox. So two of them take turns, and a spare core makes the next sandbox.
+ * Runs the checks on the base, one command at a time. Many a run is little longer than the making of its sandbox.
+ * So a few checks take turns, and a spare core makes the next sandbox.
  */
 export async function observeChecks(lab: Lab, checks: Check[], jobs: number, step: Step): Promise<Gate[]> {
   const { workspace } = lab.base;
   const { sandbox } = workspace;
-  // Copying a tree is real load, and so are the builds that an image's checks may ask for.
-  const lanes = jobs > 1 && sandbox.isolation.layers === 'overlay' && !workspace.case.image ? 2 : 1;
-  const { share, alone } = openFloor(lanes);
+  // Copying a tree, or starting a container, is real load.
+  const takeTurns = jobs > 1 && sandbox.isolation.layers === 'overlay';
+  const flawChecks = takeTurns ? checks.filter((check) => 'shows' in check) : [];
+  // These keep their order, since each may build on what the last one learned.
+  const others = checks.filter((check) => !(takeTurns && 'shows' in check));
   const gates: Gate[] = [];
+  const observeOne = async (check: Check): Promise<void> => {
+    const run = (): Promise<Gate> => observe(lab, check);
+    gates[checks.indexOf(check)] = await step(check.name, run, ({ onBase }) => onBase);
+  };
   workspace.sandbox = inSingleFile(sandbox);
   try {
-    await inLanes(lanes, checks.entries(), async ([index, check]) => {
-      const run = (): Promise<Gate> => observe(lab, check);
-      const take = 'shows' in check ? share : alone;
-      gates[index] = await take(() => step(check.name, run, ({ onBase }) => onBase));
-    });
+    await allEnded([inLanes(1, others, observeOne), inLanes(2, flawChecks, observeOne)]);
   } finally {
     workspace.sandbox = sandbox;
   }

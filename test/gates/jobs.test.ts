@@ -1,8 +1,10 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { inLanes, openFloor } from '../../src/verify/floor.ts';
-import { gist, judge } from '../support/cases.ts';
+import { gist, judge, newFolder } from '../support/cases.ts';
 import { toyCase } from '../support/toy.ts';
 
 it('no more than the jobs share the machine, and nothing runs beside what must be alone', async () => {
@@ -82,4 +84,31 @@ int main(void) { ${name}(); }\n`;
   const { same, moved } = await judge(folder, patches, { jobs: 2, onEvent });
   expect([same.outcome, moved.outcome]).toEqual(['incomplete', 'incomplete']);
   expect(turns.sort()).toEqual(['moved', 'moved', 'same']);
+});
+
+it('checks take turns on the base, and the wait counts toward no time limit', async () => {
+  // Each run prints when it began and ended, and the slow one outlasts the limit of those that wait for it.
+  const stamped = (run) => `echo "span $(date +%s%N) $(${run} >&2; date +%s%N)"`;
+  const checks = [
+    { name: 'slow', kind: 'behavior', run: stamped('sleep 2.5') },
+    ...['one', 'two'].map((name) => ({
+      name,
+      kind: name === 'one' ? 'reproducer' : 'path',
+      run: `${stamped('sleep 0.05')}; cat door`,
+      shows: 'open',
+      timeout: '2s',
+    })),
+  ];
+  const store = newFolder();
+  const { good } = await judge(toyCase({ checks }), { good: { door: 'shut\n' } }, { jobs: 2, store });
+  expect(good.outcome).toBe('clean');
+  const spans = readdirSync(store, { recursive: true })
+    .filter((file) => file.endsWith('.log'))
+    .flatMap((file) => [
+      ...readFileSync(join(store, file), 'utf8').matchAll(/^=== base.*\n.*\nspan (\d+) (\d+)/gm),
+    ])
+    .map(([, from, to]) => [Number(from), Number(to)])
+    .sort(([a], [b]) => a - b);
+  expect(spans).toHaveLength(3);
+  expect(spans.flat()).toEqual(spans.flat().sort((a, b) => a - b));
 });
