@@ -86,8 +86,13 @@ export async function execute(tree: Tree, check: Check, options: RunOptions): Pr
   const { services, workdir, limits } = workspace.case;
   const env = { ...workspace.case.env, ...options.env };
   const layer = (check.hidden && tree.forHidden) || tree.layer;
+  let markRead = (): void => {};
+  const read = new Promise<void>((resolve) => {
+    markRead = resolve;
+  });
   const result = await runStep(workspace, {
     command: check.run,
+    read,
     layer,
     services,
     timeoutMs: check.timeoutMs,
@@ -122,7 +127,8 @@ export async function execute(tree: Tree, check: Check, options: RunOptions): Pr
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
     });
   } finally {
-    await removeFolder(result.folder);
+    // Not at once, so that our caller too has had its look at the output.
+    await removeFolder(result.folder).finally(() => setImmediate(markRead));
   }
 }
 

@@ -62,6 +62,8 @@ export interface SandboxRequest {
   converse?: (channel: Duplex) => void;
   /** Nothing of the request runs until then, and the wait counts toward no limit. */
   after?: Promise<void>;
+  /** Resolves when the caller has read the result. Where runs take turns, the next may wait for that. */
+  read?: Promise<void>;
   signal?: AbortSignal;
 }
 

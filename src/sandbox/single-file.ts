@@ -1,5 +1,8 @@
 import type { Sandbox } from './sandbox.ts';
 
+// Reading more keeps our one thread from the next run's pipes and its end, while its time limit runs.
+const LONG_CHARACTERS = 2 ** 18;
+
 /** Runs one command at a time, in the order of the requests. The sandbox of one that waits is made meanwhile. */
 export function inSingleFile(sandbox: Sandbox): Sandbox {
   let after: Promise<void> | undefined;
@@ -7,7 +10,10 @@ export function inSingleFile(sandbox: Sandbox): Sandbox {
     ...sandbox,
     run(request) {
       const running = sandbox.run({ ...request, after });
-      after = Promise.allSettled([after, running]).then(() => {});
+      const done = running.then(({ transcript, services }) =>
+        transcript.length + services.length < LONG_CHARACTERS ? undefined : request.read,
+      );
+      after = Promise.allSettled([after, done]).then(() => {});
       return running;
     },
   };

@@ -114,7 +114,7 @@ export async function withOwnLayers<T>(
 export interface Step
   extends Pick<
     SandboxRequest,
-    'command' | 'layer' | 'env' | 'mounts' | 'locked' | 'services' | 'network' | 'converse'
+    'command' | 'layer' | 'env' | 'mounts' | 'locked' | 'services' | 'network' | 'converse' | 'read'
   > {
   /** What `$CASE_DIR` shows. Unless given, it has no hidden file. */
   caseFolder?: string;

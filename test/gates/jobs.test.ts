@@ -112,3 +112,14 @@ it('checks take turns on the base, and the wait counts toward no time limit', as
   expect(spans).toHaveLength(3);
   expect(spans.flat()).toEqual(spans.flat().sort((a, b) => a - b));
 });
+
+it("reading one check's long output on the base uses up no other check's time", async () => {
+  const noise = "seq 200 | xargs touch; yes 'ERROR: at foo (a.js:1:2)' | head -c 15000000";
+  const checks = [
+    { name: 'noisy', kind: 'behavior', run: `grep -x shut door || { ${noise}; }` },
+    { name: 'quiet', kind: 'new-flaw', run: 'sleep 0.1', shows: 'BAD', timeout: '600ms' },
+    { name: 'reported', kind: 'reproducer', run: 'cat door', shows: 'open' },
+  ];
+  const { good } = await judge(toyCase({ checks }), { good: { door: 'shut\n' } }, { jobs: 2 });
+  expect(good.gaps).toEqual([]);
+});
