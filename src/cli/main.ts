@@ -76,8 +76,10 @@ reportOptions(verify.optionsGroup('Reports:'))
   .addHelpText('after', '\nExit status: 0 clean, 1 findings, 2 bad usage or an invalid case, 3 inconclusive.')
   .action((file, flags) =>
     perform(async (context) => {
-      (await import('./head-start.ts')).askToolchainsEarly();
-      return (await import('./commands/verify.ts')).run(file, flags, context);
+      const { askingToolchainsEarly } = await import('./head-start.ts');
+      return askingToolchainsEarly(async () =>
+        (await import('./commands/verify.ts')).run(file, flags, context),
+      );
     }),
   );
 

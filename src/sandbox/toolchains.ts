@@ -79,23 +79,23 @@ function holdsMoreThanAToolchain(root: string): boolean {
   return shared.some((folder) => isWithin(root, folder) || isWithin(real(root), real(folder)));
 }
 
-async function installRoots(tool: Tool, program: string): Promise<string[]> {
+async function installRoots(tool: Tool, program: string, signal?: AbortSignal): Promise<string[]> {
   const real = realpathSync(program);
   // A virtual environment's python is a link into the system, so both ends must be there.
   if (inSystem(program) && inSystem(real)) return [];
   if (!tool.askRoots) return [dirname(dirname(real))];
-  return (await askProgram(program, tool.askRoots))
+  return (await askProgram(program, tool.askRoots, signal))
     .split('\n')
     .filter((root) => isAbsolute(root) && !inSystem(root));
 }
 
 /** Finds the caller's compilers and interpreters, so that the sandbox shows them and nothing else of home. */
-export async function findToolchains(): Promise<Toolchains> {
+export async function findToolchains(signal?: AbortSignal): Promise<Toolchains> {
   const callerPath = [process.env.PATH ?? '', dirname(process.execPath)].join(delimiter);
   const found = await Promise.all(
     TOOLS.map(async (tool) => {
       const program = findProgram(tool.name, callerPath);
-      return { tool, roots: program ? await installRoots(tool, program) : [] };
+      return { tool, roots: program ? await installRoots(tool, program, signal) : [] };
     }),
   );
   const roots = found
