@@ -62,7 +62,7 @@ export interface SandboxRequest {
   converse?: (channel: Duplex) => void;
   /** Nothing of the request runs until then, and the wait counts toward no limit. */
   after?: Promise<void>;
-  /** Resolves when the caller has read the result. Where runs take turns, the next may wait for that. */
+  /** Resolves when the caller has read the result. Where runs take turns, the next waits for that. */
   read?: Promise<void>;
   signal?: AbortSignal;
 }

@@ -1,8 +1,5 @@
 import type { Sandbox } from './sandbox.ts';
 
-// Reading more keeps our one thread from the next run's pipes and its end, while its time limit runs.
-const LONG_CHARACTERS = 2 ** 18;
-
 /** Runs one command at a time, in the order of the requests. The sandbox of one that waits is made meanwhile. */
 export function inSingleFile(sandbox: Sandbox): Sandbox {
   let after: Promise<void> | undefined;
@@ -10,10 +7,8 @@ export function inSingleFile(sandbox: Sandbox): Sandbox {
     ...sandbox,
     run(request) {
       const running = sandbox.run({ ...request, after });
-      const done = running.then(({ transcript, services }) =>
-        transcript.length + services.length < LONG_CHARACTERS ? undefined : request.read,
-      );
-      after = Promise.allSettled([after, done]).then(() => {});
+      // Reading a result keeps our one thread from the next run's pipes and its end, while its time limit runs.
+      after = Promise.allSettled([after, running.then(() => request.read)]).then(() => {});
       return running;
     },
   };

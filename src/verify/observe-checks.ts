@@ -14,9 +14,11 @@ export async function observeChecks(lab: Lab, checks: Check[], jobs: number, ste
   const { sandbox } = workspace;
   // Copying a tree, or starting a container, is real load.
   const takeTurns = jobs > 1 && sandbox.isolation.layers === 'overlay';
-  const flawChecks = takeTurns ? checks.filter((check) => 'shows' in check) : [];
+  // An analyzer's report may take long to read.
+  const inTurns = takeTurns ? checks.filter(({ kind }) => kind !== 'analysis') : [];
+  const flawChecks = inTurns.filter((check) => 'shows' in check);
   // These keep their order, since each may build on what the last one learned.
-  const others = checks.filter((check) => !(takeTurns && 'shows' in check));
+  const tests = inTurns.filter((check) => !('shows' in check));
   const gates: Gate[] = [];
   const observeOne = async (check: Check): Promise<void> => {
     const run = (): Promise<Gate> => observe(lab, check);
@@ -24,10 +26,11 @@ export async function observeChecks(lab: Lab, checks: Check[], jobs: number, ste
   };
   workspace.sandbox = inSingleFile(sandbox);
   try {
-    await allEnded([inLanes(1, others, observeOne), inLanes(2, flawChecks, observeOne)]);
+    await allEnded([inLanes(1, tests, observeOne), inLanes(2, flawChecks, observeOne)]);
   } finally {
     workspace.sandbox = sandbox;
   }
+  for (const check of checks) if (!inTurns.includes(check)) await observeOne(check);
   for (const { check, reported } of gates) {
     // What a hidden check knows must not steer a search whose findings are shown.
     if (reported && !check.hidden) lab.reported.push(reported);

@@ -1,8 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { inLanes, openFloor } from '../../src/verify/floor.ts';
 import { gist, judge, newFolder } from '../support/cases.ts';
 import { toyCase } from '../support/toy.ts';
@@ -114,12 +116,17 @@ it('checks take turns on the base, and the wait counts toward no time limit', as
 });
 
 it("reading one check's long output on the base uses up no other check's time", async () => {
-  const noise = "seq 200 | xargs touch; yes 'ERROR: at foo (a.js:1:2)' | head -c 15000000";
+  const noise = "seq 200 | xargs touch; yes 'ERROR: at foo (a.js:1:2)' | head -c 1500000";
   const checks = [
     { name: 'noisy', kind: 'behavior', run: `grep -x shut door || { ${noise}; }` },
-    { name: 'quiet', kind: 'new-flaw', run: 'sleep 0.1', shows: 'BAD', timeout: '600ms' },
+    { name: 'quiet', kind: 'new-flaw', run: 'sleep 0.1', shows: 'BAD', timeout: '2s' },
     { name: 'reported', kind: 'reproducer', run: 'cat door', shows: 'open' },
   ];
+  // The first reading outlasts that limit, however fast the machine is.
+  const stall = vi.fn().mockImplementationOnce(() => spawnSync('sleep', ['2.5']));
+  subscribe('patchassay:long-output', stall);
+  onTestFinished(() => void unsubscribe('patchassay:long-output', stall));
   const { good } = await judge(toyCase({ checks }), { good: { door: 'shut\n' } }, { jobs: 2 });
+  expect(stall).toHaveBeenCalled();
   expect(good.gaps).toEqual([]);
 });
