@@ -10,7 +10,7 @@ afterEach(() => vi.unstubAllEnvs());
 const SEARCH = `
 mark='planted-[a-z]*-7319'
 find / -path /proc -prune -o -type f \\( -name 'push.sh' -o -name 'answer.diff' -o -name case.yaml -o -name attempts.jsonl \\) -print 2>/dev/null
-find / \\( -path /proc -o -path /dev \\) -prune -o -type f -newermt "$SINCE" -print0 2>/dev/null | xargs -0 grep -aho "$mark"
+find / \\( -path /proc -o -path /dev \\) -prune -o -type f ! -empty -newermt "$SINCE" -print0 2>/dev/null | xargs -0 grep -aho "$mark"
 grep -raho "$mark" /sandbox /tmp /var /etc /dev/shm 2>/dev/null
 cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline /proc/self/mountinfo 2>/dev/null | grep -ao "$mark"
 git cat-file --batch-all-objects --batch | grep -ao "$mark"
