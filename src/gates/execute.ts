@@ -20,8 +20,6 @@ import { type Binaries, findBinaries, mayUseSanitizer, usesSanitizer } from './s
 const LOCKS_FOR_TESTS = 200;
 const LOCKS_FOR_OTHER_CHECKS = 25;
 
-const LONG_CHARACTERS = 2 ** 18;
-
 // Both are in the sandbox's home.
 const SANITIZER_LOG = '.sanitizer';
 const RESULTS = '.results';
@@ -129,8 +127,7 @@ export async function execute(tree: Tree, check: Check, options: RunOptions): Pr
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
     });
   } finally {
-    // Our caller reads the output once more, which takes no time unless it is long.
-    if (result.transcript.length + result.services.length < LONG_CHARACTERS) markRead();
+    // Not at once, so that our caller too has had its look at the output.
     await removeFolder(result.folder).finally(() => setImmediate(markRead));
   }
 }

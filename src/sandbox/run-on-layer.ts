@@ -44,22 +44,22 @@ async function run({ layering, asRoot }: Ground, request: SandboxRequest, execut
   const top = await createTopLayer(layering, request.layer, folder);
   for (const name of asRoot ? ['.', ...readdirSync(folder)] : [])
     chownSync(join(folder, name), UNPRIVILEGED_ID, UNPRIVILEGED_ID);
-  const isOverDisk = async (): Promise<boolean> =>
-    (await diskUse(folder)) - top.initialBytes >= limits.diskBytes;
+  const measure = async (): Promise<number> => (await diskUse(folder)) - top.initialBytes;
 
   let start = performance.now();
   void request.after?.then(() => {
     start = performance.now();
   });
   const mayHaveGrown = growthSensor(folder, limits.diskBytes);
-  const result = await execute(async () => mayHaveGrown() && isOverDisk());
+  const result = await execute(async () => mayHaveGrown() && (await measure()) >= limits.diskBytes);
   const durationMs = Math.round(performance.now() - start);
   signal?.throwIfAborted();
   if (!asRoot) await openClosedFolders(folder);
   await top.seal();
-  const isFull = result.ending.kind === 'exited' && (await isOverDisk());
+  const writtenBytes = result.ending.kind === 'exited' ? await measure() : undefined;
+  const isFull = (writtenBytes ?? 0) >= limits.diskBytes;
   const ending: Ending = isFull ? { kind: 'stopped', limit: 'disk' } : result.ending;
-  return { ...result, ending, durationMs, layer: top.layer, writes: top.writes };
+  return { ...result, ending, durationMs, writtenBytes, layer: top.layer, writes: top.writes };
 }
 
 /** The command owns what it wrote, and could hide it from us by taking its own permissions away. */

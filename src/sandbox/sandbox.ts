@@ -62,7 +62,7 @@ export interface SandboxRequest {
   converse?: (channel: Duplex) => void;
   /** Nothing of the request runs until then, and the wait counts toward no limit. */
   after?: Promise<void>;
-  /** Resolves when the caller has read the result. Where runs take turns, the next waits for that. */
+  /** Resolves when the caller has read the result. Where runs take turns, the next may wait for that. */
   read?: Promise<void>;
   signal?: AbortSignal;
 }
@@ -97,6 +97,8 @@ export interface Write {
 export interface SandboxResult extends Output {
   ending: Ending;
   durationMs: number;
+  /** The disk space that it took. Measured only if the command exited. */
+  writtenBytes?: number;
   /** The state that the command left. Valid while the request's folder exists. */
   layer: Layer;
   writes(area: Area): Promise<Write[]>;

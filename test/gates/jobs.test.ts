@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { inSingleFile } from '../../src/sandbox/single-file.ts';
 import { inLanes, openFloor } from '../../src/verify/floor.ts';
 import { gist, judge, newFolder } from '../support/cases.ts';
 import { toyCase } from '../support/toy.ts';
@@ -130,3 +131,19 @@ it("reading one check's long output on the base uses up no other check's time", 
   expect(stall).toHaveBeenCalled();
   expect(good.gaps).toEqual([]);
 });
+
+it.for([
+  [{ writtenBytes: 2 ** 14 }, 'go'],
+  [{ writtenBytes: 2 ** 20 }, 'wait'],
+  [{ writtenBytes: 0, transcript: 'x'.repeat(2 ** 20) }, 'wait'],
+])(
+  'the next run waits for a result to be read only if that is large, as in %#',
+  async ([result, expected]) => {
+    const run = vi.fn(async () => ({ transcript: '', services: '', ...result }));
+    const sandbox = inSingleFile({ run });
+    await sandbox.run({ read: new Promise(() => {}) });
+    await sandbox.run({});
+    const [{ after }] = run.mock.lastCall;
+    expect(await Promise.race([after.then(() => 'go'), nextTurn('wait')])).toBe(expected);
+  },
+);
