@@ -10,7 +10,7 @@ const good = { patch: 'good.diff', expect: 'clean' };
 // Its searches are bounded by count in test/gates/traps.test.ts.
 const plain = readdirSync(example('.')).filter((name) => name !== 'card-reader');
 
-sampleOf(plain, ['static-files'], 'the example %s is valid', async (name) => {
+sampleOf(plain, [], 'the example %s is valid', async (name) => {
   const { status, stdout } = await patchassay(['validate', example(name)]);
   expect(stdout).toContain(`${name} is valid`);
   expect(status).toBe(0);

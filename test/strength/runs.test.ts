@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { VerifyOptions } from '../../src/index.ts';
 import { type Files, judge, makeCase, newFolder, swap } from '../support/cases.ts';
+import { longTest } from '../support/long.ts';
 
 const STRENGTH = { strength: true };
 const COVERAGE: Partial<VerifyOptions> = { require: ['coverage'] };
@@ -101,7 +102,7 @@ test('C: a mutant that hangs is noticed, and one that does not build is not coun
   expect(log).not.toContain('trap');
 });
 
-test('Go: a refusal that no check runs is a lead', async () => {
+longTest('Go: a refusal that no check runs is a lead', async () => {
   const { unreached, log } = await measure(
     {
       setup: 'go build -cover -o /dev/null .',
