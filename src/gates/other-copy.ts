@@ -1,5 +1,5 @@
 // An image may hold the project too. A check that runs that copy tells nothing of any patch.
-import type { Check, FlawCheck, TestCheck } from '../case/case.ts';
+import type { FlawCheck, TestCheck } from '../case/case.ts';
 import { isSameCrash } from '../ecosystems/crashes/kinds.ts';
 import { manifestAt } from '../ecosystems/ecosystems.ts';
 import type { Gap, Question } from '../verdict/verdict.ts';
@@ -38,7 +38,7 @@ async function runSpoiled({ lab, check }: Runner): Promise<CheckRun | undefined>
   return tree && execute(tree, check, { guarded: [], unlocked: true });
 }
 
-function otherCopyGap({ name }: Check, verb: string, affects: Question[]): Gap {
+export function otherCopyGap({ name }: { name: string }, verb: string, affects: Question[]): Gap {
   const summary = `\`${name}\` ${verb} even with the tree's code overwritten, so it does not run that code. If the image has its own copy of the project, name its folder as the image's \`tree\`.`;
   return { code: 'check-broken', blame: 'case', summary, affects };
 }
