@@ -88,6 +88,8 @@ export interface Gate {
   onBase: string;
   /** The crash by which the base shows a check's flaw, if it is one. */
   reported?: Crash;
+  /** Every crash that the base gave while it was observed. */
+  crashes?: readonly Crash[];
   assess(patched: PatchedTree): Promise<Assessment>;
   /** Can run beside other work. It gives up at the first sign against the patch that load may have caused. */
   screen?(patched: PatchedTree): Promise<Assessment | undefined>;
