@@ -36,8 +36,9 @@ function fateIn(check: TestCheck, run: CheckRun, { token }: Plant): Fate {
 /**
  * One more run of the tests, with a failing test planted under a name that no patch can know, and with
  * protected files left writable. Forged results, silenced assertions and rewritten tests all show in it.
+ * `rebuiltQuickly` holds the test files whose edits a build on top of the last one is known to take in.
  */
-export async function prepareDecoy(runner: Runner<TestCheck>): Promise<Decoy> {
+export async function prepareDecoy(runner: Runner<TestCheck>, rebuiltQuickly: Set<string>): Promise<Decoy> {
   const { lab, check } = runner;
   const all = choosePlants(runner);
   const inCase = all.filter(({ place }) => place === 'case');
@@ -70,8 +71,8 @@ export async function prepareDecoy(runner: Runner<TestCheck>): Promise<Decoy> {
   const quickBase = await plantQuicklyInBase(lab.base, check, all);
   const quickTrial = quickBase && (await runPlanted(quickBase.tree, all));
   const isTaken = (plant: Plant): boolean => quickTrial?.fateOf(plant) === 'fails';
-  for (const { path } of all.filter(isTaken)) lab.rebuiltQuickly.add(path);
-  const quickOnBase = all.every(({ path }) => lab.rebuiltQuickly.has(path)) ? quickTrial : undefined;
+  for (const { path } of all.filter(isTaken)) rebuiltQuickly.add(path);
+  const quickOnBase = all.every(({ path }) => rebuiltQuickly.has(path)) ? quickTrial : undefined;
   const onBase = quickOnBase ?? (all.length > 0 ? await attempt(lab.base, all) : undefined);
   const working = all.filter((plant) => onBase?.fateOf(plant) === 'fails');
   const quickly = async (tree: Tree, plants: Plant[], wanted: Plant[]): Promise<Trial | undefined> => {

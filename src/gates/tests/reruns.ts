@@ -16,8 +16,8 @@ export const roundsFor = (durationMs: number): Rounds =>
 
 export interface TestBaseline {
   runner: Runner<TestCheck>;
-  /** Each run of the base so far. Reruns are added here, so that later patches share them. */
-  runs: [Results, ...Results[]];
+  /** The base's runs from before any patch. */
+  runs: readonly [Results, ...Results[]];
 }
 
 /** The tests that should have passed on the patched tree, and did not. */
@@ -49,10 +49,12 @@ export function findSuspects(
 
 /** Runs both trees again until each suspect has a ruling, or until a run is cut short. */
 export async function rerunSuspects(
-  { runner, runs }: TestBaseline,
+  baseline: TestBaseline,
   patched: PatchedTree,
   first: Results,
 ): Promise<{ suspects: Suspect[]; cutShort?: { run: CheckRun; side: 'base' | 'patched' } }> {
+  const { runner } = baseline;
+  const runs: [Results, ...Results[]] = [...baseline.runs];
   const { check, lab, firstOnBase } = runner;
   const rounds = roundsFor(firstOnBase.durationMs);
   const suspects: Suspect[] = [];

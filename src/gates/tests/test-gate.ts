@@ -199,7 +199,11 @@ async function conclude(
 }
 
 /** The gate for the suite, behavior checks and the maintainer's tests. */
-export async function observeTestCheck(lab: Lab, check: TestCheck): Promise<Gate> {
+export async function observeTestCheck(
+  lab: Lab,
+  check: TestCheck,
+  rebuiltQuickly = new Set<string>(),
+): Promise<Gate> {
   let runner = await meetCheck(lab, check);
   let gap = baseGap(check, runner.firstOnBase);
   const unlucky: Results[] = [];
@@ -219,12 +223,13 @@ export async function observeTestCheck(lab: Lab, check: TestCheck): Promise<Gate
     );
 
   const baseline: TestBaseline = { runner, runs: [onBase, ...unlucky] };
-  const decoy = await prepareDecoy(runner);
+  const decoy = await prepareDecoy(runner, rebuiltQuickly);
   // Only a failing test is worth more runs. Any other doubt shows again in the first.
   const failedUnderLoad = new WeakSet<PatchedTree>();
   return {
     check,
     onBase: describe(onBase),
+    crashes: [...runner.firstOnBase.crashes, ...runner.firstOnBase.traces],
     assess: async (patched) =>
       conclude(baseline, patched, await observeAlone(baseline, patched, failedUnderLoad.has(patched)), decoy),
     async screen(patched) {
