@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { HOSTNAME, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
 import { AREAS, foldersToPin, lockedFiles } from '../layers.ts';
 import { INSIDE, type Mount, type SandboxRequest } from '../sandbox.ts';
-import { type Engine, filterArguments } from './engine.ts';
+import { type Engine, engineArguments } from './engine.ts';
 import type { EngineImage } from './images.ts';
 import { launcherScript } from './launcher.ts';
 
@@ -30,7 +30,7 @@ function isolationArguments({ network, limits }: SandboxRequest, { engine, user 
     ...['--ipc=private', '--read-only', `--hostname=${HOSTNAME}`],
     ...(network ? [] : [`--add-host=${HOSTNAME}:127.0.0.1`]),
     ...[`--user=${user.uid}:${user.gid}`, '--cap-drop=ALL', '--security-opt=no-new-privileges'],
-    ...filterArguments(engine),
+    ...engineArguments(engine),
     // Under SELinux, the mounts could not be read unless the user's files were relabelled.
     '--security-opt=label=disable',
     // The second is the sum of both, so there is no swap.

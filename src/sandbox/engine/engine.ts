@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { runProgram } from '../folders.ts';
 import type { NoSandbox } from '../sandbox.ts';
 import { findProgram } from '../toolchains.ts';
@@ -17,9 +18,25 @@ export interface Engine {
   isUnconfined?: boolean;
 }
 
-/** Only where it is needed: older clients take the name for a file's, and a daemon's own profile may be stricter. */
-export const filterArguments = ({ isUnconfined }: Engine): string[] =>
-  isUnconfined ? ['--security-opt=seccomp=builtin'] : [];
+function ownLimit(name: string, most: number): string {
+  const hard = new RegExp(`^Max ${name} +\\S+ +(\\d+)`, 'm').exec(
+    readFileSync('/proc/self/limits', 'utf8'),
+  )?.[1];
+  const limit = Math.min(Number(hard ?? most), most);
+  return `${limit}:${limit}`;
+}
+
+/** What every container of this engine needs. */
+export function engineArguments({ name, rootless, isUnconfined }: Engine): string[] {
+  // As root, Podman asks for more than its own hard limits, which a root without CAP_SYS_RESOURCE is refused.
+  if (name === 'podman' && !rootless && process.platform === 'linux')
+    return [
+      `--ulimit=nofile=${ownLimit('open files', 2 ** 20)}`,
+      `--ulimit=nproc=${ownLimit('processes', 2 ** 15)}`,
+    ];
+  // Only where it is needed: older clients take the name for a file's, and a daemon's own profile may be stricter.
+  return isUnconfined ? ['--security-opt=seccomp=builtin'] : [];
+}
 
 /** What we read of `info`: Docker's keys, then Podman's. */
 interface Info {

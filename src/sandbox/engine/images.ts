@@ -8,7 +8,7 @@ import {
   variablesOf,
 } from '../image.ts';
 import { INSIDE } from '../sandbox.ts';
-import { type Engine, filterArguments } from './engine.ts';
+import { type Engine, engineArguments } from './engine.ts';
 
 const OWN_IMAGES = 'localhost/patchassay';
 const LINK_TREE = `rm -rf -- "$1" && mkdir -p -- "$(dirname -- "$1")" && ln -s ${INSIDE.tree} "$1"`;
@@ -59,7 +59,7 @@ export async function readyImage(
         'run',
         `--name=${name}`,
         ...confined,
-        ...filterArguments(engine),
+        ...engineArguments(engine),
         ...shell,
         '-c',
         LINK_TREE,
