@@ -50,6 +50,9 @@ export async function perform(command: (context: Context) => Promise<number>): P
     } else if (isInputError(error)) {
       complain(error.message);
       process.exitCode = EXIT.badInput;
+    } else if (/\b(ENOSPC|EDQUOT)\b/.test(String(error))) {
+      complain(`The disk is full. Free some space, and run this again. ${(error as Error).message}`);
+      process.exitCode = EXIT.inconclusive;
     } else {
       // Never Node's own status 1, which would claim a finding.
       complain(`patchassay failed: ${error instanceof Error ? error.stack : error}`);

@@ -83,10 +83,12 @@ export async function sendParcel({ redis }: Server, bytes: Buffer, hash = hashOf
   return hash;
 }
 
-/** There is none if the server has lost it. */
+/** There is none if the server has lost it. A damaged one is removed, so that its sender sends it again. */
 export async function fetchParcel({ redis }: Server, hash: string): Promise<Buffer | undefined> {
   const bytes = await redis.getBuffer(parcelKey(hash));
-  return bytes && hashOf(bytes) === hash ? bytes : undefined;
+  if (bytes && hashOf(bytes) === hash) return bytes;
+  if (bytes) await redis.del(parcelKey(hash));
+  return undefined;
 }
 
 export const dropParcel = ({ redis }: Server, hash: string): Promise<unknown> => redis.del(parcelKey(hash));

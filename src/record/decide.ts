@@ -1,12 +1,11 @@
-import { readFile } from 'node:fs/promises';
 import { count } from '../gates/evidence.ts';
 import { leadKey, readChange } from '../store/change.ts';
 import { appendDecision, type Decision } from '../store/decisions.ts';
+import { readIfWhole } from '../store/hashes.ts';
 import { type Intention, saveIntention } from '../store/intended.ts';
 import type { StoredRun } from '../store/runs.ts';
 import type { DecisionKind } from '../verdict/decision.ts';
 import { InputError } from '../verdict/input-error.ts';
-import { sha256 } from '../workspace/cache.ts';
 
 const LONGEST_NAME = 200;
 const LONGEST_TEXT = 20_000;
@@ -36,7 +35,7 @@ function refuseStranger(run: StoredRun, { reviewer }: Word): void {
 }
 
 export async function refuseAlteredPatch({ patchFile, verdict }: StoredRun): Promise<void> {
-  if (sha256(await readFile(patchFile).catch(() => '')) !== verdict.patch.sha256)
+  if (!(await readIfWhole(patchFile, verdict.patch.sha256)))
     throw new InputError(`${patchFile} is not the patch that was verified. Verify it again.`);
 }
 

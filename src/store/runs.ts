@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { cp, mkdir, mkdtemp, readdir, readFile, rename, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { InputError } from '../verdict/input-error.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { CHANGE_FILE, type Change } from './change.ts';
+import { CHANGE_FILE, type Change, readChange } from './change.ts';
+import { readWhole } from './hashes.ts';
 import { runFolder } from './store.ts';
 
 const RUN_FORMAT = 1;
@@ -12,7 +13,8 @@ const RUN_FORMAT = 1;
 export interface RunRecord {
   version: typeof RUN_FORMAT;
   createdAt: string;
-  case: { file: string; sha256: string; filesSha256: string | null };
+  /** `files` has each file's own SHA-256, which outlives a copy that loses modes, as a CI artifact does. */
+  case: { file: string; sha256: string; filesSha256: string | null; files?: Record<string, string> };
   /** Null if the source could not be had. `location` is a folder, a package URL or a repository. */
   source: {
     kind: 'folder' | 'package' | 'git';
@@ -27,6 +29,8 @@ export interface RunRecord {
   author?: string;
   /** The commit that the patch leads to, if it is one. */
   head?: string;
+  /** Changed files that the base has changed too since `head` left it. Their lines are those of the merge. */
+  mergedFiles?: string[];
   /** Those of whom the policy asks that one accepts the patch. */
   reviewers?: string[];
   /** The sentences of the verdict's `untested` that tell of hidden checks. */
@@ -53,10 +57,16 @@ export interface NewRun {
   logs: Map<string, string>;
 }
 
-export interface StoredRun {
-  folder: string;
+export interface Run {
   verdict: Verdict;
   record: RunRecord;
+  /** Refuses a file that is not the patch that was verified. */
+  readPatch(): Promise<Buffer>;
+  readChange(): Promise<Change | undefined>;
+}
+
+export interface StoredRun extends Run {
+  folder: string;
   caseFile: string;
   patchFile: string;
 }
@@ -72,17 +82,20 @@ export function newRunId(): string {
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Writes the run elsewhere and moves it in whole, so that a run is never seen in part. */
-export async function saveRun(store: string, run: NewRun): Promise<string> {
-  const draft = join(await mkdtemp(join(store, 'unfinished', 'run-')), 'run');
+const dated = (record: NewRun['record']): RunRecord => ({
+  version: RUN_FORMAT,
+  createdAt: new Date().toISOString(),
+  ...record,
+});
+
+async function writeRun(draft: string, run: NewRun): Promise<void> {
   await mkdir(join(draft, 'logs'), { recursive: true });
   await mkdir(join(draft, 'case'));
   if (run.caseFolder)
     await cp(run.caseFolder, join(draft, 'case'), { recursive: true, verbatimSymlinks: true });
-  const record: RunRecord = { version: RUN_FORMAT, createdAt: new Date().toISOString(), ...run.record };
   const files: [string, string | Uint8Array | undefined][] = [
     ['verdict.json', asJson(run.verdict)],
-    ['run.json', asJson(record)],
+    ['run.json', asJson(dated(run.record))],
     ['patch.diff', run.diff],
     ['case/case.yaml', run.caseText],
     ['policy.yaml', run.policyText],
@@ -90,10 +103,19 @@ export async function saveRun(store: string, run: NewRun): Promise<string> {
     ...run.logs,
   ];
   for (const [name, content] of files) if (content !== undefined) await writeFile(join(draft, name), content);
-  const folder = runFolder(store, run.verdict.run);
-  await rename(draft, folder);
-  await rmdir(dirname(draft));
-  return folder;
+}
+
+/** Writes the run elsewhere and moves it in whole, so that a run is never seen in part. */
+export async function saveRun(store: string, run: NewRun): Promise<string> {
+  const place = await mkdtemp(join(store, 'unfinished', 'run-'));
+  const [draft, folder] = [join(place, 'run'), runFolder(store, run.verdict.run)];
+  try {
+    await writeRun(draft, run);
+    await rename(draft, folder);
+    return folder;
+  } finally {
+    await rm(place, { recursive: true, force: true });
+  }
 }
 
 export const listRuns = (store: string): Promise<string[]> => readdir(join(store, 'runs')).catch(() => []);
@@ -139,11 +161,37 @@ export async function readRun(folder: string): Promise<StoredRun> {
     throw new InputError(`${folder} has format version ${record.version}. Upgrade patchassay to open it.`);
   }
   const verdict = await read<Verdict>('verdict.json');
+  const patchFile = join(folder, 'patch.diff');
   return {
     folder,
     record,
     verdict,
     caseFile: join(folder, 'case/case.yaml'),
-    patchFile: join(folder, 'patch.diff'),
+    patchFile,
+    readPatch: () => readWhole(patchFile, verdict.patch.sha256),
+    readChange: () => readChange(folder),
   };
 }
+
+/** The text of a run's case. Refuses it if it, or a file of its checks, is not as it was run. */
+export async function readStoredCase({ folder, caseFile, record }: StoredRun): Promise<string> {
+  for (const [path, sha256] of Object.entries(record.case.files ?? {}))
+    await readWhole(join(folder, 'case', path), sha256);
+  return (await readWhole(caseFile, record.case.sha256)).toString();
+}
+
+const unstoredRuns = new WeakMap<Verdict, Run>();
+
+/** Keeps a run that could not be stored for as long as its verdict is in use, so that reports can still be made. */
+export function holdRun({ verdict, record, diff, change }: NewRun): void {
+  unstoredRuns.set(verdict, {
+    verdict,
+    record: dated(record),
+    readPatch: async () => Buffer.from(diff ?? []),
+    readChange: async () => change,
+  });
+}
+
+/** The run of a verdict that this process has given, stored or not. */
+export const runOf = async (store: string, verdict: Verdict): Promise<Run> =>
+  unstoredRuns.get(verdict) ?? readRun(runFolder(store, verdict.run));

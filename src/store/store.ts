@@ -19,21 +19,21 @@ export const runFolder = (store: string, id: string): string => join(store, 'run
 export const sourceArchive = (store: string, sha256: string): string =>
   join(store, 'sources', `${sha256}.tar.gz`);
 
-/** Fails before any work is done, so that no verdict is lost for want of a place to put it. */
-export async function prepareStore(store: string): Promise<void> {
-  try {
-    const isNew = (await mkdir(store, { recursive: true })) !== undefined;
-    for (const name of ['runs', 'sources', 'unfinished']) await mkdir(join(store, name), { recursive: true });
-    await access(join(store, 'runs'), constants.W_OK);
-    // It ignores itself, so the checkout that it sits in stays clean.
-    if (isNew) await writeFile(join(store, '.gitignore'), '*\n');
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+export async function createStore(store: string): Promise<void> {
+  const isNew = (await mkdir(store, { recursive: true })) !== undefined;
+  for (const name of ['runs', 'sources', 'unfinished']) await mkdir(join(store, name), { recursive: true });
+  await access(join(store, 'runs'), constants.W_OK);
+  // It ignores itself, so the checkout that it sits in stays clean.
+  if (isNew) await writeFile(join(store, '.gitignore'), '*\n');
+}
+
+/** For work that is of no use unless it is stored. */
+export const prepareStore = (store: string): Promise<void> =>
+  createStore(store).catch(({ code }: NodeJS.ErrnoException) => {
     throw new InputError(
       `Cannot store runs in ${store} (${code}). Set PATCHASSAY_STORE to a folder that you can write.`,
     );
-  }
-}
+  });
 
 export const attestationFile = (store: string, id: string): string =>
   join(store, 'attestations', `${id}.json`);

@@ -28,7 +28,7 @@ export type FindingKind = 'open-path' | 'new-flaw' | 'behavior-change' | 'unmet-
 export interface Finding {
   kind: FindingKind;
   summary: string;
-  /** The command that shows it again. */
+  /** The command that shows it again. Empty if the run was not stored. */
   replay: string;
   /** The name of the check that showed it. The suite is `test`, and the build is `build`. */
   check: string;
@@ -159,4 +159,6 @@ export interface Verdict {
   reproducers?: string[];
   /** Only where it was asked for, and the patch built. */
   strength?: Strength;
+  /** Only where the run could not be stored: a sentence that says why. */
+  notStored?: string;
 }

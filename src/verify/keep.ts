@@ -1,11 +1,13 @@
+import { join } from 'node:path';
 import type { Case } from '../case/case.ts';
 import { intendedKeys } from '../store/intended.ts';
-import { newRunId, type RunRecord, saveRun } from '../store/runs.ts';
-import { sourceArchive } from '../store/store.ts';
+import { holdRun, type NewRun, newRunId, type RunRecord, saveRun } from '../store/runs.ts';
+import { createStore, sourceArchive } from '../store/store.ts';
 import type { Disclosure, Verdict } from '../verdict/verdict.ts';
-import { sha256 } from '../workspace/cache.ts';
+import { hashOfFile, sha256 } from '../workspace/cache.ts';
 import { inCheckout } from '../workspace/case-files.ts';
 import type { Candidate } from '../workspace/patch-input.ts';
+import type { Snapshot } from '../workspace/snapshot.ts';
 import { archiveSource } from '../workspace/source-archive.ts';
 import { toolchainVersions } from '../workspace/toolchain-versions.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -38,7 +40,8 @@ async function disclose({ case: subject, options, workspace }: Keeping): Promise
     isolation: workspace?.sandbox.isolation ?? {},
     seed: options.seed ?? 1,
     limits: { ...subject.limits, ...searchLimits(options, subject) },
-    toolchains: workspace ? await toolchainVersions(workspace.sandbox, workspace) : {},
+    // Asking for them takes room on the disk, and they are not worth the verdict.
+    toolchains: workspace ? await toolchainVersions(workspace.sandbox, workspace).catch(() => ({})) : {},
   };
 }
 
@@ -48,7 +51,32 @@ function describeSource({ origin, source, leftOut }: Workspace): RunRecord['sour
   return { ...common, location: origin.kind === 'folder' ? origin.path : origin.url };
 }
 
-/** Concludes, stores the run and announces it. `diff` is missing if the patch could not be fetched. */
+async function hashEach({ folder, files }: Snapshot): Promise<Record<string, string>> {
+  const hashes: [string, string][] = [];
+  // A name that is not UTF-8 cannot be opened by its text.
+  for (const path of [...files].filter((each) => !each.includes('\ufffd')))
+    hashes.push([path, await hashOfFile(join(folder, path))]);
+  return Object.fromEntries(hashes);
+}
+
+async function storeRun({ store, workspace }: Keeping, run: NewRun): Promise<string> {
+  await createStore(store);
+  // A published package can be fetched again. A folder changes and a commit can be pruned.
+  if (workspace && workspace.origin.kind !== 'package' && run.verdict.findings.length > 0)
+    await archiveSource(workspace.source, sourceArchive(store, workspace.source.sha256));
+  return saveRun(store, run);
+}
+
+/** Takes out of the verdict all that points into its folder, and says why. */
+function markUnstored(verdict: Verdict, store: string, error: NodeJS.ErrnoException): void {
+  for (const finding of verdict.findings) finding.replay = '';
+  for (const item of [...verdict.findings, ...verdict.gaps]) delete item.log;
+  // The system's tar gives a status for a code.
+  const cause = typeof error.code === 'string' ? error.code : 'its source could not be archived';
+  verdict.notStored = `This run was not stored in ${store} (${cause}), so it has no logs and cannot be replayed. Free some space, or set PATCHASSAY_STORE to a folder that you can write.`;
+}
+
+/** Concludes, stores the run if it can, and announces it. `diff` is missing if the patch could not be fetched. */
 export async function keep(
   keeping: Keeping,
   candidate: Candidate,
@@ -71,12 +99,8 @@ export async function keep(
   };
   const { verdict, logs, hiddenUntested } = writeVerdict(heading, examination);
 
-  // A published package can be fetched again. A folder changes and a commit can be pruned.
-  if (workspace && workspace.origin.kind !== 'package' && verdict.findings.length > 0) {
-    await archiveSource(workspace.source, sourceArchive(store, workspace.source.sha256));
-  }
   const caseFiles = workspace?.caseFiles.withHidden;
-  const folder = await saveRun(store, {
+  const run: NewRun = {
     verdict,
     logs,
     diff,
@@ -93,6 +117,7 @@ export async function keep(
         file: inCheckout(subject, subject.file),
         sha256: sha256(subject.text),
         filesSha256: caseFiles?.sha256 ?? null,
+        files: caseFiles && (await hashEach(caseFiles)),
       },
       source: workspace ? describeSource(workspace) : null,
       options: {
@@ -102,6 +127,11 @@ export async function keep(
         claim,
       },
     },
+  };
+  const folder = await storeRun(keeping, run).catch((error: NodeJS.ErrnoException) => {
+    markUnstored(verdict, store, error);
+    holdRun(run);
+    return '';
   });
   options.onEvent?.({ type: 'verdict', verdict, folder });
   return verdict;

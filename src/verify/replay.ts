@@ -1,10 +1,9 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseCase } from '../case/load.ts';
 import { combine, count, type Evidence } from '../gates/evidence.ts';
 import type { Gate } from '../gates/lab.ts';
 import type { Json } from '../probes/workers/protocol.ts';
-import type { StoredRun } from '../store/runs.ts';
+import { readStoredCase, type StoredRun } from '../store/runs.ts';
 import { sourceArchive } from '../store/store.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Finding, Gap } from '../verdict/verdict.ts';
@@ -74,7 +73,7 @@ export async function examineAgain(
   { store, onEvent, signal }: ReplayOptions,
 ): Promise<Examination> {
   const { record, verdict, caseFile } = run;
-  const text = await readFile(caseFile, 'utf8');
+  const [text, diff] = [await readStoredCase(run), await run.readPatch()];
   const stored = parseCase(text, caseFile);
   // The reference only ever turns a finding into a lead, so a finding needs none to show again.
   const subject = {
@@ -107,11 +106,7 @@ export async function examineAgain(
       await observeBase(workspace, conditions, stepsFor(onEvent)),
       record.options.claim,
     );
-    return examine(
-      { ...baseline, gates: remake(baseline) },
-      await readFile(run.patchFile),
-      stepsFor(onEvent, verdict.patch.name),
-    );
+    return examine({ ...baseline, gates: remake(baseline) }, diff, stepsFor(onEvent, verdict.patch.name));
   }).catch(notExamined);
 }
 
@@ -135,7 +130,8 @@ export async function replay(run: StoredRun, options: ReplayOptions): Promise<Re
 
   return chosen.map(({ finding, number }) => {
     const evidence: Evidence =
-      checks.find(({ check }) => check.name === stepOf(finding))?.assessment ?? combine(build);
+      checks.find(({ check }) => [stepOf(finding), finding.check].includes(check.name))?.assessment ??
+      combine(build);
     const showsAgain = evidence.findings.some(
       ({ kind, test }) => kind === finding.kind && test === finding.test,
     );

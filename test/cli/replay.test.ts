@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { newFolder, write } from '../support/cases.ts';
+import { sha256 } from '../../src/workspace/cache.ts';
+import { newFolder, swap, write } from '../support/cases.ts';
 import { patchassay } from '../support/cli.ts';
 import { toyCase } from '../support/toy.ts';
 
@@ -24,6 +25,8 @@ test("a finding's own command shows it again, after the case and the source have
 test('a replay really runs: with another patch in its place, the finding is gone', async () => {
   const { env, verdict, stored } = await storedRun('naive.diff');
   write(stored, { 'patch.diff': (text) => text.replace('still open', 'shut') });
+  const hash = sha256(readFileSync(join(stored, 'patch.diff')));
+  write(stored, { 'verdict.json': swap(verdict.patch.sha256, hash) });
   const { status, stdout } = await patchassay(['replay', verdict.run, '--json'], { env });
   expect({ status, ...JSON.parse(stdout) }).toMatchObject({ status: 3, finding: 1, showsAgain: false });
 });

@@ -45,7 +45,11 @@ export async function storedRun(
     logs: new Map([['logs/1.log', 'log\n']]),
     change: applied ? { version: 1, files: changed } : undefined,
     record: {
-      case: { file: 'case.yaml', sha256: 'c', filesSha256: 'f' },
+      case: {
+        file: 'case.yaml',
+        sha256: createHash('sha256').update('version: 1\n').digest('hex'),
+        filesSha256: 'f',
+      },
       source: { kind: 'folder', location: '.', sha256: 's' },
       options: {},
       ...record,

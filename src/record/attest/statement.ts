@@ -2,7 +2,7 @@ import { readlink } from 'node:fs/promises';
 import { z } from 'zod';
 import { under, walk } from '../../sandbox/folders.ts';
 import { readDecisions } from '../../store/decisions.ts';
-import type { StoredRun } from '../../store/runs.ts';
+import { readStoredCase, type StoredRun } from '../../store/runs.ts';
 import { sourceArchive } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { hashOfFile, sha256 } from '../../workspace/cache.ts';
@@ -65,6 +65,7 @@ export async function statementOf(store: string, run: StoredRun): Promise<Statem
   const decision = (await readDecisions(store, verdict.run, verdict.patch.sha256)).at(-1) ?? null;
   if (reviewers.length > 0 && !(decision && mayAccept(run, decision.reviewer)))
     throw new InputError(`The policy of this run asks for a decision by ${reviewers.join(' or ')} first.`);
+  await readStoredCase(run);
   const files = await hashFiles(run.folder);
   return {
     _type: STATEMENT_TYPE,

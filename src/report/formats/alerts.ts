@@ -29,7 +29,7 @@ function describe(mark: Mark): Omit<Alert, 'place'> {
       sort: 'finding',
       kind,
       level: 'error',
-      text: `${startOf(summary, LONGEST_TEXT)} To see it again: ${replay}`,
+      text: startOf(summary, LONGEST_TEXT) + (replay && ` To see it again: ${replay}`),
       identity,
     };
   }

@@ -11,7 +11,7 @@ function detailOf(finding: Finding): string {
     input && `input: ${input}`,
     `base: ${base}`,
     `patched: ${patched}`,
-    `replay: ${finding.replay}`,
+    finding.replay && `replay: ${finding.replay}`,
   ];
   return parts.filter(Boolean).join('\n');
 }

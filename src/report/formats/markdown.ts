@@ -47,8 +47,9 @@ function findingText(finding: Finding, number: number, where: string): string {
     ...(input ? [labeled('input', input)] : []),
     labeled('base', base),
     labeled('patched', patched),
+    ...(finding.replay ? [labeled('replay', finding.replay)] : []),
   ];
-  return `**${number}. ${prose(finding.kind)}**${where}: ${prose(finding.summary)}\n\n${fenced([...rows, labeled('replay', finding.replay)])}`;
+  return `**${number}. ${prose(finding.kind)}**${where}: ${prose(finding.summary)}\n\n${fenced(rows)}`;
 }
 
 function section(title: string, items: string[], between: string): string[] {
@@ -103,7 +104,7 @@ function blocksOf(reviewed: Reviewed): string[] {
       ),
     ),
     ...(waiting ? [`The policy leaves the decision to ${record.reviewers?.map(code).join(' or ')}.`] : []),
-    `Run ${code(verdict.run)}.`,
+    verdict.notStored ? prose(verdict.notStored) : `Run ${code(verdict.run)}.`,
   ];
 }
 
