@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, renameSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { parseSize } from '../case/size.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import { diskUse } from '../sandbox/watchdog.ts';
@@ -38,7 +38,8 @@ async function sizeOf(folder: string): Promise<number> {
   const known = Number(await readFile(`${folder}.size`, 'utf8').catch(() => ''));
   if (known > 0) return known;
   const bytes = await diskUse(folder);
-  await writeFile(`${folder}.size`, String(bytes));
+  // On a full disk, the cache must still be listed and cleared.
+  await writeFile(`${folder}.size`, String(bytes)).catch(() => {});
   return bytes;
 }
 
@@ -60,6 +61,7 @@ export async function listEntries(cache: string): Promise<CacheEntry[]> {
 async function removeEntry(cache: string, scratch: string, folder: string): Promise<boolean> {
   if (isInUse(cache, folder)) return false;
   const away = join(scratch, randomUUID());
+  const beside = readdirSync(dirname(folder)).filter((name) => name.startsWith(`${basename(folder)}.`));
   try {
     renameSync(folder, away);
     if (isInUse(cache, folder)) {
@@ -70,7 +72,8 @@ async function removeEntry(cache: string, scratch: string, folder: string): Prom
     // Another process has removed it, or made it again.
     return !existsSync(folder);
   }
-  await rm(`${folder}.size`, { force: true });
+  // Its size and its seal.
+  for (const name of beside) await rm(join(dirname(folder), name), { force: true });
   await removeFolder(away);
   return true;
 }

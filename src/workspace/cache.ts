@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, utimesSync, writeFileSync } from 'node:fs';
-import { chmod, lstat, mkdir, mkdtemp, readdir, realpath, rename, utimes } from 'node:fs/promises';
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream, existsSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmod, lstat, mkdir, mkdtemp, readdir, realpath, utimes } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { removeFolder } from '../sandbox/folders.ts';
+import { removeFolder, walk } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { cacheCap, SCRATCH, trimCache, useMark } from './cache-size.ts';
 
@@ -95,7 +95,37 @@ export async function withScratch<T>(work: (folders: Folders) => Promise<T>): Pr
 export const entryOf = (cache: string, kind: string, key: unknown): string =>
   join(cache, kind, sha256(JSON.stringify(key)));
 
-/** Returns a cache entry's folder. If there is none, `make` builds one elsewhere and it is moved in whole. */
+/**
+ * An empty file beside an entry, named for the paths, sizes and times of what `folder` holds. An entry is whole
+ * while it has its seal. No content is read, so that a large tree costs one `lstat` a file.
+ */
+async function sealOf(entry: string, folder: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const { rawPath, stats } of walk(folder, { lenient: true }))
+    hash.update(rawPath).update(stats.isDirectory() ? '/\0' : `\0${stats.size} ${stats.mtimeNs}\0`);
+  return `${entry}.${hash.digest('hex').slice(0, 32)}`;
+}
+
+const isWhole = async (entry: string): Promise<boolean> =>
+  existsSync(entry) && existsSync(await sealOf(entry, entry));
+
+async function moveIn(made: string, entry: string, scratch: string): Promise<void> {
+  await mkdir(dirname(entry), { recursive: true });
+  // The seal goes first, so that no other process takes a new entry for a damaged one.
+  writeFileSync(await sealOf(entry, made), '');
+  try {
+    if (existsSync(entry) && !(await isWhole(entry))) {
+      renameSync(entry, join(scratch, randomUUID()));
+      rmSync(`${entry}.size`, { force: true });
+    }
+    renameSync(made, entry);
+  } catch (error) {
+    // Another process may have made the same entry first.
+    if (!(await isWhole(entry))) throw error;
+  }
+}
+
+/** Returns a cache entry's folder. If it is missing or damaged, `make` builds one elsewhere and it is moved in whole. */
 export async function cached(
   { cache, scratch }: Folders,
   kind: string,
@@ -104,17 +134,9 @@ export async function cached(
 ): Promise<string> {
   const entry = entryOf(cache, kind, key);
   writeFileSync(join(scratch, useMark(entry)), '');
-  if (existsSync(entry)) {
-    utimesSync(entry, new Date(), new Date());
-    return entry;
-  }
-  const made = await make();
-  await mkdir(dirname(entry), { recursive: true });
-  await rename(made, entry).catch((error: unknown) => {
-    // Another process may have made the same entry first.
-    if (!existsSync(entry)) throw error;
-  });
+  const isNew = !(await isWhole(entry));
+  if (isNew) await moveIn(await make(), entry, scratch);
   utimesSync(entry, new Date(), new Date());
-  await trimCache(cache, scratch, cacheCap());
+  if (isNew) await trimCache(cache, scratch, cacheCap());
   return entry;
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { TOOLCHAINS } from '../ecosystems/toolchains.ts';
@@ -40,8 +41,9 @@ export async function toolchainVersions(
   fetching: Fetching,
 ): Promise<Record<string, string>> {
   const entry = await cached(fetching, 'toolchains', [sandbox.fingerprint, ASK_VERSIONS], async () => {
-    const versions = await askVersions(sandbox, join(fetching.scratch, 'versions'));
-    const folder = join(fetching.scratch, 'versions/entry');
+    const place = join(fetching.scratch, randomUUID());
+    const versions = await askVersions(sandbox, place);
+    const folder = join(place, 'entry');
     await mkdir(folder);
     await writeFile(join(folder, 'versions.json'), JSON.stringify(versions));
     return folder;
