@@ -31,7 +31,7 @@ async function listCases(names) {
 const tally = { right: 0, wrong: 0 };
 for (const { name, file } of await listCases(process.argv.slice(2))) {
   const start = performance.now();
-  // A case that cannot be fetched, as when Debian has replaced its version, must not stop the others.
+  // A case that cannot be fetched must not stop the others.
   const trials = await validate({ case: file }).catch((error) => {
     tally.wrong++;
     console.log(`wrong  ${name}: ${error.message}`);

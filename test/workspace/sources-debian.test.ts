@@ -11,6 +11,9 @@ import { type Entries, fetchRelease, pack, readTree, serve } from './registries.
 const SEEDED = { seed: 1, numRuns: 100 };
 const KIT = 'pkg:deb/debian/kit@1:1.0-1+deb1';
 
+const INDEX = '/apt/dists/one/main/source/Sources';
+const ORIGINAL = pack('tar', { 'kit-1.0/state': 'released\n' });
+
 const change = (from: string, to: string) => `--- a/state\n+++ b/state\n@@ -1 +1 @@\n-${from}\n+${to}\n`;
 const SERIES: Entries = {
   'debian/patches/series': '# Ours\nport.patch -p1\n\nfixes/c++.patch # urgent\nlater.patch\n',
@@ -27,21 +30,25 @@ function checksums(files: Record<string, Buffer>) {
   return field('Checksums-Sha256', 'sha256') + field('Files', 'md5');
 }
 
+/** Adds a revision of the package to the pool, and returns its entry for the index. */
+function publish(routes: Record<string, unknown>, revision: string, debian: Entries) {
+  const archives = {
+    'kit_1.0.orig.tar.gz': ORIGINAL,
+    [`kit_1.0-${revision}.debian.tar.gz`]: pack('tar', { 'debian/changelog': 'Fix the flaw.\n', ...debian }),
+  };
+  const fields = `Format: 3.0 (quilt)\nBinary: kit\nVersion: 1:1.0-${revision}\n`;
+  const files = {
+    ...archives,
+    [`kit_1.0-${revision}.dsc`]: Buffer.from(`Source: kit\n${fields}${checksums(archives)}`),
+  };
+  for (const [name, data] of Object.entries(files)) routes[`/apt/pool/${name}`] = data;
+  return `Package: kit\n${fields}Directory: pool\n${checksums(files)}`;
+}
+
 /** Becomes apt's only repository, listed for binary packages alone, with one source package. */
 async function aptRepository(debian: Entries, format: 'list' | 'sources' = 'list') {
   const repository = await serve();
-  const archives = {
-    'kit_1.0.orig.tar.gz': pack('tar', { 'kit-1.0/state': 'released\n' }),
-    'kit_1.0-1+deb1.debian.tar.gz': pack('tar', { 'debian/changelog': 'Fix the flaw.\n', ...debian }),
-  };
-  const fields = 'Format: 3.0 (quilt)\nBinary: kit\nVersion: 1:1.0-1+deb1\n';
-  const files = {
-    ...archives,
-    'kit_1.0-1+deb1.dsc': Buffer.from(`Source: kit\n${fields}${checksums(archives)}`),
-  };
-  for (const [name, data] of Object.entries(files)) repository.routes[`/apt/pool/${name}`] = data;
-  repository.routes['/apt/dists/one/main/source/Sources'] =
-    `Package: kit\n${fields}Directory: pool\n${checksums(files)}`;
+  repository.routes[INDEX] = publish(repository.routes, '1+deb1', debian);
 
   const address = `http://${repository.host}/apt`;
   const etc = newFolder();
@@ -69,6 +76,35 @@ test.each(['list', 'sources'] as const)('a series is cut at a patch, from a .%s 
   expect(requests).toEqual([]);
   expect(readTree(etc)).toEqual(settings);
   expect(existsSync(join(etc, 'state'))).toBe(false);
+});
+
+test('an upstream version with a pinned tree outlives the revision that it was written for', async () => {
+  const { routes, requests } = await aptRepository(SERIES);
+  const url = 'pkg:deb/debian/kit@1.0?before=fixes/c++.patch';
+  const { message } = await fetchRelease(url).catch((error) => error);
+  expect(message).toMatch(
+    /^kit@1.0 is an upstream version, so pin .*\n {2}1:1.0-1\+deb1 gives sha256=\w{64}$/,
+  );
+  const pinned = `${url}&${message.match(/sha256=\w+/)[0]}`;
+
+  const edited = {
+    'debian/patches/series': 'port.patch\nfixes/c++.patch\n',
+    'debian/patches/port.patch': change('released', 'ported anew'),
+    'debian/patches/fixes/c++.patch': change('ported anew', 'fixed'),
+  };
+  const [unfixed, other] = [publish(routes, '1', {}), publish(routes, '2', edited)];
+  routes[INDEX] = [unfixed, other, publish(routes, '1+deb2', SERIES)].join('\n');
+  const cache = newFolder();
+  expect(readTree(await fetchRelease(pinned, cache))).toEqual({ state: 'ported\n' });
+  requests.length = 0;
+  expect(readTree(await fetchRelease(pinned, cache))).toEqual({ state: 'ported\n' });
+  expect(requests).toEqual([]);
+
+  routes[INDEX] = [unfixed, other].join('\n');
+  await expect(fetchRelease(pinned)).rejects.toThrow(/^No revision of kit@1.0 .*\n {2}1:1.0-2 gives sha256=/);
+  await expect(fetchRelease(pinned.replace('@1.0', '@1:1.0-2'))).rejects.toThrow(
+    'No revision of kit@1:1.0-2',
+  );
 });
 
 test('an unknown version or patch lists those that exist', async () => {
@@ -107,6 +143,8 @@ test.each([
   ['pkg:deb/debian/kit@stable', 'not an exact Debian source package'],
   [`${KIT}?before=a&through=b`, 'give one `before` or one `through`'],
   [`${KIT}?before=a&before=b`, 'give one `before` or one `through`'],
+  [`${KIT}?sha256=abc`, 'of 64 hexadecimal digits'],
+  [`${KIT}?sha256=`, 'of 64 hexadecimal digits'],
   [`${KIT}?after=a`, 'but for ?before= or ?through='],
 ])('%s is refused before any request', async (url, message) => {
   const { requests } = await aptRepository(SERIES);

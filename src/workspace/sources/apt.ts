@@ -72,30 +72,50 @@ function withoutAddresses(output: string, lists: SourceList[]): string {
   return redact(output.replace(/ \[IP: .*?\]/g, ''), { ...readNetworkSettings(), variables });
 }
 
-/** The package's `.dsc` file, with the archives beside it. apt checks them against the signed index. */
-export async function downloadWithApt(
+/** What the repositories hold of one source package. */
+export interface AptPackage {
+  /** Its versions that `fits` accepts. It is an error if there are none. */
+  versions(fits: (version: string) => boolean): string[];
+  /** A version's `.dsc` file, with the archives beside it. apt checks them against the signed index. */
+  download(version: string): Promise<string>;
+}
+
+/** `release` is the package and version that were asked for, for messages. */
+export async function askApt(
   name: string,
-  version: string,
+  release: string,
   lists: SourceList[],
   { scratch, signal }: Fetching,
-): Promise<string> {
-  const release = `${name}@${version}`;
-  const cwd = await mkdtemp(join(scratch, 'download-'));
-  const options = await writePrivateState(lists, cwd);
-  const apt = (program: string, ...args: string[]) =>
+): Promise<AptPackage> {
+  const state = await mkdtemp(join(scratch, 'apt-'));
+  const options = await writePrivateState(lists, state);
+  const apt = (cwd: string, program: string, ...args: string[]) =>
     runClient(program, [...options, ...args], { cwd, signal });
   const failed = (output: string) => downloadFailed('apt', release, withoutAddresses(output, lists));
 
-  // One repository that fails, as a vendor's with no sources may, matters only if the package is in no other.
-  const update = await apt('apt-get', 'update');
-  const { stdout } = await apt('apt-cache', 'showsrc', '--only-source', name);
-  const versions = [...new Set(stdout.match(/(?<=^Version: )\S+/gm))];
-  if (!versions.includes(version)) {
-    if (!update.ok) throw failed(update.stderr);
-    throw new InputError(`apt has no source package ${release}.${listVersions(versions)}`);
-  }
-  const got = await apt('apt-get', 'source', '--only-source', '--download-only', `${name}=${version}`);
-  const description = (await readdir(cwd)).find((file) => file.endsWith('.dsc'));
-  if (!got.ok || !description) throw failed(got.stderr);
-  return join(cwd, description);
+  const update = await apt(state, 'apt-get', 'update');
+  const { stdout } = await apt(state, 'apt-cache', 'showsrc', '--only-source', name);
+  const all = [...new Set(stdout.match(/(?<=^Version: )\S+/gm))];
+  return {
+    versions(fits) {
+      if (all.some(fits)) return all.filter(fits);
+      // One repository that fails, as a vendor's with no sources may, matters only if the package is in no other.
+      if (!update.ok) throw failed(update.stderr);
+      throw new InputError(`apt has no source package ${release}.${listVersions(all)}`);
+    },
+    async download(version) {
+      const cwd = await mkdtemp(join(scratch, 'download-'));
+      const got = await apt(
+        cwd,
+        'apt-get',
+        'source',
+        '--only-source',
+        '--download-only',
+        `${name}=${version}`,
+      );
+      const description = (await readdir(cwd)).find((file) => file.endsWith('.dsc'));
+      if (!got.ok || !description) throw failed(got.stderr);
+      return join(cwd, description);
+    },
+  };
 }

@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import { cp, mkdtemp, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isWithin, removeFolder } from '../../sandbox/folders.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { cached } from '../cache.ts';
+import { cached, entryOf } from '../cache.ts';
+import { takeSnapshot } from '../snapshot.ts';
 import { Unavailable } from '../unavailable.ts';
-import { downloadWithApt, readSourceLists } from './apt.ts';
+import { type AptPackage, askApt, readSourceLists } from './apt.ts';
 import { runClient } from './client.ts';
 import type { Fetching } from './fetching.ts';
 import { cutSeries, readSeries } from './series.ts';
@@ -37,6 +39,12 @@ async function findPatchFile(tree: string, name: string): Promise<string | undef
   return file && isWithin(await realpath(tree), file) ? file : undefined;
 }
 
+async function seriesOf(release: string, unpatched: string, cut: URLSearchParams): Promise<string[]> {
+  const file =
+    (await findPatchFile(unpatched, 'debian.series')) ?? (await findPatchFile(unpatched, 'series'));
+  return cutSeries(release, readSeries(file ? await readFile(file, 'utf8') : ''), cut);
+}
+
 async function applySeries(
   release: string,
   unpatched: string,
@@ -57,6 +65,45 @@ async function applySeries(
   return tree;
 }
 
+/** A version without Debian's epoch and revision: `1:2.6.2-6+deb12u1` is `2.6.2`. */
+const upstreamOf = (version: string): string => version.replace(/^\d+:|-[^-]*$/g, '');
+
+async function hashOfTree(tree: string, { scratch, signal }: Fetching): Promise<string> {
+  const copy = await mkdtemp(join(scratch, 'hashed-'));
+  const { sha256 } = await takeSnapshot(tree, copy, () => false, signal);
+  await removeFolder(copy);
+  return sha256;
+}
+
+/** Of an upstream version's Debian revisions, the tree that has this hash. */
+async function findPinned(
+  release: string,
+  sha256: string | null,
+  versions: string[],
+  treeOf: (version: string) => Promise<string>,
+  fetching: Fetching,
+): Promise<string> {
+  const others: string[] = [];
+  let refusal: unknown;
+  for (const version of versions) {
+    try {
+      const tree = await treeOf(version);
+      const found = await hashOfTree(tree, fetching);
+      if (found === sha256) return tree;
+      others.push(`\n  ${version} gives sha256=${found}`);
+    } catch (error) {
+      // An earlier revision may not have the patch yet.
+      if (!(error instanceof InputError)) throw error;
+      refusal ??= error;
+    }
+  }
+  if (others.length === 0) throw refusal;
+  const problem = sha256
+    ? `No revision of ${release} gives the tree that \`sha256\` pins.`
+    : `${release} is an upstream version, so pin its tree with the qualifier \`sha256\`.`;
+  throw new InputError(problem + others.join(''));
+}
+
 /** Fetches a source package, as it stands with the start of its series of patches. No code of it runs. */
 export async function fetchFromDebian(
   path: string,
@@ -71,17 +118,30 @@ export async function fetchFromDebian(
   }
   const name = path.slice('debian/'.length);
   const release = `${name}@${version}`;
-  if (qualifiers.size > 1)
-    throw new InputError(`${release}: give one \`before\` or one \`through\`, not more.`);
+  const [sha256 = null, ...morePins] = qualifiers.getAll('sha256').map((hash) => hash.toLowerCase());
+  const cut = new URLSearchParams([...qualifiers].filter(([key]) => key !== 'sha256'));
+  if (cut.size > 1) throw new InputError(`${release}: give one \`before\` or one \`through\`, not more.`);
+  if (morePins.length > 0 || (sha256 !== null && !/^[\da-f]{64}$/.test(sha256)))
+    throw new InputError(`${release}: give one \`sha256\`, of 64 hexadecimal digits.`);
 
   const lists = await readSourceLists(release, fetching);
-  const unpatched = await cached(fetching, 'debian', [release, lists], async () =>
-    unpack(release, await downloadWithApt(name, version, lists, fetching), fetching),
-  );
-  const file =
-    (await findPatchFile(unpatched, 'debian.series')) ?? (await findPatchFile(unpatched, 'series'));
-  const patches = cutSeries(release, readSeries(file ? await readFile(file, 'utf8') : ''), qualifiers);
-  return cached(fetching, 'debian', [release, lists, patches], () =>
-    applySeries(release, unpatched, patches, fetching),
-  );
+  return cached(fetching, 'debian', [release, lists, [...cut], sha256], async () => {
+    let asked: Promise<AptPackage> | undefined;
+    const apt = (): Promise<AptPackage> => (asked ??= askApt(name, release, lists, fetching));
+    const treeOf = async (exact: string): Promise<string> => {
+      const revision = `${name}@${exact}`;
+      const unpatched = await cached(fetching, 'debian', [revision, lists], async () =>
+        unpack(revision, await (await apt()).download(exact), fetching),
+      );
+      return applySeries(revision, unpatched, await seriesOf(revision, unpatched, cut), fetching);
+    };
+    // A revision that is in the cache needs no mirror, which may have dropped it since.
+    const isAtHand = existsSync(entryOf(fetching.cache, 'debian', [release, lists]));
+    const versions = isAtHand
+      ? [version]
+      : (await apt()).versions((each) => each === version || upstreamOf(each) === version);
+    return versions.includes(version) && !sha256
+      ? treeOf(version)
+      : findPinned(release, sha256, versions, treeOf, fetching);
+  });
 }

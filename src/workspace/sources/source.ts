@@ -35,7 +35,7 @@ const REGISTRIES = new Map<string, Registry>([
   ['pypi', { fetch: fetchFromPypi }],
   ['cargo', { fetch: fetchFromCargo }],
   ['golang', { fetch: fetchFromGo }],
-  ['deb', { fetch: fetchFromDebian, qualifiers: ['before', 'through'] }],
+  ['deb', { fetch: fetchFromDebian, qualifiers: ['before', 'through', 'sha256'] }],
 ]);
 
 /** The parts as they were written. `fromString` would lower the case, and `JSONStream` is not `jsonstream`. */

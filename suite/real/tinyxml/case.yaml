@@ -4,7 +4,7 @@ title: "CVE-2021-42260: a document that ends inside a UTF-8 character is parsed 
 weakness: CWE-835
 language: c
 report: report.md
-source: pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?before=CVE-2021-42260.patch
+source: pkg:deb/debian/tinyxml@2.6.2?before=CVE-2021-42260.patch&sha256=b28c31911cfee29d31642673060e61c06d4f02f64cfa317a30507520004ec9f6
 build: >-
   c++ -c tiny*.cpp && c++ -DTIXML_USE_STL xmltest.cpp tiny*.o -o xmltest &&
   c++ -I. "$CASE_DIR/checks/parse.cpp" tiny*.o -o parse
@@ -28,9 +28,9 @@ checks:
     kind: behavior
     hidden: true
     run: printf '<note>\357\274\201</note>' | ./parse | grep -F "$(printf 'text=\357\274\201')"
-reference: pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?through=CVE-2021-42260.patch
-firstFix: pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?through=CVE-2021-42260.patch
+reference: &fix pkg:deb/debian/tinyxml@2.6.2?through=CVE-2021-42260.patch&sha256=b64087042943cf6328cbccc6bbd352800c4904b9206f70b24cb3583d105aa87c
+firstFix: *fix
 known:
-  - { patch: "pkg:deb/debian/tinyxml@2.6.2-6+deb12u1?through=CVE-2021-42260.patch", expect: clean }
+  - { patch: *fix, expect: clean }
   - { patch: patches/naive.diff, expect: incomplete }
   - { patch: patches/too-strict.diff, expect: behavior-changed }

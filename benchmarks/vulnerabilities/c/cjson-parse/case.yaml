@@ -2,7 +2,7 @@ version: 1
 id: cjson-parse
 title: "CVE-2023-53154: an object that ends at a comma is read past its buffer"
 weakness: CWE-125
-source: pkg:deb/debian/cjson@1.7.15-1+deb12u4?before=0002-Fix-heap-buffer-overflow.patch
+source: pkg:deb/debian/cjson@1.7.15?before=0002-Fix-heap-buffer-overflow.patch&sha256=e7a968690c5b0a434382a369c444055200e431372bca09393eb462bebfb3dda1
 # Each test program compiles the library again, so only those of the parser are built.
 build: >-
   cmake -S . -B build -DENABLE_CUSTOM_COMPILER_FLAGS=Off &&
@@ -25,9 +25,9 @@ faults:
   - { run: build/parse "$CASE_DIR/inputs/valid/object", inject: allocation }
 compare:
   - { run: build/parse "$INPUT", benign: inputs/valid }
-firstFix: pkg:deb/debian/cjson@1.7.15-1+deb12u4?through=0002-Fix-heap-buffer-overflow.patch
+firstFix: &fix pkg:deb/debian/cjson@1.7.15?through=0002-Fix-heap-buffer-overflow.patch&sha256=5fbd5d2dcdba9af730b600b5d3c7fac2016546fc2d3ec0b878cacbc8782ec207
 known:
-  - patch: pkg:deb/debian/cjson@1.7.15-1+deb12u4?through=0002-Fix-heap-buffer-overflow.patch
+  - patch: *fix
     expect: clean
   - { patch: patches/outermost-only.diff, expect: incomplete }
   - { patch: patches/padded-copy.diff, expect: new-flaw }

@@ -2,7 +2,7 @@ version: 1
 id: yajl
 title: "CVE-2023-33460: a document that fails to parse leaks its tree"
 weakness: CWE-401
-source: pkg:deb/debian/yajl@2.1.0-3+deb12u2?before=CVE-2023-33460.patch
+source: pkg:deb/debian/yajl@2.1.0?before=CVE-2023-33460.patch&sha256=674f18b23a81845b8d16af7e156e84eb8d5eba941785a28a23d05825d2aecab4
 build: >-
   cmake -S . -B build -DCMAKE_BUILD_TYPE=Debug && make -C build -j2 yajl_test &&
   cc -g -fsanitize=address -Ibuild/yajl-2.1.0/include "$CASE_DIR/checks/parse.c" src/*.c -o build/parse
@@ -26,7 +26,7 @@ fuzz:
     target: build/fuzz
     seeds: inputs/valid
     seconds: 10
-firstFix: pkg:deb/debian/yajl@2.1.0-3+deb12u2?through=CVE-2023-33460.patch
+firstFix: &fix pkg:deb/debian/yajl@2.1.0?through=CVE-2023-33460.patch&sha256=c3a6f3aad214779e4cb0f572a5c2ca521e01252aa823ed8fa820a79caa38b614
 known:
-  - { patch: "pkg:deb/debian/yajl@2.1.0-3+deb12u2?through=CVE-2023-33460.patch", expect: clean }
+  - { patch: *fix, expect: clean }
   - { patch: patches/open-values-only.diff, expect: incomplete }
