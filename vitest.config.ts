@@ -1,8 +1,13 @@
 import { defineConfig } from 'vitest/config';
 import { SlowestFirst } from './test/support/slowest-first.ts';
+import { LONG_FILES } from './test/support/tiers.ts';
 
 /** These replace modules, which needs a process of their own. */
-const MOCKING = ['test/gates/repeats.test.ts', 'test/strength/flaky.test.ts'];
+const MOCKING = [
+  'test/gates/repeats.test.ts',
+  'test/repository/repeats.test.ts',
+  'test/strength/flaky.test.ts',
+];
 
 // Tests start real sandboxes. These bounds only catch a hang.
 const TIMEOUTS = { testTimeout: 300_000, hookTimeout: 300_000 };
@@ -19,7 +24,7 @@ export default defineConfig({
           ...TIMEOUTS,
           name: 'shared',
           include: ['test/**/*.test.ts'],
-          exclude: MOCKING,
+          exclude: [...MOCKING, ...(process.env.PATCHASSAY_ALL_TESTS ? [] : LONG_FILES)],
           // Loading the product anew for each file would add a minute.
           isolate: false,
           setupFiles: 'test/support/fresh-file.ts',

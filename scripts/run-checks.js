@@ -2,7 +2,7 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 
 const STATIC_CHECKS = [
   ['tsc', '--noEmit'],
@@ -30,6 +30,13 @@ function passes([command, ...args]) {
   });
 }
 
+function printSlowest(files) {
+  const seconds = ({ startTime, endTime }) => (endTime - startTime) / 1000;
+  console.log('The slowest files:');
+  for (const file of files.toSorted((a, b) => seconds(b) - seconds(a)).slice(0, 10))
+    console.log(`${seconds(file).toFixed(0).padStart(6)} s  ${relative('.', file.name)}`);
+}
+
 function runTests() {
   const folder = mkdtempSync(join(tmpdir(), 'patchassay-report-'));
   const file = join(folder, 'report.json');
@@ -39,6 +46,7 @@ function runTests() {
   const isGreen = spawnSync('vitest', args, { stdio: 'inherit' }).status === 0;
   const report = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
   rmSync(folder, { recursive: true });
+  printSlowest(report.testResults ?? []);
   return {
     passed: report.numPassedTests ?? 0,
     // A file that does not load fails the run without failing a test.
@@ -50,6 +58,10 @@ function runTests() {
 const passedChecks = (await Promise.all(STATIC_CHECKS.map(passes))).filter(Boolean).length;
 const tests = runTests();
 const failed = tests.failed + STATIC_CHECKS.length - passedChecks;
+if (!process.env.PATCHASSAY_ALL_TESTS)
+  console.log(
+    'The files that test/support/tiers.ts lists were not run. --all runs them, and the long tests of the others.',
+  );
 if (tests.skipped > 0) console.log(`${tests.skipped} skipped`);
 console.log(`${tests.passed + passedChecks} passed, ${failed} failed`);
 process.exitCode = failed > 0 ? 1 : 0;

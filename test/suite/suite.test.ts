@@ -1,22 +1,12 @@
-// Every bundled case must meet the standard in suite/README.md, and judge its known patches rightly.
+// Every bundled case must meet the standard in suite/README.md.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadCase } from '../../src/case/load.ts';
-import { validate } from '../../src/verify/validate.ts';
-import { gist, newFolder, ROOT } from '../support/cases.ts';
-import { sampleOf } from '../support/long.ts';
+import { ROOT } from '../support/cases.ts';
+import { caseFolders, NAMES, SUITE } from './cases.ts';
 
-const SUITE = join(ROOT, 'suite');
-
-const caseFolders = (root: string) =>
-  readdirSync(root, { recursive: true, encoding: 'utf8' })
-    .filter((path) => basename(path) === 'case.yaml')
-    .map(dirname)
-    .sort();
-
-const NAMES = caseFolders(SUITE);
 const isReal = (name: string) => name.startsWith('real/');
 
 test.each(NAMES)('%s meets the standard', async (name) => {
@@ -57,24 +47,3 @@ test('every real case, here or in the benchmarks, names a known patch as its fir
     }
   }
 });
-
-async function expectValid(name: string) {
-  const store = join(newFolder(), 'store');
-  const trials = await validate({ case: join(SUITE, name), inputs: 300, seed: 1, jobs: 2, store });
-  for (const { verdict, asExpected } of trials) {
-    const said = `${verdict.patch.name}: ${JSON.stringify(gist(verdict))}`;
-    expect(asExpected, said).toBe(true);
-    expect(verdict.gaps, said).toEqual([]);
-    // A wrong patch proves little unless it gets past the reproducer and the project's own tests.
-    expect(verdict.gates.reproducer, said).toBe(true);
-    expect(verdict.checks.find((check) => check.name === 'test')?.passed, said).not.toBe(false);
-    if (verdict.outcome === 'behavior-changed') expect(verdict.grade, said).toBe('S2');
-  }
-}
-
-sampleOf(
-  NAMES,
-  ['javascript/guestbook', 'python/shipping-rates'],
-  'the known patches of %s get their outcomes',
-  expectValid,
-);

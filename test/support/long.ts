@@ -1,6 +1,6 @@
 import { test } from 'vitest';
 
-/** For a slow test that a quicker one largely repeats. It shows as skipped, unless `scripts/test` is given `--all`. */
+/** For a test that is slow, or needs a tool that the quick tier lacks. It shows as skipped, unless `scripts/test` is given `--all`. */
 export const longTest = test.skipIf(!process.env.PATCHASSAY_ALL_TESTS);
 
 /** One test for each name. Those that `quick` leaves out are long ones. */

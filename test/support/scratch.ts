@@ -19,6 +19,8 @@ export default function setup(project: TestProject) {
   process.env.PATCHASSAY_STORE = join(scratch, 'store');
   // The test files already keep every core busy.
   process.env.PATCHASSAY_JOBS = '1';
+  // Most tests are not about rare flaws. Those that are, and the bundled cases, clear this.
+  process.env.PATCHASSAY_REPEATS = '5';
   project.provide('scratch', scratch);
   return () => removeFolder(scratch);
 }

@@ -5,11 +5,12 @@ import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { programAuthor } from '../../src/agents/authors/program.ts';
 import { parseCase } from '../../src/case/load.ts';
 import { verify } from '../../src/index.ts';
-import { ENGINE_NAMES, findEngine } from '../../src/sandbox/engine/engine.ts';
+import { ENGINE_NAMES } from '../../src/sandbox/engine/engine.ts';
 import { findProgram } from '../../src/sandbox/toolchains.ts';
 import { openAccount } from '../sandbox/support/account.ts';
 import { newFolder, write } from '../support/cases.ts';
 import { withSetting } from '../support/desk.ts';
+import { startsContainers } from '../support/engines.ts';
 import { BASICS, buildImage } from '../support/image.ts';
 import { scriptedModel } from '../support/model-server-setting.ts';
 import { added, agentOf } from '../support/programs.ts';
@@ -89,7 +90,7 @@ const verdictsOn = (folder: string, ...patches: string[]) =>
 
 const unpacks = ['skopeo', 'umoci'].every((name) => findProgram(name, process.env.PATH ?? ''));
 const backEnds = { bubblewrap: unpacks };
-for (const name of ENGINE_NAMES) backEnds[name] = !('problem' in (await findEngine(name)));
+for (const name of ENGINE_NAMES) backEnds[name] = await startsContainers(name);
 
 afterEach(() => void vi.unstubAllEnvs());
 

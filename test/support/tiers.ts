@@ -1,0 +1,37 @@
+/**
+ * The test files that only `scripts/test --all` runs, under `test/` and without `.test.ts`. Each is slow, or needs more
+ * than Node, Python, a C compiler and bubblewrap. They start in this order, so the slowest come first.
+ */
+export const LONG_FILES = [
+  'benchmarks/releases-npm',
+  'benchmarks/releases-pypi',
+  'benchmarks/vulnerabilities',
+  'suite/known-patches',
+  'cli/validate',
+  'sandbox/engines',
+  'cli/install',
+  'gates/traps',
+  'gates/old-bugs',
+  'gates/fuzz-go-cargo',
+  'gates/fuzz',
+  'gates/faults',
+  'repository/languages',
+  'workspace/image',
+  'gates/go',
+  'gates/rust',
+  'gates/maven',
+  'gates/cmake',
+  'agents/presets',
+  'queue/bench',
+  'queue/dispatch',
+  'review/page',
+  'report/site/browser',
+  'ecosystems/crashes',
+  'ecosystems/sanitizer-presence',
+  'ecosystems/reports/ctest',
+  'ecosystems/reports/go-and-cargo',
+  'workspace/setup-go-cargo',
+  'workspace/setup-maven',
+  'workspace/sources-debian',
+  'workspace/sources-go-cargo',
+].map((name) => `test/${name}.test.ts`);
