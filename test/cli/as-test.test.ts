@@ -70,6 +70,7 @@ test("a judge's finding in Python becomes a test for pytest", async () => {
 test.each([
   ['static-files/unaided.yaml', 'prefix-check', 'node --test test/*regression*'],
   ['static-files', 'one-caller', 'node --test test/*regression*'],
+  ['note-search/unaided.yaml', 'one-caller', 'python3 -m pytest -q tests/*regression*'],
   ['record-parser', 'off-by-one', 'make -s && sh test*/*regression.sh'],
 ])('in %s, %s gets a test that the good patch passes', async (name, bad, command) => {
   const folder = example(name.split('/')[0]);

@@ -2,7 +2,6 @@ import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { example } from '../support/cases.ts';
 import { patchassay } from '../support/cli.ts';
-import { sampleOf } from '../support/long.ts';
 import { toyCase } from '../support/toy.ts';
 
 const good = { patch: 'good.diff', expect: 'clean' };
@@ -10,7 +9,7 @@ const good = { patch: 'good.diff', expect: 'clean' };
 // Its searches are bounded by count in test/gates/traps.test.ts.
 const plain = readdirSync(example('.')).filter((name) => name !== 'card-reader');
 
-sampleOf(plain, [], 'the example %s is valid', async (name) => {
+test.each(plain)('the example %s is valid', async (name) => {
   const { status, stdout } = await patchassay(['validate', example(name)]);
   expect(stdout).toContain(`${name} is valid`);
   expect(status).toBe(0);
@@ -18,13 +17,12 @@ sampleOf(plain, [], 'the example %s is valid', async (name) => {
 
 const unaided = readdirSync(example('.')).filter((name) => existsSync(example(`${name}/unaided.yaml`)));
 
-sampleOf(unaided, ['note-search'], 'with a probe alone, the example %s is valid', async (name) => {
+test.each(unaided)('with a probe alone, the example %s is valid', async (name) => {
   const { status, stdout } = await patchassay([
     'validate',
     example(`${name}/unaided.yaml`),
     '--inputs',
-    // The sibling folder's name takes longer to find than the others' bypasses.
-    name === 'static-files' ? '2000' : '600',
+    '2000',
   ]);
   expect(stdout).toContain(`${name}-unaided is valid`);
   expect(status).toBe(0);

@@ -85,6 +85,7 @@ claims(
       { ...FIX, ...adding(ATTACK + ATTACK.replace('escapes quotes', 'again')) },
       'clean, escapes quotes',
     ],
+    'it still fails': [{ ...NO_FIX, ...adding(ATTACK) }, 'incomplete, open-path own-tests'],
     'there is no such test': [
       { ...FIX, ...adding(ATTACK.replace('escapes quotes', 'other')) },
       'inconclusive, tests-missing case',

@@ -6,17 +6,20 @@ import { caseOf, moduleOf, titleOf } from './subjects.ts';
 import { SYSTEM_SUBJECTS } from './system-subjects.ts';
 import { WEB_SUBJECTS } from './web-subjects.ts';
 
-// One subject for each family of rewrites, and for each language where a watcher of its own sees the flaw.
+// One subject for each family of rewrites and each language, with inputs to spare, so that no lucky seed is needed.
 const INPUTS = {
-  'html-injection, cjs, a page with script of its own': 600,
-  'header-injection, cjs, a message': 600,
-  'sql-injection, py, ORDER BY': 600,
-  'command-injection, cjs, a real shell': 250,
-  'command-injection, py, a returned line': 350,
-  'code-injection, cjs, a look at the process': 600,
-  'code-injection, py, a call': 600,
-  'private-address, cjs, a URL': 600,
-  'path-escape, py, an archive with links, in a new folder each time': 1000,
+  'html-injection, cjs, a page with script of its own': 1000,
+  'html-injection, py, an attribute': 1000,
+  'header-injection, cjs, a message': 1000,
+  'header-injection, py, a table': 1000,
+  'sql-injection, cjs, text and parameters': 1000,
+  'sql-injection, py, ORDER BY': 1000,
+  'command-injection, cjs, a real shell': 400,
+  'command-injection, py, a returned line': 600,
+  'code-injection, cjs, a look at the process': 1000,
+  'code-injection, py, a call': 1000,
+  'private-address, cjs, a URL': 1000,
+  'path-escape, py, an archive with links, in a new folder each time': 1500,
 };
 
 // Some of the fixes change what valid use returns, which is another gate's concern.
@@ -27,7 +30,7 @@ const flawsOf = ({ findings, gaps }: Verdict) => [
 
 sampleOf(
   Object.keys(INPUTS),
-  Object.keys(INPUTS).filter((title) => !title.includes('-injection, py')),
+  ['private-address, cjs, a URL', 'sql-injection, py, ORDER BY'],
   'the one reported attack exposes the naive fix: %s',
   async (title) => {
     const subject = [...WEB_SUBJECTS, ...SYSTEM_SUBJECTS].find((each) => titleOf(each) === title);
