@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { VerifyOptions } from '../../src/index.ts';
+import { findProgram, findToolchains } from '../../src/sandbox/toolchains.ts';
 import { type Files, judge, makeCase, newFolder, swap } from '../support/cases.ts';
 import { longTest } from '../support/long.ts';
 
@@ -10,7 +12,9 @@ const COVERAGE: Partial<VerifyOptions> = { require: ['coverage'] };
 
 async function measure(fields: object, files: Files, changes: Files, options: Partial<VerifyOptions>) {
   const store = join(newFolder(), 'store');
-  const { fix } = await judge(makeCase(fields, files), { fix: changes }, { ...options, store });
+  const folder = makeCase(fields, files);
+  for (const path of Object.keys(files)) if (path.includes('/bin/')) chmodSync(join(folder, path), 0o755);
+  const { fix } = await judge(folder, { fix: changes }, { ...options, store });
   const logs = readdirSync(store, { recursive: true, encoding: 'utf8' }).filter((path) =>
     path.endsWith('strength.log'),
   );
@@ -120,18 +124,46 @@ longTest('Go: a refusal that no check runs is a lead', async () => {
   expect(log).toContain('a.go:5 run by valid use\n');
 });
 
-test('Rust: coverage is measured, or the verdict says which tools are missing', async () => {
-  const { codes, gaps, log } = await measure(
-    { build: 'rustc a.rs', checks: [behavior('./a')] },
-    { 'project/a.rs': 'fn main() {\n    // guard\n}\n' },
-    { 'a.rs': swap('// guard', 'println!();') },
-    COVERAGE,
+function hasRustCoverageTools() {
+  const rustc = (...args: string[]) => execFileSync('rustc', args, { encoding: 'utf8' }).trim();
+  const release = /LLVM version: (\d+)/.exec(rustc('-vV'))?.[1];
+  return (
+    existsSync(join(rustc('--print', 'target-libdir'), '../bin/llvm-cov')) ||
+    findProgram(`llvm-cov-${release}`, process.env.PATH ?? '') !== undefined
   );
-  if (codes.length === 0) expect(log).toContain('a.rs:2 run by valid use\n');
-  else
-    expect(gaps.find(({ code }) => code === 'coverage-unknown')?.summary).toMatch(
-      /^Coverage of a\.rs is unknown: .*rustup component add llvm-tools/,
+}
+
+describe('Rust', () => {
+  const measureWith = (fields: object, files: Files = {}) =>
+    measure(
+      { build: 'rustc a.rs', checks: [behavior('./a')], ...fields },
+      { 'project/a.rs': 'fn main() {\n    let n = 3;\n    // guard\n    println!("{n}");\n}\n', ...files },
+      { 'a.rs': swap('// guard', 'if n > 8 {\n        println!("large");\n    }') },
+      COVERAGE,
     );
+
+  longTest('a line that no check runs is a lead', async ({ skip }) => {
+    skip(!hasRustCoverageTools(), "rustc's LLVM tools are not installed");
+    const { codes, unreached, log } = await measureWith({});
+    expect({ codes, unreached }).toEqual({
+      codes: ['unreached-lines'],
+      unreached: ['No check runs a.rs:4, in `main`.'],
+    });
+    expect(log).toContain('a.rs:3 run by valid use\n');
+  });
+
+  longTest('with no tools of its LLVM release, the verdict names the cure', async () => {
+    const path = (await findToolchains()).path.join(':');
+    // It reports a release for which no machine has tools.
+    const rustc = `#!/bin/sh\n[ "$1" = -vV ] && echo 'LLVM version: 999.0' || PATH='${path}' exec rustc "$@"\n`;
+    const { gaps } = await measureWith(
+      { env: { PATH: `/sandbox/case/checks/bin:${path}` } },
+      { 'checks/bin/rustc': rustc },
+    );
+    expect(gaps.find(({ code }) => code === 'coverage-unknown')?.summary).toMatch(
+      /^Coverage of a\.rs is unknown: .*LLVM 999.*rustup component add llvm-tools/,
+    );
+  });
 });
 
 test('Java: coverage is unknown, and no lead', async () => {
