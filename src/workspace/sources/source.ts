@@ -14,8 +14,8 @@ import { fetchFromNpm } from './npm.ts';
 import { fetchFromPypi } from './pypi.ts';
 import { repositoryRoot } from './run-git.ts';
 
-/** A source. One from git may be one folder of its revision, or have the checkout's uncommitted work in it. */
-export type Origin = Source & { subfolder?: string; uncommitted?: boolean };
+/** A source. One from git may be one folder of its revision, or have the checkout's uncommitted work in it. `fetched` is an earlier copy, which stands for it. */
+export type Origin = Source & { subfolder?: string; uncommitted?: boolean; fetched?: Fetched };
 
 export interface Fetched {
   folder: string;
@@ -71,6 +71,7 @@ function fetchPackage(url: string, fetching: Fetching): Promise<string> {
 }
 
 export async function fetchSource(origin: Origin, fetching: Fetching): Promise<Fetched> {
+  if (origin.fetched) return origin.fetched;
   if (origin.kind === 'folder')
     return { folder: origin.path, pinned: origin, checkout: realpathSync(origin.path) };
   if (origin.kind === 'package') return { folder: await fetchPackage(origin.url, fetching), pinned: origin };
