@@ -21,6 +21,7 @@ import {
 } from './options.ts';
 import { perform } from './perform.ts';
 import { addRecordCommands } from './record.ts';
+import { refuseRepeats } from './repeats.ts';
 
 const INSTALL_LOCKED = "install what a patch's lockfile names, with no install scripts";
 const REQUIREMENTS: Requirement[] = ['new-flaw', 'coverage', 'no-leads'];
@@ -143,5 +144,6 @@ addRecordCommands(program);
 addAuthoringCommands(program);
 addFixCommand(program);
 addBenchCommands(program);
+refuseRepeats(program);
 
 await program.parseAsync();
