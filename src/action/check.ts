@@ -8,7 +8,7 @@ import { markdownReport, prose } from '../report/formats/markdown.ts';
 import { sarifReport } from '../report/formats/sarif.ts';
 import { readReviewed } from '../report/review/reviewed.ts';
 import { walkthroughPage } from '../report/walkthrough/page.ts';
-import { openRun } from '../store/runs.ts';
+import { runOf } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import type { VerifyOptions } from '../verify/options.ts';
@@ -48,7 +48,7 @@ export async function check(running: Pick<VerifyOptions, 'onEvent' | 'signal'>):
   setOutputs({ results });
   try {
     const [verdict] = (await verify({ ...(await optionsFromInputs()), ...running, store })) as [Verdict];
-    const reviewed = await readReviewed(store, await openRun(store, verdict.run));
+    const reviewed = await readReviewed(store, await runOf(store, verdict));
     await writeFile(join(results, 'walkthrough.html'), walkthroughPage([reviewed]));
     await writeFile(join(results, 'patchassay.sarif'), sarifReport([reviewed]));
     await writeFile(join(results, 'junit.xml'), junitReport([reviewed]));

@@ -1,4 +1,4 @@
-import type { StoredRun } from '../store/runs.ts';
+import type { Run } from '../store/runs.ts';
 import type { Finding, Gap } from '../verdict/verdict.ts';
 
 const WITHHELD =
@@ -15,7 +15,7 @@ export const findingHeading = ({ kind, summary, check, hidden }: Finding, index:
     : { number: index + 1, kind, summary, check };
 
 /** Only listed fields pass, so that one which a later release adds cannot leak. Hidden checks still decide the outcome. */
-export function visibleVerdict({ verdict, record }: StoredRun) {
+export function visibleVerdict({ verdict, record }: Run) {
   const { run, outcome, grade, answers, findings, gaps, leads, untested, checks, strength } = verdict;
   const { hiddenUntested = [] } = record;
   return {

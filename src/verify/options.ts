@@ -13,7 +13,7 @@ export type VerifyEvent =
   | { type: 'step-finished'; step: string; patch?: string; summary: string; durationMs: number }
   /** With no case, before anything runs. */
   | ({ type: 'commands' } & Commands)
-  /** `folder` is the stored run. */
+  /** `folder` is the stored run. It is empty if the verdict has `notStored`. */
   | { type: 'verdict'; verdict: Verdict; folder: string };
 
 export interface VerifyOptions {
@@ -22,7 +22,7 @@ export interface VerifyOptions {
   patches?: PatchInput[];
   /** A git revision of the case's source, to use as the base. */
   base?: string;
-  /** A git revision whose change since the base is one more patch, the last. With no patch at all, the working tree is. */
+  /** A git revision whose merge into the base is one more patch, the last. With no patch at all, the working tree is. */
   head?: string;
   /** A folder of the checkout that `base` is in, unless the case's source has its own. The default is the current one. */
   repository?: string;

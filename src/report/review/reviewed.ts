@@ -1,7 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import { readChange } from '../../store/change.ts';
 import { type Decision, readDecisions } from '../../store/decisions.ts';
-import type { RunRecord, StoredRun } from '../../store/runs.ts';
+import type { Run, RunRecord } from '../../store/runs.ts';
 import type { Verdict } from '../../verdict/verdict.ts';
 import { type FileDiff, fileDiffs } from './file-diff.ts';
 import { type Mark, marksOf } from './marks.ts';
@@ -17,10 +15,10 @@ export interface Reviewed {
   marks: Mark[];
 }
 
-export async function readReviewed(store: string, run: StoredRun): Promise<Reviewed> {
+export async function readReviewed(store: string, run: Run): Promise<Reviewed> {
   const { verdict, record } = run;
-  const patch = await readFile(run.patchFile).catch(() => Buffer.alloc(0));
-  const files = fileDiffs(await readChange(run.folder), patch);
+  const patch = await run.readPatch();
+  const files = fileDiffs(await run.readChange(), patch);
   return {
     verdict,
     record,

@@ -42,7 +42,7 @@ function findingBody(finding: Finding, isAtTheFix: boolean | undefined): Content
       ['Test', finding.test && html`<code>${finding.test}</code>`],
     ]),
     html`<div class="sides"><div><h5>Base</h5>${quoted(base)}</div><div><h5>Patched</h5>${quoted(patched)}</div></div>`,
-    command(finding.replay),
+    finding.replay && command(finding.replay),
     isAtTheFix && note('No trace names a line, so this stands at the fix.'),
   ];
 }

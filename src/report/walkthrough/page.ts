@@ -22,7 +22,8 @@ const KEYS = [
   ['?', 'These keys'],
 ];
 
-function reviewForm({ verdict: { run, findings } }: Reviewed): Html {
+function reviewForm({ verdict: { run, findings, notStored } }: Reviewed): Html {
+  const decide = `patchassay decide ${run} ${findings.length > 0 ? 'revised' : 'accepted'} --reviewer NAME --note 'WHY'`;
   return html`<section class="finish stop" tabindex="-1"><h2>Your review</h2>
     ${note('Click the number of a line to comment on it. Your words stay in this browser, and nothing is posted.')}
     <label>Summary<textarea name="body" rows="3"></textarea></label>
@@ -31,15 +32,14 @@ function reviewForm({ verdict: { run, findings } }: Reviewed): Html {
     <button type="button" data-do="export">Export GitHub review</button><output></output></div>
     <p>To post the exported file:</p>
     ${command(`gh api 'repos/{owner}/{repo}/pulls/NUMBER/reviews' --input review-${run}.json`)}
-    <p>To record your decision:</p>
-    ${command(`patchassay decide ${run} ${findings.length > 0 ? 'revised' : 'accepted'} --reviewer NAME --note 'WHY'`)}</section>`;
+    ${!notStored && [html`<p>To record your decision:</p>`, command(decide)]}</section>`;
 }
 
 function runView(reviewed: Reviewed): Html {
   const { verdict, record } = reviewed;
   const { contents, body } = walkView(reviewed);
   return html`<article id="run-${verdict.run}" data-run="${verdict.run}" data-commit="${record.head}" data-outcome="${outcomeLabel(verdict)}">
-    ${contents}<div>${summaryView(reviewed)}${body}${reviewForm(reviewed)}</div></article>`;
+    ${contents}<div>${verdict.notStored && note(verdict.notStored)}${summaryView(reviewed)}${body}${reviewForm(reviewed)}</div></article>`;
 }
 
 /** One page that needs no other file, with a walkthrough of each run. */
