@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isBuildScript, isCFile } from '../../ecosystems/c/source-lists.ts';
 import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { walk } from '../../sandbox/folders.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { runStep, type Step, type StepResult, type Workspace } from '../../workspace/workspace.ts';
@@ -11,13 +12,14 @@ const STAND_INS = '/usr/lib/ccache/bin:/usr/lib64/ccache:/usr/lib/ccache';
 const IN_HOME = '.compiled';
 // C++'s own headers have no extension.
 const MAY_BE_INCLUDED = /(^|\/)[^./]+$|\.(h\w*|c|cc|cpp|cxx|inc|inl|def|[it]pp|tcc)$/i;
+const SYSTEM_HEADERS = ['/usr/include', '/usr/local/include'];
 const ASSEMBLY = /\.(s|sx|asm)$/i;
 const PROSE = /\.(md|rst|adoc)$|(^|\/)(CHANGE|Change|NEWS|README)[^/]*$/;
 
 const SETTINGS = {
   CCACHE_TEMPDIR: '/tmp/ccache',
   CCACHE_NOSTATS: '1',
-  // They are read-only, and the state of the system's packages is in the key of the base's build.
+  // They are read-only, and their state is in the key of the base's build.
   CCACHE_IGNOREHEADERS: '/usr/include:/usr/lib/gcc',
   // Every source file was copied a moment ago, which ccache would take for an edit in progress.
   CCACHE_SLOPPINESS: 'include_file_ctime',
@@ -50,11 +52,24 @@ const withCcache = (workspace: Workspace, step: Step): Promise<StepResult> =>
 export const buildAndFill = (workspace: Workspace, step: BuildStep): Promise<StepResult> =>
   withCcache(workspace, { ...step, env: { CCACHE_DIR: `${INSIDE.home}/${IN_HOME}` } });
 
+function includesAFile(path: string, folder: string): boolean {
+  // In C, the directive is inside a string, so the quote after it is escaped.
+  const directive = ASSEMBLY.test(path) ? /\.include\b/i : isCFile(path) && /\.include\b(\s|\\t)*(\\?"|$)/im;
+  return directive && directive.test(readFileSync(join(folder, path), 'latin1'));
+}
+
 /** The assembler reads such a file after ccache has had its look. */
 export const includesInAssembly = ({ source }: Workspace): boolean =>
-  [...source.files].some(
-    (path) => ASSEMBLY.test(path) && /\.include\b/i.test(readFileSync(join(source.folder, path), 'latin1')),
-  );
+  [...source.files].some((path) => includesAFile(path, source.folder));
+
+/** When a header of the system last changed. No package manager hears of an edit by hand. */
+export async function headersStamp(files: Iterable<string>, folders = SYSTEM_HEADERS): Promise<string> {
+  let newest = 0n;
+  for (const folder of [...files].some(isCFile) ? folders : [])
+    for await (const { stats } of walk(folder, { lenient: true }))
+      if (stats.ctimeNs > newest) newest = stats.ctimeNs;
+  return String(newest);
+}
 
 /** There is none if the build ran no compiler through ccache. */
 export function filledCache({ folders }: Layer, built: ReadonlySet<string>): CompilerCache | undefined {
