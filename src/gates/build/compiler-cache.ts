@@ -53,9 +53,10 @@ export const buildAndFill = (workspace: Workspace, step: BuildStep): Promise<Ste
   withCcache(workspace, { ...step, env: { CCACHE_DIR: `${INSIDE.home}/${IN_HOME}` } });
 
 function includesAFile(path: string, folder: string): boolean {
-  // In C, the directive is inside a string, so the quote after it is escaped.
-  const directive = ASSEMBLY.test(path) ? /\.include\b/i : isCFile(path) && /\.include\b(\s|\\t)*(\\?"|$)/im;
-  return directive && directive.test(readFileSync(join(folder, path), 'latin1'));
+  const text = (): string => readFileSync(join(folder, path), 'latin1');
+  if (ASSEMBLY.test(path)) return /\.include\b/i.test(text());
+  // In C the directive is inside a string, and a field of that name has no quote after it.
+  return isCFile(path) && /\.include\b(\s|\\t)*\\?"/i.test(text());
 }
 
 /** The assembler reads such a file after ccache has had its look. */
