@@ -46,7 +46,7 @@ const verify = program
     '--base <rev>',
     'the vulnerable git revision; alone, the patch is your work since then, committed or not',
   )
-  .option('--head <rev>', 'the patch is the change from --base to this revision')
+  .option('--head <rev>', 'the patch is what merging this revision into --base would change')
   .option(
     '--may-change <test>',
     'a test, by name or file, that the fix is meant to change; may repeat',
@@ -133,7 +133,8 @@ program
 program
   .command('mcp')
   .description('serve verify, read_finding and replay to a coding agent, on standard input and output')
-  .argument('[case]', 'the one case that the agent may verify against')
+  .argument('[case]', "the case that judges the agent's patches (default: the policy's, or none)")
+  .option('--base <rev>', 'the vulnerable git revision, which has the case and the policy (default: HEAD)')
   .option('--author <name>', "the agent's name, for the record")
   .option('--install-locked', INSTALL_LOCKED)
   .action((file, flags) =>

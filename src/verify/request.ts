@@ -1,18 +1,25 @@
-import { isAbsolute } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Case } from '../case/case.ts';
 import type { Policy } from '../case/policy.ts';
+import type { TreeFiles } from '../ecosystems/projects/project.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
 import { readInputs } from '../probes/inputs.ts';
+import { isWithin } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Lead } from '../verdict/verdict.ts';
 import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
-import { type Change, emptySubmodules, findChange } from '../workspace/sources/revisions.ts';
+import { type Change, findChange } from '../workspace/sources/change.ts';
+import type { Fetching } from '../workspace/sources/fetching.ts';
+import { commitOf, emptySubmodules } from '../workspace/sources/revisions.ts';
 import { atRevision, type Origin } from '../workspace/sources/source.ts';
 import { budgetOf, type RunBudget } from './budget.ts';
 import type { VerifyOptions } from './options.ts';
+import { editLeads } from './policy/edits.ts';
 import type { Terms } from './policy/terms.ts';
-import { checkoutRoot, describeRepository } from './repository/describe.ts';
+import { checkoutRoot, describeFiles } from './repository/describe.ts';
 import { detectedCase, OVERRIDES } from './repository/detected-case.ts';
+import { filesAt } from './repository/tree-files.ts';
 
 const ONLY_WITH_NO_CASE = ['reproducer', 'workdir', ...OVERRIDES] as const;
 
@@ -32,7 +39,15 @@ export interface Request {
   leads?: Lead[];
 }
 
-type Subject = Omit<Request, 'candidates' | 'budget'> & { change?: Candidate };
+/** The tree that patches are laid on. */
+export interface Base {
+  origin: Origin;
+  /** With no case: the files that the commands are worked out from. */
+  files?: TreeFiles;
+  caveats: string[];
+  /** Whoever wrote the patch can write the checkout's git settings. */
+  isUntrusted?: boolean;
+}
 
 function refuseStrayFlag(options: VerifyOptions): void {
   const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
@@ -56,86 +71,87 @@ export function refuseMisuse(options: VerifyOptions): void {
   budgetOf(options);
 }
 
-/** Whether the patch, or one of them, comes from the repository. */
-const wantsChange = ({ head, patches = [] }: VerifyOptions): boolean =>
-  head !== undefined || patches.length === 0;
-
-function asCandidate(
-  { base, head }: VerifyOptions,
-  origin: Origin & { kind: 'git' },
-  change: Change,
-): Candidate {
-  const tree = { ...origin, rev: change.head, uncommitted: head === undefined };
-  return { name: `${base}..${head ?? 'working tree'}`, tree };
-}
-
-async function withCase(loaded: Case, options: VerifyOptions): Promise<Subject> {
-  // The policy may have named the case.
-  refuseStrayFlag(options);
-  const { base, head, repository = '.' } = options;
-  for (const probe of loaded.probes) await readInputs(loaded, probe);
-  if (base === undefined) return { case: loaded, origin: loaded.source, caveats: [] };
-
-  const origin = await atRevision(loaded.source, base, repository);
-  if (!wantsChange(options)) return { case: loaded, origin, caveats: [] };
-  if (!isAbsolute(origin.repository)) {
-    if (head === undefined)
-      throw new InputError('A remote repository has no uncommitted work. Give --head or --patch.');
-    return {
-      case: loaded,
-      origin,
-      caveats: [],
-      change: { name: `${base}..${head}`, tree: { ...origin, rev: head } },
-    };
+export async function readBase({ case: loaded }: Terms, options: VerifyOptions): Promise<Base> {
+  const { base, repository = '.' } = options;
+  if (loaded) {
+    // The policy may have named the case.
+    refuseStrayFlag(options);
+    const origin = base === undefined ? loaded.source : await atRevision(loaded.source, base, repository);
+    return { origin, caveats: [] };
   }
-  const change = await findChange(origin.repository, base, head);
-  const { caveats } = change;
+  const root = await checkoutRoot(repository);
+  const commit = await commitOf(root, base ?? 'HEAD');
   return {
-    case: loaded,
-    origin: { ...origin, rev: change.base },
-    caveats,
-    change: asCandidate(options, origin, change),
+    origin: { kind: 'git', repository: root, rev: commit },
+    files: await filesAt(root, commit),
+    caveats: await emptySubmodules(root, [commit]),
   };
 }
 
-async function withNoCase(base: string, options: VerifyOptions, store: string): Promise<Subject> {
-  const { head, repository = '.', workdir, reproducer } = options;
-  const root = await checkoutRoot(repository);
-  const change = wantsChange(options) ? await findChange(root, base, head) : undefined;
-  const found = await describeRepository({
-    repository,
-    rev: change?.base ?? base,
-    workdir,
-    changed: change?.paths,
-  });
-  const origin = { kind: 'git', repository: root, rev: found.commit } as const;
+function asCandidate(
+  change: Change,
+  origin: Origin & { kind: 'git' },
+  { base, head }: VerifyOptions,
+): Candidate {
+  const { repository, subfolder = '' } = origin;
+  const name = `${base}..${head ?? 'working tree'}`;
+  const folder = join(change.folder, subfolder);
+  if (!existsSync(folder) || !isWithin(change.folder, realpathSync(folder)))
+    throw new InputError(`With the change ${name}, there is no folder ${subfolder}.`);
+  const commit = { repository, id: change.head, mergedFiles: change.mergedFiles };
+  return { name, tree: { kind: 'written', folder }, commit: head === undefined ? undefined : commit };
+}
+
+/** The case, which with no case file follows from the base's files and the paths that the patch changes. */
+async function readCase(
+  terms: Terms,
+  { origin, files }: Base,
+  options: VerifyOptions & { store: string },
+  changed: string[] | undefined,
+): Promise<Pick<Request, 'case' | 'tool' | 'claim'>> {
+  if (origin.kind !== 'git' || !files) {
+    const loaded = terms.case as Case;
+    for (const probe of loaded.probes) await readInputs(loaded, probe);
+    return { case: loaded };
+  }
+  const { base = '', repository = '.', workdir, reproducer, store } = options;
+  const found = describeFiles(
+    { root: origin.repository, commit: origin.rev, files },
+    { repository, rev: base, workdir, changed },
+  );
   return {
     case: detectedCase(found, options, store),
-    origin,
     tool: found.project?.tool,
     claim: { reproducer, mayNarrow: options.test === undefined },
-    caveats: change?.caveats ?? (await emptySubmodules(root, [found.commit])),
-    change: change && asCandidate(options, origin, change),
   };
 }
 
 /** Reads and checks all that was asked for, before anything runs. */
-export async function readRequest(options: VerifyOptions, terms: Terms, store: string): Promise<Request> {
-  const { base = '', patches = [], mayChange = [] } = options;
-  const budget = budgetOf(options);
-  const { change, ...subject } = terms.case
-    ? await withCase(terms.case, options)
-    : await withNoCase(base, options, store);
-
+export async function readRequest(
+  options: VerifyOptions & { store: string },
+  terms: Terms,
+  base: Base,
+  fetching: Fetching,
+): Promise<Request> {
+  const { base: name = '', head, patches = [], mayChange = [] } = options;
   const candidates: Candidate[] = [];
   for (const patch of patches) candidates.push(await findCandidate(patch));
+  let { origin } = base;
+  let change: Change | undefined;
+  if (origin.kind === 'git' && (head !== undefined || patches.length === 0)) {
+    change = await findChange({ ...origin, base: name, head, isUntrusted: base.isUntrusted }, fetching);
+    candidates.push(asCandidate(change, origin, options));
+    origin = { ...origin, rev: change.base };
+  }
+  const subject = await readCase(terms, base, options, change?.paths);
   return {
     ...subject,
     case: { ...subject.case, mayChange: [...subject.case.mayChange, ...mayChange] },
-    candidates: change ? [...candidates, change] : candidates,
-    budget,
-    caveats: [...terms.caveats, ...subject.caveats],
+    origin,
+    candidates,
+    budget: budgetOf(options),
+    caveats: [...terms.caveats, ...(change ?? base).caveats],
     policy: terms.policy,
-    leads: terms.leads,
+    leads: editLeads(terms, name, change?.paths ?? []),
   };
 }

@@ -1,12 +1,13 @@
 import { locateStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
+import type { Fetching } from '../workspace/sources/fetching.ts';
 import { inLanes } from './floor.ts';
 import type { VerifyOptions } from './options.ts';
 import { underPolicy } from './policy/demands.ts';
 import { readTerms, type Terms } from './policy/terms.ts';
 import { commandsEvent } from './repository/detected-case.ts';
-import { readRequest, refuseMisuse } from './request.ts';
+import { type Base, readBase, readRequest, refuseMisuse } from './request.ts';
 import { withVerifier } from './verifier.ts';
 
 /**
@@ -16,17 +17,24 @@ import { withVerifier } from './verifier.ts';
 export async function verify(given: VerifyOptions): Promise<Verdict[]> {
   refuseMisuse(given);
   return withScratch(async (folders) => {
-    const terms = await readTerms(given, { ...folders, signal: given.signal });
-    return verifyBy(terms, underPolicy(given, terms.case, terms.policy));
+    const fetching = { ...folders, signal: given.signal };
+    const terms = await readTerms(given, fetching);
+    return verifyBy(given, terms, await readBase(terms, given), fetching);
   });
 }
 
-async function verifyBy(terms: Terms, options: VerifyOptions): Promise<Verdict[]> {
-  const store = locateStore(options.store, options.repository);
-  const { candidates, ...request } = await readRequest(options, terms, store);
+export async function verifyBy(
+  given: VerifyOptions,
+  terms: Terms,
+  base: Base,
+  fetching: Fetching,
+): Promise<Verdict[]> {
+  const store = locateStore(given.store, given.repository);
+  const options = { ...underPolicy(given, terms.case, terms.policy), store };
+  const { candidates, ...request } = await readRequest(options, terms, base, fetching);
   if (request.claim) options.onEvent?.(commandsEvent(request.case, request.tool));
 
-  return withVerifier(request, { ...options, store }, async ({ admit, lanes }) => {
+  return withVerifier(request, options, async ({ admit, lanes }) => {
     // Trees are fetched first, so that a mistyped version is refused before the long work starts.
     const runs: (() => Promise<Verdict>)[] = [];
     for (const candidate of candidates) runs.push(await admit(candidate));

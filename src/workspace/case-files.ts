@@ -9,6 +9,7 @@ import type { Workspace } from './workspace.ts';
 
 const VISIBLE_FOLDERS = ['checks', 'inputs'];
 const HIDDEN_FOLDER = 'hidden';
+export const CASE_FOLDERS = [...VISIBLE_FOLDERS, HIDDEN_FOLDER];
 
 /** The two versions of `$CASE_DIR`. */
 export interface CaseFiles {
@@ -31,7 +32,7 @@ async function copyFolders(caseFolder: string, names: string[], to: string): Pro
 export async function copyCaseFiles(caseFolder: string, to: string): Promise<CaseFiles> {
   return {
     visible: await copyFolders(caseFolder, VISIBLE_FOLDERS, join(to, 'visible')),
-    withHidden: await copyFolders(caseFolder, [...VISIBLE_FOLDERS, HIDDEN_FOLDER], join(to, 'with-hidden')),
+    withHidden: await copyFolders(caseFolder, CASE_FOLDERS, join(to, 'with-hidden')),
   };
 }
 
@@ -65,23 +66,18 @@ export function isNewCaseFile(
 ): boolean {
   const folder = dirname(path);
   // In a package's own folder, these names may as well be the product's.
-  if (
-    ![...VISIBLE_FOLDERS, HIDDEN_FOLDER].includes(basename(path)) ||
-    ['.', subject.workdir].includes(folder)
-  )
-    return false;
+  if (!CASE_FOLDERS.includes(basename(path)) || ['.', subject.workdir].includes(folder)) return false;
   const isCase =
     existsSync(join(tree, folder, 'case.yaml')) || leftOut.includes(join(folder, basename(subject.file)));
   return isCase && !existsSync(join(source.folder, path));
 }
 
-/** A case may live in the project that it is about. Its answers are never in the source, and these are its other parts. */
-export function ownParts({ case: subject, leftOut, source }: Workspace): string[] {
+/** A case may live in the project that it is about. These are its folders there, of those with these names. */
+function foldersInSource(subject: Case, leftOut: string[], names: string[]): string[] {
   const file = leftOut.find((path) => basename(path) === basename(subject.file));
   if (!file) return [];
-  const folder = dirname(file);
   // In a package's own folder, these names may as well be the product's.
-  const isShared = ['.', subject.workdir].includes(folder);
+  const isShared = ['.', subject.workdir].includes(dirname(file));
   const named = JSON.stringify([
     subject.checks,
     subject.probes,
@@ -89,8 +85,21 @@ export function ownParts({ case: subject, leftOut, source }: Workspace): string[
     subject.faults,
     subject.compare,
   ]);
-  const folders = ['checks', 'inputs', 'patches'].filter((name) => !isShared || named.includes(`${name}/`));
-  return [...folders, ...(subject.report ? [relative(subject.folder, subject.report)] : [])]
-    .map((path) => join(folder, path))
-    .filter((path) => !path.startsWith('..') && existsSync(join(source.folder, path)));
+  return names
+    .filter((name) => !isShared || named.includes(`${name}/`))
+    .map((name) => join(dirname(file), name));
+}
+
+/** Globs for the source's copy of the case's checks. A command may run that copy, and not the one in `$CASE_DIR`. */
+export const checkFolders = (subject: Case, leftOut: string[]): string[] =>
+  foldersInSource(subject, leftOut, VISIBLE_FOLDERS).map((path) => path.replace(/[^\w/.-]/g, '\\$&'));
+
+/** The case's parts in the source. Its answers are never there. */
+export function ownParts({ case: subject, leftOut, source }: Workspace): string[] {
+  const file = leftOut.find((path) => basename(path) === basename(subject.file));
+  const report =
+    file && subject.report ? [join(dirname(file), relative(subject.folder, subject.report))] : [];
+  return [...foldersInSource(subject, leftOut, [...VISIBLE_FOLDERS, 'patches']), ...report].filter(
+    (path) => !path.startsWith('..') && existsSync(join(source.folder, path)),
+  );
 }

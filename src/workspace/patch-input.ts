@@ -13,7 +13,22 @@ import { fetchSource, type Origin } from './sources/source.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A patch that is known to exist. A tree becomes a diff once the base is at hand. */
-export type Candidate = { name: string } & ({ diff: Uint8Array } | { file: string } | { tree: Origin });
+export type Candidate = { name: string } & (
+  | { diff: Uint8Array }
+  | { file: string }
+  | { tree: Tree; commit?: Commit }
+);
+
+/** One to fetch, or one that is written out already, as a merge is. */
+export type Tree = Origin | { kind: 'written'; folder: string };
+
+/** The head that a patch comes from. */
+export interface Commit {
+  repository: string;
+  id: string;
+  /** The changed files that the base has changed too, from the repository's root. */
+  mergedFiles: string[];
+}
 
 function refuseOversize(name: string, bytes: number): void {
   if (bytes > MAX_PATCH_BYTES)
@@ -61,9 +76,9 @@ export async function findCandidate(
   }
 }
 
-async function diffAgainstBase(workspace: Workspace, name: string, tree: Origin): Promise<Uint8Array> {
+async function diffAgainstBase(workspace: Workspace, name: string, tree: Tree): Promise<Uint8Array> {
   const { source, leftOut, signal } = workspace;
-  const { folder } = await fetchSource(tree, workspace);
+  const { folder } = tree.kind === 'written' ? tree : await fetchSource(tree, workspace);
   const copy = workspace.newPath();
   // What happens to be installed in a working copy is no part of its patch.
   const isInstalled = (path: string): boolean =>

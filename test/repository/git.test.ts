@@ -1,49 +1,17 @@
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import type { VerifyOptions } from '../../src/index.ts';
-import { readTerms } from '../../src/verify/policy/terms.ts';
-import { readRequest, refuseMisuse } from '../../src/verify/request.ts';
-import { fetchSource } from '../../src/workspace/sources/source.ts';
-import { newFolder, write } from '../support/cases.ts';
+import { write } from '../support/cases.ts';
 import { commit, git, makeRepository } from './repository.ts';
+import { cloneOf, request, trees } from './request.ts';
 
 const FILES = { 'a.js': 'one\n', '.gitignore': 'ignored.txt\n' };
-
-async function request(repository: string, more: VerifyOptions = {}) {
-  const options = { repository, base: 'main', ...more };
-  refuseMisuse(options);
-  return readRequest(
-    options,
-    await readTerms(options, { scratch: newFolder(), cache: newFolder() }),
-    newFolder(),
-  );
-}
-
-/** The two trees of a request, written out. */
-async function trees(repository: string, options?: VerifyOptions) {
-  const { origin, candidates, caveats } = await request(repository, options);
-  const fetching = { scratch: newFolder(), cache: newFolder() };
-  const [base, head] = await Promise.all(
-    [origin, (candidates[0] as { tree: typeof origin }).tree].map(async (each) => {
-      const { folder } = await fetchSource(each, fetching);
-      return (path: string) =>
-        existsSync(join(folder, path)) ? readFileSync(join(folder, path), 'utf8') : null;
-    }),
-  );
-  return { base, head, caveats };
-}
 
 function branched(files = FILES) {
   const repository = makeRepository(files);
   git(repository, 'switch', '--create', 'fix');
   return commit(repository, { 'a.js': 'two\n' });
-}
-
-function cloneOf(repository: string, ...flags: string[]) {
-  const clone = join(newFolder(), 'clone');
-  git(repository, 'clone', ...flags, `file://${repository}`, clone);
-  return clone;
 }
 
 describe('uncommitted work', () => {
@@ -84,13 +52,13 @@ describe('uncommitted work', () => {
 });
 
 describe('history', () => {
-  it('takes a branch that is behind from where it parts, and says so', async () => {
+  it('merges a branch that is behind into the tip of the base', async () => {
     const repository = branched();
     git(repository, 'switch', 'main');
     commit(repository, { 'later.js': 'later' });
     const { base, head, caveats } = await trees(repository, { head: 'fix' });
-    expect([base('later.js'), head('later.js'), head('a.js')]).toEqual([null, null, 'two\n']);
-    expect(caveats).toEqual([expect.stringMatching(/`fix` is behind `main` by 1 commit,.*merge or rebase/)]);
+    expect([base('later.js'), head('later.js'), head('a.js')]).toEqual(['later', 'later', 'two\n']);
+    expect(caveats).toEqual([]);
   });
 
   it("names the remote's branch, and the cure for a shallow clone", async () => {

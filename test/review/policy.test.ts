@@ -12,6 +12,7 @@ import { openRun } from '../../src/store/runs.ts';
 import { policyGaps, underPolicy } from '../../src/verify/policy/demands.ts';
 import { readTerms } from '../../src/verify/policy/terms.ts';
 import { commit, git, makeRepository, verifyIn } from '../repository/repository.ts';
+import { request } from '../repository/request.ts';
 import { gist, judge, newFolder, swap, write } from '../support/cases.ts';
 import { toyCase } from '../support/toy.ts';
 import { guardedRepository, pullRequest } from './pull-request.ts';
@@ -75,7 +76,7 @@ describe('a pull request', () => {
     pullRequest(repository, {
       door: 'ajar\n',
       'security/hidden/push.sh': 'true\n',
-      'patchassay.yaml': 'version: 1\ncase: security\nrequire: { noLeads: false }\n',
+      'patchassay.yaml': 'require: { noLeads: false }\nversion: 1\ncase: security\n',
     });
     // The branch is older than this demand.
     git(repository, 'switch', 'main');
@@ -137,7 +138,7 @@ describe('a pull request', () => {
       'real/case.txt': swap('theirs', 'mine'),
     });
     for (const path of ['linked', 'real/case.txt'])
-      expect(await termsIn(repository, { case: join(repository, path) })).toMatchObject({
+      expect(await request(repository, { head: 'fix', case: join(repository, path) })).toMatchObject({
         case: { id: 'theirs', source: { subfolder: 'app' } },
         leads: [{ kind: 'case-edited' }],
       });

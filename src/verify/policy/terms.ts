@@ -1,17 +1,18 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Case, Source } from '../../case/case.ts';
-import { loadCase } from '../../case/load.ts';
+import { loadCase, parseCase } from '../../case/load.ts';
 import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
+import { readCaseFile } from '../../case/read-file.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { MIB, readTextFile } from '../../store/json-file.ts';
 import { checkoutAround } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { Lead } from '../../verdict/verdict.ts';
 import type { Fetching } from '../../workspace/sources/fetching.ts';
 import { fetchFromGit } from '../../workspace/sources/git.ts';
 import { findCommit, git, listTree } from '../../workspace/sources/run-git.ts';
 import { atRevision, type Origin } from '../../workspace/sources/source.ts';
+import { submodulesOf } from '../../workspace/sources/submodules.ts';
 import type { VerifyOptions } from '../options.ts';
 import { refusePlantedStore } from './planted-store.ts';
 
@@ -19,8 +20,8 @@ import { refusePlantedStore } from './planted-store.ts';
 export interface Terms {
   case?: Case;
   policy?: Policy;
-  /** The edits to them that the patch has, and that were passed over. */
-  leads: Lead[];
+  /** The paths of the repository that they were read from at the base, and where a patch's edits are passed over. */
+  guarded: string[];
   caveats: string[];
 }
 
@@ -32,7 +33,7 @@ async function policyIn(root: string | undefined): Promise<Policy | undefined> {
 async function fromCheckout(options: VerifyOptions, root: string | undefined): Promise<Terms> {
   const policy = options.policy === false ? undefined : await policyIn(root);
   const file = options.case ?? (root && policy?.case && join(root, policy.case));
-  return { policy, case: file === undefined ? undefined : await loadCase(file), leads: [], caveats: [] };
+  return { policy, case: file === undefined ? undefined : await loadCase(file), guarded: [], caveats: [] };
 }
 
 /** Takes a source in the copy back to the repository, but not through the checkout, where a patch may have put a link. */
@@ -49,34 +50,48 @@ async function sourceAt(root: string, commit: string, copy: string, source: Sour
     : { ...source, path: back(source.path) };
 }
 
+/** A case in a submodule must come from the commit that the base names, as the patch may have moved it. */
+async function submoduleHas(root: string, commit: string, path: string, base: string): Promise<boolean> {
+  const holder = (await submodulesOf(root, commit)).find((each) => isWithin(each.path, path));
+  if (!holder) return false;
+  if (holder.isAtHand)
+    return hasCase(join(root, holder.path), holder.commit, relative(holder.path, path), base);
+  throw new InputError(
+    `The case is in the submodule ${holder.path}, whose commit in \`${base}\` is not here. Run \`git submodule update --init\`, then \`git fetch\` in that folder.`,
+  );
+}
+
+/** Whether a commit has the case's file, by any name, or a link on the way to it. */
+async function hasCase(root: string, commit: string, path: string, name: string): Promise<boolean> {
+  const file = `${join(path, 'case.yaml')}/`;
+  const entries = await listTree(root, commit);
+  return (
+    entries.some((each) => each.type === 'blob' && file.startsWith(`${each.path}/`)) ||
+    submoduleHas(root, commit, path, name)
+  );
+}
+
+/** Whether the case in a copy is about another checkout, which it names by a path that only works from its real place. */
+async function isAboutAnother(root: string, copy: string, path: string): Promise<boolean> {
+  const { file, text } = await readCaseFile(join(copy, path));
+  const { source } = parseCase(text, join(root, relative(copy, file)));
+  const named = source.kind === 'folder' ? source.path : source.kind === 'git' ? source.repository : '';
+  const isInCopy = isWithin(root, named) && existsSync(join(copy, relative(root, named)));
+  return named.startsWith('/') && !isInCopy && existsSync(named) && checkoutAround(named) !== root;
+}
+
 /** Loads a case from a copy of the revision. Its source is still the repository. */
 async function caseAt(root: string, commit: string, path: string, base: string, fetching: Fetching) {
   const { folder: copy } = await fetchFromGit({ repository: root, rev: commit }, fetching);
-  const loaded = await loadCase(join(copy, path)).catch((error: unknown) => {
-    throw error instanceof InputError
-      ? new InputError(error.message.replaceAll(`${copy}/`, `${base}:`))
-      : error;
-  });
-  const source = await sourceAt(root, commit, copy, loaded.source);
-  return { ...loaded, source, copied: { from: root, to: copy } };
-}
-
-/** The files of the policy and the case that the patch edits. */
-async function editsTo(root: string, commit: string, head: string | undefined, paths: string[]) {
-  const tip = await findCommit(root, head ?? 'HEAD');
-  const fork = tip && (await git(root, ['merge-base', commit, tip]).catch(() => undefined));
-  if (!fork) return [];
-  const only = ['--', ...paths.map((path) => `:(literal)${path}`)];
-  const changed = await git(root, [
-    'diff',
-    '--name-only',
-    '--no-renames',
-    '-z',
-    fork,
-    ...(head ? [tip] : []),
-    ...only,
-  ]);
-  return changed.split('\0').filter(Boolean);
+  try {
+    const loaded = await loadCase(join(copy, path));
+    const source = await sourceAt(root, commit, copy, loaded.source);
+    return { ...loaded, source, copied: { from: root, to: copy } };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (await isAboutAnother(root, copy, path).catch(() => false)) return 'elsewhere';
+    throw new InputError(error.message.replaceAll(`${copy}/`, `${base}:`));
+  }
 }
 
 function partsOf({ file, folder, copied }: Case): string[] {
@@ -106,54 +121,41 @@ async function fromBase(
       : parsePolicy(await git(root, ['cat-file', 'blob', `${commit}:${name}`]), `${base}:${name}`);
   const named = given ?? (policy?.case && join(root, policy.case));
   const path = named && isWithin(root, named) ? relative(root, named) || '.' : undefined;
-  const has = async (rev: string | undefined): Promise<boolean> => {
-    if (!rev || !path) return false;
-    // The case's file, by any name, or a link on the way to it.
-    const file = `${join(path, 'case.yaml')}/`;
-    return (await listTree(root, rev)).some(
-      (each) => each.type === 'blob' && file.startsWith(`${each.path}/`),
-    );
+  const has = async (rev: string): Promise<boolean> => {
+    const tip = await findCommit(root, rev);
+    return tip !== undefined && path !== undefined && hasCase(root, tip, path, rev);
   };
 
-  const atBase = path && (await has(commit)) ? await caseAt(root, commit, path, base, fetching) : undefined;
-  const isThePatchs = !atBase && (await has(await findCommit(root, head ?? 'HEAD')));
+  const atBase = path && (await has(base)) ? await caseAt(root, commit, path, base, fetching) : undefined;
+  if (atBase === 'elsewhere') return fromCheckout(options, root);
+  const isThePatchs = !atBase && (await has(head ?? 'HEAD'));
   if (policy && !atBase && (isThePatchs || (path && !given)))
     throw new InputError(
       `\`${base}\` has a policy, and no case at ${path}. Merge the case first, or read it and pass --trust-case.`,
     );
-  const guarded = [...(name ? [name] : []), ...(atBase ? partsOf(atBase) : [])];
-  const edited = guarded.length > 0 ? await editsTo(root, commit, head, guarded) : [];
   return {
     policy,
     case: atBase ?? (options.case === undefined ? undefined : await loadCase(options.case)),
-    leads: edited.map((file) => ({
-      kind: 'case-edited',
-      summary: `The patch edits ${file}. The version in \`${base}\` was used, as it is unless you pass --trust-case.`,
-      file,
-      ...(/(^|\/)hidden\//.test(file) && { hidden: true }),
-    })),
+    guarded: [...(name ? [name] : []), ...(atBase ? partsOf(atBase) : [])],
     caveats: isThePatchs
       ? [`The case is not in \`${base}\`, so the patch's author may have written it.`]
       : [],
   };
 }
 
-/**
- * Reads the case and the policy. Where the patch comes from the repository, it could have weakened both, so they are
- * read from the base as it is now, and not from where the branch left it.
- */
+/** Reads the case and the policy. With a base they come from there, since the checkout may be the patch's. */
 export async function readTerms(options: VerifyOptions, fetching: Fetching): Promise<Terms> {
-  const { base, head, patches = [], repository = '.', trustCase } = options;
+  const { base, repository = '.', trustCase } = options;
   await refusePlantedStore(options);
   // A link that the patch put on the way to the case is not followed.
   const given = options.case === undefined ? undefined : resolve(options.case);
   const here = checkoutAround(resolve(repository));
   const root = given === undefined || (here && isWithin(here, given)) ? here : checkoutAround(given);
-  if (base === undefined || trustCase || (head === undefined && patches.length > 0))
-    return fromCheckout(options, root);
+  if (base === undefined || trustCase) return fromCheckout(options, root);
 
   const terms = await fromBase(options, root, given, fetching);
-  const patched = terms.case && (await atRevision(terms.case.source, base, repository)).repository;
+  const origin = terms.case && (await atRevision(terms.case.source, base, repository).catch(() => undefined));
+  const patched = origin?.repository;
   if (!patched) return terms;
   // A case may be kept in another repository than the one that is patched.
   const theirs =

@@ -54,11 +54,17 @@ function chooseWorkdir(
 }
 
 /** Works out how a revision is built and tested. Nothing of it runs, and nothing comes from a patch. */
-export async function describeRepository(query: RepositoryQuery): Promise<Repository> {
-  const root = await checkoutRoot(query.repository);
-  const commit = await commitOf(root, query.rev);
-  const files = await filesAt(root, commit);
+export function describeFiles(
+  { root, commit, files }: Pick<Repository, 'root' | 'commit' | 'files'>,
+  query: RepositoryQuery,
+): Repository {
   const workdir = chooseWorkdir(files, root, query);
   const name = basename(root).replace(/[^\w.-]+|^\.+$/g, '-') || 'repository';
   return { root, commit, name, workdir, files, project: detectProject(files, workdir, query.changed) };
+}
+
+export async function describeRepository(query: RepositoryQuery): Promise<Repository> {
+  const root = await checkoutRoot(query.repository);
+  const commit = await commitOf(root, query.rev);
+  return describeFiles({ root, commit, files: await filesAt(root, commit) }, query);
 }

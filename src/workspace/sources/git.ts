@@ -1,25 +1,33 @@
-import { mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
-import { isAbsolute, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
+import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
 import { readNetworkSettings, redact } from '../network-settings.ts';
 import { Unavailable } from '../unavailable.ts';
 import type { Fetching } from './fetching.ts';
+import { checkOut, filesOf, initBare } from './own-repository.ts';
 import { missingRevision } from './revisions.ts';
-import { complaint, findCommit, git } from './run-git.ts';
+import { complaint, findCommit, git, gitPath } from './run-git.ts';
 import { submodulesOf } from './submodules.ts';
-import { writeWorkingTree } from './uncommitted.ts';
 
 // The tree as it was committed: no filter runs, and no line ending changes.
 const RAW_ATTRIBUTES = '* -text -filter -ident -working-tree-encoding\n';
 
 type Extent = 'alone' | 'with-history';
 
+interface Revision {
+  repository: string;
+  rev: string;
+}
+
 /** Lends a local repository's objects to our own, so that nothing is copied or written there. */
 async function borrow(repository: string, rev: string, own: string): Promise<string | undefined> {
-  const objects = await git(repository, ['rev-parse', '--git-path', 'objects']).catch((error: unknown) => {
+  const objects = await gitPath(repository, 'objects').catch((error: unknown) => {
     throw new InputError(`Cannot read ${repository} as a git repository: ${complaint(error)}`);
   });
-  await writeFile(join(own, 'objects/info/alternates'), `${resolve(repository, objects)}\n`);
+  await writeFile(join(own, 'objects/info/alternates'), `${objects}\n`);
+  const shallow = join(objects, '../shallow');
+  if (existsSync(shallow)) await copyFile(shallow, join(own, 'shallow'));
   return findCommit(repository, rev);
 }
 
@@ -43,59 +51,61 @@ async function download(
   return findCommit(own, rev);
 }
 
-/** Makes a bare repository of our own that has a revision. */
-export async function openRevision(
-  { repository, rev }: { repository: string; rev: string },
-  { scratch, signal }: Fetching,
+/** Brings a revision into our own repository, and gives its commit. */
+export async function addRevision(
+  own: string,
+  { repository, rev }: Revision,
   extent: Extent,
-): Promise<{ own: string; commit: string }> {
-  const parent = await mkdtemp(join(scratch, 'git-'));
-  const own = join(parent, 'repository');
-  await git(parent, ['init', '--quiet', '--bare', '--template=', own]);
-  await mkdir(join(own, 'info'));
-  await writeFile(join(own, 'info/attributes'), RAW_ATTRIBUTES);
-
+  signal?: AbortSignal,
+): Promise<string> {
   const isLocal = isAbsolute(repository);
   const commit = await (isLocal
     ? borrow(repository, rev, own)
     : download(repository, rev, own, extent, signal));
-  if (commit) return { own, commit };
+  if (commit) return commit;
   throw isLocal
     ? await missingRevision(repository, rev)
     : new InputError(`${repository} has no revision \`${rev}\`.`);
 }
 
-/**
- * Writes out one revision, or the working tree that stands on it. `git archive` would drop whatever is marked
- * `export-ignore`, often the tests.
- */
+/** Makes a bare repository of our own that has a revision. */
+export async function openRevision(
+  revision: Revision,
+  { scratch, signal }: Fetching,
+  extent: Extent,
+): Promise<{ own: string; commit: string }> {
+  const own = join(await mkdtemp(join(scratch, 'git-')), 'repository');
+  await initBare(own, RAW_ATTRIBUTES);
+  await mkdir(filesOf(own));
+  return { own, commit: await addRevision(own, revision, extent, signal) };
+}
+
+/** Fills the submodules of a tree that is written out, as far as the checkout has their commits. */
+export async function addSubmodules(
+  repository: string,
+  own: string,
+  tree: string,
+  fetching: Fetching,
+): Promise<void> {
+  if (!isAbsolute(repository)) return;
+  for (const { path, commit, isAtHand } of await submodulesOf(repository, tree, own)) {
+    if (!isAtHand) continue;
+    const { folder } = await fetchFromGit({ repository: join(repository, path), rev: commit }, fetching);
+    await rename(folder, join(filesOf(own), path));
+  }
+}
+
+/** Writes out one revision. */
 export async function fetchFromGit(
-  { repository, rev, uncommitted }: { repository: string; rev: string; uncommitted?: boolean },
+  revision: Revision,
   fetching: Fetching,
 ): Promise<{ folder: string; commit: string }> {
-  const { signal } = fetching;
-  const { own, commit } = await openRevision({ repository, rev }, fetching, 'alone');
-  const folder = join(own, '../files');
-  await mkdir(folder);
-  const tree = uncommitted ? await writeWorkingTree(repository, own, signal) : commit;
-  const settings = [
-    '-c',
-    'core.symlinks=true',
-    '-c',
-    'core.sparseCheckout=false',
-    '-c',
-    'submodule.recurse=false',
-  ];
-  const checkOut = ['--git-dir', own, '--work-tree', folder, 'read-tree', '--reset', '-u', tree];
-  await git(own, [...settings, ...checkOut], { signal }).catch((error: unknown) => {
-    signal?.throwIfAborted();
+  const { repository, rev } = revision;
+  const { own, commit } = await openRevision(revision, fetching, 'alone');
+  await checkOut(own, commit, fetching.signal).catch((error: unknown) => {
+    fetching.signal?.throwIfAborted();
     throw new InputError(`Cannot check out \`${rev}\` of ${repository}: ${complaint(error)}`);
   });
-
-  for (const submodule of isAbsolute(repository) ? await submodulesOf(repository, tree, own) : []) {
-    if (!submodule.isAtHand) continue;
-    const inner = { repository: join(repository, submodule.path), rev: submodule.commit, uncommitted };
-    await rename((await fetchFromGit(inner, fetching)).folder, join(folder, submodule.path));
-  }
-  return { folder, commit };
+  await addSubmodules(repository, own, commit, fetching);
+  return { folder: filesOf(own), commit };
 }

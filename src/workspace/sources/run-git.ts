@@ -1,6 +1,13 @@
+import { devNull } from 'node:os';
+import { resolve } from 'node:path';
 import { runProgram } from '../../sandbox/folders.ts';
 
 const LISTING_BYTES = 2 ** 28;
+/** Both are programs that a repository's settings name, and that run when an index is read or written. */
+const NO_HOOKS = ['-c', `core.hooksPath=${devNull}`, '-c', 'core.fsmonitor='];
+
+/** A partial clone fetches an object that it lacks, by a command that its settings may name. */
+export const OFFLINE = { env: { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' } };
 
 export interface GitOptions {
   signal?: AbortSignal;
@@ -11,12 +18,12 @@ export interface GitOptions {
 export function gitEnvironment(): NodeJS.ProcessEnv {
   const { GIT_DIR, GIT_INDEX_FILE, GIT_WORK_TREE, GIT_OBJECT_DIRECTORY, GIT_COMMON_DIR, ...env } =
     process.env;
-  return { ...env, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+  return { ...env, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_NO_REPLACE_OBJECTS: '1' };
 }
 
 export async function git(folder: string, args: string[], { signal, env }: GitOptions = {}): Promise<string> {
   const options = { signal, env: { ...gitEnvironment(), ...env }, maxBuffer: LISTING_BYTES };
-  return (await runProgram('git', ['-C', folder, ...args], options)).stdout.replace(/\n$/, '');
+  return (await runProgram('git', ['-C', folder, ...NO_HOOKS, ...args], options)).stdout.replace(/\n$/, '');
 }
 
 export const complaint = (error: unknown): string =>
@@ -27,10 +34,13 @@ export function repositoryRoot(folder: string): Promise<string | undefined> {
   return git(folder, ['rev-parse', '--show-toplevel']).catch(() => undefined);
 }
 
+/** Where a repository keeps one of its own files. */
+export const gitPath = async (folder: string, name: string): Promise<string> =>
+  resolve(folder, await git(folder, ['rev-parse', '--git-path', name]));
+
 export function findCommit(folder: string, rev: string): Promise<string | undefined> {
-  return git(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${rev}^{commit}`]).catch(
-    () => undefined,
-  );
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${rev}^{commit}`];
+  return git(folder, args, OFFLINE).catch(() => undefined);
 }
 
 export interface TreeEntry {

@@ -1,0 +1,125 @@
+import { rename } from 'node:fs/promises';
+import { isAbsolute, join } from 'node:path';
+import { InputError } from '../../verdict/input-error.ts';
+import type { Fetching } from './fetching.ts';
+import { addRevision, addSubmodules, openRevision } from './git.ts';
+import { checkOut, commitTree, filesOf, merge } from './own-repository.ts';
+import { emptySubmodules, isShallow, UNSHALLOW } from './revisions.ts';
+import { complaint, git } from './run-git.ts';
+import { submodulesOf } from './submodules.ts';
+import { type Checkout, commitWorkingTree } from './uncommitted.ts';
+
+const MOST_NAMED_CONFLICTS = 20;
+
+export interface ChangeQuery extends Pick<Checkout, 'repository' | 'isUntrusted'> {
+  /** The base, and what to call it. */
+  rev: string;
+  base: string;
+  /** With none, the working tree. */
+  head?: string;
+}
+
+/** What merging a head into a base would do. */
+export interface Change {
+  /** The two commits. Uncommitted work stands on `head`. */
+  base: string;
+  head: string;
+  /** The merge's files. */
+  folder: string;
+  /** Where they differ from the base's. */
+  paths: string[];
+  /** Those of `paths` that are not as the head has them, since the base has changed them too. */
+  mergedFiles: string[];
+  /** What a verdict on it leaves untested. */
+  caveats: string[];
+}
+
+const nameOf = (head: string | undefined): string => (head === undefined ? 'Your work' : `\`${head}\``);
+
+async function pathsBetween(own: string, one: string, other: string): Promise<string[]> {
+  const listing = await git(own, ['diff-tree', '-r', '--name-only', '-z', one, other]);
+  return listing.split('\0').filter(Boolean);
+}
+
+/** Writes out the merge, and gives its tree. */
+async function writeMerge(
+  own: string,
+  [ours, theirs]: [string, string],
+  { repository, base, head }: ChangeQuery,
+  signal?: AbortSignal,
+): Promise<string> {
+  const refuse = (error: unknown): never => {
+    signal?.throwIfAborted();
+    throw new InputError(`${nameOf(head)} cannot be merged into \`${base}\`: ${complaint(error)}`);
+  };
+  const fork = await git(own, ['merge-base', ours, theirs]).catch(() => undefined);
+  // Taken whole, the two trees could differ by all that the base has gained since.
+  if (!fork && (await isShallow(own)))
+    throw new InputError(`Cannot tell where \`${head ?? 'HEAD'}\` left \`${base}\`. ${UNSHALLOW}`);
+  // A head that shares no history with the base can only replace it.
+  if (!fork || fork === ours) {
+    await checkOut(own, theirs, signal).catch(refuse);
+    return theirs;
+  }
+
+  const merged = await merge(own, ours, theirs, signal).catch(refuse);
+  if ('tree' in merged) return merged.tree;
+  const { conflicts } = merged;
+  const more = conflicts.length - MOST_NAMED_CONFLICTS;
+  const files = `${conflicts.slice(0, MOST_NAMED_CONFLICTS).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  throw new InputError(
+    `${nameOf(head)} conflicts with \`${base}\` in ${files}, so there is no merge to verify. In ${repository}, merge \`${base}\` into it or rebase it, resolve the conflicts, and verify again.`,
+  );
+}
+
+/** Fills each submodule with the commit that `tree` names, and its own uncommitted work. Gives the paths of that work. */
+async function addSubmoduleWork(
+  query: ChangeQuery,
+  outer: string,
+  tree: string,
+  fetching: Fetching,
+): Promise<string[]> {
+  const { signal } = fetching;
+  const paths: string[] = [];
+  for (const { path, commit, isAtHand } of await submodulesOf(query.repository, tree, outer)) {
+    if (!isAtHand) continue;
+    const inner = { ...query, repository: join(query.repository, path) };
+    const { own, commit: head } = await openRevision({ ...inner, rev: 'HEAD' }, fetching, 'alone');
+    const work = await commitWorkingTree({ ...inner, signal }, own, head);
+    // Where the base has moved the submodule, only what is uncommitted is carried over.
+    const named = commit === head ? head : await commitTree(own, `${commit}^{tree}`, [head]);
+    const merged = await writeMerge(own, [named, work], inner, signal);
+    const changed = [
+      ...(await pathsBetween(own, commit, merged)),
+      ...(await addSubmoduleWork(inner, own, merged, fetching)),
+    ];
+    await rename(filesOf(own), join(filesOf(outer), path));
+    paths.push(...changed.map((each) => join(path, each)));
+  }
+  return paths;
+}
+
+/** Merges `head`, or else the working tree, into the base, in a repository of our own. */
+export async function findChange(query: ChangeQuery, fetching: Fetching): Promise<Change> {
+  const { repository, head } = query;
+  const { signal } = fetching;
+  const isLocal = isAbsolute(repository);
+  if (head === undefined && !isLocal)
+    throw new InputError('A remote repository has no uncommitted work. Give --head or --patch.');
+  const { own, commit: base } = await openRevision(query, fetching, 'with-history');
+  const tip = await addRevision(own, { repository, rev: head ?? 'HEAD' }, 'with-history', signal);
+  const work = head === undefined ? await commitWorkingTree({ ...query, signal }, own, tip) : tip;
+  const tree = await writeMerge(own, [base, work], query, signal);
+
+  let paths = await pathsBetween(own, base, tree);
+  const caveats = isLocal ? await emptySubmodules(repository, [base, tree], paths, own) : [];
+  if (head === undefined) paths = [...paths, ...(await addSubmoduleWork(query, own, tree, fetching))];
+  else await addSubmodules(repository, own, tree, fetching);
+  if (paths.length === 0 && tree !== work)
+    throw new InputError(
+      `${nameOf(head)} is already in \`${query.base}\`, so merging it changes nothing. To verify a fix that is merged, give --base a commit from before it.`,
+    );
+  const unlikeHead = new Set(tree === work ? [] : await pathsBetween(own, work, tree));
+  const mergedFiles = paths.filter((path) => unlikeHead.has(path));
+  return { base, head: tip, folder: filesOf(own), paths, mergedFiles, caveats };
+}

@@ -1,0 +1,35 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { VerifyOptions } from '../../src/index.ts';
+import { readTerms } from '../../src/verify/policy/terms.ts';
+import { readBase, readRequest, refuseMisuse } from '../../src/verify/request.ts';
+import { fetchSource } from '../../src/workspace/sources/source.ts';
+import { newFolder } from '../support/cases.ts';
+import { git } from './repository.ts';
+
+const newFolders = () => ({ scratch: newFolder(), cache: newFolder() });
+
+/** All that `verify` reads before it runs anything. */
+export async function request(repository: string, more: VerifyOptions = {}) {
+  const options = { repository, base: 'main', store: newFolder(), ...more };
+  refuseMisuse(options);
+  const terms = await readTerms(options, newFolders());
+  return readRequest(options, terms, await readBase(terms, options), newFolders());
+}
+
+const readerOf = (folder: string) => (path: string) =>
+  existsSync(join(folder, path)) ? readFileSync(join(folder, path), 'utf8') : null;
+
+/** The two trees of a request, written out. */
+export async function trees(repository: string, options?: VerifyOptions) {
+  const { origin, candidates, caveats } = await request(repository, options);
+  const { tree } = candidates[0] as { tree: { folder: string } };
+  const { folder } = await fetchSource(origin, newFolders());
+  return { base: readerOf(folder), head: readerOf(tree.folder), caveats };
+}
+
+export function cloneOf(repository: string, ...flags: string[]) {
+  const clone = join(newFolder(), 'clone');
+  git(repository, 'clone', ...flags, `file://${repository}`, clone);
+  return clone;
+}
