@@ -1,0 +1,117 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { Case } from '../case/case.ts';
+import { InputError } from '../verdict/input-error.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+import { withScratch } from '../workspace/cache.ts';
+import { inCheckout } from '../workspace/case-files.ts';
+import { readPlainFile } from '../workspace/plan.ts';
+import { takeSnapshot } from '../workspace/snapshot.ts';
+import type { Fetching } from '../workspace/sources/fetching.ts';
+import { findCommit, git } from '../workspace/sources/run-git.ts';
+import { fetchSource } from '../workspace/sources/source.ts';
+import { Unavailable } from '../workspace/unavailable.ts';
+import type { VerifyOptions } from './options.ts';
+import { copyCase } from './policy/copy-case.ts';
+import { readTerms } from './policy/terms.ts';
+import { type Base, readBase } from './request.ts';
+import { verifyBy } from './verify.ts';
+
+export type PinOptions = Pick<VerifyOptions, 'case' | 'base' | 'author' | 'installLocked' | 'signal'> & {
+  /** Where runs are usually kept. */
+  store: string;
+};
+
+/** `base` and `case` choose nothing. They are refused unless they name those that are pinned. */
+export type PinnedRequest = Pick<
+  VerifyOptions,
+  'patches' | 'head' | 'base' | 'case' | 'budgetMs' | 'inputs' | 'strength' | 'onEvent' | 'signal'
+>;
+
+/** A base, a case and a policy that were copied once, for patches whose author can write the checkout. */
+export interface Pinned {
+  /** A store outside the checkout. It starts empty. */
+  store: string;
+  verify(request: PinnedRequest): Promise<Verdict[]>;
+}
+
+/** With no `--base`, a folder that git tracks is taken at HEAD. Any other source is as the case names it. */
+async function usualBase(subject: Case | undefined): Promise<string | undefined> {
+  if (subject && subject.source.kind !== 'folder') return undefined;
+  const folder = subject?.source.kind === 'folder' ? subject.source.path : undefined;
+  const isTracked = !folder || (await git(folder, ['ls-tree', 'HEAD', '.']).catch(() => '')) !== '';
+  return isTracked ? 'HEAD' : undefined;
+}
+
+async function copyBase({ origin, files, caveats }: Base, store: string, fetching: Fetching): Promise<Base> {
+  // A release never changes.
+  if (origin.kind === 'package') return { origin, caveats };
+  const fetched = await fetchSource(origin, fetching).catch((error: unknown) => {
+    throw error instanceof Unavailable ? new InputError(`${error.message}\n${error.output ?? ''}`) : error;
+  });
+  if (origin.kind === 'folder') {
+    const isOurs = (path: string): boolean => [store, fetching.cache].includes(join(origin.path, path));
+    fetched.folder = (await takeSnapshot(origin.path, join(fetching.scratch, 'source'), isOurs)).folder;
+  }
+  return {
+    origin: { ...fetched.pinned, fetched },
+    files: files && { paths: files.paths, read: (path) => readPlainFile(join(fetched.folder, path)) },
+    caveats,
+    isUntrusted: true,
+  };
+}
+
+const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
+
+function refuseOtherCase(asked: string | undefined, subject: Case | undefined): void {
+  const own = subject ? [subject.folder, subject.file].map((path) => inCheckout(subject, path)) : [];
+  if (asked === undefined || own.map(realPath).includes(realPath(asked))) return;
+  throw new InputError(
+    `The server was started with ${subject ? `the case ${subject.id}` : 'no case'}, and a request cannot change that. Leave out \`case\`.`,
+  );
+}
+
+async function refuseOtherBase(asked: string | undefined, name: string | undefined, { origin }: Base) {
+  if (asked === undefined || asked === name) return;
+  const isLocal = origin.kind === 'git' && isAbsolute(origin.repository);
+  if (isLocal && (await findCommit(origin.repository, asked)) === origin.rev) return;
+  const pinned = origin.kind === 'git' ? `commit ${origin.rev.slice(0, 12)}` : "the case's source";
+  throw new InputError(
+    `The base is ${pinned}, as it was when the server started, and a request cannot change that. Leave out \`base\`, or have the server started with --base.`,
+  );
+}
+
+/** Copies all that judges a patch, and keeps the copies while `work` runs. */
+export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Promise<T>): Promise<T> {
+  return withScratch(async (folders) => {
+    const fetching = { ...folders, signal: options.signal };
+    const read = await readTerms({ ...options, base: options.base ?? 'HEAD' }, fetching);
+    const terms = { ...read, case: read.case && (await copyCase(read.case, join(folders.scratch, 'case'))) };
+    const rev = options.base ?? (await usualBase(terms.case));
+    const found = await readBase(terms, { base: rev });
+    const base = await copyBase(found, options.store, fetching);
+    const { origin } = base;
+    const isHead =
+      origin.kind === 'git' &&
+      isAbsolute(origin.repository) &&
+      (await findCommit(origin.repository, 'HEAD')) === origin.rev;
+    const name = rev ?? (isHead ? 'HEAD' : found.origin.kind === 'git' ? found.origin.rev : undefined);
+    const store = join(folders.scratch, 'store');
+
+    return work({
+      store,
+      async verify(request) {
+        refuseOtherCase(request.case, terms.case);
+        await refuseOtherBase(request.base, name, base);
+        if (origin.kind !== 'git' && (request.head !== undefined || !request.patches?.length))
+          throw new InputError("The case's source is no git revision, so give the change as `patch`.");
+        return withScratch((own) =>
+          verifyBy({ ...options, ...request, base: name, store }, terms, base, {
+            ...own,
+            signal: request.signal,
+          }),
+        );
+      },
+    });
+  });
+}
