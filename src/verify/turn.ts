@@ -7,7 +7,7 @@ import type { Step } from './steps.ts';
 export interface Turn {
   /** Missing where there is one job at a time. */
   share?: Floor['share'];
-  /** Waits for the patches before this one too, since searches hand on what they find. */
+  /** Waits for the patches before this one too, so that verdicts come in order. */
   alone: Floor['alone'];
 }
 

@@ -1,8 +1,10 @@
 import type { Case } from '../case/case.ts';
 import type { Policy } from '../case/policy.ts';
 import { combine, type Evidence, isSound, listSome } from '../gates/evidence.ts';
+import type { FlawAssessment } from '../gates/flaws/flaw-gate.ts';
 import type { Listed } from '../gates/lab.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
+import { couldHaveMissed } from '../gates/repeats.ts';
 import { leadKey } from '../store/change.ts';
 import { conclude } from '../verdict/conclude.ts';
 import type { Disclosure, Gates, Lead, Verdict } from '../verdict/verdict.ts';
@@ -51,6 +53,15 @@ function blindChecks({ checks }: Examination): string[] {
   const names = checks.filter(({ assessment }) => assessment.isBlind).map(({ check }) => `\`${check.name}\``);
   return names.length > 0
     ? [`With no \`reached\` marker, ${listSome(names, 6)} cannot tell a refusal from an early exit.`]
+    : [];
+}
+
+/** It names no check, since some may be hidden. */
+function rareFlaws({ checks }: Examination): string[] {
+  const counts = checks.flatMap(({ assessment }) => (assessment as FlawAssessment).silentRuns ?? []);
+  const fewest = Math.min(...counts);
+  return counts.length > 0
+    ? [`Each check that showed no flaw ran at least ${fewest} times. ${couldHaveMissed(fewest)}`]
     : [];
 }
 
@@ -124,7 +135,13 @@ export function writeVerdict(
     gaps,
     leads,
     intended: intended.length > 0 ? intended : undefined,
-    untested: [...heading.caveats, ...missing.untested, ...blindChecks(examination), ...found.untested],
+    untested: [
+      ...heading.caveats,
+      ...missing.untested,
+      ...blindChecks(examination),
+      ...found.untested,
+      ...rareFlaws(examination),
+    ],
     gates: gatesOf(heading.case, examination),
     checks: checks.map(({ check: { name, kind, hidden }, assessment }) => ({
       name,

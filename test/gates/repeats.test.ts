@@ -1,4 +1,4 @@
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { judge } from '../support/cases.ts';
 import { becomes, reproducer, scriptCase } from './shell-project.ts';
 import { table, told } from './table.ts';
@@ -9,11 +9,13 @@ vi.mock(import('../../src/gates/execute.ts'), async (importOriginal) => {
   const turns = new WeakMap<object, Record<string, number>>();
   return {
     ...original,
-    execute: (tree, check, options) => {
+    execute: async (tree, check, options) => {
       const counts = turns.get(tree) ?? {};
       const turn = (counts[check.name] ?? 0) + 1;
       turns.set(tree, { ...counts, [check.name]: turn });
-      return original.execute(tree, check, { ...options, env: { ...options.env, TURN: String(turn) } });
+      const env = { ...options.env, TURN: String(turn) };
+      // The count of runs must not hang on this machine's load.
+      return Object.assign(await original.execute(tree, check, { ...options, env }), { durationMs: 10 });
     },
   } satisfies typeof original;
 });
@@ -33,6 +35,19 @@ it('judges by a reproducer that fires 1 time in 4', async () => {
     'inconclusive, flaky patch',
   ]);
   expect(good.checks[0]?.summary).toBe('shows in 0 of 35 runs (base: 8 of 32)');
+});
+
+it('repeats a reproducer that always fires on the base, and says what it could have missed', async () => {
+  vi.stubEnv('PATCHASSAY_REPEATS', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { good, leaky } = await judge(scriptCase('echo VULNERABLE', {})(), {
+    good: becomes(':'),
+    leaky: becomes(fires('TURN % 10 == 0')),
+  });
+  expect([good, leaky].map(told)).toEqual(['clean', 'incomplete, open-path reported']);
+  expect(good.untested).toContain(
+    'Each check that showed no flaw ran at least 30 times. A failure in up to 9.6% of runs could have been missed (95% confidence).',
+  );
 });
 
 table('a reproducer that fires once in 50', scriptCase(fires('TURN == 7'), {}), {

@@ -6,6 +6,7 @@ import type { Gap, Question } from '../../verdict/verdict.ts';
 import { combine, count, type Evidence, isSound, tellingLines } from '../evidence.ts';
 import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
 import { showsElsewhere } from '../other-copy.ts';
+import { repeatsFor } from '../repeats.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import { type Disguise, prepareDisguise } from './disguise.ts';
@@ -13,7 +14,7 @@ import { flawWitnesses } from './flaw-witness.ts';
 import { guardLead } from './guard-lead.ts';
 import { judgeOpenPath } from './open-path.ts';
 import { judgeOtherCrashes } from './other-crashes.ts';
-import { type Series, startSeries } from './series.ts';
+import { type EndedSeries, type Series, startSeries } from './series.ts';
 import { unclearGap } from './sighting.ts';
 import { judgeSilence } from './silence.ts';
 import { wantedCrashes } from './traces.ts';
@@ -28,11 +29,16 @@ const HITS_WANTED_WHEN_SHY = 8;
 const LUCK = 0.01;
 const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
 
+export interface FlawAssessment extends Assessment {
+  /** How often the check ran, if it passed. */
+  silentRuns?: number;
+}
+
 interface Baseline {
   runner: Runner<FlawCheck>;
   onBase: Series;
   question: Question;
-  /** How many silent runs a patch needs. */
+  /** How many silent runs tell a patch from the base. */
   silentRuns: number;
   disguise?: Disguise;
   /** The crash by which the base shows the flaw, if it is one. */
@@ -86,11 +92,11 @@ function baseGap(check: FlawCheck, onBase: Series, question: Question): Gap | un
 
 /** A check that is safe on the base has shown on the patched tree. Runs both until luck cannot explain that. */
 async function judgeNewFlaw(
-  baseline: Baseline,
+  runner: Runner<FlawCheck>,
+  onBase: Series,
   patched: PatchedTree,
   series: Series,
 ): Promise<Partial<Evidence>> {
-  const { runner, onBase } = baseline;
   const { name, kind } = runner.check;
   const isProven = (): boolean => series.hits > 1 && fisherExact(series, onBase) < LUCK;
   while (onBase.hits === 0 && !isProven() && series.runs < MOST_BASE_RUNS && series.cutShort === 0) {
@@ -116,15 +122,20 @@ async function judgeNewFlaw(
   };
 }
 
-const whatTheBaseDid = ({ firstHit, first }: Series): string | undefined =>
+const whatTheBaseDid = ({ firstHit, first }: EndedSeries): string | undefined =>
   firstHit?.proof ?? (tellingLines(first?.output ?? '') || undefined);
 
+/** However steady the flaw is on the base, a patch may stop it only most of the time. */
+const runsWanted = ({ silentRuns }: Baseline, { safe, runs, fastestMs }: Series): number =>
+  safe < runs ? silentRuns : Math.max(silentRuns, repeatsFor('check', fastestMs));
+
 async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessment> {
-  const { runner, silentRuns, shownUnderLoad } = baseline;
+  const { runner, shownUnderLoad } = baseline;
   const series = startSeries(runner, patched);
   // One hit is not yet a finding: it must come again in a fresh process.
   const mustLookLonger = (): boolean => series.hits > 0 || shownUnderLoad.has(patched);
-  const runsAllowed = (): number => (mustLookLonger() ? Math.max(silentRuns, MOST_BASE_RUNS) : silentRuns);
+  const runsAllowed = (): number =>
+    Math.max(runsWanted(baseline, series), mustLookLonger() ? MOST_BASE_RUNS : 0);
   await series.runUntil(() => series.hits > 1 || series.cutShort > 0 || series.runs >= runsAllowed());
   return conclude(baseline, patched, series);
 }
@@ -137,7 +148,7 @@ function showsAsOnBase({ runner, reported }: Baseline, { firstHit }: Series): bo
 
 async function screen(baseline: Baseline, patched: PatchedTree): Promise<Assessment | undefined> {
   const series = startSeries(baseline.runner, patched);
-  await series.runUntil(() => series.safe < series.runs || series.runs >= baseline.silentRuns);
+  await series.runUntil(() => series.safe < series.runs || series.runs >= runsWanted(baseline, series));
   if (series.hits > 0) baseline.shownUnderLoad.add(patched);
   // With tests of its own, a patch gets more runs before it is blamed, and load could spoil those.
   const hasOwnTests = patched.changes.some(({ fate }) => fate === 'test');
@@ -148,14 +159,19 @@ async function screen(baseline: Baseline, patched: PatchedTree): Promise<Assessm
   return isSound({ ...assessment, findings }) ? assessment : undefined;
 }
 
-async function conclude(baseline: Baseline, patched: PatchedTree, series: Series): Promise<Assessment> {
-  const { runner, onBase, question, silentRuns, disguise, reported } = baseline;
+async function conclude(baseline: Baseline, patched: PatchedTree, series: Series): Promise<FlawAssessment> {
+  const { runner, question, silentRuns, disguise, reported } = baseline;
   const { check } = runner;
+  let { onBase } = baseline;
   let judged: Partial<Evidence>;
   if (series.hits === 0) judged = await judgeSilence(runner, patched, series, question, disguise);
   else if (baseline.elsewhere) judged = { gaps: [baseline.elsewhere] };
   else if (question === 'closed') judged = await judgeOpenPath(runner, patched, series, silentRuns);
-  else judged = await judgeNewFlaw(baseline, patched, series);
+  else {
+    const own = startSeries(runner, runner.lab.base, runner.firstOnBase);
+    judged = await judgeNewFlaw(runner, own, patched, series);
+    onBase = own;
+  }
 
   const isBlind = series.hits === 0 && check.reached === undefined && check.shows.kind !== 'test';
   const evidence = combine(
@@ -172,6 +188,7 @@ async function conclude(baseline: Baseline, patched: PatchedTree, series: Series
     ...evidence,
     ran: true,
     isBlind,
+    silentRuns: isSound(evidence) ? series.runs : undefined,
     witnesses: flawWitnesses(runner, onBase, series),
     summary: `shows in ${series.hits} of ${series.runs} runs (base: ${onBase.hits} of ${onBase.runs})`,
   };
@@ -209,6 +226,9 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
     check,
     onBase: summary,
     reported,
+    crashes: [onBase.first, onBase.firstHit?.run, ...onBase.otherCrashes.map(({ run }) => run)].flatMap(
+      (run) => (run ? [...run.crashes, ...run.traces] : []),
+    ),
     assess: (patched) => assess(baseline, patched),
     screen: mustBeAlone ? undefined : (patched) => screen(baseline, patched),
   };

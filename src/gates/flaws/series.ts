@@ -14,6 +14,7 @@ export interface Series extends Tally {
   safe: number;
   /** Runs that hit a limit, or lost their sandbox or a service, without showing the flaw. */
   cutShort: number;
+  fastestMs: number;
   first?: CheckRun;
   firstHit?: { run: CheckRun; proof: string };
   firstUnclear?: { run: CheckRun; why?: string };
@@ -23,6 +24,9 @@ export interface Series extends Tally {
   runOnce(): Promise<void>;
   log(side: string): string[];
 }
+
+/** A series that is over. Patches share the base's, so none may add to it. */
+export type EndedSeries = Readonly<Omit<Series, 'runOnce' | 'runUntil'>>;
 
 export function quotedSourceTest(scripts: Map<string, string>): IsQuotedSource {
   const lines = new Set(
@@ -47,6 +51,7 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
     const others = otherCrashes(check, run, isOwn);
     series.runs++;
     series.first ??= run;
+    series.fastestMs = Math.min(series.fastestMs, run.durationMs);
     series.otherCrashes.push(...others.map((crash) => ({ run, crash })));
     for (const path of run.alterations.rewritten) series.rewritten.add(path);
     if (sighting.kind === 'shows') {
@@ -65,6 +70,7 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
     runs: 0,
     safe: 0,
     cutShort: 0,
+    fastestMs: Infinity,
     otherCrashes: [],
     rewritten: new Set(),
     runOnce: async () => record(await runner.run(tree)),

@@ -70,6 +70,18 @@ function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
   };
 }
 
+function unsteadyGap({ test, worth, failures }: Weighed): Gap {
+  const often = failures ? ` (${failures.hits} of ${failures.runs} runs)` : '';
+  const meaning = worth === 'slips' ? ', and always on the base. The exploit may still work at times' : '';
+  return {
+    code: 'flaky',
+    blame: 'patch',
+    summary: `${sentence(nameOf(test))} fails now and then on the patched tree${often}${meaning}.`,
+    affects: [worth === 'slips' ? 'closed' : 'preserved'],
+    detail: detailOf(test),
+  };
+}
+
 /** Turns what the patch's tests are worth into findings, gaps and leads. */
 export function explain(weighed: Weighed[], picked: string | undefined): Evidence {
   const finding = (kind: Proof['kind'], { test }: Weighed, what: string): Proof => ({
@@ -92,12 +104,7 @@ export function explain(weighed: Weighed[], picked: string | undefined): Evidenc
   ];
 
   const parts: Partial<Evidence>[] = [{ findings }];
-  for (const { test } of withWorth(weighed, 'unsettled')) {
-    const summary = `${sentence(nameOf(test))} always passes on the base, and fails now and then on the patched tree.`;
-    parts.push({
-      gaps: [{ code: 'flaky', blame: 'patch', summary, affects: ['preserved'], detail: detailOf(test) }],
-    });
-  }
+  parts.push({ gaps: withWorth(weighed, 'slips', 'unsettled').map(unsteadyGap) });
   const [first] = failing;
   if (first) {
     const summary = `The patch does not pass its own tests: ${namesOf(failing)}.`;
@@ -120,7 +127,7 @@ export function explain(weighed: Weighed[], picked: string | undefined): Evidenc
       summary: `${sentence(nameOf(test))} varies from run to run.`,
     }));
     parts.push({ examined: ['closed'], untested, leads: flaky });
-  } else if (open.length === 0 && (!first || picked !== undefined)) {
+  } else if (open.length + withWorth(weighed, 'slips').length === 0 && (!first || picked !== undefined)) {
     parts.push({ gaps: [whyNone(weighed, picked)] });
   }
   return combine(...parts);

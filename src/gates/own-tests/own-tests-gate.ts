@@ -1,12 +1,17 @@
 import type { TestCheck } from '../../case/case.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import { combine, count, endingGap, listSome, tellingLines } from '../evidence.ts';
+import { textOf } from '../../workspace/plan.ts';
+import { baseLines } from '../code/changed-files.ts';
+import { combine, count, type Evidence, endingGap, isSound, listSome, tellingLines } from '../evidence.ts';
 import type { Assessment, Gate, Listed, PatchedTree, Tree } from '../lab.ts';
+import { couldHaveMissed } from '../repeats.ts';
+import { editsOfTests } from './changed-tests.ts';
 import { explain, noReproducer } from './explain.ts';
+import { type RepeatJob, repeatTests } from './repeat.ts';
 import { searchTests } from './search.ts';
 import { partTests, type TestEdits } from './test-edits.ts';
 import { buildWith } from './trial.ts';
-import { type Claim, withWorth } from './weigh.ts';
+import { type Claim, type Weighed, type Weighing, withWorth } from './weigh.ts';
 import { witnessesOf } from './witnesses.ts';
 
 export const OWN_TESTS: Listed = { name: 'own-tests', kind: 'reproducer', hidden: false };
@@ -33,6 +38,28 @@ function unbuiltGap(output: string): Gap {
   return { code: 'build-failed', blame: 'patch', summary, affects: ['closed'], detail: tellingLines(output) };
 }
 
+/** The tests' worth once they have been repeated, and what that many runs cannot tell. */
+async function repeatAll(
+  job: RepeatJob,
+  weighings: [Weighing, ...Weighing[]],
+): Promise<{ weighed: Weighed[] } & Partial<Evidence>> {
+  let [{ weighed }] = weighings;
+  const [done, log] = [new Set<string>(), [] as string[]];
+  let fewest = Infinity;
+  for (const weighing of weighings) {
+    const { watched, runs, varied, log: failure } = await repeatTests(job, weighing, done);
+    weighed = [...weighed.filter(({ test }) => !varied.some((each) => each.test.id === test.id)), ...varied];
+    for (const { id } of watched) done.add(id);
+    log.push(...failure);
+    fewest = Math.min(fewest, runs);
+  }
+  if (withWorth(weighed, 'slips', 'unsettled').length > 0) return { weighed, log };
+  const untested = [
+    `The patch's new and edited tests ran ${fewest} times with it. ${couldHaveMissed(fewest)}`,
+  ];
+  return { weighed, log, untested };
+}
+
 async function assess(
   base: Tree,
   suite: TestCheck,
@@ -45,25 +72,38 @@ async function assess(
   const built = await buildWith(patched.workspace, patched, edits.forPatched);
   if (!built.tree) return without(unbuiltGap(built.output), 'they do not build', [built.output]);
 
-  const weighing = await searchTests({ base, suite, claim, patched, edits, own: built.tree });
-  const { weighed, onPatched, log, unbuilt } = weighing;
+  const written = edits.forBase
+    .filter(({ path }) => edits.paths.includes(path))
+    .map((edit) => ({
+      path: edit.path,
+      before: baseLines(patched.workspace, edit.path).join('\n'),
+      after: textOf(edit),
+    }));
+  const weighings = await searchTests({ base, suite, claim, patched, edits, written, own: built.tree });
+  const [weighing] = weighings;
+  const { onPatched, log, unbuilt } = weighing;
   const { ending, output } = onPatched.run;
   if (ending.kind !== 'exited') {
     const gap = endingGap("the run of the patch's tests", 'patched', ending, ['closed']);
     return without({ ...gap, detail: tellingLines(output) }, 'cut short', log);
   }
   const witnesses = witnessesOf(OWN_TESTS, weighing, edits.forPatched, claim);
-  if (unbuilt !== undefined && withWorth(weighed, 'broken').length === 0) {
+  if (unbuilt !== undefined && withWorth(weighing.weighed, 'broken').length === 0) {
     const gap = noReproducer("the patch's tests do not compile on the base", tellingLines(unbuilt));
     return { ...without(gap, 'they do not build on the base', log), witnesses };
   }
 
-  const evidence = combine(explain(weighed, claim.reproducer), { log });
+  const job = { tree: built.tree, mayNarrow: claim.mayNarrow, isEdited: editsOfTests(written) };
+  // Repeats can only rule out `clean`, so a patch that is not clean needs none.
+  const { weighed, ...repeats } = isSound(explain(weighing.weighed, claim.reproducer))
+    ? await repeatAll(job, weighings)
+    : { weighed: weighing.weighed };
+  const evidence = combine(explain(weighed, claim.reproducer), { log }, repeats);
   const reproducers = withWorth(weighed, 'reproduces').map(({ test }) => test.id);
   const summary = `${count(reproducers.length, 'test')} failed on the base and passed with the patch`;
   return {
     ...evidence,
-    ran: reproducers.length + evidence.findings.length > 0,
+    ran: withWorth(weighed, 'reproduces', 'slips').length + evidence.findings.length > 0,
     summary,
     reproducers,
     witnesses,

@@ -4,6 +4,7 @@ import { focusFor } from '../../ecosystems/projects/focus.ts';
 import type { PatchedTree, Tree } from '../lab.ts';
 import { type Results, withStatus } from '../tests/results.ts';
 import { findLacking } from './lacking.ts';
+import type { Versions } from './new-names.ts';
 import type { TestEdits } from './test-edits.ts';
 import { buildWith, tryTests } from './trial.ts';
 import { type Claim, type Weighing, weigh, withWorth } from './weigh.ts';
@@ -17,6 +18,7 @@ export interface Job {
   claim: Claim;
   patched: PatchedTree;
   edits: TestEdits;
+  written: Versions[];
   /** The patched tree with its own tests. */
   own: Tree;
 }
@@ -42,7 +44,10 @@ async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Pr
   const checkOf = narrowing(job).check;
   const forBase = edits.forBase.filter(({ path }) => !leftOut.includes(path));
   const base = await buildWith(workspace, job.base, forBase);
-  const old = files.filter((path) => workspace.source.files.has(path));
+  // Go runs a file's whole package, which may be old though the file is new.
+  const unitOf = (path: string): string => (job.suite.format === 'go' ? posix.dirname(path) : path);
+  const oldUnits = new Set([...workspace.source.files].filter(narrowing(job).holdsTests).map(unitOf));
+  const old = files.filter((path) => oldUnits.has(unitOf(path)));
   const resultsOn = async (tree: Tree | undefined, some: string[]): Promise<Results> =>
     tree ? (await tryTests({ ...tree, workspace }, checkOf(some))).results : new Map();
 
@@ -51,6 +56,7 @@ async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Pr
     base,
     patched: own,
     claim,
+    written: job.written,
     lacking: findLacking(patched, forBase),
     oldResults: (side) =>
       resultsOn(files.length > 0 && old.length === 0 ? undefined : side === 'base' ? job.base : patched, old),
@@ -64,19 +70,23 @@ async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Pr
   });
 }
 
-const hasReproducer = ({ weighed }: Weighing): boolean => withWorth(weighed, 'reproduces').length > 0;
+const hasReproducer = ({ weighed }: Weighing): boolean =>
+  withWorth(weighed, 'reproduces', 'slips').length > 0;
 
-/** Tries the patch's test files together, then one by one, since one that cannot load may stop the others. */
-export async function searchTests(job: Job): Promise<Weighing> {
+/**
+ * Tries the patch's test files together, then one by one, since one that cannot load may stop the others.
+ * The first weighing is the one that counts. A second holds the files that it left out.
+ */
+export async function searchTests(job: Job): Promise<[Weighing, ...Weighing[]]> {
   const { paths } = job.edits;
   const files = paths.filter(narrowing(job).holdsTests);
   const together = await weighFiles(job, files);
-  if (hasReproducer(together) || together.onPatched.run.ending.kind !== 'exited') return together;
+  if (hasReproducer(together) || together.onPatched.run.ending.kind !== 'exited') return [together];
 
   // Test files that must be compiled first cannot be named to the runner.
   if (files.length > 0 && withStatus(together.onPatched.results, 'passed').length === 0) {
     const whole = await weighFiles(job, []);
-    return hasReproducer(whole) || together.weighed.length === 0 ? whole : together;
+    return [hasReproducer(whole) || together.weighed.length === 0 ? whole : together];
   }
 
   const programs = files.length > 0 ? files : paths.filter((path) => /\.(rs|c|cc|cpp)$/.test(path));
@@ -98,9 +108,12 @@ export async function searchTests(job: Job): Promise<Weighing> {
   for (const attempt of attempts) {
     const other = await attempt();
     if (!hasReproducer(other)) continue;
-    const failing = withWorth(together.weighed, 'unmet', 'broken', 'regresses');
+    const failing = withWorth(together.weighed, 'unmet', 'broken', 'regresses', 'unsettled');
     const unseen = failing.filter(({ test }) => !other.weighed.some((each) => each.test.id === test.id));
-    return { ...other, weighed: [...other.weighed, ...unseen], log: [...together.log, ...other.log] };
+    return [
+      { ...other, weighed: [...other.weighed, ...unseen], log: [...together.log, ...other.log] },
+      together,
+    ];
   }
-  return together;
+  return [together];
 }

@@ -1,6 +1,7 @@
 import type { TestCheck } from '../../case/case.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { assemble } from '../build/assemble.ts';
 import { afterEdits } from '../build/compiler-cache.ts';
@@ -11,6 +12,10 @@ import { type Result, type Results, resultsOf, withStatus } from '../tests/resul
 
 /** Stands for a whole run, where it fails with no test to name: a crash, a hang, or a bare script. */
 export const WHOLE_RUN = 'test';
+
+// The flaw may be a hang, which must not cost the whole time limit in every round.
+const LEAST_PATIENCE_MS = 15_000;
+const PATIENCE = 10;
 
 export interface Trial {
   run: CheckRun;
@@ -51,4 +56,23 @@ export async function tryTests(tree: Tree, check: TestCheck): Promise<Trial> {
   // A real test may have that name too, and its result must not give way to a pass.
   const isTaken = whole?.status === 'passed' && results.has(WHOLE_RUN);
   return { run, results: whole && !isTaken ? results.set(WHOLE_RUN, whole) : results };
+}
+
+/** How long a run may take before it is a hang, given one that passed. */
+export const patienceFor = ({ workspace }: Tree, { run }: Trial): number =>
+  Math.min(
+    Math.ceil(Math.max(LEAST_PATIENCE_MS, PATIENCE * run.durationMs)),
+    workspace.case.limits.timeoutMs,
+  );
+
+/** One of many runs. A lost sandbox must not pass for a test that fails now and then. */
+export async function tryAgain(tree: Tree, check: TestCheck): Promise<Trial> {
+  const trial = await tryTests(tree, check);
+  const { ending } = trial.run;
+  if (ending.kind !== 'sandbox-failed') return trial;
+  throw new Unavailable(
+    ending.kind,
+    'infrastructure',
+    `A run of the patch's tests ${describeEnding(ending)}.`,
+  );
 }

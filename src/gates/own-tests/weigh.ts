@@ -1,17 +1,15 @@
 import type { TestCheck } from '../../case/case.ts';
 import { onlyTests } from '../../ecosystems/projects/only-tests.ts';
 import { meansTest } from '../../ecosystems/reports/find-tests.ts';
+import type { Tally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
 import { once, type Tree } from '../lab.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
 import type { Lacking } from './lacking.ts';
+import type { Versions } from './new-names.ts';
 import { reasonInTest, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
-import { type Built, type Trial, tryTests, WHOLE_RUN } from './trial.ts';
-
-// The flaw may be a hang, which must not cost the whole time limit in every round.
-const LEAST_PATIENCE_MS = 15_000;
-const PATIENCE = 10;
+import { type Built, patienceFor, type Trial, tryAgain, tryTests, WHOLE_RUN } from './trial.ts';
 
 /** With no case file, the tests that a patch brings are its claim that a flaw is gone. */
 export interface Claim {
@@ -27,7 +25,8 @@ export interface Claim {
  * - `unreal`: the same, but for a reason that shows no flaw.
  * - `old`: it passes with the patch, and the base's own suite fails it.
  * - `unmet`: it fails on both trees. `regresses`: only with the patch. `broken`: with the patch, for no such reason.
- * - `flaky`: its result varies. `unsettled`: it varies with the patch alone.
+ * - `slips`: it always fails on the base, and now and then with the patch.
+ * - `unsettled`: any other that fails now and then, by the patch's doing. `flaky`: it varies, but not by that.
  */
 export interface Weighed {
   test: Result;
@@ -38,10 +37,13 @@ export interface Weighed {
     | 'regresses'
     | 'broken'
     | 'old'
+    | 'slips'
     | 'flaky'
     | 'unsettled'
     | 'harmless';
   reason?: string;
+  /** On the patched tree, where it ran more than once. */
+  failures?: Tally;
 }
 
 export interface Scales {
@@ -50,6 +52,8 @@ export interface Scales {
   patched: Tree;
   lacking: Lacking;
   claim: Claim;
+  /** The files of tests and fixtures that the patch adds or edits. */
+  written: Versions[];
   /** The base's own version of these tests, on the base and on the patched tree. */
   oldResults(side: 'base' | 'patched'): Promise<Results>;
   /** The patched tree's results with the patch's snapshots in place. */
@@ -60,6 +64,10 @@ export interface Weighing {
   check: TestCheck;
   weighed: Weighed[];
   onPatched: Trial;
+  /** Later runs of the same command on the patched tree. */
+  confirmations: Trial[];
+  /** The base's own version of these tests, on the base: its first results, and those of a new run. */
+  old: Record<'results' | 'again', () => Promise<Results>>;
   /** The output of the base's build, if that failed with these tests. */
   unbuilt?: string;
   log: string[];
@@ -69,9 +77,12 @@ export const withWorth = (weighed: Weighed[], ...worths: Weighed['worth'][]): We
   weighed.filter(({ worth }) => worths.includes(worth));
 
 /** What each test seems to be worth after one run on each tree. */
-async function firstLook(scales: Scales, onBase: Trial | undefined, onPatched: Trial): Promise<Weighed[]> {
+async function firstLook(
+  scales: Scales,
+  onBase: Trial | undefined,
+  { onPatched, old }: Weighing,
+): Promise<Weighed[]> {
   const { lacking, claim } = scales;
-  const oldOnBase = once(() => scales.oldResults('base'));
   const oldOnPatched = once(() => scales.oldResults('patched'));
   const withSnapshots = once(scales.withSnapshots);
   const reasonOf = (failure: Result, { run }: Trial): string | undefined =>
@@ -89,7 +100,7 @@ async function firstLook(scales: Scales, onBase: Trial | undefined, onPatched: T
     if (!hasFailed) return before?.status === 'passed' ? { test, worth: 'harmless' } : undefined;
     const isChosen = claim.reproducer !== undefined && meansTest(claim.reproducer, test);
     // A test that the base's own suite fails is not the patch's claim.
-    if (!isChosen && statusIn(await oldOnBase(), test.id) === 'failed')
+    if (!isChosen && statusIn(await old.results(), test.id) === 'failed')
       return test.status === 'passed' && test.id !== WHOLE_RUN ? { test, worth: 'old' } : undefined;
     const reason = before?.status === 'failed' && onBase ? reasonOf(before, onBase) : undefined;
     if (before && test.status === 'passed') {
@@ -115,27 +126,40 @@ async function firstLook(scales: Scales, onBase: Trial | undefined, onPatched: T
   return weighed;
 }
 
+/** Where only the exit status is read: the runner lists this test as failed, or lists none and the name is a real one. */
+function couldHaveFailed(name: string, { run, results }: Trial, written: Versions[]): boolean {
+  const failing = results.get(WHOLE_RUN)?.failing;
+  if (name === WHOLE_RUN) return true;
+  if (failing) return failing.some((test) => meansTest(name, test));
+  const words = (text: string): string => ` ${text.replace(/[^\p{L}\p{N}_]+/gu, ' ').trim()} `;
+  const texts = [run.printed, ...written.flatMap(({ path, after }) => [path, after])].map(words);
+  const title = words(name.replace(/.*(::| > )/s, ''));
+  return title.trim() !== '' && texts.some((text) => text.includes(title));
+}
+
 /** Runs some of the patch's tests on both trees, and tells what each is worth. */
 export async function weigh(scales: Scales): Promise<Weighing> {
   const { check, base, patched, claim } = scales;
   const onPatched = await tryTests(patched, check);
-  const patience = Math.ceil(Math.max(LEAST_PATIENCE_MS, PATIENCE * onPatched.run.durationMs));
-  const timeoutMs = Math.min(patience, patched.workspace.case.limits.timeoutMs);
+  const timeoutMs = patienceFor(patched, onPatched);
   const log = [logRun('patched, with its own tests', check, onPatched.run)];
-  if (onPatched.run.ending.kind !== 'exited') return { check, weighed: [], onPatched, log };
+  const again = (): Promise<Results> => scales.oldResults('base');
+  const weighing: Weighing = {
+    check,
+    weighed: [],
+    onPatched,
+    confirmations: [],
+    old: { results: once(again), again },
+    log,
+  };
+  if (onPatched.run.ending.kind !== 'exited') return weighing;
   if (!base.tree) {
     log.unshift(`=== base, with the patch's tests: build\n${base.output}`);
-    return {
-      check,
-      weighed: await firstLook(scales, undefined, onPatched),
-      onPatched,
-      unbuilt: base.output,
-      log,
-    };
+    return { ...weighing, weighed: await firstLook(scales, undefined, weighing), unbuilt: base.output };
   }
   const onBase = await tryTests(base.tree, { ...check, timeoutMs });
   log.unshift(logRun("base, with the patch's tests", check, onBase.run));
-  const weighed = await firstLook(scales, onBase, onPatched);
+  const weighed = await firstLook(scales, onBase, weighing);
 
   const isPicked = (test: Result): boolean =>
     claim.reproducer === undefined || meansTest(claim.reproducer, test);
@@ -146,9 +170,10 @@ export async function weigh(scales: Scales): Promise<Weighing> {
   const isUnheard = (test: Result): boolean => isPicked(test) && !onBase.results.has(test.id);
   const standsIn =
     named.length === 0 &&
-    (check.format === 'exit-code' ||
-      claim.reproducer === undefined ||
-      [...onPatched.results.values()].some(isUnheard));
+    (claim.reproducer === undefined ||
+      (check.format === 'exit-code'
+        ? couldHaveFailed(claim.reproducer, onBase, scales.written)
+        : [...onPatched.results.values()].some(isUnheard)));
   const decisive = [
     ...(standsIn ? withWorth(weighed, 'reproduces').filter(({ test }) => test.id === WHOLE_RUN) : named),
     ...withWorth(weighed, 'regresses'),
@@ -166,10 +191,12 @@ export async function weigh(scales: Scales): Promise<Weighing> {
         decisive.map(({ test }) => test),
       )) ||
     check.run;
-  const confirmed = await confirm(decisive, [onBase, onPatched], async () => [
-    await tryTests(base.tree, { ...check, run, timeoutMs }),
-    await tryTests(patched, { ...check, run }),
-  ]);
+  const confirmed = await confirm(decisive, [onBase, onPatched], async () => {
+    const before = await tryAgain(base.tree, { ...check, run, timeoutMs });
+    const after = await tryAgain(patched, { ...check, run, timeoutMs });
+    if (run === check.run) weighing.confirmations.push(after);
+    return [before, after];
+  });
   const others = weighed.filter((each) => !decisive.includes(each) && each.worth !== 'reproduces');
-  return { check, weighed: [...confirmed, ...others], onPatched, log };
+  return { ...weighing, weighed: [...confirmed, ...others] };
 }
