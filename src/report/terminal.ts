@@ -92,7 +92,9 @@ export function renderVerdict(
     ...quote(detail, '    ', screen),
     ...note('    ', 'log', log && join(folder, log)),
   ];
-  const unlisted = verdict.findings.length - MOST_FINDINGS;
+  // With no stored run, there is nowhere else to read the rest.
+  const listed = verdict.notStored ? verdict.findings : verdict.findings.slice(0, MOST_FINDINGS);
+  const unlisted = verdict.findings.length - listed.length;
   const outcome = verdict.outcome.toUpperCase() + (verdict.grade ? ` (${verdict.grade})` : '');
 
   return [
@@ -104,7 +106,7 @@ export function renderVerdict(
       return `  ${text.padEnd(26)}${paint(ANSWER_STYLES[answer], answer)}`;
     }),
     ...section('Findings', [
-      ...verdict.findings.slice(0, MOST_FINDINGS).flatMap(finding),
+      ...listed.flatMap(finding),
       ...(unlisted > 0 ? [`     and ${unlisted} more, in ${inert(join(folder, 'verdict.json'))}`] : []),
     ]),
     ...section('Gaps', verdict.gaps.flatMap(gap)),
@@ -119,7 +121,9 @@ export function renderVerdict(
     ...section('Strength', strengthLines(verdict.strength, screen)),
     ...section('Never tested', bullets(verdict.untested)),
     '',
-    paint('dim', `Stored in ${inert(folder)}`),
+    verdict.notStored
+      ? paint('yellow', inert(verdict.notStored))
+      : paint('dim', `Stored in ${inert(folder)}`),
     '',
   ].join('\n');
 }
