@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Reviewed } from '../report/review/reviewed.ts';
-import type { StoredRun } from '../store/runs.ts';
+import type { Run } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
 
 const WRITERS = {
@@ -41,13 +41,18 @@ export function checkReportFiles(files: ReportFiles): void {
   }
 }
 
-export async function writeReports(files: ReportFiles, store: string, runs: StoredRun[]): Promise<void> {
+export async function writeReports(files: ReportFiles, store: string, runs: Run[]): Promise<void> {
   if (asked(files).length === 0) return;
   const { readReviewed } = await import('../report/review/reviewed.ts');
   const reviewed: Reviewed[] = [];
   for (const run of runs) reviewed.push(await readReviewed(store, run));
   for (const { format, file } of asked(files)) {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, (await WRITERS[format]())(reviewed));
+    const text = (await WRITERS[format]())(reviewed);
+    try {
+      await mkdir(dirname(file), { recursive: true });
+      await writeFile(file, text);
+    } catch (error) {
+      throw new InputError(`--${format} cannot write ${file} (${(error as NodeJS.ErrnoException).code}).`);
+    }
   }
 }

@@ -3,13 +3,13 @@ import { renderCommands } from '../../report/commands.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { renderOverview, renderVerdict } from '../../report/terminal.ts';
-import { readRun } from '../../store/runs.ts';
-import { locateStore, runFolder } from '../../store/store.ts';
+import { runOf } from '../../store/runs.ts';
+import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { PatchInput, VerifyEvent, VerifyOptions } from '../../verify/options.ts';
 import { verify } from '../../verify/verify.ts';
 import { readPatchStream } from '../../workspace/patch-input.ts';
-import { exitStatus } from '../exit-status.ts';
+import { EXIT, exitStatus } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { checkReportFiles, type ReportFiles, writeReports } from '../reports.ts';
 import { shortPath } from '../short-path.ts';
@@ -42,6 +42,7 @@ export async function run(
     if (event.type === 'commands') process.stderr.write(renderCommands(event, screenFor(process.stderr)));
     if (event.type !== 'verdict') return;
     const { verdict, folder } = event;
+    if (json && verdict.notStored) process.stderr.write(`${inert(verdict.notStored)}\n`);
     process.stdout.write(
       json ? `${inertJson(verdict)}\n` : `\n${renderVerdict(verdict, shortPath(folder), screen)}`,
     );
@@ -63,10 +64,14 @@ export async function run(
     process.stdout.write(`\n${renderOverview(verdicts, screen)}`);
   }
   const store = locateStore();
-  await writeReports(
-    reports,
-    store,
-    await Promise.all(verdicts.map(({ run }) => readRun(runFolder(store, run)))),
-  );
-  return exitStatus(verdicts);
+  const runs = await Promise.all(verdicts.map((verdict) => runOf(store, verdict)));
+  const status = exitStatus(verdicts);
+  try {
+    await writeReports(reports, store, runs);
+  } catch (error) {
+    // A report that did not fit must not hide a finding's status.
+    if (status === EXIT.clean || !(error instanceof InputError)) throw error;
+    process.stderr.write(`${inert(error.message)}\n`);
+  }
+  return status;
 }
