@@ -55,12 +55,17 @@ it('is an in-toto statement in a DSSE envelope', () => {
   });
 });
 
-it('fails on any changed byte of the envelope, and for another key', async () => {
+it('gives no other statement for any changed byte of the envelope, and fails for another key', async () => {
   const [bytes, publicKey] = [readFileSync(file), await readKey(key, 'public')];
-  const survivors = [...bytes.keys()].filter(
-    (at) => typeof unseal(Buffer.from(bytes.with(at, bytes[at] ^ 1)), publicKey) !== 'string',
-  );
-  expect([survivors, unseal(bytes, publicKey)]).toEqual([[], expect.any(Buffer)]);
+  const statement = unseal(bytes, publicKey);
+  const opened = (at: number) => unseal(Buffer.from(bytes.with(at, bytes[at] ^ 1)), publicKey);
+  const survivors = [...bytes.keys()].filter((at) => typeof opened(at) !== 'string');
+  // No signature covers the key's id, or base64's spare bits.
+  const unsigned = [...bytes.toString().matchAll(/keyid":"\w+|.=/g)];
+  const isUnsigned = (at: number) =>
+    unsigned.some(({ index, 0: text }) => at >= index && at < index + text.length);
+  expect([survivors.filter((at) => !isUnsigned(at)), statement]).toEqual([[], expect.any(Buffer)]);
+  for (const at of survivors) expect(opened(at)).toEqual(statement);
   await writeKeyPair(join(keys, 'other'));
   expect(await failing({ key: join(keys, 'other.pub') })).toEqual(['signature']);
   writeFileSync(join(keys, 'saved.pub'), readFileSync(key, 'utf8').replaceAll('\n', '\r'));

@@ -3,29 +3,34 @@ import { z } from 'zod';
 import { keyId } from './keys.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
+const MOST_SIGNATURES = 100;
 
+/** Standard or URL-safe, with or without padding. Node's own decoder would pass over any other character. */
+const base64 = z
+  .string()
+  .regex(/^[\w+/-]*={0,2}$/)
+  .transform((text) => Buffer.from(text, 'base64'));
+
+// `keyid` is a hint that no signature covers, so every signature is tried.
 const envelopeFormat = z.object({
-  payload: z.string(),
-  signatures: z.tuple([z.object({ sig: z.string() })]),
+  payloadType: z.string(),
+  payload: base64,
+  signatures: z.array(z.object({ sig: base64.catch(Buffer.alloc(0)) })).max(MOST_SIGNATURES),
 });
 
 /** DSSE's pre-authentication encoding. */
 const toSign = (payload: Buffer): Buffer =>
   Buffer.concat([Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${payload.length} `), payload]);
 
-function write(payload: Buffer, signature: Buffer, key: KeyObject): Buffer {
-  const signatures = [{ keyid: keyId(key), sig: signature.toString('base64') }];
+export function seal(payload: Buffer, key: KeyObject): Buffer {
+  const signatures = [{ keyid: keyId(key), sig: sign(null, toSign(payload), key).toString('base64') }];
   const envelope = { payloadType: PAYLOAD_TYPE, payload: payload.toString('base64'), signatures };
   return Buffer.from(`${JSON.stringify(envelope)}\n`);
 }
 
-export const seal = (payload: Buffer, key: KeyObject): Buffer =>
-  write(payload, sign(null, toSign(payload), key), key);
-
-function partsOf(bytes: Buffer): { payload: Buffer; signature: Buffer } | undefined {
+function readEnvelope(bytes: Buffer): z.output<typeof envelopeFormat> | undefined {
   try {
-    const { payload, signatures } = envelopeFormat.parse(JSON.parse(new TextDecoder().decode(bytes)));
-    return { payload: Buffer.from(payload, 'base64'), signature: Buffer.from(signatures[0].sig, 'base64') };
+    return envelopeFormat.parse(JSON.parse(new TextDecoder().decode(bytes)));
   } catch {
     return undefined;
   }
@@ -33,13 +38,12 @@ function partsOf(bytes: Buffer): { payload: Buffer; signature: Buffer } | undefi
 
 /** The payload, or why it cannot be believed. */
 export function unseal(bytes: Buffer, key: KeyObject): Buffer | string {
-  const parts = partsOf(bytes);
-  if (!parts) return 'The file is no DSSE envelope with one signature.';
-  const { payload, signature } = parts;
-  if (!verify(null, toSign(payload), key, signature))
-    return 'The signature does not hold: the statement was changed, or another key signed it.';
-  // A signature covers neither the key's id, nor JSON's spaces, nor base64's spare bits.
-  return bytes.equals(write(payload, signature, key))
+  const envelope = readEnvelope(bytes);
+  if (!envelope) return `The file is no DSSE envelope, or has over ${MOST_SIGNATURES} signatures.`;
+  const { payloadType, payload, signatures } = envelope;
+  if (payloadType !== PAYLOAD_TYPE) return `The envelope's payload is not of the type ${PAYLOAD_TYPE}.`;
+  const signed = toSign(payload);
+  return signatures.some(({ sig }) => verify(null, signed, key, sig))
     ? payload
-    : 'The envelope was changed around its statement, as by a formatter or by other line ends.';
+    : 'No signature holds: the statement was changed, or another key signed it.';
 }
