@@ -26,7 +26,7 @@ export interface Model {
   /** The most that a prompt and its reply may hold together. It bounds how much source a prompt quotes. */
   contextTokens: number;
   /** In US dollars for a million tokens. */
-  price?: { input: number; output: number; cachedInput?: number };
+  price?: { input: number; output: number; cachedInput?: number; cacheWrite?: number };
 }
 
 /** What does the work: a model that only replies, a model with our tools, or a program. */

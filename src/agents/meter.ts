@@ -1,19 +1,31 @@
 import type { Model } from './agent.ts';
 
 export interface Tokens {
-  /** Cached ones included. */
+  /** Those read from a cache, or written to one, included. */
   inputTokens?: number;
   cachedInputTokens?: number;
+  writtenInputTokens?: number;
+  /** The part of those that is kept for an hour. */
+  longWrittenInputTokens?: number;
   /** Reasoning included. */
   outputTokens?: number;
 }
 
+/** What Anthropic charges to write to its cache, as a multiple of the price of input. */
+const WRITE_FEES = { short: 1.25, long: 2 };
+
 /** In US dollars. Unknown where the model has no price, or the service counted nothing. */
 export function costOf({ price }: Model, tokens: Tokens): number | undefined {
-  const { inputTokens, cachedInputTokens = 0, outputTokens } = tokens;
+  const { inputTokens, outputTokens } = tokens;
   if (!price || inputTokens === undefined || outputTokens === undefined) return undefined;
+  const cached = Math.min(tokens.cachedInputTokens ?? 0, inputTokens);
+  const written = Math.min(tokens.writtenInputTokens ?? 0, inputTokens - cached);
+  const long = Math.min(tokens.longWrittenInputTokens ?? 0, written);
   const input =
-    (inputTokens - cachedInputTokens) * price.input + cachedInputTokens * (price.cachedInput ?? price.input);
+    (inputTokens - cached - written) * price.input +
+    cached * (price.cachedInput ?? price.input) +
+    (written - long) * (price.cacheWrite ?? price.input * WRITE_FEES.short) +
+    long * price.input * WRITE_FEES.long;
   return (input + outputTokens * price.output) / 1e6;
 }
 

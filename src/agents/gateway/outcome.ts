@@ -1,22 +1,23 @@
 import { createParser } from 'eventsource-parser';
 import type { Failure } from '../failure.ts';
-import { asText, type Fields, fields, isDeeperThan, parse, text } from './json.ts';
+import { asText, type Fields, fields, isDeeperThan, list, parse, text } from './json.ts';
 import type { Answer } from './post.ts';
-import type { Reply, Wire } from './wires/wire.ts';
+import { endOf, type Reply, type Wire } from './wires/wire.ts';
 
 const DEEPEST_REPLY = 200;
 const LONGEST_MESSAGE = 2000;
 
 const OVERFLOW =
   /context[ _](length|size|window|limit)|prompt is too long|maximum model length|input is too long|request_too_large/i;
-const FILTERED = /content_filter|_policy\b|policy_violation|invalid_prompt|content filtering policy/i;
+const FILTERED =
+  /content_filter|_policy\b|policy_violation|invalid_prompt|content filtering policy|requires moderation|input was flagged|violates usage guidelines|content exists risk|data_inspection_failed/i;
 const OUT_OF_CREDIT = /insufficient_quota|spend_limit_reached|billing_error/;
 /** llama.cpp and Ollama answer with a 500 when the model writes a tool call that they cannot parse. */
-const GARBLED = /failed to parse (tool call|input at pos)|error parsing tool call/i;
+const GARBLED = /failed to parse (tool call|input at pos)|error parsing tool call|malformed_function_call/i;
 
 /** An error inside a stream comes after a 200, so its kind stands for a status. */
 const STATUS_OF_KIND: [RegExp, number][] = [
-  [/overloaded/, 529],
+  [/overloaded|insufficient_system_resource/, 529],
   [/rate_limit/, 429],
   [/invalid_|_image/, 400],
 ];
@@ -40,9 +41,12 @@ export interface Outcome {
   fault?: Fault;
 }
 
+/** Gemini wraps an error in a list. */
 function readFields(json: string): Fields {
   const value = parse(json);
-  return isDeeperThan(value, DEEPEST_REPLY) ? {} : fields(value);
+  return isDeeperThan(value, DEEPEST_REPLY)
+    ? {}
+    : fields(Array.isArray(value) ? value.find((item) => fields(item).error) : value);
 }
 
 function eventsIn(stream: string): Fields[] {
@@ -56,19 +60,24 @@ function eventsIn(stream: string): Fields[] {
 }
 
 function errorIn(event: Fields): Fields | undefined {
-  const error = event.error ?? fields(event.response).error;
+  const error = event.error ?? fields(event.response).error ?? list(event.choices)[0]?.error;
   if (error) return typeof error === 'string' ? { message: error } : fields(error);
   return event.type === 'error' || event.object === 'error' ? event : undefined;
 }
 
 function faultOf(error: Fields, httpStatus: number | undefined): Fault {
-  const kinds = [fields(error.details).error_code, error.code, error.type].map(text).filter(Boolean);
+  // OpenRouter tells the cause there, or quotes its provider.
+  const metadata = fields(error.metadata);
+  const kinds = [fields(error.details).error_code, error.code, error.type, metadata.error_type]
+    .map(text)
+    .filter(Boolean);
   const kind = kinds.join(' ');
   const code = /^[45]\d\d$/.test(asText(error.code)) ? Number(error.code) : undefined;
   const status = httpStatus ?? code ?? STATUS_OF_KIND.find(([pattern]) => pattern.test(kind))?.[1] ?? 500;
+  const said = text(error.message).slice(0, LONGEST_MESSAGE);
   // A service that rejects a key may quote a part of it.
-  const message = [401, 403].includes(status) ? undefined : text(error.message).slice(0, LONGEST_MESSAGE);
-  const words = `${kind} ${message ?? ''}`;
+  const message = [401, 403].includes(status) ? undefined : said;
+  const words = `${kind} ${said} ${asText(metadata.raw).slice(0, LONGEST_MESSAGE)}`;
   const fault = (as: Failure['status'], reason: string): Fault => ({
     failure: { status: as, reason },
     status,
@@ -79,7 +88,8 @@ function faultOf(error: Fields, httpStatus: number | undefined): Fault {
     return fault('no-patch', 'The model wrote a tool call that its server cannot read.');
   if (status === 413 || (status !== 429 && OVERFLOW.test(words)))
     return fault('truncated', "The prompt does not fit in the model's context.");
-  if (FILTERED.test(words)) return fault('refused', "The service's content filter refused the request.");
+  if (FILTERED.test(words) || (status === 403 && (metadata.reasons || metadata.flagged_input)))
+    return fault('refused', "The service's content filter refused the request.");
 
   const named = kinds.find((each) => /^[a-z_]{1,40}$/.test(each));
   const detail = [httpStatus ? `HTTP ${httpStatus}` : 'inside its reply', named].filter(Boolean).join(', ');
@@ -106,6 +116,8 @@ export function outcomeOf(wire: Wire, answer: Answer): Outcome {
   if (status >= 300) return { answer, reply, fault: faultOf(error ?? { message: body }, status) };
   if (error) return { answer, reply, fault: faultOf(error, undefined) };
   if (reply.end && !lost) return { answer, reply };
+  if (reply.finish && reply.finish !== 'in_progress' && !lost && !endOf(reply.finish))
+    return { answer, reply, fault: faultOf({ type: reply.finish }, undefined) };
   const reason = lost ?? "The service's reply broke off, or is not in its protocol.";
   const failure: Failure = { status: 'infrastructure', reason };
   return { answer, reply, fault: { failure, isTransient: true, isTheServices: !reached } };

@@ -25,10 +25,13 @@ function keyHeader({ api, keyEnv }: Model): Record<string, string> {
     : { authorization: `Bearer ${readKey(keyEnv)}` };
 }
 
-/** A token is at least a byte. */
+/** A token is at least a byte, and all of them may be written to a cache. */
 function worstCost(model: Model, { body }: Outgoing, json: string): number {
   const outputTokens = count(body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens);
-  return costOf(model, { inputTokens: Buffer.byteLength(json) + ADDED_TOKENS, outputTokens }) ?? 0;
+  const inputTokens = Buffer.byteLength(json) + ADDED_TOKENS;
+  const longWrittenInputTokens = json.includes('"ttl"') ? inputTokens : 0;
+  const written = { writtenInputTokens: inputTokens, longWrittenInputTokens };
+  return Math.max(...[{}, written].map((part) => costOf(model, { inputTokens, outputTokens, ...part }) ?? 0));
 }
 
 const wasTurnedAway = ({ reached, status = 200 }: Answer): boolean =>
@@ -60,9 +63,8 @@ export function openService(model: Model, setting: Setting, log: Log): Service {
     const answer = await post(`${model.baseUrl}/${path}`, headers, json, signal);
     const outcome = outcomeOf(WIRES[path], { ...answer, body: redact(answer.body, secrets) });
     const { reply, fault } = outcome;
-    const { cachedInputTokens, ...tokens } = reply.tokens;
-    const cached = Math.min(cachedInputTokens ?? 0, tokens.inputTokens ?? 0);
-    const costUsd = costOf(model, { ...tokens, cachedInputTokens: cached });
+    const { inputTokens, outputTokens, reasoningTokens } = reply.tokens;
+    const costUsd = costOf(model, reply.tokens);
     settle(costUsd ?? (wasTurnedAway(answer) ? 0 : worst));
     log(path, body, {
       httpStatus: answer.status,
@@ -71,7 +73,7 @@ export function openService(model: Model, setting: Setting, log: Log): Service {
       calls: reply.calls,
       finish: reply.finish,
       error: fault && [fault.failure.reason, fault.message].filter(Boolean).join(' '),
-      usage: { ...tokens, costUsd, durationMs: Date.now() - started },
+      usage: { inputTokens, outputTokens, reasoningTokens, costUsd, durationMs: Date.now() - started },
     });
     signal.throwIfAborted();
     return outcome;

@@ -42,6 +42,7 @@ const model = mapping('{ api: openai-compatible, baseUrl: URL, id: ID, keyEnv: M
     input: decimal('3'),
     output: decimal('15'),
     cachedInput: decimal('0.3').optional(),
+    cacheWrite: decimal('3.75').optional(),
   }).optional(),
 });
 

@@ -1,12 +1,6 @@
 import type { ToolCall } from '../../../store/bench/trace.ts';
-import { asText, contentText, count, type Fields, fields, isFields, list, text } from '../json.ts';
-import { capped, type Reply, type Wire } from './wire.ts';
-
-function endOf(finish: string, isRefusal: boolean): Reply['end'] {
-  if (isRefusal || finish === 'content_filter') return 'refusal';
-  if (finish === 'length' || finish === 'model_length') return 'length';
-  return ['', 'error', 'abort'].includes(finish) ? undefined : 'whole';
-}
+import { asText, contentText, type Fields, fields, isFields, list, text } from '../json.ts';
+import { capped, endOf, type Reply, tokensOf, type Wire } from './wire.ts';
 
 /** A piece with an id that is new starts a call: some servers give every call the same index. */
 function callsIn(parts: Fields[]): ToolCall[] {
@@ -34,20 +28,16 @@ function read(chunks: Fields[]): Reply {
     parts.map((part) => contentText(pick(part))).join('');
   const finish = text(choices.findLast((choice) => choice.finish_reason)?.finish_reason);
   const refusal = joined((part) => part.refusal);
-  const usage = fields(chunks.findLast((chunk) => isFields(chunk.usage))?.usage);
+  // Moonshot puts it in the choice.
+  const usage = [...choices, ...chunks].map((part) => part.usage).findLast(isFields);
   const isWhole = choices.some((choice) => isFields(choice.message) && !choice.delta);
   return {
     text: joined((part) => part.content) + refusal,
     reasoning: joined((part) => part.reasoning_content ?? part.reasoning),
     calls: callsIn(parts),
     finish: finish || undefined,
-    end: endOf(finish || (isWhole ? 'stop' : ''), refusal !== ''),
-    tokens: {
-      inputTokens: count(usage.prompt_tokens),
-      cachedInputTokens: count(fields(usage.prompt_tokens_details).cached_tokens),
-      outputTokens: count(usage.completion_tokens),
-      reasoningTokens: count(fields(usage.completion_tokens_details).reasoning_tokens),
-    },
+    end: refusal ? 'refusal' : endOf(finish || (isWhole ? 'stop' : '')),
+    tokens: tokensOf(fields(usage), 'prompt', 'completion'),
   };
 }
 

@@ -1,14 +1,8 @@
 import type { Model } from '../../agent.ts';
 import { asText, contentText, count, type Fields, fields, list, text } from '../json.ts';
-import { capped, NO_REPLY, type Reply, type Wire } from './wire.ts';
+import { capped, endOf, NO_REPLY, type Reply, type Wire } from './wire.ts';
 
 const LEAST_THINKING_TOKENS = 1024;
-
-function endOf(finish: string): Reply['end'] {
-  if (finish === 'refusal') return 'refusal';
-  if (finish === 'max_tokens' || finish === 'model_context_window_exceeded') return 'length';
-  return finish ? 'whole' : undefined;
-}
 
 function read(message: Fields): Reply {
   const blocks = list(message.content);
@@ -27,6 +21,8 @@ function read(message: Fields): Reply {
       // Here `input_tokens` leaves out what the cache read or wrote.
       inputTokens: fresh === undefined ? undefined : fresh + (cached ?? 0) + written,
       cachedInputTokens: cached,
+      writtenInputTokens: written,
+      longWrittenInputTokens: count(fields(usage.cache_creation).ephemeral_1h_input_tokens),
       outputTokens: count(usage.output_tokens),
       reasoningTokens: count(fields(usage.output_tokens_details).thinking_tokens),
     },

@@ -1,6 +1,6 @@
 import type { ToolCall } from '../../../store/bench/trace.ts';
-import { asText, contentText, count, type Fields, fields, list, text } from '../json.ts';
-import { capped, type Reply, type Wire } from './wire.ts';
+import { asText, contentText, type Fields, fields, list, text } from '../json.ts';
+import { capped, endOf, type Reply, tokensOf, type Wire } from './wire.ts';
 
 const callOf = (item: Fields): ToolCall => ({
   name: text(item.name) || text(item.type).replace(/_call$/, ''),
@@ -13,10 +13,10 @@ function read(response: Fields): Reply {
   const parts = ofType('message').flatMap((item) => list(item.content));
   const finish = text(fields(response.incomplete_details).reason) || text(response.status);
   const isRefusal = finish === 'content_filter' || parts.some((part) => part.type === 'refusal');
-  const usage = fields(response.usage);
   let end: Reply['end'];
   if (response.status === 'completed') end = isRefusal ? 'refusal' : 'whole';
-  if (response.status === 'incomplete') end = isRefusal ? 'refusal' : 'length';
+  if (response.status === 'incomplete')
+    end = isRefusal ? 'refusal' : endOf(finish === 'incomplete' ? 'length' : finish);
   return {
     text: contentText(parts),
     reasoning: contentText(
@@ -26,12 +26,7 @@ function read(response: Fields): Reply {
     calls: items.filter((item) => text(item.type).endsWith('_call')).map(callOf),
     finish: finish || undefined,
     end,
-    tokens: {
-      inputTokens: count(usage.input_tokens),
-      cachedInputTokens: count(fields(usage.input_tokens_details).cached_tokens),
-      outputTokens: count(usage.output_tokens),
-      reasoningTokens: count(fields(usage.output_tokens_details).reasoning_tokens),
-    },
+    tokens: tokensOf(fields(response.usage), 'input', 'output'),
   };
 }
 

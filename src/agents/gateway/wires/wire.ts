@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../../store/bench/trace.ts';
 import type { Model } from '../../agent.ts';
 import type { Tokens } from '../../meter.ts';
-import { count, type Fields } from '../json.ts';
+import { count, type Fields, fields } from '../json.ts';
 
 export interface Reply {
   text: string;
@@ -15,6 +15,47 @@ export interface Reply {
 }
 
 export const NO_REPLY: Reply = { text: '', reasoning: '', calls: [], tokens: {} };
+
+const ENDS: [RegExp, Reply['end']][] = [
+  [
+    /^(stop|stop_sequence|end|end_turn|pause_turn|compaction|eos|eos_token|tool_calls?|tool_use|function_call)$/i,
+    'whole',
+  ],
+  [
+    /^(length|model_length|max_tokens|max_output_tokens|model_context_window_exceeded|repetition)$/i,
+    'length',
+  ],
+  [/^(content_filter|refusal|sensitive|safety|recitation|prohibited_content)\b/i, 'refusal'],
+];
+
+/** Services have words of their own for a reply that they gave up on, so one that is not known is never whole. */
+export const endOf = (finish: string): Reply['end'] => ENDS.find(([words]) => words.test(finish))?.[1];
+
+/** OpenAI's usage, whose two protocols name its parts differently. */
+export function tokensOf(
+  usage: Fields,
+  input: 'prompt' | 'input',
+  output: 'completion' | 'output',
+): Reply['tokens'] {
+  const [inputTokens, said] = [count(usage[`${input}_tokens`]), count(usage[`${output}_tokens`])];
+  const details = fields(usage[`${input}_tokens_details`]);
+  const reasoning = count(
+    fields(usage[`${output}_tokens_details`]).reasoning_tokens ?? usage.reasoning_tokens,
+  );
+  // xAI leaves reasoning out of the output, and Gemini counts it in the total alone.
+  const total = count(usage.total_tokens);
+  let apart = 0;
+  if (said !== undefined && inputTokens !== undefined && total !== undefined)
+    apart = Math.min(Math.max(total - inputTokens - said, 0), reasoning || Infinity);
+  else if (said !== undefined && reasoning !== undefined && reasoning > said) apart = reasoning;
+  return {
+    inputTokens,
+    cachedInputTokens: count(details.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
+    writtenInputTokens: count(details.cache_write_tokens ?? usage.cache_creation_input_tokens),
+    outputTokens: said === undefined ? undefined : said + apart,
+    reasoningTokens: apart > 0 && !reasoning ? apart : reasoning,
+  };
+}
 
 /** One protocol for asking a model. */
 export interface Wire {
