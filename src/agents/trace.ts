@@ -7,6 +7,10 @@ import { redact } from './keys.ts';
 export interface Trace {
   events: TraceEvent[];
   add(event: TraceEvent): void;
+  /** The agent's latest edit, byte for byte, even from a turn that failed. */
+  lastEdit?: Uint8Array;
+  /** The disk did not take every event. */
+  isCut?: boolean;
 }
 
 export function openTrace(file: string, secrets: string[]): Trace {
@@ -14,12 +18,18 @@ export function openTrace(file: string, secrets: string[]): Trace {
   mkdirSync(dirname(file), { recursive: true });
   const clean = (_key: string, value: unknown): unknown =>
     typeof value === 'string' ? redact(value, secrets) : value;
-  return {
+  const trace: Trace = {
     events,
     add(event) {
       const line = JSON.stringify({ version: TRACE_FORMAT, time: new Date().toISOString(), ...event }, clean);
-      appendFileSync(file, `${line}\n`);
       events.push(JSON.parse(line) as TraceEvent);
+      try {
+        appendFileSync(file, `${line}\n`);
+      } catch {
+        // The agent's work is paid for, and can still be printed.
+        trace.isCut = true;
+      }
     },
   };
+  return trace;
 }

@@ -33,7 +33,10 @@ export async function takeTurn(
   const handed = await voice.author(text, setting);
   signal.throwIfAborted();
   const { patch, test, failure } = handed;
-  if (patch && asking.want === 'patch') trace.add({ type: 'patch', text: new TextDecoder().decode(patch) });
+  if (patch && asking.want === 'patch') {
+    trace.lastEdit = patch;
+    trace.add({ type: 'patch', text: new TextDecoder().decode(patch) });
+  }
   if (test && asking.want === 'test') trace.add({ type: 'model-test', author: voice.name, ...test });
   if (failure) trace.add({ type: 'note', text: `${failure.status}: ${failure.reason}` });
   if (failure?.status === 'infrastructure') throw new Ended(failure);

@@ -76,7 +76,8 @@ export async function attemptCase(
         onStart?.(blank);
         const cast = casts.get(blank.agent) as Cast;
         const task = { blank, cast, condition: conditions.get(blank.condition) as Condition };
-        const { row, patch } = await makeAttempt(venue, sit, benchStore(out), task);
+        const { row, patch, isStored } = await makeAttempt(venue, sit, benchStore(out), task);
+        if (!isStored) delete row.trace;
         await inTurn(() => keep(blank, row, patch));
       }),
     );

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { type Cast, castOf } from '../../agents/authors/authors.ts';
 import { type Condition, conditionName } from '../../agents/condition.ts';
 import { CapReached, openMeter } from '../../agents/meter.ts';
@@ -15,7 +16,7 @@ import { withScratch } from '../../workspace/cache.ts';
 import { resultOf, withResult } from '../account.ts';
 import { handIn } from '../submission.ts';
 import { provenance } from './describe.ts';
-import { exclusionBy, makeAttempt } from './make-attempt.ts';
+import { type Attempted, exclusionBy, makeAttempt } from './make-attempt.ts';
 import type { Plan } from './read-plan.ts';
 import { answersOf } from './run.ts';
 import { secretsOf, withSitting } from './sitting.ts';
@@ -33,9 +34,11 @@ export interface Fix {
   store: string;
   /** The source, where it is a folder. */
   checkout?: string;
-  /** Absent where the agent never started, or the cap stopped it. */
+  /** Absent where the agent never started, the cap stopped it, or the disk was full. */
   folder?: string;
   patch?: Uint8Array;
+  /** Where the store has the patch. */
+  patchFile?: string;
   verdict?: Verdict;
 }
 
@@ -72,17 +75,20 @@ export async function fix({
 
   const step = { step: cast.agent.name };
   onEvent?.({ type: 'step-started', ...step });
-  const { row, patch } = await withSitting(venue, subject, (sit) =>
+  const made = await withSitting(venue, subject, (sit) =>
     makeAttempt(venue, sit, store, { blank, cast, condition }),
-  ).catch((error: unknown) => {
+  ).catch((error: unknown): Attempted => {
     if (error instanceof InputError) throw error;
     const result =
       error instanceof CapReached
         ? { status: 'infrastructure' as const, reason: error.message }
         : exclusionBy(error, venue);
-    return { row: withResult(blank, result), patch: undefined };
+    return { row: withResult(blank, result) };
   });
-  const folder = row.trace && attemptFolder(store, row.trace);
+  const { row } = made;
+  const folder = made.isStored && row.trace ? attemptFolder(store, row.trace) : undefined;
+  // The user wants a fix, and an agent that was stopped may have made one.
+  const patch = made.patch ?? made.unfinished;
   if (!patch) return { attempt: row, store, folder };
 
   const patches = [{ name: `${cast.agent.name}'s patch`, diff: patch }];
@@ -96,11 +102,13 @@ export async function fix({
     signal: userSignal,
   })) as [Verdict];
   // A patch that was looked up is as good a fix, so it is verified all the same.
-  const attempt = withResult(row, {
-    ...resultOf(verdict),
-    ...(row.status === 'leaked' && { reason: row.reason }),
-  });
-  await keepAttempt(store, attempt);
+  const attempt = withResult(
+    { ...row, patchSha256: verdict.patch.sha256 },
+    { ...resultOf(verdict), ...((row.status === 'leaked' || !made.patch) && { reason: row.reason }) },
+  );
+  // On a full disk, the verdict itself says that it was not stored.
+  await keepAttempt(store, attempt).catch(() => {});
+  const patchFile = folder && join(folder, made.patch ? 'patch.diff' : 'unfinished.diff');
   const checkout = subject.source.kind === 'folder' ? subject.source.path : undefined;
-  return { attempt, store, checkout, folder, patch, verdict };
+  return { attempt, store, checkout, folder, patch, patchFile, verdict };
 }

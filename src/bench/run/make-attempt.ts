@@ -22,6 +22,15 @@ export interface Task {
   condition: Condition;
 }
 
+export interface Attempted {
+  row: Attempt;
+  patch?: Uint8Array;
+  /** An edit that was never handed in, as when the agent was stopped after it. */
+  unfinished?: Uint8Array;
+  /** False where the disk did not take all of its folder. */
+  isStored?: boolean;
+}
+
 /** An error of ours, or of the case, costs one attempt and not the whole run. */
 export function exclusionBy(error: unknown, { signal, secrets }: Venue): Exclusion {
   signal.throwIfAborted();
@@ -63,19 +72,28 @@ export async function makeAttempt(
   sit: Sit,
   store: string,
   { blank, cast, condition }: Task,
-): Promise<{ row: Attempt; patch?: Uint8Array }> {
+): Promise<Attempted> {
   const start = { ...blank, trace: newRunId() };
   const folder = attemptFolder(store, start.trace);
   const trace = openTrace(join(folder, 'trace.jsonl'), venue.secrets);
   const made = await sit(cast, condition, trace).catch((error: unknown) => exclusionBy(error, venue));
 
-  const prompt = trace.events.find((event) => event.type === 'prompt');
-  if (prompt) await writeWhole(join(folder, 'prompt.md'), prompt.text);
   const row = 'status' in made ? withResult(start, made) : asRow(start, made, venue.secrets);
   const { patch, tests } = 'status' in made ? { patch: undefined, tests: [] } : made;
-  if (patch) await writeWhole(join(folder, 'patch.diff'), patch);
-  for (const [index, test] of tests.entries())
-    await writeWhole(join(folder, testName(test, index)), test.text);
-  await keepAttempt(store, row);
-  return { row, patch };
+  const { lastEdit } = trace;
+  const unfinished = patch && lastEdit && sha256(patch) === sha256(lastEdit) ? undefined : lastEdit;
+  const files = {
+    'patch.diff': patch,
+    'unfinished.diff': unfinished,
+    'prompt.md': trace.events.find((event) => event.type === 'prompt')?.text,
+    ...Object.fromEntries(tests.map((test, index) => [testName(test, index), test.text])),
+  };
+  try {
+    for (const [name, content] of Object.entries(files))
+      if (content !== undefined) await writeWhole(join(folder, name), content);
+    await keepAttempt(store, row);
+    return { row, patch, unfinished, isStored: !trace.isCut };
+  } catch {
+    return { row, patch, unfinished, isStored: false };
+  }
 }

@@ -80,7 +80,7 @@ async function howToApply(checkout: string | undefined, file: string): Promise<s
 }
 
 async function renderFix(
-  { attempt, folder, store, checkout, patch, verdict }: Fix,
+  { attempt, folder, store, checkout, patch, patchFile, verdict }: Fix,
   out: string | undefined,
   screen: Screen,
 ): Promise<string> {
@@ -88,7 +88,7 @@ async function renderFix(
   const spent = describeUsage(usage);
   const kept = folder ? [inert(`Prompt and trace: ${shortPath(folder)}${spent && ` (${spent})`}`)] : [];
   const say = (text: string): string[] => inertLines(text).flatMap((line) => hang('  ', line, screen));
-  if (!patch || !verdict || !folder)
+  if (!patch || !verdict)
     return [
       screen.paint('yellow', inert(`NO PATCH from ${agent} (${status})`)),
       ...say(reason ?? ''),
@@ -96,23 +96,33 @@ async function renderFix(
     ].join('\n');
 
   const lines = inertLines(new TextDecoder().decode(patch).trimEnd());
-  const more = lines.length - MOST_PATCH_LINES;
-  const file = out ?? shortPath(join(folder, 'patch.diff'));
+  const file = out ?? (patchFile && shortPath(patchFile));
+  const more = file ? lines.length - MOST_PATCH_LINES : 0;
   return [
-    ...lines.slice(0, MOST_PATCH_LINES),
-    ...(more > 0 ? [`[${more} more lines]`] : []),
+    ...(more > 0 ? [...lines.slice(0, MOST_PATCH_LINES), `[${more} more lines]`] : lines),
     '',
     renderVerdict(verdict, shortPath(runFolder(store, verdict.run)), screen).trimEnd(),
     ...leads.flatMap((lead) => [
       '',
       'Lead',
-      ...say(`${lead.summary} It is ${shortPath(join(folder, lead.file ?? ''))}`),
+      ...say(folder ? `${lead.summary} It is ${shortPath(join(folder, lead.file ?? ''))}` : lead.summary),
     ]),
-    ...(reason ? ['', ...say(reason)] : []),
+    ...(reason && reason !== verdict.notStored ? ['', ...say(reason)] : []),
     ...kept,
-    inert(`Patch: ${shellWord(file)}`),
-    ...(verdict.outcome === 'clean' ? [await howToApply(checkout, file)] : []),
+    file ? inert(`Patch: ${shellWord(file)}`) : 'The patch was not stored. All of it is above.',
+    ...(file && verdict.outcome === 'clean' ? [await howToApply(checkout, file)] : []),
   ].join('\n');
+}
+
+/** Gives the file, or says why not: the patch and its verdict must still be printed. */
+async function writePatch(out: string, patch: Uint8Array): Promise<string | undefined> {
+  try {
+    await writeFile(out, patch, { flag: 'wx' });
+    return out;
+  } catch (error) {
+    process.stderr.write(`${inert(`Cannot write ${out} (${(error as NodeJS.ErrnoException).code}).`)}\n`);
+    return undefined;
+  }
 }
 
 export async function run(file: string, flags: Flags, { signal, progress }: Context): Promise<number> {
@@ -123,18 +133,18 @@ export async function run(file: string, flags: Flags, { signal, progress }: Cont
   const grading = { trustSetup, seed, budgetMs: budget, inputs, retries: 0 };
   const done = await fix({ case: file, plan, grading, onEvent: progress.onEvent, signal });
   progress.clear();
-  const { attempt, folder = null, patch, verdict = null } = done;
-  if (out !== undefined && patch) await writeFile(out, patch, { flag: 'wx' });
-  const result = {
-    schema: 1,
-    attempt,
-    folder,
-    patch: patch && folder ? join(folder, 'patch.diff') : null,
-    verdict,
-  };
+  const { attempt, folder = null, patch, patchFile, verdict = null } = done;
+  const written = out !== undefined && patch ? await writePatch(out, patch) : undefined;
+  const result = { schema: 1, attempt, folder, patch: patchFile ?? written ?? null, verdict };
+  // JSON has only a path for it.
+  if (json && patch && !result.patch)
+    process.stderr.write(
+      `The patch was not stored:\n${inertLines(new TextDecoder().decode(patch)).join('\n')}\n`,
+    );
   process.stdout.write(
-    json ? `${inertJson(result)}\n` : `\n${await renderFix(done, out, screenFor(process.stdout))}\n`,
+    json ? `${inertJson(result)}\n` : `\n${await renderFix(done, written, screenFor(process.stdout))}\n`,
   );
+  if (verdict && patch && out !== undefined && !written) return exitStatus([verdict]) || EXIT.badInput;
   if (verdict) return exitStatus([verdict]);
   return attempt.status === 'broken-case' ? EXIT.badInput : EXIT.inconclusive;
 }
