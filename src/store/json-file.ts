@@ -41,10 +41,19 @@ export async function readTextFile(file: string, mostBytes: number): Promise<str
 export const readJsonFile = async (file: string, mostBytes = 4 * MIB): Promise<unknown> =>
   parseJson(await readTextFile(file, mostBytes), file);
 
+/** Python writes these for numbers that JSON lacks. They read as null. */
+function withoutNonNumbers(text: string): string {
+  let isInString = false;
+  return text.replace(/\\.|"|NaN|-?Infinity/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    return isInString || /^["\\]/.test(token) ? token : 'null';
+  });
+}
+
 /** `place` is a file, or `FILE:LINE`. */
 export function parseJson(text: string, place: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(/NaN|Infinity/.test(text) ? withoutNonNumbers(text) : text);
   } catch (error) {
     throw new InputError(`${place}: This is not JSON: ${(error as Error).message.replace(/\s+/g, ' ')}.`);
   }

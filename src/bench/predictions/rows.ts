@@ -8,17 +8,15 @@ const id = z.union([z.string().trim().min(1).max(1000), z.number().transform(Str
 });
 const name = z.string().trim().max(200).nullish();
 const patch = z.string().nullable();
-const amount = z.number().nonnegative().nullish();
 /** For what another tool records beside the patch: a shape that we do not know there loses no attempt. */
 const aside = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(undefined);
+const amount = aside(z.number().nonnegative());
 
 /** Our own additions, which a row of any format may have. */
 const additions = z.object({
   condition: name,
   repeat: z.int32().nonnegative().nullish(),
-  usage: z
-    .object({ inputTokens: amount, outputTokens: amount, costUsd: amount, durationMs: amount })
-    .nullish(),
+  usage: aside(z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount, durationMs: amount })),
 });
 
 const sweBench = z.object({ instance_id: id, model_name_or_path: name, model_patch: patch });
@@ -41,7 +39,7 @@ const openHands = z.object({
   ),
   metrics: aside(
     z.object({
-      accumulated_cost: aside(amount),
+      accumulated_cost: amount,
       accumulated_token_usage: aside(z.object({ prompt_tokens: amount, completion_tokens: amount })),
     }),
   ),
