@@ -6,6 +6,7 @@ import { cached } from '../../workspace/cache.ts';
 import { cachedLayer, type SetUp, stepKey } from '../../workspace/setup.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Assembly } from './assemble.ts';
+import { headersStamp } from './compiler-cache.ts';
 
 const RECORD = 'build.json';
 
@@ -26,7 +27,8 @@ export async function keptBuild(
   // A build can read the clock, and what it makes can expire, as a test certificate does.
   const today = new Date().toISOString().slice(0, 10);
   const observed = [[...protection.files], subject.checks, subject.faults, subject.compare];
-  const key = [subject.build, stepKey(workspace), setUp.id, systemStamp(), today, observed];
+  const system = [systemStamp(), await headersStamp(workspace.source.files)];
+  const key = [subject.build, stepKey(workspace), setUp.id, system, today, observed];
   const folder = await cached(workspace, 'build', key, async () => {
     const { tree, alterations, built, log } = await build();
     const top = tree.layer.folders.at(-1) as string;
