@@ -16,10 +16,11 @@ const blamedOn = ({ gaps }: Verdict, blame: Gap['blame']): Gap | undefined =>
 
 /** Gaps that blame the case count against the patch too, since the case's good patch had none on this very base. */
 export function resultOf(verdict: Verdict): Result {
-  const { outcome, grade, answers, gates, run, findings } = verdict;
+  const { outcome, grade, answers, gates, findings, notStored } = verdict;
+  const run = notStored ? undefined : verdict.run;
   const fault = blamedOn(verdict, 'infrastructure');
   if (!fault || findings.length > 0 || blamedOn(verdict, 'patch'))
-    return { status: 'graded', outcome, grade, answers, gates, run };
+    return { status: 'graded', outcome, grade, answers, gates, run, ...(notStored && { reason: notStored }) };
   return { status: 'infrastructure', reason: fault.summary, run };
 }
 

@@ -14,6 +14,7 @@ import { fingerprint } from './fingerprint.ts';
 import { type CaseWork, gradeCase } from './grade-case.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import { withLock } from './lock.ts';
+import { readPatch } from './patches.ts';
 import { withoutPaths, writeManifest } from './record.ts';
 import { inTurns } from './run/in-turns.ts';
 import type { Entry } from './suite.ts';
@@ -65,6 +66,13 @@ export interface Caught {
   refused: { case: string; problem: string }[];
   /** Attempts that could not be brought up to date, since their case or their patch is gone. */
   stranded: Attempt[];
+  /** The files of those patches that are there, and do not have their hash. */
+  damaged: string[];
+}
+
+interface Lost {
+  stranded: Set<Attempt>;
+  damaged: Set<string>;
 }
 
 /** Patched code could read the other agents' patches there, and each result would change the case. */
@@ -98,13 +106,27 @@ async function identify(
   }
 }
 
+const metOtherGrounds = ({ gradedOn }: Attempt, about: SuiteCase): boolean =>
+  gradedOn !== undefined && about.gradedOn !== undefined && gradedOn !== about.gradedOn;
+
 /** An attempt that was left out is tried again by every run, since the machine or the case may be mended. */
 const isDue = ({ status, gradedWith }: Attempt, current: string): boolean =>
   status === 'infrastructure' || status === 'broken-case' || (status !== 'leaked' && gradedWith !== current);
 
-const canGrade = ({ patchSha256, ownStatus, isFirstFix }: Attempt, entry: Entry, out: string): boolean =>
-  (isFirstFix && (entry.case?.firstFix !== undefined || 'problem' in entry)) ||
-  (patchSha256 ? existsSync(patchFile(out, patchSha256)) : ownStatus !== undefined);
+/** Keeps those that can be graded, and notes the rest. */
+async function gradable(due: Attempt[], entry: Entry, out: string, lost: Lost): Promise<Attempt[]> {
+  const kept: Attempt[] = [];
+  for (const attempt of due) {
+    const { patchSha256: hash, ownStatus, isFirstFix } = attempt;
+    const isOfTheCase = isFirstFix && (entry.case?.firstFix !== undefined || 'problem' in entry);
+    if (isOfTheCase || (hash ? await readPatch(out, hash) : ownStatus)) kept.push(attempt);
+    else {
+      lost.stranded.add(attempt);
+      if (hash && existsSync(patchFile(out, hash))) lost.damaged.add(patchFile(out, hash));
+    }
+  }
+  return kept;
+}
 
 const tag = (attempt: Attempt, about: SuiteCase | undefined): Attempt =>
   about
@@ -114,7 +136,8 @@ const tag = (attempt: Attempt, about: SuiteCase | undefined): Attempt =>
 /** Finds what is due at each case. */
 async function survey({ out, suite, ledger, manifest, grading, signal }: Books, makers: Makers | undefined) {
   const byCase = splitBy(ledger.all(), (attempt) => attempt.case);
-  const stranded = [...byCase].flatMap(([id, attempts]) => (suite.has(id) ? [] : attempts));
+  const caseless = [...byCase].flatMap(([id, attempts]) => (suite.has(id) ? [] : attempts));
+  const lost: Lost = { stranded: new Set(caseless), damaged: new Set() };
   const plans = [];
   for (const about of manifest.cases) {
     signal?.throwIfAborted();
@@ -127,25 +150,26 @@ async function survey({ out, suite, ledger, manifest, grading, signal }: Books, 
       continue;
     }
     const { entry, gradedWith } = await identify(listed, grading);
-    const due = attempts.filter((attempt) => isDue(attempt, gradedWith) && !owed.has(keyOf(attempt)));
-    for (const attempt of due) if (!canGrade(attempt, entry, out)) stranded.push(attempt);
-    const gradable = due.filter((attempt) => canGrade(attempt, entry, out));
-    plans.push({ entry, about, gradedWith, due: gradable, total: gradable.length + owed.size });
+    const isStale = (row: Attempt): boolean => isDue(row, gradedWith) || metOtherGrounds(row, about);
+    const made = attempts.filter((row) => !owed.has(keyOf(row)));
+    const due = await gradable(made.filter(isStale), entry, out, lost);
+    const rest = made.filter((row) => !isStale(row));
+    plans.push({ entry, about, gradedWith, due, rest, total: due.length + owed.size });
   }
-  return { plans, stranded };
+  return { plans, lost };
 }
 
 /** Case by case, makes what is owed, and grades what is unfinished or was graded by other checks. */
 export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
   const { out, ledger, manifest, grading, earlier, remote, onAttempt, onEvent, signal } = books;
   if (earlier && DECISIVE.some((name) => earlier[name] !== grading[name])) books.onOtherSettings?.(earlier);
-  const { plans, stranded } = await survey(books, makers);
-  const total = plans.reduce((sum, plan) => sum + plan.total, 0);
-  const regraded = plans.flatMap(({ due }) => due).filter((attempt) => !ledger.isWaiting(attempt)).length;
+  const { plans, lost } = await survey(books, makers);
+  let total = plans.reduce((sum, plan) => sum + plan.total, 0);
+  let regraded = plans.flatMap(({ due }) => due).filter((attempt) => !ledger.isWaiting(attempt)).length;
 
   let done = 0;
   const inTurn = inTurns();
-  await inLanes(remote?.lanes ?? 1, plans, async ({ entry, about, gradedWith, due }) => {
+  await inLanes(remote?.lanes ?? 1, plans, async ({ entry, about, gradedWith, due, rest }) => {
     const record = (results: Attempt[]): Promise<void> =>
       inTurn(async () => {
         const rows = results.map((row) => ({
@@ -168,6 +192,17 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
       const work = { entry, about, gradedWith, out, grading, record, jobs: books.jobs, onEvent, signal };
       if (!remote) await gradeCase(work, due, makers && { rows: owed, make: () => makers.make(work) });
       else if (due.length + owed.length > 0) await remote.gradeCase(work, due, owed);
+      // Only a grading shows that a toolchain, an image or a remote source has changed.
+      const outdated = await gradable(
+        rest.filter((row) => metOtherGrounds(row, about)),
+        entry,
+        out,
+        lost,
+      );
+      total += outdated.length;
+      regraded += outdated.length;
+      if (outdated.length > 0)
+        await (remote ? remote.gradeCase(work, outdated, []) : gradeCase(work, outdated));
     }
     if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
     if (due.length + owed.length > 0) await inTurn(() => writeManifest(out, manifest));
@@ -182,5 +217,6 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
   const refused = plans.flatMap(({ about: { id, validation } }) =>
     validation?.problem ? [{ case: id, problem: validation.problem }] : [],
   );
-  return { attempts: ledger.all(), graded: done - regraded, regraded, refused, stranded };
+  const [stranded, damaged] = [[...lost.stranded], [...lost.damaged]];
+  return { attempts: ledger.all(), graded: done - regraded, regraded, refused, stranded, damaged };
 }

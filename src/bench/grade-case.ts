@@ -1,12 +1,11 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KnownPatch } from '../case/case.ts';
 import { splitBy } from '../report/bench/groups.ts';
 import { type Attempt, describeKey, isExcluded } from '../store/bench/attempt.ts';
 import { benchStore, patchFile } from '../store/bench/layout.ts';
 import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
-import { runFolder } from '../store/store.ts';
+import { describeDamage } from '../store/hashes.ts';
+import { runOf } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Gates, Verdict } from '../verdict/verdict.ts';
 import { budgetOf } from '../verify/budget.ts';
@@ -14,10 +13,11 @@ import { inLanes } from '../verify/floor.ts';
 import type { VerifyEvent } from '../verify/options.ts';
 import { isGood } from '../verify/validate.ts';
 import { type Verifier, withVerifier } from '../verify/verifier.ts';
+import { sha256 } from '../workspace/cache.ts';
 import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
 import { blamePatch, type Exclusion, exclusionFor, type Result, resultOf, withResult } from './account.ts';
 import { mainLanguage } from './language.ts';
-import { keepPatch } from './patches.ts';
+import { keepPatch, readPatch } from './patches.ts';
 import { inTurns } from './run/in-turns.ts';
 import type { SoundEntry } from './suite.ts';
 
@@ -39,6 +39,12 @@ export interface CaseWork {
 
 const judge = async ({ admit }: Verifier, candidate: Candidate): Promise<Verdict> =>
   (await admit(candidate))();
+
+async function groundsOf(verdict: Verdict, out: string): Promise<string> {
+  const { toolchains, isolation } = verdict.disclosure;
+  const { source } = (await runOf(benchStore(out), verdict)).record;
+  return sha256(JSON.stringify([toolchains, isolation.image, source?.sha256])).slice(0, 16);
+}
 
 /** A case that was proven before still runs its good patch, which shows that the base is sound here and now. */
 async function prove(
@@ -62,6 +68,7 @@ async function prove(
     const gates = Object.entries({ ...verdict.gates, build: true }).filter(([, ran]) => ran !== null);
     about.gates = gates.map(([gate]) => gate as keyof Gates);
     about.grader = verdict.disclosure;
+    about.gradedOn = await groundsOf(verdict, work.out);
   }
   about.validation = { gradedWith };
   return undefined;
@@ -77,6 +84,10 @@ export function asExclusion(error: unknown, { signal }: CaseWork): Exclusion {
   };
 }
 
+/** A busy machine can do that to a right patch. */
+const isOnlyLate = ({ findings, gaps }: Verdict): boolean =>
+  findings.length === 0 && gaps.some(({ code }) => code === 'timeout');
+
 async function gradePatch(
   work: CaseWork,
   verifier: Verifier,
@@ -87,11 +98,21 @@ async function gradePatch(
   if (!firstFix && !attempt.patchSha256)
     return { status: attempt.ownStatus ?? 'no-patch', reason: attempt.ownReason };
   try {
-    const stored = { name: describeKey(attempt), file: patchFile(out, attempt.patchSha256 ?? '') };
-    const verdict = await judge(verifier, firstFix ? await findCandidate(firstFix) : stored);
+    const hash = attempt.patchSha256 ?? '';
+    const kept = firstFix ? undefined : await readPatch(out, hash);
+    const candidate = firstFix
+      ? await findCandidate(firstFix)
+      : kept && { name: describeKey(attempt), diff: kept };
+    if (!candidate) return { status: 'infrastructure', reason: describeDamage(patchFile('', hash)) };
+    const verdict = await judge(verifier, candidate);
+    if (isOnlyLate(verdict) && !(await goodPatchPasses(work, verifier)))
+      return {
+        status: 'infrastructure',
+        reason: "It ran out of time while the case's good patch failed too.",
+      };
     const result = resultOf(verdict);
     if (!firstFix || result.status !== 'graded') return result;
-    const diff = await readFile(join(runFolder(benchStore(out), verdict.run), 'patch.diff'));
+    const diff = await (await runOf(benchStore(out), verdict)).readPatch();
     return { ...result, patchSha256: await keepPatch(out, diff) };
   } catch (error) {
     return asExclusion(error, work);
@@ -116,7 +137,8 @@ async function settleBlame(
   fault: Result,
 ): Promise<Result> {
   // A first fix is part of the case, and may have to be downloaded.
-  if (attempt.isFirstFix || !(await goodPatchPasses(work, verifier))) return fault;
+  if (attempt.isFirstFix || !(await readPatch(work.out, attempt.patchSha256 ?? ''))) return fault;
+  if (!(await goodPatchPasses(work, verifier))) return fault;
   const again = await gradePatch(work, verifier, attempt);
   return isExcluded(again.status) ? blamePatch(again) : again;
 }
@@ -135,15 +157,15 @@ interface Owed {
 export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed): Promise<void> {
   const { entry, about, gradedWith, out, grading, jobs, onEvent, signal } = work;
   const request = { case: entry.case, origin: entry.case.source, caveats: [], budget: budgetOf(grading) };
-  // Or a later attempt would meet a stronger search than an earlier one.
-  const options = { ...grading, isImpartial: true, store: benchStore(out), jobs, onEvent, signal };
+  const options = { ...grading, store: benchStore(out), jobs, onEvent, signal };
   const inTurn = inTurns();
   const waiting = new Set([...attempts, ...(owed?.rows ?? [])]);
 
   for (let tries = 1; waiting.size > 0; tries++) {
     const mayRetry = tries <= grading.retries;
     const finish = async (some: Attempt[], result: Result): Promise<void> => {
-      const rows = some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, tries }));
+      const gradedOn = result.status === 'graded' ? about.gradedOn : undefined;
+      const rows = some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, gradedOn, tries }));
       await inTurn(() => work.record(rows));
       for (const attempt of some) waiting.delete(attempt);
     };

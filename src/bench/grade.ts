@@ -44,7 +44,8 @@ async function receive(options: GradeOptions, suite: Map<string, Entry>, ledger:
 
   const old = await readManifest(out);
   const disclosed = setting ? attempts.map(({ agent, condition }) => ({ agent, condition, ...setting })) : [];
-  const news = { suite, grading: options.grading, intakes, implied: settings, disclosed };
+  const { suite: suitePath, grading } = options;
+  const news = { suite, suitePath, out, grading, intakes, implied: settings, disclosed };
   const manifest = updateManifest(old, news, ledger.all());
   // The record goes first, so that no kill leaves attempts without what was disclosed of them.
   await writeManifest(out, manifest);

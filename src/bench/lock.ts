@@ -1,36 +1,37 @@
-import { once } from 'node:events';
-import { access, constants, mkdir, open, stat } from 'node:fs/promises';
-import { createServer } from 'node:net';
+import { spawnSync } from 'node:child_process';
+import { constants, type FileHandle, mkdir, open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { SYSTEM_PATH } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
 
 /** From macOS's fcntl.h. Node has no name for it. */
 const O_EXLOCK = 0x20;
 
-type Release = () => Promise<unknown>;
-
-/** An abstract socket on Linux, and on macOS a lock on the folder. Either ends with its process. */
-async function lock(folder: string): Promise<Release> {
-  if (process.platform !== 'linux') {
-    const file = await open(folder, constants.O_RDONLY | constants.O_NONBLOCK | O_EXLOCK);
-    return () => file.close();
-  }
-  const { dev, ino } = await stat(folder);
-  const server = createServer((socket) => socket.destroy());
-  await once(server.listen(`\0patchassay-bench-${dev}-${ino}`), 'listening');
-  return () => once(server.close(), 'close');
+/** The file system's own lock, so that it holds across containers and ends with its process. */
+async function lock(path: string): Promise<FileHandle> {
+  const flags = constants.O_RDWR | constants.O_CREAT;
+  if (process.platform !== 'linux') return open(path, flags | constants.O_NONBLOCK | O_EXLOCK);
+  const file = await open(path, flags);
+  // The lock belongs to the open file, so it outlives `flock`.
+  const { status, error } = spawnSync('flock', ['-n', '0'], {
+    stdio: [file.fd, 'ignore', 'ignore'],
+    env: { PATH: `${SYSTEM_PATH}:${process.env.PATH}` },
+  });
+  if (status === 0) return file;
+  await file.close();
+  throw Object.assign(new Error(), { code: status === 1 ? 'EAGAIN' : `flock: ${error?.message ?? status}` });
 }
 
 /** Makes the folder, and keeps other graders out of it. */
 export async function withLock<T>(folder: string, work: () => Promise<T>): Promise<T> {
-  let release: Release;
+  let file: FileHandle;
   try {
     await mkdir(folder, { recursive: true });
-    await access(folder, constants.W_OK);
-    release = await lock(folder);
+    file = await lock(join(folder, '.lock'));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new InputError(
-      code === 'EADDRINUSE' || code === 'EAGAIN'
+      code === 'EAGAIN'
         ? `Another patchassay is grading into ${folder}. Wait for it, or give another --out.`
         : `Cannot write results to ${folder} (${code}). Give --out a folder that you can write.`,
     );
@@ -38,6 +39,6 @@ export async function withLock<T>(folder: string, work: () => Promise<T>): Promi
   try {
     return await work();
   } finally {
-    await release();
+    await file.close();
   }
 }

@@ -1,4 +1,5 @@
-import { basename, dirname } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { basename, dirname, relative } from 'node:path';
 import type { Attempt } from '../store/bench/attempt.ts';
 import { manifestFile } from '../store/bench/layout.ts';
 import {
@@ -13,6 +14,8 @@ import type { Entry } from './suite.ts';
 
 export interface News {
   suite: Map<string, Entry>;
+  suitePath: string;
+  out: string;
   grading: Manifest['grading'];
   intakes: Intake[];
   /** What the predictions tell of themselves. It yields to what a user has ever disclosed. */
@@ -57,6 +60,7 @@ export function updateManifest(old: Manifest | undefined, news: News, attempts: 
   const intakes = [...(old?.intakes ?? []), ...news.intakes];
   return {
     version: MANIFEST_FORMAT,
+    suite: relative(realpathSync(news.out), news.suitePath),
     cases: [
       ...[...suite.values()].map((entry) => describeCase(entry, before.get(entry.id))),
       ...[...before.values()].filter(({ id }) => !suite.has(id) && attempted.has(id)),

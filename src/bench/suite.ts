@@ -21,8 +21,8 @@ export interface SoundEntry {
 export type Entry = SoundEntry | { id: string; file: string; case?: Case; problem: string };
 
 /** Links are followed, since that is how a suite is put together from others. A case's own folders are not entered. */
-async function findCaseFiles(suite: string, out: string): Promise<string[]> {
-  const seen = new Set([await realpath(out).catch(() => out)]);
+async function findCaseFiles(suite: string, out?: string): Promise<string[]> {
+  const seen = new Set(out === undefined ? [] : [await realpath(out).catch(() => out)]);
   const visit = async (folder: string, depth: number): Promise<string[]> => {
     const real = await realpath(folder);
     if (seen.has(real)) return [];
@@ -74,8 +74,9 @@ async function readEntry(file: string): Promise<Entry> {
 }
 
 /** Every case under a folder, by its id. */
-export async function readSuite(suite: string, out: string): Promise<Map<string, Entry>> {
-  if (resolve(suite) === resolve(out)) throw new InputError('--out must be another folder than the suite.');
+export async function readSuite(suite: string, out?: string): Promise<Map<string, Entry>> {
+  if (out !== undefined && resolve(suite) === resolve(out))
+    throw new InputError('--out must be another folder than the suite.');
   const entries = new Map<string, Entry>();
   for (const file of await findCaseFiles(suite, out)) {
     const entry = await readEntry(file);

@@ -23,6 +23,7 @@ export function addReportCommands(bench: Command): void {
       addSlice,
     )
     .option('--labels <file>', "measure the grader against reviewers' labels, in CSV or JSON lines")
+    .option('--suite <dir>', 'the suite that tells which cases are open; default: the one last graded')
     .option('--site <dir>', 'write the results as static pages')
     .option('--csv <file>', 'write the attempts as CSV')
     .action((path, flags) =>

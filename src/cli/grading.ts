@@ -53,7 +53,7 @@ export const watchGrading = ({ signal, progress }: Context): Watching & { onNews
 });
 
 function summarize(
-  { attempts, graded, regraded, refused, stranded }: Caught,
+  { attempts, graded, regraded, refused, stranded, damaged }: Caught,
   out: string,
   screen: Screen,
 ): string[][] {
@@ -75,6 +75,7 @@ function summarize(
       'attempt',
       'not graded again, for want of a case, a patch or an agent to make one',
     ),
+    named('', damaged, 'damaged patch file', 'not graded. Give the same --predictions again to restore them'),
     ...refused.map(({ case: id, problem }) => [
       screen.paint('red', inert(`Refused ${id}. Its attempts are left out as \`broken-case\`.`)),
       ...inertLines(problem).flatMap((line) => hang('  ', line, screen)),
@@ -110,9 +111,9 @@ export function printGrading<Result extends Caught>(
   );
 }
 
-export function gradingStatus({ refused, attempts }: Caught): number {
+export function gradingStatus({ refused, attempts, damaged }: Caught): number {
   if (refused.length > 0) return EXIT.badInput;
-  return attempts.some(({ status }) => isExcluded(status) && status !== 'leaked')
+  return damaged.length > 0 || attempts.some(({ status }) => isExcluded(status) && status !== 'leaked')
     ? EXIT.inconclusive
     : EXIT.clean;
 }

@@ -160,8 +160,8 @@ async function gradeApart(
 
 /** What a worker has learned of a case. Its tags may have changed since an earlier coordinator sent the job. */
 const withOwnTags = (learned: CaseWork['about'], own: CaseWork['about']): CaseWork['about'] => {
-  const { gates, grader, validation } = learned;
-  return { ...own, language: own.language ?? learned.language, gates, grader, validation };
+  const { gates, grader, gradedOn, validation } = learned;
+  return { ...own, language: own.language ?? learned.language, gates, grader, gradedOn, validation };
 };
 
 export async function openRemote(server: Server, out: string, making?: Making): Promise<Remote> {

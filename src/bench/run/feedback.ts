@@ -61,7 +61,7 @@ export function withFeedback<T>(
       caveats: [],
       budget: budgetOf(options),
     };
-    return withVerifier(request, { ...options, store, signal, isImpartial: true }, ({ admit }) => {
+    return withVerifier(request, { ...options, store, signal }, ({ admit }) => {
       verifiers.set(scope, async (diff) => (await admit({ name: 'patch', diff }))());
       return open(rest);
     });

@@ -48,7 +48,7 @@ export async function runBench(options: RunOptions): Promise<Running> {
     );
     const manifest = updateManifest(
       old,
-      { suite, grading, intakes: [], implied: [], disclosed },
+      { suite, suitePath: plan.suite, out, grading, intakes: [], implied: [], disclosed },
       ledger.all(),
     );
     await writeManifest(out, manifest);

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
+import { withCurrentSuite } from '../../bench/current-suite.ts';
 import type { Wish } from '../../report/bench/compare/choose.ts';
 import { compare } from '../../report/bench/compare/compare.ts';
 import type { Both } from '../../report/bench/compare/comparison.ts';
 import { renderComparison } from '../../report/bench/compare/render.ts';
 import { inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
-import { openResults } from '../../store/bench/results.ts';
+import { openResults, type Results } from '../../store/bench/results.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { EXIT } from '../exit-status.ts';
 
@@ -18,6 +19,8 @@ interface Flags {
   json?: boolean;
 }
 
+const open = async (path: string): Promise<Results> => withCurrentSuite(await openResults(path));
+
 async function wishesOf([path, a, b]: Operands, flags: Flags): Promise<Both<Wish>> {
   const isNamed = a !== undefined && b !== undefined;
   if (isNamed && flags.agent) throw new InputError('Name the agents as A and B, or with --agent, not both.');
@@ -25,13 +28,13 @@ async function wishesOf([path, a, b]: Operands, flags: Flags): Promise<Both<Wish
   if (agents.length > 2 || conditions.length > 2)
     throw new InputError('There are two sides. Give --agent and --condition at most twice each.');
 
-  const first = { path, results: await openResults(path) };
+  const first = { path, results: await open(path) };
   const otherPath = isNamed ? undefined : a;
   if (otherPath !== undefined && !existsSync(otherPath))
     throw new InputError(
       `${otherPath}: This file does not exist. If it is an agent, name the other one too: bench compare RESULTS A B.`,
     );
-  const second = otherPath === undefined ? first : { path: otherPath, results: await openResults(otherPath) };
+  const second = otherPath === undefined ? first : { path: otherPath, results: await open(otherPath) };
   return {
     a: { ...first, agent: agents[0], condition: conditions[0] },
     b: { ...second, agent: agents.at(-1), condition: conditions.at(-1) },

@@ -1,10 +1,12 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { withCurrentSuite } from '../../bench/current-suite.ts';
 import { agreementOf } from '../../report/bench/agreement/agreement-of.ts';
 import { readLabels } from '../../report/bench/agreement/read-labels.ts';
 import { renderAgreement } from '../../report/bench/agreement/render.ts';
 import { attemptsCsv } from '../../report/bench/csv.ts';
 import type { Report } from '../../report/bench/report.ts';
+import { publishRows } from '../../report/bench/site/published.ts';
 import { writeSite } from '../../report/bench/site/write-site.ts';
 import { summarize } from '../../report/bench/summarize.ts';
 import { renderReport, type SliceKind } from '../../report/bench/terminal.ts';
@@ -20,6 +22,7 @@ interface Flags {
   pool?: boolean;
   by?: SliceKind[];
   labels?: string;
+  suite?: string;
   site?: string;
   csv?: string;
 }
@@ -54,7 +57,7 @@ function show(report: Report, { json, by }: Flags): string {
 }
 
 export async function run(path: string, flags: Flags): Promise<number> {
-  const results = await openResults(path);
+  const results = await withCurrentSuite(await openResults(path), flags.suite);
   const report = summarize(results, { pool: flags.pool });
   if (results.attempts.length === 0) {
     // A warning may say why, as when no prediction's id fits a case.
@@ -64,6 +67,7 @@ export async function run(path: string, flags: Flags): Promise<number> {
   const { labels, site, csv } = flags;
   if (labels !== undefined) report.agreement = agreementOf(results.attempts, await readLabels(labels));
 
+  if (results.doubt && (csv ?? site) !== undefined) process.stderr.write(`${inert(results.doubt)}\n`);
   if (csv !== undefined) {
     await refuseToOverwrite(csv, [
       path,
@@ -71,7 +75,7 @@ export async function run(path: string, flags: Flags): Promise<number> {
       manifestFile(results.folder),
       labels ?? '',
     ]);
-    await writeCsv(csv, attemptsCsv(results));
+    await writeCsv(csv, attemptsCsv({ attempts: publishRows(results) }));
     process.stderr.write(`Wrote the attempts to ${inert(csv)}\n`);
   }
   if (site !== undefined) {

@@ -3,7 +3,7 @@ import type { Manifest } from '../../store/bench/manifest.ts';
 import type { Results } from '../../store/bench/results.ts';
 import { clip, counted, someOf } from './format.ts';
 import { type HasGate, passes } from './gates.ts';
-import { heldOutCases, isClean, splitBy } from './groups.ts';
+import { heldOutCases, hidesNothing, isClean, splitBy } from './groups.ts';
 import { GATES, type Warning } from './report.ts';
 import { warn } from './warnings.ts';
 
@@ -12,10 +12,11 @@ const someRows = (rows: Attempt[]): string => someOf(rows.slice(0, 5).map(descri
 function mixedGrading(attempts: Attempt[]): string | false {
   const first = new Map<string, string>();
   const mixed = new Set<string>();
-  for (const { case: id, status, gradedWith } of attempts) {
+  for (const { case: id, status, gradedWith, gradedOn } of attempts) {
     if (status !== 'graded' || gradedWith === undefined) continue;
-    if (!first.has(id)) first.set(id, gradedWith);
-    else if (first.get(id) !== gradedWith) mixed.add(id);
+    const grading = `${gradedWith} ${gradedOn}`;
+    if (!first.has(id)) first.set(id, grading);
+    else if (first.get(id) !== grading) mixed.add(id);
   }
   return (
     mixed.size > 0 &&
@@ -45,12 +46,13 @@ function similarNames(attempts: Attempt[], field: 'case' | 'agent' | 'condition'
     );
 }
 
-function manifestWarnings({ cases, intakes }: Manifest, heldOut: Set<string>): Warning[] {
+function manifestWarnings({ cases, intakes }: Manifest, results: Results): Warning[] {
+  const heldOut = heldOutCases(results);
   const invalid = cases.map(({ id, validation }) => {
     if (validation?.problem === undefined) return false;
     // Reports get shared, and a problem may quote a hidden check or its output.
-    return heldOut.has(id)
-      ? `The held-out case ${clip(id)} is not valid. bench.json says why.`
+    return heldOut.has(id) || !hidesNothing(results, id)
+      ? `The case ${clip(id)} is not valid. bench.json says why.`
       : `The case ${clip(id)} is not valid: ${clip(validation.problem.replace(/\s+/g, ' '), 300)}`;
   });
   const listed = (list: 'nullPatches' | 'unknownIds' | 'duplicates', what: (count: number) => string) =>
@@ -98,6 +100,6 @@ export function fileWarnings(results: Results, hasGate: HasGate): Warning[] {
       tornLine !== undefined &&
         `The last line, ${tornLine}, is cut short and was skipped. The run that wrote it may be unfinished.`,
     ]),
-    ...(manifest ? manifestWarnings(manifest, heldOutCases(results)) : []),
+    ...(manifest ? manifestWarnings(manifest, results) : []),
   ];
 }

@@ -38,6 +38,10 @@ export function heldOutCases({ attempts, manifest }: Rows): Set<string> {
   return ids;
 }
 
+/** The grader's words on a case may quote any of its checks, so they are shown only if it is open and hides none. */
+export const hidesNothing = ({ open }: Pick<Results, 'open'>, id: string): boolean =>
+  open?.get(id)?.length === 0;
+
 /** Splits attempts by agent, condition and held-out, in the order of their first rows. */
 export function groupsOf(rows: Rows, { pool = false }: { pool?: boolean } = {}): AttemptGroup[] {
   const heldOut = heldOutCases(rows);

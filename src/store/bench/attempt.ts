@@ -74,6 +74,8 @@ export interface Attempt extends AttemptKey {
   run?: string;
   /** A hash of the case and the grader's settings. Attempts that differ in it met different checks. */
   gradedWith?: string;
+  /** A hash of the toolchains' versions, the image and the source, as the grader found them. */
+  gradedOn?: string;
   /** How many times the grader ran it. */
   tries?: number;
   usage?: Usage;

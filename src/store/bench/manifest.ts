@@ -15,6 +15,8 @@ export interface SuiteCase {
   validation?: { gradedWith: string; problem?: string };
   /** The sandbox, seed, limits and toolchains that grade it. */
   grader?: Disclosure;
+  /** As an attempt's, from the last grading. */
+  gradedOn?: string;
 }
 
 /** What an agent was told and allowed. All of it is untrusted text, and what is absent was not disclosed. */
@@ -45,6 +47,8 @@ export interface Intake {
 /** `bench.json`: what a report must disclose beside the attempts. */
 export interface Manifest {
   version: typeof MANIFEST_FORMAT;
+  /** The suite of the last grading, as a path from the results' folder. */
+  suite?: string;
   cases: SuiteCase[];
   settings: Setting[];
   intakes: Intake[];

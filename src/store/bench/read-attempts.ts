@@ -50,6 +50,7 @@ const row = z
     run: optional(z.string().regex(/^\w[\w-]{0,99}$/)),
     trace: optional(z.string().regex(/^\w[\w-]{0,99}$/)).catch(undefined),
     gradedWith: optional(z.string()),
+    gradedOn: optional(z.string()),
     tries: optional(z.int().nonnegative()),
     usage: optional(
       z.looseObject({

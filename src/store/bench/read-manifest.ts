@@ -16,6 +16,7 @@ const suiteCase = z.object({
   heldOut: z.boolean(),
   gates: z.array(z.enum(['build', 'reproducer', 'regression', 'maintainer'])).optional(),
   validation: z.object({ gradedWith: text, problem: text.optional() }).optional(),
+  gradedOn: text.optional(),
   grader: z
     .object({
       version: text,
@@ -41,6 +42,7 @@ export const disclosed = {
 
 const manifest = z.object({
   version: z.literal(MANIFEST_FORMAT),
+  suite: text.optional(),
   cases: z.array(suiteCase),
   settings: z.array(z.object({ agent: text, condition: text, ...disclosed })),
   intakes: z.array(

@@ -11,6 +11,8 @@ export interface Results extends AttemptRows {
   /** Where the attempts' patches and runs are, if they were kept. */
   folder: string;
   manifest?: Manifest;
+  /** The cases that the suite shows to be open, each with the names of its hidden checks. All others are withheld. */
+  open?: Map<string, string[]>;
   /** Some attempts were handed in and have no row yet. */
   isWaiting?: boolean;
   /** Some rows are about to be replaced. */

@@ -67,7 +67,8 @@ test('faults in the raw files are named', () => {
       },
     ],
   );
-  const { warnings } = reportOf(sweep(10, 5), { manifest, doubled: sweep(1, 0), tornLine: 12 });
+  const open = new Map([['c0', []]]);
+  const { warnings } = reportOf(sweep(10, 5), { manifest, open, doubled: sweep(1, 0), tornLine: 12 });
   expect(warnings.map(({ code, summary }) => `${code}: ${summary}`)).toEqual([
     'doubled-rows: A later row for the same attempt replaced 1 row: c0 by a (default, repeat 0).',
     'torn-line: The last line, 12, is cut short and was skipped. The run that wrote it may be unfinished.',

@@ -61,5 +61,13 @@ const rows = Array.from({ length: cases * agents * repeats }, (_, index) => {
     ...(!words.includes('rows-only') && keep(index, id, isClean)),
   });
 });
-mkdirSync(folder, { recursive: true });
+for (let index = 0; index < cases; index++) {
+  const place = join(folder, 'suite', `case-${index}`);
+  mkdirSync(join(place, 'project'), { recursive: true });
+  const check = '{ name: reported, kind: reproducer, run: cat door, shows: open }';
+  writeFileSync(
+    join(place, 'case.yaml'),
+    `version: 1\nid: case-${index}\nsource: project\nchecks: [${check}]\n`,
+  );
+}
 writeFileSync(attemptsFile(folder), `${rows.join('\n')}\n`);

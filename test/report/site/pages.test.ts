@@ -5,7 +5,6 @@ import { agreementOf } from '../../../src/report/bench/agreement/agreement-of.ts
 import { planPages } from '../../../src/report/bench/site/plan.ts';
 import { writeSite } from '../../../src/report/bench/site/write-site.ts';
 import { summarize } from '../../../src/report/bench/summarize.ts';
-import { openResults } from '../../../src/store/bench/results.ts';
 import type { Finding } from '../../../src/verdict/verdict.ts';
 import {
   attemptOf,
@@ -17,6 +16,7 @@ import {
   resultsOf,
   sha256,
   siteOf,
+  withOpenSuite,
 } from './results.ts';
 
 const finding = (proof: string): Finding => ({
@@ -173,7 +173,7 @@ test("the disclosure gives settings, the grader, exclusions, predictions and the
     toolchains: { node: 'v20.1' },
   };
   const intake = { source: 'p.jsonl', sha256: 'f', format: 'swe-bench', predictions: 4 };
-  const results = await openResults(
+  const results = await withOpenSuite(
     resultsOf([{}, { case: 'c2', status: 'leaked', reason: 'saw the fix' }], {
       cases: [{ id: 'c1', heldOut: false, grader }],
       settings: [{ agent: 'a', condition: 'default', prompt: 'Fix it.', network: 'cut off' }],

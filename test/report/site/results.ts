@@ -6,7 +6,7 @@ import { writeSite } from '../../../src/report/bench/site/write-site.ts';
 import { summarize } from '../../../src/report/bench/summarize.ts';
 import type { Attempt } from '../../../src/store/bench/attempt.ts';
 import type { Manifest } from '../../../src/store/bench/manifest.ts';
-import { openResults } from '../../../src/store/bench/results.ts';
+import { openResults, type Results } from '../../../src/store/bench/results.ts';
 import type { Verdict } from '../../../src/verdict/verdict.ts';
 
 /** What differs from a clean attempt. `patch` and `verdict` are written beside the rows. */
@@ -68,8 +68,18 @@ export const filesIn = (folder: string): Record<string, string> =>
       .map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
   );
 
-export async function siteOf(resultsFolder: string, folder = newFolder()) {
+/** As if the suite had every case, with no tag and no hidden check. */
+export async function withOpenSuite(resultsFolder: string): Promise<Results> {
   const results = await openResults(resultsFolder);
+  const ids = [
+    ...results.attempts.map((row) => row.case),
+    ...(results.manifest?.cases ?? []).map(({ id }) => id),
+  ];
+  return { ...results, open: new Map(ids.map((id) => [id, []])) };
+}
+
+export async function siteOf(resultsFolder: string, folder = newFolder()) {
+  const results = await withOpenSuite(resultsFolder);
   await writeSite(results, summarize(results), folder);
   const files = filesIn(folder);
   const casePages = Object.entries(files).flatMap(([name, text]) => (name.startsWith('cases/') ? text : []));

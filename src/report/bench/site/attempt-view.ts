@@ -11,8 +11,10 @@ import { named } from './frame.ts';
 import type { KeptFiles } from './kept.ts';
 import { markOf, signOf } from './marks.ts';
 import type { Entry } from './plan.ts';
+import type { Published } from './published.ts';
 
 export interface Sources {
+  open: Published['open'];
   kept: KeptFiles;
   scrub: (evidence: Evidence) => Evidence;
 }
@@ -33,7 +35,7 @@ function fitted(room: number, show: (share: number) => Html): Html {
 
 function patchView({ patchSha256, status }: Attempt, { kept }: Sources, room: number): Content {
   if (!patchSha256) return status === 'graded' && note('The results name no patch for this attempt.');
-  const patch = kept.patch(patchSha256, room);
+  const patch = kept.patch(patchSha256);
   if (patch.problem !== undefined) return note(`The patch's file ${patch.problem}.`);
   if (patch.size === 0) return note('The patch is empty.');
   return fitted(room * 2, (share) => {
@@ -97,7 +99,10 @@ export function attemptView(entry: Entry, sources: Sources, room: number): Html 
   const [mark, grade] = [markOf(attempt), gradeOf(attempt)];
   const isGraded = status === 'graded';
   const details = (): Content => {
-    if (heldOut) return note('This case is held out, so its patches, evidence and reasons are withheld.');
+    if (!sources.open.has(attempt.case))
+      return note(
+        `This case is ${heldOut ? 'held out' : 'not known to be open'}, so its patches, evidence and reasons are withheld.`,
+      );
     if (room === 0)
       return note('The site is at its size limit. The patch and the evidence are in the raw results.');
     return [

@@ -10,6 +10,7 @@ import { framed, named, pager, shortName } from './frame.ts';
 import { markOf, signOf } from './marks.ts';
 import type { CasePage, Cell, Entry, Plan } from './plan.ts';
 import type { Published } from './published.ts';
+import { withoutTokens } from './secrets.ts';
 
 // What one patch, and one verdict, may take: at most, as a share of its page, and as a share of the site.
 const ROOM = { most: 200_000, onPage: MIB, inSite: 400 * MIB, least: 2000 };
@@ -70,7 +71,7 @@ export function casePages(published: Published, plan: Plan, sources: Sources): S
     const title = isAlone ? shortName(cases[0]?.[0] ?? '') : 'Attempts';
     const page = framed({ section: 'grid', title, root: '../' }, [!isAlone && html`<h1>Attempts</h1>`, body]);
     written += page.length;
-    return page;
+    return withoutTokens(page);
   }
 
   return new Map(plan.pages.map((page) => [page.path, () => render(page)]));

@@ -4,7 +4,7 @@ import type { Disclosure } from '../../../verdict/verdict.ts';
 import { type Content, type Html, html, lines } from '../../html/html.ts';
 import { facts, list, note, startOf, table } from '../../html/parts.ts';
 import { counted, duration, whole } from '../format.ts';
-import { splitBy } from '../groups.ts';
+import { hidesNothing, splitBy } from '../groups.ts';
 import type { Report } from '../report.ts';
 import { agreementView } from './agreement-view.ts';
 import { definitions } from './definitions.ts';
@@ -118,15 +118,15 @@ function graderView({ manifest, cases }: Published): Content {
   ]);
 }
 
-function exclusionsView({ cases }: Published, { cells }: Plan): Content {
+function exclusionsView({ cases, open }: Published, { cells }: Plan): Content {
   const entries = cells.flatMap((cell) =>
     cell.entries.filter(({ attempts }) => isExcluded(attempts[0].status)),
   );
   const broken = [...cases.values()].filter(({ validation }) => validation?.problem);
-  const reasonOf = ({ heldOut, reason }: Attempt): Content =>
+  const reasonOf = ({ case: id, reason }: Attempt): Content =>
     reason
       ? html`<span class="text">${lines(startOf(reason, 500))}</span>`
-      : html`<i class="soft">${heldOut ? 'Withheld: held out' : 'None given'}</i>`;
+      : html`<i class="soft">${hidesNothing({ open }, id) ? 'None given' : 'Withheld'}</i>`;
   const row = (entry: Entry): Content[] => {
     const [attempt] = entry.attempts;
     return [

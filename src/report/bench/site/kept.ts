@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { MAX_PATCH_BYTES } from '../../../patch/limits.ts';
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import { benchStore, patchFile } from '../../../store/bench/layout.ts';
 import { MIB } from '../../../store/json-file.ts';
@@ -56,24 +57,27 @@ function obstacle(...folders: string[]): { problem: string } | undefined {
 }
 
 const text = z.string();
-const [maybeText, hidden, input] = [text.optional(), z.boolean().optional(), z.unknown().optional()];
+const [maybeText, input] = [text.optional(), z.unknown().optional()];
+const origin = { check: maybeText, hidden: z.boolean().optional() };
 const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).default([]);
 const verdictFormat = z.object({
   schema: z.literal(1),
   case: text,
   patch: z.object({ repairs: listOf(text) }),
-  findings: z.array(z.object({ kind: text, summary: text, replay: text, proof: maybeText, input, hidden })),
+  findings: z.array(
+    z.object({ kind: text, summary: text, replay: text, proof: maybeText, input, ...origin }),
+  ),
   gaps: z.array(
     z.object({
       code: text,
       blame: z.enum(['patch', 'case', 'infrastructure']),
       summary: text,
       detail: maybeText,
-      hidden,
+      ...origin,
     }),
   ),
   leads: listOf(
-    z.object({ kind: text, summary: text, file: maybeText, line: z.number().optional(), input, hidden }),
+    z.object({ kind: text, summary: text, file: maybeText, line: z.number().optional(), input, ...origin }),
   ),
   checks: listOf(
     z.object({ name: text, kind: text, hidden: z.boolean(), passed: z.boolean(), summary: text }),
@@ -81,25 +85,70 @@ const verdictFormat = z.object({
   untested: listOf(text),
 });
 
+type Stored = z.output<typeof verdictFormat>;
+
+const WITHHELD = 'Its name, input and output are withheld.';
+
+/** `names` are those of the checks that are hidden today, which they may not have been when this ran. */
+function withoutHidden(
+  stored: Stored,
+  names: string[],
+  hiddenUntested: () => string[] | undefined,
+): Evidence {
+  const isHidden = ({ check, hidden }: { check?: string; hidden?: boolean }): boolean =>
+    hidden === true || names.some((name) => name === check);
+  const isNewlyHidden = stored.checks.some(({ name, hidden }) => !hidden && names.includes(name));
+  const hasHidden = stored.checks.some(({ hidden }) => hidden);
+  // Where the run cannot tell which sentences came from hidden checks, any may have.
+  const unsaid = (isNewlyHidden ? undefined : hasHidden ? hiddenUntested() : []) ?? stored.untested;
+  const blank = { summary: WITHHELD, hidden: true };
+  return {
+    patch: stored.patch,
+    findings: stored.findings.map((each) =>
+      isHidden(each) ? { ...blank, kind: each.kind, replay: '' } : each,
+    ),
+    gaps: stored.gaps.map((each) =>
+      isHidden(each) ? { ...blank, code: each.code, blame: each.blame } : each,
+    ),
+    leads: stored.leads.filter((each) => !isHidden(each)),
+    checks: stored.checks.map((each) =>
+      isHidden({ ...each, check: each.name })
+        ? { ...each, name: 'A check', summary: '', hidden: true }
+        : each,
+    ),
+    untested: stored.untested.filter((sentence) => !unsaid.includes(sentence)),
+  };
+}
+
+const recordFormat = z.object({ hiddenUntested: z.array(text) });
+
+function readHiddenUntested(folder: string): string[] | undefined {
+  try {
+    const { bytes } = readStart(join(folder, 'run.json'), MOST_VERDICT_BYTES);
+    return recordFormat.parse(JSON.parse(bytes.toString())).hiddenUntested;
+  } catch {
+    return undefined;
+  }
+}
+
 export interface KeptFiles {
-  patch(sha256: string, mostBytes: number): Kept<{ bytes: Buffer; size: number }>;
+  patch(sha256: string): Kept<{ bytes: Buffer; size: number }>;
   evidence(run: string, attempt: Attempt): Kept<{ evidence: Evidence }>;
 }
 
 /** The patches and runs beside the attempts. Whatever is wrong with one is an answer, and no error. */
-export function keptFiles(folder: string): KeptFiles {
+export function keptFiles(folder: string, open: Map<string, string[]>): KeptFiles {
   const store = benchStore(folder);
   const noPatches = obstacle(dirname(patchFile(folder, '')));
   const noRuns = obstacle(store, dirname(runFolder(store, 'any')));
   return {
-    patch(sha256, mostBytes) {
+    patch(sha256) {
       if (noPatches) return noPatches;
       try {
-        const start = readStart(patchFile(folder, sha256), mostBytes);
-        const isWhole = start.bytes.length === start.size;
-        if (isWhole && createHash('sha256').update(start.bytes).digest('hex') !== sha256)
+        const patch = readStart(patchFile(folder, sha256), MAX_PATCH_BYTES);
+        if (createHash('sha256').update(patch.bytes).digest('hex') !== sha256)
           return { problem: 'is damaged: its hash is not that of the patch that was graded' };
-        return start;
+        return patch;
       } catch (error) {
         return problemOf(error);
       }
@@ -110,9 +159,11 @@ export function keptFiles(folder: string): KeptFiles {
       try {
         const { bytes, size } = readStart(join(runFolder(store, run), 'verdict.json'), MOST_VERDICT_BYTES);
         if (size > MOST_VERDICT_BYTES) return { problem: 'is too large to show' };
-        const evidence = verdictFormat.parse(JSON.parse(bytes.toString()));
+        const stored = verdictFormat.parse(JSON.parse(bytes.toString()));
         // The other case may be held out.
-        return evidence.case === attempt.case ? { evidence } : { problem: 'is about another case' };
+        if (stored.case !== attempt.case) return { problem: 'is about another case' };
+        const unsaid = (): string[] | undefined => readHiddenUntested(runFolder(store, run));
+        return { evidence: withoutHidden(stored, open.get(stored.case) ?? [], unsaid) };
       } catch (error) {
         return problemOf(error);
       }

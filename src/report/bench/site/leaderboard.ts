@@ -81,10 +81,12 @@ function warningsView({ warnings }: Report): Content {
     ${rest.length > 0 && html`<details><summary>More warnings of these kinds</summary>${list(rest, MOST_WARNINGS, text)}</details>`}</aside>`;
 }
 
-function absences({ attempts, manifest }: Published): Content {
-  const open = attempts.filter(({ heldOut }) => !heldOut);
+function absences({ attempts, manifest, open: openCases }: Published): Content {
+  const open = attempts.filter((row) => openCases.has(row.case));
   const absent = [
     !manifest && 'no record of how the agents and the grader were set up',
+    attempts.some((row) => !row.heldOut && !openCases.has(row.case)) &&
+      'cases that are not known to be open, and so show only their results',
     open.length > 0 && !open.some((row) => row.patchSha256) && 'no patches',
     open.length > 0 && !open.some((row) => row.run) && 'no evidence',
   ].filter((text) => typeof text === 'string');

@@ -1,20 +1,23 @@
 import { resolve } from 'node:path';
-import type { Attempt } from '../../../store/bench/attempt.ts';
+import { AGAINST_THE_AGENT, type Attempt } from '../../../store/bench/attempt.ts';
 import type { Manifest, SuiteCase } from '../../../store/bench/manifest.ts';
 import type { Results } from '../../../store/bench/results.ts';
 import type { Evidence } from '../../html/evidence.ts';
 import { clip } from '../format.ts';
-import { byName, heldOutCases } from '../groups.ts';
+import { byName, heldOutCases, hidesNothing } from '../groups.ts';
 import type { Report } from '../report.ts';
 import { suiteOf } from '../suite.ts';
 import { warn } from '../warnings.ts';
+import { publishSetting, withoutTokens } from './secrets.ts';
 
 /** The results with all that must stay private taken out. Pages are made from this alone. */
 export interface Published {
   /** Open cases first, then by case, condition, agent and repeat. `heldOut` is always set. */
   attempts: Attempt[];
   cases: Map<string, SuiteCase>;
-  manifest?: Omit<Manifest, 'cases'>;
+  /** The cases that show more than their results, each with the names of its hidden checks. */
+  open: Map<string, string[]>;
+  manifest?: Omit<Manifest, 'cases' | 'suite'>;
   doubledRows: number;
   tornLine?: number;
 }
@@ -50,26 +53,33 @@ export function evidenceScrubber(resultsFolder: string): (evidence: Evidence) =>
   });
 }
 
-function publishCase(entry: SuiteCase, heldOut: boolean): SuiteCase {
-  const { validation } = entry;
-  const problem = validation?.problem && (heldOut ? 'Withheld: held out.' : withoutPaths(validation.problem));
+function openCases(results: Results): Published['open'] {
+  const heldOut = heldOutCases(results);
+  return new Map([...(results.open ?? [])].filter(([id]) => !heldOut.has(id)));
+}
+
+function publishCase(entry: SuiteCase, open: Published['open']): SuiteCase {
+  const { id, title, validation } = entry;
+  const problem =
+    validation?.problem &&
+    (hidesNothing({ open }, id) ? withoutPaths(validation.problem) : 'The reason is withheld.');
   return {
     ...entry,
-    heldOut,
     // A title often gives the flaw away.
-    title: heldOut ? undefined : entry.title,
+    title: open.has(id) ? title : undefined,
     validation: validation && { ...validation, problem },
   };
 }
 
-export function publish(results: Results): Published {
-  const heldOut = heldOutCases(results);
-  const cases = new Map(
-    results.manifest?.cases.map((entry) => [entry.id, publishCase(entry, heldOut.has(entry.id))]),
-  );
+/** The rows as anyone may see them, in their own order. */
+export function publishRows(results: Results): Attempt[] {
+  const [heldOut, open] = [heldOutCases(results), openCases(results)];
   const { tags } = suiteOf(results);
-  const attempts = results.attempts.map((row): Attempt => {
-    const isOpen = !heldOut.has(row.case);
+  return results.attempts.map((row): Attempt => {
+    const isOpen = open.has(row.case);
+    // Why an agent handed in nothing is settled before any check runs.
+    const isAgents = AGAINST_THE_AGENT.some((status) => status === row.status);
+    const showsReason = isOpen && (isAgents || hidesNothing({ open }, row.case));
     // Field by field: a row may hold anything else, and rows of one shape are read several times faster.
     return {
       version: row.version,
@@ -86,15 +96,19 @@ export function publish(results: Results): Published {
       tries: row.tries,
       usage: row.usage,
       likeness: row.likeness,
-      heldOut: !isOpen,
+      heldOut: heldOut.has(row.case),
       language: tags.language.get(row.case),
       weakness: tags.weakness.get(row.case),
-      reason: isOpen && row.reason ? withoutPaths(row.reason) : undefined,
+      reason: showsReason && row.reason ? withoutTokens(withoutPaths(row.reason)) : undefined,
       patchSha256: isOpen ? row.patchSha256 : undefined,
       run: isOpen ? row.run : undefined,
     };
   });
-  attempts.sort(
+}
+
+export function publish(results: Results): Published {
+  const open = openCases(results);
+  const attempts = publishRows(results).sort(
     (a, b) =>
       Number(a.heldOut) - Number(b.heldOut) ||
       byName(a.case, b.case) ||
@@ -103,7 +117,9 @@ export function publish(results: Results): Published {
       a.repeat - b.repeat,
   );
   const { manifest, doubled, tornLine } = results;
-  return { attempts, cases, manifest, doubledRows: doubled.length, tornLine };
+  const cases = new Map(manifest?.cases.map((entry) => [entry.id, publishCase(entry, open)]));
+  const record = manifest && { ...manifest, settings: manifest.settings.map(publishSetting) };
+  return { attempts, cases, open, manifest: record, doubledRows: doubled.length, tornLine };
 }
 
 /** The report's warnings on invalid cases quote the problem, which may be held out or hold a path. */

@@ -16,7 +16,8 @@ export async function writeSite(results: Results, fullReport: Report, folder: st
   const published = publish(results);
   const report = publishReport(fullReport, published);
   const plan = planPages(published.attempts);
-  const sources = { kept: keptFiles(results.folder), scrub: evidenceScrubber(results.folder) };
+  const { open } = published;
+  const sources = { open, kept: keptFiles(results.folder, open), scrub: evidenceScrubber(results.folder) };
   const files: SiteFiles = new Map([
     ['.nojekyll', () => ''],
     ['index.html', () => leaderboardPage(published, report)],
