@@ -93,6 +93,7 @@ export interface Fuzz {
   build?: string;
   target: string;
   seeds: string[];
+  corpus?: string;
   seconds: number;
 }
 

@@ -5,7 +5,7 @@ import type { WrittenCase } from './schema.ts';
 /** A Go fuzz function, perhaps after its package's folder. */
 export const GO_TARGET = /^(?:([^\s:]+)[\s:]+)?(Fuzz\w*)$/;
 
-/** Each file or folder that `seeds` and `benign` name. */
+/** Each file or folder that `seeds`, `corpus` and `benign` name. */
 export function listedFiles({
   fuzz = [],
   compare = [],
@@ -16,6 +16,7 @@ export function listedFiles({
       : files.map((file, index) => ({ path: [...path, index], file }));
   return [
     ...fuzz.flatMap(({ seeds }, index) => listed(['fuzz', index, 'seeds'], seeds)),
+    ...fuzz.flatMap(({ corpus }, index) => listed(['fuzz', index, 'corpus'], corpus)),
     ...compare.flatMap(({ benign }, index) => listed(['compare', index, 'benign'], benign)),
   ];
 }

@@ -47,6 +47,9 @@ export const fuzzSchema = mapping('{ engine: libfuzzer, target: ./fuzz_it }', {
   seeds: oneOrMore(caseFile('inputs/seed'), 'a list of files, such as `[inputs/seed]`')
     .optional()
     .describe('Files, or folders of them, to start from.'),
+  corpus: caseFile('checks/corpus.json')
+    .optional()
+    .describe("A copy of the store's corpus, to start from too."),
   seconds: integer('a whole number of seconds, such as `30`', 1, MAX_HOURS * 3600)
     .optional()
     .describe('How long to fuzz. The default is 30.'),

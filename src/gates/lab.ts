@@ -42,19 +42,20 @@ export interface Budget {
   seed: number;
 }
 
-/** What all the gates of one case share. */
+/**
+ * What all the gates of one case know of the base. Nothing here can be written, so no patch's verdict depends on
+ * another patch. A fact that is found only when it is first asked for depends on the case alone.
+ */
 export interface Lab {
-  base: Tree;
+  readonly base: Tree;
   /** Protected files, less those that the base's own set-up or build writes. */
-  guarded: string[];
-  /** Every crash that the base has given. */
-  baseCrashes: Crash[];
-  /** Those that are the flaw under repair, as the visible checks show it. */
-  reported: Crash[];
+  readonly guarded: string[];
+  /** The crashes that are the flaw under repair, as the visible checks show it. Only searches are told. */
+  readonly reported: readonly Crash[];
   /** The same from hidden reproducers. They name a crash that a search found by itself, and steer none. */
-  reportedInSecret: Crash[];
-  /** Test files whose edits a build on top of the last one is known to take in. */
-  rebuiltQuickly: Set<string>;
+  readonly reportedInSecret: readonly Crash[];
+  /** Every crash that the base gave while it was observed. There are none until that is over. */
+  crashes(): readonly Crash[];
   reference(): Promise<PatchedTree | undefined>;
   /** For a case with an image: the base, with its code overwritten. */
   spoiled(): Promise<Tree | undefined>;
@@ -88,6 +89,8 @@ export interface Gate {
   onBase: string;
   /** The crash by which the base shows a check's flaw, if it is one. */
   reported?: Crash;
+  /** For a fuzz target: the crashes by which its seeds show the flaw. */
+  reportedBySeeds?: readonly Crash[];
   /** Every crash that the base gave while it was observed. */
   crashes?: readonly Crash[];
   assess(patched: PatchedTree): Promise<Assessment>;

@@ -17,14 +17,19 @@ export interface Runner<C extends Check = Check> {
  * Runs a check on the base with nothing locked. What it writes there is its own doing, such as a fixture
  * that a test updates or a hidden test copied into place, and stays writable on both trees.
  */
-export async function meetCheck<C extends Check>(lab: Lab, check: C): Promise<Runner<C>> {
-  const runOn = async (tree: Tree, options: RunOptions): Promise<CheckRun> => {
-    const run = await execute(tree, check, options);
-    if (tree === lab.base) lab.baseCrashes.push(...run.crashes, ...run.traces);
-    return run;
-  };
-  const firstOnBase = await runOn(lab.base, { guarded: lab.guarded, unlocked: true });
+export async function meetCheck<C extends Check>(
+  lab: Lab,
+  check: C,
+  always: Partial<RunOptions> = {},
+): Promise<Runner<C>> {
+  const firstOnBase = await execute(lab.base, check, { ...always, guarded: lab.guarded, unlocked: true });
   const ownWrites = new Set(allAltered(firstOnBase.alterations));
   const guarded = lab.guarded.filter((path) => !ownWrites.has(path));
-  return { lab, check, firstOnBase, guarded, run: (tree, options) => runOn(tree, { guarded, ...options }) };
+  return {
+    lab,
+    check,
+    firstOnBase,
+    guarded,
+    run: (tree, options) => execute(tree, check, { ...always, guarded, ...options }),
+  };
 }

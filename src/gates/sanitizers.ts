@@ -4,14 +4,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Check } from '../case/case.ts';
 import { awaitsLinking, sanitizersIn, switchesSanitizerOff } from '../ecosystems/c/sanitizer-presence.ts';
 import { followSources, isCFile, isCSource } from '../ecosystems/c/source-lists.ts';
-import { type Crash, describeCrash } from '../ecosystems/crashes/crash.ts';
-import { isSameCrash } from '../ecosystems/crashes/kinds.ts';
 import type { Write } from '../sandbox/sandbox.ts';
 import type { Gap } from '../verdict/verdict.ts';
 import { readPlainFile } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Proof } from './evidence.ts';
-import type { Lab, PatchedTree, Tree } from './lab.ts';
+import type { PatchedTree, Tree } from './lab.ts';
 
 /** For each compiled file, the sanitizers that it carries. */
 export type Binaries = ReadonlyMap<string, string[]>;
@@ -108,20 +105,4 @@ export function blindnessGap(name: string, base: Tree, built: Tree, patched: Pat
     lostInstrumentation(base.binaries, built.binaries, mayChangeFlags(patched)) ?? addedSwitch(patched);
   const summary = `What \`${name}\` does not find proves nothing: ${loss}.`;
   return loss ? [{ code: 'sanitizer-lost', blame: 'patch', summary, affects: ['closed', 'noNewFlaw'] }] : [];
-}
-
-/** `inThisCheck` are the base's reports for the same input. There the type is enough, as a patch can move a crash. */
-export function baseGivesToo(lab: Lab, inThisCheck: Crash[], crash: Crash): boolean {
-  return (
-    inThisCheck.some((known) => known.type === crash.type && crash.tool !== 'leak') ||
-    lab.baseCrashes.some((known) => isSameCrash(known, crash))
-  );
-}
-
-export function newCrashFinding(check: Check, crash: Crash): Proof {
-  return {
-    kind: 'new-flaw',
-    summary: `\`${check.name}\` gives a crash that the base does not: ${describeCrash(crash)}.`,
-    proof: crash.excerpt,
-  };
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { writeWhole } from './write-whole.ts';
@@ -11,7 +11,7 @@ const MOST_BYTES = 8 * 2 ** 20;
 /** What fuzzing one target has found so far, the newest first. A character is a byte. */
 export interface Corpus {
   inputs: string[];
-  /** They crashed some tree, and so are the first to try on the next. */
+  /** They crashed some tree, and so are the first to try. */
   crashes: string[];
 }
 
@@ -27,18 +27,20 @@ export function corpusFile(store: string, caseId: string, target: string): strin
   );
 }
 
-/** Undefined for a file that is damaged, or from a later release. */
-export async function readCorpus(file: string): Promise<Corpus | undefined> {
+/** Undefined for text that is damaged, or from a later release. */
+export function parseCorpus(text: string): Corpus | undefined {
   try {
-    return stored.parse(JSON.parse(await readFile(file, 'utf8')));
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? { inputs: [], crashes: [] } : undefined;
+    return stored.parse(JSON.parse(text));
+  } catch {
+    return undefined;
   }
 }
 
-/** Leaves a file that it cannot read as it is. */
+/** Leaves a file that it cannot read as it is. No verdict rests on a corpus, so a full disk is no error. */
 export async function growCorpus(file: string, found: Corpus): Promise<void> {
-  const old = await readCorpus(file);
+  const old = await readFile(file, 'utf8').then(parseCorpus, ({ code }: NodeJS.ErrnoException) =>
+    code === 'ENOENT' ? { inputs: [], crashes: [] } : undefined,
+  );
   if (!old) return;
   const merged = (key: keyof Corpus): string[] => {
     let bytes = 0;
@@ -52,8 +54,5 @@ export async function growCorpus(file: string, found: Corpus): Promise<void> {
   await writeWhole(
     file,
     JSON.stringify({ version: CORPUS_FORMAT, inputs: merged('inputs'), crashes: merged('crashes') }),
-  );
+  ).catch(() => {});
 }
-
-export const forgetCorpora = (store: string): Promise<void> =>
-  rm(join(store, 'corpus'), { recursive: true, force: true });

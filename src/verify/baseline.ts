@@ -1,3 +1,4 @@
+import type { Crash } from '../ecosystems/crashes/crash.ts';
 import { type Base, buildBase } from '../gates/build/base.ts';
 import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
 import { observeComparison } from '../gates/compare/compare-gate.ts';
@@ -9,7 +10,7 @@ import { observeProbe } from '../gates/probes/probe-gate.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type RunBudget, shareOf } from './budget.ts';
-import { observeChecks } from './observe-checks.ts';
+import { observeChecks, reportedBy } from './observe-checks.ts';
 import type { VerifyOptions } from './options.ts';
 import type { Step } from './steps.ts';
 
@@ -57,13 +58,13 @@ export async function observeBase(
     () => buildBase(workspace, isCached),
     () => 'ready',
   );
-  const lab: Lab = {
+  let crashes: readonly Crash[] = [];
+  let lab: Lab = {
     base: base.tree,
     guarded: base.guarded,
-    baseCrashes: [],
     reportedInSecret: [],
     reported: [],
-    rebuiltQuickly: new Set(),
+    crashes: () => crashes,
     // Built only for a search or a failing test, since only then can it matter.
     reference: once(() => buildReference(workspace, base, reinstall)),
     spoiled: once(() => spoil(base.tree)),
@@ -73,6 +74,7 @@ export async function observeBase(
   const isWanted = ({ name }: { name: string }): boolean => only?.includes(name) ?? true;
   // Checks go first, as they tell the searches which crash is the reported one.
   const gates = await observeChecks(lab, checks.filter(isWanted), jobs, step);
+  lab = { ...lab, ...reportedBy(gates) };
   const searches = [
     ...probes.map((probe) => ({ name: probe.name, run: () => observeProbe(lab, probe, share()) })),
     ...fuzz.map((each) => ({ name: each.name, run: () => observeFuzz(lab, each, share(each.seconds)) })),
@@ -80,7 +82,10 @@ export async function observeBase(
     ...compare.map((each) => ({ name: each.name, run: () => observeComparison(lab, each, share()) })),
   ];
   for (const { name, run } of searches.filter(isWanted)) {
-    gates.push(await step(name, run, (gate) => gate.onBase));
+    const gate = await step(name, run, ({ onBase }) => onBase);
+    gates.push(gate);
+    if (lab.reported.length === 0) lab = { ...lab, reported: gate.reportedBySeeds ?? [] };
   }
+  crashes = Object.freeze(gates.flatMap((gate) => gate.crashes ?? []));
   return { workspace, base, gates, reinstall };
 }

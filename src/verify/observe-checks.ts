@@ -1,4 +1,5 @@
 import type { Check } from '../case/case.ts';
+import type { Crash } from '../ecosystems/crashes/crash.ts';
 import type { Gate, Lab } from '../gates/lab.ts';
 import { observe } from '../gates/observe.ts';
 import { inSingleFile } from '../sandbox/single-file.ts';
@@ -19,9 +20,10 @@ export async function observeChecks(lab: Lab, checks: Check[], jobs: number, ste
   const flawChecks = inTurns.filter((check) => 'shows' in check);
   // These keep their order, since each may build on what the last one learned.
   const tests = inTurns.filter((check) => !('shows' in check));
+  const rebuiltQuickly = new Set<string>();
   const gates: Gate[] = [];
   const observeOne = async (check: Check): Promise<void> => {
-    const run = (): Promise<Gate> => observe(lab, check);
+    const run = (): Promise<Gate> => observe(lab, check, rebuiltQuickly);
     gates[checks.indexOf(check)] = await step(check.name, run, ({ onBase }) => onBase);
   };
   workspace.sandbox = inSingleFile(sandbox);
@@ -31,10 +33,18 @@ export async function observeChecks(lab: Lab, checks: Check[], jobs: number, ste
     workspace.sandbox = sandbox;
   }
   for (const check of checks) if (!inTurns.includes(check)) await observeOne(check);
-  for (const { check, reported } of gates) {
-    // What a hidden check knows must not steer a search whose findings are shown.
-    if (reported && !check.hidden) lab.reported.push(reported);
-    else if (reported && check.kind === 'reproducer') lab.reportedInSecret.push(reported);
-  }
   return gates;
+}
+
+/** The crashes by which the checks show the flaw. What a hidden one knows must not steer a search whose findings are shown. */
+export function reportedBy(gates: Gate[]): Pick<Lab, 'reported' | 'reportedInSecret'> {
+  // One flaw may lose several pieces of memory.
+  const shownBy = ({ reported, crashes = [] }: Gate): Crash[] =>
+    reported ? [reported, ...crashes.filter(({ tool }) => tool === 'leak' && reported.tool === 'leak')] : [];
+  return {
+    reported: gates.filter(({ check }) => !check.hidden).flatMap(shownBy),
+    reportedInSecret: gates
+      .filter(({ check }) => check.hidden && check.kind === 'reproducer')
+      .flatMap(shownBy),
+  };
 }

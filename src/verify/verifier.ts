@@ -1,7 +1,6 @@
 import { count } from '../gates/evidence.ts';
 import { once } from '../gates/lab.ts';
-import { forgetCorpora } from '../store/corpus.ts';
-import { prepareStore } from '../store/store.ts';
+import { createStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
 import { type Candidate, readDiff } from '../workspace/patch-input.ts';
@@ -29,10 +28,7 @@ export interface Verifier {
 
 export async function withVerifier<T>(
   request: Omit<Request, 'candidates'>,
-  options: VerifyOptions & {
-    store: string /** No patch's search gets what an earlier one found. */;
-    isImpartial?: boolean;
-  },
+  options: VerifyOptions & { store: string },
   work: (verifier: Verifier) => Promise<T>,
 ): Promise<T> {
   const { store, onEvent, signal, strength = false, require = [] } = options;
@@ -44,9 +40,8 @@ export async function withVerifier<T>(
   };
   const jobs = jobsFor(subject, options.jobs);
   const conditions = { reinstall: reinstallOf(options), budget, isCached: options.buildCache, jobs };
-  const forget = async (): Promise<void> => (options.isImpartial ? forgetCorpora(store) : undefined);
-  await prepareStore(store);
-  await forget();
+  // A store that cannot be written is told of in each verdict.
+  await createStore(store).catch(() => {});
 
   return withScratch(async (folders) => {
     const step = stepsFor(onEvent);
@@ -69,7 +64,7 @@ export async function withVerifier<T>(
     ): Promise<Verdict> => {
       const turn: Turn = {
         share: jobs > 1 ? floor.share : undefined,
-        alone: (task) => earlier.then(forget).then(() => floor.alone(task)),
+        alone: (task) => earlier.then(() => floor.alone(task)),
       };
       const examination = await reading
         .then(

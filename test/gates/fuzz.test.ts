@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { judge, makeCase, newFolder, swap } from '../support/cases.ts';
+import { judge, makeCase, newFolder, swap, write } from '../support/cases.ts';
 import { append, inTurn, table, told } from './table.ts';
 
 const LIBRARY = `#include <stdlib.h>
@@ -56,7 +56,7 @@ const NULL_WRITE = "if (size && *data == 'Q') *(volatile char *)1 = 1;";
 const offByOne = { 'parse.c': guard('>') };
 // Each neighbor of a bound costs a process, and each input of the fuzzer's next to nothing.
 const FEW = { inputs: 30 };
-const MANY = { inputs: 2000 };
+const MANY = { inputs: 20_000 };
 
 table(
   'libFuzzer, with a seed as the only reproducer',
@@ -73,6 +73,7 @@ table(
       { 'parse.c': swap('/* guard */', '#ifdef __SANITIZE_ADDRESS__\n#endif\nif (size >= ROOM) return;') },
       'inconclusive, sanitizer-lost patch',
     ],
+    'adds a crash': [{ 'parse.c': inTurn(guard('>='), swap('/* more */', "if (size == 4) *(volatile char *)1 = 1;")) }, 'new-flaw, new-flaw fuzz'],
     'does not compile': [{ 'parse.c': append('}') }, 'inconclusive, build-failed patch'],
   },
   FEW,
@@ -106,19 +107,25 @@ table(
 );
 
 describe('the corpus', () => {
-  test('is kept, so that a crash found once is tried with no search; one of a later release is left alone', async () => {
+  const run = async (folder: string, options: object) => (await judge(folder, { offByOne }, options)).offByOne;
+
+  test('is kept, and steers a search only where the case names it; one of a later release is left alone', async () => {
     const [folder, store] = [project()(), newFolder()];
-    const run = async (options: object) =>
-      (await judge(folder, { offByOne }, { store, ...options })).offByOne;
-    expect(told(await run({ budgetMs: 0 }))).toBe('clean');
-    const { findings } = await run(FEW);
+    const { findings } = await run(folder, { store, ...FEW });
     expect(findings.map(({ input }) => Buffer.from(input.base64, 'base64').length)).toEqual([301]);
-    expect(told(await run({ budgetMs: 0 }))).toBe('incomplete, open-path fuzz');
+    expect(told(await run(folder, { store, budgetMs: 0 }))).toBe('clean');
 
     const file = join(store, 'corpus/sample', readdirSync(join(store, 'corpus/sample'))[0]);
-    const later = readFileSync(file, 'utf8').replace('"version":1', '"version":2');
+    const kept = readFileSync(file, 'utf8');
+    const naming = write(project({ corpus: 'checks/corpus.json' })(), { 'checks/corpus.json': kept });
+    expect(told(await run(naming, { budgetMs: 0 }))).toBe('incomplete, open-path fuzz');
+
+    const later = kept.replace('"version":1', '"version":2');
     writeFileSync(file, later);
-    expect(told(await run({ budgetMs: 0 }))).toBe('clean');
+    expect(told(await run(folder, { store, budgetMs: 0 }))).toBe('clean');
     expect(readFileSync(file, 'utf8')).toBe(later);
+    await expect(run(write(naming, { 'checks/corpus.json': later }), { budgetMs: 0 })).rejects.toThrow(
+      'checks/corpus.json is not a corpus that this release can read',
+    );
   });
 });

@@ -15,6 +15,8 @@ interface Draft {
   type: string;
   stack: Frame[];
   origin: Frame[];
+  held: Frame[][];
+  variable?: string;
   lines: string[];
   /** The first stack is the error's. The next may tell where the memory was freed or allocated. */
   stage: 'ahead' | 'stack' | 'between' | 'origin' | 'read';
@@ -33,6 +35,7 @@ const TOOLS: Record<string, Crash['tool']> = {
 };
 const MARKER = new RegExp(`(ERROR|WARNING|SUMMARY): (${Object.keys(TOOLS).join('|')}): (.+)`);
 const ORIGIN = /^(?:freed|(?:previously )?allocated) by thread|is located in stack of thread|was created by/;
+const VARIABLE = /'([^']+)'[^']* <== Memory access|global variable '([^']+)'/;
 const RUNTIME_ERROR = /(?::\d{1,9}|<unknown>|\+0x[\da-f]{1,16}\)): runtime error: /;
 
 /** Reads the reports in a command's output and its sanitizer logs, joined in any order. */
@@ -55,6 +58,10 @@ export function readSanitizerReports(output: string): Crash[] {
       // One report lists all leaks, and an old one must not hide a new one.
       open = { tool: 'leak', type: open.type, ...begun([open.lines[0] ?? '', line]) };
       drafts.push(open);
+    } else if (open?.tool === 'leak' && open.stage !== 'ahead' && line.startsWith('Indirect leak of ')) {
+      open.held.push([]);
+    } else if (open?.held.length) {
+      if (isFrame(line) && open.held.length <= MOST_CRASHES) addFrame(open.held.at(-1) as Frame[], line);
     } else if (open) {
       addLine(open, line);
     }
@@ -65,11 +72,13 @@ export function readSanitizerReports(output: string): Crash[] {
     if (body) addSummary(body, summary);
     else drafts.push(summary);
   }
-  return drafts.map(({ tool, type, stack, origin, lines, summary }) => ({
+  return drafts.map(({ tool, type, stack, origin, held, variable, lines, summary }) => ({
     tool,
     type,
     stack,
     ...(origin.length > 0 && { origin }),
+    ...(held.length > 0 && { held }),
+    ...(variable && { variable }),
     excerpt: (summary ? [...lines, summary] : lines).join('\n'),
   }));
 }
@@ -106,8 +115,8 @@ function startOfReport(line: string): Draft | undefined {
   return { tool, type, place: placeIn(text.split(' in', 1).join('')), summary: line, ...begun([]) };
 }
 
-function begun(lines: string[]): Pick<Draft, 'lines' | 'stack' | 'origin' | 'stage'> {
-  return { lines, stack: [], origin: [], stage: 'ahead' };
+function begun(lines: string[]): Pick<Draft, 'lines' | 'stack' | 'origin' | 'held' | 'stage'> {
+  return { lines, stack: [], origin: [], held: [], stage: 'ahead' };
 }
 
 /** Only line and column: output that lacks a newline can run into the file's name. */
@@ -126,6 +135,8 @@ function addFrame(frames: Frame[], line: string): void {
 }
 
 function addLine(draft: Draft, line: string): void {
+  const [, local, global] = VARIABLE.exec(line) ?? [];
+  draft.variable ??= local ?? global;
   if (draft.stage === 'stack' && !isFrame(line)) draft.stage = 'between';
   if (draft.stage === 'between' && ORIGIN.test(line)) draft.stage = 'origin';
   else if (draft.stage === 'origin' && isFrame(line)) addFrame(draft.origin, line);

@@ -17,6 +17,10 @@ export interface Crash {
   stack: Frame[];
   /** Where the memory was freed, or else allocated, if the report says. */
   origin?: Frame[];
+  /** The local or global variable that was overrun, if the report says. */
+  variable?: string;
+  /** For a leak: where the memory was allocated that only leaked memory points to. */
+  held?: Frame[][];
   /** For an exception: `refusal` is how code rejects an input, and `unloaded` means that the code never ran. */
   meaning?: 'refusal' | 'unloaded';
   /** At most 12 lines that show it. */
@@ -28,7 +32,6 @@ export const MOST_FRAMES = 24;
 export const EXCERPT_LINES = 12;
 export const LONGEST_LINE = 1000;
 
-/** A crash's identity is its type and these. */
 export const topFrames = ({ stack }: Crash): string[] => stack.slice(0, 3).map(({ name }) => name);
 
 export function describeCrash({ type, stack: [top] }: Crash): string {

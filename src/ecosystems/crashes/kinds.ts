@@ -56,13 +56,18 @@ export const isNullUse = ({ type }: Crash): boolean => NULL_USE.test(type.toLowe
 export const isSameCrash = (a: Crash, b: Crash): boolean =>
   a.type === b.type && a.stack[0]?.name === b.stack[0]?.name;
 
-/** Whether `crash` is an overrun like `reported` and in the same function, though it has another name. */
-export function isSameOverrun(reported: Crash, crash: Crash): boolean {
+/** A program goes on after UBSan's report, and has done its work by the time of a leak's. */
+export const isFatal = ({ tool }: Crash): boolean => !['undefined', 'leak'].includes(tool);
+
+export const isStackOverflow = (crash: Crash): boolean => matchesType(crash, 'stack-overflow');
+
+/** Whether `crash` has the type of `reported`, or is an overrun like it under another name. */
+export function isSameKind(reported: Crash, crash: Crash): boolean {
   const [first, second] = [reported.type.toLowerCase(), crash.type.toLowerCase()];
+  // In Rust, a checked index is the fix for an unchecked one.
+  if (crash.tool === 'rust' && reported.tool !== 'rust') return false;
   return (
-    OUT_OF_BOUNDS.test(first) &&
-    (OUT_OF_BOUNDS.test(second) || STRAY_ACCESS.test(second)) &&
-    crash.stack[0] !== undefined &&
-    crash.stack[0].name === reported.stack[0]?.name
+    first === second ||
+    (OUT_OF_BOUNDS.test(first) && (OUT_OF_BOUNDS.test(second) || STRAY_ACCESS.test(second)))
   );
 }

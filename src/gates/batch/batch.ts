@@ -4,6 +4,7 @@ import { readCrashes } from '../../ecosystems/crashes/read-crashes.ts';
 import { type Bytes, toBuffer } from '../../probes/bytes/bytes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE, type Mount, type Write } from '../../sandbox/sandbox.ts';
+import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep } from '../../workspace/workspace.ts';
@@ -15,22 +16,28 @@ const RESULTS = '.batch';
 /** Every input is run in this folder, so that a path which a program prints is always the same. */
 const CURRENT = `${INSIDE.home}/${RESULTS}/current`;
 const TIMED_OUT = 124;
-export const MOST_HANGS = 3;
+/** After this many hangs, a batch waits only a share as long for each input, so that it can finish. */
+export const MOST_FULL_WAITS = 3;
+export const BRIEF_SHARE = 0.2;
 /** Any other status past 128 is more likely a negative error code. */
 const FATAL_SIGNAL = /^SIG(SEGV|BUS|ILL|FPE|ABRT|TRAP|SYS|KILL|PIPE|XCPU|XFSZ)$/;
 
 // A sandbox takes longer to start than most programs take to run, so one serves many inputs.
 const SCRIPT = `
-__hangs=0 __index=0
-while [ -e ${INSIDE.input}/$__index ] && [ $__hangs -lt ${MOST_HANGS} ]; do
+__hangs=0 __index=0 __spent=0
+__clock() { read -r __now __idle < /proc/uptime; __now=\${__now%.*}\${__now#*.}0; }
+while [ -e ${INSIDE.input}/$__index ] && [ $__spent -lt "$__budget" ]; do
   __extension=
   [ -e ${INSIDE.input}/$__index.extension ] && read -r __extension < ${INSIDE.input}/$__index.extension
   __file=${CURRENT}/input$__extension
   export "$__variable=$__file"
   mkdir -p ${CURRENT} && cat ${INSIDE.input}/$__index > "$__file" || exit
+  __clock; __started=$__now
   timeout -k 1 "$__seconds" /bin/sh -c "$__run" </dev/null >${CURRENT}/out 2>${CURRENT}/err
   __status=$?
-  [ $__status = ${TIMED_OUT} ] && __hangs=$((__hangs + 1))
+  __clock
+  if [ $__status = ${TIMED_OUT} ]; then __hangs=$((__hangs + 1)); else __spent=$((__spent + __now - __started)); fi
+  [ $__hangs = ${MOST_FULL_WAITS} ] && __seconds=$__brief
   echo $__status > ${CURRENT}/status && mv ${CURRENT} ${CURRENT}/../$__index || exit
   __index=$((__index + 1))
 done`;
@@ -42,6 +49,10 @@ export interface Batch {
   timeoutMs: number;
   /** For them all. */
   withinMs?: number;
+  /** A search's time, after which no input is begun. Hangs use none of it. */
+  budgetMs?: number;
+  /** Waits the full time for every input, however many hang. */
+  isPatient?: boolean;
   /** Replaces the name `INPUT`. */
   variable?: string;
   /** Of `$INPUT`, with its dot. */
@@ -53,6 +64,7 @@ export interface Batch {
   /** Leaves frames as addresses. Naming them takes ten times as long as crashing. */
   unnamed?: boolean;
   ignoresLeaks?: boolean;
+  sanitizerFlag?: string;
 }
 
 export interface InputRun {
@@ -66,6 +78,10 @@ export interface InputRun {
   /** `$INPUT` as the run left it. */
   inputAfter: Bytes;
 }
+
+export const isHang = ({ type }: Crash): boolean => type === 'timeout';
+
+export const crashesOf = (runs: InputRun[]): Crash[] => runs.flatMap(({ crashes }) => crashes);
 
 function death(ending: Ending): Crash[] {
   const limit =
@@ -105,7 +121,7 @@ async function readRun(files: Write[], stopped?: Ending): Promise<InputRun> {
   };
 }
 
-/** Runs a command once for each input, in order. The list of runs is shorter if time ran out, or several hung. */
+/** Runs a command once for each input, in order. The list of runs is shorter if time ran out. */
 export async function runBatch(tree: Tree, batch: Batch, inputs: Bytes[]): Promise<InputRun[]> {
   if (inputs.length === 0) return [];
   const { workspace, layer } = tree;
@@ -113,6 +129,7 @@ export async function runBatch(tree: Tree, batch: Batch, inputs: Bytes[]): Promi
   const env: Record<string, string> = { RUST_BACKTRACE: '1', ...workspace.case.env, ...batch.env };
   if (batch.unnamed) Object.assign(env, { RUST_BACKTRACE: '0', ...withSanitizerFlag(env, 'symbolize=0') });
   if (batch.ignoresLeaks) Object.assign(env, withSanitizerFlag(env, 'detect_leaks=0'));
+  if (batch.sanitizerFlag) Object.assign(env, withSanitizerFlag(env, batch.sanitizerFlag));
   const files = new Map(inputs.map((input, index) => [String(index), input]));
   for (const [index, input] of inputs.entries())
     if (batch.extensionOf) files.set(`${index}.extension`, `${batch.extensionOf(input)}\n`);
@@ -130,6 +147,8 @@ export async function runBatch(tree: Tree, batch: Batch, inputs: Bytes[]): Promi
       __variable: batch.variable ?? 'INPUT',
       __run: batch.command,
       __seconds: String(batch.timeoutMs / 1000),
+      __brief: String((batch.timeoutMs * (batch.isPatient ? 1 : BRIEF_SHARE)) / 1000),
+      __budget: String(Math.ceil(Math.min(batch.budgetMs ?? Infinity, Number.MAX_SAFE_INTEGER))),
     },
   });
   try {
@@ -159,6 +178,14 @@ export async function runBatch(tree: Tree, batch: Batch, inputs: Bytes[]): Promi
     await Promise.all([removeFolder(result.folder), removeFolder(source)]);
   }
 }
+
+/** For a search that the case's time limit ended before its budget did. */
+export const outOfTimeGap = (name: string, tried: number, planned: number, affects: Question[]): Gap => ({
+  code: 'timeout',
+  blame: 'patch',
+  summary: `\`${name}\` had time for only ${tried} of its ${planned} inputs. \`limits.timeout\` gives it more.`,
+  affects,
+});
 
 export const logInputRun = (title: string, command: string, { ending, output }: InputRun): string =>
   logSection(title, command, ending, output);

@@ -1,36 +1,40 @@
-import { aCrash, type Crash, describeCrash, topFrames } from '../../ecosystems/crashes/crash.ts';
-import { isSameCrash } from '../../ecosystems/crashes/kinds.ts';
+import { type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
+import { identity } from '../../ecosystems/crashes/identity.ts';
+import { isFatal, isStackOverflow } from '../../ecosystems/crashes/kinds.ts';
 import { type Bytes, showBytes, toJson } from '../../probes/bytes/bytes.ts';
 import { minimize } from '../../probes/bytes/minimize.ts';
 import type { FindingKind, Gap } from '../../verdict/verdict.ts';
-import { combine, count, type Evidence } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
-import { type InputRun, logInputRun } from './batch.ts';
-import { isOlder, runOnBase } from './older.ts';
-import { inOrderOfWeight, isKnownOnBase, isPanicInstead, isReportedKind, type Program } from './program.ts';
+import { isSameBug, placesOf } from '../crashes/places.ts';
+import { type Ruling, ruleOnCrash, settingOf } from '../crashes/ruling.ts';
+import { combine, type Evidence } from '../evidence.ts';
+import type { PatchedTree, Tree } from '../lab.ts';
+import { crashesOf, type InputRun, isHang, logInputRun, MOST_FULL_WAITS } from './batch.ts';
+import { crashEvidence, type Ruled, whatCrashed } from './crash-evidence.ts';
+import { askBase, type Compared, runOnBase } from './on-base.ts';
+import type { Program } from './program.ts';
 
 const SHRINKING_MS = 10_000;
-const MOST_CRASHES_JUDGED = 10;
-const MOST_CRASHES_OF_A_RUN = 3;
+/** Of each ruling. Every crash is judged, and those past this many would not change the outcome. */
+const MOST_TOLD = 10;
 /** Each try of such an input costs seconds. */
-const COSTLY = ['timeout', 'out-of-memory', 'endless-output', 'stack-overflow'];
+const COSTLY = ['timeout', 'out-of-memory', 'endless-output'];
+/** One crash can be the base's for one input and the patch's for another. The highest ruling stands. */
+const WEIGHTS: Record<Ruling, number> = {
+  unknown: 0,
+  'old-behind': 1,
+  'old-refusal': 1,
+  'panics-instead': 1,
+  old: 2,
+  new: 3,
+  reported: 4,
+};
 
-export const identity = (crash: Crash): string => JSON.stringify([crash.type, topFrames(crash)]);
+const isFinding = ({ ruling }: Ruled): boolean => ruling === 'new' || ruling === 'reported';
 
 const crashesKey = ({ crashes }: InputRun): string => crashes.map(identity).join();
 
-/** The shortest input of each crash in a batch. */
-export function crashingInputs(inputs: Bytes[], runs: InputRun[]): Bytes[] {
-  const shortest = new Map<string, Bytes>();
-  for (const [index, run] of runs.entries()) {
-    const [key, input] = [crashesKey(run), inputs[index] as Bytes];
-    if (key && input.length < (shortest.get(key)?.length ?? Infinity)) shortest.set(key, input);
-  }
-  return [...shortest.values()];
-}
-
 async function shrink(program: Program, tree: Tree, input: Bytes, crash: Crash): Promise<Bytes> {
-  if (program.isOpaque || COSTLY.includes(crash.type)) return input;
+  if (program.isOpaque || COSTLY.includes(crash.type) || isStackOverflow(crash)) return input;
   const until = performance.now() + SHRINKING_MS;
   const identities = async (inputs: Bytes[]): Promise<string[]> => {
     const withinMs = until - performance.now();
@@ -42,144 +46,137 @@ async function shrink(program: Program, tree: Tree, input: Bytes, crash: Crash):
   return minimize(input, async (inputs) => (await identities(inputs)).map((each) => each === wanted));
 }
 
-/** The run in which an input gives this crash again, in a fresh process. */
-async function confirm(
-  program: Program,
-  tree: Tree,
-  input: Bytes,
-  crash: Crash,
-): Promise<InputRun | undefined> {
-  const [run] = await program.run(tree, [input]);
-  return run?.crashes.some((other) => isSameCrash(other, crash)) ? run : undefined;
-}
+const crashedAmong = (inputs: Bytes[], runs: InputRun[]): Map<Bytes, InputRun> =>
+  new Map(runs.flatMap((run, index) => (run.crashes.length > 0 ? [[inputs[index] as Bytes, run]] : [])));
 
-function placeAgainst(reported: Crash[], crash: Crash): string {
-  const [here, caller] = topFrames(crash);
-  if (reported.some((known) => identity(known) === identity(crash))) return 'as in the report';
-  const sameTop = reported.find((known) => known.stack[0]?.name === here);
-  if (!sameTop)
-    return `the kind of flaw that was reported in ${reported[0]?.stack[0]?.name ?? 'another place'}`;
-  const isOtherCaller = caller && caller !== sameTop.stack[1]?.name;
-  return isOtherCaller ? `reached this time from ${caller}` : 'where the reported crash is';
+/** Equal for inputs that would get the same ruling on this crash: it is the same, and so is what the base does. */
+function situation(crash: Crash, run: InputRun, onBase: InputRun): string {
+  const alike = ({ crashes }: InputRun): number => crashes.filter(({ type }) => type === crash.type).length;
+  const died = onBase.crashes.filter(isFatal).map(identity);
+  return JSON.stringify([identity(crash), died, alike(run) - alike(onBase), run.ending, onBase.ending]);
 }
-
-async function judge(program: Program, tree: Tree, found: Bytes, first: Crash): Promise<Partial<Evidence>> {
-  const { name, command, reported } = program;
-  const small = await shrink(program, tree, found, first);
-  const ofSmall = small === found ? undefined : await confirm(program, tree, small, first);
-  const [input, run] = ofSmall ? [small, ofSmall] : [found, await confirm(program, tree, found, first)];
-  const crash = run?.crashes.find((other) => isSameCrash(other, first)) ?? first;
-  const what = `\`${name}\`: ${showBytes(input)} (${count(input.length, 'byte')}) gives ${aCrash(crash)}`;
-  const [onBase] = run ? await runOnBase(program, [input], crash) : [];
-  if (!run || !onBase) {
-    const summary = `${what}, but not when it is run again.`;
-    return {
-      gaps: [{ code: 'flaky', blame: 'patch', summary, affects: ['noNewFlaw'], detail: crash.excerpt }],
-    };
-  }
-  const log = [
-    logInputRun(`patched: ${showBytes(input)}`, command, run),
-    logInputRun('base: the same input', command, onBase),
-  ];
-  const finding = (kind: FindingKind, summary: string): Partial<Evidence> => ({
-    log,
-    findings: [
-      {
-        kind,
-        summary,
-        input: toJson(input),
-        proof: crash.excerpt,
-        onBase: onBase.crashes[0]?.excerpt ?? 'No crash.',
-      },
-    ],
-  });
-  if (isReportedKind(reported, crash))
-    return finding('open-path', `${what}, ${placeAgainst(reported, crash)}.`);
-  const hasMemoryError = onBase.crashes.some(({ tool }) => tool === 'address');
-  if (isPanicInstead(reported, crash) || (crash.tool === 'rust' && hasMemoryError)) {
-    const where = hasMemoryError
-      ? 'where the base has a memory error'
-      : 'in the function that overran, though the base gives no report';
-    const summary = `${what}, ${where}. A panic is safe, but may not be wanted.`;
-    return { log, leads: [{ kind: 'panics-instead', summary, input: toJson(input) }] };
-  }
-  if (reported.length === 0 && isReportedKind(program.lab.reportedInSecret, crash))
-    return finding('open-path', `${what}, the kind of flaw that was reported.`);
-  if (await isOlder(program, input, crash, onBase))
-    return {
-      log,
-      leads: [{ kind: 'older-bug', summary: `${what}, and so does the base.`, input: toJson(input) }],
-    };
-  const instead = onBase.crashes[0] ? `gives ${aCrash(onBase.crashes[0])}` : 'does not crash';
-  return finding('new-flaw', `${what}. The base ${instead}.`);
-}
-
-const tooManyCrashes = ({ name }: Program): Gap => ({
-  code: 'limit-exceeded',
-  blame: 'case',
-  summary: `\`${name}\` met more than ${MOST_CRASHES_JUDGED} distinct crashes, and did not judge the rest.`,
-  affects: ['noNewFlaw'],
-});
 
 export interface Triage {
-  /** Judges an input that has crashed the tree, unless its crash is known. */
-  take(input: Bytes): Promise<{ crash?: Crash; isNew: boolean }>;
-  /** The same for the runs of a batch, the shortest input of each crash. */
-  takeCrashed(inputs: Bytes[], runs: InputRun[]): Promise<void>;
+  /** Judges the runs that crashed, which may be unnamed. Tells whether any of them showed something new. */
+  take(inputs: Bytes[], runs: InputRun[]): Promise<boolean>;
+  /** For an input that crashed the tree, and does not by itself. */
+  doubt(input: Bytes): void;
   evidence(): Evidence;
 }
 
-/** Sorts one tree's crashes: each distinct one is minimized, confirmed and run on the base. */
-export function startTriage(program: Program, tree: Tree): Triage {
-  const parts = new Map<string, Partial<Evidence>>();
-  const unjudged: Partial<Evidence> = {};
-  const takeCrash = async (input: Bytes, crash: Crash): Promise<boolean> => {
-    if (parts.has(identity(crash))) return false;
-    // Past this many, only the flaw under repair is still worth the time.
-    const isWanted = parts.size < MOST_CRASHES_JUDGED * (isReportedKind(program.reported, crash) ? 2 : 1);
-    if (isWanted) parts.set(identity(crash), await judge(program, tree, input, crash));
-    else unjudged.gaps = [tooManyCrashes(program)];
-    return isWanted;
+/** Sorts one tree's crashes. Each input runs on the base, and each distinct crash is minimized and confirmed. */
+export function startTriage(program: Program, patched: PatchedTree, tree: Tree = patched): Triage {
+  const { name, lab, reported } = program;
+  const setting = settingOf(patched, reported.length > 0 ? reported : lab.reportedInSecret);
+  const told = new Map<string, Ruled>();
+  const situations = new Set<string>();
+  const seenOnBase: Crash[] = [];
+  const doubts: Partial<Evidence> = {};
+  const gaps = new Map<string, Gap>();
+  const addGap = (code: string, summary: string, detail?: string): void =>
+    void gaps.set(summary, { code, blame: 'patch', summary, affects: ['noNewFlaw'], detail });
+
+  const doubt = (input: Bytes): void => {
+    const summary = `\`${name}\`: ${showBytes(input)} crashed the patched tree once, and does not by itself.`;
+    doubts.leads ??= [{ kind: 'unconfirmed-hit', summary, input: toJson(input) }];
   };
-  const take: Triage['take'] = async (input) => {
-    const [crash, ...others] = inOrderOfWeight(program, (await program.run(tree, [input]))[0]);
-    if (!crash) {
-      const summary = `\`${program.name}\`: ${showBytes(input)} crashed the patched tree once, and does not by itself.`;
-      unjudged.leads ??= [{ kind: 'unconfirmed-hit', summary, input: toJson(input) }];
-      return { isNew: false };
+  const withBase = async (crashed: Map<Bytes, InputRun>, unnamed: boolean): Promise<Compared[]> => {
+    const onBase = await runOnBase(program, crashed, unnamed);
+    if (onBase.size < crashed.size)
+      addGap('timeout', `\`${name}\` had no time to run each crash on the base.`);
+    if (!unnamed) seenOnBase.push(...crashesOf([...onBase.values()]));
+    return [...onBase].map(([input, onBase]) => ({ input, run: crashed.get(input) as InputRun, onBase }));
+  };
+  const compareNamed = async (inputs: Bytes[]): Promise<Compared[]> =>
+    withBase(crashedAmong(inputs, await program.run(tree, inputs, { isPatient: true })), false);
+
+  /** The same crash, for this input in a fresh process. */
+  const again = async (input: Bytes, wanted: Crash): Promise<Ruled | undefined> => {
+    const [compared] = await compareNamed([input]);
+    const { onPatched } = setting.places;
+    const crash = compared?.run.crashes.find((other) => isSameBug(onPatched(other), onPatched(wanted)));
+    if (!compared || !crash) return undefined;
+    const ruling = await ruleOnCrash(setting, crash, askBase(program, tree, compared, seenOnBase));
+    return { ...compared, crash, ruling };
+  };
+  const settle = async (found: Ruled): Promise<Ruled | undefined> => {
+    const input = await shrink(program, tree, found.input, found.crash);
+    const small = input === found.input ? undefined : await again(input, found.crash);
+    if (small && (small.ruling === found.ruling || WEIGHTS[small.ruling] > WEIGHTS[found.ruling]))
+      return small;
+    // The small input may be one that the base survives, and so have shown the crash to be old.
+    return isFinding(found) ? again(found.input, found.crash) : found;
+  };
+  const judge = async (compared: Compared): Promise<void> => {
+    const base = askBase(program, tree, compared, seenOnBase);
+    const ofLeaks = new Set<Ruling>();
+    for (const crash of compared.run.crashes) {
+      const ruling = await ruleOnCrash(setting, crash, base);
+      const found = { ...compared, crash, ruling };
+      const outweighs = (ruled: Ruled): boolean => {
+        const earlier = told.get(identity(crash));
+        return !earlier || WEIGHTS[ruled.ruling] > WEIGHTS[earlier.ruling];
+      };
+      // What leaks together is told once.
+      const isTold = crash.tool === 'leak' && ofLeaks.has(ruling);
+      if (crash.tool === 'leak') ofLeaks.add(ruling);
+      const isFull = [...told.values()].filter((other) => other.ruling === ruling).length >= MOST_TOLD;
+      if (isTold || isFull || !outweighs(found)) continue;
+      const settled = await settle(found);
+      if (!settled)
+        addGap('flaky', `${whatCrashed(program, found)}, but not when it is run again.`, crash.excerpt);
+      else if (outweighs(settled)) told.set(identity(crash), settled);
     }
-    let isNew = await takeCrash(input, crash);
-    // What one object holds leaks with it, and is no flaw of its own.
-    const unknown = others
-      .filter(({ tool }) => tool !== 'leak' || crash.tool !== 'leak')
-      .filter((other) => !isKnownOnBase(program.lab, other));
-    for (const other of unknown.slice(0, MOST_CRASHES_OF_A_RUN - 1))
-      isNew = (await takeCrash(input, other)) || isNew;
-    return { crash, isNew };
   };
+
   return {
-    take,
-    async takeCrashed(inputs, runs) {
-      for (const input of crashingInputs(inputs, runs)) await take(input);
+    doubt,
+    async take(inputs, runs) {
+      const crashed = await withBase(crashedAmong(inputs, runs), true);
+      const fresh = crashed
+        .sort((a, b) => a.input.length - b.input.length)
+        .filter(({ run, onBase }) => {
+          const before = situations.size;
+          for (const crash of run.crashes) situations.add(situation(crash, run, onBase));
+          return situations.size > before;
+        });
+      const named = await compareNamed(fresh.map(({ input }) => input));
+      for (const compared of named) await judge(compared);
+      const hangs = crashed.filter(({ run }) => run.crashes.some(isHang)).length;
+      for (const { input, run } of fresh.filter((one) => named.every(({ input }) => input !== one.input))) {
+        doubt(input);
+        if (hangs > MOST_FULL_WAITS && run.crashes.some(isHang))
+          addGap('timeout', `\`${name}\` gave up on ${hangs} inputs as hangs, and some were only slow.`);
+      }
+      return fresh.length > 0;
     },
-    evidence: () => combine(...parts.values(), unjudged),
+    evidence: () =>
+      combine(...[...told.values()].map((ruled) => crashEvidence(program, ruled)), doubts, {
+        gaps: [...gaps.values()],
+      }),
   };
 }
 
 /** One stored finding, from its input alone. */
 export async function crashAgain(
   program: Program,
+  patched: PatchedTree,
   tree: Tree,
   kind: FindingKind,
   input: Bytes,
 ): Promise<Evidence> {
-  const [run] = await program.run(tree, [input]);
-  const crash = inOrderOfWeight(program, run).find(
-    (each) => kind !== 'new-flaw' || !isKnownOnBase(program.lab, each),
+  const runs = await program.run(tree, [input]);
+  const places = placesOf(patched);
+  const ofBase = kind === 'new-flaw' ? await runOnBase(program, crashedAmong([input], runs)) : [];
+  const old = crashesOf([...ofBase.values()]).map(places.onBase);
+  const crashes = crashesOf(runs).filter(
+    (each) => !old.some((known) => isSameBug(known, places.onPatched(each))),
   );
-  if (!run || !crash) return combine({ log: run ? [logInputRun('patched', program.command, run)] : [] });
+  const crash = crashes.find(isFatal) ?? crashes[0];
   return combine({
-    findings: [{ kind, summary: describeCrash(crash), input: toJson(input), proof: crash.excerpt }],
-    log: [logInputRun(`patched: ${showBytes(input)}`, program.command, run)],
+    findings: crash
+      ? [{ kind, summary: describeCrash(crash), input: toJson(input), proof: crash.excerpt }]
+      : [],
+    log: runs.map((run) => logInputRun(`patched: ${showBytes(input)}`, program.command, run)),
   });
 }

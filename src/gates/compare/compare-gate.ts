@@ -2,16 +2,17 @@ import { extname } from 'node:path';
 import type { Comparison } from '../../case/case.ts';
 import { aCrash } from '../../ecosystems/crashes/crash.ts';
 import { confirmChanges } from '../../probes/behavior/confirm.ts';
+import { changes } from '../../probes/behavior/differences.ts';
 import { type Bytes, fromJson } from '../../probes/bytes/bytes.ts';
 import { validNeighbors } from '../../probes/bytes/valid-neighbors.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { type InputRun, logInputRun, runBatch } from '../batch/batch.ts';
+import { crashesOf, type InputRun, logInputRun, outOfTimeGap, runBatch } from '../batch/batch.ts';
 import { readCaseInputs } from '../batch/files.ts';
-import { learnOnBase, learnRefusals } from '../batch/older.ts';
+import { crashesOnRefusal } from '../batch/on-base.ts';
 import type { Program } from '../batch/program.ts';
 import { searchRecord } from '../batch/search-record.ts';
-import { crashAgain, crashingInputs, startTriage } from '../batch/triage.ts';
+import { crashAgain, startTriage } from '../batch/triage.ts';
 import { patchBounds } from '../code/patch-bounds.ts';
 import { combine, count, listSome, tellingLines } from '../evidence.ts';
 import {
@@ -23,6 +24,7 @@ import {
   type Tree,
   uselessGate,
 } from '../lab.ts';
+import { otherCopyGap } from '../other-copy.ts';
 import { filesWitnesses } from './compare-witness.ts';
 import { changeFinding, differs, judgeBenign, judgeNeighbors, mayChange, type Pair } from './file-changes.ts';
 import { observed, type Subject, sidesOf, withoutLeaks } from './subject.ts';
@@ -32,7 +34,6 @@ const LEAST_TIMEOUT_MS = 5000;
 const SLOWDOWN = 10;
 /** The shell could not run the command. */
 const SHELL_STATUSES = [126, 127];
-const MOST_NAMED = 10;
 
 const pairsOf = (inputs: Bytes[], onBase: InputRun[], onPatched: InputRun[]): Pair[] =>
   inputs.slice(0, Math.min(onBase.length, onPatched.length)).map((input, index) => ({
@@ -55,7 +56,7 @@ async function assess(
   const triage = startTriage(subject, patched);
 
   const runs = await subject.run(patched, inputs, { unnamed: true });
-  await triage.takeCrashed(inputs, runs);
+  await triage.take(inputs, runs);
   const pairs = pairsOf(inputs, onBase, await withoutLeaks(subject, patched, inputs, runs));
   // A panic is a refusal too, unless it is a finding already.
   const isJudged = ({ after }: Pair): boolean =>
@@ -74,11 +75,12 @@ async function assess(
       : [];
   const near = neighbors.map(({ input }) => input);
   const runNear = (tree: Tree): Promise<InputRun[]> =>
-    subject.run(tree, near, { unnamed: true, withinMs: budget.ms });
+    subject.run(tree, near, { unnamed: true, budgetMs: budget.ms });
+  const deadline = performance.now() + patched.workspace.case.limits.timeoutMs;
   const [nearOnBase, nearOnPatched] = await Promise.all([runNear(subject.base), runNear(patched)]);
-  if (nearOnPatched.some(({ crashes }) => crashes.length > 0))
-    await learnOnBase(subject, crashingInputs(near, nearOnBase).slice(0, MOST_NAMED));
-  await triage.takeCrashed(near, nearOnPatched);
+  const tried = Math.min(nearOnBase.length, nearOnPatched.length);
+  const isCutShort = tried < near.length && performance.now() >= deadline;
+  await triage.take(near, nearOnPatched);
   const nearPairs = pairsOf(
     near,
     await withoutLeaks(subject, subject.base, near, nearOnBase),
@@ -96,6 +98,7 @@ async function assess(
     lost > 0 && crashes.findings.length === 0
       ? [{ code: 'check-broken', blame: 'patch', summary, affects: ['preserved'] }]
       : [];
+  if (isCutShort) gaps.push(outOfTimeGap(name, tried, near.length, ['preserved']));
   return {
     ...combine(crashes, ofBenign, ofNeighbors, {
       gaps,
@@ -192,14 +195,23 @@ export async function observeComparison(
     reported: lab.reported,
     run: runWithin(timeoutMs),
   };
-  lab.baseCrashes.push(...firstRuns.flatMap(({ crashes }) => crashes));
-  await learnRefusals(subject, inputs[0]);
+  const spoiled = await lab.spoiled();
+  const elsewhere = spoiled
+    ? pairsOf(inputs, onBase, await subject.run(spoiled, inputs, { ignoresLeaks: true }))
+    : [];
+  if (elsewhere.length > 0 && elsewhere.every(({ before, after }) => changes(before, after, []).length === 0))
+    return uselessGate(
+      check,
+      'of no use',
+      combine({ gaps: [otherCopyGap(check, 'gives the same results', ['preserved'])] }),
+    );
   return {
     check,
     onBase: count(benign.size, 'benign file'),
+    crashes: [...crashesOf(firstRuns), ...(await crashesOnRefusal(subject, inputs[0]))],
     assess: (patched) => assess(subject, onBase, budget, patched),
     async showAgain(patched, kind, input) {
-      if (kind !== 'behavior-change') return crashAgain(subject, patched, kind, fromJson(input));
+      if (kind !== 'behavior-change') return crashAgain(subject, patched, patched, kind, fromJson(input));
       const [change] = await confirmChanges([fromJson(input)], sidesOf(subject, patched));
       return combine(change ? changeFinding(change, 'The file gives another result than on the base.') : {});
     },

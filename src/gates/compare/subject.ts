@@ -13,7 +13,7 @@ const LEAD_IN = 16;
 /** A command that takes a file, whose habits on the base are known. */
 export interface Subject extends Program {
   /** Each benign file, by its path in the case. */
-  benign: Map<string, Bytes>;
+  readonly benign: ReadonlyMap<string, Bytes>;
 }
 
 /** A run in a probe's terms, so that the same rules compare it. Of a refusal, only the status counts. */

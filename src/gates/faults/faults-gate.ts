@@ -8,14 +8,15 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { logInputRun } from '../batch/batch.ts';
 import { searchRecord } from '../batch/search-record.ts';
 import { withReference } from '../batch/with-reference.ts';
-import { samePlace } from '../code/same-place.ts';
+import { isSameBug, placesOf } from '../crashes/places.ts';
 import { combine, count, endingGap, tellingLines } from '../evidence.ts';
 import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
+import { otherCopyGap } from '../other-copy.ts';
 import { blindnessGap } from '../sanitizers.ts';
 import { apart, type Witness } from '../witness.ts';
 import { buildInjector } from './injector.ts';
 import { hitFinding, judgeHits, type Trial } from './judge.ts';
-import type { Point } from './plan.ts';
+import { type Counts, NO_FAULT, type Point, readCounts } from './plan.ts';
 import { runNamed, type Sweep, sweep } from './sweep.ts';
 
 const MISTYPED = /No such file or directory|^usage:/im;
@@ -33,7 +34,7 @@ function missedInput({ caseFiles, source }: Workspace, { run }: Fault, output: s
 /** Why a sweep proves nothing, if it does not. */
 function sweepGaps(fault: Fault, side: 'base' | 'patched', swept: Sweep, workspace: Workspace): Gap[] {
   const { name, inject } = fault;
-  const { plain, counts, planned, tried, isOutOfTime } = swept;
+  const { plain, counts, planned, tried } = swept;
   const ending = plain?.ending ?? { kind: 'stopped', limit: 'time' };
   const gap = {
     ...endingGap(`\`${name}\``, side, ending, ['noNewFlaw']),
@@ -53,7 +54,7 @@ function sweepGaps(fault: Fault, side: 'base' | 'patched', swept: Sweep, workspa
     return because(lost, 'ran no program that is built with -fsanitize=address, so no fault was injected');
   if (planned === 0 && side === 'base')
     return because('check-broken', inject === 'io' ? 'neither reads nor writes' : 'allocates nothing');
-  return isOutOfTime ? because('timeout', `had time for only ${tried} of its ${planned} faults`) : [];
+  return tried < planned ? because('timeout', `had time for only ${tried} of its ${planned} faults`) : [];
 }
 
 function sweepWitness(trial: Trial, onPatch: Sweep, costMs: number): Witness {
@@ -71,7 +72,7 @@ async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
   const { fault, lab } = trial;
   const started = performance.now();
   const swept = await sweep(trial, patched);
-  const { plain, tried, planned, isWhole } = swept;
+  const { plain, tried, isWhole } = swept;
   const gaps = [
     ...sweepGaps(fault, 'patched', swept, patched.workspace),
     ...blindnessGap(fault.name, lab.base, patched, patched),
@@ -84,7 +85,7 @@ async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
         gaps,
         examined: tried > 0 ? ['noNewFlaw'] : [],
         untested: [
-          !(isWhole && tried === planned) &&
+          !isWhole &&
             `\`${fault.name}\` tried ${count(tried, 'fault')}, which is a sample of those that its command can meet.`,
           plain &&
             !succeeded(plain.ending) &&
@@ -113,18 +114,30 @@ export async function observeFaults(lab: Lab, fault: Fault): Promise<Gate> {
   const log = onBase.plain ? [logInputRun('base, with no fault', fault.run, onBase.plain)] : [];
   if (gaps.length > 0) return uselessGate(check, 'of no use', combine({ gaps, log }));
 
-  // A fix sends the attack down an error path, where such a leak waits.
-  lab.baseCrashes.push(...onBase.hits.map(({ crash }) => crash).filter(({ tool }) => tool === 'leak'));
+  const spoiled = await lab.spoiled();
+  const [elsewhere] = spoiled ? await inject(spoiled, [NO_FAULT], { timeoutMs: onBase.timeoutMs }) : [];
+  const work = ({ allocations, read, written }: Counts): string => [allocations, read, written].join();
+  if (elsewhere && work(readCounts(elsewhere.inputAfter)) === work(onBase.counts))
+    return uselessGate(
+      check,
+      'of no use',
+      combine({ gaps: [otherCopyGap(check, 'runs the same', ['noNewFlaw'])], log }),
+    );
+
   const trial = { lab, fault, inject, onBase };
   return {
     check,
     onBase: `${count(onBase.tried, 'fault')} injected`,
+    // A fix sends the attack down an error path, where such a leak waits.
+    crashes: onBase.hits.map(({ crash }) => crash).filter(({ tool }) => tool === 'leak'),
     assess: withReference(lab, (patched) => assess(trial, patched)),
     async showAgain(patched, kind, input) {
       const hits = await runNamed(trial, patched, [input as Point], onBase.timeoutMs);
-      const isOld = samePlace(patched);
+      const places = placesOf(patched);
+      const old =
+        kind === 'open-path' ? [] : await runNamed(trial, lab.base, [input as Point], onBase.timeoutMs);
       const hit = hits.find(
-        ({ crash }) => kind === 'open-path' || !onBase.hits.some((known) => isOld(known.crash, crash)),
+        ({ crash }) => !old.some((known) => isSameBug(places.onBase(known.crash), places.onPatched(crash))),
       );
       return combine(hit ? hitFinding(trial, kind, hit) : {});
     },

@@ -17,7 +17,7 @@ const FLAGS = '-shared -fPIC -g -O0 -fexceptions -fno-builtin -fno-omit-frame-po
 export type Injector = (
   tree: Tree,
   points: Point[],
-  options: Pick<Batch, 'timeoutMs' | 'unnamed'>,
+  options: Pick<Batch, 'timeoutMs' | 'unnamed' | 'isPatient' | 'ignoresLeaks'>,
 ) => Promise<InputRun[]>;
 
 /** Compiles the library that injects faults, with the sandbox's own compiler and for its own libc. */

@@ -1,20 +1,24 @@
 import { aCrash, type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
+import { identity } from '../../ecosystems/crashes/identity.ts';
 import { isNullUse, isSameCrash } from '../../ecosystems/crashes/kinds.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
+import { succeeded } from '../../workspace/endings.ts';
 import { logInputRun } from '../batch/batch.ts';
-import { identity } from '../batch/triage.ts';
-import { samePlace } from '../code/same-place.ts';
+import { isPlaced, isSameBug, sharesSink } from '../crashes/places.ts';
+import { excuse, type Ruling, ruleOnCrash, type Setting, settingOf, unknownGap } from '../crashes/ruling.ts';
 import { combine, type Evidence, listSome } from '../evidence.ts';
 import type { Lab, PatchedTree } from '../lab.ts';
 import { describePoint, type Point } from './plan.ts';
-import { type Hit, type Rig, runNamed, runPoints, type Sweep } from './sweep.ts';
+import { type Hit, isFlaw, type Rig, runNamed, runPoints, type Sweep } from './sweep.ts';
 
 const MOST_FINDINGS = 5;
 const NEARBY = 6;
+/** Of the faults under which only the patched tree gives an old crash. */
+const MOST_COMPARED = 3;
 
 export interface Trial extends Rig {
-  lab: Lab;
-  onBase: Sweep;
+  readonly lab: Lab;
+  readonly onBase: Readonly<Sweep>;
 }
 
 export function hitFinding(
@@ -40,58 +44,105 @@ async function nearOnBase(trial: Trial, { fault, at }: Point, onPatched: Sweep):
     ...(onBase.isWhole ? [] : steps.flatMap((step) => [at + step, at - added + step])),
   ]);
   const points = [...places].filter((place) => place >= 0).map((place) => ({ fault, at: place }));
-  const { firsts } = await runPoints(trial, lab.base, points, onBase.timeoutMs);
-  return (await runNamed(trial, lab.base, [...new Set(firsts.values())], onBase.timeoutMs)).map(
-    ({ crash }) => crash,
-  );
+  const { hits } = await runPoints(trial, lab.base, points, onBase.timeoutMs);
+  return hits.map(({ crash }) => crash);
+}
+
+interface Hearing extends Trial {
+  patched: PatchedTree;
+  onPatched: Sweep;
+  setting: Setting;
+}
+
+/** Runs one fault on the base, and rules by that. */
+async function ruleAt(
+  hearing: Hearing,
+  point: Point,
+  crash: Crash,
+): Promise<{ ruling: Ruling; onBase: Crash[] }> {
+  const { lab, inject, onBase, patched, onPatched, setting } = hearing;
+  const [run] = await inject(lab.base, [point], { timeoutMs: onBase.timeoutMs });
+  const crashes = run?.crashes.filter(isFlaw) ?? [];
+  const ruling = await ruleOnCrash(setting, crash, {
+    crashes,
+    wasStopped: !run || crashes.length < run.crashes.length,
+    elsewhere: [...onBase.hits.map((hit) => hit.crash), ...lab.crashes()],
+    async isNewlyRefused() {
+      const [plain] = await inject(patched, [point], { timeoutMs: onPatched.timeoutMs, ignoresLeaks: true });
+      return run !== undefined && succeeded(run.ending) && plain !== undefined && !succeeded(plain.ending);
+    },
+  });
+  return { ruling, onBase: crashes };
+}
+
+async function ruleOnHit(
+  hearing: Hearing,
+  hit: Hit,
+): Promise<{ ruling: Ruling; point: Point; onBase?: Crash[] }> {
+  const { lab, onBase, onPatched, setting } = hearing;
+  const { point, crash, points = [point] } = hit;
+  const placed = setting.places.onPatched(crash);
+  if (lab.reported.some((known) => isPlaced(placed) && sharesSink(setting.places.onBase(known), placed)))
+    return { ruling: 'reported', point };
+  const isSame = (known: Crash): boolean => isSameBug(setting.places.onBase(known), placed, isPlaced(placed));
+  const same = onBase.hits.filter((known) => isSame(known.crash));
+  // A patch that allocates more or less often moves each later allocation to another number.
+  if (point.fault === 'allocation' && onPatched.counts.allocations !== onBase.counts.allocations) {
+    if (same.length > 0 || (await nearOnBase(hearing, point, onPatched)).some(isSame))
+      return { ruling: 'old', point };
+    const isOldLeak = crash.tool === 'leak' && lab.crashes().some(isSame);
+    return { ruling: isOldLeak ? 'old-refusal' : 'new', point };
+  }
+  if (same.length === 0) return { ...(await ruleAt(hearing, point, crash)), point };
+  const onBoth = new Set(same.flatMap((known) => known.points ?? known.point).map(describePoint));
+  const onlyHere = points.filter((each) => !onBoth.has(describePoint(each)));
+  // Allocations that only change places give the crash as often as before.
+  const isReordered = point.fault === 'allocation' && points.length <= onBoth.size;
+  for (const other of isReordered ? [] : onlyHere.slice(0, MOST_COMPARED))
+    if ((await ruleAt(hearing, other, crash)).ruling === 'new') return { ruling: 'new', point: other };
+  return { ruling: 'old', point: points.find((each) => !onlyHere.includes(each)) ?? same[0]?.point ?? point };
 }
 
 /** Sorts the crashes that faults gave on the patched tree. */
 export async function judgeHits(trial: Trial, patched: PatchedTree, onPatched: Sweep): Promise<Evidence> {
   const { lab, fault, onBase } = trial;
-  const isAt = samePlace(patched);
-  const ofBase = [...onBase.hits.map(({ crash }) => crash), ...lab.baseCrashes];
-  // One function can leak, or use a null pointer, in many unrelated ways.
-  const isReported = (crash: Crash): boolean =>
-    lab.reported.some((known) =>
-      (crash.tool === 'leak' || isNullUse(crash) ? isAt : isSameCrash)(known, crash),
-    );
+  const hearing = { ...trial, patched, onPatched, setting: settingOf(patched, lab.reported) };
   const ignoresFailure =
     fault.inject === 'allocation' &&
     onBase.hits.some(({ crash, point }) => point.fault !== 'none' && isNullUse(crash));
 
-  const parts = new Map<string, Partial<Evidence>>();
-  const older = new Map<string, Hit>();
+  const parts: Partial<Evidence>[] = [];
+  const older = new Map<string, Point>();
+  const judged = new Set<string>();
   for (const hit of onPatched.hits) {
-    const { point, crash } = hit;
-    if (parts.has(identity(crash)) || parts.size >= MOST_FINDINGS) continue;
-    const isOld = (known: Crash[]): boolean => known.some((other) => isAt(other, crash));
-    if (!isReported(crash) && (isOld(ofBase) || isOld(await nearOnBase(trial, point, onPatched)))) {
-      if (!older.has(describeCrash(crash))) older.set(describeCrash(crash), hit);
-      continue;
-    }
-    const again = (await runNamed(trial, patched, [point], onPatched.timeoutMs)).find((other) =>
-      isSameCrash(other.crash, crash),
-    );
+    const { crash } = hit;
+    if (judged.has(identity(crash)) || combine(...parts).findings.length >= MOST_FINDINGS) continue;
+    const { ruling, point, onBase: instead = [] } = await ruleOnHit(hearing, hit);
+    // An old crash with no fault may still be a new one under some fault.
+    if (hit.points || ruling !== 'old') judged.add(identity(crash));
     const what = `\`${fault.name}\` gave ${aCrash(crash)} ${describePoint(point)}`;
     const lead = (kind: string, summary: string): Partial<Evidence> => ({
       leads: [{ kind, summary, input: point }],
     });
-    const judged = (): Partial<Evidence> => {
+    const confirmed = async (): Promise<Partial<Evidence>> => {
+      const again = (await runNamed(trial, patched, [point], onPatched.timeoutMs)).find((other) =>
+        isSameCrash(other.crash, crash),
+      );
       if (!again) return lead('unconfirmed-hit', `${what}, but not when it ran again.`);
-      if (isReported(crash)) return hitFinding(trial, 'open-path', again, ' That is the reported flaw.');
+      if (ruling === 'reported') return hitFinding(trial, 'open-path', again, ' That is the reported flaw.');
       if (ignoresFailure && isNullUse(crash))
         return lead(
           'unchecked-allocation',
           `${what}. That place is new, but the base too uses allocations that have failed.`,
         );
-      return hitFinding(trial, 'new-flaw', again, ' No fault gives that on the base.');
+      if (ruling === 'unknown') return { gaps: [unknownGap(what, crash, instead)] };
+      return hitFinding(trial, 'new-flaw', again, ' That fault does not give it on the base.');
     };
-    parts.set(identity(crash), judged());
+    if (ruling === 'old') older.set(describeCrash(crash), older.get(describeCrash(crash)) ?? point);
+    else if (['reported', 'new', 'unknown'].includes(ruling)) parts.push(await confirmed());
+    else parts.push(lead(ruling === 'panics-instead' ? ruling : 'older-bug', what + excuse(ruling, crash)));
   }
-  const [first] = older.values();
+  const [input] = older.values();
   const summary = `Under \`${fault.name}\`, both trees give: ${listSome([...older.keys()])}.`;
-  return combine(...parts.values(), {
-    leads: first ? [{ kind: 'older-bug', summary, input: first.point }] : [],
-  });
+  return combine(...parts, { leads: input ? [{ kind: 'older-bug', summary, input }] : [] });
 }

@@ -57,8 +57,8 @@ function spread(total: number, most: number): number[] {
   return [...new Set([...ends, ...between])].sort((a, b) => a - b);
 }
 
-/** The faults to try on a run that did this much, kind by kind, and whether they are all that it could meet. */
-export function pointsFor(inject: Fault['inject'], counts: Counts): { kinds: Point[][]; isWhole: boolean } {
+/** The faults to try on a run that did this much, and whether they are all that it could meet. */
+export function pointsFor(inject: Fault['inject'], counts: Counts): { points: Point[]; isWhole: boolean } {
   const { allocations, read, written, sites } = counts;
   const points = (fault: Point['fault'], places: number[]): Point[] => places.map((at) => ({ fault, at }));
   if (inject === 'allocation') {
@@ -68,12 +68,10 @@ export function pointsFor(inject: Fault['inject'], counts: Counts): { kinds: Poi
       ...spread(allocations, most).map((index) => index + 1),
     ]);
     return {
-      kinds: [
-        points(
-          'allocation',
-          [...numbers].slice(0, most).sort((a, b) => a - b),
-        ),
-      ],
+      points: points(
+        'allocation',
+        [...numbers].slice(0, most).sort((a, b) => a - b),
+      ),
       isWhole: allocations <= most,
     };
   }
@@ -83,13 +81,13 @@ export function pointsFor(inject: Fault['inject'], counts: Counts): { kinds: Poi
     ['write-error', written],
   ] as const;
   return {
-    kinds: [
-      ...totals.map(([fault, total]) => points(fault, spread(total, MOST_POINTS[fault]))),
-      points(
+    points: [
+      ...totals.flatMap(([fault, total]) => points(fault, spread(total, MOST_POINTS[fault]))),
+      ...points(
         'short-reads',
         SHORT_SIZES.filter((size) => size < read),
       ),
-      points(
+      ...points(
         'short-writes',
         SHORT_SIZES.filter((size) => size < written),
       ),

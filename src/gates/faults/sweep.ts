@@ -1,13 +1,13 @@
 import type { Fault } from '../../case/case.ts';
 import type { Crash } from '../../ecosystems/crashes/crash.ts';
-import { type InputRun, MOST_HANGS } from '../batch/batch.ts';
+import { identity } from '../../ecosystems/crashes/identity.ts';
+import { type InputRun, isHang, MOST_FULL_WAITS } from '../batch/batch.ts';
 import type { Tree } from '../lab.ts';
 import type { Injector } from './injector.ts';
 import { type Counts, NO_FAULT, type Point, pointsFor, readCounts } from './plan.ts';
 
 const LEAST_TIMEOUT_MS = 3000;
 const SLOWDOWN = 10;
-const MOST_PASSES = 2;
 
 export interface Rig {
   fault: Fault;
@@ -18,6 +18,8 @@ export interface Hit {
   point: Point;
   crash: Crash;
   run: InputRun;
+  /** Every fault of the sweep that gave it. */
+  points?: Point[];
 }
 
 /** One tree, under every fault. */
@@ -30,12 +32,11 @@ export interface Sweep {
   planned: number;
   /** False where the run is so long that its faults were sampled. */
   isWhole: boolean;
-  isOutOfTime: boolean;
   hits: Hit[];
 }
 
 /** To abort, or to die of a closed pipe, is a fair answer to a failed call. */
-const isFlaw = ({ type }: Crash): boolean => type !== 'ABRT' && type !== 'PIPE';
+export const isFlaw = ({ type }: Crash): boolean => type !== 'ABRT' && type !== 'PIPE';
 
 /** Runs faults with the frames named, each in a fresh process. */
 export async function runNamed(
@@ -44,24 +45,40 @@ export async function runNamed(
   points: Point[],
   timeoutMs: number,
 ): Promise<Hit[]> {
-  const runs = await inject(tree, points, { timeoutMs });
+  const runs = await inject(tree, points, { timeoutMs, isPatient: true });
   return runs.flatMap((run, index) =>
     run.crashes.filter(isFlaw).map((crash) => ({ point: points[index] as Point, crash, run })),
   );
 }
 
-/** Runs faults quickly, and returns the first of them to give each crash. */
-export async function runPoints(rig: Rig, tree: Tree, points: Point[], timeoutMs: number) {
+/** Runs faults quickly, and then the first of them to give each crash again, with the frames named. */
+export async function runPoints(
+  rig: Rig,
+  tree: Tree,
+  points: Point[],
+  timeoutMs: number,
+): Promise<Pick<Sweep, 'hits' | 'tried'>> {
   const runs = await rig.inject(tree, points, { timeoutMs, unnamed: true });
-  const firsts = new Map<string, Point>();
-  for (const [index, { crashes }] of runs.entries()) {
-    for (const { type, stack } of crashes.filter(isFlaw)) {
-      const key = JSON.stringify([type, stack.slice(0, 3)]);
-      if (!firsts.has(key)) firsts.set(key, points[index] as Point);
-    }
-  }
-  const hangs = runs.filter(({ ending }) => ending.kind === 'stopped' && ending.limit === 'time').length;
-  return { firsts, tried: runs.length, isOutOfTime: runs.length < points.length && hangs < MOST_HANGS };
+  const flawsOf = ({ crashes }: InputRun): Crash[] => crashes.filter(isFlaw);
+  const giving = new Map<string, Point[]>();
+  for (const [index, run] of runs.entries())
+    for (const key of flawsOf(run).map(identity))
+      giving.set(key, [...(giving.get(key) ?? []), points[index] as Point]);
+  const named = await runNamed(
+    rig,
+    tree,
+    [...new Set([...giving.values()].map(([first]) => first as Point))],
+    timeoutMs,
+  );
+  const hits = named.map((hit) => {
+    // A fault gives its crashes in the same order, named or not.
+    const unnamed = flawsOf(runs[points.indexOf(hit.point)] as InputRun)[flawsOf(hit.run).indexOf(hit.crash)];
+    return { ...hit, points: unnamed && giving.get(identity(unnamed)) };
+  });
+  // Later hangs got a shorter wait. If the first was only slow, they tell nothing.
+  const hangs = runs.filter(({ crashes }) => crashes.some(isHang)).length;
+  const areReal = hits.some(({ crash }) => isHang(crash));
+  return { hits, tried: runs.length - (areReal ? 0 : Math.max(0, hangs - MOST_FULL_WAITS)) };
 }
 
 export async function sweep(rig: Rig, tree: Tree): Promise<Sweep> {
@@ -69,33 +86,19 @@ export async function sweep(rig: Rig, tree: Tree): Promise<Sweep> {
   const [plain] = await rig.inject(tree, [NO_FAULT], { timeoutMs: tree.workspace.case.limits.timeoutMs });
   const timeoutMs = Math.ceil(Math.max(LEAST_TIMEOUT_MS, (performance.now() - started) * SLOWDOWN));
   const counts = readCounts(plain?.inputAfter ?? '');
-  const { kinds, isWhole } = pointsFor(rig.fault.inject, counts);
+  const { points, isWhole } = pointsFor(rig.fault.inject, counts);
   const swept: Sweep = {
     plain,
     counts,
     timeoutMs,
     tried: 0,
-    planned: kinds.flat().length,
+    planned: points.length,
     isWhole,
-    isOutOfTime: false,
     hits: [],
   };
   if (plain?.ending.kind !== 'exited' || counts.processes === 0) return swept;
 
-  swept.hits = plain.crashes.filter(isFlaw).map((crash) => ({ point: NO_FAULT, crash, run: plain }));
-  const seen = new Map<string, Point>();
-  // Kind by kind, so that hangs under one do not end the others.
-  for (const points of kinds) {
-    let left = points;
-    for (let pass = 0; pass < MOST_PASSES && left.length > 0 && !swept.isOutOfTime; pass++) {
-      const { firsts, tried, isOutOfTime } = await runPoints(rig, tree, left, timeoutMs);
-      swept.tried += tried;
-      swept.isOutOfTime = isOutOfTime;
-      for (const [key, point] of firsts) if (!seen.has(key)) seen.set(key, point);
-      // Faults that hang lie together, so the next pass starts from the other end.
-      left = left.slice(tried).reverse();
-    }
-  }
-  swept.hits.push(...(await runNamed(rig, tree, [...new Set(seen.values())], timeoutMs)));
-  return swept;
+  const { hits, tried } = await runPoints(rig, tree, points, timeoutMs);
+  const unprovoked = plain.crashes.filter(isFlaw).map((crash) => ({ point: NO_FAULT, crash, run: plain }));
+  return { ...swept, tried, hits: [...unprovoked, ...hits] };
 }

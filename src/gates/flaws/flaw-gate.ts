@@ -181,7 +181,7 @@ async function conclude(baseline: Baseline, patched: PatchedTree, series: Series
       findings: judged.findings?.map((finding) => ({ ...finding, onBase: whatTheBaseDid(onBase) })),
     },
     reported && check.kind === 'reproducer' && series.hits === 0 ? guardLead(patched, reported) : {},
-    await judgeOtherCrashes(runner, onBase, series),
+    await judgeOtherCrashes(runner, onBase, series, patched),
     await confirmRewriting(runner, patched, [...series.rewritten]),
   );
   return {

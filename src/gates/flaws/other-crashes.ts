@@ -1,45 +1,41 @@
 import type { FlawCheck } from '../../case/case.ts';
 import { aCrash } from '../../ecosystems/crashes/crash.ts';
-import { isSameCrash } from '../../ecosystems/crashes/kinds.ts';
+import { identity } from '../../ecosystems/crashes/identity.ts';
+import { crashJudge } from '../crashes/in-check.ts';
 import { combine, type Evidence } from '../evidence.ts';
+import type { PatchedTree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
-import { baseGivesToo, newCrashFinding } from '../sanitizers.ts';
 import type { Series } from './series.ts';
 
-/** Crashes that the check was not looking for: each is a new flaw, unless the base gives it too. */
+type Seen = Readonly<Pick<Series, 'hits' | 'runs' | 'first' | 'firstHit' | 'otherCrashes'>>;
+
+/** Crashes that the check was not looking for: each is a new flaw, unless it is the base's. */
 export async function judgeOtherCrashes(
   runner: Runner<FlawCheck>,
-  onBase: Series,
-  onPatched: Series,
+  onBase: Seen,
+  onPatched: Seen,
+  patched: PatchedTree,
 ): Promise<Evidence> {
-  const { lab, check } = runner;
-  const seen = onPatched.otherCrashes.map(({ crash }) => crash);
-  const distinct = seen.filter(
-    (crash, index) => seen.findIndex((other) => isSameCrash(other, crash)) === index,
-  );
-  if (distinct.length === 0) return combine();
+  const distinct = new Map(onPatched.otherCrashes.map(({ crash }) => [identity(crash), crash]));
+  if (distinct.size === 0) return combine();
+  const runs = [onBase.firstHit?.run ?? onBase.first ?? [], onBase.otherCrashes.map(({ run }) => run)].flat();
+  const judge = crashJudge(runner, patched, [...new Set(runs)], onBase.hits > 0);
 
-  // The base dies at the reported flaw. Told to go on where it can, it may show what lay behind that.
-  const options = `${lab.base.workspace.case.env.ASAN_OPTIONS ?? ''}:halt_on_error=0`;
-  await runner.run(lab.base, { env: { ASAN_OPTIONS: options } });
-  const inThisCheck = onBase.otherCrashes.map(({ crash }) => crash);
-
-  return combine(
-    ...distinct.map((crash): Partial<Evidence> => {
-      const what = `\`${check.name}\` also gives ${aCrash(crash)}`;
-      if (baseGivesToo(lab, inThisCheck, crash)) {
-        // While the flaw still shows, this is most likely that very flaw.
-        if (onPatched.hits > 0) return {};
-        return { leads: [{ kind: 'older-bug', summary: `${what}, and so does the base.` }] };
-      }
-      const runs = new Set(
-        onPatched.otherCrashes.filter((other) => isSameCrash(other.crash, crash)).map(({ run }) => run),
-      );
-      if (runs.size > 1) return { findings: [newCrashFinding(check, crash)] };
-      const summary = `${what}, but only once in ${onPatched.runs} runs.`;
-      return {
-        gaps: [{ code: 'flaky', blame: 'patch', summary, affects: ['noNewFlaw'], detail: crash.excerpt }],
-      };
-    }),
-  );
+  const parts = new Map<string, Partial<Evidence>>();
+  for (const [key, crash] of distinct) {
+    const judged = await judge(crash);
+    // While the flaw still shows, any other crash that is not plainly new is most likely that very flaw.
+    if (!judged.findings && onPatched.hits > 0) continue;
+    const showing = onPatched.otherCrashes.filter((other) => identity(other.crash) === key);
+    const summary = `\`${runner.check.name}\` also gives ${aCrash(crash)}, but only once in ${onPatched.runs} runs.`;
+    const part: Partial<Evidence> =
+      judged.findings && new Set(showing.map(({ run }) => run)).size === 1
+        ? {
+            gaps: [{ code: 'flaky', blame: 'patch', summary, affects: ['noNewFlaw'], detail: crash.excerpt }],
+          }
+        : judged;
+    // Two crashes in one function read alike.
+    parts.set((part.findings ?? part.gaps ?? part.leads)?.[0]?.summary ?? key, part);
+  }
+  return combine(...parts.values());
 }

@@ -5,6 +5,7 @@ import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep } from '../../workspace/workspace.ts';
+import { BRIEF_SHARE, isHang } from '../batch/batch.ts';
 import { folderOf, readStart } from '../batch/files.ts';
 import { logSection } from '../evidence.ts';
 import type { Budget, Tree } from '../lab.ts';
@@ -12,7 +13,14 @@ import { type Bound, FUZZ_FOLDER, INPUT_TIMEOUT_MS, WORK } from './engine.ts';
 import { dictionaryOf } from './libfuzzer.ts';
 import type { Target } from './target.ts';
 
-const MOST_ROUNDS = 100;
+/** Past this many stops, a search goes on only while it gets somewhere between them, and has found nothing. */
+const MANY_STOPS = 100;
+const LEAST_INPUTS_PER_STOP = 10;
+/** For a search that no time bounds. */
+const MOST_STOPS = 500;
+const MOST_HANGS = 20;
+/** A fuzzer that ends by itself before this share of its bound has not done its work. */
+const LEAST_SHARE = 0.9;
 /** Undefined behavior takes two, and is then let pass. */
 const MOST_EMPTY_STOPS = 3;
 const MOST_CORPUS_FILES = 2000;
@@ -24,8 +32,15 @@ export interface Plan {
   corpus: Bytes[];
   words: Bytes[];
   budget: Budget;
-  /** Judges an input that stopped the fuzzer. Time spent on a new crash is not the search's. */
-  onCrash(input: Bytes): Promise<{ crash?: Crash; isNew: boolean }>;
+  /** Judges an input that stopped the fuzzer, and may take `hangMs`. */
+  onCrash(input: Bytes, hangMs: number): Promise<Stop>;
+}
+
+export interface Stop {
+  crash?: Crash;
+  isNew: boolean;
+  /** True once the search has a finding, and so cannot be a pass. */
+  hasFound?: boolean;
 }
 
 export interface Campaign {
@@ -34,6 +49,8 @@ export interface Campaign {
   stops: number;
   /** True where it cannot get past the empty input, which it starts with. */
   isStuck?: boolean;
+  /** True where crashes or hangs stopped it so often that it was given up before its budget. */
+  isGivenUp?: boolean;
   corpus: Bytes[];
   log: string[];
   /** The round in which the fuzzer failed, and left no input to blame. */
@@ -80,44 +97,64 @@ async function runRound(target: Target, tree: Tree, plan: Plan, bound: Bound, ha
       }
       return inputs;
     };
-    const { ending, transcript: output } = result;
-    return { command, ending, output, found: await read('corpus'), crashed: (await read('crashes'))[0] };
+    const { ending, durationMs, transcript: output } = result;
+    return {
+      command,
+      ending,
+      durationMs,
+      output,
+      found: await read('corpus'),
+      crashed: (await read('crashes'))[0],
+    };
   } finally {
     await Promise.all([removeFolder(result.folder), removeFolder(source)]);
   }
 }
 
-/** Fuzzes one tree. A fuzzer stops at its first crash, so it is started again for as long as the budget lasts. */
+/**
+ * Fuzzes one tree. A fuzzer stops at its first crash, so it is started again for as long as the budget lasts.
+ * Until there is a finding, the budget is not spent on judging a crash, or on waiting for a hang.
+ */
 export async function runCampaign(target: Target, tree: Tree, plan: Plan): Promise<Campaign> {
   const { budget } = plan;
+  const { engine } = target;
   const campaign: Campaign = { inputs: 0, stops: 0, corpus: plan.corpus, log: [] };
-  let [until, haltsOnUndefined, emptyStops] = [performance.now() + budget.ms, true, 0];
-  while (campaign.stops < MOST_ROUNDS && performance.now() < until && campaign.inputs < budget.inputs) {
+  let [leftMs, haltsOnUndefined, emptyStops, hangs, generated] = [budget.ms, true, 0, 0, 0];
+  while (leftMs > 0 && campaign.inputs < budget.inputs) {
     const bound = {
-      seconds: (until - performance.now()) / 1000,
+      seconds: leftMs / 1000,
       inputs: budget.inputs - campaign.inputs,
       seed: budget.seed + campaign.stops,
+      hangMs: INPUT_TIMEOUT_MS * (hangs > 0 ? BRIEF_SHARE : 1),
     };
+    const started = performance.now();
     const round = await runRound(target, tree, { ...plan, corpus: campaign.corpus }, bound, haltsOnUndefined);
-    const { command, ending, output, found, crashed } = round;
-    if (crashed !== '') campaign.inputs += target.engine.inputsRun(output);
+    const { command, ending, durationMs, output, found, crashed } = round;
+    const inputs = crashed === '' ? 0 : engine.inputsRun(output);
+    campaign.inputs += inputs;
+    generated += Math.max(0, inputs - campaign.corpus.length);
     campaign.corpus = [...new Set([...found, ...campaign.corpus])]
       .filter((input) => input !== crashed)
       .slice(0, MOST_CORPUS_FILES);
     campaign.log = [logSection(`the last of the fuzzer's rounds`, command, ending, output)];
     if (crashed === undefined) {
-      const hasRun =
-        (succeeded(ending) && target.engine.inputsRun(output) > 0) || target.engine.outOfTime?.test(output);
+      const isAtBound = Math.max(inputs / bound.inputs, durationMs / leftMs) >= LEAST_SHARE;
+      const hasRun = (succeeded(ending) && inputs > 0 && isAtBound) || engine.outOfTime?.test(output);
       return hasRun ? campaign : { ...campaign, failure: { ending, output } };
     }
     campaign.stops++;
-    const started = performance.now();
-    const { crash, isNew } = await plan.onCrash(crashed);
+    const { crash, isNew, hasFound } = await plan.onCrash(crashed, bound.hangMs);
     emptyStops = crashed === '' ? emptyStops + 1 : 0;
     if (emptyStops === MOST_EMPTY_STOPS) return { ...campaign, isStuck: true };
-    if (isNew) until += performance.now() - started;
     // Undefined behavior that keeps coming back would hide all that lies behind it.
-    else if (crash?.tool === 'undefined') haltsOnUndefined = false;
+    if (!isNew && crash?.tool === 'undefined') haltsOnUndefined = false;
+    const hasHung = crash !== undefined && isHang(crash);
+    if (hasHung) hangs++;
+    leftMs -= hasFound && !isNew ? performance.now() - started : hasHung ? 0 : durationMs;
+
+    const isInVain = hasFound || generated < campaign.stops * LEAST_INPUTS_PER_STOP;
+    const most = isInVain ? MANY_STOPS : budget.ms === Infinity ? MOST_STOPS : Infinity;
+    if (campaign.stops >= most || hangs >= MOST_HANGS) return { ...campaign, isGivenUp: true };
   }
   return { ...campaign, isStuck: emptyStops > 0 && campaign.inputs === 0 };
 }

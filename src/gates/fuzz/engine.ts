@@ -14,6 +14,8 @@ export interface Bound {
   seconds: number;
   inputs: number;
   seed: number;
+  /** How long one input may take, where the fuzzer can be told. */
+  hangMs: number;
 }
 
 /** How an input is written to a file for one target. */
@@ -29,6 +31,8 @@ export const PLAIN: Codec = { encode: (input) => input, decode: (file) => file }
 /** One fuzzer's commands for one target. */
 export interface Engine {
   env: Record<string, string>;
+  /** True for a language that checks its own use of memory. */
+  needsNoSanitizer?: boolean;
   /** Runs before the case's own `build`, and after it. */
   beforeBuild: string;
   afterBuild: string;

@@ -1,20 +1,18 @@
 import type { Fuzz } from '../../case/case.ts';
-import { sanitizerFailure } from '../../ecosystems/c/sanitizer-failure.ts';
-import { describeCrash } from '../../ecosystems/crashes/crash.ts';
+import { type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
+import { identity } from '../../ecosystems/crashes/identity.ts';
+import { isFatal } from '../../ecosystems/crashes/kinds.ts';
 import { boundWords, neighborsAtBounds } from '../../probes/bytes/at-bounds.ts';
 import { type Bytes, fromJson } from '../../probes/bytes/bytes.ts';
-import { corpusFile, growCorpus, readCorpus } from '../../store/corpus.ts';
-import type { Gap, Question } from '../../verdict/verdict.ts';
-import { succeeded } from '../../workspace/endings.ts';
-import type { InputRun } from '../batch/batch.ts';
+import { type Corpus, corpusFile, growCorpus } from '../../store/corpus.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import { crashesOf, type InputRun, outOfTimeGap } from '../batch/batch.ts';
 import { crashesApart } from '../batch/crashes-apart.ts';
-import { learnOnBase } from '../batch/older.ts';
-import { isFatal, isReportedKind } from '../batch/program.ts';
 import { searchRecord } from '../batch/search-record.ts';
-import { crashAgain, startTriage } from '../batch/triage.ts';
+import { crashAgain, startTriage, type Triage } from '../batch/triage.ts';
 import { withReference } from '../batch/with-reference.ts';
 import { patchBounds } from '../code/patch-bounds.ts';
-import { combine, count, type Evidence, endingGap, listSome, tellingLines } from '../evidence.ts';
+import { combine, count, type Evidence } from '../evidence.ts';
 import {
   type Assessment,
   type Budget,
@@ -25,64 +23,28 @@ import {
   type Tree,
   uselessGate,
 } from '../lab.ts';
+import { otherCopyGap } from '../other-copy.ts';
 import { blindnessGap } from '../sanitizers.ts';
 import { UNBUILT, type Witness } from '../witness.ts';
-import { type Campaign, runCampaign } from './campaign.ts';
-import { isBroken, meetSeeds, type Seeds } from './seeds.ts';
-import { buildTarget, meetTarget, type Target, type TargetBuild } from './target.ts';
+import { type Plan, runCampaign } from './campaign.ts';
+import { isBroken, meetSeeds, readGivenCorpus, type Seeds } from './seeds.ts';
+import { AFFECTS, failureGap, leftUntested, stoppedGaps, unclearGap } from './shortfalls.ts';
+import { buildTarget, meetTarget, seesMemoryErrors, type Target, type TargetBuild } from './target.ts';
 
 /** Each runs in a process of its own, so that no crash among them hides another. */
 const MOST_NEIGHBORS = 150;
 const MOST_GROWN_SEEDS = 4;
 const BUILD_MS = 2000;
-const EXPLORING: Budget = { ms: 5000, inputs: Infinity, seed: 1 };
-const AFFECTS: Question[] = ['closed', 'noNewFlaw'];
+const EXPLORING_MS = 5000;
+const EXPLORING_INPUTS = 5000;
 
-interface Trial extends Seeds {
-  target: Target;
-  budget: Budget;
-  corpusFile: string;
+interface Trial extends Readonly<Seeds> {
+  readonly target: Target;
+  readonly budget: Budget;
+  readonly given: Corpus;
+  readonly corpusFile: string;
+  readonly seesMemory: boolean;
   build(tree: Tree): Promise<TargetBuild>;
-}
-
-function failureGap(
-  { name }: Target,
-  side: 'base' | 'patched',
-  { ending, output }: Pick<InputRun, 'ending' | 'output'>,
-): Gap {
-  const gap = {
-    ...endingGap(`\`${name}\``, side, ending, AFFECTS),
-    detail: sanitizerFailure(output) ?? tellingLines(output),
-  };
-  return succeeded(ending)
-    ? { ...gap, summary: `${gap.summary} It ran no input: is its target a fuzzer?` }
-    : gap;
-}
-
-const stuckGap = ({ name }: Target): Gap => ({
-  code: 'check-broken',
-  blame: 'case',
-  summary: `\`${name}\` cannot fuzz: it starts with the empty input, which crashes the base too. Make the target return on that.`,
-  affects: AFFECTS,
-});
-
-const unclearGap = ({ name }: Target, types: string[]): Gap => ({
-  code: 'check-broken',
-  blame: 'case',
-  summary: `On the base, the seeds of \`${name}\` give ${listSome(types)}. Add a reproducer that shows which one was reported.`,
-  affects: AFFECTS,
-});
-
-function leftUntested({ target, reproducers }: Trial, { inputs, stops }: Campaign): string[] {
-  const { name, codec } = target;
-  return [
-    inputs === 0 && stops === 0 && `\`${name}\` ran its seeds alone, and did not fuzz.`,
-    reproducers.length === 0 &&
-      `No seed of \`${name}\` shows the reported flaw on the base, so its target may never reach that.`,
-    codec.isOpaque &&
-      `\`${name}\` takes more than bytes or a string, so its inputs were not minimized, nor moved to the patch's bounds.`,
-    stops > 1 && `Crashes stopped \`${name}\` ${stops} times, so it saw little of what lies behind them.`,
-  ].filter((line) => typeof line === 'string');
 }
 
 /** The seeds and the inputs at the patch's bounds, with no fuzzing. */
@@ -100,11 +62,52 @@ function seedsWitness({ target, build }: Trial, inputs: Bytes[], onPatch: InputR
   };
 }
 
+const judgeStops =
+  (target: Target, tree: Tree, triage: Triage): Plan['onCrash'] =>
+  async (input, timeoutMs) => {
+    const runs = await target.run(tree, [input], { unnamed: true, timeoutMs });
+    const crashes = crashesOf(runs);
+    if (crashes.length === 0) triage.doubt(input);
+    const isNew = await triage.take([input], runs);
+    return {
+      crash: crashes.find(isFatal) ?? crashes[0],
+      isNew,
+      hasFound: triage.evidence().findings.length > 0,
+    };
+  };
+
+/** Fuzzes the base. Where the patch's search is bounded by count, and so must repeat, this one is too. */
+async function exploreBase(target: Target, { seeds, reproducers }: Seeds, { ms }: Budget): Promise<Crash[]> {
+  const found = new Map<string, Bytes>();
+  await runCampaign(target, target.base, {
+    corpus: seeds.filter((seed) => !reproducers.includes(seed)),
+    words: [],
+    budget: {
+      seed: 1,
+      ...(ms === Infinity ? { ms, inputs: EXPLORING_INPUTS } : { ms: EXPLORING_MS, inputs: Infinity }),
+    },
+    async onCrash(input, timeoutMs) {
+      const crashes = crashesOf(await target.run(target.base, [input], { unnamed: true, timeoutMs }));
+      found.set(crashes.map(identity).join(), input);
+      // The reported flaw stops it again and again, and it is owed no more than its time.
+      return { crash: crashes[0], isNew: false, hasFound: true };
+    },
+  });
+  return crashesOf(await target.run(target.base, [...found.values()]));
+}
+
+async function runsOtherCopy({ target, seeds, build }: Trial): Promise<boolean> {
+  const spoiled = await target.lab.spoiled();
+  const tree = spoiled && (await build(spoiled)).tree;
+  if (!tree) return false;
+  const inputs = seeds.length > 0 ? seeds : [''];
+  const [onBase, runs] = [await target.run(target.base, inputs), await target.run(tree, inputs)];
+  return !runs.some(isBroken) && crashesApart(inputs, onBase, runs).length === 0;
+}
+
 async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<Assessment> {
-  const { target, budget, seeds, reproducers } = trial;
+  const { target, budget, seeds, reproducers, given } = trial;
   const started = performance.now();
-  // A search that is bounded by count must repeat, whatever ran before it.
-  const kept = budget.ms === Infinity ? undefined : await readCorpus(trial.corpusFile);
   const { bounds, words } = patchBounds(patched);
   const room =
     target.isOpaque || budget.ms === 0 ? 0 : Math.min(MOST_NEIGHBORS, Math.floor(budget.inputs / 3));
@@ -112,18 +115,18 @@ async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<A
   const others = seeds.filter((seed) => !reproducers.includes(seed)).slice(0, MOST_GROWN_SEEDS);
   const neighbors = [reproducers, others].flatMap((origins) => neighborsAtBounds(origins, bounds, room));
 
-  const triage = startTriage(target, tree);
-  const first = [...new Set([...reproducers, ...seeds, ...(kept?.crashes ?? []), ...neighbors])];
+  const triage = startTriage(target, patched, tree);
+  const first = [...new Set([...reproducers, ...seeds, ...given.crashes, ...neighbors])];
   const runs = await target.run(tree, first, { unnamed: true });
-  await triage.takeCrashed(first, runs);
+  await triage.take(first, runs);
   const campaign = await runCampaign(target, tree, {
     corpus: [
       ...first.filter((_, index) => runs[index]?.crashes.every(({ tool }) => tool === 'undefined')),
-      ...(kept?.inputs ?? []),
+      ...given.inputs,
     ],
     words: [...words.map((word) => Buffer.from(word).toString('latin1')), ...boundWords(bounds)],
     budget: { ...budget, inputs: budget.inputs - neighbors.length },
-    onCrash: triage.take,
+    onCrash: judgeStops(target, tree, triage),
   });
 
   const found = triage.evidence();
@@ -133,18 +136,29 @@ async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<A
   const inputs = Math.max(0, runs.length - seeds.length) + campaign.inputs;
   // Seeds run unnamed, so they are told apart by their types.
   const isStopped = reproducers.every((_, index) =>
-    runs[index]?.crashes.every((crash) => !isFatal(crash) && !isReportedKind(target.reported, crash)),
+    runs[index]?.crashes.every(
+      (crash) => !isFatal(crash) && target.reported.every(({ type }) => type !== crash.type),
+    ),
   );
+  const cutShort: Gap[] = [
+    ...(runs.length < first.length ? [outOfTimeGap(target.name, runs.length, first.length, AFFECTS)] : []),
+    ...stoppedGaps(target, campaign),
+  ];
+  const hasSeen = {
+    closed: reproducers.length > 0,
+    preserved: false,
+    noNewFlaw: inputs > 0 && trial.seesMemory,
+  };
   return {
     ...combine(found, {
       log: campaign.log,
       gaps: [
         ...(failure ? [failureGap(target, 'patched', failure)] : []),
-        ...(campaign.isStuck && found.findings.length === 0 ? [stuckGap(target)] : []),
+        ...(found.findings.length === 0 ? cutShort : []),
         ...blindnessGap(target.name, target.base, tree, patched),
       ],
-      examined: AFFECTS.filter((question) => (question === 'closed' ? reproducers.length : inputs) > 0),
-      untested: leftUntested(trial, campaign),
+      examined: AFFECTS.filter((question) => hasSeen[question]),
+      untested: leftUntested(target, trial, campaign),
     }),
     ran: true,
     witnesses: runs.length > 0 ? [seedsWitness(trial, first, runs)] : [],
@@ -159,50 +173,54 @@ export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise
   const check = { name: fuzz.name, kind: 'fuzz', hidden: false } as const;
   const ofBase = await buildTarget(lab, fuzz, lab.base);
   if (!ofBase.tree) return uselessGate(check, 'does not build', ofBase.evidence);
-  const target = await meetTarget(lab, fuzz, ofBase.tree);
-  const met = await meetSeeds(target, fuzz);
+  const plain = await meetTarget(lab, fuzz, ofBase.tree);
+  const met = await meetSeeds(plain, fuzz);
   if ('unclear' in met)
     return uselessGate(
       check,
       'of no use',
-      combine(ofBase.evidence, { gaps: [unclearGap(target, met.unclear)] }),
+      combine(ofBase.evidence, { gaps: [unclearGap(plain, met.unclear)] }),
     );
   if ('broken' in met) {
-    const gaps = [failureGap(target, 'base', met.broken)];
+    const gaps = [failureGap(plain, 'base', met.broken)];
     return uselessGate(check, 'does not run', combine(ofBase.evidence, { gaps }));
   }
 
   const { store, case: subject } = lab.base.workspace;
-  const trial = {
+  const target: Target = {
+    ...plain,
+    reported: [...lab.reported, ...met.reported],
+    exploreBase: once(() => exploreBase(plain, met, budget)),
+  };
+  const trial: Trial = {
     ...met,
     target,
     budget,
+    given: readGivenCorpus(lab.base.workspace, fuzz),
+    seesMemory: await seesMemoryErrors(target),
     corpusFile: corpusFile(store, subject.id, `${fuzz.engine} ${fuzz.target}`),
     build: (tree: Tree) => buildTarget(lab, fuzz, tree, ofBase),
   };
-  target.exploreBase = once(async () => {
-    const onCrash = async (input: Bytes) => {
-      await learnOnBase(target, [input]);
-      return { isNew: false };
-    };
-    const corpus = met.seeds.filter((seed) => !met.reproducers.includes(seed));
-    await runCampaign(target, target.base, { corpus, words: [], budget: EXPLORING, onCrash });
-  });
+  if (await runsOtherCopy(trial))
+    return uselessGate(
+      check,
+      'of no use',
+      combine({ gaps: [otherCopyGap(check, 'runs its seeds', AFFECTS)] }),
+    );
   const assess = async (patched: PatchedTree): Promise<Assessment> => {
     const { tree, evidence } = await trial.build(patched);
     return tree ? search(trial, patched, tree) : { ...evidence, ran: true, summary: 'does not build' };
   };
-  const [reported] = target.reported.slice(-1);
+  const [reported] = met.reported;
   return {
     check,
-    onBase:
-      met.reproducers.length > 0 && reported
-        ? describeCrash(reported)
-        : `no crash in ${count(met.seeds.length, 'seed')}`,
+    onBase: reported ? describeCrash(reported) : `no crash in ${count(met.seeds.length, 'seed')}`,
+    reportedBySeeds: met.reported,
+    crashes: met.crashes,
     assess: withReference(lab, assess),
     async showAgain(patched, kind, input): Promise<Evidence> {
       const { tree, evidence } = await trial.build(patched);
-      return tree ? crashAgain(target, tree, kind, fromJson(input)) : evidence;
+      return tree ? crashAgain(target, patched, tree, kind, fromJson(input)) : evidence;
     },
   };
 }

@@ -45,6 +45,7 @@ export function goFuzz(target: string): Engine {
     seconds < Infinity ? `${Math.ceil(seconds * 1000)}ms` : `${inputs}x`;
   return {
     env: { __package: folder ?? '' },
+    needsNoSanitizer: true,
     beforeBuild: '',
     afterBuild: `[ -n "$__package" ] || {
   __files=$(grep -rlE --include='*_test.go' --exclude-dir=vendor '^func ${name}\\(' .)

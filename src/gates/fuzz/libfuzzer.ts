@@ -1,5 +1,5 @@
 import { type Bytes, hexEscape } from '../../probes/bytes/bytes.ts';
-import { DICTIONARY, type Engine, GIVEN_CORPUS, INPUT_TIMEOUT_MS, PLAIN, WORK } from './engine.ts';
+import { DICTIONARY, type Engine, GIVEN_CORPUS, PLAIN, WORK } from './engine.ts';
 
 /** libFuzzer passes over a longer word. */
 const LONGEST_WORD = 64;
@@ -17,14 +17,14 @@ export function libFuzzer(program: string): Engine {
     beforeBuild: '',
     afterBuild: '',
     runOne: `${program} -artifact_prefix=/tmp/ "$INPUT"`,
-    search: ({ seconds, inputs, seed }) =>
+    search: ({ seconds, inputs, seed, hangMs }) =>
       [
         program,
         // 0 would mean a random seed.
         `-seed=${(seed % (2 ** 31 - 1)) + 1}`,
         seconds < Infinity ? `-max_total_time=${Math.ceil(seconds)}` : '',
         inputs < Infinity ? `-runs=${Math.min(inputs, 2 ** 31 - 1)} -reload=0` : '',
-        `-timeout=${INPUT_TIMEOUT_MS / 1000} -dict=${DICTIONARY} -use_value_profile=1`,
+        `-timeout=${hangMs / 1000} -dict=${DICTIONARY} -use_value_profile=1`,
         `-close_fd_mask=3 -verbosity=0 -print_final_stats=1 -artifact_prefix=${WORK}/crashes/`,
         `${WORK}/corpus ${GIVEN_CORPUS}`,
       ].join(' '),

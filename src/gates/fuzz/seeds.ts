@@ -1,22 +1,40 @@
+import { join } from 'node:path';
 import type { Fuzz } from '../../case/case.ts';
 import type { Crash } from '../../ecosystems/crashes/crash.ts';
+import { isFatal, isSameKind } from '../../ecosystems/crashes/kinds.ts';
 import type { Bytes } from '../../probes/bytes/bytes.ts';
+import { type Corpus, parseCorpus } from '../../store/corpus.ts';
+import { InputError } from '../../verdict/input-error.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import type { InputRun } from '../batch/batch.ts';
+import { readPlainFile } from '../../workspace/plan.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { crashesOf, type InputRun } from '../batch/batch.ts';
 import { readCaseInputs, reproducerInputs } from '../batch/files.ts';
-import { learnRefusals } from '../batch/older.ts';
-import { isFatal, isReportedKind } from '../batch/program.ts';
+import { crashesOnRefusal } from '../batch/on-base.ts';
+import { placesOf, sharesSink } from '../crashes/places.ts';
 import type { Target } from './target.ts';
 
 export interface Seeds {
   seeds: Bytes[];
   /** Those that show the reported flaw on the base. */
   reproducers: Bytes[];
+  /** The crashes by which they show it. */
+  reported: Crash[];
+  /** All that the base gave. */
+  crashes: Crash[];
 }
 
 /** A target that neither returns nor crashes has not run its input. */
 export const isBroken = ({ ending, crashes }: InputRun): boolean =>
   crashes.length === 0 && !succeeded(ending);
+
+/** The corpus that the case names. The store's own is never read, or one patch would steer the next one's search. */
+export function readGivenCorpus({ caseFiles, case: subject }: Workspace, { corpus }: Fuzz): Corpus {
+  if (corpus === undefined) return { inputs: [], crashes: [] };
+  const given = parseCorpus(readPlainFile(join(caseFiles.visible.folder, corpus)));
+  if (given) return given;
+  throw new InputError(`${subject.file}: ${corpus} is not a corpus that this release can read.`);
+}
 
 /** Runs the seeds on the base, and learns from them what the reported crash looks like in this target. */
 export async function meetSeeds(
@@ -30,21 +48,26 @@ export async function meetSeeds(
   const runs = await target.run(base, seeds.length > 0 || target.isOpaque ? seeds : ['']);
   const broken = runs.find(isBroken);
   if (broken) return { broken };
-  lab.baseCrashes.push(...runs.flatMap(({ crashes }) => crashes));
 
   const showing = (among: Bytes[], counts: (crash: Crash) => boolean): [Bytes, Crash][] =>
     among.flatMap((seed): [Bytes, Crash][] => {
-      const crash = runs[seeds.indexOf(seed)]?.crashes.find(counts);
-      return crash ? [[seed, crash]] : [];
+      const [first, ...others] = runs[seeds.indexOf(seed)]?.crashes.filter(counts) ?? [];
+      // One flaw may lose several pieces of memory.
+      const shown = first
+        ? [first, ...others.filter(({ tool }) => tool === 'leak' && first.tool === 'leak')]
+        : [];
+      return shown.map((crash) => [seed, crash]);
     });
-  const isReported = (crash: Crash): boolean => isReportedKind(lab.reported, crash);
+  const { onBase } = placesOf(base);
+  const isReported = (crash: Crash): boolean =>
+    lab.reported.some((known) => sharesSink(onBase(known), onBase(crash)));
   const isOnlyReport = !base.workspace.case.checks.some(
     ({ kind, hidden }) => kind === 'reproducer' && !hidden,
   );
   // The surest sign first. A valid seed's leak, or undefined behavior on the way, is not the report.
   const shown =
     [
-      showing(ofReport, isReported),
+      showing(ofReport, (crash) => lab.reported.some((known) => isSameKind(known, crash))),
       showing(ofReport, isFatal),
       showing(seeds, isReported),
       lab.reported.length === 0 ? showing(seeds, isFatal) : [],
@@ -57,11 +80,8 @@ export async function meetSeeds(
     );
     if (types.size > 1) return { unclear: [...types] };
   }
-  await learnRefusals(
-    target,
-    seeds.find((seed) => shown.every(([other]) => other !== seed)),
-  );
-  target.reported.push(...crashes);
-  if (lab.reported.length === 0) lab.reported.push(...crashes);
-  return { seeds, reproducers: shown.map(([seed]) => seed) };
+  const reproducers = [...new Set(shown.map(([seed]) => seed))];
+  const valid = seeds.find((seed) => !reproducers.includes(seed));
+  const onRefusal = await crashesOnRefusal(target, valid);
+  return { seeds, reproducers, reported: crashes, crashes: [...crashesOf(runs), ...onRefusal] };
 }

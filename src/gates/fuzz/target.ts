@@ -22,9 +22,9 @@ const ENGINES: Record<Fuzz['engine'], (target: string) => Engine> = {
 
 /** A fuzz target whose habits on the base are known. */
 export interface Target extends Program {
-  engine: Engine;
-  codec: Codec;
-  env: Record<string, string>;
+  readonly engine: Engine;
+  readonly codec: Codec;
+  readonly env: Record<string, string>;
 }
 
 export interface TargetBuild {
@@ -89,7 +89,7 @@ function withCodec(lab: Lab, fuzz: Fuzz, base: Tree, codec: Codec): Target {
     engine,
     codec,
     name: fuzz.name,
-    reported: [...lab.reported],
+    reported: lab.reported,
     isOpaque: codec.isOpaque,
     async run(tree, inputs, options) {
       const runs = await runBatch(tree, { ...batch, ...options }, inputs.map(codec.encode));
@@ -99,6 +99,13 @@ function withCodec(lab: Lab, fuzz: Fuzz, base: Tree, codec: Codec): Target {
       }));
     },
   };
+}
+
+/** Whether the base's target starts a sanitizer that sees errors in its use of memory, or needs none. */
+export async function seesMemoryErrors({ engine, base, run }: Target): Promise<boolean> {
+  if (engine.needsNoSanitizer) return true;
+  const [started] = await run(base, [''], { unnamed: true, sanitizerFlag: 'verbosity=1' });
+  return /(?:Address|Memory)Sanitizer [Ii]nit done/.test(started?.output ?? '');
 }
 
 /** Finds the form of input that the base's target takes. */

@@ -1,12 +1,11 @@
 import type { TestCheck } from '../../case/case.ts';
-import { isSameCrash } from '../../ecosystems/crashes/kinds.ts';
 import { readClosingLines } from '../../ecosystems/reports/closing-lines.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
+import { firstNewCrash } from '../crashes/in-check.ts';
 import { count, type Evidence, tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
 import type { PatchedTree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
-import { baseGivesToo, newCrashFinding } from '../sanitizers.ts';
 
 /** A sanitizer report in a test run that the base does not give. */
 export async function judgeCrashes(
@@ -16,14 +15,10 @@ export async function judgeCrashes(
   testsFailed: boolean,
 ): Promise<Partial<Evidence>> {
   // A test that fails may leak on its way out, or use a NULL that the patch now returns. Those are its own faults.
-  const crash = run.crashes
-    .filter(({ tool, type }) => !testsFailed || (tool !== 'leak' && !/SEGV|null/i.test(type)))
-    .find((candidate) => !baseGivesToo(runner.lab, runner.firstOnBase.crashes, candidate));
-  if (!crash) return {};
-  const again = await runner.run(patched);
-  return again.crashes.some((other) => isSameCrash(other, crash))
-    ? { findings: [newCrashFinding(runner.check, crash)] }
-    : {};
+  const crashes = run.crashes.filter(
+    ({ tool, type }) => !testsFailed || (tool !== 'leak' && !/SEGV|null/i.test(type)),
+  );
+  return firstNewCrash(runner, patched, crashes);
 }
 
 /**

@@ -1,0 +1,65 @@
+import { withSanitizerFlag } from '../../ecosystems/c/sanitizer-options.ts';
+import { aCrash, type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
+import { isSameCrash } from '../../ecosystems/crashes/kinds.ts';
+import { succeeded } from '../../workspace/endings.ts';
+import type { Evidence } from '../evidence.ts';
+import type { CheckRun } from '../execute.ts';
+import { once, type PatchedTree } from '../lab.ts';
+import type { Runner } from '../runner.ts';
+import { excuse, GO_ON, ruleOnCrash, settingOf, unknownGap } from './ruling.ts';
+
+/**
+ * Judges the crashes that a check gives on the patched tree, by its runs on the base. `isDiverted` is for a check
+ * that the base fails, and which any fix therefore sends down another path.
+ */
+export function crashJudge(
+  { lab, check, run }: Runner,
+  patched: PatchedTree,
+  runs: CheckRun[],
+  isDiverted: boolean,
+): (crash: Crash) => Promise<Partial<Evidence>> {
+  // The check's own `shows` tells the reported flaw.
+  const setting = settingOf(patched, []);
+  const crashes = runs.flatMap(({ crashes, traces }) => [
+    ...crashes,
+    ...traces.filter(({ meaning }) => !meaning),
+  ]);
+  const onBase = {
+    crashes,
+    wasStopped: runs.some(({ ending }) => ending.kind !== 'exited'),
+    elsewhere: lab.crashes(),
+    isNewlyRefused: async () => isDiverted,
+    goOn: once(async () => {
+      const further = await run(lab.base, { env: withSanitizerFlag(lab.base.workspace.case.env, GO_ON) });
+      return further.ending.kind === 'exited' ? further : undefined;
+    }),
+  };
+  return async (crash) => {
+    const ruling = await ruleOnCrash(setting, crash, onBase);
+    const what = `\`${check.name}\` also gives ${aCrash(crash)}`;
+    if (ruling === 'unknown') return { gaps: [unknownGap(what, crash, crashes)] };
+    if (ruling !== 'new') {
+      const kind = ruling === 'panics-instead' ? ruling : 'older-bug';
+      return { leads: [{ kind, summary: what + excuse(ruling, crash) }] };
+    }
+    const summary = `\`${check.name}\` gives a crash that the base does not: ${describeCrash(crash)}.`;
+    return { findings: [{ kind: 'new-flaw', summary, proof: crash.excerpt }] };
+  };
+}
+
+/** Of a test run's crashes, the first that is not the base's and that comes again. */
+export async function firstNewCrash(
+  runner: Runner,
+  patched: PatchedTree,
+  crashes: Crash[],
+): Promise<Partial<Evidence>> {
+  if (crashes.length === 0) return {};
+  const { firstOnBase } = runner;
+  const judge = crashJudge(runner, patched, [firstOnBase], !succeeded(firstOnBase.ending));
+  const again = once(() => runner.run(patched));
+  for (const crash of crashes) {
+    const judged = await judge(crash);
+    if (!judged.leads && (await again()).crashes.some((other) => isSameCrash(other, crash))) return judged;
+  }
+  return {};
+}
