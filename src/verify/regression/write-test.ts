@@ -47,6 +47,9 @@ async function draft(
   }
   if (workspace.case.faults.some(({ name }) => name === finding.check))
     return 'it shows only with an injected fault.';
+  const { command } = (finding.input ?? {}) as { command?: string };
+  if (check && command)
+    return commandTest(`the check ${check.name} passes with a larger input`, { ...check, run: command });
   if ('input' in finding)
     return "its input is a file for the project's corpus or fixtures. `input.base64` in the verdict has it.";
   if (!check || finding.test || check.kind === 'suite' || ('shows' in check && check.shows.kind === 'test'))
