@@ -7,6 +7,7 @@ import type { DetectorContext, Hit, Judge } from './detectors/detector.ts';
 import { DETECTORS } from './detectors/detectors.ts';
 import { readAttacks } from './inputs.ts';
 import type { WorkerPlan } from './process.ts';
+import { workerKindOf } from './sight.ts';
 import { type Observation, openWorker, type Worker, WorkerFailure } from './worker.ts';
 import { copyWorkerFiles } from './worker-files.ts';
 import type { Briefing, Json } from './workers/protocol.ts';
@@ -58,20 +59,16 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
   const workers = new Set<Worker>();
   const judgeErrors = new WeakMap<Observation, string>();
   let judgeError: string | undefined;
+  let rests = 0;
 
   const open = (layer: Layer, briefing: Briefing, rest: Partial<WorkerPlan>): Worker => {
-    const worker = openWorker({
-      workspace,
-      layer,
-      files,
-      briefing,
-      typescript: false,
-      services: false,
-      ...rest,
-    });
+    const plan = { workspace, layer, files, briefing, typescript: false, services: false, ...rest };
+    let [worker, openedAt] = [openWorker(plan), rests];
     // Only a running worker is remembered, so that many short-lived ones cost no memory.
     return {
       call(inputs, options) {
+        // A worker grows careful after deaths. A judge's must not carry that from one patch to the next.
+        if (openedAt < rests) [worker, openedAt] = [openWorker(plan), rests];
         workers.add(worker);
         return worker.call(inputs, options);
       },
@@ -122,7 +119,7 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
       return attacked;
     },
     folder: join(INSIDE.tree, workspace.case.workdir),
-    isJavaScript: probe.call !== undefined && !/\.py$/i.test(probe.call),
+    isJavaScript: workerKindOf(probe) === 'JavaScript',
   };
 
   const rig: Rig = {
@@ -135,7 +132,10 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
           : { run: probe.run as string },
         reset: probe.reset,
         watch: Object.fromEntries(
-          detectorsOf(probe).map((name) => [name, { ...optionsFor(name), isOwn: name === probe.detector }]),
+          [...detectorsOf(probe), ...(probe.call ? ['children'] : [])].map((name) => [
+            name,
+            { ...optionsFor(name), isOwn: name === probe.detector },
+          ]),
         ),
         cover: cover.map((path) => join(INSIDE.tree, path)),
       };
@@ -168,6 +168,7 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
     async rest() {
       const running = [...workers];
       workers.clear();
+      rests++;
       judgeError = undefined;
       await Promise.allSettled(running.map((worker) => worker.stop()));
     },

@@ -17,6 +17,16 @@ export class WorkerFailure extends Error {
   }
 }
 
+/** What inputs that hung or ended the process have cost. */
+export interface Losses {
+  ms: number;
+  /** Processes that had to be replaced. */
+  processes: number;
+  hasHung: boolean;
+}
+
+export const noLosses = (): Losses => ({ ms: 0, processes: 0, hasHung: false });
+
 export interface CallOptions {
   /** For each input. */
   timeoutMs: number;
@@ -25,6 +35,11 @@ export interface CallOptions {
   until?: number;
   /** Collects the places that the inputs run. */
   covered?: Set<string>;
+  /** Adds up the deaths. Once they have cost `mostLost` processes, no further input is started. */
+  losses?: Losses;
+  mostLost?: number;
+  /** Leaves out the probe's `reset`. */
+  keepsState?: boolean;
 }
 
 /** A worker that outlives its processes: a hang or a crash costs the input that caused it. */
@@ -68,6 +83,7 @@ export function openWorker(plan: WorkerPlan): Worker {
   // A fast worker holds answers back, so its death does not tell which input killed it. A careful one's does.
   // So it is careful for the rest of a call, and for good once deaths are common.
   let [hasDied, deaths] = [false, 0];
+  let isRecovering = false;
 
   const stop = async (): Promise<Remains | undefined> => {
     const stopping = process?.stop();
@@ -78,8 +94,16 @@ export function openWorker(plan: WorkerPlan): Worker {
   };
 
   const ask = async (inputs: Json[], options: CallOptions): Promise<Answer[]> => {
-    const { timeoutMs, until = Infinity, covered } = options;
+    const { timeoutMs, until = Infinity, covered, losses = noLosses(), keepsState = false } = options;
     const careful = hasDied || (options.careful ?? false);
+    let since = performance.now();
+    // A death costs the wait for it, and the wait for the first answer after it.
+    const charge = (heard: Answer[]): void => {
+      const isDeath = heard.some(({ died }) => died);
+      if (isDeath || isRecovering) losses.ms += performance.now() - since;
+      losses.hasHung ||= heard.some(({ died }) => died === 'hang');
+      [isRecovering, since] = [isDeath, performance.now()];
+    };
     process ??= await start(plan);
     process.send({
       inputs,
@@ -88,6 +112,7 @@ export function openWorker(plan: WorkerPlan): Worker {
       // JSON has no infinity.
       withinMs: Math.min(until - performance.now(), Number.MAX_SAFE_INTEGER),
       cover: covered !== undefined,
+      keepsState,
     });
     const resetMs = plan.briefing.reset ? plan.workspace.case.limits.timeoutMs : 0;
     const answers: Answer[] = [];
@@ -95,16 +120,23 @@ export function openWorker(plan: WorkerPlan): Worker {
       const reply = await process.next(timeoutMs + (careful ? GRACE_MS + resetMs : 0));
       if (typeof reply === 'string') {
         const death = causeOfDeath(reply, (await stop()) as Remains);
+        charge([death]);
         hasDied = true;
         if (!careful) deaths++;
-        return careful || inputs.length === 1 ? [...answers, death] : answers;
+        if (!careful && inputs.length > 1) return answers;
+        losses.processes++;
+        return [...answers, death];
       }
       if (reply.failed) throw new WorkerFailure(String(reply.failed), (await stop()) as Remains);
+      charge(reply.answers ?? []);
       for (const answer of reply.answers ?? []) answers.push(answer);
       for (const place of reply.covered ?? []) covered?.add(place);
       if (!reply.done && answers.length <= inputs.length) continue;
       const isShort = answers.length === 0 && performance.now() < until - 1;
-      if (isShort || !reply.done || answers.at(-1)?.died === 'hang') await stop();
+      if (isShort || !reply.done || answers.at(-1)?.died === 'hang') {
+        await stop();
+        losses.processes++;
+      }
       return isShort ? [{ died: 'crash', detail: 'the worker gave no answer' }] : answers;
     }
   };
@@ -113,7 +145,9 @@ export function openWorker(plan: WorkerPlan): Worker {
     async call(inputs, options) {
       const observations: Observation[] = [];
       hasDied = deaths >= COMMON_DEATHS;
-      while (observations.length < inputs.length && performance.now() < (options.until ?? Infinity)) {
+      const { until = Infinity, losses, mostLost = Infinity } = options;
+      const mayGoOn = (): boolean => performance.now() < until && (losses?.processes ?? 0) < mostLost;
+      while (observations.length < inputs.length && mayGoOn()) {
         const rest = inputs.slice(observations.length);
         for (const answer of (await ask(rest, options)).slice(0, rest.length)) {
           (answer as Observation).input = inputs[observations.length] as Json;

@@ -1,3 +1,4 @@
+import { isRefusal } from '../../probes/behavior/neighbors.ts';
 import { show } from '../../probes/json.ts';
 import { withCanary } from '../../probes/search/canary.ts';
 import { resize } from '../../probes/search/scale.ts';
@@ -5,6 +6,7 @@ import type { Suspect } from '../../probes/search/suspects.ts';
 import type { Observation, Worker } from '../../probes/worker.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Tree } from '../lab.ts';
+import type { Tally } from './cut-short.ts';
 import { tell } from './tell.ts';
 import { isTimed, type Trial, workerOn } from './trial.ts';
 
@@ -12,6 +14,10 @@ const ATTACK_REPEATS = 5;
 // How a command-line tool in Python refuses an input.
 const REFUSING_EXIT = /^it exited with (?!0$|None$)/;
 const GARBLED = /^Error: The command printed a line that is not JSON/;
+
+/** Neither a result nor a refusal. */
+export const hasNoAnswer = ({ died, detail = '', threw = '' }: Observation): boolean =>
+  died ? !REFUSING_EXIT.test(detail) : GARBLED.test(threw);
 
 interface GivenRun {
   /** Of the attacks that fire on the base, several times over. */
@@ -28,6 +34,7 @@ export async function runGiven(
   tree: Tree,
   paths: string[],
   covered: Set<string>,
+  tally: Tally,
 ): Promise<GivenRun> {
   const { rig, given, firing, searchTimeoutMs } = trial;
   const patiently = { timeoutMs: trial.timeoutMs, careful: true };
@@ -60,7 +67,13 @@ export async function runGiven(
     const short = firing.map((attack) => resize(attack, () => 2));
     await tracing.call(short, { ...briefly, covered }).finally(tracing.stop);
   }
-  return { attacks, benign, hits, worker: timed ?? (await withCanary(tracing, given.benign, patiently)) };
+  const onSpoiled = (batch: Observation[]): void => {
+    const refusedAtEnd =
+      batch.length - 1 - batch.findLastIndex((each) => !isRefusal(each, attacks.slice(0, 5)));
+    tally.spoiled += Math.max(0, refusedAtEnd - 1);
+  };
+  const worker = timed ?? (await withCanary(tracing, given.benign, patiently, onSpoiled));
+  return { attacks, benign, hits, worker };
 }
 
 /** An attack that got no answer, or no judgment, was not shown to be stopped. */
@@ -71,9 +84,7 @@ export function unanswered({ rig, own, firing }: Trial, attacks: Observation[], 
   const told = (attack: Observation): string =>
     `On the patched tree, the attack ${show(attack.input)} ${tell(attack)}`;
 
-  const dead = attacks.find(
-    ({ died, detail = '', threw = '' }) => (died && !REFUSING_EXIT.test(detail)) || GARBLED.test(threw),
-  );
+  const dead = attacks.find(hasNoAnswer);
   if (dead) return gap(dead.died === 'hang' ? 'timeout' : 'check-broken', `${told(dead)}.`);
   // Judges often trip over a refusal, which leaves them nothing to read.
   const unjudged = attacks.find((attack) => attack.result && rig.judgeError(attack));

@@ -2,18 +2,20 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { rollDice } from '../../probes/dice.ts';
 import { buildDictionary } from '../../probes/dictionary/dictionary.ts';
-import { baited } from '../../probes/search/baits.ts';
+import { type Bait, baited } from '../../probes/search/baits.ts';
 import { pairOf } from '../../probes/search/pair.ts';
 import { search } from '../../probes/search/search.ts';
 import { collectSuspects, type Suspect } from '../../probes/search/suspects.ts';
 import { avoidingKnownRuns, avoidingLong, isLong, NO_THRIFT } from '../../probes/search/thrift.ts';
 import { makeVariants, type Variant } from '../../probes/search/variants.ts';
-import type { CallOptions, Observation } from '../../probes/worker.ts';
+import { type CallOptions, noLosses, type Observation, type Worker } from '../../probes/worker.ts';
 import type { SearchRecord } from '../../verdict/verdict.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { combine, type Evidence } from '../evidence.ts';
 import type { PatchedTree } from '../lab.ts';
-import { runGiven, unanswered } from './given.ts';
+import type { Searched } from './claims.ts';
+import type { Tally } from './cut-short.ts';
+import { hasNoAnswer, runGiven, unanswered } from './given.ts';
 import { patchedCode } from './patched-code.ts';
 import { prove } from './prove.ts';
 import { logObservations } from './tell.ts';
@@ -31,7 +33,7 @@ export interface Hunt {
   /** Names of files that a valid input might ask for. */
   files: string[];
   /** Spends what is left of the budget on baits and variants, and proves all hits. */
-  finish(): Promise<{ evidence: Evidence; record: SearchRecord }>;
+  finish(): Promise<{ evidence: Evidence; record: SearchRecord; searched: Searched; tally: Tally }>;
 }
 
 /** Starts the search of one tree, by running the case's own inputs on it. */
@@ -40,9 +42,16 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
   const code = patchedCode(tree);
   const suspects = collectSuspects();
   const covered = new Set<string>();
+  const tally: Tally = { tried: 0, dead: 0, unjudged: 0, spoiled: 0, losses: noLosses() };
+  /** The inputs that were made, other than variants. */
   let tried = 0;
 
-  const { attacks, benign, hits: givenHits, worker } = await runGiven(trial, tree, code.paths, covered);
+  const {
+    attacks,
+    benign,
+    hits: givenHits,
+    worker,
+  } = await runGiven(trial, tree, code.paths, covered, tally);
   const patiently = { timeoutMs: trial.timeoutMs, careful: true };
 
   const probeText = readPlainFile(join(tree.workspace.caseFiles.visible.folder, rig.probe.call ?? ''));
@@ -68,6 +77,7 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
     const seen = await on.call(inputs, {
       timeoutMs: searchTimeoutMs,
       careful: isTimed(trial),
+      losses: tally.losses,
       ...options,
     });
     (await detect(seen)).forEach((sightings, index) => {
@@ -78,18 +88,34 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
     return seen;
   };
 
-  const searchVariants = async (): Promise<void> => {
-    const until = started() + budget.ms;
-    const baits = baited(given.benign, own).slice(0, budget.inputs * BAITS_SHARE);
-    const baitsEnd = Math.min(until, performance.now() + budget.ms * BAITS_SHARE);
-    await watch(
-      baits.filter((bait) => !isLong(bait)),
-      { until: baitsEnd },
-    );
-    // These often hang, which should not cost the search its warm process.
+  /** Returns the detectors whose baits were all tried. */
+  const layBaits = async (): Promise<string[]> => {
+    const all = baited(given.benign, own);
+    const baits = all.slice(0, budget.inputs * BAITS_SHARE);
+    const until = Math.min(started() + budget.ms, performance.now() + budget.ms * BAITS_SHARE);
+    const lay = async (some: Bait[], options: Partial<CallOptions>, on?: Worker): Promise<Bait[]> =>
+      some.slice(0, (await watch(some, options, on)).length);
+    // Long ones often hang, which should not cost the search its warm process.
     const spare = workerOn(trial, tree);
-    await watch(baits.filter(isLong), { until: baitsEnd, careful: true }, spare).finally(spare.stop);
+    const laid = new Set([
+      ...(await lay(
+        baits.filter((bait) => !isLong(bait)),
+        { until },
+      )),
+      ...(await lay(baits.filter(isLong), { until, careful: true }, spare).finally(spare.stop)),
+    ]);
+    return [...new Set(all.map(({ detector }) => detector))].filter((detector) =>
+      all.every((bait) => bait.detector !== detector || laid.has(bait)),
+    );
+  };
 
+  const onAnswers = (seen: Observation[]): void => {
+    tally.tried += seen.length;
+    tally.dead += seen.filter(hasNoAnswer).length;
+    tally.unjudged += seen.filter((each) => each.result && rig.judgeError(each)).length;
+  };
+
+  const searchVariants = async (until: number): Promise<void> => {
     // Every variant of an attack that still works would be a hit, and would say nothing new.
     const stopped = firing.filter(
       (attack) =>
@@ -120,10 +146,15 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
       timeoutMs: searchTimeoutMs,
       thrift,
       until,
+      losses: tally.losses,
+      onAnswers,
     };
-    tried += await search({ ...plan, isTimed: isTimed(trial), most: budget.inputs - tried }).finally(() =>
-      Promise.all([base.stop(), second?.stop()]),
-    );
+    const hasStopped = await search({
+      ...plan,
+      isTimed: isTimed(trial),
+      most: budget.inputs - tried,
+    }).finally(() => Promise.all([base.stop(), second?.stop()]));
+    if (hasStopped) tally.stopped = 'slow hits';
   };
 
   return {
@@ -133,7 +164,10 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
     files: dictionary.files,
     async finish() {
       // A matrix lists every input that its judge was written for.
-      if (given.combinations.length === 0 && !isDead) await searchVariants();
+      const isSearched = given.combinations.length === 0 && !isDead;
+      if (isDead) tally.stopped = 'benign inputs die';
+      const baits = isSearched ? await layBaits() : [];
+      if (isSearched) await searchVariants(started() + budget.ms);
       const durationMs = Math.round(performance.now() - started());
       // A slow variant of the report is likelier to be the same flaw than a benign input made long.
       const isAside = ({ origin }: Suspect): number => Number(isTimed(trial) && !firing.includes(origin));
@@ -145,10 +179,19 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
       ];
       return {
         evidence: combine({ log, gaps }, evidence),
+        tally,
+        searched: {
+          attacks,
+          benign,
+          ranPatch: code.ranPatch(covered),
+          variants: tally.tried,
+          // Any input is bait for a crash.
+          baited: isSearched && tried + tally.tried > 0 ? [...baits, 'crash'] : [],
+        },
         record: {
           probe: rig.probe.name,
           givenInputs: firing.length + benign.length,
-          inputs: tried,
+          inputs: tried + tally.tried,
           durationMs,
           ...code.countLines(covered),
         },

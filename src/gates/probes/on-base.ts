@@ -3,13 +3,16 @@ import { cpuLimit } from '../../probes/detectors/slow-input.ts';
 import type { GivenInputs } from '../../probes/inputs.ts';
 import { show } from '../../probes/json.ts';
 import { JUDGE, type Rig } from '../../probes/rig.ts';
+import { blindPlace, hasChildren } from '../../probes/sight.ts';
 import type { Observation } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
-import { combine, count, type Evidence, listSome, tellingLines } from '../evidence.ts';
+import { ALL_QUESTIONS, combine, count, type Evidence, listSome, tellingLines } from '../evidence.ts';
 import type { Budget, Lab } from '../lab.ts';
+import { otherCopyGap } from '../other-copy.ts';
+import { isUsedUp, runsOtherCopy } from './soundness.ts';
 import { logObservations, tell } from './tell.ts';
-import { type Trial, workerOn } from './trial.ts';
+import { isTimed, type Trial, workerOn } from './trial.ts';
 
 const PATIENCE_MS = 30_000;
 const LEAST_SEARCH_TIMEOUT_MS = 500;
@@ -30,6 +33,13 @@ export async function meetProbe(
   const patienceMs = Math.min(PATIENCE_MS, lab.base.workspace.case.limits.timeoutMs);
   const worker = workerOn({ rig }, lab.base);
   const patiently = { timeoutMs: patienceMs, careful: true };
+
+  const place = blindPlace(probe, declared ?? '');
+  if (place) {
+    const summary = `The detector of \`${probe.name}\`, \`${declared}\`, sees nothing ${place}. Use \`call\`, or give it a \`judge\`.`;
+    const gap: Gap = { code: 'check-broken', blame: 'case', summary, affects: ['closed', 'noNewFlaw'] };
+    return { evidence: combine({ gaps: [gap] }) };
+  }
 
   await worker.call([], patiently);
   const benignOnBase = await worker.call(given.benign, patiently);
@@ -101,35 +111,33 @@ export async function meetProbe(
     Math.max(LEAST_SEARCH_TIMEOUT_MS, usualMs * 20, declared === 'slow-input' ? slowMs * 4 : 0),
   );
   const timeoutMs = Math.min(patienceMs, Math.max(5000, searchTimeoutMs * 4));
+  const trial: Trial = {
+    lab,
+    rig,
+    given,
+    budget,
+    detect,
+    own: [...own],
+    firing: [...firing],
+    benignOnBase,
+    hasChildrenOnBase: hasChildren([...seen, ...benignOnBase]),
+    isUsedUp: false,
+    slowMs,
+    searchTimeoutMs,
+    timeoutMs,
+  };
+  if (await runsOtherCopy(trial, warm)) {
+    const gaps = [otherCopyGap(probe, 'gives the same answers', ALL_QUESTIONS)];
+    return { evidence: combine({ log, gaps }) };
+  }
   const untested: string[] = [];
   if (silent.length > 0) {
     untested.push(
       `${count(silent.length, 'attack')} of \`${probe.name}\` did not show the flaw on the base: ${listSome(silent.map(show))}.`,
     );
   }
-  if (firing.size > 0 && !own.has('slow-input') && !probe.reset) {
-    await worker.call(given.benign.slice(0, 10), patiently);
-    const again = await detect(await worker.call([...firing].slice(0, 10), patiently));
-    if (!again.flat().some(({ detector }) => own.has(detector))) {
-      untested.push(
-        `\`${probe.name}\` keeps state: after other inputs, its attacks no longer show the flaw, so a bypass may not either. Build the state anew in each call, or give it a \`reset\`.`,
-      );
-    }
-  }
-  return {
-    trial: {
-      lab,
-      rig,
-      given,
-      budget,
-      detect,
-      own: [...own],
-      firing: [...firing],
-      benignOnBase,
-      slowMs,
-      searchTimeoutMs,
-      timeoutMs,
-    },
-    evidence: combine({ log, untested }),
-  };
+  const keepsState = firing.size > 0 && !isTimed(trial) && (await isUsedUp(trial, worker));
+  if (keepsState)
+    untested.push(`\`${probe.name}\` keeps state: after other inputs, an attack no longer shows the flaw.`);
+  return { trial: { ...trial, isUsedUp: keepsState }, evidence: combine({ log, untested }) };
 }

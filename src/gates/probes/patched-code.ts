@@ -18,6 +18,8 @@ export interface PatchedCode {
   dataFiles: string[];
   /** The files to draw words from: those that the patch changed, and those that the given inputs ran. */
   read(covered: Set<string>): SourceFile[];
+  /** Whether some of every source file that the patch changed ran. */
+  ranPatch(covered: Set<string>): boolean;
   /** Null where coverage names no lines: for a command, for TypeScript, or if no file of the tree ran. */
   countLines(covered: Set<string>): { coveredLines: number | null; coveredChangedLines: number | null };
 }
@@ -77,6 +79,11 @@ export function patchedCode({ workspace: { source, protection }, changes }: Patc
       return [...new Set([...run, ...changed])]
         .slice(0, MOST_READ_FILES)
         .map((index) => ({ ...fileAt(index), ran: ranIn(index) }));
+    },
+    ranPatch(covered) {
+      const run = new Set([...covered].map((place) => paths[parsePlace(place)[0] ?? -1]));
+      const changed = [...laid.keys()].filter(isProduct);
+      return changed.length > 0 && changed.every((path) => run.has(path));
     },
     countLines(covered) {
       const lines = [...new Set([...covered].map((place) => place.replace(/:\d+$/, '')))]

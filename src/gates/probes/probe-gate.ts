@@ -1,9 +1,8 @@
 import type { Probe } from '../../case/case.ts';
 import { readInputs } from '../../probes/inputs.ts';
 import { show } from '../../probes/json.ts';
-import { detectorsOf, openRig, type Rig } from '../../probes/rig.ts';
+import { openRig, type Rig } from '../../probes/rig.ts';
 import { WorkerFailure } from '../../probes/worker.ts';
-import type { Question } from '../../verdict/verdict.ts';
 import { ALL_QUESTIONS, combine, count, type Evidence, endingGap, tellingLines } from '../evidence.ts';
 import {
   type Assessment,
@@ -14,7 +13,10 @@ import {
   type PatchedTree,
   uselessGate,
 } from '../lab.ts';
+import { deedsBeforeThrow } from './after-throw.ts';
 import { compareBenign } from './benign.ts';
+import { claimsOf } from './claims.ts';
+import { cutShort } from './cut-short.ts';
 import { startHunt } from './hunt.ts';
 import { compareNeighbors } from './neighbors.ts';
 import { meetProbe } from './on-base.ts';
@@ -49,27 +51,6 @@ async function searchReference(trial: Trial, reference: PatchedTree): Promise<Ev
   });
 }
 
-function leftUntested({ rig, given, own, benignOnBase }: Trial, searched: number): string[] {
-  const { name } = rig.probe;
-  const others = detectorsOf(rig.probe).filter((detector) => !own.includes(detector));
-  const hasMatrix = given.combinations.length > 0;
-  const onBehavior = hasMatrix
-    ? 'a change in behavior is only a lead. List the combinations that must keep working in `benign`'
-    : 'it says nothing on behavior';
-  return [
-    ...(hasMatrix ? [`\`${name}\` has a matrix, so no input outside that was tried.`] : []),
-    ...(benignOnBase.some(({ threw }) => !threw)
-      ? []
-      : [`\`${name}\` has no benign input that returns, so ${onBehavior}.`]),
-    searched > 0
-      ? `\`${name}\` looked for new flaws of these kinds alone: ${others.join(', ')}.`
-      : `\`${name}\` ran the case's own inputs alone, so no bypass was looked for.`,
-    ...(rig.judgeError()
-      ? [`The judge of \`${name}\` failed on some inputs, which were passed over: ${show(rig.judgeError())}.`]
-      : []),
-  ];
-}
-
 async function assess(
   trial: Trial,
   patched: PatchedTree,
@@ -83,20 +64,23 @@ async function assess(
   const hunt = await startHunt(trial, patched);
   const benign = await compareBenign(trial, patched, hunt.benign, reference);
   const confirmNeighbors = await compareNeighbors(trial, patched, hunt, benign.changed, reference);
-  const { evidence: found, record } = await hunt.finish();
-  const examined: Question[] = [
-    ...(trial.firing.length > 0 ? (['closed'] as const) : []),
-    ...(trial.benignOnBase.some(({ threw }) => !threw) ? (['preserved'] as const) : []),
-    ...(record.inputs > 0 ? (['noNewFlaw'] as const) : []),
-  ];
+  const { evidence: found, record, searched, tally } = await hunt.finish();
+  const isOpen = found.findings.some(({ kind }) => kind === 'open-path');
+  const deeds = combine(isOpen ? {} : await deedsBeforeThrow(trial, patched, hunt.attacks));
   const neighbors = await confirmNeighbors();
-  const evidence = combine(neighbors, found, benign.evidence, referenceEvidence ?? {}, {
-    examined,
-    untested: leftUntested(trial, record.inputs),
-  });
+  const evidence = combine(
+    neighbors,
+    found,
+    deeds,
+    benign.evidence,
+    referenceEvidence ?? {},
+    cutShort(trial, tally, found),
+    claimsOf(trial, searched),
+  );
+  const { examined } = evidence;
 
   const isStopped =
-    found.gaps.length === 0 &&
+    found.gaps.length + deeds.gaps.length === 0 &&
     !found.findings.some(({ kind, input }) => kind === 'open-path' && isReported(trial, input));
   const reach =
     record.coveredLines === null

@@ -4,8 +4,7 @@ import type { Observation, Worker } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Budget, Lab, Tree } from '../lab.ts';
 
-/** A probe whose habits on the base are known. */
-export interface Trial {
+interface Habits {
   lab: Lab;
   rig: Rig;
   given: GivenInputs;
@@ -16,12 +15,18 @@ export interface Trial {
   /** The attacks and combinations that fire on the base. */
   firing: Json[];
   benignOnBase: Observation[];
+  hasChildrenOnBase: boolean;
+  /** Whether other inputs use up the state that an attack needs. */
+  isUsedUp: boolean;
   /** The CPU time from which an input is slow. */
   slowMs: number;
   /** For one input: short while searching, where a hang only wastes the budget, and long where it would count. */
   searchTimeoutMs: number;
   timeoutMs: number;
 }
+
+/** A probe whose habits on the base are known. All patches share it, so none may write to it. */
+export type Trial = Readonly<Habits>;
 
 export const isTimed = ({ own }: Pick<Trial, 'own'>): boolean => own.includes('slow-input');
 

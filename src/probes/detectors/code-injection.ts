@@ -16,6 +16,7 @@ const deedsOf = (observation: Observation): string[] => [
 ];
 
 export const codeInjection: Detector = {
+  needs: 'eval',
   baits: [`${MARKER}()`, `'+${MARKER}()+'`, `"+${MARKER}()+"`, `\${${MARKER}()}`],
   async prepare({ isOwn, benign, attacks }) {
     const usual = new Set(benign.flatMap(deedsOf));

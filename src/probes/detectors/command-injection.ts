@@ -77,6 +77,7 @@ async function prepareOwn({ benign, attacks: observeAttacks, openHelper }: Detec
 }
 
 export const commandInjection: Detector = {
+  needs: 'commands',
   baits: [`$(${MARKER})`, `;${MARKER};`, `'$(${MARKER})'`],
   prepare: async (context) => (context.isOwn ? inTurn(await prepareOwn(context)) : oneByOne(markerRan)),
 };

@@ -12,6 +12,7 @@ const CHOSEN_EXIT = /(exited|ended) with (?!SIG|status 1(2[89]|[3-9]\d))/;
 const wordsOf = (error: string): string => error.replace(/\d+/g, '0');
 
 export const crash: Detector = {
+  needs: 'exits',
   baits: [],
   async prepare({ options, isOwn, benign, attacks: observeAttacks }) {
     const types = [options.errors ?? []].flat();

@@ -30,8 +30,15 @@ export interface DetectorContext {
   openHelper(file: string, packages?: string[]): Promise<Worker>;
 }
 
+/** What a worker may see of a call, beyond its result. */
+export type Effect = 'prototypes' | 'eval' | 'commands' | 'cpu' | 'exits';
+
 /** Judges the effect of an input, and never its look. A worker's watcher of the same name fills `effects`. */
 export interface Detector {
+  /** Left out where a probe's result is enough. */
+  needs?: Effect;
+  /** Flaws of its own kind that it cannot see. Finishes "It does not see ...". */
+  misses?: string;
   /**
    * Set where it needs nothing of a probe's result. It then watches every probe for a new flaw,
    * and these harmless inputs are planted in the probe's strings to set it off.

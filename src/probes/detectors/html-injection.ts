@@ -64,6 +64,7 @@ function judgeMarkup(pageOf: PageOf, benign: Observation[], attacks: Observation
 }
 
 export const htmlInjection: Detector = {
+  misses: "what a page's own script does, or markup that changes when parsed twice",
   async prepare({ benign, attacks: observeAttacks, isJavaScript }) {
     const [pageOf, attacks] = [pageReader(benign, isJavaScript), await observeAttacks()];
     const scriptIn = judgeScripts(pageOf, benign, attacks);

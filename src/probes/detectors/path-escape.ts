@@ -142,6 +142,7 @@ function chooseReading(context: DetectorContext, attacks: Observation[]) {
 }
 
 export const pathEscape: Detector = {
+  misses: 'the files that a child process or native code uses',
   async prepare(context) {
     const attacks = await context.attacks();
     const escapesOf = chooseReading(context, attacks) ?? (() => []);

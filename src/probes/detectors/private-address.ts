@@ -39,6 +39,7 @@ function rangeOf(host: string): string | undefined {
 
 /** Judges by parsing alone: it makes no connection and looks up no name. */
 export const privateAddress: Detector = {
+  misses: 'redirects, or names that resolve to a private address',
   async prepare(context) {
     const { benign, attacks } = context;
     const textOf = await targetReader(context, 'url', 'href', 'hostname', 'host', 'address', 'ip', 'target');

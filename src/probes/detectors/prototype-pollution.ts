@@ -8,6 +8,8 @@ const effectOf = ({ effects }: Observation) =>
   effects?.['prototype-pollution'] as Change | Change[] | undefined;
 
 export const prototypePollution: Detector = {
+  needs: 'prototypes',
+  misses: "a change to one object's own prototype",
   baits: [
     '__proto__.marker',
     '__proto__[marker]=1',

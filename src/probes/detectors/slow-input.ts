@@ -8,6 +8,7 @@ export const cpuLimit = (options: Record<string, Json>): number => Number(option
 
 /** A hit is only a suspect until `confirmGrowth` has shown that the time grows faster than the input. */
 export const slowInput: Detector = {
+  needs: 'cpu',
   baits: [' ', 'a', '1', '/', '.', 'a.', '../'].map((unit) => `${unit.repeat(BAIT_LENGTH / unit.length)}!`),
   prepare: ({ options }) =>
     oneByOne(({ cpuMs, died }) => {

@@ -5,8 +5,12 @@ import type { Variant } from './variants.ts';
 
 const MOST_PLACES = 12;
 
+export interface Bait extends Variant {
+  detector: string;
+}
+
 /** Benign inputs with the other detectors' harmless baits in each of their fields. */
-export function baited(benign: Json[], except: string[]): Variant[] {
+export function baited(benign: Json[], except: string[]): Bait[] {
   const places = benign.flatMap((origin) => sitesOf(origin).map((site) => ({ origin, site })));
   const distinct = [
     ...new Map(
@@ -18,14 +22,14 @@ export function baited(benign: Json[], except: string[]): Variant[] {
     .sort((a, b) => Number(a.site.isKey) - Number(b.site.isKey))
     .slice(0, MOST_PLACES);
   const baits = Object.entries(DETECTORS).flatMap(([name, { baits = [] }]) =>
-    except.includes(name) ? [] : baits,
+    except.includes(name) ? [] : baits.map((bait) => ({ bait, detector: name })),
   );
-  return baits.flatMap((bait) =>
+  return baits.flatMap(({ bait, detector }) =>
     distinct.flatMap(({ origin, site }) => {
       const isText = typeof site.value === 'string';
       const values =
         typeof bait === 'string' ? (isText ? [bait, site.value + bait] : []) : site.isKey ? [] : [bait];
-      return values.map((value) => ({ input: site.put(value), origin, steps: ['a bait'] }));
+      return values.map((value) => ({ input: site.put(value), origin, steps: ['a bait'], detector }));
     }),
   );
 }

@@ -8,8 +8,14 @@ const gist = ({ result, threw, died }: Observation): string => JSON.stringify([r
 /**
  * An input can leave state behind that hides or fakes the effects of later ones. So each batch ends with a
  * benign input whose answer is known. If that changes, the batch runs again in halves, in fresh processes.
+ * @param onSpoiled Gets a batch that did so and is not run again, with the canary's answer last.
  */
-export async function withCanary(worker: Worker, benign: Json[], options: CallOptions): Promise<Worker> {
+export async function withCanary(
+  worker: Worker,
+  benign: Json[],
+  options: CallOptions,
+  onSpoiled?: (observations: Observation[]) => void,
+): Promise<Worker> {
   const candidates = benign.slice(0, 5);
   const seen = await worker.call([...candidates, ...candidates], options);
   const steady = seen.find((first, index) => {
@@ -30,8 +36,11 @@ export async function withCanary(worker: Worker, benign: Json[], options: CallOp
       const [fresh] = await worker.call([steady.input], { ...given, until: undefined });
       isTrusted = fresh !== undefined && gist(fresh) === gist(steady);
     }
-    if (!isTrusted || inputs.length === 1 || (!isHunting && hunts++ >= MOST_HUNTS))
+    if (!isTrusted || inputs.length === 1) return observations.slice(0, inputs.length);
+    if (!isHunting && hunts++ >= MOST_HUNTS) {
+      onSpoiled?.(observations);
       return observations.slice(0, inputs.length);
+    }
     const half = inputs.length >> 1;
     const again = [
       ...(await call(inputs.slice(0, half), given, true)),

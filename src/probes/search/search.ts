@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Detect } from '../rig.ts';
-import type { Worker } from '../worker.ts';
+import { type Losses, noLosses, type Observation, type Worker } from '../worker.ts';
 import { findExplorers, firstOfItsKind, outcomeOf } from './steering.ts';
 import type { Suspects } from './suspects.ts';
 import type { Thrift } from './thrift.ts';
@@ -12,7 +12,9 @@ const LARGEST_BATCH = 1024;
 const CLOSELY_WATCHED_ROUNDS = 12;
 // Each slow hit costs its own running time, and they soon repeat themselves.
 const ENOUGH_SLOW_SUSPECTS = 30;
-const MOST_BASE_DEATHS = 3;
+// The base only steers, so its deaths must not use up the budget.
+const MOST_BASE_PROCESSES = 3;
+const MOST_BASE_DEATHS = 20;
 
 export interface Search {
   variants: Variants;
@@ -30,6 +32,9 @@ export interface Search {
   thrift: Thrift;
   until: number;
   most: number;
+  /** Of the patched tree. The search adds to them. */
+  losses: Losses;
+  onAnswers(onPatched: Observation[]): void;
 }
 
 const batchSize = (round: number): number => Math.min(FIRST_BATCH << Math.min(round >> 1, 10), LARGEST_BATCH);
@@ -39,12 +44,13 @@ const isWatchedRound = (round: number): boolean =>
   round < CLOSELY_WATCHED_ROUNDS || round % (round < CLOSELY_WATCHED_ROUNDS * 4 ? 4 : 12) === 0;
 
 /**
- * Tries variants on the patched tree, and returns how many. What it tries next depends on what came back, so a
- * longer search starts with the very inputs of a shorter one.
+ * Tries variants on the patched tree. What it tries next depends on what came back, so a longer search starts
+ * with the very inputs of a shorter one. Returns whether slow hits ended it early.
  */
-export async function search(plan: Search): Promise<number> {
+export async function search(plan: Search): Promise<boolean> {
   const { variants, patched, base, detect, own, suspects, covered, timeoutMs, isTimed, until, most } = plan;
-  const options = { timeoutMs, until, careful: isTimed };
+  const options = { timeoutMs, until, careful: isTimed, losses: plan.losses };
+  const baseOptions = { ...options, losses: noLosses(), mostLost: MOST_BASE_PROCESSES };
   const explored = new Set(covered);
   const [isNewOutcome, isNewWayIn] = [firstOfItsKind(), firstOfItsKind()];
   let [tried, halvedInputs, baseDeaths] = [0, 0, 0];
@@ -53,20 +59,22 @@ export async function search(plan: Search): Promise<number> {
 
   for (let round = 0; tried < most && performance.now() < until; round++) {
     const batch = made.filter(plan.thrift.allows).slice(0, most - tried);
-    if (made.length === 0 || (isTimed && suspects.size() >= ENOUGH_SLOW_SUSPECTS)) break;
+    if (made.length === 0) break;
+    if (isTimed && suspects.size() >= ENOUGH_SLOW_SUSPECTS) return true;
     const inputs = batch.map(({ input }) => input);
     const isWatched = !isTimed && isWatchedRound(round);
     const reached = isWatched ? new Set<string>() : undefined;
     const [onPatched, onBase, upcoming] = await Promise.all([
       patched.call(inputs, { ...options, covered: reached }),
-      isWatched && baseDeaths < MOST_BASE_DEATHS ? base.call(inputs, options) : [],
+      isWatched && baseDeaths < MOST_BASE_DEATHS ? base.call(inputs, baseOptions) : [],
       // The next batch is made while the workers run this one.
       nextTurn().then(() => make(round + 1)),
     ]);
     made = upcoming;
     const sightings = await detect([...onPatched, ...onBase]);
     tried += onPatched.length;
-    baseDeaths += onBase.filter(({ died }) => died === 'hang' || died === 'limit').length;
+    plan.onAnswers(onPatched);
+    baseDeaths += onBase.filter(({ died }) => died).length;
 
     const isQuiet = batch.map((variant, index) => {
       const observation = onPatched[index];
@@ -104,5 +112,5 @@ export async function search(plan: Search): Promise<number> {
       if (explorers.length > 0) halvedInputs += batch.length * 2;
     }
   }
-  return tried;
+  return false;
 }

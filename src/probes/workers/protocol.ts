@@ -8,7 +8,7 @@ export interface Briefing {
   entry: { call: string; name: 'probe' | 'judge' } | { run: string };
   /** Runs before each input. */
   reset?: string;
-  /** The watchers to start, by their detector's name, with its options and `isOwn`. Some detectors have none. */
+  /** The watchers to start, by their detector's name, with its options and `isOwn`. Some detectors have none, and `children` has no detector. */
   watch: Record<string, Json>;
   /** The files whose coverage a request may ask for. */
   cover: string[];
@@ -23,6 +23,8 @@ export interface Request {
   /** No input is started after this long. */
   withinMs: number;
   cover: boolean;
+  /** Leaves out `reset`. */
+  keepsState: boolean;
 }
 
 /** What one input did. With neither `threw` nor `died`, it returned `result`. */

@@ -49,7 +49,7 @@ function finish({ value, threw, died, detail }: Ending, cpuMs: number): Answer {
   return answer;
 }
 
-async function serve({ inputs, careful, timeoutMs, withinMs, cover }: Request): Promise<void> {
+async function serve({ inputs, careful, timeoutMs, withinMs, cover, keepsState }: Request): Promise<void> {
   const start = performance.now();
   let [answers, flushed]: [Answer[], number] = [[], start];
   if (cover) takeCoverage();
@@ -60,7 +60,7 @@ async function serve({ inputs, careful, timeoutMs, withinMs, cover }: Request): 
       [answers, flushed] = [[], now];
     }
     if (now - start > withinMs) break;
-    if (reset) {
+    if (reset && !keepsState) {
       const { status } = runCommand('sh', ['-c', reset], { stdio: 'inherit' });
       if (status !== 0) fail(`could not be reset: \`reset\` exited with status ${status}`);
     }

@@ -4,7 +4,7 @@ type Method = (...args: unknown[]) => unknown;
 export function wrap(owner: object, name: string, see: (args: unknown[]) => void): void {
   const original = Reflect.get(owner, name) as Method | undefined;
   if (typeof original !== 'function') return;
-  const { apply } = Reflect;
+  const { apply, construct } = Reflect;
   const watched = new Proxy(original, {
     apply(target, self, args) {
       try {
@@ -13,6 +13,10 @@ export function wrap(owner: object, name: string, see: (args: unknown[]) => void
         // Arguments that we cannot read get the function's own error.
       }
       return apply(target, self, args);
+    },
+    construct(target, args, kind) {
+      see(args);
+      return construct(target, args, kind);
     },
   });
   Reflect.set(owner, name, watched);

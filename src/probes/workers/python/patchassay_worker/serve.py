@@ -58,7 +58,7 @@ def serve(requests: int, replies: int) -> NoReturn:
                     answers, flushed = [], now
                 if (now - start) * 1000 > request["withinMs"]:
                     break
-                if "reset" in briefing and (status := os.system(briefing["reset"])):
+                if "reset" in briefing and not request["keepsState"] and (status := os.system(briefing["reset"])):
                     fail(f"could not be reset: `reset` exited with status {status >> 8}")
                 answers.append(answer_for(call, value, request["timeoutMs"] / 1000 if careful else 0, watchers))
                 # Code that was stopped halfway may have left anything behind. The verifier starts a new worker.
