@@ -29,12 +29,15 @@ export function userGlobs(globs: string[], workdir: string): (path: string) => b
   );
 }
 
+/** A command that checks a script's syntax or style does not start it. */
+const ONLY_READS = /(?<![\w.-])((ba|da|k|z)?sh\s+-n|shellcheck|shfmt)\s[^;&|\n]*/g;
+
 /** The tree's own test scripts that the checks start, such as `ci.sh` or `selftest.py`. */
 function namedScripts(subject: Case, files: ReadonlySet<string>): string[] {
   const named = (kinds: string[]): string[] =>
     subject.checks
       .filter(({ kind }) => kinds.includes(kind))
-      .flatMap(({ run }) => run.split(/[\s'";&|()<>=]+/))
+      .flatMap(({ run }) => run.replace(ONLY_READS, '').split(/[\s'";&|()<>=]+/))
       .map((word) => join(subject.workdir, word))
       .filter((path) => files.has(path));
   const runByTests = named(['suite', 'behavior', 'maintainer']);
