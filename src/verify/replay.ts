@@ -8,6 +8,7 @@ import { sourceArchive } from '../store/store.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Finding, Gap } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
+import { checkFolders } from '../workspace/case-files.ts';
 import { unpackSource } from '../workspace/source-archive.ts';
 import type { Origin } from '../workspace/sources/source.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
@@ -82,6 +83,10 @@ export async function examineAgain(
     image: stored.image && parseCase(text, record.case.file).image,
     reference: undefined,
     known: [],
+    protect: [
+      ...stored.protect,
+      ...checkFolders({ ...stored, file: record.case.file }, record.source?.leftOut ?? []),
+    ],
     mayChange: [...stored.mayChange, ...record.options.mayChange],
   };
 

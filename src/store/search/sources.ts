@@ -61,7 +61,11 @@ const wordsOf = ({ input, ...item }: { summary: string; input?: unknown }): stri
 };
 
 async function readRunSource(folder: string): ReturnType<Source['read']> {
-  const { verdict, record, patchFile } = await readRun(folder);
+  const { verdict, record, patchFile, readChange } = await readRun(folder);
+  const diff = await startOf(patchFile);
+  // Git packs a source file that has a NUL, and the run keeps its text.
+  const packed = /^GIT binary patch/m.test(diff) ? ((await readChange())?.files ?? []) : [];
+  const unpacked = packed.flatMap(({ kind, after }) => (kind === 'kept' ? [] : (after ?? [])));
   const { run, outcome, grade, patch, findings, leads, gaps, intended = [] } = verdict;
   return {
     listing: {
@@ -75,7 +79,7 @@ async function readRunSource(folder: string): ReturnType<Source['read']> {
       author: record.author ?? null,
     },
     texts: [
-      ['patch', `${patch.name}\n${await startOf(patchFile)}`],
+      ['patch', [patch.name, diff, ...unpacked].join('\n')],
       ['finding', findings.map(wordsOf).join('\n')],
       ['lead', [...leads, ...intended].map(wordsOf).join('\n')],
       ['gap', gaps.map(wordsOf).join('\n')],
