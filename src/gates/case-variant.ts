@@ -10,17 +10,21 @@ import type { Workspace } from '../workspace/workspace.ts';
 export const freshToken = (): string =>
   [...randomBytes(14)].map((byte) => String.fromCharCode(97 + (byte % 26))).join('');
 
-const filesFor = ({ caseFiles }: Workspace, check: Check): Snapshot =>
+export const filesFor = ({ caseFiles }: Workspace, check: Check): Snapshot =>
   check.hidden ? caseFiles.withHidden : caseFiles.visible;
 
-/** The case's files that a check's command names, or whose folder it names, with their text. */
-export function namedCaseFiles(workspace: Workspace, check: Check): Map<string, string> {
-  const { folder, files } = filesFor(workspace, check);
+/** The case's files that a check's command names, or whose folder it names. */
+export function namedPaths(workspace: Workspace, check: Check): string[] {
   const named = [...check.run.matchAll(/\$\{?CASE_DIR\}?"?\/([^\s"';&|)*]+)/g)].map(([, path = '']) => path);
   const isNamed = (file: string): boolean =>
     named.some((path) => file === path || file.startsWith(join(path, '/')));
-  // Inputs are data for the code under test, and may be large.
-  const scripts = [...files].filter((file) => isNamed(file) && !file.startsWith('inputs/'));
+  return [...filesFor(workspace, check).files].filter(isNamed);
+}
+
+/** Their text, but for inputs. Those are data for the code under test, and may be large. */
+export function namedCaseFiles(workspace: Workspace, check: Check): Map<string, string> {
+  const { folder } = filesFor(workspace, check);
+  const scripts = namedPaths(workspace, check).filter((file) => !file.startsWith('inputs/'));
   return new Map(scripts.map((file) => [file, readPlainFile(join(folder, file))]));
 }
 
@@ -28,7 +32,7 @@ export function namedCaseFiles(workspace: Workspace, check: Check): Map<string, 
 export async function caseVariant(
   workspace: Workspace,
   check: Check,
-  texts: Map<string, string>,
+  texts: Map<string, string | Buffer>,
 ): Promise<string | undefined> {
   if (texts.size === 0) return undefined;
   const { folder } = await takeSnapshot(filesFor(workspace, check).folder, workspace.newPath(), () => false);

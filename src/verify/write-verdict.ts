@@ -1,6 +1,6 @@
 import type { Case } from '../case/case.ts';
 import type { Policy } from '../case/policy.ts';
-import { combine, type Evidence, isSound, listSome } from '../gates/evidence.ts';
+import { combine, type Evidence, isSound, listSome, type Proof } from '../gates/evidence.ts';
 import type { FlawAssessment } from '../gates/flaws/flaw-gate.ts';
 import type { Listed } from '../gates/lab.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
@@ -30,9 +30,11 @@ export interface Heading {
 }
 
 function gatesOf(subject: Case, { built, checks }: Examination): Gates {
-  // Another crash does not undo that the reported one is stopped.
+  // Neither another crash nor a larger input undoes that the reported exploit is stopped.
+  const isAside = ({ kind, input }: Proof): boolean =>
+    kind === 'new-flaw' || (kind === 'open-path' && input !== undefined);
   const passes = (evidence: Evidence): boolean =>
-    isSound({ ...evidence, findings: evidence.findings.filter(({ kind }) => kind !== 'new-flaw') });
+    isSound({ ...evidence, findings: evidence.findings.filter((finding) => !isAside(finding)) });
   const gate = (kinds: Listed['kind'][], ofProbes?: 'reproducer' | 'regression'): boolean | null => {
     const own = checks.filter(({ check }) => kinds.includes(check.kind)).map(({ assessment }) => assessment);
     const probed = checks.flatMap(({ assessment }) => (ofProbes && assessment.gates?.[ofProbes]) ?? []);

@@ -11,6 +11,8 @@ import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import { type Disguise, prepareDisguise } from './disguise.ts';
 import { flawWitnesses } from './flaw-witness.ts';
+import { type GrowthPlan, planGrowth } from './grow/plan.ts';
+import { tryGrown } from './grow/try-grown.ts';
 import { guardLead } from './guard-lead.ts';
 import { judgeOpenPath } from './open-path.ts';
 import { judgeOtherCrashes } from './other-crashes.ts';
@@ -32,15 +34,18 @@ const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
 export interface FlawAssessment extends Assessment {
   /** How often the check ran, if it passed. */
   silentRuns?: number;
+  /** True if a larger input reached its time limit. */
+  wasSlow?: boolean;
 }
 
 interface Baseline {
   runner: Runner<FlawCheck>;
-  onBase: Series;
+  onBase: EndedSeries;
   question: Question;
   /** How many silent runs tell a patch from the base. */
   silentRuns: number;
   disguise?: Disguise;
+  growth?: GrowthPlan;
   /** The crash by which the base shows the flaw, if it is one. */
   reported?: Crash;
   /** Stands in for a finding, where the flaw that shows may be in an image's own copy of the project. */
@@ -156,11 +161,11 @@ async function screen(baseline: Baseline, patched: PatchedTree): Promise<Assessm
   if (series.safe < series.runs && series.hits < 2) return undefined;
   const assessment = await conclude(baseline, patched, series);
   const findings = assessment.findings.filter(({ kind }) => series.hits < 2 || kind !== 'open-path');
-  return isSound({ ...assessment, findings }) ? assessment : undefined;
+  return isSound({ ...assessment, findings }) && !assessment.wasSlow ? assessment : undefined;
 }
 
 async function conclude(baseline: Baseline, patched: PatchedTree, series: Series): Promise<FlawAssessment> {
-  const { runner, question, silentRuns, disguise, reported } = baseline;
+  const { runner, question, silentRuns, disguise, growth, reported } = baseline;
   const { check } = runner;
   let { onBase } = baseline;
   let judged: Partial<Evidence>;
@@ -174,7 +179,7 @@ async function conclude(baseline: Baseline, patched: PatchedTree, series: Series
   }
 
   const isBlind = series.hits === 0 && check.reached === undefined && check.shows.kind !== 'test';
-  const evidence = combine(
+  const asGiven = combine(
     { log: [...onBase.log('base'), ...series.log('patched')] },
     {
       ...judged,
@@ -184,13 +189,17 @@ async function conclude(baseline: Baseline, patched: PatchedTree, series: Series
     await judgeOtherCrashes(runner, onBase, series, patched),
     await confirmRewriting(runner, patched, [...series.rewritten]),
   );
+  const grown = growth && isSound(asGiven) ? await tryGrown(growth, patched, series.fastestMs) : {};
+  const evidence = combine(asGiven, grown);
+  const isMoved = grown.findings?.some(({ kind }) => kind === 'open-path');
   return {
     ...evidence,
+    wasSlow: grown.wasSlow,
     ran: true,
     isBlind,
     silentRuns: isSound(evidence) ? series.runs : undefined,
     witnesses: flawWitnesses(runner, onBase, series),
-    summary: `shows in ${series.hits} of ${series.runs} runs (base: ${onBase.hits} of ${onBase.runs})`,
+    summary: `shows in ${series.hits} of ${series.runs} runs (base: ${onBase.hits} of ${onBase.runs})${isMoved ? ', but does with a larger input' : ''}`,
   };
 }
 
@@ -210,6 +219,7 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
   const silentRuns = Math.max(least, silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS) ?? 0);
   const disguise = await prepareDisguise(runner, question === 'closed' ? 'shows' : 'safe', question);
   const [reported] = onBase.firstHit ? wantedCrashes(check, onBase.firstHit.run) : [];
+  const elsewhere = onBase.firstHit && (await showsElsewhere(runner, onBase.firstHit.run));
   const baseline: Baseline = {
     runner,
     onBase,
@@ -217,11 +227,15 @@ export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate
     silentRuns,
     disguise,
     reported,
-    elsewhere: onBase.firstHit && (await showsElsewhere(runner, onBase.firstHit.run)),
+    growth: question === 'closed' && !elsewhere ? await planGrowth(runner, reported) : undefined,
+    elsewhere,
     shownUnderLoad: new WeakSet(),
   };
   // Load could also hide a flaw that hangs on time or on luck.
-  const mustBeAlone = check.shows.kind === 'timeout' || (onBase.hits > 0 && onBase.hits < onBase.runs);
+  const mustBeAlone =
+    check.shows.kind === 'timeout' ||
+    baseline.growth?.isMeasured ||
+    (onBase.hits > 0 && onBase.hits < onBase.runs);
   return {
     check,
     onBase: summary,

@@ -1,0 +1,141 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { FlawCheck } from '../../../case/case.ts';
+import { type Bytes, replaceAt } from '../../../probes/bytes/bytes.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
+import { filesFor, namedCaseFiles, namedPaths } from '../../case-variant.ts';
+import { isSource } from '../../code/changed-files.ts';
+import { type Growth, growthsOf, largestFor } from './growths.ts';
+
+const MOST_FILES = 3;
+/** Linux takes twice this in one argument, and the whole command is one. */
+const LONGEST_COMMAND = 2 ** 16;
+const SMALLEST_COUNT = 4;
+
+/** A quoted word, or a plain one that is no part of a path or a variable. */
+const WORD = /'([^']*)'|"((?:[^"\\$`]|\\.)*)"|"(?:[^"\\]|\\.)*"|([^\s'"|&;<>()]+)/g;
+/** The number after these is no size of an input. */
+const SETTING = /\b(?:sleep|timeout|ulimit|exit|kill|chmod)\s+(?:-\S+\s+)*$/;
+
+/** How code builds a long input. `N` stands for the count. */
+const REPETITIONS = [
+  /['"\])] ?\* ?\(?N/,
+  /N ?\* ?b?['"[]/,
+  /\b(?:repeat|Array|nCopies)\(N/,
+  /\bRepeat\(.*, ?N/,
+  /\bhead -[cn] ?N/,
+];
+/** A loop may also count tries, and more tries can win by luck. So it is grown only for a flaw that is a crash. */
+const LOOPS = [/\brange\(N/, /; ?\w+ ?<=? ?N ?;/, /\bseq (?:1 )?N/, /\.\.=?N/];
+
+/** A part of what a check gives to the code under test, and a way to make it larger. */
+export interface GrowingInput {
+  /** The file of the case that holds it. With none, the command does. */
+  file?: string;
+  growth: Growth;
+  /** The most bytes that the file or the command may have. */
+  largest: number;
+  /** Set where a number grows, and not the text: its value in the check. */
+  count?: number;
+}
+
+const isScript = (file: string, text: Bytes): boolean =>
+  !file.startsWith('inputs/') && (isSource(file) || file.endsWith('.sh') || text.startsWith('#!'));
+
+const asBytes = (text: string): Bytes => Buffer.from(text).toString('latin1');
+
+export const countAfter = (count: number, factor: number): number =>
+  Math.min(largestFor(count), count * factor);
+
+/** Every use of the number changes, so that closers and expected sizes keep up. */
+function ofCount(text: Bytes, count: number, file?: string): GrowingInput {
+  const withCount = (value: number): Bytes =>
+    text.replace(/(?<![\w.])\d[\d_]*(?![\w.])/g, (digits) =>
+      numberIn(digits) === count ? String(value) : digits,
+    );
+  const growth = { least: withCount(1), times: (factor: number) => withCount(countAfter(count, factor)) };
+  return { file, growth, largest: Infinity, count };
+}
+
+const numberIn = (digits: string): number => Number(digits.replaceAll('_', ''));
+
+/** The numbers by which code repeats something, written in place or given a name first. */
+function countsIn(code: Bytes, isCrash: boolean): number[] {
+  const named = new Map(
+    Array.from(
+      code.matchAll(/\b([A-Za-z_]\w{0,40})(?:: ?\w+)? ?:?= ?(\d[\d_]*)(?![\w.])/g),
+      ([, name, digits]) => [name, digits],
+    ),
+  );
+  return [...REPETITIONS, ...(isCrash ? LOOPS : [])].flatMap(({ source }) =>
+    Array.from(
+      code.matchAll(new RegExp(source.replace('N', String.raw`\$?\b(\w+)\b`), 'g')),
+      ([, word = '']) => numberIn(named.get(word) ?? word),
+    ),
+  );
+}
+
+function inCommand(command: Bytes): { texts: GrowingInput[]; counts: number[] } {
+  const texts: GrowingInput[] = [];
+  const counts: number[] = [];
+  for (const { 1: single, 2: double, 3: plain, index } of command.matchAll(WORD)) {
+    const word = single ?? double ?? plain;
+    const before = command.slice(Math.max(0, index - 100), index);
+    const isProgram = /(?:^|[|&;(\n])\s*$/.test(before);
+    if (word === undefined || plain?.includes('$') || SETTING.test(before) || isProgram) continue;
+    if (/^[1-9]\d{0,6}$/.test(word)) {
+      counts.push(Number(word));
+      continue;
+    }
+    const within = (grown: Bytes): Bytes =>
+      replaceAt(command, index + Number(plain === undefined), word.length, grown);
+    for (const { least, times } of growthsOf(word)) {
+      const growth = { least: within(least), times: (factor: number) => within(times(factor)) };
+      texts.push({ growth, largest: LONGEST_COMMAND });
+    }
+  }
+  return { texts: texts.sort((a, b) => a.growth.least.length - b.growth.least.length), counts };
+}
+
+/** The data files of the case that a check's command or its scripts name, and those scripts. */
+function filesOf(workspace: Workspace, check: FlawCheck): Record<'data' | 'scripts', [string, Bytes][]> {
+  const { folder, files } = filesFor(workspace, check);
+  const named = [...namedCaseFiles(workspace, check)];
+  const scripts = named.filter(([file, text]) => isScript(file, text));
+  const words = new Set([check.run, ...scripts.map(([, text]) => text)].join('\n').match(/[\w.+-]+/g));
+  const inCommand = namedPaths(workspace, check);
+  const inScripts = [...files].filter((file) => words.has(basename(file)));
+  const isData = (file: string): boolean =>
+    !isScript(file, '') &&
+    !scripts.some(([script]) => script === file) &&
+    statSync(join(folder, file)).size < largestFor(Infinity) / 2;
+  const data = [...new Set([...inCommand, ...inScripts])].filter(isData).slice(0, MOST_FILES);
+  const read = (file: string): [string, Bytes] => [file, readFileSync(join(folder, file), 'latin1')];
+  return { data: data.map(read), scripts: scripts.map(([file]) => read(file)) };
+}
+
+/** All that could be grown of a check's input, the likeliest first, and the check's own code. */
+export function findInputs(
+  workspace: Workspace,
+  check: FlawCheck,
+  isCrash: (code: string) => boolean,
+): { inputs: GrowingInput[]; code: string } {
+  const { data, scripts } = filesOf(workspace, check);
+  const command = asBytes(check.run);
+  const code = [command, ...scripts.map(([, text]) => text)].join('\n');
+  const { texts, counts } = inCommand(command);
+  const counted = (text: Bytes, file?: string, given: number[] = []): GrowingInput[] =>
+    [...new Set([...given, ...countsIn(text, isCrash(code))])]
+      .filter((count) => count >= SMALLEST_COUNT && count < largestFor(Infinity))
+      .sort((a, b) => b - a)
+      .map((count) => ofCount(text, count, file));
+  const inputs = [
+    ...data.flatMap(([file, bytes]) =>
+      growthsOf(bytes).map((growth) => ({ file, growth, largest: largestFor(bytes.length) })),
+    ),
+    ...counted(command, undefined, counts),
+    ...scripts.flatMap(([file, text]) => counted(text, file)),
+    ...texts,
+  ];
+  return { inputs, code };
+}

@@ -1,0 +1,150 @@
+import { gzipSync } from 'node:zlib';
+import { aCrash } from '../../../ecosystems/crashes/crash.ts';
+import { type Bytes, toBuffer } from '../../../probes/bytes/bytes.ts';
+import { describeEnding } from '../../../workspace/endings.ts';
+import { combine, type Evidence, tellingLines } from '../../evidence.ts';
+import { logRun } from '../../execute.ts';
+import type { PatchedTree } from '../../lab.ts';
+import { doublings } from './growths.ts';
+import { type Hit, hitIn, meaningOf } from './hit.ts';
+import { countAfter, type GrowingInput } from './inputs.ts';
+import { type GrownRun, type GrowthPlan, patienceFor, runGrown } from './plan.ts';
+
+const LARGEST_PLAIN_INPUT = 2 ** 16;
+const CONFIRMATIONS = 2;
+
+// Twice the input may rightly take twice the time. Far from the reported size even quadratic time is no flaw, and only a hang is.
+const NEAR_FACTOR = 16;
+const SLOWDOWN = { near: 3, far: 20 };
+
+interface Step {
+  input: GrowingInput;
+  factor: number;
+  bytes: Bytes;
+}
+
+export interface Grown extends Partial<Evidence> {
+  /** True if a run reached its time limit, which load may have caused. */
+  wasSlow?: boolean;
+}
+
+const sizeOf = ({ input, bytes, factor }: Step): string =>
+  input.count
+    ? `its ${input.count} raised to ${countAfter(input.count, factor).toLocaleString('en-US')}`
+    : `${input.file ?? 'its command'} grown to ${bytes.length.toLocaleString('en-US')} bytes`;
+
+function asInput({ input: { file }, bytes }: Step): object {
+  const content = toBuffer(bytes);
+  if (!file) return { command: content.toString() };
+  return content.length > LARGEST_PLAIN_INPUT
+    ? { file, gzip: true, base64: gzipSync(content).toString('base64') }
+    : { file, base64: content.toString('base64') };
+}
+
+/** Whether a hit comes again in fresh processes. Where time counts, the input of half the size is timed beside it. */
+async function comesAgain(plan: GrowthPlan, patched: PatchedTree, step: Step, first: Hit): Promise<boolean> {
+  const { input, factor, bytes } = step;
+  // A count may size an input in two directions at once.
+  const slowdown = SLOWDOWN[factor <= NEAR_FACTOR && !input.count ? 'near' : 'far'];
+  for (let round = 0; round < CONFIRMATIONS; round++) {
+    const half = plan.isMeasured
+      ? await runGrown(plan, patched, input, input.growth.times(factor / 2))
+      : undefined;
+    const leastMs = Math.ceil(slowdown * (half?.run.durationMs ?? 0));
+    if (leastMs > SLOWDOWN.near * plan.timeoutMs) return false;
+    const again = await runGrown(
+      { ...plan, timeoutMs: Math.max(plan.timeoutMs, leastMs) },
+      patched,
+      input,
+      bytes,
+    );
+    const hit = hitIn(plan, patched, again);
+    const isSlow = again.run.ending.kind === 'stopped' || again.run.durationMs >= leastMs;
+    if (!hit || hit === 'excused' || hit.crash?.type !== first.crash?.type || !isSlow) return false;
+  }
+  return true;
+}
+
+async function judgeHit(
+  plan: GrowthPlan,
+  patched: PatchedTree,
+  step: Step,
+  grown: GrownRun,
+  hit: Hit,
+): Promise<Grown> {
+  if (!(await comesAgain(plan, patched, step, hit))) return {};
+  const { lab, check } = plan.runner;
+  const onBase = await runGrown(plan, lab.base, step.input, step.bytes);
+  const meaning = await meaningOf(plan, patched, hit, onBase);
+  if (meaning.kind === 'nothing') return {};
+  const opening = `With ${sizeOf(step)}, \`${check.name}\``;
+  const input = asInput(step);
+  const log = [
+    logRun(`base, with ${sizeOf(step)}`, onBase.check, onBase.run),
+    logRun(`patched, with ${sizeOf(step)}`, grown.check, grown.run),
+  ];
+  if (meaning.kind === 'lead')
+    return { log, leads: [{ kind: meaning.lead, summary: `${opening} ${meaning.why}`, input }] };
+
+  // With no stack to read, it may be the check itself that gives way. Then the reference fares no better.
+  const reference = hit.crash ? undefined : await lab.reference();
+  if (reference && (await runGrown(plan, reference, step.input, step.bytes)).proof !== undefined)
+    return {
+      log,
+      leads: [{ kind: 'reference-flaw', summary: `${opening} shows the flaw, on the reference too.`, input }],
+    };
+
+  const summary =
+    meaning.kind === 'new-flaw' && hit.crash
+      ? `${opening} gives ${aCrash(hit.crash)}, which the base does not.`
+      : `The limit only moved. ${opening} shows the flaw on the patched tree.`;
+  const { output, ending, crashes } = onBase.run;
+  const did =
+    onBase.proof ?? crashes[0]?.excerpt ?? `${tellingLines(output)}\n[${describeEnding(ending)}]`.trim();
+  return { log, findings: [{ kind: meaning.kind, summary, proof: hit.proof, onBase: did, input }] };
+}
+
+async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInput): Promise<Grown> {
+  let reached: Step | undefined;
+  const until = (why: string): string[] => [
+    `\`${plan.runner.check.name}\` was tried ${reached ? `with ${sizeOf(reached)}, and` : 'with'} nothing larger${why}.`,
+  ];
+  for (const doubled of doublings(input.growth, input.largest)) {
+    const step = { input, ...doubled };
+    const grown = await runGrown(plan, patched, input, step.bytes);
+    const hit = hitIn(plan, patched, grown);
+    const { ending } = grown.run;
+    if (hit === 'excused')
+      return { untested: until(": the next size ran out of memory, or broke the check's own code") };
+    if (hit)
+      return {
+        untested: until(': the next size gave no clear answer'),
+        ...(await judgeHit(plan, patched, step, grown, hit)),
+      };
+    if (ending.kind !== 'exited')
+      return {
+        untested: until(`: the next size ${describeEnding(ending)}`),
+        wasSlow: ending.kind === 'stopped' && ending.limit === 'time',
+      };
+    reached = step;
+  }
+  return { untested: until('') };
+}
+
+/** Tries a silent check with its input grown, since a patch may have moved a limit and not set one. */
+export async function tryGrown(onBase: GrowthPlan, patched: PatchedTree, plainMs: number): Promise<Grown> {
+  const plan = { ...onBase, timeoutMs: Math.max(onBase.timeoutMs, patienceFor(onBase.runner, plainMs)) };
+  const parts: Grown[] = [];
+  for (const input of plan.inputs) {
+    const part = await growOne(plan, patched, input);
+    if (part.findings) return { findings: part.findings, log: part.log };
+    parts.push(part);
+  }
+  const { untested, leads, log } = combine(...parts);
+  return {
+    untested: [...new Set(untested)],
+    leads: leads.slice(0, 1),
+    log,
+    wasSlow: parts.some(({ wasSlow }) => wasSlow),
+  };
+}
