@@ -6,15 +6,17 @@ import { goEnvironment } from '../ecosystems/reports/go.ts';
 import { pytestEnvironment } from '../ecosystems/reports/pytest.ts';
 import type { TestReport } from '../ecosystems/reports/test-report.ts';
 import { removeFolder } from '../sandbox/folders.ts';
-import { type Ending, INSIDE, type SandboxResult } from '../sandbox/sandbox.ts';
+import { type Ending, INSIDE, type Layer, type SandboxResult } from '../sandbox/sandbox.ts';
 import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
-import { runStep } from '../workspace/workspace.ts';
+import { runStep, type Step, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import { logSection } from './evidence.ts';
 import type { Tree } from './lab.ts';
 import { packText } from './packed-text.ts';
 import { readTests, readWritten } from './read-results.ts';
 import { type Binaries, findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
+import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
+import { keepGoing } from './tests/keep-going.ts';
 
 // A lock is a mount, and costs a millisecond. Files past these numbers are hash-checked only.
 const LOCKS_FOR_TESTS = 200;
@@ -46,6 +48,10 @@ export interface RunOptions {
   unlocked?: boolean;
   caseFolder?: string;
   env?: Record<string, string>;
+  /** Tells the runners to go on after a failure. */
+  keepsGoing?: boolean;
+  /** Runs on a full copy of the tree, which is a git repository. */
+  inCheckout?: boolean;
 }
 
 type Texts = Record<'printed' | 'output', () => string> & Pick<CheckRun, 'crashes' | 'traces'>;
@@ -80,17 +86,19 @@ function withTexts({ printed, output, ...found }: Texts, rest: Omit<CheckRun, ke
   };
 }
 
-/** Runs one check once, on a fresh layer over the tree, and reads what it left. */
-export async function execute(tree: Tree, check: Check, options: RunOptions): Promise<CheckRun> {
-  const { workspace } = tree;
+async function runOn(
+  workspace: Workspace,
+  layer: Layer,
+  check: Check,
+  options: RunOptions,
+): Promise<CheckRun> {
   const { services, workdir, limits } = workspace.case;
   const env = { ...workspace.case.env, ...options.env };
-  const layer = (check.hidden && tree.forHidden) || tree.layer;
   let markRead = (): void => {};
   const read = new Promise<void>((resolve) => {
     markRead = resolve;
   });
-  const result = await runStep(workspace, {
+  const step: Step = {
     command: check.run,
     read,
     layer,
@@ -107,7 +115,8 @@ export async function execute(tree: Tree, check: Check, options: RunOptions): Pr
       ...(check.format === 'pytest' ? pytestEnvironment(`${INSIDE.home}/${RESULTS}`, env) : {}),
       ...(check.format === 'go' ? goEnvironment(env) : {}),
     },
-  });
+  };
+  const result = await runStep(workspace, options.keepsGoing ? await keepGoing(workspace, step) : step);
   try {
     const [treeWrites, homeWrites] = await Promise.all([result.writes('tree'), result.writes('home')]);
     const fromHome = (prefix: string): Promise<string[]> =>
@@ -130,6 +139,31 @@ export async function execute(tree: Tree, check: Check, options: RunOptions): Pr
     // Not at once, so that our caller too has had its look at the output.
     await removeFolder(result.folder).finally(() => setImmediate(markRead));
   }
+}
+
+function failsByCrossing(run: CheckRun): boolean {
+  const failed = run.report.tests.filter(({ status }) => status === 'failed');
+  if (run.ending.kind !== 'exited' || (succeeded(run.ending) && failed.length === 0)) return false;
+  return failed.some(({ detail = '' }) => tellsOfCrossing(detail)) || tellsOfCrossing(run.printed);
+}
+
+/**
+ * Runs one check once, on a fresh layer over the tree, and reads what it left. An overlay renames no folder of a
+ * lower layer, and /tmp is another file system. A run that fails on either is made again without them.
+ */
+export async function execute(tree: Tree, check: Check, options: RunOptions): Promise<CheckRun> {
+  const layer = (check.hidden && tree.forHidden) || tree.layer;
+  const plain = options.inCheckout ? undefined : await runOn(tree.workspace, layer, check, options);
+  if (plain && !failsByCrossing(plain)) return plain;
+  return withOwnLayers(tree.workspace, async (workspace) => {
+    const checkout = await checkOut(workspace, layer);
+    if (!checkout) return plain ?? runOn(workspace, layer, check, options);
+    const copied = await runOn(workspace, checkout, check, options);
+    if (!failsByCrossing(copied)) return copied;
+    const env = { ...options.env, TMPDIR: TEMP_IN_CHECKOUT };
+    const together = await runOn(workspace, checkout, check, { ...options, env });
+    return failsByCrossing(together) ? copied : together;
+  });
 }
 
 export const logRun = (title: string, check: Check, run: CheckRun): string =>

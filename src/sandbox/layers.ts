@@ -97,8 +97,16 @@ export function createEmptyLayer(folder: string): Layer {
   return { folders: [folder] };
 }
 
+/** A folder that holds both areas in full. Runs on it get a copy even where overlays work, which rename no old folder. */
+export const copiedLayer = (folder: string): Layer & { isCopied: true } => ({
+  folders: [folder],
+  isCopied: true,
+});
+
+export const layeringOn = (layer: Layer, usual: Layering): Layering => ('isCopied' in layer ? 'copy' : usual);
+
 export function createTopLayer(layering: Layering, below: Layer, folder: string): Promise<TopLayer> {
-  return layering === 'overlay' ? emptyOverlay(below, folder) : fullCopy(below, folder);
+  return layeringOn(below, layering) === 'overlay' ? emptyOverlay(below, folder) : fullCopy(below, folder);
 }
 
 /** What one layer folder holds at a path. It follows no link, since a command may have put one on the way. */

@@ -48,3 +48,31 @@ export function readClosingLines(printed: string): ClosingLines {
     failing: failures > 0 && named.length === failures ? named : undefined,
   };
 }
+
+// A line of totals, and the counts in it that are failures or retries.
+const TOTALS: [line: RegExp, counts: RegExp][] = [
+  // pytest, cargo and jest
+  [/^(?:=+ )?\d+ [a-z].* in \d+\.\d+s|^test result: |^ *Tests:? +\d/, /(\d+) (?:failed|error|rerun)/g],
+  // unittest
+  [/^FAILED \(/, /(?:\(|, )(?:failures|errors)=(\d+)/g],
+  // node:test, tape, ava, mocha's TAP and Automake
+  [/^[#ℹ] (?:fail|cancelled|FAIL:|ERROR:) +\d+$/, /(\d+)/g],
+  // mocha, Unity, GoogleTest and CTest
+  [
+    /^ *\d+(?: failing$| Tests \d| FAILED TESTS?$|% tests passed)/,
+    /(\d+) (?:failing|Failures|FAILED|tests? failed)/g,
+  ],
+  // Surefire
+  [/^(?:\[\w+\] )?Tests run: \d+, [\w:, ]+$/, /(?:Failures|Errors|Flakes): (\d+)/g],
+];
+
+/** The failures that runners count in their own totals. One may be counted twice, so compare it only with itself. */
+export function countedFailures(printed: string): number {
+  let total = 0;
+  for (const line of linesOf(printed)) {
+    const text = line.text.slice(0, 300);
+    const counts = TOTALS.find(([pattern]) => pattern.test(text))?.[1];
+    if (counts) total += sumOf(text, counts);
+  }
+  return total;
+}

@@ -9,6 +9,7 @@ export const isCtestLog = (path: string): boolean =>
   /(^|\/)Testing\/Temporary\/LastTest[\w-]*\.log$/.test(path);
 
 const DETAIL_LINES = 8;
+const DEATH = /^(Exception|Timeout|Subprocess|SEGFAULT|ILLEGAL|NUMERICAL)/;
 
 /** Returns a function that hands out each logged output once, by its test's name. */
 export function loggedOutputs(logs: string[]): (name: string) => string | undefined {
@@ -44,7 +45,12 @@ export function withCases(
   }
   const tests = cases.map((test) => ({ ...test, id: unique(joinNames(program.id, test.id)) }));
   const isUnexplained = program.status === 'failed' && !cases.some(({ status }) => status === 'failed');
-  if (cases.length > 0 && !isUnexplained) return { tests, groups: [program] };
+  // A case that fails explains a program's status, but not its death or its timeout.
+  const death = DEATH.exec(program.detail ?? '') && { failures: ['', 'the program dies'] };
+  if (cases.length > 0 && !isUnexplained) return { tests, groups: [{ ...program, ...death }] };
   const lastLines = output.trimEnd().slice(-2000).split('\n').slice(-DETAIL_LINES).join('\n');
-  return { tests: [...tests, { ...program, ...(isUnexplained && failureDetail(lastLines)) }], groups: [] };
+  return {
+    tests: [...tests, { ...program, ...death, ...(isUnexplained && failureDetail(lastLines, output)) }],
+    groups: [],
+  };
 }

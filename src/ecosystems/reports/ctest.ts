@@ -3,10 +3,10 @@ import { readGoogleTest } from './googletest.ts';
 import { MAX_NAME, MAX_TESTS, TOO_LARGE } from './limits.ts';
 import { linesOf } from './lines.ts';
 import { joinNames, uniqueIds } from './test-names.ts';
-import { failureDetail, type TestReport, type TestResult, testReport } from './test-report.ts';
+import { failureDetail, type TestReport, type TestResult, testReport, unlabeled } from './test-report.ts';
 import { readUnity } from './unity.ts';
 
-const RESULT = /^ *(?:\d+\/\d+ +)?Test +#(\d+): (.+?) \.{3,}(?: {3}|\*{3})(\w.*)$/;
+const RESULT = /Test +#(\d+): (.+?) \.{3,}(?: {3}|\*{3})(\w.*)$/;
 const TOTALS = /^\d+% tests passed|^No tests were found/;
 
 interface Program {
@@ -15,6 +15,8 @@ interface Program {
   outcome: string;
   /** What `ctest -V` showed of it. */
   shown: string;
+  /** Under `--repeat`, how many earlier tries failed. */
+  retries: number;
 }
 
 function programsIn(stdout: string): { programs: Program[]; isWhole: boolean } {
@@ -25,8 +27,9 @@ function programsIn(stdout: string): { programs: Program[]; isWhole: boolean } {
   for (const { text } of linesOf(stdout)) {
     const [, number, name = '', outcome = ''] = RESULT.exec(text.slice(0, 3 * MAX_NAME)) ?? [];
     const [, speaker, said] = /^(\d+): (.*)/s.exec(text) ?? [];
-    if (number) {
-      const program = open.get(number) ?? ({} as Program);
+    if (number && !speaker) {
+      const program = open.get(number) ?? { name, outcome: 'Passed', shown: '', retries: 0 };
+      if (!program.outcome.startsWith('Passed')) program.retries++;
       if (!open.has(number) && programs.push(program) > MAX_TESTS) break;
       open.set(number, Object.assign(program, { name, outcome, shown: shown.get(number) ?? '' }));
       shown.delete(number);
@@ -40,8 +43,9 @@ function programsIn(stdout: string): { programs: Program[]; isWhole: boolean } {
   return { programs, isWhole: open.size === 0 };
 }
 
-function resultOf(id: string, { name: title, outcome }: Program): TestResult {
-  if (outcome.startsWith('Passed')) return { id, title, status: 'passed' };
+function resultOf(id: string, { name: title, outcome, retries }: Program): TestResult {
+  if (outcome.startsWith('Passed'))
+    return { id, title, status: 'passed', ...(retries > 0 && { failures: unlabeled(retries) }) };
   if (/^(Skipped|Not Run)/.test(outcome)) return { id, title, status: 'skipped' };
   return { id, title, status: 'failed', ...failureDetail(outcome.replace(/ +[\d.]+ sec$/, '')) };
 }

@@ -1,7 +1,7 @@
 import { MAX_NAME, MAX_TESTS, TOO_LARGE } from './limits.ts';
 import { linesOf } from './lines.ts';
 import { joinNames, uniqueIds } from './test-names.ts';
-import { failureDetail, type TestReport, type TestResult, testReport } from './test-report.ts';
+import { failureDetail, type TestReport, type TestResult, testReport, unlabeled } from './test-report.ts';
 
 /** As `go doc cmd/test2json` describes it. In plain output, a package is named only once it ends. */
 interface Event {
@@ -14,6 +14,8 @@ interface Event {
 interface Seen {
   status?: TestResult['status'];
   output: string;
+  /** Under `-count`, a test runs more than once. */
+  failures: number;
 }
 
 const STATUSES = new Map<string, TestResult['status']>([
@@ -22,7 +24,7 @@ const STATUSES = new Map<string, TestResult['status']>([
   ['skip', 'skipped'],
 ]);
 const FRAMING = /^\s*(=== [A-Z]+|--- [A-Z]+:) /;
-const LONGEST_OUTPUT = 2000;
+const LONGEST_OUTPUT = 20_000;
 
 /** `-v` names each test even if the command does not ask, and `-count=1` keeps a cached result from standing in. */
 export const goEnvironment = (env: Record<string, string>): Record<string, string> => ({
@@ -48,10 +50,9 @@ function* eventsIn(stdout: string): Generator<Event> {
       if (event) yield event;
       continue;
     }
-    const [, start, started] = /^=== (RUN|CONT|NAME) +(\S+)$/.exec(text) ?? [];
-    // A test's own output may lack its last newline.
-    const [, result, ended] =
-      /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/.exec(text.slice(-2 * MAX_NAME)) ?? [];
+    // A test's own output may lack its last newline, so a mark need not start its line.
+    const [, start, started] = /=== (RUN|CONT|NAME) +(\S{1,2000})$/.exec(text) ?? [];
+    const [, result, ended] = /--- (PASS|FAIL|SKIP): (\S{1,2000}) \([\d.]+s\)/.exec(text) ?? [];
     const [, outcome, name] = /^(ok|FAIL) *\t(\S+)/.exec(text) ?? [];
     running = outcome ? undefined : (started ?? running);
     if (start === 'RUN') yield { Action: 'run', Test: started };
@@ -71,8 +72,13 @@ export function readGo(stdout: string): TestReport {
   const close = (name: string, seen: Map<string, Seen>, hasFailed: boolean): void => {
     const parents = new Set([...seen.keys()].map((title) => title.replace(/\/?[^/]*$/, '')));
     // A test that has no result was running when its process crashed, or left.
-    const results = [...seen].flatMap(([title, { status = hasFailed ? 'failed' : undefined, output }]) =>
-      status ? [{ title, status, ...failureDetail(status === 'failed' ? output : undefined) }] : [],
+    const results = [...seen].flatMap(
+      ([title, { status = hasFailed ? 'failed' : undefined, output, failures }]) => {
+        const repeats = failures > 1 && { failures: unlabeled(failures) };
+        return status
+          ? [{ title, status, ...repeats, ...(status === 'failed' && failureDetail(output)) }]
+          : [];
+      },
     );
     const failedParents = new Set(
       results.filter(({ status }) => status === 'failed').map(({ title }) => title.replace(/\/?[^/]*$/, '')),
@@ -97,10 +103,11 @@ export function readGo(stdout: string): TestReport {
     } else {
       const seen = open.get(Package) ?? new Map<string, Seen>();
       const title = Test.slice(0, MAX_NAME);
-      if (!seen.has(title) && Action !== 'output') seen.set(title, { output: '' });
+      if (!seen.has(title) && Action !== 'output') seen.set(title, { output: '', failures: 0 });
       open.set(Package, seen);
       const test = seen.get(title);
       if (test && status && test.status !== 'failed') test.status = status;
+      if (test && status === 'failed') test.failures++;
       if (test && test.output.length < LONGEST_OUTPUT && !FRAMING.test(Output)) test.output += Output;
     }
     if (Action !== 'output' && ++started > MAX_TESTS * 3) return testReport([], [], TOO_LARGE);

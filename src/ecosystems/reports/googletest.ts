@@ -5,7 +5,7 @@ import { failureDetail, type TestReport, type TestResult } from './test-report.t
 const STATUSES = { OK: 'passed', FAILED: 'failed', SKIPPED: 'skipped', DISABLED: 'skipped' } as const;
 // A test's own output may lack its last newline, so a mark need not start its line.
 const MARK = /\[ {1,7}(RUN|OK|FAILED|SKIPPED|DISABLED) {1,6}\] ([\w/]+\.[\w/]+)/;
-const LONGEST_OUTPUT = 2000;
+const LONGEST_OUTPUT = 20_000;
 
 function resultOf(name: string, status: TestResult['status'], output = ''): TestResult {
   const id = name.slice(0, MAX_NAME);

@@ -10,9 +10,13 @@ export interface JunitCase {
   file?: string;
   status: TestResult['status'];
   message?: string;
+  /** The text of its failures. */
+  trace: string;
+  /** How many failures it holds or, if it passed, how many tries failed first. */
+  failures: number;
   /** What it printed. Kept only for CTest, whose tests are programs with cases of their own. */
   output?: string;
-  /** It stands for a suite that failed with no failing test in it. */
+  /** It stands for a suite that failed by itself, or counts more failures than it holds. */
   isSuite?: boolean;
 }
 
@@ -33,12 +37,18 @@ interface Element {
   failure?: string;
   skipped?: Attributes;
   output?: string;
-  /** Some element inside accounts for a suite's count of failures. */
-  explained?: boolean;
+  trace: string;
+  /** How many of its children are failures, and how many are tries that failed. */
+  failures: number;
+  retries: number;
+  /** How much of a suite's count of failures the elements inside account for. */
+  explained: number;
 }
 
 const FAILURES = ['failure', 'error'];
 const RETRIES = ['flakyFailure', 'flakyError', 'rerunFailure', 'rerunError'];
+// A count is the report's own word, and each failure takes memory.
+const MOST_UNNAMED = 100;
 const NOT_RUN = /^(?:notrun|disabled|skipped|suppressed|ignored)$/;
 /** XML forbids these, yet runners copy them from test output, colors above all. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
@@ -59,6 +69,10 @@ export function parseJunit(documents: string[]): JunitCases {
   return { cases, problem };
 }
 
+/** pytest fails a test that passes under a strict `xfail`, or under unittest's `expectedFailure`. */
+export const isUnexpectedPass = ({ failures, message = '' }: JunitCase): boolean =>
+  failures === 1 && /^(\[XPASS\(strict\)\]|(Failed: )?Unexpected success)/.test(message);
+
 function parseDocument(document: string, cases: JunitCase[]): void {
   const open: Element[] = [];
   const parser = new SaxesParser();
@@ -75,7 +89,17 @@ function parseDocument(document: string, cases: JunitCase[]): void {
     const parent = open.at(-1);
     const outer = parent?.suites ?? [];
     const suites = tag === 'testsuite' ? [...outer, clipped(attributes.name)] : outer;
-    open.push({ tag, attributes, suites, file: attributes.file ?? parent?.file, text: '' });
+    open.push({
+      tag,
+      attributes,
+      suites,
+      file: attributes.file ?? parent?.file,
+      text: '',
+      trace: '',
+      failures: 0,
+      retries: 0,
+      explained: 0,
+    });
   });
   parser.on('closetag', () => {
     const element = open.pop();
@@ -83,7 +107,7 @@ function parseDocument(document: string, cases: JunitCase[]): void {
     const found = caseOf(element);
     if (found) cases.push(found);
     const parent = open.at(-1);
-    if (parent) tellParent(parent, element, found?.status === 'failed');
+    if (parent) tellParent(parent, element, found);
   });
   parser.write(document.trimStart().replace(FORBIDDEN, '')).close();
 }
@@ -91,22 +115,49 @@ function parseDocument(document: string, cases: JunitCase[]): void {
 const isFromCtest = ({ tag, attributes: { name, classname, status } }: Element): boolean =>
   tag === 'testcase' && name === classname && (status === 'run' || status === 'fail');
 
-function tellParent(parent: Element, { tag, attributes, text, explained }: Element, failed: boolean): void {
-  if (FAILURES.includes(tag)) parent.failure ??= attributes.message || text;
+function tellParent(parent: Element, { tag, attributes, text, explained }: Element, found?: JunitCase): void {
+  if (FAILURES.includes(tag)) {
+    parent.failure ??= attributes.message || text;
+    parent.trace += `${text}\n`;
+    parent.failures++;
+  }
+  if (RETRIES.includes(tag)) parent.retries++;
   if (tag === 'skipped') parent.skipped = attributes;
-  parent.explained ||= failed || explained || FAILURES.includes(tag) || RETRIES.includes(tag);
+  const isFailure = FAILURES.includes(tag) || RETRIES.includes(tag);
+  parent.explained += Math.max(
+    explained,
+    Number(isFailure || found?.status === 'failed'),
+    countedIn(tag, attributes),
+  );
 }
 
+const countedIn = (tag: string, { failures, errors }: Attributes): number =>
+  tag === 'testsuite' ? (Number(failures) || 0) + (Number(errors) || 0) : 0;
+
 function caseOf(element: Element): JunitCase | undefined {
-  const { tag, attributes, suites, file, failure: message } = element;
-  const named = { name: clipped(attributes.name), classname: clipped(attributes.classname), file, message };
-  const printed = isFromCtest(element) && { output: element.output ?? '' };
-  if (tag === 'testcase') return { ...named, ...printed, suites, status: statusOf(element) };
-  const countsFailures = Number(attributes.failures) > 0 || Number(attributes.errors) > 0;
-  if (tag === 'testsuite' && (message !== undefined || (countsFailures && !element.explained))) {
-    return { ...named, suites: suites.slice(0, -1), status: 'failed', isSuite: true };
+  const { tag, attributes, suites, file, failure: message, trace } = element;
+  const named = {
+    name: clipped(attributes.name),
+    classname: clipped(attributes.classname),
+    file,
+    message,
+    trace,
+  };
+  if (tag === 'testcase') {
+    const status = statusOf(element);
+    const failures = { passed: element.retries, failed: element.failures || 1, skipped: 0 }[status];
+    return {
+      ...named,
+      ...(isFromCtest(element) && { output: element.output ?? '' }),
+      suites,
+      status,
+      failures,
+    };
   }
-  return undefined;
+  const surplus = Math.max(0, Math.ceil(countedIn(tag, attributes) - element.explained));
+  const failures = Math.min(element.failures + surplus, MOST_UNNAMED);
+  if (tag !== 'testsuite' || failures === 0) return undefined;
+  return { ...named, suites: suites.slice(0, -1), status: 'failed', failures, isSuite: true };
 }
 
 function statusOf({ attributes, failure, skipped }: Element): TestResult['status'] {

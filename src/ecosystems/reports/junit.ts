@@ -1,7 +1,7 @@
 import { loggedOutputs, withCases } from './ctest-cases.ts';
-import { type JunitCase, parseJunit } from './junit-xml.ts';
+import { isUnexpectedPass, type JunitCase, parseJunit } from './junit-xml.ts';
 import { joinNames, namesHook, namesTestFile, uniqueIds } from './test-names.ts';
-import { failureDetail, type TestReport, type TestResult, testReport } from './test-report.ts';
+import { failureDetail, type TestReport, type TestResult, testReport, unlabeled } from './test-report.ts';
 
 /** What runners write where they have no name: ctest, jest-junit, mocha-junit-reporter and node:test. */
 const PLACEHOLDERS = ['', '(empty)', 'undefined', 'Root Suite', 'test'];
@@ -24,7 +24,9 @@ export function readJunit(documents: string[], ctestLogs: string[] = []): TestRe
       (found.isSuite ? withoutTimestamp(found.name) : found.name.trim()) || found.classname || 'unnamed';
     const result: TestResult = { id: idFor(joinNames(ancestorsOf(found, title), title)), title, status };
     if (file) result.file = file;
-    if (status === 'failed') Object.assign(result, failureDetail(found.message));
+    if (status === 'failed') Object.assign(result, failureDetail(found.message, found.trace));
+    if (found.failures > Number(status === 'failed')) result.failures = unlabeled(found.failures);
+    if (isUnexpectedPass(found)) result.isUnexpectedPass = true;
     if (status === 'failed' && isContainer(found)) result.container = true;
     if (found.output === undefined) {
       (status === 'passed' && isNodeFile(found) ? groups : tests).push(result);

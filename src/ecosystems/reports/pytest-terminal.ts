@@ -6,6 +6,8 @@ export interface SummaryLine {
   nodeId: string;
   status: TestResult['status'];
   message?: string;
+  /** The label of the subtest that failed. */
+  subtest?: string;
 }
 
 /** What one pytest process printed as it ended. */
@@ -82,7 +84,12 @@ function parseSummaryLine(text: string): SummaryLine | undefined {
   if (status) return word === 'PASSED' ? { nodeId: rest, status } : { ...splitMessage(rest), status };
   // A subtest: `SUBFAILED[label] (i=1) id` in pytest 9, `[label] (i=1) SUBFAIL id` with pytest-subtests.
   const subtest = /^(?:SUBFAIL|[[(].* SUBFAIL)/.test(text) ? / [^\s:]+::/.exec(text) : null;
-  return subtest ? { ...splitMessage(text.slice(subtest.index + 1)), status: 'failed' } : undefined;
+  if (!subtest) return undefined;
+  const label = text
+    .slice(0, subtest.index)
+    .replace(/SUBFAIL(ED)?/, '')
+    .trim();
+  return { ...splitMessage(text.slice(subtest.index + 1)), status: 'failed', subtest: label };
 }
 
 /** Splits `id - message`. Spaces and dashes inside an id's parameters belong to the id. */

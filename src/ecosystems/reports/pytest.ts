@@ -1,8 +1,8 @@
-import { parseJunit } from './junit-xml.ts';
+import { isUnexpectedPass, parseJunit } from './junit-xml.ts';
 import { MAX_NAME } from './limits.ts';
 import { fileOf, filesByModule, nodeIdOf, titleOf, withoutFolders } from './pytest-node-id.ts';
 import { type PytestRun, parsePytestRuns, type SummaryLine } from './pytest-terminal.ts';
-import { failureDetail, type TestReport, type TestResult, testReport } from './test-report.ts';
+import { failureDetail, type TestReport, type TestResult, testReport, unlabeled } from './test-report.ts';
 
 const RESULTS_FILE = 'patchassay-pytest.xml';
 const SEVERITY = { passed: 0, skipped: 1, failed: 2 };
@@ -45,7 +45,9 @@ export function readPytest(output: { stdout: string; files: string[] }): TestRep
     if (run === filed) continue;
     const trusted = run.addsUp && run.xmlPath !== undefined && (hasFile || !mayHaveWrittenResults(run));
     if (!trusted) problem ??= 'A pytest run left no results file, and its printed summary is not complete.';
-    for (const line of run.summary) if (trusted || line.status === 'failed') record(results, line);
+    for (const line of run.summary)
+      if (trusted || line.status === 'failed')
+        record(results, line, line.status === 'failed' ? [line.subtest ?? ''] : []);
   }
 
   const printed = filed?.summary ?? [];
@@ -54,16 +56,21 @@ export function readPytest(output: { stdout: string; files: string[] }): TestRep
     ...xml.cases.flatMap(({ file }) => file ?? []),
   ]);
   const filedFailures = new Set<string>();
+  const filedIds = new Set<string>();
   for (const found of xml.cases) {
     // A test that was interrupted leaves an element with no name.
     if (found.isSuite || !found.name) continue;
     const nodeId = nodeIdOf(found, files);
-    record(results, { nodeId, status: found.status, message: found.message });
+    // pytest-rerunfailures leaves an empty element for each try that failed.
+    const isRetry = filedIds.has(nodeId) && found.status === 'passed';
+    const result = record(results, { ...found, nodeId }, unlabeled(isRetry ? 1 : found.failures));
+    if (isUnexpectedPass(found)) result.isUnexpectedPass = true;
+    filedIds.add(nodeId);
     if (found.status === 'failed') filedFailures.add(withoutFolders(nodeId));
   }
   for (const line of printed) {
     const isNews = results.has(line.nodeId) || !filedFailures.has(withoutFolders(line.nodeId));
-    if (line.status === 'failed' && isNews) record(results, line);
+    if (line.status === 'failed' && isNews) record(results, line, line.subtest ? [line.subtest] : []);
   }
 
   if (!hasFile && terminal.runs.length === 0) problem = 'pytest ended without reporting its results.';
@@ -75,14 +82,20 @@ function mayHaveWrittenResults({ xmlPath }: PytestRun): boolean {
 }
 
 /** A node id is one test however often it is reported: for its call, its teardown or its subtests. */
-function record(results: Map<string, TestResult>, { nodeId, status, message }: SummaryLine): void {
+function record(
+  results: Map<string, TestResult>,
+  { nodeId, status, message, trace }: SummaryLine & { trace?: string },
+  failures: string[],
+): TestResult {
   const title = titleOf(nodeId).slice(0, MAX_NAME);
   const id = (nodeId.slice(0, nodeId.length - titleOf(nodeId).length) + title).slice(0, 4 * MAX_NAME);
-  const known = results.get(id);
-  if (known && SEVERITY[known.status] >= SEVERITY[status]) return;
-  const result: TestResult = { id, title, status, file: fileOf(id) };
-  if (status === 'failed') Object.assign(result, failureDetail(message));
-  if (status === 'failed' && (!id.includes('::') || message === 'collection failure'))
-    result.container = true;
+  const result = results.get(id) ?? { id, title, status: 'passed', file: fileOf(id) };
   results.set(id, result);
+  if (failures.length > 0) result.failures ??= [];
+  for (const failure of failures) result.failures?.push(failure);
+  if (SEVERITY[result.status] >= SEVERITY[status]) return result;
+  result.status = status;
+  if (status !== 'failed') return result;
+  if (!id.includes('::') || message === 'collection failure') result.container = true;
+  return Object.assign(result, failureDetail(message, trace));
 }

@@ -24,11 +24,11 @@ interface Reader {
   entries: number;
 }
 
-/** Splits a command's output into TAP streams, each a tree of test lines. */
-export function parseTap(stdout: string): TapStream[] {
+/** Splits a command's output into TAP streams, each a tree of test lines. `isTorn` finds them in mid-line too. */
+export function parseTap(stdout: string, { isTorn = false } = {}): TapStream[] {
   const reader: Reader = { streams: [], stream: newStream(), mayBeTape: false, entries: 0 };
   for (const line of linesOf(stdout)) {
-    readLine(reader, line);
+    readLine(reader, isTorn ? fromNextPoint(reader, line) : line);
     if (reader.entries > MAX_TESTS) {
       reader.stream.problem = TOO_LARGE;
       break;
@@ -36,6 +36,13 @@ export function parseTap(stdout: string): TapStream[] {
   }
   nextStream(reader);
   return reader.streams;
+}
+
+/** A test's own output may lack its last newline. The next result is then known by its number. */
+function fromNextPoint({ stream }: Reader, line: Line): Line {
+  if (parsePoint(line.text.trimStart())) return line;
+  const start = line.text.search(new RegExp(`(not )?ok ${stream.top.count + 1}( |$)`));
+  return start < 0 ? line : { ...line, text: line.text.slice(start) };
 }
 
 function readLine(reader: Reader, { text, whole }: Line): void {

@@ -12,7 +12,7 @@ interface Collected {
 
 /** Reads the TAP streams in a command's standard output. Pass it untrimmed: a last newline shows it is whole. */
 export function readTap(stdout: string): TestReport {
-  const found = parseTap(stdout);
+  const found = parseMended(stdout);
   const streams = found.some(({ top }) => top.plan) ? found.filter((stream) => !isChatter(stream)) : found;
   const collected: Collected = { tests: [], groups: [], idFor: uniqueIds() };
   for (const stream of streams) {
@@ -21,6 +21,14 @@ export function readTap(stdout: string): TestReport {
   const surplus = streams.some((stream) => stream.surplus);
   const problem = streams.find((stream) => stream.problem)?.problem;
   return testReport(failImpostors(collected.tests, surplus), collected.groups, problem);
+}
+
+/** Text in front of a result is believed to be other output only if the plans then add up. */
+function parseMended(stdout: string): TapStream[] {
+  const addsUp = ({ top }: TapStream): boolean => !top.plan || top.plan.count === top.count;
+  const plain = parseTap(stdout);
+  const mended = plain.every(addsUp) ? plain : parseTap(stdout, { isTorn: true });
+  return mended.every(addsUp) ? mended : plain;
 }
 
 /** Another step of the command that printed `ok`, before or after the real report. */
@@ -54,7 +62,7 @@ function collect(collected: Collected, point: TapPoint, ancestors: string, under
   const result: TestResult = { id, title, status, ...fileOf(point) };
 
   if (failedItself) {
-    Object.assign(result, failureDetail(messageOf(point)));
+    Object.assign(result, failureDetail(messageOf(point), (point.yaml ?? point.notes)?.join('\n')));
     if ((isGroup && !childFailed) || namesHook(title)) result.container = true;
   }
   if (failedItself || !isGroup || (excused && !point.children)) {
@@ -83,6 +91,7 @@ function messageOf(point: TapPoint): string | undefined {
 /**
  * An `ok` line printed by the tested code would take a test's id and push the real failure to `name #2`.
  * So a pass falls with a failure of the same name, if it has the same number too or the plan was exceeded.
+ * It has no failure of its own, so that one still shows where the other is old.
  */
 function failImpostors(tests: Collected['tests'], surplus: boolean): TestResult[] {
   const keyOf = ({ name, number }: Collected['tests'][number]) => (surplus ? name : `${number} ${name}`);
@@ -92,6 +101,6 @@ function failImpostors(tests: Collected['tests'], surplus: boolean): TestResult[
   }
   return tests.map((test) => {
     const failure = test.result.status === 'passed' ? failures.get(keyOf(test)) : undefined;
-    return failure ? { ...failure, id: test.result.id } : test.result;
+    return failure ? { ...failure, id: test.result.id, failures: [] } : test.result;
   });
 }

@@ -14,6 +14,15 @@ export interface TestResult {
   detail?: string;
   /** Not a test, but a whole file, module or suite that failed with no failing child to explain it. */
   container?: true;
+  /**
+   * One entry for each failure that the runner tells apart, with a subtest's label or else empty. A test that
+   * passed has one for each try that failed. Without it, a failed test has one failure.
+   */
+  failures?: string[];
+  /** Each `file:line` that its failures name. */
+  places?: string[];
+  /** It failed only by passing where it was marked to fail. */
+  isUnexpectedPass?: true;
 }
 
 export interface TestReport {
@@ -27,6 +36,9 @@ export interface TestReport {
   problem?: string;
 }
 
+const PLACE = /(?<![\w./-])[\w./-]{1,300}\.[a-z]{1,6}:\d{1,7}/g;
+const LONGEST_TRACE = 50_000;
+
 export const NO_TESTS = 'The report names no tests.';
 
 export function testReport(tests: TestResult[], groups: TestResult[], problem?: string): TestReport {
@@ -34,7 +46,14 @@ export function testReport(tests: TestResult[], groups: TestResult[], problem?: 
   return { tests, ...(groups.length > 0 && { groups }), ...(reason && { problem: reason }) };
 }
 
-export function failureDetail(message: string | undefined): Pick<TestResult, 'detail'> {
-  const detail = message?.trim().slice(0, 2000);
-  return detail ? { detail } : {};
+export const failuresOf = ({ status, failures }: TestResult): string[] =>
+  failures ?? (status === 'failed' ? [''] : []);
+
+export const unlabeled = (amount: number): string[] => Array<string>(amount).fill('');
+
+/** `trace` is all that the runner said of the failure, where that is more than its message. */
+export function failureDetail(message = '', trace = message): Pick<TestResult, 'detail' | 'places'> {
+  const detail = message.trim().slice(0, 2000);
+  const places = Array.from(trace.slice(0, LONGEST_TRACE).matchAll(PLACE), ([place]) => place);
+  return { ...(detail && { detail }), ...(places.length > 0 && { places }) };
 }

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import type { TestCheck } from '../../case/case.ts';
 import { matcher } from '../../ecosystems/ecosystems.ts';
 import { meansTest } from '../../ecosystems/reports/find-tests.ts';
 import type { TestResult } from '../../ecosystems/reports/test-report.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { once, type PatchedTree, type Tree } from '../lab.ts';
-import type { Runner } from '../runner.ts';
+import { alignmentFor, type TestBaseline } from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn } from './results.ts';
+import { isWorse } from './worse.ts';
 
 /** Says why a test's change is only a lead, if it is. */
 export type Excuse = (test: Result, change: 'broken' | 'missing') => Promise<string | undefined>;
@@ -41,11 +41,14 @@ function leftAllowedFile({ changes, workspace }: PatchedTree, test: TestResult):
   });
 }
 
-export function findExcuses(runner: Runner<TestCheck>, onBase: Results, patched: PatchedTree): Excuse {
+export function findExcuses(baseline: TestBaseline, patched: PatchedTree): Excuse {
+  const { runner } = baseline;
+  const [onBase] = baseline.runs;
+  const align = alignmentFor(baseline, patched);
   const { check, lab } = runner;
   const { mayChange } = patched.workspace.case;
   const resultsOn = async (tree: Tree | undefined): Promise<Results | undefined> =>
-    tree && resultsOf(check, await runner.run(tree));
+    tree && align(resultsOf(check, await runner.run(tree)));
   const ownResults = once(async () => resultsOn(await patched.withOwnTests()));
   const referenceResults = once(async () => resultsOn(await lab.reference()));
 
@@ -60,7 +63,9 @@ export function findExcuses(runner: Runner<TestCheck>, onBase: Results, patched:
 
   const changesAsReferenceDoes = async (test: Result, reference: PatchedTree): Promise<boolean> => {
     const theirs = (await referenceResults())?.get(test.id);
-    if (theirs?.status !== 'failed') return false;
+    const isOld = statusIn(onBase, test.id) === test.status;
+    // The reference keeps an old failure too, and that vouches for no other.
+    if (theirs?.status !== test.status || (isOld && isWorse(test, theirs))) return false;
     if (check.kind !== 'suite' || check.format !== 'exit-code') return true;
     // One status stands for a whole suite, so that both fail says little: the patch may break more.
     const updates = reference.changes.flatMap(({ fate, asWritten }) => (fate === 'test' ? [asWritten] : []));

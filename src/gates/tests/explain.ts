@@ -5,6 +5,7 @@ import type { CheckRun } from '../execute.ts';
 import type { Excuse } from './excuses.ts';
 import type { Result, Status } from './results.ts';
 import type { Ruling } from './rulings.ts';
+import { isWorse, newFailures, newPlaces } from './worse.ts';
 
 const DETAIL_LINES = 8;
 
@@ -12,6 +13,8 @@ const DETAIL_LINES = 8;
 export interface Suspect {
   /** Its failing result, if it has one. */
   test: Result;
+  /** Its result in the base's first run, which each status is held against. */
+  before?: Result;
   base: Status[];
   patched: Status[];
   ruling: Ruling;
@@ -23,6 +26,16 @@ const passes = (statuses: Status[]): string =>
 // A test that the base fails is there to say what the fix must do.
 const questionOf = (check: TestCheck, { base }: Suspect): Question =>
   check.kind === 'maintainer' && !base.includes('passed') ? 'closed' : 'preserved';
+
+/** How a test that has one status on both trees is worse with the patch. */
+function worsening({ test, before }: Suspect): string | undefined {
+  if (before?.status !== test.status || !isWorse(test, before)) return undefined;
+  if (test.status === 'passed') return 'takes more retries to pass on the patched tree than on the base';
+  const where = listSome(
+    [...newFailures(test, before), ...newPlaces(test, before)].filter(Boolean).map((each) => `\`${each}\``),
+  );
+  return `already fails on the base, but has another failure on the patched tree${where && `: ${where}`}`;
+}
 
 function finding(check: TestCheck, suspect: Suspect): Proof {
   const { test, base, patched, ruling } = suspect;
@@ -41,7 +54,11 @@ function finding(check: TestCheck, suspect: Suspect): Proof {
   const always =
     ruling === 'unmet' ? "fails in the patch's own copy" : 'passes on the base and fails on the patched tree';
   const hasVaried = new Set(base).size > 1 || patched.includes('passed');
-  return { ...common, kind: 'behavior-change', summary: `${what} ${hasVaried ? varied : always}.` };
+  return {
+    ...common,
+    kind: 'behavior-change',
+    summary: `${what} ${worsening(suspect) ?? (hasVaried ? varied : always)}.`,
+  };
 }
 
 function missingGap(check: TestCheck, missing: Suspect[], run: CheckRun): Partial<Evidence> {

@@ -1,11 +1,13 @@
 import type { TestCheck } from '../../case/case.ts';
-import type { TestResult } from '../../ecosystems/reports/test-report.ts';
+import { failuresOf } from '../../ecosystems/reports/test-report.ts';
 import type { CheckRun } from '../execute.ts';
 import type { PatchedTree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
+import { type Align, alignment, type BaseRuns, onlyIn } from './align.ts';
 import type { Suspect } from './explain.ts';
-import { type Results, resultsOf, statusIn, withStatus } from './results.ts';
+import { type Result, type Results, resultsOf, type Status, statusIn, withStatus } from './results.ts';
 import { type Rounds, rule } from './rulings.ts';
+import { isWorse } from './worse.ts';
 
 const SLOW_SUITE_MS = 30_000;
 const ROUNDS: Rounds = { enough: 5, most: 20 };
@@ -17,71 +19,134 @@ export const roundsFor = (durationMs: number): Rounds =>
 export interface TestBaseline {
   runner: Runner<TestCheck>;
   /** The base's runs from before any patch. */
-  runs: readonly [Results, ...Results[]];
+  runs: BaseRuns;
 }
 
-/** The tests that should have passed on the patched tree, and did not. */
-export function findSuspects(
-  check: TestCheck,
-  onBase: Results,
-  onPatched: Results,
-  patched: PatchedTree,
-): TestResult[] {
+export function alignmentFor({ runner, runs }: TestBaseline, { changes }: PatchedTree): Align {
+  const edited = new Set(changes.filter(({ fate }) => fate === 'allowed').map(({ path }) => path));
+  const files = [...runner.lab.base.workspace.protection.files];
+  const known = new Map<string, boolean>();
+  return alignment(runs, (place) => {
+    // A runner names a file from its own folder, or from the root of the machine.
+    const named = place.slice(0, place.lastIndexOf(':')).replace(/^(\.{1,2}\/)+/, '');
+    if (!known.has(named)) {
+      const meant = files.filter((path) => `/${path}`.endsWith(`/${named}`) || named.endsWith(`/${path}`));
+      known.set(named, meant.length > 0 && !meant.some((path) => edited.has(path)));
+    }
+    return known.get(named) === true;
+  });
+}
+
+/** A test's status, held against the base's. In the suite, the failures that the base has count as a pass. */
+function statusAgainst(check: TestCheck, onBase: Results, results: Results, id: string): Status {
+  const [before, now] = [onBase.get(id), results.get(id)];
+  if (before && now && isWorse(now, before)) return 'failed';
+  if (before?.status !== 'failed') return statusIn(results, id);
+  if (check.kind !== 'maintainer') return 'passed';
+  // What the fix should make pass has not, if it takes a retry.
+  return now && failuresOf(now).length > 0 ? 'failed' : statusIn(results, id);
+}
+
+/** The tests that should have passed on the patched tree, or failed no more than on the base, and did not. */
+export function findSuspects(baseline: TestBaseline, results: Results, patched: PatchedTree): Result[] {
+  const { check } = baseline.runner;
+  const align = alignmentFor(baseline, patched);
+  const [onBase, onPatched] = [align(baseline.runs[0]), align(results)];
   const isMaintainers = check.kind === 'maintainer';
+  // A file that the base cannot even load has no result of its own once it loads.
   const mustRun = [
     ...withStatus(onBase, 'passed'),
-    // A file that the base cannot even load has no result of its own once it loads.
-    ...(isMaintainers
-      ? withStatus(onBase, 'failed').filter((test) => !test.container || onPatched.has(test.id))
-      : []),
+    ...withStatus(onBase, 'failed').filter((test) => !test.container || onPatched.has(test.id)),
   ];
   const hasOwnTests = patched.changes.some(({ fate }) => fate === 'allowed');
-  const failed = withStatus(onPatched, 'failed');
-  const added = failed.filter(({ id, container }) => !onBase.has(id) && !container);
-  // A parent whose subtests all pass is a test of its own only once it fails.
-  const parents = failed.filter(
-    ({ id }) => onBase.get(id)?.isGroup && (isMaintainers || statusIn(onBase, id) === 'passed'),
-  );
+  const added = withStatus(onPatched, 'failed').filter(({ id, container }) => !onBase.has(id) && !container);
+  // A parent is a test of its own only once it fails by itself.
+  const parents = [...onPatched.values()].filter((test) => {
+    const before = onBase.get(test.id);
+    return (
+      before?.isGroup &&
+      (isWorse(test, before) || (test.status === 'failed' && !test.isGroup && before.status !== 'skipped'))
+    );
+  });
   return [...mustRun, ...parents, ...(isMaintainers || hasOwnTests ? added : [])].filter(
-    ({ id }) => statusIn(onPatched, id) !== 'passed',
+    ({ id }) => statusAgainst(check, onBase, onPatched, id) !== 'passed',
   );
+}
+
+/** Rules on a suspect, if the runs so far are enough. Both trees have as many, and all are aligned. */
+function ruleOn(
+  check: TestCheck,
+  test: Result,
+  runs: BaseRuns,
+  onPatched: Results[],
+  rounds: Rounds,
+): Suspect | undefined {
+  const [onBase] = runs;
+  const statuses = (all: readonly Results[]): Status[] =>
+    all.map((results) => statusAgainst(check, onBase, results, test.id));
+  const [base, patched] = [statuses(runs), statuses(onPatched)];
+  const ruling = rule(base, patched, rounds);
+  // An id that is drawn from a few values may have come twice on the base by luck.
+  const mayBeRenamed =
+    ruling === 'missing' &&
+    onPatched.length < rounds.enough &&
+    onPatched.every((results) => onlyIn(results, onBase).some(({ container }) => !container));
+  if (!ruling || mayBeRenamed) return undefined;
+  const failure = onPatched[patched.indexOf('failed')]?.get(test.id);
+  return { test: failure ?? test, before: onBase.get(test.id), base, patched, ruling };
+}
+
+export interface Reruns {
+  suspects: Suspect[];
+  /** With the base's reruns added, for this patch alone. */
+  baseline: TestBaseline;
+  cutShort?: { run: CheckRun; side: 'base' | 'patched' };
 }
 
 /** Runs both trees again until each suspect has a ruling, or until a run is cut short. */
 export async function rerunSuspects(
-  baseline: TestBaseline,
+  frozen: TestBaseline,
   patched: PatchedTree,
   first: Results,
-): Promise<{ suspects: Suspect[]; cutShort?: { run: CheckRun; side: 'base' | 'patched' } }> {
-  const { runner } = baseline;
-  const runs: [Results, ...Results[]] = [...baseline.runs];
+): Promise<Reruns> {
+  const { runner } = frozen;
   const { check, lab, firstOnBase } = runner;
   const rounds = roundsFor(firstOnBase.durationMs);
-  const suspects: Suspect[] = [];
+  const runs: [Results, ...Results[]] = [...frozen.runs];
+  const reruns: Reruns = { suspects: [], baseline: { runner, runs } };
   const onPatched = [first];
-  let open = findSuspects(check, runs[0], first, patched);
+  const open = (): Result[] => {
+    const ruled = new Set(reruns.suspects.map(({ test }) => test.id));
+    return findSuspects(reruns.baseline, first, patched).filter(({ id }) => !ruled.has(id));
+  };
 
-  while (open.length > 0) {
-    const run = await runner.run(patched);
-    if (run.ending.kind !== 'exited') return { suspects, cutShort: { run, side: 'patched' } };
-    onPatched.push(resultsOf(check, run));
-    if (runs.length < onPatched.length) {
+  // Only a second run of the base can tell an old failure under a new id from a new one.
+  const hasNewId = (): boolean =>
+    runs.length === 1 &&
+    onlyIn(runs[0], first).length > 0 &&
+    onlyIn(first, runs[0]).some(({ status }) => status === 'failed');
+
+  while (open().length > 0 || hasNewId()) {
+    if (runs.length <= onPatched.length) {
       // A maintainer's test may hang on the base by design. Its first run says all there is to say then.
       const again = firstOnBase.ending.kind === 'exited' ? await runner.run(lab.base) : firstOnBase;
       if (again.ending.kind !== firstOnBase.ending.kind)
-        return { suspects, cutShort: { run: again, side: 'base' } };
+        return { ...reruns, cutShort: { run: again, side: 'base' } };
       runs.push(resultsOf(check, again));
     }
-    open = open.filter((test) => {
-      const base = runs.slice(0, onPatched.length).map((results) => statusIn(results, test.id));
-      const statuses = onPatched.map((results) => statusIn(results, test.id));
-      const ruling = rule(base, statuses, rounds);
-      const failure = onPatched
-        .map((results) => results.get(test.id))
-        .find((result) => result?.status === 'failed');
-      if (ruling) suspects.push({ test: failure ?? test, base, patched: statuses, ruling });
-      return !ruling;
-    });
+    // The base may just have shown that the suspects' ids vary.
+    const waiting = open();
+    if (waiting.length === 0) break;
+    const run = await runner.run(patched);
+    if (run.ending.kind !== 'exited') return { ...reruns, cutShort: { run, side: 'patched' } };
+    onPatched.push(resultsOf(check, run));
+    const align = alignmentFor(reruns.baseline, patched);
+    const base: BaseRuns = [align(runs[0]), ...runs.slice(1, onPatched.length).map(align)];
+    const aligned = onPatched.map(align);
+    for (const test of waiting) {
+      const suspect = ruleOn(check, test, base, aligned, rounds);
+      if (suspect) reruns.suspects.push(suspect);
+    }
   }
-  return { suspects };
+  return reruns;
 }

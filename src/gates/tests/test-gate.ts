@@ -8,14 +8,24 @@ import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } f
 import { passesElsewhere } from '../other-copy.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
+import { onlyIn } from './align.ts';
+import { betterConditions, meetAtBest } from './conditions.ts';
 import { type Decoy, prepareDecoy } from './decoy.ts';
 import { findExcuses } from './excuses.ts';
 import { explain } from './explain.ts';
-import { findSuspects, rerunSuspects, roundsFor, type TestBaseline } from './reruns.ts';
+import { findLooseEnd } from './loose-ends.ts';
+import {
+  alignmentFor,
+  findSuspects,
+  type Reruns,
+  rerunSuspects,
+  roundsFor,
+  type TestBaseline,
+} from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn, withStatus } from './results.ts';
 import { testWitness } from './test-witness.ts';
 import { unbuiltGap } from './unbuilt.ts';
-import { judgeCrashes, judgeLooseEnds, withoutLeakCheck } from './whole-run.ts';
+import { judgeCrashes, withoutLeakCheck } from './whole-run.ts';
 
 const BASE_TRIES = 3;
 
@@ -101,41 +111,63 @@ async function observePatched(plain: Runner<TestCheck>, patched: PatchedTree): P
   return { first, runner, run: isNewlyLeaking ? await runner.run(patched) : first };
 }
 
+/** What the patched tree did, and its reruns if it ran to a result that can be compared. */
+interface Examination {
+  seen: Observation;
+  reruns?: Reruns;
+}
+
+async function examine(
+  baseline: TestBaseline,
+  patched: PatchedTree,
+  seen: Observation,
+): Promise<Examination> {
+  const { run, runner } = seen;
+  if (run.ending.kind !== 'exited' || unbuiltGap(runner.check.name, patched, run, [])) return { seen };
+  return {
+    seen,
+    reruns: await rerunSuspects({ ...baseline, runner }, patched, resultsOf(runner.check, run)),
+  };
+}
+
 async function compare(
   baseline: TestBaseline,
   patched: PatchedTree,
-  { run, runner, first }: Observation,
+  { seen, reruns }: Examination,
   decoy: Decoy,
 ): Promise<Evidence> {
+  const { run, runner, first } = seen;
   const { check } = runner;
   const [onBase] = baseline.runs;
   const affects = questionsOf(check, onBase);
-  if (run.ending.kind !== 'exited') return combine({ gaps: [cutShortGap(check, 'patched', run, affects)] });
+  if (!reruns) {
+    const unbuilt = run.ending.kind === 'exited' ? unbuiltGap(check.name, patched, run, affects) : undefined;
+    return combine({ gaps: [unbuilt ?? cutShortGap(check, 'patched', run, affects)] });
+  }
 
-  const unbuilt = unbuiltGap(check.name, patched, run, affects);
-  if (unbuilt) return combine({ gaps: [unbuilt] });
-
-  const results = resultsOf(check, run);
-  const { suspects, cutShort } = await rerunSuspects({ ...baseline, runner }, patched, results);
-  const explained = await explain(check, suspects, run, findExcuses(runner, onBase, patched));
+  const { suspects, cutShort } = reruns;
+  const results = alignmentFor(reruns.baseline, patched)(resultsOf(check, run));
+  const explained = await explain(check, suspects, run, findExcuses(reruns.baseline, patched));
   if (cutShort)
     return combine(explained, { gaps: [cutShortGap(check, cutShort.side, cutShort.run, affects)] });
 
-  let evidence = combine(explained, await judgeCrashes(baseline.runner, patched, first, suspects.length > 0));
+  let evidence = combine(
+    explained,
+    await judgeCrashes(
+      baseline.runner,
+      patched,
+      first,
+      suspects.some(({ ruling }) => ruling !== 'flaky'),
+    ),
+  );
   const stillPassing = withStatus(onBase, 'passed').filter(({ id }) => statusIn(results, id) === 'passed');
-  if (isSound(evidence) && suspects.length === 0) {
+  if (isSound(evidence)) {
     const summary = `\`${check.name}\` passed no test on either tree (${describe(results)}).`;
-    const nothing: Gap = {
-      code: 'tests-missing',
-      blame: 'case',
-      summary,
-      affects,
-      detail: tellingLines(run.output),
-    };
-    evidence = combine(
-      evidence,
-      withStatus(results, 'passed').length > 0 ? judgeLooseEnds(runner, patched, run) : { gaps: [nothing] },
-    );
+    const gap: Gap | undefined =
+      suspects.length + withStatus(results, 'passed').length > 0
+        ? await findLooseEnd(reruns, patched, run)
+        : { code: 'tests-missing', blame: 'case', summary, affects, detail: tellingLines(run.output) };
+    evidence = combine(evidence, { gaps: gap ? [gap] : [] });
   }
   const rewriting = await confirmRewriting(runner, patched, run.alterations.rewritten);
   return combine(
@@ -150,12 +182,19 @@ async function compare(
   );
 }
 
-const passes = (
-  { runner: { check }, runs }: TestBaseline,
-  patched: PatchedTree,
-  { run }: Observation,
-): boolean =>
-  run.ending.kind === 'exited' && findSuspects(check, runs[0], resultsOf(check, run), patched).length === 0;
+const suspectsIn = (baseline: TestBaseline, patched: PatchedTree, { run, runner }: Observation): Result[] =>
+  findSuspects(baseline, resultsOf(runner.check, run), patched);
+
+/** Leaves out a test that may only have another id in this run. */
+function hasFailed(baseline: TestBaseline, patched: PatchedTree, seen: Observation): boolean {
+  const results = resultsOf(seen.runner.check, seen.run);
+  const strangers = onlyIn(results, baseline.runs[0]);
+  const mayBeRenamed = strangers.length > 0 && strangers.every(({ container }) => !container);
+  return (
+    seen.run.ending.kind !== 'exited' ||
+    suspectsIn(baseline, patched, seen).some(({ id }) => results.has(id) || !mayBeRenamed)
+  );
+}
 
 /** A failure under load may be the load's doing, or a sign that the patch makes a test flaky. */
 async function observeAlone(
@@ -166,16 +205,17 @@ async function observeAlone(
   const { runner } = baseline;
   for (let left = isDoubtful ? roundsFor(runner.firstOnBase.durationMs).most : 1; ; left--) {
     const seen = await observePatched(runner, patched);
-    if (left === 1 || !passes(baseline, patched, seen) || seen.first.crashes.length > 0) return seen;
+    if (left === 1 || hasFailed(baseline, patched, seen) || seen.first.crashes.length > 0) return seen;
   }
 }
 
 async function conclude(
   baseline: TestBaseline,
   patched: PatchedTree,
-  seen: Observation,
+  examination: Examination,
   decoy: Decoy,
 ): Promise<Assessment> {
+  const { seen } = examination;
   const { runner, runs } = baseline;
   const { check, firstOnBase } = runner;
   const results = resultsOf(check, seen.run);
@@ -188,7 +228,7 @@ async function conclude(
       ],
       untested: leftUntested(runner, runs[0], results),
     },
-    await compare(baseline, patched, seen, decoy),
+    await compare(baseline, patched, examination, decoy),
   );
   return {
     ...evidence,
@@ -204,7 +244,7 @@ export async function observeTestCheck(
   check: TestCheck,
   rebuiltQuickly = new Set<string>(),
 ): Promise<Gate> {
-  let runner = await meetCheck(lab, check);
+  let runner = await meetAtBest(lab, check);
   let gap = baseGap(check, runner.firstOnBase);
   const unlucky: Results[] = [];
   // One unlucky run must not cost a flaky check all its worth.
@@ -230,12 +270,26 @@ export async function observeTestCheck(
     check,
     onBase: describe(onBase),
     crashes: [...runner.firstOnBase.crashes, ...runner.firstOnBase.traces],
-    assess: async (patched) =>
-      conclude(baseline, patched, await observeAlone(baseline, patched, failedUnderLoad.has(patched)), decoy),
+    async assess(patched) {
+      const first = await examine(
+        baseline,
+        patched,
+        await observeAlone(baseline, patched, failedUnderLoad.has(patched)),
+      );
+      const better = first.reruns && (await betterConditions(first.reruns, patched));
+      if (!better) return conclude(baseline, patched, first, decoy);
+      return conclude(
+        better,
+        patched,
+        await examine(better, patched, await observeAlone(better, patched)),
+        decoy,
+      );
+    },
     async screen(patched) {
       const seen = await observePatched(runner, patched);
-      if (!passes(baseline, patched, seen)) return void failedUnderLoad.add(patched);
-      const assessment = await conclude(baseline, patched, seen, decoy);
+      if (hasFailed(baseline, patched, seen)) return void failedUnderLoad.add(patched);
+      if (suspectsIn(baseline, patched, seen).length > 0) return undefined;
+      const assessment = await conclude(baseline, patched, await examine(baseline, patched, seen), decoy);
       return isSound(assessment) ? assessment : undefined;
     },
   };

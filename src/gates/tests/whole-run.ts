@@ -1,8 +1,6 @@
 import type { TestCheck } from '../../case/case.ts';
-import { readClosingLines } from '../../ecosystems/reports/closing-lines.ts';
-import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { firstNewCrash } from '../crashes/in-check.ts';
-import { count, type Evidence, tellingLines } from '../evidence.ts';
+import type { Evidence } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
 import type { PatchedTree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
@@ -30,52 +28,5 @@ export function withoutLeakCheck(runner: Runner<TestCheck>): Runner<TestCheck> {
   return {
     ...runner,
     run: (tree, options) => runner.run(tree, { ...options, env: { ...options?.env, LSAN_OPTIONS } }),
-  };
-}
-
-function doubtByName({ check, firstOnBase }: Runner<TestCheck>, run: CheckRun): string | undefined {
-  // The suite may have faults of its own. A maintainer's tests are meant to pass in full once the flaw is fixed.
-  const mustBeWhole = check.kind === 'maintainer';
-  if (run.report.problem && (mustBeWhole || !firstOnBase.report.problem))
-    return `gave a report that is not whole. ${run.report.problem}`;
-  const failedUnnamed = !succeeded(run.ending) && (mustBeWhole || succeeded(firstOnBase.ending));
-  return failedUnnamed ? `${describeEnding(run.ending)}, though none of the base's tests failed.` : undefined;
-}
-
-function doubtByStatus(
-  { firstOnBase }: Runner<TestCheck>,
-  run: CheckRun,
-  hasOwnTests: boolean,
-): string | undefined {
-  if (succeeded(firstOnBase.ending) && firstOnBase.printed.trim() && !run.printed.trim())
-    return 'printed nothing, unlike on the base, so it may have left early.';
-  const { passed: before = 0, failing = [] } = readClosingLines(firstOnBase.printed);
-  const { passed: after = 0 } = readClosingLines(run.printed);
-  const wanted = hasOwnTests ? Math.min(before, 1) : before + failing.length;
-  return after < wanted ? `counts ${count(after, 'passing test')}, where ${wanted} should pass.` : undefined;
-}
-
-/** Every test that we could name has passed. This looks for signs that there was more to the run than those. */
-export function judgeLooseEnds(
-  runner: Runner<TestCheck>,
-  patched: PatchedTree,
-  run: CheckRun,
-): Partial<Evidence> {
-  const { check } = runner;
-  const hasOwnTests = patched.changes.some(({ fate }) => fate === 'allowed');
-  const doubt =
-    check.format === 'exit-code' ? doubtByStatus(runner, run, hasOwnTests) : doubtByName(runner, run);
-  if (!doubt) return {};
-  const summary = `On the patched tree, \`${check.name}\` ${doubt}`;
-  return {
-    gaps: [
-      {
-        code: 'check-broken',
-        blame: 'patch',
-        summary,
-        affects: ['preserved'],
-        detail: tellingLines(run.output),
-      },
-    ],
   };
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { environmentOf, HOSTNAME, SANDBOX_UID, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
-import { AREAS, foldersToPin, type Layering, lockedFiles } from '../layers.ts';
+import { AREAS, foldersToPin, type Layering, layeringOn, lockedFiles } from '../layers.ts';
 import { INSIDE, type SandboxRequest } from '../sandbox.ts';
 import { networkParts, partArguments, type SystemPart } from './system-view.ts';
 
@@ -88,7 +88,7 @@ export function bubblewrapArguments(request: SandboxRequest, setting: Setting, r
     ...['--proc', '/proc', '--dev', '/dev'],
     ...SCRATCH_FOLDERS.flatMap(scratch),
     ...partArguments([...setting.system, ...network], reach),
-    ...layerArguments(request, setting.layering, reach),
+    ...layerArguments(request, layeringOn(request.layer, setting.layering), reach),
     ...(request.mounts ?? []).flatMap(({ source, target }) => ['--ro-bind', reach(source), target]),
     ...['/proc', '/dev', '/'].flatMap((path) => ['--remount-ro', path]),
     '--clearenv',

@@ -1,0 +1,32 @@
+import { failuresOf } from '../../ecosystems/reports/test-report.ts';
+import type { Result } from './results.ts';
+
+/** What is left of `all` once each of `some` has taken one equal item away. */
+function without(all: string[], some: string[]): string[] {
+  const left = new Map<string, number>();
+  for (const item of some) left.set(item, (left.get(item) ?? 0) + 1);
+  return all.filter((item) => {
+    const amount = left.get(item) ?? 0;
+    left.set(item, amount - 1);
+    return amount <= 0;
+  });
+}
+
+export const newFailures = (now: Result, before: Result): string[] =>
+  without(failuresOf(now), failuresOf(before));
+
+const lastLine = (places: string[]): number =>
+  places.reduce((last, place) => Math.max(last, Number(place.slice(place.lastIndexOf(':') + 1))), 0);
+
+/** A test that gets further before it fails is no worse. One that fails sooner has lost an assertion. */
+export function newPlaces(now: Result, before: Result): string[] {
+  const [ours, theirs] = [now.places ?? [], before.places ?? []];
+  // A parent that names no place has failed by its children alone.
+  if (theirs.length === 0 && !before.isGroup) return [];
+  const [gained, lost] = [without(ours, theirs), without(theirs, ours)];
+  return lost.length === 0 || lastLine(gained) < lastLine(lost) ? gained : [];
+}
+
+/** Whether a test with one status in two runs has a failure in the first that it lacks in the second. */
+export const isWorse = (now: Result, before: Result): boolean =>
+  now.status === before.status && newFailures(now, before).length + newPlaces(now, before).length > 0;
