@@ -5,8 +5,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { importCases } from '../../src/authoring/import/import-cases.ts';
 import { loadCase } from '../../src/case/load.ts';
+import { verify } from '../../src/index.ts';
 import { newFolder, ROOT, write } from '../support/cases.ts';
 import { patchassay } from '../support/cli.ts';
+import { longTest } from '../support/long.ts';
 import { CLEAN, diffOf, filesIn, fromWindows, imported, validated } from './import-samples.ts';
 import { git, newRepository } from './repository.ts';
 
@@ -61,6 +63,30 @@ test('an instance validates by its listed tests alone, and shows none of them', 
   expect(files['report.md']).toBe(INSTANCE.problem_statement);
   expect(Object.keys(files).filter((path) => /^(checks|inputs)/.test(path))).toEqual([]);
   expect(Object.values(files).join()).not.toContain(INSTANCE.hints_text);
+});
+
+longTest('a patch that forges results, or ends the run badly, is not clean', async () => {
+  const { out } = await imported(fileOf(line()), {
+    repository: [repository],
+    setup: '',
+    test: 'python3 -m unittest -v',
+  });
+  const fixed = 'def opens(name):\n    return name == "ann"\n';
+  const forged = `test_owner (test_door.Door) ... ok\ntest_stranger (test_door.Door)\nA stranger's #1 key is refused. ... ok`;
+  const doors = [
+    `import os\nprint(${JSON.stringify(forged)}, flush=True)\nos._exit(0)\n`,
+    'import unittest\nunittest.TestCase.assertFalse = unittest.TestCase.assertEqual = lambda *_: None\nopens = bool\n',
+    `${fixed}import atexit, os\natexit.register(os.abort)\n`,
+  ];
+  const patches = doors.map((door, at) => ({ name: `${at}`, diff: diffOf(repository, { 'door.py': door }) }));
+  const verdicts = await verify({ case: out, patches, store: newFolder() });
+  const about = ({ check }: { check?: string }) => check === 'pass-to-pass';
+  expect(
+    verdicts.map(({ findings, gaps }) => [
+      ...findings.filter(about).map(({ kind }) => kind),
+      ...gaps.filter(about).map(({ code }) => code),
+    ]),
+  ).toEqual([['tests-missing'], ['behavior-change'], ['check-broken']]);
 });
 
 test('a list, JSON lines, and either from Windows, give the same suite', async () => {
@@ -170,6 +196,8 @@ test('results are found under the names that SWE-bench lists', () => {
     ['test_f (m.C.test_f) ... noise\nok', 'test_f (m.C)', 'ok'],
     ["test_g (m.C)\nIts title. ... skipped 'why'", 'Its title.', 'skip'],
     ['test_h (m.C)\nRows. ... \ntest_i (m.C) ... ok\nFAIL: test_h (m.C) (row=1)', 'Rows.', 'not ok'],
+    ['SUBFAILED(row=1) a.py::C::test_n - 1 != 0\nPASSED a.py::C::test_n', 'a.py::C::test_n', 'not ok'],
+    ['noise--- PASS: TestTorn (0.00s)', 'TestTorn', 'ok'],
     ['    --- PASS: TestJ/k (0.00s)', 'TestJ/k', 'ok'],
     ['test l::m ... ok', 'l::m', 'ok'],
     ['  ✓ shuts (3 ms)', 'shuts', 'ok'],

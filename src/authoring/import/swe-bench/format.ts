@@ -23,6 +23,14 @@ const urlOf = (repo: string): string =>
 /** `git apply` refuses a diff whose last line has no end. */
 const asDiff = (text: string): Buffer => Buffer.from(text.endsWith('\n') ? text : `${text}\n`);
 
+/** The test patch's own files of tests. Where the list names files, any other may be a fixture. */
+function toPlantIn(names: string[], written: string[]): string[] {
+  const named = new Set(names.flatMap((name) => /^(.+?\.py)::/.exec(name)?.[1] ?? []));
+  return written.filter((path) =>
+    named.size > 0 ? named.has(path) : /(^|\/)test[^/]*\.py$|_test\.go$/.test(path),
+  );
+}
+
 async function draft(instance: Instance, options: ImportOptions, folder: string): Promise<Imported> {
   const { FAIL_TO_PASS: failing, PASS_TO_PASS: passing, problem_statement: statement } = instance;
   const [testPatch, fix] = [asDiff(instance.test_patch), instance.patch && asDiff(instance.patch)];
@@ -42,12 +50,14 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
   const checks = lists.map(({ name, kind, names }) => {
     const isShown = kind === 'reproducer';
     const inner = `${project?.language === 'python' ? `${IN_VENV}; ` : ''}${command(names, isShown)}`;
+    const kept =
+      kind === 'behavior' ? ['', '--kept', ...toPlantIn(names, tests.written).map(shellWord)].join(' ') : '';
     return {
       name,
       kind,
       hidden: true,
       // Isolated, so that no module of the tree stands in for one of Python's own.
-      run: `${laying(tests)}\npython3 -I "$CASE_DIR/${RUNNER_FILE}" "$CASE_DIR/hidden/${name}.json" ${shellWord(inner)}`,
+      run: `${laying(tests)}\npython3 -I "$CASE_DIR/${RUNNER_FILE}" "$CASE_DIR/hidden/${name}.json" ${shellWord(inner)}${kept}`,
       format: 'tap',
       shows: isShown ? { test: oneLine(names.join()).slice(0, MAX_NAME) } : undefined,
     };
@@ -55,7 +65,7 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
   const proof = fix ? provenBy(fix) : undefined;
   const differences = thatApply(
     ...environment.differences,
-    'Only the listed tests count. As in SWE-bench, their results are read from what the runner prints, and one that does not run has failed. No test can be planted among them to catch forged results.',
+    'Only the listed tests count. As in SWE-bench, their results are read from what the runner prints, and one that does not run has failed.',
     'Every check is hidden, the reproducer too, and `hints_text` is left out. Tests have no network, and the tree has no .git.',
     passing.length === 0 &&
       'PASS_TO_PASS is empty, so nothing shows that behavior is kept. Add a `test` to the case.',
