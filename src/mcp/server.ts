@@ -7,7 +7,7 @@ import { startOf } from '../report/html/parts.ts';
 import { sidesOf } from '../report/review/sides.ts';
 import { openRun, runOf, type StoredRun } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
-import type { Finding, Verdict } from '../verdict/verdict.ts';
+import type { Finding } from '../verdict/verdict.ts';
 import type { VerifyEvent, VerifyOptions } from '../verify/options.ts';
 import type { Pinned } from '../verify/pinned.ts';
 import { chooseFindings, replay } from '../verify/replay.ts';
@@ -103,7 +103,7 @@ export function createServer(pinned: Pinned, usualStore: string, stopping: Abort
         if (budget !== undefined && budgetMs === undefined)
           throw new InputError('`budget` needs a unit, as in 30s.');
         const patches = patch === undefined ? [] : [{ name: 'patch', diff: patch }];
-        const [verdict] = (await pinned.verify({ ...asked, ...running, patches, budgetMs })) as [Verdict];
+        const verdict = await pinned.verify({ ...asked, ...running, patches, budgetMs });
         const notStored = await publishRun(store, usualStore, verdict.run).catch(
           (error: Error) => verdict.notStored ?? `The run is not in ${usualStore}: ${error.message}`,
         );

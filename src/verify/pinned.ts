@@ -13,7 +13,8 @@ import { fetchSource } from '../workspace/sources/source.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import type { VerifyOptions } from './options.ts';
 import { copyCase } from './policy/copy-case.ts';
-import { readTerms } from './policy/terms.ts';
+import { usualSearchMs } from './policy/demands.ts';
+import { readTerms, type Terms } from './policy/terms.ts';
 import { type Base, readBase } from './request.ts';
 import { verifyBy } from './verify.ts';
 
@@ -32,7 +33,7 @@ export type PinnedRequest = Pick<
 export interface Pinned {
   /** A store outside the checkout. It starts empty. */
   store: string;
-  verify(request: PinnedRequest): Promise<Verdict[]>;
+  verify(request: PinnedRequest): Promise<Verdict>;
 }
 
 /** With no `--base`, a folder that git tracks is taken at HEAD. Any other source is as the case names it. */
@@ -81,6 +82,12 @@ async function refuseOtherBase(asked: string | undefined, name: string | undefin
   );
 }
 
+/** Whether a request's own bounds could end the search sooner than usual. A policy's `fuzzTime` overrules them. */
+function maySearchLess({ budgetMs, inputs }: PinnedRequest, { case: subject, policy }: Terms): boolean {
+  const usualMs = policy?.require.fuzzTime === undefined ? usualSearchMs(subject) : 0;
+  return usualMs > 0 && (inputs !== undefined || (budgetMs ?? usualMs) < usualMs);
+}
+
 /** Copies all that judges a patch, and keeps the copies while `work` runs. */
 export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Promise<T>): Promise<T> {
   return withScratch(async (folders) => {
@@ -98,6 +105,12 @@ export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Pro
     const name = rev ?? (isHead ? 'HEAD' : found.origin.kind === 'git' ? found.origin.rev : undefined);
     const store = join(folders.scratch, 'store');
 
+    const judge = (request: PinnedRequest): Promise<Verdict> =>
+      withScratch(async (own) => {
+        const given = { ...options, ...request, base: name, store };
+        return (await verifyBy(given, terms, base, { ...own, signal: request.signal }))[0] as Verdict;
+      });
+
     return work({
       store,
       async verify(request) {
@@ -105,12 +118,10 @@ export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Pro
         await refuseOtherBase(request.base, name, base);
         if (origin.kind !== 'git' && (request.head !== undefined || !request.patches?.length))
           throw new InputError("The case's source is no git revision, so give the change as `patch`.");
-        return withScratch((own) =>
-          verifyBy({ ...options, ...request, base: name, store }, terms, base, {
-            ...own,
-            signal: request.signal,
-          }),
-        );
+        const verdict = await judge(request);
+        // A short search may find a flaw sooner, and may not pass a patch.
+        if (verdict.outcome !== 'clean' || !maySearchLess(request, terms)) return verdict;
+        return judge({ ...request, budgetMs: undefined, inputs: undefined });
       },
     });
   });

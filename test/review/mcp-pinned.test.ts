@@ -7,9 +7,10 @@ import { expect, it, onTestFinished } from 'vitest';
 import { leadKey } from '../../src/store/change.ts';
 import { openRun } from '../../src/store/runs.ts';
 import { commit, git, makeRepository } from '../repository/repository.ts';
-import { newFolder, swap, write } from '../support/cases.ts';
+import { newFolder, patchFor, swap, write } from '../support/cases.ts';
 import { MAIN } from '../support/cli.ts';
 import { longTest } from '../support/long.ts';
+import { setterCase, setterFixes } from '../support/setter.ts';
 import { guardedRepository } from './pull-request.ts';
 
 const doorSays = (word: string) => ({ patch: `--- a/door\n+++ b/door\n@@ -1 +1 @@\n-open\n+${word}\n` });
@@ -118,4 +119,11 @@ longTest("takes no command from the checkout's manifests, objects or git setting
   expect(readFileSync(join(cwd, '.patchassay/runs', id, 'patch.diff'), 'utf8')).toContain('inner/in.txt');
   expect(await call({ head: '1'.repeat(40) })).toContain('has no revision');
   expect(existsSync(marker)).toBe(false);
+});
+
+longTest('passes no patch on a search that the request has cut short', async () => {
+  const folder = setterCase();
+  const call = await serve(folder, '.');
+  const { diff } = patchFor(folder, { 'set.js': swap('// guard', setterFixes.naive) });
+  expect((await call({ patch: diff, inputs: 0 })).outcome).toBe('incomplete');
 });

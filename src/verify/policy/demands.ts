@@ -6,6 +6,13 @@ import { USUAL_BUDGET_MS } from '../budget.ts';
 import type { Examination } from '../examine.ts';
 import type { Requirement, VerifyOptions } from '../options.ts';
 
+/** How long a case's searches take where no budget is given. */
+export function usualSearchMs(subject: Case | undefined): number {
+  const { probes = [], compare = [], fuzz = [] } = subject ?? {};
+  const ofFuzzers = fuzz.reduce((sum, { seconds }) => sum + seconds * 1000, 0);
+  return (probes.length + compare.length > 0 ? USUAL_BUDGET_MS : 0) + ofFuzzers;
+}
+
 /** A policy turns on the measures that it needs. Flags can ask for more, and never for less. */
 export function underPolicy(
   options: VerifyOptions,
@@ -13,14 +20,11 @@ export function underPolicy(
   policy: Policy | undefined,
 ): VerifyOptions {
   if (!policy) return options;
-  const { probes = [], compare = [], fuzz = [] } = subject ?? {};
   const { fuzzTime, strength, noLeads } = policy.require;
   const more: (Requirement | false)[] = [strength.coverage && 'coverage', noLeads && 'no-leads'];
-  const usualMs =
-    (probes.length + compare.length > 0 ? USUAL_BUDGET_MS : 0) +
-    fuzz.reduce((sum, { seconds }) => sum + seconds * 1000, 0);
   const { budgetMs, inputs } = options;
-  const isShort = fuzzTime !== undefined && (inputs !== undefined || (budgetMs ?? usualMs) < fuzzTime);
+  const isShort =
+    fuzzTime !== undefined && (inputs !== undefined || (budgetMs ?? usualSearchMs(subject)) < fuzzTime);
   return {
     ...options,
     require: [...(options.require ?? []), ...more.filter((each) => each !== false)],
