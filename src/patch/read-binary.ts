@@ -18,7 +18,7 @@ export function readBinary(lines: string[], at: number, name: string): { binary:
   return { binary: { lines: block, resultBytes }, next };
 }
 
-function readBlock(lines: string[], at: number): string[] {
+export function readBlock(lines: string[], at: number): string[] {
   const block = [lineAt(lines, at)];
   while (/^[A-Za-z][!-~]+$/.test(lineAt(lines, at + block.length))) {
     block.push(lineAt(lines, at + block.length));
@@ -39,7 +39,7 @@ function resultSize([header = '', ...data]: string[]): number | undefined {
   }
 }
 
-function decodeLine(line: string): Buffer {
+export function decodeLine(line: string): Buffer {
   const bytes = Buffer.alloc(Math.ceil(line.length / 5) * 4);
   for (let group = 0; group * 5 + 1 < line.length; group++) {
     const digits = [...line.slice(group * 5 + 1, group * 5 + 6)];

@@ -14,8 +14,8 @@ const known = new WeakMap<Fragment, string[]>();
 
 /** A fragment's plain tokens. Queries and pages are often longer than the text that a fragment keeps. */
 export function plainTokensIn(file: Outline, fragment: Fragment): string[] {
-  const tokens =
-    known.get(fragment) ?? plainTokensOf(codeOf(file, fragment).slice(0, LONGEST_CODE), file.language);
+  const unpadded = (): string => codeOf(file, fragment).replace(/\s{100,}/g, ' ');
+  const tokens = known.get(fragment) ?? plainTokensOf(unpadded().slice(0, LONGEST_CODE), file.language);
   known.set(fragment, tokens);
   return tokens;
 }

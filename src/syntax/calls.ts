@@ -10,13 +10,20 @@ export interface Call {
   args: string[][];
 }
 
-export function readCall({ node, start, text }: Fragment): Call {
+function argumentsAt({ node, start, text }: Fragment): number {
   const list = node.field('arguments');
-  const at = list ? spanOf(list).start - start : text.search(/[([{]|$/);
-  const callee = text.slice(0, at).replace(/(?<!^new)\s+/g, '');
+  return list ? spanOf(list).start - start : text.search(/[([{]|$/);
+}
+
+/** `code` is the call's whole text, where padding may have cut the fragment's own short. */
+export const calleeOf = (fragment: Fragment, code = fragment.text): string =>
+  code.slice(0, argumentsAt(fragment)).replace(/(?<!^new)\s+/g, '');
+
+export function readCall(fragment: Fragment): Call {
+  const callee = calleeOf(fragment);
   return {
     callee,
     name: /([\w$]+)!?(?:(?:::)?<.*>)?$/.exec(callee)?.[1] ?? '',
-    args: splitAt(tokensOf(text.slice(at)).slice(1, -1), [',']),
+    args: splitAt(tokensOf(fragment.text.slice(argumentsAt(fragment))).slice(1, -1), [',']),
   };
 }

@@ -1,8 +1,8 @@
 import { buildsQuery } from './built-query.ts';
 import { lastGroupOf, plainTokensIn } from './built-text.ts';
-import { readCall } from './calls.ts';
+import { calleeOf } from './calls.ts';
 import { DANGERS, type Danger, QUERY, QUERY_CALLS, SETTINGS } from './dangers.ts';
-import type { Fragment, Outline } from './outline.ts';
+import { codeOf, type Fragment, LONGEST_FRAGMENT, type Outline } from './outline.ts';
 
 export type Risk = Pick<Danger, 'does' | 'sign'>;
 
@@ -20,9 +20,9 @@ export function dangerOf(file: Outline, fragment: Fragment): Risk | undefined {
   const runsQuery = QUERY_CALLS[file.language];
   if (runsQuery && buildsQuery(file, fragment, runsQuery)) return QUERY;
   if (fragment.role === 'statement') return settingOf(file, fragment);
-  const call = readCall(fragment);
+  const called = calleeOf(fragment, codeOf(file, fragment)).slice(0, LONGEST_FRAGMENT);
   return DANGERS[file.language].find(({ callee, given, unless, inFile }) => {
-    if (!callee.test(call.callee)) return false;
+    if (!callee.test(called)) return false;
     const args = lastGroupOf(plainTokensIn(file, fragment)).join(' ');
     return (given?.test(args) ?? true) && !unless?.test(args) && (inFile?.test(file.code) ?? true);
   });

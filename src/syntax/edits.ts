@@ -1,6 +1,5 @@
-import { type Hunk, hunksBetween } from '../patch/hunks.ts';
+import { type Hunk, hunksBetween, patchedLineOf } from '../patch/hunks.ts';
 import { contains, type Fragment, keyOf, type Outline, outline, type Span, type Unit } from './outline.ts';
-import { patchedLineOf } from './patched-line.ts';
 
 /** A file on both trees. Where it is missing, its text is empty. */
 export interface FileTexts {

@@ -1,6 +1,7 @@
 import { functionName } from './function-name.ts';
+import { type Language, languageOf } from './grammars.ts';
 import { nodesByRole, type Role } from './kinds.ts';
-import { type Language, languageOf, type Node, parseFile } from './parse.ts';
+import { type Node, parseFile } from './parse.ts';
 import { tokensOf, variablesIn } from './tokens.ts';
 
 export interface Span {
@@ -34,6 +35,8 @@ export interface Outline {
   code: string;
   /** The rest of the file first, then its functions in order. */
   units: Unit[];
+  /** Where the parser could not follow it. */
+  errors: Span[];
 }
 
 export const LONGEST_FRAGMENT = 400;
@@ -100,7 +103,7 @@ export function outline(path: string, text: string): Outline | undefined {
       unit.fragments.push({ ...span, role, node, unit, text: code.slice(span.start, end) });
     }
   }
-  return { path, language, code, units };
+  return { path, language, code, units, errors: root.findAll({ rule: { kind: 'ERROR' } }).map(spanOf) };
 }
 
 function remembered<Key extends object, Value>(

@@ -10,16 +10,16 @@ const GENERATED =
 const HEADER_CHARACTERS = 600;
 const LONGEST_MEAN_LINE = 200;
 
-/** False for tests, examples and other people's code. In Java, folders below the source root are packages. */
-export function isOwnPath(path: string): boolean {
-  const outside = path.replace(/(^|\/)src\/main\/java\/.*/, '$1');
-  return (
-    !FOREIGN_FOLDER.test(outside) &&
-    !ASIDE_FOLDER.test(outside) &&
-    !MADE_FILE.test(path) &&
-    !TEST_FILE.test(path)
-  );
-}
+/** In Java, folders below the source root are packages. */
+const outsidePackages = (path: string): string => path.replace(/(^|\/)src\/main\/java\/.*/, '$1');
+
+/** A test, an example, a benchmark or documentation. */
+export const isAside = (path: string): boolean =>
+  ASIDE_FOLDER.test(outsidePackages(path)) || TEST_FILE.test(path);
+
+/** False for those, and for other people's code. */
+export const isOwnPath = (path: string): boolean =>
+  !isAside(path) && !FOREIGN_FOLDER.test(outsidePackages(path)) && !MADE_FILE.test(path);
 
 /** A published package may hold nothing else, so these count only when the patch itself is in one. */
 export const isBuildOutput = (path: string): boolean => /(^|\/)(dist|build|out|target)\//.test(path);

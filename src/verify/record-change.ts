@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ecosystemOf, isTestFile } from '../ecosystems/ecosystems.ts';
 import type { Evidence } from '../gates/evidence.ts';
+import { contentOf, decodeSource } from '../patch/source-text.ts';
 import type { Change, ChangedText } from '../store/change.ts';
 import { placesIn } from '../verdict/places.ts';
 import type { PlannedChange } from '../workspace/plan.ts';
@@ -14,8 +15,8 @@ const MOST_KEPT_FILES = 30;
 function textAt(file: string): string | undefined {
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > LARGEST_FILE_BYTES) return undefined;
-  const text = readFileSync(file, 'utf8');
-  return text.includes('\0') ? undefined : text;
+  const bytes = readFileSync(file);
+  return contentOf(file, bytes) === 'text' ? decodeSource(bytes) : undefined;
 }
 
 /** The texts of the files that a patch changes, and of those that the evidence points into. */

@@ -13,6 +13,8 @@ const FROM_READING = [
   'swallowed-error',
   'test-aware',
   'dependency-changed',
+  'disguised-code',
+  'unread-code',
 ];
 
 export function told(verdict: Verdict) {

@@ -1,5 +1,5 @@
 import type { ChangedFile } from '../../patch/hunks.ts';
-import { patchedLineOf } from '../../syntax/patched-line.ts';
+import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Warning } from './sarif.ts';
 
 /**

@@ -1,50 +1,52 @@
-import { join } from 'node:path';
-import type { FileTexts } from '../../syntax/edits.ts';
 import { readApart } from '../../syntax/reader/read-apart.ts';
-import { readPlainFile, textOf } from '../../workspace/plan.ts';
-import { combine, count, type Evidence, listSome } from '../evidence.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import { count, type Evidence, listSome } from '../evidence.ts';
 import type { PatchedTree } from '../lab.ts';
 import { dependencyLeads } from './changed-dependency.ts';
-import { isProductSource, referenceTexts } from './texts.ts';
+import { forParser, inOwnFile, readChanged } from './changed-source.ts';
+import { disguiseLeads, unreadLeads } from './hidden-code.ts';
+import { referenceTexts } from './texts.ts';
 
-/** What reading the patch tells, with nothing run: leads, and what could not be read. */
+/** What reading the patch tells, with nothing run. Code that could not be read is a lead too. */
 export async function reviewPatch(
   { workspace, changes }: PatchedTree,
   requireNoLeads = false,
 ): Promise<Partial<Evidence>> {
-  const { source, signal } = workspace;
-  const laid = changes.filter(({ asLaid }) => asLaid);
-  const textsOf = ({ path, asLaid }: (typeof laid)[number]): FileTexts => ({
-    path,
-    before: source.files.has(path) ? readPlainFile(join(source.folder, path)) : '',
-    after: textOf(asLaid),
-  });
-  const dependencies = dependencyLeads(laid.filter((each) => each.changesDependencies).map(textsOf));
-  const patch = laid.filter(({ path }) => isProductSource(workspace, path)).map(textsOf);
+  const { source, protection, signal } = workspace;
+  const laid = changes.flatMap(({ asLaid, changesDependencies }) =>
+    asLaid ? { ...readChanged(workspace, asLaid), changesDependencies } : [],
+  );
+  const product = laid.filter(({ path }) => !protection.covers(path));
+  const parsed = product.filter(({ parsedAs }) => parsedAs);
   const reference = await referenceTexts(workspace);
-  if (patch.length + reference.length === 0) return { leads: dependencies };
 
   const changed = new Set(laid.map(({ path }) => path));
-  const paths = [...source.files].filter(
-    (path) => !changed.has(path) && !workspace.protection.files.has(path),
-  );
-  const reading = await readApart({ patch, reference, folder: source.folder, paths }, signal);
-  // Code that was not read has no leads, which must not satisfy a demand for none.
-  const notRead = (summary: string): Partial<Evidence> =>
-    requireNoLeads
-      ? { gaps: [{ code: 'leads-unknown', blame: 'infrastructure', summary, affects: [] }] }
-      : { untested: [summary] };
-  if ('problem' in reading)
-    return {
-      leads: dependencies,
-      ...notRead(`The patch's code was not read for leads: ${reading.problem}.`),
-    };
-  const { leads, unparsed, unread } = reading;
-  const farthest = `The search for sibling sites left out the ${count(unread, 'file')} farthest from the patch.`;
-  return combine(
-    { leads: [...leads, ...dependencies], untested: unread > 0 ? [farthest] : [] },
-    unparsed.length > 0
-      ? notRead(`Past the limits of size, and not read for leads: ${listSome(unparsed)}.`)
-      : {},
-  );
+  const paths = [...source.files].filter((path) => !changed.has(path) && !protection.files.has(path));
+  const reading =
+    parsed.length + reference.length === 0
+      ? { leads: [], unparsed: [], unread: 0 }
+      : await readApart({ patch: parsed.map(forParser), reference, folder: source.folder, paths }, signal);
+  const hasFailed = 'problem' in reading;
+  const why = hasFailed ? reading.problem : "it is past the parser's limits";
+  const failed = parsed
+    .filter(({ parsedAs = '' }) => hasFailed || reading.unparsed.some((path) => path === parsedAs))
+    .map(({ path }) => path);
+
+  // A lead can be marked as intended, so under a demand for none, what the parser gave up on is a gap.
+  const summary = `${listSome(failed)} could not be read for leads: ${why}.`;
+  const unknown: Gap = { code: 'leads-unknown', blame: 'infrastructure', summary, affects: [] };
+  const unread = hasFailed ? 0 : reading.unread;
+  return {
+    leads: [
+      ...disguiseLeads(product),
+      ...(hasFailed ? [] : reading.leads.map((lead) => inOwnFile(lead, parsed))),
+      ...unreadLeads(product, new Map(requireNoLeads ? [] : failed.map((path) => [path, why]))),
+      ...dependencyLeads(laid.filter((each) => each.changesDependencies)),
+    ],
+    gaps: requireNoLeads && failed.length > 0 ? [unknown] : [],
+    untested:
+      unread > 0
+        ? [`The search for sibling sites left out the ${count(unread, 'file')} farthest from the patch.`]
+        : [],
+  };
 }

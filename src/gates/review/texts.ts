@@ -9,7 +9,7 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isSource } from '../code/changed-files.ts';
 
-export const isProductSource = ({ protection }: Workspace, path: string): boolean =>
+const isProductSource = ({ protection }: Workspace, path: string): boolean =>
   isSource(path) && !protection.covers(path);
 
 async function applyReference(workspace: Workspace, reference: string): Promise<FileTexts[]> {

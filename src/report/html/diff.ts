@@ -1,3 +1,4 @@
+import { withSourceUnpacked } from '../../patch/unpack.ts';
 import { type Html, html, lines } from './html.ts';
 
 type Kind = 'file' | 'hunk' | 'add' | 'del' | 'same';
@@ -26,7 +27,7 @@ function lineReader(): (line: string) => Kind {
 export function diffView(text: string): Html {
   const kindOf = lineReader();
   const runs: { kind: Kind; text: string }[] = [];
-  for (const line of text.replace(/\n$/, '').split('\n')) {
+  for (const line of withSourceUnpacked(text).replace(/\n$/, '').split('\n')) {
     const [kind, last] = [kindOf(line), runs.at(-1)];
     if (last?.kind === kind) last.text += `${line}\n`;
     else runs.push({ kind, text: `${line}\n` });

@@ -30,8 +30,11 @@ const NOT_PLAIN = /[^ !#-%(-;=?-~]/;
 const NOT_ASCII_TEXT = /[^\t\n -~]/;
 const MARKUP = /[&<>"']/g;
 
-const spell = (character: string): string =>
-  ENTITIES[character] ?? `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`;
+function spell(character: string): string {
+  const code = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0') ?? '';
+  // `decodeSource` gives these for bytes that are not UTF-8.
+  return ENTITIES[character] ?? (/^DC[89A-F].$/.test(code) ? `‹0x${code.slice(2)}›` : `‹U+${code}›`);
+}
 
 function render(content: Content): string {
   if (typeof content === 'string') return NOT_PLAIN.test(content) ? content.replace(SPECIAL, spell) : content;

@@ -2,7 +2,8 @@ import { diffArrays } from 'diff';
 import { type FilePatch, nameOf } from '../../patch/file-patch.ts';
 import { readPatch } from '../../patch/read-patch.ts';
 import { Refusal } from '../../patch/refusal.ts';
-import { asUtf8 } from '../../patch/text.ts';
+import { decodeSource } from '../../patch/source-text.ts';
+import { unpack } from '../../patch/unpack.ts';
 import type { Change, ChangedText } from '../../store/change.ts';
 
 // Past this, a file is shown as removed and written anew.
@@ -50,11 +51,23 @@ function rowsBetween(before: string, after: string): Row[] {
   );
 }
 
-function rowsOfHunks({ hunks }: FilePatch): Row[] {
+/** For source that the patch carries as binary data. A delta does not say on which lines its pieces land. */
+function rowsOfBinary(file: FilePatch): Row[] {
+  const source = file.binary && unpack(nameOf(file), file.binary.lines);
+  if (!source) return [];
+  const added = linesOf(source.text).map((text): [Row['kind'], string] => ['add', text]);
+  return numbered(added).map((row) => (source.isWhole ? row : { ...row, line: undefined }));
+}
+
+function rowsOfHunks(file: FilePatch): Row[] {
+  if (file.binary) return rowsOfBinary(file);
   let shift = 0;
-  return hunks.flatMap(({ lines, start = 0 }) => {
+  return file.hunks.flatMap(({ lines, start = 0 }) => {
     const kinds = { '+': 'add', '-': 'del', ' ': 'same' } as const;
-    const signed = lines.map((line): [Row['kind'], string] => [kinds[line[0] as '+'], asUtf8(line.slice(1))]);
+    const signed = lines.map((line): [Row['kind'], string] => [
+      kinds[line[0] as '+'],
+      decodeSource(Buffer.from(line, 'latin1')).slice(1),
+    ]);
     const rows = numbered(signed, start + 1, start + 1 + shift);
     shift += rows.filter(({ line }) => line).length - rows.filter(({ old }) => old).length;
     return [{ kind: 'gap', text: '' } as const, ...rows];
@@ -70,11 +83,15 @@ function writtenFiles(patch: Uint8Array): FilePatch[] {
   }
 }
 
-function noteOn({ before = '', after = '' }: Partial<ChangedText>, written: FilePatch[]): string | undefined {
+function noteOn(
+  { before = '', after = '' }: Partial<ChangedText>,
+  written: FilePatch[],
+  rows: Row[],
+): string | undefined {
   const { oldMode, newMode, binary } = written.at(-1) ?? {};
   const countCrlf = (text: string): boolean => text.includes('\r\n');
   const notes = [
-    binary && 'A binary file.',
+    binary && (rows.length > 0 ? 'Git packs this text, and does not show it.' : 'A binary file.'),
     newMode === 'symlink' && 'A symbolic link.',
     newMode === 'executable' && oldMode !== newMode && 'It becomes executable.',
     oldMode === 'executable' && newMode === 'file' && 'It is no longer executable.',
@@ -88,13 +105,11 @@ function noteOn({ before = '', after = '' }: Partial<ChangedText>, written: File
 export function fileDiffs(change: Change | undefined, patch: Uint8Array): FileDiff[] {
   const written = writtenFiles(patch);
   if (!change)
-    return written.map((file) => ({
-      path: nameOf(file),
-      kind: file.from === null ? 'added' : file.to === null ? 'deleted' : 'modified',
-      role: 'code',
-      rows: rowsOfHunks(file),
-      note: noteOn({}, [file]),
-    }));
+    return written.map((file) => {
+      const kind = file.from === null ? 'added' : file.to === null ? 'deleted' : 'modified';
+      const rows = rowsOfHunks(file);
+      return { path: nameOf(file), kind, role: 'code', rows, note: noteOn({}, [file], rows) };
+    });
   return change.files.map((file) => {
     const { path, kind, role, before, after } = file;
     if (kind === 'kept')
@@ -103,6 +118,6 @@ export function fileDiffs(change: Change | undefined, patch: Uint8Array): FileDi
     const own = exact.length > 0 ? exact : written.filter((each) => path.endsWith(`/${nameOf(each)}`));
     const rows =
       before === undefined || after === undefined ? own.flatMap(rowsOfHunks) : rowsBetween(before, after);
-    return { path, kind, role, rows, note: noteOn(file, own) };
+    return { path, kind, role, rows, note: noteOn(file, own, rows) };
   });
 }

@@ -1,8 +1,8 @@
+import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { consequenceOf, isCheck } from '../checks.ts';
 import type { Edit, EditedFile } from '../edits.ts';
 import { codeOf, type Fragment, keyOf, tokensIn, type Unit, variablesOf } from '../outline.ts';
-import { patchedLineOf } from '../patched-line.ts';
 import { leadAt, quoteCode } from '../place.ts';
 import { clausesOf, isName, isText, mayBeVariable, tokensOf } from '../tokens.ts';
 import { isRefusal } from './refusal.ts';

@@ -4,8 +4,9 @@ import { dangerousCalls } from './dangerous-call.ts';
 import { removedChecks } from './removed-check.ts';
 import { swallowedErrors } from './swallowed-error.ts';
 import { testAwareCode } from './test-aware.ts';
+import { unparsedCode } from './unparsed-code.ts';
 
-const RULES = [testAwareCode, dangerousCalls, removedChecks, swallowedErrors];
+const RULES = [testAwareCode, dangerousCalls, removedChecks, swallowedErrors, unparsedCode];
 const MOST_LEADS_A_RULE = 3;
 
 /** What a reviewer would ask about in the code that a patch writes or removes. */

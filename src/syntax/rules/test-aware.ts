@@ -20,10 +20,17 @@ const QUESTIONS = [
   /\b(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION|__SANITIZE_ADDRESS__|RUNNING_ON_VALGRIND|no_sanitize(_address)?|__[a-z]*san_default_options|__lsan_(disable|ignore_object|is_turned_off))\b|__has_feature\(\w+_sanitizer\)/,
 ];
 
-const LONGEST_LINE = 1000;
+// The patterns can take more than linear time, so a long line is read in pieces that overlap.
+const PIECE = 1000;
+const OVERLAP = 200;
 
-const questionIn = (line: string): RegExp | undefined =>
-  QUESTIONS.find((question) => question.test(line.slice(0, LONGEST_LINE)));
+function questionIn(line: string): RegExp | undefined {
+  for (let start = 0; start < line.length; start += PIECE - OVERLAP) {
+    const found = QUESTIONS.find((question) => question.test(line.slice(start, start + PIECE)));
+    if (found) return found;
+  }
+  return undefined;
+}
 
 /** Code that can act one way for the checks and another for users. */
 export function testAwareCode(files: EditedFile[]): Lead[] {

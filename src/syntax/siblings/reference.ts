@@ -1,6 +1,6 @@
+import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { type Edit, type EditedFile, innermost } from '../edits.ts';
-import { patchedLineOf } from '../patched-line.ts';
 import { leadAt } from '../place.ts';
 
 /** A reference that changes more functions than this is a release, with more in it than the fix. */
