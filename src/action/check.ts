@@ -15,6 +15,7 @@ import type { VerifyOptions } from '../verify/options.ts';
 import { verify } from '../verify/verify.ts';
 import { findCommit } from '../workspace/sources/run-git.ts';
 import { annotation, input, pullRequest, setOutputs } from './github.ts';
+import { placeOnHead } from './place-on-head.ts';
 
 // GitHub shows no more of each level for one step.
 const MOST_ANNOTATIONS = 10;
@@ -59,7 +60,10 @@ export async function check(running: Pick<VerifyOptions, 'onEvent' | 'signal'>):
         .filter((alert) => alert.level === level)
         .slice(0, MOST_ANNOTATIONS))
         process.stdout.write(
-          annotation(level === 'note' ? 'notice' : level, text, { ...place, title: `patchassay: ${kind}` }),
+          annotation(level === 'note' ? 'notice' : level, text, {
+            ...(place && (await placeOnHead('.', reviewed, place))),
+            title: `patchassay: ${kind}`,
+          }),
         );
     return verdict;
   } catch (error) {

@@ -14,6 +14,7 @@ import type { Fetching } from '../workspace/sources/fetching.ts';
 import { commitOf, emptySubmodules } from '../workspace/sources/revisions.ts';
 import { atRevision, type Origin } from '../workspace/sources/source.ts';
 import { budgetOf, type RunBudget } from './budget.ts';
+import { leftOutLeads } from './left-out.ts';
 import type { VerifyOptions } from './options.ts';
 import { editLeads } from './policy/edits.ts';
 import type { Terms } from './policy/terms.ts';
@@ -152,6 +153,12 @@ export async function readRequest(
     budget: budgetOf(options),
     caveats: [...terms.caveats, ...(change ?? base).caveats],
     policy: terms.policy,
-    leads: editLeads(terms, name, change?.paths ?? []),
+    leads:
+      change && origin.kind === 'git'
+        ? [
+            ...editLeads(terms, name, change.paths),
+            ...leftOutLeads(origin.repository, change.paths, subject.case),
+          ]
+        : [],
   };
 }

@@ -126,6 +126,20 @@ describe('a branch that is behind', () => {
   });
 });
 
+it('tells of the folders that a merge brings and a patch leaves out', async () => {
+  const added = {
+    'app/__pycache__/a.pyc': '',
+    'lib/case.yaml': '',
+    'lib/checks/a.js': '',
+    'app/checks/a.js': '',
+  };
+  const { leads = [] } = await request(diverged({}, added), { head: 'fix' });
+  expect(leads.map(({ summary }) => /to (\S+)\./.exec(summary)?.[1])).toEqual([
+    'app/__pycache__/',
+    'lib/checks/',
+  ]);
+});
+
 describe("the base's case", () => {
   it('judges a --patch too, whatever is checked out', async () => {
     const repository = diverged(

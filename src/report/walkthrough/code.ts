@@ -88,8 +88,11 @@ export function walkView(reviewed: Reviewed): Walk {
     );
     const state =
       part !== 'untouched' && file.kind !== 'modified' && html` <span class="tag none">${file.kind}</span>`;
+    // GitHub takes no comment outside its diff, whose lines are the head's and not the merge's.
+    const isOutside =
+      part === 'untouched' || reviewed.record.mergedFiles?.includes(hostPath(reviewed, file.path));
     const remark = file.note ?? (rows.length === 0 && 'No line of text changes.');
-    return html`<section class="step stop" id="step-${number}-${run}" tabindex="-1" data-path="${encodeURIComponent(Buffer.from(hostPath(reviewed, file.path)).toString())}"${part === 'untouched' && html` data-outside`}>
+    return html`<section class="step stop" id="step-${number}-${run}" tabindex="-1" data-path="${encodeURIComponent(Buffer.from(hostPath(reviewed, file.path)).toString())}"${isOutside && html` data-outside`}>
       <h3><span class="soft">${number}</span> <code>${file.path}</code>${within && html` <span class="soft">in</span> <code>${within}</code>`}${state}</h3>
       ${remark && note(remark)}${cardsUnder(file)}
       ${blocks.map((block) => html`<div class="rows${block.length === ROWS_A_BLOCK && ' full'}">${block.map((row) => rowView(file, row))}</div>`)}</section>`;

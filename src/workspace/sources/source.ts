@@ -14,8 +14,8 @@ import { fetchFromNpm } from './npm.ts';
 import { fetchFromPypi } from './pypi.ts';
 import { repositoryRoot } from './run-git.ts';
 
-/** A source. One from git may be one folder of its revision, or have the checkout's uncommitted work in it. `fetched` is an earlier copy, which stands for it. */
-export type Origin = Source & { subfolder?: string; uncommitted?: boolean; fetched?: Fetched };
+/** A source. One from git may be one folder of its revision. `fetched` is an earlier copy, which stands for it. */
+export type Origin = Source & { subfolder?: string; fetched?: Fetched };
 
 export interface Fetched {
   folder: string;
