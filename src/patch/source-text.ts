@@ -6,7 +6,9 @@ const CODE_FILE =
   /\.([cm]?[jt]sx?|vue|svelte|py[wx]?|pth|go|rs|java|kts?|scala|groovy|gradle|[ch](pp|xx)?|cc|hh|inc|inl|s|asm|mm?|cs|swift|rb|php|p[lm]|lua|(ba|z|k)?sh|ps1|bat|cmd|dart|exs?|erl|hs|ml|clj|zig)$/i;
 /** How pictures, fonts, sound, video and PDF start. */
 const MEDIA =
-  /^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF|BM.{4}\0{4}|II\*\0|MM\0\*|\0\0.\0|\0.\0\0\0|wOF[F2]|OTTO|OggS|ID3|fLaC|.{4}ftyp|%PDF-)/s;
+  /^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF|BM.{4}\0{4}|II\*\0|MM\0\*|\0\0.\0|\0.\0\0\0|wOF[F2]|OTTO|OggS|ID3|fLaC|\0.{3}ftyp|%PDF-)/s;
+/** Those that start with a word can start a script too, which must open a comment or a string before its first NUL. */
+const SCRIPT_START = /^\w[^\0]*?(\/[/*]|<!--|[=(;,\s]['"`#])/;
 const SAMPLE_BYTES = 2 ** 16;
 const LEAST_SHARE_OF_TEXT = 0.95;
 
@@ -21,7 +23,8 @@ export function isMostlyText(bytes: Buffer): boolean {
 
 export function contentOf(path: string, bytes: Buffer): 'text' | 'media' | 'binary' {
   if (!bytes.includes(0) || isCode(path, bytes)) return 'text';
-  if (MEDIA.test(bytes.toString('latin1', 0, 16))) return 'media';
+  const start = bytes.toString('latin1', 0, SAMPLE_BYTES);
+  if (MEDIA.test(start) && !SCRIPT_START.test(start)) return 'media';
   return encodingOf(bytes) || isMostlyText(bytes) ? 'text' : 'binary';
 }
 

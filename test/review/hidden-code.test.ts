@@ -42,6 +42,8 @@ const FILES: [string, string | Buffer, string, string][] = [
   ['vendor/new.js', JS, 'unread-code', 'eval(marker)'],
   ['addon.node', latin1('\x7fELF\x02\x01\x01\0\0\xff\xfe'), 'unread-code', 'A binary file.'],
   ['logo.png', latin1('\x89PNG\r\n\x1a\n\0\0\0\rIHDR'), '', 'A binary file.'],
+  ['dot.gif', latin1('GIF89a\x01\0\x01\0\x80\0\0\xff'), '', 'A binary file.'],
+  ['script.gif', `GIF89a/*\0*/ = 1;\n${JS}`, 'disguised-code 1', 'eval(marker)'],
   ['marked.js', 'exports.marker = 1;\r\n', '', 'exports.marker'],
 ];
 

@@ -91,7 +91,7 @@ function noteOn(
   const { oldMode, newMode, binary } = written.at(-1) ?? {};
   const countCrlf = (text: string): boolean => text.includes('\r\n');
   const notes = [
-    binary && (rows.length > 0 ? 'Git packs this text, and does not show it.' : 'A binary file.'),
+    binary && (rows.length > 0 ? 'Git does not show this file as text.' : 'A binary file.'),
     newMode === 'symlink' && 'A symbolic link.',
     newMode === 'executable' && oldMode !== newMode && 'It becomes executable.',
     oldMode === 'executable' && newMode === 'file' && 'It is no longer executable.',
