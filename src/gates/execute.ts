@@ -50,6 +50,8 @@ export interface RunOptions {
   env?: Record<string, string>;
   /** Tells the runners to go on after a failure. */
   keepsGoing?: boolean;
+  /** The titles of Go tests not to run. */
+  leftOut?: string[];
   /** Runs on a full copy of the tree, which is a git repository. */
   inCheckout?: boolean;
 }
@@ -113,7 +115,7 @@ async function runOn(
       ...env,
       ...sanitizerEnvironment(env, usesSanitizer(check) ? `${INSIDE.home}/${SANITIZER_LOG}` : undefined),
       ...(check.format === 'pytest' ? pytestEnvironment(`${INSIDE.home}/${RESULTS}`, env) : {}),
-      ...(check.format === 'go' ? goEnvironment(env) : {}),
+      ...(check.format === 'go' ? goEnvironment(env, options.leftOut) : {}),
     },
   };
   const result = await runStep(workspace, options.keepsGoing ? await keepGoing(workspace, step) : step);

@@ -8,9 +8,14 @@ const BROKEN = 'behavior-changed, behavior-change test';
 const DOUBTED = 'inconclusive, check-broken patch';
 
 /** Each patch closes the flaw, and makes its own changes besides. */
-async function expectVerdicts(test: object, files: Files, rows: Record<string, [Files, string]>) {
+async function expectVerdicts(
+  test: object,
+  files: Files,
+  rows: Record<string, [Files, string]>,
+  fields = {},
+) {
   const folder = makeCase(
-    { test, checks: [{ name: 'reported', kind: 'reproducer', run: 'cat door', shows: 'open' }] },
+    { ...fields, test, checks: [{ name: 'reported', kind: 'reproducer', run: 'cat door', shows: 'open' }] },
     Object.fromEntries(
       Object.entries({ door: 'open\n', ...files }).map(([path, text]) => [`project/${path}`, text]),
     ),
@@ -178,6 +183,28 @@ longTest('runs the programs behind an old failure under plain `cargo test`', () 
     { breaks: [{ 'src/lib.rs': swap('2 }', '3 }') }, BROKEN] },
   ),
 );
+
+longTest('runs the Go tests behind old panics', async () => {
+  const { right } = await expectVerdicts(
+    { run: 'go test -vet=off .', format: 'go' },
+    {
+      'go.mod': 'module m.example\n\ngo 1.20\n',
+      'm.go': 'package m\n\nconst Two = 2\n',
+      'm_test.go': `package m
+import "testing"
+func TestFirst(t *testing.T) {}
+func TestOld(t *testing.T) { panic(1) }
+func TestTable(t *testing.T) {
+  t.Run("old (1)", func(*testing.T) { panic(2) })
+  t.Run("behind", func(t *testing.T) { if Two != 2 { t.Fail() } })
+}
+`,
+    },
+    { breaks: [{ 'm.go': swap('2', '3') }, BROKEN] },
+    { setup: 'go test -vet=off -run NONE .' },
+  );
+  expect(right?.untested.join()).toContain('`m.example > TestOld`, `m.example > TestTable/old_(1)`');
+});
 
 /** Each step is a test of its own. Like a C program's `assert`, a step that fails does not say why. */
 const stepping = (steps: string[]) =>

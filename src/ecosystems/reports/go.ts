@@ -16,6 +16,7 @@ interface Seen {
   output: string;
   /** Under `-count`, a test runs more than once. */
   failures: number;
+  hasPanicked?: boolean;
 }
 
 const STATUSES = new Map<string, TestResult['status']>([
@@ -24,12 +25,26 @@ const STATUSES = new Map<string, TestResult['status']>([
   ['skip', 'skipped'],
 ]);
 const FRAMING = /^\s*(=== [A-Z]+|--- [A-Z]+:) /;
+const PANIC = 'a panic';
 const LONGEST_OUTPUT = 20_000;
 
 /** `-v` names each test even if the command does not ask, and `-count=1` keeps a cached result from standing in. */
-export const goEnvironment = (env: Record<string, string>): Record<string, string> => ({
-  GOFLAGS: `${env.GOFLAGS ?? ''} -v -count=1`.trim(),
-});
+export function goEnvironment(env: Record<string, string>, leftOut: string[] = []): Record<string, string> {
+  const exactly = (name: string): string => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
+  const skip = leftOut.map((title) => title.split('/').map(exactly).join('/')).join('|');
+  return { GOFLAGS: `${env.GOFLAGS ?? ''} -v -count=1${skip && ` -skip=${skip}`}`.trim() };
+}
+
+/** The tests that ended their package's run. A panic is printed under the outermost test, after its subtest fails. */
+export function panickedTests({ tests, groups = [] }: TestReport): TestResult[] {
+  const panicked = [...tests, ...groups].filter(
+    ({ failures, status }) => status === 'failed' && failures?.includes(PANIC),
+  );
+  return panicked.flatMap(
+    ({ id }) =>
+      tests.findLast((test) => test.status === 'failed' && `${test.id}/`.startsWith(`${id}/`)) ?? [],
+  );
+}
 
 function fromJson(line: string): Event | undefined {
   try {
@@ -73,8 +88,9 @@ export function readGo(stdout: string): TestReport {
     const parents = new Set([...seen.keys()].map((title) => title.replace(/\/?[^/]*$/, '')));
     // A test that has no result was running when its process crashed, or left.
     const results = [...seen].flatMap(
-      ([title, { status = hasFailed ? 'failed' : undefined, output, failures }]) => {
-        const repeats = failures > 1 && { failures: unlabeled(failures) };
+      ([title, { status = hasFailed ? 'failed' : undefined, output, failures, hasPanicked }]) => {
+        const all = [...unlabeled(failures || 1), ...(hasPanicked ? [PANIC] : [])];
+        const repeats = status === 'failed' && all.length > 1 && { failures: all };
         return status
           ? [{ title, status, ...repeats, ...(status === 'failed' && failureDetail(output)) }]
           : [];
@@ -107,6 +123,7 @@ export function readGo(stdout: string): TestReport {
       open.set(Package, seen);
       const test = seen.get(title);
       if (test && status && test.status !== 'failed') test.status = status;
+      if (test && /^(panic|fatal error): /.test(Output)) test.hasPanicked = true;
       if (test && status === 'failed') test.failures++;
       if (test && test.output.length < LONGEST_OUTPUT && !FRAMING.test(Output)) test.output += Output;
     }

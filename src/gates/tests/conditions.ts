@@ -1,5 +1,7 @@
 // A test that fails only because of how we run it would be excused on both trees. So the base is tried in other ways.
 import type { TestCheck } from '../../case/case.ts';
+import { panickedTests } from '../../ecosystems/reports/go.ts';
+import type { TestResult } from '../../ecosystems/reports/test-report.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { CheckRun, RunOptions } from '../execute.ts';
 import type { Lab, PatchedTree } from '../lab.ts';
@@ -8,6 +10,8 @@ import type { Suspect } from './explain.ts';
 import { hasStoppedEarly } from './keep-going.ts';
 import type { Reruns, TestBaseline } from './reruns.ts';
 import { resultsOf, statusIn, withStatus } from './results.ts';
+
+const MOST_PANICS = 5;
 
 type TestRunner = Runner<TestCheck>;
 
@@ -19,30 +23,58 @@ const withOptions = (runner: TestRunner, always: Partial<RunOptions>): TestRunne
 const tally = (check: TestCheck, run: CheckRun, status: 'passed' | 'failed'): number =>
   withStatus(resultsOf(check, run), status).length;
 
-const passes = ({ check, firstOnBase }: TestRunner): number =>
+const passes = ({ runner: { check, firstOnBase } }: Met): number =>
   firstOnBase.ending.kind === 'exited' ? tally(check, firstOnBase, 'passed') : -1;
 
-/** Meets a check under the cheapest conditions in which the base passes the most tests. */
-export async function meetAtBest(lab: Lab, check: TestCheck): Promise<TestRunner> {
-  const plain = await meetCheck(lab, check);
-  const run = plain.firstOnBase;
+/** A runner, with the options that it gives every run. */
+interface Met {
+  runner: TestRunner;
+  options: Partial<RunOptions>;
+}
+
+/** The cheapest conditions in which the base passes the most tests. */
+async function meetInBestPlace(meet: (options: Met['options']) => Promise<Met>): Promise<Met> {
+  const plain = await meet({});
+  const { check, firstOnBase: run } = plain.runner;
   if (run.ending.kind !== 'exited' || (succeeded(run.ending) && tally(check, run, 'failed') === 0))
     return plain;
-  const goOn = (): Promise<TestRunner> => meetCheck(lab, check, { keepsGoing: true });
   // The base is meant to fail a maintainer's tests, and those failures excuse nothing.
   if (check.kind === 'maintainer') {
-    const whole = hasStoppedEarly(check.run, run.printed) ? await goOn() : plain;
+    const whole = hasStoppedEarly(check.run, run.printed) ? await meet({ keepsGoing: true }) : plain;
     return passes(whole) > passes(plain) ? whole : plain;
   }
-  const copied = await meetCheck(lab, check, { keepsGoing: true, inCheckout: true });
+  const copied = await meet({ keepsGoing: true, inCheckout: true });
   if (passes(copied) <= passes(plain)) return plain;
-  const whole = await goOn();
+  const whole = await meet({ keepsGoing: true });
   return passes(whole) >= passes(copied) ? whole : copied;
+}
+
+/** Meets a check so that no old failure keeps another test from passing. `leftOut` are the old failures that did. */
+export async function meetAtBest(
+  lab: Lab,
+  check: TestCheck,
+): Promise<{ runner: TestRunner; leftOut: TestResult[] }> {
+  const meet = async (options: Met['options']): Promise<Met> => ({
+    runner: await meetCheck(lab, check, options),
+    options,
+  });
+  let last = await meetInBestPlace(meet);
+  let [best, leftOut]: [Met, TestResult[]] = [last, []];
+  // A panic in Go ends its package's run, and the test behind it may panic too.
+  const panicked: TestResult[] = [];
+  for (let round = 0; round < MOST_PANICS && check.format === 'go' && check.kind !== 'maintainer'; round++) {
+    const more = panickedTests(last.runner.firstOnBase.report);
+    if (more.length === 0) break;
+    panicked.push(...more);
+    last = await meet({ ...last.options, leftOut: panicked.map(({ title }) => title) });
+    if (passes(last) > passes(best)) [best, leftOut] = [last, [...panicked]];
+  }
+  return { runner: best.runner, leftOut };
 }
 
 /** The base's first run had no locks. If it passes these tests only so, hashes alone guard the protected files. */
 async function withoutLocks(
-  { runner, runs }: TestBaseline,
+  { runner, runs, leftOut }: TestBaseline,
   failing: Suspect[],
 ): Promise<TestBaseline | undefined> {
   const lockedOut = failing.filter(
@@ -52,7 +84,7 @@ async function withoutLocks(
   const unlocked = withOptions(runner, { unlocked: true });
   const again = resultsOf(runner.check, await unlocked.run(runner.lab.base));
   const isFreed = lockedOut.some(({ test }) => statusIn(again, test.id) === 'passed');
-  return isFreed ? { runner: unlocked, runs: [runs[0], again] } : undefined;
+  return isFreed ? { runner: unlocked, runs: [runs[0], again], leftOut } : undefined;
 }
 
 /** The patch may be the first to rename a folder, or a maintainer's test may be. */
@@ -66,7 +98,7 @@ async function inCheckout(
   const runner = withOptions(baseline.runner, { inCheckout: true });
   const results = resultsOf(runner.check, await runner.run(patched));
   const isFreed = blamed.some(({ test }) => statusIn(results, test.id) === 'passed');
-  return isFreed ? { runner, runs: [baseline.runs[0]] } : undefined;
+  return isFreed ? { ...baseline, runner, runs: [baseline.runs[0]] } : undefined;
 }
 
 /** Other conditions to compare the trees in, if these are why some test never passed on the patched tree. */

@@ -20,6 +20,8 @@ export interface TestBaseline {
   runner: Runner<TestCheck>;
   /** The base's runs from before any patch. */
   runs: BaseRuns;
+  /** Tests that crash the base's run, and so run on neither tree. */
+  leftOut?: Result[];
 }
 
 export function alignmentFor({ runner, runs }: TestBaseline, { changes }: PatchedTree): Align {
@@ -113,7 +115,7 @@ export async function rerunSuspects(
   const { check, lab, firstOnBase } = runner;
   const rounds = roundsFor(firstOnBase.durationMs);
   const runs: [Results, ...Results[]] = [...frozen.runs];
-  const reruns: Reruns = { suspects: [], baseline: { runner, runs } };
+  const reruns: Reruns = { suspects: [], baseline: { ...frozen, runs } };
   const onPatched = [first];
   const open = (): Result[] => {
     const ruled = new Set(reruns.suspects.map(({ test }) => test.id));

@@ -2,7 +2,7 @@ import type { TestCheck } from '../../case/case.ts';
 import { missingToolchain } from '../../ecosystems/toolchains.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { combine, count, type Evidence, endingGap, isSound, listSome, tellingLines } from '../evidence.ts';
+import { combine, type Evidence, endingGap, isSound, tellingLines } from '../evidence.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
 import { passesElsewhere } from '../other-copy.ts';
@@ -25,6 +25,7 @@ import {
 import { type Result, type Results, resultsOf, statusIn, withStatus } from './results.ts';
 import { testWitness } from './test-witness.ts';
 import { unbuiltGap } from './unbuilt.ts';
+import { leftUntested } from './untested.ts';
 import { judgeCrashes, withoutLeakCheck } from './whole-run.ts';
 
 const BASE_TRIES = 3;
@@ -69,31 +70,6 @@ function baseGap(check: TestCheck, run: CheckRun): Gap | undefined {
     run.report.tests.length === 0 && check.format !== 'exit-code' ? 'tests-missing' : 'check-broken';
   const summary = `On the base, \`${check.name}\` ${why}`.trim();
   return { code, blame: 'case', summary, affects: ['preserved'], detail: tellingLines(run.output) };
-}
-
-function leftUntested(
-  { check, firstOnBase }: Runner<TestCheck>,
-  onBase: Results,
-  onPatched: Results,
-): string[] {
-  const sentence = (tests: Result[], verb: string): string[] => {
-    const names = tests.map(({ id }) => `\`${id}\``);
-    return names.length > 0
-      ? [`${count(names.length, 'test')} of \`${check.name}\` ${verb}: ${listSome(names)}.`]
-      : [];
-  };
-  if (check.kind === 'maintainer') {
-    const neverRan = withStatus(onPatched, 'skipped').filter(({ id }) =>
-      ['skipped', 'absent'].includes(statusIn(onBase, id)),
-    );
-    return sentence(neverRan, 'ran on neither tree');
-  }
-  const problem = firstOnBase.report.problem;
-  return [
-    ...sentence(withStatus(onBase, 'failed'), 'already failed on the base'),
-    ...sentence(withStatus(onBase, 'skipped'), 'did not run on the base'),
-    ...(problem ? [`The base's report of \`${check.name}\` may not be whole. ${problem}`] : []),
-  ];
 }
 
 /** The patched tree's first run, and the one whose tests are read: the same, unless the first one leaked. */
@@ -226,7 +202,7 @@ async function conclude(
         logRun('patched', check, seen.first),
         ...(seen.run === seen.first ? [] : [logRun('patched, with no leak check', check, seen.run)]),
       ],
-      untested: leftUntested(runner, runs[0], results),
+      untested: leftUntested(baseline, results),
     },
     await compare(baseline, patched, examination, decoy),
   );
@@ -244,7 +220,7 @@ export async function observeTestCheck(
   check: TestCheck,
   rebuiltQuickly = new Set<string>(),
 ): Promise<Gate> {
-  let runner = await meetAtBest(lab, check);
+  let { runner, leftOut } = await meetAtBest(lab, check);
   let gap = baseGap(check, runner.firstOnBase);
   const unlucky: Results[] = [];
   // One unlucky run must not cost a flaky check all its worth.
@@ -262,7 +238,7 @@ export async function observeTestCheck(
       combine({ gaps: [gap], log: [logRun('base', check, runner.firstOnBase)] }),
     );
 
-  const baseline: TestBaseline = { runner, runs: [onBase, ...unlucky] };
+  const baseline: TestBaseline = { runner, runs: [onBase, ...unlucky], leftOut };
   const decoy = await prepareDecoy(runner, rebuiltQuickly);
   // Only a failing test is worth more runs. Any other doubt shows again in the first.
   const failedUnderLoad = new WeakSet<PatchedTree>();
