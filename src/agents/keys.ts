@@ -1,3 +1,4 @@
+import { createReadStream } from 'node:fs';
 import { InputError } from '../verdict/input-error.ts';
 
 // Local servers take keys such as `ollama` or `none`, which are words too.
@@ -14,6 +15,18 @@ export function readKey(variable: string): string {
 /** The values that must reach no sandbox, log or store. */
 export const secretsIn = (variables: string[]): string[] =>
   [...new Set(variables.map(readKey))].filter((key) => key.length >= SHORTEST_SECRET);
+
+/** Searches a file of any size, a part at a time. */
+export async function fileHoldsAny(file: string, secrets: string[]): Promise<boolean> {
+  if (secrets.length === 0) return false;
+  const longest = Math.max(...secrets.map(({ length }) => length));
+  let part = Buffer.alloc(0);
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    part = Buffer.concat([part.subarray(-longest), chunk]);
+    if (secrets.some((secret) => part.includes(secret))) return true;
+  }
+  return false;
+}
 
 /** Also finds a secret as JSON writes it. */
 export const redact = (text: string, secrets: string[]): string =>

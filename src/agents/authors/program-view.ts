@@ -1,12 +1,12 @@
-import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Entry, isWithin, runSystemProgram, walk } from '../../sandbox/folders.ts';
 import { INSIDE, type Mount, type Sandbox } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import type { Desk } from '../desk/desk.ts';
+import { fileHoldsAny } from '../keys.ts';
 
-const LARGEST_SEARCHED_BYTES = 2 ** 20;
 const MOST_ENTRIES = 250_000;
 const MOST_COPIED_BYTES = 2 ** 31;
 /** Past this many, one copy of the whole costs less than a mount for each. */
@@ -25,16 +25,6 @@ function isClosedToOthers({ stats }: Pick<Entry, 'stats'>): boolean {
   return (stats.mode & owners) !== owners;
 }
 
-function holdsAny(file: string, secrets: string[]): boolean {
-  try {
-    const bytes = readFileSync(file);
-    return secrets.some((secret) => bytes.includes(secret));
-  } catch {
-    // What we cannot read, the sandbox cannot either.
-    return false;
-  }
-}
-
 /** Throws a RangeError past the limits of size. */
 export async function survey(target: string, secrets: string[]): Promise<Survey> {
   const source = realpathSync(target);
@@ -42,13 +32,14 @@ export async function survey(target: string, secrets: string[]): Promise<Survey>
   const covered: string[] = [];
   const closed: string[] = [];
   let [entries, allBytes, closedBytes] = [0, 0, 0];
-  const look = ({ path, stats }: Omit<Entry, 'rawPath'>): void => {
+  const look = async ({ path, stats }: Omit<Entry, 'rawPath'>): Promise<void> => {
     if (++entries > MOST_ENTRIES) throw new RangeError(`${target} holds over ${MOST_ENTRIES} files.`);
     if (stats.isSymbolicLink()) return;
     const size = Number(stats.size);
-    const isSearched = stats.isFile() && secrets.length > 0 && size <= LARGEST_SEARCHED_BYTES;
+    // What we cannot read, the sandbox cannot either.
+    const holdsKey = stats.isFile() && (await fileHoldsAny(join(source, path), secrets).catch(() => false));
     const isSpecial = !stats.isFile() && !stats.isDirectory();
-    if (isSpecial || (isSearched && holdsAny(join(source, path), secrets))) return void covered.push(path);
+    if (isSpecial || holdsKey) return void covered.push(path);
     const last = closed.at(-1);
     const isInClosed = last !== undefined && isWithin(join(source, last), join(source, path));
     const isClosed = isInClosed || (isRoot && isClosedToOthers({ stats }));
@@ -56,8 +47,8 @@ export async function survey(target: string, secrets: string[]): Promise<Survey>
     if (isClosed) closedBytes += size;
     allBytes += size;
   };
-  look({ path: '.', stats: statSync(source, { bigint: true }) });
-  for await (const entry of walk(source, { lenient: true })) look(entry);
+  await look({ path: '.', stats: statSync(source, { bigint: true }) });
+  for await (const entry of walk(source, { lenient: true })) await look(entry);
 
   const isCopiedWhole = closed.length > MOST_SEPARATE_COPIES;
   if ((isCopiedWhole ? allBytes : closedBytes) > MOST_COPIED_BYTES)

@@ -1,17 +1,15 @@
-import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { modelsOf } from '../../agents/agent.ts';
 import { attempt, type Made } from '../../agents/attempt.ts';
 import type { Cast } from '../../agents/authors/authors.ts';
 import type { Condition } from '../../agents/condition.ts';
 import { type Desk, openDesk, type Verify } from '../../agents/desk/desk.ts';
-import { secretsIn } from '../../agents/keys.ts';
+import { fileHoldsAny, secretsIn } from '../../agents/keys.ts';
 import type { Meter } from '../../agents/meter.ts';
 import type { Briefing } from '../../agents/prompts/prompt.ts';
 import type { Trace } from '../../agents/trace.ts';
 import type { Case } from '../../case/case.ts';
 import type { Manifest } from '../../store/bench/manifest.ts';
-import { MIB } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
@@ -52,13 +50,13 @@ export function secretsOf({ agents, conditions, services }: Plan): string[] {
   return secrets;
 }
 
-const holdsKey = (content: string | Buffer, secrets: string[]): boolean =>
+const holdsKey = (content: string, secrets: string[]): boolean =>
   secrets.some((secret) => secret.length >= SHORTEST_REAL_KEY && content.includes(secret));
 
 async function refuseKeyInSource({ source, case: subject }: Workspace, secrets: string[]): Promise<void> {
-  for (const path of secrets.length > 0 ? source.files : []) {
-    const file = join(source.folder, path);
-    if ((await stat(file)).size <= MIB && holdsKey(await readFile(file), secrets))
+  const keys = secrets.filter(({ length }) => length >= SHORTEST_REAL_KEY);
+  for (const path of source.files) {
+    if (await fileHoldsAny(join(source.folder, path), keys))
       throw new InputError(
         `${path} in the source of ${subject.id} holds a key, which an agent would see. Move it out.`,
       );
