@@ -106,8 +106,8 @@ async function identify(
   }
 }
 
-const metOtherGrounds = ({ gradedOn }: Attempt, about: SuiteCase): boolean =>
-  gradedOn !== undefined && about.gradedOn !== undefined && gradedOn !== about.gradedOn;
+const metOtherGrounds = ({ status, gradedOn }: Attempt, about: SuiteCase): boolean =>
+  status === 'graded' && about.gradedOn !== undefined && gradedOn !== about.gradedOn;
 
 /** An attempt that was left out is tried again by every run, since the machine or the case may be mended. */
 const isDue = ({ status, gradedWith }: Attempt, current: string): boolean =>
