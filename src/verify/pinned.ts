@@ -9,7 +9,7 @@ import { readPlainFile } from '../workspace/plan.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import type { Fetching } from '../workspace/sources/fetching.ts';
 import { findCommit, git } from '../workspace/sources/run-git.ts';
-import { fetchSource } from '../workspace/sources/source.ts';
+import { fetchSource, type Origin } from '../workspace/sources/source.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import type { VerifyOptions } from './options.ts';
 import { copyCase } from './policy/copy-case.ts';
@@ -72,10 +72,17 @@ function refuseOtherCase(asked: string | undefined, subject: Case | undefined): 
   );
 }
 
-async function refuseOtherBase(asked: string | undefined, name: string | undefined, { origin }: Base) {
-  if (asked === undefined || asked === name) return;
-  const isLocal = origin.kind === 'git' && isAbsolute(origin.repository);
-  if (isLocal && (await findCommit(origin.repository, asked)) === origin.rev) return;
+const isCommitOf = async (origin: Origin, rev: string): Promise<boolean> =>
+  origin.kind === 'git' &&
+  isAbsolute(origin.repository) &&
+  (await findCommit(origin.repository, rev)) === origin.rev;
+
+async function refuseOtherBase(
+  asked: string | undefined,
+  name: string | undefined,
+  origin: Origin,
+): Promise<void> {
+  if (asked === undefined || asked === name || (await isCommitOf(origin, asked))) return;
   const pinned = origin.kind === 'git' ? `commit ${origin.rev.slice(0, 12)}` : "the case's source";
   throw new InputError(
     `The base is ${pinned}, as it was when the server started, and a request cannot change that. Leave out \`base\`, or have the server started with --base.`,
@@ -98,11 +105,8 @@ export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Pro
     const found = await readBase(terms, { base: rev });
     const base = await copyBase(found, options.store, fetching);
     const { origin } = base;
-    const isHead =
-      origin.kind === 'git' &&
-      isAbsolute(origin.repository) &&
-      (await findCommit(origin.repository, 'HEAD')) === origin.rev;
-    const name = rev ?? (isHead ? 'HEAD' : found.origin.kind === 'git' ? found.origin.rev : undefined);
+    const ownRev = found.origin.kind === 'git' ? found.origin.rev : undefined;
+    const name = rev ?? ((await isCommitOf(origin, 'HEAD')) ? 'HEAD' : ownRev);
     const store = join(folders.scratch, 'store');
 
     const judge = (request: PinnedRequest): Promise<Verdict> =>
@@ -115,7 +119,7 @@ export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Pro
       store,
       async verify(request) {
         refuseOtherCase(request.case, terms.case);
-        await refuseOtherBase(request.base, name, base);
+        await refuseOtherBase(request.base, name, origin);
         if (origin.kind !== 'git' && (request.head !== undefined || !request.patches?.length))
           throw new InputError("The case's source is no git revision, so give the change as `patch`.");
         const verdict = await judge(request);

@@ -34,7 +34,7 @@ export function readChanged({ source }: Workspace, edit: Edit): ChangedSource {
   const content = contentOf(path, bytes);
   const about = { path, content, isCode: isCode(path, bytes), isUtf16: encodingOf(bytes) !== undefined };
   if (content !== 'text') return { ...about, before: '', after: '' };
-  const [before, after] = [decodeSource(old), decodeSource(bytes)];
+  const [before, after] = [contentOf(path, old) === 'text' ? decodeSource(old) : '', decodeSource(bytes)];
   const extension = languageOf(path) ? '' : INTERPRETERS.find(([line]) => line.test(after))?.[1];
   return { ...about, before, after, parsedAs: extension === undefined ? undefined : path + extension };
 }
