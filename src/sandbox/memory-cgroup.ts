@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { delegatedCgroup, processesIn } from './delegated-cgroup.ts';
 
 const GROUP_NAME = /^patchassay-(\d+)-/;
 
@@ -21,12 +22,12 @@ function removeGroup(group: string): void {
   }
 }
 
-/** Our own version 1 memory cgroup, if we may make groups in it. Version 2 allows none beside a process. */
-export function findCgroupParent(): string | undefined {
+/** A cgroup of either version in which we may make groups with a memory limit. */
+export async function findCgroupParent(): Promise<string | undefined> {
   try {
     const own = /^\d+:memory:(.*)$/m.exec(readFileSync('/proc/self/cgroup', 'utf8'))?.[1];
-    if (own === undefined) return undefined;
-    const parent = join('/sys/fs/cgroup/memory', own);
+    const parent = own === undefined ? await delegatedCgroup() : join('/sys/fs/cgroup/memory', own);
+    if (parent === undefined) return undefined;
     for (const name of readdirSync(parent)) {
       const owner = GROUP_NAME.exec(name)?.[1];
       if (owner && !existsSync(`/proc/${owner}`)) removeGroup(join(parent, name));
@@ -40,14 +41,21 @@ export function findCgroupParent(): string | undefined {
 
 export function createMemoryCgroup(parent: string, bytes: number): MemoryCgroup {
   const group = join(parent, `patchassay-${process.pid}-${randomUUID()}`);
+  const file = (name: string): string => join(group, name);
   mkdirSync(group);
-  writeFileSync(join(group, 'memory.limit_in_bytes'), String(bytes));
-  writeFileSync(join(group, 'memory.swappiness'), '0');
+  const isVersion2 = existsSync(file('cgroup.controllers'));
+  writeFileSync(file(isVersion2 ? 'memory.max' : 'memory.limit_in_bytes'), String(bytes));
+  // No swap, and where it can the kernel ends the whole run. Some kernels lack the files for either.
+  const wishes = isVersion2
+    ? { 'memory.swap.max': '0', 'memory.oom.group': '1' }
+    : { 'memory.swappiness': '0' };
+  for (const [name, value] of Object.entries(wishes))
+    if (existsSync(file(name))) writeFileSync(file(name), value);
+  const events = file(isVersion2 ? 'memory.events' : 'memory.oom_control');
   return {
-    entrance: join(group, 'tasks'),
-    processes: () =>
-      [...new Set(readFileSync(join(group, 'cgroup.procs'), 'utf8').match(/\d+/g))].map(Number),
-    killedSomething: () => /^oom_kill [1-9]/m.test(readFileSync(join(group, 'memory.oom_control'), 'utf8')),
+    entrance: file(isVersion2 ? 'cgroup.procs' : 'tasks'),
+    processes: () => processesIn(group),
+    killedSomething: () => /^oom_kill [1-9]/m.test(readFileSync(events, 'utf8')),
     remove: () => removeGroup(group),
   };
 }

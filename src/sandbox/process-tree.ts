@@ -43,14 +43,17 @@ function sumOfField(pids: number[], file: string, field: RegExp): number {
   return pids.reduce((sum, pid) => sum + Number(field.exec(readProcessFile(pid, file))?.[1] ?? 0) * 1024, 0);
 }
 
-export function usesMoreMemoryThan(pids: number[], bytes: number): boolean {
-  if (sumOfField(pids, 'status', /^VmRSS:\s*(\d+)/m) <= bytes) return false;
+/** @param fileBytes What their files in memory take. */
+export function usesMoreMemoryThan(pids: number[], bytes: number, fileBytes = 0): boolean {
+  if (sumOfField(pids, 'status', /^VmRSS:\s*(\d+)/m) + fileBytes <= bytes) return false;
   // That sum counts shared pages once for each process. This one is fair, but slow and not always readable.
   const fairShares = pids.map(
     (pid) =>
       sumOfField([pid], 'smaps_rollup', /^Pss:\s*(\d+)/m) || sumOfField([pid], 'status', /^VmRSS:\s*(\d+)/m),
   );
-  return fairShares.reduce((sum, share) => sum + share, 0) > bytes;
+  // What is mapped of those files is in the shares already.
+  const mapped = sumOfField(pids, 'smaps_rollup', /^Pss_Shmem:\s*(\d+)/m);
+  return fairShares.reduce((sum, share) => sum + share, Math.max(0, fileBytes - mapped)) > bytes;
 }
 
 export async function untilEnded(pids: number[]): Promise<void> {

@@ -54,7 +54,7 @@ function diagnoseIsolation({ name, isolation }: Sandbox): Diagnosis[] {
       'memory limit',
       isolation.memory === 'cgroup'
         ? 'held by a cgroup'
-        : 'polled, so a fast allocation can overshoot for a moment',
+        : 'polled, so a fast allocation can overshoot for a moment. For a cgroup, run it in a systemd login, or in a service with Delegate=yes',
     ),
     ...(isolation.nestedNamespaces === 'refused'
       ? []

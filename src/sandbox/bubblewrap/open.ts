@@ -63,16 +63,17 @@ export async function openBubblewrap(options: SandboxOptions): Promise<Sandbox |
   const bubblewrap = findBubblewrap();
   if (!bubblewrap) return explainMissing();
   mkdirSync(folder, { recursive: true });
-  const [help, versionLine, { fingerprint, ...system }] = await Promise.all([
+  const [help, versionLine, { fingerprint, ...system }, cgroupParent] = await Promise.all([
     askProgram(bubblewrap, ['--help']),
     askProgram(bubblewrap, ['--version']),
     systemOf(options),
+    findCgroupParent(),
   ]);
   const common = {
     ...system,
     bubblewrap,
     asRoot: process.getuid?.() === 0,
-    cgroupParent: findCgroupParent(),
+    cgroupParent,
     modern: help.includes('--disable-userns'),
     filter: syscallFilter(),
     takePipe: pipeSupply(folder),

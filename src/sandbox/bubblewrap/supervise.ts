@@ -10,6 +10,7 @@ import type { MemoryCgroup } from '../memory-cgroup.ts';
 import { processTree, untilEnded, usesMoreMemoryThan } from '../process-tree.ts';
 import type { Ended } from '../run-on-layer.ts';
 import { CONVERSATION_FD, type Output, type SandboxRequest } from '../sandbox.ts';
+import { openScratchMeter, type ScratchMeter, unnamedBytes } from '../unmapped.ts';
 import { ARGUMENTS_FD, FILTER_FD, STATUS_FD } from './arguments.ts';
 
 // If we die as bubblewrap starts, its child waits for ever, before `--die-with-parent` is in force. So a
@@ -21,9 +22,12 @@ const GUARDED = `{ exec >&- 2>&- 3>&- 4>&- 5>&- 6>&- 7>&- 8>&-; read -r _ <&${LI
 shift
 exec "$@" ${LIFELINE_FD}<&-`;
 
+const MEMORY_FILE = /^\/memfd:/;
+const LAYER_FILE = /^\/sandbox\/.* \(deleted\)$/s;
+
 export interface Launch {
   command: string[];
-  /** Sent through a descriptor: on a command line, anyone on the machine could read `setup`'s tokens. */
+  /** Sent through a descriptor: on a command line, anyone on the machine could read the variables. */
   options: string[];
   filter?: Buffer;
   capture: Capture;
@@ -80,6 +84,7 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   const exited = new Promise((resolve) => child.on('exit', resolve).on('error', resolve));
   const status = text(channels[STATUS_FD] as Duplex).catch(() => '');
   let stages: number[] = [];
+  let scratch: ScratchMeter | undefined;
 
   // A cgroup lists its own, which spares a look at every process of the machine.
   const processes = (): number[] => launch.cgroup?.processes() ?? processTree(child.pid as number);
@@ -91,6 +96,8 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   messages.on('line', async (line) => {
     if (line !== 'waiting' || course.hasStarted()) return course.hear(line);
     stages = processes();
+    // The launcher is the deepest of them. A cgroup counts these folders by itself.
+    if (!launch.cgroup && !course.isOver()) scratch ??= openScratchMeter(stages.at(-1) as number);
     if (request.after && !course.isOver()) await course.awaitTurn();
     // A sandbox that was killed as it started may have missed the signal. With no answer, it gives up.
     if (course.isOver()) control.end();
@@ -98,15 +105,24 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   });
   const silent = new Promise((resolve) => control.on('close', resolve));
 
-  const isOverMemory = async (): Promise<boolean> =>
-    // The kernel kills only the largest process, and the rest may wait for that one for ever.
-    launch.cgroup?.killedSomething() || usesMoreMemoryThan(processes(), request.limits.memoryBytes);
+  const { memoryBytes, diskBytes } = request.limits;
+  const isOverMemory = async (): Promise<boolean> => {
+    // Version 1 kills only the largest process, and the rest may wait for that one for ever.
+    if (launch.cgroup?.killedSomething()) return true;
+    const pids = processes();
+    return usesMoreMemoryThan(
+      pids,
+      memoryBytes,
+      scratch && scratch.bytes() + unnamedBytes(pids, MEMORY_FILE),
+    );
+  };
   void launch.capture.overflow.then(() => course.stopAt('output'));
   course.watch('memory', isOverMemory);
-  course.watch('disk', launch.isOverDisk);
+  course.watch('disk', async () => unnamedBytes(processes(), LAYER_FILE) >= diskBytes || launch.isOverDisk());
 
   await exited;
   course.finish();
+  scratch?.close();
   lifeline.end();
   await untilEnded(stages);
   const [captured, record] = await Promise.all([output, status, silent, unguarded]);

@@ -32,6 +32,30 @@ export function limits(rig: () => Rig) {
     expect((await rig().run(hold(100), { limits })).ending).toEqual(stoppedAt('memory'));
   });
 
+  it('counts the files in its scratch folders as memory', async () => {
+    const command = ['/tmp', '/var/tmp', '/dev/shm'].map((folder) => fill(`${folder}/held`, 20)).join('; ');
+    const limits = { memoryBytes: 48 * MIB, diskBytes: 64 * MIB, timeoutMs: 20_000 };
+    const one = await rig().run(`${fill('/tmp/held', 20)}; sleep 0.3`, { limits });
+    expect(one.ending).toEqual(SUCCESS);
+    expect((await rig().run(`${command}; sleep 100`, { limits })).ending).toEqual(stoppedAt('memory'));
+  });
+
+  it('counts a file in memory that has no name', async ({ skip }) => {
+    skip(rig().backEnd.engine !== undefined, 'the image has no Python');
+    const script = `import os, time\nfor _ in range(80): os.write(os.memfd_create("held"), bytes(${MIB}))\ntime.sleep(100)`;
+    const limits = { memoryBytes: 48 * MIB, timeoutMs: 20_000 };
+    expect((await rig().run(`python3 -c '${script}'`, { limits })).ending).toEqual(stoppedAt('memory'));
+  });
+
+  it('stops at the disk limit, filled by files that are removed and still open', async ({ skip }) => {
+    skip(rig().backEnd.engine !== undefined, "an engine's processes are out of our sight");
+    const hold = (fd: number) => `exec ${fd}> held; rm held; head -c ${MIB} /dev/zero >&${fd}`;
+    const limits = { diskBytes: 2 * MIB, timeoutMs: 20_000 };
+    expect((await rig().run(`${hold(3)}; sleep 0.6`, { limits })).ending).toEqual(SUCCESS);
+    const { ending } = await rig().run(`${[3, 4, 5].map(hold).join('; ')}; sleep 100`, { limits });
+    expect(ending).toEqual(stoppedAt('disk'));
+  });
+
   it('refuses processes past the limit', async () => {
     const command = 'for n in $(seq 30); do sleep 100 & done; echo all started';
     expect((await rig().run(command)).stdout).toBe('all started\n');
