@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { askProgram } from './ask-program.ts';
@@ -28,6 +28,9 @@ const TOOLS: Tool[] = [
   { name: 'clang' },
   { name: 'cmake' },
 ];
+
+const VENV_PARTS = ['pyvenv.cfg', 'bin', 'lib', 'lib64', 'include', 'share'];
+const VENV_MARKS = ['.gitignore', '.lock', 'CACHEDIR.TAG'];
 
 // `cargo install` puts these beside the user's registry tokens, so each is shown as one file.
 const CARGO_COMMANDS = ['cargo-fuzz', 'cargo-nextest'];
@@ -79,6 +82,13 @@ function holdsMoreThanAToolchain(root: string): boolean {
   return shared.some((folder) => isWithin(root, folder) || isWithin(real(root), real(folder)));
 }
 
+/** A virtual environment may have been made in a project's own folder, beside its keys and its `.git`. */
+function withoutStrangers(root: string): string[] {
+  if (!existsSync(join(root, 'pyvenv.cfg'))) return [root];
+  const isBare = readdirSync(root).every((name) => VENV_PARTS.includes(name) || VENV_MARKS.includes(name));
+  return isBare ? [root] : VENV_PARTS.map((part) => join(root, part));
+}
+
 async function installRoots(tool: Tool, program: string, signal?: AbortSignal): Promise<string[]> {
   const real = realpathSync(program);
   // A virtual environment's python is a link into the system, so both ends must be there.
@@ -101,7 +111,9 @@ export async function findToolchains(signal?: AbortSignal): Promise<Toolchains> 
   const roots = found
     .flatMap(({ tool, roots }) =>
       roots.flatMap((root) =>
-        holdsMoreThanAToolchain(root) ? (tool.parts ?? []).map((part) => join(root, part)) : [root],
+        holdsMoreThanAToolchain(root)
+          ? (tool.parts ?? []).map((part) => join(root, part))
+          : withoutStrangers(root),
       ),
     )
     .filter((root) => existsSync(root));

@@ -53,3 +53,23 @@ it("shows cargo-fuzz, and nothing else of Cargo's folder", async () => {
   const { stdout } = await run(`cargo-fuzz; cd ${home} && find . -type f`);
   expect(stdout).toBe('TOOL-RAN\n./.cargo/bin/cargo-fuzz\n');
 });
+
+it("shows no login that a toolchain's settings hold, nor the project around a virtual environment", async () => {
+  const account = await openAccount('the caller');
+  const held = ['etc/npmrc', 'lib/node_modules/npm/npmrc', 'pip.conf', '.condarc', 'conda-meta/state'];
+  const home = account.folder({
+    ...Object.fromEntries(held.map((path) => [`tools/${path}`, 'SECRET'])),
+    'tools/bin/cmake': TOOL,
+    'tools/go.env': 'GOPROXY=https://ann:SECRET@go.test\n',
+    'project/bin/clang': TOOL,
+    'project/bin/activate': 'export KEY=SECRET',
+    'project/pyvenv.cfg': '',
+    'project/.git/config': 'SECRET',
+  });
+  for (const path of ['.', 'tools/bin/cmake', 'project/bin/clang']) chmodSync(join(home, path), 0o755);
+  const env = { HOME: home, PATH: `${home}/tools/bin:${home}/project/bin:${account.path}` };
+  const { run, verifier } = await openRig(account, { layering: 'copy' }, env);
+  onTestFinished(() => void verifier.kill());
+  const { stdout } = await run(`cmake; clang; cat ${home}/tools/go.env; grep -r SECRET ${home}`);
+  expect(stdout).toBe('TOOL-RAN\nTOOL-RAN\nGOPROXY=https://go.test\n');
+});

@@ -1,4 +1,14 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../folders.ts';
 import { accountFiles, HOSTNAME, SANDBOX_UID } from '../launcher.ts';
@@ -13,8 +23,14 @@ const SHOWN_IN_ETC =
   /^(alternatives|ld\.so\.(cache|conf|conf\.d)|os-release|debian_version|mime\.types|protocols|services|locale\.alias|fonts|perl|python3[.\d]*|java-.*)$/;
 const SHOWN_BELOW_ETC = ['ssl/certs', 'ssl/openssl.cnf', 'maven/m2.conf', 'maven/logging'];
 
-// Registry settings that package managers keep inside their own installation.
-const SETTINGS_IN_A_PREFIX = ['etc/npmrc', 'pip.conf', '.condarc'];
+// Where package managers keep logins inside their own installation, and where people export keys for an environment.
+const SETTINGS_IN_A_PREFIX = [
+  ...['npmrc', '.npmrc', 'etc/npmrc', 'etc/yarnrc', 'lib/node_modules/npm/npmrc'],
+  ...['pip.conf', 'etc/pip.conf', 'uv.toml', 'bin/activate', 'bin/postactivate', '.env'],
+  ...['condarc', '.condarc', '.mambarc', 'pkgs/urls.txt', 'conf/settings-security.xml'],
+];
+const FOLDERS_IN_A_PREFIX = ['conda-meta', 'condarc.d', 'etc/conda'];
+const LOGIN_IN_ADDRESS = /(?<=:\/\/)[^/\s]+@/g;
 
 export const SYNTHETIC_ETC = {
   ...accountFiles(SANDBOX_UID, SANDBOX_UID),
@@ -41,7 +57,7 @@ function etcParts(folder: string, toolchainRoots: string[]): SystemPart[] {
   const etc = join(folder, 'etc');
   mkdirSync(etc);
   for (const [name, text] of Object.entries(SYNTHETIC_ETC)) writeFileSync(join(etc, name), text);
-  // For the step with a network to mount on. Empty, it means the same as none.
+  // For a command with the host's network to mount on. Empty, it means the same as none.
   writeFileSync(join(etc, 'resolv.conf'), '');
   const mounted = [...readdirSync('/etc').filter((name) => SHOWN_IN_ETC.test(name)), ...SHOWN_BELOW_ETC]
     .map((name) => join('/etc', name))
@@ -62,8 +78,11 @@ export function buildSystemView(folder: string, toolchainRoots: string[], secret
     return { kind: 'show', source: join(folder, name), target };
   };
   const prefixes = ['/usr', '/usr/local', ...toolchainRoots];
-  const settings = prefixes.flatMap((prefix) => SETTINGS_IN_A_PREFIX.map((name) => join(prefix, name)));
-  const hidden = [...new Set([...secret, '/usr/src', '/usr/local/src'])].filter(
+  const inPrefixes = (names: string[]): string[] =>
+    prefixes.flatMap((prefix) => names.map((name) => join(prefix, name))).filter((path) => existsSync(path));
+  const hidden = [
+    ...new Set([...secret, ...inPrefixes(FOLDERS_IN_A_PREFIX), '/usr/src', '/usr/local/src']),
+  ].filter(
     (path) => existsSync(path) && !prefixes.includes(path) && prefixes.some((root) => isWithin(root, path)),
   );
   const isHidden = (path: string): boolean => hidden.some((root) => root !== path && isWithin(root, path));
@@ -74,7 +93,21 @@ export function buildSystemView(folder: string, toolchainRoots: string[], secret
     ...toolchainRoots.map(show),
     ...hidden.filter((path) => !isHidden(path)).map((target): SystemPart => ({ kind: 'hide', target })),
   ];
-  for (const path of settings) if (existsSync(path)) parts.push(standIn(path, 'empty', ''));
+  // A link shows nothing unless its target is shown, and cannot be mounted on otherwise.
+  const shownFiles = (names: string[]): string[] =>
+    inPrefixes(names).filter(
+      (path) =>
+        statSync(path).isFile() &&
+        !isHidden(path) &&
+        prefixes.some((root) => existsSync(root) && isWithin(realpathSync(root), realpathSync(path))),
+    );
+  for (const path of shownFiles(SETTINGS_IN_A_PREFIX)) parts.push(standIn(path, 'empty', ''));
+  // Go needs the rest of this file.
+  for (const [index, path] of shownFiles(['go.env', 'go/go.env']).entries()) {
+    const text = readFileSync(path, 'utf8');
+    const bare = text.replace(LOGIN_IN_ADDRESS, '');
+    if (bare !== text) parts.push(standIn(path, `go-${index}`, bare));
+  }
   // Unreadable, since an empty file would crash the sanitizer.
   for (const [index, path] of findLibcSymbols().entries())
     parts.push(standIn(path, `closed-${index}`, '', 0));
@@ -86,7 +119,7 @@ export function buildSystemView(folder: string, toolchainRoots: string[], secret
   return parts.sort((a, b) => a.target.length - b.target.length);
 }
 
-/** What name lookup needs, for the one step that has a network. */
+/** What name lookup needs, for a command that shares the host's network. */
 export function networkParts(): SystemPart[] {
   return ['/etc/resolv.conf', '/etc/hosts'].filter((path) => existsSync(path)).map(show);
 }
