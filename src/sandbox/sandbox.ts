@@ -57,6 +57,7 @@ export interface SandboxRequest {
   locked?: string[];
   /** Started in order before the command, on its loopback. */
   services?: SandboxService[];
+  /** Shares the host's whole network, which only the user may ask for. `setup` has the forwarder instead. */
   network?: boolean;
   /** For a long-lived command: is handed the other end of its conversation, and must read that. Its `stdout` may then go to `stderr`. */
   converse?: (channel: Duplex) => void;

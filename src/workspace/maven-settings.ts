@@ -10,16 +10,16 @@ import { readIfAble, type Setting } from './ini.ts';
 const DURING_SETUP = '/tmp/.maven-settings.xml';
 const SECRETS: Record<string, string> = { username: 'username', password: 'password', value: 'token' };
 
-const element = (name: string, content: XmlElement[] | string): XmlElement =>
+export const element = (name: string, content: XmlElement[] | string): XmlElement =>
   typeof content === 'string' ? { name, text: content, children: [] } : { name, text: '', children: content };
 
-const only = ({ name, children }: XmlElement, names: string[]): XmlElement =>
+export const only = ({ name, children }: XmlElement, names: string[]): XmlElement =>
   element(
     name,
     children.filter((child) => names.includes(child.name)),
   );
 
-function withTexts(from: XmlElement, change: (leaf: XmlElement) => string): XmlElement {
+export function withTexts(from: XmlElement, change: (leaf: XmlElement) => string): XmlElement {
   const { name, children } = from;
   return element(
     name,

@@ -1,19 +1,11 @@
-import { constants } from 'node:fs';
-import { access, cp, mkdir, realpath, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { unescape as decode } from 'node:querystring';
 import type { XmlElement } from '../ecosystems/xml.ts';
-import { INSIDE } from '../sandbox/sandbox.ts';
-import { readCargoSettings, writeCargoSettings } from './cargo-settings.ts';
+import { readCargoSettings } from './cargo-settings.ts';
 import { readGoSettings } from './go-settings.ts';
-import { readIfAble, readNpmrc, readPipConf, type Setting, writeNpmrc, writePipConf } from './ini.ts';
-import {
-  listMavenSettings,
-  readMavenSettings,
-  withMavenSettings,
-  writeMavenSettings,
-} from './maven-settings.ts';
+import { readIfAble, readNpmrc, readPipConf, type Setting } from './ini.ts';
+import { listMavenSettings, readMavenSettings } from './maven-settings.ts';
 
 const NPM_KEY =
   /^((@[^:]+:)?registry|\/\/.+:.+|_auth(token)?|always-auth|(https?-|no-?)?proxy|ca(file|\[\])?|cert|key|strict-ssl|fetch-.+)$/i;
@@ -25,13 +17,8 @@ const OTHER_VARIABLES = [
   /^(YARN_(REGISTRY|NPM_.+|HTTPS?_PROXY)|COREPACK_(NPM_.+|INTEGRITY_KEYS))$/,
   /^UV_((DEFAULT_|EXTRA_)?INDEX.*|INSECURE_HOST|NATIVE_TLS)$/,
 ];
-const NAMES_A_FILE = /(ca_?file|cainfo|cert|keyfile|cert_?(file|dir)|ca_certs|ca_bundle|find.links)$/i;
 const NAMES_AN_ADDRESS = /proxy|registry|index|links$|host$/i;
-const HOLDS_A_SECRET = /(auth|token|ident|password|username|key)$/i;
-// The sandbox shows these already.
-const SYSTEM_FILES = /^\/(usr|etc\/ssl\/certs)(\/|$)/;
-
-const NPMRC = '/tmp/.npmrc';
+export const HOLDS_A_SECRET = /(auth|token|ident|password|username|key)$/i;
 
 /** The caller's registry, proxy and CA settings, and nothing else of their configuration. */
 export interface NetworkSettings {
@@ -91,57 +78,6 @@ export function readNetworkSettings(env: NodeJS.ProcessEnv = process.env): Netwo
   };
 }
 
-/** Copies a file or folder that a setting names into `folder`, and returns its path in the sandbox. */
-async function bringFile(written: string, folder: string, index: number): Promise<string> {
-  const path = written.replace(/^file:\/\/(?=\/)/, '').replace(/^~(?=\/)/, homedir());
-  const real = path.startsWith('/') ? await realpath(path).catch(() => undefined) : undefined;
-  if (!real) return written;
-  if (SYSTEM_FILES.test(real)) return real;
-  const name = `${index}-${basename(path).replace(/[^\w.-]/g, '_')}`;
-  // Folders of certificates often hold links that lead nowhere.
-  const filter = (source: string): Promise<boolean> =>
-    access(source, constants.R_OK).then(
-      () => true,
-      () => false,
-    );
-  await cp(real, join(folder, name), { recursive: true, dereference: true, filter });
-  return join(INSIDE.input, name);
-}
-
-/** Writes the settings into a folder to be mounted at `INSIDE.input`, and returns the variables that go with it. */
-export async function writeNetworkSettings(
-  settings: NetworkSettings,
-  folder: string,
-): Promise<Record<string, string>> {
-  await mkdir(folder);
-  let copies = 0;
-  const relocate = async ([key, value]: Setting): Promise<Setting> => {
-    if (!NAMES_A_FILE.test(key)) return [key, value];
-    const separator = /links$/i.test(key) ? ' ' : /dir$/i.test(key) ? ':' : '\n';
-    const paths = await Promise.all(value.split(separator).map((path) => bringFile(path, folder, copies++)));
-    return [key, paths.join(separator)];
-  };
-  const relocated = (list: Setting[]): Promise<Setting[]> => Promise.all(list.map(relocate));
-  await writeFile(join(folder, 'npmrc'), writeNpmrc(await relocated(settings.npm)));
-  await writeFile(join(folder, 'pip.conf'), writePipConf(await relocated(settings.pip)));
-  await writeCargoSettings(settings.cargo, settings.variables, join(folder, 'cargo'));
-  await writeMavenSettings(settings.maven, folder);
-  return {
-    ...Object.fromEntries(await relocated(settings.variables)),
-    npm_config_userconfig: NPMRC,
-    PIP_CONFIG_FILE: join(INSIDE.input, 'pip.conf'),
-    // Caches, logs and lockfiles record addresses and tokens. These keep them out of the layer.
-    npm_config_cache: '/tmp/npm-cache',
-    npm_config_omit_lockfile_registry_resolved: 'true',
-    PIP_NO_CACHE_DIR: '1',
-    UV_NO_CACHE: '1',
-  };
-}
-
-/** `npm config set` writes to the user's file, so the command gets a copy that ends with the run. */
-export const withNetworkSettings = (command: string): string =>
-  `command -p cp ${INSIDE.input}/npmrc ${NPMRC}; ${withMavenSettings(command)}`;
-
 const all = ({ maven, ...lists }: NetworkSettings): Setting[] => [
   ...Object.values(lists).flat(),
   ...listMavenSettings(maven),
@@ -159,6 +95,10 @@ function addressesIn([key, value]: Setting): { written: string; url: URL }[] {
   });
 }
 
+/** The parts of an address's path and query that look like tokens. */
+export const tokensIn = ({ pathname, search }: URL): string[] =>
+  `${pathname}${search}`.split(/[/?&=]/).filter((part) => /^(?=.*\d)[\w-]{20,}$/.test(part));
+
 const toBase64 = (text: string): string => Buffer.from(text).toString('base64');
 
 /** A setting's credentials, in each form in which a tool may print or save them. */
@@ -169,23 +109,13 @@ function credentialsIn(setting: Setting): string[] {
     const asWritten = /^(?:[\w+]+:\/\/)?[^:/]*:(.*)@/.exec(written)?.[1] ?? '';
     // A token may stand alone in place of the name, or be part of the path.
     const login = password ? [asWritten, url.password, password] : [url.username, name];
-    const inPath = `${url.pathname}${url.search}`
-      .split(/[/?&=]/)
-      .filter((part) => /^(?=.*\d)[\w-]{20,}$/.test(part));
-    return [...login, ...inPath, ...(name ? [toBase64(`${name}:${password}`)] : [])];
+    return [...login, ...tokensIn(url), ...(name ? [toBase64(`${name}:${password}`)] : [])];
   });
   if (!HOLDS_A_SECRET.test(key.split(':').at(-1) ?? '')) return inAddresses;
   // npm keeps these two in base64.
   const decoded = /(^|:|config_)_(auth|password)$/i.test(key) ? Buffer.from(value, 'base64').toString() : '';
   return [...inAddresses, value, decoded, decoded.slice(decoded.indexOf(':') + 1)];
 }
-
-/** The credentials that are too odd to occur in a package by chance, and so are safe to overwrite in files. */
-export const distinctCredentials = (settings: NetworkSettings): string[] =>
-  all(settings)
-    .filter(([key]) => !/username$/i.test(key))
-    .flatMap(credentialsIn)
-    .filter((text) => text.length >= 20 || (text.length >= 12 && /\d/.test(text) && /[a-z]/i.test(text)));
 
 /** Where packages come from. A new token or proxy brings the same packages, so those are left out. */
 export const registries = (settings: NetworkSettings): string[] =>

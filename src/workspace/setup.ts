@@ -1,52 +1,14 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { removeFolder } from '../sandbox/folders.ts';
-import { AREAS } from '../sandbox/layers.ts';
-import { INSIDE, type Layer, type Write } from '../sandbox/sandbox.ts';
+import type { Layer, Write } from '../sandbox/sandbox.ts';
 import { allAltered, findAlterations } from './alterations.ts';
 import { cached } from './cache.ts';
-import { CARGO_SETTINGS_FOLDER, withCratesRefiled } from './cargo-settings.ts';
 import { describeEnding, succeeded } from './endings.ts';
 import { compilesGo, withGoLibrary } from './go-library.ts';
-import {
-  distinctCredentials,
-  readNetworkSettings,
-  redact,
-  registries,
-  withNetworkSettings,
-  writeNetworkSettings,
-} from './network-settings.ts';
+import { networkKey, runSetup } from './network/run-setup.ts';
 import { readPlainFile } from './plan.ts';
-import { scrub } from './scrub.ts';
 import { lackOfToolchain, Unavailable } from './unavailable.ts';
-import { runStep, type StepResult, type Workspace } from './workspace.ts';
-
-/** Runs `setup`, the one step with a network and with the caller's registry settings. */
-export async function runSetup(workspace: Workspace, command: string, layer: Layer): Promise<StepResult> {
-  const settings = readNetworkSettings();
-  const folder = workspace.newPath();
-  try {
-    // The system's Python is read-only in the sandbox, so Debian's guard of it protects nothing.
-    const env = { PIP_BREAK_SYSTEM_PACKAGES: '1', ...(await writeNetworkSettings(settings, folder)) };
-    await workspace.sandbox.adopt(folder);
-    const mounts = [
-      { source: folder, target: INSIDE.input },
-      { source: join(folder, 'cargo'), target: CARGO_SETTINGS_FOLDER },
-    ];
-    const result = await runStep(workspace, {
-      command: withNetworkSettings(withCratesRefiled(command)),
-      layer,
-      env,
-      mounts,
-      network: true,
-    });
-    // node-gyp and Yarn, for two, save the settings that they were given.
-    for (const area of AREAS) await scrub(await result.writes(area), distinctCredentials(settings));
-    return { ...result, stdout: '', stderr: '', transcript: redact(result.transcript, settings) };
-  } finally {
-    await removeFolder(folder);
-  }
-}
+import type { Workspace } from './workspace.ts';
 
 export interface SetUp {
   layer: Layer;
@@ -98,7 +60,7 @@ export async function setUpBase(workspace: Workspace): Promise<SetUp> {
   const sourceLayer = compilesGo(workspace.case) ? await withGoLibrary(workspace) : workspace.sourceLayer;
   if (!setup) return { layer: sourceLayer, log: '', altered: [], installed: [] };
 
-  const key = [setup, stepKey(workspace), registries(readNetworkSettings())];
+  const key = [setup, stepKey(workspace), networkKey()];
   const folder = await cached(workspace, 'setup', key, async () => {
     const result = await runSetup(workspace, setup, sourceLayer);
     if (!succeeded(result.ending)) {

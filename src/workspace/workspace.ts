@@ -119,6 +119,8 @@ export interface Step
   /** What `$CASE_DIR` shows. Unless given, it has no hidden file. */
   caseFolder?: string;
   timeoutMs?: number;
+  /** Whether it has the forwarder for a network. */
+  downloads?: boolean;
 }
 
 // Go and Cargo then use what `setup` left, and say at once what is missing from it.
@@ -142,7 +144,7 @@ export async function runStep(workspace: Workspace, step: Step): Promise<StepRes
     // With no network, npm's look for a newer npm only wastes time.
     env: {
       npm_config_update_notifier: 'false',
-      ...(step.network ? {} : OFFLINE),
+      ...(step.network || step.downloads ? {} : OFFLINE),
       // Compared output must not differ by the time of a build.
       ...(workspace.case.compare.length > 0 && { SOURCE_DATE_EPOCH: '946684800' }),
       ...env,

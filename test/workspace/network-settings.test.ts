@@ -4,13 +4,12 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { INSIDE } from '../../src/sandbox/sandbox.ts';
 import { readNpmrc, readPipConf, type Setting, writeNpmrc, writePipConf } from '../../src/workspace/ini.ts';
+import { writeNetworkSettings } from '../../src/workspace/network/write-settings.ts';
 import {
-  distinctCredentials,
   type NetworkSettings,
   readNetworkSettings,
   redact,
   registries,
-  writeNetworkSettings,
 } from '../../src/workspace/network-settings.ts';
 import { type Files, newFolder, write } from '../support/cases.ts';
 
@@ -108,7 +107,7 @@ it('brings along each file that a setting names', async () => {
     PIP_FIND_LINKS: `file://${host}/wheels https://links.test/`,
   });
   const folder = join(newFolder(), 'input');
-  const env = await writeNetworkSettings(settingsOf({ variables }), folder);
+  const env = await writeNetworkSettings(settingsOf({ variables }), { port: 1, ownsLoopback: true }, folder);
   const read = (path: string) => readFileSync(path.replace(INSIDE.input, folder), 'utf8');
   expect(read(`${env.NODE_EXTRA_CA_CERTS}`)).toBe('CA');
   expect(read(`${env.SSL_CERT_DIR?.replace(':/absent', '')}/one.pem`)).toBe('ONE');
@@ -159,12 +158,11 @@ describe('redaction', () => {
     );
   });
 
-  it('takes no switch for a secret, and overwrites no ordinary word in files', () => {
+  it('takes no switch for a secret', () => {
     const settings = settingsOf({
       npm: Object.entries({ 'always-auth': 'true', noproxy: 'a.test', _authToken: 'placeholder' }),
     });
     expect(redact('true a.test placeholder', settings)).toBe('true a.test [redacted]');
-    expect(distinctCredentials(settings)).toEqual([]);
   });
 });
 

@@ -32,7 +32,7 @@ async function expectOfflineRun(commands: { setup: string; run: string }, projec
   );
   const { fix } = await judge(folder, { fix: { state: 'mended\n' } }, { store });
   expect(gist(fix), JSON.stringify(fix.gaps)).toEqual({ outcome: 'clean', findings: [], gaps: [] });
-  expect(filesHolding(['HTTPS_PROXY=[redacted]'], store)).not.toBe('');
+  expect(filesHolding(['HTTPS_PROXY=http://127.0.0.1:'], store)).not.toBe('');
   const settings = [...Object.values(TOKENS), REGISTRY, new URL(proxy).host];
   expect(filesHolding(settings, store) + filesHolding(settings, cache)).toBe('');
 }

@@ -4,7 +4,9 @@ import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { gist, judge, makeCase, newFolder, write } from '../support/cases.ts';
+import { longTest } from '../support/long.ts';
 import { serve } from './registries.ts';
+import { REGISTRY, startRegistry, TOKENS } from './setup-registry.ts';
 
 const [PASSWORD, PUBLISHING] = ['mirror-password-1234', 'publishing-password-5678'];
 const coordinates = (name: string, version: string) =>
@@ -33,7 +35,7 @@ async function verifyWith(commands: object, files: Record<string, string> = {}) 
 }
 
 test("Maven downloads by the user's mirror and login, and then builds without them", async () => {
-  const { routes, host } = await serve();
+  const { routes, requests, host } = await serve();
   routes['/example/parent/1/parent-1.pom'] = pom(coordinates('parent', '1'));
   routes['/example/parent/maven-metadata.xml'] =
     '<metadata><versioning><versions><version>1</version></versions></versioning></metadata>';
@@ -55,12 +57,37 @@ test("Maven downloads by the user's mirror and login, and then builds without th
       ),
     },
   );
-  expect(filesHolding('<password>[redacted]</password>')).not.toBe('');
+  const logins = new Set(requests.map(({ authorization }) => authorization));
+  expect([...logins]).toEqual([`Basic ${btoa(`reader:${PASSWORD}`)}`]);
+  expect(filesHolding('<mirrorOf>')).not.toBe('');
+  expect(filesHolding('<password>')).toBe('');
   expect([PASSWORD, PUBLISHING, host].map(filesHolding)).toEqual(['', '', '']);
   expect(fix.disclosure.toolchains).toMatchObject({
     mvn: expect.stringMatching(/^\d/),
     java: expect.stringMatching(/^\d/),
   });
+});
+
+longTest('Maven downloads over TLS, by its own proxy and a login that is a header', async () => {
+  await serve();
+  const { ca, proxy } = await startRegistry({
+    '/npm/example/parent/1/parent-1.pom': pom(coordinates('parent', '1')),
+  });
+  const header = `<property><name>Authorization</name><value>Bearer ${TOKENS.npm}</value></property>`;
+  const settings = `<settings>
+    <mirrors><mirror><id>ours</id><mirrorOf>*</mirrorOf><url>https://${REGISTRY}/npm</url></mirror></mirrors>
+    <servers><server><id>ours</id><configuration><httpHeaders>${header}</httpHeaders></configuration></server></servers>
+    <proxies><proxy><host>127.0.0.1</host><port>${new URL(proxy).port}</port>
+      <username>someone</username><password>${TOKENS.proxy}</password></proxy></proxies>
+  </settings>`;
+  const home = write(newFolder(), { '.m2/settings.xml': settings, 'ca.pem': ca });
+  vi.stubEnv('HOME', home);
+  vi.stubEnv('SSL_CERT_FILE', join(home, 'ca.pem'));
+  const { filesHolding } = await verifyWith(
+    { setup: 'cat ~/.m2/settings.xml && mvn -B validate', build: 'mvn -B validate' },
+    { 'project/pom.xml': pom(`<parent>${coordinates('parent', '1')}</parent>${coordinates('child', '1')}`) },
+  );
+  expect([TOKENS.npm, TOKENS.proxy, REGISTRY].map(filesHolding)).toEqual(['', '', '']);
 });
 
 test("the logins in Maven's own installation are out of sight", async () => {

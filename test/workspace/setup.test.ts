@@ -32,8 +32,9 @@ for (const user of USERS) {
       account.own(home);
       const setup = `set -e; npm config set audit false; npm install; python3 -m pip install greeter
         env; cat "$npm_config_userconfig" "$PIP_CONFIG_FILE"
-        echo "SAVED $HTTPS_PROXY" | cut -d@ -f1 | tee saved > ~/saved; chmod 400 saved`;
-      const run = `node -r greeter -e 0; python3 -m greeter; env; cat saved; ls /sandbox; cat state`;
+        echo "SAVED $HTTPS_PROXY" > saved
+        { env; cat /tmp/.npmrc /sandbox/input/*.* /sandbox/.cargo/* /proc/[0-9]*/environ; } | grep -ac made-u[p] > seen || true`;
+      const run = `node -r greeter -e 0; python3 -m greeter; env; cat saved; echo TOKENS $(cat seen); ls /sandbox; cat state`;
       const folder = makeCase(
         {
           setup,
@@ -53,7 +54,7 @@ for (const user of USERS) {
         findings: ['open-path looks'],
         gaps: [],
       });
-      for (const text of ['FROM-NPM', 'FROM-PIP', 'HTTPS_PROXY=[redacted]', 'SAVED http://someone:xxxx'])
+      for (const text of ['FROM-NPM', 'FROM-PIP', 'SAVED http://127.0.0.1:', 'TOKENS 0'])
         expect(filesHolding([text], store), text).not.toBe('');
 
       const settings = [...Object.values(TOKENS), REGISTRY, new URL(proxy).host, `${ca.split('\n')[1]}`];
@@ -110,14 +111,22 @@ describe('the cache', () => {
     expect(stamps[2]).not.toBe(stamps[0]);
   });
 
-  it('keeps no failure, and redacts its output', async () => {
+  it('runs it again once the user allows another host', async () => {
     onTestFinished(() => void vi.unstubAllEnvs());
-    const fields = { setup: 'echo "got $npm_config__authToken"; [ "$npm_config__authToken" = right ]' };
-    vi.stubEnv('npm_config__authToken', 'wrong');
+    const before = await setUp();
+    vi.stubEnv('PATCHASSAY_SETUP_HOSTS', 'git.test');
+    expect(await setUp()).not.toBe(before);
+  });
+
+  it("keeps no failure, and redacts the registry's address", async () => {
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const fields = { setup: 'echo "got $PIP_INDEX_URL"; [ "$PIP_RETRIES" = 2 ]' };
+    vi.stubEnv('PIP_INDEX_URL', 'https://ann:secret@private.test/simple');
+    vi.stubEnv('PIP_RETRIES', '1');
     const failure = { code: 'setup-failed', blame: 'case', output: 'got [redacted]\n' };
     await expect(setUp(fields)).rejects.toMatchObject(failure);
-    vi.stubEnv('npm_config__authToken', 'right');
-    expect(await setUp(fields, {}, 'echo "ran $npm_config__authToken"')).toBe('ran \n');
+    vi.stubEnv('PIP_RETRIES', '2');
+    expect(await setUp(fields, {}, 'echo "ran $PIP_INDEX_URL"')).toBe('ran \n');
   });
 
   it('shows set-up no hidden file', async () => {

@@ -2,7 +2,7 @@ import type { Ending, Layer } from '../../sandbox/sandbox.ts';
 import { type Alterations, findAlterations } from '../../workspace/alterations.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
-import { runSetup } from '../../workspace/setup.ts';
+import { runSetup } from '../../workspace/network/run-setup.ts';
 import { runStep, type StepResult, type Workspace } from '../../workspace/workspace.ts';
 import { logSection } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
@@ -61,7 +61,12 @@ export async function assemble(workspace: Workspace, layer: Layer, recipe: Recip
 
   if (setup && recipe.withSetup) await note('setup', setup, await runSetup(workspace, setup, layer));
   const { fetch, install } = recipe.install ?? {};
-  if (fetch) await note('setup', fetch, await runSetup(withoutTreeCode(workspace), fetch, layer));
+  if (fetch)
+    await note(
+      'setup',
+      fetch,
+      await runSetup(withoutTreeCode(workspace), fetch, layer, { isPublicOnly: true }),
+    );
   if (install && !assembly.failure)
     await note('setup', install, await runStep(workspace, { command: install, layer: tree.layer }));
   if (build && !assembly.failure) {

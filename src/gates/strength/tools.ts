@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Meter } from '../../ecosystems/coverage/meter.ts';
 import { cached } from '../../workspace/cache.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
-import { runSetup } from '../../workspace/setup.ts';
+import { networkKey, runSetup } from '../../workspace/network/run-setup.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type Workspace } from '../../workspace/workspace.ts';
 
@@ -20,7 +20,7 @@ const lastLine = (output: string): string => output.trim().split('\n').at(-1)?.s
 /** No file of the project is read and no patch is laid, so one installation serves every case. */
 function install(workspace: Workspace, { tool }: Meter, command: string): Promise<string> {
   const { sandbox, sourceLayer } = workspace;
-  return cached(workspace, 'tools', [command, sandbox.fingerprint], async () => {
+  return cached(workspace, 'tools', [command, sandbox.fingerprint, networkKey()], async () => {
     const bare = { ...workspace, case: { ...workspace.case, env: {} } };
     const { ending, transcript, folder } = await runSetup(bare, command, sourceLayer);
     const library = join(folder, 'home', 'lib');

@@ -25,7 +25,6 @@ function bind({ source, target }: Mount, ...options: string[]): string {
 
 function isolationArguments({ network, limits }: SandboxRequest, { engine, user }: Setting): string[] {
   return [
-    // `setup` must reach a proxy or a registry on the caller's loopback, as it does under bubblewrap.
     network ? '--network=host' : '--network=none',
     ...['--ipc=private', '--read-only', `--hostname=${HOSTNAME}`],
     ...(network ? [] : [`--add-host=${HOSTNAME}:127.0.0.1`]),

@@ -52,7 +52,7 @@ function oneLineWord(word: string): string {
   return `'${word.replaceAll("'", "'\\''").replaceAll('\n', `'"$__newline"'`)}'`;
 }
 
-/** The line that the launcher waits for. As flags, `setup`'s tokens would show in `ps` and in the engine's records. */
+/** The line that the launcher waits for. As flags, the variables would show in `ps` and in the engine's records. */
 export function ordersFor(request: SandboxRequest, imageEnv: Record<string, string>): string {
   const variables = environmentOf(request, imageEnv)
     // A shell can set no other.
