@@ -13,7 +13,7 @@ import {
   type SandboxResult,
 } from '../sandbox/sandbox.ts';
 import { InputError } from '../verdict/input-error.ts';
-import { type CaseFiles, copyCaseFiles, privatePaths } from './case-files.ts';
+import { type CaseFiles, checkFolders, copyCaseFiles, privatePaths } from './case-files.ts';
 import { openSandbox } from './choose-sandbox.ts';
 import { readPlainFile } from './plan.ts';
 import { findProtected, type Protection } from './protection.ts';
@@ -91,7 +91,11 @@ export async function openWorkspace(
     leftOut,
     sourceLayer: { folders: [layer] },
     caseFiles,
-    protection: findProtected(subject, source.files, (path) => readPlainFile(join(source.folder, path))),
+    protection: findProtected(
+      { ...subject, protect: [...subject.protect, ...checkFolders(subject, leftOut)] },
+      source.files,
+      (path) => readPlainFile(join(source.folder, path)),
+    ),
     newPath: () => join(scratch, String(paths++)),
   };
 }
