@@ -26,7 +26,9 @@ const SHOWN_BELOW_ETC = ['ssl/certs', 'ssl/openssl.cnf', 'maven/m2.conf', 'maven
 // Where package managers keep logins inside their own installation, and where people export keys for an environment.
 const SETTINGS_IN_A_PREFIX = [
   ...['npmrc', '.npmrc', 'etc/npmrc', 'etc/yarnrc', 'lib/node_modules/npm/npmrc'],
-  ...['pip.conf', 'etc/pip.conf', 'uv.toml', 'bin/activate', 'bin/postactivate', '.env'],
+  ...['pip.conf', 'etc/pip.conf', 'uv.toml', '.env'],
+  // A virtual environment's `bin` may be shown by itself.
+  ...['bin/activate', 'bin/postactivate', 'activate', 'postactivate'],
   ...['condarc', '.condarc', '.mambarc', 'pkgs/urls.txt', 'conf/settings-security.xml'],
 ];
 const FOLDERS_IN_A_PREFIX = ['conda-meta', 'condarc.d', 'etc/conda'];
