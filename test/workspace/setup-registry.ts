@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer as createProxy, type RequestListener, type Server } from 'node:http';
@@ -54,7 +55,8 @@ async function start(server: Server) {
 /** An npm registry, a Python index and any `more` pages, with a private CA, behind a proxy. Each wants its own token. */
 export async function startRegistry(more: Record<string, string | Buffer> = {}) {
   const read = makeFiles();
-  const dist = { tarball: `https://${REGISTRY}/npm/greeter.tgz` };
+  const shasum = createHash('sha1').update(read('greeter.tgz')).digest('hex');
+  const dist = { tarball: `https://${REGISTRY}/npm/greeter.tgz`, shasum };
   const versions = { '1.0.0': { name: 'greeter', version: '1.0.0', dist } };
   const pages: Record<string, string | Buffer> = {
     '/npm/greeter': JSON.stringify({ name: 'greeter', 'dist-tags': { latest: '1.0.0' }, versions }),
