@@ -140,6 +140,20 @@ it('tells of the folders that a merge brings and a patch leaves out', async () =
   ]);
 });
 
+it("keeps the base's checks where a command runs them by their path in the source", async () => {
+  const repository = diverged(
+    {},
+    { 'security/checks/door.sh': 'echo shut\n' },
+    {
+      'security/checks/door.sh': 'cat door\n',
+      door: 'open\n',
+      'security/case.yaml': `${caseOf('door', '..')}checks: [{ name: reported, kind: reproducer, run: sh security/checks/door.sh, shows: open }]\n`,
+    },
+  );
+  const [verdict] = await verifyIn(repository, { case: join(repository, 'security'), head: 'fix' });
+  expect(gist(verdict).findings).toEqual(['open-path reported']);
+});
+
 describe("the base's case", () => {
   it('judges a --patch too, whatever is checked out', async () => {
     const repository = diverged(
