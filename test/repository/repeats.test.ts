@@ -91,6 +91,20 @@ describe("the patch's own tests", () => {
     expect(verdicts.map((verdict) => gist(verdict).gaps)).toEqual([['flaky patch'], ['flaky patch']]);
   });
 
+  it('fail if they pass only on a retry', async () => {
+    vi.stubEnv('PATCHASSAY_REPEATS', '10');
+    const retried = '<flakyFailure message="open"/>';
+    const suite = (more: string) =>
+      `echo "<testsuite><testcase name='steady'/>${more}</testsuite>" > report.xml\n`;
+    const attack = `<testcase name='attack'>$(${SHUT} || echo '<failure/>'; [ $TURN != 8 ] || echo '${retried}')</testcase>`;
+    const [verdict] = await verdictsOf(
+      { door: 'open\n', [SUITE]: suite('') },
+      [{ door: 'shut\n', [SUITE]: `${suite(attack)}${SHUT}\n` }],
+      { test: `sh ${SUITE}`, testFormat: 'junit', testReport: 'report.xml' },
+    );
+    expect(verdict?.gaps).toMatchObject([{ code: 'flaky', summary: expect.stringContaining('1 of 8 runs') }]);
+  });
+
   it.for([
     ['keeps_it_shut', 'clean'],
     ['test', 'clean'],

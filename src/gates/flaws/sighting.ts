@@ -2,7 +2,7 @@ import type { FlawCheck } from '../../case/case.ts';
 import { compilerError } from '../../ecosystems/c/compiler.ts';
 import { sanitizerFailure } from '../../ecosystems/c/sanitizer-failure.ts';
 import { meansTest } from '../../ecosystems/reports/find-tests.ts';
-import type { TestResult } from '../../ecosystems/reports/test-report.ts';
+import { failuresOf, type TestResult } from '../../ecosystems/reports/test-report.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding, statusOfSignal } from '../../workspace/endings.ts';
 import { endingGap, excerpt, tellingLines } from '../evidence.ts';
@@ -57,7 +57,7 @@ function findFlaw(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuotedSourc
     case 'crash':
       return wantedCrashes(check, run)[0]?.excerpt;
     case 'test': {
-      const failed = testsNamed(run, shows.name).find(({ status }) => status === 'failed');
+      const failed = testsNamed(run, shows.name).find((test) => failuresOf(test).length > 0);
       return (
         failed &&
         excerpt([`failed: ${failed.id}`, ...(failed.detail?.split('\n').slice(0, CONTEXT_LINES) ?? [])])

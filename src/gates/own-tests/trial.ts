@@ -1,4 +1,5 @@
 import type { TestCheck } from '../../case/case.ts';
+import { failuresOf } from '../../ecosystems/reports/test-report.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
@@ -47,10 +48,15 @@ function wholeRun({ ending, report, crashes, output }: CheckRun, named: Results)
   return !isBroken && withStatus(named, 'passed').length > 0 ? { ...whole, status: 'passed' } : undefined;
 }
 
+/** A test that passed only when the runner tried it again has failed once. */
+const withoutRetries = (test: Result): Result =>
+  test.status === 'passed' && failuresOf(test).length > 0 ? { ...test, status: 'failed' } : test;
+
 export async function tryTests(tree: Tree, check: TestCheck): Promise<Trial> {
   const run = await execute(tree, check, { guarded: [] });
   const named = resultsOf({ ...check, name: WHOLE_RUN }, run);
-  const results = new Map([...named].filter(([, { container }]) => !container));
+  const tests = [...named.values()].filter(({ container }) => !container);
+  const results = new Map(tests.map((test) => [test.id, withoutRetries(test)]));
   const isNamed = check.format !== 'exit-code' || run.ending.kind === 'stopped';
   const whole = isNamed ? wholeRun(run, named) : undefined;
   // A real test may have that name too, and its result must not give way to a pass.
