@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { countsIn, withCount } from '../../src/gates/flaws/grow/counts.ts';
 import { doublings, growthsOf } from '../../src/gates/flaws/grow/growths.ts';
 
 const doubled = (input: string) => growthsOf(input).map((growth) => growth.times(2));
@@ -65,4 +66,19 @@ it('any bytes only grow, and never past the limit', () => {
     }
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+it.for([
+  ["'[' * 500 + ']' * 500; x = 0.500", "'[' * 9000 + ']' * 9000; x = 0.500"],
+  ["const DEPTH = 1_000; '('.repeat(DEPTH)", "const DEPTH = 9000; '('.repeat(DEPTH)"],
+  ['strings.Repeat("a", 64)', 'strings.Repeat("a", 9000)'],
+  ['for _ in 0..70 {', 'for _ in 0..9000 {'],
+  ["#define N 99\nchar s[100]; memset(s, 'A', N);", "#define N 9000\nchar s[9001]; memset(s, 'A', N);"],
+])('raises the count in %j', ([code = '', expected]) => {
+  const [count = 0] = countsIn(code, true);
+  expect(withCount(code, count, 9000)).toBe(expected);
+});
+
+it('a number of tries, or one that is only compared, is no size', () => {
+  expect(countsIn('for _ in range(100):\n    if len(out) < 500: pass', false)).toEqual([]);
 });

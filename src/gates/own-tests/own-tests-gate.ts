@@ -5,10 +5,10 @@ import { baseLines } from '../code/changed-files.ts';
 import { combine, count, type Evidence, endingGap, isSound, listSome, tellingLines } from '../evidence.ts';
 import type { Assessment, Gate, Listed, PatchedTree, Tree } from '../lab.ts';
 import { couldHaveMissed } from '../repeats.ts';
-import { editsOfTests } from './changed-tests.ts';
 import { explain, noReproducer } from './explain.ts';
-import { type RepeatJob, repeatTests } from './repeat.ts';
-import { searchTests } from './search.ts';
+import { growTests } from './grow-tests.ts';
+import { repeatTests } from './repeat.ts';
+import { type Job, searchTests } from './search.ts';
 import { partTests, type TestEdits } from './test-edits.ts';
 import { buildWith } from './trial.ts';
 import { type Claim, type Weighed, type Weighing, withWorth } from './weigh.ts';
@@ -40,7 +40,7 @@ function unbuiltGap(output: string): Gap {
 
 /** The tests' worth once they have been repeated, and what that many runs cannot tell. */
 async function repeatAll(
-  job: RepeatJob,
+  job: Job,
   weighings: [Weighing, ...Weighing[]],
 ): Promise<{ weighed: Weighed[] } & Partial<Evidence>> {
   let [{ weighed }] = weighings;
@@ -79,7 +79,8 @@ async function assess(
       before: baseLines(patched.workspace, edit.path).join('\n'),
       after: textOf(edit),
     }));
-  const weighings = await searchTests({ base, suite, claim, patched, edits, written, own: built.tree });
+  const job = { base, suite, claim, patched, edits, written, own: built.tree };
+  const weighings = await searchTests(job);
   const [weighing] = weighings;
   const { onPatched, log, unbuilt } = weighing;
   const { ending, output } = onPatched.run;
@@ -93,12 +94,12 @@ async function assess(
     return { ...without(gap, 'they do not build on the base', log), witnesses };
   }
 
-  const job = { tree: built.tree, mayNarrow: claim.mayNarrow, isEdited: editsOfTests(written) };
   // Repeats can only rule out `clean`, so a patch that is not clean needs none.
   const { weighed, ...repeats } = isSound(explain(weighing.weighed, claim.reproducer))
     ? await repeatAll(job, weighings)
     : { weighed: weighing.weighed };
-  const evidence = combine(explain(weighed, claim.reproducer), { log }, repeats);
+  const asWritten = combine(explain(weighed, claim.reproducer), { log }, repeats);
+  const evidence = combine(asWritten, isSound(asWritten) ? await growTests(job, weighing) : {});
   const reproducers = withWorth(weighed, 'reproduces').map(({ test }) => test.id);
   const summary = `${count(reproducers.length, 'test')} failed on the base and passed with the patch`;
   return {

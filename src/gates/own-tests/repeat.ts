@@ -6,6 +6,8 @@ import type { Tree } from '../lab.ts';
 import { repeatsFor } from '../repeats.ts';
 import { roundsFor } from '../tests/reruns.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
+import { editsOfTests } from './changed-tests.ts';
+import type { Job } from './search.ts';
 import { patienceFor, type Trial, tryAgain, WHOLE_RUN } from './trial.ts';
 import { type Weighed, type Weighing, withWorth } from './weigh.ts';
 
@@ -15,12 +17,6 @@ const TRIES_ALONE = 3;
 /** How one test has fared with the patch. A hit is a failure, and `test` is the first one. */
 interface History extends Tally {
   test: Result;
-}
-
-export interface RepeatJob {
-  tree: Tree;
-  mayNarrow: boolean;
-  isEdited(test: Result): boolean;
 }
 
 export interface Repeats {
@@ -79,13 +75,14 @@ function isWorse({ test, hits, runs }: History, onBase: Results[], isEdited: boo
  * `done` are the ids of those that another call has repeated.
  */
 export async function repeatTests(
-  { tree, mayNarrow, isEdited }: RepeatJob,
+  { own: tree, claim, written }: Job,
   weighing: Weighing,
   done: Set<string>,
 ): Promise<Repeats> {
   const { weighed, onPatched, confirmations, old } = weighing;
   const whole = { ...weighing.check, timeoutMs: patienceFor(tree, onPatched) };
   const reproducers = new Set(withWorth(weighed, 'reproduces').map(({ test }) => test.id));
+  const isEdited = editsOfTests(written);
   const oldResults = await old.results();
   const isNew = ({ id }: Result): boolean => reproducers.has(id) || !oldResults.has(id);
   const all = [...onPatched.results.values()].filter(
@@ -122,7 +119,7 @@ export async function repeatTests(
   const isOver = (wanted: number): boolean => runs >= wanted || unsteady().some(({ test }) => isNew(test));
 
   for (const trial of [onPatched, ...confirmations]) record(trial, whole);
-  const isWorthNarrowing = mayNarrow && watched.length < all.length && !reproducers.has(WHOLE_RUN);
+  const isWorthNarrowing = claim.mayNarrow && watched.length < all.length && !reproducers.has(WHOLE_RUN);
   const alone =
     isWorthNarrowing && !isOver(repeatsFor('tests', 0)) ? await narrow(tree, whole, watched) : undefined;
   const check = alone?.check ?? whole;

@@ -64,6 +64,7 @@ export interface Weighing {
   check: TestCheck;
   weighed: Weighed[];
   onPatched: Trial;
+  onBase?: Trial;
   /** Later runs of the same command on the patched tree. */
   confirmations: Trial[];
   /** The base's own version of these tests, on the base: its first results, and those of a new run. */
@@ -198,5 +199,5 @@ export async function weigh(scales: Scales): Promise<Weighing> {
     return [before, after];
   });
   const others = weighed.filter((each) => !decisive.includes(each) && each.worth !== 'reproduces');
-  return { ...weighing, weighed: [...confirmed, ...others] };
+  return { ...weighing, onBase, weighed: [...confirmed, ...others] };
 }

@@ -5,28 +5,17 @@ import { type Bytes, replaceAt } from '../../../probes/bytes/bytes.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import { filesFor, namedCaseFiles, namedPaths } from '../../case-variant.ts';
 import { isSource } from '../../code/changed-files.ts';
+import { countAfter, countsIn, withCount } from './counts.ts';
 import { type Growth, growthsOf, largestFor } from './growths.ts';
 
 const MOST_FILES = 3;
 /** Linux takes twice this in one argument, and the whole command is one. */
 const LONGEST_COMMAND = 2 ** 16;
-const SMALLEST_COUNT = 4;
 
 /** A quoted word, or a plain one that is no part of a path or a variable. */
 const WORD = /'([^']*)'|"((?:[^"\\$`]|\\.)*)"|"(?:[^"\\]|\\.)*"|([^\s'"|&;<>()]+)/g;
 /** The number after these is no size of an input. */
 const SETTING = /\b(?:sleep|timeout|ulimit|exit|kill|chmod)\s+(?:-\S+\s+)*$/;
-
-/** How code builds a long input. `N` stands for the count. */
-const REPETITIONS = [
-  /['"\])] ?\* ?\(?N/,
-  /N ?\* ?b?['"[]/,
-  /\b(?:repeat|Array|nCopies)\(N/,
-  /\bRepeat\(.*, ?N/,
-  /\bhead -[cn] ?N/,
-];
-/** A loop may also count tries, and more tries can win by luck. So it is grown only for a flaw that is a crash. */
-const LOOPS = [/\brange\(N/, /; ?\w+ ?<=? ?N ?;/, /\bseq (?:1 )?N/, /\.\.=?N/];
 
 /** A part of what a check gives to the code under test, and a way to make it larger. */
 export interface GrowingInput {
@@ -44,35 +33,9 @@ const isScript = (file: string, text: Bytes): boolean =>
 
 const asBytes = (text: string): Bytes => Buffer.from(text).toString('latin1');
 
-export const countAfter = (count: number, factor: number): number =>
-  Math.min(largestFor(count), count * factor);
-
-/** Every use of the number changes, so that closers and expected sizes keep up. */
 function ofCount(text: Bytes, count: number, file?: string): GrowingInput {
-  const withCount = (value: number): Bytes =>
-    text.replace(/(?<![\w.])\d[\d_]*(?![\w.])/g, (digits) =>
-      numberIn(digits) === count ? String(value) : digits,
-    );
-  const growth = { least: withCount(1), times: (factor: number) => withCount(countAfter(count, factor)) };
-  return { file, growth, largest: Infinity, count };
-}
-
-const numberIn = (digits: string): number => Number(digits.replaceAll('_', ''));
-
-/** The numbers by which code repeats something, written in place or given a name first. */
-function countsIn(code: Bytes, isCrash: boolean): number[] {
-  const named = new Map(
-    Array.from(
-      code.matchAll(/\b([A-Za-z_]\w{0,40})(?:: ?\w+)? ?:?= ?(\d[\d_]*)(?![\w.])/g),
-      ([, name, digits]) => [name, digits],
-    ),
-  );
-  return [...REPETITIONS, ...(isCrash ? LOOPS : [])].flatMap(({ source }) =>
-    Array.from(
-      code.matchAll(new RegExp(source.replace('N', String.raw`\$?\b(\w+)\b`), 'g')),
-      ([, word = '']) => numberIn(named.get(word) ?? word),
-    ),
-  );
+  const times = (factor: number): Bytes => withCount(text, count, countAfter(count, factor));
+  return { file, growth: { least: withCount(text, count, 1), times }, largest: Infinity, count };
 }
 
 function inCommand(command: Bytes): { texts: GrowingInput[]; counts: number[] } {
@@ -125,10 +88,7 @@ export function findInputs(
   const code = [command, ...scripts.map(([, text]) => text)].join('\n');
   const { texts, counts } = inCommand(command);
   const counted = (text: Bytes, file?: string, given: number[] = []): GrowingInput[] =>
-    [...new Set([...given, ...countsIn(text, isCrash(code))])]
-      .filter((count) => count >= SMALLEST_COUNT && count < largestFor(Infinity))
-      .sort((a, b) => b - a)
-      .map((count) => ofCount(text, count, file));
+    countsIn(text, isCrash(code), given).map((count) => ofCount(text, count, file));
   const inputs = [
     ...data.flatMap(([file, bytes]) =>
       growthsOf(bytes).map((growth) => ({ file, growth, largest: largestFor(bytes.length) })),

@@ -5,9 +5,10 @@ import { describeEnding } from '../../../workspace/endings.ts';
 import { combine, type Evidence, tellingLines } from '../../evidence.ts';
 import { logRun } from '../../execute.ts';
 import type { PatchedTree } from '../../lab.ts';
+import { countAfter } from './counts.ts';
 import { doublings } from './growths.ts';
 import { type Hit, hitIn, meaningOf } from './hit.ts';
-import { countAfter, type GrowingInput } from './inputs.ts';
+import type { GrowingInput } from './inputs.ts';
 import { type GrownRun, type GrowthPlan, patienceFor, runGrown } from './plan.ts';
 
 const LARGEST_PLAIN_INPUT = 2 ** 16;

@@ -1,0 +1,117 @@
+import { posix } from 'node:path';
+import { onlyTests } from '../../ecosystems/projects/only-tests.ts';
+import type { Edit } from '../../workspace/lay.ts';
+import { textOf } from '../../workspace/plan.ts';
+import { changedFiles, linesOfText } from '../code/changed-files.ts';
+import { type Evidence, excerpt } from '../evidence.ts';
+import { logRun } from '../execute.ts';
+import { countAfter, countsIn, withCount } from '../flaws/grow/counts.ts';
+import type { Tree } from '../lab.ts';
+import type { Result } from '../tests/results.ts';
+import type { Job } from './search.ts';
+import { buildWith, patienceFor, type Trial, tryAgain, WHOLE_RUN } from './trial.ts';
+import { type Weighing, withWorth } from './weigh.ts';
+
+// Each size costs a build, so there are few.
+const FACTORS = [4, 32, 1024];
+
+/** How runtimes say that a depth or a length was too much. A failed assertion says nothing once a test is changed. */
+const OVERFLOWS = [
+  /maximum recursion depth exceeded|Maximum call stack size exceeded|stack.overflow|StackOverflowError/,
+  /-buffer-overflow|-param-overlap|unknown-crash|index out of (?:range|bounds)|slice bounds out of range|IndexOutOfBoundsException/,
+];
+/** The overflow was caught, and is only quoted as the cause of a refusal. */
+const HANDLED = /During handling of the above|direct cause of the following|Caused by: |\[cause\]/;
+
+const failureIn = ({ results }: Trial, { id }: Result): Result | undefined =>
+  [results.get(id), results.get(WHOLE_RUN)].find((result) => result?.status === 'failed');
+
+/** The line that tells of the overflow, and the first that names one of `files` as a frame. A test's own overflow has none. */
+function overflowIn(trial: Trial, test: Result, sign: RegExp, files: string[]): string | undefined {
+  const { output, ending } = trial.run;
+  if (ending.kind !== 'exited' || !failureIn(trial, test) || HANDLED.test(output)) return undefined;
+  const lines = linesOfText(output);
+  const isFrame = (line: string): boolean =>
+    Array.from(line.slice(0, 1000).matchAll(/([\w.+-]+)(?::|", line )\d/g)).some(([, name = '']) =>
+      files.includes(name),
+    );
+  const found = [lines.find((line) => sign.test(line)), lines.find(isFrame)].flatMap(
+    (line) => line?.trim() ?? [],
+  );
+  return found.length === 2 ? excerpt(found) : undefined;
+}
+
+/** The largest count in the lines that the patch adds to its tests, and a way to change it in those lines alone. */
+function largestCount({ written }: Job) {
+  const counted = written.flatMap(({ path, before, after }) => {
+    const old = new Set(linesOfText(before));
+    const added = new Set(linesOfText(after).filter((line) => !old.has(line)));
+    return countsIn([...added].join('\n'), true).map((count) => ({
+      path,
+      count,
+      edit: (original: Edit | undefined, value: number): Edit => ({
+        path,
+        action: 'write',
+        text: textOf(original).replace(/[^\r\n]+/g, (line) =>
+          added.has(line) ? withCount(line, count, value) : line,
+        ),
+      }),
+    }));
+  });
+  return counted.sort((a, b) => b.count - a.count)[0];
+}
+
+/** Where a reproducer overflows the base, runs it with its count raised: the patch may only have moved the limit. */
+export async function growTests(
+  job: Job,
+  { check, weighed, onBase, onPatched }: Weighing,
+): Promise<Partial<Evidence>> {
+  const { patched, edits, claim } = job;
+  const files = changedFiles(patched).map(({ path }) => posix.basename(path));
+  const reproducers = withWorth(weighed, 'reproduces').map(({ test }) => test);
+  const [test] = reproducers;
+  const sign = OVERFLOWS.find((each) => onBase && test && overflowIn(onBase, test, each, files));
+  const largest = sign && largestCount(job);
+  if (!sign || !largest) return {};
+
+  const { path, count, edit } = largest;
+  const canNarrow = claim.mayNarrow && reproducers.every(({ id }) => id !== WHOLE_RUN);
+  const run = (canNarrow && onlyTests(check, reproducers)) || check.run;
+  const grown = { ...check, run, timeoutMs: patienceFor(patched, onPatched) };
+  const build = async (tree: Tree, laid: Edit[], last: Edit): Promise<Tree | undefined> =>
+    (await buildWith(patched.workspace, tree, [...laid.filter((each) => each.path !== path), last])).tree;
+
+  let reached = count;
+  for (const value of new Set(FACTORS.map((factor) => countAfter(count, factor)))) {
+    const larger = edit(patched.changes.find((change) => change.path === path)?.asWritten, value);
+    const tree = await build(patched, edits.forPatched, larger);
+    const trial = tree && (await tryAgain(tree, grown));
+    if (!tree || trial?.run.ending.kind !== 'exited') break;
+    const failing = reproducers.find((each) => overflowIn(trial, each, sign, files));
+    if (failing && overflowIn(await tryAgain(tree, grown), failing, sign, files)) {
+      const base = await build(
+        job.base,
+        edits.forBase,
+        edit(
+          edits.forBase.find((each) => each.path === path),
+          value,
+        ),
+      );
+      const before = base && (await tryAgain(base, grown));
+      const what = `with ${count} raised to ${value.toLocaleString('en-US')} in ${path}`;
+      const finding = {
+        kind: 'open-path' as const,
+        summary: `The limit only moved. The patch's own test overflows the patched code, ${what}.`,
+        proof: overflowIn(trial, failing, sign, files),
+        onBase: before && overflowIn(before, failing, sign, files),
+        input: { file: path, base64: Buffer.from(textOf(larger)).toString('base64') },
+        ...(failing.id !== WHOLE_RUN && { test: failing.id }),
+      };
+      return { findings: [finding], log: [logRun(`patched, ${what}`, grown, trial.run)] };
+    }
+    reached = value;
+  }
+  const tried =
+    reached > count ? `with ${count} raised to ${reached.toLocaleString('en-US')} in ${path}, and` : 'with';
+  return { untested: [`The patch's tests were tried ${tried} nothing larger.`] };
+}
