@@ -3,6 +3,7 @@ import { createServer as createMultiplexer } from 'node:http2';
 import { type Duplex, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { ReadableStream } from 'node:stream/web';
+import { plainStream } from '../../sandbox/network/plain-stream.ts';
 
 const MOST_CONNECTIONS = 64;
 
@@ -43,7 +44,7 @@ export async function serveChannel(channel: Duplex, token: string, serve: Serve)
     .on('sessionError', () => channel.destroy())
     .on('stream', (stream) => {
       stream.on('error', () => {}).respond({ ':status': 200 });
-      http.emit('connection', stream);
+      http.emit('connection', plainStream(stream));
     })
     .emit('connection', channel);
   await new Promise((resolve) => channel.on('close', resolve));

@@ -4,6 +4,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { type Fix, fix } from '../../bench/run/fix.ts';
 import { readFixPlan } from '../../bench/run/read-plan.ts';
 import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { withSourceUnpacked } from '../../patch/unpack.ts';
 import { inert, inertJson, inertLines } from '../../report/inert.ts';
 import { hang, type Screen, screenFor } from '../../report/paint.ts';
 import { renderVerdict } from '../../report/terminal.ts';
@@ -95,7 +96,7 @@ async function renderFix(
       ...kept,
     ].join('\n');
 
-  const lines = inertLines(new TextDecoder().decode(patch).trimEnd());
+  const lines = inertLines(withSourceUnpacked(new TextDecoder().decode(patch)).trimEnd());
   const file = out ?? (patchFile && shortPath(patchFile));
   const more = file ? lines.length - MOST_PATCH_LINES : 0;
   return [
