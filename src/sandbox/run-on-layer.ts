@@ -1,4 +1,4 @@
-import { chownSync, mkdirSync, readdirSync } from 'node:fs';
+import { chownSync, mkdirSync, readdirSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { runSystemProgram } from './folders.ts';
 import { createTopLayer, type Layering } from './layers.ts';
@@ -6,6 +6,7 @@ import type { Ending, Output, SandboxRequest, SandboxResult } from './sandbox.ts
 import { diskUse, growthSensor } from './watchdog.ts';
 
 const LONGEST_REASON = 500;
+const LEAST_FREE_BYTES = 2 ** 20;
 
 /** `nobody`, who runs what root would have run. */
 export const UNPRIVILEGED_ID = 65534;
@@ -58,8 +59,16 @@ async function run({ layering, asRoot }: Ground, request: SandboxRequest, execut
   await top.seal();
   const writtenBytes = result.ending.kind === 'exited' ? await measure() : undefined;
   const isFull = (writtenBytes ?? 0) >= limits.diskBytes;
+  const hasFailed = result.ending.kind === 'exited' && result.ending.status !== 0;
+  if (hasFailed && !isFull && isHostFull(folder)) throw new Error("the machine's disk is full");
   const ending: Ending = isFull ? { kind: 'stopped', limit: 'disk' } : result.ending;
   return { ...result, ending, durationMs, writtenBytes, layer: top.layer, writes: top.writes };
+}
+
+/** A command that fails for want of our disk has shown nothing of its own. Some file systems give no size. */
+function isHostFull(folder: string): boolean {
+  const { blocks, bavail, bsize } = statfsSync(folder);
+  return blocks > 0 && bavail * bsize < LEAST_FREE_BYTES;
 }
 
 /** The command owns what it wrote, and could hide it from us by taking its own permissions away. */
