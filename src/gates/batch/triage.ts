@@ -1,7 +1,7 @@
 import { type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
 import { identity } from '../../ecosystems/crashes/identity.ts';
 import { isFatal, isStackOverflow } from '../../ecosystems/crashes/kinds.ts';
-import { type Bytes, showBytes, toJson } from '../../probes/bytes/bytes.ts';
+import { type Bytes, LARGEST_INPUT, showBytes, toJson } from '../../probes/bytes/bytes.ts';
 import { minimize } from '../../probes/bytes/minimize.ts';
 import type { FindingKind, Gap } from '../../verdict/verdict.ts';
 import { isSameBug, placesOf } from '../crashes/places.ts';
@@ -34,7 +34,8 @@ const isFinding = ({ ruling }: Ruled): boolean => ruling === 'new' || ruling ===
 const crashesKey = ({ crashes }: InputRun): string => crashes.map(identity).join();
 
 async function shrink(program: Program, tree: Tree, input: Bytes, crash: Crash): Promise<Bytes> {
-  if (program.isOpaque || COSTLY.includes(crash.type) || isStackOverflow(crash)) return input;
+  const isCostly = COSTLY.includes(crash.type) || isStackOverflow(crash) || input.length > LARGEST_INPUT;
+  if (program.isOpaque || isCostly) return input;
   const until = performance.now() + SHRINKING_MS;
   const identities = async (inputs: Bytes[]): Promise<string[]> => {
     const withinMs = until - performance.now();

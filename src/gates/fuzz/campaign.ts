@@ -1,5 +1,7 @@
 import { sanitizerEnvironment, withSanitizerFlag } from '../../ecosystems/c/sanitizer-options.ts';
 import type { Crash } from '../../ecosystems/crashes/crash.ts';
+import { identity } from '../../ecosystems/crashes/identity.ts';
+import { readCrashes } from '../../ecosystems/crashes/read-crashes.ts';
 import type { Bytes } from '../../probes/bytes/bytes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE } from '../../sandbox/sandbox.ts';
@@ -51,6 +53,8 @@ export interface Campaign {
   isStuck?: boolean;
   /** True where crashes or hangs stopped it so often that it was given up before its budget. */
   isGivenUp?: boolean;
+  /** Inputs whose crash had stopped it before. They are quicker to judge together, and are left to the caller. */
+  repeats: Bytes[];
   corpus: Bytes[];
   log: string[];
   /** The round in which the fuzzer failed, and left no input to blame. */
@@ -118,8 +122,10 @@ async function runRound(target: Target, tree: Tree, plan: Plan, bound: Bound, ha
 export async function runCampaign(target: Target, tree: Tree, plan: Plan): Promise<Campaign> {
   const { budget } = plan;
   const { engine } = target;
-  const campaign: Campaign = { inputs: 0, stops: 0, corpus: plan.corpus, log: [] };
+  const campaign: Campaign = { inputs: 0, stops: 0, repeats: [], corpus: plan.corpus, log: [] };
   let [leftMs, haltsOnUndefined, emptyStops, hangs, generated] = [budget.ms, true, 0, 0, 0];
+  const judged = new Map<string, Stop>();
+  let hasFound = false;
   while (leftMs > 0 && campaign.inputs < budget.inputs) {
     const bound = {
       seconds: leftMs / 1000,
@@ -143,7 +149,14 @@ export async function runCampaign(target: Target, tree: Tree, plan: Plan): Promi
       return hasRun ? campaign : { ...campaign, failure: { ending, output } };
     }
     campaign.stops++;
-    const { crash, isNew, hasFound } = await plan.onCrash(crashed, bound.hangMs);
+    const { reports, traces } = readCrashes(output);
+    const key = [...traces, ...reports].map(identity).join();
+    const earlier = key ? judged.get(key) : undefined;
+    if (earlier) campaign.repeats.push(crashed);
+    const stop = earlier ?? (await plan.onCrash(crashed, bound.hangMs));
+    if (stop.crash && !isHang(stop.crash)) judged.set(key, { ...stop, isNew: false });
+    const { crash, isNew } = stop;
+    hasFound ||= stop.hasFound === true;
     emptyStops = crashed === '' ? emptyStops + 1 : 0;
     if (emptyStops === MOST_EMPTY_STOPS) return { ...campaign, isStuck: true };
     // Undefined behavior that keeps coming back would hide all that lies behind it.

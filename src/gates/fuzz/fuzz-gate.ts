@@ -3,7 +3,7 @@ import { type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
 import { identity } from '../../ecosystems/crashes/identity.ts';
 import { isFatal } from '../../ecosystems/crashes/kinds.ts';
 import { boundWords, neighborsAtBounds } from '../../probes/bytes/at-bounds.ts';
-import { type Bytes, fromJson } from '../../probes/bytes/bytes.ts';
+import { type Bytes, fromJson, LARGEST_INPUT } from '../../probes/bytes/bytes.ts';
 import { type Corpus, corpusFile, growCorpus } from '../../store/corpus.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { crashesOf, type InputRun, outOfTimeGap } from '../batch/batch.ts';
@@ -13,6 +13,7 @@ import { crashAgain, startTriage, type Triage } from '../batch/triage.ts';
 import { withReference } from '../batch/with-reference.ts';
 import { patchBounds } from '../code/patch-bounds.ts';
 import { combine, count, type Evidence } from '../evidence.ts';
+import type { Growth } from '../flaws/grow/growths.ts';
 import {
   type Assessment,
   type Budget,
@@ -27,6 +28,7 @@ import { otherCopyGap } from '../other-copy.ts';
 import { blindnessGap } from '../sanitizers.ts';
 import { UNBUILT, type Witness } from '../witness.ts';
 import { type Plan, runCampaign } from './campaign.ts';
+import { planSeedGrowth, tryGrownSeeds } from './grown-seeds.ts';
 import { isBroken, meetSeeds, readGivenCorpus, type Seeds } from './seeds.ts';
 import { AFFECTS, failureGap, leftUntested, stoppedGaps, unclearGap } from './shortfalls.ts';
 import { buildTarget, meetTarget, seesMemoryErrors, type Target, type TargetBuild } from './target.ts';
@@ -42,6 +44,7 @@ interface Trial extends Readonly<Seeds> {
   readonly target: Target;
   readonly budget: Budget;
   readonly given: Corpus;
+  readonly growths: Growth[];
   readonly corpusFile: string;
   readonly seesMemory: boolean;
   build(tree: Tree): Promise<TargetBuild>;
@@ -119,6 +122,7 @@ async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<A
   const first = [...new Set([...reproducers, ...seeds, ...given.crashes, ...neighbors])];
   const runs = await target.run(tree, first, { unnamed: true });
   await triage.take(first, runs);
+  const sizesLeft = await tryGrownSeeds(target, tree, trial.growths, triage);
   const campaign = await runCampaign(target, tree, {
     corpus: [
       ...first.filter((_, index) => runs[index]?.crashes.every(({ tool }) => tool === 'undefined')),
@@ -128,9 +132,12 @@ async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<A
     budget: { ...budget, inputs: budget.inputs - neighbors.length },
     onCrash: judgeStops(target, tree, triage),
   });
+  await triage.take(campaign.repeats, await target.run(tree, campaign.repeats, { unnamed: true }));
 
   const found = triage.evidence();
-  const crashes = found.findings.map(({ input }) => fromJson(input));
+  const crashes = found.findings
+    .map(({ input }) => fromJson(input))
+    .filter(({ length }) => length <= LARGEST_INPUT);
   await growCorpus(trial.corpusFile, { inputs: campaign.corpus, crashes });
   const failure = runs.slice(0, seeds.length).find(isBroken) ?? campaign.failure;
   const inputs = Math.max(0, runs.length - seeds.length) + campaign.inputs;
@@ -158,7 +165,7 @@ async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<A
         ...blindnessGap(target.name, target.base, tree, patched),
       ],
       examined: AFFECTS.filter((question) => hasSeen[question]),
-      untested: leftUntested(target, trial, campaign),
+      untested: [...leftUntested(target, trial, campaign), ...sizesLeft],
     }),
     ran: true,
     witnesses: runs.length > 0 ? [seedsWitness(trial, first, runs)] : [],
@@ -197,6 +204,7 @@ export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise
     target,
     budget,
     given: readGivenCorpus(lab.base.workspace, fuzz),
+    growths: await planSeedGrowth(target, met.reproducers),
     seesMemory: await seesMemoryErrors(target),
     corpusFile: corpusFile(store, subject.id, `${fuzz.engine} ${fuzz.target}`),
     build: (tree: Tree) => buildTarget(lab, fuzz, tree, ofBase),
