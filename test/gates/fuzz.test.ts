@@ -73,7 +73,10 @@ table(
       { 'parse.c': swap('/* guard */', '#ifdef __SANITIZE_ADDRESS__\n#endif\nif (size >= ROOM) return;') },
       'inconclusive, sanitizer-lost patch',
     ],
-    'adds a crash': [{ 'parse.c': inTurn(guard('>='), swap('/* more */', "if (size == 4) *(volatile char *)1 = 1;")) }, 'new-flaw, new-flaw fuzz'],
+    'adds a crash': [
+      { 'parse.c': inTurn(guard('>='), swap('/* more */', 'if (size == 4) *(volatile char *)1 = 1;')) },
+      'new-flaw, new-flaw fuzz',
+    ],
     'does not compile': [{ 'parse.c': append('}') }, 'inconclusive, build-failed patch'],
   },
   FEW,
@@ -107,7 +110,8 @@ table(
 );
 
 describe('the corpus', () => {
-  const run = async (folder: string, options: object) => (await judge(folder, { offByOne }, options)).offByOne;
+  const run = async (folder: string, options: object) =>
+    (await judge(folder, { offByOne }, options)).offByOne;
 
   test('is kept, and steers a search only where the case names it; one of a later release is left alone', async () => {
     const [folder, store] = [project()(), newFolder()];

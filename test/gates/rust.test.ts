@@ -119,6 +119,10 @@ table(
     ),
   {
     'checks it': [readWith('table[at]'), 'clean, lead panics-instead, lead older-bug'],
+    'checks it against too short a slice': [
+      readWith('table[..7][at]'),
+      'new-flaw, new-flaw compare, lead older-bug',
+    ],
     'refuses as the driver does': [
       readWith('*table.get(at).unwrap_or_else(|| refuse())'),
       'clean, lead older-bug',
