@@ -123,7 +123,9 @@ describe('logins', () => {
     ['GET', '/a/..;/b', false],
     ['GET', '/a?_method=DELETE', false],
   ])('takes %s %s for a download: %s', ([method, path, expected]) => {
-    expect(isDownload(method, new URL(`https://a.test${path}`))).toBe(expected);
+    const url = new URL(`https://a.test${path}`);
+    expect(isDownload(method, url, 'application/x-git-upload-pack-request')).toBe(expected);
+    expect(isDownload('POST', url, 'multipart/form-data')).toBe(false);
   });
 
   it('hides a token in a page, however the page is cut up', async () => {

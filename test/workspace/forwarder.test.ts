@@ -66,6 +66,13 @@ describe('a login', () => {
     expect(output).not.toContain(token);
   });
 
+  it("is not taken to be a part of a path that the project's lockfile has too", async () => {
+    const address = 'https://feeds.test/the-feed-of-team-number-7/simple';
+    asUser({}, { UV_DEFAULT_INDEX: address });
+    const setup = 'grep -cF "$UV_DEFAULT_INDEX" uv.lock';
+    expect(await inSetup(setup, { 'project/uv.lock': `registry = "${address}"` })).toBe('1\n');
+  });
+
   it('for a proxy goes to that proxy alone', async () => {
     const proxy = await recorder(({ headers }, response) =>
       response.writeHead(502).end(JSON.stringify(headers)),

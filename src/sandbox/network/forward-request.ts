@@ -62,14 +62,15 @@ export async function forwardRequest(
 ): Promise<void> {
   const { method = 'GET' } = incoming;
   if (method === 'TRACE') throw new Refusal('patchassay forwards no TRACE, which would echo a login.');
-  const isReading = isDownload(method, asked);
+  const isReading = isDownload(method, asked, incoming.headers['content-type']);
   const url = isReading ? withTokens(asked, access.aliases) : asked;
   const login = isReading ? loginFor(access.logins, url) : undefined;
   const aliases = access.aliases.filter(({ real }) => new URL(real).origin === url.origin);
   const { route, agent } = await connect(url, login);
 
   const isTrusted = login !== undefined || url.href !== asked.href;
-  const hasBody = !isTrusted || method === 'POST';
+  const offersBody = 'content-length' in incoming.headers || 'transfer-encoding' in incoming.headers;
+  const hasBody = offersBody && (!isTrusted || method === 'POST');
   const headers = pick(incoming.headers, (name) =>
     isTrusted ? FOR_DOWNLOADS.test(name) || (hasBody && FOR_BODIES.test(name)) : !HOP_BY_HOP.test(name),
   );

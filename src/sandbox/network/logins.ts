@@ -20,11 +20,13 @@ export const loginIn = ({ username, password }: URL): string | undefined =>
   username || password ? basicLogin(decode(username), decode(password)) : undefined;
 
 /** Whether a request only downloads. Git fetches with a POST. */
-export function isDownload(method: string, url: URL): boolean {
+export function isDownload(method: string, url: URL, contentType?: string): boolean {
   const path = decode(url.pathname).toLowerCase().replace(/\/+/g, '/');
   if (AMBIGUOUS.test(path) || ACCOUNT_PAGES.some((page) => page.test(path))) return false;
   if (url.searchParams.has('_method')) return false;
-  return method === 'GET' || method === 'HEAD' || (method === 'POST' && path.endsWith('/git-upload-pack'));
+  const isFetch =
+    path.endsWith('/git-upload-pack') && contentType === 'application/x-git-upload-pack-request';
+  return method === 'GET' || method === 'HEAD' || (method === 'POST' && isFetch);
 }
 
 /** The login whose address is the longest that the URL lies under, or else one whose files it names. */

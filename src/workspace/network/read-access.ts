@@ -81,15 +81,17 @@ function unverifiedHosts(settings: NetworkSettings, registries: Registry[]): Des
   return hosts.flatMap((host) => parseDestination(host) ?? []);
 }
 
-function findAliases(registries: Registry[]): Alias[] {
+function findAliases(registries: Registry[], isKnown: (text: string) => boolean): Alias[] {
   const tokens = [...new Set(registries.flatMap(({ url }) => tokensIn(url)))];
   return registries.flatMap(({ url }) => {
     const address = `${url.origin}${url.pathname}${url.search}`;
-    return tokensIn(url).map((token) => {
-      const start = address.slice(0, address.indexOf(token, url.origin.length));
-      const standIn = `withheld-${tokens.indexOf(token)}-`;
-      return { token, standIn, shown: start + standIn, real: start + token };
-    });
+    return tokensIn(url)
+      .filter((token) => !isKnown(token))
+      .map((token) => {
+        const start = address.slice(0, address.indexOf(token, url.origin.length));
+        const standIn = `withheld-${tokens.indexOf(token)}-`;
+        return { token, standIn, shown: start + standIn, real: start + token };
+      });
   });
 }
 
@@ -118,10 +120,14 @@ function withoutSecrets(settings: NetworkSettings, aliases: Alias[]): NetworkSet
   };
 }
 
-export function readAccess(settings: NetworkSettings): { access: Access; shown: NetworkSettings } {
+/** @param isKnown Whether the sandbox can read a text already, so that it is no secret. */
+export function readAccess(
+  settings: NetworkSettings,
+  isKnown: (text: string) => boolean = () => false,
+): { access: Access; shown: NetworkSettings } {
   const registries = listRegistries(settings);
   const logins = readLogins(settings, registries);
-  const aliases = findAliases(registries);
+  const aliases = findAliases(registries, isKnown);
   const listed = allowedHosts();
   const configured = [...registries, ...logins].map(({ url }) => destinationOf(url));
   const access: Access = {

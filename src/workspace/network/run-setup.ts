@@ -8,6 +8,7 @@ import { isLoopbackName } from '../../sandbox/network/addresses.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import { CARGO_SETTINGS_FOLDER, withCratesRefiled } from '../cargo-settings.ts';
 import { readNetworkSettings, redact, registries } from '../network-settings.ts';
+import { readPlainFile } from '../plan.ts';
 import { runStep, type StepResult, type Workspace } from '../workspace.ts';
 import { allowedHosts, readAccess } from './read-access.ts';
 import { prepareRelay } from './start-relay.ts';
@@ -18,6 +19,13 @@ const PROXY_PORT = 28_613;
 
 /** For the key of whatever `runSetup` makes. Entries made with no forwarder may hold a token, and never match it. */
 export const networkKey = (): unknown => ['forwarded', registries(readNetworkSettings()), allowedHosts()];
+
+/** Cargo, uv and Poetry hold a registry's address against their lockfile's, so a stand-in would not do. */
+const isInLockfile = ({ source }: Workspace, text: string): boolean =>
+  [...source.files].some(
+    (path) =>
+      /\.lock$|(^|\/)\.cargo\/config/.test(path) && readPlainFile(join(source.folder, path)).includes(text),
+  );
 
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
@@ -44,7 +52,7 @@ export async function runSetup(
   layer: Layer,
   { isPublicOnly }: Pick<Access, 'isPublicOnly'> = {},
 ): Promise<StepResult> {
-  const { access, shown } = readAccess(readNetworkSettings());
+  const { access, shown } = readAccess(readNetworkSettings(), (text) => isInLockfile(workspace, text));
   const { serveNetwork } = await import('../../sandbox/network/forwarder.ts');
   const sharesNetwork = access.allowed === 'all';
   const local =
