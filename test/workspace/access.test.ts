@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseDestination } from '../../src/sandbox/network/access.ts';
 import { isClosedEverywhere, isPrivate } from '../../src/sandbox/network/addresses.ts';
+import { findRoute } from '../../src/sandbox/network/dial.ts';
 import { isDownload, loginFor, streamWithStandIns } from '../../src/sandbox/network/logins.ts';
 import { isExcepted } from '../../src/workspace/network/choose-proxy.ts';
 import { readAccess } from '../../src/workspace/network/read-access.ts';
@@ -162,6 +163,14 @@ describe('addresses', () => {
       true,
       false,
     ]);
+  });
+
+  it("finds no route to a private network for a patch's installer, but to the user's own registry", async () => {
+    const { access } = read({ npm_config_registry: 'http://10.1.2.3:4873/' });
+    // Nothing connects until a route is opened.
+    const routeTo = (url: string) => findRoute(new URL(url), { ...access, isPublicOnly: true }, () => {});
+    await expect(routeTo('http://10.1.2.3:4873/a')).resolves.toHaveProperty('open');
+    await expect(routeTo('http://10.1.2.3/a')).rejects.toThrow('on a private network');
   });
 
   it('reads a host and its port, and nothing else', () => {

@@ -41,8 +41,8 @@ async function resolve(url: URL, access: Access, isProxied: boolean): Promise<Lo
     throw error;
   });
   for (const { address } of isAllowed ? [] : found) {
-    if (await isClosed(address)) throw refusal('this machine or link-local');
     if (access.isPublicOnly && isPrivate(address)) throw refusal('on a private network');
+    if (await isClosed(address)) throw refusal('this machine or link-local');
   }
   return found;
 }
