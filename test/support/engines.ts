@@ -14,6 +14,11 @@ export async function startsContainers(name: EngineName) {
   const archive = buildImage(join(newFolder(), 'image.tar'), { programs: ['sh'] });
   const engine = (...args: string[]) => spawnSync(found.program, args, { encoding: 'utf8' });
   const [image = ''] = /[\da-f]{64}/.exec(engine('load', '--input', archive).stdout) ?? [];
-  const modest = ['--network=none', '--ulimit=nofile=1024:1024', '--ulimit=nproc=1024:1024'];
+  const modest = [
+    '--network=none',
+    '--user=65534:65534',
+    '--ulimit=nofile=1024:1024',
+    '--ulimit=nproc=1024:1024',
+  ];
   return engine('run', '--rm', ...modest, '--entrypoint=/bin/sh', image, '-c', ':').status === 0;
 }
