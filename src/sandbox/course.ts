@@ -45,6 +45,9 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
   // Not the `signal` option, by which Node 20 may never remove one of several listeners.
   request.signal?.addEventListener('abort', kill);
   if (request.signal?.aborted) kill();
+  const expire = (): void => stopAt('time');
+  request.deadline?.addEventListener('abort', expire);
+  if (request.deadline?.aborted) expire();
 
   return {
     hear(line) {
@@ -74,6 +77,7 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
     finish() {
       finished.abort();
       request.signal?.removeEventListener('abort', kill);
+      request.deadline?.removeEventListener('abort', expire);
       clearTimeout(timer);
     },
   };

@@ -66,6 +66,8 @@ export interface SandboxRequest {
   /** Resolves when the caller has read the result. Where runs take turns, the next may wait for that. */
   read?: Promise<void>;
   signal?: AbortSignal;
+  /** Ends the run as its time limit would, so that what it wrote can still be read. */
+  deadline?: AbortSignal;
 }
 
 export type Limit = 'time' | 'memory' | 'disk' | 'output';

@@ -3,8 +3,9 @@ import { gcov } from '../ecosystems/coverage/gcov.ts';
 import { llvmCov } from '../ecosystems/coverage/llvm-cov.ts';
 import type { Meter } from '../ecosystems/coverage/meter.ts';
 import { LIBFUZZER, TOOLCHAINS, type Toolchain } from '../ecosystems/toolchains.ts';
-import { runProgram } from '../sandbox/folders.ts';
+import { runProgram, SYSTEM_PATH } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { findProgram } from '../sandbox/toolchains.ts';
 import { locateStore } from '../store/store.ts';
 import { withScratch } from '../workspace/cache.ts';
 import { openSandbox } from '../workspace/choose-sandbox.ts';
@@ -123,6 +124,17 @@ async function diagnoseToolchains(sandbox: Sandbox, scratch: string): Promise<Di
   ];
 }
 
+const diagnoseLock = (): Diagnosis[] =>
+  process.platform !== 'linux' || findProgram('flock', `${SYSTEM_PATH}:${process.env.PATH}`)
+    ? []
+    : [
+        limited(
+          'flock',
+          'is not installed, and `bench` locks its results with it',
+          'sudo apt-get install util-linux',
+        ),
+      ];
+
 /** Tries everything that a run depends on, the way a run would use it. */
 export function doctor(): Promise<Diagnosis[]> {
   return withScratch(async ({ cache, scratch }) => {
@@ -135,7 +147,7 @@ export function doctor(): Promise<Diagnosis[]> {
         cure: 'sudo apt-get install git',
       }),
     );
-    const places = [ok('store', locateStore()), ok('cache', cache)];
+    const places = [...diagnoseLock(), ok('store', locateStore()), ok('cache', cache)];
     const sandbox = await openSandbox({ cache, scratch });
     if ('problem' in sandbox)
       return [

@@ -118,7 +118,16 @@ export async function withOwnLayers<T>(
 export interface Step
   extends Pick<
     SandboxRequest,
-    'command' | 'layer' | 'env' | 'mounts' | 'locked' | 'services' | 'network' | 'converse' | 'read'
+    | 'command'
+    | 'layer'
+    | 'env'
+    | 'mounts'
+    | 'locked'
+    | 'services'
+    | 'network'
+    | 'converse'
+    | 'read'
+    | 'deadline'
   > {
   /** What `$CASE_DIR` shows. Unless given, it has no hidden file. */
   caseFolder?: string;
