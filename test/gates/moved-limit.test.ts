@@ -79,6 +79,9 @@ longTest('a raised limit on recursion is found in a hidden file, which stays hid
   expect(gunzipSync(Buffer.from(base64, 'base64')).toString()).toBe(
     `${'['.repeat(64_000)}1${']'.repeat(64_000)}`,
   );
+  expect(bounded.untested).toContain(
+    '`reported` was tried with its input 2048 times as large, and nothing larger.',
+  );
   for (const { run } of [raised, bounded])
     expect(JSON.stringify(visibleVerdict(await openRun(store, run)))).not.toContain('deep.json');
 });

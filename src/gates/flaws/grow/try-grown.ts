@@ -107,8 +107,11 @@ async function judgeHit(
 
 async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInput): Promise<Grown> {
   let reached: Step | undefined;
+  const { name, hidden } = plan.runner.check;
+  // `untested` is published, so it tells nothing of a hidden input.
+  const told = (step: Step): string => (hidden ? `its input ${step.factor} times as large` : sizeOf(step));
   const until = (why: string): string[] => [
-    `\`${plan.runner.check.name}\` was tried ${reached ? `with ${sizeOf(reached)}, and` : 'with'} nothing larger${why}.`,
+    `\`${name}\` was tried ${reached ? `with ${told(reached)}, and` : 'with'} nothing larger${why}.`,
   ];
   for (const doubled of doublings(input.growth, input.largest)) {
     const step = { input, ...doubled };
