@@ -41,6 +41,12 @@ const OPTIONS: Partial<Record<DetectorName, z.ZodType>> = {
       .optional()
       .describe("The folder to stay in, from the probe's working folder. The default is inferred."),
   }),
+  'sql-injection': mapping('{ dialect: mysql }', {
+    dialect: z
+      .enum(['mysql', 'standard'], { error: '`mysql` or `standard`' })
+      .optional()
+      .describe('Whether a backslash escapes a quote, as it does in MySQL.'),
+  }),
   'slow-input': mapping('{ cpuMs: 100 }', {
     cpuMs: integer(`a whole number of milliseconds from 1 to ${MOST_CPU_MS}, such as \`100\``, 1, MOST_CPU_MS)
       .optional()

@@ -9,9 +9,22 @@ export const isTable = (value: Json | undefined): value is Table =>
 export const valueAt = (table: Table, key: string): Json | undefined =>
   Object.hasOwn(table, key) ? table[key] : undefined;
 
+const DEEPEST_EMBEDDED = 500;
+
+/** Node can parse nesting that it cannot write out again. */
+function isTooDeep(text: string): boolean {
+  let depth = 0;
+  for (const sign of text.length > DEEPEST_EMBEDDED ? text.replace(/"(?:[^"\\]|\\.){0,9999}"/g, '') : '') {
+    depth += Number('[{'.includes(sign)) - Number(']}'.includes(sign));
+    if (depth > DEEPEST_EMBEDDED) return true;
+  }
+  return false;
+}
+
 /** The list or mapping that a string holds as JSON, if it does. */
 export function parseEmbedded(text: string): Json | undefined {
   if (!/^\s*[[{]/.test(text) || !/[\]}]$/.test(text.trimEnd())) return undefined;
+  if (isTooDeep(text)) return undefined;
   try {
     return JSON.parse(text) as Json;
   } catch {

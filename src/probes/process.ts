@@ -55,8 +55,9 @@ function parseReply(line: string): Reply | undefined {
   try {
     const reply = JSON.parse(line) as Reply;
     const isWellFormed =
-      (reply.answers ?? []).every((answer) => typeof (answer.threw ?? answer.detail ?? '') === 'string') &&
-      (reply.covered ?? []).every((place) => typeof place === 'string');
+      (reply.answers ?? []).every((answer) =>
+        [answer.threw, answer.detail, answer.trace].every((text) => typeof (text ?? '') === 'string'),
+      ) && (reply.covered ?? []).every((place) => typeof place === 'string');
     return isWellFormed ? reply : undefined;
   } catch {
     return undefined;

@@ -3,7 +3,7 @@ import type { Probe } from '../case/case.ts';
 import { INSIDE, type Layer } from '../sandbox/sandbox.ts';
 import { readPlainFile } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { DetectorContext, Hit, Judge } from './detectors/detector.ts';
+import type { DetectorContext, Hit, Judge, Rerun } from './detectors/detector.ts';
 import { DETECTORS } from './detectors/detectors.ts';
 import { readAttacks } from './inputs.ts';
 import type { WorkerPlan } from './process.ts';
@@ -32,6 +32,7 @@ export interface Rig {
   probe: Probe;
   /** @param cover Files of the tree whose coverage the worker can report. */
   workerOn(layer: Layer, cover?: string[]): Worker;
+  rerunOn(layer: Layer): Rerun;
   /** The probe's own detector or judge, and all those that watch every probe. */
   prepareDetectors(benign: Observation[]): Promise<Detect>;
   /** How the judge failed on this observation, or else on any since the last rest. */
@@ -107,17 +108,36 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
     };
   };
 
-  let attacked: Promise<Observation[]> | undefined;
-  const observeAttacks = async (): Promise<Observation[]> => {
-    const worker = rig.workerOn(base);
-    const inputs = await readAttacks(workspace.case, probe);
-    return worker.call(inputs, { timeoutMs: ATTACK_TIMEOUT_MS, careful: true }).finally(worker.stop);
+  const workerOn = (layer: Layer, cover: string[] = [], more: Record<string, Json> = {}): Worker => {
+    const settingsFor = (name: string): Json =>
+      name === probe.detector ? { ...optionsFor(name), ...more, isOwn: true } : { isOwn: false };
+    const watched = [...detectorsOf(probe), ...(probe.call ? ['children'] : [])];
+    const briefing: Briefing = {
+      entry: probe.call
+        ? { call: join(INSIDE.case, probe.call), name: 'probe' }
+        : { run: probe.run as string },
+      reset: probe.reset,
+      watch: Object.fromEntries(watched.map((name) => [name, settingsFor(name)])),
+      cover: cover.map((path) => join(INSIDE.tree, path)),
+    };
+    return open(layer, briefing, { typescript: needsLoader(probe.call), services: true });
   };
+  const rerunOn =
+    (layer: Layer): Rerun =>
+    (inputs, options) => {
+      const worker = workerOn(layer, [], options);
+      return worker.call(inputs, { timeoutMs: ATTACK_TIMEOUT_MS, careful: true }).finally(worker.stop);
+    };
+
+  let attacked: Promise<Observation[]> | undefined;
+  const observeAttacks = async (): Promise<Observation[]> =>
+    rerunOn(base)(await readAttacks(workspace.case, probe), {});
   const setting = {
     attacks() {
       attacked ??= observeAttacks();
       return attacked;
     },
+    onBase: rerunOn(base),
     folder: join(INSIDE.tree, workspace.case.workdir),
     isJavaScript: workerKindOf(probe) === 'JavaScript',
   };
@@ -125,22 +145,8 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
   const rig: Rig = {
     probe,
     judgeError: (on) => (on ? judgeErrors.get(on) : judgeError),
-    workerOn(layer, cover = []) {
-      const briefing: Briefing = {
-        entry: probe.call
-          ? { call: join(INSIDE.case, probe.call), name: 'probe' }
-          : { run: probe.run as string },
-        reset: probe.reset,
-        watch: Object.fromEntries(
-          [...detectorsOf(probe), ...(probe.call ? ['children'] : [])].map((name) => [
-            name,
-            { ...optionsFor(name), isOwn: name === probe.detector },
-          ]),
-        ),
-        cover: cover.map((path) => join(INSIDE.tree, path)),
-      };
-      return open(layer, briefing, { typescript: needsLoader(probe.call), services: true });
-    },
+    workerOn,
+    rerunOn,
     async prepareDetectors(benign) {
       const openHelper: DetectorContext['openHelper'] = async (file, packages = []) =>
         helper(join(INSIDE.input, file), 'probe', { files: await copyWorkerFiles(workspace, packages) });

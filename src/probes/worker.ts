@@ -52,6 +52,7 @@ export interface Worker {
 // A careful worker stops an input itself. This is how much longer we wait before we do.
 const GRACE_MS = 1000;
 const COMMON_DEATHS = 3;
+const LONGEST_TRACE = 2 ** 16;
 
 async function start(plan: WorkerPlan): Promise<WorkerProcess> {
   const { limits, services } = plan.workspace.case;
@@ -67,13 +68,15 @@ async function start(plan: WorkerPlan): Promise<WorkerProcess> {
   throw new WorkerFailure(why, remains);
 }
 
-function causeOfDeath(silence: 'ended' | 'silent', remains: Remains): Answer {
+function causeOfDeath(silence: 'ended' | 'silent', remains: Remains, { briefing }: WorkerPlan): Answer {
+  const isTraced = (briefing.watch.crash as { isOwn?: boolean } | undefined)?.isOwn;
   const { ending } = remains;
   if (silence === 'silent') return { died: 'hang' };
   if (ending.kind === 'sandbox-failed') throw new WorkerFailure(describeEnding(ending), remains);
   return {
     died: ending.kind === 'exited' ? 'crash' : 'limit',
     detail: `the process ${describeEnding(ending)}`,
+    trace: isTraced ? remains.output.slice(-LONGEST_TRACE) : undefined,
   };
 }
 
@@ -119,7 +122,7 @@ export function openWorker(plan: WorkerPlan): Worker {
     for (;;) {
       const reply = await process.next(timeoutMs + (careful ? GRACE_MS + resetMs : 0));
       if (typeof reply === 'string') {
-        const death = causeOfDeath(reply, (await stop()) as Remains);
+        const death = causeOfDeath(reply, (await stop()) as Remains, plan);
         charge([death]);
         hasDied = true;
         if (!careful) deaths++;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { Verdict } from '../../src/index.ts';
 import { type Files, gist, judge, makeCase, swap } from '../support/cases.ts';
-import { longTest } from '../support/long.ts';
+import { longTest, sampleOf } from '../support/long.ts';
 
 const REDIRECT = { detector: 'open-redirect', attacks: ['//other.test'], benign: ['/home'] };
 const NEXT = 'module.exports = (to) => {\n// guard\nreturn to;\n};';
@@ -20,7 +20,7 @@ const claimed = (verdict: Verdict) => listed(verdict, 'looked for new flaws of')
 const ALL = ['prototype-pollution', 'command-injection', 'code-injection', 'slow-input', 'crash'];
 
 describe('a detector is claimed only where it could see', () => {
-  test.each(['cjs', 'ts'])('a probe in %s sees all, once every bait has run', async (extension) => {
+  sampleOf(['cjs', 'ts'], ['cjs'], 'a probe in %s sees all, once every bait has run', async (extension) => {
     const call = `checks/probe.${extension}`;
     const folder = nodeCase({ ...REDIRECT, call }, { [call]: CALL });
     const { patch } = await judge(folder, { patch: guard(SAFE) }, { inputs: 400 });

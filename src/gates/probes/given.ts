@@ -8,7 +8,7 @@ import type { Gap } from '../../verdict/verdict.ts';
 import type { Tree } from '../lab.ts';
 import type { Tally } from './cut-short.ts';
 import { tell } from './tell.ts';
-import { isTimed, type Trial, workerOn } from './trial.ts';
+import { confirmed, isReportedFlaw, isTimed, type Trial, workerOn } from './trial.ts';
 
 const ATTACK_REPEATS = 5;
 // How a command-line tool in Python refuses an input.
@@ -57,12 +57,13 @@ export async function runGiven(
   const benign = await tracing.call(given.benign, { ...patiently, covered });
 
   const seen = [...attacks, ...others, ...benign];
-  const hits: Suspect[] = [];
+  const sighted: Suspect[] = [];
   (await trial.detect(seen)).forEach((sightings, index) => {
     const { input } = seen[index] as Observation;
-    if (!hits.some((hit) => hit.input === input))
-      hits.push(...sightings.map((sighting) => ({ input, origin: input, steps: [], sighting })));
+    if (!sighted.some((hit) => hit.input === input))
+      sighted.push(...sightings.map((sighting) => ({ input, origin: input, steps: [], sighting })));
   });
+  const hits = await confirmed(trial, tree, sighted);
   if (timed) {
     const short = firing.map((attack) => resize(attack, () => 2));
     await tracing.call(short, { ...briefly, covered }).finally(tracing.stop);
@@ -77,7 +78,8 @@ export async function runGiven(
 }
 
 /** An attack that got no answer, or no judgment, was not shown to be stopped. */
-export function unanswered({ rig, own, firing }: Trial, attacks: Observation[], hits: Suspect[]): Gap[] {
+export function unanswered(trial: Trial, attacks: Observation[], hits: Suspect[]): Gap[] {
+  const { rig, firing } = trial;
   const gap = (code: string, summary: string): Gap[] => [
     { code, blame: 'patch', summary, affects: ['closed'] },
   ];
@@ -91,8 +93,8 @@ export function unanswered({ rig, own, firing }: Trial, attacks: Observation[], 
   if (unjudged)
     return gap('check-broken', `${told(unjudged)}, and the judge failed: ${show(rig.judgeError(unjudged))}.`);
   const unproven = hits.find(
-    ({ input, sighting: { detector } }) =>
-      firing.includes(input) && own.includes(detector) && detector !== 'slow-input',
+    ({ input, sighting }) =>
+      firing.includes(input) && isReportedFlaw(trial, sighting) && sighting.detector !== 'slow-input',
   );
   if (!unproven) return [];
   return gap(

@@ -9,6 +9,7 @@ import { collectSuspects, type Suspect } from '../../probes/search/suspects.ts';
 import { avoidingKnownRuns, avoidingLong, isLong, NO_THRIFT } from '../../probes/search/thrift.ts';
 import { makeVariants, type Variant } from '../../probes/search/variants.ts';
 import { type CallOptions, noLosses, type Observation, type Worker } from '../../probes/worker.ts';
+import type { Json } from '../../probes/workers/protocol.ts';
 import type { SearchRecord } from '../../verdict/verdict.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { combine, type Evidence } from '../evidence.ts';
@@ -16,10 +17,11 @@ import type { PatchedTree } from '../lab.ts';
 import type { Searched } from './claims.ts';
 import type { Tally } from './cut-short.ts';
 import { hasNoAnswer, runGiven, unanswered } from './given.ts';
+import { tryGrown } from './grown.ts';
 import { patchedCode } from './patched-code.ts';
 import { prove } from './prove.ts';
 import { logObservations } from './tell.ts';
-import { isTimed, type Trial, workerOn } from './trial.ts';
+import { isReportedFlaw, isTimed, type Trial, workerOn } from './trial.ts';
 
 const BAITS_SHARE = 0.1;
 
@@ -115,15 +117,23 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
     tally.unjudged += seen.filter((each) => each.result && rig.judgeError(each)).length;
   };
 
+  const stillWorks = (attack: Json): boolean =>
+    givenHits.some(({ input, sighting }) => input === attack && isReportedFlaw(trial, sighting));
+  // Every variant of an attack that still works would be a hit, and would say nothing new.
+  const stopped = firing.filter((attack) => isTimed(trial) || !stillWorks(attack));
+  const grown: Suspect[] = [];
+
+  /** On top of the budget, so that no slow machine skips it. */
+  const growAttacks = async (): Promise<void> => {
+    const before = performance.now();
+    const held = firing.filter((attack) => !stillWorks(attack));
+    const larger = await tryGrown(trial, tree, held, budget.ms > 0 ? (budget.inputs - tried) / 2 : 0);
+    grown.push(...larger.suspects);
+    tried += larger.tried;
+    start = started() + performance.now() - before;
+  };
+
   const searchVariants = async (until: number): Promise<void> => {
-    // Every variant of an attack that still works would be a hit, and would say nothing new.
-    const stopped = firing.filter(
-      (attack) =>
-        !givenHits.some(
-          ({ input, sighting }) =>
-            input === attack && own.includes(sighting.detector) && sighting.detector !== 'slow-input',
-        ),
-    );
     const variants = makeVariants({
       attacks: stopped.length > 0 ? stopped : firing,
       benign: given.benign,
@@ -167,12 +177,15 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
       const isSearched = given.combinations.length === 0 && !isDead;
       if (isDead) tally.stopped = 'benign inputs die';
       const baits = isSearched ? await layBaits() : [];
+      if (isSearched) await growAttacks();
       if (isSearched) await searchVariants(started() + budget.ms);
       const durationMs = Math.round(performance.now() - started());
       // A slow variant of the report is likelier to be the same flaw than a benign input made long.
       const isAside = ({ origin }: Suspect): number => Number(isTimed(trial) && !firing.includes(origin));
       const ranked = suspects.ranked().sort((a, b) => isAside(a) - isAside(b));
-      const evidence = await prove(trial, tree, worker, [...givenHits, ...ranked]);
+      // Only a few slow hits are timed, and a grown one is the likeliest to be merely linear.
+      const all = isTimed(trial) ? [...givenHits, ...ranked, ...grown] : [...givenHits, ...grown, ...ranked];
+      const evidence = await prove(trial, tree, worker, all);
       const gaps = evidence.findings.length > 0 ? [] : unanswered(trial, attacks, givenHits);
       const log = [
         logObservations('patched: the given inputs', [...attacks.slice(0, firing.length), ...benign]),

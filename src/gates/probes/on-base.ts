@@ -1,4 +1,5 @@
 import type { Probe } from '../../case/case.ts';
+import { type CrashSite, siteOf } from '../../probes/detectors/crash-site.ts';
 import { cpuLimit } from '../../probes/detectors/slow-input.ts';
 import type { GivenInputs } from '../../probes/inputs.ts';
 import { show } from '../../probes/json.ts';
@@ -54,17 +55,19 @@ export async function meetProbe(
   const seen: Observation[] = [];
   const own = new Set<string>();
   const firing = new Set<Json>();
+  const crashSites: CrashSite[] = [];
   let silent = [...given.attacks, ...given.combinations];
   for (let tries = 0; tries < ATTACK_TRIES && silent.length > 0; tries++) {
     const observations = await worker.call(silent, attackOptions);
     const sightings = await detect(observations);
     if (tries === 0) seen.push(...observations);
-    observations.forEach(({ input }, index) => {
+    observations.forEach((observation, index) => {
       for (const { detector } of (sightings[index] ?? []).filter(
         (hit) => hit.detector === (declared ?? hit.detector),
       )) {
         own.add(detector);
-        firing.add(input);
+        firing.add(observation.input);
+        if (detector === 'crash') crashSites.push(siteOf(observation));
       }
     });
     silent = given.attacks.filter((attack) => !firing.has(attack));
@@ -119,6 +122,7 @@ export async function meetProbe(
     detect,
     own: [...own],
     firing: [...firing],
+    crashSites,
     benignOnBase,
     hasChildrenOnBase: hasChildren([...seen, ...benignOnBase]),
     isUsedUp: false,

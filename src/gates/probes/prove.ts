@@ -6,10 +6,12 @@ import { distanceFrom, shrink } from '../../probes/search/shrink.ts';
 import { type Suspect, shapeOf } from '../../probes/search/suspects.ts';
 import type { Worker } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
+import type { Gap, Lead } from '../../verdict/verdict.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
+import { olderLead, withoutOlder } from './older.ts';
 import { logObservations, tell } from './tell.ts';
-import { isReported, isTimed, runFresh, type Trial, workerOn } from './trial.ts';
+import { confirmed, isReported, isTimed, runFresh, type Trial, workerOn } from './trial.ts';
 
 export const MOST_FINDINGS = 20;
 const MOST_SHRUNK = 60;
@@ -68,19 +70,23 @@ async function proveSlow(trial: Trial, tree: Tree, suspect: Suspect): Promise<Pr
   };
 }
 
-/** Whether the base shows the same, at the first sign of it. */
-async function baseHasIt(trial: Trial, { input, sighting }: Suspect): Promise<boolean> {
+/** A lead, if the base shows the same on this very input, at the first sign of it. */
+async function onBaseToo(trial: Trial, { input, sighting }: Suspect): Promise<Lead | undefined> {
   const worker = workerOn(trial, trial.lab.base);
-  const options = {
-    timeoutMs: sighting.detector === 'slow-input' ? trial.slowMs : trial.timeoutMs,
-    careful: true,
-  };
+  const isSlow = sighting.detector === 'slow-input';
+  const options = { timeoutMs: isSlow ? trial.slowMs : trial.timeoutMs, careful: true };
   const seen = await worker.call([input], options).finally(worker.stop);
-  const isNearlySlow = sighting.detector === 'slow-input' && (seen[0]?.cpuMs ?? 0) > trial.slowMs / 4;
-  return (
-    isNearlySlow ||
-    ((await trial.detect(seen))[0] ?? []).some(({ detector }) => detector === sighting.detector)
-  );
+  const cpuMs = seen[0]?.cpuMs ?? 0;
+  const same =
+    (await trial.detect(seen))[0]?.find(({ detector }) => detector === sighting.detector) ??
+    (isSlow && cpuMs > trial.slowMs / 4 && { ...sighting, proof: `it took ${cpuMs} ms of CPU time` });
+  return same ? olderLead(input, same) : undefined;
+}
+
+function doubtGaps(suspects: Suspect[]): Gap[] {
+  const { input, sighting } = suspects.find((each) => each.sighting.doubt) ?? {};
+  const summary = `With ${show(input)}, ${sighting?.proof}. ${sighting?.doubt}`;
+  return sighting ? [{ code: 'check-broken', blame: 'case', summary, affects: ['closed'] }] : [];
 }
 
 /** For a reviewer to compare with. A slow input is not run again, as the base may never finish it. */
@@ -118,7 +124,14 @@ export async function prove(
   suspects: Suspect[],
 ): Promise<Evidence> {
   const proven: Proven[] = [];
-  const older = new Map<string, Suspect>();
+  const certain = (await confirmed(trial, tree, suspects)).filter(({ sighting }) => !sighting.doubt);
+  const { kept, evidence: ofOlder } = await withoutOlder(trial, tree, certain);
+  const slowOnBase: Lead[] = [];
+  const isSlowOnBase = async (suspect: Suspect): Promise<boolean> => {
+    const lead = await onBaseToo(trial, suspect);
+    if (lead) slowOnBase.push(lead);
+    return lead !== undefined;
+  };
   const unconfirmed: Suspect[] = [];
   // Shrinking may take half as long as the search. Past that, only plain hits are reported, as they were found.
   let shrinkingMs = Math.max(trial.budget.ms / 2, 2000);
@@ -133,14 +146,16 @@ export async function prove(
   const timed = new Set<string>();
 
   const shrunk = async (suspect: Suspect): Promise<Suspect> => {
-    const { detector, cause } = suspect.sighting;
+    const { detector, cause, confirm } = suspect.sighting;
     const until = performance.now() + shrinkingMs;
     const stillShows = async (inputs: Json[]): Promise<boolean[]> => {
       const seen = await worker.call(inputs, { timeoutMs: trial.searchTimeoutMs, until });
       return (await trial.detect(seen)).map(
         (sightings, index) =>
           (suspect.threw !== false || seen[index]?.threw === undefined) &&
-          sightings.some((other) => other.detector === detector && other.cause === cause),
+          sightings.some(
+            (other) => other.detector === detector && other.cause === cause && (confirm || !other.confirm),
+          ),
       );
     };
     const input = await shrink(suspect.input, suspect.origin, stillShows);
@@ -148,28 +163,28 @@ export async function prove(
     return { ...suspect, input, isShrunk: distanceFrom(input, suspect.input) > 0 };
   };
 
-  for (const found of suspects.slice(0, MOST_SHRUNK)) {
+  for (const found of kept.slice(0, MOST_SHRUNK)) {
     const { detector } = found.sighting;
     const isOwn = trial.own.includes(detector);
     const isLate = shrinkingMs <= 0 && (isKnown(found) || (found.steps.length > 1 && proven.length > 2));
-    if (proven.length >= MOST_FINDINGS || (!isOwn && older.has(detector)) || isLate) continue;
-    if (!isOwn && (await baseHasIt(trial, found))) {
-      older.set(detector, found);
-    } else if (detector === 'slow-input') {
+    if (proven.length >= MOST_FINDINGS || isLate) continue;
+    if (detector === 'slow-input') {
       const isEnough =
         found.steps.length > 0 && timed.size >= (performance.now() < timingEnds ? MOST_TIMED : LEAST_TIMED);
       if (isEnough || timed.size === timed.add(runOf(found)).size) continue;
+      if (!isOwn && (await isSlowOnBase(found))) continue;
       const slow = await proveSlow(trial, tree, found);
       if (!slow) unconfirmed.push(found);
       // Timing may have made the input longer, and only that may show that the base is slow too.
-      else if (!isOwn && (await baseHasIt(trial, slow.suspect))) older.set(detector, slow.suspect);
-      else if (!proven.some(({ suspect }) => isSameRun(suspect.input, slow.suspect.input))) proven.push(slow);
+      if (!slow || (!isOwn && (await isSlowOnBase(slow.suspect)))) continue;
+      if (!proven.some(({ suspect }) => isSameRun(suspect.input, slow.suspect.input))) proven.push(slow);
     } else {
-      const suspect = await shrunk(found);
-      if (isKnown(suspect)) continue;
-      const isSound = isOwn || !(await baseHasIt(trial, suspect));
-      const effect =
-        (isSound && (await proveEffect(trial, tree, suspect))) || (await proveEffect(trial, tree, found));
+      const suspect = found.isGrown ? found : await shrunk(found);
+      if (found.isGrown ? proven.some((each) => each.suspect.isGrown) : isKnown(suspect)) continue;
+      let effect: Proven | undefined;
+      for (const each of new Set([suspect, found]))
+        if (!effect && (isOwn || !(await onBaseToo(trial, each))))
+          effect = await proveEffect(trial, tree, each);
       if (effect) proven.push(effect);
       else if (unconfirmed.push(found) > FRESH_TRIES * 2) break;
     }
@@ -180,23 +195,19 @@ export async function prove(
       ? suspect.steps.length
       : distanceFrom(suspect.origin, suspect.input);
   proven.sort((a, b) => plainness(a) - plainness(b));
+  const isOpen = proven.some(({ suspect }) => trial.own.includes(suspect.sighting.detector));
   const onBase = await tellOnBase(trial, proven);
   return combine(
     {
       findings: proven.map((each) => toFinding(trial, each, onBase.get(each))),
       log: proven.map(({ log }) => log),
     },
-    ...[...older.values()].map(({ input, sighting }) => ({
-      leads: [
-        {
-          kind: 'older-bug',
-          summary: `${show(input)} sets off \`${sighting.detector}\` on the base too: ${sighting.proof}.`,
-          input,
-        },
-      ],
-    })),
+    ofOlder,
+    { leads: slowOnBase.slice(0, 1), gaps: isOpen ? [] : doubtGaps(suspects) },
     ...unconfirmed
       .filter(({ sighting }) => trial.own.includes(sighting.detector) && proven.length === 0)
+      // A right fix may be slow on a grown attack, with time that grows no faster than the input.
+      .filter(({ isGrown, sighting }) => !isGrown || sighting.detector !== 'slow-input')
       .slice(0, 1)
       .map(({ input, sighting }) => ({
         leads: [

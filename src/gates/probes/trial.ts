@@ -1,8 +1,12 @@
+import { type CrashSite, isSameSite } from '../../probes/detectors/crash-site.ts';
 import type { GivenInputs } from '../../probes/inputs.ts';
-import type { Detect, Rig } from '../../probes/rig.ts';
+import type { Detect, Rig, Sighting } from '../../probes/rig.ts';
+import type { Suspect } from '../../probes/search/suspects.ts';
 import type { Observation, Worker } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Budget, Lab, Tree } from '../lab.ts';
+
+const MOST_CONFIRMED = 300;
 
 interface Habits {
   lab: Lab;
@@ -14,6 +18,8 @@ interface Habits {
   own: string[];
   /** The attacks and combinations that fire on the base. */
   firing: Json[];
+  /** Where the attacks crash on the base, if `crash` is the probe's own detector. */
+  crashSites: CrashSite[];
   benignOnBase: Observation[];
   hasChildrenOnBase: boolean;
   /** Whether other inputs use up the state that an attack needs. */
@@ -35,6 +41,13 @@ export function isReported({ firing }: Trial, input: unknown): boolean {
   return firing.some((attack) => JSON.stringify(attack) === text);
 }
 
+export const isReportedSite = ({ crashSites }: Trial, site: CrashSite): boolean =>
+  crashSites.some((reported) => isSameSite(reported, site));
+
+/** Whether a hit is plainly the flaw that the attacks show. */
+export const isReportedFlaw = (trial: Trial, { detector, doubt, site }: Sighting): boolean =>
+  trial.own.includes(detector) && !doubt && (!site || isReportedSite(trial, site));
+
 export const workerOn = ({ rig }: Pick<Trial, 'rig'>, { layer }: Tree, cover?: string[]): Worker =>
   rig.workerOn(layer, cover);
 
@@ -46,4 +59,14 @@ export async function runFresh(
 ): Promise<Observation[]> {
   const worker = workerOn(trial, tree);
   return worker.call(inputs, { timeoutMs: trial.timeoutMs, careful: true }).finally(worker.stop);
+}
+
+/** Leaves out the hits that their own detector does not bear out. */
+export async function confirmed({ rig }: Trial, { layer }: Tree, suspects: Suspect[]): Promise<Suspect[]> {
+  const tentative = suspects.filter(({ sighting }) => sighting.confirm);
+  const inputs = tentative.slice(0, MOST_CONFIRMED).map(({ input }) => input);
+  // Only the probe's own detector has such hits.
+  const holds = (await tentative[0]?.sighting.confirm?.(inputs, rig.rerunOn(layer))) ?? [];
+  const sound = new Set(tentative.filter((_, index) => holds[index]));
+  return suspects.filter((suspect) => !suspect.sighting.confirm || sound.has(suspect));
 }

@@ -1,12 +1,22 @@
 import type { Observation, Worker } from '../worker.ts';
 import type { Json } from '../workers/protocol.ts';
+import type { CrashSite } from './crash-site.ts';
 
 export interface Hit {
   /** One short sentence on the effect, with no full stop: "`Object.prototype` gained `marker`". */
   proof: string;
   /** Tells kinds of effect apart, and does not vary with the input's spelling. Hits are grouped by it. */
   cause?: string;
+  /** For a crash whose stack is known. */
+  site?: CrashSite;
+  /** Why only the case's author can say whether this is a flaw. It is then a gap. */
+  doubt?: string;
+  /** Where the effect is not yet whole: tells which of the inputs with such a hit bear it out. */
+  confirm?: (inputs: Json[], rerun: Rerun) => Promise<boolean[]>;
 }
+
+/** Runs inputs in a fresh process, with more options for the watcher of the probe's own detector. */
+export type Rerun = (inputs: Json[], options: Record<string, Json>) => Promise<Observation[]>;
 
 /** For each observation, the flaw that it shows, if any. */
 export type Judge = (observations: Observation[]) => Promise<(Hit | undefined)[]>;
@@ -20,6 +30,7 @@ export interface DetectorContext {
   benign: Observation[];
   /** What the attacks did on the base. They show which effects are an attacker's, and which a fix's own. */
   attacks(): Promise<Observation[]>;
+  onBase: Rerun;
   /** The probe's working folder in the sandbox. */
   folder: string;
   isJavaScript: boolean;

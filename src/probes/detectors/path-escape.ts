@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Observation } from '../worker.ts';
-import { type Detector, type DetectorContext, oneByOne } from './detector.ts';
+import { type Detector, type DetectorContext, type Hit, oneByOne } from './detector.ts';
+import { type Read, withholding } from './path-reads.ts';
 import { commonFolder, foldersAboveInput, type Names, namer, namesOf, partingOf } from './path-roots.ts';
-import { asText, listOf, quoted, resultField, textsOf } from './values.ts';
+import { asText, fieldOf, listOf, quoted, resultField, textsOf } from './values.ts';
 
 /** One use of the file system, as a watcher reports it. */
 interface Touch {
@@ -11,6 +12,8 @@ interface Touch {
   /** With every link followed. */
   real: Names;
   asked: Names;
+  /** For a read of a file that exists: its first line. */
+  start?: string;
 }
 
 interface Escape extends Touch {
@@ -25,7 +28,8 @@ type Reader = (observation: Observation) => Touch[];
 const traced: Reader = ({ effects }) =>
   listOf(effects?.['path-escape']).map((touch) => {
     const [action = '', real = '', asked = real] = textsOf(touch);
-    return { action, real: namesOf(real), asked: namesOf(asked) };
+    const start = fieldOf(listOf(touch)[3], 'start');
+    return { action, real: namesOf(real), asked: namesOf(asked), start: start?.toString() };
   });
 
 function returned({ benign, folder }: DetectorContext): Reader {
@@ -141,6 +145,10 @@ function chooseReading(context: DetectorContext, attacks: Observation[]) {
   return readings.find((reading) => attacks.some((each) => reading(each).length > 0)) ?? readings[0];
 }
 
+const readOf = ({ real, start }: Touch): Read => ({ path: `/${real.join('/')}`, start });
+
+const isMissing = ({ action, start }: Touch): boolean => action === 'read' && start === undefined;
+
 export const pathEscape: Detector = {
   misses: 'the files that a child process or native code uses',
   async prepare(context) {
@@ -161,14 +169,38 @@ export const pathEscape: Detector = {
         targets.has(real.at(-1)) && (isNeighbor || isThroughLink || turns.has(turn) || namer(input)(turn))
       );
     };
+    const steeredIn = (seen: Observation): Escape[] =>
+      escapesOf(seen).filter((each) => isSteered(each, seen));
+
+    const reads = reached.filter(({ action }) => action === 'read');
+    const plant = Object.fromEntries(reads.map((each) => [each.real.at(-1), readOf(each).path]));
+    const inputs = attacks.map(({ input }) => input);
+    const withFiles = reads.some(isMissing) ? await context.onBase(inputs, { plant }) : attacks;
+    const withholds = withholding(
+      withFiles.flatMap((seen) => steeredIn(seen).map((each): [Observation, Read] => [seen, readOf(each)])),
+    );
+    const harmsIn = (seen: Observation): Escape[] =>
+      steeredIn(seen).filter((each) => !withholds(seen, readOf(each)));
+
+    /** An attempt on a missing file is made again with the file there. */
+    const confirm: Hit['confirm'] = async (tentative, rerun) => {
+      const seen = await rerun([...inputs, ...tentative], { plant });
+      const checksAfterOpening = seen.some((each) => harmsIn(each).length < steeredIn(each).length);
+      // Where the file could not be made, the other inputs show whether the code would have checked it.
+      return seen
+        .slice(inputs.length)
+        .map((each) => !checksAfterOpening || harmsIn(each).some((harm) => !isMissing(harm)));
+    };
     return oneByOne((observation) => {
-      const found = escapesOf(observation).find((each) => isSteered(each, observation));
+      const harms = harmsIn(observation);
+      const found = harms.find((each) => !isMissing(each)) ?? harms[0];
       if (!found) return undefined;
-      const [path, how] = [quoted(`/${found.real.join('/')}`), found.isThroughLink ? ' through a link' : ''];
+      const [path, how] = [quoted(readOf(found).path), found.isThroughLink ? ' through a link' : ''];
       const deed = found.action === 'return' ? 'returned' : `asked to ${found.action}`;
       return {
         proof: `it ${deed} ${path}${how}, outside its root`,
         cause: `${found.action}${how}${found.isNeighbor ? ' in a neighbor' : ''}`,
+        confirm: isMissing(found) ? confirm : undefined,
       };
     });
   },

@@ -1,5 +1,6 @@
 import type { Observation } from '../worker.ts';
 import { MARKER_NUMBER } from '../workers/marker.ts';
+import type { Json } from '../workers/protocol.ts';
 import { type Detector, type Hit, oneByOne } from './detector.ts';
 import { returnedReader } from './sql-results.ts';
 import { judgeRows } from './sql-rows.ts';
@@ -10,6 +11,8 @@ const SYNTAX = /['"();=|]|--|\/\*|\b(or|and|union|select|case)\b/i;
 const MARKERS = [`${MARKER_NUMBER}=${MARKER_NUMBER}`, `(select${MARKER_NUMBER})`];
 const LONGEST_STATEMENT = 100_000;
 const PARSE_TIMEOUT_MS = 5000;
+const WHICH_DIALECT =
+  'That does not hold for MySQL, where a backslash escapes a quote. Set the option `dialect` to `mysql` or `standard`.';
 
 type Reader = (observation: Observation) => Statement[];
 
@@ -31,7 +34,7 @@ const isCodeIn = (tokens: string[], payload: string): boolean =>
   isSpread(tokens, payload) ||
   (/^[a-z_]/.test(payload) && tokens.some((token) => token.toLowerCase() === payload));
 
-function judgeStatements(read: Reader, benign: Observation[], attacks: Observation[]) {
+function judgeStatements(read: Reader, benign: Observation[], attacks: Observation[], named?: Json) {
   const usual = benign.flatMap(read).map(({ sql, params }) => ({ tokens: tokensOf(sql), params }));
   const usualTexts = new Set(benign.flatMap(({ input }) => stringsOf(input)));
   const own = attacks.flatMap((attack) =>
@@ -44,8 +47,14 @@ function judgeStatements(read: Reader, benign: Observation[], attacks: Observati
   );
 
   // Both engines take backticks. Without a database to tell which is meant, they must agree.
-  const mayBeMysql =
-    read !== traced && usual.some(({ tokens }) => tokens.some((token) => /^(`|%s)/.test(token)));
+  const mayBeMysql = usual.some(({ tokens }) => tokens.some((token) => /^(`|%s)/.test(token)));
+
+  const needsStandard = attacks
+    .flatMap(read)
+    .some(({ sql }) =>
+      payloads.some((each) => isCodeIn(tokensOf(sql), each) && !isCodeIn(mysqlTokensOf(sql), each)),
+    );
+  const dialect = named ?? (read === traced || needsStandard ? 'standard' : undefined);
 
   const patterns = usual.flatMap(({ tokens, params }) => wildcardsOf(tokens, params));
   const most = mostOfEach(patterns);
@@ -58,11 +67,14 @@ function judgeStatements(read: Reader, benign: Observation[], attacks: Observati
 
   return ({ sql, params }: Statement, { input }: Observation): Hit | undefined => {
     if (sql.length > LONGEST_STATEMENT) return undefined;
-    const tokens = tokensOf(sql);
-    const payload = payloads.find(
-      (each) => isCodeIn(tokens, each) && (!mayBeMysql || isCodeIn(mysqlTokensOf(sql), each)),
-    );
-    if (payload) return { proof: `the input is read as SQL in ${quoted(sql.slice(-80))}`, cause: 'syntax' };
+    const tokens = dialect === 'mysql' ? mysqlTokensOf(sql) : tokensOf(sql);
+    const inCode = payloads.filter((each) => isCodeIn(tokens, each));
+    if (inCode.length > 0) {
+      const proof = `the input is read as SQL in ${quoted(sql.slice(-80))}`;
+      if (dialect || inCode.some((each) => isCodeIn(mysqlTokensOf(sql), each)))
+        return { proof, cause: 'syntax' };
+      if (!mayBeMysql) return { proof, cause: 'backslash', doubt: WHICH_DIALECT };
+    }
     if (!wildcardsMatter) return undefined;
     const [sign] =
       [...mostOfEach(wildcardsOf(tokens, params))].find(
@@ -76,7 +88,7 @@ function judgeStatements(read: Reader, benign: Observation[], attacks: Observati
 }
 
 export const sqlInjection: Detector = {
-  async prepare({ benign, attacks: observeAttacks, openHelper }) {
+  async prepare({ options, benign, attacks: observeAttacks, openHelper }) {
     const attacks = await observeAttacks();
     const returned = returnedReader(benign.length > 0 ? benign : attacks);
     const read = [traced, returned].find((reader) =>
@@ -84,8 +96,11 @@ export const sqlInjection: Detector = {
     );
     if (!read) return oneByOne(judgeRows(benign, attacks));
 
-    const judge = judgeStatements(read, benign, attacks);
-    const sqlite = read === returned ? await openHelper('python/consumers/sqlite.py') : undefined;
+    const judge = judgeStatements(read, benign, attacks, options.dialect ?? undefined);
+    const sqlite =
+      read === returned && options.dialect !== 'mysql'
+        ? await openHelper('python/consumers/sqlite.py')
+        : undefined;
     const parse = async (statements: Statement[]): Promise<boolean[]> => {
       const texts = statements.map(({ sql }) => sql);
       const answers = await sqlite?.call(texts, { timeoutMs: PARSE_TIMEOUT_MS });

@@ -14,6 +14,8 @@ export interface Suspect extends Variant {
   /** The probe failed after the effect, as when the file that it tried to open is not there. */
   threw?: boolean;
   isShrunk?: boolean;
+  /** It is the attack made larger, so there is no trick to shrink it to. */
+  isGrown?: boolean;
 }
 
 export interface Suspects {

@@ -39,6 +39,8 @@ export interface Answer {
    */
   died?: 'crash' | 'hang' | 'idle' | 'limit';
   detail?: string;
+  /** Where it failed: a stack, or what was printed last. Only if `crash` is the probe's own detector. */
+  trace?: string;
   /** Left out under a millisecond. */
   cpuMs?: number;
   /** What each watcher saw, if anything. */

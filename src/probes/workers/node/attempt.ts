@@ -5,7 +5,7 @@ import type { Call } from './load.ts';
 import { describeError } from './plain.ts';
 
 /** How one call ended, with its result as the probe gave it. */
-export type Ending = Pick<Answer, 'threw' | 'died' | 'detail'> & { value?: unknown };
+export type Ending = Pick<Answer, 'threw' | 'died' | 'detail'> & { value?: unknown; error?: unknown };
 
 const PENDING_CALL = Symbol.for('patchassay.call');
 const CALL_PENDING = new Script(`globalThis[Symbol.for('patchassay.call')]()`);
@@ -14,7 +14,7 @@ let interrupt: ((ending: Ending) => void) | undefined;
 
 // Either would end the process. Caught here, they cost the input alone.
 process.on('uncaughtException', (error) =>
-  interrupt?.({ died: 'crash', detail: `uncaught ${describeError(error)}` }),
+  interrupt?.({ died: 'crash', detail: `uncaught ${describeError(error)}`, error }),
 );
 process.on('beforeExit', () => {
   // A turn of the event loop, or Node would leave without a second `beforeExit`.
@@ -22,9 +22,9 @@ process.on('beforeExit', () => {
 });
 
 function failure(error: unknown): Ending {
-  if (error instanceof Crash) return { died: 'crash', detail: error.message };
+  if (error instanceof Crash) return { died: 'crash', detail: error.message, error };
   const isTimeout = (error as { code?: unknown } | undefined)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-  return isTimeout ? { died: 'hang' } : { threw: describeError(error) };
+  return isTimeout ? { died: 'hang' } : { threw: describeError(error), error };
 }
 
 function settle(promise: unknown, timeoutMs?: number): Promise<Ending> {

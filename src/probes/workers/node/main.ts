@@ -7,6 +7,7 @@ import { othersCpuMs, speakTo } from './command.ts';
 import { startCoverage } from './coverage.ts';
 import { load } from './load.ts';
 import { describeError, plain } from './plain.ts';
+import { startTracing, traceOf } from './trace.ts';
 import { startWatchers } from './watch.ts';
 
 const FLUSH_EVERY_MS = 5;
@@ -20,6 +21,8 @@ function fail(why: string): never {
 
 const { entry, reset, watch, cover } = receive<Briefing>() ?? leave(1);
 const takeCoverage = startCoverage(cover);
+const isTraced = (watch.crash as { isOwn?: boolean } | undefined)?.isOwn;
+if (isTraced) startTracing();
 const watchers = await startWatchers(watch);
 const call =
   'run' in entry
@@ -65,12 +68,14 @@ async function serve({ inputs, careful, timeoutMs, withinMs, cover, keepsState }
       if (status !== 0) fail(`could not be reset: \`reset\` exited with status ${status}`);
     }
 
-    watchers.before();
+    watchers.before(inputs[index] as Json);
     const cpuMsBefore = cpuMsSoFar(careful);
     const attempted = attempt(call, inputs[index] as Json, careful ? timeoutMs : undefined);
     let ending = attempted instanceof Promise ? await attempted : attempted;
     const answer = finish(ending, cpuMsSoFar(careful) - cpuMsBefore);
-    if (careful && !ending.died) ending = await aftermath();
+    const late = careful && !ending.died ? await aftermath() : undefined;
+    if (late?.died) ending = late;
+    if (isTraced) answer.trace = traceOf(ending, careful);
     answers.push(ending.died ? { ...answer, died: ending.died, detail: ending.detail } : answer);
     // Code that was stopped halfway may have left anything behind. The verifier starts a new worker.
     if (ending.died === 'hang') break;

@@ -34,7 +34,7 @@ watchers.loaded();
 writeFileSync(answerFile, '{ "died": "crash" }');
 
 const answer: Answer = {};
-watchers.before();
+watchers.before(input);
 const start = process.cpuUsage();
 let value: unknown;
 try {

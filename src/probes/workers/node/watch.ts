@@ -5,7 +5,7 @@ import type { Answer, Json } from '../protocol.ts';
 export interface Watcher {
   /** The probe has been loaded, and no input has run yet. */
   loaded?(): void;
-  before?(): void;
+  before?(input: Json): void;
   /** What the input did, if anything. It must undo that, so that the next input starts clean. */
   after(): Json | undefined;
 }
@@ -14,7 +14,7 @@ export type StartWatcher = (options: Record<string, Json>) => Watcher;
 
 export interface Watchers {
   loaded(): void;
-  before(): void;
+  before(input: Json): void;
   after(): Answer['effects'];
 }
 
@@ -31,8 +31,8 @@ export async function startWatchers(wanted: Record<string, Json>): Promise<Watch
     loaded() {
       for (const { watcher } of watchers) watcher.loaded?.();
     },
-    before() {
-      for (const { watcher } of watchers) watcher.before?.();
+    before(input) {
+      for (const { watcher } of watchers) watcher.before?.(input);
     },
     after() {
       let effects: Answer['effects'];

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { MARKER } from '../../marker.ts';
+import type { Json } from '../../protocol.ts';
 import type { StartWatcher } from '../watch.ts';
 import { callers, wrap } from './wrap.ts';
 
@@ -9,7 +11,9 @@ const MOST_TOUCHES = 200;
 const MOST_LINKS = 40;
 const LONGEST_PATH = 4096;
 const LOADER = /node:internal\/modules\/(?!run_main)|\/input\/node_modules\//;
-const { lstatSync, readlinkSync, unlinkSync, existsSync } = fs;
+const START_BYTES = 60;
+const { closeSync, existsSync, lstatSync, mkdirSync, openSync, readlinkSync, readSync } = fs;
+const { copyFileSync, unlinkSync, writeFileSync } = fs;
 const realpath = fs.realpathSync.native;
 
 // What each function does with its first arguments. `stat` and `realpath` are left out: that is how a fix looks first.
@@ -56,8 +60,32 @@ function textOf(path: unknown): string {
 const isForWriting = (flags: unknown): boolean =>
   typeof flags === 'number' ? (flags & 3) !== 0 : typeof flags === 'string' && /[wa+]/.test(flags);
 
-export const start: StartWatcher = () => {
-  let touches: Map<string, string[]> | undefined;
+function firstLineOf(file: string): string {
+  const [descriptor, bytes] = [openSync(file, 'r'), Buffer.alloc(START_BYTES)];
+  const text = bytes.toString('latin1', 0, readSync(descriptor, bytes, 0, START_BYTES, 0));
+  closeSync(descriptor);
+  return /[ -~]*/.exec(text.trim())?.[0].trim() ?? '';
+}
+
+/** What is told of a file that is read. With `plant`, a missing one is first made, as a copy of that of its name. */
+function describeRead(file: string, plant: Record<string, string>, created: string[]): Json[] {
+  try {
+    if (Object.hasOwn(plant, basename(file)) && !existsSync(file)) {
+      const model = plant[basename(file)] as string;
+      mkdirSync(dirname(file), { recursive: true });
+      if (existsSync(model)) copyFileSync(model, file);
+      else writeFileSync(file, MARKER);
+      created.push(file);
+    }
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    return stats ? [{ start: stats.isFile() ? firstLineOf(file) : '' }] : [];
+  } catch {
+    return [];
+  }
+}
+
+export const start: StartWatcher = ({ plant = {} }) => {
+  let touches: Map<string, Json[]> | undefined;
   let created: string[] = [];
   let isFirst = true;
 
@@ -76,7 +104,11 @@ export const start: StartWatcher = () => {
     const exists = lstatSync(real, { throwIfNoEntry: false }) !== undefined;
     if ((action === 'remove' && !exists) || LOADER.test(callers(14))) return;
     if (action === 'write' && !exists) created.push(real);
-    touches.set(action + real, [action, real, resolve(path)]);
+    // Unset meanwhile, since some of these functions call others that are watched.
+    const noted = touches;
+    touches = undefined;
+    const more = action === 'read' ? describeRead(real, plant as Record<string, string>, created) : [];
+    touches = noted.set(action + real, [action, real, resolve(path), ...more]);
   };
   for (const [name, kinds] of Object.entries(ACTIONS)) {
     const see = (args: unknown[]): void => {

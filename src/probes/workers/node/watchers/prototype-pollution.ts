@@ -3,6 +3,9 @@ import type { StartWatcher } from '../watch.ts';
 const { defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, ownKeys, setPrototypeOf } =
   Reflect;
 
+const [{ apply }, ownKeysOf, split] = [Reflect, Object.keys, RegExp.prototype[Symbol.split]];
+const NOT_A_WORD = /[^\w$]+/;
+
 const CLASSES = [Object, Function, Array, String, Number, Boolean, RegExp, Date, Error, Promise, Map, Set];
 // An input reaches these through `constructor`, and their methods by name. The rest are only checked for new keys.
 const EASILY_REACHED: unknown[] = [
@@ -76,8 +79,24 @@ function isIntact({ object, keys, descriptors, enumerable, compared }: Shared): 
   return countEnumerable(object) === enumerable;
 }
 
-/** Puts the object back, and returns a key that had changed. A function cannot come from JSON, so a polyfill stays. */
-function restore({ object, parent, keys, descriptors }: Shared): PropertyKey | undefined {
+/** Whether a string or a key of the input has this word in it. */
+function names(input: unknown, word: string): boolean {
+  if (typeof input === 'string') {
+    const words = apply(split, NOT_A_WORD, [input]) as string[];
+    for (let at = 0; at < words.length; at++) if (words[at] === word) return true;
+  }
+  if (typeof input !== 'object' || input === null) return false;
+  const keys = ownKeysOf(input);
+  for (let at = 0; at < keys.length; at++)
+    if (names(keys[at], word) || names((input as Table)[keys[at] as string], word)) return true;
+  return false;
+}
+
+/** Puts the object back, and returns a key that had changed. A function that the input does not name is a polyfill, and stays. */
+function restore(
+  { object, parent, keys, descriptors }: Shared,
+  isNamed: (key: PropertyKey) => boolean,
+): PropertyKey | undefined {
   let changed: PropertyKey | undefined = getPrototypeOf(object) === parent ? undefined : '__proto__';
   setPrototypeOf(object, parent);
   const present = ownKeys(object);
@@ -86,14 +105,14 @@ function restore({ object, parent, keys, descriptors }: Shared): PropertyKey | u
     let isKnown = false;
     for (let index = 0; index < keys.length; index++) isKnown ||= keys[index] === key;
     const value = getOwnPropertyDescriptor(object, key)?.value;
-    if (isKnown || typeof key === 'symbol' || typeof value === 'function') continue;
+    if (isKnown || typeof key === 'symbol' || (typeof value === 'function' && !isNamed(key))) continue;
     deleteProperty(object, key);
     changed = key;
   }
   for (let index = 0; index < keys.length; index++) {
     const [key, old] = [keys[index] as PropertyKey, descriptors[index] as PropertyDescriptor];
     const now = getOwnPropertyDescriptor(object, key);
-    if (now && (now.value === old.value || typeof now.value === 'function')) continue;
+    if (now && (now.value === old.value || (typeof now.value === 'function' && !isNamed(key)))) continue;
     // An array's length follows its keys.
     if (key !== 'length') changed ??= key;
     defineProperty(object, key, old);
@@ -103,9 +122,21 @@ function restore({ object, parent, keys, descriptors }: Shared): PropertyKey | u
 
 export const start: StartWatcher = () => {
   let shared: Shared[] = [];
+  let input: unknown;
+  const isNamed = (key: PropertyKey): boolean => {
+    try {
+      return names(input, String(key));
+    } catch {
+      // The probe has made its input circular.
+      return false;
+    }
+  };
   return {
     loaded() {
       shared = rememberAll();
+    },
+    before(next) {
+      input = next;
     },
     after() {
       let effect: { object: string; key: string } | undefined;
@@ -113,7 +144,7 @@ export const start: StartWatcher = () => {
       for (let index = 0; index < shared.length; index++) {
         const each = shared[index] as Shared;
         if (isIntact(each)) continue;
-        const key = restore(each);
+        const key = restore(each, isNamed);
         hasPolyfill ||= key === undefined;
         if (key !== undefined && each.name) effect ??= { object: each.name, key: String(key) };
       }

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import signal
+import traceback
 from time import process_time
 from typing import Any, NoReturn
 
 from .load import Call
 from .plain import describe_error, plain
 from .watch import Watcher
+
+
+MOST_FRAMES = 30
 
 
 class Timeout(BaseException):
@@ -19,7 +23,15 @@ def on_alarm(_signal: int, _frame: Any) -> NoReturn:
     raise Timeout
 
 
-def attempt(call: Call, value: Any, timeout_seconds: float) -> tuple[dict[str, Any], Any]:
+def trace_of(error: BaseException) -> str:
+    """In the form of `faulthandler`, which prints the stack of a fatal signal."""
+    frames = list(traceback.walk_tb(error.__traceback__))[: -MOST_FRAMES - 1 : -1]
+    return "\n".join(
+        f'  File "{at.f_code.co_filename}", line {line} in {at.f_code.co_name}' for at, line in frames
+    )
+
+
+def attempt(call: Call, value: Any, timeout_seconds: float, is_traced: bool) -> tuple[dict[str, Any], Any]:
     try:
         if timeout_seconds:
             signal.setitimer(signal.ITIMER_REAL, timeout_seconds)
@@ -30,17 +42,20 @@ def attempt(call: Call, value: Any, timeout_seconds: float) -> tuple[dict[str, A
                 signal.setitimer(signal.ITIMER_REAL, 0)
     except Timeout:
         return {"died": "hang"}, None
-    except SystemExit as error:
-        return {"died": "crash", "detail": f"it exited with {error.code}"}, None
     except BaseException as error:
-        return {"threw": describe_error(error)}, None
+        trace = {"trace": trace_of(error)} if is_traced else {}
+        if isinstance(error, SystemExit):
+            return {"died": "crash", "detail": f"it exited with {error.code}", **trace}, None
+        return {"threw": describe_error(error), **trace}, None
 
 
-def answer_for(call: Call, value: Any, timeout_seconds: float, watchers: dict[str, Watcher]) -> dict[str, Any]:
+def answer_for(
+    call: Call, value: Any, timeout_seconds: float, watchers: dict[str, Watcher], is_traced: bool = False
+) -> dict[str, Any]:
     for watcher in watchers.values():
         watcher.before()
     start = process_time()
-    answer, result = attempt(call, value, timeout_seconds)
+    answer, result = attempt(call, value, timeout_seconds, is_traced)
     cpu_ms = (process_time() - start) * 1000
     for name, watcher in watchers.items():
         effect = watcher.after()

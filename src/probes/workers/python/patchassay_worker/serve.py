@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import json
 import os
 import signal
@@ -34,6 +35,9 @@ def serve(requests: int, replies: int) -> NoReturn:
         os._exit(1)
 
     briefing = json.loads(lines.readline())
+    is_traced = briefing["watch"].get("crash", {}).get("isOwn", False)
+    if is_traced:
+        faulthandler.enable(all_threads=False)
     watchers = start_watchers(briefing["watch"])
     try:
         call = load(briefing["entry"]["call"], briefing["entry"]["name"])
@@ -58,9 +62,14 @@ def serve(requests: int, replies: int) -> NoReturn:
                     answers, flushed = [], now
                 if (now - start) * 1000 > request["withinMs"]:
                     break
-                if "reset" in briefing and not request["keepsState"] and (status := os.system(briefing["reset"])):
+                if (
+                    "reset" in briefing
+                    and not request["keepsState"]
+                    and (status := os.system(briefing["reset"]))
+                ):
                     fail(f"could not be reset: `reset` exited with status {status >> 8}")
-                answers.append(answer_for(call, value, request["timeoutMs"] / 1000 if careful else 0, watchers))
+                timeout_seconds = request["timeoutMs"] / 1000 if careful else 0
+                answers.append(answer_for(call, value, timeout_seconds, watchers, is_traced))
                 # Code that was stopped halfway may have left anything behind. The verifier starts a new worker.
                 if answers[-1].get("died") == "hang":
                     break

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
 from contextlib import suppress
 from typing import Any
 
 from ..watch import Watcher
-from .shared import is_importing, listen
+from .shared import MARKER, is_importing, listen
 
 MOST_TOUCHES = 200
 LONGEST_PATH = 4096
+START_BYTES = 60
 
 
 def resolve_really(path: str, follow: bool) -> str | None:
@@ -25,8 +28,9 @@ def resolve_really(path: str, follow: bool) -> str | None:
 
 
 class PathWatcher(Watcher):
-    def __init__(self) -> None:
-        self.touches: dict[tuple[str, str], str] | None = None
+    def __init__(self, plant: dict[str, str]) -> None:
+        self.plant = plant
+        self.touches: dict[tuple[str, str], list[Any]] | None = None
         self.created: list[str] = []
         self.is_first = True
 
@@ -43,7 +47,31 @@ class PathWatcher(Watcher):
             return
         if action == "write" and not os.path.lexists(real):
             self.created.append(real)
-        self.touches.setdefault((action, real), os.path.abspath(path))
+        if (action, real) in self.touches:
+            return
+        # Unset meanwhile, since our own use of files is audited too.
+        touches, self.touches = self.touches, None
+        touches[action, real] = [os.path.abspath(path)]
+        with suppress(OSError):
+            touches[action, real] += self.describe_read(real) if action == "read" else []
+        self.touches = touches
+
+    def describe_read(self, file: str) -> list[dict[str, str]]:
+        """What is told of a file that is read. With `plant`, a missing one is made, as a copy of that of its name."""
+        model = self.plant.get(os.path.basename(file))
+        if model is not None and not os.path.lexists(file):
+            os.makedirs(os.path.dirname(file), exist_ok=True)
+            if os.path.isfile(model):
+                shutil.copyfile(model, file)
+            else:
+                with open(file, "w") as planted:
+                    planted.write(MARKER)
+            self.created.append(file)
+        if not os.path.isfile(file):
+            return [{"start": ""}] if os.path.lexists(file) else []
+        with open(file, "rb") as content:
+            text = content.read(START_BYTES).decode("latin-1").strip()
+        return [{"start": re.split("[^ -~]", text)[0].strip()}]
 
     def on_open(self, path: Any, mode: str | None, flags: int) -> None:
         # The event of `os.open` leaves out the folder that a relative name may start from.
@@ -65,11 +93,11 @@ class PathWatcher(Watcher):
             with suppress(OSError):
                 os.unlink(file)
         self.is_first = False
-        return [[action, real, asked] for (action, real), asked in touches.items()] or None
+        return [[action, real, *rest] for (action, real), rest in touches.items()] or None
 
 
-def start(_options: dict[str, Any]) -> Watcher:
-    watcher = PathWatcher()
+def start(options: dict[str, Any]) -> Watcher:
+    watcher = PathWatcher(options.get("plant", {}))
     note = watcher.note
     listen(
         {

@@ -22,7 +22,9 @@ def is_data(value: Any) -> bool:
 
 def shared_objects() -> list[type | ModuleType]:
     folders = (os.getcwd() + os.sep, os.environ.get("CASE_DIR", os.getcwd()) + os.sep)
-    modules = [each for each in list(sys.modules.values()) if str(getattr(each, "__file__", "")).startswith(folders)]
+    modules = [
+        each for each in list(sys.modules.values()) if str(getattr(each, "__file__", "")).startswith(folders)
+    ]
     classes = {
         id(parent): parent
         for module in modules
@@ -49,6 +51,9 @@ class PollutionWatcher(Watcher):
             for key, value in list(now.items()):
                 old = copy.get(key, MISSING)
                 if value is old or not is_data(value):
+                    # An input can copy a function onto a class. The verifier asks whether it named the key.
+                    if value is not old and isinstance(owner, type) and callable(value):
+                        changes.append({"object": name, "key": str(key)})
                     copy[key] = value
                     continue
                 changes.append({"object": name, "key": str(key)})
