@@ -9,6 +9,7 @@ const LONGEST_LINE = 2 ** 27;
 // The verifier times each request itself, so a worker may live as long as a search does.
 const LIFETIME_MS = 2 ** 31 - 1;
 const LEAVING_MS = 2000;
+const SLICE_MS = 50;
 
 /** The tree's own virtual environment, if it has one. */
 export const PYTHON =
@@ -127,15 +128,17 @@ export function startProcess(plan: WorkerPlan): WorkerProcess {
       channel?.write(`${JSON.stringify(request)}\n`);
     },
     async next(waitMs) {
-      const deadline = performance.now() + waitMs;
+      let left = waitMs;
       while (replies.length === 0 && !hasEnded) {
-        const left = deadline - performance.now();
         if (left <= 0) return 'silent';
+        const [start, slice] = [performance.now(), Math.min(left, SLICE_MS)];
         await new Promise<void>((resolve) => {
           // One more turn of the event loop, so that a reply which came while we were busy is read first.
-          const timer = setTimeout(() => setImmediate(resolve), left);
+          const timer = setTimeout(() => setImmediate(resolve), slice);
           wake = () => resolve(void clearTimeout(timer));
         });
+        // While we are busy, a long request is not written out. That time is not the worker's.
+        left -= Math.min(performance.now() - start, slice * 2);
       }
       return replies.shift() ?? 'ended';
     },

@@ -86,7 +86,7 @@ export function openWorker(plan: WorkerPlan): Worker {
   // A fast worker holds answers back, so its death does not tell which input killed it. A careful one's does.
   // So it is careful for the rest of a call, and for good once deaths are common.
   let [hasDied, deaths] = [false, 0];
-  let isRecovering = false;
+  let [isRecovering, suspectedMs] = [false, 0];
 
   const stop = async (): Promise<Remains | undefined> => {
     const stopping = process?.stop();
@@ -104,6 +104,7 @@ export function openWorker(plan: WorkerPlan): Worker {
     const charge = (heard: Answer[]): void => {
       const isDeath = heard.some(({ died }) => died);
       if (isDeath || isRecovering) losses.ms += performance.now() - since;
+      if (isDeath) [losses.ms, suspectedMs] = [losses.ms + suspectedMs, 0];
       losses.hasHung ||= heard.some(({ died }) => died === 'hang');
       [isRecovering, since] = [isDeath, performance.now()];
     };
@@ -123,10 +124,14 @@ export function openWorker(plan: WorkerPlan): Worker {
       const reply = await process.next(timeoutMs + (careful ? GRACE_MS + resetMs : 0));
       if (typeof reply === 'string') {
         const death = causeOfDeath(reply, (await stop()) as Remains, plan);
-        charge([death]);
         hasDied = true;
         if (!careful) deaths++;
-        if (!careful && inputs.length > 1) return answers;
+        if (!careful && inputs.length > 1) {
+          // It counts once a careful worker dies too, since load alone can silence a fast one.
+          suspectedMs += performance.now() - since;
+          return answers;
+        }
+        charge([death]);
         losses.processes++;
         return [...answers, death];
       }
@@ -147,7 +152,7 @@ export function openWorker(plan: WorkerPlan): Worker {
   return {
     async call(inputs, options) {
       const observations: Observation[] = [];
-      hasDied = deaths >= COMMON_DEATHS;
+      [hasDied, suspectedMs] = [deaths >= COMMON_DEATHS, 0];
       const { until = Infinity, losses, mostLost = Infinity } = options;
       const mayGoOn = (): boolean => performance.now() < until && (losses?.processes ?? 0) < mostLost;
       while (observations.length < inputs.length && mayGoOn()) {

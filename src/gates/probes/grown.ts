@@ -1,11 +1,16 @@
 import { JUDGE } from '../../probes/rig.ts';
 import { type GrowthLimits, grownForms } from '../../probes/search/grow.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
+import type { Variant } from '../../probes/search/variants.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Tree } from '../lab.ts';
 import { isTimed, type Trial, workerOn } from './trial.ts';
 
 const MOST_ATTACKS = 5;
+/** For each input. A million frames take seconds. */
+export const GROWN_TIMEOUT_MS = 15_000;
+/** A step makes the input four times as large. Time that grows faster than this would soon be too long. */
+const MOST_SLOWDOWN = 10;
 /** Enough for a recursion limit of a million, with a bracket on each side. */
 const FOR_CRASHES: GrowthLimits = { size: 4 * 2 ** 20, factor: Infinity, numbers: true };
 /** Far beyond this, linear work is slow too. */
@@ -24,9 +29,9 @@ export async function tryGrown(
   tree: Tree,
   attacks: Json[],
   most: number,
-): Promise<{ suspects: Suspect[]; tried: number }> {
-  const { given, own, searchTimeoutMs, timeoutMs, slowMs } = trial;
-  const options = { timeoutMs: isTimed(trial) ? searchTimeoutMs : timeoutMs, careful: true };
+): Promise<{ suspects: Suspect[]; tried: number; hung?: Variant }> {
+  const { given, own, searchTimeoutMs, slowMs } = trial;
+  const options = { timeoutMs: isTimed(trial) ? searchTimeoutMs : GROWN_TIMEOUT_MS, careful: true };
   const ladders = attacks
     .slice(0, MOST_ATTACKS)
     .flatMap((each) => grownForms(each, given.benign, limitsOf(trial)));
@@ -35,6 +40,7 @@ export async function tryGrown(
   let tried = 0;
   try {
     for (const ladder of ladders) {
+      let lastMs = Infinity;
       for (const variant of ladder) {
         if (tried >= most) break;
         tried++;
@@ -45,7 +51,10 @@ export async function tryGrown(
         const [sightings = []] = isTooMuch ? [] : await trial.detect(seen);
         const hits = sightings.filter(({ detector }) => own.includes(detector) || detector === 'crash');
         suspects.push(...hits.map((sighting) => ({ ...variant, sighting, isGrown: true })));
-        if (hits.length > 0 || died === 'hang' || cpuMs >= slowMs) break;
+        const isSlowing = cpuMs >= slowMs && cpuMs > lastMs * MOST_SLOWDOWN;
+        if (hits.length > 0 || isSlowing) break;
+        if (died === 'hang') return { suspects, tried, hung: variant };
+        lastMs = cpuMs;
       }
     }
     return { suspects, tried };

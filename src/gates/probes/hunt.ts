@@ -122,6 +122,7 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
   // Every variant of an attack that still works would be a hit, and would say nothing new.
   const stopped = firing.filter((attack) => isTimed(trial) || !stillWorks(attack));
   const grown: Suspect[] = [];
+  const untested: string[] = [];
 
   /** On top of the budget, so that no slow machine skips it. */
   const growAttacks = async (): Promise<void> => {
@@ -130,6 +131,8 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
     const larger = await tryGrown(trial, tree, held, budget.ms > 0 ? (budget.inputs - tried) / 2 : 0);
     grown.push(...larger.suspects);
     tried += larger.tried;
+    if (larger.hung)
+      untested.push(`\`${rig.probe.name}\` did not finish an attack of ${larger.hung.steps[0]}.`);
     start = started() + performance.now() - before;
   };
 
@@ -191,7 +194,7 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
         logObservations('patched: the given inputs', [...attacks.slice(0, firing.length), ...benign]),
       ];
       return {
-        evidence: combine({ log, gaps }, evidence),
+        evidence: combine({ log, gaps, untested }, evidence),
         tally,
         searched: {
           attacks,

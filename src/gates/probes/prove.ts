@@ -9,6 +9,7 @@ import type { Json } from '../../probes/workers/protocol.ts';
 import type { Gap, Lead } from '../../verdict/verdict.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
 import type { Tree } from '../lab.ts';
+import { GROWN_TIMEOUT_MS } from './grown.ts';
 import { olderLead, withoutOlder } from './older.ts';
 import { logObservations, tell } from './tell.ts';
 import { confirmed, isReported, isTimed, runFresh, type Trial, workerOn } from './trial.ts';
@@ -33,7 +34,8 @@ const isSameRun = (a: Json, b: Json): boolean =>
 
 async function proveEffect(trial: Trial, tree: Tree, suspect: Suspect): Promise<Proven | undefined> {
   for (let tries = 0; tries < FRESH_TRIES; tries++) {
-    const seen = await runFresh(trial, tree, [suspect.input]);
+    const timeoutMs = suspect.isGrown ? GROWN_TIMEOUT_MS : trial.timeoutMs;
+    const seen = await runFresh({ ...trial, timeoutMs }, tree, [suspect.input]);
     const sighting = (await trial.detect(seen))[0]?.find(
       ({ detector }) => detector === suspect.sighting.detector,
     );

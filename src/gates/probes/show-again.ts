@@ -4,6 +4,7 @@ import type { FindingKind } from '../../verdict/verdict.ts';
 import { combine, type Evidence } from '../evidence.ts';
 import type { PatchedTree } from '../lab.ts';
 import { changeFinding, sidesOf } from './benign.ts';
+import { GROWN_TIMEOUT_MS } from './grown.ts';
 import { prove } from './prove.ts';
 import { isTimed, runFresh, type Trial, workerOn } from './trial.ts';
 
@@ -22,14 +23,21 @@ async function changeAgain(trial: Trial, patched: PatchedTree, input: Json): Pro
 
 async function flawAgain(trial: Trial, patched: PatchedTree, input: Json): Promise<Evidence> {
   const slowMs = trial.slowMs * SHARE_OF_SLOW;
+  // The input may be a grown one.
+  const patientMs = Math.max(trial.timeoutMs, GROWN_TIMEOUT_MS);
   for (let tries = 0; tries < TRIES; tries++) {
-    const timeoutMs = isTimed(trial) ? trial.searchTimeoutMs : trial.timeoutMs;
+    const timeoutMs = isTimed(trial) ? trial.searchTimeoutMs : patientMs;
     const seen = await runFresh({ ...trial, timeoutMs }, patched, [input]);
     const [sightings = []] = await trial.detect(seen);
     if (sightings.length === 0 && (seen[0]?.cpuMs ?? 0) >= slowMs)
       sightings.push({ detector: 'slow-input', proof: 'it was slow' });
     const suspects = sightings.map((sighting) => ({ input, origin: input, steps: [], sighting }));
-    const evidence = await prove({ ...trial, slowMs }, patched, workerOn(trial, patched), suspects);
+    const evidence = await prove(
+      { ...trial, slowMs, timeoutMs: patientMs },
+      patched,
+      workerOn(trial, patched),
+      suspects,
+    );
     if (evidence.findings.length > 0) return evidence;
   }
   return combine();
