@@ -12,6 +12,9 @@ const [INPUT, ERRORS] = [5, 6];
 const STARTING = 7;
 const OWN_CLOSED = `${SERVICES_FD}>&- ${INPUT}<&- ${ERRORS}>&-`;
 
+// Where files fill the memory, no process is large, and the kernel might kill the one that must tell of it.
+const FIRST_TO_DIE = 'echo 1000 > /proc/self/oom_score_adj';
+
 // Version 2's file, then version 1's. It starts no process, since there may be no room for one.
 const CHECK_MEMORY = `check_memory() {
   for __file in /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; do
@@ -40,7 +43,7 @@ eval "$__orders"
 ${PREPARE}
 exec ${CONTROL_FD}>&- ${STARTING}<&- 2>/dev/null
 tell started
-(exec /bin/sh -c "$__command" sh ${streams} 2>&${ERRORS} ${OWN_CLOSED})
+(${FIRST_TO_DIE}; exec /bin/sh -c "$__command" sh ${streams} 2>&${ERRORS} ${OWN_CLOSED})
 __status=$?
 check_memory
 exit $__status`;
