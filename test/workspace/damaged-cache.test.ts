@@ -1,4 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { walk } from '../../src/sandbox/folders.ts';
@@ -18,17 +27,29 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
+function writeInPlace(file: string, text: string): void {
+  writeFileSync(file, text);
+  utimesSync(file, 1000, 1000);
+}
+
 const use = (): Promise<string> =>
   withScratch((folders) =>
     cached(folders, 'sample', 'key', async () => {
       made++;
-      return write(join(folders.scratch, 'new'), { 'deep/data': 'whole', 'record.json': '{}' });
+      const folder = write(join(folders.scratch, 'new'), {
+        'deep/data': 'whole',
+        large: 'a'.repeat(2 ** 22 - 2 ** 14),
+      });
+      writeInPlace(join(folder, 'record.json'), '{}');
+      return folder;
     }),
   );
 
 test.for<[string, (entry: string) => unknown]>([
   ['cut short', (entry) => truncateSync(join(entry, 'deep/data'), 2)],
   ['overwritten', (entry) => writeFileSync(join(entry, 'deep/data'), 'wrong')],
+  ['zeroed at its size and time', (entry) => writeInPlace(join(entry, 'record.json'), '\0\0')],
+  ['lengthened past what is read', (entry) => truncateSync(join(entry, 'large'), 2 ** 23)],
   ['without a file', (entry) => rmSync(join(entry, 'record.json'))],
   ['with a stray file', (entry) => writeFileSync(join(entry, 'stray'), '')],
   ['emptied', (entry) => [rmSync(entry, { recursive: true }), mkdirSync(entry)]],
@@ -37,7 +58,7 @@ test.for<[string, (entry: string) => unknown]>([
   damage(await use());
   const [entry] = [await use(), await use()];
   expect([made, readFileSync(join(entry, 'deep/data'), 'utf8')]).toEqual([2, 'whole']);
-  expect(readdirSync(entry)).toEqual(['deep', 'record.json']);
+  expect(readdirSync(entry)).toEqual(['deep', 'large', 'record.json']);
 });
 
 test('runs that make one entry at once share it, and clearing leaves nothing of it', async () => {
