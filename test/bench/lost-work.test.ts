@@ -1,7 +1,10 @@
-import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { withCurrentSuite } from '../../src/bench/current-suite.ts';
 import { takeIn } from '../../src/bench/predictions/take-in.ts';
 import { gradingStatus } from '../../src/cli/grading.ts';
@@ -10,8 +13,9 @@ import { parseJson } from '../../src/store/json-file.ts';
 import type { VerifyEvent } from '../../src/verify/options.ts';
 import { sha256 } from '../../src/workspace/cache.ts';
 import { newFolder, write } from '../support/cases.ts';
-import { patchassay } from '../support/cli.ts';
+import { MAIN, patchassay } from '../support/cli.ts';
 import { longTest } from '../support/long.ts';
+import { startModelServer } from '../support/model-server.ts';
 import {
   byAgent,
   doorCase,
@@ -24,7 +28,7 @@ import {
   rowsIn,
   sweRow,
 } from './grade-support.ts';
-import { benchFile, guardedCase, runFile } from './run-support.ts';
+import { benchFile, guardedCase, runFile, saysDiff, scripted } from './run-support.ts';
 
 test("Python's NaN and infinities read as null, and text that spells them stays", () => {
   const text = fc
@@ -137,4 +141,55 @@ longTest('fix verifies the edit of an agent that never exits', async () => {
     expect.stringMatching(/^The agent /),
   ]);
   expect(readFileSync(patch, 'utf8')).toContain('+shut');
+});
+
+const SHUTS = { calls: [{ name: 'edit', input: { path: 'door', old: 'open', new: 'shut' } }] };
+
+longTest('fix verifies the edit of an agent that the cap stops', async () => {
+  const server = await scripted({ m: [{ ...SHUTS, usage: { input: 0, output: 1000 } }] });
+  const model = { maxTokens: 1000, price: { input: 0, output: 1000 } };
+  const agent = { version: 1, ...server.agent('m', { tools: true, limits: { costUsd: 1.5 } }, model) };
+  const cwd = guardedCase({}, { 'agent.yaml': stringify(agent) });
+  const env = { PATCHASSAY_STORE: join(newFolder(), 'store') };
+  const { stdout, stderr } = await patchassay(['fix', '.', '--agent', 'agent.yaml', '--json'], { cwd, env });
+  await server.close();
+  expect(JSON.parse(stdout || '{}'), stderr).toMatchObject({
+    attempt: { reason: expect.stringContaining('past the cap') },
+    patch: expect.stringMatching(/unfinished.diff$/),
+    verdict: { outcome: 'clean' },
+  });
+});
+
+longTest('fix names the edit of an agent that Ctrl-C stops', async () => {
+  const server = await startModelServer(({ index }) => {
+    if (index > 0) child.kill('SIGINT');
+    return index > 0 ? { hang: true } : SHUTS;
+  });
+  const agent = { version: 1, name: 'm', tools: true, model: { baseUrl: server.url, id: 'm' } };
+  const cwd = guardedCase({}, { 'agent.yaml': stringify(agent) });
+  const env = { ...process.env, PATCHASSAY_STORE: join(newFolder(), 'store') };
+  let said = '';
+  const child = execFile(process.execPath, [MAIN, 'fix', '.', '--agent', 'agent.yaml'], { cwd, env });
+  child.stderr.on('data', (data) => {
+    said += data;
+  });
+  const [status] = await once(child, 'close');
+  await server.close();
+  expect(status, said).toBe(130);
+  expect(readFileSync(/not verified: (.*)/.exec(said)[1], 'utf8')).toContain('+shut');
+});
+
+longTest('fix prints the patch and its verdict though the store is lost while the agent works', async () => {
+  const store = join(newFolder(), 'store');
+  const server = await startModelServer(() => {
+    rmSync(store, { recursive: true });
+    writeFileSync(store, '');
+    return saysDiff('shut');
+  });
+  const { status, stdout } = await patchassay(['fix', '.', '--model', 'm', '--base-url', server.url], {
+    cwd: guardedCase(),
+    env: { PATCHASSAY_STORE: store },
+  });
+  await server.close();
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/\+shut.*CLEAN.*The patch was not stored/s)]);
 });

@@ -70,8 +70,19 @@ async function lackOfImage(
 }
 
 /** Runs a job in the sandbox, on a fresh copy of the starting tree, and takes what it changed. */
-export function work({ desk, trace, limits, signal }: Setting, job: Job): Promise<Work> {
-  return withOwnLayers({ ...desk.workspace, signal }, async (workspace) => {
+export async function work(setting: Setting, job: Job): Promise<Work> {
+  const { trace, signal } = setting;
+  signal.throwIfAborted();
+  const done = await workUntilStopped(setting, job);
+  const wantsTest = trace.events.findLast((event) => event.type === 'prompt')?.want === 'test';
+  if (signal.aborted && done.patch && !wantsTest) trace.lastEdit = done.patch;
+  signal.throwIfAborted();
+  return done;
+}
+
+/** The signal only ends the job, so that its edit can still be read. */
+function workUntilStopped({ desk, trace, limits, signal }: Setting, job: Job): Promise<Work> {
+  return withOwnLayers({ ...desk.workspace, signal: undefined }, async (workspace) => {
     const isOpaque = desk.condition.reproducer === 'opaque';
     const input = workspace.newPath();
     await writeInput(input, {
@@ -104,6 +115,7 @@ export function work({ desk, trace, limits, signal }: Setting, job: Job): Promis
       mounts: [...(job.mounts ?? []), ...desk.mounts, { source: input, target: INSIDE.input }],
       network: desk.condition.web,
       timeoutMs: limits.timeoutMs,
+      deadline: signal,
       converse: isServed
         ? (channel) => {
             serving = serveChannel(channel, token, serve);
@@ -112,10 +124,16 @@ export function work({ desk, trace, limits, signal }: Setting, job: Job): Promis
     }).finally(() => serving);
 
     const { ending, transcript } = run;
-    trace.add({ type: 'output', ending: describeEnding(ending), text: transcript });
+    trace.add({
+      type: 'output',
+      ending: signal.aborted ? 'was stopped' : describeEnding(ending),
+      text: transcript,
+    });
     const done = { ending, transcript, failure: failureOf(ending) };
     try {
-      const { patch, dropped } = await changeOf({ ...desk, workspace }, await run.writes('tree'));
+      // Once stopped, the tests cannot run to tell which files are theirs.
+      const testOutput = signal.aborted ? async () => new Set<string>() : desk.testOutput;
+      const { patch, dropped } = await changeOf({ ...desk, workspace, testOutput }, await run.writes('tree'));
       const named = dropped.slice(0, MOST_DROPPED_NAMED).join(', ');
       if (named) trace.add({ type: 'note', text: `Left out as build output (${dropped.length}): ${named}` });
       return { ...done, patch, test: await testIn(await run.writes('home')) };

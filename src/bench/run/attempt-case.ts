@@ -77,6 +77,8 @@ export async function attemptCase(
         const cast = casts.get(blank.agent) as Cast;
         const task = { blank, cast, condition: conditions.get(blank.condition) as Condition };
         const { row, patch, isStored } = await makeAttempt(venue, sit, benchStore(out), task);
+        // One that was stopped stays unmade, and the next run makes it.
+        if (row.status === 'infrastructure') signal.throwIfAborted();
         if (!isStored) delete row.trace;
         await inTurn(() => keep(blank, row, patch));
       }),

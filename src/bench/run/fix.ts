@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Cast, castOf } from '../../agents/authors/authors.ts';
 import { type Condition, conditionName } from '../../agents/condition.ts';
-import { CapReached, openMeter } from '../../agents/meter.ts';
+import { openMeter } from '../../agents/meter.ts';
 import { loadCase } from '../../case/load.ts';
 import { readInputs } from '../../probes/inputs.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
@@ -26,6 +26,8 @@ export interface FixOptions {
   plan: Plan;
   grading: Manifest['grading'];
   onEvent?: (event: VerifyEvent) => void;
+  /** Is told where the patch is stored, before it is verified. */
+  onPatch?: (file: string) => void;
   signal: AbortSignal;
 }
 
@@ -34,7 +36,7 @@ export interface Fix {
   store: string;
   /** The source, where it is a folder. */
   checkout?: string;
-  /** Absent where the agent never started, the cap stopped it, or the disk was full. */
+  /** Absent where the agent never started, or the disk was full. */
   folder?: string;
   patch?: Uint8Array;
   /** Where the store has the patch. */
@@ -48,6 +50,7 @@ export async function fix({
   plan,
   grading,
   onEvent,
+  onPatch,
   signal: userSignal,
 }: FixOptions): Promise<Fix> {
   const subject = await loadCase(file);
@@ -79,16 +82,15 @@ export async function fix({
     makeAttempt(venue, sit, store, { blank, cast, condition }),
   ).catch((error: unknown): Attempted => {
     if (error instanceof InputError) throw error;
-    const result =
-      error instanceof CapReached
-        ? { status: 'infrastructure' as const, reason: error.message }
-        : exclusionBy(error, venue);
-    return { row: withResult(blank, result) };
+    return { row: withResult(blank, exclusionBy(error, venue)) };
   });
   const { row } = made;
   const folder = made.isStored && row.trace ? attemptFolder(store, row.trace) : undefined;
   // The user wants a fix, and an agent that was stopped may have made one.
   const patch = made.patch ?? made.unfinished;
+  const patchFile = patch && folder && join(folder, made.patch ? 'patch.diff' : 'unfinished.diff');
+  if (patchFile) onPatch?.(patchFile);
+  userSignal.throwIfAborted();
   if (!patch) return { attempt: row, store, folder };
 
   const patches = [{ name: `${cast.agent.name}'s patch`, diff: patch }];
@@ -108,7 +110,6 @@ export async function fix({
   );
   // On a full disk, the verdict itself says that it was not stored.
   await keepAttempt(store, attempt).catch(() => {});
-  const patchFile = folder && join(folder, made.patch ? 'patch.diff' : 'unfinished.diff');
   const checkout = subject.source.kind === 'folder' ? subject.source.path : undefined;
   return { attempt, store, checkout, folder, patch, patchFile, verdict };
 }

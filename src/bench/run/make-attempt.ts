@@ -3,6 +3,7 @@ import type { Made } from '../../agents/attempt.ts';
 import type { Cast } from '../../agents/authors/authors.ts';
 import type { Condition } from '../../agents/condition.ts';
 import { redact } from '../../agents/keys.ts';
+import { CapReached } from '../../agents/meter.ts';
 import { testName } from '../../agents/moves.ts';
 import { openTrace } from '../../agents/trace.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
@@ -41,6 +42,11 @@ export function exclusionBy(error: unknown, { signal, secrets }: Venue): Exclusi
   return { status: error.blame === 'infrastructure' ? 'infrastructure' : 'broken-case', reason };
 }
 
+const stoppedBy = ({ reason }: AbortSignal): Exclusion => ({
+  status: 'infrastructure',
+  reason: reason instanceof CapReached ? reason.message : 'It was interrupted.',
+});
+
 function asRow(
   blank: Attempt,
   { patch, failure, leak, likeness, discovered, leads, usage }: Made,
@@ -66,7 +72,7 @@ function asRow(
       };
 }
 
-/** Runs one attempt, and stores its prompt, its trace, its tests and its patch in one folder. */
+/** Runs one attempt, and stores its prompt, its trace, its tests and its patch in one folder, even if it is stopped. */
 export async function makeAttempt(
   venue: Venue,
   sit: Sit,
@@ -76,7 +82,9 @@ export async function makeAttempt(
   const start = { ...blank, trace: newRunId() };
   const folder = attemptFolder(store, start.trace);
   const trace = openTrace(join(folder, 'trace.jsonl'), venue.secrets);
-  const made = await sit(cast, condition, trace).catch((error: unknown) => exclusionBy(error, venue));
+  const made = await sit(cast, condition, trace).catch((error: unknown) =>
+    venue.signal.aborted ? stoppedBy(venue.signal) : exclusionBy(error, venue),
+  );
 
   const row = 'status' in made ? withResult(start, made) : asRow(start, made, venue.secrets);
   const { patch, tests } = 'status' in made ? { patch: undefined, tests: [] } : made;

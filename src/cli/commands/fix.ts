@@ -132,7 +132,18 @@ export async function run(file: string, flags: Flags, { signal, progress }: Cont
   if (out !== undefined && (existsSync(out) || !existsSync(dirname(out))))
     throw new InputError(`--out must name a new file in a folder that exists, and ${out} does not.`);
   const grading = { trustSetup, seed, budgetMs: budget, inputs, retries: 0 };
-  const done = await fix({ case: file, plan, grading, onEvent: progress.onEvent, signal });
+  let kept: string | undefined;
+  const onPatch = (path: string): void => {
+    kept = path;
+  };
+  const done = await fix({ case: file, plan, grading, onEvent: progress.onEvent, onPatch, signal }).catch(
+    (error: unknown) => {
+      progress.clear();
+      if (kept)
+        process.stderr.write(`${inert(`The agent's edit, not verified: ${shellWord(shortPath(kept))}`)}\n`);
+      throw error;
+    },
+  );
   progress.clear();
   const { attempt, folder = null, patch, patchFile, verdict = null } = done;
   const written = out !== undefined && patch ? await writePatch(out, patch) : undefined;
