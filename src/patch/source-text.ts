@@ -34,10 +34,13 @@ export function encodingOf(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   return mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : undefined;
 }
 
-/** A byte that is no part of a UTF-8 character becomes U+DC00 plus its value, as in Python, so that no two look alike. */
 export function decodeSource(bytes: Buffer): string {
   const encoding = encodingOf(bytes);
-  if (encoding) return new TextDecoder(encoding).decode(bytes);
+  return encoding ? new TextDecoder(encoding).decode(bytes) : decodeExactly(bytes);
+}
+
+/** A byte that is no part of a UTF-8 character becomes U+DC00 plus its value, as in Python, so that none is lost. */
+export function decodeExactly(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
   return bytes
     .toString('latin1')
@@ -49,3 +52,11 @@ export function decodeSource(bytes: Buffer): string {
           : run.replace(/./gs, (byte) => String.fromCharCode(0xdc00 + byte.charCodeAt(0))),
     );
 }
+
+/** The inverse of `decodeExactly`. */
+export const encodeExactly = (text: string): Buffer =>
+  Buffer.concat(
+    text
+      .split(/([\udc80-\udcff])/u)
+      .map((part, index) => (index % 2 ? Buffer.of(part.charCodeAt(0) - 0xdc00) : Buffer.from(part))),
+  );

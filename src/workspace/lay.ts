@@ -1,5 +1,6 @@
 import { chmod, copyFile, lstat, mkdir, readlink, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { encodeExactly } from '../patch/source-text.ts';
 import { INSIDE, type Layer, type SandboxResult } from '../sandbox/sandbox.ts';
 import { STALE_TIME } from './snapshot.ts';
 import { Unavailable } from './unavailable.ts';
@@ -25,7 +26,8 @@ async function stage(edit: Edit, folder: string): Promise<void> {
   if (edit.action === 'remove') return;
   const file = join(folder, edit.path);
   await mkdir(dirname(file), { recursive: true });
-  if (edit.action === 'write') return writeFile(file, edit.text, { mode: edit.executable ? 0o755 : 0o644 });
+  if (edit.action === 'write')
+    return writeFile(file, encodeExactly(edit.text), { mode: edit.executable ? 0o755 : 0o644 });
   const stats = await lstat(edit.from);
   if (stats.isSymbolicLink()) return symlink(await readlink(edit.from), file);
   await copyFile(edit.from, file);

@@ -5,6 +5,7 @@ import { followSources, isBuildScript } from '../ecosystems/c/source-lists.ts';
 import type { RunnerContext } from '../ecosystems/ecosystem.ts';
 import { isRunnerFile, manifestAt } from '../ecosystems/ecosystems.ts';
 import type { FileChange } from '../patch/apply.ts';
+import { decodeExactly } from '../patch/source-text.ts';
 import { selfAndParents } from './alterations.ts';
 import type { Edit } from './lay.ts';
 import { userGlobs } from './protection.ts';
@@ -27,17 +28,22 @@ export interface PlannedChange extends FileChange {
 }
 
 /** Never follows a link: the patch chose where its links lead. */
-export function readPlainFile(file: string): string {
+function readPlainBytes(file: string): Buffer {
   try {
-    return lstatSync(file).isFile() ? readFileSync(file, 'utf8') : '';
+    return lstatSync(file).isFile() ? readFileSync(file) : Buffer.alloc(0);
   } catch {
-    return '';
+    return Buffer.alloc(0);
   }
 }
 
+export const readPlainFile = (file: string): string => readPlainBytes(file).toString();
+
+/** For text that is edited and laid again, which must keep the bytes that are not UTF-8. */
+export const readExactText = (file: string): string => decodeExactly(readPlainBytes(file));
+
 /** What a file holds after an edit. With no file or no edit, the empty text. */
-export const textOf = (edit: Edit | undefined): string =>
-  edit?.action === 'copy' ? readPlainFile(edit.from) : edit?.action === 'write' ? edit.text : '';
+export const textOf = (edit: Edit | undefined, read = readPlainFile): string =>
+  edit?.action === 'copy' ? read(edit.from) : edit?.action === 'write' ? edit.text : '';
 
 function runnerContext({ case: subject, protection }: Workspace, changes: FileChange[]): RunnerContext {
   return {
@@ -75,8 +81,8 @@ export function planChanges(workspace: Workspace, changes: FileChange[], patched
         : { path, action: 'copy', from, isNew: kind === 'added' };
     const isLink = kind !== 'deleted' && lstatSync(from).isSymbolicLink();
     const manifest = manifestAt(path);
-    const before = manifest && source.files.has(path) ? readPlainFile(join(source.folder, path)) : '';
-    const after = manifest && kind !== 'deleted' ? readPlainFile(from) : '';
+    const before = manifest && source.files.has(path) ? readExactText(join(source.folder, path)) : '';
+    const after = manifest && kind !== 'deleted' ? readExactText(from) : '';
     const changesDependencies = !isDeepStrictEqual(
       manifest?.dependencies?.(before),
       manifest?.dependencies?.(after),
@@ -97,8 +103,8 @@ export function planChanges(workspace: Workspace, changes: FileChange[], patched
 
     if (isAllowed(path)) return laid(protection.covers(path) ? 'allowed' : 'taken', asWritten);
     if (kind === 'modified' && !isLink && protection.covers(path) && isBuildScript(path)) {
-      const original = readPlainFile(join(source.folder, path));
-      const text = (manifest?.followSources ?? followSources)(original, readPlainFile(from), context.moved);
+      const original = readExactText(join(source.folder, path));
+      const text = (manifest?.followSources ?? followSources)(original, readExactText(from), context.moved);
       const executable = source.files.has(path) && (lstatSync(join(source.folder, path)).mode & 0o100) !== 0;
       if (text !== original) return laid('runner-keys', { path, action: 'write', text, executable });
     }

@@ -1,10 +1,10 @@
 import { lstatSync } from 'node:fs';
-import { extname } from 'node:path';
+import { extname, join } from 'node:path';
 import { testItems } from '../../ecosystems/rust/inline-tests.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutants/patched-file.ts';
-import { textOf } from '../../workspace/plan.ts';
-import { baseLines, isSource, linesOfText } from '../code/changed-files.ts';
+import { readExactText, textOf } from '../../workspace/plan.ts';
+import { isSource, linesOfText } from '../code/changed-files.ts';
 import type { PatchedTree } from '../lab.ts';
 
 const OTHER_CODE =
@@ -43,7 +43,9 @@ export function readPatchCode({ workspace, changes }: PatchedTree): PatchCode {
     const stats = asLaid.action === 'copy' ? lstatSync(asLaid.from) : undefined;
     // A link has no text of its own.
     if (stats && !stats.isFile()) continue;
-    const [before, text] = [baseLines(workspace, path), textOf(asLaid)];
+    const { files, folder } = workspace.source;
+    const before = files.has(path) ? linesOfText(readExactText(join(folder, path))) : [];
+    const text = textOf(asLaid, readExactText);
     const hunks = outsideTests(path, text, hunksBetween(before, linesOfText(text)));
     const executable =
       asLaid.action === 'write' ? asLaid.executable === true : ((stats?.mode ?? 0) & 0o100) !== 0;

@@ -1,6 +1,6 @@
 import { applyPatch, structuredPatch } from 'diff';
 import type { Edit } from '../../workspace/lay.ts';
-import { textOf } from '../../workspace/plan.ts';
+import { readExactText, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { rebuild } from '../build/assemble.ts';
 import type { PatchedTree, Tree } from '../lab.ts';
@@ -16,7 +16,7 @@ export type Trees = (witness?: Witness) => Promise<Tree | undefined>;
 /** The text that a witness's own edits give a file, where they touch it. */
 export function textFor({ edits }: Pick<Witness, 'edits'>, path: string): string | undefined {
   const edit = edits?.findLast((each) => each.path === path);
-  return edit && textOf(edit);
+  return edit && textOf(edit, readExactText);
 }
 
 /** Rust's tests share a file with the code, so a change must be made again in the witness's copy of it. */
