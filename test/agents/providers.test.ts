@@ -51,6 +51,14 @@ test.each([
   [403, 'Content violates usage guidelines.', 'refused'],
   [400, { code: 400, message: 'Content Exists Risk' }, 'refused'],
   [400, { code: 400, metadata: { raw: '{"error":"prompt is too long"}' } }, 'truncated'],
+  [403, { code: 403, message: 'I cannot help.', metadata: { error_type: 'refusal' } }, 'refused'],
+  [400, { code: 400, metadata: { error_type: 'max_tokens_exceeded' } }, 'truncated'],
+  [400, "This model's maximum prompt length is 8 but the request contains 9 tokens.", 'truncated'],
+  [
+    400,
+    { code: 400, message: 'The input token count (9) exceeds the maximum number of tokens allowed (8).' },
+    'truncated',
+  ],
   [403, { code: 403, message: 'Key limit exceeded' }, 'infrastructure'],
   [502, { code: 502 }, 'infrastructure, retried'],
 ])('%i %j is %s, wherever the reply has it', (status, error, fate) => {

@@ -8,7 +8,7 @@ const DEEPEST_REPLY = 200;
 const LONGEST_MESSAGE = 2000;
 
 const OVERFLOW =
-  /context[ _](length|size|window|limit)|prompt is too long|maximum model length|input is too long|request_too_large/i;
+  /context[ _](length|size|window|limit)|prompt is too long|maximum (model|prompt) length|input token count.{0,20} exceeds|input is too long|request_too_large/i;
 const FILTERED =
   /content_filter|_policy\b|policy_violation|invalid_prompt|content filtering policy|requires moderation|input was flagged|violates usage guidelines|content exists risk|data_inspection_failed/i;
 const OUT_OF_CREDIT = /insufficient_quota|spend_limit_reached|billing_error/;
@@ -88,7 +88,10 @@ function faultOf(error: Fields, httpStatus: number | undefined): Fault {
     return fault('no-patch', 'The model wrote a tool call that its server cannot read.');
   if (status === 413 || (status !== 429 && OVERFLOW.test(words)))
     return fault('truncated', "The prompt does not fit in the model's context.");
-  if (FILTERED.test(words) || (status === 403 && (metadata.reasons || metadata.flagged_input)))
+  if (kinds.includes('max_tokens_exceeded'))
+    return fault('truncated', 'The reply was cut off at its token limit.');
+  const isFlagged = status === 403 && (metadata.reasons || metadata.flagged_input);
+  if (FILTERED.test(words) || kinds.includes('refusal') || isFlagged)
     return fault('refused', "The service's content filter refused the request.");
 
   const named = kinds.find((each) => /^[a-z_]{1,40}$/.test(each));
