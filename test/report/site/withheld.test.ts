@@ -120,3 +120,9 @@ test('a large patch that is cut short is named as damaged', async () => {
   put(join(root, 'results/patches', `${sha256(patch)}.diff`), patch.slice(0, -10));
   expect((await publish(root)).all).toContain('is damaged');
 });
+
+test('a name that starts as a key does is shown', async () => {
+  const names = ['npm_config_ignore_scripts', 'hf_hub_download_and_check', 'sk-fading-circle-large'];
+  const { all } = await publish(graded([{ patch: diffAdding(names.join(' ')) }]));
+  for (const name of names) expect(all).toContain(name);
+});

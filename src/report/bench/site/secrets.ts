@@ -2,8 +2,10 @@ import type { Setting } from '../../../store/bench/manifest.ts';
 
 const MASK = '[withheld]';
 /** The keys of model services, code hosts and clouds start with a mark of their own. */
-const TOKEN =
-  /\b(?:(?:sk|xai|tvly|glpat|xox[bp])-|(?:gh[pousr]|github_pat|hf|gsk|npm)_|AIza|AKIA)[\w-]{16,}/g;
+const SURE_MARK = /sk-(?:ant|proj)-|glpat-|xox[bp]-|github_pat_|AIza|AKIA/;
+/** These start names too, such as `npm_config_ignore_scripts`, whose words are shorter than a key's. */
+const SHORT_MARK = /(?:(?:sk|xai|tvly)-|(?:gh[pousr]|hf|gsk|npm)_)(?=[\w-]{0,40}[A-Za-z\d]{16})/;
+const TOKEN = new RegExp(`\\b(?:${SURE_MARK.source}|${SHORT_MARK.source})[\\w-]{16,}`, 'g');
 /** What follows one of these is a credential, whatever it looks like. */
 const LEAD_INS = [
   /(\bBearer |Authorization: Basic )(?!auth)[\w.~+/=-]{8,}/g,
