@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { count } from '../../gates/evidence.ts';
 import type { Notice } from '../../queue/board.ts';
 import { type Perform, serve } from '../../queue/serve.ts';
@@ -22,6 +23,7 @@ import { readPackedCase } from './case-parcel.ts';
 import type { Brief, JobAnswer, JobData } from './job.ts';
 import { sharedMeter } from './shared-meter.ts';
 
+const TRIES_AT_A_CASE = 10;
 const CASES = 'cases';
 
 export interface WorkerOptions extends Pick<Watching, 'jobs' | 'onEvent'> {
@@ -39,9 +41,13 @@ interface Assignment {
 
 async function fetchCase({ server, notice, brief }: Assignment, folders: Folders): Promise<SoundEntry> {
   const folder = await cached(folders, CASES, notice.base, async () => {
-    const bytes = await unlessStopped(server, fetchParcel(server, notice.base));
-    if (!bytes) throw new Error('the queue had lost the case.');
-    return unpack(bytes, join(folders.scratch, 'case'));
+    // The coordinator sends a lost or damaged one again within a second.
+    for (let tries = 0; tries < TRIES_AT_A_CASE; tries++) {
+      const bytes = await unlessStopped(server, fetchParcel(server, notice.base));
+      if (bytes) return unpack(bytes, join(folders.scratch, 'case'));
+      await sleep(1000, null, { signal: server.signal });
+    }
+    throw new Error('the queue had lost the case.');
   });
   const subject = await readPackedCase(folder);
   if ((await fingerprint(subject, brief.grading)) !== brief.gradedWith)
