@@ -102,6 +102,13 @@ function partsOf({ file, folder, copied }: Case): string[] {
     .filter((path) => !path.startsWith('../'));
 }
 
+async function differsInCheckout(root: string, commit: string, paths: string[]): Promise<boolean> {
+  if (paths.length === 0) return false;
+  const list = (...args: string[]): Promise<string> =>
+    git(root, ['--literal-pathspecs', ...args, '--', ...paths]).catch(() => '');
+  return (await list('diff-tree', '-r', commit, 'HEAD')) + (await list('status', '--porcelain')) !== '';
+}
+
 /** `given` is the case's absolute path, if one was named. */
 async function fromBase(
   options: VerifyOptions,
@@ -109,7 +116,7 @@ async function fromBase(
   given: string | undefined,
   fetching: Fetching,
 ): Promise<Terms> {
-  const { base = '', head } = options;
+  const { base = '', head, patches = [] } = options;
   const commit = root && (await findCommit(root, base));
   if (!root || !commit) return fromCheckout(options, root);
   const listed = async (rev: string, paths: string[]): Promise<string[]> =>
@@ -133,13 +140,20 @@ async function fromBase(
     throw new InputError(
       `\`${base}\` has a policy, and no case at ${path}. Merge the case first, or read it and pass --trust-case.`,
     );
+  const guarded = [...(name ? [name] : []), ...(atBase ? partsOf(atBase) : [])];
+  // Where the patch comes from the repository, its edits to them are leads.
+  const hasOnlyFiles = head === undefined && patches.length > 0;
+  const watched = [...guarded, ...(options.policy === false ? [] : POLICY_FILES)];
+  const isPassedOver = hasOnlyFiles && (await differsInCheckout(root, commit, watched));
   return {
     policy,
     case: atBase ?? (options.case === undefined ? undefined : await loadCase(options.case)),
-    guarded: [...(name ? [name] : []), ...(atBase ? partsOf(atBase) : [])],
-    caveats: isThePatchs
-      ? [`The case is not in \`${base}\`, so the patch's author may have written it.`]
-      : [],
+    guarded,
+    caveats: [
+      isThePatchs && `The case is not in \`${base}\`, so the patch's author may have written it.`,
+      isPassedOver &&
+        `The checkout has another case or policy than \`${base}\`, and it was not used. To use it, pass --trust-case.`,
+    ].filter((caveat) => caveat !== false),
   };
 }
 

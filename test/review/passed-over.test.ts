@@ -1,0 +1,23 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readTerms } from '../../src/verify/policy/terms.ts';
+import { withScratch } from '../../src/workspace/cache.ts';
+import { commit, git } from '../repository/repository.ts';
+import { write } from '../support/cases.ts';
+import { guardedRepository } from './pull-request.ts';
+
+test("a patch file is judged by the base's case, and the user is told if the checkout has another", async () => {
+  const repository = guardedRepository();
+  const base = git(repository, 'rev-parse', 'HEAD');
+  const caveats = () =>
+    withScratch(async (folders) => {
+      const patches = [join(repository, 'fix.diff')];
+      return (await readTerms({ repository, base, patches }, folders)).caveats;
+    });
+  commit(repository, { lamp: 'off\n' });
+  expect(await caveats()).toEqual([]);
+  write(repository, { 'security/hidden/new.sh': ':\n' });
+  expect(await caveats()).toEqual([expect.stringContaining('--trust-case')]);
+  commit(repository, {});
+  expect(await caveats()).toEqual([expect.stringContaining('--trust-case')]);
+});
