@@ -19,7 +19,8 @@ async function lock(path: string): Promise<FileHandle> {
   });
   if (status === 0) return file;
   await file.close();
-  throw Object.assign(new Error(), { code: status === 1 ? 'EAGAIN' : `flock: ${error?.message ?? status}` });
+  if (error) throw new InputError('`flock` is needed to lock the results. Install util-linux.');
+  throw Object.assign(new Error(), { code: status === 1 ? 'EAGAIN' : 'it cannot be locked' });
 }
 
 /** Makes the folder, and keeps other graders out of it. */
@@ -29,6 +30,7 @@ export async function withLock<T>(folder: string, work: () => Promise<T>): Promi
     await mkdir(folder, { recursive: true });
     file = await lock(join(folder, '.lock'));
   } catch (error) {
+    if (error instanceof InputError) throw error;
     const { code } = error as NodeJS.ErrnoException;
     throw new InputError(
       code === 'EAGAIN'

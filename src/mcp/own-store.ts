@@ -1,6 +1,6 @@
 // The agent can write the usual store, so the server reads only one of its own, and copies between the two.
 import { existsSync } from 'node:fs';
-import { cp, mkdtemp, rename, rmdir } from 'node:fs/promises';
+import { cp, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { prepareStore, runFolder } from '../store/store.ts';
 
@@ -12,7 +12,7 @@ async function copyParts(from: string, to: string, names: string[]): Promise<voi
 /** Takes over what the usual store holds at the start, and that bears on a verdict. */
 export async function fillStore(usual: string, own: string): Promise<void> {
   await prepareStore(own);
-  await copyParts(usual, own, ['intended', 'corpus']);
+  await copyParts(usual, own, ['intended']);
 }
 
 /** Puts a run where people and other commands find it. */
@@ -20,7 +20,10 @@ export async function publishRun(own: string, usual: string, run: string): Promi
   await prepareStore(usual);
   await copyParts(own, usual, ['sources', 'corpus']);
   const draft = await mkdtemp(join(usual, 'unfinished', 'run-'));
-  await cp(runFolder(own, run), join(draft, 'run'), { recursive: true, verbatimSymlinks: true });
-  await rename(join(draft, 'run'), runFolder(usual, run));
-  await rmdir(draft);
+  try {
+    await cp(runFolder(own, run), join(draft, 'run'), { recursive: true, verbatimSymlinks: true });
+    await rename(join(draft, 'run'), runFolder(usual, run));
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
 }

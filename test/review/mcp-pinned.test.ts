@@ -127,3 +127,12 @@ longTest('passes no patch on a search that the request has cut short', async () 
   const { diff } = patchFor(folder, { 'set.js': swap('// guard', setterFixes.naive) });
   expect((await call({ patch: diff, inputs: 0 })).outcome).toBe('incomplete');
 });
+
+longTest('answers with the verdict and its findings though the usual store cannot be written', async () => {
+  const cwd = guardedRepository();
+  const call = await serve(cwd);
+  write(cwd, { '.patchassay': '' });
+  const { run, ...verdict } = await call(doorSays('still open'));
+  expect(verdict).toMatchObject({ outcome: 'incomplete', notStored: expect.stringContaining('.patchassay') });
+  expect(await call({ run, finding: 1 }, 'read_finding')).toMatchObject({ kind: 'open-path' });
+});
