@@ -119,8 +119,8 @@ table(
     ),
   {
     'checks it': [readWith('table[at]'), 'clean, lead panics-instead, lead older-bug'],
-    'checks it against too short a slice': [
-      readWith('table[..7][at]'),
+    'panics on a valid neighbor': [
+      readWith('table[if at == 6 { 8 } else { at }]'),
       'new-flaw, new-flaw compare, lead older-bug',
     ],
     'refuses as the driver does': [

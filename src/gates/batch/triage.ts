@@ -151,10 +151,13 @@ export function startTriage(program: Program, patched: PatchedTree, tree: Tree =
       }
       return fresh.length > 0;
     },
-    evidence: () =>
-      combine(...[...told.values()].map((ruled) => crashEvidence(program, ruled)), doubts, {
+    evidence() {
+      // What the base does too matters least.
+      const all = [...told.values()].sort((a, b) => Number(a.ruling === 'old') - Number(b.ruling === 'old'));
+      return combine(...all.map((ruled) => crashEvidence(program, ruled)), doubts, {
         gaps: [...gaps.values()],
-      }),
+      });
+    },
   };
 }
 
