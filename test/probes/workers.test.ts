@@ -59,6 +59,11 @@ test.each([[{ call: 'checks/p.cjs' }], [{ call: 'checks/p.py' }], [{ run: 'sh "$
   },
 );
 
+test.each(['open-redirect', 'crash'])('beside %s, a command can log to /dev/stderr', async (detector) => {
+  const run = 'while read -r x; do echo seen >/dev/stderr && echo "$x"; done';
+  expect(await callAll({ run, detector }, {}, [1, 2])).toMatchObject([{ result: 1 }, { result: 2 }]);
+});
+
 test('a promise that can never settle, and an error that nothing catches, are told apart', async () => {
   const seen = await callAll({ call: 'checks/p.cjs' }, { 'checks/p.cjs': JAVASCRIPT }, [
     'never',

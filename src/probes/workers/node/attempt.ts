@@ -22,7 +22,7 @@ process.on('beforeExit', () => {
 });
 
 function failure(error: unknown): Ending {
-  if (error instanceof Crash) return { died: 'crash', detail: error.message, error };
+  if (error instanceof Crash) return { died: 'crash', detail: error.message };
   const isTimeout = (error as { code?: unknown } | undefined)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
   return isTimeout ? { died: 'hang' } : { threw: describeError(error), error };
 }

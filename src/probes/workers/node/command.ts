@@ -1,43 +1,28 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { setTimeout } from 'node:timers/promises';
+import type { Readable, Writable } from 'node:stream';
 import type { Json } from '../protocol.ts';
 import type { Call } from './load.ts';
 
 const MS_PER_TICK = 10;
-const LAST_WORDS_MS = 100;
-export const LONGEST_TRACE = 2 ** 16;
+
+type Child = ChildProcessByStdio<Writable, Readable, null>;
 
 /** The command ended before it answered. */
-export class Crash extends Error {
-  /** The end of its standard error. */
-  printed = '';
-}
+export class Crash extends Error {}
 
-function start(command: string): Call {
-  const child = spawn('sh', ['-c', command]);
-  let printed = '';
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    process.stderr.write(text);
-    printed = (printed + text).slice(-LONGEST_TRACE);
-  });
-  const silence = new Promise((resolve) => child.stderr.on('close', resolve));
+function start(command: string, errors: number): Call {
+  const child = spawn('sh', ['-c', command], { stdio: ['pipe', 'pipe', errors] }) as Child;
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const ending = new Promise((resolve) =>
     child.on('exit', (status, signal) => resolve(signal ?? `status ${status}`)),
   );
   child.stdin.on('error', () => {});
   return async (input) => {
-    printed = '';
     child.stdin.write(`${JSON.stringify(input)}\n`);
     const { done, value } = await lines.next();
-    if (done) {
-      const crash = new Crash(`the command ended with ${await ending}`);
-      // A process that it left behind may hold the pipe open.
-      await Promise.race([silence, setTimeout(LAST_WORDS_MS, undefined, { ref: false })]);
-      throw Object.assign(crash, { printed });
-    }
+    if (done) throw new Crash(`the command ended with ${await ending}`);
     try {
       return JSON.parse(value) as Json;
     } catch {
@@ -51,10 +36,10 @@ function start(command: string): Call {
 }
 
 /** A command that reads one JSON value a line and answers with one, as a function. It starts again after any error. */
-export function speakTo(command: string): Call {
+export function speakTo(command: string, errors: number): Call {
   let call: Call | undefined;
   return async (input) => {
-    call ??= start(command);
+    call ??= start(command, errors);
     try {
       return await call(input);
     } catch (error) {

@@ -7,10 +7,11 @@ import { othersCpuMs, speakTo } from './command.ts';
 import { startCoverage } from './coverage.ts';
 import { load } from './load.ts';
 import { describeError, plain } from './plain.ts';
-import { startTracing, traceOf } from './trace.ts';
+import { startTracing } from './trace.ts';
 import { startWatchers } from './watch.ts';
 
 const FLUSH_EVERY_MS = 5;
+const STANDARD_ERROR = 2;
 // Taken now: a watcher may wrap the first, and probed code may replace the others.
 const [runCommand, cpuUsage, leave] = [spawnSync, process.cpuUsage, process.exit.bind(process)];
 
@@ -22,11 +23,11 @@ function fail(why: string): never {
 const { entry, reset, watch, cover } = receive<Briefing>() ?? leave(1);
 const takeCoverage = startCoverage(cover);
 const isTraced = (watch.crash as { isOwn?: boolean } | undefined)?.isOwn;
-if (isTraced) startTracing();
+const tracer = isTraced ? startTracing('run' in entry) : undefined;
 const watchers = await startWatchers(watch);
 const call =
   'run' in entry
-    ? speakTo(entry.run)
+    ? speakTo(entry.run, tracer?.errors ?? STANDARD_ERROR)
     : await load(entry.call).catch((error: unknown) => {
         console.error(error);
         return fail(`did not load: ${describeError(error)}`);
@@ -75,7 +76,7 @@ async function serve({ inputs, careful, timeoutMs, withinMs, cover, keepsState }
     const answer = finish(ending, cpuMsSoFar(careful) - cpuMsBefore);
     const late = careful && !ending.died ? await aftermath() : undefined;
     if (late?.died) ending = late;
-    if (isTraced) answer.trace = traceOf(ending, careful);
+    if (tracer) answer.trace = tracer.traceOf(ending, careful);
     answers.push(ending.died ? { ...answer, died: ending.died, detail: ending.detail } : answer);
     // Code that was stopped halfway may have left anything behind. The verifier starts a new worker.
     if (ending.died === 'hang') break;
