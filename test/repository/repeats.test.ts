@@ -82,6 +82,22 @@ describe("the patch's own tests", () => {
     expect(verdict?.leads).toMatchObject([{ kind: 'flaky-test' }]);
   });
 
+  it('may have a random value in their names', async () => {
+    vi.stubEnv('PATCHASSAY_REPEATS', '8');
+    const random = (name: string, passes: string) =>
+      `if ${passes}; then printf ok; else printf 'not ok'; fi; echo " - ${name} $(od -An -N4 -tu4 /dev/urandom | xargs)"\n`;
+    const verdicts = await verdictsOf(
+      shell(random('needs a network', 'false')),
+      [SHUT, `${SHUT} && [ $TURN != 7 ]`, 'true'].map((passes) => fixing(random('attack', passes))),
+      AS_TAP,
+    );
+    expect(verdicts.map((verdict) => [verdict.outcome, ...gist(verdict).gaps])).toEqual([
+      ['clean'],
+      ['inconclusive', 'flaky patch'],
+      ['inconclusive', 'not-reproduced patch'],
+    ]);
+  });
+
   it('are repeated under --reproducer too', async () => {
     vi.stubEnv('PATCHASSAY_REPEATS', '15');
     const patches = ['$TURN != 7', '$TURN != 1'].map((passes) =>

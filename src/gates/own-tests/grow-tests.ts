@@ -64,9 +64,9 @@ function largestCount({ written }: Job) {
 /** Where a reproducer overflows the base, runs it with its count raised: the patch may only have moved the limit. */
 export async function growTests(
   job: Job,
-  { check, weighed, onBase, onPatched }: Weighing,
+  { check, weighed, onBase, onPatched, align, maySelect }: Weighing,
 ): Promise<Partial<Evidence>> {
-  const { patched, edits, claim } = job;
+  const { patched, edits } = job;
   const files = changedFiles(patched).map(({ path }) => posix.basename(path));
   const reproducers = withWorth(weighed, 'reproduces').map(({ test }) => test);
   const [test] = reproducers;
@@ -75,20 +75,24 @@ export async function growTests(
   if (!sign || !largest) return {};
 
   const { path, count, edit } = largest;
-  const canNarrow = claim.mayNarrow && reproducers.every(({ id }) => id !== WHOLE_RUN);
+  const canNarrow = maySelect && reproducers.every(({ id }) => id !== WHOLE_RUN);
   const run = (canNarrow && onlyTests(check, reproducers)) || check.run;
   const grown = { ...check, run, timeoutMs: patienceFor(patched, onPatched) };
   const build = async (tree: Tree, laid: Edit[], last: Edit): Promise<Tree | undefined> =>
     (await buildWith(patched.workspace, tree, [...laid.filter((each) => each.path !== path), last])).tree;
+  const tryOn = async (tree: Tree): Promise<Trial> => {
+    const trial = await tryAgain(tree, grown);
+    return { ...trial, results: align(trial.results) };
+  };
 
   let reached = count;
   for (const value of new Set(FACTORS.map((factor) => countAfter(count, factor)))) {
     const larger = edit(patched.changes.find((change) => change.path === path)?.asWritten, value);
     const tree = await build(patched, edits.forPatched, larger);
-    const trial = tree && (await tryAgain(tree, grown));
+    const trial = tree && (await tryOn(tree));
     if (!tree || trial?.run.ending.kind !== 'exited') break;
     const failing = reproducers.find((each) => overflowIn(trial, each, sign, files));
-    if (failing && overflowIn(await tryAgain(tree, grown), failing, sign, files)) {
+    if (failing && overflowIn(await tryOn(tree), failing, sign, files)) {
       const base = await build(
         job.base,
         edits.forBase,
@@ -97,7 +101,7 @@ export async function growTests(
           value,
         ),
       );
-      const before = base && (await tryAgain(base, grown));
+      const before = base && (await tryOn(base));
       const what = `with ${count} raised to ${value.toLocaleString('en-US')} in ${path}`;
       const finding = {
         kind: 'open-path' as const,

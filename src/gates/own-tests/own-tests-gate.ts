@@ -88,7 +88,7 @@ async function assess(
     const gap = endingGap("the run of the patch's tests", 'patched', ending, ['closed']);
     return without({ ...gap, detail: tellingLines(output) }, 'cut short', log);
   }
-  const witnesses = witnessesOf(OWN_TESTS, weighing, edits.forPatched, claim);
+  const witnesses = witnessesOf(OWN_TESTS, weighing, edits.forPatched);
   if (unbuilt !== undefined && withWorth(weighing.weighed, 'broken').length === 0) {
     const gap = noReproducer("the patch's tests do not compile on the base", tellingLines(unbuilt));
     return { ...without(gap, 'they do not build on the base', log), witnesses };

@@ -75,11 +75,11 @@ function isWorse({ test, hits, runs }: History, onBase: Results[], isEdited: boo
  * `done` are the ids of those that another call has repeated.
  */
 export async function repeatTests(
-  { own: tree, claim, written }: Job,
+  { own: tree, written }: Job,
   weighing: Weighing,
   done: Set<string>,
 ): Promise<Repeats> {
-  const { weighed, onPatched, confirmations, old } = weighing;
+  const { weighed, onPatched, confirmations, old, align, maySelect } = weighing;
   const whole = { ...weighing.check, timeoutMs: patienceFor(tree, onPatched) };
   const reproducers = new Set(withWorth(weighed, 'reproduces').map(({ test }) => test.id));
   const isEdited = editsOfTests(written);
@@ -98,7 +98,7 @@ export async function repeatTests(
   const record = ({ run, results }: Trial, check: TestCheck): void => {
     runs++;
     fastestMs = Math.min(fastestMs, run.durationMs);
-    for (const test of withLosses(results, watched, reproducers)) {
+    for (const test of withLosses(align(results), watched, reproducers)) {
       // Run apart from the rest, another test may fail for that reason alone.
       if (check.run !== whole.run && !watched.some(({ id }) => id === test.id)) continue;
       const history = histories.get(test.id) ?? { test, hits: 0, runs: 0 };
@@ -119,7 +119,7 @@ export async function repeatTests(
   const isOver = (wanted: number): boolean => runs >= wanted || unsteady().some(({ test }) => isNew(test));
 
   for (const trial of [onPatched, ...confirmations]) record(trial, whole);
-  const isWorthNarrowing = claim.mayNarrow && watched.length < all.length && !reproducers.has(WHOLE_RUN);
+  const isWorthNarrowing = maySelect && watched.length < all.length && !reproducers.has(WHOLE_RUN);
   const alone =
     isWorthNarrowing && !isOver(repeatsFor('tests', 0)) ? await narrow(tree, whole, watched) : undefined;
   const check = alone?.check ?? whole;

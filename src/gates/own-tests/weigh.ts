@@ -4,6 +4,7 @@ import { meansTest } from '../../ecosystems/reports/find-tests.ts';
 import type { Tally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
 import { once, type Tree } from '../lab.ts';
+import { type Align, alignment, onlyIn } from '../tests/align.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
 import type { Lacking } from './lacking.ts';
@@ -67,6 +68,10 @@ export interface Weighing {
   onBase?: Trial;
   /** Later runs of the same command on the patched tree. */
   confirmations: Trial[];
+  /** Gives another run's tests the ids that they have in `onPatched`, since an id may hold a random value. */
+  align: Align;
+  /** Whether the command can be narrowed to tests by their ids. */
+  maySelect: boolean;
   /** The base's own version of these tests, on the base: its first results, and those of a new run. */
   old: Record<'results' | 'again', () => Promise<Results>>;
   /** The output of the base's build, if that failed with these tests. */
@@ -81,11 +86,11 @@ export const withWorth = (weighed: Weighed[], ...worths: Weighed['worth'][]): We
 async function firstLook(
   scales: Scales,
   onBase: Trial | undefined,
-  { onPatched, old }: Weighing,
+  { onPatched, old, align }: Weighing,
 ): Promise<Weighed[]> {
   const { lacking, claim } = scales;
-  const oldOnPatched = once(() => scales.oldResults('patched'));
-  const withSnapshots = once(scales.withSnapshots);
+  const oldOnPatched = once(() => scales.oldResults('patched').then(align));
+  const withSnapshots = once(() => scales.withSnapshots().then(align));
   const reasonOf = (failure: Result, { run }: Trial): string | undefined =>
     failure.id === WHOLE_RUN
       ? whyRunFailed(run, scales.check, lacking)
@@ -138,18 +143,24 @@ function couldHaveFailed(name: string, { run, results }: Trial, written: Version
   return title.trim() !== '' && texts.some((text) => text.includes(title));
 }
 
+/** Whether each of two runs of the same tests names one that the other does not. */
+const hasOtherIds = (one: Results, other: Results): boolean =>
+  [onlyIn(one, other), onlyIn(other, one)].every((tests) => tests.some(({ id }) => id !== WHOLE_RUN));
+
 /** Runs some of the patch's tests on both trees, and tells what each is worth. */
 export async function weigh(scales: Scales): Promise<Weighing> {
   const { check, base, patched, claim } = scales;
   const onPatched = await tryTests(patched, check);
   const timeoutMs = patienceFor(patched, onPatched);
   const log = [logRun('patched, with its own tests', check, onPatched.run)];
-  const again = (): Promise<Results> => scales.oldResults('base');
+  const again = (): Promise<Results> => scales.oldResults('base').then(weighing.align);
   const weighing: Weighing = {
     check,
     weighed: [],
     onPatched,
     confirmations: [],
+    align: (results) => results,
+    maySelect: claim.mayNarrow,
     old: { results: once(again), again },
     log,
   };
@@ -158,7 +169,15 @@ export async function weigh(scales: Scales): Promise<Weighing> {
     log.unshift(`=== base, with the patch's tests: build\n${base.output}`);
     return { ...weighing, weighed: await firstLook(scales, undefined, weighing), unbuilt: base.output };
   }
-  const onBase = await tryTests(base.tree, { ...check, timeoutMs });
+  const first = await tryTests(base.tree, { ...check, timeoutMs });
+  if (hasOtherIds(first.results, onPatched.results)) {
+    const rerun = await tryAgain(patched, { ...check, timeoutMs });
+    weighing.confirmations.push(rerun);
+    weighing.align = alignment([onPatched.results, rerun.results], () => true);
+    weighing.maySelect &&= !hasOtherIds(rerun.results, onPatched.results);
+  }
+  const aligned = (trial: Trial): Trial => ({ ...trial, results: weighing.align(trial.results) });
+  const onBase = aligned(first);
   log.unshift(logRun("base, with the patch's tests", check, onBase.run));
   const weighed = await firstLook(scales, onBase, weighing);
 
@@ -184,7 +203,7 @@ export async function weigh(scales: Scales): Promise<Weighing> {
   ];
   // Go keeps a whole package's tests in one run, and the others may be slow.
   const canNarrow =
-    claim.mayNarrow && check.format === 'go' && decisive.every(({ test }) => test.id !== WHOLE_RUN);
+    weighing.maySelect && check.format === 'go' && decisive.every(({ test }) => test.id !== WHOLE_RUN);
   const run =
     (canNarrow &&
       onlyTests(
@@ -196,7 +215,7 @@ export async function weigh(scales: Scales): Promise<Weighing> {
     const before = await tryAgain(base.tree, { ...check, run, timeoutMs });
     const after = await tryAgain(patched, { ...check, run, timeoutMs });
     if (run === check.run) weighing.confirmations.push(after);
-    return [before, after];
+    return [before, after].map(aligned);
   });
   const others = weighed.filter((each) => !decisive.includes(each) && each.worth !== 'reproduces');
   return { ...weighing, onBase, weighed: [...confirmed, ...others] };

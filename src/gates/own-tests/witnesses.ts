@@ -4,14 +4,13 @@ import type { Listed } from '../lab.ts';
 import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';
 import { runsApart, type Witness } from '../witness.ts';
 import { tryTests, WHOLE_RUN } from './trial.ts';
-import { type Claim, type Weighing, withWorth } from './weigh.ts';
+import { type Weighing, withWorth } from './weigh.ts';
 
 /** The patch's tests as a whole, and apart from them those that pass on the base too, which are valid use. */
 export function witnessesOf(
   listed: Listed,
-  { check, weighed, onPatched }: Weighing,
+  { check, weighed, onPatched, align, maySelect }: Weighing,
   edits: Edit[],
-  claim: Claim,
 ): Witness[] {
   const witness = (run: string, tests: Result[], isValidUse: boolean): Witness => ({
     check: listed,
@@ -23,7 +22,7 @@ export function witnessesOf(
       const notPassing = (results: Results): string[] =>
         tests.map(({ id }) => id).filter((id) => statusIn(results, id) !== 'passed');
       return runsApart(onPatched.run, trial.run, (each) =>
-        each === trial.run ? notPassing(trial.results) : [],
+        each === trial.run ? notPassing(align(trial.results)) : [],
       );
     },
   });
@@ -36,6 +35,6 @@ export function witnessesOf(
     named.filter(({ id }) => !harmless.has(id)).map((test) => unitOf(test, check.format)),
   );
   const valid = named.filter((test) => !attacks.has(unitOf(test, check.format)));
-  const validOnly = claim.mayNarrow ? onlyTests(check, valid) : undefined;
+  const validOnly = maySelect ? onlyTests(check, valid) : undefined;
   return [witness(check.run, passing, false), ...(validOnly ? [witness(validOnly, valid, true)] : [])];
 }
