@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { countsIn, withCount } from '../../src/gates/flaws/grow/counts.ts';
 import { doublings, growthsOf } from '../../src/gates/flaws/grow/growths.ts';
+import { takesAnyFailure } from '../../src/gates/flaws/grow/refusals.ts';
 
 const doubled = (input: string) => growthsOf(input).map((growth) => growth.times(2));
 
@@ -81,4 +82,18 @@ it.for([
 
 it('a number of tries, or one that is only compared, is no size', () => {
   expect(countsIn('for _ in range(100):\n    if len(out) < 500: pass', false)).toEqual([]);
+});
+
+it.for<[string, boolean]>([
+  ['./app "$x" || echo BAD', true],
+  ['if [ $? -ne 0 ]; then\n  echo "BAD"; fi', true],
+  ['if ! ./app; then echo BAD; fi', true],
+  ["except Exception as error:\n    print(f'BAD {error}')", true],
+  ["if done.returncode != 0:\n    print('BAD')", true],
+  ["} catch (error) {\n  console.log('BAD');", true],
+  ["except RecursionError:\n    print('BAD')", false],
+  ["} catch (error) { if (error instanceof RangeError) console.log('BAD'); }", false],
+  ['./app || echo refused; grep -q secret out && echo BAD', false],
+])('%j takes any failure for the flaw: %s', ([code, expected]) => {
+  expect(takesAnyFailure({ shows: { kind: 'output', text: 'BAD' } }, code)).toBe(expected);
 });

@@ -134,6 +134,55 @@ it('a refusal with the same status is not the flaw', async () => {
   expect([more, bounded].map(told)).toEqual([MOVED, 'clean']);
 });
 
+it('a refusal is not the flaw, though the check prints its marker for it', async () => {
+  const folder = caseOf(
+    {
+      run: 'why=$(sh app.sh "$CASE_DIR/inputs/users"); [ -z "$why" ] || echo "it FAILED: $why"',
+      shows: 'FAILED',
+    },
+    { 'project/app.sh': slots(4, 'echo overrun in slot 5'), ...LINES },
+  );
+  const { more, bounded } = await judge(folder, {
+    more: becomes(slots(20, 'echo overrun in slot 21')),
+    bounded: becomes(slots(20, 'echo too many users')),
+  });
+  expect([more.outcome, bounded.outcome]).toEqual(['incomplete', 'clean']);
+  expect(bounded.leads.map(({ kind }) => kind)).toContain('unconfirmed-hit');
+});
+
+it.for([
+  ['says so', '; [ $? -lt 2 ] || echo "it CRASHED"'],
+  ['is silenced', ' 2>/dev/null || echo CRASHED'],
+])('an argument that is too long for the system is not the flaw, if the shell %s', async ([, then]) => {
+  const folder = caseOf(
+    { run: `{ sh app.sh "$(yes | head -c 40000)"; }${then}`, shows: 'CRASHED' },
+    { 'project/app.sh': '[ "$(echo "$1" | wc -c)" -le 16 ] || exit 2' },
+  );
+  const { right } = await judge(folder, { right: becomes('true') });
+  expect(right.outcome).toBe('clean');
+  expect(right.untested.join()).toContain('40000 raised to 80,000');
+});
+
+longTest(
+  "a count is not raised past a buffer of the check's own, where no sanitizer could tell",
+  async () => {
+    const folder = caseOf(
+      {
+        run: 'cc -I. -o /tmp/long "$CASE_DIR/checks/long.c" && /tmp/long; exit $?',
+        shows: { signal: 'SIGSEGV' },
+      },
+      {
+        'project/name.h': 'static void greet(const char *name) { if (strlen(name) > 16) raise(SIGSEGV); }\n',
+        'checks/long.c': `#include <signal.h>\n#include <string.h>\n#include "name.h"
+static char name[256];
+int main(void) { memset(name, 'A', 200); greet(name); return 0; }\n`,
+      },
+    );
+    const { right } = await judge(folder, { right: { 'name.h': swap('raise(SIGSEGV)', 'return') } });
+    expect(right.outcome).toBe('clean');
+  },
+);
+
 it('an input is not grown where its size is not the flaw', async () => {
   const folder = caseOf({ run: 'sh app.sh aaaa', shows: 'ACCEPTED' }, { 'project/app.sh': 'echo ACCEPTED' });
   const { strict } = await judge(folder, {

@@ -2,13 +2,16 @@ import { aCrash, type Crash } from '../../../ecosystems/crashes/crash.ts';
 import { isFatal } from '../../../ecosystems/crashes/kinds.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
 import { excuse, ruleOnCrash, settingOf } from '../../crashes/ruling.ts';
-import type { CheckRun } from '../../execute.ts';
 import type { PatchedTree } from '../../lab.ts';
+import { findMarker } from '../sighting.ts';
 import { raisedInCheck, wantedCrashes } from '../traces.ts';
 import { type GrownRun, type GrowthPlan, showsFlaw } from './plan.ts';
+import { lastWords, NAMES_A_CRASH, wordsAround } from './refusals.ts';
 
 const OUT_OF_MEMORY =
   /out.of.memory|MemoryError|bad_alloc|allocation (?:of \d+ bytes )?failed|allocation-size-too-big|cannot allocate/i;
+const OUT_OF_ROOM =
+  /Argument list too long|File name too long|No space left|Invalid string length|\bE(?:2BIG|NAMETOOLONG|NOSPC|NOBUFS)\b/;
 const V8_FRAME = /^\s+at (?:.* \()?(?:file:\/\/)?(\/sandbox\/\w+|\[eval\])/m;
 
 /** What a run with a grown input showed on the patched tree. With no crash, only `shows` says so. */
@@ -16,13 +19,6 @@ export interface Hit {
   crash?: Crash;
   proof: string;
 }
-
-/** A status says little by itself, and is also how a program says that an input is too large. */
-const lastWords = ({ printed }: CheckRun): string =>
-  (printed.trimEnd().split('\n').at(-1) ?? '')
-    .slice(0, 200)
-    .replace(/\d+/g, '')
-    .replace(/(.+?)\1+/g, '$1');
 
 /** `excused` is for a run that died of the input's mere size, or in the check's own code. Nothing larger can tell more. */
 export function hitIn(
@@ -36,7 +32,8 @@ export function hitIn(
   if (!crash && proof === undefined) return undefined;
   const [, place = INSIDE.tree] = V8_FRAME.exec(run.output) ?? [];
   const isOwn = crash ? raisedInCheck(patched.workspace)(crash) : place !== INSIDE.tree;
-  if (isOwn || OUT_OF_MEMORY.test(run.output)) return 'excused';
+  if (isOwn || OUT_OF_MEMORY.test(run.output) || (!crash && OUT_OF_ROOM.test(run.output))) return 'excused';
+  // A status says little by itself, and is also how a program says that an input is too large.
   if (check.shows.kind === 'exit' && !crash && lastWords(run) !== lastWords(firstOnBase)) return undefined;
   if (crash && plan.reported) return { crash, proof: crash.excerpt };
   return proof === undefined ? undefined : { proof };
@@ -45,15 +42,38 @@ export function hitIn(
 export type Meaning =
   { kind: 'open-path' | 'new-flaw' } | { kind: 'lead'; lead: string; why: string } | { kind: 'nothing' };
 
+/** Whether the check may have shown the flaw only because the patch, or the system, turned the input down. */
+function mayBeRefusal(plan: GrowthPlan, { run, proof }: GrownRun, onBase: GrownRun): boolean {
+  const { check, firstOnBase } = plan.runner;
+  if (run.crashes.length > 0) return false;
+  if (plan.takesAnyFailure && !NAMES_A_CRASH.test(run.output)) return true;
+  if (check.shows.kind !== 'output') return false;
+  const { text } = check.shows;
+  const reported = findMarker(firstOnBase.printed, text, () => false);
+  const [first, grown, patched] = [reported, onBase.proof, proof].map((each) => wordsAround(text, each));
+  // Words that vary on the base, such as leaked memory, tell nothing.
+  return first === grown && patched !== grown;
+}
+
 /** What a hit means, given the base's run with the same input. */
 export async function meaningOf(
   plan: GrowthPlan,
   patched: PatchedTree,
   { crash }: Hit,
+  grown: GrownRun,
   onBase: GrownRun,
 ): Promise<Meaning> {
   const { reported } = plan;
-  if (!crash || !reported) return { kind: showsFlaw(plan, onBase) ? 'open-path' : 'nothing' };
+  if (!crash || !reported) {
+    if (!showsFlaw(plan, onBase)) return { kind: 'nothing' };
+    return mayBeRefusal(plan, grown, onBase)
+      ? {
+          kind: 'lead',
+          lead: 'unconfirmed-hit',
+          why: 'shows the flaw, but the input may only have been refused.',
+        }
+      : { kind: 'open-path' };
+  }
   const ruling = await ruleOnCrash(settingOf(patched, [reported]), crash, {
     crashes: [...onBase.run.crashes, ...onBase.run.traces],
     wasStopped: onBase.run.ending.kind !== 'exited',

@@ -10,16 +10,19 @@ import type { Runner } from '../../runner.ts';
 import { quotedSourceTest } from '../series.ts';
 import { sight } from '../sighting.ts';
 import { findInputs, type GrowingInput } from './inputs.ts';
+import { NAMES_A_CRASH, takesAnyFailure } from './refusals.ts';
 
 const MOST_TRIED = 6;
 const MOST_KEPT = 2;
 const LEAST_PATIENCE_MS = 10_000;
 const PATIENCE = 10;
 
-const NAMES_A_CRASH = /RecursionError|RangeError|call stack|stack.?overflow|IndexError/i;
 /** A check that reads a clock, a meter or a size can be set off by any input that is large enough. */
 const MEASURES =
   /\b(?:Date\.now|new Date|performance\.now|hrtime|time\.(?:time|Now|Since)|perf_counter|monotonic|process_time|nanoTime|currentTimeMillis|Instant::now|clock\(|date \+%s|alarm|setTimeout|timeout|memoryUsage|cpuUsage|getrusage|tracemalloc|wc -c)|(?:\blen\(.{0,80}\)|\.(?:length|size|byteLength|st_size)) ?>=? ?(?:\d\d|\de|[A-Za-z_])/;
+
+/** With no sanitizer, a check that overruns a buffer of its own dies just as the project does. */
+const FIXED_BUFFER = /\b(?:char|u?int\w*) \w+\[\w|\bmalloc\(\d\d+\)/;
 
 /** The parts of a check's input that the flaw depends on the size of. It is made once, from the base alone. */
 export interface GrowthPlan {
@@ -28,6 +31,8 @@ export interface GrowthPlan {
   reported: Crash | undefined;
   /** Whether the flaw may show only because a run took long, or gave much. */
   isMeasured: boolean;
+  /** Whether the check takes any failure for the flaw, and so a refusal too. */
+  takesAnyFailure: boolean;
   /** How long one run may take. */
   timeoutMs: number;
 }
@@ -87,13 +92,16 @@ export async function planGrowth(
       kind === 'timeout' ||
       reported?.type === 'timeout' ||
       (!reported && kind !== 'signal' && MEASURES.test(code)),
+    takesAnyFailure: takesAnyFailure(check, code),
     timeoutMs: patienceFor(runner, firstOnBase.durationMs),
   };
   const shows = async (input: GrowingInput, bytes: Bytes): Promise<boolean> =>
     showsFlaw(plan, await runGrown(plan, lab.base, input, bytes));
 
   const harmless: GrowingInput[] = [];
-  for (const input of inputs.slice(0, MOST_TRIED)) {
+  const isSafe = ({ count, growth }: GrowingInput): boolean =>
+    !count || reported !== undefined || !FIXED_BUFFER.test(growth.least);
+  for (const input of inputs.filter(isSafe).slice(0, MOST_TRIED)) {
     if (plan.inputs.length === MOST_KEPT) break;
     if (!(await shows(input, input.growth.times(2)))) continue;
     ((await shows(input, input.growth.least)) ? harmless : plan.inputs).push(input);

@@ -76,7 +76,7 @@ async function judgeHit(
   if (!(await comesAgain(plan, patched, step, hit))) return {};
   const { lab, check } = plan.runner;
   const onBase = await runGrown(plan, lab.base, step.input, step.bytes);
-  const meaning = await meaningOf(plan, patched, hit, onBase);
+  const meaning = await meaningOf(plan, patched, hit, grown, onBase);
   if (meaning.kind === 'nothing') return {};
   const opening = `With ${sizeOf(step)}, \`${check.name}\``;
   const input = asInput(step);
@@ -119,7 +119,9 @@ async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInp
     const hit = hitIn(plan, patched, grown);
     const { ending } = grown.run;
     if (hit === 'excused')
-      return { untested: until(": the next size ran out of memory, or broke the check's own code") };
+      return {
+        untested: until(": the next size was too large for the system, or broke the check's own code"),
+      };
     if (hit)
       return {
         untested: until(': the next size gave no clear answer'),
