@@ -14,8 +14,9 @@ vi.mock(import('../../src/gates/execute.ts'), async (importOriginal) => {
       const turn = (counts[check.name] ?? 0) + 1;
       turns.set(tree, { ...counts, [check.name]: turn });
       const env = { ...options.env, TURN: String(turn) };
+      const run = await original.execute(tree, check, { ...options, env });
       // The count of runs must not hang on this machine's load.
-      return Object.assign(await original.execute(tree, check, { ...options, env }), { durationMs: 10 });
+      return Object.assign(run, { durationMs: run.printed.includes('UNDER LOAD') ? 400 : 10 });
     },
   } satisfies typeof original;
 });
@@ -40,11 +41,13 @@ it('judges by a reproducer that fires 1 time in 4', async () => {
 it('repeats a reproducer that always fires on the base, and says what it could have missed', async () => {
   vi.stubEnv('PATCHASSAY_REPEATS', '');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { good, leaky } = await judge(scriptCase('echo VULNERABLE', {})(), {
+  const { good, leaky, loaded } = await judge(scriptCase('echo VULNERABLE', {})(), {
+    loaded: becomes(`echo UNDER LOAD; ${fires('TURN % 10 == 0')}`),
     good: becomes(':'),
     leaky: becomes(fires('TURN % 10 == 0')),
   });
   expect([good, leaky].map(told)).toEqual(['clean', 'incomplete, open-path reported']);
+  expect(told(loaded)).toBe(told(leaky));
   expect(good.untested).toContain(
     'Each check that showed no flaw ran at least 30 times. A failure in up to 9.6% of runs could have been missed (95% confidence).',
   );

@@ -28,6 +28,7 @@ const MOST_BASE_RUNS = 50;
 const MOST_PATCHED_RUNS = 250;
 // More hits on the base buy fewer runs for each patch.
 const HITS_WANTED_WHEN_SHY = 8;
+const SLOWEST_UNDER_LOAD_MS = 2000;
 const LUCK = 0.01;
 const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
 
@@ -131,8 +132,11 @@ const whatTheBaseDid = ({ firstHit, first }: EndedSeries): string | undefined =>
   firstHit?.proof ?? (tellingLines(first?.output ?? '') || undefined);
 
 /** However steady the flaw is on the base, a patch may stop it only most of the time. */
-const runsWanted = ({ silentRuns }: Baseline, { safe, runs, fastestMs }: Series): number =>
-  safe < runs ? silentRuns : Math.max(silentRuns, repeatsFor('check', fastestMs));
+function runsWanted({ silentRuns, onBase }: Baseline, { safe, runs, fastestMs }: Series): number {
+  // The base ran before any patch did. Its speed keeps other jobs from lowering the count.
+  const unloadedMs = fastestMs < SLOWEST_UNDER_LOAD_MS ? Math.min(fastestMs, onBase.fastestMs) : fastestMs;
+  return safe < runs ? silentRuns : Math.max(silentRuns, repeatsFor('check', unloadedMs));
+}
 
 async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessment> {
   const { runner, shownUnderLoad } = baseline;
