@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { readIfAble, type Setting } from './ini.ts';
 
 const GO_VARIABLE = /^GO(PROXY|NOPROXY|SUMDB|NOSUMDB|PRIVATE|INSECURE|VCS)$/;
+/** Go takes such a proxy to speak HTTPS. Its login is only found once the address says so. */
+const WITHOUT_SCHEME = /(?<=^|[,|]) *(?![^,|]*:\/)(\w[^,|]*[.:/])/g;
 
 export interface Login {
   machine: string;
@@ -48,7 +50,7 @@ export function readGoSettings(env: NodeJS.ProcessEnv, home: string): Setting[] 
       (setting): setting is Setting => GO_VARIABLE.test(setting[0] ?? '') && Boolean(setting[1]),
     ),
   );
-  const proxies = settings.get('GOPROXY');
+  const proxies = settings.get('GOPROXY')?.replace(WITHOUT_SCHEME, 'https://$1');
   if (proxies)
     settings.set('GOPROXY', withLogins(proxies, readNetrc(readIfAble(env.NETRC || join(home, '.netrc')))));
   return [...settings];

@@ -95,9 +95,17 @@ function addressesIn([key, value]: Setting): { written: string; url: URL }[] {
   });
 }
 
+const LONG_TOKEN = /^(?=.*\d)[\w-]{20,}$/;
+/** Both cases, mixed as in no name. */
+const SHORT_TOKEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*(\d[a-zA-Z]|[a-z][A-Z]{2}))[a-zA-Z\d]{10,}$/;
+const NAMED_TOKEN = /(?<=[?&][\w-]*(?:token|key|auth|secret|password|sig|signature)=)[^&]{8,}/gi;
+
 /** The parts of an address's path and query that look like tokens. */
-export const tokensIn = ({ pathname, search }: URL): string[] =>
-  `${pathname}${search}`.split(/[/?&=]/).filter((part) => /^(?=.*\d)[\w-]{20,}$/.test(part));
+export function tokensIn({ pathname, search }: URL): string[] {
+  const parts = `${pathname}${search}`.split(/[/?&=]/);
+  const random = parts.filter((part) => LONG_TOKEN.test(part) || SHORT_TOKEN.test(part));
+  return [...new Set([...random, ...(search.match(NAMED_TOKEN) ?? [])])];
+}
 
 const toBase64 = (text: string): string => Buffer.from(text).toString('base64');
 

@@ -61,6 +61,7 @@ describe('logins', () => {
       { '.netrc': 'machine a.test login ann password SECRET' },
       BASIC,
     ],
+    ["Go's with no scheme", { GOPROXY: 'direct, ann:SECRET@a.test/r|off' }, {}, BASIC],
     [
       "Cargo's",
       { CARGO_REGISTRIES_A_INDEX: 'sparse+https://a.test/r/', CARGO_REGISTRIES_A_TOKEN: 'SECRET' },
@@ -80,6 +81,30 @@ describe('logins', () => {
     ];
     expect(others.filter(sentTo)).toEqual([]);
     expect(JSON.stringify(shown)).not.toMatch(new RegExp(`SECRET|${btoa('SECRET')}|${btoa('ann:SECRET')}`));
+  });
+
+  it('sends none for the files of another registry on the same host', () => {
+    const { access } = read(
+      {},
+      npmrc(
+        'registry=https://a.test/open/',
+        '@s:registry=https://a.test/r/',
+        '//a.test/r/:_authToken=SECRET',
+      ),
+    );
+    const sent = ['r', 'files', 'open'].map(
+      (folder) => loginFor(access.logins, new URL(`https://a.test/${folder}/a.tgz`))?.headers.authorization,
+    );
+    expect(sent).toEqual([BEARER, BEARER, undefined]);
+  });
+
+  it.for([
+    ['/q7ZkPw3mXcRt/simple', '/withheld-0-/simple'],
+    ['/links?page=all&api_key=elevenchars', '/links?page=all&api_key=withheld-0-'],
+    ['/MyCompanyFeed2/repository/simple', '/MyCompanyFeed2/repository/simple'],
+  ])('shows the address %s as %s', ([real, expected]) => {
+    const { shown } = read({ PIP_FIND_LINKS: `https://a.test${real}` });
+    expect(shown.variables).toEqual([['PIP_FIND_LINKS', `https://a.test${expected}`]]);
   });
 
   it("keeps a client's key outside", () => {

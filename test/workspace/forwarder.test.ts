@@ -185,6 +185,19 @@ it("leaves `setup` a loopback of its own, and loads none of the case's code into
   expect(output.trim().split('\n').sort()).toEqual(['HOOK', 'OWN localhost,127.0.0.1,::1']);
 });
 
+it("reaches a server of `setup`'s own, beside a registry on the user's loopback", async () => {
+  const { host, seen } = await recorder();
+  asUser({}, { PIP_INDEX_URL: `http://ann:${SHORT}@${host}/simple` });
+  const script = `import os, threading, http.server, urllib.request
+server = http.server.HTTPServer(('127.0.0.1', 8080), http.server.SimpleHTTPRequestHandler)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+for url in ['http://127.0.0.1:8080/own', os.environ['PIP_INDEX_URL']]:
+    print(urllib.request.urlopen(url).read().decode())`;
+  const files = { 'project/get.py': script, 'project/own': 'OWN' };
+  expect(await inSetup('python3 get.py 2>/dev/null', files)).toBe('OWN\nPAGE\n');
+  expect(seen).toEqual([`GET /simple Basic ${btoa(`ann:${SHORT}`)}`]);
+});
+
 it('refuses a list of hosts that it cannot read', async () => {
   asUser({}, { PATCHASSAY_SETUP_HOSTS: 'http://git.test/' });
   await expect(inSetup('true')).rejects.toThrow('PATCHASSAY_SETUP_HOSTS must list hosts');

@@ -7,6 +7,8 @@ export interface Login {
   url: URL;
   /** Paths elsewhere on that origin that get it too. Many registries keep their files apart from their index. */
   files?: RegExp;
+  /** The user's registries. A file below one of them is that registry's own, and not among `files`. */
+  registries?: URL[];
   headers: Record<string, string>;
   /** A client's certificate and its key, as PEM. */
   tls?: { cert: string; key: string };

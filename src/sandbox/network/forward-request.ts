@@ -21,7 +21,8 @@ const FOR_BODIES = /^(content-(type|length|encoding)|transfer-encoding)$/;
 // A cookie, for one, would be a login of its own.
 const FOR_ANSWERS =
   /^(content-.+|accept-ranges|location|etag|last-modified|date|cache-control|expires|vary|retry-after|www-authenticate|x-checksum-.+)$/;
-const ARCHIVE = /\.(t?gz|bz2|xz|zip|whl|jar|crate)$|\/download$/;
+// Clients check these against a hash, so they pass unchanged.
+const PACKAGE_FILE = /\.(t?gz|bz2|xz|zip|whl|jar|crate|metadata|pom|mod)$|\/download$/;
 
 /** Gives the way to an address, and the pool of connections that present this login's certificate. */
 export type Connect = (url: URL, login?: Login) => Promise<{ route: Route; agent: Agent }>;
@@ -74,7 +75,7 @@ export async function forwardRequest(
   const headers = pick(incoming.headers, (name) =>
     isTrusted ? FOR_DOWNLOADS.test(name) || (hasBody && FOR_BODIES.test(name)) : !HOP_BY_HOP.test(name),
   );
-  const isText = !ARCHIVE.test(url.pathname);
+  const isText = !PACKAGE_FILE.test(url.pathname);
   if (aliases.length > 0 && isText) {
     // The token must come back whole and as it is, to be found.
     headers['accept-encoding'] = 'identity';

@@ -32,11 +32,15 @@ export function isDownload(method: string, url: URL, contentType?: string): bool
 /** The login whose address is the longest that the URL lies under, or else one whose files it names. */
 export function loginFor(logins: Login[], url: URL): Login | undefined {
   const folder = ({ pathname }: URL): string => decode(pathname).replace(/\/?$/, '/');
+  const liesUnder = (address: URL): boolean =>
+    address.origin === url.origin && folder(url).startsWith(folder(address));
   const near = logins.filter((login) => login.url.origin === url.origin);
   const [closest] = near
-    .filter((login) => folder(url).startsWith(folder(login.url)))
+    .filter((login) => liesUnder(login.url))
     .sort((a, b) => folder(b.url).length - folder(a.url).length);
-  return closest ?? near.find(({ files }) => files?.test(url.pathname));
+  return (
+    closest ?? near.find(({ files, registries }) => files?.test(url.pathname) && !registries?.some(liesUnder))
+  );
 }
 
 export const withTokens = (url: URL, aliases: Alias[]): URL =>

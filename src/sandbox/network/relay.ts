@@ -30,8 +30,9 @@ function listen(host: string, port: number, destination?: string): Promise<unkno
 await listen('127.0.0.1', Number(proxyPort));
 // Go and Java use no proxy for loopback, so an allowed port of the host's is also a port here.
 for (const destination of destinations) {
-  const [, address = '127.0.0.1', port] = /^(?:\[?([\d.]+|(?<=\[).+?)\]?|.+):(\d+)$/.exec(destination) ?? [];
+  const [, address, port] = /^(?:\[?([\d.]+|(?<=\[).+?)\]?|.+):(\d+)$/.exec(destination) ?? [];
   // Clients that use the proxy reach it even if the port is taken or privileged.
-  await listen(address, Number(port), destination).catch(() => {});
+  for (const host of address ? [address] : ['127.0.0.1', '::1'])
+    await listen(host, Number(port), destination).catch(() => {});
 }
 console.log('ready');

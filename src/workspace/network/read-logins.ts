@@ -118,5 +118,6 @@ export function readLogins(settings: NetworkSettings, registries: Registry[]): L
     const listed = tool === 'maven' ? mavenSecret(settings, name) : undefined;
     return loginAt(url, listed ?? sending(loginIn(url)), FILES[tool]);
   });
-  return [...npmLogins(settings, registries), ...variableLogins(settings), ...ofRegistries];
+  const logins = [...npmLogins(settings, registries), ...variableLogins(settings), ...ofRegistries];
+  return logins.map((login) => ({ ...login, registries: registries.map(({ url }) => url) }));
 }

@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { removeFolder } from '../../sandbox/folders.ts';
-import { type Access, guardedAddresses } from '../../sandbox/network/access.ts';
+import { type Access, type Destination, guardedAddresses } from '../../sandbox/network/access.ts';
 import { isLoopbackName } from '../../sandbox/network/addresses.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import { CARGO_SETTINGS_FOLDER, withCratesRefiled } from '../cargo-settings.ts';
@@ -16,6 +16,7 @@ import { withNetworkSettings, writeNetworkSettings } from './write-settings.ts';
 
 // Below the ports that the kernel hands out, and none that a project's own server is likely to want.
 const PROXY_PORT = 28_613;
+const FIRST_OPEN_PORT = 1024;
 
 /** For the key of whatever `runSetup` makes. Entries made with no forwarder may hold a token, and never match it. */
 export const networkKey = (): unknown => ['forwarded', registries(readNetworkSettings()), allowedHosts()];
@@ -25,6 +26,15 @@ const isInLockfile = ({ source }: Workspace, text: string): boolean =>
   [...source.files].some(
     (path) =>
       /\.lock$|(^|\/)\.cargo\/config/.test(path) && readPlainFile(join(source.folder, path)).includes(text),
+  );
+
+/** Whether the relay is sure to get a port of its own for each of these, so that no client needs the proxy to reach it. */
+const isRelayed = (local: Destination[]): boolean =>
+  local.every(
+    ({ hostname, port = 0 }) =>
+      ['localhost', '127.0.0.1'].includes(hostname) &&
+      port >= FIRST_OPEN_PORT &&
+      local.every((other) => other.port !== port || other.hostname === hostname),
   );
 
 async function freePort(): Promise<number> {
@@ -63,7 +73,7 @@ export async function runSetup(
   const input = join(folder, 'input');
   await mkdir(folder);
   try {
-    const entrance = { port, ownsLoopback: !sharesNetwork && local.length === 0, trust: certified?.trust };
+    const entrance = { port, ownsLoopback: !sharesNetwork && isRelayed(local), trust: certified?.trust };
     const env = await writeNetworkSettings(shown, entrance, input);
     const ports = new Set(local.flatMap((each) => (each.port ? `${each.hostname}:${each.port}` : [])));
     const relay = await prepareRelay(workspace.sandbox, input, join(folder, 'trials'), [

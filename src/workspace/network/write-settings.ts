@@ -34,7 +34,7 @@ const BUNDLE_VARIABLES = [
 /** The forwarder, as the sandbox meets it. */
 export interface Entrance {
   port: number;
-  /** Whether loopback is the sandbox's alone, and so needs no proxy. */
+  /** Whether loopback needs no proxy, so that a server of `setup`'s own can be reached. */
   ownsLoopback: boolean;
   /** All that tools must trust, if the forwarder has a certificate of its own. */
   trust?: { pem: string; java: Buffer };
