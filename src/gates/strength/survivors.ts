@@ -35,11 +35,14 @@ function diffOf(code: PatchCode, { path, change }: Mutant): string {
   ]);
 }
 
+/** A byte that is not UTF-8 is half a surrogate pair here, which some readers of JSON refuse. */
+const wellFormed = (text: string): string => Buffer.from(text).toString();
+
 const survivorOf = (code: PatchCode, mutant: Mutant): Survivor => ({
   file: mutant.path,
   line: mutant.line,
-  summary: `No check can tell this patch from one ${mutant.difference} ${placeOf(mutant)}.`,
-  diff: diffOf(code, mutant),
+  summary: wellFormed(`No check can tell this patch from one ${mutant.difference} ${placeOf(mutant)}.`),
+  diff: wellFormed(diffOf(code, mutant)),
 });
 
 function tell(ruling: Ruling): string {
