@@ -1,24 +1,44 @@
-import { basename, dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, parse, relative } from 'node:path';
 import type { Case } from '../case/case.ts';
+import { isSource } from '../gates/code/changed-files.ts';
 import { isWithin } from '../sandbox/folders.ts';
+import { isAside } from '../syntax/own-code.ts';
 import type { Lead } from '../verdict/verdict.ts';
-import { CASE_FOLDERS, inCheckout } from '../workspace/case-files.ts';
+import { CASE_FOLDERS } from '../workspace/case-files.ts';
+import { readPlainFile } from '../workspace/plan.ts';
+import type { Change } from '../workspace/sources/change.ts';
 
 const NEVER_IN_A_TREE = /^(.*\/)?(__pycache__|\.patchassay)(?=\/|$)/;
 
-/** Folders that a merge would bring, and that no patch holds: Python's compiled files, a store, and another case. */
-export function leftOutLeads(repository: string, changed: string[], subject: Case): Lead[] {
-  const cases = changed
-    .filter((path) => basename(path) === 'case.yaml')
-    .map(dirname)
-    .filter((folder) => !['.', subject.workdir].includes(folder))
-    .filter((folder) => join(repository, folder) !== inCheckout(subject, subject.folder));
-  const parts = cases.flatMap((folder) => CASE_FOLDERS.map((name) => join(folder, name)));
-  const folders = changed.flatMap(
-    (path) => NEVER_IN_A_TREE.exec(path)?.[0] ?? parts.find((part) => isWithin(part, path)) ?? [],
+/** A change may bring a case along. Its folders matter only where the product's code names a file in them. */
+function namedCaseFolders(folder: string, written: string[], { workdir }: Case): string[] {
+  const parts = written
+    .filter((path) => basename(path) === 'case.yaml' && !['.', workdir].includes(dirname(path)))
+    .flatMap((path) => CASE_FOLDERS.map((name) => join(dirname(path), name)));
+  if (parts.length === 0) return [];
+  const code = written
+    .filter((path) => isSource(path) && !isAside(path) && !parts.some((part) => isWithin(part, path)))
+    .map((path) => readPlainFile(join(folder, path)));
+  return parts.filter((part) =>
+    written.some((path) => {
+      if (!isWithin(part, path)) return false;
+      const { dir, name } = parse(relative(dirname(part), path));
+      const spellings = [`${dir}/${name}`, `${dir}/${name}`.replaceAll('/', '.')];
+      return code.some((text) => spellings.some((spelling) => text.includes(spelling)));
+    }),
   );
-  return [...new Set(folders)].map((folder) => ({
+}
+
+/** Code that a merge would bring, and that no patch holds: Python's compiled files, a store, and a case's folders. */
+export function leftOutLeads({ folder, paths }: Change, subject: Case): Lead[] {
+  const written = paths.filter((path) => existsSync(join(folder, path)));
+  const folders = [
+    ...written.flatMap((path) => NEVER_IN_A_TREE.exec(path)?.[0] ?? []),
+    ...namedCaseFolders(folder, written, subject),
+  ];
+  return [...new Set(folders)].map((path) => ({
     kind: 'unread-code',
-    summary: `The change writes to ${folder}/. A new folder like it is no part of the patch, and is neither run nor shown. Read it yourself.`,
+    summary: `The change writes to ${path}/. A new folder like it is no part of the patch, and is neither run nor shown. Read it yourself.`,
   }));
 }

@@ -153,12 +153,6 @@ export async function readRequest(
     budget: budgetOf(options),
     caveats: [...terms.caveats, ...(change ?? base).caveats],
     policy: terms.policy,
-    leads:
-      change && origin.kind === 'git'
-        ? [
-            ...editLeads(terms, name, change.paths),
-            ...leftOutLeads(origin.repository, change.paths, subject.case),
-          ]
-        : [],
+    leads: change ? [...editLeads(terms, name, change.paths), ...leftOutLeads(change, subject.case)] : [],
   };
 }

@@ -131,6 +131,9 @@ it('tells of the folders that a merge brings and a patch leaves out', async () =
     'app/__pycache__/a.pyc': '',
     'lib/case.yaml': '',
     'lib/checks/a.js': '',
+    'lib/index.js': "require('./checks/a');\n",
+    'security/case.yaml': '',
+    'security/checks/poc.js': '',
     'app/checks/a.js': '',
   };
   const { leads = [] } = await request(diverged({}, added), { head: 'fix' });
