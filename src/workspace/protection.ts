@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Case } from '../case/case.ts';
 import {
   ecosystemOf,
@@ -8,6 +8,7 @@ import {
   matcher,
 } from '../ecosystems/ecosystems.ts';
 import { isFuzzHarness, isProductModule, isTestProgram } from '../ecosystems/test-programs.ts';
+import { namedScripts } from './named-scripts.ts';
 
 /** Which files are evidence, and so belong to the base and not to a patch. */
 export interface Protection {
@@ -29,33 +30,12 @@ export function userGlobs(globs: string[], workdir: string): (path: string) => b
   );
 }
 
-/** A command that checks a script's syntax or style does not start it. */
-const ONLY_READS = /(?<![\w.-])((ba|da|k|z)?sh\s+-n|shellcheck|shfmt)\s[^;&|\n]*/g;
-
-/** The tree's own test scripts that the checks start, such as `ci.sh` or `selftest.py`. */
-function namedScripts(subject: Case, files: ReadonlySet<string>): string[] {
-  const named = (kinds: string[]): string[] =>
-    subject.checks
-      .filter(({ kind }) => kinds.includes(kind))
-      .flatMap(({ run }) => run.replace(ONLY_READS, '').split(/[\s'";&|()<>=]+/))
-      .map((word) => join(subject.workdir, word))
-      .filter((path) => files.has(path));
-  const runByTests = named(['suite', 'behavior', 'maintainer']);
-  const runByAttacks = named(['reproducer', 'path', 'cleanup', 'new-flaw']);
-  // Anything else that a command names may be the very program under repair.
-  const isHarness = (path: string): boolean =>
-    /(test|spec|repro|poc|exploit)(s|ducer|er)?(?![a-z])/i.test(basename(path));
-  const isWrapper = (path: string): boolean =>
-    path.endsWith('.sh') && runByTests.includes(path) && !runByAttacks.includes(path);
-  return [...runByTests, ...runByAttacks].filter((path) => isHarness(path) || isWrapper(path));
-}
-
 export function findProtected(
   subject: Case,
   sourceFiles: ReadonlySet<string>,
   read: (path: string) => string,
 ): Protection {
-  const scripts = new Set(namedScripts(subject, sourceFiles));
+  const scripts = new Set(namedScripts(subject, sourceFiles, read));
   const programs = new Set(
     [...sourceFiles].filter(
       (path) =>

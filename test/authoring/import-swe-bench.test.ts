@@ -178,10 +178,14 @@ test('the set-up follows the tree, or else the data', async () => {
 });
 
 /** What the runner makes of this output, for each name. */
-function statuses(names: string[], output: string): string[] {
-  const cwd = write(newFolder(), { names: JSON.stringify(names), output });
+function statuses(names: string[], output: string, ...options: string[]): string[] {
+  return statusesIn(write(newFolder(), { output }), names, 'cat output', ...options);
+}
+
+function statusesIn(folder: string, names: string[], ...command: string[]): string[] {
+  const cwd = write(folder, { names: JSON.stringify(names) });
   const runner = join(ROOT, 'src/authoring/import/swe-bench/listed_tests.py');
-  const { stdout } = spawnSync('python3', ['-I', runner, 'names', 'cat output'], { cwd, encoding: 'utf8' });
+  const { stdout } = spawnSync('python3', ['-I', runner, 'names', ...command], { cwd, encoding: 'utf8' });
   return Array.from(stdout.matchAll(/^(ok|not ok) \d+.*?( # SKIP)?$/gm), ([, word = '', skip]) =>
     skip ? 'skip' : word,
   );
@@ -211,6 +215,23 @@ test('results are found under the names that SWE-bench lists', () => {
     ),
   ).toEqual(rows.map(([, , status]) => status));
   expect(statuses(['a'], 'No module named pytest')).toEqual([]);
+});
+
+test('a test that a patch marks as expected to fail is not kept', () => {
+  const output = 'XFAIL a.py::test_a - why\ntest_b (m.C) ... expected failure\nPASSED a.py::test_c';
+  const names = ['a.py::test_a', 'test_b (m.C)', 'a.py::test_c'];
+  expect(statuses(names, output, '--kept')).toEqual(['skip', 'skip', 'ok']);
+});
+
+longTest('the test that is planted in a Go file runs, and fails', () => {
+  const folder = write(newFolder(), {
+    'go.mod': 'module m.example\n\ngo 1.20\n',
+    'm_test.go': 'package m\n\nimport "testing"\n\nfunc TestKept(*testing.T) {}\n',
+  });
+  expect(statusesIn(folder, ['TestKept'], 'go test -vet=off -v .', '--kept', 'm_test.go')).toEqual([
+    'ok',
+    'ok',
+  ]);
 });
 
 test("any parameter of a pytest test keeps that test's own result", () => {

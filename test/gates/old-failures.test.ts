@@ -1,35 +1,7 @@
 import { expect, it } from 'vitest';
 import { type Files, judge, makeCase, swap } from '../support/cases.ts';
 import { longTest } from '../support/long.ts';
-import { told } from './table.ts';
-
-const CLEAN = 'clean';
-const BROKEN = 'behavior-changed, behavior-change test';
-const DOUBTED = 'inconclusive, check-broken patch';
-
-/** Each patch closes the flaw, and makes its own changes besides. */
-async function expectVerdicts(
-  test: object,
-  files: Files,
-  rows: Record<string, [Files, string]>,
-  fields = {},
-) {
-  const folder = makeCase(
-    { ...fields, test, checks: [{ name: 'reported', kind: 'reproducer', run: 'cat door', shows: 'open' }] },
-    Object.fromEntries(
-      Object.entries({ door: 'open\n', ...files }).map(([path, text]) => [`project/${path}`, text]),
-    ),
-  );
-  const all = Object.entries({ right: [{}, CLEAN] as [Files, string], ...rows });
-  const verdicts = await judge(
-    folder,
-    Object.fromEntries(all.map(([name, [patch]]) => [name, { door: 'shut\n', ...patch }])),
-  );
-  expect(Object.values(verdicts).map((verdict) => [verdict.patch.name, told(verdict)])).toEqual(
-    all.map(([name, [, expected]]) => [name, expected]),
-  );
-  return verdicts;
-}
+import { BROKEN, CLEAN, DOUBTED, expectVerdicts } from './suite-project.ts';
 
 /** A suite that prints what the product tells it to, so that each run costs next to nothing. */
 const printing = (format: string, script: string, rows: Record<string, [string | string[], string]>) =>
@@ -184,15 +156,16 @@ longTest('runs the programs behind an old failure under plain `cargo test`', () 
   ),
 );
 
-longTest('runs the Go tests behind old panics', async () => {
+longTest('runs the Go tests behind old panics, in spite of -failfast', async () => {
   const { right } = await expectVerdicts(
-    { run: 'go test -vet=off .', format: 'go' },
+    { run: 'go test -vet=off -failfast -o m.test .', format: 'go' },
     {
       'go.mod': 'module m.example\n\ngo 1.20\n',
       'm.go': 'package m\n\nconst Two = 2\n',
       'm_test.go': `package m
 import "testing"
 func TestFirst(t *testing.T) {}
+func TestFails(t *testing.T) { t.Fail() }
 func TestOld(t *testing.T) { panic(1) }
 func TestTable(t *testing.T) {
   t.Run("old (1)", func(*testing.T) { panic(2) })
@@ -201,7 +174,8 @@ func TestTable(t *testing.T) {
 `,
     },
     { breaks: [{ 'm.go': swap('2', '3') }, BROKEN] },
-    { setup: 'go test -vet=off -run NONE .' },
+    // With its program in place, Go need not link it again for each run.
+    { build: 'go test -vet=off -c -o m.test .' },
   );
   expect(right?.untested.join()).toContain('`m.example > TestOld`, `m.example > TestTable/old_(1)`');
 });
@@ -248,4 +222,40 @@ it('runs a test that moves a temporary file into the tree', () =>
     { run: `python3 -I -c 'import os, tempfile; os.rename(tempfile.mkdtemp(), "new")' && grep -x on lamp` },
     { lamp: 'on\n' },
     { breaks: [{ lamp: 'off\n' }, BROKEN] },
+  ));
+
+it('takes no test for an old failure that the base passes now and then', async () => {
+  const folder = makeCase(
+    { test: { run: 'sh app', format: 'tap' } },
+    {
+      'project/app': `echo 1..41; echo ok steady
+      od -An -N40 -tu1 -w1 -v /dev/urandom | awk '{ print ($1 < 64 ? "not ok" : "ok"), "test", NR }'\n`,
+    },
+  );
+  const { breaks } = await judge(folder, { breaks: { app: swap('< 64', '< 256') } });
+  // One run fails ten of the forty, on average. Four runs all fail a test once in 256 times.
+  const named = breaks.findings.length + breaks.leads.filter(({ kind }) => kind === 'flaky-test').length;
+  expect(named).toBeGreaterThan(35);
+  expect(breaks.outcome).toBe('behavior-changed');
+});
+
+it("compares an old failure's lines file by file, and only in files that the patch leaves alone", () =>
+  expectVerdicts(
+    { run: 'sh app', format: 'tap' },
+    {
+      app: `printf '1..2\\nok a\\nnot ok old\\n  ---\\n  location: tests/a.py:1:1\\n  stack: %s\\n  ...\\n' "tests/a.py:10 tests/help.py:90 $(cat util.py)"\n`,
+      'util.py': 'util.py:95\n',
+      ...Object.fromEntries(['a', 'help', 'util'].map((name) => [`tests/${name}.py`, '\n'])),
+    },
+    {
+      "moves the product's lines": [{ 'util.py': swap('95', '94') }, CLEAN],
+      'gets further, to another helper': [
+        { app: swap(':10 tests/help.py:90', ':11 tests/help.py:40') },
+        CLEAN,
+      ],
+      'fails sooner, in a later helper': [
+        { app: swap(':10 tests/help.py:90', ':9 tests/help.py:99') },
+        BROKEN,
+      ],
+    },
   ));

@@ -16,6 +16,10 @@ export function stepsIn(script: string): string[][] {
   return steps.filter((words) => words.length > 0);
 }
 
+/** The script with other text for each `&&` that is outside quotes. */
+export const replaceAnds = (script: string, text: string): string =>
+  script.replace(PIECE, (piece) => (piece === '&&' ? text : piece));
+
 export const inTurn = (...commands: (string | false | undefined)[]): string | undefined =>
   commands.filter(Boolean).join(' && ') || undefined;
 

@@ -26,6 +26,8 @@ const tally = (check: TestCheck, run: CheckRun, status: 'passed' | 'failed'): nu
 const passes = ({ runner: { check, firstOnBase } }: Met): number =>
   firstOnBase.ending.kind === 'exited' ? tally(check, firstOnBase, 'passed') : -1;
 
+const failures = ({ runner: { check, firstOnBase } }: Met): number => tally(check, firstOnBase, 'failed');
+
 /** A runner, with the options that it gives every run. */
 interface Met {
   runner: TestRunner;
@@ -38,14 +40,18 @@ async function meetInBestPlace(meet: (options: Met['options']) => Promise<Met>):
   const { check, firstOnBase: run } = plain.runner;
   if (run.ending.kind !== 'exited' || (succeeded(run.ending) && tally(check, run, 'failed') === 0))
     return plain;
+  // A command that goes on may lose its exit status, and that is all there is to an `exit-code` check.
+  const keepsGoing = check.format !== 'exit-code';
   // The base is meant to fail a maintainer's tests, and those failures excuse nothing.
   if (check.kind === 'maintainer') {
-    const whole = hasStoppedEarly(check.run, run.printed) ? await meet({ keepsGoing: true }) : plain;
+    const whole = keepsGoing && hasStoppedEarly(check.run, run.printed) ? await meet({ keepsGoing }) : plain;
     return passes(whole) > passes(plain) ? whole : plain;
   }
-  const copied = await meet({ keepsGoing: true, inCheckout: true });
-  if (passes(copied) <= passes(plain)) return plain;
-  const whole = await meet({ keepsGoing: true });
+  const copied = await meet({ keepsGoing, inCheckout: true });
+  // The next failure may be a panic, with the tests that pass behind it.
+  const getsFurther = passes(copied) === passes(plain) && failures(copied) > failures(plain);
+  if (passes(copied) <= passes(plain) && !getsFurther) return plain;
+  const whole = await meet({ keepsGoing });
   return passes(whole) >= passes(copied) ? whole : copied;
 }
 

@@ -1,12 +1,13 @@
 // A runner that stops at its first failure never runs the tests behind an old one.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { replaceAnds } from '../../ecosystems/projects/shell.ts';
 import type { Step, Workspace } from '../../workspace/workspace.ts';
 
 const ABOVE_TREE = '/sandbox';
 const PROGRAMS = `${ABOVE_TREE}/keep-going`;
 const STOP_OPTIONS =
-  /(?<=\s)(--bail(?:[= ]\d+)?|--?fail-?fast|--stop-on-failure|--gtest_fail_fast)(?=[\s;&|)]|$)/g;
+  /(?<=\s)(--bail(?:[= ]\d+)?|--?fail-?fast|--stop-on-failure|--gtest_fail_fast)(?=[\s;&|)'"]|$)/g;
 
 // The command line outranks every variable, and may be in a script. Only a hook outranks the command line.
 const CONFTEST = `def pytest_configure(config) -> None:
@@ -24,6 +25,16 @@ for word; do
 done
 exec "$PATCHASSAY_CARGO" "$@"
 `;
+
+// In these, `&&` may be text, or part of a condition.
+const BEYOND_A_LIST = /<<|\(\(|\[\[|(?:^|[\s;(])(?:if|while|until)\s/;
+const KEEP_WORST = 'patchassay_worst=$(($? > patchassay_worst ? $? : patchassay_worst))';
+
+/** Runs each step that `&&` joins, and exits with the highest status. */
+function withEveryStep(command: string): string {
+  const steps = BEYOND_A_LIST.test(command) ? command : replaceAnds(command, `|| ${KEEP_WORST};`);
+  return steps === command ? command : `patchassay_worst=0; ${steps}\n${KEEP_WORST}; exit $patchassay_worst`;
+}
 
 /** Whether a run says, or its command does, that it ended at a failure. */
 export const hasStoppedEarly = (command: string, printed: string): boolean =>
@@ -44,7 +55,7 @@ export async function keepGoing(workspace: Workspace, step: Step): Promise<Step>
   const findCargo = `PATCHASSAY_CARGO=$(command -v cargo) && export PATCHASSAY_CARGO PATH="${PROGRAMS}:$PATH"`;
   return {
     ...step,
-    command: `${findCargo}; ${step.command.replace(STOP_OPTIONS, '')}`,
+    command: `${findCargo}; ${withEveryStep(step.command.replace(STOP_OPTIONS, ''))}`,
     mounts: [
       { source: folder, target: PROGRAMS },
       { source: join(folder, 'conftest.py'), target: `${ABOVE_TREE}/conftest.py` },
@@ -53,7 +64,7 @@ export async function keepGoing(workspace: Workspace, step: Step): Promise<Step>
       ...step.env,
       ...added('PYTEST_ADDOPTS', `--confcutdir=${ABOVE_TREE}`),
       ...added('MAKEFLAGS', '-k'),
-      ...added('MAVEN_ARGS', '-Dmaven.test.failure.ignore'),
+      ...added('MAVEN_OPTS', '-Dmaven.test.failure.ignore'),
     },
   };
 }

@@ -8,7 +8,7 @@ import { count, listSome, tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
 import type { PatchedTree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
-import { alignmentFor, type Reruns } from './reruns.ts';
+import { alignmentFor, type Reruns, roundsFor } from './reruns.ts';
 import { type Results, resultsOf, withStatus } from './results.ts';
 import { isWorse } from './worse.ts';
 
@@ -114,23 +114,23 @@ export async function findLooseEnd(
   patched: PatchedTree,
   run: CheckRun,
 ): Promise<Gap | undefined> {
-  const { check, lab, firstOnBase } = baseline.runner;
+  const { runner } = baseline;
+  const { check, lab, firstOnBase } = runner;
   const align = alignmentFor(baseline, patched);
   const sideOf = (each: CheckRun): Side => ({ run: each, results: align(resultsOf(check, each)) });
   const ruled = new Set(suspects.map(({ test }) => test.id));
   const doubtOf = (each: CheckRun): string | undefined =>
-    doubtsFor(baseline.runner, patched)
+    doubtsFor(runner, patched)
       .map((doubt) => doubt(sideOf(firstOnBase), sideOf(each), ruled))
       .find(Boolean);
   const doubt = doubtOf(run);
   if (!doubt) return undefined;
-  // A suite that fails already may do this by itself, now and then.
-  if (
-    check.kind !== 'maintainer' &&
-    !succeeded(firstOnBase.ending) &&
-    doubtOf(await baseline.runner.run(lab.base)) === doubt
-  )
-    return undefined;
+  // The suite may do this by itself, now and then. A run that succeeds may only have counted a flaky test's retry.
+  const rounds = check.kind === 'maintainer' ? 1 : roundsFor(firstOnBase.durationMs).enough;
+  for (let round = 1; round < rounds; round++) {
+    if (doubtOf(await runner.run(lab.base)) === doubt) return undefined;
+    if (succeeded(run.ending) && !doubtOf(await runner.run(patched))) return undefined;
+  }
   const summary = `On the patched tree, \`${check.name}\` ${doubt}`;
   return {
     code: 'check-broken',

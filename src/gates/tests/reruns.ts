@@ -7,7 +7,7 @@ import { type Align, alignment, type BaseRuns, onlyIn } from './align.ts';
 import type { Suspect } from './explain.ts';
 import { type Result, type Results, resultsOf, type Status, statusIn, withStatus } from './results.ts';
 import { type Rounds, rule } from './rulings.ts';
-import { isWorse } from './worse.ts';
+import { fileIn, isWorse, mayBeSameFile } from './worse.ts';
 
 const SLOW_SUITE_MS = 30_000;
 const ROUNDS: Rounds = { enough: 5, most: 20 };
@@ -25,16 +25,14 @@ export interface TestBaseline {
 }
 
 export function alignmentFor({ runner, runs }: TestBaseline, { changes }: PatchedTree): Align {
-  const edited = new Set(changes.filter(({ fate }) => fate === 'allowed').map(({ path }) => path));
-  const files = [...runner.lab.base.workspace.protection.files];
+  const { files } = runner.lab.base.workspace.protection;
+  const edited = changes.filter(({ path, fate }) => fate === 'allowed' || !files.has(path));
   const known = new Map<string, boolean>();
   return alignment(runs, (place) => {
-    // A runner names a file from its own folder, or from the root of the machine.
-    const named = place.slice(0, place.lastIndexOf(':')).replace(/^(\.{1,2}\/)+/, '');
-    if (!known.has(named)) {
-      const meant = files.filter((path) => `/${path}`.endsWith(`/${named}`) || named.endsWith(`/${path}`));
-      known.set(named, meant.length > 0 && !meant.some((path) => edited.has(path)));
-    }
+    const named = fileIn(place);
+    const isMeant = (path: string): boolean => mayBeSameFile(path, named);
+    if (!known.has(named))
+      known.set(named, [...files].some(isMeant) && !edited.some(({ path }) => isMeant(path)));
     return known.get(named) === true;
   });
 }

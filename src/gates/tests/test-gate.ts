@@ -14,6 +14,7 @@ import { type Decoy, prepareDecoy } from './decoy.ts';
 import { findExcuses } from './excuses.ts';
 import { explain } from './explain.ts';
 import { findLooseEnd } from './loose-ends.ts';
+import { confirmOldFailures } from './old-failures.ts';
 import {
   alignmentFor,
   findSuspects,
@@ -238,13 +239,14 @@ export async function observeTestCheck(
       combine({ gaps: [gap], log: [logRun('base', check, runner.firstOnBase)] }),
     );
 
-  const baseline: TestBaseline = { runner, runs: [onBase, ...unlucky], leftOut };
+  const runs = await confirmOldFailures(runner, [onBase, ...unlucky]);
+  const baseline: TestBaseline = { runner, runs, leftOut };
   const decoy = await prepareDecoy(runner, rebuiltQuickly);
   // Only a failing test is worth more runs. Any other doubt shows again in the first.
   const failedUnderLoad = new WeakSet<PatchedTree>();
   return {
     check,
-    onBase: describe(onBase),
+    onBase: describe(runs[0]),
     crashes: [...runner.firstOnBase.crashes, ...runner.firstOnBase.traces],
     async assess(patched) {
       const first = await examine(

@@ -1,3 +1,4 @@
+import { succeeded } from '../../workspace/endings.ts';
 import { count, listSome } from '../evidence.ts';
 import type { TestBaseline } from './reruns.ts';
 import { type Result, type Results, statusIn, withStatus } from './results.ts';
@@ -22,6 +23,9 @@ export function leftUntested(
   const problem = firstOnBase.report.problem;
   return [
     ...sentence([...leftOut, ...withStatus(onBase, 'failed')], 'already failed on the base'),
+    ...(withStatus(onBase, 'failed').length > 0 && !succeeded(firstOnBase.ending)
+      ? [`\`${check.name}\` fails on the base, so any tests that wait for an earlier success did not run.`]
+      : []),
     ...sentence(withStatus(onBase, 'skipped'), 'did not run on the base'),
     ...(problem ? [`The base's report of \`${check.name}\` may not be whole. ${problem}`] : []),
   ];

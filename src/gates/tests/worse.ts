@@ -15,8 +15,25 @@ function without(all: string[], some: string[]): string[] {
 export const newFailures = (now: Result, before: Result): string[] =>
   without(failuresOf(now), failuresOf(before));
 
-const lastLine = (places: string[]): number =>
-  places.reduce((last, place) => Math.max(last, Number(place.slice(place.lastIndexOf(':') + 1))), 0);
+export const fileIn = (place: string): string =>
+  place.slice(0, place.lastIndexOf(':')).replace(/^(\.{1,2}\/)+/, '');
+
+/** A runner names a file from its own folder, or from the root of the machine. */
+export const mayBeSameFile = (one: string, other: string): boolean =>
+  `/${one}`.endsWith(`/${other}`) || other.endsWith(`/${one}`);
+
+const lastLine = (places: string[], file: string): number =>
+  places
+    .filter((place) => fileIn(place) === file)
+    .reduce((last, place) => Math.max(last, Number(place.slice(place.lastIndexOf(':') + 1))), 0);
+
+/** Lines are in order only within a file. The test's own file decides, and else all the others must agree. */
+function failsSooner({ file: own }: Result, gained: string[], lost: string[]): boolean {
+  const shared = [...new Set(gained.map(fileIn))].filter((file) => lastLine(lost, file) > 0);
+  const ownFile = shared.find((file) => own !== undefined && mayBeSameFile(own, file));
+  const files = ownFile ? [ownFile] : shared;
+  return files.length > 0 && files.every((file) => lastLine(gained, file) < lastLine(lost, file));
+}
 
 /** A test that gets further before it fails is no worse. One that fails sooner has lost an assertion. */
 export function newPlaces(now: Result, before: Result): string[] {
@@ -24,7 +41,7 @@ export function newPlaces(now: Result, before: Result): string[] {
   // A parent that names no place has failed by its children alone.
   if (theirs.length === 0 && !before.isGroup) return [];
   const [gained, lost] = [without(ours, theirs), without(theirs, ours)];
-  return lost.length === 0 || lastLine(gained) < lastLine(lost) ? gained : [];
+  return lost.length === 0 || failsSooner(now, gained, lost) ? gained : [];
 }
 
 /** Whether a test with one status in two runs has a failure in the first that it lacks in the second. */
