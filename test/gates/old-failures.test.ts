@@ -259,3 +259,11 @@ it("compares an old failure's lines file by file, and only in files that the pat
       ],
     },
   ));
+
+// Only the base's first run may write to a protected file.
+it('blames no patch for a retry that the base takes too, in a later run', () =>
+  expectVerdicts(
+    { run: 'echo "1 passed, $([ -w tests/data ] && echo 0 || echo 1) rerun in 0.01s"' },
+    { 'tests/data': '\n' },
+    {},
+  ));

@@ -64,7 +64,7 @@ export async function keepGoing(workspace: Workspace, step: Step): Promise<Step>
       ...step.env,
       ...added('PYTEST_ADDOPTS', `--confcutdir=${ABOVE_TREE}`),
       ...added('MAKEFLAGS', '-k'),
-      ...added('MAVEN_OPTS', '-Dmaven.test.failure.ignore'),
+      ...added('MAVEN_OPTS', '-Dmaven.test.failure.ignore=true'),
     },
   };
 }

@@ -120,14 +120,14 @@ export async function rerunSuspects(
     return findSuspects(reruns.baseline, first, patched).filter(({ id }) => !ruled.has(id));
   };
 
-  // Only a second run of the base can tell an old failure under a new id from a new one.
+  // Only a fresh run of the base can tell an old failure under a new id from a new one.
   const hasNewId = (): boolean =>
-    runs.length === 1 &&
+    runs.length === frozen.runs.length &&
     onlyIn(runs[0], first).length > 0 &&
     onlyIn(first, runs[0]).some(({ status }) => status === 'failed');
 
   while (open().length > 0 || hasNewId()) {
-    if (runs.length <= onPatched.length) {
+    if (runs.length <= onPatched.length || hasNewId()) {
       // A maintainer's test may hang on the base by design. Its first run says all there is to say then.
       const again = firstOnBase.ending.kind === 'exited' ? await runner.run(lab.base) : firstOnBase;
       if (again.ending.kind !== firstOnBase.ending.kind)
