@@ -76,9 +76,9 @@ test('a long run has every site of allocation tried, however late', () => {
     allocations: 90_000,
     sites: [1, 2, 70_001],
   };
-  const { kinds, isWhole } = pointsFor('allocation', counts);
-  expect(kinds.flat()).toContainEqual({ fault: 'allocation', at: 70_001 });
-  expect([kinds.flat().length <= 256, isWhole]).toEqual([true, false]);
+  const { points, isWhole } = pointsFor('allocation', counts);
+  expect(points).toContainEqual({ fault: 'allocation', at: 70_001 });
+  expect([points.length <= 256, isWhole]).toEqual([true, false]);
 });
 
 test('a value is stretched before its key', () => {
