@@ -123,3 +123,42 @@ int main(void) { int status = load(); wipe(); return status; }
   expect(told(same)).toBe('inconclusive, no-evidence case, lead older-bug');
   expect(more.findings).toMatchObject([{ kind: 'new-flaw', input: { at: 1 } }]);
 });
+
+longTest.for([
+  ['library', /^clean, .*lead older-bug/],
+  ['loop', /^inconclusive, crash-unexplained patch/],
+] as const)(
+  'an old overflow behind one in a %s is no open path, and a moved one is',
+  async ([copy, expected]) => {
+    const folder = write(project(COPIES[copy], `${LONG},5`, {}), {
+      'project/main.c': inTurn(
+        swap('static int parse', 'static void print(char *text) { puts(text); }\nstatic int parse'),
+        swap('  if (strchr', '  print(name);\n  if (strchr'),
+      ),
+    });
+    const { cuts, moves } = await judge(folder, {
+      cuts: { 'main.c': swap(COPIES[copy], 'snprintf(name, 16, "%s", line + 5)') },
+      moves: { 'main.c': swap(COPIES[copy], 'strncpy(name, line + 5, 16)') },
+    });
+    expect(told(cuts)).toMatch(expected);
+    expect(told(moves)).toMatch(/^incomplete, open-path reported/);
+  },
+);
+
+longTest("a caller's old leak on refusal is a lead, with no check but the reproducer", async () => {
+  const folder = write(project(COPIES.library, LONG, {}), {
+    'project/main.c': inTurn(
+      swap('int main', 'static void wipe(void) { volatile char stack[4096] = {0}; }\nint main'),
+      swap(
+        '  return parse(line);',
+        '  char *volatile copy = strdup(line);\n  if (parse(copy)) return copy = 0, wipe(), 1;\n  free(copy);',
+      ),
+    ),
+  });
+  const { right, leaks } = await judge(folder, {
+    right: { 'main.c': good },
+    leaks: { 'main.c': refuse('free(tag);') },
+  });
+  expect(told(right)).toBe('clean, lead older-bug');
+  expect(told(leaks)).toMatch(/^new-flaw, new-flaw reported/);
+});

@@ -4,6 +4,7 @@ import type { Crash } from '../../src/ecosystems/crashes/crash.ts';
 import { readCrashes } from '../../src/ecosystems/crashes/read-crashes.ts';
 import { placesIn } from '../../src/gates/crashes/places.ts';
 import { type OnBase, type Ruling, ruleOnCrash } from '../../src/gates/crashes/ruling.ts';
+import { isUnrelated } from '../../src/gates/crashes/unrelated.ts';
 import { hunksBetween } from '../../src/patch/hunks.ts';
 
 /** Rules on a crash of a project with one file. */
@@ -88,6 +89,11 @@ describe.each(Object.entries(TRACES))('a crash in %s', (path, trace) => {
     expect(await rule(onPatched('helper', 10), [reported], { elsewhere })).toBe('reported');
   });
 
+  test('may have moved, if its report names no memory', () => {
+    const { onBase: place } = placesIn([path], [], () => SOURCE);
+    expect(isUnrelated(place(reported), place(onBase('lookUp', 6)))).toBe(false);
+  });
+
   // Rust prints no frames when its stack overflows.
   if (path !== 'lib.rs')
     test('shares a recursion by the functions that repeat, whichever is on top', async () => {
@@ -97,6 +103,9 @@ describe.each(Object.entries(TRACES))('a crash in %s', (path, trace) => {
       const [sibling, unrelated] = [deep('peek', ['value', 2], ['object', 4]), deep('skip', ['print', 6])];
       expect(await ruleDeep(sibling, [sibling])).toBe('reported');
       expect(await ruleDeep(unrelated, [unrelated])).toBe('old');
+      const { onBase: place } = placesIn([path], [], () => SOURCE);
+      const first = place(deep('skip', ['value', 2], ['array', 3]));
+      expect([sibling, unrelated].map((other) => isUnrelated(first, place(other)))).toEqual([false, true]);
     });
 });
 
@@ -129,6 +138,33 @@ ${indirect && `Indirect leak of 8 byte(s) in 1 object(s) allocated from:\n    #0
   expect(await rule(leak('value lib.c:6'), [leak('value lib.c:6')])).toBe('old');
 });
 
+const HOLDER = [
+  'void load() {',
+  ' p = malloc(1);',
+  ' if (bad) goto out;',
+  ' free(p);',
+  '}',
+  'int parse() {',
+  ' copy;',
+  '}',
+];
+
+test.each([
+  [' copy;', ' if (big) return 1;', 'unknown'],
+  [' if (bad) goto out;', ' if (bad || big) goto out;', 'new'],
+  [' free(p);', ' done;', 'new'],
+])('behind the reported crash, a leak after %j becomes %j is %s', async (old, line, expected) => {
+  const died = read(TRACES['lib.c']?.([['parse', 7]], false) ?? '');
+  const leak: Crash = {
+    tool: 'leak',
+    type: 'memory-leak',
+    stack: [{ name: 'load', file: 'lib.c', line: 2 }],
+    excerpt: '',
+  };
+  const rule = ruler('lib.c', HOLDER, HOLDER.with(HOLDER.indexOf(old), line), [died]);
+  expect(await rule(leak, [died])).toBe(expected);
+});
+
 test.each([
   ['table[at]', 'panics-instead'],
   ['table[..7][at]', 'new'],
@@ -141,16 +177,14 @@ test.each([
 
 test('"the base does so too" needs the same crash for the same input, and other inputs excuse only where the base died', async () => {
   const line = fc.integer({ min: 1, max: SOURCE.length });
-  const crash = fc
-    .record({ type: fc.constantFrom('SEGV', 'FPE'), line })
-    .map(
-      ({ type, line }): Crash => ({
-        tool: 'address',
-        type,
-        stack: [{ name: `f${line}`, file: 'lib.c', line }],
-        excerpt: '',
-      }),
-    );
+  const crash = fc.record({ type: fc.constantFrom('SEGV', 'FPE'), line }).map(
+    ({ type, line }): Crash => ({
+      tool: 'address',
+      type,
+      stack: [{ name: `f${line}`, file: 'lib.c', line }],
+      excerpt: '',
+    }),
+  );
   const property = fc.asyncProperty(
     crash,
     fc.array(crash, { maxLength: 1 }),

@@ -23,6 +23,8 @@ export interface Crash {
   held?: Frame[][];
   /** For an exception: `refusal` is how code rejects an input, and `unloaded` means that the code never ran. */
   meaning?: 'refusal' | 'unloaded';
+  /** It has the type that a check looks for, but is not the flaw that the check shows on the base. */
+  isUnrelated?: boolean;
   /** At most 12 lines that show it. */
   excerpt: string;
 }

@@ -32,11 +32,15 @@ export async function runOnBase(
   return onBase;
 }
 
+/** Inputs that a program which takes `sample` is likely to refuse. */
+export const malformedLike = (sample: Bytes): Bytes[] => [
+  ...new Set(['', '?', sample.slice(0, sample.length / 2), `${sample}?`]),
+];
+
 /** A fix sends the attack down the path of refusal, where an old leak or panic may wait. */
 export async function crashesOnRefusal(program: Program, sample: Bytes = ''): Promise<Crash[]> {
   if (program.isOpaque) return [];
-  const malformed = new Set(['', '?', sample.slice(0, sample.length / 2), `${sample}?`]);
-  return crashesOf(await program.run(program.base, [...malformed]));
+  return crashesOf(await program.run(program.base, malformedLike(sample)));
 }
 
 /** A hang is too slow to minimize, and has no frames to be known by. So the base gets its input in pieces. */

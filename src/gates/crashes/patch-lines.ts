@@ -5,6 +5,7 @@ import type { Place, Placed } from './places.ts';
 
 const ASSIGNED = /(\w+)\s*=(?!=)/;
 const EXIT = /\b(?:return|throw)\b/;
+const JUMP = /\b(?:return|throw|goto)\b/;
 const RELEASE = /free|delete|destroy|release|close|unref/i;
 const MAKES_NULL = /(?:\breturn\b.*|[^=!]=\s*)\b(?:NULL|nullptr|null|nil|None)\b/;
 const UNCHECKED = /unchecked|_ptr\b|from_raw_parts|\.(?:add|offset)\(/;
@@ -20,11 +21,15 @@ export const usesPatchesNull = ({ crash }: Placed, files: ChangedFile[]): boolea
   (isNullUse(crash) || crash.excerpt.includes("'NoneType'")) &&
   files.some(({ hunks }) => hunks.some(({ added }) => added.some((line) => MAKES_NULL.test(line))));
 
+/** The number of lines before the last one of the function that holds `line`. */
+const endOfFunction = ({ after }: ChangedFile, line: number): number =>
+  after.findIndex((other, index) => index >= line - 1 && /^(?:\}|\S.*\}\s*$)/.test(other));
+
 function skipsReleaseAt({ inChanged, text }: Place, depth: number): boolean {
   const variable = ASSIGNED.exec(text)?.[1];
   if (!inChanged || !variable) return false;
   const { file, line } = inChanged;
-  const end = file.after.findIndex((other, index) => index >= line - 1 && /^(?:\}|\S.*\}\s*$)/.test(other));
+  const end = endOfFunction(file, line);
   const mentions = (other: string): boolean => wordsOf(other).includes(variable);
   // What the allocating function returns is its caller's to free.
   const handsOver = (other: string): boolean =>
@@ -42,6 +47,24 @@ function skipsReleaseAt({ inChanged, text }: Place, depth: number): boolean {
 /** The patch adds a way out of a function, between the leaked memory's allocation and its release. */
 export const skipsRelease = ({ crash, stack }: Placed): boolean =>
   crash.tool === 'leak' && stack.some(skipsReleaseAt);
+
+function changesPathAt({ inChanged }: Place): boolean {
+  if (!inChanged) return false;
+  const { file, line } = inChanged;
+  const end = endOfFunction(file, line);
+  return file.hunks.some(
+    ({ patchedLine, added, removed }) =>
+      patchedLine > line &&
+      (end < 0 || patchedLine <= end + 1) &&
+      (added.some((other) => JUMP.test(other)) || wordsOf(removed.join(' ')).includes('if')),
+  );
+}
+
+const releasesIn = (lines: string[]): number => lines.filter((line) => RELEASE.test(line)).length;
+
+/** The patch takes a release away, or changes the path through a function that holds the leaked memory. */
+export const mayCauseLeak = ({ stack }: Placed, files: ChangedFile[]): boolean =>
+  stack.some(changesPathAt) || files.some(({ before, after }) => releasesIn(after) < releasesIn(before));
 
 /** The panic is the bounds check of an access that the base made unchecked, so there it went out of bounds. */
 export function checksSameAccess({ crash, stack: [top] }: Placed): boolean {

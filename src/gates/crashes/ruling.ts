@@ -4,7 +4,7 @@ import type { ChangedFile } from '../../patch/hunks.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { changedFiles } from '../code/changed-files.ts';
 import type { PatchedTree } from '../lab.ts';
-import { checksSameAccess, isInPatch, skipsRelease, usesPatchesNull } from './patch-lines.ts';
+import { checksSameAccess, isInPatch, mayCauseLeak, skipsRelease, usesPatchesNull } from './patch-lines.ts';
 import {
   isPlaced,
   isSameBug,
@@ -81,9 +81,11 @@ async function ruleBehind(
     further && !HALTED.test(further.output) && further.crashes.every(({ tool }) => tool !== 'process');
   // A fix of the size may well leave the base's own request for that much memory.
   if (TOO_LARGE.test(crash.crash.type)) return ranToEnd ? 'new' : 'old-behind';
+  // A base that runs to its end has not taken the path of refusal, where an old leak may wait.
+  if (crash.crash.tool === 'leak')
+    return isInPatch(crash) || mayCauseLeak(crash, changed) ? 'new' : 'unknown';
   const isThePatches =
     ranToEnd ||
-    crash.crash.tool === 'leak' ||
     isInPatch(crash) ||
     isSameLine(died?.stack[0], crash.stack[0]) ||
     usesPatchesNull(crash, changed);
@@ -135,7 +137,7 @@ export function unknownGap(what: string, crash: Crash, onBase: readonly Crash[])
     code: 'crash-unexplained',
     blame: 'patch',
     summary: `${what}, in code that the patch leaves alone. The base ${died ? `gives ${aCrash(died)}` : 'ends'} before it gets there, so that may be an old bug or the patch's doing.`,
-    affects: ['noNewFlaw'],
+    affects: crash.isUnrelated ? ['closed', 'noNewFlaw'] : ['noNewFlaw'],
     detail: crash.excerpt,
   };
 }
