@@ -30,8 +30,11 @@ export type Detect = (observations: Observation[]) => Promise<Sighting[][]>;
 /** One probe, ready to be called on any tree. */
 export interface Rig {
   probe: Probe;
-  /** @param cover Files of the tree whose coverage the worker can report. */
-  workerOn(layer: Layer, cover?: string[]): Worker;
+  /**
+   * @param cover Files of the tree whose coverage the worker can report.
+   * @param more Options for the watcher of the probe's own detector.
+   */
+  workerOn(layer: Layer, cover?: string[], more?: Record<string, Json>): Worker;
   rerunOn(layer: Layer): Rerun;
   /** The probe's own detector or judge, and all those that watch every probe. */
   prepareDetectors(benign: Observation[]): Promise<Detect>;

@@ -39,7 +39,7 @@ function inRotation(suspects: Suspect[]): Suspect[] {
 const isInProbe = ({ stack }: CrashSite): boolean =>
   stack.length > 0 && stack.every(({ file = '' }) => file.includes(INSIDE.case));
 
-/** Takes the hits that are older bugs out of the list. Slow inputs stay, since only timing can tell. */
+/** Takes the hits that are older bugs out of the list. Slow inputs stay, since each must be timed. */
 export async function withoutOlder(
   trial: Trial,
   tree: Tree,

@@ -8,9 +8,10 @@ import type { Worker } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Gap, Lead } from '../../verdict/verdict.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../lab.ts';
 import { GROWN_TIMEOUT_MS } from './grown.ts';
 import { olderLead, withoutOlder } from './older.ts';
+import { olderSlowness } from './older-slowness.ts';
 import { logObservations, tell } from './tell.ts';
 import { confirmed, isReported, isTimed, runFresh, type Trial, workerOn } from './trial.ts';
 
@@ -121,7 +122,7 @@ function toFinding(trial: Trial, { suspect, proof }: Proven, onBase: string | un
 /** Shrinks hits, groups them by cause, and confirms one of each in a fresh process. */
 export async function prove(
   trial: Trial,
-  tree: Tree,
+  tree: PatchedTree,
   worker: Worker,
   suspects: Suspect[],
 ): Promise<Evidence> {
@@ -145,7 +146,8 @@ export async function prove(
   const runOf = ({ input, origin }: Suspect): string =>
     `${shapeOf(input)} ${sizeOf(origin)} ${kindOfRun(input)}`;
   const timingEnds = performance.now() + trial.budget.ms;
-  const timed = new Set<string>();
+  const [timed, older] = [new Set<string>(), new Set<string>()];
+  const leadIfOlder = olderSlowness(trial, tree);
 
   const shrunk = async (suspect: Suspect): Promise<Suspect> => {
     const { detector, cause, confirm } = suspect.sighting;
@@ -173,7 +175,14 @@ export async function prove(
     if (detector === 'slow-input') {
       const isEnough =
         found.steps.length > 0 && timed.size >= (performance.now() < timingEnds ? MOST_TIMED : LEAST_TIMED);
-      if (isEnough || timed.size === timed.add(runOf(found)).size) continue;
+      if (isEnough || timed.has(runOf(found)) || older.has(runOf(found))) continue;
+      const lead = isOwn && !isReported(trial, found.input) ? await leadIfOlder(found) : undefined;
+      // An old pattern must not use up the timings.
+      (lead ? older : timed).add(runOf(found));
+      if (lead) {
+        slowOnBase.push(lead);
+        continue;
+      }
       if (!isOwn && (await isSlowOnBase(found))) continue;
       const slow = await proveSlow(trial, tree, found);
       if (!slow) unconfirmed.push(found);

@@ -47,6 +47,9 @@ export interface Answer {
   effects?: Record<string, Json>;
 }
 
+/** Where an input spent most of its time: the regular expressions in use, and the functions from the top, by their first lines. */
+export type HotSpot = { patterns: string[]; stack: { name: string; file: string; line: number }[] };
+
 /** A worker's line: `ready` or `failed` first, then for each request any number of `answers` and a `done`. */
 export interface Reply {
   ready?: true;

@@ -1,0 +1,99 @@
+// Tells an old slow pattern from the reported one, by where each spends its time.
+import { join } from 'node:path';
+import type { ChangedFile } from '../../patch/hunks.ts';
+import { resize } from '../../probes/search/scale.ts';
+import type { Suspect } from '../../probes/search/suspects.ts';
+import type { HotSpot, Json } from '../../probes/workers/protocol.ts';
+import { INSIDE } from '../../sandbox/sandbox.ts';
+import type { Lead } from '../../verdict/verdict.ts';
+import { changedFiles } from '../code/changed-files.ts';
+import { once, type PatchedTree, type Tree } from '../lab.ts';
+import { olderLead } from './older.ts';
+import type { Trial } from './trial.ts';
+
+const MOST_ATTACKS = 5;
+const LEAST_PROFILE_MS = 2000;
+const SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1];
+/** What V8 runs of these is compiled text, whose lines are not the file's. */
+const COMPILED = /\.([cm]?tsx?|jsx)$/;
+
+type Frame = HotSpot['stack'][number];
+
+/** The shortest first: Python cannot always be stopped, or sampled, inside a regular expression. */
+const growing = (input: Json): Json[] =>
+  SHARES.map((share) => resize(input, (repeats) => Math.ceil(repeats * share)));
+
+/** Of the first input that is slow. Its stack is the tree's function that takes the time, and that one's caller. */
+async function hotSpotOf(
+  { rig, slowMs }: Trial,
+  tree: Tree,
+  inputs: Json[],
+  leastMs = slowMs,
+): Promise<(HotSpot & { input: Json }) | undefined> {
+  const worker = rig.workerOn(tree.layer, [], { profiles: true });
+  const options = { timeoutMs: Math.max(LEAST_PROFILE_MS, slowMs * 2), careful: true };
+  try {
+    for (const input of inputs) {
+      const [seen] = await worker.call([input], options);
+      if (seen?.died !== 'hang' && (seen?.cpuMs ?? 0) < leastMs) continue;
+      const spot = seen?.effects?.['slow-input'] as HotSpot | undefined;
+      const stack = spot?.stack.filter(({ file }) => file.startsWith(INSIDE.tree)).slice(0, 2) ?? [];
+      return spot && stack.length > 0 ? { ...spot, stack, input } : undefined;
+    }
+    return undefined;
+  } finally {
+    await worker.stop();
+  }
+}
+
+const passes = ({ stack }: HotSpot, frame?: Frame): boolean =>
+  stack.some(({ name, file }) => name === frame?.name && file === frame.file);
+
+/** A slow loop's time is split between its own function and those that it calls. */
+const sharesFunction = (a: HotSpot, b: HotSpot): boolean => passes(a, b.stack[0]) || passes(b, a.stack[0]);
+
+const sharesSink = (a: HotSpot, b: HotSpot): boolean =>
+  sharesFunction(a, b) || a.patterns.some((pattern) => b.patterns.includes(pattern));
+
+function changesFunction({ path, after, hunks }: ChangedFile, { file, line }: Frame): boolean {
+  if (join(INSIDE.tree, path) !== join(file)) return false;
+  if (COMPILED.test(file)) return true;
+  const indent = after[line - 1]?.search(/\S/) ?? 0;
+  const isOutside = (text: string): boolean => text.search(/\S/) <= indent && /^\s*[^\s)}{]/.test(text);
+  // A decorator's line stands for its function.
+  const start = after.findIndex((text, index) => index >= line - 1 && !/^\s*@/.test(text));
+  const next = after.findIndex((text, index) => index > start && isOutside(text));
+  return hunks.some(
+    ({ patchedLine, added }) =>
+      patchedLine + Math.max(1, added.length) > line && (next < 0 || patchedLine <= next),
+  );
+}
+
+/** Gives a lead for an input that both trees spend in one place, which is not the attacks' and which the patch leaves alone. */
+export function olderSlowness(
+  trial: Trial,
+  patched: PatchedTree,
+): (suspect: Suspect) => Promise<Lead | undefined> {
+  const { lab, rig, firing } = trial;
+  const ofAttacks = once(async () => {
+    const spots: (HotSpot | undefined)[] = [];
+    for (const attack of firing.slice(0, MOST_ATTACKS))
+      spots.push(await hotSpotOf(trial, lab.base, growing(attack)));
+    return spots;
+  });
+  return async ({ input, sighting }) => {
+    const spot = rig.probe.call ? await hotSpotOf(trial, patched, growing(input)) : undefined;
+    if (
+      !spot ||
+      changedFiles(patched).some((file) => spot.stack.some((frame) => changesFunction(file, frame)))
+    )
+      return undefined;
+    if ((await ofAttacks()).some((reported) => !reported || sharesSink(reported, spot))) return undefined;
+    // An input that is only just slow may be quicker the next time.
+    const onBase = await hotSpotOf(trial, lab.base, [spot.input], trial.slowMs / 4);
+    if (!onBase || !sharesFunction(onBase, spot) || onBase.patterns.join() !== spot.patterns.join())
+      return undefined;
+    const place = spot.stack[0]?.name || 'a function with no name';
+    return olderLead(spot.input, { ...sighting, proof: `it is slow in ${place}, and the attacks are not` });
+  };
+}
