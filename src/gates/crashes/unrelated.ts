@@ -5,14 +5,17 @@ import type { CheckRun } from '../execute.ts';
 import type { PatchedTree, Tree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
 import { isInPatch } from './patch-lines.ts';
-import { isPlaced, isSameMemory, type Placed, placesOf, sharesSink } from './places.ts';
+import { isSameMemory, type Placed, placesOf, sharesSink } from './places.ts';
+
+/** Without lines, a function that the patch renamed would look like another. */
+const hasLines = ({ stack }: Placed): boolean => stack[0]?.path !== undefined;
 
 const namesMemory = ({ crash, origin }: Placed): boolean => crash.variable !== undefined || origin.length > 0;
 
 /** True only where the reports show two bugs. A null or a bad index may just have been handed on. */
 export function isUnrelated(reported: Placed, other: Placed): boolean {
   const both = [reported, other];
-  if (!both.every(isPlaced) || sharesSink(reported, other) || isInPatch(other)) return false;
+  if (!both.every(hasLines) || sharesSink(reported, other) || isInPatch(other)) return false;
   if (both.every(({ crash }) => isStackOverflow(crash))) return true;
   return both.every(namesMemory) && !isSameMemory(reported, other);
 }

@@ -3,6 +3,7 @@ import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { caseVariant, freshToken, namedCaseFiles } from '../case-variant.ts';
+import { markUnrelated } from '../crashes/unrelated.ts';
 import { type Evidence, tellingLines } from '../evidence.ts';
 import { type CheckRun, execute, logRun } from '../execute.ts';
 import type { Tree } from '../lab.ts';
@@ -76,7 +77,7 @@ export async function prepareDisguise(
   if (lostMarker || sight(check, onBase, isQuotedSource).kind !== expected) return undefined;
 
   const look = async (tree: Tree): Promise<{ run: CheckRun; sighting: Sighting }> => {
-    const run = await execute(tree, check, { guarded, caseFolder });
+    const run = markUnrelated(runner, tree, await execute(tree, check, { guarded, caseFolder }));
     const sighting = sight(check, run, isQuotedSource);
     const leftEarly =
       onBase.printed.includes(endMark) && succeeded(run.ending) && !run.printed.includes(endMark);

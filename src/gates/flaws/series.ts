@@ -3,6 +3,7 @@ import { aCrash, type Crash } from '../../ecosystems/crashes/crash.ts';
 import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
 import type { Tally } from '../../stats/fisher.ts';
 import { namedCaseFiles } from '../case-variant.ts';
+import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import type { Tree } from '../lab.ts';
 import type { Runner } from '../runner.ts';
@@ -73,7 +74,7 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
     fastestMs: Infinity,
     otherCrashes: [],
     rewritten: new Set(),
-    runOnce: async () => record(await runner.run(tree)),
+    runOnce: async () => record(markUnrelated(runner, tree, await runner.run(tree))),
     async runUntil(isEnough) {
       while (!isEnough()) await series.runOnce();
     },

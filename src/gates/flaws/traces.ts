@@ -26,19 +26,20 @@ export function raisedInCheck({ caseFiles, source }: Workspace): RaisedInCheck {
 const crashesFor = ({ shows }: FlawCheck, run: CheckRun): Crash[] =>
   shows.kind === 'crash' ? [...run.crashes, ...run.traces] : run.crashes;
 
+const isWanted = ({ shows }: FlawCheck, crash: Crash): boolean =>
+  'type' in shows && matchesType(crash, shows.type) && !crash.isUnrelated;
+
 /** The crashes of a run that are the flaw which the check looks for. If it names no type, that is the first. */
 export function wantedCrashes(check: FlawCheck, run: CheckRun): Crash[] {
-  const { shows } = check;
-  if ('type' in shows) return crashesFor(check, run).filter((crash) => matchesType(crash, shows.type));
+  if ('type' in check.shows) return crashesFor(check, run).filter((crash) => isWanted(check, crash));
   return [...run.crashes.filter(({ tool }) => tool !== 'leak'), ...run.traces].slice(0, 1);
 }
 
 /** The crashes of the code under test in a run, other than the one that the check looks for. */
 export function otherCrashes(check: FlawCheck, run: CheckRun, isOwn: RaisedInCheck): Crash[] {
-  const { shows } = check;
   return crashesFor(check, run).filter(
     (crash) =>
-      !('type' in shows && matchesType(crash, shows.type)) &&
+      !isWanted(check, crash) &&
       !(run.traces.includes(crash) && (crash.meaning !== undefined || isOwn(crash))),
   );
 }
