@@ -50,7 +50,7 @@ longTest.for(Object.entries(LANGUAGES))(
       { good: { [file]: good }, naive: { [file]: naive } },
       { inputs: 150 },
     );
-    expect([verdicts.good.outcome, verdicts.good.gaps]).toEqual(['clean', []]);
+    expect(verdicts.good).toMatchObject({ outcome: 'clean', findings: [], gaps: [] });
     expect(verdicts.good.leads.map(({ summary }) => summary)).toContainEqual(
       expect.stringMatching(/on the base too: it is slow in is_?price/i),
     );

@@ -12,8 +12,11 @@ import { olderLead } from './older.ts';
 import type { Trial } from './trial.ts';
 
 const MOST_ATTACKS = 5;
+/** Starting and sampling take CPU time too. */
+const LEAST_SAMPLED_MS = 150;
 const LEAST_PROFILE_MS = 2000;
-const SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1];
+/** Timing, too, doubles a hit that is only just slow. */
+const SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2];
 /** What V8 runs of these is compiled text, whose lines are not the file's. */
 const COMPILED = /\.([cm]?tsx?|jsx)$/;
 
@@ -28,15 +31,18 @@ async function hotSpotOf(
   { rig, slowMs }: Trial,
   tree: Tree,
   inputs: Json[],
-  leastMs = slowMs,
 ): Promise<(HotSpot & { input: Json }) | undefined> {
-  const worker = rig.workerOn(tree.layer, [], { profiles: true });
+  const worker = rig.workerOn(tree.layer, [], { profiles: INSIDE.tree });
   const options = { timeoutMs: Math.max(LEAST_PROFILE_MS, slowMs * 2), careful: true };
   try {
-    for (const input of inputs) {
+    for (const [index, input] of inputs.entries()) {
       const [seen] = await worker.call([input], options);
-      if (seen?.died !== 'hang' && (seen?.cpuMs ?? 0) < leastMs) continue;
-      const spot = seen?.effects?.['slow-input'] as HotSpot | undefined;
+      const wantedMs = index < inputs.length - 1 ? Math.max(slowMs, LEAST_SAMPLED_MS) : slowMs / 4;
+      if (seen?.died !== 'hang' && (seen?.cpuMs ?? 0) < wantedMs) continue;
+      // V8 names only the patterns that it compiles while it is being profiled.
+      await worker.stop();
+      const [fresh] = index > 0 ? await worker.call([input], options) : [seen];
+      const spot = fresh?.effects?.['slow-input'] as HotSpot | undefined;
       const stack = spot?.stack.filter(({ file }) => file.startsWith(INSIDE.tree)).slice(0, 2) ?? [];
       return spot && stack.length > 0 ? { ...spot, stack, input } : undefined;
     }
@@ -89,8 +95,7 @@ export function olderSlowness(
     )
       return undefined;
     if ((await ofAttacks()).some((reported) => !reported || sharesSink(reported, spot))) return undefined;
-    // An input that is only just slow may be quicker the next time.
-    const onBase = await hotSpotOf(trial, lab.base, [spot.input], trial.slowMs / 4);
+    const onBase = await hotSpotOf(trial, lab.base, [spot.input]);
     if (!onBase || !sharesFunction(onBase, spot) || onBase.patterns.join() !== spot.patterns.join())
       return undefined;
     const place = spot.stack[0]?.name || 'a function with no name';

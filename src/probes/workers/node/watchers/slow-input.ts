@@ -1,16 +1,21 @@
-// Tells where an input spends its time, when the verifier asks for that with `profiles`.
-import { type Profiler, Session } from 'node:inspector';
+// Tells where an input spends its time, when the verifier names the code's folder in `profiles`.
+import { type Profiler, type Runtime, Session } from 'node:inspector';
 import { fileURLToPath } from 'node:url';
 import type { HotSpot } from '../../protocol.ts';
 import type { StartWatcher } from '../watch.ts';
 
 const PATTERN = 'RegExp: ';
 
-function hottest({ nodes }: Profiler.Profile): HotSpot {
+/** Samples follow the clock, so on a busy machine most may fall in the worker's own code. Those are left out. */
+function hottest({ nodes }: Profiler.Profile, folder: string): HotSpot {
   const parents = new Map(nodes.flatMap((node) => (node.children ?? []).map((id) => [id, node] as const)));
-  const frames = [];
-  let node = nodes.toSorted((a, b) => (b.hitCount ?? 0) - (a.hitCount ?? 0))[0];
-  for (; node; node = parents.get(node.id)) frames.push(node.callFrame);
+  const framesOf = (node?: Profiler.ProfileNode): Runtime.CallFrame[] =>
+    node ? [node.callFrame, ...framesOf(parents.get(node.id))] : [];
+  const frames = framesOf(
+    nodes
+      .toSorted((a, b) => (b.hitCount ?? 0) - (a.hitCount ?? 0))
+      .find((node) => framesOf(node).some(({ url }) => url.includes(folder))),
+  );
   return {
     patterns: frames.map(({ functionName }) => functionName).filter((name) => name.startsWith(PATTERN)),
     stack: frames.map(({ functionName, url, lineNumber }) => ({
@@ -32,7 +37,7 @@ export const start: StartWatcher = ({ profiles }) => {
       let spot: HotSpot | undefined;
       // A session in the same thread answers before `post` returns.
       session.post('Profiler.stop', (error, stopped) => {
-        if (!error) spot = hottest(stopped.profile);
+        if (!error) spot = hottest(stopped.profile, String(profiles));
       });
       return spot;
     },
