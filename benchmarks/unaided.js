@@ -1,5 +1,5 @@
 // How much does the search find in real releases, from their first report alone? docs/benchmarks.md has the method.
-// Usage, after a build: node benchmarks/unaided.js [--seed N] [--budget MS] [--verbose] [CHAIN or ECOSYSTEM ...]
+// Usage, after a build: node benchmarks/unaided.js [--seed N] [--budget MS | --inputs N] [--verbose] [CHAIN or ECOSYSTEM ...]
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { verify } from '../dist/index.js';
@@ -13,6 +13,7 @@ const { values, positionals } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     budget: { type: 'string', default: '10000' },
+    inputs: { type: 'string' },
     verbose: { type: 'boolean' },
   },
 });
@@ -35,7 +36,7 @@ async function score(chain) {
     case: join(chain.folder, 'unaided.yaml'),
     patches: chain.releases.map(({ patch }) => patch),
     trustSetup: true,
-    budgetMs: Number(values.budget),
+    ...(values.inputs ? { inputs: Number(values.inputs) } : { budgetMs: Number(values.budget) }),
     seed: Number(values.seed),
   });
   const rows = [];
@@ -91,9 +92,9 @@ for (const group of [...new Set(rows.map((row) => row.group))].sort()) {
 }
 console.log(`  ${'all'.padEnd(28)}${share(rows, 'isCaught', 'incomplete')}`);
 console.log(`Breaks of valid use seen: ${share(rows, 'isBreakSeen', 'brokeValidUse')}`);
-console.log(
-  `Last releases with a finding: ${sum(rows, (row) => row.isLast && row.verdict.findings.length > 0)} of ${sum(rows, (row) => row.isLast)}`,
-);
+const flawed = rows.filter((row) => row.isLast && row.verdict.findings.length > 0);
+console.log(`Last releases with a finding: ${flawed.length} of ${sum(rows, (row) => row.isLast)}`);
+for (const { patch } of flawed) console.log(`  ${patch}`);
 console.log(
   `Findings that did not replay: ${sum(rows, (row) => row.failedReplays)} of ${sum(rows, (row) => row.verdict.findings.length)}`,
 );
