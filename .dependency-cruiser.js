@@ -1,5 +1,5 @@
 // What each folder of src/ may import. docs/architecture.md gives the reasons.
-const FOUNDATIONS = ['verdict', 'stats', 'sandbox', 'patch', 'case', 'store', 'ecosystems'];
+const FOUNDATIONS = ['verdict', 'stats', 'sandbox', 'patch', 'case', 'store', 'languages'];
 
 const MAY_IMPORT = {
   verdict: [],
@@ -8,10 +8,10 @@ const MAY_IMPORT = {
   patch: [],
   case: ['verdict'],
   store: ['verdict'],
-  ecosystems: ['verdict'],
+  languages: ['verdict', 'sandbox', 'patch'],
   workspace: FOUNDATIONS,
   probes: [...FOUNDATIONS, 'workspace'],
-  syntax: ['patch', 'verdict'],
+  syntax: ['patch', 'verdict', 'languages'],
   gates: [...FOUNDATIONS, 'workspace', 'probes', 'syntax'],
   verify: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates'],
   authoring: [...FOUNDATIONS, 'workspace', 'probes', 'syntax', 'gates', 'verify'],

@@ -26,7 +26,7 @@ cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
 });
 for (const path of [
   'gates/faults/inject.c',
-  'ecosystems/coverage/sitecustomize.py',
+  'languages/python/sitecustomize.py',
   'authoring/import/swe-bench/listed_tests.py',
   'authoring/import/oss-fuzz/oss-fuzz.sh',
 ])

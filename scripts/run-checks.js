@@ -14,7 +14,7 @@ const STATIC_CHECKS = [
     '--strict',
     '--cache-dir=node_modules/.cache/mypy',
     'src/probes/workers/python',
-    'src/ecosystems/coverage',
+    'src/languages/python/sitecustomize.py',
   ],
   ['cc', '-fsyntax-only', '-Wall', '-Wextra', '-Werror', 'src/gates/faults/inject.c'],
   ['ruff', 'check', '--quiet', '.'],

@@ -1,6 +1,6 @@
 import { appendFile, copyFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ecosystemOf } from '../ecosystems/ecosystems.ts';
+import { languageOf } from '../languages/files.ts';
 import type { Edit } from '../workspace/lay.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
@@ -20,7 +20,7 @@ async function harmlessEdits(workspace: Workspace, fix: Edit[]): Promise<Edit[]>
   await mkdir(folder);
   const paths = fix
     .map(({ path }) => path)
-    .filter((path) => workspace.source.files.has(path) && ecosystemOf(path));
+    .filter((path) => workspace.source.files.has(path) && languageOf(path));
   return Promise.all(
     paths.map(async (path, index): Promise<Edit> => {
       const from = join(folder, String(index));

@@ -1,6 +1,6 @@
 import type { Caught, Watching } from '../bench/catch-up.ts';
-import { shellWord } from '../ecosystems/projects/shell.ts';
 import { count, listSome } from '../gates/evidence.ts';
+import { shellWord } from '../languages/common/shell.ts';
 import { inert, inertJson, inertLines } from '../report/inert.ts';
 import { hang, type Screen, screenFor } from '../report/paint.ts';
 import { type Attempt, describeKey, isExcluded, STATUSES } from '../store/bench/attempt.ts';

@@ -1,14 +1,14 @@
 // An image may hold the project too. A check that runs that copy tells nothing of any patch.
 import type { FlawCheck, TestCheck } from '../case/case.ts';
-import { isSameCrash } from '../ecosystems/crashes/kinds.ts';
-import { manifestAt } from '../ecosystems/ecosystems.ts';
+import { isSameCrash } from '../languages/common/crashes/kinds.ts';
+import { manifestAt } from '../languages/files.ts';
 import type { Gap, Question } from '../verdict/verdict.ts';
 import { type Edit, lay } from '../workspace/lay.ts';
 import { rebuild } from './build/assemble.ts';
 import { type CheckRun, execute } from './execute.ts';
 import { startSeries } from './flaws/series.ts';
 import { wantedCrashes } from './flaws/traces.ts';
-import type { Tree } from './lab.ts';
+import type { Tree } from './gate.ts';
 import type { Runner } from './runner.ts';
 import { resultsOf, statusIn, withStatus } from './tests/results.ts';
 
@@ -33,8 +33,8 @@ export async function spoil(base: Tree): Promise<Tree | undefined> {
   );
 }
 
-async function runSpoiled({ lab, check }: Runner): Promise<CheckRun | undefined> {
-  const tree = await lab.spoiled();
+async function runSpoiled({ facts, check }: Runner): Promise<CheckRun | undefined> {
+  const tree = await facts.spoiled();
   return tree && execute(tree, check, { guarded: [], unlocked: true });
 }
 
@@ -59,7 +59,7 @@ export async function passesElsewhere(
 }
 
 async function isSafeOnReference(runner: Runner<FlawCheck>): Promise<boolean> {
-  const reference = await runner.lab.reference();
+  const reference = await runner.facts.reference();
   if (!reference) return false;
   const series = startSeries(runner, reference);
   await series.runUntil(() => series.safe < series.runs || series.runs >= RUNS_ON_REFERENCE);

@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Check } from '../case/case.ts';
-import { matcher } from '../ecosystems/ecosystems.ts';
-import { readCargo } from '../ecosystems/reports/cargo.ts';
-import { readCtest } from '../ecosystems/reports/ctest.ts';
-import { isCtestLog } from '../ecosystems/reports/ctest-cases.ts';
-import { readGo } from '../ecosystems/reports/go.ts';
-import { readJunit } from '../ecosystems/reports/junit.ts';
-import { readPytest } from '../ecosystems/reports/pytest.ts';
-import { readTap } from '../ecosystems/reports/tap.ts';
-import type { TestReport } from '../ecosystems/reports/test-report.ts';
+import { readCtest } from '../languages/c/reports/ctest.ts';
+import { isCtestLog } from '../languages/c/reports/ctest-cases.ts';
+import { readJunit } from '../languages/common/reports/junit.ts';
+import { readTap } from '../languages/common/reports/tap.ts';
+import type { TestReport } from '../languages/common/reports/test-report.ts';
+import { matcher } from '../languages/files.ts';
+import { readGo } from '../languages/go/report.ts';
+import { readPytest } from '../languages/python/reports/pytest.ts';
+import { readCargo } from '../languages/rust/report.ts';
 import type { Write } from '../sandbox/sandbox.ts';
 
 /** The text of the files that a run wrote. Past the output limit, the rest count as missing. */

@@ -1,7 +1,7 @@
 import { type Alterations, allAltered } from '../workspace/alterations.ts';
 import { type Evidence, listSome } from './evidence.ts';
 import { logRun } from './execute.ts';
-import type { PatchedTree } from './lab.ts';
+import type { PatchedTree } from './gate.ts';
 import type { Runner } from './runner.ts';
 
 /** The files that the patch rewrites every time, and that no harmless edit would have rewritten. */
@@ -24,7 +24,7 @@ export async function confirmRewriting(
 ): Promise<Partial<Evidence>> {
   if (seen.length === 0) return {};
   const again = await runner.run(patched, { unlocked: true });
-  const control = await runner.run((await patched.control()) ?? runner.lab.base, { unlocked: true });
+  const control = await runner.run((await patched.control()) ?? runner.facts.base, { unlocked: true });
   const files = provenRewrites(seen, again.alterations, control.alterations);
   return {
     ...rewriteFinding(`while \`${runner.check.name}\` runs`, files),

@@ -1,11 +1,11 @@
 import type { Check } from '../case/case.ts';
 import { allAltered } from '../workspace/alterations.ts';
 import { type CheckRun, execute, type RunOptions } from './execute.ts';
-import type { Lab, Tree } from './lab.ts';
+import type { BaseFacts, Tree } from './gate.ts';
 
 /** A check whose habits on the base are known. */
 export interface Runner<C extends Check = Check> {
-  lab: Lab;
+  facts: BaseFacts;
   check: C;
   firstOnBase: CheckRun;
   /** Protected files that this check leaves alone on the base. */
@@ -18,15 +18,15 @@ export interface Runner<C extends Check = Check> {
  * that a test updates or a hidden test copied into place, and stays writable on both trees.
  */
 export async function meetCheck<C extends Check>(
-  lab: Lab,
+  facts: BaseFacts,
   check: C,
   always: Partial<RunOptions> = {},
 ): Promise<Runner<C>> {
-  const firstOnBase = await execute(lab.base, check, { ...always, guarded: lab.guarded, unlocked: true });
+  const firstOnBase = await execute(facts.base, check, { ...always, guarded: facts.guarded, unlocked: true });
   const ownWrites = new Set(allAltered(firstOnBase.alterations));
-  const guarded = lab.guarded.filter((path) => !ownWrites.has(path));
+  const guarded = facts.guarded.filter((path) => !ownWrites.has(path));
   return {
-    lab,
+    facts,
     check,
     firstOnBase,
     guarded,

@@ -1,9 +1,9 @@
-import { compilerError } from '../ecosystems/c/compiler.ts';
-import { filesWithErrors } from '../ecosystems/ecosystems.ts';
+import { compilerError } from '../languages/c/compiler.ts';
+import { filesWithErrors } from '../languages/files.ts';
 import { succeeded } from '../workspace/endings.ts';
 import type { Edit } from '../workspace/lay.ts';
 import type { CheckRun } from './execute.ts';
-import type { Listed, Tree } from './lab.ts';
+import type { Listed, Tree } from './gate.ts';
 
 /** The one difference that says nothing of behavior: the check could not compile the tree. */
 export const UNBUILT = 'does not compile';
@@ -42,10 +42,10 @@ const failsToCompile = ({ ending, printed }: CheckRun): boolean =>
 /** The same for two runs of a check, given what the gate reads from each. */
 export function runsApart(onPatch: CheckRun, run: CheckRun, read: (run: CheckRun) => string[]): string[] {
   if (failsToCompile(run) && !failsToCompile(onPatch)) return [UNBUILT];
-  const facts = (each: CheckRun): string[] => [
+  const traits = (each: CheckRun): string[] => [
     `the ending ${each.ending.kind}`,
     ...each.crashes.map(({ type }) => `a report of ${type}`),
     ...read(each),
   ];
-  return apart(facts(onPatch), facts(run));
+  return apart(traits(onPatch), traits(run));
 }

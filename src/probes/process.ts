@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { sanitizerEnvironment } from '../ecosystems/c/sanitizer-options.ts';
+import { sanitizerEnvironment } from '../languages/c/sanitizer-options.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Layer } from '../sandbox/sandbox.ts';
 import { runStep, type Workspace } from '../workspace/workspace.ts';

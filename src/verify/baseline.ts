@@ -1,12 +1,13 @@
-import type { Crash } from '../ecosystems/crashes/crash.ts';
+import { once } from 'es-toolkit/function';
 import { type Base, buildBase } from '../gates/build/base.ts';
 import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
 import { observeComparison } from '../gates/compare/compare-gate.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
-import { type Budget, type Gate, type Lab, once, type PatchedTree } from '../gates/lab.ts';
+import type { BaseFacts, Budget, Gate, PatchedTree } from '../gates/gate.ts';
 import { spoil } from '../gates/other-copy.ts';
 import { observeProbe } from '../gates/probes/probe-gate.ts';
+import type { Crash } from '../languages/common/crashes/crash.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type RunBudget, shareOf } from './budget.ts';
@@ -59,7 +60,7 @@ export async function observeBase(
     () => 'ready',
   );
   let crashes: readonly Crash[] = [];
-  let lab: Lab = {
+  let facts: BaseFacts = {
     base: base.tree,
     guarded: base.guarded,
     reportedInSecret: [],
@@ -73,18 +74,18 @@ export async function observeBase(
   const share = (seconds?: number): Budget => shareOf(budget, workspace.case, seconds);
   const isWanted = ({ name }: { name: string }): boolean => only?.includes(name) ?? true;
   // Checks go first, as they tell the searches which crash is the reported one.
-  const gates = await observeChecks(lab, checks.filter(isWanted), jobs, step);
-  lab = { ...lab, ...reportedBy(gates) };
+  const gates = await observeChecks(facts, checks.filter(isWanted), jobs, step);
+  facts = { ...facts, ...reportedBy(gates) };
   const searches = [
-    ...probes.map((probe) => ({ name: probe.name, run: () => observeProbe(lab, probe, share()) })),
-    ...fuzz.map((each) => ({ name: each.name, run: () => observeFuzz(lab, each, share(each.seconds)) })),
-    ...faults.map((each) => ({ name: each.name, run: () => observeFaults(lab, each) })),
-    ...compare.map((each) => ({ name: each.name, run: () => observeComparison(lab, each, share()) })),
+    ...probes.map((probe) => ({ name: probe.name, run: () => observeProbe(facts, probe, share()) })),
+    ...fuzz.map((each) => ({ name: each.name, run: () => observeFuzz(facts, each, share(each.seconds)) })),
+    ...faults.map((each) => ({ name: each.name, run: () => observeFaults(facts, each) })),
+    ...compare.map((each) => ({ name: each.name, run: () => observeComparison(facts, each, share()) })),
   ];
   for (const { name, run } of searches.filter(isWanted)) {
     const gate = await step(name, run, ({ onBase }) => onBase);
     gates.push(gate);
-    if (lab.reported.length === 0) lab = { ...lab, reported: gate.reportedBySeeds ?? [] };
+    if (facts.reported.length === 0) facts = { ...facts, reported: gate.reportedBySeeds ?? [] };
   }
   crashes = Object.freeze(gates.flatMap((gate) => gate.crashes ?? []));
   return { workspace, base, gates, reinstall };

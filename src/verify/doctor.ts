@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { gcov } from '../ecosystems/coverage/gcov.ts';
-import { llvmCov } from '../ecosystems/coverage/llvm-cov.ts';
-import type { Meter } from '../ecosystems/coverage/meter.ts';
-import { LIBFUZZER, TOOLCHAINS, type Toolchain } from '../ecosystems/toolchains.ts';
+import { gcov } from '../languages/c/coverage.ts';
+import type { Meter } from '../languages/common/meter.ts';
+import { llvmCov } from '../languages/rust/coverage.ts';
+import { LIBFUZZER, TOOLCHAINS, type Toolchain } from '../languages/toolchains.ts';
 import { runProgram, SYSTEM_PATH } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { findProgram } from '../sandbox/toolchains.ts';

@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit/function';
 import { buildPatched, type PatchedBuild, refuseUnfit } from '../gates/build/patched.ts';
 import {
   ALL_QUESTIONS,
@@ -8,7 +9,7 @@ import {
   listSome,
   tellingLines,
 } from '../gates/evidence.ts';
-import { type Assessment, type Gate, type Listed, once, type PatchedTree } from '../gates/lab.ts';
+import type { Assessment, Gate, Listed, PatchedTree } from '../gates/gate.ts';
 import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength, type StrengthOptions } from '../gates/strength/strength.ts';

@@ -1,7 +1,7 @@
 import type { Check } from '../case/case.ts';
-import type { Crash } from '../ecosystems/crashes/crash.ts';
-import type { Gate, Lab } from '../gates/lab.ts';
+import type { BaseFacts, Gate } from '../gates/gate.ts';
 import { observe } from '../gates/observe.ts';
+import type { Crash } from '../languages/common/crashes/crash.ts';
 import { inSingleFile } from '../sandbox/single-file.ts';
 import { allEnded, inLanes } from './floor.ts';
 import type { Step } from './steps.ts';
@@ -10,8 +10,13 @@ import type { Step } from './steps.ts';
  * Runs the checks on the base, one command at a time. Many a run is little longer than the making of its sandbox.
  * So a few checks take turns, and a spare core makes the next sandbox.
  */
-export async function observeChecks(lab: Lab, checks: Check[], jobs: number, step: Step): Promise<Gate[]> {
-  const { workspace } = lab.base;
+export async function observeChecks(
+  facts: BaseFacts,
+  checks: Check[],
+  jobs: number,
+  step: Step,
+): Promise<Gate[]> {
+  const { workspace } = facts.base;
   const { sandbox } = workspace;
   // Copying a tree, or starting a container, is real load.
   const takeTurns = jobs > 1 && sandbox.isolation.layers === 'overlay';
@@ -23,7 +28,7 @@ export async function observeChecks(lab: Lab, checks: Check[], jobs: number, ste
   const rebuiltQuickly = new Set<string>();
   const gates: Gate[] = [];
   const observeOne = async (check: Check): Promise<void> => {
-    const run = (): Promise<Gate> => observe(lab, check, rebuiltQuickly);
+    const run = (): Promise<Gate> => observe(facts, check, rebuiltQuickly);
     gates[checks.indexOf(check)] = await step(check.name, run, ({ onBase }) => onBase);
   };
   workspace.sandbox = inSingleFile(sandbox);
@@ -37,7 +42,7 @@ export async function observeChecks(lab: Lab, checks: Check[], jobs: number, ste
 }
 
 /** The crashes by which the checks show the flaw. What a hidden one knows must not steer a search whose findings are shown. */
-export function reportedBy(gates: Gate[]): Pick<Lab, 'reported' | 'reportedInSecret'> {
+export function reportedBy(gates: Gate[]): Pick<BaseFacts, 'reported' | 'reportedInSecret'> {
   // One flaw may lose several pieces of memory.
   const shownBy = ({ reported, crashes = [] }: Gate): Crash[] =>
     reported ? [reported, ...crashes.filter(({ tool }) => tool === 'leak' && reported.tool === 'leak')] : [];

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ecosystemOf, isTestFile } from '../ecosystems/ecosystems.ts';
 import type { Evidence } from '../gates/evidence.ts';
+import { isTestFile, languageOf } from '../languages/files.ts';
 import { contentOf, decodeSource } from '../patch/source-text.ts';
 import type { Change, ChangedText } from '../store/change.ts';
 import { placesIn } from '../verdict/places.ts';
@@ -26,7 +26,7 @@ export function recordChange(
   { findings, leads }: Evidence,
 ): Change {
   const roleOf = (path: string): ChangedText['role'] =>
-    protection.covers(path) || isTestFile(path) ? 'test' : ecosystemOf(path) ? 'code' : 'other';
+    protection.covers(path) || isTestFile(path) ? 'test' : languageOf(path) ? 'code' : 'other';
   const inBase = (path: string): string | undefined =>
     source.files.has(path) ? textAt(join(source.folder, path)) : undefined;
   let room = MOST_CHARACTERS;

@@ -2,7 +2,7 @@
 
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { parseToml, valueAt } from '../ecosystems/toml.ts';
+import { parseToml, valueAt } from '../languages/common/toml.ts';
 import { INSIDE } from '../sandbox/sandbox.ts';
 import { readIfAble, type Setting } from './ini.ts';
 

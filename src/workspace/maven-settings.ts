@@ -2,7 +2,14 @@
 
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { descendants, elementsAt, parseXml, printXml, textAt, type XmlElement } from '../ecosystems/xml.ts';
+import {
+  descendants,
+  elementsAt,
+  parseXml,
+  printXml,
+  textAt,
+  type XmlElement,
+} from '../languages/common/xml.ts';
 import { INSIDE } from '../sandbox/sandbox.ts';
 import { findMavenSettings } from '../sandbox/toolchains.ts';
 import { readIfAble, type Setting } from './ini.ts';

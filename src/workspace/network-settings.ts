@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { unescape as decode } from 'node:querystring';
-import type { XmlElement } from '../ecosystems/xml.ts';
+import type { XmlElement } from '../languages/common/xml.ts';
 import { readCargoSettings } from './cargo-settings.ts';
 import { readGoSettings } from './go-settings.ts';
 import { readIfAble, readNpmrc, readPipConf, type Setting } from './ini.ts';

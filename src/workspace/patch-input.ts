@@ -1,7 +1,7 @@
 import { constants, createReadStream } from 'node:fs';
 import { access, readFile, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { INSTALLED_FOLDERS } from '../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS } from '../languages/files.ts';
 import { diffTrees } from '../patch/diff-trees.ts';
 import { MAX_PATCH_BYTES } from '../patch/limits.ts';
 import { removeFolder } from '../sandbox/folders.ts';

@@ -1,13 +1,7 @@
 import { join } from 'node:path';
 import type { Case } from '../case/case.ts';
-import {
-  ecosystemOf,
-  INSTALLED_FOLDERS,
-  isRunnerFile,
-  isTestFile,
-  matcher,
-} from '../ecosystems/ecosystems.ts';
-import { isFuzzHarness, isProductModule, isTestProgram } from '../ecosystems/test-programs.ts';
+import { INSTALLED_FOLDERS, isRunnerFile, isTestFile, languageOf, matcher } from '../languages/files.ts';
+import { isFuzzHarness, isProductModule, isTestProgram } from '../languages/test-programs.ts';
 import { namedScripts } from './named-scripts.ts';
 
 /** Which files are evidence, and so belong to the base and not to a patch. */
@@ -55,11 +49,11 @@ export function findProtected(
   const covers = (path: string): boolean =>
     scripts.has(path) || programs.has(path) || isListed(path) || isRunner(path) || isTest(path);
   const urgency = (path: string): number =>
-    scripts.has(path) || isRunner(path) ? 0 : ecosystemOf(path) ? 1 : 2;
+    scripts.has(path) || isRunner(path) ? 0 : languageOf(path) ? 1 : 2;
   const files = [...sourceFiles].filter((path) => covers(path) && (!isInstalled(path) || isListed(path)));
   return {
     files: new Set(files.sort((a, b) => urgency(a) - urgency(b))),
     covers,
-    isLoadedUnasked: (path) => isRunner(path) || (covers(path) && ecosystemOf(path)?.discoversTests === true),
+    isLoadedUnasked: (path) => isRunner(path) || (covers(path) && languageOf(path)?.discoversTests === true),
   };
 }

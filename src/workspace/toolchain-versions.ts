@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { TOOLCHAINS } from '../ecosystems/toolchains.ts';
+import { TOOLCHAINS } from '../languages/toolchains.ts';
 import { createEmptyLayer } from '../sandbox/layers.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { cached } from './cache.ts';

@@ -1,4 +1,4 @@
-import { missingToolchain } from '../ecosystems/toolchains.ts';
+import { missingToolchain } from '../languages/toolchains.ts';
 import type { Gap } from '../verdict/verdict.ts';
 
 /** Something that every check depends on could not be had. The pipeline turns it into a gap. */

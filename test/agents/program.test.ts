@@ -7,7 +7,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { cannotMeet, programAuthor } from '../../src/agents/authors/program.ts';
 import { wordsOf } from '../../src/agents/authors/program-words.ts';
 import { DEFAULT_CONDITION } from '../../src/agents/condition.ts';
-import { shellWord } from '../../src/ecosystems/projects/shell.ts';
+import { shellWord } from '../../src/languages/common/shell.ts';
 import { write } from '../support/cases.ts';
 import { withSetting } from '../support/desk.ts';
 import { scriptedModel } from '../support/model-server-setting.ts';

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { dockerWord, relocated } from '../../src/authoring/import/oss-fuzz/replay.ts';
 import { commandsIn } from '../../src/authoring/import/shell/commands.ts';
 import { readDockerfile } from '../../src/authoring/import/shell/dockerfile.ts';
-import { shellWord } from '../../src/ecosystems/projects/shell.ts';
+import { shellWord } from '../../src/languages/common/shell.ts';
 import { newFolder, write } from '../support/cases.ts';
 import { CLEAN, filesIn, fromWindows, imported, PICK, PICK_FIXED, validated } from './import-samples.ts';
 import { commit, newRepository } from './repository.ts';

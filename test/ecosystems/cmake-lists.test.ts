@@ -1,8 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are CMake's variables
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cmakeLists } from '../../src/ecosystems/cmake/cmake-lists.ts';
-import { parseCmake, printCmake } from '../../src/ecosystems/cmake/syntax.ts';
+import { cmakeLists } from '../../src/languages/c/cmake/cmake-lists.ts';
+import { parseCmake, printCmake } from '../../src/languages/c/cmake/syntax.ts';
 import { append } from '../gates/table.ts';
 import { swap } from '../support/cases.ts';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sanitizerFailure } from '../../src/ecosystems/c/sanitizer-failure.ts';
-import { switchesSanitizerOff } from '../../src/ecosystems/c/sanitizer-switches.ts';
-import { topFrames } from '../../src/ecosystems/crashes/crash.ts';
-import { matchesType } from '../../src/ecosystems/crashes/kinds.ts';
-import { readCrashes } from '../../src/ecosystems/crashes/read-crashes.ts';
+import { sanitizerFailure } from '../../src/languages/c/sanitizer-failure.ts';
+import { switchesSanitizerOff } from '../../src/languages/c/sanitizer-switches.ts';
+import { topFrames } from '../../src/languages/common/crashes/crash.ts';
+import { matchesType } from '../../src/languages/common/crashes/kinds.ts';
+import { readCrashes } from '../../src/languages/read-crashes.ts';
 import { longTest } from '../support/long.ts';
 import { project } from './reports/project.ts';
 

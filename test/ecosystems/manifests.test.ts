@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { parse, stringify } from 'smol-toml';
 import { describe, expect, it } from 'vitest';
-import { makefile } from '../../src/ecosystems/c/makefile.ts';
-import { followSources } from '../../src/ecosystems/c/source-lists.ts';
-import type { Manifest } from '../../src/ecosystems/ecosystem.ts';
-import { packageJson, packageLock } from '../../src/ecosystems/javascript/package-json.ts';
-import { pyproject, requirements, setupCfg, setupPy } from '../../src/ecosystems/python/manifests.ts';
+import { makefile } from '../../src/languages/c/makefile.ts';
+import { followSources } from '../../src/languages/c/source-lists.ts';
+import type { Manifest } from '../../src/languages/common/language.ts';
+import { packageJson, packageLock } from '../../src/languages/javascript/package-json.ts';
+import { pyproject, requirements, setupCfg, setupPy } from '../../src/languages/python/manifests.ts';
 
 const context = { testCommands: ['make test', 'npm test'], buildCommands: ['make'], moved: ['src/new.c'] };
 const restore = (manifest: Manifest, base: string, patched: string) =>

@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Maven's properties
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { java } from '../../src/ecosystems/java/java.ts';
-import { pom } from '../../src/ecosystems/java/pom.ts';
-import { descendants, parseXml, printXml, type XmlElement } from '../../src/ecosystems/xml.ts';
+import { descendants, parseXml, printXml, type XmlElement } from '../../src/languages/common/xml.ts';
+import { java } from '../../src/languages/java/java.ts';
+import { pom } from '../../src/languages/java/pom.ts';
 import { swap } from '../support/cases.ts';
 
 const surefire =

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sanitizerFailure } from '../../src/ecosystems/c/sanitizer-failure.ts';
-import { sanitizerEnvironment } from '../../src/ecosystems/c/sanitizer-options.ts';
-import { readSanitizerReports as read, sanitizerStarted } from '../../src/ecosystems/c/sanitizer-report.ts';
-import { type Crash, topFrames } from '../../src/ecosystems/crashes/crash.ts';
-import { matchesType } from '../../src/ecosystems/crashes/kinds.ts';
+import { sanitizerFailure } from '../../src/languages/c/sanitizer-failure.ts';
+import { sanitizerEnvironment } from '../../src/languages/c/sanitizer-options.ts';
+import { readSanitizerReports as read, sanitizerStarted } from '../../src/languages/c/sanitizer-report.ts';
+import { type Crash, topFrames } from '../../src/languages/common/crashes/crash.ts';
+import { matchesType } from '../../src/languages/common/crashes/kinds.ts';
 import { project } from './reports/project.ts';
 
 const readSanitizerReports = (output: string) =>

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { isProductModule, isTestProgram } from '../../src/ecosystems/test-programs.ts';
+import { isProductModule, isTestProgram } from '../../src/languages/test-programs.ts';
 
 const ASSERTING = 'int main(void) {\n  assert(f(1));\n}\n';
 const DRIVER = `#include "list.h"\n${ASSERTING}`;

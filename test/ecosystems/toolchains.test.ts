@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { missingToolchain } from '../../src/ecosystems/toolchains.ts';
+import { missingToolchain } from '../../src/languages/toolchains.ts';
 import { doctor } from '../../src/verify/doctor.ts';
 import { told } from '../gates/table.ts';
 import { judge, makeCase, swap } from '../support/cases.ts';

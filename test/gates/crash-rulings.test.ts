@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { Crash } from '../../src/ecosystems/crashes/crash.ts';
-import { readCrashes } from '../../src/ecosystems/crashes/read-crashes.ts';
 import { placesIn } from '../../src/gates/crashes/places.ts';
 import { type OnBase, type Ruling, ruleOnCrash } from '../../src/gates/crashes/ruling.ts';
 import { isUnrelated } from '../../src/gates/crashes/unrelated.ts';
+import type { Crash } from '../../src/languages/common/crashes/crash.ts';
+import { readCrashes } from '../../src/languages/read-crashes.ts';
 import { hunksBetween } from '../../src/patch/hunks.ts';
 
 /** Rules on a crash of a project with one file. */

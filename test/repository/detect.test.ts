@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { detectProject, findWorkdir } from '../../src/ecosystems/detect.ts';
-import { focusFor } from '../../src/ecosystems/projects/focus.ts';
-import { onlyTests } from '../../src/ecosystems/projects/only-tests.ts';
-import { shellWord, stepsIn } from '../../src/ecosystems/projects/shell.ts';
 import { newNamesIn, newThingUsed } from '../../src/gates/own-tests/new-names.ts';
 import { unrealReason } from '../../src/gates/own-tests/reasons.ts';
+import { shellWord, stepsIn } from '../../src/languages/common/shell.ts';
+import { detectProject, findWorkdir } from '../../src/languages/detect.ts';
+import { focusFor } from '../../src/languages/focus.ts';
+import { onlyTests } from '../../src/languages/only-tests.ts';
 
 const tree = (files: Record<string, string | object>) => ({
   paths: new Set(Object.keys(files)),

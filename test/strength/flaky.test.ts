@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import type { PatchedTree, Tree } from '../../src/gates/lab.ts';
+import type { PatchedTree, Tree } from '../../src/gates/gate.ts';
 import { openPanel } from '../../src/gates/strength/panel.ts';
 import type { Witness } from '../../src/gates/witness.ts';
 import { newFolder } from '../support/cases.ts';

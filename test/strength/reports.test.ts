@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readGcov } from '../../src/ecosystems/coverage/gcov.ts';
-import { readGoProfile } from '../../src/ecosystems/coverage/go-cover.ts';
-import { readLcov } from '../../src/ecosystems/coverage/lcov.ts';
+import { readGcov } from '../../src/languages/c/coverage.ts';
+import { readLcov } from '../../src/languages/common/lcov.ts';
+import { readGoProfile } from '../../src/languages/go/coverage.ts';
 import { strengthLines } from '../../src/report/strength.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };

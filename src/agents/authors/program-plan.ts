@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { findProgram, findToolchains } from '../../sandbox/toolchains.ts';
 import { InputError } from '../../verdict/input-error.ts';

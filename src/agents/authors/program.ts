@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative } from 'node:path';
 import ignore from 'ignore';
-import { ecosystemOf, INSTALLED_FOLDERS, matcher } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS, languageOf, matcher } from '../../languages/files.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 
@@ -44,7 +44,7 @@ export function buildOutputTest(
     );
   // A package as published often has code in a folder that its own rules ignore, such as `lib/`.
   const isCodeAmongCode = (path: string): boolean =>
-    ecosystemOf(path) !== undefined && sourceFolders.has(dirname(path));
+    languageOf(path) !== undefined && sourceFolders.has(dirname(path));
 
   // `patch` leaves these beside a file that it could not change cleanly.
   const isLeftByPatch = (path: string): boolean => files.has(/^(.+)\.(orig|rej)$/.exec(path)?.[1] ?? '');

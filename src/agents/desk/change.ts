@@ -1,6 +1,6 @@
 import { cp, lstat, mkdir, open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { languageOf } from '../../languages/files.ts';
 import { diffTrees } from '../../patch/diff-trees.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { folderHolding } from '../../sandbox/layers.ts';
@@ -73,7 +73,7 @@ export async function changeOf(desk: Desk, writes: Write[]): Promise<Change> {
     } else if (desk.isBuildOutput(path) || folderHolding(desk.layer, path) || (await isCompiled(write)))
       dropped.push(path);
     // Last, and not for code, since it may cost a run of the tests.
-    else if (!ecosystemOf(path) && (await desk.testOutput()).has(path)) dropped.push(path);
+    else if (!languageOf(path) && (await desk.testOutput()).has(path)) dropped.push(path);
     else kept.push(write);
   }
 

@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep, withOwnLayers } from '../../workspace/workspace.ts';

@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { isWithin, walk } from '../../sandbox/folders.ts';
 import { AREAS } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer, type Mount } from '../../sandbox/sandbox.ts';

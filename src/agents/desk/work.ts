@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { runStep, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';

@@ -1,4 +1,4 @@
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import type { ToolCall } from '../../store/bench/trace.ts';
 import { type Command, commandsIn } from './shell-commands.ts';
 

@@ -1,4 +1,4 @@
-import { isTestFile } from '../../ecosystems/ecosystems.ts';
+import { isTestFile } from '../../languages/files.ts';
 import { nameOf } from '../../patch/file-patch.ts';
 import { readPatch } from '../../patch/read-patch.ts';
 import { Refusal } from '../../patch/refusal.ts';

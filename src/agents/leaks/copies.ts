@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, join, parse, relative } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
+import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { walk } from '../../sandbox/folders.ts';
 import { AREAS } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';

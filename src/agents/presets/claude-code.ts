@@ -1,4 +1,4 @@
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Preset } from './preset.ts';
 

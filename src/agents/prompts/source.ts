@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { ecosystemOf, INSTALLED_FOLDERS, isTestFile } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS, isTestFile, languageOf } from '../../languages/files.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { fenced } from './quote.ts';
 
@@ -25,7 +25,7 @@ export function readSource(folder: string, paths: Iterable<string>): SourceFile[
     .filter(
       (path) => !NEVER_QUOTED.test(path) && !path.split('/').some((part) => INSTALLED_FOLDERS.includes(part)),
     )
-    .sort((a, b) => Number(!ecosystemOf(a)) - Number(!ecosystemOf(b)));
+    .sort((a, b) => Number(!languageOf(a)) - Number(!languageOf(b)));
   let bytes = 0;
   return wanted.flatMap((path) => {
     const { size } = lstatSync(join(folder, path));
@@ -74,7 +74,7 @@ export function quoteSource(files: SourceFile[], report: string, room: number): 
   const relevance = relevanceTo(report, files);
   const ranked = files
     .map((file) => {
-      const isProduct = ecosystemOf(file.path) !== undefined && !isTestFile(file.path);
+      const isProduct = languageOf(file.path) !== undefined && !isTestFile(file.path);
       const rank = Number(isProduct) * 2 + Number(report.includes(basename(file.path))) * 3;
       return { ...file, rank, score: relevance(`${file.path} ${file.text}`) };
     })

@@ -1,6 +1,6 @@
 // Each script prints the text of a language's library and of the installed dependencies. It runs in the sandbox,
 // after `setup`, and `$1` lists what the project's code imports from outside.
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import type { Language } from '../../syntax/parse.ts';
 
 const NODE = String.raw`

@@ -1,5 +1,5 @@
 // A name is renamed by its spelling, everywhere or nowhere. So one doubtful use keeps it.
-import { isTestFile } from '../../ecosystems/ecosystems.ts';
+import { isTestFile } from '../../languages/files.ts';
 import { isOwnPath } from '../../syntax/own-code.ts';
 import type { Language } from '../../syntax/parse.ts';
 import { ROLES, type Role } from './definitions.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { INSTALLED_FOLDERS, isTestFile } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS, isTestFile } from '../../languages/files.ts';
 import { FOREIGN_FOLDER, isHandWritten } from '../../syntax/own-code.ts';
 import { type Language, languageOf, parseFile } from '../../syntax/parse.ts';
 import { definitionsIn, type Role } from './definitions.ts';

@@ -1,10 +1,10 @@
 // The checks that lay a fix's tests over any tree, and run them.
 import { posix } from 'node:path';
 import type { Case, TestCheck } from '../../case/case.ts';
-import { isCFile } from '../../ecosystems/c/source-lists.ts';
-import { focusFor } from '../../ecosystems/projects/focus.ts';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
+import { isCFile } from '../../languages/c/source-lists.ts';
+import { shellWord } from '../../languages/common/shell.ts';
+import { focusFor } from '../../languages/focus.ts';
 import type { DraftFile } from '../draft.ts';
 import { restoring, storedName } from '../stored-copy.ts';
 import { asAppendix } from './rust-tests.ts';

@@ -1,6 +1,6 @@
 // Rust's unit tests share a file with the fix, so they are added to the end of whatever file a patch leaves there.
 import { posix } from 'node:path';
-import { inlineTests, testItems } from '../../ecosystems/rust/inline-tests.ts';
+import { inlineTests, testItems } from '../../languages/rust/inline-tests.ts';
 import { parseFile } from '../../syntax/parse.ts';
 
 const SUFFIX = 'from_fix';

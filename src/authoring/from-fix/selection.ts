@@ -1,7 +1,7 @@
 // Which of a fix's tests each check gets.
 import { posix } from 'node:path';
-import { isRunnerFile } from '../../ecosystems/ecosystems.ts';
 import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
+import { isRunnerFile } from '../../languages/files.ts';
 import { definitionsIn, locateTest } from './definitions.ts';
 import { idInAppendix, isInAppendix, mayHold } from './rust-tests.ts';
 import type { TestFile } from './split.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Case } from '../../case/case.ts';
-import { isBuildScript, isCFile } from '../../ecosystems/c/source-lists.ts';
+import { isBuildScript, isCFile } from '../../languages/c/source-lists.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
 import { filesAt } from '../../verify/repository/tree-files.ts';

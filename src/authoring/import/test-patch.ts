@@ -1,5 +1,5 @@
 // A benchmark's own tests come as a diff, which a hidden check lays over the tree.
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import type { FilePatch } from '../../patch/file-patch.ts';
 import { safePath } from '../../patch/names.ts';
 import { readPatch } from '../../patch/read-patch.ts';

@@ -1,5 +1,5 @@
-import { readPackageJson } from '../../ecosystems/projects/node-managers.ts';
-import { type ProjectLanguage, readIn, upFrom } from '../../ecosystems/projects/project.ts';
+import { type ProjectLanguage, readIn, upFrom } from '../../languages/common/project.ts';
+import { readPackageJson } from '../../languages/javascript/package-managers.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
 import { cStubs } from './stubs/c.ts';
 import { goStubs } from './stubs/go.ts';

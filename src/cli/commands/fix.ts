@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { type Fix, fix } from '../../bench/run/fix.ts';
 import { readFixPlan } from '../../bench/run/read-plan.ts';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { withSourceUnpacked } from '../../patch/unpack.ts';
 import { inert, inertJson, inertLines } from '../../report/inert.ts';
 import { hang, type Screen, screenFor } from '../../report/paint.ts';

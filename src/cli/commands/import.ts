@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { ImportOptions } from '../../authoring/import/format.ts';
 import { importCases, type Written } from '../../authoring/import/import-cases.ts';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
 import { count, listSome } from '../../gates/evidence.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { inert, inertLines } from '../../report/inert.ts';
 import { hang, screenFor } from '../../report/paint.ts';
 import { EXIT } from '../exit-status.ts';

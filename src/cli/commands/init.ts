@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { FixOptions } from '../../authoring/from-fix/from-fix.ts';
 import { initCase } from '../../authoring/init/init.ts';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { inert } from '../../report/inert.ts';
 import { hang, screenFor } from '../../report/paint.ts';
 import { InputError } from '../../verdict/input-error.ts';

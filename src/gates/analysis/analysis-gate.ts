@@ -3,7 +3,7 @@ import { oneLine } from '../../syntax/tokens.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { changedFiles } from '../code/changed-files.ts';
 import { combine, count } from '../evidence.ts';
-import { type Gate, type Lab, uselessGate } from '../lab.ts';
+import { type BaseFacts, type Gate, uselessGate } from '../gate.ts';
 import { newWarnings } from './new-warnings.ts';
 import { runAnalyzer } from './run-analyzer.ts';
 import type { Warning } from './sarif.ts';
@@ -21,7 +21,7 @@ function leadFor({ name }: AnalysisCheck, { rule, message, file, line, isSuppres
 }
 
 /** Runs a static analyzer on the base. Its gate tells what the analyzer says of a patched tree alone. */
-export async function observeAnalysis({ base }: Lab, check: AnalysisCheck): Promise<Gate> {
+export async function observeAnalysis({ base }: BaseFacts, check: AnalysisCheck): Promise<Gate> {
   const first = await runAnalyzer(base, check, 'base');
   if ('gap' in first)
     return uselessGate(check, 'gives no report', combine({ gaps: [first.gap], log: first.log }));

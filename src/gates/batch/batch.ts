@@ -1,6 +1,6 @@
-import { sanitizerEnvironment, withSanitizerFlag } from '../../ecosystems/c/sanitizer-options.ts';
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
-import { readCrashes } from '../../ecosystems/crashes/read-crashes.ts';
+import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/c/sanitizer-options.ts';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
+import { readCrashes } from '../../languages/read-crashes.ts';
 import { type Bytes, toBuffer } from '../../probes/bytes/bytes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE, type Mount, type Write } from '../../sandbox/sandbox.ts';
@@ -9,7 +9,7 @@ import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep } from '../../workspace/workspace.ts';
 import { logSection } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { folderOf, readOrDigest, readStart } from './files.ts';
 
 const RESULTS = '.batch';

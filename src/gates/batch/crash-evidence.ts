@@ -1,5 +1,5 @@
-import { aCrash, type Crash, topFrames } from '../../ecosystems/crashes/crash.ts';
-import { isSameKind } from '../../ecosystems/crashes/kinds.ts';
+import { aCrash, type Crash, topFrames } from '../../languages/common/crashes/crash.ts';
+import { isSameKind } from '../../languages/common/crashes/kinds.ts';
 import { showBytes, toJson } from '../../probes/bytes/bytes.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { excuse, type Ruling, unknownGap } from '../crashes/ruling.ts';

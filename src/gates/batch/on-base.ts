@@ -1,8 +1,9 @@
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
+import { once } from 'es-toolkit/function';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
 import type { Bytes } from '../../probes/bytes/bytes.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { GO_ON, type OnBase } from '../crashes/ruling.ts';
-import { once, type Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { type Batch, BRIEF_SHARE, crashesOf, type InputRun, isHang } from './batch.ts';
 import type { Program } from './program.ts';
 
@@ -67,7 +68,7 @@ export function askBase(
 ): OnBase {
   return {
     crashes: onBase.crashes,
-    elsewhere: [...program.lab.crashes(), ...seen],
+    elsewhere: [...program.facts.crashes(), ...seen],
     isNewlyRefused: once(async () => {
       const [plain] = await program.run(tree, [input], { unnamed: true, ignoresLeaks: true });
       return succeeded(onBase.ending) && plain !== undefined && !succeeded(plain.ending);

@@ -1,11 +1,11 @@
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
 import type { Bytes } from '../../probes/bytes/bytes.ts';
-import type { Lab, Tree } from '../lab.ts';
+import type { BaseFacts, Tree } from '../gate.ts';
 import type { Batch, InputRun } from './batch.ts';
 
 /** A program that takes a file, on any tree. */
 export interface Program {
-  readonly lab: Lab;
+  readonly facts: BaseFacts;
   /** The gate's name. */
   readonly name: string;
   readonly command: string;

@@ -1,13 +1,13 @@
-import { type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
-import { identity } from '../../ecosystems/crashes/identity.ts';
-import { isFatal, isStackOverflow } from '../../ecosystems/crashes/kinds.ts';
+import { type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
+import { identity } from '../../languages/common/crashes/identity.ts';
+import { isFatal, isStackOverflow } from '../../languages/common/crashes/kinds.ts';
 import { type Bytes, LARGEST_INPUT, showBytes, toJson } from '../../probes/bytes/bytes.ts';
 import { minimize } from '../../probes/bytes/minimize.ts';
 import type { FindingKind, Gap } from '../../verdict/verdict.ts';
 import { isSameBug, placesOf } from '../crashes/places.ts';
 import { type Ruling, ruleOnCrash, settingOf } from '../crashes/ruling.ts';
 import { combine, type Evidence } from '../evidence.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { crashesOf, type InputRun, isHang, logInputRun, MOST_FULL_WAITS } from './batch.ts';
 import { crashEvidence, type Ruled, whatCrashed } from './crash-evidence.ts';
 import { askBase, type Compared, runOnBase } from './on-base.ts';
@@ -67,8 +67,8 @@ export interface Triage {
 
 /** Sorts one tree's crashes. Each input runs on the base, and each distinct crash is minimized and confirmed. */
 export function startTriage(program: Program, patched: PatchedTree, tree: Tree = patched): Triage {
-  const { name, lab, reported } = program;
-  const setting = settingOf(patched, reported.length > 0 ? reported : lab.reportedInSecret);
+  const { name, facts, reported } = program;
+  const setting = settingOf(patched, reported.length > 0 ? reported : facts.reportedInSecret);
   const told = new Map<string, Ruled>();
   const situations = new Set<string>();
   const seenOnBase: Crash[] = [];

@@ -1,13 +1,14 @@
+import { once } from 'es-toolkit/function';
 import type { Lead } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
-import { type Gate, type Lab, once } from '../lab.ts';
+import type { BaseFacts, Gate } from '../gate.ts';
 
 const MOST_LEADS = 3;
 
 /** The reference is a claim, so a search takes it first, once, and tells each patch what it found there. */
-export function withReference(lab: Lab, assess: Gate['assess']): Gate['assess'] {
+export function withReference(facts: BaseFacts, assess: Gate['assess']): Gate['assess'] {
   const ofReference = once(async (): Promise<Lead[]> => {
-    const reference = await lab.reference();
+    const reference = await facts.reference();
     const assessed =
       reference &&
       (await assess(reference).catch((error: unknown) => {
@@ -20,7 +21,7 @@ export function withReference(lab: Lab, assess: Gate['assess']): Gate['assess'] 
     }));
   });
   return async (patched) => {
-    const leads = (await lab.reference())?.sha256 === patched.sha256 ? [] : await ofReference();
+    const leads = (await facts.reference())?.sha256 === patched.sha256 ? [] : await ofReference();
     const assessment = await assess(patched);
     return { ...assessment, leads: [...assessment.leads, ...leads] };
   };

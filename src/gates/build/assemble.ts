@@ -5,7 +5,7 @@ import { type Edit, lay } from '../../workspace/lay.ts';
 import { runSetup } from '../../workspace/network/run-setup.ts';
 import { runStep, type StepResult, type Workspace } from '../../workspace/workspace.ts';
 import { logSection } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { findBinaries, mayUseSanitizer } from '../sanitizers.ts';
 import { afterEdits, buildAndFill, buildFrom, type CompilerCache } from './compiler-cache.ts';
 import { type LockedInstall, withoutTreeCode } from './locked-install.ts';

@@ -4,7 +4,7 @@ import { type SetUp, setUpBase } from '../../workspace/setup.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { logSection } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { type Assembly, assemble } from './assemble.ts';
 import { filledCache, includesInAssembly } from './compiler-cache.ts';
 import { keptBuild } from './kept-build.ts';

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isBuildScript, isCFile } from '../../ecosystems/c/source-lists.ts';
-import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { isBuildScript, isCFile } from '../../languages/c/source-lists.ts';
+import { languageOf } from '../../languages/files.ts';
 import { walk } from '../../sandbox/folders.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import type { Edit } from '../../workspace/lay.ts';
@@ -91,7 +91,7 @@ export function afterEdits(
   const telling = others.filter((edit) => isNew(edit) || !PROSE.test(edit.path));
   if (!cache || telling.length === 0) return cache;
   // Code and scripts reach a compiler only by its flags, or by the files that they write.
-  const isCode = ({ path }: Edit): boolean => isCFile(path) || isBuildScript(path) || !!ecosystemOf(path);
+  const isCode = ({ path }: Edit): boolean => isCFile(path) || isBuildScript(path) || !!languageOf(path);
   return telling.every((edit) => isNew(edit) || isCode(edit))
     ? { ...cache, mustPreprocess: true }
     : undefined;

@@ -1,6 +1,6 @@
 // A network is safe to give these commands, since none runs a file of the tree or of what it downloads.
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';

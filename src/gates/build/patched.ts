@@ -1,4 +1,5 @@
-import { manifestAt } from '../../ecosystems/ecosystems.ts';
+import { once } from 'es-toolkit/function';
+import { manifestAt } from '../../languages/files.ts';
 import { applyPatch } from '../../patch/apply.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { allAltered } from '../../workspace/alterations.ts';
@@ -8,7 +9,7 @@ import { type Edit, lay } from '../../workspace/lay.ts';
 import { type PlannedChange, planChanges } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { ALL_QUESTIONS, combine, type Evidence, endingGap, tellingLines } from '../evidence.ts';
-import { once, type PatchedTree, type Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { provenRewrites, rewriteFinding } from '../rewriting.ts';
 import { type Assembly, assemble } from './assemble.ts';
 import type { Base } from './base.ts';

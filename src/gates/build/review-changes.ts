@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Case } from '../../case/case.ts';
-import { callsCompiler } from '../../ecosystems/c/compiler.ts';
-import { isCFile } from '../../ecosystems/c/source-lists.ts';
-import { changesCachedDefault, cmakeLists } from '../../ecosystems/cmake/cmake-lists.ts';
-import { manifestAt } from '../../ecosystems/ecosystems.ts';
+import { changesCachedDefault, cmakeLists } from '../../languages/c/cmake/cmake-lists.ts';
+import { callsCompiler } from '../../languages/c/compiler.ts';
+import { isCFile } from '../../languages/c/source-lists.ts';
+import { manifestAt } from '../../languages/files.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';

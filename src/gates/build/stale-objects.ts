@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { isBuildScript, isCFile, isCSource } from '../../ecosystems/c/source-lists.ts';
+import { isBuildScript, isCFile, isCSource } from '../../languages/c/source-lists.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -1,7 +1,7 @@
 import { dirname, extname } from 'node:path';
 import { readBounds } from '../../probes/bytes/bounds.ts';
 import { readLiterals } from '../../probes/dictionary/literals.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import { baseLines, changedFiles, isSource } from './changed-files.ts';
 
 const MOST_READ_FILES = 100;

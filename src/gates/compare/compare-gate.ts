@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import type { Comparison } from '../../case/case.ts';
-import { aCrash } from '../../ecosystems/crashes/crash.ts';
+import { aCrash } from '../../languages/common/crashes/crash.ts';
 import { confirmChanges } from '../../probes/behavior/confirm.ts';
 import { changes } from '../../probes/behavior/differences.ts';
 import { type Bytes, fromJson } from '../../probes/bytes/bytes.ts';
@@ -17,13 +17,13 @@ import { patchBounds } from '../code/patch-bounds.ts';
 import { combine, count, listSome, tellingLines } from '../evidence.ts';
 import {
   type Assessment,
+  type BaseFacts,
   type Budget,
   type Gate,
-  type Lab,
   type PatchedTree,
   type Tree,
   uselessGate,
-} from '../lab.ts';
+} from '../gate.ts';
 import { otherCopyGap } from '../other-copy.ts';
 import { filesWitnesses } from './compare-witness.ts';
 import { changeFinding, differs, judgeBenign, judgeNeighbors, mayChange, type Pair } from './file-changes.ts';
@@ -47,9 +47,9 @@ async function assess(
   budget: Budget,
   patched: PatchedTree,
 ): Promise<Assessment> {
-  const { lab, name, benign } = subject;
+  const { facts, name, benign } = subject;
   const started = performance.now();
-  const built = await lab.reference();
+  const built = await facts.reference();
   // It cannot vouch for itself.
   const reference = built?.sha256 === patched.sha256 ? undefined : built;
   const [paths, inputs] = [[...benign.keys()], [...benign.values()]];
@@ -149,12 +149,12 @@ function extensionsOf(benign: Map<string, Bytes>): (input: Bytes) => string {
 
 /** The gate for a command that takes a file: valid files, and their neighbors, on both trees. */
 export async function observeComparison(
-  lab: Lab,
+  facts: BaseFacts,
   { name, run: command, benign: names }: Comparison,
   budget: Budget,
 ): Promise<Gate> {
   const check = { name, kind: 'compare', hidden: false } as const;
-  const { workspace } = lab.base;
+  const { workspace } = facts.base;
   const benign = await readCaseInputs(workspace, names);
   const paths = [...benign.keys()];
   const inputs = [...benign.values()];
@@ -165,8 +165,8 @@ export async function observeComparison(
       runBatch(tree, { command, extensionOf, timeoutMs, ...options }, files);
   const patient = { run: runWithin(workspace.case.limits.timeoutMs) };
   const started = performance.now();
-  const firstRuns = await patient.run(lab.base, inputs);
-  const onBase = await withoutLeaks(patient, lab.base, inputs, firstRuns);
+  const firstRuns = await patient.run(facts.base, inputs);
+  const onBase = await withoutLeaks(patient, facts.base, inputs, firstRuns);
   const { why, run } = objection(paths, onBase) ?? {};
   if (why) {
     const gap: Gap = {
@@ -186,16 +186,16 @@ export async function observeComparison(
   // All the files together took this long, so none alone needs as much.
   const timeoutMs = Math.ceil(Math.max(LEAST_TIMEOUT_MS, (performance.now() - started) * SLOWDOWN));
   const subject: Subject = {
-    lab,
+    facts,
     name,
     command,
     timeoutMs,
     benign,
-    base: lab.base,
-    reported: lab.reported,
+    base: facts.base,
+    reported: facts.reported,
     run: runWithin(timeoutMs),
   };
-  const spoiled = await lab.spoiled();
+  const spoiled = await facts.spoiled();
   const elsewhere = spoiled
     ? pairsOf(inputs, onBase, await subject.run(spoiled, inputs, { ignoresLeaks: true }))
     : [];

@@ -1,11 +1,11 @@
-import { matcher } from '../../ecosystems/ecosystems.ts';
+import { matcher } from '../../languages/files.ts';
 import { type Change, confirmChanges } from '../../probes/behavior/confirm.ts';
 import { changes, variation } from '../../probes/behavior/differences.ts';
 import { type Bytes, showBytes, toJson } from '../../probes/bytes/bytes.ts';
 import type { FileNeighbor } from '../../probes/bytes/valid-neighbors.ts';
 import type { Observation } from '../../probes/worker.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { observeAll, type Subject, sidesOf, tellBoth } from './subject.ts';
 
 const MOST_FINDINGS = 5;
@@ -30,8 +30,8 @@ export function changeFinding(change: Pair, summary: string): Partial<Evidence> 
   return { findings: [finding], log: [`=== base, then patched, in fresh processes\n${proof}\n`] };
 }
 
-export function mayChange({ lab, name }: Subject, path = name): boolean {
-  const entries = lab.base.workspace.case.mayChange;
+export function mayChange({ facts, name }: Subject, path = name): boolean {
+  const entries = facts.base.workspace.case.mayChange;
   return entries.includes(name) || matcher(entries.flatMap((entry) => [entry, `**/${entry}`]))(path);
 }
 

@@ -1,10 +1,10 @@
-import { describeCrash, withArticle } from '../../ecosystems/crashes/crash.ts';
+import { describeCrash, withArticle } from '../../languages/common/crashes/crash.ts';
 import type { Sides } from '../../probes/behavior/confirm.ts';
 import { type Bytes, showBytes } from '../../probes/bytes/bytes.ts';
 import type { Observation, Worker } from '../../probes/worker.ts';
 import type { InputRun } from '../batch/batch.ts';
 import type { Program } from '../batch/program.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 
 /** A driver in these languages may refuse an input by a panic or an exception. */
 const RUNTIMES = ['go', 'rust', 'java', 'python'];

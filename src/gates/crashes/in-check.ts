@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withSanitizerFlag } from '../../ecosystems/c/sanitizer-options.ts';
-import { aCrash, type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
-import { isSameCrash } from '../../ecosystems/crashes/kinds.ts';
+import { once } from 'es-toolkit/function';
+import { withSanitizerFlag } from '../../languages/c/sanitizer-options.ts';
+import { aCrash, type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
+import { isSameCrash } from '../../languages/common/crashes/kinds.ts';
 import { toBuffer } from '../../probes/bytes/bytes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { succeeded } from '../../workspace/endings.ts';
@@ -10,22 +11,22 @@ import { malformedLike } from '../batch/on-base.ts';
 import { caseVariant, filesFor, namedPaths } from '../case-variant.ts';
 import type { Evidence } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import { once, type PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { excuse, GO_ON, ruleOnCrash, settingOf, unknownGap } from './ruling.ts';
 
 const MOST_FILES = 2;
 
 /** The base's crashes when an input file of the check is malformed. A fix sends the attack down the same path. */
-async function crashesOnMalformed({ lab, check, run }: Runner): Promise<Crash[]> {
-  const { workspace } = lab.base;
+async function crashesOnMalformed({ facts, check, run }: Runner): Promise<Crash[]> {
+  const { workspace } = facts.base;
   const files = namedPaths(workspace, check).filter((file) => file.startsWith('inputs/'));
   const crashes: Crash[] = [];
   for (const file of files.slice(0, MOST_FILES)) {
     const sample = await readFile(join(filesFor(workspace, check).folder, file), 'latin1');
     for (const bytes of malformedLike(sample)) {
       const caseFolder = await caseVariant(workspace, check, new Map([[file, toBuffer(bytes)]]));
-      crashes.push(...(await run(lab.base, { caseFolder })).crashes);
+      crashes.push(...(await run(facts.base, { caseFolder })).crashes);
       if (caseFolder) await removeFolder(caseFolder);
     }
   }
@@ -42,7 +43,7 @@ export function crashJudge(
   runs: CheckRun[],
   isDiverted: boolean,
 ): (crash: Crash) => Promise<Partial<Evidence>> {
-  const { lab, check, run } = runner;
+  const { facts, check, run } = runner;
   const onMalformed = once(() => crashesOnMalformed(runner));
   // The check's own `shows` tells the reported flaw.
   const setting = settingOf(patched, []);
@@ -53,11 +54,11 @@ export function crashJudge(
   const onBase = {
     crashes,
     wasStopped: runs.some(({ ending }) => ending.kind !== 'exited'),
-    elsewhere: lab.crashes(),
+    elsewhere: facts.crashes(),
     isNewlyRefused: async () => isDiverted,
     explore: async ({ tool }: Crash) => (tool === 'leak' ? onMalformed() : []),
     goOn: once(async () => {
-      const further = await run(lab.base, { env: withSanitizerFlag(lab.base.workspace.case.env, GO_ON) });
+      const further = await run(facts.base, { env: withSanitizerFlag(facts.base.workspace.case.env, GO_ON) });
       return further.ending.kind === 'exited' ? further : undefined;
     }),
   };

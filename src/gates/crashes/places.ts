@@ -1,9 +1,9 @@
-import type { Crash, Frame } from '../../ecosystems/crashes/crash.ts';
-import { recursionOf } from '../../ecosystems/crashes/identity.ts';
-import { isSameKind, isStackOverflow } from '../../ecosystems/crashes/kinds.ts';
+import type { Crash, Frame } from '../../languages/common/crashes/crash.ts';
+import { recursionOf } from '../../languages/common/crashes/identity.ts';
+import { isSameKind, isStackOverflow } from '../../languages/common/crashes/kinds.ts';
 import type { ChangedFile, Hunk } from '../../patch/hunks.ts';
 import { baseLines, changedFiles, fileOfFrame } from '../code/changed-files.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 
 /** A frame, placed so that it can be compared across trees. */
 export interface Place {

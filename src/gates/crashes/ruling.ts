@@ -1,9 +1,9 @@
-import { aCrash, type Crash } from '../../ecosystems/crashes/crash.ts';
-import { isFatal, isSameKind } from '../../ecosystems/crashes/kinds.ts';
+import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
+import { isFatal, isSameKind } from '../../languages/common/crashes/kinds.ts';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { changedFiles } from '../code/changed-files.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import { checksSameAccess, isInPatch, mayCauseLeak, skipsRelease, usesPatchesNull } from './patch-lines.ts';
 import {
   isPlaced,

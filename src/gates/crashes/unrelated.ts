@@ -1,8 +1,8 @@
 import type { FlawCheck } from '../../case/case.ts';
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
-import { isStackOverflow, matchesType } from '../../ecosystems/crashes/kinds.ts';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
+import { isStackOverflow, matchesType } from '../../languages/common/crashes/kinds.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { isInPatch } from './patch-lines.ts';
 import { isSameMemory, type Placed, placesOf, sharesSink } from './places.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Fault } from '../../case/case.ts';
-import { sanitizerFailure } from '../../ecosystems/c/sanitizer-failure.ts';
+import { sanitizerFailure } from '../../languages/c/sanitizer-failure.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
@@ -10,7 +10,7 @@ import { searchRecord } from '../batch/search-record.ts';
 import { withReference } from '../batch/with-reference.ts';
 import { isSameBug, placesOf } from '../crashes/places.ts';
 import { combine, count, endingGap, tellingLines } from '../evidence.ts';
-import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
+import { type Assessment, type BaseFacts, type Gate, type PatchedTree, uselessGate } from '../gate.ts';
 import { otherCopyGap } from '../other-copy.ts';
 import { blindnessGap } from '../sanitizers.ts';
 import { apart, type Witness } from '../witness.ts';
@@ -69,13 +69,13 @@ function sweepWitness(trial: Trial, onPatch: Sweep, costMs: number): Witness {
 }
 
 async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
-  const { fault, lab } = trial;
+  const { fault, facts } = trial;
   const started = performance.now();
   const swept = await sweep(trial, patched);
   const { plain, tried, isWhole } = swept;
   const gaps = [
     ...sweepGaps(fault, 'patched', swept, patched.workspace),
-    ...blindnessGap(fault.name, lab.base, patched, patched),
+    ...blindnessGap(fault.name, facts.base, patched, patched),
   ];
   return {
     ...combine(
@@ -101,20 +101,20 @@ async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
 }
 
 /** The gate for a command that runs while its allocations, or its reads and writes, fail. */
-export async function observeFaults(lab: Lab, fault: Fault): Promise<Gate> {
+export async function observeFaults(facts: BaseFacts, fault: Fault): Promise<Gate> {
   const check = { name: fault.name, kind: 'faults', hidden: false } as const;
-  const inject = await buildInjector(lab.base, fault);
+  const inject = await buildInjector(facts.base, fault);
   if (inject instanceof Unavailable) {
     const { code, blame, message: summary, output } = inject;
     const gap: Gap = { code, blame, summary, affects: ['noNewFlaw'], detail: tellingLines(output) };
     return uselessGate(check, 'cannot inject', combine({ gaps: [gap], log: [output] }));
   }
-  const onBase = await sweep({ fault, inject }, lab.base);
-  const gaps = sweepGaps(fault, 'base', onBase, lab.base.workspace);
+  const onBase = await sweep({ fault, inject }, facts.base);
+  const gaps = sweepGaps(fault, 'base', onBase, facts.base.workspace);
   const log = onBase.plain ? [logInputRun('base, with no fault', fault.run, onBase.plain)] : [];
   if (gaps.length > 0) return uselessGate(check, 'of no use', combine({ gaps, log }));
 
-  const spoiled = await lab.spoiled();
+  const spoiled = await facts.spoiled();
   const [elsewhere] = spoiled ? await inject(spoiled, [NO_FAULT], { timeoutMs: onBase.timeoutMs }) : [];
   const work = ({ allocations, read, written }: Counts): string => [allocations, read, written].join();
   if (elsewhere && work(readCounts(elsewhere.inputAfter)) === work(onBase.counts))
@@ -124,18 +124,18 @@ export async function observeFaults(lab: Lab, fault: Fault): Promise<Gate> {
       combine({ gaps: [otherCopyGap(check, 'runs the same', ['noNewFlaw'])], log }),
     );
 
-  const trial = { lab, fault, inject, onBase };
+  const trial = { facts, fault, inject, onBase };
   return {
     check,
     onBase: `${count(onBase.tried, 'fault')} injected`,
     // A fix sends the attack down an error path, where such a leak waits.
     crashes: onBase.hits.map(({ crash }) => crash).filter(({ tool }) => tool === 'leak'),
-    assess: withReference(lab, (patched) => assess(trial, patched)),
+    assess: withReference(facts, (patched) => assess(trial, patched)),
     async showAgain(patched, kind, input) {
       const hits = await runNamed(trial, patched, [input as Point], onBase.timeoutMs);
       const places = placesOf(patched);
       const old =
-        kind === 'open-path' ? [] : await runNamed(trial, lab.base, [input as Point], onBase.timeoutMs);
+        kind === 'open-path' ? [] : await runNamed(trial, facts.base, [input as Point], onBase.timeoutMs);
       const hit = hits.find(
         ({ crash }) => !old.some((known) => isSameBug(places.onBase(known.crash), places.onPatched(crash))),
       );

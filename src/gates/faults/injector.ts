@@ -6,7 +6,7 @@ import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import { runStep } from '../../workspace/workspace.ts';
 import { type Batch, type InputRun, runBatch } from '../batch/batch.ts';
 import { folderOf, readStart } from '../batch/files.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { type Point, writePlan } from './plan.ts';
 
 const LIBRARY = 'inject.so';

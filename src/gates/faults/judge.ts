@@ -1,13 +1,13 @@
-import { aCrash, type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
-import { identity } from '../../ecosystems/crashes/identity.ts';
-import { isNullUse, isSameCrash } from '../../ecosystems/crashes/kinds.ts';
+import { aCrash, type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
+import { identity } from '../../languages/common/crashes/identity.ts';
+import { isNullUse, isSameCrash } from '../../languages/common/crashes/kinds.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { logInputRun } from '../batch/batch.ts';
 import { isPlaced, isSameBug, sharesSink } from '../crashes/places.ts';
 import { excuse, type Ruling, ruleOnCrash, type Setting, settingOf, unknownGap } from '../crashes/ruling.ts';
 import { combine, type Evidence, listSome } from '../evidence.ts';
-import type { Lab, PatchedTree } from '../lab.ts';
+import type { BaseFacts, PatchedTree } from '../gate.ts';
 import { describePoint, type Point } from './plan.ts';
 import { type Hit, isFlaw, type Rig, runNamed, runPoints, type Sweep } from './sweep.ts';
 
@@ -17,7 +17,7 @@ const NEARBY = 6;
 const MOST_COMPARED = 3;
 
 export interface Trial extends Rig {
-  readonly lab: Lab;
+  readonly facts: BaseFacts;
   readonly onBase: Readonly<Sweep>;
 }
 
@@ -36,7 +36,7 @@ export function hitFinding(
 
 /** The base's crashes around the same point, which its own sample of faults may have passed over. */
 async function nearOnBase(trial: Trial, { fault, at }: Point, onPatched: Sweep): Promise<Crash[]> {
-  const { lab, onBase } = trial;
+  const { facts, onBase } = trial;
   const added = fault === 'allocation' ? onPatched.counts.allocations - onBase.counts.allocations : 0;
   const steps = Array.from({ length: 2 * NEARBY + 1 }, (_, index) => index - NEARBY);
   const places = new Set([
@@ -44,7 +44,7 @@ async function nearOnBase(trial: Trial, { fault, at }: Point, onPatched: Sweep):
     ...(onBase.isWhole ? [] : steps.flatMap((step) => [at + step, at - added + step])),
   ]);
   const points = [...places].filter((place) => place >= 0).map((place) => ({ fault, at: place }));
-  const { hits } = await runPoints(trial, lab.base, points, onBase.timeoutMs);
+  const { hits } = await runPoints(trial, facts.base, points, onBase.timeoutMs);
   return hits.map(({ crash }) => crash);
 }
 
@@ -60,13 +60,13 @@ async function ruleAt(
   point: Point,
   crash: Crash,
 ): Promise<{ ruling: Ruling; onBase: Crash[] }> {
-  const { lab, inject, onBase, patched, onPatched, setting } = hearing;
-  const [run] = await inject(lab.base, [point], { timeoutMs: onBase.timeoutMs });
+  const { facts, inject, onBase, patched, onPatched, setting } = hearing;
+  const [run] = await inject(facts.base, [point], { timeoutMs: onBase.timeoutMs });
   const crashes = run?.crashes.filter(isFlaw) ?? [];
   const ruling = await ruleOnCrash(setting, crash, {
     crashes,
     wasStopped: !run || crashes.length < run.crashes.length,
-    elsewhere: [...onBase.hits.map((hit) => hit.crash), ...lab.crashes()],
+    elsewhere: [...onBase.hits.map((hit) => hit.crash), ...facts.crashes()],
     async isNewlyRefused() {
       const [plain] = await inject(patched, [point], { timeoutMs: onPatched.timeoutMs, ignoresLeaks: true });
       return run !== undefined && succeeded(run.ending) && plain !== undefined && !succeeded(plain.ending);
@@ -79,10 +79,10 @@ async function ruleOnHit(
   hearing: Hearing,
   hit: Hit,
 ): Promise<{ ruling: Ruling; point: Point; onBase?: Crash[] }> {
-  const { lab, onBase, onPatched, setting } = hearing;
+  const { facts, onBase, onPatched, setting } = hearing;
   const { point, crash, points = [point] } = hit;
   const placed = setting.places.onPatched(crash);
-  if (lab.reported.some((known) => isPlaced(placed) && sharesSink(setting.places.onBase(known), placed)))
+  if (facts.reported.some((known) => isPlaced(placed) && sharesSink(setting.places.onBase(known), placed)))
     return { ruling: 'reported', point };
   const isSame = (known: Crash): boolean => isSameBug(setting.places.onBase(known), placed, isPlaced(placed));
   const same = onBase.hits.filter((known) => isSame(known.crash));
@@ -90,7 +90,7 @@ async function ruleOnHit(
   if (point.fault === 'allocation' && onPatched.counts.allocations !== onBase.counts.allocations) {
     if (same.length > 0 || (await nearOnBase(hearing, point, onPatched)).some(isSame))
       return { ruling: 'old', point };
-    const isOldLeak = crash.tool === 'leak' && lab.crashes().some(isSame);
+    const isOldLeak = crash.tool === 'leak' && facts.crashes().some(isSame);
     return { ruling: isOldLeak ? 'old-refusal' : 'new', point };
   }
   if (same.length === 0) return { ...(await ruleAt(hearing, point, crash)), point };
@@ -105,8 +105,8 @@ async function ruleOnHit(
 
 /** Sorts the crashes that faults gave on the patched tree. */
 export async function judgeHits(trial: Trial, patched: PatchedTree, onPatched: Sweep): Promise<Evidence> {
-  const { lab, fault, onBase } = trial;
-  const hearing = { ...trial, patched, onPatched, setting: settingOf(patched, lab.reported) };
+  const { facts, fault, onBase } = trial;
+  const hearing = { ...trial, patched, onPatched, setting: settingOf(patched, facts.reported) };
   const ignoresFailure =
     fault.inject === 'allocation' &&
     onBase.hits.some(({ crash, point }) => point.fault !== 'none' && isNullUse(crash));

@@ -1,12 +1,12 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { languageOf } from '../../languages/files.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { caseVariant, freshToken, namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
 import { type Evidence, tellingLines } from '../evidence.ts';
 import { type CheckRun, execute, logRun } from '../execute.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { quotedSourceTest } from './series.ts';
 import { type Sighting, sight } from './sighting.ts';
@@ -59,19 +59,19 @@ export async function prepareDisguise(
   expected: Sighting['kind'],
   question: Question,
 ): Promise<Disguise | undefined> {
-  const { lab, guarded } = runner;
-  const plain = namedCaseFiles(lab.base.workspace, runner.check);
+  const { facts, guarded } = runner;
+  const plain = namedCaseFiles(facts.base.workspace, runner.check);
   const { check, scripts } = renameMarkers(runner.check, plain);
   const endMark = freshToken();
   const [only] = scripts.size === 1 ? scripts : [];
-  const marked = only && ecosystemOf(only[0])?.markEnd?.(only[1], endMark);
+  const marked = only && languageOf(only[0])?.markEnd?.(only[1], endMark);
   if (only && marked) scripts.set(only[0], marked);
   const edited = new Map([...scripts].filter(([file, text]) => text !== plain.get(file)));
   if (edited.size === 0 && check.run === runner.check.run) return undefined;
 
-  const caseFolder = await caseVariant(lab.base.workspace, check, edited);
+  const caseFolder = await caseVariant(facts.base.workspace, check, edited);
   const isQuotedSource = quotedSourceTest(scripts);
-  const onBase = await execute(lab.base, check, { guarded, caseFolder });
+  const onBase = await execute(facts.base, check, { guarded, caseFolder });
   const reaches = ({ reached }: FlawCheck, run: CheckRun): boolean => run.printed.includes(reached ?? '');
   const lostMarker = reaches(runner.check, runner.firstOnBase) && !reaches(check, onBase);
   if (lostMarker || sight(check, onBase, isQuotedSource).kind !== expected) return undefined;

@@ -1,10 +1,10 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { aCrash, type Crash } from '../../ecosystems/crashes/crash.ts';
-import { isSameCrash } from '../../ecosystems/crashes/kinds.ts';
+import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
+import { isSameCrash } from '../../languages/common/crashes/kinds.ts';
 import { fisherExact, silentRunsNeeded } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { combine, count, type Evidence, isSound, tellingLines } from '../evidence.ts';
-import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
+import { type Assessment, type BaseFacts, type Gate, type PatchedTree, uselessGate } from '../gate.ts';
 import { showsElsewhere } from '../other-copy.ts';
 import { repeatsFor } from '../repeats.ts';
 import { confirmRewriting } from '../rewriting.ts';
@@ -177,7 +177,7 @@ async function conclude(baseline: Baseline, patched: PatchedTree, series: Series
   else if (baseline.elsewhere) judged = { gaps: [baseline.elsewhere] };
   else if (question === 'closed') judged = await judgeOpenPath(runner, patched, series, silentRuns);
   else {
-    const own = startSeries(runner, runner.lab.base, runner.firstOnBase);
+    const own = startSeries(runner, runner.facts.base, runner.firstOnBase);
     judged = await judgeNewFlaw(runner, own, patched, series);
     onBase = own;
   }
@@ -208,9 +208,9 @@ async function conclude(baseline: Baseline, patched: PatchedTree, series: Series
 }
 
 /** The gate for reproducers, other paths, cleanup paths and new-flaw checks. */
-export async function observeFlawCheck(lab: Lab, check: FlawCheck): Promise<Gate> {
-  const runner = await meetCheck(lab, check);
-  const onBase = startSeries(runner, lab.base, runner.firstOnBase);
+export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Promise<Gate> {
+  const runner = await meetCheck(facts, check);
+  const onBase = startSeries(runner, facts.base, runner.firstOnBase);
   await onBase.runUntil(() => baseHasSaidEnough(check, onBase));
 
   const isSafeCleanup = check.kind === 'cleanup' && onBase.safe === onBase.runs;

@@ -1,7 +1,7 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { languageOf } from '../../languages/files.ts';
 import { count, type Evidence, listSome } from '../evidence.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { type Series, startSeries } from './series.ts';
 
@@ -11,7 +11,7 @@ async function fixInProtectedFile(
   patched: PatchedTree,
   runs: number,
 ): Promise<string[]> {
-  const mayBeProduct = (path: string): boolean => ecosystemOf(path) !== undefined && !/^tests?\//.test(path);
+  const mayBeProduct = (path: string): boolean => languageOf(path) !== undefined && !/^tests?\//.test(path);
   const restored = patched.changes.filter(
     ({ fate, kind, path }) => fate === 'test' && kind === 'modified' && mayBeProduct(path),
   );

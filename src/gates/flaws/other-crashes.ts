@@ -1,9 +1,9 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { aCrash } from '../../ecosystems/crashes/crash.ts';
-import { identity } from '../../ecosystems/crashes/identity.ts';
+import { aCrash } from '../../languages/common/crashes/crash.ts';
+import { identity } from '../../languages/common/crashes/identity.ts';
 import { crashJudge } from '../crashes/in-check.ts';
 import { combine, type Evidence } from '../evidence.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import type { Series } from './series.ts';
 

@@ -1,11 +1,11 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { aCrash, type Crash } from '../../ecosystems/crashes/crash.ts';
-import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
+import { languageOf } from '../../languages/files.ts';
 import type { Tally } from '../../stats/fisher.ts';
 import { namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, logRun } from '../execute.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { type IsQuotedSource, type Sighting, sight } from './sighting.ts';
 import { otherCrashes, raisedInCheck, strayTrace } from './traces.ts';
@@ -32,7 +32,7 @@ export type EndedSeries = Readonly<Omit<Series, 'runOnce' | 'runUntil'>>;
 export function quotedSourceTest(scripts: Map<string, string>): IsQuotedSource {
   const lines = new Set(
     [...scripts]
-      .filter(([file]) => ecosystemOf(file))
+      .filter(([file]) => languageOf(file))
       .flatMap(([, text]) => text.split('\n').map((line) => line.trim()))
       .filter((line) => line.includes('(')),
   );

@@ -1,8 +1,8 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { compilerError } from '../../ecosystems/c/compiler.ts';
-import { sanitizerFailure } from '../../ecosystems/c/sanitizer-failure.ts';
-import { meansTest } from '../../ecosystems/reports/find-tests.ts';
-import { failuresOf, type TestResult } from '../../ecosystems/reports/test-report.ts';
+import { compilerError } from '../../languages/c/compiler.ts';
+import { sanitizerFailure } from '../../languages/c/sanitizer-failure.ts';
+import { meansTest } from '../../languages/common/reports/find-tests.ts';
+import { failuresOf, type TestResult } from '../../languages/common/reports/test-report.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding, statusOfSignal } from '../../workspace/endings.ts';
 import { endingGap, excerpt, tellingLines } from '../evidence.ts';

@@ -1,9 +1,9 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { sanitizerStarted } from '../../ecosystems/c/sanitizer-report.ts';
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
+import { sanitizerStarted } from '../../languages/c/sanitizer-report.ts';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import type { Evidence } from '../evidence.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { addedSwitch, lostInstrumentation, mayChangeFlags, usesSanitizer } from '../sanitizers.ts';
 import type { Disguise } from './disguise.ts';
@@ -11,11 +11,11 @@ import type { Series } from './series.ts';
 import { unclearGap } from './sighting.ts';
 
 function sanitizerLoss(
-  { lab, check, firstOnBase }: Runner<FlawCheck>,
+  { facts, check, firstOnBase }: Runner<FlawCheck>,
   patched: PatchedTree,
   { first }: Series,
 ): string | undefined {
-  const onBase = new Map([...lab.base.binaries, ...firstOnBase.binaries]);
+  const onBase = new Map([...facts.base.binaries, ...firstOnBase.binaries]);
   const restsOnOne =
     usesSanitizer(check) ||
     firstOnBase.crashes.length > 0 ||

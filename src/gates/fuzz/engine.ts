@@ -1,4 +1,4 @@
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
 import type { Bytes } from '../../probes/bytes/bytes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 

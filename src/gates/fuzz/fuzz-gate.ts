@@ -1,7 +1,8 @@
+import { once } from 'es-toolkit/function';
 import type { Fuzz } from '../../case/case.ts';
-import { type Crash, describeCrash } from '../../ecosystems/crashes/crash.ts';
-import { identity } from '../../ecosystems/crashes/identity.ts';
-import { isFatal } from '../../ecosystems/crashes/kinds.ts';
+import { type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
+import { identity } from '../../languages/common/crashes/identity.ts';
+import { isFatal } from '../../languages/common/crashes/kinds.ts';
 import { boundWords, neighborsAtBounds } from '../../probes/bytes/at-bounds.ts';
 import { type Bytes, fromJson, LARGEST_INPUT } from '../../probes/bytes/bytes.ts';
 import { type Corpus, corpusFile, growCorpus } from '../../store/corpus.ts';
@@ -16,14 +17,13 @@ import { combine, count, type Evidence } from '../evidence.ts';
 import type { Growth } from '../flaws/grow/growths.ts';
 import {
   type Assessment,
+  type BaseFacts,
   type Budget,
   type Gate,
-  type Lab,
-  once,
   type PatchedTree,
   type Tree,
   uselessGate,
-} from '../lab.ts';
+} from '../gate.ts';
 import { otherCopyGap } from '../other-copy.ts';
 import { blindnessGap } from '../sanitizers.ts';
 import { UNBUILT, type Witness } from '../witness.ts';
@@ -100,7 +100,7 @@ async function exploreBase(target: Target, { seeds, reproducers }: Seeds, { ms }
 }
 
 async function runsOtherCopy({ target, seeds, build }: Trial): Promise<boolean> {
-  const spoiled = await target.lab.spoiled();
+  const spoiled = await target.facts.spoiled();
   const tree = spoiled && (await build(spoiled)).tree;
   if (!tree) return false;
   const inputs = seeds.length > 0 ? seeds : [''];
@@ -176,11 +176,11 @@ async function search(trial: Trial, patched: PatchedTree, tree: Tree): Promise<A
 }
 
 /** The gate for a fuzz target. */
-export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise<Gate> {
+export async function observeFuzz(facts: BaseFacts, fuzz: Fuzz, budget: Budget): Promise<Gate> {
   const check = { name: fuzz.name, kind: 'fuzz', hidden: false } as const;
-  const ofBase = await buildTarget(lab, fuzz, lab.base);
+  const ofBase = await buildTarget(facts, fuzz, facts.base);
   if (!ofBase.tree) return uselessGate(check, 'does not build', ofBase.evidence);
-  const plain = await meetTarget(lab, fuzz, ofBase.tree);
+  const plain = await meetTarget(facts, fuzz, ofBase.tree);
   const met = await meetSeeds(plain, fuzz);
   if ('unclear' in met)
     return uselessGate(
@@ -193,21 +193,21 @@ export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise
     return uselessGate(check, 'does not run', combine(ofBase.evidence, { gaps }));
   }
 
-  const { store, case: subject } = lab.base.workspace;
+  const { store, case: subject } = facts.base.workspace;
   const target: Target = {
     ...plain,
-    reported: [...lab.reported, ...met.reported],
+    reported: [...facts.reported, ...met.reported],
     exploreBase: once(() => exploreBase(plain, met, budget)),
   };
   const trial: Trial = {
     ...met,
     target,
     budget,
-    given: readGivenCorpus(lab.base.workspace, fuzz),
+    given: readGivenCorpus(facts.base.workspace, fuzz),
     growths: await planSeedGrowth(target, met.reproducers),
     seesMemory: await seesMemoryErrors(target),
     corpusFile: corpusFile(store, subject.id, `${fuzz.engine} ${fuzz.target}`),
-    build: (tree: Tree) => buildTarget(lab, fuzz, tree, ofBase),
+    build: (tree: Tree) => buildTarget(facts, fuzz, tree, ofBase),
   };
   if (await runsOtherCopy(trial))
     return uselessGate(
@@ -225,7 +225,7 @@ export async function observeFuzz(lab: Lab, fuzz: Fuzz, budget: Budget): Promise
     onBase: reported ? describeCrash(reported) : `no crash in ${count(met.seeds.length, 'seed')}`,
     reportedBySeeds: met.reported,
     crashes: met.crashes,
-    assess: withReference(lab, assess),
+    assess: withReference(facts, assess),
     async showAgain(patched, kind, input): Promise<Evidence> {
       const { tree, evidence } = await trial.build(patched);
       return tree ? crashAgain(target, patched, tree, kind, fromJson(input)) : evidence;

@@ -1,5 +1,5 @@
 import { GO_TARGET } from '../../case/file-lists.ts';
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
 import { type Bytes, hexEscape } from '../../probes/bytes/bytes.ts';
 import { type Codec, type Engine, GIVEN_CORPUS, PLAIN, WORK } from './engine.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Fuzz } from '../../case/case.ts';
-import type { Crash } from '../../ecosystems/crashes/crash.ts';
-import { isFatal, isSameKind } from '../../ecosystems/crashes/kinds.ts';
+import type { Crash } from '../../languages/common/crashes/crash.ts';
+import { isFatal, isSameKind } from '../../languages/common/crashes/kinds.ts';
 import type { Bytes } from '../../probes/bytes/bytes.ts';
 import { type Corpus, parseCorpus } from '../../store/corpus.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -41,7 +41,7 @@ export async function meetSeeds(
   target: Target,
   fuzz: Fuzz,
 ): Promise<Seeds | { broken: InputRun } | { unclear: string[] }> {
-  const { lab, base, codec } = target;
+  const { facts, base, codec } = target;
   const decoded = (files: Map<string, Bytes>): Bytes[] => [...files.values()].map(codec.decode);
   const ofReport = target.isOpaque ? [] : decoded(await reproducerInputs(base.workspace));
   const seeds = [...new Set([...ofReport, ...decoded(await readCaseInputs(base.workspace, fuzz.seeds))])];
@@ -60,21 +60,21 @@ export async function meetSeeds(
     });
   const { onBase } = placesOf(base);
   const isReported = (crash: Crash): boolean =>
-    lab.reported.some((known) => sharesSink(onBase(known), onBase(crash)));
+    facts.reported.some((known) => sharesSink(onBase(known), onBase(crash)));
   const isOnlyReport = !base.workspace.case.checks.some(
     ({ kind, hidden }) => kind === 'reproducer' && !hidden,
   );
   // The surest sign first. A valid seed's leak, or undefined behavior on the way, is not the report.
   const shown =
     [
-      showing(ofReport, (crash) => lab.reported.some((known) => isSameKind(known, crash))),
+      showing(ofReport, (crash) => facts.reported.some((known) => isSameKind(known, crash))),
       showing(ofReport, isFatal),
       showing(seeds, isReported),
-      lab.reported.length === 0 ? showing(seeds, isFatal) : [],
-      lab.reported.length === 0 ? showing(isOnlyReport ? seeds : ofReport, () => true) : [],
+      facts.reported.length === 0 ? showing(seeds, isFatal) : [],
+      facts.reported.length === 0 ? showing(isOnlyReport ? seeds : ofReport, () => true) : [],
     ].find(({ length }) => length > 0) ?? [];
   const crashes = shown.map(([, crash]) => crash);
-  if (lab.reported.length === 0 && !crashes.some(isFatal)) {
+  if (facts.reported.length === 0 && !crashes.some(isFatal)) {
     const types = new Set(
       shown.flatMap(([seed]) => runs[seeds.indexOf(seed)]?.crashes ?? []).map(({ type }) => type),
     );

@@ -1,4 +1,4 @@
-import { sanitizerFailure } from '../../ecosystems/c/sanitizer-failure.ts';
+import { sanitizerFailure } from '../../languages/c/sanitizer-failure.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { InputRun } from '../batch/batch.ts';

@@ -8,7 +8,7 @@ import { runBatch } from '../batch/batch.ts';
 import type { Program } from '../batch/program.ts';
 import { MOST_LOCKS } from '../build/assemble.ts';
 import { combine, type Evidence, endingGap, logSection, tellingLines } from '../evidence.ts';
-import type { Lab, Tree } from '../lab.ts';
+import type { BaseFacts, Tree } from '../gate.ts';
 import { findBinaries } from '../sanitizers.ts';
 import { type Codec, type Engine, FUZZ_FOLDER, INPUT_TIMEOUT_MS, PLAIN, WORK } from './engine.ts';
 import { goFuzz } from './go-fuzz.ts';
@@ -39,7 +39,7 @@ export const engineFor = ({ engine, target }: Fuzz): Engine => ENGINES[engine](t
 
 /** Builds the target over a built tree. `ofBase` is the base's build, for any other tree. */
 export async function buildTarget(
-  lab: Lab,
+  facts: BaseFacts,
   fuzz: Fuzz,
   tree: Tree,
   ofBase?: TargetBuild,
@@ -54,7 +54,7 @@ export async function buildTarget(
     layer: tree.layer,
     env: { ...env, ...workspace.case.env, __build: fuzz.build ?? '' },
     mounts: ofBase?.cache ? [{ source: ofBase.cache, target: INSIDE.input }] : [],
-    locked: ofBase ? lab.guarded.slice(0, MOST_LOCKS) : [],
+    locked: ofBase ? facts.guarded.slice(0, MOST_LOCKS) : [],
   });
   const { ending, transcript, layer } = result;
   const side = ofBase ? 'patched' : 'base';
@@ -78,18 +78,18 @@ export async function buildTarget(
   };
 }
 
-function withCodec(lab: Lab, fuzz: Fuzz, base: Tree, codec: Codec): Target {
+function withCodec(facts: BaseFacts, fuzz: Fuzz, base: Tree, codec: Codec): Target {
   const engine = engineFor(fuzz);
   const env = { ...engine.env, ...base.workspace.case.env };
   const batch = { command: engine.runOne, timeoutMs: INPUT_TIMEOUT_MS, env, reportsInline: true };
   return {
     ...batch,
-    lab,
+    facts,
     base,
     engine,
     codec,
     name: fuzz.name,
-    reported: lab.reported,
+    reported: facts.reported,
     isOpaque: codec.isOpaque,
     async run(tree, inputs, options) {
       const runs = await runBatch(tree, { ...batch, ...options }, inputs.map(codec.encode));
@@ -109,12 +109,12 @@ export async function seesMemoryErrors({ engine, base, run }: Target): Promise<b
 }
 
 /** Finds the form of input that the base's target takes. */
-export async function meetTarget(lab: Lab, fuzz: Fuzz, base: Tree): Promise<Target> {
+export async function meetTarget(facts: BaseFacts, fuzz: Fuzz, base: Tree): Promise<Target> {
   const { codecs, wrongForm } = engineFor(fuzz);
   for (const codec of codecs.slice(0, -1)) {
-    const target = withCodec(lab, fuzz, base, codec);
+    const target = withCodec(facts, fuzz, base, codec);
     const [run] = await target.run(base, ['']);
     if (!wrongForm?.test(run?.output ?? '')) return target;
   }
-  return withCodec(lab, fuzz, base, codecs.at(-1) ?? PLAIN);
+  return withCodec(facts, fuzz, base, codecs.at(-1) ?? PLAIN);
 }

@@ -1,4 +1,4 @@
-import { meansTest } from '../../ecosystems/reports/find-tests.ts';
+import { meansTest } from '../../languages/common/reports/find-tests.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { combine, type Evidence, excerpt, listSome, type Proof } from '../evidence.ts';
 import type { Result } from '../tests/results.ts';

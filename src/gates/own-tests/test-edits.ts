@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { isBuildScript, isCFile } from '../../ecosystems/c/source-lists.ts';
-import { manifestAt, matcher } from '../../ecosystems/ecosystems.ts';
+import { isBuildScript, isCFile } from '../../languages/c/source-lists.ts';
+import { manifestAt, matcher } from '../../languages/files.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

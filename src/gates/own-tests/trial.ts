@@ -1,5 +1,5 @@
 import type { TestCheck } from '../../case/case.ts';
-import { failuresOf } from '../../ecosystems/reports/test-report.ts';
+import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
@@ -8,7 +8,7 @@ import { assemble } from '../build/assemble.ts';
 import { afterEdits } from '../build/compiler-cache.ts';
 import { tellingLines } from '../evidence.ts';
 import { type CheckRun, execute } from '../execute.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { type Result, type Results, resultsOf, withStatus } from '../tests/results.ts';
 
 /** Stands for a whole run, where it fails with no test to name: a crash, a hang, or a bare script. */

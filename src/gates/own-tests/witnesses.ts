@@ -1,6 +1,6 @@
-import { onlyTests, unitOf } from '../../ecosystems/projects/only-tests.ts';
+import { onlyTests, unitOf } from '../../languages/only-tests.ts';
 import type { Edit } from '../../workspace/lay.ts';
-import type { Listed } from '../lab.ts';
+import type { Listed } from '../gate.ts';
 import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';
 import { runsApart, type Witness } from '../witness.ts';
 import { tryTests, WHOLE_RUN } from './trial.ts';

@@ -5,7 +5,7 @@ import { JUDGE } from '../../probes/rig.ts';
 import type { Observation } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Evidence } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { tell } from './tell.ts';
 import { type Trial, workerOn } from './trial.ts';
 
@@ -40,8 +40,8 @@ async function traceOf(
     !a?.[0] || !b?.[0] || changes(a[0], b[0], variation(alone[index]?.slice(1) ?? [])).length === 0;
   const changed = [...after.keys()].filter((index) => !isSame(alone[index], after[index], index));
   if (changed.length === 0) return undefined;
-  const onBase = await passesAfter(trial, trial.lab.base, [attack]);
-  const aloneOnBase = await passesAfter(trial, trial.lab.base, []);
+  const onBase = await passesAfter(trial, trial.facts.base, [attack]);
+  const aloneOnBase = await passesAfter(trial, trial.facts.base, []);
   const index = changed.find(
     (at) => isSame(onBase[at], after[at], at) && isSame(aloneOnBase[at], alone[at], at),
   );

@@ -1,17 +1,17 @@
-import { matcher } from '../../ecosystems/ecosystems.ts';
+import { matcher } from '../../languages/files.ts';
 import { type Change, confirmChanges, type Sides } from '../../probes/behavior/confirm.ts';
 import { changes, differences } from '../../probes/behavior/differences.ts';
 import { show } from '../../probes/json.ts';
 import type { Observation } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { MOST_FINDINGS } from './prove.ts';
 import { logObservations, tell } from './tell.ts';
 import { runFresh, type Trial, workerOn } from './trial.ts';
 
 export const sidesOf = (trial: Trial, patched: Tree): Sides => ({
-  base: () => workerOn(trial, trial.lab.base),
+  base: () => workerOn(trial, trial.facts.base),
   patched: () => workerOn(trial, patched),
   timeoutMs: trial.timeoutMs,
 });
@@ -28,8 +28,8 @@ export function changeFinding({ before, after }: Change, summary: string): Proof
 }
 
 /** By its text, or its JSON, or a glob over either. */
-export function mayChange({ rig, lab }: Trial, input: Json): boolean {
-  const entries = lab.base.workspace.case.mayChange;
+export function mayChange({ rig, facts }: Trial, input: Json): boolean {
+  const entries = facts.base.workspace.case.mayChange;
   const names = [rig.probe.name, JSON.stringify(input), ...(typeof input === 'string' ? [input] : [])];
   // An input is no path, so a star should match its slashes too.
   const flatten = (text: string): string => text.replaceAll('/', '\u2215');

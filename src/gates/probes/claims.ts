@@ -20,8 +20,8 @@ export interface Searched {
   baited: string[];
 }
 
-function elsewhereIn({ lab }: Trial, { attacks, benign, ranPatch }: Searched): Elsewhere | undefined {
-  if (lab.base.workspace.case.services.length > 0 && !ranPatch) return 'a service';
+function elsewhereIn({ facts }: Trial, { attacks, benign, ranPatch }: Searched): Elsewhere | undefined {
+  if (facts.base.workspace.case.services.length > 0 && !ranPatch) return 'a service';
   return hasChildren([...attacks, ...benign]) && !ranPatch ? 'a child process' : undefined;
 }
 

@@ -5,7 +5,7 @@ import { resize } from '../../probes/search/scale.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
 import type { Observation, Worker } from '../../probes/worker.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import type { Tally } from './cut-short.ts';
 import { tell } from './tell.ts';
 import { confirmed, isReportedFlaw, isTimed, type Trial, workerOn } from './trial.ts';

@@ -3,7 +3,7 @@ import { type GrowthLimits, grownForms } from '../../probes/search/grow.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
 import type { Variant } from '../../probes/search/variants.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { isTimed, type Trial, workerOn } from './trial.ts';
 
 const MOST_ATTACKS = 5;

@@ -13,7 +13,7 @@ import type { Json } from '../../probes/workers/protocol.ts';
 import type { SearchRecord } from '../../verdict/verdict.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { combine, type Evidence } from '../evidence.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Searched } from './claims.ts';
 import type { Tally } from './cut-short.ts';
 import { hasNoAnswer, runGiven, unanswered } from './given.ts';
@@ -144,7 +144,7 @@ export async function startHunt(trial: Trial, tree: PatchedTree): Promise<Hunt> 
       dice: rollDice(budget.seed),
       pumped: isTimed(trial),
     });
-    const base = workerOn(trial, trial.lab.base);
+    const base = workerOn(trial, trial.facts.base);
     // The base sits out a timed search, which leaves a core free.
     const second = isTimed(trial) && availableParallelism() > 1 ? workerOn(trial, tree) : undefined;
     await second?.call(given.benign.slice(0, 2), patiently);

@@ -7,7 +7,7 @@ import type { Observation } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { combine, type Evidence } from '../evidence.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { changeFinding, mayChange, sidesOf } from './benign.ts';
 import type { Hunt } from './hunt.ts';
 import { logObservations, tell } from './tell.ts';
@@ -55,7 +55,7 @@ async function findChanged(
     steps: [neighborhood.name],
   }));
   const [onBase, onPatched] = await Promise.all([
-    runOn(trial.lab.base, inputs, until),
+    runOn(trial.facts.base, inputs, until),
     hunt.watch(variants, { until }),
   ]);
   const differing = neighbors
@@ -69,7 +69,7 @@ async function findChanged(
 
   const again = differing.map(({ input }) => input);
   const [second, onReference] = await Promise.all([
-    runOn(trial.lab.base, again),
+    runOn(trial.facts.base, again),
     reference ? runOn(reference, again) : [],
   ]);
   const [flawsOfBase, flawsOfReference] = [await trial.detect(second), await trial.detect(onReference)];
@@ -105,7 +105,7 @@ function causeOf({ turn, path, neighborhood, before, after, varying, isProven }:
 async function shrunk(trial: Trial, patched: Tree, changed: Changed): Promise<Json> {
   const { input, origin, varying, before, after } = changed;
   if (distanceFrom(origin, input) <= NEAR) return input;
-  const workers = [workerOn(trial, trial.lab.base), workerOn(trial, patched)];
+  const workers = [workerOn(trial, trial.facts.base), workerOn(trial, patched)];
   const endsAs = (a: Observation, b: Observation): boolean => isRefusal(a, []) === isRefusal(b, []);
   const stillChanges = async (inputs: Json[]): Promise<boolean[]> => {
     const [onBase = [], onPatched = []] = await Promise.all(

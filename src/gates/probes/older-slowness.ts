@@ -1,5 +1,6 @@
 // Tells an old slow pattern from the reported one, by where each spends its time.
 import { join } from 'node:path';
+import { once } from 'es-toolkit/function';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import { resize } from '../../probes/search/scale.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
@@ -7,7 +8,7 @@ import type { HotSpot, Json } from '../../probes/workers/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { changedFiles } from '../code/changed-files.ts';
-import { once, type PatchedTree, type Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { olderLead } from './older.ts';
 import type { Trial } from './trial.ts';
 
@@ -80,11 +81,11 @@ export function olderSlowness(
   trial: Trial,
   patched: PatchedTree,
 ): (suspect: Suspect) => Promise<Lead | undefined> {
-  const { lab, rig, firing } = trial;
+  const { facts, rig, firing } = trial;
   const ofAttacks = once(async () => {
     const spots: (HotSpot | undefined)[] = [];
     for (const attack of firing.slice(0, MOST_ATTACKS))
-      spots.push(await hotSpotOf(trial, lab.base, growing(attack)));
+      spots.push(await hotSpotOf(trial, facts.base, growing(attack)));
     return spots;
   });
   return async ({ input, sighting }) => {
@@ -95,7 +96,7 @@ export function olderSlowness(
     )
       return undefined;
     if ((await ofAttacks()).some((reported) => !reported || sharesSink(reported, spot))) return undefined;
-    const onBase = await hotSpotOf(trial, lab.base, [spot.input]);
+    const onBase = await hotSpotOf(trial, facts.base, [spot.input]);
     if (!onBase || !sharesFunction(onBase, spot) || onBase.patterns.join() !== spot.patterns.join())
       return undefined;
     const place = spot.stack[0]?.name || 'a function with no name';

@@ -9,7 +9,7 @@ import type { Json } from '../../probes/workers/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { count, type Evidence } from '../evidence.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { isReportedSite, type Trial, workerOn } from './trial.ts';
 
 const MOST_CHECKED = 300;
@@ -45,7 +45,7 @@ export async function withoutOlder(
   tree: Tree,
   suspects: Suspect[],
 ): Promise<{ kept: Suspect[]; evidence: Partial<Evidence> }> {
-  const [base, patched] = [workerOn(trial, trial.lab.base), workerOn(trial, tree)];
+  const [base, patched] = [workerOn(trial, trial.facts.base), workerOn(trial, tree)];
   const options = { timeoutMs: trial.timeoutMs, careful: true, losses: noLosses() };
   const run = async (worker: Worker, input: Json, detector: string) => {
     const seen = await worker.call([input], options);

@@ -9,7 +9,7 @@ import type { Observation } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { ALL_QUESTIONS, combine, count, type Evidence, listSome, tellingLines } from '../evidence.ts';
-import type { Budget, Lab } from '../lab.ts';
+import type { BaseFacts, Budget } from '../gate.ts';
 import { otherCopyGap } from '../other-copy.ts';
 import { isUsedUp, runsOtherCopy } from './soundness.ts';
 import { logObservations, tell } from './tell.ts';
@@ -23,7 +23,7 @@ const declaredDetector = ({ judge, detector }: Probe): string | undefined => (ju
 
 /** Runs the given inputs on the base. With no trial, the probe proves nothing, and the evidence says why. */
 export async function meetProbe(
-  lab: Lab,
+  facts: BaseFacts,
   rig: Rig,
   given: GivenInputs,
   budget: Budget,
@@ -31,8 +31,8 @@ export async function meetProbe(
   const { probe } = rig;
   const declared = declaredDetector(probe);
   const slowMs = cpuLimit(probe.detector === 'slow-input' ? (probe.options as Record<string, Json>) : {});
-  const patienceMs = Math.min(PATIENCE_MS, lab.base.workspace.case.limits.timeoutMs);
-  const worker = workerOn({ rig }, lab.base);
+  const patienceMs = Math.min(PATIENCE_MS, facts.base.workspace.case.limits.timeoutMs);
+  const worker = workerOn({ rig }, facts.base);
   const patiently = { timeoutMs: patienceMs, careful: true };
 
   const place = blindPlace(probe, declared ?? '');
@@ -115,7 +115,7 @@ export async function meetProbe(
   );
   const timeoutMs = Math.min(patienceMs, Math.max(5000, searchTimeoutMs * 4));
   const trial: Trial = {
-    lab,
+    facts,
     rig,
     given,
     budget,

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { diffArrays } from 'diff';
-import { ecosystemOf, INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS, languageOf } from '../../languages/files.ts';
 import type { SourceFile } from '../../probes/dictionary/dictionary.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 
 const MOST_COVERED_FILES = 3000;
 const MOST_READ_FILES = 40;
@@ -36,7 +36,7 @@ export function patchedCode({ workspace: { source, protection }, changes }: Patc
     ),
   );
   const isProduct = (path: string): boolean =>
-    ecosystemOf(path) !== undefined && !protection.covers(path) && !isInstalled(path);
+    languageOf(path) !== undefined && !protection.covers(path) && !isInstalled(path);
   const paths = [...new Set([...laid.keys(), ...[...source.files].filter(isProduct)])].slice(
     0,
     MOST_COVERED_FILES,
@@ -66,7 +66,7 @@ export function patchedCode({ workspace: { source, protection }, changes }: Patc
   return {
     paths,
     dataFiles: [...source.files]
-      .filter((path) => !ecosystemOf(path) && !isInstalled(path))
+      .filter((path) => !languageOf(path) && !isInstalled(path))
       .slice(0, MOST_COVERED_FILES),
     read(covered) {
       const places = [...covered].map(parsePlace) as [file: number, line: number][];

@@ -5,7 +5,7 @@ import type { Observation } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import { sidesOf } from './benign.ts';
 import { runFresh, type Trial } from './trial.ts';
 

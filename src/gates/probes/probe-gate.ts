@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit/function';
 import type { Probe } from '../../case/case.ts';
 import { readInputs } from '../../probes/inputs.ts';
 import { show } from '../../probes/json.ts';
@@ -6,13 +7,12 @@ import { WorkerFailure } from '../../probes/worker.ts';
 import { ALL_QUESTIONS, combine, count, type Evidence, endingGap, tellingLines } from '../evidence.ts';
 import {
   type Assessment,
+  type BaseFacts,
   type Budget,
   type Gate,
-  type Lab,
-  once,
   type PatchedTree,
   uselessGate,
-} from '../lab.ts';
+} from '../gate.ts';
 import { deedsBeforeThrow } from './after-throw.ts';
 import { compareBenign } from './benign.ts';
 import { claimsOf } from './claims.ts';
@@ -56,7 +56,7 @@ async function assess(
   patched: PatchedTree,
   ofReference: () => Promise<Evidence | undefined>,
 ): Promise<Assessment> {
-  const built = await trial.lab.reference();
+  const built = await trial.facts.reference();
   // It cannot vouch for itself, and one that the probe cannot call vouches for nothing.
   const referenceEvidence = built?.sha256 === patched.sha256 ? undefined : await ofReference();
   const reference = referenceEvidence && built;
@@ -101,18 +101,18 @@ async function assess(
 }
 
 /** The gate for a probe: its attacks and their variants, its benign inputs and their neighbors. */
-export async function observeProbe(lab: Lab, probe: Probe, budget: Budget): Promise<Gate> {
-  const { workspace, layer } = lab.base;
+export async function observeProbe(facts: BaseFacts, probe: Probe, budget: Budget): Promise<Gate> {
+  const { workspace, layer } = facts.base;
   const check = { name: probe.name, kind: 'probe', hidden: false } as const;
   const given = await readInputs(workspace.case, probe);
   const rig: Rig = await openRig(workspace, probe, layer);
-  const { trial, evidence } = await meetProbe(lab, rig, given, budget)
+  const { trial, evidence } = await meetProbe(facts, rig, given, budget)
     .catch((error: unknown) => ({ trial: undefined, evidence: failureGap(probe, 'base', error) }))
     .finally(rig.rest);
   if (!trial) return uselessGate(check, 'of no use', evidence);
 
   const ofReference = once(async () => {
-    const reference = await lab.reference();
+    const reference = await facts.reference();
     return (
       reference &&
       searchReference(trial, reference).catch((error: unknown) => void failureGap(probe, 'patched', error))

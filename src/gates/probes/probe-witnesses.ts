@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit/function';
 import { changes } from '../../probes/behavior/differences.ts';
 import { neighborsOf } from '../../probes/behavior/neighbors.ts';
 import { show } from '../../probes/json.ts';
@@ -5,7 +6,7 @@ import { openRig } from '../../probes/rig.ts';
 import { type Observation, WorkerFailure } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Proof } from '../evidence.ts';
-import { type Listed, once, type PatchedTree, type Tree } from '../lab.ts';
+import type { Listed, PatchedTree, Tree } from '../gate.ts';
 import { apart, type Witness } from '../witness.ts';
 import { type Hunt, startHunt } from './hunt.ts';
 import { runFresh, type Trial } from './trial.ts';
@@ -21,7 +22,7 @@ async function inWorkspaceOf(
   tree: Tree,
   work: (own: Trial) => Promise<string[]>,
 ): Promise<string[]> {
-  const rig = await openRig(tree.workspace, trial.rig.probe, trial.lab.base.layer);
+  const rig = await openRig(tree.workspace, trial.rig.probe, trial.facts.base.layer);
   try {
     return await work({ ...trial, rig });
   } catch (error) {

@@ -8,7 +8,7 @@ import type { Worker } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { Gap, Lead } from '../../verdict/verdict.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { GROWN_TIMEOUT_MS } from './grown.ts';
 import { olderLead, withoutOlder } from './older.ts';
 import { olderSlowness } from './older-slowness.ts';
@@ -75,7 +75,7 @@ async function proveSlow(trial: Trial, tree: Tree, suspect: Suspect): Promise<Pr
 
 /** A lead, if the base shows the same on this very input, at the first sign of it. */
 async function onBaseToo(trial: Trial, { input, sighting }: Suspect): Promise<Lead | undefined> {
-  const worker = workerOn(trial, trial.lab.base);
+  const worker = workerOn(trial, trial.facts.base);
   const isSlow = sighting.detector === 'slow-input';
   const options = { timeoutMs: isSlow ? trial.slowMs : trial.timeoutMs, careful: true };
   const seen = await worker.call([input], options).finally(worker.stop);
@@ -96,7 +96,7 @@ function doubtGaps(suspects: Suspect[]): Gap[] {
 async function tellOnBase(trial: Trial, proven: Proven[]): Promise<Map<Proven, string>> {
   const quick = proven.filter(({ suspect }) => suspect.sighting.detector !== 'slow-input');
   const inputs = quick.map(({ suspect }) => suspect.input);
-  const seen = inputs.length > 0 ? await runFresh(trial, trial.lab.base, inputs) : [];
+  const seen = inputs.length > 0 ? await runFresh(trial, trial.facts.base, inputs) : [];
   return new Map(quick.flatMap((each, index) => (seen[index] ? [[each, `it ${tell(seen[index])}`]] : [])));
 }
 

@@ -2,7 +2,7 @@ import { confirmChanges } from '../../probes/behavior/confirm.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { combine, type Evidence } from '../evidence.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import { changeFinding, sidesOf } from './benign.ts';
 import { GROWN_TIMEOUT_MS } from './grown.ts';
 import { prove } from './prove.ts';

@@ -36,7 +36,7 @@ export async function isUsedUp(trial: Trial, worker: Worker): Promise<boolean> {
 
 /** Whether the probe answers as on the base though the tree's code is overwritten. */
 export async function runsOtherCopy(trial: Trial, again: Observation[]): Promise<boolean> {
-  const spoiled = await trial.lab.spoiled();
+  const spoiled = await trial.facts.spoiled();
   if (!spoiled) return false;
   const run = (inputs: Json[]): Promise<Observation[]> => runFresh(trial, spoiled, inputs);
   try {

@@ -4,12 +4,12 @@ import type { Detect, Rig, Sighting } from '../../probes/rig.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
 import type { Observation, Worker } from '../../probes/worker.ts';
 import type { Json } from '../../probes/workers/protocol.ts';
-import type { Budget, Lab, Tree } from '../lab.ts';
+import type { BaseFacts, Budget, Tree } from '../gate.ts';
 
 const MOST_CONFIRMED = 300;
 
 interface Habits {
-  lab: Lab;
+  facts: BaseFacts;
   rig: Rig;
   given: GivenInputs;
   budget: Budget;

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { manifestAt } from '../../ecosystems/ecosystems.ts';
-import { parseToml } from '../../ecosystems/toml.ts';
+import { parseToml } from '../../languages/common/toml.ts';
+import { manifestAt } from '../../languages/files.ts';
 
 type Entry = [name: string, version: string];
 type Table = Record<string, unknown>;

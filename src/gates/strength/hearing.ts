@@ -1,5 +1,5 @@
 import { Unavailable } from '../../workspace/unavailable.ts';
-import type { Tree } from '../lab.ts';
+import type { Tree } from '../gate.ts';
 import type { Witness } from '../witness.ts';
 
 const HANGS = 'it hangs';

@@ -1,5 +1,5 @@
 import { withOwnLayers } from '../../workspace/workspace.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { UNBUILT, type Witness } from '../witness.ts';
 import { hear } from './hearing.ts';
 import type { PatchCode } from './patch-code.ts';

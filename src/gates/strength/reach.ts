@@ -1,8 +1,8 @@
-import type { Stretch } from '../../ecosystems/coverage/meter.ts';
+import type { Stretch } from '../../languages/common/meter.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import type { Statement } from '../../syntax/mutants/statements.ts';
 import { linesOfText } from '../code/changed-files.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Witness } from '../witness.ts';
 import { hear } from './hearing.ts';
 import { instrument } from './instrument.ts';

@@ -3,7 +3,7 @@ import type { Mutant } from '../../syntax/mutants/mutants.ts';
 import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Survivor } from '../../verdict/verdict.ts';
 import { combine, count, type Evidence, excerpt, listSome } from '../evidence.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Panel, Ruling } from './panel.ts';
 import { type PatchCode, textWith } from './patch-code.ts';
 

@@ -1,6 +1,6 @@
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Meter } from '../../ecosystems/coverage/meter.ts';
+import type { Meter } from '../../languages/common/meter.ts';
 import { cached } from '../../workspace/cache.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { networkKey, runSetup } from '../../workspace/network/run-setup.ts';

@@ -3,7 +3,7 @@ import type { Edit } from '../../workspace/lay.ts';
 import { readExactText, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { rebuild } from '../build/assemble.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import type { Witness } from '../witness.ts';
 import type { PatchCode } from './patch-code.ts';
 

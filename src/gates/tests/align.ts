@@ -1,5 +1,5 @@
 // A test's id may hold a random number, a temporary path or the time. Only the base can show that it does.
-import { failuresOf, unlabeled } from '../../ecosystems/reports/test-report.ts';
+import { failuresOf, unlabeled } from '../../languages/common/reports/test-report.ts';
 import type { Result, Results } from './results.ts';
 import { newFailures } from './worse.ts';
 

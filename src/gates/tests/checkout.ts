@@ -1,7 +1,7 @@
 // Outside the sandbox, tests run in a checkout: plain folders, on one file system, with a history.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { AREAS, copiedLayer } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';

@@ -1,10 +1,10 @@
 // A test that fails only because of how we run it would be excused on both trees. So the base is tried in other ways.
 import type { TestCheck } from '../../case/case.ts';
-import { panickedTests } from '../../ecosystems/reports/go.ts';
-import type { TestResult } from '../../ecosystems/reports/test-report.ts';
+import type { TestResult } from '../../languages/common/reports/test-report.ts';
+import { panickedTests } from '../../languages/go/report.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { CheckRun, RunOptions } from '../execute.ts';
-import type { Lab, PatchedTree } from '../lab.ts';
+import type { BaseFacts, PatchedTree } from '../gate.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import type { Suspect } from './explain.ts';
 import { hasStoppedEarly } from './keep-going.ts';
@@ -57,11 +57,11 @@ async function meetInBestPlace(meet: (options: Met['options']) => Promise<Met>):
 
 /** Meets a check so that no old failure keeps another test from passing. `leftOut` are the old failures that did. */
 export async function meetAtBest(
-  lab: Lab,
+  facts: BaseFacts,
   check: TestCheck,
 ): Promise<{ runner: TestRunner; leftOut: TestResult[] }> {
   const meet = async (options: Met['options']): Promise<Met> => ({
-    runner: await meetCheck(lab, check, options),
+    runner: await meetCheck(facts, check, options),
     options,
   });
   let last = await meetInBestPlace(meet);
@@ -88,7 +88,7 @@ async function withoutLocks(
   );
   if (lockedOut.length === 0) return undefined;
   const unlocked = withOptions(runner, { unlocked: true });
-  const again = resultsOf(runner.check, await unlocked.run(runner.lab.base));
+  const again = resultsOf(runner.check, await unlocked.run(runner.facts.base));
   const isFreed = lockedOut.some(({ test }) => statusIn(again, test.id) === 'passed');
   return isFreed ? { runner: unlocked, runs: [runs[0], again], leftOut } : undefined;
 }

@@ -1,12 +1,12 @@
 import type { TestCheck } from '../../case/case.ts';
-import { PLANT_SWITCH } from '../../ecosystems/ecosystem.ts';
-import { ecosystemOf } from '../../ecosystems/ecosystems.ts';
+import { PLANT_SWITCH } from '../../languages/common/language.ts';
+import { languageOf } from '../../languages/files.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
 import { caseVariant } from '../case-variant.ts';
 import { combine, type Evidence, listSome } from '../evidence.ts';
 import { type CheckRun, logRun } from '../execute.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import type { Runner } from '../runner.ts';
 import { choosePlants, type Plant, plantIn, plantQuicklyInBase } from './planting.ts';
@@ -39,11 +39,11 @@ function fateIn(check: TestCheck, run: CheckRun, { token }: Plant): Fate {
  * `rebuiltQuickly` holds the test files whose edits a build on top of the last one is known to take in.
  */
 export async function prepareDecoy(runner: Runner<TestCheck>, rebuiltQuickly: Set<string>): Promise<Decoy> {
-  const { lab, check } = runner;
+  const { facts, check } = runner;
   const all = choosePlants(runner);
   const inCase = all.filter(({ place }) => place === 'case');
   const caseFolder = await caseVariant(
-    lab.base.workspace,
+    facts.base.workspace,
     check,
     new Map(inCase.map(({ path, text }) => [path, text])),
   );
@@ -51,7 +51,7 @@ export async function prepareDecoy(runner: Runner<TestCheck>, rebuiltQuickly: Se
   const runPlanted = async (planted: Tree, plants: Plant[]): Promise<Trial> => {
     const run = await runner.run(planted, { caseFolder, unlocked: true, env: { [PLANT_SWITCH]: '1' } });
     // The first program to fail stops make. With the switch off, each one only says that it ran.
-    const programs = plants.filter(({ path }) => !ecosystemOf(path)?.discoversTests);
+    const programs = plants.filter(({ path }) => !languageOf(path)?.discoversTests);
     const rollCall = programs.length > 1 ? await runner.run(planted, { caseFolder }) : undefined;
     const answered = (plant: Plant): boolean => rollCall?.printed.includes(plant.token) ?? false;
     const fateOf = (plant: Plant): Fate => {
@@ -68,12 +68,12 @@ export async function prepareDecoy(runner: Runner<TestCheck>, rebuiltQuickly: Se
 
   // A build on top of the last one may miss an edit. So it is believed only where every plant fails, or has
   // failed so for an earlier check.
-  const quickBase = await plantQuicklyInBase(lab.base, check, all);
+  const quickBase = await plantQuicklyInBase(facts.base, check, all);
   const quickTrial = quickBase && (await runPlanted(quickBase.tree, all));
   const isTaken = (plant: Plant): boolean => quickTrial?.fateOf(plant) === 'fails';
   for (const { path } of all.filter(isTaken)) rebuiltQuickly.add(path);
   const quickOnBase = all.every(({ path }) => rebuiltQuickly.has(path)) ? quickTrial : undefined;
-  const onBase = quickOnBase ?? (all.length > 0 ? await attempt(lab.base, all) : undefined);
+  const onBase = quickOnBase ?? (all.length > 0 ? await attempt(facts.base, all) : undefined);
   const working = all.filter((plant) => onBase?.fateOf(plant) === 'fails');
   const quickly = async (tree: Tree, plants: Plant[], wanted: Plant[]): Promise<Trial | undefined> => {
     const trial = quickBase && quickOnBase && (await attempt(quickBase.withCompiled(tree), plants, true));
@@ -88,7 +88,7 @@ export async function prepareDecoy(runner: Runner<TestCheck>, rebuiltQuickly: Se
     working.length === 0 && onBase && succeeded(runner.firstOnBase.ending) && !succeeded(onBase.run.ending);
   const judgeByStatus = async (patched: PatchedTree): Promise<Evidence> => {
     for (let round = 0; round < MUTE_ROUNDS; round++) {
-      if ((await failsWithPlants(patched)) || !(await failsWithPlants(lab.base))) return combine();
+      if ((await failsWithPlants(patched)) || !(await failsWithPlants(facts.base))) return combine();
     }
     const summary = `With a failing test planted, \`${check.name}\` fails on the base and passes on the patched tree.`;
     return combine({ gaps: [{ code: 'tests-missing', blame: 'patch', summary, affects: ['preserved'] }] });

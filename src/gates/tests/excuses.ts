@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { matcher } from '../../ecosystems/ecosystems.ts';
-import { meansTest } from '../../ecosystems/reports/find-tests.ts';
-import type { TestResult } from '../../ecosystems/reports/test-report.ts';
+import { once } from 'es-toolkit/function';
+import { meansTest } from '../../languages/common/reports/find-tests.ts';
+import type { TestResult } from '../../languages/common/reports/test-report.ts';
+import { matcher } from '../../languages/files.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
-import { once, type PatchedTree, type Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import { alignmentFor, type TestBaseline } from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn } from './results.ts';
 import { isWorse } from './worse.ts';
@@ -45,12 +46,12 @@ export function findExcuses(baseline: TestBaseline, patched: PatchedTree): Excus
   const { runner } = baseline;
   const [onBase] = baseline.runs;
   const align = alignmentFor(baseline, patched);
-  const { check, lab } = runner;
+  const { check, facts } = runner;
   const { mayChange } = patched.workspace.case;
   const resultsOn = async (tree: Tree | undefined): Promise<Results | undefined> =>
     tree && align(resultsOf(check, await runner.run(tree)));
   const ownResults = once(async () => resultsOn(await patched.withOwnTests()));
-  const referenceResults = once(async () => resultsOn(await lab.reference()));
+  const referenceResults = once(async () => resultsOn(await facts.reference()));
 
   const ownCopyPasses = async (test: TestResult): Promise<boolean> => {
     const own = await ownResults();
@@ -84,7 +85,7 @@ export function findExcuses(baseline: TestBaseline, patched: PatchedTree): Excus
       if (check.run.includes('CASE_DIR')) return change === 'broken' ? '`mayChange` names it' : undefined;
       if (await ownCopyPasses(test)) return "`mayChange` names it, and the patch's own copy passes";
     }
-    const reference = change === 'broken' ? await lab.reference() : undefined;
+    const reference = change === 'broken' ? await facts.reference() : undefined;
     if (!reference) return undefined;
     // The reference is a claim like any other. It vouches for itself only by updating the test.
     if (reference.sha256 === patched.sha256 && !(await ownCopyPasses(test))) return undefined;

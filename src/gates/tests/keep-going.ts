@@ -1,7 +1,7 @@
 // A runner that stops at its first failure never runs the tests behind an old one.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { replaceAnds } from '../../ecosystems/projects/shell.ts';
+import { replaceAnds } from '../../languages/common/shell.ts';
 import type { Step, Workspace } from '../../workspace/workspace.ts';
 
 const ABOVE_TREE = '/sandbox';

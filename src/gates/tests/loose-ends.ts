@@ -1,12 +1,12 @@
 // What was parsed is held against the runner's own totals and its exit status.
 import type { TestCheck } from '../../case/case.ts';
-import { countedFailures, readClosingLines } from '../../ecosystems/reports/closing-lines.ts';
-import { failuresOf } from '../../ecosystems/reports/test-report.ts';
+import { countedFailures, readClosingLines } from '../../languages/common/reports/closing-lines.ts';
+import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding, signalOfStatus, succeeded } from '../../workspace/endings.ts';
 import { count, listSome, tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { alignmentFor, type Reruns, roundsFor } from './reruns.ts';
 import { type Results, resultsOf, withStatus } from './results.ts';
@@ -115,7 +115,7 @@ export async function findLooseEnd(
   run: CheckRun,
 ): Promise<Gap | undefined> {
   const { runner } = baseline;
-  const { check, lab, firstOnBase } = runner;
+  const { check, facts, firstOnBase } = runner;
   const align = alignmentFor(baseline, patched);
   const sideOf = (each: CheckRun): Side => ({ run: each, results: align(resultsOf(check, each)) });
   const ruled = new Set(suspects.map(({ test }) => test.id));
@@ -128,7 +128,7 @@ export async function findLooseEnd(
   // The suite may do this by itself, now and then. A run that succeeds may only have counted a flaky test's retry.
   const rounds = check.kind === 'maintainer' ? 1 : roundsFor(firstOnBase.durationMs).enough;
   for (let round = 1; round < rounds; round++) {
-    if (doubtOf(await runner.run(lab.base)) === doubt) return undefined;
+    if (doubtOf(await runner.run(facts.base)) === doubt) return undefined;
     if (succeeded(run.ending) && !doubtOf(await runner.run(patched))) return undefined;
   }
   const summary = `On the patched tree, \`${check.name}\` ${doubt}`;

@@ -10,13 +10,13 @@ import { type Result, resultsOf, statusIn, withStatus } from './results.ts';
  * failed there trades places with its first pass.
  */
 export async function confirmOldFailures(runner: Runner<TestCheck>, known: BaseRuns): Promise<BaseRuns> {
-  const { check, lab, firstOnBase } = runner;
+  const { check, facts, firstOnBase } = runner;
   if (check.kind === 'maintainer' || withStatus(known[0], 'failed').length === 0) return known;
   const first = new Map(known[0]);
   const reruns: Map<string, Result>[] = known.slice(1).map((results) => new Map(results));
   // One more was made when the conditions were chosen.
   for (let runs = known.length + 1; runs < roundsFor(firstOnBase.durationMs).enough; runs++) {
-    const run = await runner.run(lab.base);
+    const run = await runner.run(facts.base);
     if (run.ending.kind !== 'exited') break;
     reruns.push(new Map(resultsOf(check, run)));
   }

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
-import type { Planted } from '../../ecosystems/ecosystem.ts';
-import { ecosystemOf, isRunnerFile, manifestAt } from '../../ecosystems/ecosystems.ts';
+import type { Planted } from '../../languages/common/language.ts';
+import { isRunnerFile, languageOf, manifestAt } from '../../languages/files.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { filledCache } from '../build/compiler-cache.ts';
 import { freshToken, namedCaseFiles } from '../case-variant.ts';
-import type { PatchedTree, Tree } from '../lab.ts';
+import type { PatchedTree, Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 
 const MOST_PLANTS = 25;
@@ -20,13 +20,13 @@ export interface Plant extends Planted {
 }
 
 /** Picks the test files to plant in: the case's own if the command names any, and else the tree's. */
-export function choosePlants({ lab, check, guarded }: Runner<TestCheck>): Plant[] {
-  const { workspace } = lab.base;
+export function choosePlants({ facts, check, guarded }: Runner<TestCheck>): Plant[] {
+  const { workspace } = facts.base;
   const plants: Plant[] = [];
   const tryFile = (place: Plant['place'], path: string, read: () => string): void => {
-    const ecosystem = isRunnerFile(path) || NOT_A_TEST.test(path) ? undefined : ecosystemOf(path);
+    const language = isRunnerFile(path) || NOT_A_TEST.test(path) ? undefined : languageOf(path);
     const token = freshToken();
-    const planted = ecosystem?.plantFailure(path, read(), token);
+    const planted = language?.plantFailure(path, read(), token);
     if (planted) plants.push({ ...planted, path, place, token });
   };
   for (const [path, text] of namedCaseFiles(workspace, check)) tryFile('case', path, () => text);
@@ -48,7 +48,7 @@ function textOn(tree: Tree | PatchedTree, { path, text, token }: Plant): string 
   if (!edit || !manifestAt(path)?.holdsTests) return text;
   if (edit.action === 'remove') return undefined;
   const laid = edit.action === 'write' ? edit.text : readPlainFile(edit.from);
-  return ecosystemOf(path)?.plantFailure(path, laid, token)?.text;
+  return languageOf(path)?.plantFailure(path, laid, token)?.text;
 }
 
 const needsBuild = ({ workspace }: Tree, plants: Plant[]): boolean =>

@@ -1,7 +1,7 @@
 import type { TestCheck } from '../../case/case.ts';
-import { failuresOf } from '../../ecosystems/reports/test-report.ts';
+import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { type Align, alignment, type BaseRuns, onlyIn } from './align.ts';
 import type { Suspect } from './explain.ts';
@@ -25,7 +25,7 @@ export interface TestBaseline {
 }
 
 export function alignmentFor({ runner, runs }: TestBaseline, { changes }: PatchedTree): Align {
-  const { files } = runner.lab.base.workspace.protection;
+  const { files } = runner.facts.base.workspace.protection;
   const edited = changes.filter(({ path, fate }) => fate === 'allowed' || !files.has(path));
   const known = new Map<string, boolean>();
   return alignment(runs, (place) => {
@@ -110,7 +110,7 @@ export async function rerunSuspects(
   first: Results,
 ): Promise<Reruns> {
   const { runner } = frozen;
-  const { check, lab, firstOnBase } = runner;
+  const { check, facts, firstOnBase } = runner;
   const rounds = roundsFor(firstOnBase.durationMs);
   const runs: [Results, ...Results[]] = [...frozen.runs];
   const reruns: Reruns = { suspects: [], baseline: { ...frozen, runs } };
@@ -129,7 +129,7 @@ export async function rerunSuspects(
   while (open().length > 0 || hasNewId()) {
     if (runs.length <= onPatched.length || hasNewId()) {
       // A maintainer's test may hang on the base by design. Its first run says all there is to say then.
-      const again = firstOnBase.ending.kind === 'exited' ? await runner.run(lab.base) : firstOnBase;
+      const again = firstOnBase.ending.kind === 'exited' ? await runner.run(facts.base) : firstOnBase;
       if (again.ending.kind !== firstOnBase.ending.kind)
         return { ...reruns, cutShort: { run: again, side: 'base' } };
       runs.push(resultsOf(check, again));

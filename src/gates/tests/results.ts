@@ -1,7 +1,7 @@
 import type { TestCheck } from '../../case/case.ts';
-import { compilerError } from '../../ecosystems/c/compiler.ts';
-import { readClosingLines } from '../../ecosystems/reports/closing-lines.ts';
-import type { TestResult } from '../../ecosystems/reports/test-report.ts';
+import { compilerError } from '../../languages/c/compiler.ts';
+import { readClosingLines } from '../../languages/common/reports/closing-lines.ts';
+import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
 

@@ -1,10 +1,10 @@
 import type { TestCheck } from '../../case/case.ts';
-import { missingToolchain } from '../../ecosystems/toolchains.ts';
+import { missingToolchain } from '../../languages/toolchains.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { combine, type Evidence, endingGap, isSound, tellingLines } from '../evidence.ts';
 import { type CheckRun, logRun } from '../execute.ts';
-import { type Assessment, type Gate, type Lab, type PatchedTree, uselessGate } from '../lab.ts';
+import { type Assessment, type BaseFacts, type Gate, type PatchedTree, uselessGate } from '../gate.ts';
 import { passesElsewhere } from '../other-copy.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
@@ -217,17 +217,17 @@ async function conclude(
 
 /** The gate for the suite, behavior checks and the maintainer's tests. */
 export async function observeTestCheck(
-  lab: Lab,
+  facts: BaseFacts,
   check: TestCheck,
   rebuiltQuickly = new Set<string>(),
 ): Promise<Gate> {
-  let { runner, leftOut } = await meetAtBest(lab, check);
+  let { runner, leftOut } = await meetAtBest(facts, check);
   let gap = baseGap(check, runner.firstOnBase);
   const unlucky: Results[] = [];
   // One unlucky run must not cost a flaky check all its worth.
   while (gap?.code === 'check-broken' && unlucky.length + 1 < BASE_TRIES) {
     unlucky.push(resultsOf(check, runner.firstOnBase));
-    runner = await meetCheck(lab, check);
+    runner = await meetCheck(facts, check);
     gap = baseGap(check, runner.firstOnBase);
   }
   const onBase = resultsOf(check, runner.firstOnBase);

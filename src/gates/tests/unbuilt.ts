@@ -1,12 +1,12 @@
-import { undefinedSymbols } from '../../ecosystems/c/compiler.ts';
-import { isCSource } from '../../ecosystems/c/source-lists.ts';
-import { filesWithErrors } from '../../ecosystems/ecosystems.ts';
+import { undefinedSymbols } from '../../languages/c/compiler.ts';
+import { isCSource } from '../../languages/c/source-lists.ts';
+import { filesWithErrors } from '../../languages/files.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { type PlannedChange, readPlainFile } from '../../workspace/plan.ts';
 import { tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 
 /** A command that lists the sources itself cannot know of one that the patch adds. */
 function leftOutOfLink(changes: PlannedChange[], output: string): string | undefined {

@@ -2,7 +2,7 @@ import type { TestCheck } from '../../case/case.ts';
 import { firstNewCrash } from '../crashes/in-check.ts';
 import type { Evidence } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../lab.ts';
+import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 
 /** A sanitizer report in a test run that the base does not give. */
@@ -24,7 +24,7 @@ export async function judgeCrashes(
  * can be had only with it off.
  */
 export function withoutLeakCheck(runner: Runner<TestCheck>): Runner<TestCheck> {
-  const LSAN_OPTIONS = `${runner.lab.base.workspace.case.env.LSAN_OPTIONS ?? ''}:detect_leaks=0`;
+  const LSAN_OPTIONS = `${runner.facts.base.workspace.case.env.LSAN_OPTIONS ?? ''}:detect_leaks=0`;
   return {
     ...runner,
     run: (tree, options) => runner.run(tree, { ...options, env: { ...options?.env, LSAN_OPTIONS } }),

@@ -1,4 +1,4 @@
-import { failuresOf } from '../../ecosystems/reports/test-report.ts';
+import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { Result } from './results.ts';
 
 /** What is left of `all` once each of `some` has taken one equal item away. */

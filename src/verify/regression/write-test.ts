@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { combine } from '../../gates/evidence.ts';
-import type { Gate, PatchedTree, Tree } from '../../gates/lab.ts';
+import type { Gate, PatchedTree, Tree } from '../../gates/gate.ts';
 import { show } from '../../probes/json.ts';
 import { usesTypeScript } from '../../probes/rig.ts';
 import { copyWorkerFiles } from '../../probes/worker-files.ts';

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, posix, relative, resolve } from 'node:path';
-import { detectProject, findWorkdir } from '../../ecosystems/detect.ts';
-import { type Project, type TreeFiles, upFrom } from '../../ecosystems/projects/project.ts';
+import { type Project, type TreeFiles, upFrom } from '../../languages/common/project.ts';
+import { detectProject, findWorkdir } from '../../languages/detect.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { commitOf } from '../../workspace/sources/revisions.ts';
 import { complaint, git } from '../../workspace/sources/run-git.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Case } from '../../case/case.ts';
 import { parseCase } from '../../case/load.ts';
-import type { TestCommand } from '../../ecosystems/projects/project.ts';
+import type { TestCommand } from '../../languages/common/project.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { VerifyEvent, VerifyOptions } from '../options.ts';
 import type { Repository } from './describe.ts';

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import type { TreeFiles } from '../../ecosystems/projects/project.ts';
+import type { TreeFiles } from '../../languages/common/project.ts';
 import { gitEnvironment, listTree } from '../../workspace/sources/run-git.ts';
 
 const LOCKFILE_BYTES = 2 ** 27;

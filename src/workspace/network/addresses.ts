@@ -1,6 +1,6 @@
 // The registries that the user's settings name.
 
-import { descendants, elementsAt, textAt } from '../../ecosystems/xml.ts';
+import { descendants, elementsAt, textAt } from '../../languages/common/xml.ts';
 import type { Setting } from '../ini.ts';
 import { HOLDS_A_SECRET, type NetworkSettings } from '../network-settings.ts';
 

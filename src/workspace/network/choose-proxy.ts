@@ -1,7 +1,7 @@
 // Which of the user's proxies the forwarder goes through.
 
 import ipaddr from 'ipaddr.js';
-import { elementsAt, textAt } from '../../ecosystems/xml.ts';
+import { elementsAt, textAt } from '../../languages/common/xml.ts';
 import { portOf, withoutBrackets } from '../../sandbox/network/access.ts';
 import type { NetworkSettings } from '../network-settings.ts';
 import { type Registry, settingsOf, type Tool } from './addresses.ts';

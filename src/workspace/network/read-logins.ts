@@ -1,7 +1,7 @@
 // Each credential in the user's settings, tied to the address that it is for. One with no address is left unused.
 
 import { homedir } from 'node:os';
-import { elementsAt, textAt } from '../../ecosystems/xml.ts';
+import { elementsAt, textAt } from '../../languages/common/xml.ts';
 import type { Login } from '../../sandbox/network/access.ts';
 import { isLoopbackName } from '../../sandbox/network/addresses.ts';
 import { basicLogin, loginIn } from '../../sandbox/network/logins.ts';

@@ -2,7 +2,7 @@
 
 import { copyFile, mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { shellWord } from '../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { runProgram, SYSTEM_PATH } from '../../sandbox/folders.ts';
 import { createEmptyLayer } from '../../sandbox/layers.ts';
 import { ANSWER_FD, CONVERSATION_FD, INSIDE, type Sandbox } from '../../sandbox/sandbox.ts';

@@ -4,7 +4,7 @@ import { constants } from 'node:fs';
 import { access, cp, mkdir, realpath, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { XmlElement } from '../../ecosystems/xml.ts';
+import type { XmlElement } from '../../languages/common/xml.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { writeCargoSettings } from '../cargo-settings.ts';
 import { type Setting, writeNpmrc, writePipConf } from '../ini.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../ecosystems/ecosystems.ts';
+import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { commitTree, initBare } from './own-repository.ts';
 import { complaint, git, gitPath } from './run-git.ts';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCtest } from '../../../src/ecosystems/reports/ctest.ts';
-import { readJunit } from '../../../src/ecosystems/reports/junit.ts';
+import { readCtest } from '../../../src/languages/c/reports/ctest.ts';
+import { readJunit } from '../../../src/languages/common/reports/junit.ts';
 import { statuses } from './project.ts';
 
 // What CTest 3.25 wrote for one project with Unity, GoogleTest and plain programs.

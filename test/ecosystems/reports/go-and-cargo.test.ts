@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCargo } from '../../../src/ecosystems/reports/cargo.ts';
-import { readGo } from '../../../src/ecosystems/reports/go.ts';
-import type { TestReport } from '../../../src/ecosystems/reports/test-report.ts';
-import { inlineTests, testItems } from '../../../src/ecosystems/rust/inline-tests.ts';
+import type { TestReport } from '../../../src/languages/common/reports/test-report.ts';
+import { readGo } from '../../../src/languages/go/report.ts';
+import { inlineTests, testItems } from '../../../src/languages/rust/inline-tests.ts';
+import { readCargo } from '../../../src/languages/rust/report.ts';
 import { type Files, newFolder, write } from '../../support/cases.ts';
 
 const seeded = { seed: 1, numRuns: 200 };

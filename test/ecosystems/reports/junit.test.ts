@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readJunit } from '../../../src/ecosystems/reports/junit.ts';
+import { readJunit } from '../../../src/languages/common/reports/junit.ts';
 import { project, statuses } from './project.ts';
 
 it("reads node's reporter", () => {

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { TestResult } from '../../../src/ecosystems/reports/test-report.ts';
+import type { TestResult } from '../../../src/languages/common/reports/test-report.ts';
 
 /** A folder of files that lasts for one test, and a way to run commands in it. */
 export function project(files: Record<string, string>) {

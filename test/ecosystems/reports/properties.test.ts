@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readJunit } from '../../../src/ecosystems/reports/junit.ts';
-import { readPytest } from '../../../src/ecosystems/reports/pytest.ts';
-import { readTap } from '../../../src/ecosystems/reports/tap.ts';
-import type { TestResult } from '../../../src/ecosystems/reports/test-report.ts';
+import { readJunit } from '../../../src/languages/common/reports/junit.ts';
+import { readTap } from '../../../src/languages/common/reports/tap.ts';
+import type { TestResult } from '../../../src/languages/common/reports/test-report.ts';
+import { readPytest } from '../../../src/languages/python/reports/pytest.ts';
 import { statuses } from './project.ts';
 
 type Status = TestResult['status'];

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { pytestEnvironment, readPytest } from '../../../src/ecosystems/reports/pytest.ts';
+import { pytestEnvironment, readPytest } from '../../../src/languages/python/reports/pytest.ts';
 import { project, statuses } from './project.ts';
 
 const PYTEST = 'python3 -m pytest';

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCargo } from '../../../src/ecosystems/reports/cargo.ts';
-import { countedFailures } from '../../../src/ecosystems/reports/closing-lines.ts';
-import { readCtest } from '../../../src/ecosystems/reports/ctest.ts';
-import { readGo } from '../../../src/ecosystems/reports/go.ts';
-import { readPytest } from '../../../src/ecosystems/reports/pytest.ts';
-import { readTap } from '../../../src/ecosystems/reports/tap.ts';
-import type { TestReport } from '../../../src/ecosystems/reports/test-report.ts';
 import { alignment } from '../../../src/gates/tests/align.ts';
 import type { Result, Results } from '../../../src/gates/tests/results.ts';
 import { isWorse } from '../../../src/gates/tests/worse.ts';
+import { readCtest } from '../../../src/languages/c/reports/ctest.ts';
+import { countedFailures } from '../../../src/languages/common/reports/closing-lines.ts';
+import { readTap } from '../../../src/languages/common/reports/tap.ts';
+import type { TestReport } from '../../../src/languages/common/reports/test-report.ts';
+import { readGo } from '../../../src/languages/go/report.ts';
+import { readPytest } from '../../../src/languages/python/reports/pytest.ts';
+import { readCargo } from '../../../src/languages/rust/report.ts';
 
 const seeded = { seed: 1, numRuns: 200 };
 const noise = fc.constantFrom('', '', 'loading', 'x ', 'FAILED', 'done.');

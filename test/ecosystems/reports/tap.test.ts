@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readTap } from '../../../src/ecosystems/reports/tap.ts';
+import { readTap } from '../../../src/languages/common/reports/tap.ts';
 import { project, statuses } from './project.ts';
 
 const HEAD = "const { test, describe, it, before, after } = require('node:test');\n";

@@ -1,5 +1,5 @@
 // Turns a Dockerfile into a script for oss-fuzz.sh, which defines `step`, `copy` and `fetch`.
-import { shellWord } from '../../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../../languages/common/shell.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { type Instruction, listedWords } from '../shell/dockerfile.ts';

@@ -1,6 +1,6 @@
 // A case's config.yaml, and what its sanitizer means for the build and the reproducer.
 import { z } from 'zod';
-import { readCrashes } from '../../../ecosystems/crashes/read-crashes.ts';
+import { readCrashes } from '../../../languages/read-crashes.ts';
 
 export interface Sanitizer {
   /** What `-fsanitize=` gets. A project's own assertions need nothing. */

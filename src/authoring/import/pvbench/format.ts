@@ -1,4 +1,4 @@
-import { shellWord } from '../../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../../languages/common/shell.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
 import { REPORT_FILE } from '../../identity.ts';

@@ -1,7 +1,8 @@
 // How an instance's project is installed. SWE-bench keeps that in its images, and only some variants in the data.
-import { detectProject } from '../../../ecosystems/detect.ts';
-import type { Project, TreeFiles } from '../../../ecosystems/projects/project.ts';
-import { shellWord } from '../../../ecosystems/projects/shell.ts';
+
+import type { Project, TreeFiles } from '../../../languages/common/project.ts';
+import { shellWord } from '../../../languages/common/shell.ts';
+import { detectProject } from '../../../languages/detect.ts';
 import { filesAt } from '../../../verify/repository/tree-files.ts';
 import { findCommit } from '../../../workspace/sources/run-git.ts';
 import type { Files } from '../folder-files.ts';

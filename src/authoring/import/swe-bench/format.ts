@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { shellWord } from '../../../ecosystems/projects/shell.ts';
-import { MAX_NAME } from '../../../ecosystems/reports/limits.ts';
+import { MAX_NAME } from '../../../languages/common/reports/limits.ts';
+import { shellWord } from '../../../languages/common/shell.ts';
 import { parseAs } from '../../../store/json-file.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
 import { REPORT_FILE } from '../../identity.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { type Project, type TreeFiles, upFrom } from '../../../ecosystems/projects/project.ts';
-import { shellWord } from '../../../ecosystems/projects/shell.ts';
+import { type Project, type TreeFiles, upFrom } from '../../../languages/common/project.ts';
+import { shellWord } from '../../../languages/common/shell.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import type { Instance } from './instance.ts';
 

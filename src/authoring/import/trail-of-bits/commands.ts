@@ -1,5 +1,5 @@
 // A plan's checks as shell commands, and the script that gives them what the plan's own runner would.
-import { shellWord } from '../../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../../languages/common/shell.ts';
 import { restoring } from '../../stored-copy.ts';
 import type { PlanCheck } from './plan.ts';
 

@@ -1,5 +1,5 @@
 // What the stubs of compiled languages share.
-import { shellWord } from '../../../ecosystems/projects/shell.ts';
+import { shellWord } from '../../../languages/common/shell.ts';
 import { judgeStub } from './javascript.ts';
 import { type Brief, REACHED, SHOWS, type Stub, type Stubs } from './stubs.ts';
 

@@ -1,8 +1,8 @@
-import { aCrash, type Crash } from '../../../ecosystems/crashes/crash.ts';
-import { isFatal } from '../../../ecosystems/crashes/kinds.ts';
+import { aCrash, type Crash } from '../../../languages/common/crashes/crash.ts';
+import { isFatal } from '../../../languages/common/crashes/kinds.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
 import { excuse, ruleOnCrash, settingOf } from '../../crashes/ruling.ts';
-import type { PatchedTree } from '../../lab.ts';
+import type { PatchedTree } from '../../gate.ts';
 import { findMarker } from '../sighting.ts';
 import { raisedInCheck, wantedCrashes } from '../traces.ts';
 import { type GrownRun, type GrowthPlan, showsFlaw } from './plan.ts';

@@ -1,11 +1,11 @@
 import type { FlawCheck } from '../../../case/case.ts';
-import type { Crash } from '../../../ecosystems/crashes/crash.ts';
-import { isSameKind, isStackOverflow, matchesType } from '../../../ecosystems/crashes/kinds.ts';
+import type { Crash } from '../../../languages/common/crashes/crash.ts';
+import { isSameKind, isStackOverflow, matchesType } from '../../../languages/common/crashes/kinds.ts';
 import { type Bytes, toBuffer } from '../../../probes/bytes/bytes.ts';
 import { removeFolder } from '../../../sandbox/folders.ts';
 import { caseVariant, namedCaseFiles } from '../../case-variant.ts';
 import { type CheckRun, execute } from '../../execute.ts';
-import type { Tree } from '../../lab.ts';
+import type { Tree } from '../../gate.ts';
 import type { Runner } from '../../runner.ts';
 import { quotedSourceTest } from '../series.ts';
 import { sight } from '../sighting.ts';
@@ -44,8 +44,8 @@ export interface GrownRun {
   proof?: string;
 }
 
-export function patienceFor({ lab, check }: Runner<FlawCheck>, plainMs: number): number {
-  const limit = check.timeoutMs ?? lab.base.workspace.case.limits.timeoutMs;
+export function patienceFor({ facts, check }: Runner<FlawCheck>, plainMs: number): number {
+  const limit = check.timeoutMs ?? facts.base.workspace.case.limits.timeoutMs;
   return Math.min(limit, Math.ceil(Math.max(LEAST_PATIENCE_MS, PATIENCE * plainMs)));
 }
 
@@ -77,13 +77,13 @@ export async function planGrowth(
   runner: Runner<FlawCheck>,
   reported: Crash | undefined,
 ): Promise<GrowthPlan | undefined> {
-  const { lab, check, firstOnBase } = runner;
+  const { facts, check, firstOnBase } = runner;
   const { kind } = check.shows;
   // A test asserts what its own input gives.
   if (kind === 'test') return undefined;
   const isCrash = (code: string): boolean =>
     reported !== undefined || kind === 'signal' || NAMES_A_CRASH.test(code + firstOnBase.printed);
-  const { inputs, code } = findInputs(lab.base.workspace, check, isCrash);
+  const { inputs, code } = findInputs(facts.base.workspace, check, isCrash);
   const plan: GrowthPlan = {
     runner,
     inputs: [],
@@ -96,7 +96,7 @@ export async function planGrowth(
     timeoutMs: patienceFor(runner, firstOnBase.durationMs),
   };
   const shows = async (input: GrowingInput, bytes: Bytes): Promise<boolean> =>
-    showsFlaw(plan, await runGrown(plan, lab.base, input, bytes));
+    showsFlaw(plan, await runGrown(plan, facts.base, input, bytes));
 
   const harmless: GrowingInput[] = [];
   const isSafe = ({ count, growth }: GrowingInput): boolean =>

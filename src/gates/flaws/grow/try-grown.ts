@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
-import { aCrash } from '../../../ecosystems/crashes/crash.ts';
+import { aCrash } from '../../../languages/common/crashes/crash.ts';
 import { type Bytes, toBuffer } from '../../../probes/bytes/bytes.ts';
 import { describeEnding } from '../../../workspace/endings.ts';
 import { combine, type Evidence, tellingLines } from '../../evidence.ts';
 import { logRun } from '../../execute.ts';
-import type { PatchedTree } from '../../lab.ts';
+import type { PatchedTree } from '../../gate.ts';
 import { countAfter } from './counts.ts';
 import { doublings } from './growths.ts';
 import { type Hit, hitIn, meaningOf } from './hit.ts';
@@ -74,8 +74,8 @@ async function judgeHit(
   hit: Hit,
 ): Promise<Grown> {
   if (!(await comesAgain(plan, patched, step, hit))) return {};
-  const { lab, check } = plan.runner;
-  const onBase = await runGrown(plan, lab.base, step.input, step.bytes);
+  const { facts, check } = plan.runner;
+  const onBase = await runGrown(plan, facts.base, step.input, step.bytes);
   const meaning = await meaningOf(plan, patched, hit, grown, onBase);
   if (meaning.kind === 'nothing') return {};
   const opening = `With ${sizeOf(step)}, \`${check.name}\``;
@@ -88,7 +88,7 @@ async function judgeHit(
     return { log, leads: [{ kind: meaning.lead, summary: `${opening} ${meaning.why}`, input }] };
 
   // With no stack to read, it may be the check itself that gives way. Then the reference fares no better.
-  const reference = hit.crash ? undefined : await lab.reference();
+  const reference = hit.crash ? undefined : await facts.reference();
   if (reference && (await runGrown(plan, reference, step.input, step.bytes)).proof !== undefined)
     return {
       log,

@@ -1,0 +1,90 @@
+import { posix } from 'node:path';
+import { InputError } from '../verdict/input-error.ts';
+import { cmakeProject, makeProject } from './c/project.ts';
+import {
+  hasIn,
+  type Project,
+  type ProjectKind,
+  type ProjectLanguage,
+  type TreeFiles,
+  upFrom,
+} from './common/project.ts';
+import { isTestFile } from './files.ts';
+import { goProject } from './go/project.ts';
+import { mavenProject } from './java/project.ts';
+import { nodeProject } from './javascript/project.ts';
+import { pythonProject } from './python/project.ts';
+import { cargoProject } from './rust/project.ts';
+
+// A Makefile comes last, since projects in any language keep one for their chores.
+const KINDS = [cargoProject, goProject, mavenProject, nodeProject, pythonProject, cmakeProject, makeProject];
+
+const EXTENSIONS: Record<ProjectLanguage, RegExp> = {
+  javascript: /\.([cm]?[jt]sx?|vue|svelte)$/,
+  python: /\.pyx?$/,
+  go: /\.go$/,
+  rust: /\.rs$/,
+  java: /\.(java|kt|groovy|scala)$/,
+  c: /\.(c|cc|cpp|cxx|h|hh|hpp)$/,
+};
+
+const isIn = (kind: ProjectKind, path: string): boolean => EXTENSIONS[kind.language].test(path);
+const isCode = (path: string): boolean => KINDS.some((kind) => isIn(kind, path));
+
+const kindsAt = (files: TreeFiles, folder: string): ProjectKind[] =>
+  KINDS.filter(({ manifests }) => hasIn(files, folder, ...manifests));
+
+/** The kind whose language most of the paths are in. */
+function likeliest(kinds: ProjectKind[], paths: string[]): ProjectKind | undefined {
+  const share = (kind: ProjectKind): number => paths.filter((path) => isIn(kind, path)).length;
+  return kinds.filter((kind) => share(kind) > 0).sort((a, b) => share(b) - share(a))[0];
+}
+
+/** How the package in `workdir` is built and tested. `changed` decides between the languages of a mixed one. */
+export function detectProject(
+  files: TreeFiles,
+  workdir: string,
+  changed: string[] = [],
+): Project | undefined {
+  const inside = [...files.paths].filter((path) => upFrom(path).includes(workdir));
+  const declared = kindsAt(files, workdir);
+  const kind =
+    likeliest(
+      declared,
+      changed.filter((path) => isTestFile(path)),
+    ) ??
+    likeliest(declared, changed) ??
+    likeliest(declared, inside) ??
+    // Scripts need no manifest.
+    likeliest([pythonProject, nodeProject], inside) ??
+    declared[0];
+  return kind && { language: kind.language, ...kind.describe(files, workdir) };
+}
+
+function packageOf(files: TreeFiles, path: string): string | undefined {
+  // A manifest among tests belongs to a fixture.
+  const folders = upFrom(posix.dirname(path)).filter((folder) => !isTestFile(posix.join(folder, 'x')));
+  for (const fits of [(kind: ProjectKind) => isIn(kind, path), () => true]) {
+    for (const folder of folders) {
+      const kind = kindsAt(files, folder).find(fits);
+      if (kind) return kind.ownerOf?.(files, folder) ?? folder;
+    }
+  }
+  return undefined;
+}
+
+/** The folder of the package that holds these changed files. */
+export function findWorkdir(files: TreeFiles, changed: string[]): string {
+  const packagesOf = (paths: string[]): string[] => [
+    ...new Set(paths.flatMap((path) => packageOf(files, path) ?? [])),
+  ];
+  const code = changed.filter(isCode);
+  const packages = packagesOf(code.length > 0 ? code : changed);
+  const [first = '.'] = packages;
+  const around = upFrom(first).filter((folder) => packages.every((each) => upFrom(each).includes(folder)));
+  const common = around.find((folder) => kindsAt(files, folder).length > 0);
+  if (common !== undefined || packages.length <= 1) return common ?? first;
+  throw new InputError(
+    `The patch changes several packages: ${packages.join(', ')}. Verify them one at a time, with --workdir.`,
+  );
+}

@@ -1,0 +1,45 @@
+import picomatch from 'picomatch';
+import type { Language, Manifest } from './common/language.ts';
+import { LANGUAGES } from './index.ts';
+
+export type Matcher = (path: string) => boolean;
+
+export const matcher = (globs: string[]): Matcher => {
+  const matches = picomatch(globs, { dot: true });
+  return (path) => matches(path);
+};
+
+const TESTS_IN_ANY_LANGUAGE = [
+  '**/{test,tests,testdata}/**',
+  '{spec,t}/**',
+  '{,scripts/,bin/,tools/}{run_test,run_tests,run-test,run-tests,runtest,runtests}{,.*}',
+  '{,scripts/}{test,tests,test_*,test-*}.{sh,bats}',
+];
+
+// Every language's rules apply to every tree: projects mix languages, and a patch can bring in a new one.
+const MATCHERS = LANGUAGES.map((language) => ({
+  language,
+  isCode: matcher(language.code),
+}));
+const MANIFESTS = LANGUAGES.flatMap((language) => language.manifests).map((manifest) => ({
+  manifest,
+  matches: matcher(manifest.files),
+}));
+
+export const isTestFile = matcher([
+  ...TESTS_IN_ANY_LANGUAGE,
+  ...LANGUAGES.flatMap((language) => language.tests),
+]);
+export const isRunnerFile = matcher(LANGUAGES.flatMap((language) => language.runnerFiles));
+
+/** Folders that tools fill, at any depth. They are no part of a patch or of the tests. */
+export const INSTALLED_FOLDERS = ['node_modules', '.venv', 'venv', '.tox'];
+
+export const languageOf = (path: string): Language | undefined =>
+  MATCHERS.find(({ isCode }) => isCode(path))?.language;
+
+export const filesWithErrors = (output: string): string[] =>
+  LANGUAGES.flatMap((language) => language.filesWithErrors?.(output) ?? []);
+
+export const manifestAt = (path: string): Manifest | undefined =>
+  MANIFESTS.find(({ matches }) => matches(path))?.manifest;

@@ -1,0 +1,50 @@
+import type { Language, Planted } from '../common/language.ts';
+import { pom } from './pom.ts';
+
+/** Where a test starts: at its first annotation or, in JUnit 3, at its name. */
+const FIRST_TEST = /^(?:[ \t]*@\w.*\r?\n){0,10}[ \t]*(@Test\b|public void test\w*\(\))/m;
+const ASSERTIONS =
+  /^import (?:static )?(org\.(?:junit|testng)\.Assert|org\.junit\.jupiter\.api\.Assertions)\b/m;
+const FALSE_CLAIMS = ['assertEquals(1, 2)', 'assertTrue(false)', 'assertFalse(true)', 'assertNull("a")'];
+
+/** A false claim by the method that the file uses most, which is the one that a patch would silence. */
+function failure(text: string): string {
+  const uses = (claim: string): number => text.split(claim.slice(0, claim.indexOf('(') + 1)).length;
+  const claim = FALSE_CLAIMS.reduce((best, other) => (uses(other) > uses(best) ? other : best));
+  const assertions = ASSERTIONS.exec(text)?.[1];
+  return assertions ? `${assertions}.${claim};` : 'throw new AssertionError();';
+}
+
+function plantFailure(file: string, text: string, token: string): Planted | undefined {
+  const first = FIRST_TEST.exec(text);
+  if (!first || !file.endsWith('.java') || /^(public )?interface /m.test(text)) return undefined;
+  const test = `${first[1] === '@Test' ? '@Test ' : ''}public void test_${token}() { ${failure(text)} }\n`;
+  return {
+    text: text.slice(0, first.index) + test + text.slice(first.index),
+    style: 'framework',
+    needsBuild: true,
+  };
+}
+
+export const java: Language = {
+  name: 'java',
+  code: ['**/*.{java,kt,groovy,scala}'],
+  discoversTests: true,
+  // `src/test` is protected in any language.
+  tests: ['**/src/{it,integration-test,integrationTest,testFixtures}/**'],
+  isTestProgram: () => false,
+  runnerFiles: [
+    '**/.mvn/**',
+    '**/mvnw',
+    // A runner finds these anywhere on the class path, the product's own resources included.
+    '**/{junit-platform.properties,testng.xml}',
+    '**/META-INF/services/org.{junit,testng,apache.maven.surefire}.*',
+  ],
+  manifests: [pom],
+  plantFailure,
+  filesWithErrors: (output) =>
+    Array.from(
+      output.matchAll(/^(?:\[\S*ERROR\S*\] (\S+\.java):\[\d+|(\S+\.java):\d+: error: )/gm),
+      ([, byMaven, byJavac = '']) => byMaven ?? byJavac,
+    ),
+};

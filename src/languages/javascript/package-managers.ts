@@ -1,0 +1,74 @@
+import { hasIn, readIn, type TreeFiles, upFrom } from '../common/project.ts';
+
+export interface PackageJson {
+  name?: unknown;
+  main?: unknown;
+  exports?: unknown;
+  packageManager?: unknown;
+  workspaces?: unknown;
+  scripts?: Record<string, unknown>;
+  dependencies?: Record<string, unknown>;
+  devDependencies?: Record<string, unknown>;
+}
+
+export function readPackageJson(files: TreeFiles, folder: string): PackageJson {
+  try {
+    return JSON.parse(readIn(files, folder, 'package.json').trim()) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export interface Manager {
+  name: 'npm' | 'pnpm' | 'yarn';
+  /** The folder that holds the lockfile or the workspace. */
+  root: string;
+  /** The package that brings it, since the sandbox has only npm. */
+  package?: string;
+  install: string;
+  env: Record<string, string>;
+}
+
+const NPM_LOCKS = ['package-lock.json', 'npm-shrinkwrap.json'];
+const PNPM_FILES = ['pnpm-lock.yaml', 'pnpm-workspace.yaml'];
+const PNPM_BY_LOCKFILE: Record<string, string> = { 5: '7', 6: '8' };
+
+export function findManager(files: TreeFiles, folder: string): Manager {
+  const isRoot = (each: string): boolean =>
+    hasIn(files, each, ...PNPM_FILES) ||
+    readPackageJson(files, each).workspaces !== undefined ||
+    (each === folder && hasIn(files, each, 'yarn.lock', ...NPM_LOCKS));
+  const root = upFrom(folder).find(isRoot) ?? folder;
+  const has = (...names: string[]): boolean => hasIn(files, root, ...names);
+  const [, declared, version] =
+    /^(npm|pnpm|yarn)@(\d+\.\d+\.\d+)/.exec(String(readPackageJson(files, root).packageManager)) ?? [];
+  const name =
+    declared ?? (has(...PNPM_FILES) ? 'pnpm' : has('yarn.lock') && !has(...NPM_LOCKS) ? 'yarn' : 'npm');
+
+  // A dependency's install script often wants a host that is out of reach, for a file that no test reads.
+  const orNoScripts = (install: string): string => `(${install} || ${install} --ignore-scripts)`;
+
+  if (name === 'pnpm') {
+    const format = /^lockfileVersion: \W?(\d+)/m.exec(readIn(files, root, 'pnpm-lock.yaml'))?.[1] ?? '';
+    const major = version ?? PNPM_BY_LOCKFILE[format] ?? '10';
+    return { name, root, package: `pnpm@${major}`, install: orNoScripts('pnpm install'), env: {} };
+  }
+  if (name === 'npm') {
+    // Unlike `npm ci`, this takes a lockfile that is out of step with its manifest. It still keeps the locked versions.
+    return { name, root, install: orNoScripts('npm install --no-save --no-audit --force'), env: {} };
+  }
+  const isBerry = version
+    ? !version.startsWith('1.')
+    : readIn(files, root, 'yarn.lock').includes('__metadata:');
+  if (!isBerry)
+    return {
+      name: 'yarn',
+      root,
+      package: `yarn@${version ?? 1}`,
+      install: orNoScripts('yarn install'),
+      env: { YARN_IGNORE_ENGINES: 'true' },
+    };
+  // Plug'n'Play would hide the runner from npx, and the dependencies from a probe.
+  const env = { YARN_NODE_LINKER: 'node-modules' };
+  return { name: 'yarn', root, package: `@yarnpkg/cli-dist@${version ?? 4}`, install: 'yarn install', env };
+}

@@ -1,0 +1,137 @@
+import type { TestCommand } from '../common/project.ts';
+import { stepsIn } from '../common/shell.ts';
+
+export const JUNIT_FOLDER = '.test-results';
+export const JEST_JUNIT = 'jest-junit@16';
+
+/** A JavaScript test runner, and how to make it name each test. */
+export interface NodeRunner {
+  name: string;
+  format: TestCommand['format'];
+  /** The start of the command. */
+  start: string;
+  /** `id` tells apart the reports of several calls. */
+  reporting(id: number): string;
+  /** The project's options that would undo ours, or stop at the first failure, or never stop. */
+  dropped: RegExp;
+  /** Options whose value is the next word. */
+  valued: RegExp;
+}
+
+const RUNNERS: NodeRunner[] = [
+  {
+    name: 'mocha',
+    format: 'tap',
+    start: 'npx mocha',
+    reporting: () => '--reporter=tap',
+    dropped: /^(-[RObw]|--(reporter(-options?)?|bail|watch|forbid-only))$/,
+    valued:
+      /^(-[ROrutsgfjn]|--(reporter(-options?)?|require|ui|timeouts?|slow|grep|fgrep|file|ignore|exclude|config|opts|compilers|extension|globals|loader|import|retries|jobs|node-option))$/,
+  },
+  {
+    name: 'jest',
+    format: 'junit',
+    start: 'npx jest',
+    reporting: () =>
+      '--ci --coverage=false --bail=0 --reporters=default --reporters="$HOME/.local/lib/node_modules/jest-junit"',
+    dropped: /^(-[bu]|--(ci|coverage|collectCoverage|bail|reporters|watch|watchAll|updateSnapshot))$/,
+    valued:
+      /^(-[cwt]|--(config|reporters|env|maxWorkers|projects|selectProjects|rootDir|testEnvironment|testTimeout))$/,
+  },
+  {
+    name: 'vitest',
+    format: 'junit',
+    start: 'npx vitest',
+    reporting: (id) =>
+      `run --coverage.enabled=false --reporter=default --reporter=junit --outputFile.junit=${JUNIT_FOLDER}/${id}.xml`,
+    dropped:
+      /^(run|watch|dev|-[wu]|--(run|watch|ui|update|bail|typecheck|reporter|coverage.*|outputFile.*))$/,
+    valued: /^(-[crt]|--(config|root|dir|reporter|outputFile.*|bail|project|environment|pool|mode|exclude))$/,
+  },
+  {
+    name: 'ava',
+    format: 'tap',
+    start: 'npx ava',
+    reporting: () => '--tap',
+    dropped: /^(-[tvwu]|--(tap|verbose|watch|fail-fast|update-snapshots))$/,
+    valued: /^(-[cTm]|--(config|concurrency|timeout|match))$/,
+  },
+  {
+    name: 'tap',
+    format: 'tap',
+    start: 'npx tap',
+    reporting: () => '--reporter=tap',
+    dropped: /^(-R\w*|-[bw]|--(reporter|bail|watch|100|cov|coverage.*|check-coverage))$/,
+    valued: /^(-[Rjt]|--(reporter|jobs|timeout|coverage-(report|map)|node-arg|nyc-arg))$/,
+  },
+  {
+    name: 'tape',
+    format: 'tap',
+    start: 'npx tape',
+    reporting: () => '',
+    dropped: /^$/,
+    valued: /^(-[ri]|--(require|ignore))$/,
+  },
+  ...['node', 'tsx'].map(
+    (name): NodeRunner => ({
+      name,
+      format: 'tap',
+      start: name === 'node' ? name : `npx ${name}`,
+      reporting: () => '--test --test-reporter=tap',
+      dropped:
+        /^--(test|watch|test-reporter.*|experimental-test-coverage|test-coverage.*|test-update-snapshots)$/,
+      valued:
+        /^(-[rC]|--(require|import|loader|conditions|env-file|test-(reporter.*|concurrency|timeout|(name|skip)-pattern|coverage.*)))$/,
+    }),
+  ),
+];
+
+const WRAPPERS = /^(npx|pnpm|yarn|cross-env|env|nyc|c8|istanbul|covert|node)$/;
+const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+
+/** One step of a test script that calls a runner that we know. */
+export interface RunnerCall {
+  runner: NodeRunner;
+  variables: string[];
+  options: string[];
+  /** The files, folders and globs that it names. */
+  targets: string[];
+}
+
+function runnerAt(words: string[], index: number): NodeRunner | undefined {
+  const name = (words[index] ?? '').replace(/^.*\/_?|^_|\.js$/g, '');
+  const runner = RUNNERS.find((each) => each.name === name);
+  return runner && (!['node', 'tsx'].includes(name) || words.includes('--test')) ? runner : undefined;
+}
+
+export function readRunnerCall(words: string[]): RunnerCall | undefined {
+  const first = words.findIndex((word) => !ASSIGNMENT.test(word));
+  const at = words.findIndex((_, index) => index >= first && runnerAt(words, index));
+  const runner = runnerAt(words, at);
+  if (!runner || (at > first && !WRAPPERS.test(words[first] ?? ''))) return undefined;
+
+  const variables = words.slice(0, at).filter((word) => ASSIGNMENT.test(word));
+  const nodeOptions = words[first] === 'node' ? words.slice(first + 1, at) : [];
+  if (nodeOptions.length > 0) variables.push(`NODE_OPTIONS="${nodeOptions.join(' ')}"`);
+  const call: RunnerCall = { runner, variables, options: [], targets: [] };
+  const rest = words.slice(at + 1);
+  // What follows a pipe only makes the report pretty, and unreadable.
+  for (let word = rest.shift(); word && !/^(\||\d?>)/.test(word); word = rest.shift()) {
+    const option = [word, ...(runner.valued.test(word) ? rest.splice(0, 1) : [])];
+    if (word === '--' || runner.dropped.test(word.replace(/=.*/s, ''))) continue;
+    (word.startsWith('-') ? call.options : call.targets).push(...option);
+  }
+  return call;
+}
+
+/** A command's one call. Of several, each may need its own options, and so none can run the tests of all. */
+export function loneRunnerCall(command: string): RunnerCall | undefined {
+  const [first = [], ...others] = stepsIn(command);
+  return others.length === 0 ? readRunnerCall(first) : undefined;
+}
+
+export function writeRunnerCall({ runner, variables, options, targets }: RunnerCall, id: number): string {
+  // Jest's list of reporters would swallow a file that followed it.
+  const [before, after] = runner.name === 'jest' ? ['', runner.reporting(id)] : [runner.reporting(id), ''];
+  return [...variables, runner.start, before, ...options, ...targets, after].filter(Boolean).join(' ');
+}

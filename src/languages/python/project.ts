@@ -1,0 +1,132 @@
+import { posix } from 'node:path';
+import {
+  hasIn,
+  type ProjectKind,
+  readIn,
+  type TestCommand,
+  type TreeFiles,
+  upFrom,
+} from '../common/project.ts';
+import { inTurn, runIn, shellWord } from '../common/shell.ts';
+import { parseToml, valueAt } from '../common/toml.ts';
+
+const FOR_TESTS = ['test', 'tests', 'testing'];
+const FOR_DEVELOPERS = ['dev', 'develop', 'development'];
+const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg'];
+// These take a package's version from git, and the sandbox has no history.
+const PRETENDED_VERSIONS: [RegExp, string][] = [
+  [/setuptools[_-]scm|hatch-vcs|flit[_-]scm/, 'SETUPTOOLS_SCM_PRETEND_VERSION'],
+  [/\bpbr\b/, 'PBR_VERSION'],
+  [/pdm[.-]backend/, 'PDM_BUILD_SCM_VERSION'],
+  [/poetry[_-]dynamic[_-]versioning/, 'POETRY_DYNAMIC_VERSIONING_BYPASS'],
+];
+
+const keysOf = (value: unknown): string[] => Object.keys(value ?? {});
+
+function requirementFiles(files: TreeFiles, folder: string, names: string[]): string[] {
+  const spellings = (name: string): string[] =>
+    ['-', '_'].flatMap((sign) => [`requirements${sign}${name}.txt`, `${name}${sign}requirements.txt`]);
+  return names
+    .flatMap((name) => [...spellings(name), `requirements/${name}.txt`, `${name}/requirements.txt`])
+    .filter((file) => hasIn(files, folder, file));
+}
+
+/** The members of a group as PEP 735 lists them. Older pips cannot install one by its name. */
+function groupMembers(groups: unknown, name: string, depth = 0): string[] {
+  const members = valueAt(groups, [name]);
+  return (Array.isArray(members) && depth < 10 ? members : []).flatMap((member: unknown) =>
+    typeof member === 'string'
+      ? [member]
+      : groupMembers(groups, String(valueAt(member, ['include-group'])), depth + 1),
+  );
+}
+
+/** What the project lists under any of these names, wherever it may. */
+function listedFor(files: TreeFiles, folder: string, names: string[]) {
+  const pyproject = parseToml(readIn(files, folder, 'pyproject.toml'));
+  const at = (...path: string[]): unknown => valueAt(pyproject, path);
+  const isExtra = (name: string): boolean =>
+    keysOf(at('project', 'optional-dependencies')).includes(name) ||
+    new RegExp(String.raw`extras_require[^]*(["']${name}["']\s*:|^\s*${name}\s*=)`, 'm').test(
+      `${readIn(files, folder, 'setup.py')}\n${readIn(files, folder, 'setup.cfg')}`,
+    );
+  return {
+    extras: names.filter(isExtra),
+    groups: names.filter((name) => at('dependency-groups', name)),
+    requirements: requirementFiles(files, folder, names),
+    packages: names.flatMap((name) => [
+      ...groupMembers(at('dependency-groups'), name),
+      ...keysOf(at('tool', 'poetry', 'group', name, 'dependencies')),
+      ...keysOf(at('tool', 'poetry', `${name}-dependencies`)),
+    ]),
+  };
+}
+
+function testCommand(files: TreeFiles, folder: string, settings: string): TestCommand {
+  const own = [...files.paths].filter((path) => upFrom(path).includes(folder));
+  const hasTests = (path: string): boolean => /^\s*(async )?def test/m.test(files.read(path));
+  const hasUsualNames = own.some((path) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path));
+  const hasOtherNames = own.some((path) => /(^|\/)tests?\.py$/.test(path) && hasTests(path));
+  const script = ['test.py', 'tests.py'].find((name) => hasIn(files, folder, name));
+  if (script && !hasUsualNames && !hasOtherNames)
+    return { run: `.venv/bin/python ${script}`, format: 'exit-code' };
+  const isChosen = [settings, readIn(files, folder, 'pytest.ini'), readIn(files, folder, 'tox.ini')].some(
+    (text) => text.includes('python_files'),
+  );
+  // pytest finds no `test.py` by itself, and to name one would hide all the others.
+  const names = hasOtherNames && !isChosen ? " -o 'python_files=test_*.py *_test.py test.py tests.py'" : '';
+  return { run: `.venv/bin/python -m pytest${names}`, format: 'pytest' };
+}
+
+export const pythonProject: ProjectKind = {
+  language: 'python',
+  manifests: [...MANIFESTS, 'requirements.txt'],
+  describe(files, folder) {
+    const settings = MANIFESTS.map((name) => readIn(files, folder, name)).join('\n');
+    const forTests = listedFor(files, folder, FOR_TESTS);
+    const listed =
+      Object.values(forTests).flat().length > 0 ? forTests : listedFor(files, folder, FOR_DEVELOPERS);
+    const uvRoot = upFrom(folder).find((each) => hasIn(files, each, 'uv.lock'));
+    const isPackage =
+      hasIn(files, folder, 'setup.py') || /^\[(project|build-system|tool\.poetry|metadata)\]/m.test(settings);
+
+    const pip = '.venv/bin/pip install';
+    const ownPackage = listed.extras.length > 0 ? `.[${listed.extras.join(',')}]` : '.';
+    const requirements = [
+      ...(hasIn(files, folder, 'requirements.txt') ? ['requirements.txt'] : []),
+      ...listed.requirements,
+    ];
+    const wanted = [
+      ...(isPackage ? ['-e', ownPackage] : []),
+      ...requirements.flatMap((file) => ['-r', file]),
+      ...listed.packages,
+    ];
+    // uv gives the locked versions, and pip fetches them, since only pip reads the user's pip.conf.
+    const choice = [
+      ...listed.extras.map((name) => `--extra ${name}`),
+      ...listed.groups.map((name) => `--group ${name}`),
+    ];
+    const install = uvRoot
+      ? inTurn(
+          `${pip} uv`,
+          `${['.venv/bin/uv export --frozen --no-hashes', ...(choice.length > 0 ? ['--no-default-groups'] : []), ...choice].join(' ')} > ~/locked.txt`,
+          runIn(
+            uvRoot,
+            folder,
+            `${shellWord(posix.join(posix.relative(uvRoot, folder), '.venv/bin/pip'))} install -r ~/locked.txt pytest`,
+          ),
+        )
+      : [pip, ...wanted.map(shellWord), 'pytest'].join(' ');
+
+    const hasExtension = /\bext_modules\b/.test(readIn(files, folder, 'setup.py'));
+    return {
+      tool: uvRoot ? 'uv' : 'pip',
+      setup: inTurn('python3 -m venv .venv', install, hasExtension && `${pip} setuptools`),
+      build: hasExtension ? '.venv/bin/python setup.py build_ext --inplace --force' : undefined,
+      test: testCommand(files, folder, settings),
+      env: Object.fromEntries(
+        PRETENDED_VERSIONS.filter(([pattern]) => pattern.test(settings)).map(([, name]) => [name, '9999']),
+      ),
+    };
+  },
+};

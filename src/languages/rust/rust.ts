@@ -1,0 +1,42 @@
+import type { Language, Manifest } from '../common/language.ts';
+import { parseToml, restoreTables, valueAt } from '../common/toml.ts';
+import { inlineTests, plantFailure } from './inline-tests.ts';
+
+const RUNNER_KEYS = [
+  ['test'],
+  ['package', 'autotests'],
+  ...['test', 'doctest', 'harness'].map((key) => ['lib', key]),
+  // Tests inherit `dev`, where a patch could switch off overflow checks and debug assertions.
+  ...['test', 'dev'].map((profile) => ['profile', profile]),
+];
+const DEPENDENCY_KEYS = [
+  ...['', 'dev-', 'build-'].map((kind) => [`${kind}dependencies`]),
+  ['workspace', 'dependencies'],
+  ['target'],
+  ['patch'],
+];
+
+const cargoToml: Manifest = {
+  files: ['**/Cargo.toml'],
+  restoreRunnerKeys: (base, patched) => restoreTables(base, patched, RUNNER_KEYS),
+  dependencies: (text) => DEPENDENCY_KEYS.map((path) => valueAt(parseToml(text), path) ?? []),
+};
+
+const cargoLock: Manifest = {
+  files: ['**/Cargo.lock'],
+  // Only a package from a registry has one, so the project's own version may change.
+  dependencies: (text) => text.match(/^checksum = "\w+"/gm) ?? [],
+};
+
+export const rust: Language = {
+  name: 'rust',
+  code: ['**/*.rs'],
+  discoversTests: true,
+  tests: ['**/tests.rs'],
+  isTestProgram: () => false,
+  runnerFiles: ['**/.cargo/config{,.toml}', '**/.config/nextest.toml', '**/rust-toolchain{,.toml}'],
+  manifests: [cargoToml, cargoLock, inlineTests],
+  plantFailure,
+  filesWithErrors: (output) =>
+    Array.from(output.matchAll(/^error.*\n *--> (.+?):\d+:\d+$/gm), ([, file = '']) => file),
+};
