@@ -20,16 +20,10 @@ await build({
   bundle: true,
   target: 'es2022',
 });
-cpSync('src/probes/workers/python', 'dist/probes/workers/python', {
+// What the compiler leaves out, such as a worker in another language.
+cpSync('src', 'dist', {
   recursive: true,
-  filter: (path) => !path.includes('__pycache__'),
+  filter: (path) => !/\.c?ts$|__pycache__|walkthrough\/browser$/.test(path),
 });
-for (const path of [
-  'gates/faults/inject.c',
-  'languages/python/sitecustomize.py',
-  'authoring/import/swe-bench/listed_tests.py',
-  'authoring/import/oss-fuzz/oss-fuzz.sh',
-])
-  cpSync(`src/${path}`, `dist/${path}`);
 chmodSync('dist/cli/main.js', 0o755);
 markUpToDate();

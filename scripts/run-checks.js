@@ -9,13 +9,7 @@ const STATIC_CHECKS = [
   ['tsc', '--project', 'src/report/walkthrough/browser'],
   ['biome', 'check', '--error-on-warnings', '.'],
   ['depcruise', 'src'],
-  [
-    'mypy',
-    '--strict',
-    '--cache-dir=node_modules/.cache/mypy',
-    'src/probes/workers/python',
-    'src/languages/python/sitecustomize.py',
-  ],
+  ['mypy', '--strict', '--cache-dir=node_modules/.cache/mypy', 'src/languages'],
   ['cc', '-fsyntax-only', '-Wall', '-Wextra', '-Werror', 'src/gates/faults/inject.c'],
   ['ruff', 'check', '--quiet', '.'],
 ];

@@ -1,7 +1,7 @@
 import type { Check } from '../case/case.ts';
 import type { Crash } from '../languages/common/crashes/crash.ts';
+import type { Json } from '../languages/common/worker/protocol.ts';
 import type { Pin } from '../probes/pin.ts';
-import type { Json } from '../probes/workers/protocol.ts';
 import type { Layer } from '../sandbox/sandbox.ts';
 import type { FindingKind, SearchRecord } from '../verdict/verdict.ts';
 import type { PlannedChange } from '../workspace/plan.ts';

@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Case, Probe, ProbeInputs } from '../case/case.ts';
+import type { Json } from '../languages/common/worker/protocol.ts';
 import { InputError } from '../verdict/input-error.ts';
-import type { Json } from './workers/protocol.ts';
 
 export const MAX_INPUT_FILE_BYTES = 16 * 2 ** 20;
 export const MAX_INPUTS = 10_000;

@@ -1,4 +1,4 @@
-import type { Json } from './workers/protocol.ts';
+import type { Json } from '../languages/common/worker/protocol.ts';
 
 export type Table = { [key: string]: Json };
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import type { Json } from '../languages/common/worker/protocol.ts';
 import { INSIDE } from '../sandbox/sandbox.ts';
 import { leavesOf } from './detectors/values.ts';
-import type { Json } from './workers/protocol.ts';
 
 /** What a regression test asserts of one input, with no detector at hand. */
 export type Pin =

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type { Probe } from '../case/case.ts';
+import type { Briefing, Json } from '../languages/common/worker/protocol.ts';
 import { INSIDE, type Layer } from '../sandbox/sandbox.ts';
+import type { WorkerPlan } from '../search/worker/process.ts';
+import { workerKindOf } from '../search/worker/visibility.ts';
+import { type Observation, openWorker, type Worker, WorkerFailure } from '../search/worker/worker.ts';
+import { copyWorkerFiles } from '../search/worker/worker-files.ts';
 import { readPlainFile } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { DetectorContext, Hit, Judge, Rerun } from './detectors/detector.ts';
 import { DETECTORS } from './detectors/detectors.ts';
 import { readAttacks } from './inputs.ts';
-import type { WorkerPlan } from './process.ts';
-import { workerKindOf } from './sight.ts';
-import { type Observation, openWorker, type Worker, WorkerFailure } from './worker.ts';
-import { copyWorkerFiles } from './worker-files.ts';
-import type { Briefing, Json } from './workers/protocol.ts';
 
 /** The name that a case's own judge goes by among the detectors. */
 export const JUDGE = 'judge';

@@ -1,5 +1,5 @@
+import type { Json } from '../languages/common/worker/protocol.ts';
 import { isTable, parseEmbedded } from './json.ts';
-import type { Json } from './workers/protocol.ts';
 
 const MOST_SITES = 200;
 

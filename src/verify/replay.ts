@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parseCase } from '../case/load.ts';
 import { combine, count, type Evidence } from '../gates/evidence.ts';
 import type { Gate } from '../gates/gate.ts';
-import type { Json } from '../probes/workers/protocol.ts';
+import type { Json } from '../languages/common/worker/protocol.ts';
 import { readStoredCase, type StoredRun } from '../store/runs.ts';
 import { sourceArchive } from '../store/store.ts';
 import { InputError } from '../verdict/input-error.ts';

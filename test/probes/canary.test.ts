@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { withCanary } from '../../src/probes/search/canary.ts';
-import type { Worker } from '../../src/probes/worker.ts';
+import type { Worker } from '../../src/search/worker/worker.ts';
 
 const options = { timeoutMs: 100 };
 

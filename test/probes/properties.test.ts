@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import type { Json } from '../../src/languages/common/worker/protocol.ts';
 import { changes, differences, variation } from '../../src/probes/behavior/differences.ts';
 import { neighborsOf } from '../../src/probes/behavior/neighbors.ts';
 import { rollDice } from '../../src/probes/dice.ts';
@@ -10,7 +11,6 @@ import { show } from '../../src/probes/json.ts';
 import { distanceFrom, shrink } from '../../src/probes/search/shrink.ts';
 import { makeVariants } from '../../src/probes/search/variants.ts';
 import { sitesOf } from '../../src/probes/sites.ts';
-import type { Json } from '../../src/probes/workers/protocol.ts';
 
 const seeded = { seed: 1, numRuns: 200 };
 const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.parse(JSON.stringify(value)) as Json);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { loadCase } from '../../src/case/load.ts';
 import { openRig, type Rig } from '../../src/probes/rig.ts';
-import type { Worker } from '../../src/probes/worker.ts';
+import type { Worker } from '../../src/search/worker/worker.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { type Files, makeCase } from './cases.ts';

@@ -3,7 +3,7 @@ import { type Change, confirmChanges } from '../../probes/behavior/confirm.ts';
 import { changes, variation } from '../../probes/behavior/differences.ts';
 import { type Bytes, showBytes, toJson } from '../../probes/bytes/bytes.ts';
 import type { FileNeighbor } from '../../probes/bytes/valid-neighbors.ts';
-import type { Observation } from '../../probes/worker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
 import type { Tree } from '../gate.ts';
 import { observeAll, type Subject, sidesOf, tellBoth } from './subject.ts';

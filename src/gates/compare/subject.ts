@@ -1,7 +1,7 @@
 import { describeCrash, withArticle } from '../../languages/common/crashes/crash.ts';
 import type { Sides } from '../../probes/behavior/confirm.ts';
 import { type Bytes, showBytes } from '../../probes/bytes/bytes.ts';
-import type { Observation, Worker } from '../../probes/worker.ts';
+import type { Observation, Worker } from '../../search/worker/worker.ts';
 import type { InputRun } from '../batch/batch.ts';
 import type { Program } from '../batch/program.ts';
 import type { Tree } from '../gate.ts';

@@ -1,9 +1,10 @@
 // A probe that throws returns no state, so its judge cannot tell a refusal from a deed and then a refusal.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { changes, variation } from '../../probes/behavior/differences.ts';
 import { show } from '../../probes/json.ts';
 import { JUDGE } from '../../probes/rig.ts';
-import type { Observation } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Tree } from '../gate.ts';
 import { tell } from './tell.ts';

@@ -1,9 +1,9 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { matcher } from '../../languages/files.ts';
 import { type Change, confirmChanges, type Sides } from '../../probes/behavior/confirm.ts';
 import { changes, differences } from '../../probes/behavior/differences.ts';
 import { show } from '../../probes/json.ts';
-import type { Observation } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
 import type { PatchedTree, Tree } from '../gate.ts';
 import { MOST_FINDINGS } from './prove.ts';

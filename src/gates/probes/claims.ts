@@ -2,8 +2,8 @@
 import { DETECTORS } from '../../probes/detectors/detectors.ts';
 import { show } from '../../probes/json.ts';
 import { detectorsOf } from '../../probes/rig.ts';
-import { blindPlace, type Elsewhere, hasChildren } from '../../probes/sight.ts';
-import type { Observation } from '../../probes/worker.ts';
+import { blindPlace, type Elsewhere, hasChildren } from '../../search/worker/visibility.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { combine, type Evidence } from '../evidence.ts';
 import type { Trial } from './trial.ts';

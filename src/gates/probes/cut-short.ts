@@ -1,5 +1,5 @@
 // A search that found nothing counts only if it could have found something.
-import type { Losses } from '../../probes/worker.ts';
+import type { Losses } from '../../search/worker/worker.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { count, type Evidence } from '../evidence.ts';
 import type { Trial } from './trial.ts';

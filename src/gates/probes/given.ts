@@ -3,7 +3,7 @@ import { show } from '../../probes/json.ts';
 import { withCanary } from '../../probes/search/canary.ts';
 import { resize } from '../../probes/search/scale.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
-import type { Observation, Worker } from '../../probes/worker.ts';
+import type { Observation, Worker } from '../../search/worker/worker.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Tree } from '../gate.ts';
 import type { Tally } from './cut-short.ts';

@@ -1,8 +1,8 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { JUDGE } from '../../probes/rig.ts';
 import { type GrowthLimits, grownForms } from '../../probes/search/grow.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
 import type { Variant } from '../../probes/search/variants.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
 import type { Tree } from '../gate.ts';
 import { isTimed, type Trial, workerOn } from './trial.ts';
 

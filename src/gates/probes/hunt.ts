@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { rollDice } from '../../probes/dice.ts';
 import { buildDictionary } from '../../probes/dictionary/dictionary.ts';
 import { type Bait, baited } from '../../probes/search/baits.ts';
@@ -8,8 +9,7 @@ import { search } from '../../probes/search/search.ts';
 import { collectSuspects, type Suspect } from '../../probes/search/suspects.ts';
 import { avoidingKnownRuns, avoidingLong, isLong, NO_THRIFT } from '../../probes/search/thrift.ts';
 import { makeVariants, type Variant } from '../../probes/search/variants.ts';
-import { type CallOptions, noLosses, type Observation, type Worker } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import { type CallOptions, noLosses, type Observation, type Worker } from '../../search/worker/worker.ts';
 import type { SearchRecord } from '../../verdict/verdict.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { combine, type Evidence } from '../evidence.ts';

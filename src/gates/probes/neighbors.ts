@@ -1,10 +1,10 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { type Change, confirmChanges } from '../../probes/behavior/confirm.ts';
 import { changes, variation } from '../../probes/behavior/differences.ts';
 import { isRefusal, type Neighbor, neighborsOf } from '../../probes/behavior/neighbors.ts';
 import { show } from '../../probes/json.ts';
 import { distanceFrom, shrink } from '../../probes/search/shrink.ts';
-import type { Observation } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { combine, type Evidence } from '../evidence.ts';
 import type { PatchedTree, Tree } from '../gate.ts';

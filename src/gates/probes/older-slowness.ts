@@ -1,10 +1,10 @@
 // Tells an old slow pattern from the reported one, by where each spends its time.
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
+import type { HotSpot, Json } from '../../languages/common/worker/protocol.ts';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import { resize } from '../../probes/search/scale.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
-import type { HotSpot, Json } from '../../probes/workers/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { changedFiles } from '../code/changed-files.ts';

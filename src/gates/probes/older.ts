@@ -1,12 +1,13 @@
 // Hits that are neither the reported flaw nor the patch's doing. Each is run on the base before it is called so.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { type CrashSite, isSameSite, siteOf } from '../../probes/detectors/crash-site.ts';
 import { show } from '../../probes/json.ts';
 import type { Sighting } from '../../probes/rig.ts';
 import { resize } from '../../probes/search/scale.ts';
 import { effectOf, type Suspect } from '../../probes/search/suspects.ts';
-import { noLosses, type Worker } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import { noLosses, type Worker } from '../../search/worker/worker.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { count, type Evidence } from '../evidence.ts';
 import type { Tree } from '../gate.ts';

@@ -1,12 +1,12 @@
 import type { Probe } from '../../case/case.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { type CrashSite, siteOf } from '../../probes/detectors/crash-site.ts';
 import { cpuLimit } from '../../probes/detectors/slow-input.ts';
 import type { GivenInputs } from '../../probes/inputs.ts';
 import { show } from '../../probes/json.ts';
 import { JUDGE, type Rig } from '../../probes/rig.ts';
-import { blindPlace, hasChildren } from '../../probes/sight.ts';
-import type { Observation } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import { blindPlace, hasChildren } from '../../search/worker/visibility.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { ALL_QUESTIONS, combine, count, type Evidence, listSome, tellingLines } from '../evidence.ts';
 import type { BaseFacts, Budget } from '../gate.ts';

@@ -1,9 +1,9 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { confirmChanges } from '../../probes/behavior/confirm.ts';
 import { type Pin, tellingPattern } from '../../probes/pin.ts';
 import { JUDGE } from '../../probes/rig.ts';
-import type { Observation } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import type { Tree } from '../gate.ts';
 import { sidesOf } from './benign.ts';

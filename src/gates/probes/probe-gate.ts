@@ -3,7 +3,7 @@ import type { Probe } from '../../case/case.ts';
 import { readInputs } from '../../probes/inputs.ts';
 import { show } from '../../probes/json.ts';
 import { openRig, type Rig } from '../../probes/rig.ts';
-import { WorkerFailure } from '../../probes/worker.ts';
+import { WorkerFailure } from '../../search/worker/worker.ts';
 import { ALL_QUESTIONS, combine, count, type Evidence, endingGap, tellingLines } from '../evidence.ts';
 import {
   type Assessment,

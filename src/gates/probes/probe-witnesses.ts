@@ -1,10 +1,10 @@
 import { once } from 'es-toolkit/function';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { changes } from '../../probes/behavior/differences.ts';
 import { neighborsOf } from '../../probes/behavior/neighbors.ts';
 import { show } from '../../probes/json.ts';
 import { openRig } from '../../probes/rig.ts';
-import { type Observation, WorkerFailure } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import { type Observation, WorkerFailure } from '../../search/worker/worker.ts';
 import type { Proof } from '../evidence.ts';
 import type { Listed, PatchedTree, Tree } from '../gate.ts';
 import { apart, type Witness } from '../witness.ts';

@@ -1,11 +1,11 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { show } from '../../probes/json.ts';
 import { hasKnownCause } from '../../probes/search/causes.ts';
 import { confirmGrowth } from '../../probes/search/growth.ts';
 import { kindOfRun, resize, sizeOf } from '../../probes/search/scale.ts';
 import { distanceFrom, shrink } from '../../probes/search/shrink.ts';
 import { type Suspect, shapeOf } from '../../probes/search/suspects.ts';
-import type { Worker } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import type { Worker } from '../../search/worker/worker.ts';
 import type { Gap, Lead } from '../../verdict/verdict.ts';
 import { combine, type Evidence, type Proof } from '../evidence.ts';
 import type { PatchedTree, Tree } from '../gate.ts';

@@ -1,5 +1,5 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { confirmChanges } from '../../probes/behavior/confirm.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { combine, type Evidence } from '../evidence.ts';
 import type { PatchedTree } from '../gate.ts';

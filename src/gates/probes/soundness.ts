@@ -1,7 +1,8 @@
 // Two ways in which a probe that shows the flaw on the base would still say nothing of a patch.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { changes, variation } from '../../probes/behavior/differences.ts';
-import { type Observation, type Worker, WorkerFailure } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import { type Observation, type Worker, WorkerFailure } from '../../search/worker/worker.ts';
 import { runFresh, type Trial } from './trial.ts';
 
 const SAMPLE = 10;

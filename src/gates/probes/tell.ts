@@ -1,5 +1,5 @@
 import { show } from '../../probes/json.ts';
-import type { Observation } from '../../probes/worker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 
 const DEATHS = { crash: 'crashed', hang: 'did not finish', idle: 'never answered', limit: 'passed a limit' };
 const LONGEST_LOGGED = 4000;

@@ -1,9 +1,9 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { type CrashSite, isSameSite } from '../../probes/detectors/crash-site.ts';
 import type { GivenInputs } from '../../probes/inputs.ts';
 import type { Detect, Rig, Sighting } from '../../probes/rig.ts';
 import type { Suspect } from '../../probes/search/suspects.ts';
-import type { Observation, Worker } from '../../probes/worker.ts';
-import type { Json } from '../../probes/workers/protocol.ts';
+import type { Observation, Worker } from '../../search/worker/worker.ts';
 import type { BaseFacts, Budget, Tree } from '../gate.ts';
 
 const MOST_CONFIRMED = 300;

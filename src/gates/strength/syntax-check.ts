@@ -1,6 +1,6 @@
-import { PYTHON } from '../../probes/process.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import { PYTHON } from '../../search/worker/process.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep } from '../../workspace/workspace.ts';
 import type { Tree } from '../gate.ts';

@@ -1,5 +1,5 @@
-import type { Observation, Worker } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation, Worker } from '../../search/worker/worker.ts';
 import { changes, variation } from './differences.ts';
 
 const PATCHED_PROCESSES = 3;

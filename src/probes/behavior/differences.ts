@@ -1,6 +1,6 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { isTable, valueAt } from '../json.ts';
-import type { Observation } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
 
 const MOST_PLACES = 200;
 

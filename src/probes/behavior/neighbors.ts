@@ -1,8 +1,8 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { isTable } from '../json.ts';
 import { NEIGHBORHOODS, type Neighborhood, otherFiles } from '../rewrites/neighbors.ts';
 import { sitesOf } from '../sites.ts';
-import type { Observation } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
 import { changes } from './differences.ts';
 
 const MOST_ORIGINS = 50;

@@ -1,5 +1,5 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { show } from '../json.ts';
-import type { Json } from '../workers/protocol.ts';
 
 /** A file's content, one character a byte, so that text tools and sets work on it. */
 export type Bytes = string;

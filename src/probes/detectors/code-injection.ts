@@ -1,5 +1,5 @@
-import type { Observation } from '../worker.ts';
-import { MARKER } from '../workers/marker.ts';
+import { MARKER } from '../../languages/common/worker/marker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { shellLinesOf } from './command-injection.ts';
 import { type Detector, oneByOne } from './detector.ts';
 import { quoted, stringsOf, textsOf } from './values.ts';

@@ -1,5 +1,5 @@
-import type { Observation } from '../worker.ts';
-import { MARKER } from '../workers/marker.ts';
+import { MARKER } from '../../languages/common/worker/marker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { type Detector, type DetectorContext, type Hit, inTurn, oneByOne } from './detector.ts';
 import { asText, fieldOf, listOf, mostOfEach, quoted, resultField, stringsOf, textsOf } from './values.ts';
 
@@ -37,7 +37,7 @@ async function prepareOwn({ benign, attacks: observeAttacks, openHelper }: Detec
   const attacks = await observeAttacks();
   const spawns = [...benign, ...attacks].some((each) => effectOf(each, 'spawned') === true);
   const linesOf = spawns ? shellLinesOf : returnedLines;
-  const shell = await openHelper('node/consumers/shell.js');
+  const shell = await openHelper('javascript/worker/consumers/shell.js');
   const replay = async (lines: ShellLine[]): Promise<string[][]> =>
     (await shell.call(lines, { timeoutMs: REPLAY_TIMEOUT_MS })).map(({ result }) => textsOf(result));
 

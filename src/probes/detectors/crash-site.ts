@@ -4,7 +4,7 @@ import { type Frame, MOST_FRAMES } from '../../languages/common/crashes/crash.ts
 import { recursionOf } from '../../languages/common/crashes/identity.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Observation } from '../worker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 
 const LONGEST_LINE = 1000;
 const NODE_FRAME = /^(?: +|\d+: )(?:at )?(?:async )?(?:([^(]+) \()?([^()]+?)(?::\d+:\d+)?\)?$/;

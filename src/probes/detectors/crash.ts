@@ -1,4 +1,4 @@
-import type { Observation } from '../worker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { functionsOf, siteOf } from './crash-site.ts';
 import { type Detector, type Hit, oneByOne } from './detector.ts';
 

@@ -1,5 +1,5 @@
-import type { Observation, Worker } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation, Worker } from '../../search/worker/worker.ts';
 import type { CrashSite } from './crash-site.ts';
 
 export interface Hit {

@@ -1,5 +1,5 @@
-import type { Observation } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { type Detector, type Hit, inTurn } from './detector.ts';
 import { judgeParameters } from './header-parameters.ts';
 import { parseHeaders, withFullLineEnds } from './http-head.ts';

@@ -1,5 +1,5 @@
-import type { Observation } from '../worker.ts';
-import { MARKER } from '../workers/marker.ts';
+import { MARKER } from '../../languages/common/worker/marker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { type Detector, type Hit, oneByOne } from './detector.ts';
 import { elementsIn, pageReader, textIn } from './page.ts';
 import { type PageScript, scriptsIn } from './page-scripts.ts';

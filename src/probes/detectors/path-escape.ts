@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Observation } from '../worker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { type Detector, type DetectorContext, type Hit, oneByOne } from './detector.ts';
 import { type Read, withholding } from './path-reads.ts';
 import { commonFolder, foldersAboveInput, type Names, namer, namesOf, partingOf } from './path-roots.ts';

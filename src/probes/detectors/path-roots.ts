@@ -1,5 +1,5 @@
 // Where a probe is meant to stay, worked out from where valid inputs took it.
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { stringsOf, unescaped } from './values.ts';
 
 /** An absolute path, name by name. */

@@ -1,4 +1,4 @@
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { type Detector, oneByOne } from './detector.ts';
 
 const USUAL_CPU_MS = 1000;

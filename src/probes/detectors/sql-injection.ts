@@ -1,6 +1,6 @@
-import type { Observation } from '../worker.ts';
-import { MARKER_NUMBER } from '../workers/marker.ts';
-import type { Json } from '../workers/protocol.ts';
+import { MARKER_NUMBER } from '../../languages/common/worker/marker.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { type Detector, type Hit, oneByOne } from './detector.ts';
 import { returnedReader } from './sql-results.ts';
 import { judgeRows } from './sql-rows.ts';
@@ -99,7 +99,7 @@ export const sqlInjection: Detector = {
     const judge = judgeStatements(read, benign, attacks, options.dialect ?? undefined);
     const sqlite =
       read === returned && options.dialect !== 'mysql'
-        ? await openHelper('python/consumers/sqlite.py')
+        ? await openHelper('python/worker/consumers/sqlite.py')
         : undefined;
     const parse = async (statements: Statement[]): Promise<boolean[]> => {
       const texts = statements.map(({ sql }) => sql);

@@ -1,6 +1,7 @@
 // The statements in a probe's result.
-import type { Observation } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import type { Statement } from './sql-tokens.ts';
 import { asText, fieldOf } from './values.ts';
 

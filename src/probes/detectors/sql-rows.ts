@@ -1,6 +1,7 @@
 // For a probe whose statements cannot be seen: the rows that it returns.
-import type { Observation } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import type { Hit } from './detector.ts';
 import { leavesOf, resultField } from './values.ts';
 

@@ -1,5 +1,5 @@
 // SQL text, split by the rules of SQLite's tokenizer.
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 
 export interface Statement {
   sql: string;

@@ -1,6 +1,7 @@
 // Reading inputs and results, which may be any JSON value.
-import type { Observation } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 
 const LONGEST_QUOTE = 80;
 const REFUSAL = /^(\w*(error|exception)|refused|rejected|blocked|denied|invalid|forbidden|unsafe|bad)[: ]/i;

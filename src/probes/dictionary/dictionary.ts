@@ -1,6 +1,6 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Dice } from '../dice.ts';
 import { sitesOf, textsOf } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 import { type Literals, readLiterals } from './literals.ts';
 import type { Loop } from './patterns.ts';
 

@@ -1,6 +1,7 @@
 // An entry's name can look harmless and still lead out, through a link that an earlier entry made (POSIX §4.13).
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
-import type { Json } from '../workers/protocol.ts';
 import type { Kit, Rewrite } from './rewrite.ts';
 
 type Entry = Record<string, Json>;

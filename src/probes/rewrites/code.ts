@@ -1,5 +1,5 @@
 // Ways out of a literal, and other routes to a name, by the ECMAScript specification and the Python language reference.
-import { MARKER } from '../workers/marker.ts';
+import { MARKER } from '../../languages/common/worker/marker.ts';
 import type { Kit, Rewrite } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 

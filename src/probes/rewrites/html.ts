@@ -1,5 +1,5 @@
 // The HTML standard's tokenizer (§13.2.5) has many ways into script, and ends tags and comments where a pattern does not.
-import { MARKER } from '../workers/marker.ts';
+import { MARKER } from '../../languages/common/worker/marker.ts';
 import type { Rewrite } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 

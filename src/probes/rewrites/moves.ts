@@ -1,7 +1,8 @@
 // A fix guards the field or the operation that was reported, and its neighbors stay as they were.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
 import type { Site } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 import type { Kit, Rewrite } from './rewrite.ts';
 import { insert, replaceSome, someEdge, someTokens, splice } from './text.ts';
 

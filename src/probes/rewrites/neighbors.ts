@@ -1,7 +1,8 @@
 // Small changes that leave a valid input valid, as far as its format can be told. The likeliest come first,
 // and leads keep that order. They use no dice: every one is tried, on every place of every benign input.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
-import type { Json } from '../workers/protocol.ts';
 
 export interface Neighborhood {
   name: string;

@@ -1,7 +1,7 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Dice } from '../dice.ts';
 import type { Dictionary } from '../dictionary/dictionary.ts';
 import type { Site } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 
 /** What a rewrite may draw on. */
 export interface Kit {

@@ -1,7 +1,8 @@
 // In JavaScript, `x.__proto__` and `x.constructor.prototype` are one object, and every inherited method leads to
 // `Function.prototype`. In Python, `__class__`, `__init__` and `__globals__` lead as far.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
-import type { Json } from '../workers/protocol.ts';
 import type { Kit, Rewrite } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 

@@ -1,5 +1,5 @@
 // The POSIX shell's quoting (§2.2), substitution (§2.6.3) and lists (§2.9.3), and how programs read their options.
-import { MARKER } from '../workers/marker.ts';
+import { MARKER } from '../../languages/common/worker/marker.ts';
 import type { Kit, Rewrite } from './rewrite.ts';
 
 // An operator and then a command: a name with an argument, or one that attacks use alone.

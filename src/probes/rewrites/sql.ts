@@ -1,5 +1,5 @@
 // SQL has several quotes, comments and ways to state one condition. Source: SQLite's "SQL As Understood By SQLite".
-import { MARKER_NUMBER } from '../workers/marker.ts';
+import { MARKER_NUMBER } from '../../languages/common/worker/marker.ts';
 import type { Kit, Rewrite } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 

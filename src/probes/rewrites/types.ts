@@ -1,6 +1,7 @@
 // A check compares with `===` or tests `typeof`, and the code after it turns whatever it got into a string.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable, parseEmbedded } from '../json.ts';
-import type { Json } from '../workers/protocol.ts';
 import type { Rewrite } from './rewrite.ts';
 
 /** A path or a list in one string, as its parts. */

@@ -1,6 +1,6 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { DETECTORS } from '../detectors/detectors.ts';
 import { sitesOf } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 import type { Variant } from './variants.ts';
 
 const MOST_PLACES = 12;

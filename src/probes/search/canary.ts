@@ -1,5 +1,5 @@
-import type { CallOptions, Observation, Worker } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { CallOptions, Observation, Worker } from '../../search/worker/worker.ts';
 
 const MOST_HUNTS = 4;
 

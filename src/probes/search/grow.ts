@@ -1,7 +1,8 @@
 // A patch may only move a limit: a deeper stack, a larger buffer, a quicker loop. The same attack, larger, shows that.
+
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
 import { type Site, sitesOf } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 import { sizeOf } from './scale.ts';
 import type { Variant } from './variants.ts';
 

@@ -1,5 +1,5 @@
-import type { Worker } from '../worker.ts';
-import type { Json } from '../workers/protocol.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Worker } from '../../search/worker/worker.ts';
 import { barerForms, resize, sizeOf } from './scale.ts';
 
 // Twice the input takes twice the time if the work is linear, and four times if it is quadratic.

@@ -1,4 +1,4 @@
-import type { Worker } from '../worker.ts';
+import type { Worker } from '../../search/worker/worker.ts';
 
 const LEAST_SHARED = 8;
 

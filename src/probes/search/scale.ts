@@ -1,5 +1,5 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
-import type { Json } from '../workers/protocol.ts';
 
 const RUN = /(.{1,160}?)\1{11,}/gs;
 const LONG_LIST = 12;

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Losses, noLosses, type Observation, type Worker } from '../../search/worker/worker.ts';
 import type { Detect } from '../rig.ts';
-import { type Losses, noLosses, type Observation, type Worker } from '../worker.ts';
 import { findExplorers, firstOfItsKind, outcomeOf } from './steering.ts';
 import type { Suspects } from './suspects.ts';
 import type { Thrift } from './thrift.ts';

@@ -1,9 +1,9 @@
 import { diffChars } from 'diff';
 import { distance } from 'fastest-levenshtein';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
 import { type Span, splice, tokensOf } from '../rewrites/text.ts';
 import { type Site, sitesOf } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 
 const MOST_ROUNDS = 24;
 const TRIED_AT_ONCE = 12;

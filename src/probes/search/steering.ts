@@ -1,4 +1,4 @@
-import type { CallOptions, Observation, Worker } from '../worker.ts';
+import type { CallOptions, Observation, Worker } from '../../search/worker/worker.ts';
 import type { Variant } from './variants.ts';
 
 const MOST_OUTCOMES = 300;

@@ -1,6 +1,6 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Sighting } from '../rig.ts';
 import { sitesOf } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 import { sizeOf, unitsOf } from './scale.ts';
 import type { Variant } from './variants.ts';
 

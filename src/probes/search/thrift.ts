@@ -1,4 +1,4 @@
-import type { Observation } from '../worker.ts';
+import type { Observation } from '../../search/worker/worker.ts';
 import { kindOfRun, sizeOf } from './scale.ts';
 import type { Variant } from './variants.ts';
 

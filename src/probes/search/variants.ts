@@ -1,10 +1,10 @@
+import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Dice } from '../dice.ts';
 import type { Dictionary } from '../dictionary/dictionary.ts';
 import { pumps } from '../rewrites/lengths.ts';
 import type { Kit, Rewrite } from '../rewrites/rewrite.ts';
 import { REWRITES } from '../rewrites/rewrites.ts';
 import { type Site, sitesOf, textsOf } from '../sites.ts';
-import type { Json } from '../workers/protocol.ts';
 import { resize, sizeOf } from './scale.ts';
 import { rememberTexts } from './seen.ts';
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { WORKERS } from '../../probes/worker-files.ts';
+import { WORKERS } from '../../search/worker/worker-files.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
 import type { TestPlan } from './plan.ts';
 
@@ -26,11 +26,14 @@ function harnessFor({ tests }: Pick<TestPlan, 'tests'>): Map<string, Buffer> {
     const { call = '', watch = {} } = test.request;
     const watchers = Object.keys(watch).map((name) =>
       isPython(call)
-        ? `python/patchassay_worker/watchers/${name.replaceAll('-', '_')}.py`
-        : `node/watchers/${name}.js`,
+        ? `python/worker/patchassay_worker/watchers/${name.replaceAll('-', '_')}.py`
+        : `javascript/worker/watchers/${name}.js`,
     );
     const callers = [call, ...(test.judge ? [test.judge] : [])];
-    return [...callers.map((file) => (isPython(file) ? 'python/once.py' : 'node/once.js')), ...watchers];
+    return [
+      ...callers.map((file) => (isPython(file) ? 'python/worker/once.py' : 'javascript/worker/once.js')),
+      ...watchers,
+    ];
   });
   const files = new Map<string, Buffer>();
   for (const file of wanted) {
@@ -39,7 +42,7 @@ function harnessFor({ tests }: Pick<TestPlan, 'tests'>): Map<string, Buffer> {
     files.set(join(HARNESS, file), Buffer.from(text));
     wanted.push(...importsOf(file, text));
   }
-  if (wanted.includes('node/once.js'))
+  if (wanted.includes('javascript/worker/once.js'))
     files.set(join(HARNESS, 'package.json'), Buffer.from('{ "type": "module" }\n'));
   return files;
 }

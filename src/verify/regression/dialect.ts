@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { PYTHON } from '../../probes/process.ts';
+import { PYTHON } from '../../search/worker/process.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { asJavaScript, RUNNERS } from './javascript.ts';

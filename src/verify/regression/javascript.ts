@@ -101,7 +101,7 @@ function observe(request, input) {
   return withFiles((folder) => {
     const answer = path.join(folder, 'answer.json');
     fs.writeFileSync(path.join(folder, 'request.json'), JSON.stringify({ ...request, input }));
-    const once = /\\.py$/i.test(request.call) ? 'python3 "$CASE_DIR/${HARNESS}/python/once.py"' : 'node ${needsLoader ? '--import tsx ' : ''}"$CASE_DIR/${HARNESS}/node/once.js"';
+    const once = /\\.py$/i.test(request.call) ? 'python3 "$CASE_DIR/${HARNESS}/python/worker/once.py"' : 'node ${needsLoader ? '--import tsx ' : ''}"$CASE_DIR/${HARNESS}/javascript/worker/once.js"';
     const { output } = sh(\`exec \${once} "$CASE_DIR/request.json" "$CASE_DIR/answer.json"\`, folder);
     if (!fs.existsSync(answer)) throw new Error(\`The probe did not load.\\n\${output}\`);
     return JSON.parse(fs.readFileSync(answer, 'utf8'));

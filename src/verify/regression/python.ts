@@ -55,7 +55,7 @@ const support = ({ env, timeoutMs }: TestPlan): string => `
 def observe(request: dict[str, Any], value: Any) -> Any:
     """Calls a probe in a process of its own, so that what the input does stays there."""
     is_python = request.get("call", "").lower().endswith(".py")
-    once = 'python3 "$CASE_DIR/${HARNESS}/python/once.py"' if is_python else 'node "$CASE_DIR/${HARNESS}/node/once.js"'
+    once = 'python3 "$CASE_DIR/${HARNESS}/python/worker/once.py"' if is_python else 'node "$CASE_DIR/${HARNESS}/javascript/worker/once.js"'
     with case_folder() as folder:
         (folder / "request.json").write_text(json.dumps({**request, "input": value}))
         _, output = sh(f'exec {once} "$CASE_DIR/request.json" "$CASE_DIR/answer.json"', folder)

@@ -1,6 +1,6 @@
-import { describeEnding } from '../workspace/endings.ts';
+import type { Answer, Json } from '../../languages/common/worker/protocol.ts';
+import { describeEnding } from '../../workspace/endings.ts';
 import { type Remains, startProcess, type WorkerPlan, type WorkerProcess } from './process.ts';
-import type { Answer, Json } from './workers/protocol.ts';
 
 /** One input, and what it did. */
 export interface Observation extends Answer {

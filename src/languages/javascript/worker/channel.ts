@@ -1,5 +1,5 @@
 import { readSync, writeSync } from 'node:fs';
-import type { Reply } from '../protocol.ts';
+import type { Reply } from '../../common/worker/protocol.ts';
 
 const REQUESTS = Number(process.argv[2]);
 const REPLIES = Number(process.argv[3]);

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { MARKER } from '../../marker.ts';
-import type { Json } from '../../protocol.ts';
+import { MARKER } from '../../../common/worker/marker.ts';
+import type { Json } from '../../../common/worker/protocol.ts';
 import type { StartWatcher } from '../watch.ts';
 import { callers, wrap } from './wrap.ts';
 

@@ -2,7 +2,7 @@ import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { basename } from 'node:path';
-import { MARKER } from '../../marker.ts';
+import { MARKER } from '../../../common/worker/marker.ts';
 import type { StartWatcher } from '../watch.ts';
 import { callers, wrap } from './wrap.ts';
 

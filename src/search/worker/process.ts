@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
-import { sanitizerEnvironment } from '../languages/c/sanitizer-options.ts';
-import { removeFolder } from '../sandbox/folders.ts';
-import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Layer } from '../sandbox/sandbox.ts';
-import { runStep, type Workspace } from '../workspace/workspace.ts';
-import type { Briefing, Reply, Request } from './workers/protocol.ts';
+import { sanitizerEnvironment } from '../../languages/c/sanitizer-options.ts';
+import type { Briefing, Reply, Request } from '../../languages/common/worker/protocol.ts';
+import { removeFolder } from '../../sandbox/folders.ts';
+import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Layer } from '../../sandbox/sandbox.ts';
+import { runStep, type Workspace } from '../../workspace/workspace.ts';
 
 const LONGEST_LINE = 2 ** 27;
 // The verifier times each request itself, so a worker may live as long as a search does.
@@ -45,10 +45,10 @@ export interface WorkerProcess {
 
 function commandFor({ briefing: { entry }, typescript }: WorkerPlan): string {
   if ('call' in entry && entry.call.toLowerCase().endsWith('.py')) {
-    return `exec ${PYTHON} ${INSIDE.input}/python/main.py ${CONVERSATION_FD} ${ANSWER_FD}`;
+    return `exec ${PYTHON} ${INSIDE.input}/python/worker/main.py ${CONVERSATION_FD} ${ANSWER_FD}`;
   }
   const loader = typescript ? `--import ${INSIDE.input}/node_modules/tsx/dist/loader.mjs` : '';
-  return `exec node ${loader} ${INSIDE.input}/node/main.js ${CONVERSATION_FD} ${ANSWER_FD}`;
+  return `exec node ${loader} ${INSIDE.input}/javascript/worker/main.js ${CONVERSATION_FD} ${ANSWER_FD}`;
 }
 
 /** Probed code can write to the channel too, so nothing about a line is taken for granted. */

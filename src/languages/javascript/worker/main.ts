@@ -1,6 +1,6 @@
 // The worker for JavaScript, TypeScript and commands. It runs inside the sandbox.
 import { spawnSync } from 'node:child_process';
-import type { Answer, Briefing, Json, Request } from '../protocol.ts';
+import type { Answer, Briefing, Json, Request } from '../../common/worker/protocol.ts';
 import { aftermath, attempt, type Ending } from './attempt.ts';
 import { receive, send } from './channel.ts';
 import { othersCpuMs, speakTo } from './command.ts';

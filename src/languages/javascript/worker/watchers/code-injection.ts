@@ -1,5 +1,5 @@
 import Module from 'node:module';
-import { MARKER } from '../../marker.ts';
+import { MARKER } from '../../../common/worker/marker.ts';
 import type { StartWatcher } from '../watch.ts';
 import { callers, wrap } from './wrap.ts';
 

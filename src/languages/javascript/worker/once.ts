@@ -2,7 +2,7 @@
 import { execSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Answer, Json, LoneRequest } from '../protocol.ts';
+import type { Answer, Json, LoneRequest } from '../../common/worker/protocol.ts';
 import { type Call, load } from './load.ts';
 import { describeError, plain } from './plain.ts';
 import { startWatchers } from './watch.ts';

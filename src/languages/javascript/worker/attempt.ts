@@ -1,5 +1,5 @@
 import { Script } from 'node:vm';
-import type { Answer, Json } from '../protocol.ts';
+import type { Answer, Json } from '../../common/worker/protocol.ts';
 import { Crash } from './command.ts';
 import type { Call } from './load.ts';
 import { describeError } from './plain.ts';

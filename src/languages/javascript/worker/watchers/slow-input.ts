@@ -1,7 +1,7 @@
 // Tells where an input spends its time, when the verifier names the code's folder in `profiles`.
 import { type Profiler, type Runtime, Session } from 'node:inspector';
 import { fileURLToPath } from 'node:url';
-import type { HotSpot } from '../../protocol.ts';
+import type { HotSpot } from '../../../common/worker/protocol.ts';
 import type { StartWatcher } from '../watch.ts';
 
 const PATTERN = 'RegExp: ';

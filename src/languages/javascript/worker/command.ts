@@ -2,7 +2,7 @@ import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import type { Json } from '../protocol.ts';
+import type { Json } from '../../common/worker/protocol.ts';
 import type { Call } from './load.ts';
 
 const MS_PER_TICK = 10;

@@ -1,4 +1,4 @@
-import type { Json } from '../protocol.ts';
+import type { Json } from '../../common/worker/protocol.ts';
 
 const MOST_CHARACTERS = 2 ** 20;
 const DEEPEST = 100;

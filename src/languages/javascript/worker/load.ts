@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import Module, { createRequire, register } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Json } from '../protocol.ts';
+import type { Json } from '../../common/worker/protocol.ts';
 
 export type Call = (input: Json) => unknown;
 

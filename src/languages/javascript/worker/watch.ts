@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Answer, Json } from '../protocol.ts';
+import type { Answer, Json } from '../../common/worker/protocol.ts';
 
 /** Sees, from inside the worker, an effect that no result shows. `watchers/NAME.ts` exports a `start` that makes one. */
 export interface Watcher {

@@ -3,10 +3,10 @@ import { cp, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 // Workers run compiled, even when the verifier runs from its sources.
-export const WORKERS = fileURLToPath(new URL('../../dist/probes/workers', import.meta.url));
+export const WORKERS = fileURLToPath(new URL('../../../dist/languages', import.meta.url));
 
 /** Copies one of our own dependencies, with all that it needs, side by side. */
 async function copyPackage(name: string, neededBy: string, modules: string): Promise<void> {
@@ -33,7 +33,8 @@ async function copyPackage(name: string, neededBy: string, modules: string): Pro
 /** A folder to show in the sandbox, with the workers and these npm packages in it. */
 export async function copyWorkerFiles(workspace: Workspace, packages: string[]): Promise<string> {
   const folder = workspace.newPath();
-  await cp(WORKERS, folder, { recursive: true });
+  for (const name of ['common', 'javascript', 'python'])
+    await cp(join(WORKERS, name, 'worker'), join(folder, name, 'worker'), { recursive: true });
   await writeFile(join(folder, 'package.json'), '{ "type": "module" }\n');
   for (const name of packages) await copyPackage(name, import.meta.url, join(folder, 'node_modules'));
   await workspace.sandbox.adopt(folder);
