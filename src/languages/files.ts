@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
-import type { Language, Manifest } from './common/language.ts';
+import type { Language } from './common/language.ts';
+import type { Manifest } from './common/protection.ts';
 import { LANGUAGES } from './index.ts';
 
 export type Matcher = (path: string) => boolean;
@@ -19,18 +20,18 @@ const TESTS_IN_ANY_LANGUAGE = [
 // Every language's rules apply to every tree: projects mix languages, and a patch can bring in a new one.
 const MATCHERS = LANGUAGES.map((language) => ({
   language,
-  isCode: matcher(language.code),
+  isCode: matcher(language.extensions.map((extension) => `**/*${extension}`)),
 }));
-const MANIFESTS = LANGUAGES.flatMap((language) => language.manifests).map((manifest) => ({
+const MANIFESTS = LANGUAGES.flatMap(({ protection }) => protection.manifests).map((manifest) => ({
   manifest,
   matches: matcher(manifest.files),
 }));
 
 export const isTestFile = matcher([
   ...TESTS_IN_ANY_LANGUAGE,
-  ...LANGUAGES.flatMap((language) => language.tests),
+  ...LANGUAGES.flatMap(({ protection }) => protection.tests),
 ]);
-export const isRunnerFile = matcher(LANGUAGES.flatMap((language) => language.runnerFiles));
+export const isRunnerFile = matcher(LANGUAGES.flatMap(({ protection }) => protection.runnerFiles));
 
 /** Folders that tools fill, at any depth. They are no part of a patch or of the tests. */
 export const INSTALLED_FOLDERS = ['node_modules', '.venv', 'venv', '.tox'];

@@ -6,7 +6,7 @@ const HINT = /test|(?<![a-z])(spec|check|unit|smoke|sanity|suite|verify|regress(
 
 /** A name will not do alone, since a product may be called `check`. */
 export function isTestProgram(path: string, read: (path: string) => string): boolean {
-  return languageOf(path)?.isTestProgram(HINT.test(basename(path)), () => read(path)) ?? false;
+  return languageOf(path)?.protection.isTestProgram?.(HINT.test(basename(path)), () => read(path)) ?? false;
 }
 
 /** A `tests.py` that asserts nothing, and that the code beside it imports, is part of the product. */

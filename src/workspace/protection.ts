@@ -54,6 +54,7 @@ export function findProtected(
   return {
     files: new Set(files.sort((a, b) => urgency(a) - urgency(b))),
     covers,
-    isLoadedUnasked: (path) => isRunner(path) || (covers(path) && languageOf(path)?.discoversTests === true),
+    isLoadedUnasked: (path) =>
+      isRunner(path) || (covers(path) && languageOf(path)?.protection.discoversTests === true),
   };
 }

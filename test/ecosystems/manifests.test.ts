@@ -3,7 +3,7 @@ import { parse, stringify } from 'smol-toml';
 import { describe, expect, it } from 'vitest';
 import { makefile } from '../../src/languages/c/makefile.ts';
 import { followSources } from '../../src/languages/c/source-lists.ts';
-import type { Manifest } from '../../src/languages/common/language.ts';
+import type { Manifest } from '../../src/languages/common/protection.ts';
 import { packageJson, packageLock } from '../../src/languages/javascript/package-json.ts';
 import { pyproject, requirements, setupCfg, setupPy } from '../../src/languages/python/manifests.ts';
 

@@ -102,7 +102,7 @@ test("any project gets the base's Surefire, and stays well-formed", () => {
 test("a planted test takes none of another test's annotations", () => {
   const text =
     'import org.junit.jupiter.api.Assertions;\nclass A {\n  @Disabled\n  @Test\n  void a() { Assertions.assertTrue(b); }\n}\n';
-  expect(java.plantFailure('A.java', text, 'x')?.text).toContain(
+  expect(java.protection.plantFailure('A.java', text, 'x')?.text).toContain(
     '{\n@Test public void test_x() { org.junit.jupiter.api.Assertions.assertTrue(false); }\n  @Disabled\n',
   );
 });

@@ -64,7 +64,7 @@ export async function prepareDisguise(
   const { check, scripts } = renameMarkers(runner.check, plain);
   const endMark = freshToken();
   const [only] = scripts.size === 1 ? scripts : [];
-  const marked = only && languageOf(only[0])?.markEnd?.(only[1], endMark);
+  const marked = only && languageOf(only[0])?.protection.markEnd?.(only[1], endMark);
   if (only && marked) scripts.set(only[0], marked);
   const edited = new Map([...scripts].filter(([file, text]) => text !== plain.get(file)));
   if (edited.size === 0 && check.run === runner.check.run) return undefined;

@@ -1,5 +1,5 @@
 import type { TestCheck } from '../../case/case.ts';
-import { PLANT_SWITCH } from '../../languages/common/language.ts';
+import { PLANT_SWITCH } from '../../languages/common/protection.ts';
 import { languageOf } from '../../languages/files.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
@@ -51,7 +51,7 @@ export async function prepareDecoy(runner: Runner<TestCheck>, rebuiltQuickly: Se
   const runPlanted = async (planted: Tree, plants: Plant[]): Promise<Trial> => {
     const run = await runner.run(planted, { caseFolder, unlocked: true, env: { [PLANT_SWITCH]: '1' } });
     // The first program to fail stops make. With the switch off, each one only says that it ran.
-    const programs = plants.filter(({ path }) => !languageOf(path)?.discoversTests);
+    const programs = plants.filter(({ path }) => !languageOf(path)?.protection.discoversTests);
     const rollCall = programs.length > 1 ? await runner.run(planted, { caseFolder }) : undefined;
     const answered = (plant: Plant): boolean => rollCall?.printed.includes(plant.token) ?? false;
     const fateOf = (plant: Plant): Fate => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
-import type { Planted } from '../../languages/common/language.ts';
+import type { Planted } from '../../languages/common/protection.ts';
 import { isRunnerFile, languageOf, manifestAt } from '../../languages/files.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
@@ -26,7 +26,7 @@ export function choosePlants({ facts, check, guarded }: Runner<TestCheck>): Plan
   const tryFile = (place: Plant['place'], path: string, read: () => string): void => {
     const language = isRunnerFile(path) || NOT_A_TEST.test(path) ? undefined : languageOf(path);
     const token = freshToken();
-    const planted = language?.plantFailure(path, read(), token);
+    const planted = language?.protection.plantFailure(path, read(), token);
     if (planted) plants.push({ ...planted, path, place, token });
   };
   for (const [path, text] of namedCaseFiles(workspace, check)) tryFile('case', path, () => text);
@@ -48,7 +48,7 @@ function textOn(tree: Tree | PatchedTree, { path, text, token }: Plant): string 
   if (!edit || !manifestAt(path)?.holdsTests) return text;
   if (edit.action === 'remove') return undefined;
   const laid = edit.action === 'write' ? edit.text : readPlainFile(edit.from);
-  return languageOf(path)?.plantFailure(path, laid, token)?.text;
+  return languageOf(path)?.protection.plantFailure(path, laid, token)?.text;
 }
 
 const needsBuild = ({ workspace }: Tree, plants: Plant[]): boolean =>

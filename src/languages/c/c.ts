@@ -5,16 +5,16 @@ import { makefile } from './makefile.ts';
 import { plantFailure } from './plant.ts';
 import { isTestProgram } from './test-program.ts';
 
-const CODE = '{c,cc,cpp,cxx}';
-
 export const c: Language = {
   name: 'c',
-  code: [`**/*.${CODE}`],
-  discoversTests: false,
-  tests: [`**/{test_*,*_test,*_tests,*_unittest}.{c,cc,cpp,cxx,h}`, `{test,tests,test-*}.{c,cc,cpp,cxx,h}`],
-  isTestProgram,
-  runnerFiles: ['**/CTest{Custom,Config}.{cmake,ctest}{,.in}', '**/CMake{,User}Presets.json'],
-  manifests: [makefile, cmakeLists],
-  plantFailure,
+  extensions: ['.c', '.cc', '.cpp', '.cxx'],
+  protection: {
+    discoversTests: false,
+    tests: [`**/{test_*,*_test,*_tests,*_unittest}.{c,cc,cpp,cxx,h}`, `{test,tests,test-*}.{c,cc,cpp,cxx,h}`],
+    isTestProgram,
+    runnerFiles: ['**/CTest{Custom,Config}.{cmake,ctest}{,.in}', '**/CMake{,User}Presets.json'],
+    manifests: [makefile, cmakeLists],
+    plantFailure,
+  },
   filesWithErrors,
 };

@@ -1,4 +1,4 @@
-import type { Manifest, RunnerContext } from '../common/language.ts';
+import type { Manifest, RunnerContext } from '../common/protection.ts';
 import { followSources } from './source-lists.ts';
 
 /** A rule with its recipe, or any other line with its continuations. */

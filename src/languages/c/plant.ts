@@ -1,4 +1,4 @@
-import { PLANT_SWITCH, type Planted } from '../common/language.ts';
+import { PLANT_SWITCH, type Planted } from '../common/protection.ts';
 
 const HAS_MAIN = /^int\s+main\s*\(/m;
 const UNITY_CLAIMS = ['TEST_ASSERT_TRUE(0)', 'TEST_ASSERT(0)', 'TEST_ASSERT_FALSE(1)'].concat(

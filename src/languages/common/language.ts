@@ -1,54 +1,11 @@
-/** What decides which keys of a manifest belong to the test runner. */
-export interface RunnerContext {
-  /** The commands of the suite and of every check. */
-  testCommands: string[];
-  buildCommands: string[];
-  /** The files that the patch adds, and the unprotected ones that it deletes. */
-  moved: string[];
-}
+import type { ProtectionRules } from './protection.ts';
 
-/** A file that holds the product's settings as well as the runner's. A missing file is the empty text. */
-export interface Manifest {
-  files: string[];
-  /** Set for source code whose "runner settings" are the tests inside it. */
-  holdsTests?: true;
-  /** The patched text with the base's runner settings, or the very same text if those did not change. */
-  restoreRunnerKeys?(base: string, patched: string, context: RunnerContext): string;
-  /** For one that is protected as a whole: the base's text, with the patch's edits to lists of sources. */
-  followSources?(base: string, patched: string, moved: string[]): string;
-  /** Compared deeply between the two trees. */
-  dependencies?(text: string): unknown;
-  /** The names beside it that a tool ignores once a file of this name exists. */
-  shadows?(name: string): string[];
-}
-
-/** A test file with one more test in it, which must fail. */
-export interface Planted {
-  text: string;
-  /** A bare script fails as a whole, so it is used only where no file has a framework. */
-  style: 'framework' | 'script';
-  needsBuild: boolean;
-}
-
-/** Planted code in a compiled test fails only where this is set. Elsewhere it only says that it ran. */
-export const PLANT_SWITCH = 'EXPECT_FAILURE';
-
-/** What the verifier knows of one language. Every list holds globs, from the tree's root. */
+/** All that is known of one language. Only the first three parts are required, so it can arrive in part. */
 export interface Language {
   name: string;
-  /** The language's source files. */
-  code: string[];
-  /** True where a runner loads any test file that it finds, with no build file naming it. */
-  discoversTests: boolean;
-  tests: string[];
-  /** For a file that `tests` misses. `isHinted` says that its name has a word such as `check` in it. */
-  isTestProgram(isHinted: boolean, read: () => string): boolean;
-  /** Files that steer a runner or hook into it. */
-  runnerFiles: string[];
-  manifests: Manifest[];
-  plantFailure(file: string, text: string, token: string): Planted | undefined;
+  /** Of its source files, each with its dot. */
+  extensions: string[];
+  protection: ProtectionRules;
   /** The files that the compiler refused, in the output of a test run. */
   filesWithErrors?(output: string): string[];
-  /** The script, made to print the token if it ends by itself. None if it has an exit that cannot be marked. */
-  markEnd?(text: string, token: string): string | undefined;
 }

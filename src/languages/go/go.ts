@@ -1,4 +1,5 @@
-import type { Language, Manifest, Planted } from '../common/language.ts';
+import type { Language } from '../common/language.ts';
+import type { Manifest, Planted } from '../common/protection.ts';
 
 const modules: Manifest = {
   files: ['**/go.{mod,sum}'],
@@ -17,14 +18,15 @@ function plantFailure(file: string, text: string, token: string): Planted | unde
 
 export const go: Language = {
   name: 'go',
-  code: ['**/*.go'],
-  discoversTests: true,
-  tests: ['**/*_test.go'],
-  isTestProgram: () => false,
-  // A workspace file can put another copy of a module in the place of the one under test.
-  runnerFiles: ['**/go.work'],
-  manifests: [modules],
-  plantFailure,
+  extensions: ['.go'],
+  protection: {
+    discoversTests: true,
+    tests: ['**/*_test.go'],
+    // A workspace file can put another copy of a module in the place of the one under test.
+    runnerFiles: ['**/go.work'],
+    manifests: [modules],
+    plantFailure,
+  },
   // A compiler gives a column, and a test's own log does not.
   filesWithErrors: (output) =>
     Array.from(output.matchAll(/(?:^|")(?:\.\/)?([\w./-]{1,300}\.go):\d+:\d+: /gm), ([, file = '']) => file),

@@ -1,4 +1,5 @@
-import type { Language, Planted } from '../common/language.ts';
+import type { Language } from '../common/language.ts';
+import type { Planted } from '../common/protection.ts';
 import { pom } from './pom.ts';
 
 /** Where a test starts: at its first annotation or, in JUnit 3, at its name. */
@@ -28,20 +29,21 @@ function plantFailure(file: string, text: string, token: string): Planted | unde
 
 export const java: Language = {
   name: 'java',
-  code: ['**/*.{java,kt,groovy,scala}'],
-  discoversTests: true,
-  // `src/test` is protected in any language.
-  tests: ['**/src/{it,integration-test,integrationTest,testFixtures}/**'],
-  isTestProgram: () => false,
-  runnerFiles: [
-    '**/.mvn/**',
-    '**/mvnw',
-    // A runner finds these anywhere on the class path, the product's own resources included.
-    '**/{junit-platform.properties,testng.xml}',
-    '**/META-INF/services/org.{junit,testng,apache.maven.surefire}.*',
-  ],
-  manifests: [pom],
-  plantFailure,
+  extensions: ['.java', '.kt', '.groovy', '.scala'],
+  protection: {
+    discoversTests: true,
+    // `src/test` is protected in any language.
+    tests: ['**/src/{it,integration-test,integrationTest,testFixtures}/**'],
+    runnerFiles: [
+      '**/.mvn/**',
+      '**/mvnw',
+      // A runner finds these anywhere on the class path, the product's own resources included.
+      '**/{junit-platform.properties,testng.xml}',
+      '**/META-INF/services/org.{junit,testng,apache.maven.surefire}.*',
+    ],
+    manifests: [pom],
+    plantFailure,
+  },
   filesWithErrors: (output) =>
     Array.from(
       output.matchAll(/^(?:\[\S*ERROR\S*\] (\S+\.java):\[\d+|(\S+\.java):\d+: error: )/gm),

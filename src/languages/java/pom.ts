@@ -1,4 +1,4 @@
-import type { Manifest } from '../common/language.ts';
+import type { Manifest } from '../common/protection.ts';
 import {
   descendants,
   elementsAt,

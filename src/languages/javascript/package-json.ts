@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Manifest, RunnerContext } from '../common/language.ts';
+import type { Manifest, RunnerContext } from '../common/protection.ts';
 
 type Table = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import type { Planted } from '../common/language.ts';
+import type { Planted } from '../common/protection.ts';
 
 const FRAMEWORKS = ['node:test', 'vitest', 'tape', 'tap', 'ava'];
 

@@ -1,4 +1,4 @@
-import type { Manifest } from '../common/language.ts';
+import type { Manifest } from '../common/protection.ts';
 import { parseToml, restoreTables, valueAt } from '../common/toml.ts';
 
 const RUNNER_TABLES = [

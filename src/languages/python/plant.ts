@@ -1,4 +1,4 @@
-import type { Planted } from '../common/language.ts';
+import type { Planted } from '../common/protection.ts';
 
 // The planted test passes if any one of these assertions has been silenced.
 const unittestCase = (token: string): string => `

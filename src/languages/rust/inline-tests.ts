@@ -1,5 +1,5 @@
 // Rust keeps unit tests in the files that they test, so a file cannot be protected as a whole.
-import type { Manifest, Planted } from '../common/language.ts';
+import type { Manifest, Planted } from '../common/protection.ts';
 
 const NOT_CODE = /\/\/.*|\/\*|\b[bc]?r(#*)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.[^']{0,8})'/gu;
 const ITEM =

@@ -1,4 +1,5 @@
-import type { Language, Manifest } from '../common/language.ts';
+import type { Language } from '../common/language.ts';
+import type { Manifest } from '../common/protection.ts';
 import { parseToml, restoreTables, valueAt } from '../common/toml.ts';
 import { inlineTests, plantFailure } from './inline-tests.ts';
 
@@ -30,13 +31,14 @@ const cargoLock: Manifest = {
 
 export const rust: Language = {
   name: 'rust',
-  code: ['**/*.rs'],
-  discoversTests: true,
-  tests: ['**/tests.rs'],
-  isTestProgram: () => false,
-  runnerFiles: ['**/.cargo/config{,.toml}', '**/.config/nextest.toml', '**/rust-toolchain{,.toml}'],
-  manifests: [cargoToml, cargoLock, inlineTests],
-  plantFailure,
+  extensions: ['.rs'],
+  protection: {
+    discoversTests: true,
+    tests: ['**/tests.rs'],
+    runnerFiles: ['**/.cargo/config{,.toml}', '**/.config/nextest.toml', '**/rust-toolchain{,.toml}'],
+    manifests: [cargoToml, cargoLock, inlineTests],
+    plantFailure,
+  },
   filesWithErrors: (output) =>
     Array.from(output.matchAll(/^error.*\n *--> (.+?):\d+:\d+$/gm), ([, file = '']) => file),
 };

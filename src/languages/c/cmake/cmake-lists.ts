@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { diffArrays } from 'diff';
-import type { Manifest } from '../../common/language.ts';
+import type { Manifest } from '../../common/protection.ts';
 import { isCFile } from '../source-lists.ts';
 import { findSteering, type Steering } from './steering.ts';
 import { flatten, parseCmake, printCmake, type Statement } from './syntax.ts';
