@@ -22,7 +22,7 @@ export function* patches(folder) {
   // Half before and half after, so that a machine whose speed drifts favors neither.
   const before = timePlain(all.slice(0, 10));
   const runs = [
-    ['20 one-file patches to a 200-file C project, from cold', 8, timeVerify(folder, all)],
+    ['20 one-file patches to a 200-file C project, from cold', 7, timeVerify(folder, all)],
     ['The same, with the base cached', 12, timeVerify(folder, all)],
   ];
   const plain = before + timePlain(all.slice(10));

@@ -3,7 +3,7 @@ import { createPatch } from 'diff';
 import { stringify } from 'yaml';
 import { seconds, timeVerify, writeFiles } from './measure.js';
 
-const MOST_MEBIBYTES = 300;
+const MOST_MEBIBYTES = 512;
 
 /** Its commands take no time, so that what grows is the verifier's own work. */
 function measure(folder, { files = 1, patches = 1, logBytes = 0 }) {

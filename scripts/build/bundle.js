@@ -1,13 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { build } from 'esbuild';
 
 /** Those that are made of many files. The rest stay outside, where an update reaches them. */
 const TAKEN_IN = ['@commander-js/extra-typings', 'commander', 'packageurl-js', 'yaml', 'zod'];
 // Most of them are CommonJS, and load Node's own modules.
 const REQUIRE = 'const require = process.getBuiltinModule;';
-// Commander needs this one only for commands that are programs of their own.
-const ENTRY_REQUIRE = `const require = (name) => name === 'node:child_process' ? {} : process.getBuiltinModule(name);`;
 
 /**
  * Replaces a compiled program with a bundle, in a few files beside it. Node takes longer to load
@@ -22,40 +20,18 @@ export async function bundle(entry) {
     return { contents: text.replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`) };
   };
   const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const common = {
+  await build({
+    entryPoints: [entry],
     outdir,
+    allowOverwrite: true,
     bundle: true,
+    splitting: true,
+    chunkNames: 'bundled-[name]-[hash]',
     format: 'esm',
     platform: 'node',
     external: Object.keys(dependencies).filter((name) => !TAKEN_IN.includes(name)),
     banner: { js: REQUIRE },
     plugins: [{ name: 'keep-place', setup: ({ onLoad }) => onLoad({ filter: /\.js$/ }, keepPlace) }],
-  };
-
-  // The entry is one file, so that `--help` loads no other. It has its own copy of what it shares with the commands.
-  const commands = new Set();
-  const leaveOut = ({ kind, path, resolveDir }) => {
-    if (kind !== 'dynamic-import') return undefined;
-    commands.add(join(resolveDir, path));
-    return { path: `./bundled-command-${basename(path)}`, external: true };
-  };
-  await build({
-    ...common,
-    entryPoints: [entry],
-    allowOverwrite: true,
-    minify: true,
-    banner: { js: ENTRY_REQUIRE },
-    plugins: [
-      ...common.plugins,
-      { name: 'leave-out', setup: ({ onResolve }) => onResolve({ filter: /./ }, leaveOut) },
-    ],
-  });
-  await build({
-    ...common,
-    entryPoints: [...commands],
-    entryNames: 'bundled-command-[name]',
-    splitting: true,
-    chunkNames: 'bundled-[name]-[hash]',
   });
 
   const licenses = TAKEN_IN.map(

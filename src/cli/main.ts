@@ -76,12 +76,7 @@ reportOptions(verify.optionsGroup('Reports:'))
   .option('--test-report <glob>', 'the JUnit files that the tests write')
   .addHelpText('after', '\nExit status: 0 clean, 1 findings, 2 bad usage or an invalid case, 3 inconclusive.')
   .action((file, flags) =>
-    perform(async (context) => {
-      const { askingToolchainsEarly } = await import('./head-start.ts');
-      return askingToolchainsEarly(async () =>
-        (await import('./commands/verify.ts')).run(file, flags, context),
-      );
-    }),
+    perform(async (context) => (await import('./commands/verify.ts')).run(file, flags, context)),
   );
 
 program

@@ -1,4 +1,6 @@
+import { constants } from 'node:os';
 import { inertLines } from '../report/inert.ts';
+import { InputError } from '../verdict/input-error.ts';
 import { EXIT } from './exit-status.ts';
 import { type Progress, startProgress } from './progress.ts';
 
@@ -12,26 +14,10 @@ export interface Context {
 
 const complain = (text: string): void => void process.stderr.write(`${inertLines(text).join('\n')}\n`);
 
-// By name, since the bundle would give this file a class of its own.
-const isInputError = (error: unknown): error is Error =>
-  error instanceof Error && error.name === 'InputError';
-
-/** Left alone, V8 lets the copies of long outputs pile up to hundreds of megabytes, and more on a busy machine. */
-function collectBeforeLongOutput(): void {
-  const { getBuiltinModule } = process;
-  let collect: (() => void) | undefined;
-  getBuiltinModule('node:diagnostics_channel').subscribe('patchassay:long-output', () => {
-    getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
-    collect ??= getBuiltinModule('node:vm').runInNewContext('gc') as () => void;
-    collect();
-  });
-}
-
 /** Runs a command, and turns its result, an interrupt or an error into the exit status. */
 export async function perform(command: (context: Context) => Promise<number>): Promise<void> {
   const stopping = new AbortController();
   const progress = startProgress();
-  collectBeforeLongOutput();
   // Only the first signal is ours. A second one ends us at once, and the sandboxes die with us.
   for (const name of STOP_SIGNALS) process.once(name, () => stopping.abort(name));
   // The reader has gone, as after `| head`. Runs are still stored.
@@ -45,9 +31,8 @@ export async function perform(command: (context: Context) => Promise<number>): P
     progress.clear();
     if (stopping.signal.aborted) {
       complain('Stopped.');
-      const { constants } = process.getBuiltinModule('node:os');
       process.exitCode = 128 + constants.signals[stopping.signal.reason as NodeJS.Signals];
-    } else if (isInputError(error)) {
+    } else if (error instanceof InputError) {
       complain(error.message);
       process.exitCode = EXIT.badInput;
     } else if (/\b(ENOSPC|EDQUOT)\b/.test(String(error))) {

@@ -1,5 +1,4 @@
-// An import would load all of the module's parts, and `--help` would wait for that.
-const { readFileSync } = process.getBuiltinModule('node:fs');
+import { readFileSync } from 'node:fs';
 
 const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
 
