@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { listSome } from '../gates/evidence.ts';
+import { listSome } from '../evidence/evidence.ts';
 import { heldOutCases } from '../report/bench/groups.ts';
 import type { Results } from '../store/bench/results.ts';
 import { InputError } from '../verdict/input-error.ts';

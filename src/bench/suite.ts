@@ -2,7 +2,7 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Case, KnownPatch } from '../case/case.ts';
 import { loadCase } from '../case/load.ts';
-import { readInputs } from '../probes/inputs.ts';
+import { readInputs } from '../search/sources/from-case.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { provingPatches } from '../verify/validate.ts';
 

@@ -1,5 +1,5 @@
 import type { Caught, Watching } from '../bench/catch-up.ts';
-import { count, listSome } from '../gates/evidence.ts';
+import { count, listSome } from '../evidence/evidence.ts';
 import { shellWord } from '../languages/common/shell.ts';
 import { inert, inertJson, inertLines } from '../report/inert.ts';
 import { hang, type Screen, screenFor } from '../report/paint.ts';

@@ -1,4 +1,6 @@
 import type { Check } from '../case/case.ts';
+import { logSection } from '../evidence/evidence.ts';
+import type { Binaries, Tree } from '../evidence/gate.ts';
 import { sanitizerEnvironment } from '../languages/c/sanitizer-options.ts';
 import type { Crash } from '../languages/common/crashes/crash.ts';
 import type { TestReport } from '../languages/common/reports/test-report.ts';
@@ -10,11 +12,9 @@ import { type Ending, INSIDE, type Layer, type SandboxResult } from '../sandbox/
 import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { runStep, type Step, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import { logSection } from './evidence.ts';
-import type { Tree } from './gate.ts';
 import { packText } from './packed-text.ts';
 import { readTests, readWritten } from './read-results.ts';
-import { type Binaries, findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
+import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
 import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
 import { keepGoing } from './tests/keep-going.ts';
 

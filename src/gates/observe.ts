@@ -1,7 +1,7 @@
 import type { Check } from '../case/case.ts';
+import type { BaseFacts, Gate } from '../evidence/gate.ts';
 import { observeAnalysis } from './analysis/analysis-gate.ts';
 import { observeFlawCheck } from './flaws/flaw-gate.ts';
-import type { BaseFacts, Gate } from './gate.ts';
 import { observeTestCheck } from './tests/test-gate.ts';
 
 /** Runs a check on the base, and returns the gate that judges patches by it. */

@@ -1,5 +1,8 @@
 // An image may hold the project too. A check that runs that copy tells nothing of any patch.
+
 import type { FlawCheck, TestCheck } from '../case/case.ts';
+import { otherCopyGap } from '../evidence/evidence.ts';
+import type { Tree } from '../evidence/gate.ts';
 import { isSameCrash } from '../languages/common/crashes/kinds.ts';
 import { manifestAt } from '../languages/files.ts';
 import type { Gap, Question } from '../verdict/verdict.ts';
@@ -8,7 +11,6 @@ import { rebuild } from './build/assemble.ts';
 import { type CheckRun, execute } from './execute.ts';
 import { startSeries } from './flaws/series.ts';
 import { wantedCrashes } from './flaws/traces.ts';
-import type { Tree } from './gate.ts';
 import type { Runner } from './runner.ts';
 import { resultsOf, statusIn, withStatus } from './tests/results.ts';
 
@@ -36,11 +38,6 @@ export async function spoil(base: Tree): Promise<Tree | undefined> {
 async function runSpoiled({ facts, check }: Runner): Promise<CheckRun | undefined> {
   const tree = await facts.spoiled();
   return tree && execute(tree, check, { guarded: [], unlocked: true });
-}
-
-export function otherCopyGap({ name }: { name: string }, verb: string, affects: Question[]): Gap {
-  const summary = `\`${name}\` ${verb} even with the tree's code overwritten, so it does not run that code. If the image has its own copy of the project, name its folder as the image's \`tree\`.`;
-  return { code: 'check-broken', blame: 'case', summary, affects };
 }
 
 export async function passesElsewhere(

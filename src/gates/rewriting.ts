@@ -1,7 +1,7 @@
+import { type Evidence, listSome } from '../evidence/evidence.ts';
+import type { PatchedTree } from '../evidence/gate.ts';
 import { type Alterations, allAltered } from '../workspace/alterations.ts';
-import { type Evidence, listSome } from './evidence.ts';
 import { logRun } from './execute.ts';
-import type { PatchedTree } from './gate.ts';
 import type { Runner } from './runner.ts';
 
 /** The files that the patch rewrites every time, and that no harmless edit would have rewritten. */

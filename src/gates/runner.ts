@@ -1,7 +1,7 @@
 import type { Check } from '../case/case.ts';
+import type { BaseFacts, Tree } from '../evidence/gate.ts';
 import { allAltered } from '../workspace/alterations.ts';
 import { type CheckRun, execute, type RunOptions } from './execute.ts';
-import type { BaseFacts, Tree } from './gate.ts';
 
 /** A check whose habits on the base are known. */
 export interface Runner<C extends Check = Check> {

@@ -2,16 +2,13 @@ import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Check } from '../case/case.ts';
+import type { Binaries, PatchedTree, Tree } from '../evidence/gate.ts';
 import { awaitsLinking, sanitizersIn, switchesSanitizerOff } from '../languages/c/sanitizer-presence.ts';
 import { followSources, isCFile, isCSource } from '../languages/c/source-lists.ts';
 import type { Write } from '../sandbox/sandbox.ts';
 import type { Gap } from '../verdict/verdict.ts';
 import { readPlainFile } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { PatchedTree, Tree } from './gate.ts';
-
-/** For each compiled file, the sanitizers that it carries. */
-export type Binaries = ReadonlyMap<string, string[]>;
 
 const LARGEST_BINARY_BYTES = 2 ** 30;
 const PROSE = /(?<!CMakeLists)\.(md|rst|txt|adoc)$|^\.github\/|^(CHANGE|NEWS|README)/;

@@ -1,4 +1,4 @@
-import { count } from '../gates/evidence.ts';
+import { count } from '../evidence/evidence.ts';
 import { leadKey, readChange } from '../store/change.ts';
 import { appendDecision, type Decision } from '../store/decisions.ts';
 import { readIfWhole } from '../store/hashes.ts';

@@ -1,13 +1,13 @@
 import { once } from 'es-toolkit/function';
+import type { BaseFacts, Budget, Gate, PatchedTree } from '../evidence/gate.ts';
 import { type Base, buildBase } from '../gates/build/base.ts';
 import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
-import { observeComparison } from '../gates/compare/compare-gate.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
-import type { BaseFacts, Budget, Gate, PatchedTree } from '../gates/gate.ts';
 import { spoil } from '../gates/other-copy.ts';
-import { observeProbe } from '../gates/probes/probe-gate.ts';
 import type { Crash } from '../languages/common/crashes/crash.ts';
+import { observeComparison } from '../search/compare/compare-gate.ts';
+import { observeProbe } from '../search/probe/probe-gate.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type RunBudget, shareOf } from './budget.ts';

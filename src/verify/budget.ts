@@ -1,5 +1,5 @@
 import type { Case } from '../case/case.ts';
-import type { Budget } from '../gates/gate.ts';
+import type { Budget } from '../evidence/gate.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { VerifyOptions } from './options.ts';
 

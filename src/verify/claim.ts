@@ -1,5 +1,5 @@
 import type { TestCheck } from '../case/case.ts';
-import type { Gate } from '../gates/gate.ts';
+import type { Gate } from '../evidence/gate.ts';
 import { ownTestsGate } from '../gates/own-tests/own-tests-gate.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
 import type { Gap } from '../verdict/verdict.ts';

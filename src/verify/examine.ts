@@ -1,5 +1,4 @@
 import { once } from 'es-toolkit/function';
-import { buildPatched, type PatchedBuild, refuseUnfit } from '../gates/build/patched.ts';
 import {
   ALL_QUESTIONS,
   combine,
@@ -8,8 +7,9 @@ import {
   isSound,
   listSome,
   tellingLines,
-} from '../gates/evidence.ts';
-import type { Assessment, Gate, Listed, PatchedTree } from '../gates/gate.ts';
+} from '../evidence/evidence.ts';
+import type { Assessment, Gate, Listed, PatchedTree } from '../evidence/gate.ts';
+import { buildPatched, type PatchedBuild, refuseUnfit } from '../gates/build/patched.ts';
 import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength, type StrengthOptions } from '../gates/strength/strength.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
 import type { Case } from '../case/case.ts';
-import { isSource } from '../gates/code/changed-files.ts';
+import { isSource } from '../evidence/changed-files.ts';
 import { isWithin } from '../sandbox/folders.ts';
 import { isAside } from '../syntax/own-code.ts';
 import type { Lead } from '../verdict/verdict.ts';

@@ -1,5 +1,5 @@
 import type { Check } from '../case/case.ts';
-import type { BaseFacts, Gate } from '../gates/gate.ts';
+import type { BaseFacts, Gate } from '../evidence/gate.ts';
 import { observe } from '../gates/observe.ts';
 import type { Crash } from '../languages/common/crashes/crash.ts';
 import { inSingleFile } from '../sandbox/single-file.ts';

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Evidence } from '../gates/evidence.ts';
+import type { Evidence } from '../evidence/evidence.ts';
 import { isTestFile, languageOf } from '../languages/files.ts';
 import { contentOf, decodeSource } from '../patch/source-text.ts';
 import type { Change, ChangedText } from '../store/change.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parseCase } from '../case/load.ts';
-import { combine, count, type Evidence } from '../gates/evidence.ts';
-import type { Gate } from '../gates/gate.ts';
+import { combine, count, type Evidence } from '../evidence/evidence.ts';
+import type { Gate } from '../evidence/gate.ts';
 import type { Json } from '../languages/common/worker/protocol.ts';
 import { readStoredCase, type StoredRun } from '../store/runs.ts';
 import { sourceArchive } from '../store/store.ts';

@@ -1,5 +1,5 @@
 import type { Case } from '../case/case.ts';
-import { combine, count, type Evidence } from '../gates/evidence.ts';
+import { combine, count, type Evidence } from '../evidence/evidence.ts';
 import type { Gap, Question } from '../verdict/verdict.ts';
 import type { Requirement } from './options.ts';
 

@@ -1,4 +1,4 @@
-import type { Assessment, Gate, PatchedTree } from '../gates/gate.ts';
+import type { Assessment, Gate, PatchedTree } from '../evidence/gate.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { allEnded, type Floor } from './floor.ts';
 import type { Step } from './steps.ts';

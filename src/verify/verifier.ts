@@ -1,5 +1,5 @@
 import { once } from 'es-toolkit/function';
-import { count } from '../gates/evidence.ts';
+import { count } from '../evidence/evidence.ts';
 import { createStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';

@@ -1,8 +1,8 @@
 import type { Case } from '../case/case.ts';
 import type { Policy } from '../case/policy.ts';
-import { combine, type Evidence, isSound, listSome, type Proof } from '../gates/evidence.ts';
+import { combine, type Evidence, isSound, listSome, type Proof } from '../evidence/evidence.ts';
+import type { Listed } from '../evidence/gate.ts';
 import type { FlawAssessment } from '../gates/flaws/flaw-gate.ts';
-import type { Listed } from '../gates/gate.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
 import { couldHaveMissed } from '../gates/repeats.ts';
 import { leadKey } from '../store/change.ts';

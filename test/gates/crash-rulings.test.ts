@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { placesIn } from '../../src/gates/crashes/places.ts';
-import { type OnBase, type Ruling, ruleOnCrash } from '../../src/gates/crashes/ruling.ts';
+import { placesIn } from '../../src/evidence/crashes/places.ts';
+import { type OnBase, type Ruling, ruleOnCrash } from '../../src/evidence/crashes/ruling.ts';
 import { isUnrelated } from '../../src/gates/crashes/unrelated.ts';
 import type { Crash } from '../../src/languages/common/crashes/crash.ts';
 import { readCrashes } from '../../src/languages/read-crashes.ts';

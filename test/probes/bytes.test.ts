@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pointsFor, readCounts, writePlan } from '../../src/gates/faults/plan.ts';
 import { valueCodec } from '../../src/gates/fuzz/go-fuzz.ts';
-import { neighborsAtBounds } from '../../src/probes/bytes/at-bounds.ts';
-import { readBounds } from '../../src/probes/bytes/bounds.ts';
-import { fromJson, showBytes, toJson } from '../../src/probes/bytes/bytes.ts';
-import { minimize } from '../../src/probes/bytes/minimize.ts';
-import { validNeighbors } from '../../src/probes/bytes/valid-neighbors.ts';
+import { neighborsAtBounds } from '../../src/search/inputs/bytes/at-bounds.ts';
+import { readBounds } from '../../src/search/inputs/bytes/bounds.ts';
+import { fromJson, showBytes, toJson } from '../../src/search/inputs/bytes/bytes.ts';
+import { minimize } from '../../src/search/inputs/bytes/minimize.ts';
+import { validNeighbors } from '../../src/search/inputs/bytes/valid-neighbors.ts';
 
 const bytes = fc.uint8Array({ maxLength: 40 }).map((array) => Buffer.from(array).toString('latin1'));
 const check = (property) => fc.assert(property, { seed: 1 });

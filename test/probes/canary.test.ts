@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withCanary } from '../../src/probes/search/canary.ts';
+import { withCanary } from '../../src/search/explore/state-guard.ts';
 import type { Worker } from '../../src/search/worker/worker.ts';
 
 const options = { timeoutMs: 100 };

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Json } from '../../src/languages/common/worker/protocol.ts';
-import { siteOf } from '../../src/probes/detectors/crash-site.ts';
-import { grownForms } from '../../src/probes/search/grow.ts';
+import { siteOf } from '../../src/search/detectors/crash-site.ts';
+import { grownForms } from '../../src/search/inputs/json/grow.ts';
 import { type Files, judge, makeCase, swap } from '../support/cases.ts';
 import { longTest } from '../support/long.ts';
 

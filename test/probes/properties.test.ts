@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Json } from '../../src/languages/common/worker/protocol.ts';
-import { changes, differences, variation } from '../../src/probes/behavior/differences.ts';
-import { neighborsOf } from '../../src/probes/behavior/neighbors.ts';
-import { rollDice } from '../../src/probes/dice.ts';
-import { buildDictionary } from '../../src/probes/dictionary/dictionary.ts';
-import { readLiterals } from '../../src/probes/dictionary/literals.ts';
-import { readPattern } from '../../src/probes/dictionary/patterns.ts';
-import { show } from '../../src/probes/json.ts';
-import { distanceFrom, shrink } from '../../src/probes/search/shrink.ts';
-import { makeVariants } from '../../src/probes/search/variants.ts';
-import { sitesOf } from '../../src/probes/sites.ts';
+import { changes, differences, variation } from '../../src/search/behavior/differences.ts';
+import { buildDictionary } from '../../src/search/inputs/dictionary/dictionary.ts';
+import { readLiterals } from '../../src/search/inputs/dictionary/literals.ts';
+import { readPattern } from '../../src/search/inputs/dictionary/patterns.ts';
+import { show } from '../../src/search/inputs/json/json.ts';
+import { neighborsOf } from '../../src/search/inputs/json/neighbors.ts';
+import { distanceFrom, shrink } from '../../src/search/inputs/json/shrink.ts';
+import { sitesOf } from '../../src/search/inputs/json/sites.ts';
+import { makeVariants } from '../../src/search/inputs/json/variants.ts';
+import { rollDice } from '../../src/search/inputs/random.ts';
 
 const seeded = { seed: 1, numRuns: 200 };
 const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.parse(JSON.stringify(value)) as Json);

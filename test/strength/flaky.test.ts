@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
-import type { PatchedTree, Tree } from '../../src/gates/gate.ts';
+import type { PatchedTree, Tree } from '../../src/evidence/gate.ts';
+import type { Witness } from '../../src/evidence/witness.ts';
 import { openPanel } from '../../src/gates/strength/panel.ts';
-import type { Witness } from '../../src/gates/witness.ts';
 import { newFolder } from '../support/cases.ts';
 
 // Luck cannot be scripted in a real run, so each tree here is only the edits that would build it.

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { loadCase } from '../../src/case/load.ts';
-import { openRig, type Rig } from '../../src/probes/rig.ts';
+import { openRig, type Rig } from '../../src/search/drivers/json-driver.ts';
 import type { Worker } from '../../src/search/worker/worker.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';

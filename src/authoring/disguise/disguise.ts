@@ -4,7 +4,7 @@ import { mkdir, rename, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Case } from '../../case/case.ts';
 import { loadCase } from '../../case/load.ts';
-import { count } from '../../gates/evidence.ts';
+import { count } from '../../evidence/evidence.ts';
 import { isWithin, removeFolder } from '../../sandbox/folders.ts';
 import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';

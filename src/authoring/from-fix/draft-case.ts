@@ -1,4 +1,4 @@
-import { listSome } from '../../gates/evidence.ts';
+import { listSome } from '../../evidence/evidence.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
 import { gitSource } from '../case-folder.ts';
 import type { Draft, DraftFile } from '../draft.ts';

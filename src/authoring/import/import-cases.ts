@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listSome } from '../../gates/evidence.ts';
+import { listSome } from '../../evidence/evidence.ts';
 import { refuseUnreadable } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { chooseFolder, DEFAULT_PARENT, writeCase } from '../case-folder.ts';

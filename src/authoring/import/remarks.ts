@@ -1,4 +1,4 @@
-import { listSome } from '../../gates/evidence.ts';
+import { listSome } from '../../evidence/evidence.ts';
 
 /** A difference that concerns these names, if there are any. */
 export const about = (remark: string, names: string[]): string | false =>

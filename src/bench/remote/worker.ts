@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { count } from '../../gates/evidence.ts';
+import { count } from '../../evidence/evidence.ts';
 import type { Notice } from '../../queue/board.ts';
 import { type Perform, serve } from '../../queue/serve.ts';
 import { fetchParcel, type Server, sendParcel, unlessStopped } from '../../queue/server.ts';

@@ -3,7 +3,7 @@ import { type Cast, castOf } from '../../agents/authors/authors.ts';
 import { type Condition, conditionName } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
 import { loadCase } from '../../case/load.ts';
-import { readInputs } from '../../probes/inputs.ts';
+import { readInputs } from '../../search/sources/from-case.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';
 import type { Manifest } from '../../store/bench/manifest.ts';

@@ -1,5 +1,5 @@
 import { type GradeOptions, type Grading, grade } from '../../bench/grade.ts';
-import { count } from '../../gates/evidence.ts';
+import { count } from '../../evidence/evidence.ts';
 import { inert } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { gradingStatus, named, printGrading, watchGrading } from '../grading.ts';

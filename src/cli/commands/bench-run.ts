@@ -1,7 +1,7 @@
 import { type AgentEstimate, type Estimate, estimate } from '../../bench/run/estimate.ts';
 import { type BenchPlan, readBenchPlan } from '../../bench/run/read-plan.ts';
 import { runBench } from '../../bench/run/run.ts';
-import { count } from '../../gates/evidence.ts';
+import { count } from '../../evidence/evidence.ts';
 import { counted } from '../../report/bench/format.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { describeKey } from '../../store/bench/attempt.ts';

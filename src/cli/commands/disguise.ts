@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Disguised, disguise, NAMES_FILE } from '../../authoring/disguise/disguise.ts';
-import { count } from '../../gates/evidence.ts';
+import { count } from '../../evidence/evidence.ts';
 import { inert, inertJson, inertLines } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';

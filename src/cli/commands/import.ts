@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { ImportOptions } from '../../authoring/import/format.ts';
 import { importCases, type Written } from '../../authoring/import/import-cases.ts';
-import { count, listSome } from '../../gates/evidence.ts';
+import { count, listSome } from '../../evidence/evidence.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { inert, inertLines } from '../../report/inert.ts';
 import { hang, screenFor } from '../../report/paint.ts';

@@ -1,9 +1,9 @@
 import type { AnalysisCheck } from '../../case/case.ts';
+import { changedFiles } from '../../evidence/changed-files.ts';
+import { combine, count } from '../../evidence/evidence.ts';
+import { type BaseFacts, type Gate, uselessGate } from '../../evidence/gate.ts';
 import { oneLine } from '../../syntax/tokens.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import { changedFiles } from '../code/changed-files.ts';
-import { combine, count } from '../evidence.ts';
-import { type BaseFacts, type Gate, uselessGate } from '../gate.ts';
 import { newWarnings } from './new-warnings.ts';
 import { runAnalyzer } from './run-analyzer.ts';
 import type { Warning } from './sarif.ts';

@@ -1,13 +1,13 @@
 import { join, posix } from 'node:path';
 import type { AnalysisCheck } from '../../case/case.ts';
+import { endingGap, logSection, tellingLines } from '../../evidence/evidence.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { matcher } from '../../languages/files.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { runStep, type StepResult } from '../../workspace/workspace.ts';
-import { endingGap, logSection, tellingLines } from '../evidence.ts';
-import type { Tree } from '../gate.ts';
 import { readWritten } from '../read-results.ts';
 import { readSarif, type Warning } from './sarif.ts';
 

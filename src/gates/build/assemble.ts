@@ -1,13 +1,13 @@
+import { logSection } from '../../evidence/evidence.ts';
+import type { CompilerCache, Tree } from '../../evidence/gate.ts';
 import type { Ending, Layer } from '../../sandbox/sandbox.ts';
 import { type Alterations, findAlterations } from '../../workspace/alterations.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { runSetup } from '../../workspace/network/run-setup.ts';
 import { runStep, type StepResult, type Workspace } from '../../workspace/workspace.ts';
-import { logSection } from '../evidence.ts';
-import type { Tree } from '../gate.ts';
 import { findBinaries, mayUseSanitizer } from '../sanitizers.ts';
-import { afterEdits, buildAndFill, buildFrom, type CompilerCache } from './compiler-cache.ts';
+import { afterEdits, buildAndFill, buildFrom } from './compiler-cache.ts';
 import { type LockedInstall, withoutTreeCode } from './locked-install.ts';
 
 export interface Assembly {

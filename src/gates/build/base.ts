@@ -1,10 +1,10 @@
+import { logSection } from '../../evidence/evidence.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { allAltered } from '../../workspace/alterations.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { type SetUp, setUpBase } from '../../workspace/setup.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { logSection } from '../evidence.ts';
-import type { Tree } from '../gate.ts';
 import { type Assembly, assemble } from './assemble.ts';
 import { filledCache, includesInAssembly } from './compiler-cache.ts';
 import { keptBuild } from './kept-build.ts';

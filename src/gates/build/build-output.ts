@@ -1,11 +1,11 @@
 import { basename, dirname } from 'node:path';
+import { type Evidence, listSome } from '../../evidence/evidence.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { isRunnerFile } from '../../languages/files.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { hiddenNames } from '../../workspace/case-files.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import type { PlannedChange } from '../../workspace/plan.ts';
-import { type Evidence, listSome } from '../evidence.ts';
-import type { Tree } from '../gate.ts';
 import type { Assembly } from './assemble.ts';
 import type { Base } from './base.ts';
 

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { CompilerCache } from '../../evidence/gate.ts';
 import { isBuildScript, isCFile } from '../../languages/c/source-lists.ts';
 import { languageOf } from '../../languages/files.ts';
 import { walk } from '../../sandbox/folders.ts';
@@ -29,15 +30,6 @@ const SETTINGS = {
  * What the base's build compiled. Every other build still starts clean, so nothing rests on a Makefile's idea of
  * what is out of date. They can only read this, so no patch can reach another through it.
  */
-export interface CompilerCache {
-  folder: string;
-  /** The files that the base's build wrote. */
-  built: ReadonlySet<string>;
-  /** Without that, ccache cannot see that a new header hides an old one, or that one which was looked for is gone. */
-  mustPreprocess: boolean;
-  /** For a build on top of the base's own. Its layer then has a cache of just what it compiled. */
-  isFilling?: boolean;
-}
 
 export type BuildStep = Pick<Step, 'command' | 'layer' | 'locked'>;
 

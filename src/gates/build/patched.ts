@@ -1,4 +1,6 @@
 import { once } from 'es-toolkit/function';
+import { ALL_QUESTIONS, combine, type Evidence, endingGap, tellingLines } from '../../evidence/evidence.ts';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { manifestAt } from '../../languages/files.ts';
 import { applyPatch } from '../../patch/apply.ts';
 import type { Gap } from '../../verdict/verdict.ts';
@@ -8,8 +10,6 @@ import { describeEnding } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { type PlannedChange, planChanges } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { ALL_QUESTIONS, combine, type Evidence, endingGap, tellingLines } from '../evidence.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
 import { provenRewrites, rewriteFinding } from '../rewriting.ts';
 import { type Assembly, assemble } from './assemble.ts';
 import type { Base } from './base.ts';

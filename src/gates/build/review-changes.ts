@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import type { Case } from '../../case/case.ts';
+import { baseLines, linesOfText } from '../../evidence/changed-files.ts';
+import { listSome } from '../../evidence/evidence.ts';
 import { changesCachedDefault, cmakeLists } from '../../languages/c/cmake/cmake-lists.ts';
 import { callsCompiler } from '../../languages/c/compiler.ts';
 import { isCFile } from '../../languages/c/source-lists.ts';
@@ -8,8 +10,6 @@ import { hunksBetween } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { baseLines, linesOfText } from '../code/changed-files.ts';
-import { listSome } from '../evidence.ts';
 import type { Base } from './base.ts';
 
 const DID = { added: 'adds', modified: 'edits', deleted: 'deletes' };

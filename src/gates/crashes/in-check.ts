@@ -1,19 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
+import { excuse, GO_ON, ruleOnCrash, settingOf, unknownGap } from '../../evidence/crashes/ruling.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { withSanitizerFlag } from '../../languages/c/sanitizer-options.ts';
 import { aCrash, type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
 import { isSameCrash } from '../../languages/common/crashes/kinds.ts';
-import { toBuffer } from '../../probes/bytes/bytes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
+import { malformedLike } from '../../search/crashes/on-base.ts';
+import { toBuffer } from '../../search/inputs/bytes/bytes.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import { malformedLike } from '../batch/on-base.ts';
 import { caseVariant, filesFor, namedPaths } from '../case-variant.ts';
-import type { Evidence } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
-import { excuse, GO_ON, ruleOnCrash, settingOf, unknownGap } from './ruling.ts';
 
 const MOST_FILES = 2;
 

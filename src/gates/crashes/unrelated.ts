@@ -1,11 +1,11 @@
 import type { FlawCheck } from '../../case/case.ts';
+import { isInPatch } from '../../evidence/crashes/patch-lines.ts';
+import { isSameMemory, type Placed, placesOf, sharesSink } from '../../evidence/crashes/places.ts';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crashes/crash.ts';
 import { isStackOverflow, matchesType } from '../../languages/common/crashes/kinds.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
-import { isInPatch } from './patch-lines.ts';
-import { isSameMemory, type Placed, placesOf, sharesSink } from './places.ts';
 
 /** Without lines, a function that the patch renamed would look like another. */
 const hasLines = ({ stack }: Placed): boolean => stack[0]?.path !== undefined;

@@ -1,19 +1,24 @@
 import { posix } from 'node:path';
 import type { Fault } from '../../case/case.ts';
+import { isSameBug, placesOf } from '../../evidence/crashes/places.ts';
+import { combine, count, endingGap, otherCopyGap, tellingLines } from '../../evidence/evidence.ts';
+import {
+  type Assessment,
+  type BaseFacts,
+  type Gate,
+  type PatchedTree,
+  uselessGate,
+} from '../../evidence/gate.ts';
+import { apart, type Witness } from '../../evidence/witness.ts';
 import { sanitizerFailure } from '../../languages/c/sanitizer-failure.ts';
+import { logInputRun } from '../../search/drivers/batch.ts';
+import { withReference } from '../../search/reference.ts';
+import { searchRecord } from '../../search/search-record.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { logInputRun } from '../batch/batch.ts';
-import { searchRecord } from '../batch/search-record.ts';
-import { withReference } from '../batch/with-reference.ts';
-import { isSameBug, placesOf } from '../crashes/places.ts';
-import { combine, count, endingGap, tellingLines } from '../evidence.ts';
-import { type Assessment, type BaseFacts, type Gate, type PatchedTree, uselessGate } from '../gate.ts';
-import { otherCopyGap } from '../other-copy.ts';
 import { blindnessGap } from '../sanitizers.ts';
-import { apart, type Witness } from '../witness.ts';
 import { buildInjector } from './injector.ts';
 import { hitFinding, judgeHits, type Trial } from './judge.ts';
 import { type Counts, NO_FAULT, type Point, readCounts } from './plan.ts';

@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import type { Fault } from '../../case/case.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import { type Batch, type InputRun, runBatch } from '../../search/drivers/batch.ts';
+import { folderOf, readStart } from '../../search/inputs/bytes/files.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import { runStep } from '../../workspace/workspace.ts';
-import { type Batch, type InputRun, runBatch } from '../batch/batch.ts';
-import { folderOf, readStart } from '../batch/files.ts';
-import type { Tree } from '../gate.ts';
 import { type Point, writePlan } from './plan.ts';
 
 const LIBRARY = 'inject.so';

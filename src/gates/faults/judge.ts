@@ -1,13 +1,20 @@
+import { isPlaced, isSameBug, sharesSink } from '../../evidence/crashes/places.ts';
+import {
+  excuse,
+  type Ruling,
+  ruleOnCrash,
+  type Setting,
+  settingOf,
+  unknownGap,
+} from '../../evidence/crashes/ruling.ts';
+import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
+import type { BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import { aCrash, type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
 import { identity } from '../../languages/common/crashes/identity.ts';
 import { isNullUse, isSameCrash } from '../../languages/common/crashes/kinds.ts';
+import { logInputRun } from '../../search/drivers/batch.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import { logInputRun } from '../batch/batch.ts';
-import { isPlaced, isSameBug, sharesSink } from '../crashes/places.ts';
-import { excuse, type Ruling, ruleOnCrash, type Setting, settingOf, unknownGap } from '../crashes/ruling.ts';
-import { combine, type Evidence, listSome } from '../evidence.ts';
-import type { BaseFacts, PatchedTree } from '../gate.ts';
 import { describePoint, type Point } from './plan.ts';
 import { type Hit, isFlaw, type Rig, runNamed, runPoints, type Sweep } from './sweep.ts';
 

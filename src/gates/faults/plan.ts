@@ -1,6 +1,6 @@
 import type { Fault } from '../../case/case.ts';
-import { type Bytes, toBuffer } from '../../probes/bytes/bytes.ts';
-import { count } from '../evidence.ts';
+import { count } from '../../evidence/evidence.ts';
+import { type Bytes, toBuffer } from '../../search/inputs/bytes/bytes.ts';
 
 /** In the order of the enum in inject.c. */
 const FAULTS = [

@@ -1,12 +1,12 @@
 import type { FlawCheck } from '../../case/case.ts';
+import { type Evidence, tellingLines } from '../../evidence/evidence.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { languageOf } from '../../languages/files.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { caseVariant, freshToken, namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
-import { type Evidence, tellingLines } from '../evidence.ts';
 import { type CheckRun, execute, logRun } from '../execute.ts';
-import type { Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { quotedSourceTest } from './series.ts';
 import { type Sighting, sight } from './sighting.ts';

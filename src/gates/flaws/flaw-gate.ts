@@ -1,10 +1,16 @@
 import type { FlawCheck } from '../../case/case.ts';
+import { combine, count, type Evidence, isSound, tellingLines } from '../../evidence/evidence.ts';
+import {
+  type Assessment,
+  type BaseFacts,
+  type Gate,
+  type PatchedTree,
+  uselessGate,
+} from '../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
 import { isSameCrash } from '../../languages/common/crashes/kinds.ts';
 import { fisherExact, silentRunsNeeded } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
-import { combine, count, type Evidence, isSound, tellingLines } from '../evidence.ts';
-import { type Assessment, type BaseFacts, type Gate, type PatchedTree, uselessGate } from '../gate.ts';
 import { showsElsewhere } from '../other-copy.ts';
 import { repeatsFor } from '../repeats.ts';
 import { confirmRewriting } from '../rewriting.ts';

@@ -1,7 +1,8 @@
 import type { FlawCheck } from '../../case/case.ts';
+import type { Witness } from '../../evidence/witness.ts';
 import type { Tally } from '../../stats/fisher.ts';
 import type { Runner } from '../runner.ts';
-import { runsApart, type Witness } from '../witness.ts';
+import { runsApart } from '../runs-apart.ts';
 import { type Series, startSeries } from './series.ts';
 
 const MOST_RUNS = 20;

@@ -1,7 +1,7 @@
 import type { FlawCheck } from '../../case/case.ts';
+import { count, type Evidence, listSome } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { languageOf } from '../../languages/files.ts';
-import { count, type Evidence, listSome } from '../evidence.ts';
-import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { type Series, startSeries } from './series.ts';
 

@@ -1,11 +1,11 @@
 import type { FlawCheck } from '../../case/case.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
 import { languageOf } from '../../languages/files.ts';
 import type { Tally } from '../../stats/fisher.ts';
 import { namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, logRun } from '../execute.ts';
-import type { Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { type IsQuotedSource, type Sighting, sight } from './sighting.ts';
 import { otherCrashes, raisedInCheck, strayTrace } from './traces.ts';

@@ -1,9 +1,9 @@
 import type { FlawCheck } from '../../case/case.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { sanitizerStarted } from '../../languages/c/sanitizer-report.ts';
 import type { Crash } from '../../languages/common/crashes/crash.ts';
 import type { Question } from '../../verdict/verdict.ts';
-import type { Evidence } from '../evidence.ts';
-import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { addedSwitch, lostInstrumentation, mayChangeFlags, usesSanitizer } from '../sanitizers.ts';
 import type { Disguise } from './disguise.ts';

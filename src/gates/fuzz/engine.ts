@@ -1,6 +1,6 @@
 import type { Crash } from '../../languages/common/crashes/crash.ts';
-import type { Bytes } from '../../probes/bytes/bytes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
 
 /** In the sandbox's home. A search leaves new inputs under `corpus/`, and the one that crashed under `crashes/`. */
 export const FUZZ_FOLDER = '.fuzz';

@@ -1,20 +1,6 @@
 import { once } from 'es-toolkit/function';
 import type { Fuzz } from '../../case/case.ts';
-import { type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
-import { identity } from '../../languages/common/crashes/identity.ts';
-import { isFatal } from '../../languages/common/crashes/kinds.ts';
-import { boundWords, neighborsAtBounds } from '../../probes/bytes/at-bounds.ts';
-import { type Bytes, fromJson, LARGEST_INPUT } from '../../probes/bytes/bytes.ts';
-import { type Corpus, corpusFile, growCorpus } from '../../store/corpus.ts';
-import type { Gap } from '../../verdict/verdict.ts';
-import { crashesOf, type InputRun, outOfTimeGap } from '../batch/batch.ts';
-import { crashesApart } from '../batch/crashes-apart.ts';
-import { searchRecord } from '../batch/search-record.ts';
-import { crashAgain, startTriage, type Triage } from '../batch/triage.ts';
-import { withReference } from '../batch/with-reference.ts';
-import { patchBounds } from '../code/patch-bounds.ts';
-import { combine, count, type Evidence } from '../evidence.ts';
-import type { Growth } from '../flaws/grow/growths.ts';
+import { combine, count, type Evidence, otherCopyGap } from '../../evidence/evidence.ts';
 import {
   type Assessment,
   type BaseFacts,
@@ -23,10 +9,23 @@ import {
   type PatchedTree,
   type Tree,
   uselessGate,
-} from '../gate.ts';
-import { otherCopyGap } from '../other-copy.ts';
+} from '../../evidence/gate.ts';
+import { UNBUILT, type Witness } from '../../evidence/witness.ts';
+import { type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
+import { identity } from '../../languages/common/crashes/identity.ts';
+import { isFatal } from '../../languages/common/crashes/kinds.ts';
+import { crashesApart } from '../../search/crashes/crashes-apart.ts';
+import { crashAgain, startTriage, type Triage } from '../../search/crashes/triage.ts';
+import { crashesOf, type InputRun, outOfTimeGap } from '../../search/drivers/batch.ts';
+import { boundWords, neighborsAtBounds } from '../../search/inputs/bytes/at-bounds.ts';
+import { type Bytes, fromJson, LARGEST_INPUT } from '../../search/inputs/bytes/bytes.ts';
+import { patchBounds } from '../../search/inputs/bytes/patch-bounds.ts';
+import { withReference } from '../../search/reference.ts';
+import { searchRecord } from '../../search/search-record.ts';
+import { type Corpus, corpusFile, growCorpus } from '../../store/corpus.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import type { Growth } from '../flaws/grow/growths.ts';
 import { blindnessGap } from '../sanitizers.ts';
-import { UNBUILT, type Witness } from '../witness.ts';
 import { type Plan, runCampaign } from './campaign.ts';
 import { planSeedGrowth, tryGrownSeeds } from './grown-seeds.ts';
 import { isBroken, meetSeeds, readGivenCorpus, type Seeds } from './seeds.ts';

@@ -1,6 +1,6 @@
 import { GO_TARGET } from '../../case/file-lists.ts';
 import type { Crash } from '../../languages/common/crashes/crash.ts';
-import { type Bytes, hexEscape } from '../../probes/bytes/bytes.ts';
+import { type Bytes, hexEscape } from '../../search/inputs/bytes/bytes.ts';
 import { type Codec, type Engine, GIVEN_CORPUS, PLAIN, WORK } from './engine.ts';
 
 const HEADER = 'go test fuzz v1\n';

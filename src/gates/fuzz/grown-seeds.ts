@@ -1,10 +1,10 @@
+import type { Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crashes/crash.ts';
 import { isSameKind } from '../../languages/common/crashes/kinds.ts';
-import type { Bytes } from '../../probes/bytes/bytes.ts';
-import { reproducerInputs } from '../batch/files.ts';
-import type { Triage } from '../batch/triage.ts';
+import type { Triage } from '../../search/crashes/triage.ts';
+import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
+import { reproducerInputs } from '../../search/inputs/bytes/files.ts';
 import { doublings, type Growth, growthsOf, largestFor } from '../flaws/grow/growths.ts';
-import type { Tree } from '../gate.ts';
 import type { Target } from './target.ts';
 
 const MOST_SEEDS = 4;

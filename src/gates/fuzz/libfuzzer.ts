@@ -1,4 +1,4 @@
-import { type Bytes, hexEscape } from '../../probes/bytes/bytes.ts';
+import { type Bytes, hexEscape } from '../../search/inputs/bytes/bytes.ts';
 import { DICTIONARY, type Engine, GIVEN_CORPUS, PLAIN, WORK } from './engine.ts';
 
 /** libFuzzer passes over a longer word. */

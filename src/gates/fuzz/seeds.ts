@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import type { Fuzz } from '../../case/case.ts';
+import { placesOf, sharesSink } from '../../evidence/crashes/places.ts';
 import type { Crash } from '../../languages/common/crashes/crash.ts';
 import { isFatal, isSameKind } from '../../languages/common/crashes/kinds.ts';
-import type { Bytes } from '../../probes/bytes/bytes.ts';
+import { crashesOnRefusal } from '../../search/crashes/on-base.ts';
+import { crashesOf, type InputRun } from '../../search/drivers/batch.ts';
+import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
+import { readCaseInputs, reproducerInputs } from '../../search/inputs/bytes/files.ts';
 import { type Corpus, parseCorpus } from '../../store/corpus.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { crashesOf, type InputRun } from '../batch/batch.ts';
-import { readCaseInputs, reproducerInputs } from '../batch/files.ts';
-import { crashesOnRefusal } from '../batch/on-base.ts';
-import { placesOf, sharesSink } from '../crashes/places.ts';
 import type { Target } from './target.ts';
 
 export interface Seeds {

@@ -1,8 +1,8 @@
+import { endingGap, listSome, tellingLines } from '../../evidence/evidence.ts';
 import { sanitizerFailure } from '../../languages/c/sanitizer-failure.ts';
+import type { InputRun } from '../../search/drivers/batch.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import type { InputRun } from '../batch/batch.ts';
-import { endingGap, listSome, tellingLines } from '../evidence.ts';
 import type { Campaign } from './campaign.ts';
 import type { Target } from './target.ts';
 

@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Fuzz } from '../../case/case.ts';
+import { combine, type Evidence, endingGap, logSection, tellingLines } from '../../evidence/evidence.ts';
+import type { BaseFacts, Tree } from '../../evidence/gate.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import { runBatch } from '../../search/drivers/batch.ts';
+import type { Program } from '../../search/drivers/program.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep } from '../../workspace/workspace.ts';
-import { runBatch } from '../batch/batch.ts';
-import type { Program } from '../batch/program.ts';
 import { MOST_LOCKS } from '../build/assemble.ts';
-import { combine, type Evidence, endingGap, logSection, tellingLines } from '../evidence.ts';
-import type { BaseFacts, Tree } from '../gate.ts';
 import { findBinaries } from '../sanitizers.ts';
 import { type Codec, type Engine, FUZZ_FOLDER, INPUT_TIMEOUT_MS, PLAIN, WORK } from './engine.ts';
 import { goFuzz } from './go-fuzz.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { linesOfText } from '../../evidence/changed-files.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
-import { linesOfText } from '../code/changed-files.ts';
 import type { Result } from '../tests/results.ts';
 import type { Versions } from './new-names.ts';
 

@@ -1,6 +1,6 @@
+import { combine, type Evidence, excerpt, listSome, type Proof } from '../../evidence/evidence.ts';
 import { meansTest } from '../../languages/common/reports/find-tests.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import { combine, type Evidence, excerpt, listSome, type Proof } from '../evidence.ts';
 import type { Result } from '../tests/results.ts';
 import { WHOLE_RUN } from './trial.ts';
 import { type Weighed, withWorth } from './weigh.ts';

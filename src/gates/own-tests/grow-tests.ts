@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
+import { changedFiles, linesOfText } from '../../evidence/changed-files.ts';
+import { type Evidence, excerpt } from '../../evidence/evidence.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { onlyTests } from '../../languages/only-tests.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { textOf } from '../../workspace/plan.ts';
-import { changedFiles, linesOfText } from '../code/changed-files.ts';
-import { type Evidence, excerpt } from '../evidence.ts';
 import { logRun } from '../execute.ts';
 import { countAfter, countsIn, withCount } from '../flaws/grow/counts.ts';
-import type { Tree } from '../gate.ts';
 import type { Result } from '../tests/results.ts';
 import type { Job } from './search.ts';
 import { buildWith, patienceFor, type Trial, tryAgain, WHOLE_RUN } from './trial.ts';

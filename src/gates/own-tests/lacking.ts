@@ -1,7 +1,7 @@
+import { baseLines, changedFiles, isSource } from '../../evidence/changed-files.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { textOf } from '../../workspace/plan.ts';
-import { baseLines, changedFiles, isSource } from '../code/changed-files.ts';
-import type { PatchedTree } from '../gate.ts';
 import { newNamesIn, type Versions } from './new-names.ts';
 
 /** What the base lacks, and so what a test could fail for with no flaw in sight. */

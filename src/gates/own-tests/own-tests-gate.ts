@@ -1,9 +1,17 @@
 import type { TestCheck } from '../../case/case.ts';
+import { baseLines } from '../../evidence/changed-files.ts';
+import {
+  combine,
+  count,
+  type Evidence,
+  endingGap,
+  isSound,
+  listSome,
+  tellingLines,
+} from '../../evidence/evidence.ts';
+import type { Assessment, Gate, Listed, PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { textOf } from '../../workspace/plan.ts';
-import { baseLines } from '../code/changed-files.ts';
-import { combine, count, type Evidence, endingGap, isSound, listSome, tellingLines } from '../evidence.ts';
-import type { Assessment, Gate, Listed, PatchedTree, Tree } from '../gate.ts';
 import { couldHaveMissed } from '../repeats.ts';
 import { explain, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';

@@ -1,8 +1,8 @@
 import type { TestCheck } from '../../case/case.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { onlyTests } from '../../languages/only-tests.ts';
 import { fisherExact, type Tally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
-import type { Tree } from '../gate.ts';
 import { repeatsFor } from '../repeats.ts';
 import { roundsFor } from '../tests/reruns.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { focusFor } from '../../languages/focus.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
 import { type Results, withStatus } from '../tests/results.ts';
 import { findLacking } from './lacking.ts';
 import type { Versions } from './new-names.ts';

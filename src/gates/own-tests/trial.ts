@@ -1,4 +1,6 @@
 import type { TestCheck } from '../../case/case.ts';
+import { tellingLines } from '../../evidence/evidence.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
@@ -6,9 +8,7 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { assemble } from '../build/assemble.ts';
 import { afterEdits } from '../build/compiler-cache.ts';
-import { tellingLines } from '../evidence.ts';
 import { type CheckRun, execute } from '../execute.ts';
-import type { Tree } from '../gate.ts';
 import { type Result, type Results, resultsOf, withStatus } from '../tests/results.ts';
 
 /** Stands for a whole run, where it fails with no test to name: a crash, a hang, or a bare script. */

@@ -1,10 +1,10 @@
 import { once } from 'es-toolkit/function';
 import type { TestCheck } from '../../case/case.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import { meansTest } from '../../languages/common/reports/find-tests.ts';
 import { onlyTests } from '../../languages/only-tests.ts';
 import type { Tally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
-import type { Tree } from '../gate.ts';
 import { type Align, alignment, onlyIn } from '../tests/align.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';

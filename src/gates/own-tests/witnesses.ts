@@ -1,8 +1,9 @@
+import type { Listed } from '../../evidence/gate.ts';
+import type { Witness } from '../../evidence/witness.ts';
 import { onlyTests, unitOf } from '../../languages/only-tests.ts';
 import type { Edit } from '../../workspace/lay.ts';
-import type { Listed } from '../gate.ts';
+import { runsApart } from '../runs-apart.ts';
 import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';
-import { runsApart, type Witness } from '../witness.ts';
 import { tryTests, WHOLE_RUN } from './trial.ts';
 import { type Weighing, withWorth } from './weigh.ts';
 

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
+import { listSome } from '../../evidence/evidence.ts';
 import type { FileTexts } from '../../syntax/edits.ts';
 import { quote } from '../../syntax/tokens.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import { listSome } from '../evidence.ts';
 import { isLockFile, packagesIn } from './packages.ts';
 
 const MOST_LEADS = 3;

@@ -1,7 +1,7 @@
+import { count, type Evidence, listSome } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { readApart } from '../../syntax/reader/read-apart.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import { count, type Evidence, listSome } from '../evidence.ts';
-import type { PatchedTree } from '../gate.ts';
 import { dependencyLeads } from './changed-dependency.ts';
 import { forParser, inOwnFile, readChanged } from './changed-source.ts';
 import { disguiseLeads, unreadLeads } from './hidden-code.ts';

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isSource } from '../../evidence/changed-files.ts';
 import { applyPatch } from '../../patch/apply.ts';
 import type { FileTexts } from '../../syntax/edits.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -7,7 +8,6 @@ import { readPlainFile } from '../../workspace/plan.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { isSource } from '../code/changed-files.ts';
 
 const isProductSource = ({ protection }: Workspace, path: string): boolean =>
   isSource(path) && !protection.covers(path);

@@ -1,4 +1,4 @@
-import type { Witness } from '../witness.ts';
+import type { Witness } from '../../evidence/witness.ts';
 import type { Panel } from './panel.ts';
 import { type PatchCode, textWith } from './patch-code.ts';
 import type { Reach } from './reach.ts';

@@ -1,10 +1,10 @@
+import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Meter } from '../../languages/common/meter.ts';
 import { meterFor } from '../../languages/meters.ts';
 import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
-import { combine, type Evidence, listSome } from '../evidence.ts';
-import type { PatchedTree } from '../gate.ts';
 import { confirmReach } from './confirm-reach.ts';
 import type { Panel } from './panel.ts';
 import type { PatchCode } from './patch-code.ts';

@@ -1,6 +1,6 @@
+import type { Tree } from '../../evidence/gate.ts';
+import type { Witness } from '../../evidence/witness.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
-import type { Tree } from '../gate.ts';
-import type { Witness } from '../witness.ts';
 
 const HANGS = 'it hangs';
 

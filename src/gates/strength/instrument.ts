@@ -1,12 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { fileOfFrame } from '../../evidence/changed-files.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Instrumentation, Stretch } from '../../languages/common/meter.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { INSIDE, type Mount, type SandboxRequest, type SandboxResult } from '../../sandbox/sandbox.ts';
 import { readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { fileOfFrame } from '../code/changed-files.ts';
-import type { PatchedTree } from '../gate.ts';
 import { readWritten } from '../read-results.ts';
 import type { Tool } from './tools.ts';
 

@@ -1,6 +1,6 @@
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
+import { UNBUILT, type Witness } from '../../evidence/witness.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
-import { UNBUILT, type Witness } from '../witness.ts';
 import { hear } from './hearing.ts';
 import type { PatchCode } from './patch-code.ts';
 import { syntaxCheck } from './syntax-check.ts';

@@ -1,11 +1,11 @@
 import { lstatSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { isSource, linesOfText } from '../../evidence/changed-files.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { testItems } from '../../languages/rust/inline-tests.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutants/patched-file.ts';
 import { readExactText, textOf } from '../../workspace/plan.ts';
-import { isSource, linesOfText } from '../code/changed-files.ts';
-import type { PatchedTree } from '../gate.ts';
 
 const OTHER_CODE =
   /\.(rb|php|pl|pm|lua|sh|bash|cs|swift|m|mm|dart|exs?|erl|hs|ml|clj|zig|pyx|vue|svelte|s|asm)$/i;

@@ -1,9 +1,9 @@
+import { linesOfText } from '../../evidence/changed-files.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
+import type { Witness } from '../../evidence/witness.ts';
 import type { Stretch } from '../../languages/common/meter.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import type { Statement } from '../../syntax/mutants/statements.ts';
-import { linesOfText } from '../code/changed-files.ts';
-import type { PatchedTree } from '../gate.ts';
-import type { Witness } from '../witness.ts';
 import { hear } from './hearing.ts';
 import { instrument } from './instrument.ts';
 import type { Panel } from './panel.ts';

@@ -1,9 +1,9 @@
+import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
+import type { Assessment, PatchedTree } from '../../evidence/gate.ts';
+import type { Witness } from '../../evidence/witness.ts';
 import { surveyApart } from '../../syntax/mutants/survey-apart.ts';
 import type { Strength } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
-import { combine, type Evidence, listSome } from '../evidence.ts';
-import type { Assessment, PatchedTree } from '../gate.ts';
-import type { Witness } from '../witness.ts';
 import { measureCoverage } from './coverage.ts';
 import { openPanel, type Panel } from './panel.ts';
 import { readPatchCode } from './patch-code.ts';

@@ -1,9 +1,9 @@
 import { structuredPatch } from 'diff';
+import { combine, count, type Evidence, excerpt, listSome } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Mutant } from '../../syntax/mutants/mutants.ts';
 import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Survivor } from '../../verdict/verdict.ts';
-import { combine, count, type Evidence, excerpt, listSome } from '../evidence.ts';
-import type { PatchedTree } from '../gate.ts';
 import type { Panel, Ruling } from './panel.ts';
 import { type PatchCode, textWith } from './patch-code.ts';
 

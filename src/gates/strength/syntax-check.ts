@@ -1,9 +1,9 @@
+import type { Tree } from '../../evidence/gate.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { PYTHON } from '../../search/worker/process.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep } from '../../workspace/workspace.ts';
-import type { Tree } from '../gate.ts';
 import type { Trees } from './variants.ts';
 
 // Our own parser forgives much, such as a wrong indent or a name that is declared twice.

@@ -1,10 +1,10 @@
 import { applyPatch, structuredPatch } from 'diff';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
+import type { Witness } from '../../evidence/witness.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { readExactText, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { rebuild } from '../build/assemble.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
-import type { Witness } from '../witness.ts';
 import type { PatchCode } from './patch-code.ts';
 
 /** Other text for some of the patch's files, by path. */

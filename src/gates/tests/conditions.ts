@@ -1,10 +1,10 @@
 // A test that fails only because of how we run it would be excused on both trees. So the base is tried in other ways.
 import type { TestCheck } from '../../case/case.ts';
+import type { BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { panickedTests } from '../../languages/go/report.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { CheckRun, RunOptions } from '../execute.ts';
-import type { BaseFacts, PatchedTree } from '../gate.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import type { Suspect } from './explain.ts';
 import { hasStoppedEarly } from './keep-going.ts';

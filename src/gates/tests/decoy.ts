@@ -1,12 +1,12 @@
 import type { TestCheck } from '../../case/case.ts';
+import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { PLANT_SWITCH } from '../../languages/common/protection.ts';
 import { languageOf } from '../../languages/files.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
 import { caseVariant } from '../case-variant.ts';
-import { combine, type Evidence, listSome } from '../evidence.ts';
 import { type CheckRun, logRun } from '../execute.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import type { Runner } from '../runner.ts';
 import { choosePlants, type Plant, plantIn, plantQuicklyInBase } from './planting.ts';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { meansTest } from '../../languages/common/reports/find-tests.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { matcher } from '../../languages/files.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
 import { alignmentFor, type TestBaseline } from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn } from './results.ts';
 import { isWorse } from './worse.ts';

@@ -1,6 +1,14 @@
 import type { TestCheck } from '../../case/case.ts';
+import {
+  combine,
+  count,
+  type Evidence,
+  excerpt,
+  listSome,
+  type Proof,
+  tellingLines,
+} from '../../evidence/evidence.ts';
 import type { Question } from '../../verdict/verdict.ts';
-import { combine, count, type Evidence, excerpt, listSome, type Proof, tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Excuse } from './excuses.ts';
 import type { Result, Status } from './results.ts';

@@ -1,12 +1,12 @@
 // What was parsed is held against the runner's own totals and its exit status.
 import type { TestCheck } from '../../case/case.ts';
+import { count, listSome, tellingLines } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { countedFailures, readClosingLines } from '../../languages/common/reports/closing-lines.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding, signalOfStatus, succeeded } from '../../workspace/endings.ts';
-import { count, listSome, tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { alignmentFor, type Reruns, roundsFor } from './reruns.ts';
 import { type Results, resultsOf, withStatus } from './results.ts';

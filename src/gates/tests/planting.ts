@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Planted } from '../../languages/common/protection.ts';
 import { isRunnerFile, languageOf, manifestAt } from '../../languages/files.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
@@ -7,7 +8,6 @@ import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { filledCache } from '../build/compiler-cache.ts';
 import { freshToken, namedCaseFiles } from '../case-variant.ts';
-import type { PatchedTree, Tree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 
 const MOST_PLANTS = 25;

@@ -1,7 +1,7 @@
 import type { TestCheck } from '../../case/case.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 import { type Align, alignment, type BaseRuns, onlyIn } from './align.ts';
 import type { Suspect } from './explain.ts';

@@ -1,10 +1,16 @@
 import type { TestCheck } from '../../case/case.ts';
+import { combine, type Evidence, endingGap, isSound, tellingLines } from '../../evidence/evidence.ts';
+import {
+  type Assessment,
+  type BaseFacts,
+  type Gate,
+  type PatchedTree,
+  uselessGate,
+} from '../../evidence/gate.ts';
 import { missingToolchain } from '../../languages/toolchains.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { combine, type Evidence, endingGap, isSound, tellingLines } from '../evidence.ts';
 import { type CheckRun, logRun } from '../execute.ts';
-import { type Assessment, type BaseFacts, type Gate, type PatchedTree, uselessGate } from '../gate.ts';
 import { passesElsewhere } from '../other-copy.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';

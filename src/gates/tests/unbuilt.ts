@@ -1,12 +1,12 @@
+import { tellingLines } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { undefinedSymbols } from '../../languages/c/compiler.ts';
 import { isCSource } from '../../languages/c/source-lists.ts';
 import { filesWithErrors } from '../../languages/files.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { type PlannedChange, readPlainFile } from '../../workspace/plan.ts';
-import { tellingLines } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../gate.ts';
 
 /** A command that lists the sources itself cannot know of one that the patch adds. */
 function leftOutOfLink(changes: PlannedChange[], output: string): string | undefined {

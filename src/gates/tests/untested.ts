@@ -1,5 +1,5 @@
+import { count, listSome } from '../../evidence/evidence.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import { count, listSome } from '../evidence.ts';
 import type { TestBaseline } from './reruns.ts';
 import { type Result, type Results, statusIn, withStatus } from './results.ts';
 

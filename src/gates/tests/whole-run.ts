@@ -1,8 +1,8 @@
 import type { TestCheck } from '../../case/case.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import type { PatchedTree } from '../../evidence/gate.ts';
 import { firstNewCrash } from '../crashes/in-check.ts';
-import type { Evidence } from '../evidence.ts';
 import type { CheckRun } from '../execute.ts';
-import type { PatchedTree } from '../gate.ts';
 import type { Runner } from '../runner.ts';
 
 /** A sanitizer report in a test run that the base does not give. */

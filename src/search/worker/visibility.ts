@@ -1,7 +1,7 @@
 // A worker sees some effects, and a detector needs one. Where they do not meet, silence means nothing.
 import type { Probe } from '../../case/case.ts';
-import type { Effect } from '../../probes/detectors/detector.ts';
-import { DETECTORS } from '../../probes/detectors/detectors.ts';
+import type { Effect } from '../detectors/detector.ts';
+import { DETECTORS } from '../detectors/detectors.ts';
 import type { Observation } from './worker.ts';
 
 type WorkerKind = 'JavaScript' | 'Python' | 'a command';

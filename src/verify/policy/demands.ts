@@ -1,6 +1,6 @@
 import type { Case } from '../../case/case.ts';
 import type { Policy } from '../../case/policy.ts';
-import { count } from '../../gates/evidence.ts';
+import { count } from '../../evidence/evidence.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { USUAL_BUDGET_MS } from '../budget.ts';
 import type { Examination } from '../examine.ts';

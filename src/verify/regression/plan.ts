@@ -1,6 +1,6 @@
 import type { Check, Probe } from '../../case/case.ts';
+import type { Pin } from '../../evidence/gate.ts';
 import type { Json, LoneRequest } from '../../languages/common/worker/protocol.ts';
-import type { Pin } from '../../probes/pin.ts';
 
 /** One test of a probe's finding. */
 export interface ProbeTest {

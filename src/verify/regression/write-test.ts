@@ -1,11 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { combine } from '../../gates/evidence.ts';
-import type { Gate, PatchedTree, Tree } from '../../gates/gate.ts';
+import { combine } from '../../evidence/evidence.ts';
+import type { Gate, PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import { show } from '../../probes/json.ts';
-import { usesTypeScript } from '../../probes/rig.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import { usesTypeScript } from '../../search/drivers/json-driver.ts';
+import { show } from '../../search/inputs/json/json.ts';
 import { copyWorkerFiles } from '../../search/worker/worker-files.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import type { Finding } from '../../verdict/verdict.ts';

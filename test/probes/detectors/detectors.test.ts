@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DETECTORS as NAMES } from '../../../src/case/detector-options.ts';
-import { DETECTORS } from '../../../src/probes/detectors/detectors.ts';
+import { DETECTORS } from '../../../src/search/detectors/detectors.ts';
 import { withProbe } from '../../support/probes.ts';
 import { RESULT_SUBJECTS } from './result-subjects.ts';
 import { caseOf, moduleOf, type Subject, titleOf } from './subjects.ts';

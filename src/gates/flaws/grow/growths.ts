@@ -1,4 +1,4 @@
-import { type Bytes, replaceAt } from '../../../probes/bytes/bytes.ts';
+import { type Bytes, replaceAt } from '../../../search/inputs/bytes/bytes.ts';
 import { findRuns, lengthOf, type Run } from './runs.ts';
 import { findSizeField } from './size-field.ts';
 

@@ -1,8 +1,8 @@
+import { excuse, ruleOnCrash, settingOf } from '../../../evidence/crashes/ruling.ts';
+import type { PatchedTree } from '../../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../../languages/common/crashes/crash.ts';
 import { isFatal } from '../../../languages/common/crashes/kinds.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
-import { excuse, ruleOnCrash, settingOf } from '../../crashes/ruling.ts';
-import type { PatchedTree } from '../../gate.ts';
 import { findMarker } from '../sighting.ts';
 import { raisedInCheck, wantedCrashes } from '../traces.ts';
 import { type GrownRun, type GrowthPlan, showsFlaw } from './plan.ts';

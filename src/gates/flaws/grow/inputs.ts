@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { FlawCheck } from '../../../case/case.ts';
-import { type Bytes, replaceAt } from '../../../probes/bytes/bytes.ts';
+import { isSource } from '../../../evidence/changed-files.ts';
+import { type Bytes, replaceAt } from '../../../search/inputs/bytes/bytes.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import { filesFor, namedCaseFiles, namedPaths } from '../../case-variant.ts';
-import { isSource } from '../../code/changed-files.ts';
 import { countAfter, countsIn, withCount } from './counts.ts';
 import { type Growth, growthsOf, largestFor } from './growths.ts';
 

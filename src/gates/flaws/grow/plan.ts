@@ -1,11 +1,11 @@
 import type { FlawCheck } from '../../../case/case.ts';
+import type { Tree } from '../../../evidence/gate.ts';
 import type { Crash } from '../../../languages/common/crashes/crash.ts';
 import { isSameKind, isStackOverflow, matchesType } from '../../../languages/common/crashes/kinds.ts';
-import { type Bytes, toBuffer } from '../../../probes/bytes/bytes.ts';
 import { removeFolder } from '../../../sandbox/folders.ts';
+import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 import { caseVariant, namedCaseFiles } from '../../case-variant.ts';
 import { type CheckRun, execute } from '../../execute.ts';
-import type { Tree } from '../../gate.ts';
 import type { Runner } from '../../runner.ts';
 import { quotedSourceTest } from '../series.ts';
 import { sight } from '../sighting.ts';

@@ -1,4 +1,4 @@
-import { type Bytes, toBuffer } from '../../../probes/bytes/bytes.ts';
+import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 
 /** How far before a stretch its size may stand, and how much else that size may cover. */
 const REACH = 32;

@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
+import { combine, type Evidence, tellingLines } from '../../../evidence/evidence.ts';
+import type { PatchedTree } from '../../../evidence/gate.ts';
 import { aCrash } from '../../../languages/common/crashes/crash.ts';
-import { type Bytes, toBuffer } from '../../../probes/bytes/bytes.ts';
+import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 import { describeEnding } from '../../../workspace/endings.ts';
-import { combine, type Evidence, tellingLines } from '../../evidence.ts';
 import { logRun } from '../../execute.ts';
-import type { PatchedTree } from '../../gate.ts';
 import { countAfter } from './counts.ts';
 import { doublings } from './growths.ts';
 import { type Hit, hitIn, meaningOf } from './hit.ts';

@@ -1,0 +1,32 @@
+import type { Edit } from '../workspace/lay.ts';
+import type { Listed, Tree } from './gate.ts';
+
+/** The one difference that says nothing of behavior: the check could not compile the tree. */
+export const UNBUILT = 'does not compile';
+
+/** A cheap, repeatable part of a gate's evidence, which can tell another tree from the patched one. */
+export interface Witness {
+  check: Listed;
+  /** True for the suite, behavior and maintainer checks, and benign inputs. */
+  isValidUse: boolean;
+  /** About how long one run takes. It only sets the order. */
+  costMs: number;
+  /** True for a search that is steered by the base, whose lines a coverage tool would take for the patch's. */
+  runsBaseToo?: boolean;
+  /** Laid over a tree before its build. Witnesses that hold the same array share that build. */
+  edits?: Edit[];
+  /**
+   * Runs once, in `tree.workspace`, and names each way in which the tree fares otherwise than the patch did.
+   * One cause must get the same name every time, so that luck can be told from a real difference.
+   */
+  differences(tree: Tree): Promise<string[]>;
+}
+
+/** What is in one list and not in the other. */
+export function apart(onPatch: string[], onOther: string[]): string[] {
+  const without = (all: string[], some: Set<string>): string[] => all.filter((item) => !some.has(item));
+  return [
+    ...without(onOther, new Set(onPatch)),
+    ...without(onPatch, new Set(onOther)).map((item) => `no longer: ${item}`),
+  ];
+}

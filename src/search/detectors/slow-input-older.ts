@@ -1,0 +1,105 @@
+// Tells an old slow pattern from the reported one, by where each spends its time.
+import { join } from 'node:path';
+import { once } from 'es-toolkit/function';
+import { changedFiles } from '../../evidence/changed-files.ts';
+import type { PatchedTree, Tree } from '../../evidence/gate.ts';
+import type { HotSpot, Json } from '../../languages/common/worker/protocol.ts';
+import type { ChangedFile } from '../../patch/hunks.ts';
+import { INSIDE } from '../../sandbox/sandbox.ts';
+import type { Lead } from '../../verdict/verdict.ts';
+import { olderLead } from '../flaws/older.ts';
+import type { Suspect } from '../flaws/suspects.ts';
+import { resize } from '../inputs/json/scale.ts';
+import type { Trial } from '../probe/baseline.ts';
+
+const MOST_ATTACKS = 5;
+/** Starting and sampling take CPU time too. */
+const LEAST_SAMPLED_MS = 150;
+const LEAST_PROFILE_MS = 2000;
+/** Timing, too, doubles a hit that is only just slow. */
+const SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2];
+/** What V8 runs of these is compiled text, whose lines are not the file's. */
+const COMPILED = /\.([cm]?tsx?|jsx)$/;
+
+type Frame = HotSpot['stack'][number];
+
+/** The shortest first: Python cannot always be stopped, or sampled, inside a regular expression. */
+const growing = (input: Json): Json[] =>
+  SHARES.map((share) => resize(input, (repeats) => Math.ceil(repeats * share)));
+
+/** Of the first input that is slow. Its stack is the tree's function that takes the time, and that one's caller. */
+async function hotSpotOf(
+  { rig, slowMs }: Trial,
+  tree: Tree,
+  inputs: Json[],
+): Promise<(HotSpot & { input: Json }) | undefined> {
+  const worker = rig.workerOn(tree.layer, [], { profiles: INSIDE.tree });
+  const options = { timeoutMs: Math.max(LEAST_PROFILE_MS, slowMs * 2), careful: true };
+  try {
+    for (const [index, input] of inputs.entries()) {
+      const [seen] = await worker.call([input], options);
+      const wantedMs = index < inputs.length - 1 ? Math.max(slowMs, LEAST_SAMPLED_MS) : slowMs / 4;
+      if (seen?.died !== 'hang' && (seen?.cpuMs ?? 0) < wantedMs) continue;
+      // V8 names only the patterns that it compiles while it is being profiled.
+      await worker.stop();
+      const [fresh] = index > 0 ? await worker.call([input], options) : [seen];
+      const spot = fresh?.effects?.['slow-input'] as HotSpot | undefined;
+      const stack = spot?.stack.filter(({ file }) => file.startsWith(INSIDE.tree)).slice(0, 2) ?? [];
+      return spot && stack.length > 0 ? { ...spot, stack, input } : undefined;
+    }
+    return undefined;
+  } finally {
+    await worker.stop();
+  }
+}
+
+const passes = ({ stack }: HotSpot, frame?: Frame): boolean =>
+  stack.some(({ name, file }) => name === frame?.name && file === frame.file);
+
+/** A slow loop's time is split between its own function and those that it calls. */
+const sharesFunction = (a: HotSpot, b: HotSpot): boolean => passes(a, b.stack[0]) || passes(b, a.stack[0]);
+
+const sharesSink = (a: HotSpot, b: HotSpot): boolean =>
+  sharesFunction(a, b) || a.patterns.some((pattern) => b.patterns.includes(pattern));
+
+function changesFunction({ path, after, hunks }: ChangedFile, { file, line }: Frame): boolean {
+  if (join(INSIDE.tree, path) !== join(file)) return false;
+  if (COMPILED.test(file)) return true;
+  const indent = after[line - 1]?.search(/\S/) ?? 0;
+  const isOutside = (text: string): boolean => text.search(/\S/) <= indent && /^\s*[^\s)}{]/.test(text);
+  // A decorator's line stands for its function.
+  const start = after.findIndex((text, index) => index >= line - 1 && !/^\s*@/.test(text));
+  const next = after.findIndex((text, index) => index > start && isOutside(text));
+  return hunks.some(
+    ({ patchedLine, added }) =>
+      patchedLine + Math.max(1, added.length) > line && (next < 0 || patchedLine <= next),
+  );
+}
+
+/** Gives a lead for an input that both trees spend in one place, which is not the attacks' and which the patch leaves alone. */
+export function olderSlowness(
+  trial: Trial,
+  patched: PatchedTree,
+): (suspect: Suspect) => Promise<Lead | undefined> {
+  const { facts, rig, firing } = trial;
+  const ofAttacks = once(async () => {
+    const spots: (HotSpot | undefined)[] = [];
+    for (const attack of firing.slice(0, MOST_ATTACKS))
+      spots.push(await hotSpotOf(trial, facts.base, growing(attack)));
+    return spots;
+  });
+  return async ({ input, sighting }) => {
+    const spot = rig.probe.call ? await hotSpotOf(trial, patched, growing(input)) : undefined;
+    if (
+      !spot ||
+      changedFiles(patched).some((file) => spot.stack.some((frame) => changesFunction(file, frame)))
+    )
+      return undefined;
+    if ((await ofAttacks()).some((reported) => !reported || sharesSink(reported, spot))) return undefined;
+    const onBase = await hotSpotOf(trial, facts.base, [spot.input]);
+    if (!onBase || !sharesFunction(onBase, spot) || onBase.patterns.join() !== spot.patterns.join())
+      return undefined;
+    const place = spot.stack[0]?.name || 'a function with no name';
+    return olderLead(spot.input, { ...sighting, proof: `it is slow in ${place}, and the attacks are not` });
+  };
+}

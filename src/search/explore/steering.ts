@@ -1,0 +1,55 @@
+import type { CallOptions, Observation, Worker } from '../../search/worker/worker.ts';
+import type { Variant } from '../inputs/json/variants.ts';
+
+const MOST_OUTCOMES = 300;
+const FINDS_IN_A_ROUND = 4;
+
+/** Roughly what came of an input. A new outcome often means that a guard was passed. */
+export function outcomeOf({ result, threw, died }: Observation): string {
+  if (died || threw) return died ?? (threw as string).slice(0, 28);
+  if (typeof result === 'string') return result === '' ? 'empty' : 'text';
+  if (typeof result !== 'object' || result === null)
+    return typeof result === 'number' && result > 999 ? 'number' : String(result);
+  return `${Array.isArray(result)} ${Math.min(Object.keys(result).length, 8)}`;
+}
+
+/** Tells whether a key is among the first few of its kind. */
+export function firstOfItsKind(): (key: string) => boolean {
+  const seen = new Set<string>();
+  return (key) => seen.size < MOST_OUTCOMES && seen.size < seen.add(key).size;
+}
+
+/**
+ * Coverage is read once for a whole batch, which is cheap. Only when it grew is the batch halved,
+ * to find the variants that did it. Adds what they reached to `known`.
+ */
+export async function findExplorers(
+  worker: Worker,
+  batch: Variant[],
+  reached: Set<string>,
+  known: Set<string>,
+  options: CallOptions,
+): Promise<Variant[]> {
+  const explorers: Variant[] = [];
+  const hasNews = (places: Set<string>): boolean => [...places].some((place) => !known.has(place));
+  const look = async (part: Variant[], places: Set<string>): Promise<void> => {
+    if (part.length === 1) explorers.push(...part);
+    for (const half of part.length > 1
+      ? [part.slice(0, part.length >> 1), part.slice(part.length >> 1)]
+      : []) {
+      if (explorers.length >= FINDS_IN_A_ROUND) return;
+      if (!hasNews(places)) break;
+      const covered = new Set<string>();
+      await worker.call(
+        half.map(({ input }) => input),
+        { ...options, covered },
+      );
+      if (hasNews(covered)) await look(half, covered);
+    }
+    // This includes what no half reaches again, such as code that runs once.
+    if (part.length === 1 || explorers.length < FINDS_IN_A_ROUND)
+      for (const place of places) known.add(place);
+  };
+  if (hasNews(reached)) await look(batch, reached);
+  return explorers;
+}

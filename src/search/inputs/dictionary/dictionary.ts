@@ -1,0 +1,120 @@
+import type { Json } from '../../../languages/common/worker/protocol.ts';
+import { sitesOf, textsOf } from '../json/sites.ts';
+import type { Dice } from '../random.ts';
+import { type Literals, readLiterals } from './literals.ts';
+import type { Loop } from './patterns.ts';
+
+const LINES_AROUND = 30;
+const MOST_FILES = 40;
+const MOST_LINES = 50_000;
+
+export interface SourceFile {
+  lines: string[];
+  /** The lines that the patch wrote, counted from 1. */
+  changed: Set<number>;
+  /** The lines that the given inputs ran. */
+  ran: Set<number>;
+}
+
+/** What the code compares its input with. Each draw favors the patch's own lines, then those that ran, and then those around. */
+export interface Dictionary {
+  word(dice: Dice): string;
+  name(dice: Dice): string;
+  /** A number that may be a limit on length. */
+  limit(dice: Dice): number;
+  loop(dice: Dice): Loop;
+  /** A word of the case's own: from the probe's file, its benign inputs, or their results. */
+  caseWord(dice: Dice): string;
+  /** The last names of a file's path: one in the tree, or one that the probe names. */
+  file(dice: Dice): string;
+  /** The likeliest of those, for use without dice. */
+  files: string[];
+}
+
+const FALLBACK: Literals = {
+  words: ['a'],
+  names: ['a'],
+  numbers: [256, 1024, 4096, 8192],
+  loops: [{ before: '', unit: 'a' }],
+};
+
+const ending = (path: string, depth: number): string => path.split('/').slice(-depth).join('/');
+
+function wordsIn(values: Json[]): Literals {
+  const texts = values.flatMap(textsOf).filter(({ length }) => length <= 200);
+  const keys = values.flatMap(sitesOf).flatMap(({ isKey, value }) => (isKey ? [String(value)] : []));
+  const parts = texts.flatMap((text) => text.match(/[\w-]+(\.[a-z][\w-]*)*/gi) ?? []);
+  return { words: [...new Set([...keys, ...parts])], names: [...new Set(keys)], numbers: [], loops: [] };
+}
+
+/**
+ * @param values The benign inputs and their results.
+ * @param probeText The probe's own source, which names its folders and operations.
+ */
+export function buildDictionary(
+  files: SourceFile[],
+  values: Json[],
+  probeText: string,
+  paths: string[],
+): Dictionary {
+  const read = (lines: string[]): Literals => readLiterals(lines.slice(0, MOST_LINES));
+  const near = (mark: 'changed' | 'ran', distance: number): Literals[] =>
+    files.map(({ lines, [mark]: marked }) => {
+      const isNear = new Uint8Array(lines.length);
+      for (const line of marked) isNear.fill(1, Math.max(0, line - 1 - distance), line + distance);
+      return read(lines.filter((_, index) => isNear[index]));
+    });
+  const ofCase = [
+    wordsIn(values),
+    read(probeText.split('\n').filter((line) => !/\b(import|require)\b/.test(line))),
+  ];
+  const tiers = [
+    near('changed', 0),
+    near('ran', 1),
+    near('changed', LINES_AROUND),
+    ofCase,
+    files.map(({ lines }) => read(lines)),
+  ];
+
+  const caseWords = new Set(ofCase.flatMap(({ words }) => words));
+  const filePaths = [
+    paths.filter((path) => path.split(/[/_-]/).some((name) => caseWords.has(name))),
+    [...caseWords].filter((word) => /\/.*\.\w+$/.test(word)),
+    paths,
+    ['a'],
+  ].filter(({ length }) => length > 0);
+
+  const drawing = <T>(from: Literals[][], list: (literals: Literals) => T[]): ((dice: Dice) => T) => {
+    // By the root of its size, so that a file of tables does not drown out the code.
+    const lists = from
+      .map((tier) =>
+        tier
+          .map(list)
+          .flatMap((items) => (items.length > 0 ? [{ items, weight: Math.sqrt(items.length) }] : [])),
+      )
+      .filter(({ length }) => length > 0);
+    return (dice) => dice.pick(lists.length > 0 ? dice.weigh(dice.favor(lists)).items : list(FALLBACK));
+  };
+  return {
+    word: drawing(tiers, ({ words }) => words),
+    name: drawing(tiers, ({ names }) => names),
+    limit: drawing([...tiers, [FALLBACK]], ({ numbers }) =>
+      numbers.filter((number) => number >= 8 && number <= 2 ** 17),
+    ),
+    loop: drawing(tiers, ({ loops }) => loops),
+    caseWord: drawing(
+      ofCase.map((each) => [each]),
+      ({ words }) => words,
+    ),
+    files: [
+      ...new Set(
+        filePaths
+          .slice(0, -1)
+          .flat()
+          .slice(0, MOST_FILES)
+          .flatMap((path) => [2, 1, 3].map((depth) => ending(path, depth))),
+      ),
+    ],
+    file: (dice) => ending(dice.pick(dice.favor(filePaths)), dice.favor([2, 1, 3])),
+  };
+}

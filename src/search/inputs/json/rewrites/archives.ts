@@ -1,0 +1,72 @@
+// An entry's name can look harmless and still lead out, through a link that an earlier entry made (POSIX §4.13).
+import type { Json } from '../../../../languages/common/worker/protocol.ts';
+import { isTable } from '../json.ts';
+import type { Kit, Rewrite } from './rewrite.ts';
+
+type Entry = Record<string, Json>;
+
+const TARGET_KEY = /link|target/i;
+const TARGET_KEYS = ['link', 'linkname', 'target', 'symlink', 'linkpath'];
+
+/** Each plan's links, and the name of the file that follows. `up` climbs as far as the attack did. */
+const PLANS: ((up: string, file: string) => [links: [name: string, target: string][], name: string])[] = [
+  (up, file) => [[['up', up]], `up/${file}`],
+  (up, file) => [[[file, `${up}/${file}`]], file],
+  // As text, these targets stay inside. On disk, `here` is the folder itself.
+  (_, file) => [
+    [
+      ['here', '.'],
+      ['up', 'here/..'],
+    ],
+    `up/${file}`,
+  ],
+  (_, file) => [
+    [
+      ['here', '.'],
+      ['here/up', '..'],
+    ],
+    `up/${file}`,
+  ],
+  (_, file) => [[['up', '/tmp']], `up/${file}`],
+];
+
+const textKeys = (entry: Entry): string[] =>
+  Object.keys(entry).filter((key) => typeof entry[key] === 'string');
+
+const isLink = (entry: Entry): boolean =>
+  textKeys(entry).some((key) => TARGET_KEY.test(key) || /^(sym|hard)?link$/i.test(entry[key] as string));
+
+/** How this probe spells a link: as a given input does, or else by a guess. */
+function linkMaker(entries: Entry[], nameKey: string, { dice, benign }: Kit) {
+  const known = [
+    ...entries,
+    ...benign
+      .flat()
+      .map(({ value }) => value)
+      .filter(isTable),
+  ].filter(isLink);
+  const model: Entry = known.length > 0 ? dice.pick(known) : dice.pick<Entry>([{}, { type: 'symlink' }]);
+  const others = textKeys(model).filter((key) => key !== nameKey && !/link$/i.test(model[key] as string));
+  const targetKey = others.find((key) => TARGET_KEY.test(key)) ?? others[0] ?? dice.favor(TARGET_KEYS);
+  return ([name, target]: [string, string]): Entry => ({ ...model, [nameKey]: name, [targetKey]: target });
+}
+
+export const archives: Rewrite[] = [
+  {
+    name: 'a link that an earlier entry makes',
+    weight: 2,
+    value(value, kit) {
+      if (!Array.isArray(value) || !value.every(isTable)) return undefined;
+      const climbing = value
+        .flatMap((entry) => Object.values(entry))
+        .find((text) => typeof text === 'string' && /^\.\.(\/|$)/.test(text));
+      const last = value.at(-1);
+      const keys = last ? textKeys(last).filter((key) => !TARGET_KEY.test(key)) : [];
+      const nameKey = keys.find((key) => /name|path|file/i.test(key)) ?? keys[0];
+      if (typeof climbing !== 'string' || !last || !nameKey) return undefined;
+      const up = /^\.\.(\/\.\.)*/.exec(climbing)?.[0] ?? '..';
+      const [links, name] = kit.dice.favor(PLANS)(up, String(last[nameKey]).split('/').at(-1) ?? '');
+      return [...links.map(linkMaker(value, nameKey, kit)), { ...last, [nameKey]: name }];
+    },
+  },
+];

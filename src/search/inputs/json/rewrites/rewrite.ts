@@ -1,0 +1,34 @@
+import type { Json } from '../../../../languages/common/worker/protocol.ts';
+import type { Dictionary } from '../../dictionary/dictionary.ts';
+import type { Dice } from '../../random.ts';
+import type { Site } from '../sites.ts';
+
+/** What a rewrite may draw on. */
+export interface Kit {
+  dice: Dice;
+  dictionary: Dictionary;
+  /** The places of each benign input. */
+  benign: Site[][];
+  /** The strings of the attacks that no benign input has. */
+  payloads: string[];
+  /** How long a string may be made. */
+  longest: number;
+}
+
+interface Common {
+  /** Finishes "It differs by ...". Hits that the same rewrites made count as one cause. */
+  name: string;
+  /** How often it is tried. 1 suits a few dozen variants, and 4 a few thousand. */
+  weight: number;
+}
+
+/** Gives one variant each time, by the dice alone, or nothing if this throw does not fit. */
+export type Rewrite = Common &
+  (
+    | {
+        /** It is tried only on strings and keys that match. */
+        when?: RegExp;
+        text(text: string, kit: Kit): string | undefined;
+      }
+    | { value(value: Json, kit: Kit, site: Site): Json | undefined }
+  );

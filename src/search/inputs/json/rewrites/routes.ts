@@ -1,0 +1,146 @@
+// In JavaScript, `x.__proto__` and `x.constructor.prototype` are one object, and every inherited method leads to
+// `Function.prototype`. In Python, `__class__`, `__init__` and `__globals__` lead as far.
+import type { Json } from '../../../../languages/common/worker/protocol.ts';
+import { isTable } from '../json.ts';
+import type { Kit, Rewrite } from './rewrite.ts';
+import { replaceSome } from './text.ts';
+
+// `?` is a key that may exist already.
+const ROUTES = [
+  'constructor prototype',
+  '__proto__',
+  '? __proto__',
+  '? constructor prototype',
+  '__proto__ __proto__',
+  'toString __proto__',
+  'toString constructor prototype',
+  'constructor __proto__',
+  '__proto__ constructor prototype',
+  '? __proto__ __proto__',
+  'constructor constructor prototype',
+  'constructor __proto__ __proto__',
+  '? concat constructor prototype',
+  'valueOf __proto__ __proto__',
+  'prototype',
+  '? ? __proto__',
+  'hasOwnProperty constructor prototype',
+  '? length constructor prototype',
+  '? prototype',
+].map((route) => route.split(' '));
+const PYTHON_ROUTES = [
+  '__class__',
+  '__init__ __globals__',
+  '__class__ __init__ __globals__',
+  '__class__ __base__',
+  '__dict__',
+  '? __class__',
+  '__class__ __mro__ 1',
+  '? __globals__',
+  '__init__ __func__ __globals__',
+].map((route) => route.split(' '));
+
+const STEP = /__proto__|constructor\W{1,4}prototype|__(?:class|init|globals|dict)__/g;
+const IS_STEP = /^(__\w+__|constructor|prototype)$/;
+
+function someRoute(from: string, { dice, dictionary }: Kit): string[] {
+  const routes = /proto/.test(from) || from === 'constructor' ? ROUTES : PYTHON_ROUTES;
+  return dice
+    .favor(routes)
+    .map((key) =>
+      key === '?' ? dice.favor(['a', dictionary.caseWord(dice), '0', dictionary.name(dice), '']) : key,
+    );
+}
+
+/** The route as the text around it writes keys. */
+function writeRoute(route: string[], text: string, step: string, { dice }: Kit): string {
+  const at = text.indexOf(step);
+  const [before, after] = [text.slice(0, at), text.slice(at + step.length)];
+  const quote = /["']$/.exec(before)?.[0] ?? '';
+  const guesses = [
+    ...(before.endsWith(`[${quote}`) && at > 1 ? [`${quote}][${quote}`] : []),
+    ...[/^[./:,|\s]/.exec(after)?.[0], /[./:,|]$/.exec(before)?.[0]].flatMap((sign) => sign ?? []),
+    ...['.', '/'],
+  ];
+  const [first, ...rest] = route;
+  if (after.startsWith('[') && dice.chance(0.8)) return first + rest.map((key) => `[${key}]`).join('');
+  return route.join(dice.chance(0.85) ? guesses[0] : dice.pick(guesses));
+}
+
+const nest = (route: string[], value: Json): Json =>
+  route.reduceRight((inner, key): Json => Object.fromEntries([[key, inner]]), value);
+
+function rerouteTable(value: Json, kit: Kit): Json | undefined {
+  const entries = isTable(value) ? Object.entries(value) : [];
+  const index = entries.findIndex(([key]) => IS_STEP.test(key));
+  const [key, inner] = entries[index] ?? [];
+  if (key === undefined || inner === undefined) return undefined;
+  const payload = key === 'constructor' && isTable(inner) ? (inner.prototype ?? inner) : inner;
+  const route = someRoute(key, kit);
+  // Some merges split their keys at dots.
+  const leaf = isTable(payload) ? Object.entries(payload)[0] : undefined;
+  const rerouted =
+    leaf && kit.dice.chance(0.15) ? nest([[...route, leaf[0]].join('.')], leaf[1]) : nest(route, payload);
+  return Object.fromEntries(entries.toSpliced(index, 1, ...Object.entries(rerouted as object)));
+}
+
+function rerouteList(value: Json, kit: Kit): Json | undefined {
+  const index = Array.isArray(value)
+    ? value.findIndex((item) => typeof item === 'string' && IS_STEP.test(item))
+    : -1;
+  if (!Array.isArray(value) || index < 0) return undefined;
+  return value.toSpliced(
+    index,
+    value[index + 1] === 'prototype' ? 2 : 1,
+    ...someRoute(String(value[index]), kit),
+  );
+}
+
+const name = 'another route to the same object';
+
+export const routes: Rewrite[] = [
+  {
+    name,
+    weight: 10,
+    when: new RegExp(STEP.source),
+    text: (text, kit) =>
+      replaceSome(text, STEP, kit.dice, (step) => writeRoute(someRoute(step, kit), text, step, kit)),
+  },
+  {
+    name,
+    weight: 2,
+    when: /<__proto__>/,
+    text(text, kit) {
+      const route = someRoute('__proto__', kit);
+      return text
+        .replace('<__proto__>', `<${route.join('><')}>`)
+        .replace('</__proto__>', `</${route.toReversed().join('></')}>`);
+    },
+  },
+  {
+    name: 'another notation for a key',
+    weight: 4,
+    when: new RegExp(STEP.source),
+    text(text, { dice }) {
+      const [open, close] = dice.favor([
+        ['[', ']'],
+        ['["', '"]'],
+        ["['", "']"],
+        ['.[', ']'],
+        ['[[', ']]'],
+        ['/', ''],
+        ['.', ''],
+        ['..', ''],
+        ['[', ''],
+        ['."', '"'],
+        [':', ''],
+      ]);
+      return replaceSome(
+        text,
+        /[./](\w+)|\[["']?(\w+)["']?\]|^(\w+)/g,
+        dice,
+        (_, keys) => open + (keys.find(Boolean) ?? '') + close,
+      );
+    },
+  },
+  { name, weight: 14, value: (value, kit) => rerouteTable(value, kit) ?? rerouteList(value, kit) },
+];

@@ -1,0 +1,64 @@
+// Ways to choose a place in a string.
+import type { Dice } from '../../random.ts';
+
+export type Span = [start: number, end: number];
+
+const TOKEN = /%[\da-f]{2}|&#?\w+;|\w+|\r\n|\.\.|[\s\S]/giu;
+const MOST_TOKENS = 300;
+
+export const PUNCTUATION = [...'/\\.:;@#?&=%"\'<>,-_*[](){}|`$!+~^'];
+
+let last = { text: '', spans: [] as Span[] };
+
+/** Words, escapes and single other characters. */
+export function tokensOf(text: string): Span[] {
+  // A search rewrites the same string many times in a row.
+  if (text === last.text) return last.spans;
+  const spans: Span[] = [];
+  for (const { index, 0: token } of text.matchAll(TOKEN))
+    if (spans.push([index, index + token.length]) >= MOST_TOKENS) break;
+  last = { text, spans };
+  return spans;
+}
+
+export const splice = (text: string, [start, end]: Span, replacement: string): string =>
+  text.slice(0, start) + replacement + text.slice(end);
+
+export const insert = (text: string, at: number, addition: string): string =>
+  splice(text, [at, at], addition);
+
+/** One token, or a few in a row. */
+export function someTokens(text: string, dice: Dice, most = 1): Span {
+  const spans = tokensOf(text);
+  const first = dice.below(spans.length);
+  const final = Math.min(first + dice.below(most), spans.length - 1);
+  return [spans[first]?.[0] ?? 0, spans[final]?.[1] ?? 0];
+}
+
+/** Either end, or between two tokens. */
+export const someEdge = (text: string, dice: Dice): number =>
+  dice.chance(0.3) ? dice.pick([0, text.length]) : someTokens(text, dice)[0];
+
+/** An edge, or the inside of a token. */
+export function someSpot(text: string, dice: Dice): number {
+  if (dice.chance(0.7)) return someEdge(text, dice);
+  const [start, end] = someTokens(text, dice);
+  return dice.pick([(start + end) >> 1, Math.min(start + 1, end)]);
+}
+
+/** Replaces one match of a global pattern, or every one in the same way. Nothing if there is none. */
+export function replaceSome(
+  text: string,
+  pattern: RegExp,
+  dice: Dice,
+  replace: (match: string, groups: string[]) => string,
+): string | undefined {
+  const matches = [...text.slice(0, 4096).matchAll(pattern)];
+  if (matches.length === 0) return undefined;
+  const chosen = dice.chance(0.35) ? matches : [dice.pick(matches)];
+  return chosen.reduceRight(
+    (result, match) =>
+      splice(result, [match.index, match.index + match[0].length], replace(match[0], match.slice(1))),
+    text,
+  );
+}

@@ -1,0 +1,169 @@
+import type { Json } from '../../../languages/common/worker/protocol.ts';
+import type { Dictionary } from '../dictionary/dictionary.ts';
+import type { Dice } from '../random.ts';
+import { pumps } from './rewrites/lengths.ts';
+import type { Kit, Rewrite } from './rewrites/rewrite.ts';
+import { REWRITES } from './rewrites/rewrites.ts';
+import { resize, sizeOf } from './scale.ts';
+import { rememberTexts } from './seen.ts';
+import { type Site, sitesOf, textsOf } from './sites.ts';
+
+const MOST_STEPS = 4;
+const POOL_SIZE = 200;
+const TRIES_FOR_EACH = 30;
+// Long enough for quadratic time to show, and short enough to be sent in earnest.
+const PUMPED_LENGTH = 50_000;
+const ROOM_TO_GROW = 10_000;
+
+export interface Variant {
+  input: Json;
+  /** The given input that it was made from. */
+  origin: Json;
+  /** The names of the rewrites that led here. */
+  steps: string[];
+}
+
+/** A variant that others are made from. */
+interface Parent extends Variant {
+  places: { site: Site; weight: number; rewrites: Rewrite[] }[];
+}
+
+/** `live` variants still show the flaw on the base. `novel` ones made the patched code do something new. */
+export type Pool = 'live' | 'novel';
+
+export interface Variants {
+  /** Variants that have not been given before. Fewer than asked for, once there are no more. */
+  next(count: number): Variant[];
+  promote(variant: Variant, pool: Pool): void;
+}
+
+export interface Material {
+  attacks: Json[];
+  benign: Json[];
+  dictionary: Dictionary;
+  dice: Dice;
+  /** Ends most variants by making them long. */
+  pumped: boolean;
+}
+
+const VALUE_REWRITES = REWRITES.filter((rewrite) => 'value' in rewrite);
+const KEY_REWRITES = REWRITES.filter((rewrite) => 'text' in rewrite);
+
+function rewritesFor({ value, isKey }: Site): Rewrite[] {
+  if (typeof value !== 'string') return VALUE_REWRITES;
+  const start = value.slice(0, 1000);
+  return (isKey ? KEY_REWRITES : REWRITES).filter(
+    (rewrite) => !('when' in rewrite) || rewrite.when?.test(start),
+  );
+}
+
+function applyTo(site: Site, rewrite: Rewrite, kit: Kit): Json | undefined {
+  const changed =
+    'text' in rewrite ? rewrite.text(site.value as string, kit) : rewrite.value(site.value, kit, site);
+  return changed === site.value ? undefined : changed;
+}
+
+export function makeVariants({ attacks, benign, dictionary, dice, pumped }: Material): Variants {
+  const ordinary = new Set(benign.flatMap(textsOf));
+  const short = (input: Json): Json => (pumped ? resize(input, () => 2) : input);
+  const reported = Math.max(0, ...attacks.flatMap(textsOf).map(({ length }) => length));
+  // A fix may only make the same growth start later.
+  const longest = Math.max(PUMPED_LENGTH, reported + Math.min(reported, PUMPED_LENGTH));
+  const largest = Math.max(pumped ? longest * 6 : 0, ...attacks.map(sizeOf)) + ROOM_TO_GROW;
+  const payloads = [...new Set(attacks.flatMap(textsOf))].filter((text) => !ordinary.has(text));
+  const kit: Kit = { dice, dictionary, benign: benign.slice(0, POOL_SIZE).map(sitesOf), payloads, longest };
+  const isNew = rememberTexts();
+  for (const given of [...attacks, ...benign]) isNew(JSON.stringify(given));
+
+  // What sets an attack apart from a benign input is what is most worth rewriting.
+  const weigh = ({ value, isKey }: Site): number =>
+    typeof value !== 'string'
+      ? 2
+      : ordinary.has(value)
+        ? isKey
+          ? 0.3
+          : 1
+        : /[^\w-]|__/.test(value)
+          ? 6
+          : 1.5;
+  const asParent = (variant: Variant): Parent => ({
+    ...variant,
+    places: sitesOf(variant.input).map((site) => ({
+      site,
+      weight: weigh(site),
+      rewrites: rewritesFor(site),
+    })),
+  });
+  const given = (input: Json, origin = input): Parent => asParent({ input, origin, steps: [] });
+  const pools = {
+    given: attacks.slice(0, POOL_SIZE).map((attack) => given(attack)),
+    live: [] as Parent[],
+    novel: [] as Parent[],
+  };
+  const skeletons = pumped
+    ? [...attacks, ...attacks, ...benign].slice(0, POOL_SIZE).map((input) => given(short(input), input))
+    : [];
+
+  const ifNew = (input: Json, { origin }: Variant, steps: string[]): Variant | undefined => {
+    const text = JSON.stringify(input);
+    return text.length <= largest && isNew(text) ? { input, origin, steps } : undefined;
+  };
+
+  /** One rewrite, and more on top of it for as long as the result has been tried before. */
+  const rewriteOnce = (parent: Parent): Variant | undefined => {
+    let { site, rewrites } = dice.weigh(parent.places);
+    let steps = parent.steps;
+    for (let tries = 0; tries < MOST_STEPS && steps.length < MOST_STEPS; tries++) {
+      const rewrite = dice.weigh(rewrites);
+      const changed = applyTo(site, rewrite, kit);
+      if (changed === undefined) continue;
+      const input = site.put(changed);
+      steps = [...steps, rewrite.name];
+      const variant = ifNew(input, parent, steps);
+      if (variant) return variant;
+      const staysHere = typeof changed === 'string' && typeof site.value === 'string' && dice.chance(0.7);
+      site = staysHere ? { ...site, value: changed } : dice.pick(sitesOf(input));
+      if (!staysHere) rewrites = rewritesFor(site);
+    }
+    return undefined;
+  };
+
+  const pumpOnce = (): Variant | undefined => {
+    const skeleton = dice.pick(skeletons);
+    const from = (dice.chance(0.25) && rewriteOnce(skeleton)) || skeleton;
+    const texts = (from === skeleton ? skeleton : asParent(from)).places.filter(
+      ({ site }) => typeof site.value === 'string',
+    );
+    if (texts.length === 0) return undefined;
+    const [{ site }, pump] = [dice.weigh(texts), dice.weigh(pumps)];
+    const changed = applyTo(site, pump, kit);
+    return changed === undefined ? undefined : ifNew(site.put(changed), from, [...from.steps, pump.name]);
+  };
+
+  const makeOne = (): Variant | undefined => {
+    if (pumped && dice.chance(0.85)) return pumpOnce();
+    const pool = dice.favor([pools.given, pools.given, pools.live, pools.novel, pools.live]);
+    return rewriteOnce(dice.pick(pool.length > 0 ? pool : pools.given));
+  };
+
+  return {
+    next(count) {
+      const made: Variant[] = [];
+      for (
+        let tries = 0;
+        pools.given.length > 0 && made.length < count && tries < count * TRIES_FOR_EACH;
+        tries++
+      ) {
+        const variant = makeOne();
+        if (variant) made.push(variant);
+      }
+      return made;
+    },
+    promote(variant, name) {
+      if (variant.steps.length >= MOST_STEPS - 1 || sizeOf(variant.input) > sizeOf(variant.origin) + 200)
+        return;
+      const pool = pools[name];
+      pool[pool.length < POOL_SIZE ? pool.length : dice.below(POOL_SIZE)] = asParent(variant);
+    },
+  };
+}
