@@ -1,0 +1,98 @@
+// Fails if code outside src/languages/NAME/ names that language or one of its tools. Comments may.
+// Run it from the project's root. Arguments narrow it to paths that start with one of them.
+import { readdirSync, readFileSync } from 'node:fs';
+import ts from 'typescript';
+
+/** What gives a language away beside its folder's name. Each is matched as whole words, in any case. */
+const TOOLS = {
+  c: 'gcc clang gcov ccache cmake cmakelists ctest makefile libfuzzer cpp cxx',
+  go: 'golang gofmt goflags goproxy gopath',
+  java: 'javac jdk maven mvn pom gradle surefire',
+  javascript: 'typescript npm npx npmrc pnpm yarn mocha jest vitest node_modules package.json',
+  php: 'composer phpunit packagist',
+  python: 'python3 py pypi pip pytest unittest pyproject venv',
+  ruby: 'rb rubygems gemfile gemspec rspec minitest',
+  rust: 'rs rustc rustup cargo',
+};
+
+/** Code that may use these words, or any word if none are given. */
+const EXEMPTIONS = [
+  { path: 'src/authoring/disguise/', reason: 'It rewrites a few languages, and need not learn new ones.' },
+  { path: 'src/authoring/import/', reason: 'Each data set that it reads is about particular languages.' },
+  { path: 'src/languages/index.ts', reason: 'It is the one list.' },
+];
+
+const LANGUAGES = readdirSync('src/languages', { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && entry.name !== 'common')
+  .map(({ name }) => name);
+
+/** `readGoMod`, `GO_MOD` and `go.mod` all hold ` go mod `. */
+function spaced(text) {
+  const whole = text.replace(
+    /(Java|Type)Script|PyPI|CMake(Lists)?|CTest|libFuzzer|RSpec|PHPUnit/g,
+    (name) => ` ${name.toLowerCase()} `,
+  );
+  const parted = whole.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ');
+  return ` ${parted.toLowerCase().replace(/[^a-z\d]+/g, ' ')} `;
+}
+
+/** `go` is a verb and `c` a letter, so a short name counts only where it can be nothing else. */
+function shortName(name) {
+  const capital = name[0].toUpperCase() + name.slice(1);
+  const inIdentifier = new RegExp(`[a-z]${capital}[A-Z][a-z]|^${name}[A-Z][a-z]{2}|^${name.toUpperCase()}_`);
+  const inText = new RegExp(
+    `^${name}$|[a-z,] ${capital}([ ,.]|$)|\\.${name}($|[$ ])|\\b${name}\\\\?[. ](mod|sum|test|build)\\b`,
+  );
+  return ({ text, isIdentifier }) => (isIdentifier ? inIdentifier : inText).test(text);
+}
+
+function wholeWord(name) {
+  const wanted = spaced(name);
+  return ({ words }) => words.includes(wanted);
+}
+
+const SIGNS = LANGUAGES.flatMap((language) => [
+  { name: language, isIn: language.length <= 2 ? shortName(language) : wholeWord(language) },
+  ...(TOOLS[language]?.split(' ') ?? []).map((name) => ({ name, isIn: wholeWord(name) })),
+]);
+
+function namesIn(text, isIdentifier) {
+  const token = { text, isIdentifier, words: spaced(text.replace(/\\[a-z]/gi, ' ')) };
+  return SIGNS.filter(({ isIn }) => isIn(token)).map(({ name }) => name);
+}
+
+function findingsIn(path) {
+  const exemptions = EXEMPTIONS.filter((exemption) => path.startsWith(exemption.path));
+  if (exemptions.some(({ words }) => !words)) return [];
+  const allowed = exemptions.flatMap(({ words }) => words.split(' '));
+  const source = ts.createSourceFile(path, readFileSync(path, 'utf8'), ts.ScriptTarget.Latest);
+  const findings = new Set();
+  const visit = (node) => {
+    // Imports are dependency-cruiser's business.
+    if (ts.isImportDeclaration(node)) return;
+    const isIdentifier = ts.isIdentifier(node);
+    if (isIdentifier || ts.isLiteralExpression(node) || ts.isTemplateLiteralToken(node)) {
+      for (const name of namesIn(node.text, isIdentifier)) {
+        const { line } = source.getLineAndCharacterOfPosition(node.getStart(source));
+        if (!allowed.includes(name)) findings.add(`${path}:${line + 1}: ${name}`);
+      }
+    }
+    ts.forEachChild(node, visit);
+  };
+  visit(source);
+  return [...findings];
+}
+
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : ['src/'];
+const findings = readdirSync('src', { recursive: true })
+  .map((path) => `src/${path}`)
+  .filter((path) => /\.c?ts$/.test(path) && wanted.some((start) => path.startsWith(start)))
+  .filter((path) => !LANGUAGES.some((language) => path.startsWith(`src/languages/${language}/`)))
+  .sort()
+  .flatMap(findingsIn);
+
+if (findings.length > 0) {
+  console.log(findings.join('\n'));
+  console.log('Move what these lines know into src/languages/NAME/, behind a part of `Language`.');
+  process.exitCode = 1;
+}
