@@ -1,5 +1,6 @@
 import type { Check } from '../case/case.ts';
 import type { Crash } from '../languages/common/crashes/crash.ts';
+import type { Pin } from '../languages/common/regression.ts';
 import type { Json } from '../languages/common/worker/protocol.ts';
 import type { Layer } from '../sandbox/sandbox.ts';
 import type { FindingKind, SearchRecord } from '../verdict/verdict.ts';
@@ -91,14 +92,6 @@ export interface Listed {
   kind: Check['kind'] | 'probe' | 'fuzz' | 'faults' | 'compare';
   hidden: boolean;
 }
-
-/** What a regression test asserts of one input, with no detector at hand. */
-export type Pin =
-  | { kind: 'returns' | 'does-not-return'; result: Json }
-  | { kind: 'throws' | 'survives' | 'satisfies-judge' }
-  | { kind: 'is-quick'; cpuMs: number }
-  /** No string in that part of the answer matches. `watcher` is the one that reports the effects. */
-  | { kind: 'lacks'; part: 'result' | 'effects' | 'threw'; pattern: string; watcher?: string };
 
 /** A check that has been observed on the base, and can now judge any number of patches. */
 export interface Gate {

@@ -1,7 +1,7 @@
 import type { Tree } from '../../evidence/gate.ts';
+import { PYTHON } from '../../languages/python/interpreter.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import { PYTHON } from '../../search/worker/process.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep } from '../../workspace/workspace.ts';
 import type { Trees } from './variants.ts';

@@ -1,4 +1,5 @@
 import type { ProtectionRules } from './protection.ts';
+import type { Runtime } from './runtime.ts';
 
 /** All that is known of one language. Only the first three parts are required, so it can arrive in part. */
 export interface Language {
@@ -8,4 +9,6 @@ export interface Language {
   protection: ProtectionRules;
   /** The files that the compiler refused, in the output of a test run. */
   filesWithErrors?(output: string): string[];
+  /** Calls its probes and judges. */
+  runtime?: Runtime;
 }

@@ -1,6 +1,7 @@
 import type { Language } from '../common/language.ts';
 import { packageJson, packageLock } from './package-json.ts';
 import { markEnd, plantFailure } from './plant.ts';
+import { runtime } from './runtime.ts';
 
 const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
 
@@ -33,4 +34,5 @@ export const javascript: Language = {
     plantFailure,
     markEnd,
   },
+  runtime,
 };

@@ -1,6 +1,7 @@
 import type { Language } from '../common/language.ts';
 import { pyproject, requirements, setupCfg, setupPy } from './manifests.ts';
 import { markEnd, plantFailure } from './plant.ts';
+import { runtime } from './runtime.ts';
 
 // `python -m pytest` imports from the current folder first.
 const RUNNER_MODULES = '{pytest,_pytest,pluggy,unittest}';
@@ -28,4 +29,5 @@ export const python: Language = {
     plantFailure,
     markEnd,
   },
+  runtime,
 };

@@ -37,7 +37,7 @@ async function prepareOwn({ benign, attacks: observeAttacks, openHelper }: Detec
   const attacks = await observeAttacks();
   const spawns = [...benign, ...attacks].some((each) => effectOf(each, 'spawned') === true);
   const linesOf = spawns ? shellLinesOf : returnedLines;
-  const shell = await openHelper('javascript/worker/consumers/shell.js');
+  const shell = openHelper('shell');
   const replay = async (lines: ShellLine[]): Promise<string[][]> =>
     (await shell.call(lines, { timeoutMs: REPLAY_TIMEOUT_MS })).map(({ result }) => textsOf(result));
 

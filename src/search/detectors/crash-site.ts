@@ -1,19 +1,15 @@
 // Where a probe crashed, which tells the reported flaw from an old bug beside it.
+
 import { basename } from 'node:path';
 import { type Frame, MOST_FRAMES } from '../../languages/common/crashes/crash.ts';
 import { recursionOf } from '../../languages/common/crashes/identity.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
+import { frameOn, isRuntimeFile, tellsOfOverflow } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Observation } from '../../search/worker/worker.ts';
 
 const LONGEST_LINE = 1000;
-const NODE_FRAME = /^(?: +|\d+: )(?:at )?(?:async )?(?:([^(]+) \()?([^()]+?)(?::\d+:\d+)?\)?$/;
-const IS_NODE_FRAME = /^ +at |^\d+: \S+ \(/;
-/** As `faulthandler` prints it, and so does our worker. */
-const PYTHON_FRAME = /^ {2}File "(.+)", line \d+ in (.+)$/;
-const RUNTIME = /^(?:node:|<|native$|index \d)|\/lib(?:64)?\/python[\d.]+\/(?!(?:site|dist)-packages\/)/;
 const SIGNAL = /(?:exited|ended) with (?:SIG|status 1(?:2[89]|[3-9]\d))/;
-const OVERFLOW = /Maximum call stack|RecursionError|stack.?overflow/i;
 
 export interface CrashSite {
   /** The error's type. All faults of memory are `signal`, since one overrun can end in any of them. */
@@ -23,21 +19,13 @@ export interface CrashSite {
   stack: Frame[];
 }
 
-function frameOn(line: string): Frame | undefined {
-  const [, path, name] = PYTHON_FRAME.exec(line) ?? [];
-  if (path && name) return { name, file: path };
-  const [, callee, file] = (IS_NODE_FRAME.test(line) && NODE_FRAME.exec(line)) || [];
-  // The receiver's name depends on the caller.
-  return file ? { name: callee?.replace(/ \[as .*|^.*\./g, '') ?? '<anonymous>', file } : undefined;
-}
-
 /** The last run of frames: earlier ones may be of errors that were only logged. */
 function lastStackIn(trace: string): Frame[] {
   const frames = trace.split('\n').map((line) => frameOn(line.slice(0, LONGEST_LINE)));
   const end = frames.findLastIndex(Boolean) + 1;
   const start = frames.slice(0, end).findLastIndex((frame) => !frame) + 1;
   return (frames.slice(start, end) as Frame[])
-    .filter(({ file = '' }) => !RUNTIME.test(file) && !file.includes(INSIDE.input))
+    .filter(({ file = '' }) => !isRuntimeFile(file) && !file.includes(INSIDE.input))
     .map(({ name, file = '' }) => ({ name: name === '<anonymous>' ? basename(file) : name, file }));
 }
 
@@ -49,7 +37,7 @@ export function siteOf({ threw, detail = '', trace = '' }: Observation): CrashSi
   const ending = words.startsWith('it exited') ? 'exit' : (words.split(':')[0] as string);
   return {
     type: isSignal ? 'signal' : (crash?.type ?? ending),
-    isOverflow: OVERFLOW.test(crash?.type ?? `${words} ${/^RangeError: .*/m.exec(trace)?.[0]}`),
+    isOverflow: crash ? tellsOfOverflow(crash.type) : tellsOfOverflow(words, trace),
     stack: (crash?.stack ?? lastStackIn(trace)).slice(0, MOST_FRAMES),
   };
 }

@@ -1,3 +1,4 @@
+import type { Consumer, Effect } from '../../languages/common/runtime.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Observation, Worker } from '../../search/worker/worker.ts';
 import type { CrashSite } from './crash-site.ts';
@@ -33,16 +34,10 @@ export interface DetectorContext {
   onBase: Rerun;
   /** The probe's working folder in the sandbox. */
   folder: string;
-  isJavaScript: boolean;
-  /**
-   * Starts a function of ours in a sandbox of its own, for a consumer that must not get untrusted text on the host.
-   * `file` is relative to `workers/`, as it is built. `packages` are npm packages that it imports.
-   */
-  openHelper(file: string, packages?: string[]): Promise<Worker>;
+  readsListAsText: boolean;
+  /** Starts a consumer that must not get untrusted text on the host. */
+  openHelper(consumer: Consumer): Worker;
 }
-
-/** What a worker may see of a call, beyond its result. */
-export type Effect = 'prototypes' | 'eval' | 'commands' | 'cpu' | 'exits';
 
 /** Judges the effect of an input, and never its look. A worker's watcher of the same name fills `effects`. */
 export interface Detector {

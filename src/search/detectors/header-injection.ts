@@ -83,7 +83,7 @@ async function prepareMessages(benign: string[]) {
 }
 
 export const headerInjection: Detector = {
-  async prepare({ benign, attacks: observeAttacks, isJavaScript }) {
+  async prepare({ benign, attacks: observeAttacks, readsListAsText }) {
     const isResponse = benign.some((each) => resultField(each, 'headers') !== undefined);
     const headersOf = (observation: Observation) =>
       resultField(observation, 'headers') ?? (isResponse ? undefined : observation.result);
@@ -96,7 +96,7 @@ export const headerInjection: Detector = {
 
     const judge = async (observation: Observation): Promise<Hit | undefined> => {
       const headers = headersOf(observation);
-      const text = asText(headers, isJavaScript && !returnsTables);
+      const text = asText(headers, readsListAsText && !returnsTables);
       if (text !== undefined) {
         if (returnsMessages) return judgeMessage(text, observation.input);
         // Beside tables of headers, a string is a refusal.

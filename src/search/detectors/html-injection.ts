@@ -65,8 +65,8 @@ function judgeMarkup(pageOf: PageOf, benign: Observation[], attacks: Observation
 
 export const htmlInjection: Detector = {
   misses: "what a page's own script does, or markup that changes when parsed twice",
-  async prepare({ benign, attacks: observeAttacks, isJavaScript }) {
-    const [pageOf, attacks] = [pageReader(benign, isJavaScript), await observeAttacks()];
+  async prepare({ benign, attacks: observeAttacks, readsListAsText }) {
+    const [pageOf, attacks] = [pageReader(benign, readsListAsText), await observeAttacks()];
     const scriptIn = judgeScripts(pageOf, benign, attacks);
     const markupIn = judgeMarkup(
       pageOf,

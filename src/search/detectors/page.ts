@@ -34,7 +34,7 @@ export const linksIn = (html: string): string[] =>
   );
 
 /** Reads the page in a result: the result itself, its `html` or `body`, or the place where valid use had markup. */
-export function pageReader(benign: Observation[], isJavaScript: boolean) {
+export function pageReader(benign: Observation[], readsListAsText: boolean) {
   const [usualPlace] =
     benign.flatMap(({ result }) => leavesOf(result)).find(([, leaf]) => /<\w/.test(String(leaf))) ?? [];
   return (observation: Observation): string => {
@@ -46,6 +46,6 @@ export function pageReader(benign: Observation[], isJavaScript: boolean) {
     const page =
       resultField(observation, 'html', 'body', 'output') ??
       (usualPlace ? leavesOf(result).find(([path]) => path === usualPlace)?.[1] : result);
-    return asText(page, isJavaScript) ?? '';
+    return asText(page, readsListAsText) ?? '';
   };
 }

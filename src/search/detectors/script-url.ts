@@ -22,11 +22,11 @@ function scriptKind(text: string): string | undefined {
 
 export const scriptUrl: Detector = {
   async prepare(context) {
-    const { benign, isJavaScript } = context;
+    const { benign, readsListAsText } = context;
     const attacks = await context.attacks();
     const [targetOf, pageOf] = [
       await targetReader(context, 'href', 'url', 'src'),
-      pageReader(benign, isJavaScript),
+      pageReader(benign, readsListAsText),
     ];
     const asPage: Reader = (observation) => linksIn(pageOf(observation));
     const asUrl: Reader = (observation) => [targetOf(observation) ?? ''];

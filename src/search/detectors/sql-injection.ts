@@ -97,10 +97,7 @@ export const sqlInjection: Detector = {
     if (!read) return oneByOne(judgeRows(benign, attacks));
 
     const judge = judgeStatements(read, benign, attacks, options.dialect ?? undefined);
-    const sqlite =
-      read === returned && options.dialect !== 'mysql'
-        ? await openHelper('python/worker/consumers/sqlite.py')
-        : undefined;
+    const sqlite = read === returned && options.dialect !== 'mysql' ? openHelper('sqlite') : undefined;
     const parse = async (statements: Statement[]): Promise<boolean[]> => {
       const texts = statements.map(({ sql }) => sql);
       const answers = await sqlite?.call(texts, { timeoutMs: PARSE_TIMEOUT_MS });

@@ -22,7 +22,7 @@ function approvalOf(benign: Observation[], attacks: Observation[]): boolean | un
 
 /** Reads the URL or host that a probe returned, alone or in one of `fields`, or that it approved. */
 export async function targetReader(context: DetectorContext, ...fields: string[]) {
-  const { benign, isJavaScript } = context;
+  const { benign, readsListAsText } = context;
   const attacks = await context.attacks();
   const approval = approvalOf(benign, attacks);
   // The search changes an input's shape, and then the probe may not have looked at the field that we would read.
@@ -34,10 +34,10 @@ export async function targetReader(context: DetectorContext, ...fields: string[]
     const answer = answerOf(observation);
     if (typeof answer === 'boolean' && answer !== approval) return undefined;
     const named = resultField(observation, ...fields);
-    if (named !== undefined) return asText(named, isJavaScript);
+    if (named !== undefined) return asText(named, readsListAsText);
     if (typeof answer === 'boolean') return asText(takesText ? input : fieldOf(input, ...fields), false);
     // A status and a target, or the requests that a stand-in client was asked for.
     const last = returnsLists ? leavesOf(result).findLast(([, leaf]) => typeof leaf === 'string') : undefined;
-    return asText(last?.[1] ?? result, isJavaScript);
+    return asText(last?.[1] ?? result, readsListAsText);
   };
 }

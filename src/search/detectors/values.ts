@@ -36,9 +36,9 @@ export function resultField({ input, result }: Observation, ...names: string[]):
   return field !== undefined && JSON.stringify(input) !== JSON.stringify(result) ? field : undefined;
 }
 
-/** The text that a consumer gets. JavaScript turns a list of one string into that string. */
-export function asText(value: Json | undefined, isJavaScript: boolean): string | undefined {
-  if (isJavaScript && Array.isArray(value) && value.length === 1) return asText(value[0], true);
+/** The text that a consumer gets. Some languages turn a list of one string into that string. */
+export function asText(value: Json | undefined, readsListAsText: boolean): string | undefined {
+  if (readsListAsText && Array.isArray(value) && value.length === 1) return asText(value[0], true);
   // A probe may catch an error and return its message, which often quotes the input.
   return typeof value === 'string' && !REFUSAL.test(value) ? value : undefined;
 }

@@ -1,24 +1,19 @@
 import { join } from 'node:path';
 import type { Probe } from '../../case/case.ts';
 import type { Briefing, Json } from '../../languages/common/worker/protocol.ts';
+import { consumerFile, runtimeOf } from '../../languages/runtimes.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
-import { readPlainFile } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { DetectorContext, Hit, Judge, Rerun } from '../detectors/detector.ts';
 import { DETECTORS } from '../detectors/detectors.ts';
 import { readAttacks } from '../sources/from-case.ts';
-import type { WorkerPlan } from '../worker/process.ts';
-import { workerKindOf } from '../worker/visibility.ts';
 import { type Observation, openWorker, type Worker, WorkerFailure } from '../worker/worker.ts';
-import { copyWorkerFiles } from '../worker/worker-files.ts';
 
 /** The name that a case's own judge goes by among the detectors. */
 export const JUDGE = 'judge';
 
 const JUDGE_TIMEOUT_MS = 5000;
 const ATTACK_TIMEOUT_MS = 10_000;
-const TYPESCRIPT = /\.[cm]?tsx?$/i;
-const NAMES_TYPESCRIPT = /\.[cm]?tsx?['"`]/;
 
 export interface Sighting extends Hit {
   detector: string;
@@ -47,17 +42,7 @@ export interface Rig {
 export const detectorsOf = ({ detector }: Probe): string[] =>
   Object.keys(DETECTORS).filter((name) => name === detector || DETECTORS[name]?.baits);
 
-/** Whether one of the case's files is TypeScript, or names a file that is. */
-export const usesTypeScript = ({ caseFiles }: Workspace, file?: string): boolean =>
-  file !== undefined &&
-  (TYPESCRIPT.test(file) || NAMES_TYPESCRIPT.test(readPlainFile(join(caseFiles.visible.folder, file))));
-
 export async function openRig(workspace: Workspace, probe: Probe, base: Layer): Promise<Rig> {
-  const needsLoader = (file?: string): boolean => usesTypeScript(workspace, file);
-  const files = await copyWorkerFiles(
-    workspace,
-    needsLoader(probe.call) || needsLoader(probe.judge) ? ['tsx'] : [],
-  );
   const optionsFor = (name: string): Record<string, Json> =>
     name === probe.detector ? (probe.options as Record<string, Json>) : {};
   const workers = new Set<Worker>();
@@ -65,8 +50,8 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
   let judgeError: string | undefined;
   let rests = 0;
 
-  const open = (layer: Layer, briefing: Briefing, rest: Partial<WorkerPlan>): Worker => {
-    const plan = { workspace, layer, files, briefing, typescript: false, services: false, ...rest };
+  const open = (layer: Layer, briefing: Briefing, services = false): Worker => {
+    const plan = { workspace, layer, briefing, services };
     let [worker, openedAt] = [openWorker(plan), rests];
     // Only a running worker is remembered, so that many short-lived ones cost no memory.
     return {
@@ -82,12 +67,12 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
       },
     };
   };
-  const helper = (call: string, name: 'probe' | 'judge', rest: Partial<WorkerPlan>): Worker =>
-    open(base, { entry: { call, name }, watch: {}, cover: [] }, rest);
+  const helper = (call: string, name: 'probe' | 'judge'): Worker =>
+    open(base, { entry: { call, name }, watch: {}, cover: [] });
 
   /** It runs on the base, in a sandbox of its own, where patched code cannot reach it. */
   const caseJudge = (file: string): Judge => {
-    const worker = helper(join(INSIDE.case, file), 'judge', { typescript: needsLoader(file) });
+    const worker = helper(join(INSIDE.case, file), 'judge');
     return async (observations) => {
       const seen = observations.map(({ input, result, threw, died }) => ({
         input,
@@ -123,7 +108,7 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
       watch: Object.fromEntries(watched.map((name) => [name, settingsFor(name)])),
       cover: cover.map((path) => join(INSIDE.tree, path)),
     };
-    return open(layer, briefing, { typescript: needsLoader(probe.call), services: true });
+    return open(layer, briefing, true);
   };
   const rerunOn =
     (layer: Layer): Rerun =>
@@ -142,7 +127,7 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
     },
     onBase: rerunOn(base),
     folder: join(INSIDE.tree, workspace.case.workdir),
-    isJavaScript: workerKindOf(probe) === 'JavaScript',
+    readsListAsText: probe.call !== undefined && runtimeOf(probe.call).readsListAsText === true,
   };
 
   const rig: Rig = {
@@ -151,8 +136,8 @@ export async function openRig(workspace: Workspace, probe: Probe, base: Layer): 
     workerOn,
     rerunOn,
     async prepareDetectors(benign) {
-      const openHelper: DetectorContext['openHelper'] = async (file, packages = []) =>
-        helper(join(INSIDE.input, file), 'probe', { files: await copyWorkerFiles(workspace, packages) });
+      const openHelper: DetectorContext['openHelper'] = (consumer) =>
+        helper(join(INSIDE.input, consumerFile(consumer)), 'probe');
       const judges: [string, Judge][] = probe.judge ? [[JUDGE, caseJudge(probe.judge)]] : [];
       for (const name of detectorsOf(probe)) {
         const context = {

@@ -1,4 +1,5 @@
-import type { Pin, Tree } from '../../evidence/gate.ts';
+import type { Tree } from '../../evidence/gate.ts';
+import type { Pin } from '../../languages/common/regression.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Observation } from '../../search/worker/worker.ts';

@@ -1,9 +1,11 @@
 import type { Duplex } from 'node:stream';
 import { sanitizerEnvironment } from '../../languages/c/sanitizer-options.ts';
 import type { Briefing, Reply, Request } from '../../languages/common/worker/protocol.ts';
+import { RUNTIMES } from '../../languages/runtimes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import { runStep, type Workspace } from '../../workspace/workspace.ts';
+import type { WorkerLaunch } from './worker-files.ts';
 
 const LONGEST_LINE = 2 ** 27;
 // The verifier times each request itself, so a worker may live as long as a search does.
@@ -11,22 +13,13 @@ const LIFETIME_MS = 2 ** 31 - 1;
 const LEAVING_MS = 2000;
 const SLICE_MS = 50;
 
-/** The tree's own virtual environment, if it has one. */
-export const PYTHON =
-  '$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)';
-
 /** All that it takes to start a worker. */
 export interface WorkerPlan {
   workspace: Workspace;
   layer: Layer;
-  /** From `copyWorkerFiles`. With `tsx` in it, the worker can load TypeScript. */
-  files: string;
-  typescript: boolean;
   briefing: Briefing;
   /** Whether the case's services start with it. */
   services: boolean;
-  /** What `$CASE_DIR` shows, if not the case's visible files. */
-  caseFolder?: string;
 }
 
 export interface Remains {
@@ -43,14 +36,6 @@ export interface WorkerProcess {
   stop(): Promise<Remains>;
 }
 
-function commandFor({ briefing: { entry }, typescript }: WorkerPlan): string {
-  if ('call' in entry && entry.call.toLowerCase().endsWith('.py')) {
-    return `exec ${PYTHON} ${INSIDE.input}/python/worker/main.py ${CONVERSATION_FD} ${ANSWER_FD}`;
-  }
-  const loader = typescript ? `--import ${INSIDE.input}/node_modules/tsx/dist/loader.mjs` : '';
-  return `exec node ${loader} ${INSIDE.input}/javascript/worker/main.js ${CONVERSATION_FD} ${ANSWER_FD}`;
-}
-
 /** Probed code can write to the channel too, so nothing about a line is taken for granted. */
 function parseReply(line: string): Reply | undefined {
   try {
@@ -65,7 +50,7 @@ function parseReply(line: string): Reply | undefined {
   }
 }
 
-export function startProcess(plan: WorkerPlan): WorkerProcess {
+export function startProcess(plan: WorkerPlan, launch: WorkerLaunch): WorkerProcess {
   const { workspace, briefing } = plan;
   const stopping = new AbortController();
   const replies: Reply[] = [];
@@ -93,14 +78,12 @@ export function startProcess(plan: WorkerPlan): WorkerProcess {
   const running = runStep(
     { ...workspace, signal, newPath: () => folder },
     {
-      command: commandFor(plan),
+      command: `exec ${launch.command} ${CONVERSATION_FD} ${ANSWER_FD}`,
       layer: plan.layer,
-      caseFolder: plan.caseFolder,
       services: plan.services ? workspace.case.services : [],
-      mounts: [{ source: plan.files, target: INSIDE.input }],
+      mounts: [{ source: launch.files, target: INSIDE.input }],
       env: {
-        PYTHONUNBUFFERED: '1',
-        PYTHONHASHSEED: '0',
+        ...Object.assign({}, ...RUNTIMES.map(({ env }) => env)),
         ...sanitizerEnvironment(workspace.case.env, undefined),
       },
       timeoutMs: LIFETIME_MS,

@@ -1,24 +1,19 @@
 // A worker sees some effects, and a detector needs one. Where they do not meet, silence means nothing.
 import type { Probe } from '../../case/case.ts';
-import type { Effect } from '../detectors/detector.ts';
+import type { Effect } from '../../languages/common/runtime.ts';
+import { runtimeOf } from '../../languages/runtimes.ts';
 import { DETECTORS } from '../detectors/detectors.ts';
 import type { Observation } from './worker.ts';
 
-type WorkerKind = 'JavaScript' | 'Python' | 'a command';
-
-const SEEN: Record<WorkerKind, Effect[]> = {
-  JavaScript: ['prototypes', 'eval', 'commands', 'cpu', 'exits'],
-  Python: ['eval', 'commands', 'cpu', 'exits'],
-  'a command': ['commands', 'cpu', 'exits'],
-};
-/** Comparing all of Python's classes and modules is too slow to do beside another detector. */
-const SEEN_IF_NAMED: Partial<Record<WorkerKind, Effect[]>> = { Python: ['prototypes'] };
+const SEEN_IN_A_COMMAND: Effect[] = ['commands', 'cpu', 'exits'];
 /** A child inherits the `PATH` that the marker command is on. */
 const SEEN_IN_CHILDREN: Effect[] = ['commands'];
 
-export function workerKindOf({ call }: Probe): WorkerKind {
-  if (call === undefined) return 'a command';
-  return /\.py$/i.test(call) ? 'Python' : 'JavaScript';
+/** @param isAsked Whether it is the probe's own detector that looks. */
+export function effectsSeen({ call }: Probe, isAsked: boolean): Effect[] {
+  if (call === undefined) return SEEN_IN_A_COMMAND;
+  const { sees, seesIfAsked = [] } = runtimeOf(call);
+  return isAsked ? [...sees, ...seesIfAsked] : sees;
 }
 
 /** Whether the probe started another process or thread. */
@@ -31,9 +26,8 @@ export type Elsewhere = 'a child process' | 'a service';
 export function blindPlace(probe: Probe, detector: string, elsewhere?: Elsewhere): string | undefined {
   const needs = DETECTORS[detector]?.needs;
   if (!needs) return undefined;
-  const kind = workerKindOf(probe);
-  const seen = [...SEEN[kind], ...(detector === probe.detector ? (SEEN_IF_NAMED[kind] ?? []) : [])];
-  if (!seen.includes(needs)) return `in ${kind}`;
+  if (!effectsSeen(probe, detector === probe.detector).includes(needs))
+    return `in ${probe.call === undefined ? 'a command' : runtimeOf(probe.call).title}`;
   const isInherited = elsewhere === 'a child process' && SEEN_IN_CHILDREN.includes(needs);
   return elsewhere && !isInherited ? `in ${elsewhere}` : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Answer, Json } from '../../languages/common/worker/protocol.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { type Remains, startProcess, type WorkerPlan, type WorkerProcess } from './process.ts';
+import { prepareLaunch } from './worker-files.ts';
 
 /** One input, and what it did. */
 export interface Observation extends Answer {
@@ -56,7 +57,7 @@ const LONGEST_TRACE = 2 ** 16;
 
 async function start(plan: WorkerPlan): Promise<WorkerProcess> {
   const { limits, services } = plan.workspace.case;
-  const process = startProcess(plan);
+  const process = startProcess(plan, await prepareLaunch(plan.workspace, plan.briefing));
   const reply = await process.next(
     services.reduce((sum, { timeoutMs }) => sum + timeoutMs, limits.timeoutMs),
   );

@@ -1,55 +1,50 @@
-import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { WORKERS } from '../../search/worker/worker-files.ts';
+import type { RegressionPlan } from '../../languages/common/regression.ts';
+import { runtimeOf } from '../../languages/runtimes.ts';
+import { BUILT_LANGUAGES, loaderFor } from '../../search/worker/worker-files.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
-import type { TestPlan } from './plan.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 /** The folder for our own files, beside the case's. */
-export const HARNESS = 'harness';
+const HARNESS = 'harness';
 
-const isPython = (file: string): boolean => /\.py$/i.test(file);
+/** The probes and judges that the tests call, each with its watchers. A command has the empty name. */
+const callsOf = (tests: RegressionPlan['tests']): { file: string; watchers: string[] }[] =>
+  tests.flatMap((test) => {
+    if (!('pin' in test)) return [];
+    const probe = { file: test.request.call ?? '', watchers: Object.keys(test.request.watch ?? {}) };
+    return test.judge ? [probe, { file: test.judge, watchers: [] }] : [probe];
+  });
 
-/** The files that one of our worker files imports. */
-function importsOf(file: string, text: string): string[] {
-  const folder = dirname(file);
-  if (!isPython(file))
-    return Array.from(text.matchAll(/['"](\.[\w./-]+\.js)['"]/g), ([, path = '']) => join(folder, path));
-  return Array.from(text.matchAll(/^from (\.*)([\w.]+) import/gm), ([, dots = '', name = '']) =>
-    join(folder, dots.length > 1 ? '..' : '.', `${name.replaceAll('.', '/')}.py`),
-  );
+export function callersOf(tests: RegressionPlan['tests'], workspace: Workspace): RegressionPlan['callers'] {
+  const commandFor = (file: string): string => {
+    const { interpreter, file: program } = runtimeOf(file).once;
+    const option = loaderFor(workspace, file)?.option.inProject;
+    return [interpreter, option, `"$CASE_DIR/${HARNESS}/${program}"`].filter(Boolean).join(' ');
+  };
+  return Object.fromEntries(callsOf(tests).map(({ file }) => [file, commandFor(file)]));
 }
 
-function harnessFor({ tests }: Pick<TestPlan, 'tests'>): Map<string, Buffer> {
-  const wanted = tests.flatMap((test) => {
-    if (!('pin' in test)) return [];
-    const { call = '', watch = {} } = test.request;
-    const watchers = Object.keys(watch).map((name) =>
-      isPython(call)
-        ? `python/worker/patchassay_worker/watchers/${name.replaceAll('-', '_')}.py`
-        : `javascript/worker/watchers/${name}.js`,
-    );
-    const callers = [call, ...(test.judge ? [test.judge] : [])];
-    return [
-      ...callers.map((file) => (isPython(file) ? 'python/worker/once.py' : 'javascript/worker/once.js')),
-      ...watchers,
-    ];
-  });
+function harnessFor(tests: RegressionPlan['tests']): Map<string, Buffer> {
   const files = new Map<string, Buffer>();
-  for (const file of wanted) {
-    if (files.has(join(HARNESS, file)) || !existsSync(join(WORKERS, file))) continue;
-    const text = readFileSync(join(WORKERS, file), 'utf8').replace(/^\/\/# sourceMappingURL.*/m, '');
-    files.set(join(HARNESS, file), Buffer.from(text));
-    wanted.push(...importsOf(file, text));
+  for (const call of callsOf(tests)) {
+    const { once, extraFiles = {} } = runtimeOf(call.file);
+    const wanted = [once.file, ...call.watchers.map(once.watcherFile)];
+    for (const file of wanted) {
+      if (files.has(join(HARNESS, file)) || !existsSync(join(BUILT_LANGUAGES, file))) continue;
+      const text = readFileSync(join(BUILT_LANGUAGES, file), 'utf8');
+      files.set(join(HARNESS, file), Buffer.from(text));
+      wanted.push(...once.importsOf(text).map((path) => join(dirname(file), path)));
+    }
+    for (const [file, text] of Object.entries(extraFiles)) files.set(join(HARNESS, file), Buffer.from(text));
   }
-  if (wanted.includes('javascript/worker/once.js'))
-    files.set(join(HARNESS, 'package.json'), Buffer.from('{ "type": "module" }\n'));
   return files;
 }
 
 /** The case's files that the tests name, and those that these name in turn, with the code that calls a probe. */
 export function carriedFiles(
-  tests: TestPlan['tests'],
+  tests: RegressionPlan['tests'],
   { folder, files: paths }: Snapshot,
 ): Map<string, Buffer> {
   const files = new Map<string, Buffer>();
@@ -69,25 +64,5 @@ export function carriedFiles(
       texts.push(content.toString());
     }
   }
-  return new Map([...files, ...harnessFor({ tests })]);
-}
-
-/** A file's text, if that can stand in a source file, and on a terminal, as it is. */
-export function readableText(content: Buffer): string | undefined {
-  const text = content.toString();
-  return isUtf8(content) && !/(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029\ufeff]/u.test(text)
-    ? text
-    : undefined;
-}
-
-/** A string literal that JavaScript and Python read alike, with nothing in it that a terminal acts on. */
-export function literal(text: string): string {
-  const written = JSON.stringify(text).replace(/[^ -~]/gu, (character) =>
-    character.length > 1 ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-  // Most texts here are JSON, which reads better without escaped quotes.
-  const unescaped = written
-    .slice(1, -1)
-    .replace(/\\(.)/g, (pair, next: string) => (next === '"' ? next : pair));
-  return text.includes("'") ? written : `'${unescaped}'`;
+  return new Map([...files, ...harnessFor(tests)]);
 }

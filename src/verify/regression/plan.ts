@@ -1,35 +1,6 @@
 import type { Check, Probe } from '../../case/case.ts';
-import type { Pin } from '../../evidence/gate.ts';
-import type { Json, LoneRequest } from '../../languages/common/worker/protocol.ts';
-
-/** One test of a probe's finding. */
-export interface ProbeTest {
-  title: string;
-  request: Omit<LoneRequest, 'input'>;
-  judge?: string;
-  input: Json;
-  pin: Pin;
-}
-
-/** One test of a check's finding. */
-export interface CommandTest {
-  title: string;
-  run: string;
-  safeExits: number[];
-  reached?: string;
-  forbidden?: string;
-}
-
-/** A test file, before it has a language. */
-export interface TestPlan {
-  /** Lines for its opening comment. */
-  notes: string[];
-  tests: (ProbeTest | CommandTest)[];
-  /** Written to a temporary folder, which is then `$CASE_DIR`. */
-  files: Map<string, Buffer>;
-  env: Record<string, string>;
-  timeoutMs: number;
-}
+import type { CommandTest, Pin, ProbeTest } from '../../languages/common/regression.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
 
 export function probeTest(
   title: string,

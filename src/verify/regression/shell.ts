@@ -1,6 +1,11 @@
 import { dirname } from 'node:path';
-import { readableText } from './carried-files.ts';
-import type { CommandTest, TestPlan } from './plan.ts';
+import {
+  type CommandTest,
+  type Dialect,
+  type RegressionPlan,
+  readableText,
+  type TestedProject,
+} from '../../languages/common/regression.ts';
 
 function word(text: string): string {
   const quoted = (plain: string): string => `'${plain.replaceAll("'", "'\\''")}'`;
@@ -38,7 +43,7 @@ function testOf(
 }
 
 /** A script that prints TAP and fails by its exit status, for make or CTest. It cannot call a probe. */
-export function asShell({ notes, tests, files, env, timeoutMs }: TestPlan): string {
+function asShell({ notes, tests, files, env, timeoutMs }: RegressionPlan): string {
   return [
     '#!/bin/sh',
     ...notes.map((note) => `# ${note}`),
@@ -62,3 +67,9 @@ export function asShell({ notes, tests, files, env, timeoutMs }: TestPlan): stri
     'exit $failed\n',
   ].join('\n');
 }
+
+export const shellDialect = ({ id, testFolder = 'tests' }: TestedProject): Dialect => ({
+  name: `${testFolder}/${id}-regression.sh`,
+  write: asShell,
+  bare: { file: 'test.sh', program: 'sh', write: asShell },
+});

@@ -1,20 +1,22 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sumBy } from 'es-toolkit/math';
 import { combine } from '../../evidence/evidence.ts';
 import type { Gate, PatchedTree, Tree } from '../../evidence/gate.ts';
+import type { Dialect, RegressionPlan } from '../../languages/common/regression.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
+import { runtimeOf } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import { usesTypeScript } from '../../search/drivers/json-driver.ts';
 import { show } from '../../search/inputs/json/json.ts';
-import { copyWorkerFiles } from '../../search/worker/worker-files.ts';
+import { copyWorkerFiles, loaderFor } from '../../search/worker/worker-files.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import type { Finding } from '../../verdict/verdict.ts';
 import { runStep } from '../../workspace/workspace.ts';
 import type { Baseline } from '../baseline.ts';
 import { chooseFindings, examineAgain, type ReplayOptions } from '../replay.ts';
-import { carriedFiles } from './carried-files.ts';
-import { type Dialect, dialectOf } from './dialect.ts';
-import { commandTest, probeTest, type TestPlan } from './plan.ts';
+import { callersOf, carriedFiles } from './carried-files.ts';
+import { dialectOf } from './dialect.ts';
+import { commandTest, probeTest } from './plan.ts';
 
 const MOST_CARRIED_BYTES = 2 ** 20;
 const LONGEST_WAIT_MS = 30_000;
@@ -25,14 +27,14 @@ export interface RegressionTest {
   leftOut: { number: number; why: string }[];
 }
 
-type Test = TestPlan['tests'][number];
+type FindingTest = RegressionPlan['tests'][number];
 
 /** The test for a finding, or why there can be none. */
 async function draft(
   finding: Finding,
   { gates, workspace }: Baseline,
   patched: PatchedTree,
-): Promise<Test | string> {
+): Promise<FindingTest | string> {
   const { checks, probes } = workspace.case;
   const probe = probes.find(({ name }) => name === finding.check);
   const check = checks.find(({ name }) => name === finding.check);
@@ -57,7 +59,7 @@ async function draft(
   return commandTest(`the check ${check.name} passes`, check);
 }
 
-function planFor(tests: Test[], { workspace }: Tree): TestPlan {
+function planFor(tests: FindingTest[], { workspace }: Tree): RegressionPlan {
   const { id, env, services, limits } = workspace.case;
   const names = services.map(({ name }) => show(name));
   return {
@@ -67,18 +69,27 @@ function planFor(tests: Test[], { workspace }: Tree): TestPlan {
     ],
     tests,
     files: carriedFiles(tests, workspace.caseFiles.withHidden),
+    callers: callersOf(tests, workspace),
     env,
     timeoutMs: Math.min(limits.timeoutMs, LONGEST_WAIT_MS),
   };
 }
 
 /** Runs one test by itself in the sandbox. `broken` is a failure that no assertion caused. */
-async function tryOn({ workspace, layer }: Tree, plan: TestPlan, { bare }: Dialect, needsLoader: boolean) {
-  const folder = await copyWorkerFiles(workspace, needsLoader ? ['tsx'] : []);
-  const loader = `${INSIDE.input}/node_modules/tsx/dist/loader.mjs`;
+async function tryOn({ workspace, layer }: Tree, plan: RegressionPlan, { bare }: Dialect) {
+  const callers = { ...plan.callers };
+  const packages: string[] = [];
+  for (const [file, command] of Object.entries(callers)) {
+    const loader = loaderFor(workspace, file);
+    if (!loader) continue;
+    // The project may not have the loader installed, so we lend ours.
+    callers[file] = command.replace(loader.option.inProject, loader.option.inSandbox);
+    packages.push(loader.package);
+  }
+  const folder = await copyWorkerFiles(workspace, runtimeOf(), packages);
   const empty = workspace.newPath();
   await mkdir(empty);
-  await writeFile(join(folder, bare.file), bare.write(plan).replace('--import tsx ', `--import ${loader} `));
+  await writeFile(join(folder, bare.file), bare.write({ ...plan, callers }));
   const { ending, transcript } = await runStep(workspace, {
     command: `${bare.program} ${INSIDE.input}/${bare.file}`,
     layer,
@@ -98,33 +109,29 @@ export async function writeRegressionTest(run: StoredRun, options: ReplayOptions
   if (chosen.length === 0) return written;
 
   const writeAll = async (baseline: Baseline, patched: PatchedTree): Promise<number> => {
-    const { workspace } = patched;
-    const needsLoader = workspace.case.probes.some(({ call, judge }) =>
-      [call, judge].some((file) => usesTypeScript(workspace, file)),
-    );
-    const dialect = dialectOf(workspace, needsLoader);
-    const objection = async (test: Test, { kind }: Finding): Promise<string | undefined> => {
+    const dialect = dialectOf(patched.workspace);
+    const objection = async (test: FindingTest, { kind }: Finding): Promise<string | undefined> => {
       const plan = planFor([test], patched);
-      if ([...plan.files.values()].reduce((sum, { length }) => sum + length, 0) > MOST_CARRIED_BYTES)
+      if (sumBy([...plan.files.values()], ({ length }) => length) > MOST_CARRIED_BYTES)
         return 'the files that it needs are larger than 1 MiB.';
-      const { hasPassed, hasFailed, transcript } = await tryOn(patched, plan, dialect, needsLoader);
+      const { hasPassed, hasFailed, transcript } = await tryOn(patched, plan, dialect);
       if (!hasFailed)
         return hasPassed
           ? 'its test passes on the patch.'
           : `its test cannot run: ${transcript.match(/\w*Error\b.*/g)?.at(-1) ?? 'it gave no result'}`;
       // The base is known to be right wherever the finding is not the reported flaw.
       const base = kind === 'behavior-change' || kind === 'new-flaw' ? baseline.base.tree : undefined;
-      return !base || (await tryOn(base, plan, dialect, needsLoader)).hasPassed
+      return !base || (await tryOn(base, plan, dialect)).hasPassed
         ? undefined
         : 'its test fails on the base too.';
     };
 
-    const tests: Test[] = [];
+    const tests: FindingTest[] = [];
     for (const { finding, number } of chosen) {
       const test = await draft(finding, baseline, patched);
       const why = typeof test === 'string' ? test : await objection(test, finding);
       if (why) written.leftOut.push({ number, why });
-      else tests.push(test as Test);
+      else tests.push(test as FindingTest);
     }
     if (tests.length > 0) written.file = { name: dialect.name, text: dialect.write(planFor(tests, patched)) };
     return tests.length;

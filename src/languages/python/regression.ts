@@ -1,5 +1,12 @@
-import { HARNESS, literal, readableText } from './carried-files.ts';
-import type { CommandTest, ProbeTest, TestPlan } from './plan.ts';
+import {
+  type CommandTest,
+  literal,
+  type ProbeTest,
+  type RegressionPlan,
+  readableText,
+  type TestWriter,
+} from '../common/regression.ts';
+import { PYTHON } from './interpreter.ts';
 
 const parsed = (value: unknown): string => `json.loads(${literal(JSON.stringify(value))})`;
 
@@ -50,12 +57,11 @@ const commandBody = ({ run, safeExits, reached, forbidden }: CommandTest): strin
   `self.assertIn(status, ${safeExits.length > 100 ? `range(${Math.max(...safeExits) + 1})` : JSON.stringify(safeExits)}, output)`,
 ];
 
-const support = ({ env, timeoutMs }: TestPlan): string => `
+const support = ({ callers, env, timeoutMs }: RegressionPlan): string => `
 
 def observe(request: dict[str, Any], value: Any) -> Any:
     """Calls a probe in a process of its own, so that what the input does stays there."""
-    is_python = request.get("call", "").lower().endswith(".py")
-    once = 'python3 "$CASE_DIR/${HARNESS}/python/worker/once.py"' if is_python else 'node "$CASE_DIR/${HARNESS}/javascript/worker/once.js"'
+    once = ${parsed(callers)}[request.get("call", "")]
     with case_folder() as folder:
         (folder / "request.json").write_text(json.dumps({**request, "input": value}))
         _, output = sh(f'exec {once} "$CASE_DIR/request.json" "$CASE_DIR/answer.json"', folder)
@@ -100,7 +106,7 @@ function embed([path, content]: [string, Buffer]): string {
 }
 
 /** A unittest case, which pytest runs too. */
-export function asPython(plan: TestPlan): string {
+function asPython(plan: RegressionPlan): string {
   const tests = plan.tests.flatMap((each, index) => [
     ...(index > 0 ? [''] : []),
     `    def test_${index + 1}(self) -> None:`,
@@ -123,3 +129,12 @@ export function asPython(plan: TestPlan): string {
     '}\n\nif __name__ == "__main__":\n    unittest.main()\n',
   ].join('\n');
 }
+
+export const testWriter: TestWriter = {
+  commands: /\.py\b|\bpython|\bpytest\b/i,
+  dialect: ({ id, testFolder = 'tests' }) => ({
+    name: `${testFolder}/test_${id.replaceAll('-', '_')}_regression.py`,
+    write: asPython,
+    bare: { file: 'test.py', program: PYTHON, write: asPython },
+  }),
+};

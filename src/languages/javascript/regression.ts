@@ -1,21 +1,29 @@
-import { HARNESS, literal, readableText } from './carried-files.ts';
-import type { CommandTest, ProbeTest, TestPlan } from './plan.ts';
+import {
+  type CommandTest,
+  type Dialect,
+  literal,
+  type ProbeTest,
+  type RegressionPlan,
+  readableText,
+  type TestedProject,
+  type TestWriter,
+} from '../common/regression.ts';
 
-interface Runner {
+interface TestSyntax {
   /** The module whose `test` is used, if that is no global. */
   module?: string;
   test(title: string, body: string, timeoutMs: number): string;
 }
 
-const withTimeout: Runner['test'] = (title, body, timeoutMs) =>
+const withTimeout: TestSyntax['test'] = (title, body, timeoutMs) =>
   `test(${title}, () => {\n${body}\n}, ${timeoutMs});`;
 const withContext =
-  (ending: string): Runner['test'] =>
+  (ending: string): TestSyntax['test'] =>
   (title, body) =>
     `test(${title}, (t) => {\n${body}\n  ${ending}\n});`;
 
 /** By the package that provides each. */
-export const RUNNERS: Record<string, Runner> = {
+const RUNNERS: Record<string, TestSyntax> = {
   vitest: { module: 'vitest', test: withTimeout },
   jest: { test: withTimeout },
   mocha: { test: (title, body, timeoutMs) => `it(${title}, () => {\n${body}\n}).timeout(${timeoutMs});` },
@@ -28,7 +36,7 @@ export const RUNNERS: Record<string, Runner> = {
   },
   tap: { module: 'tap', test: withContext('t.ok(true);\n  t.end();') },
 };
-const NODE_TEST: Runner = {
+const NODE_TEST: TestSyntax = {
   module: 'node:test',
   test: (title, body) => `test(${title}, () => {\n${body}\n});`,
 };
@@ -75,7 +83,7 @@ const commandBody = ({ run, safeExits, reached, forbidden }: CommandTest): strin
   `assert.ok(${safeExits.length > 100 ? `status !== null && status <= ${Math.max(...safeExits)}` : `${JSON.stringify(safeExits)}.includes(status)`}, output);`,
 ];
 
-const support = ({ env, timeoutMs }: TestPlan): string => `
+const support = ({ env, timeoutMs }: RegressionPlan): string => `
 function withFiles(work) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'regression-')));
   try {
@@ -95,13 +103,13 @@ function sh(command, folder) {
   return { status, output: stdout + stderr };
 }`;
 
-const observer = (needsLoader: boolean): string => `
+const observer = ({ callers }: RegressionPlan): string => `
 // Calls a probe in a process of its own, so that what the input does stays there.
 function observe(request, input) {
   return withFiles((folder) => {
     const answer = path.join(folder, 'answer.json');
     fs.writeFileSync(path.join(folder, 'request.json'), JSON.stringify({ ...request, input }));
-    const once = /\\.py$/i.test(request.call) ? 'python3 "$CASE_DIR/${HARNESS}/python/worker/once.py"' : 'node ${needsLoader ? '--import tsx ' : ''}"$CASE_DIR/${HARNESS}/javascript/worker/once.js"';
+    const once = ${parsed(callers)}[request.call ?? ''];
     const { output } = sh(\`exec \${once} "$CASE_DIR/request.json" "$CASE_DIR/answer.json"\`, folder);
     if (!fs.existsSync(answer)) throw new Error(\`The probe did not load.\\n\${output}\`);
     return JSON.parse(fs.readFileSync(answer, 'utf8'));
@@ -121,12 +129,7 @@ function embed([path, content]: [string, Buffer]): string {
 }
 
 /** @param runner A key of `RUNNERS`. Without one, the test is for node:test. */
-export function asJavaScript(
-  plan: TestPlan,
-  isModule: boolean,
-  needsLoader: boolean,
-  runner?: string,
-): string {
+function asJavaScript(plan: RegressionPlan, isModule: boolean, runner?: string): string {
   const { module, test } = RUNNERS[runner ?? ''] ?? NODE_TEST;
   const bring = (names: string, from: string): string =>
     isModule ? `import ${names} from '${from}';` : `const ${names} = require('${from}');`;
@@ -142,7 +145,7 @@ export function asJavaScript(
     ...['fs', 'os', 'path'].map((name) => bring(name, `node:${name}`)),
     ...(module ? [bring(['ava', 'tape'].includes(module) ? 'test' : '{ test }', module)] : []),
     ...tests,
-    ...(pins.length > 0 ? [observer(needsLoader)] : []),
+    ...(pins.length > 0 ? [observer(plan)] : []),
     ...(pins.includes('lacks') ? [STRINGS_IN] : []),
     support(plan),
     '\nfunction files() {\n  return {',
@@ -150,3 +153,36 @@ export function asJavaScript(
     '  };\n}\n',
   ].join('\n');
 }
+
+function readManifest({ read }: TestedProject) {
+  try {
+    return JSON.parse(read('package.json')) as {
+      type?: string;
+      scripts?: { test?: string };
+      devDependencies?: object;
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+function dialect(project: TestedProject): Dialect {
+  const manifest = readManifest(project);
+  const testCommands = `${project.commands} ${manifest?.scripts?.test}`;
+  const known = /\bnode\b.* --test\b/.test(testCommands) ? [] : Object.keys(RUNNERS);
+  const runner =
+    known.find((name) => testCommands.split(/\W+/).includes(name)) ??
+    known.find((name) => Object.hasOwn(manifest?.devDependencies ?? {}, name));
+  const isModule = runner === 'vitest' || manifest?.type === 'module';
+  return {
+    name: `${project.testFolder ?? 'test'}/${project.id}-regression.test.js`,
+    write: (plan) => asJavaScript(plan, isModule, runner),
+    bare: { file: 'test.cjs', program: 'node', write: (plan) => asJavaScript(plan, false) },
+  };
+}
+
+export const testWriter: TestWriter = {
+  ownsProject: (project) => Boolean(readManifest(project)),
+  commands: /\bnode\b/,
+  dialect,
+};

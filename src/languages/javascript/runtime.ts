@@ -1,0 +1,46 @@
+import { INSIDE } from '../../sandbox/sandbox.ts';
+import type { Frame } from '../common/crashes/crash.ts';
+import type { Runtime } from '../common/runtime.ts';
+import { testWriter } from './regression.ts';
+
+const FRAME = /^(?: +|\d+: )(?:at )?(?:async )?(?:([^(]+) \()?([^()]+?)(?::\d+:\d+)?\)?$/;
+const IS_FRAME = /^ +at |^\d+: \S+ \(/;
+
+function frameOn(line: string): Frame | undefined {
+  const [, callee, file] = (IS_FRAME.test(line) && FRAME.exec(line)) || [];
+  // The receiver's name depends on the caller.
+  return file ? { name: callee?.replace(/ \[as .*|^.*\./g, '') ?? '<anonymous>', file } : undefined;
+}
+
+export const runtime: Runtime = {
+  title: 'JavaScript',
+  loads: { JavaScript: /\.[cm]?js$/i, TypeScript: /\.([cm]?ts|tsx)$/i },
+  runsCommands: true,
+  sees: ['prototypes', 'eval', 'commands', 'cpu', 'exits'],
+  interpreter: 'node',
+  main: 'javascript/worker/main.js',
+  extraFiles: { 'package.json': '{ "type": "module" }\n' },
+  loader: {
+    package: 'tsx',
+    isNeededBy: (file, text) => /\.[cm]?tsx?$/i.test(file) || /\.[cm]?tsx?['"`]/.test(text),
+    option: {
+      inProject: '--import tsx',
+      inSandbox: `--import ${INSIDE.input}/node_modules/tsx/dist/loader.mjs`,
+    },
+  },
+  consumers: { shell: 'javascript/worker/consumers/shell.js' },
+  readsListAsText: true,
+  stack: {
+    frameOn,
+    ownFiles: /^(?:node:|<|native$|index \d)/,
+    overflow: /Maximum call stack/i,
+    fatalLine: /^RangeError: .*/m,
+  },
+  once: {
+    file: 'javascript/worker/once.js',
+    interpreter: 'node',
+    watcherFile: (name) => `javascript/worker/watchers/${name}.js`,
+    importsOf: (text) => Array.from(text.matchAll(/['"](\.[\w./-]+\.js)['"]/g), ([, path = '']) => path),
+  },
+  testWriter,
+};
