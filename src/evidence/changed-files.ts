@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { isCFile } from '../languages/c/source-lists.ts';
 import { languageOf } from '../languages/files.ts';
+import { isNativeFile } from '../languages/native.ts';
 import { type ChangedFile, hunksBetween } from '../patch/hunks.ts';
 import { readPlainFile } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { PatchedTree } from './gate.ts';
 
-export const isSource = (path: string): boolean => languageOf(path) !== undefined || isCFile(path);
+export const isSource = (path: string): boolean => languageOf(path) !== undefined || isNativeFile(path);
 
 export const linesOfText = (text: string): string[] => (text === '' ? [] : text.split(/\r?\n/));
 

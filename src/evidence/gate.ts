@@ -1,5 +1,5 @@
 import type { Check } from '../case/case.ts';
-import type { Crash } from '../languages/common/crashes/crash.ts';
+import type { Crash } from '../languages/common/crash.ts';
 import type { Pin } from '../languages/common/regression.ts';
 import type { Json } from '../languages/common/worker/protocol.ts';
 import type { Layer } from '../sandbox/sandbox.ts';

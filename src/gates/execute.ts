@@ -1,12 +1,12 @@
 import type { Check } from '../case/case.ts';
 import { logSection } from '../evidence/evidence.ts';
 import type { Binaries, Tree } from '../evidence/gate.ts';
-import { sanitizerEnvironment } from '../languages/c/sanitizer-options.ts';
-import type { Crash } from '../languages/common/crashes/crash.ts';
+import type { Crash } from '../languages/common/crash.ts';
 import type { TestReport } from '../languages/common/reports/test-report.ts';
+import { sanitizerEnvironment } from '../languages/common/sanitizers/options.ts';
 import { goEnvironment } from '../languages/go/report.ts';
 import { pytestEnvironment } from '../languages/python/reports/pytest.ts';
-import { readCrashes } from '../languages/read-crashes.ts';
+import { readCrashes, stackEnv } from '../languages/read-crashes.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import { type Ending, INSIDE, type Layer, type SandboxResult } from '../sandbox/sandbox.ts';
 import { type Alterations, findAlterations } from '../workspace/alterations.ts';
@@ -111,7 +111,7 @@ async function runOn(
       ? []
       : options.guarded.slice(0, check.format ? LOCKS_FOR_TESTS : LOCKS_FOR_OTHER_CHECKS),
     env: {
-      ...('shows' in check && check.shows.kind === 'crash' && { RUST_BACKTRACE: '1' }),
+      ...('shows' in check && check.shows.kind === 'crash' && stackEnv(true)),
       ...env,
       ...sanitizerEnvironment(env, usesSanitizer(check) ? `${INSIDE.home}/${SANITIZER_LOG}` : undefined),
       ...(check.format === 'pytest' ? pytestEnvironment(`${INSIDE.home}/${RESULTS}`, env) : {}),

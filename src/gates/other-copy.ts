@@ -3,7 +3,7 @@
 import type { FlawCheck, TestCheck } from '../case/case.ts';
 import { otherCopyGap } from '../evidence/evidence.ts';
 import type { Tree } from '../evidence/gate.ts';
-import { isSameCrash } from '../languages/common/crashes/kinds.ts';
+import { isSameCrash } from '../languages/crash-kinds.ts';
 import { manifestAt } from '../languages/files.ts';
 import type { Gap, Question } from '../verdict/verdict.ts';
 import { type Edit, lay } from '../workspace/lay.ts';

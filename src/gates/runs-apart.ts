@@ -1,6 +1,6 @@
 import { apart, UNBUILT } from '../evidence/witness.ts';
-import { compilerError } from '../languages/c/compiler.ts';
 import { filesWithErrors } from '../languages/files.ts';
+import { compilerError } from '../languages/native.ts';
 import { succeeded } from '../workspace/endings.ts';
 import type { CheckRun } from './execute.ts';
 

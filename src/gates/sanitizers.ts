@@ -3,8 +3,12 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Check } from '../case/case.ts';
 import type { Binaries, PatchedTree, Tree } from '../evidence/gate.ts';
-import { awaitsLinking, sanitizersIn, switchesSanitizerOff } from '../languages/c/sanitizer-presence.ts';
-import { followSources, isCFile, isCSource } from '../languages/c/source-lists.ts';
+import {
+  awaitsLinking,
+  sanitizersIn,
+  switchesSanitizerOff,
+} from '../languages/common/sanitizers/presence.ts';
+import { followSources, isNativeFile, isNativeSource } from '../languages/native.ts';
 import type { Write } from '../sandbox/sandbox.ts';
 import type { Gap } from '../verdict/verdict.ts';
 import { readPlainFile } from '../workspace/plan.ts';
@@ -32,7 +36,7 @@ function isCompiled(file: string): boolean {
 
 /** A check may rest on a sanitizer without naming one: it can look for the report's text, or for its status. */
 export const mayUseSanitizer = ({ case: subject, source }: Workspace): boolean =>
-  subject.checks.some(usesSanitizer) || subject.faults.length > 0 || [...source.files].some(isCSource);
+  subject.checks.some(usesSanitizer) || subject.faults.length > 0 || [...source.files].some(isNativeSource);
 
 export async function findBinaries(writes: Write[]): Promise<Binaries> {
   const binaries = new Map<string, string[]>();
@@ -50,7 +54,7 @@ export async function findBinaries(writes: Write[]): Promise<Binaries> {
 export function mayChangeFlags({ changes, workspace }: PatchedTree): boolean {
   const moved = changes.filter(({ kind }) => kind !== 'modified').map(({ path }) => path);
   return changes.some(({ path, asLaid }) => {
-    if (!asLaid || isCFile(path) || PROSE.test(path)) return false;
+    if (!asLaid || isNativeFile(path) || PROSE.test(path)) return false;
     if (asLaid.action === 'remove' || !workspace.source.files.has(path)) return true;
     const text = asLaid.action === 'copy' ? readPlainFile(asLaid.from) : asLaid.text;
     return followSources(readPlainFile(join(workspace.source.folder, path)), text, moved) !== text;

@@ -1,13 +1,10 @@
-import { readSanitizerReports } from './c/sanitizer-report.ts';
-import { type Crash, LONGEST_LINE, MOST_CRASHES } from './common/crashes/crash.ts';
+import { type Crash, LONGEST_LINE, MOST_CRASHES } from './common/crash.ts';
 import { linesOf } from './common/reports/lines.ts';
-import { readGoPanic, readGoRace, unwrapGoEvent } from './go/crashes.ts';
-import { readJavaTrace } from './java/crashes.ts';
-import { readPythonTrace } from './python/crashes.ts';
-import { readRustPanic } from './rust/crashes.ts';
+import { readSanitizerReports } from './common/sanitizers/report.ts';
+import { LANGUAGES } from './index.ts';
 
-/** Each reads the crash that begins on one line, if any does. */
-const READERS = [readGoPanic, readGoRace, readRustPanic, readJavaTrace, readPythonTrace];
+const RULES = LANGUAGES.flatMap(({ crashes }) => crashes ?? []);
+const READERS = RULES.flatMap(({ readers }) => readers);
 /** A crash is the last thing that a program prints. */
 const READ_CHARACTERS = 2 ** 22;
 
@@ -20,13 +17,13 @@ export interface Crashes {
 
 export function readCrashes(output: string): Crashes {
   const lines = Array.from(linesOf(output.slice(-READ_CHARACTERS)), ({ text }) =>
-    unwrapGoEvent(text.slice(0, LONGEST_LINE)),
+    RULES.reduce((line, { unwrap }) => unwrap?.(line) ?? line, text.slice(0, LONGEST_LINE)),
   ).filter(Boolean);
   const found: Crash[] = [];
   for (let at = 0; at < lines.length && found.length < MOST_CRASHES; at++) {
     for (const read of READERS) {
-      const crashes = read(lines, at);
-      if (crashes) found.push(...[crashes].flat());
+      const crash = read(lines, at);
+      if (crash) found.push(crash);
     }
   }
   return {
@@ -34,3 +31,7 @@ export function readCrashes(output: string): Crashes {
     traces: found.filter(({ tool }) => tool !== 'thread'),
   };
 }
+
+/** The variables that make every runtime print a crash's stack, or leave it out. */
+export const stackEnv = (isWanted: boolean): Record<string, string> =>
+  Object.assign({}, ...RULES.map((rules) => rules.stackEnv?.(isWanted)));

@@ -1,4 +1,4 @@
-import type { Frame } from './common/crashes/crash.ts';
+import type { Frame } from './common/crash.ts';
 import type { Consumer, Runtime } from './common/runtime.ts';
 import { LANGUAGES } from './index.ts';
 

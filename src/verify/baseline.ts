@@ -5,7 +5,7 @@ import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
 import { spoil } from '../gates/other-copy.ts';
-import type { Crash } from '../languages/common/crashes/crash.ts';
+import type { Crash } from '../languages/common/crash.ts';
 import { observeComparison } from '../search/compare/compare-gate.ts';
 import { observeProbe } from '../search/probe/probe-gate.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';

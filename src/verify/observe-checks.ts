@@ -1,7 +1,7 @@
 import type { Check } from '../case/case.ts';
 import type { BaseFacts, Gate } from '../evidence/gate.ts';
 import { observe } from '../gates/observe.ts';
-import type { Crash } from '../languages/common/crashes/crash.ts';
+import type { Crash } from '../languages/common/crash.ts';
 import { inSingleFile } from '../sandbox/single-file.ts';
 import { allEnded, inLanes } from './floor.ts';
 import type { Step } from './steps.ts';

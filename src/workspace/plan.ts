@@ -1,9 +1,9 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { followSources, isBuildScript } from '../languages/c/source-lists.ts';
 import type { RunnerContext } from '../languages/common/protection.ts';
 import { isRunnerFile, manifestAt } from '../languages/files.ts';
+import { followSources, isBuildScript } from '../languages/native.ts';
 import type { FileChange } from '../patch/apply.ts';
 import { decodeExactly } from '../patch/source-text.ts';
 import { selfAndParents } from './alterations.ts';

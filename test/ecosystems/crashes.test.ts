@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sanitizerFailure } from '../../src/languages/c/sanitizer-failure.ts';
-import { switchesSanitizerOff } from '../../src/languages/c/sanitizer-switches.ts';
-import { topFrames } from '../../src/languages/common/crashes/crash.ts';
-import { matchesType } from '../../src/languages/common/crashes/kinds.ts';
+import { topFrames } from '../../src/languages/common/crash.ts';
+import { sanitizerFailure } from '../../src/languages/common/sanitizers/failure.ts';
+import { switchesSanitizerOff } from '../../src/languages/common/sanitizers/switches.ts';
+import { matchesType } from '../../src/languages/crash-kinds.ts';
 import { readCrashes } from '../../src/languages/read-crashes.ts';
 import { longTest } from '../support/long.ts';
 import { project } from './reports/project.ts';

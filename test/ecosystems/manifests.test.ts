@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { parse, stringify } from 'smol-toml';
 import { describe, expect, it } from 'vitest';
 import { makefile } from '../../src/languages/c/makefile.ts';
-import { followSources } from '../../src/languages/c/source-lists.ts';
 import type { Manifest } from '../../src/languages/common/protection.ts';
 import { packageJson, packageLock } from '../../src/languages/javascript/package-json.ts';
+import { followSources } from '../../src/languages/native.ts';
 import { pyproject, requirements, setupCfg, setupPy } from '../../src/languages/python/manifests.ts';
 
 const context = { testCommands: ['make test', 'npm test'], buildCommands: ['make'], moved: ['src/new.c'] };

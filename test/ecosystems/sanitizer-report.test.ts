@@ -2,11 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sanitizerFailure } from '../../src/languages/c/sanitizer-failure.ts';
-import { sanitizerEnvironment } from '../../src/languages/c/sanitizer-options.ts';
-import { readSanitizerReports as read, sanitizerStarted } from '../../src/languages/c/sanitizer-report.ts';
-import { type Crash, topFrames } from '../../src/languages/common/crashes/crash.ts';
-import { matchesType } from '../../src/languages/common/crashes/kinds.ts';
+import { type Crash, topFrames } from '../../src/languages/common/crash.ts';
+import { sanitizerFailure } from '../../src/languages/common/sanitizers/failure.ts';
+import { sanitizerEnvironment } from '../../src/languages/common/sanitizers/options.ts';
+import {
+  readSanitizerReports as read,
+  sanitizerStarted,
+} from '../../src/languages/common/sanitizers/report.ts';
+import { matchesType } from '../../src/languages/crash-kinds.ts';
 import { project } from './reports/project.ts';
 
 const readSanitizerReports = (output: string) =>

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { placesIn } from '../../src/evidence/crashes/places.ts';
 import { type OnBase, type Ruling, ruleOnCrash } from '../../src/evidence/crashes/ruling.ts';
 import { isUnrelated } from '../../src/gates/crashes/unrelated.ts';
-import type { Crash } from '../../src/languages/common/crashes/crash.ts';
+import type { Crash } from '../../src/languages/common/crash.ts';
 import { readCrashes } from '../../src/languages/read-crashes.ts';
 import { hunksBetween } from '../../src/patch/hunks.ts';
 

@@ -1,10 +1,11 @@
 // The checks that lay a fix's tests over any tree, and run them.
+
 import { posix } from 'node:path';
 import type { Case, TestCheck } from '../../case/case.ts';
 import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
-import { isCFile } from '../../languages/c/source-lists.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { focusFor } from '../../languages/focus.ts';
+import { isNativeFile } from '../../languages/native.ts';
 import type { DraftFile } from '../draft.ts';
 import { restoring, storedName } from '../stored-copy.ts';
 import { asAppendix } from './rust-tests.ts';
@@ -47,7 +48,7 @@ function laying({ subject, test }: Suite, folder: string, files: TestFile[], del
   // Go, Cargo and Maven compile tests as they run them.
   const needsBuild =
     !['go', 'cargo'].includes(test.format) &&
-    files.some(({ path }) => isCFile(path) || /\.[cm]?tsx?$/.test(path));
+    files.some(({ path }) => isNativeFile(path) || /\.[cm]?tsx?$/.test(path));
   const steps = [
     deleted.length > 0 && `rm -f ${deleted.map(inTree).join(' ')}`,
     files.some(({ isInline }) => !isInline) && restoring(`"$CASE_DIR/${folder}/tree"`, inTree('.')),

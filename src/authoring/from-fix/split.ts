@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Case } from '../../case/case.ts';
-import { isBuildScript, isCFile } from '../../languages/c/source-lists.ts';
+import { isBuildScript, isNativeFile } from '../../languages/native.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
 import { filesAt } from '../../verify/repository/tree-files.ts';
@@ -56,7 +56,9 @@ export async function splitFix(
   const [deletedTests, leftOut, code, rustDiffs]: [string[], string[], string[], string[]] = [[], [], [], []];
 
   // No runner finds a new C test by itself: a build file must name it.
-  const newPrograms = changes.filter(({ path, kind }) => kind === 'added' && isCFile(path) && covers(path));
+  const newPrograms = changes.filter(
+    ({ path, kind }) => kind === 'added' && isNativeFile(path) && covers(path),
+  );
   const namesNewTest = (path: string): boolean =>
     isBuildScript(path) &&
     newPrograms.some((program) => fixed.read(path).includes(posix.parse(program.path).name));

@@ -1,5 +1,5 @@
 // What the patch's own lines tell of a crash, where no run of the base can.
-import { isNullUse } from '../../languages/common/crashes/kinds.ts';
+import { isNullUse } from '../../languages/crash-kinds.ts';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import type { Place, Placed } from './places.ts';
 

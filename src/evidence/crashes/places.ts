@@ -1,6 +1,6 @@
-import type { Crash, Frame } from '../../languages/common/crashes/crash.ts';
-import { recursionOf } from '../../languages/common/crashes/identity.ts';
-import { isSameKind, isStackOverflow } from '../../languages/common/crashes/kinds.ts';
+import type { Crash, Frame } from '../../languages/common/crash.ts';
+import { recursionOf } from '../../languages/crash-identity.ts';
+import { isSameKind, isStackOverflow } from '../../languages/crash-kinds.ts';
 import type { ChangedFile, Hunk } from '../../patch/hunks.ts';
 import { baseLines, changedFiles, fileOfFrame } from '../changed-files.ts';
 import type { PatchedTree, Tree } from '../gate.ts';

@@ -1,5 +1,5 @@
-import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
-import { isFatal, isSameKind } from '../../languages/common/crashes/kinds.ts';
+import { aCrash, type Crash } from '../../languages/common/crash.ts';
+import { isFatal, isSameKind, rulesOf } from '../../languages/crash-kinds.ts';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { changedFiles } from '../changed-files.ts';
@@ -60,7 +60,7 @@ const TOO_LARGE = /out-of-memory|allocation-size-too-big/;
 export const GO_ON = 'halt_on_error=0';
 
 const isDeliberate = ({ tool, type }: Crash): boolean =>
-  (tool === 'rust' || tool === 'go') && (type === 'panic' || type === 'unwrap');
+  rulesOf({ tool })?.panics === true && (type === 'panic' || type === 'unwrap');
 
 /** The base died of `died` before it could reach the place of `crash`. */
 async function ruleBehind(
@@ -106,7 +106,8 @@ export async function ruleOnCrash(setting: Setting, found: Crash, base: OnBase):
     base.elsewhere.map(places.onBase).some((known) => isPlaced(known) && isSameBug(known, crash));
   if (isDeliberate(found) && isKnown()) return 'old-refusal';
   const hasMemoryError = base.crashes.some(({ tool }) => tool === 'address');
-  if (found.tool === 'rust' && (hasMemoryError || checksSameAccess(crash))) return 'panics-instead';
+  if (rulesOf(found)?.hasUncheckedCode && (hasMemoryError || checksSameAccess(crash)))
+    return 'panics-instead';
 
   const died = onBase.find((other) => isFatal(other.crash));
   if (!died && !base.wasStopped) {

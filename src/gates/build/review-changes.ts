@@ -3,9 +3,8 @@ import type { Case } from '../../case/case.ts';
 import { baseLines, linesOfText } from '../../evidence/changed-files.ts';
 import { listSome } from '../../evidence/evidence.ts';
 import { changesCachedDefault, cmakeLists } from '../../languages/c/cmake/cmake-lists.ts';
-import { callsCompiler } from '../../languages/c/compiler.ts';
-import { isCFile } from '../../languages/c/source-lists.ts';
 import { manifestAt } from '../../languages/files.ts';
+import { callsCompiler, isNativeFile } from '../../languages/native.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
@@ -87,7 +86,7 @@ export function dependencyChanges(changes: PlannedChange[], { setUp, tree }: Bas
       (change) =>
         change.changesDependencies ||
         outdatesCmakeCache(tree.workspace, change) ||
-        (change.asLaid && (isInstalledCopy(change.path) || (isNeverRebuilt && isCFile(change.path)))),
+        (change.asLaid && (isInstalledCopy(change.path) || (isNeverRebuilt && isNativeFile(change.path)))),
     )
     .map(({ path }) => path);
 }

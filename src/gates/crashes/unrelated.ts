@@ -2,8 +2,8 @@ import type { FlawCheck } from '../../case/case.ts';
 import { isInPatch } from '../../evidence/crashes/patch-lines.ts';
 import { isSameMemory, type Placed, placesOf, sharesSink } from '../../evidence/crashes/places.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
-import { isStackOverflow, matchesType } from '../../languages/common/crashes/kinds.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { isStackOverflow, matchesType } from '../../languages/crash-kinds.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 

@@ -10,7 +10,7 @@ import {
   uselessGate,
 } from '../../evidence/gate.ts';
 import { apart, type Witness } from '../../evidence/witness.ts';
-import { sanitizerFailure } from '../../languages/c/sanitizer-failure.ts';
+import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
 import { logInputRun } from '../../search/drivers/batch.ts';
 import { withReference } from '../../search/reference.ts';
 import { searchRecord } from '../../search/search-record.ts';

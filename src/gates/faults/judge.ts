@@ -9,9 +9,9 @@ import {
 } from '../../evidence/crashes/ruling.ts';
 import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { BaseFacts, PatchedTree } from '../../evidence/gate.ts';
-import { aCrash, type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
-import { identity } from '../../languages/common/crashes/identity.ts';
-import { isNullUse, isSameCrash } from '../../languages/common/crashes/kinds.ts';
+import { aCrash, type Crash, describeCrash } from '../../languages/common/crash.ts';
+import { identity } from '../../languages/crash-identity.ts';
+import { isNullUse, isSameCrash } from '../../languages/crash-kinds.ts';
 import { logInputRun } from '../../search/drivers/batch.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';

@@ -7,8 +7,8 @@ import {
   type PatchedTree,
   uselessGate,
 } from '../../evidence/gate.ts';
-import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
-import { isSameCrash } from '../../languages/common/crashes/kinds.ts';
+import { aCrash, type Crash } from '../../languages/common/crash.ts';
+import { isSameCrash } from '../../languages/crash-kinds.ts';
 import { fisherExact, silentRunsNeeded } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { showsElsewhere } from '../other-copy.ts';

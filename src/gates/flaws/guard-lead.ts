@@ -1,8 +1,8 @@
 import { changedFiles, fileOfFrame } from '../../evidence/changed-files.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
-import type { Crash, Frame } from '../../languages/common/crashes/crash.ts';
-import { isNullUse } from '../../languages/common/crashes/kinds.ts';
+import type { Crash, Frame } from '../../languages/common/crash.ts';
+import { isNullUse } from '../../languages/crash-kinds.ts';
 
 const LONGEST_GUARD = 12;
 const LONGEST_HEADER = 8;

@@ -1,6 +1,6 @@
 import type { FlawCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
-import { aCrash, type Crash } from '../../languages/common/crashes/crash.ts';
+import { aCrash, type Crash } from '../../languages/common/crash.ts';
 import { languageOf } from '../../languages/files.ts';
 import type { Tally } from '../../stats/fisher.ts';
 import { namedCaseFiles } from '../case-variant.ts';

@@ -1,8 +1,8 @@
 import type { FlawCheck } from '../../case/case.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
-import { sanitizerStarted } from '../../languages/c/sanitizer-report.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { sanitizerStarted } from '../../languages/common/sanitizers/report.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import type { Runner } from '../runner.ts';
 import { addedSwitch, lostInstrumentation, mayChangeFlags, usesSanitizer } from '../sanitizers.ts';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { FlawCheck } from '../../case/case.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
-import { matchesType } from '../../languages/common/crashes/kinds.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { matchesType } from '../../languages/crash-kinds.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { CheckRun } from '../execute.ts';

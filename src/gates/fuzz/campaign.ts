@@ -1,8 +1,8 @@
 import { logSection } from '../../evidence/evidence.ts';
 import type { Budget, Tree } from '../../evidence/gate.ts';
-import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/c/sanitizer-options.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
-import { identity } from '../../languages/common/crashes/identity.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/common/sanitizers/options.ts';
+import { identity } from '../../languages/crash-identity.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE } from '../../sandbox/sandbox.ts';

@@ -1,4 +1,4 @@
-import type { Crash } from '../../languages/common/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crash.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
 

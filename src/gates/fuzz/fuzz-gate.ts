@@ -11,9 +11,9 @@ import {
   uselessGate,
 } from '../../evidence/gate.ts';
 import { UNBUILT, type Witness } from '../../evidence/witness.ts';
-import { type Crash, describeCrash } from '../../languages/common/crashes/crash.ts';
-import { identity } from '../../languages/common/crashes/identity.ts';
-import { isFatal } from '../../languages/common/crashes/kinds.ts';
+import { type Crash, describeCrash } from '../../languages/common/crash.ts';
+import { identity } from '../../languages/crash-identity.ts';
+import { isFatal } from '../../languages/crash-kinds.ts';
 import { crashesApart } from '../../search/crashes/crashes-apart.ts';
 import { crashAgain, startTriage, type Triage } from '../../search/crashes/triage.ts';
 import { crashesOf, type InputRun, outOfTimeGap } from '../../search/drivers/batch.ts';

@@ -1,5 +1,5 @@
 import { GO_TARGET } from '../../case/file-lists.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crash.ts';
 import { type Bytes, hexEscape } from '../../search/inputs/bytes/bytes.ts';
 import { type Codec, type Engine, GIVEN_CORPUS, PLAIN, WORK } from './engine.ts';
 

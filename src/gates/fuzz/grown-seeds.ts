@@ -1,6 +1,6 @@
 import type { Tree } from '../../evidence/gate.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
-import { isSameKind } from '../../languages/common/crashes/kinds.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { isSameKind } from '../../languages/crash-kinds.ts';
 import type { Triage } from '../../search/crashes/triage.ts';
 import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
 import { reproducerInputs } from '../../search/inputs/bytes/files.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Fuzz } from '../../case/case.ts';
 import { placesOf, sharesSink } from '../../evidence/crashes/places.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
-import { isFatal, isSameKind } from '../../languages/common/crashes/kinds.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { isFatal, isSameKind } from '../../languages/crash-kinds.ts';
 import { crashesOnRefusal } from '../../search/crashes/on-base.ts';
 import { crashesOf, type InputRun } from '../../search/drivers/batch.ts';
 import type { Bytes } from '../../search/inputs/bytes/bytes.ts';

@@ -1,5 +1,5 @@
 import { endingGap, listSome, tellingLines } from '../../evidence/evidence.ts';
-import { sanitizerFailure } from '../../languages/c/sanitizer-failure.ts';
+import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
 import type { InputRun } from '../../search/drivers/batch.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';

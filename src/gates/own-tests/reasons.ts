@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
-import { compilerError } from '../../languages/c/compiler.ts';
+import { compilerError } from '../../languages/native.ts';
 import { signalOfStatus } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Lacking } from './lacking.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { isBuildScript, isCFile } from '../../languages/c/source-lists.ts';
 import { manifestAt, matcher } from '../../languages/files.ts';
+import { isBuildScript, isNativeFile } from '../../languages/native.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -39,7 +39,7 @@ function transplant(
 export function partTests(workspace: Workspace, changes: PlannedChange[]): TestEdits {
   const edits: TestEdits = { paths: [], forBase: [], forPatched: [], snapshots: [] };
   const addsTests = changes.some(
-    ({ kind, path }) => kind === 'added' && isCFile(path) && workspace.protection.covers(path),
+    ({ kind, path }) => kind === 'added' && isNativeFile(path) && workspace.protection.covers(path),
   );
   const registersTests = ({ path, fate }: PlannedChange): boolean =>
     isBuildScript(path) &&
@@ -59,7 +59,7 @@ export function partTests(workspace: Workspace, changes: PlannedChange[]): TestE
       continue;
     }
     // The patch's build files may name the sources that it adds. The base's code never calls those.
-    const isForBuild = registersTests(change) || (takesBuild && kind === 'added' && isCFile(path));
+    const isForBuild = registersTests(change) || (takesBuild && kind === 'added' && isNativeFile(path));
     if (!isProtected && !inline && !isForBuild) continue;
     edits.forBase.push(inline ?? asWritten);
     if (fate !== 'taken' && fate !== 'allowed') edits.forPatched.push(asWritten);

@@ -1,8 +1,8 @@
 import type { TestCheck } from '../../case/case.ts';
 import { tellingLines } from '../../evidence/evidence.ts';
-import { compilerError } from '../../languages/c/compiler.ts';
 import { readClosingLines } from '../../languages/common/reports/closing-lines.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
+import { compilerError } from '../../languages/native.ts';
 import type { CheckRun } from '../execute.ts';
 
 /** The shell's statuses for a command that it could not find or start. */

@@ -1,8 +1,7 @@
 import { tellingLines } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
-import { undefinedSymbols } from '../../languages/c/compiler.ts';
-import { isCSource } from '../../languages/c/source-lists.ts';
 import { filesWithErrors } from '../../languages/files.ts';
+import { isNativeSource, undefinedSymbols } from '../../languages/native.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { type PlannedChange, readPlainFile } from '../../workspace/plan.ts';
@@ -13,7 +12,7 @@ function leftOutOfLink(changes: PlannedChange[], output: string): string | undef
   const symbols = undefinedSymbols(output);
   if (symbols.size === 0) return undefined;
   return changes.find(({ kind, path, asLaid }) => {
-    if (kind !== 'added' || !isCSource(path) || asLaid?.action !== 'copy') return false;
+    if (kind !== 'added' || !isNativeSource(path) || asLaid?.action !== 'copy') return false;
     return readPlainFile(asLaid.from)
       .split(/\W+/)
       .some((word) => symbols.has(word));

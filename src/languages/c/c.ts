@@ -1,6 +1,6 @@
 import type { Language } from '../common/language.ts';
 import { cmakeLists } from './cmake/cmake-lists.ts';
-import { filesWithErrors } from './compiler.ts';
+import { filesWithErrors, native } from './compiler.ts';
 import { makefile } from './makefile.ts';
 import { plantFailure } from './plant.ts';
 import { isTestProgram } from './test-program.ts';
@@ -17,4 +17,5 @@ export const c: Language = {
     plantFailure,
   },
   filesWithErrors,
+  native,
 };

@@ -1,7 +1,8 @@
 import { parse } from 'node:path';
 
 export const isCSource = (path: string): boolean => /\.(c|cc|cpp|cxx)$/.test(path);
-export const isCFile = (path: string): boolean => isCSource(path) || /\.(h|hh|hpp)$/.test(path);
+export const isCHeader = (path: string): boolean => /\.(h|hh|hpp)$/.test(path);
+export const isCFile = (path: string): boolean => isCSource(path) || isCHeader(path);
 export const isBuildScript = (path: string): boolean =>
   /(^|\/)((GNU)?[Mm]akefile|CMakeLists\.txt)$|\.(mk|sh|cmake)$/.test(path);
 

@@ -1,3 +1,5 @@
+import type { CrashRules } from './crash.ts';
+import type { NativeBuild } from './native-build.ts';
 import type { ProtectionRules } from './protection.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -11,4 +13,6 @@ export interface Language {
   filesWithErrors?(output: string): string[];
   /** Calls its probes and judges. */
   runtime?: Runtime;
+  native?: NativeBuild;
+  crashes?: CrashRules;
 }

@@ -1,4 +1,4 @@
-import type { Frame } from './crashes/crash.ts';
+import type { Frame } from './crash.ts';
 import type { TestWriter } from './regression.ts';
 
 /** What a worker may see of a call, beyond its result. */

@@ -1,4 +1,11 @@
-import { type Crash, type Frame, MOST_FRAMES, traceExcerpt, typeByMessage } from '../common/crashes/crash.ts';
+import {
+  type Crash,
+  type CrashRules,
+  type Frame,
+  MOST_FRAMES,
+  traceExcerpt,
+  typeByMessage,
+} from '../common/crash.ts';
 
 const TYPES: [RegExp, string][] = [
   [/^runtime error: index out of range/, 'index-out-of-range'],
@@ -36,7 +43,7 @@ function readStack(lines: string[], from: number): Frame[] {
   return stack;
 }
 
-export function readGoPanic(lines: string[], at: number): Crash | undefined {
+function readGoPanic(lines: string[], at: number): Crash | undefined {
   const message = HEADLINE.exec(lines[at] ?? '')?.[1];
   if (message === undefined) return undefined;
   const start = lines
@@ -55,14 +62,14 @@ export function readGoPanic(lines: string[], at: number): Crash | undefined {
 }
 
 /** Go's race detector is ThreadSanitizer, in other words. */
-export function readGoRace(lines: string[], at: number): Crash | undefined {
+function readGoRace(lines: string[], at: number): Crash | undefined {
   if (lines[at] !== RACE || !/ by (?:main )?goroutine/.test(lines[at + 1] ?? '')) return undefined;
   const stack = readStack(lines, at + 2);
   return { tool: 'thread', type: 'data-race', stack, excerpt: traceExcerpt(RACE, stack) };
 }
 
 /** `go test -json` wraps each line of output in an event. */
-export function unwrapGoEvent(line: string): string {
+function unwrapGoEvent(line: string): string {
   const quoted = line.startsWith('{"') ? /,"Output":("(?:[^"\\]|\\.)*")[,}]/.exec(line)?.[1] : undefined;
   try {
     return quoted ? (JSON.parse(quoted) as string).trimEnd() : line;
@@ -70,3 +77,9 @@ export function unwrapGoEvent(line: string): string {
     return line;
   }
 }
+
+export const crashes: CrashRules = {
+  readers: [readGoPanic, readGoRace],
+  unwrap: unwrapGoEvent,
+  panics: true,
+};

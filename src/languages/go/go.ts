@@ -1,5 +1,6 @@
 import type { Language } from '../common/language.ts';
 import type { Manifest, Planted } from '../common/protection.ts';
+import { crashes } from './crashes.ts';
 
 const modules: Manifest = {
   files: ['**/go.{mod,sum}'],
@@ -30,4 +31,5 @@ export const go: Language = {
   // A compiler gives a column, and a test's own log does not.
   filesWithErrors: (output) =>
     Array.from(output.matchAll(/(?:^|")(?:\.\/)?([\w./-]{1,300}\.go):\d+:\d+: /gm), ([, file = '']) => file),
+  crashes,
 };

@@ -1,4 +1,4 @@
-import { type Crash, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crashes/crash.ts';
+import { type Crash, type CrashRules, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crash.ts';
 
 const HEADLINE =
   /^(?:Exception in thread "[^"]*" |Caused by: )?((?:[\w$]+\.)*[\w$]*(?:Exception|Error|Throwable))(?::.*)?$/;
@@ -38,5 +38,14 @@ function readFrom(lines: string[], at: number, depth: number): Crash | undefined
 }
 
 /** A cause is not read by itself: code that wraps an exception in its own has handled it. */
-export const readJavaTrace = (lines: string[], at: number): Crash | undefined =>
+const readJavaTrace = (lines: string[], at: number): Crash | undefined =>
   lines[at]?.startsWith('Caused by: ') ? undefined : readFrom(lines, at, 0);
+
+export const crashes: CrashRules = {
+  readers: [readJavaTrace],
+  families: {
+    outOfBounds: /indexoutofboundsexception$/,
+    nullUse: /nullpointerexception$/,
+    stackOverflow: /stackoverflowerror$/,
+  },
+};

@@ -1,5 +1,6 @@
 import type { Language } from '../common/language.ts';
 import type { Planted } from '../common/protection.ts';
+import { crashes } from './crashes.ts';
 import { pom } from './pom.ts';
 
 /** Where a test starts: at its first annotation or, in JUnit 3, at its name. */
@@ -49,4 +50,5 @@ export const java: Language = {
       output.matchAll(/^(?:\[\S*ERROR\S*\] (\S+\.java):\[\d+|(\S+\.java):\d+: error: )/gm),
       ([, byMaven, byJavac = '']) => byMaven ?? byJavac,
     ),
+  crashes,
 };

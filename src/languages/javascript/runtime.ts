@@ -1,5 +1,5 @@
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Frame } from '../common/crashes/crash.ts';
+import type { Frame } from '../common/crash.ts';
 import type { Runtime } from '../common/runtime.ts';
 import { testWriter } from './regression.ts';
 

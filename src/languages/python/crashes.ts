@@ -1,4 +1,4 @@
-import { type Crash, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crashes/crash.ts';
+import { type Crash, type CrashRules, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crash.ts';
 
 const FRAME = /^ {2}File "(.+)", line (\d+)(?:, in (.+))?$/;
 const STANDARD_PLACE = /^<frozen |\/lib(?:64)?\/python[\d.]+\/(?!(?:site|dist)-packages\/)/;
@@ -11,7 +11,7 @@ const UNLOADED = /^(?:Import|ModuleNotFound|Syntax|Indentation|Tab)Error$/;
 const LONGEST_TRACE = 10_000;
 
 /** Of a chain of exceptions, only the last is read: the others were handled. */
-export function readPythonTrace(lines: string[], at: number): Crash | undefined {
+function readPythonTrace(lines: string[], at: number): Crash | undefined {
   if (!lines[at]?.endsWith('Traceback (most recent call last):')) return undefined;
   const frames: Frame[] = [];
   let statement = '';
@@ -30,3 +30,12 @@ export function readPythonTrace(lines: string[], at: number): Crash | undefined 
   const meaning = UNLOADED.test(type) ? 'unloaded' : isFault ? undefined : 'refusal';
   return { tool: 'python', type, stack, ...(meaning && { meaning }), excerpt: traceExcerpt(headline, stack) };
 }
+
+export const crashes: CrashRules = {
+  readers: [readPythonTrace],
+  families: {
+    outOfBounds: /^indexerror$/,
+    divisionByZero: /^zerodivisionerror$/,
+    stackOverflow: /^recursionerror$/,
+  },
+};

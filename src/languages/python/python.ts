@@ -1,4 +1,5 @@
 import type { Language } from '../common/language.ts';
+import { crashes } from './crashes.ts';
 import { pyproject, requirements, setupCfg, setupPy } from './manifests.ts';
 import { markEnd, plantFailure } from './plant.ts';
 import { runtime } from './runtime.ts';
@@ -30,4 +31,5 @@ export const python: Language = {
     markEnd,
   },
   runtime,
+  crashes,
 };

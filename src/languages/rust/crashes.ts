@@ -1,4 +1,11 @@
-import { type Crash, type Frame, MOST_FRAMES, traceExcerpt, typeByMessage } from '../common/crashes/crash.ts';
+import {
+  type Crash,
+  type CrashRules,
+  type Frame,
+  MOST_FRAMES,
+  traceExcerpt,
+  typeByMessage,
+} from '../common/crash.ts';
 
 const TYPES: [RegExp, string][] = [
   [/^index out of bounds/, 'index-out-of-range'],
@@ -40,7 +47,7 @@ function readStack(lines: string[], from: number): Frame[] {
   return stack;
 }
 
-export function readRustPanic(lines: string[], at: number): Crash | undefined {
+function readRustPanic(lines: string[], at: number): Crash | undefined {
   const first = lines[at] ?? '';
   if (OVERFLOW.test(first)) return { tool: 'rust', type: 'stack-overflow', stack: [], excerpt: first };
   if (/^memory allocation of \d+ bytes failed$/.test(first))
@@ -57,3 +64,10 @@ export function readRustPanic(lines: string[], at: number): Crash | undefined {
   const excerpt = traceExcerpt(`panicked at ${file}:${line}: ${message}`, traced);
   return { tool: 'rust', type: typeByMessage(TYPES, message, 'panic'), stack, excerpt };
 }
+
+export const crashes: CrashRules = {
+  readers: [readRustPanic],
+  panics: true,
+  hasUncheckedCode: true,
+  stackEnv: (isWanted) => ({ RUST_BACKTRACE: isWanted ? '1' : '0' }),
+};

@@ -1,6 +1,7 @@
 import type { Language } from '../common/language.ts';
 import type { Manifest } from '../common/protection.ts';
 import { parseToml, restoreTables, valueAt } from '../common/toml.ts';
+import { crashes } from './crashes.ts';
 import { inlineTests, plantFailure } from './inline-tests.ts';
 
 const RUNNER_KEYS = [
@@ -41,4 +42,5 @@ export const rust: Language = {
   },
   filesWithErrors: (output) =>
     Array.from(output.matchAll(/^error.*\n *--> (.+?):\d+:\d+$/gm), ([, file = '']) => file),
+  crashes,
 };

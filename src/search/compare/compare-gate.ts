@@ -10,7 +10,7 @@ import {
   type Tree,
   uselessGate,
 } from '../../evidence/gate.ts';
-import { aCrash } from '../../languages/common/crashes/crash.ts';
+import { aCrash } from '../../languages/common/crash.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { confirmChanges } from '../behavior/confirm.ts';

@@ -1,7 +1,7 @@
 import { excuse, type Ruling, unknownGap } from '../../evidence/crashes/ruling.ts';
 import { count, type Evidence } from '../../evidence/evidence.ts';
-import { aCrash, type Crash, topFrames } from '../../languages/common/crashes/crash.ts';
-import { isSameKind } from '../../languages/common/crashes/kinds.ts';
+import { aCrash, type Crash, topFrames } from '../../languages/common/crash.ts';
+import { isSameKind } from '../../languages/crash-kinds.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { logInputRun } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';

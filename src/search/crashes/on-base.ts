@@ -1,7 +1,8 @@
 import { once } from 'es-toolkit/function';
 import { GO_ON, type OnBase } from '../../evidence/crashes/ruling.ts';
 import type { Tree } from '../../evidence/gate.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { rulesOf } from '../../languages/crash-kinds.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { type Batch, BRIEF_SHARE, crashesOf, type InputRun, isHang } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
@@ -14,7 +15,7 @@ const WIDE_MARGINS = 'redzone=2048:max_redzone=2048';
 /** A hang is the patch's only if the base needs a small share of the time. */
 function optionsFor({ timeoutMs }: Program, { crashes }: InputRun): Partial<Batch> {
   if (crashes.some(isHang)) return { timeoutMs: timeoutMs * BRIEF_SHARE, isPatient: true };
-  return crashes.some(({ tool }) => tool === 'rust') ? { sanitizerFlag: WIDE_MARGINS } : {};
+  return crashes.some((crash) => rulesOf(crash)?.hasUncheckedCode) ? { sanitizerFlag: WIDE_MARGINS } : {};
 }
 
 /** The base's run of each input that crashed the patched tree. One is missing if time ran out. */

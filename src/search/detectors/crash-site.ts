@@ -1,8 +1,8 @@
 // Where a probe crashed, which tells the reported flaw from an old bug beside it.
 
 import { basename } from 'node:path';
-import { type Frame, MOST_FRAMES } from '../../languages/common/crashes/crash.ts';
-import { recursionOf } from '../../languages/common/crashes/identity.ts';
+import { type Frame, MOST_FRAMES } from '../../languages/common/crash.ts';
+import { recursionOf } from '../../languages/crash-identity.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
 import { frameOn, isRuntimeFile, tellsOfOverflow } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';

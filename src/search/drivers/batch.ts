@@ -1,8 +1,8 @@
 import { logSection } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
-import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/c/sanitizer-options.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
-import { readCrashes } from '../../languages/read-crashes.ts';
+import type { Crash } from '../../languages/common/crash.ts';
+import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/common/sanitizers/options.ts';
+import { readCrashes, stackEnv } from '../../languages/read-crashes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE, type Mount, type Write } from '../../sandbox/sandbox.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
@@ -126,8 +126,8 @@ export async function runBatch(tree: Tree, batch: Batch, inputs: Bytes[]): Promi
   if (inputs.length === 0) return [];
   const { workspace, layer } = tree;
   const { services, limits } = workspace.case;
-  const env: Record<string, string> = { RUST_BACKTRACE: '1', ...workspace.case.env, ...batch.env };
-  if (batch.unnamed) Object.assign(env, { RUST_BACKTRACE: '0', ...withSanitizerFlag(env, 'symbolize=0') });
+  const env: Record<string, string> = { ...stackEnv(true), ...workspace.case.env, ...batch.env };
+  if (batch.unnamed) Object.assign(env, stackEnv(false), withSanitizerFlag(env, 'symbolize=0'));
   if (batch.ignoresLeaks) Object.assign(env, withSanitizerFlag(env, 'detect_leaks=0'));
   if (batch.sanitizerFlag) Object.assign(env, withSanitizerFlag(env, batch.sanitizerFlag));
   const files = new Map(inputs.map((input, index) => [String(index), input]));

@@ -1,13 +1,12 @@
 import type { Tree } from '../../evidence/gate.ts';
-import { describeCrash, withArticle } from '../../languages/common/crashes/crash.ts';
+import { describeCrash, withArticle } from '../../languages/common/crash.ts';
+import { rulesOf } from '../../languages/crash-kinds.ts';
 import type { Observation, Worker } from '../../search/worker/worker.ts';
 import type { Sides } from '../behavior/confirm.ts';
 import { type Bytes, showBytes } from '../inputs/bytes/bytes.ts';
 import type { InputRun } from './batch.ts';
 import type { Program } from './program.ts';
 
-/** A driver in these languages may refuse an input by a panic or an exception. */
-const RUNTIMES = ['go', 'rust', 'java', 'python'];
 const LEAD_IN = 16;
 
 /** A command that takes a file, whose habits on the base are known. */
@@ -20,7 +19,8 @@ export interface Subject extends Program {
 export function observed(input: Bytes, run: InputRun | undefined): Observation {
   if (run?.ending.kind !== 'exited') return { input, died: 'hang' };
   const [{ status }, [crash]] = [run.ending, run.crashes];
-  if (crash && !RUNTIMES.includes(crash.tool)) return { input, died: 'crash', detail: describeCrash(crash) };
+  // A driver may refuse an input by a panic or an exception.
+  if (crash && !rulesOf(crash)) return { input, died: 'crash', detail: describeCrash(crash) };
   if (crash) return { input, result: status, threw: crash.type, detail: describeCrash(crash) };
   if (status === 0) return { input, result: run.stdout };
   const lastLine = (run.stderr.trim() || run.stdout.trim()).split('\n').at(-1) ?? '';

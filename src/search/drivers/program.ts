@@ -1,5 +1,5 @@
 import type { BaseFacts, Tree } from '../../evidence/gate.ts';
-import type { Crash } from '../../languages/common/crashes/crash.ts';
+import type { Crash } from '../../languages/common/crash.ts';
 import type { Bytes } from '../inputs/bytes/bytes.ts';
 import type { Batch, InputRun } from './batch.ts';
 

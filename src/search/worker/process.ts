@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { sanitizerEnvironment } from '../../languages/c/sanitizer-options.ts';
+import { sanitizerEnvironment } from '../../languages/common/sanitizers/options.ts';
 import type { Briefing, Reply, Request } from '../../languages/common/worker/protocol.ts';
 import { RUNTIMES } from '../../languages/runtimes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';

@@ -1,7 +1,7 @@
 import { excuse, ruleOnCrash, settingOf } from '../../../evidence/crashes/ruling.ts';
 import type { PatchedTree } from '../../../evidence/gate.ts';
-import { aCrash, type Crash } from '../../../languages/common/crashes/crash.ts';
-import { isFatal } from '../../../languages/common/crashes/kinds.ts';
+import { aCrash, type Crash } from '../../../languages/common/crash.ts';
+import { isFatal } from '../../../languages/crash-kinds.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
 import { findMarker } from '../sighting.ts';
 import { raisedInCheck, wantedCrashes } from '../traces.ts';

@@ -1,7 +1,7 @@
 import type { FlawCheck } from '../../../case/case.ts';
 import type { Tree } from '../../../evidence/gate.ts';
-import type { Crash } from '../../../languages/common/crashes/crash.ts';
-import { isSameKind, isStackOverflow, matchesType } from '../../../languages/common/crashes/kinds.ts';
+import type { Crash } from '../../../languages/common/crash.ts';
+import { isSameKind, isStackOverflow, matchesType } from '../../../languages/crash-kinds.ts';
 import { removeFolder } from '../../../sandbox/folders.ts';
 import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 import { caseVariant, namedCaseFiles } from '../../case-variant.ts';

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { combine, type Evidence, tellingLines } from '../../../evidence/evidence.ts';
 import type { PatchedTree } from '../../../evidence/gate.ts';
-import { aCrash } from '../../../languages/common/crashes/crash.ts';
+import { aCrash } from '../../../languages/common/crash.ts';
 import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 import { describeEnding } from '../../../workspace/endings.ts';
 import { logRun } from '../../execute.ts';

@@ -1,14 +1,7 @@
-import {
-  type Crash,
-  EXCERPT_LINES,
-  type Frame,
-  LONGEST_LINE,
-  MOST_CRASHES,
-  MOST_FRAMES,
-} from '../common/crashes/crash.ts';
-import { linesOf } from '../common/reports/lines.ts';
-import { isFrame, readFrame } from './sanitizer-frames.ts';
-import { headlineType, runtimeErrorType, threadWarningType } from './sanitizer-types.ts';
+import { type Crash, EXCERPT_LINES, type Frame, LONGEST_LINE, MOST_CRASHES, MOST_FRAMES } from '../crash.ts';
+import { linesOf } from '../reports/lines.ts';
+import { isFrame, readFrame } from './frames.ts';
+import { headlineType, runtimeErrorType, threadWarningType } from './types.ts';
 
 interface Draft {
   tool: Crash['tool'];

@@ -1,5 +1,5 @@
-import { type Crash, MOST_FRAMES } from './crash.ts';
-import { isStackOverflow } from './kinds.ts';
+import { type Crash, MOST_FRAMES } from './common/crash.ts';
+import { isStackOverflow } from './crash-kinds.ts';
 
 /** A stack overflows in whichever function needs the next page. What identifies it is the functions that repeat. */
 export function recursionOf<F extends { name: string }>(stack: F[]): F[] {

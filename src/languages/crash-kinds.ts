@@ -1,8 +1,17 @@
-import type { Crash } from './crash.ts';
+import type { Crash, CrashFamily, CrashRules } from './common/crash.ts';
+import { LANGUAGES } from './index.ts';
 
-const OUT_OF_BOUNDS =
-  /-buffer-(?:over|under)flow$|^out-of-bounds-index$|^(?:index|slice-bounds)-out-of-range$|indexoutofboundsexception$|^indexerror$/;
-const NULL_USE = /^(?:segv|null-pointer-use|invalid-null-argument|nil-dereference)$|nullpointerexception$/;
+/** The sanitizers' types in a family, and each language's own. */
+function family(name: CrashFamily, common: RegExp): RegExp {
+  const patterns = [common, ...LANGUAGES.flatMap(({ crashes }) => crashes?.families?.[name] ?? [])];
+  return new RegExp(patterns.map(({ source }) => source).join('|'));
+}
+
+const OUT_OF_BOUNDS = family(
+  'outOfBounds',
+  /-buffer-(?:over|under)flow$|^out-of-bounds-index$|^(?:index|slice-bounds)-out-of-range$/,
+);
+const NULL_USE = family('nullUse', /^(?:segv|null-pointer-use|invalid-null-argument|nil-dereference)$/);
 /** What an access far past its buffer is reported as, by where it happens to land. */
 const STRAY_ACCESS = /^(?:segv|bus|unknown-crash|negative-size-param|heap-use-after-free|\w+-param-overlap)$/;
 
@@ -18,8 +27,8 @@ const FAMILIES: [RegExp, RegExp][] = [
   [/^out-of-bounds$/, OUT_OF_BOUNDS],
   [/^index-out-of-bounds$/, /^index-out-of-range$/],
   [/^integer-overflow$/, /signed-integer-overflow$/],
-  [/^(?:division|divide)-by-zero$/, /-divide-by-zero$|^fpe$|^zerodivisionerror$/],
-  [/^stack-overflow$/, /stackoverflowerror$|^recursionerror$/],
+  [/^(?:division|divide)-by-zero$/, family('divisionByZero', /-divide-by-zero$|^fpe$/)],
+  [/^stack-overflow$/, family('stackOverflow', /^stack-overflow$/)],
   [/^shift$/, /^invalid-shift-/],
   [/^invalid-free$/, /^bad-free$/],
   [/^attempting-double-free$/, /^double-free$/],
@@ -33,20 +42,23 @@ const TOOL_NAMES: Partial<Record<Crash['tool'], string[]>> = {
   memory: ['memory', 'msan'],
   thread: ['thread', 'tsan'],
   undefined: ['undefined', 'ubsan', 'undefinedbehavior', 'undefinedbehaviour'],
-  go: ['panic'],
-  rust: ['panic'],
 };
+
+/** The rules of the language whose runtime printed a crash. A sanitizer's report has none. */
+export const rulesOf = ({ tool }: Pick<Crash, 'tool'>): CrashRules | undefined =>
+  LANGUAGES.find(({ name }) => name === tool)?.crashes;
 
 /** Whether a crash is what `shows` asks for: its type, a family of types, or its tool. */
 export function matchesType(crash: Pick<Crash, 'tool' | 'type'>, wanted: string): boolean {
   const type = crash.type.toLowerCase();
   const given = wanted.trim().toLowerCase();
   const words = given.replace(/[\s_-]+/g, '-');
+  const toolNames = rulesOf(crash)?.panics ? ['panic'] : (TOOL_NAMES[crash.tool] ?? []);
   return (
     [words, given].includes(type) ||
     // An exception goes by its short name too.
     type.endsWith(`.${given}`) ||
-    (TOOL_NAMES[crash.tool] ?? []).includes(words.replaceAll('-', '').replace(/sanitizer$/, '')) ||
+    toolNames.includes(words.replaceAll('-', '').replace(/sanitizer$/, '')) ||
     FAMILIES.some(([name, types]) => name.test(words) && types.test(type))
   );
 }
@@ -65,7 +77,7 @@ export const isStackOverflow = (crash: Crash): boolean => matchesType(crash, 'st
 export function isSameKind(reported: Crash, crash: Crash): boolean {
   const [first, second] = [reported.type.toLowerCase(), crash.type.toLowerCase()];
   // In Rust, a checked index is the fix for an unchecked one.
-  if (crash.tool === 'rust' && reported.tool !== 'rust') return false;
+  if (rulesOf(crash)?.hasUncheckedCode && reported.tool !== crash.tool) return false;
   return (
     first === second ||
     (OUT_OF_BOUNDS.test(first) && (OUT_OF_BOUNDS.test(second) || STRAY_ACCESS.test(second)))

@@ -1,6 +1,6 @@
-import { type ElfFacts, isElf, readElf } from './sanitizer-elf.ts';
+import { type ElfFacts, isElf, readElf } from './elf.ts';
 
-export { switchesSanitizerOff } from './sanitizer-switches.ts';
+export { switchesSanitizerOff } from './switches.ts';
 
 const ARCHIVE = '!<arch>\n';
 const MEMBER_HEADER = 60;

@@ -1,4 +1,4 @@
-import type { Frame } from '../common/crashes/crash.ts';
+import type { Frame } from '../crash.ts';
 
 /** Functions of the runtimes, of allocation and of process start-up: the same in every report. */
 const IGNORED_FUNCTIONS = [

@@ -1,5 +1,4 @@
 export type SanitizerTool = 'address' | 'leak' | 'undefined' | 'thread' | 'memory';
-export type Runtime = 'go' | 'rust' | 'java' | 'python';
 
 export interface Frame {
   name: string;
@@ -10,7 +9,8 @@ export interface Frame {
 
 /** One report of a sanitizer or a fuzzer, one trace of a language's runtime, or a death with neither. */
 export interface Crash {
-  tool: SanitizerTool | Runtime | 'fuzzer' | 'process';
+  /** For a trace, the name of its language. */
+  tool: SanitizerTool | 'fuzzer' | 'process' | (string & {});
   /** `heap-buffer-overflow`, `SEGV`, `index-out-of-range`, `java.lang.NullPointerException`. */
   type: string;
   /** From the top, without the frames of the runtime, the sanitizer and the standard library. */
@@ -27,6 +27,25 @@ export interface Crash {
   isUnrelated?: boolean;
   /** At most 12 lines that show it. */
   excerpt: string;
+}
+
+/** The mistakes that every runtime has its own names for. */
+export type CrashFamily = 'outOfBounds' | 'nullUse' | 'divisionByZero' | 'stackOverflow';
+
+/** How a language's runtime tells of a crash. */
+export interface CrashRules {
+  /** Each reads the crash that begins on one line, if any does. */
+  readers: ((lines: string[], at: number) => Crash | undefined)[];
+  /** A line of output, without what a test runner wrapped around it. */
+  unwrap?(line: string): string;
+  /** Its own types in each family, in lower case. */
+  families?: Partial<Record<CrashFamily, RegExp>>;
+  /** True where a crash is called a panic, and code may panic on purpose. */
+  panics?: true;
+  /** True where code may use memory unchecked, so that a panic can be the fix for a memory error. */
+  hasUncheckedCode?: true;
+  /** The variables that turn a trace's stack on or off. */
+  stackEnv?(isWanted: boolean): Record<string, string>;
 }
 
 export const MOST_CRASHES = 1000;

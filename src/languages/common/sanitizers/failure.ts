@@ -1,4 +1,4 @@
-import { linesOf } from '../common/reports/lines.ts';
+import { linesOf } from '../reports/lines.ts';
 
 const FAILURES = [
   /Shadow memory range interleaves|ReserveShadowMemoryRange failed/,
