@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { build } from 'esbuild';
 
 /** Those that are made of many files. The rest stay outside, where an update reaches them. */
-const TAKEN_IN = ['@commander-js/extra-typings', 'commander', 'packageurl-js', 'yaml', 'zod'];
+const TAKEN_IN = ['@commander-js/extra-typings', 'commander', 'es-toolkit', 'packageurl-js', 'yaml', 'zod'];
 // Most of them are CommonJS, and load Node's own modules.
 const REQUIRE = 'const require = process.getBuiltinModule;';
 

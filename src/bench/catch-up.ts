@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
+import { Mutex } from 'async-mutex';
 import { splitBy } from '../report/bench/groups.ts';
 import { isWithin } from '../sandbox/folders.ts';
 import { type Attempt, keyOf } from '../store/bench/attempt.ts';
@@ -7,8 +8,8 @@ import { keepAttempt } from '../store/bench/attempt-folder.ts';
 import { benchStore, patchFile } from '../store/bench/layout.ts';
 import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
 import { InputError } from '../verdict/input-error.ts';
-import { inLanes } from '../verify/floor.ts';
 import type { VerifyEvent } from '../verify/options.ts';
+import { forEachAtOnce } from '../verify/scheduler.ts';
 import { withResult } from './account.ts';
 import { fingerprint } from './fingerprint.ts';
 import { type CaseWork, gradeCase } from './grade-case.ts';
@@ -16,7 +17,6 @@ import { type Ledger, openLedger } from './ledger.ts';
 import { withLock } from './lock.ts';
 import { readPatch } from './patches.ts';
 import { withoutPaths, writeManifest } from './record.ts';
-import { inTurns } from './run/in-turns.ts';
 import type { Entry } from './suite.ts';
 
 const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
@@ -34,7 +34,7 @@ export interface Watching {
 /** Workers that take the place of this process. */
 export interface Remote {
   /** How many cases they are given at once. */
-  lanes: number;
+  casesAtOnce: number;
   gradeCase(work: CaseWork, due: Attempt[], owed: Attempt[]): Promise<void>;
 }
 
@@ -168,10 +168,10 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
   let regraded = plans.flatMap(({ due }) => due).filter((attempt) => !ledger.isWaiting(attempt)).length;
 
   let done = 0;
-  const inTurn = inTurns();
-  await inLanes(remote?.lanes ?? 1, plans, async ({ entry, about, gradedWith, due, rest }) => {
+  const writing = new Mutex();
+  await forEachAtOnce(remote?.casesAtOnce ?? 1, plans, async ({ entry, about, gradedWith, due, rest }) => {
     const record = (results: Attempt[]): Promise<void> =>
-      inTurn(async () => {
+      writing.runExclusive(async () => {
         const rows = results.map((row) => ({
           ...tag(row, about),
           reason: row.reason && withoutPaths(row.reason, entry),
@@ -205,7 +205,7 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
         await (remote ? remote.gradeCase(work, outdated, []) : gradeCase(work, outdated));
     }
     if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
-    if (due.length + owed.length > 0) await inTurn(() => writeManifest(out, manifest));
+    if (due.length + owed.length > 0) await writing.runExclusive(() => writeManifest(out, manifest));
   });
 
   // A new tag needs no regrade, and must reach the rows all the same.

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
 import type { KnownPatch } from '../case/case.ts';
 import { splitBy } from '../report/bench/groups.ts';
 import { type Attempt, describeKey, isExcluded } from '../store/bench/attempt.ts';
@@ -9,8 +10,8 @@ import { runOf } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Gates, Verdict } from '../verdict/verdict.ts';
 import { budgetOf } from '../verify/budget.ts';
-import { inLanes } from '../verify/floor.ts';
 import type { VerifyEvent } from '../verify/options.ts';
+import { forEachAtOnce } from '../verify/scheduler.ts';
 import { isGood } from '../verify/validate.ts';
 import { type Verifier, withVerifier } from '../verify/verifier.ts';
 import { sha256 } from '../workspace/cache.ts';
@@ -18,7 +19,6 @@ import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
 import { blamePatch, type Exclusion, exclusionFor, type Result, resultOf, withResult } from './account.ts';
 import { mainLanguage } from './language.ts';
 import { keepPatch, readPatch } from './patches.ts';
-import { inTurns } from './run/in-turns.ts';
 import type { SoundEntry } from './suite.ts';
 
 const FIRST_PAUSE_MS = 500;
@@ -158,7 +158,7 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed
   const { entry, about, gradedWith, out, grading, jobs, onEvent, signal } = work;
   const request = { case: entry.case, origin: entry.case.source, caveats: [], budget: budgetOf(grading) };
   const options = { ...grading, store: benchStore(out), jobs, onEvent, signal };
-  const inTurn = inTurns();
+  const writing = new Mutex();
   const waiting = new Set([...attempts, ...(owed?.rows ?? [])]);
 
   for (let tries = 1; waiting.size > 0; tries++) {
@@ -166,7 +166,7 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed
     const finish = async (some: Attempt[], result: Result): Promise<void> => {
       const gradedOn = result.status === 'graded' ? about.gradedOn : undefined;
       const rows = some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, gradedOn, tries }));
-      await inTurn(() => work.record(rows));
+      await writing.runExclusive(() => work.record(rows));
       for (const attempt of some) waiting.delete(attempt);
     };
     if (tries > 1)
@@ -178,7 +178,7 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed
         for (const row of owed.rows) waiting.delete(row);
         for (const row of await owed.make()) waiting.add(row);
       }
-      await inLanes(verifier.lanes, problem ? [] : byPatch(waiting), async (same) => {
+      await forEachAtOnce(verifier.patchesAtOnce, problem ? [] : byPatch(waiting), async (same) => {
         const attempt = same[0] as Attempt;
         const result = await gradePatch(work, verifier, attempt);
         // A result that counts is final: another run would give a flaky patch another chance.

@@ -106,7 +106,7 @@ export interface Gate {
   crashes?: readonly Crash[];
   assess(patched: PatchedTree): Promise<Assessment>;
   /** Can run beside other work. It gives up at the first sign against the patch that load may have caused. */
-  screen?(patched: PatchedTree): Promise<Assessment | undefined>;
+  assessUnderLoad?(patched: PatchedTree): Promise<Assessment | undefined>;
   /** For a search: judges one input, with no search. */
   showAgain?(patched: PatchedTree, kind: FindingKind, input: Json): Promise<Evidence>;
   /** For a probe: what a regression test for that input can assert, if anything. */

@@ -12,7 +12,7 @@ import { type Ending, INSIDE, type Layer, type SandboxResult } from '../sandbox/
 import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { runStep, type Step, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import { packText } from './packed-text.ts';
+import { holdText } from './long-text.ts';
 import { readTests, readWritten } from './read-results.ts';
 import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
 import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
@@ -59,14 +59,15 @@ export interface RunOptions {
 type Texts = Record<'printed' | 'output', () => string> & Pick<CheckRun, 'crashes' | 'traces'>;
 
 /** With no pause, so that runs side by side never hold their copies of a long output at the same time. */
-function readTexts(result: SandboxResult, sanitizerLog: string): Texts {
+function readTexts({ scratch }: Workspace, result: SandboxResult, sanitizerLog: string): Texts {
+  const hold = (text: string): (() => string) => holdText(text, scratch);
   const titled = (title: string, text: string): string => (text.trim() ? `\n--- ${title}\n${text}` : '');
   const printed = `${result.stdout}\n${result.stderr}`;
   const asides = [result.services, sanitizerLog].filter(Boolean);
   const { reports, traces } = structuredClone(readCrashes([printed, ...asides].join('\n')));
   return {
-    printed: packText(printed),
-    output: packText(
+    printed: hold(printed),
+    output: hold(
       result.transcript + titled('services', result.services) + titled('sanitizer log', sanitizerLog),
     ),
     crashes: reports,
@@ -96,13 +97,8 @@ async function runOn(
 ): Promise<CheckRun> {
   const { services, workdir, limits } = workspace.case;
   const env = { ...workspace.case.env, ...options.env };
-  let markRead = (): void => {};
-  const read = new Promise<void>((resolve) => {
-    markRead = resolve;
-  });
   const step: Step = {
     command: check.run,
-    read,
     layer,
     services,
     timeoutMs: check.timeoutMs,
@@ -130,7 +126,7 @@ async function runOn(
       treeWrites,
       pytestFiles: await fromHome(`${RESULTS}/`),
     };
-    return withTexts(readTexts(result, sanitizerLog), {
+    return withTexts(readTexts(workspace, result, sanitizerLog), {
       ending: result.ending,
       durationMs: result.durationMs,
       report: await readTests(check, files, workdir, limits.outputBytes),
@@ -138,8 +134,7 @@ async function runOn(
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
     });
   } finally {
-    // Not at once, so that our caller too has had its look at the output.
-    await removeFolder(result.folder).finally(() => setImmediate(markRead));
+    await removeFolder(result.folder);
   }
 }
 

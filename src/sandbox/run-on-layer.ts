@@ -16,19 +16,19 @@ export type Ended = Output & { ending: Ending };
 /** A back end's own part of a run, once the writable folder is there. */
 export type Execute = (isOverDisk: () => Promise<boolean>) => Promise<Ended>;
 
-interface Ground {
+interface LayerOptions {
   layering: Layering;
   asRoot: boolean;
 }
 
 export async function runOnLayer(
-  ground: Ground,
+  options: LayerOptions,
   request: SandboxRequest,
   execute: Execute,
 ): Promise<SandboxResult> {
   request.signal?.throwIfAborted();
   try {
-    return await run(ground, request, execute);
+    return await run(options, request, execute);
   } catch (error) {
     request.signal?.throwIfAborted();
     // A full disk, or a tree that cannot be copied, loses this run and no other.
@@ -39,7 +39,7 @@ export async function runOnLayer(
   }
 }
 
-async function run({ layering, asRoot }: Ground, request: SandboxRequest, execute: Execute) {
+async function run({ layering, asRoot }: LayerOptions, request: SandboxRequest, execute: Execute) {
   const { folder, limits, signal } = request;
   mkdirSync(folder);
   const top = await createTopLayer(layering, request.layer, folder);
@@ -47,22 +47,18 @@ async function run({ layering, asRoot }: Ground, request: SandboxRequest, execut
     chownSync(join(folder, name), UNPRIVILEGED_ID, UNPRIVILEGED_ID);
   const measure = async (): Promise<number> => (await diskUse(folder)) - top.initialBytes;
 
-  let start = performance.now();
-  void request.after?.then(() => {
-    start = performance.now();
-  });
+  const start = performance.now();
   const mayHaveGrown = growthSensor(folder, limits.diskBytes);
   const result = await execute(async () => mayHaveGrown() && (await measure()) >= limits.diskBytes);
   const durationMs = Math.round(performance.now() - start);
   signal?.throwIfAborted();
   if (!asRoot) await openClosedFolders(folder);
   await top.seal();
-  const writtenBytes = result.ending.kind === 'exited' ? await measure() : undefined;
-  const isFull = (writtenBytes ?? 0) >= limits.diskBytes;
+  const isFull = result.ending.kind === 'exited' && (await measure()) >= limits.diskBytes;
   const hasFailed = result.ending.kind === 'exited' && result.ending.status !== 0;
   if (hasFailed && !isFull && isHostFull(folder)) throw new Error("the machine's disk is full");
   const ending: Ending = isFull ? { kind: 'stopped', limit: 'disk' } : result.ending;
-  return { ...result, ending, durationMs, writtenBytes, layer: top.layer, writes: top.writes };
+  return { ...result, ending, durationMs, layer: top.layer, writes: top.writes };
 }
 
 /** A command that fails for want of our disk has shown nothing of its own. Some file systems give no size. */

@@ -61,10 +61,6 @@ export interface SandboxRequest {
   network?: boolean;
   /** For a long-lived command: is handed the other end of its conversation, and must read that. Its `stdout` may then go to `stderr`. */
   converse?: (channel: Duplex) => void;
-  /** Nothing of the request runs until then, and the wait counts toward no limit. */
-  after?: Promise<void>;
-  /** Resolves when the caller has read the result. Where runs take turns, the next may wait for that. */
-  read?: Promise<void>;
   signal?: AbortSignal;
   /** Ends the run as its time limit would, so that what it wrote can still be read. */
   deadline?: AbortSignal;
@@ -100,8 +96,6 @@ export interface Write {
 export interface SandboxResult extends Output {
   ending: Ending;
   durationMs: number;
-  /** The disk space that it took. Measured only if the command exited. */
-  writtenBytes?: number;
   /** The state that the command left. Valid while the request's folder exists. */
   layer: Layer;
   writes(area: Area): Promise<Write[]>;

@@ -1,19 +1,22 @@
 import { once } from 'es-toolkit/function';
+import type { Case } from '../case/case.ts';
 import type { BaseFacts, Budget, Gate, PatchedTree } from '../evidence/gate.ts';
 import { type Base, buildBase } from '../gates/build/base.ts';
 import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
+import { observe } from '../gates/observe.ts';
 import { spoil } from '../gates/other-copy.ts';
+import type { Claim } from '../gates/own-tests/weigh.ts';
 import type { Crash } from '../languages/common/crash.ts';
 import { observeComparison } from '../search/compare/compare-gate.ts';
 import { observeProbe } from '../search/probe/probe-gate.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type RunBudget, shareOf } from './budget.ts';
-import { observeChecks, reportedBy } from './observe-checks.ts';
+import { withOwnTests } from './claim.ts';
 import type { VerifyOptions } from './options.ts';
-import type { Step } from './steps.ts';
+import type { RunStep } from './steps.ts';
 
 /** The base, built and observed: all the work that patches share. */
 export interface Baseline {
@@ -23,13 +26,13 @@ export interface Baseline {
   reinstall: Reinstall;
 }
 
-export interface Conditions {
+interface BaseOptions {
   reinstall: Reinstall;
   budget: RunBudget;
   /** The names of the checks and searches to run, if not all. */
   only?: string[];
-  isCached?: boolean;
-  jobs?: number;
+  buildCache?: boolean;
+  claim?: Claim;
 }
 
 export const reinstallOf = (options: Pick<VerifyOptions, 'trustSetup' | 'installLocked'>): Reinstall =>
@@ -48,45 +51,87 @@ async function buildReference(
   return staleDependencies.length > 0 ? undefined : tree;
 }
 
-/** Builds the base and runs the case's checks and searches on it. */
+/** The crashes by which the checks show the flaw. What a hidden one knows must not steer a search whose findings are shown. */
+function reportedBy(checks: Gate[], searches: Gate[]): Pick<BaseFacts, 'reported' | 'reportedInSecret'> {
+  // One flaw may lose several pieces of memory.
+  const shownBy = ({ reported, crashes = [] }: Gate): Crash[] =>
+    reported ? [reported, ...crashes.filter(({ tool }) => tool === 'leak' && reported.tool === 'leak')] : [];
+  const visible = checks.filter(({ check }) => !check.hidden).flatMap(shownBy);
+  const bySeeds = searches.find(({ reportedBySeeds }) => reportedBySeeds?.length)?.reportedBySeeds ?? [];
+  return {
+    reported: visible.length > 0 ? visible : bySeeds,
+    reportedInSecret: checks
+      .filter(({ check }) => check.hidden && check.kind === 'reproducer')
+      .flatMap(shownBy),
+  };
+}
+
+/** A check or a search, before it has met the base. */
+interface Unobserved {
+  name: string;
+  run(facts: BaseFacts): Promise<Gate>;
+}
+
+function checksOf({ checks }: Case): Unobserved[] {
+  const rebuiltQuickly = new Set<string>();
+  return checks.map((check) => ({ name: check.name, run: (facts) => observe(facts, check, rebuiltQuickly) }));
+}
+
+function searchesOf(theCase: Case, budget: RunBudget): Unobserved[] {
+  const { probes, fuzz, faults, compare } = theCase;
+  const share = (seconds?: number): Budget => shareOf(budget, theCase, seconds);
+  const each = <S extends { name: string }>(all: S[], run: (facts: BaseFacts, search: S) => Promise<Gate>) =>
+    all.map((search): Unobserved => ({ name: search.name, run: (facts) => run(facts, search) }));
+  return [
+    ...each(probes, (facts, probe) => observeProbe(facts, probe, share())),
+    ...each(fuzz, (facts, target) => observeFuzz(facts, target, share(target.seconds))),
+    ...each(faults, observeFaults),
+    ...each(compare, (facts, comparison) => observeComparison(facts, comparison, share())),
+  ];
+}
+
+/** Builds the base and runs the case's checks and searches on it, one at a time. */
 export async function observeBase(
   workspace: Workspace,
-  { reinstall, budget, only, isCached, jobs = 1 }: Conditions,
-  step: Step,
+  { reinstall, budget, only, buildCache, claim }: BaseOptions,
+  step: RunStep,
 ): Promise<Baseline> {
   const base = await step(
     'build',
-    () => buildBase(workspace, isCached),
+    () => buildBase(workspace, buildCache),
     () => 'ready',
   );
-  let crashes: readonly Crash[] = [];
-  let facts: BaseFacts = {
+  const crashes: Crash[] = [];
+  const common = {
     base: base.tree,
     guarded: base.guarded,
-    reportedInSecret: [],
-    reported: [],
     crashes: () => crashes,
     // Built only for a search or a failing test, since only then can it matter.
     reference: once(() => buildReference(workspace, base, reinstall)),
     spoiled: once(() => spoil(base.tree)),
   };
-  const { checks, probes, fuzz, faults, compare } = workspace.case;
-  const share = (seconds?: number): Budget => shareOf(budget, workspace.case, seconds);
-  const isWanted = ({ name }: { name: string }): boolean => only?.includes(name) ?? true;
+  const factsAfter = (checks: Gate[], searches: Gate[]): BaseFacts =>
+    Object.freeze({ ...common, ...reportedBy(checks, searches) });
+  const observeAll = async (all: Unobserved[], factsFor: (earlier: Gate[]) => BaseFacts): Promise<Gate[]> => {
+    const gates: Gate[] = [];
+    for (const { name, run } of all.filter(({ name }) => only?.includes(name) ?? true))
+      gates.push(
+        await step(
+          name,
+          () => run(factsFor(gates)),
+          ({ onBase }) => onBase,
+        ),
+      );
+    return gates;
+  };
+
   // Checks go first, as they tell the searches which crash is the reported one.
-  const gates = await observeChecks(facts, checks.filter(isWanted), jobs, step);
-  facts = { ...facts, ...reportedBy(gates) };
-  const searches = [
-    ...probes.map((probe) => ({ name: probe.name, run: () => observeProbe(facts, probe, share()) })),
-    ...fuzz.map((each) => ({ name: each.name, run: () => observeFuzz(facts, each, share(each.seconds)) })),
-    ...faults.map((each) => ({ name: each.name, run: () => observeFaults(facts, each) })),
-    ...compare.map((each) => ({ name: each.name, run: () => observeComparison(facts, each, share()) })),
-  ];
-  for (const { name, run } of searches.filter(isWanted)) {
-    const gate = await step(name, run, ({ onBase }) => onBase);
-    gates.push(gate);
-    if (facts.reported.length === 0) facts = { ...facts, reported: gate.reportedBySeeds ?? [] };
-  }
-  crashes = Object.freeze(gates.flatMap((gate) => gate.crashes ?? []));
-  return { workspace, base, gates, reinstall };
+  const checks = await observeAll(checksOf(workspace.case), () => factsAfter([], []));
+  const searches = await observeAll(searchesOf(workspace.case, budget), (earlier) =>
+    factsAfter(checks, earlier),
+  );
+  const gates = [...checks, ...searches];
+  for (const gate of gates) crashes.push(...(gate.crashes ?? []));
+  Object.freeze(crashes);
+  return { workspace, base, gates: withOwnTests(gates, base.tree, claim), reinstall };
 }

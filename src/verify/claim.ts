@@ -1,9 +1,8 @@
 import type { TestCheck } from '../case/case.ts';
-import type { Gate } from '../evidence/gate.ts';
+import type { Gate, Tree } from '../evidence/gate.ts';
 import { ownTestsGate } from '../gates/own-tests/own-tests-gate.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
 import type { Gap } from '../verdict/verdict.ts';
-import type { Baseline } from './baseline.ts';
 
 /** A patch cannot excuse itself by editing a test, but its reviewer should learn how to. */
 function withHint(gate: Gate): Gate {
@@ -27,13 +26,9 @@ function withHint(gate: Gate): Gate {
 }
 
 /** With no case file, adds the gate that takes each patch's own tests as its reproducers. */
-export function withClaim(baseline: Baseline, claim: Claim | undefined): Baseline {
-  const suite = baseline.workspace.case.checks.find((check): check is TestCheck => check.kind === 'suite');
-  if (!claim || !suite) return baseline;
-  return {
-    ...baseline,
-    gates: [...baseline.gates.map(withHint), ownTestsGate(baseline.base.tree, suite, claim)],
-  };
+export function withOwnTests(gates: Gate[], base: Tree, claim: Claim | undefined): Gate[] {
+  const suite = base.workspace.case.checks.find((check): check is TestCheck => check.kind === 'suite');
+  return claim && suite ? [...gates.map(withHint), ownTestsGate(base, suite, claim)] : gates;
 }
 
 /** With no case file to mend, a command that fails on the base is replaced by a flag. */

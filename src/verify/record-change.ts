@@ -1,12 +1,14 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Evidence } from '../evidence/evidence.ts';
+import { combine, type Evidence } from '../evidence/evidence.ts';
+import type { PatchedBuild } from '../gates/build/patched.ts';
 import { isTestFile, languageOf } from '../languages/files.ts';
 import { contentOf, decodeSource } from '../patch/source-text.ts';
 import type { Change, ChangedText } from '../store/change.ts';
 import { placesIn } from '../verdict/places.ts';
 import type { PlannedChange } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { Examination } from './examination.ts';
 
 const LARGEST_FILE_BYTES = 2 ** 20;
 const MOST_CHARACTERS = 2 ** 24;
@@ -20,7 +22,7 @@ function textAt(file: string): string | undefined {
 }
 
 /** The texts of the files that a patch changes, and of those that the evidence points into. */
-export function recordChange(
+function recordChange(
   { source, protection }: Workspace,
   changes: PlannedChange[],
   { findings, leads }: Evidence,
@@ -52,4 +54,15 @@ export function recordChange(
   for (const path of [...pointedAt].slice(0, MOST_KEPT_FILES))
     files.push({ path, kind: 'kept', role: roleOf(path), after: inBase(path) });
   return { version: 1, files };
+}
+
+/** Adds those texts, while the patch's files are still there. */
+export function withChangedFiles(
+  workspace: Workspace,
+  { changes }: PatchedBuild,
+  examination: Examination,
+): Examination {
+  const { checks, readings = {} } = examination;
+  const all = combine(...checks.map(({ assessment }) => assessment), ...Object.values(readings));
+  return { ...examination, change: changes && recordChange(workspace, changes, all) };
 }

@@ -11,12 +11,13 @@ import { withScratch } from '../workspace/cache.ts';
 import { checkFolders } from '../workspace/case-files.ts';
 import { unpackSource } from '../workspace/source-archive.ts';
 import type { Origin } from '../workspace/sources/source.ts';
-import { openWorkspace } from '../workspace/workspace.ts';
+import { openWorkspace, withOwnLayers } from '../workspace/workspace.ts';
 import { type Baseline, observeBase, reinstallOf } from './baseline.ts';
 import { budgetOf } from './budget.ts';
-import { withClaim } from './claim.ts';
-import { type Examination, examine, notExamined } from './examine.ts';
+import { type Examination, examinationOf, notExamined } from './examination.ts';
 import type { VerifyOptions } from './options.ts';
+import { createScheduler } from './scheduler.ts';
+import { assess, build, isBuilt, isSearch } from './stages.ts';
 import { stepsFor } from './steps.ts';
 
 export interface Replayed {
@@ -47,12 +48,9 @@ async function storedOrigin({ record }: StoredRun, store: string, scratch: strin
 const stepOf = (finding: Finding): string =>
   'input' in finding ? `${finding.check} ${finding.replay.replace(/.* --/, '')}` : finding.check;
 
-const SEARCHES = ['probe', 'fuzz', 'faults', 'compare'];
-
 function gatesFor(gate: Gate, findings: Finding[]): Gate[] {
   const { showAgain, check } = gate;
-  if (!SEARCHES.includes(check.kind))
-    return findings.some((finding) => finding.check === check.name) ? [gate] : [];
+  if (!isSearch(gate)) return findings.some((finding) => finding.check === check.name) ? [gate] : [];
   return findings
     .filter((finding) => finding.check === check.name && 'input' in finding)
     .map((finding) => ({
@@ -102,16 +100,23 @@ export async function examineAgain(
       throw new InputError(
         `The image is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
       );
-    const conditions = {
+    const baseOptions = {
       reinstall: reinstallOf(record.options),
       budget: budgetOf({}),
       only: findings.map(({ check }) => check),
+      claim: record.options.claim,
     };
-    const baseline = withClaim(
-      await observeBase(workspace, conditions, stepsFor(onEvent)),
-      record.options.claim,
-    );
-    return examine({ ...baseline, gates: remake(baseline) }, diff, stepsFor(onEvent, verdict.patch.name));
+    const observed = await observeBase(workspace, baseOptions, stepsFor(onEvent));
+    const baseline = { ...observed, gates: remake(observed) };
+    const context = {
+      step: stepsFor(onEvent, verdict.patch.name),
+      scheduler: createScheduler(1),
+      options: {},
+    };
+    return withOwnLayers(workspace, async (own) => {
+      const patch = await build(baseline, own, diff, context);
+      return examinationOf(patch, isBuilt(patch) ? await assess(baseline.gates, patch, context) : []);
+    });
   }).catch(notExamined);
 }
 

@@ -1,9 +1,13 @@
 import type { VerifyEvent } from './options.ts';
 
 /** Does one step of the pipeline between its two events. */
-export type Step = <T>(name: string, work: () => Promise<T>, summarize: (result: T) => string) => Promise<T>;
+export type RunStep = <T>(
+  name: string,
+  work: () => Promise<T>,
+  summarize: (result: T) => string,
+) => Promise<T>;
 
-export function stepsFor(onEvent: ((event: VerifyEvent) => void) | undefined, patch?: string): Step {
+export function stepsFor(onEvent: ((event: VerifyEvent) => void) | undefined, patch?: string): RunStep {
   return async (step, work, summarize) => {
     const start = performance.now();
     onEvent?.({ type: 'step-started', step, patch });

@@ -5,90 +5,64 @@ import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
 import { type Candidate, readDiff } from '../workspace/patch-input.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { observeBase, reinstallOf } from './baseline.ts';
-import { withClaim } from './claim.ts';
-import { examine, ignoreGap, notExamined, turnAway } from './examine.ts';
-import { openFloor } from './floor.ts';
-import { jobsFor } from './jobs.ts';
-import { keep } from './keep.ts';
+import { type Baseline, observeBase, reinstallOf } from './baseline.ts';
+import { ignoreGap } from './examination.ts';
 import type { VerifyOptions } from './options.ts';
+import { verifyPatch } from './pipeline.ts';
 import type { Request } from './request.ts';
+import { jobsFor, patchesAtOnce, queuePatches } from './scheduler.ts';
 import { stepsFor } from './steps.ts';
-import type { Turn } from './turn.ts';
 
 /** Judges any number of patches against one base, which it observes when the first one needs it. */
 export interface Verifier {
   /** The source's files. There are none if it could not be had. */
   files: ReadonlySet<string>;
   /** How many patches are worth running at once. They end in the order in which they were started. */
-  lanes: number;
+  patchesAtOnce: number;
   /** Fetches a patch that is a tree. The function that it gives runs the patch, and stores the run. */
   admit(candidate: Candidate): Promise<() => Promise<Verdict>>;
 }
 
+/** What the patches of one request have in common. */
+export interface Verification {
+  request: Omit<Request, 'candidates'>;
+  options: VerifyOptions & { store: string };
+  /** Rejects where there is no sandbox or no source. `workspace` is then missing. */
+  opening: Promise<Workspace>;
+  workspace?: Workspace;
+  observeBaseOnce(): Promise<Baseline>;
+}
+
 export async function withVerifier<T>(
-  request: Omit<Request, 'candidates'>,
-  options: VerifyOptions & { store: string },
+  request: Verification['request'],
+  options: Verification['options'],
   work: (verifier: Verifier) => Promise<T>,
 ): Promise<T> {
-  const { store, onEvent, signal, strength = false, require = [] } = options;
-  const { case: subject, origin, budget, claim } = request;
-  const asked = {
-    mutate: strength,
-    requireCoverage: require.includes('coverage'),
-    requireNoLeads: require.includes('no-leads'),
-  };
-  const jobs = jobsFor(subject, options.jobs);
-  const conditions = { reinstall: reinstallOf(options), budget, isCached: options.buildCache, jobs };
+  const { store, onEvent, signal, buildCache } = options;
+  const { origin, budget, claim } = request;
+  const jobs = jobsFor(request.case, options.jobs);
   // A store that cannot be written is told of in each verdict.
   await createStore(store).catch(() => {});
 
   return withScratch(async (folders) => {
     const step = stepsFor(onEvent);
-    const countFiles = ({ source }: Workspace): string => count(source.files.size, 'file');
     const opening = step(
       'source',
-      () => openWorkspace(subject, origin, store, { ...folders, signal }),
-      countFiles,
+      () => openWorkspace(request.case, origin, store, { ...folders, signal }),
+      ({ source }) => count(source.files.size, 'file'),
     );
     const workspace = await opening.catch(ignoreGap);
-    const baseline = once(async () => withClaim(await observeBase(await opening, conditions, step), claim));
-
-    const floor = openFloor(jobs);
-    let last: Promise<unknown> = Promise.resolve();
-
-    const judge = async (
-      candidate: Candidate,
-      reading: Promise<Uint8Array>,
-      earlier: Promise<unknown>,
-    ): Promise<Verdict> => {
-      const turn: Turn = {
-        share: jobs > 1 ? floor.share : undefined,
-        alone: (task) => earlier.then(() => floor.alone(task)),
-      };
-      const examination = await reading
-        .then(
-          async (diff) =>
-            (await turnAway(await opening, diff)) ??
-            examine(await baseline(), diff, stepsFor(onEvent, candidate.name), asked, turn),
-        )
-        .catch(notExamined);
-      const diff = await reading.catch(ignoreGap);
-      await earlier;
-      return keep({ ...request, store, options, workspace }, candidate, diff, examination);
-    };
+    const baseOptions = { reinstall: reinstallOf(options), budget, claim, buildCache };
+    const observeBaseOnce = once(async () => observeBase(await opening, baseOptions, step));
+    const verification = { request, options, opening, workspace, observeBaseOnce };
+    const enqueue = queuePatches(jobs);
     return work({
       files: workspace?.source.files ?? new Set(),
-      // One more, so that a patch that is being stored leaves no core idle.
-      lanes: jobs > 1 ? jobs + 1 : 1,
+      patchesAtOnce: patchesAtOnce(jobs),
       async admit(candidate) {
         const read = once(() => readDiff(candidate, () => opening));
         if ('tree' in candidate) await read().catch(ignoreGap);
-        return () => {
-          const verdict = judge(candidate, read(), last);
-          last = Promise.allSettled([last, verdict]).then(() => {});
-          return verdict;
-        };
+        return () => enqueue((scheduler) => verifyPatch(verification, candidate, read(), scheduler));
       },
     });
   });

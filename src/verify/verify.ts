@@ -2,12 +2,12 @@ import { locateStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
 import type { Fetching } from '../workspace/sources/fetching.ts';
-import { inLanes } from './floor.ts';
 import type { VerifyOptions } from './options.ts';
 import { underPolicy } from './policy/demands.ts';
 import { readTerms, type Terms } from './policy/terms.ts';
 import { commandsEvent } from './repository/detected-case.ts';
 import { type Base, readBase, readRequest, refuseMisuse } from './request.ts';
+import { forEachAtOnce } from './scheduler.ts';
 import { withVerifier } from './verifier.ts';
 
 /**
@@ -34,13 +34,13 @@ export async function verifyBy(
   const { candidates, ...request } = await readRequest(options, terms, base, fetching);
   if (request.claim) options.onEvent?.(commandsEvent(request.case, request.tool));
 
-  return withVerifier(request, options, async ({ admit, lanes }) => {
+  return withVerifier(request, options, async ({ admit, patchesAtOnce }) => {
     // Trees are fetched first, so that a mistyped version is refused before the long work starts.
     const runs: (() => Promise<Verdict>)[] = [];
     for (const candidate of candidates) runs.push(await admit(candidate));
 
     const verdicts: Verdict[] = [];
-    await inLanes(lanes, [...runs.keys()], async (index) => {
+    await forEachAtOnce(patchesAtOnce, [...runs.keys()], async (index) => {
       // Taken off the list one by one, so that no diff stays in memory once it is judged.
       verdicts[index] = await (runs.shift() as () => Promise<Verdict>)();
     });

@@ -118,16 +118,7 @@ export async function withOwnLayers<T>(
 export interface Step
   extends Pick<
     SandboxRequest,
-    | 'command'
-    | 'layer'
-    | 'env'
-    | 'mounts'
-    | 'locked'
-    | 'services'
-    | 'network'
-    | 'converse'
-    | 'read'
-    | 'deadline'
+    'command' | 'layer' | 'env' | 'mounts' | 'locked' | 'services' | 'network' | 'converse' | 'deadline'
   > {
   /** What `$CASE_DIR` shows. Unless given, it has no hidden file. */
   caseFolder?: string;

@@ -1,21 +1,18 @@
-import { spawnSync } from 'node:child_process';
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, it, onTestFinished, vi } from 'vitest';
-import { inSingleFile } from '../../src/sandbox/single-file.ts';
-import { inLanes, openFloor } from '../../src/verify/floor.ts';
+import { expect, it } from 'vitest';
+import { createScheduler, forEachAtOnce } from '../../src/verify/scheduler.ts';
 import { gist, judge, newFolder } from '../support/cases.ts';
 import { toyCase } from '../support/toy.ts';
 
 it('no more than the jobs share the machine, and nothing runs beside what must be alone', async () => {
   const tasks = fc.array(fc.record({ isAlone: fc.boolean(), turns: fc.nat(3) }));
   const property = fc.asyncProperty(fc.integer({ min: 1, max: 4 }), tasks, async (jobs, all) => {
-    const [floor, running, started] = [openFloor(jobs), new Set(), []];
-    await inLanes(6, all, (task) =>
-      floor[task.isAlone ? 'alone' : 'share'](async () => {
+    const [scheduler, running, started] = [createScheduler(jobs), new Set(), []];
+    await forEachAtOnce(6, all, (task) =>
+      scheduler[task.isAlone ? 'alone' : 'shared'](async () => {
         started.push(task);
         running.add(task);
         expect(running.size).toBeLessThanOrEqual([...running].some(({ isAlone }) => isAlone) ? 1 : jobs);
@@ -35,7 +32,7 @@ it('a failure starts no more work, and waits for what has started', async () => 
     await nextTurn();
     ended.push(item);
   };
-  await expect(inLanes(2, [1, 2, 3], work)).rejects.toThrow('first');
+  await expect(forEachAtOnce(2, [1, 2, 3], work)).rejects.toThrow('first');
   expect(ended).toEqual([2]);
 });
 
@@ -89,7 +86,7 @@ int main(void) { ${name}(); }\n`;
   expect(turns.sort()).toEqual(['moved', 'moved', 'same']);
 });
 
-it('checks take turns on the base, and the wait counts toward no time limit', async () => {
+it('checks run one at a time on the base, and the wait counts toward no time limit', async () => {
   // Each run prints when it began and ended, and the slow one outlasts the limit of those that wait for it.
   const stamped = (run) => `echo "span $(date +%s%N) $(${run} >&2; date +%s%N)"`;
   const checks = [
@@ -115,35 +112,3 @@ it('checks take turns on the base, and the wait counts toward no time limit', as
   expect(spans).toHaveLength(3);
   expect(spans.flat()).toEqual(spans.flat().sort((a, b) => a - b));
 });
-
-it("reading one check's long output on the base uses up no other check's time", async () => {
-  const noise = "seq 200 | xargs touch; yes 'ERROR: at foo (a.js:1:2)' | head -c 1500000";
-  const checks = [
-    { name: 'noisy', kind: 'behavior', run: `grep -x shut door || { ${noise}; }` },
-    { name: 'quiet', kind: 'new-flaw', run: 'sleep 0.1', shows: 'BAD', timeout: '2s' },
-    { name: 'reported', kind: 'reproducer', run: 'cat door', shows: 'open' },
-  ];
-  // The first reading outlasts that limit, however fast the machine is.
-  const stall = vi.fn().mockImplementationOnce(() => spawnSync('sleep', ['2.5']));
-  subscribe('patchassay:long-output', stall);
-  onTestFinished(() => void unsubscribe('patchassay:long-output', stall));
-  const { good } = await judge(toyCase({ checks }), { good: { door: 'shut\n' } }, { jobs: 2 });
-  expect(stall).toHaveBeenCalled();
-  expect(good.gaps).toEqual([]);
-});
-
-it.for([
-  [{ writtenBytes: 2 ** 14 }, 'go'],
-  [{ writtenBytes: 2 ** 20 }, 'wait'],
-  [{ writtenBytes: 0, transcript: 'x'.repeat(2 ** 20) }, 'wait'],
-])(
-  'the next run waits for a result to be read only if that is large, as in %#',
-  async ([result, expected]) => {
-    const run = vi.fn(async () => ({ transcript: '', services: '', ...result }));
-    const sandbox = inSingleFile({ run });
-    await sandbox.run({ read: new Promise(() => {}) });
-    await sandbox.run({});
-    const [{ after }] = run.mock.lastCall;
-    expect(await Promise.race([after.then(() => 'go'), nextTurn('wait')])).toBe(expected);
-  },
-);

@@ -1,14 +1,15 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { packText } from '../../src/gates/packed-text.ts';
+import { holdText } from '../../src/gates/long-text.ts';
 import { startRecording } from '../../src/sandbox/recording.ts';
+import { newFolder } from '../support/cases.ts';
 
 const anyText = fc.string({ unit: 'binary', minLength: 1 });
 
-it('gives back a long text whole, wherever its blocks end', () => {
+it('gives back a long text whole from its file', () => {
   const property = fc.property(anyText, (piece) => {
     const text = `\ufeff${piece}`.repeat(Math.ceil(2 ** 20 / piece.length));
-    return packText(text)() === text;
+    return holdText(text, newFolder())() === text;
   });
   fc.assert(property, { seed: 1, numRuns: 8 });
 });

@@ -1,3 +1,4 @@
+import { Mutex } from 'async-mutex';
 import type { Model } from '../agent.ts';
 import type { Setting } from '../authors/author.ts';
 import type { Serve } from '../desk/serve.ts';
@@ -63,7 +64,7 @@ export function openGateway(
   const service = openService(model, setting, log);
   const left = { steps: limits.steps, counts: limits.steps * COUNTS_A_STEP };
   let last: Failure | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const sending = new Mutex();
 
   /** A bad request can draw any error from a service, even a 500. It is down only if it fails ours too. */
   async function blame(
@@ -109,9 +110,7 @@ export function openGateway(
         return errorResponse(404, `The gateway takes only POST to ${Object.keys(WIRES).join(', ')}.`);
       // One at a time, so that no burst fills the host's memory or trips a rate limit.
       const signal = AbortSignal.any([setting.signal, request.signal]);
-      const sending = queue.then(() => forward(path as Path, request, signal));
-      queue = sending.catch(() => {});
-      return sending;
+      return sending.runExclusive(() => forward(path as Path, request, signal));
     },
   };
 }

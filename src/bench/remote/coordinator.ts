@@ -176,7 +176,7 @@ export async function openRemote(server: Server, out: string, making?: Making): 
     PATIENCE_MS,
   ).unref();
   return {
-    lanes: CASES_AT_ONCE,
+    casesAtOnce: CASES_AT_ONCE,
     gradeCase(work, due, owed) {
       const record: CaseWork['record'] = (rows) => {
         clearTimeout(silence);

@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
+import { Mutex } from 'async-mutex';
 import { type Cast, castOf } from '../../agents/authors/authors.ts';
 import { type Condition, conditionName } from '../../agents/condition.ts';
 import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
 import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
 import { prepareStore } from '../../store/store.ts';
-import { inLanes } from '../../verify/floor.ts';
+import { forEachAtOnce } from '../../verify/scheduler.ts';
 import { withResult } from '../account.ts';
 import type { CaseWork } from '../grade-case.ts';
 import type { Ledger } from '../ledger.ts';
 import { keepPatch } from '../patches.ts';
-import { inTurns } from './in-turns.ts';
 import { exclusionBy, makeAttempt } from './make-attempt.ts';
 import type { BenchPlan } from './read-plan.ts';
 import { secretsOf, type Venue, withSitting } from './sitting.ts';
@@ -58,7 +58,7 @@ export async function attemptCase(
   const conditions = new Map(plan.conditions.map((each) => [conditionName(each), each]));
   const toGrade: Attempt[] = [];
   const left = new Set(blanks);
-  const inTurn = inTurns();
+  const writing = new Mutex();
   // Each is written down at once, since it cost money.
   const keep = async (blank: Attempt, row: Attempt, patch?: Uint8Array): Promise<void> => {
     left.delete(blank);
@@ -71,7 +71,7 @@ export async function attemptCase(
   try {
     await prepareStore(benchStore(out));
     await withSitting(venue, work.entry.case, (sit) =>
-      inLanes(plan.parallel, blanks, async (blank) => {
+      forEachAtOnce(plan.parallel, blanks, async (blank) => {
         signal.throwIfAborted();
         onStart?.(blank);
         const cast = casts.get(blank.agent) as Cast;
@@ -80,7 +80,7 @@ export async function attemptCase(
         // One that was stopped stays unmade, and the next run makes it.
         if (row.status === 'infrastructure') signal.throwIfAborted();
         if (!isStored) delete row.trace;
-        await inTurn(() => keep(blank, row, patch));
+        await writing.runExclusive(() => keep(blank, row, patch));
       }),
     );
   } catch (error) {

@@ -1,9 +1,9 @@
+import { Mutex } from 'async-mutex';
 import type { Verify } from '../../agents/desk/desk.ts';
 import type { Case } from '../../case/case.ts';
 import type { Manifest } from '../../store/bench/manifest.ts';
 import { budgetOf } from '../../verify/budget.ts';
 import { withVerifier } from '../../verify/verifier.ts';
-import { inTurns } from './in-turns.ts';
 
 // The verifier takes no empty patch.
 const NO_CHANGE = Buffer.from('--- /dev/null\n+++ b/.patchassay-unchanged\n@@ -0,0 +1 @@\n+unchanged\n');
@@ -38,9 +38,9 @@ export function withFeedback<T>(
 ): Promise<T> {
   const { subject, grading, store, signal } = feedback;
   const verifiers = new Map<Scope, (patch: Uint8Array) => ReturnType<Verify>>();
-  const inTurn = inTurns();
+  const verifying = new Mutex();
   const verify: Verify = (patch = NO_CHANGE, scope) =>
-    inTurn(async () => {
+    verifying.runExclusive(async () => {
       const judge = verifiers.get(scope);
       if (!judge) throw new Error(`No verifier was opened for ${scope} checks.`);
       return judge(patch);

@@ -161,7 +161,7 @@ function showsAsOnBase({ runner, reported }: Baseline, { firstHit }: Series): bo
   return wantedCrashes(runner.check, firstHit.run).some((crash) => isSameCrash(crash, reported));
 }
 
-async function screen(baseline: Baseline, patched: PatchedTree): Promise<Assessment | undefined> {
+async function assessUnderLoad(baseline: Baseline, patched: PatchedTree): Promise<Assessment | undefined> {
   const series = startSeries(baseline.runner, patched);
   await series.runUntil(() => series.safe < series.runs || series.runs >= runsWanted(baseline, series));
   if (series.hits > 0) baseline.shownUnderLoad.add(patched);
@@ -254,6 +254,6 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
       (run) => (run ? [...run.crashes, ...run.traces] : []),
     ),
     assess: (patched) => assess(baseline, patched),
-    screen: mustBeAlone ? undefined : (patched) => screen(baseline, patched),
+    assessUnderLoad: mustBeAlone ? undefined : (patched) => assessUnderLoad(baseline, patched),
   };
 }

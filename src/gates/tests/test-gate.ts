@@ -269,7 +269,7 @@ export async function observeTestCheck(
         decoy,
       );
     },
-    async screen(patched) {
+    async assessUnderLoad(patched) {
       const seen = await observePatched(runner, patched);
       if (hasFailed(baseline, patched, seen)) return void failedUnderLoad.add(patched);
       if (suspectsIn(baseline, patched, seen).length > 0) return undefined;

@@ -3,11 +3,11 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Capture } from '../capture.ts';
-import { followCourse } from '../course.ts';
 import { SYSTEM_PATH } from '../folders.ts';
 import { CONTROL_FD } from '../launcher.ts';
 import type { MemoryCgroup } from '../memory-cgroup.ts';
 import { processTree, untilEnded, usesMoreMemoryThan } from '../process-tree.ts';
+import { monitorRun } from '../run-monitor.ts';
 import type { Ended } from '../run-on-layer.ts';
 import { CONVERSATION_FD, type Output, type SandboxRequest } from '../sandbox.ts';
 import { openScratchMeter, type ScratchMeter, unnamedBytes } from '../unmapped.ts';
@@ -88,19 +88,18 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
 
   // A cgroup lists its own, which spares a look at every process of the machine.
   const processes = (): number[] => launch.cgroup?.processes() ?? processTree(child.pid as number);
-  const course = followCourse(request, 'bubblewrap', () => {
+  const monitor = monitorRun(request, 'bubblewrap', () => {
     if (child.pid !== undefined) killGroup(child.pid);
   });
 
   const messages = createInterface({ input: control }).on('error', () => {});
-  messages.on('line', async (line) => {
-    if (line !== 'waiting' || course.hasStarted()) return course.hear(line);
+  messages.on('line', (line) => {
+    if (line !== 'waiting' || monitor.hasStarted()) return monitor.onLine(line);
     stages = processes();
     // The launcher is the deepest of them. A cgroup counts these folders by itself.
-    if (!launch.cgroup && !course.isOver()) scratch ??= openScratchMeter(stages.at(-1) as number);
-    if (request.after && !course.isOver()) await course.awaitTurn();
+    if (!launch.cgroup && !monitor.isOver()) scratch ??= openScratchMeter(stages.at(-1) as number);
     // A sandbox that was killed as it started may have missed the signal. With no answer, it gives up.
-    if (course.isOver()) control.end();
+    if (monitor.isOver()) control.end();
     else control.write('go\n');
   });
   const silent = new Promise((resolve) => control.on('close', resolve));
@@ -116,18 +115,21 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
       scratch && scratch.bytes() + unnamedBytes(pids, MEMORY_FILE),
     );
   };
-  void launch.capture.overflow.then(() => course.stopAt('output'));
-  course.watch('memory', isOverMemory);
-  course.watch('disk', async () => unnamedBytes(processes(), LAYER_FILE) >= diskBytes || launch.isOverDisk());
+  void launch.capture.overflow.then(() => monitor.stopAt('output'));
+  monitor.watch('memory', isOverMemory);
+  monitor.watch(
+    'disk',
+    async () => unnamedBytes(processes(), LAYER_FILE) >= diskBytes || launch.isOverDisk(),
+  );
 
   await exited;
-  course.finish();
+  monitor.finish();
   scratch?.close();
   lifeline.end();
   await untilEnded(stages);
   const [captured, record] = await Promise.all([output, status, silent, unguarded]);
   const exitCode = /"exit-code": (\d+)/.exec(record)?.[1];
-  const [forced, started] = [course.forced(), course.hasStarted()];
+  const [forced, started] = [monitor.forced(), monitor.hasStarted()];
   if (forced) return { ...captured, ending: forced };
   if (started && exitCode) return { ...captured, ending: { kind: 'exited', status: Number(exitCode) } };
   const reason = (!started && captured.stderr.trim()) || 'bubblewrap ended with no exit record';

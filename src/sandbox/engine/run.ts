@@ -16,7 +16,6 @@ export function runInContainer(host: Host, request: SandboxRequest): Promise<San
   const { engine, asRoot, folder } = host;
   const { outputBytes } = request.limits;
   return runOnLayer({ layering: 'copy', asRoot }, request, async (isOverDisk) => {
-    await request.after;
     const orders = ordersFor(request, host.image.env);
     const recording = startRecording(outputBytes);
     const alarm = openSharedFile(folder, asRoot, MEMORY_ALARM);

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Duplex, PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { type Course, followCourse } from '../course.ts';
 import type { Recording } from '../recording.ts';
+import { monitorRun, type RunMonitor } from '../run-monitor.ts';
 import type { Ending, SandboxRequest } from '../sandbox.ts';
 import type { Engine } from './engine.ts';
 
@@ -56,8 +56,13 @@ function parseRecord(record: string): State & { clientStatus?: number } {
   }
 }
 
-/** Hands the launcher's lines to `hear`, and all that follows the last of them to `rest`. */
-function splitOutput(stdout: Readable, course: Course, hear: (line: string) => void, rest: Writable): void {
+/** Hands the launcher's lines to `onLine`, and all that follows the last of them to `rest`. */
+function splitOutput(
+  stdout: Readable,
+  monitor: RunMonitor,
+  onLine: (line: string) => void,
+  rest: Writable,
+): void {
   let pending = Buffer.alloc(0);
   const onData = (data: Buffer): void => {
     pending = Buffer.concat([pending, data]);
@@ -65,13 +70,13 @@ function splitOutput(stdout: Readable, course: Course, hear: (line: string) => v
     if (pending.length > LONGEST_PREAMBLE) pending = Buffer.alloc(0);
     for (
       let end = pending.indexOf(NEWLINE);
-      end >= 0 && !course.hasStarted();
+      end >= 0 && !monitor.hasStarted();
       end = pending.indexOf(NEWLINE)
     ) {
-      hear(pending.toString('utf8', 0, end));
+      onLine(pending.toString('utf8', 0, end));
       pending = pending.subarray(end + 1);
     }
-    if (!course.hasStarted()) return;
+    if (!monitor.hasStarted()) return;
     rest.write(pending);
     // Were nobody to read on, the client would never end.
     rest.on('close', () => stdout.unpipe().resume());
@@ -99,7 +104,7 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   if (channel) request.converse?.(channel);
   else heard.on('data', (data: Buffer) => recording.add('stdout', data));
 
-  const course = followCourse(request, engine.name, () => {
+  const monitor = monitorRun(request, engine.name, () => {
     lifeline.end();
     if (channel) stdout.unpipe().resume();
   });
@@ -107,12 +112,12 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   let complaints = '';
   const order = (): void => {
     isOrdered = true;
-    if (course.isOver()) return void stdin.end();
+    if (monitor.isOver()) return void stdin.end();
     stdin.write(launch.orders);
     if (channel) said.pipe(stdin);
   };
-  const hear = (line: string): void => (line === 'waiting' && !isOrdered ? order() : course.hear(line));
-  splitOutput(stdout, course, hear, heard);
+  const onLine = (line: string): void => (line === 'waiting' && !isOrdered ? order() : monitor.onLine(line));
+  splitOutput(stdout, monitor, onLine, heard);
   // Until the launcher has its orders, only the engine can have written this.
   stderr.on('data', (data: Buffer) => {
     if (isOrdered) recording.add('stderr', data);
@@ -120,29 +125,30 @@ export async function supervise(launch: Launch, request: SandboxRequest): Promis
   });
   lifeline.resume();
 
-  void recording.overflow.then(() => course.stopAt('output'));
-  course.watch('disk', async () => {
+  void recording.overflow.then(() => monitor.stopAt('output'));
+  monitor.watch('disk', async () => {
     launch.readServices();
     return launch.isOverDisk();
   });
   // The kernel kills only the largest process, and the rest may wait for that one for ever.
-  course.watch('memory', async () => launch.isOverMemory());
+  monitor.watch('memory', async () => launch.isOverMemory());
 
   try {
     await once(child, 'close');
     launch.readServices();
   } finally {
-    course.finish();
+    monitor.finish();
     channel?.destroy();
   }
   const { Running, ExitCode, OOMKilled, clientStatus } = parseRecord(await recorded);
   if (OOMKilled || launch.isOverMemory()) return { kind: 'stopped', limit: 'memory' };
   // A client that ends otherwise than its container did may not have passed on all the output.
   const hasExited =
-    course.hasStarted() && Running === false && ExitCode !== undefined && ExitCode === clientStatus;
-  const complaint = course.hasStarted() ? '' : (complaints + recording.output().stderr).trim();
+    monitor.hasStarted() && Running === false && ExitCode !== undefined && ExitCode === clientStatus;
+  const complaint = monitor.hasStarted() ? '' : (complaints + recording.output().stderr).trim();
   const reason = complaint || `${engine.name} did not follow the container to its end`;
   return (
-    course.forced() ?? (hasExited ? { kind: 'exited', status: ExitCode } : { kind: 'sandbox-failed', reason })
+    monitor.forced() ??
+    (hasExited ? { kind: 'exited', status: ExitCode } : { kind: 'sandbox-failed', reason })
   );
 }

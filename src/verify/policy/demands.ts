@@ -3,7 +3,7 @@ import type { Policy } from '../../case/policy.ts';
 import { count } from '../../evidence/evidence.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { USUAL_BUDGET_MS } from '../budget.ts';
-import type { Examination } from '../examine.ts';
+import type { Examination } from '../examination.ts';
 import type { Requirement, VerifyOptions } from '../options.ts';
 
 /** How long a case's searches take where no budget is given. */

@@ -6,11 +6,9 @@ const START_TIMEOUT_MS = 60_000;
 const PAUSES_MS = { memory: 50, disk: 250 };
 
 /** One run on its way from the launcher's first word to its end, held to its limits. */
-export interface Course {
+export interface RunMonitor {
   /** Takes a line that the launcher wrote. */
-  hear(line: string): void;
-  /** Resolves when the launcher, which is waiting, may go on. */
-  awaitTurn(): Promise<void>;
+  onLine(line: string): void;
   hasStarted(): boolean;
   /** Whether the run should no longer go on, for whatever reason. */
   isOver(): boolean;
@@ -22,7 +20,7 @@ export interface Course {
   finish(): void;
 }
 
-export function followCourse(request: SandboxRequest, backEnd: string, kill: () => void): Course {
+export function monitorRun(request: SandboxRequest, backEnd: string, kill: () => void): RunMonitor {
   const finished = new AbortController();
   let hasStarted = false;
   let forced: Ending | undefined;
@@ -38,10 +36,7 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
     if (!finished.signal.aborted) timer = setTimeout(() => stop(ending), ms);
   };
 
-  const allowStart = (): void =>
-    allow(START_TIMEOUT_MS, { kind: 'sandbox-failed', reason: `${backEnd} did not start` });
-
-  allowStart();
+  allow(START_TIMEOUT_MS, { kind: 'sandbox-failed', reason: `${backEnd} did not start` });
   // Not the `signal` option, by which Node 20 may never remove one of several listeners.
   request.signal?.addEventListener('abort', kill);
   if (request.signal?.aborted) kill();
@@ -50,7 +45,7 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
   if (request.deadline?.aborted) expire();
 
   return {
-    hear(line) {
+    onLine(line) {
       if (hasStarted) return;
       const [word, index] = line.split(' ');
       const service = request.services?.[Number(index)];
@@ -62,11 +57,6 @@ export function followCourse(request: SandboxRequest, backEnd: string, kill: () 
         if (word === 'died') stop(failure);
         else allow(service.timeoutMs, failure);
       }
-    },
-    async awaitTurn() {
-      clearTimeout(timer);
-      await request.after;
-      allowStart();
     },
     hasStarted: () => hasStarted,
     isOver: () => forced !== undefined || request.signal?.aborted === true || finished.signal.aborted,

@@ -1,0 +1,186 @@
+import { partition } from 'es-toolkit/array';
+import type { Case } from '../case/case.ts';
+import { combine, type Evidence, isSound, listSome, type Proof } from '../evidence/evidence.ts';
+import type { Listed } from '../evidence/gate.ts';
+import type { FlawAssessment } from '../gates/flaws/flaw-gate.ts';
+import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
+import { couldHaveMissed } from '../gates/repeats.ts';
+import { leadKey } from '../store/change.ts';
+import { intendedKeys } from '../store/intended.ts';
+import { newRunId } from '../store/runs.ts';
+import { conclude } from '../verdict/conclude.ts';
+import type { Finding, Gap, Gates, Lead, Verdict } from '../verdict/verdict.ts';
+import { sha256 } from '../workspace/cache.ts';
+import type { Candidate } from '../workspace/patch-input.ts';
+import { withFlagHint } from './claim.ts';
+import { disclose } from './disclosure.ts';
+import type { Examination } from './examination.ts';
+import { policyGaps } from './policy/demands.ts';
+import { shortfalls } from './shortfalls.ts';
+import type { Verification } from './verifier.ts';
+
+/** A patch as it was given. `diff` is missing if it could not be fetched. */
+export interface GivenPatch {
+  candidate: Candidate;
+  diff?: Uint8Array;
+}
+
+export interface Conclusion {
+  verdict: Verdict;
+  /** The logs that the verdict points to, by their paths in the run's folder. */
+  logs: Map<string, string>;
+  /** Those of the verdict's `untested` that tell of a hidden check. */
+  hiddenUntested: string[];
+}
+
+/** The evidence of one step, and what a finding or a gap says of where it came from. */
+interface StepEvidence {
+  evidence: Evidence;
+  origin: { check: string; hidden?: boolean };
+  log?: string;
+}
+
+function gatesOf(subject: Case, { built, checks }: Examination): Gates {
+  // Neither another crash nor a larger input undoes that the reported exploit is stopped.
+  const isAside = ({ kind, input }: Proof): boolean =>
+    kind === 'new-flaw' || (kind === 'open-path' && input !== undefined);
+  const passes = (evidence: Evidence): boolean =>
+    isSound({ ...evidence, findings: evidence.findings.filter((finding) => !isAside(finding)) });
+  const gate = (kinds: Listed['kind'][], ofProbes?: 'reproducer' | 'regression'): boolean | null => {
+    const own = checks.filter(({ check }) => kinds.includes(check.kind)).map(({ assessment }) => assessment);
+    const probed = checks.flatMap(({ assessment }) => (ofProbes && assessment.gates?.[ofProbes]) ?? []);
+    return own.some(({ ran }) => ran) || probed.length > 0
+      ? own.every(passes) && !probed.includes(false)
+      : null;
+  };
+  return {
+    build: built && !subject.build ? null : built,
+    reproducer: gate(['reproducer'], 'reproducer'),
+    regression: gate(['suite', 'behavior'], 'regression'),
+    maintainer: gate(['maintainer']),
+  };
+}
+
+/** Says once what several checks have in common. */
+function blindChecks({ checks }: Examination): string[] {
+  const names = checks.filter(({ assessment }) => assessment.isBlind).map(({ check }) => `\`${check.name}\``);
+  return names.length > 0
+    ? [`With no \`reached\` marker, ${listSome(names, 6)} cannot tell a refusal from an early exit.`]
+    : [];
+}
+
+/** It names no check, since some may be hidden. */
+function rareFlaws({ checks }: Examination): string[] {
+  const counts = checks.flatMap(({ assessment }) => (assessment as FlawAssessment).silentRuns ?? []);
+  const fewest = Math.min(...counts);
+  return counts.length > 0
+    ? [`Each check that showed no flaw ran at least ${fewest} times. ${couldHaveMissed(fewest)}`]
+    : [];
+}
+
+function evidenceByStep({ build, checks, readings = {} }: Examination): StepEvidence[] {
+  return [
+    { name: 'build', hidden: false, evidence: build },
+    ...checks.map(({ check: { name, hidden }, assessment }) => ({ name, hidden, evidence: assessment })),
+    ...Object.entries(readings).map(([name, evidence]) => ({ name, hidden: false, evidence })),
+  ].map(({ name, hidden, evidence }, index) => ({
+    evidence,
+    origin: { check: name, ...(hidden ? { hidden } : {}) },
+    log:
+      evidence.log.length > 0
+        ? `logs/${index}-${name.replace(/[^\w.-]+/g, '-').slice(0, 60)}.log`
+        : undefined,
+  }));
+}
+
+/** The leads that the policy or a reviewer has called intended, and the rest. */
+async function sortLeads(
+  { request, options }: Verification,
+  steps: StepEvidence[],
+  { change }: Examination,
+): Promise<[intended: Lead[], open: Lead[]]> {
+  const quiet = new Set([...(request.policy?.intended ?? []), ...(await intendedKeys(options.store))]);
+  // What was seen to run differently comes before what was only edited.
+  const all = [
+    ...steps.flatMap(({ evidence, origin }) => evidence.leads.map((lead): Lead => ({ ...lead, ...origin }))),
+    ...(request.leads ?? []),
+  ].sort((a, b) => Number('input' in b) - Number('input' in a));
+  return partition(all, (lead) => quiet.has(leadKey(lead, change)));
+}
+
+const findingsOf = (steps: StepEvidence[], run: string): Finding[] =>
+  steps
+    .flatMap(({ evidence, origin, log }) =>
+      evidence.findings.map((finding) => ({ ...finding, ...origin, log })),
+    )
+    .map((finding, index) => ({ ...finding, replay: `patchassay replay ${run} --finding ${index + 1}` }));
+
+const gapsOf = (steps: StepEvidence[], hasNoCase: boolean): Gap[] =>
+  steps.flatMap(({ evidence, origin, log }) =>
+    evidence.gaps.map((gap) => ({ ...(hasNoCase ? withFlagHint(gap, origin.check) : gap), ...origin, log })),
+  );
+
+function hiddenUntestedOf(steps: StepEvidence[], examination: Examination): string[] {
+  const isOneBlind = examination.checks.some(({ check, assessment }) => check.hidden && assessment.isBlind);
+  return [
+    ...steps.flatMap(({ evidence, origin }) => (origin.hidden ? evidence.untested : [])),
+    ...(isOneBlind ? blindChecks(examination) : []),
+  ];
+}
+
+/** Gathers the gates' evidence into a verdict. */
+export async function concludeRun(
+  verification: Verification,
+  { candidate, diff }: GivenPatch,
+  examination: Examination,
+): Promise<Conclusion> {
+  const { request, options } = verification;
+  const { checks, built, repairs, strength } = examination;
+  const [run, hasNoCase, steps] = [newRunId(), request.claim !== undefined, evidenceByStep(examination)];
+  const found = combine(...steps.map(({ evidence }) => evidence));
+  const [intended, leads] = await sortLeads(verification, steps, examination);
+  const missing = built
+    ? shortfalls(request.case, { ...found, leads }, options.require ?? [], hasNoCase)
+    : combine({ untested: ['No check was run on the patch.'] });
+  const findings = findingsOf(steps, run);
+  const unmet = built && request.policy ? policyGaps(request.policy, examination) : [];
+  const gaps = [...gapsOf(steps, hasNoCase), ...missing.gaps, ...unmet];
+  const ofOwnTests = checks.find(({ assessment }) => 'reproducers' in assessment)?.assessment;
+
+  const verdict: Verdict = {
+    schema: 1,
+    run,
+    case: request.case.id,
+    patch: { name: candidate.name, sha256: sha256(diff ?? ''), repairs },
+    ...conclude({ findings, gaps, examined: found.examined }),
+    findings,
+    gaps,
+    leads,
+    intended: intended.length > 0 ? intended : undefined,
+    untested: [
+      ...request.caveats,
+      ...missing.untested,
+      ...blindChecks(examination),
+      ...found.untested,
+      ...rareFlaws(examination),
+    ],
+    gates: gatesOf(request.case, examination),
+    checks: checks.map(({ check: { name, kind, hidden }, assessment }) => ({
+      name,
+      kind,
+      hidden,
+      passed: isSound(assessment),
+      summary: assessment.summary,
+    })),
+    searches: checks.flatMap(({ assessment }) => assessment.search ?? []),
+    disclosure: await disclose(verification),
+    reproducers: (ofOwnTests as OwnTestsAssessment | undefined)?.reproducers,
+    strength,
+  };
+  return {
+    // The library hands out exactly what is stored and printed, with no key that is undefined.
+    verdict: JSON.parse(JSON.stringify(verdict)) as Verdict,
+    logs: new Map(steps.flatMap(({ log, evidence }) => (log ? [[log, evidence.log.join('\n')]] : []))),
+    hiddenUntested: hiddenUntestedOf(steps, examination),
+  };
+}

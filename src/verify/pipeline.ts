@@ -1,0 +1,71 @@
+// The stages that a patch goes through, top to bottom. `scheduler.ts` decides when each may run.
+import { partition } from 'es-toolkit/array';
+import type { Verdict } from '../verdict/verdict.ts';
+import type { Candidate } from '../workspace/patch-input.ts';
+import { withOwnLayers } from '../workspace/workspace.ts';
+import type { Baseline } from './baseline.ts';
+import { concludeRun } from './conclusion.ts';
+import { type Assessed, type Examination, examinationOf, ignoreGap, notExamined } from './examination.ts';
+import { withChangedFiles } from './record-change.ts';
+import { type Scheduler, withSideWork } from './scheduler.ts';
+import {
+  assess,
+  build,
+  isBuilt,
+  isSearch,
+  measure,
+  refuseEarly,
+  review,
+  type StageContext,
+} from './stages.ts';
+import { stepsFor } from './steps.ts';
+import { storeRun } from './store-run.ts';
+import type { Verification } from './verifier.ts';
+
+/** Takes one patch to a stored verdict. Evidence that cannot be had, at any stage, becomes its gap. */
+export async function verifyPatch(
+  verification: Verification,
+  candidate: Candidate,
+  reading: Promise<Uint8Array>,
+  scheduler: Scheduler,
+): Promise<Verdict> {
+  const { options, opening, observeBaseOnce } = verification;
+  const context = { step: stepsFor(options.onEvent, candidate.name), scheduler, options };
+  const examination = await reading
+    .then(async (diff) => {
+      const refusal = await refuseEarly(await opening, diff);
+      return refusal ?? examine(await observeBaseOnce(), diff, context);
+    })
+    .catch(notExamined);
+  const patch = { candidate, diff: await reading.catch(ignoreGap) };
+  return scheduler.inOrder(async () => {
+    const conclusion = await concludeRun(verification, patch, examination);
+    return storeRun(verification, patch, conclusion, examination.change);
+  });
+}
+
+/** Builds a patch over the observed base, and gathers all evidence on it. Its layers are then removed. */
+function examine(baseline: Baseline, diff: Uint8Array, context: StageContext): Promise<Examination> {
+  return withOwnLayers(baseline.workspace, async (workspace) => {
+    const patch = await build(baseline, workspace, diff, context);
+    if (!isBuilt(patch)) return withChangedFiles(workspace, patch, examinationOf(patch));
+
+    const runGates = async (): Promise<Assessed[]> => {
+      const [searches, checks] = partition(baseline.gates, isSearch);
+      const checked = await assess(checks, patch, context);
+      const searched = await assess(searches, patch, context);
+      return [...checked, ...searched];
+    };
+    const [reviewed, assessed] = await withSideWork(
+      context.scheduler,
+      () => review(patch, context),
+      runGates,
+    );
+    const measured = await measure(patch, assessed, context);
+    return withChangedFiles(workspace, patch, {
+      ...examinationOf(patch, assessed),
+      readings: { review: reviewed, ...(measured && { strength: measured.evidence }) },
+      strength: measured?.strength,
+    });
+  });
+}
