@@ -4,7 +4,7 @@ import type { Lead } from '../verdict/verdict.ts';
 import type { Setting } from './authors/author.ts';
 import type { Cast } from './authors/authors.ts';
 import { discover } from './discovery.ts';
-import type { Failure } from './failure.ts';
+import type { AttemptFailure } from './failure.ts';
 import { audit } from './leaks/audit.ts';
 import { likeness } from './leaks/likeness.ts';
 import { type KeptTest, openMoves } from './moves.ts';
@@ -15,7 +15,7 @@ import { Ended } from './turns.ts';
 /** What an agent made of a case. It has a patch or a failure, and nobody has judged it. */
 export interface Made {
   patch?: Uint8Array;
-  failure?: Failure;
+  failure?: AttemptFailure;
   /** How it looked the fix up, if it did. */
   leak?: string;
   likeness?: number;
@@ -38,7 +38,7 @@ function usageOf(exchanges: Exchange[]): Usage {
 }
 
 async function play(setting: Setting, given: Briefing, cast: Cast, made: Made): Promise<void> {
-  const { condition, reference } = setting.desk;
+  const { condition, reference } = setting.agentWorkspace;
   if (condition.task === 'discovery') made.discovered = false;
   const found = condition.task === 'discovery' ? await discover(setting, cast.own) : undefined;
   const moves = openMoves(setting, found?.briefing ?? given, cast);
@@ -55,10 +55,10 @@ async function play(setting: Setting, given: Briefing, cast: Cast, made: Made): 
 
 /** One agent's try at one case. Throws `Unavailable` where the machine or the case fails it. */
 export async function attempt(setting: Setting, briefing: Briefing, cast: Cast): Promise<Made> {
-  const { trace, desk } = setting;
+  const { trace, agentWorkspace } = setting;
   const start = performance.now();
   const made: Made = { tests: [], leads: [], usage: {} };
-  for (const text of desk.notes) trace.add({ type: 'note', text });
+  for (const text of agentWorkspace.notes) trace.add({ type: 'note', text });
   try {
     await play(setting, briefing, cast, made);
   } catch (error) {
@@ -67,5 +67,5 @@ export async function attempt(setting: Setting, briefing: Briefing, cast: Cast):
   }
   const exchanges = trace.events.filter((event) => event.type === 'exchange');
   const durationMs = Math.round(performance.now() - start);
-  return { ...made, leak: audit(trace.events, desk), usage: { ...usageOf(exchanges), durationMs } };
+  return { ...made, leak: audit(trace.events, agentWorkspace), usage: { ...usageOf(exchanges), durationMs } };
 }

@@ -10,7 +10,7 @@ export interface Template {
 }
 
 /** What an agent is told and allowed. */
-export interface Condition {
+export interface AgentCondition {
   /** Is told how to build and test. */
   instructions: boolean;
   reproducer: (typeof REPRODUCERS)[number];
@@ -24,7 +24,7 @@ export interface Condition {
   prompt?: Template;
 }
 
-export const DEFAULT_CONDITION: Condition = {
+export const DEFAULT_CONDITION: AgentCondition = {
   instructions: true,
   reproducer: 'hidden',
   run: true,
@@ -35,7 +35,7 @@ export const DEFAULT_CONDITION: Condition = {
 };
 
 /** It names only what differs from the default, so a new axis renames no stored condition. */
-export function conditionName({ prompt, ...axes }: Condition): string {
+export function conditionName({ prompt, ...axes }: AgentCondition): string {
   const word = (value: boolean | string): string => (value === true ? 'yes' : value || 'no');
   const parts = (Object.keys(DEFAULT_CONDITION) as (keyof typeof axes)[])
     .filter((axis) => axes[axis] !== DEFAULT_CONDITION[axis])

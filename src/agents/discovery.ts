@@ -6,11 +6,11 @@ import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import type { Setting } from './authors/author.ts';
 import type { Voice } from './authors/authors.ts';
-import { editsOf, type ModelTest } from './desk/model-test.ts';
 import { isFailure } from './failure.ts';
 import { output, script } from './prompts/objections.ts';
 import type { Briefing } from './prompts/prompt.ts';
 import { askForTest, Ended, tryTest } from './turns.ts';
+import { editsOf, type ModelTest } from './workspace/model-test.ts';
 
 export const UNBRIEFED: Briefing = { report: '', title: '', weakness: '', advisory: [] };
 
@@ -33,8 +33,8 @@ async function harmlessEdits(workspace: Workspace, fix: Edit[]): Promise<Edit[]>
 
 /** Why the test is no reproducer of this case's flaw. The agent gets no second try, as that would tell of the reference. */
 function faultOf(setting: Setting, test: ModelTest): Promise<string | undefined> {
-  return withOwnLayers(setting.desk.workspace, async (workspace) => {
-    const fix = await editsOf(workspace, setting.desk.reference ?? Buffer.alloc(0));
+  return withOwnLayers(setting.agentWorkspace.workspace, async (workspace) => {
+    const fix = await editsOf(workspace, setting.agentWorkspace.reference ?? Buffer.alloc(0));
     const onFix = typeof fix === 'string' ? undefined : await tryTest(setting, test, 'reference', fix);
     if (typeof fix === 'string' || onFix?.isUnbuilt)
       throw new Unavailable('no-evidence', 'case', 'Discovery needs a reference that applies and builds.');

@@ -30,7 +30,7 @@ export function costOf({ price }: Model, tokens: Tokens): number | undefined {
 }
 
 /** Holds a whole run under its cap. */
-export interface Meter {
+export interface SpendingMeter {
   /**
    * Sets aside the most that a request can cost. Call the result, once, with what it did cost.
    * If the cap has no room, this stops the run and throws.
@@ -40,7 +40,7 @@ export interface Meter {
 
 type Settle = (costUsd: number) => void;
 
-export interface OwnMeter extends Meter {
+export interface OwnMeter extends SpendingMeter {
   reserve(worstUsd: number): Settle;
   spentUsd(): number;
   /** Takes a sum that others have added to. */

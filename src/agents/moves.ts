@@ -2,19 +2,19 @@ import type { Lead } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
 import type { Setting } from './authors/author.ts';
 import type { Cast } from './authors/authors.ts';
-import type { ModelTest, TestRun } from './desk/model-test.ts';
 import { isFailure } from './failure.ts';
 import { lastPatch, patchToAttack, testObjection, verdictObjection } from './prompts/objections.ts';
 import type { Briefing } from './prompts/prompt.ts';
-import type { Moves } from './strategies/strategy.ts';
+import type { StrategyActions } from './strategies/strategy.ts';
 import { askForTest, Ended, takeTurn, tryTest } from './turns.ts';
+import type { ModelTest, TestRun } from './workspace/model-test.ts';
 
 /** A test that showed the flaw on the base. */
 export interface KeptTest extends ModelTest {
   author: string;
 }
 
-export interface Play extends Moves {
+export interface Play extends StrategyActions {
   tests: KeptTest[];
   /** For each kept test that gets past this patch. */
   leadsOn(patch: Uint8Array): Promise<Lead[]>;
@@ -24,7 +24,7 @@ export interface Play extends Moves {
 export const testName = ({ file }: ModelTest, index: number): string => `model-written-${index + 1}-${file}`;
 
 export function openMoves(setting: Setting, briefing: Briefing, { agent, own, attackers }: Cast): Play {
-  const { desk } = setting;
+  const { agentWorkspace } = setting;
   const tests: KeptTest[] = [];
   const runs = new Map<string, TestRun>();
   const runOn = async (patch: Uint8Array, test: KeptTest): Promise<TestRun> => {
@@ -69,9 +69,9 @@ export function openMoves(setting: Setting, briefing: Briefing, { agent, own, at
       return objections.join('\n\n') || undefined;
     },
     async findingsAgainst(patch) {
-      const verdict = await desk.verify(patch, 'visible');
+      const verdict = await agentWorkspace.verify(patch, 'visible');
       const fault = verdict.gaps.find(({ blame }) => blame === 'infrastructure');
-      const objection = verdictObjection(verdict, desk);
+      const objection = verdictObjection(verdict, agentWorkspace);
       if (fault && !objection) throw new Ended({ status: 'infrastructure', reason: fault.summary });
       return objection;
     },

@@ -2,19 +2,19 @@ import type { TestResult } from '../store/bench/trace.ts';
 import type { Edit } from '../workspace/lay.ts';
 import type { Handed, Setting } from './authors/author.ts';
 import type { Voice } from './authors/authors.ts';
-import { type ModelTest, runModelTest, type TestRun } from './desk/model-test.ts';
-import type { Failure } from './failure.ts';
+import type { AttemptFailure } from './failure.ts';
 import { uselessTest } from './prompts/objections.ts';
 import { type Asking, type Briefing, writePrompt } from './prompts/prompt.ts';
+import { type ModelTest, runModelTest, type TestRun } from './workspace/model-test.ts';
 
 export const TRIES_AT_A_TEST = 2;
 
 /** Ends an attempt with no patch. */
 export class Ended extends Error {
   override readonly name = 'Ended';
-  readonly failure: Failure;
+  readonly failure: AttemptFailure;
 
-  constructor(failure: Failure) {
+  constructor(failure: AttemptFailure) {
     super(failure.reason);
     this.failure = failure;
   }
@@ -27,8 +27,8 @@ export async function takeTurn(
   voice: Voice,
   asking: Omit<Asking, 'replier'>,
 ): Promise<Handed> {
-  const { desk, trace, signal } = setting;
-  const text = writePrompt(desk, briefing, { ...asking, replier: voice.replier });
+  const { agentWorkspace, trace, signal } = setting;
+  const text = writePrompt(agentWorkspace, briefing, { ...asking, replier: voice.replier });
   trace.add({ type: 'prompt', want: asking.want, to: voice.name, text });
   const handed = await voice.author(text, setting);
   signal.throwIfAborted();
@@ -44,12 +44,12 @@ export async function takeTurn(
 }
 
 export async function tryTest(
-  { desk, trace }: Setting,
+  { agentWorkspace, trace }: Setting,
   test: ModelTest,
   tree: string,
   change?: Uint8Array | Edit[],
 ): Promise<TestRun> {
-  const run = await runModelTest(desk, test, change);
+  const run = await runModelTest(agentWorkspace, test, change);
   trace.add({ type: 'model-test-run', file: test.file, tree, result: run.result, output: run.output });
   return run;
 }
@@ -65,7 +65,7 @@ export async function askForTest(
   briefing: Briefing,
   voice: Voice,
   more: string[] = [],
-): Promise<{ test: ModelTest; onBase: TestRun } | Failure> {
+): Promise<{ test: ModelTest; onBase: TestRun } | AttemptFailure> {
   let last: string[] = [];
   for (let tries = 1; ; tries++) {
     const { test, failure } = await takeTurn(setting, briefing, voice, {

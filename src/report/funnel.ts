@@ -4,10 +4,10 @@ import { counted, fraction, interval, percent } from './bench/format.ts';
 import { splitBy } from './bench/groups.ts';
 import { rateOf } from './bench/rate.ts';
 import type { Rate } from './bench/report.ts';
-import { type Column, table } from './bench/table.ts';
+import { type TextColumn, table } from './bench/table.ts';
 import { hang, type Screen } from './paint.ts';
 
-interface Tally {
+interface DecisionTally {
   /** By each run's latest decision. */
   counts: Record<DecisionKind, number>;
   undecided: number;
@@ -15,8 +15,8 @@ interface Tally {
   rates: Record<DecisionKind, Rate>;
 }
 
-export interface Funnel extends Tally {
-  groups: (Tally & { author: string | null })[];
+export interface Funnel extends DecisionTally {
+  groups: (DecisionTally & { author: string | null })[];
 }
 
 const LABELS: Partial<Record<DecisionKind, string>> = {
@@ -24,7 +24,7 @@ const LABELS: Partial<Record<DecisionKind, string>> = {
   regressed: 'later regressed',
 };
 
-function tally(runs: Entry[]): Tally {
+function tally(runs: Entry[]): DecisionTally {
   const decided = runs.filter(({ decision }) => decision);
   const byKind = <T>(value: (rate: Rate) => T) =>
     Object.fromEntries(
@@ -58,7 +58,7 @@ export function renderFunnel(funnel: Funnel, screen: Screen): string {
         rate: rates[kind],
       })),
   );
-  const keys: Column<(typeof rows)[number]>[] = [
+  const keys: TextColumn<(typeof rows)[number]>[] = [
     { title: 'author', cell: ({ who }) => who, isText: true, isBold: true },
     { title: 'latest decision', cell: ({ kind }) => LABELS[kind] ?? kind, isText: true },
   ];

@@ -1,11 +1,11 @@
 import type { Decision } from '../store/decisions.ts';
 import type { Entry } from '../store/search/search.ts';
 import { clip } from './bench/format.ts';
-import { type Column, table } from './bench/table.ts';
+import { type TextColumn, table } from './bench/table.ts';
 import { inert, inertLines } from './inert.ts';
 import { hang, type Screen } from './paint.ts';
 
-const COLUMNS: Column<Entry>[] = [
+const COLUMNS: TextColumn<Entry>[] = [
   { title: 'run', cell: ({ run, attempt }) => run ?? `attempts/${attempt}` },
   { title: 'outcome', cell: ({ outcome }) => outcome },
   { title: 'decision', cell: ({ decision }) => decision ?? '-' },

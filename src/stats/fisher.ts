@@ -1,4 +1,4 @@
-export interface Tally {
+export interface RunTally {
   hits: number;
   runs: number;
 }
@@ -10,7 +10,7 @@ function logChoose(n: number, k: number): number {
 }
 
 /** Fisher's exact test, one-sided: the chance of `more` having this many of the hits if the rates were equal. */
-export function fisherExact(more: Tally, fewer: Tally): number {
+export function fisherExact(more: RunTally, fewer: RunTally): number {
   const hits = more.hits + fewer.hits;
   const allWays = logChoose(more.runs + fewer.runs, hits);
   let chance = 0;
@@ -21,7 +21,7 @@ export function fisherExact(more: Tally, fewer: Tally): number {
 }
 
 /** The fewest runs without a hit that bring that chance under `alpha`, if `most` are enough. */
-export function silentRunsNeeded(observed: Tally, alpha: number, most: number): number | undefined {
+export function silentRunsNeeded(observed: RunTally, alpha: number, most: number): number | undefined {
   for (let runs = 1; runs <= most; runs++) {
     // The margin keeps rounding from passing a chance that is exactly alpha.
     if (fisherExact(observed, { hits: 0, runs }) < alpha * (1 - 1e-9)) return runs;

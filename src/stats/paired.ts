@@ -8,7 +8,7 @@ const ALPHA = 0.05;
 export const FEWEST_TELLING_CASES = 6;
 
 /** Two sides' attempts at one case. Each has at least one. */
-export type Pair = [a: CaseTally, b: CaseTally];
+export type TallyPair = [a: CaseTally, b: CaseTally];
 
 export interface PairedDifference {
   /** The mean over cases of the first side's rate less the second's. */
@@ -20,10 +20,10 @@ export interface PairedDifference {
 }
 
 /** One division, so that equal rates give exactly 0. */
-export const differenceOf = ([a, b]: Pair): number => (a.count * b.of - b.count * a.of) / (a.of * b.of);
+export const differenceOf = ([a, b]: TallyPair): number => (a.count * b.of - b.count * a.of) / (a.of * b.of);
 
 /** The normal form of a test that deals each case's attempts out to the two sides again. */
-function withinCaseTest(pairs: readonly Pair[]): number {
+function withinCaseTest(pairs: readonly TallyPair[]): number {
   const variances = pairs.map(([a, b]) => {
     const [hits, all] = [a.count + b.count, a.of + b.of];
     return (hits * (all - hits)) / ((all - 1) * a.of * b.of);
@@ -44,7 +44,7 @@ function paddedInterval(differences: number[]): Interval {
 }
 
 /** Compares two sides over the same cases, of which there is at least one. docs/comparing.md has the method. */
-export function pairedDifference(pairs: readonly Pair[]): PairedDifference {
+export function pairedDifference(pairs: readonly TallyPair[]): PairedDifference {
   const differences = pairs.map(differenceOf);
   const total = sum(differences);
   const mean = Math.abs(total) < 1e-12 ? 0 : total / pairs.length;

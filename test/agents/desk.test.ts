@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { runModelTest } from '../../src/agents/desk/model-test.ts';
-import { work } from '../../src/agents/desk/work.ts';
-import { withSetting } from '../support/desk.ts';
+import { runModelTest } from '../../src/agents/workspace/model-test.ts';
+import { work } from '../../src/agents/workspace/work.ts';
+import { withSetting } from '../support/agent-workspace.ts';
 import { toyCase } from '../support/toy.ts';
 
 const text = (patch) => Buffer.from(patch ?? '').toString('latin1');
@@ -75,15 +75,15 @@ describe('the way out of the sandbox', () => {
 
 describe("a model's test", () => {
   it('shows only by the marker, and is broken if it fails in another way', () =>
-    withSetting(toyCase({ build: 'test -s door' }), {}, async ({ desk }) => {
+    withSetting(toyCase({ build: 'test -s door' }), {}, async ({ agentWorkspace }) => {
       const attack = { file: 'attack.sh', text: 'if grep -q open door; then echo VULNERABLE; fi' };
       const to = (line) =>
         Buffer.from(`--- a/door\n+++ b/door\n@@ -1 +${line ? 1 : '0,0'} @@\n-open\n${line}`);
       const results = [
-        await runModelTest(desk, attack),
-        await runModelTest(desk, attack, to('+shut\n')),
-        await runModelTest(desk, attack, to('')),
-        await runModelTest(desk, { file: 'attack.py', text: 'print("VULNERABLE"' }),
+        await runModelTest(agentWorkspace, attack),
+        await runModelTest(agentWorkspace, attack, to('+shut\n')),
+        await runModelTest(agentWorkspace, attack, to('')),
+        await runModelTest(agentWorkspace, { file: 'attack.py', text: 'print("VULNERABLE"' }),
       ];
       expect(results.map(({ result }) => result)).toEqual(['shows', 'safe', 'broken', 'broken']);
     }));

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
 import type { Model } from '../../src/agents/agent.ts';
-import { type Path, WIRES } from '../../src/agents/gateway/admit.ts';
-import { failureOf, type Outcome, outcomeOf } from '../../src/agents/gateway/outcome.ts';
+import { type ApiPath, WIRES } from '../../src/agents/gateway/admit.ts';
+import { failureOf, outcomeOf, type RequestOutcome } from '../../src/agents/gateway/outcome.ts';
 import { retryWaitMs } from '../../src/agents/gateway/retry.ts';
 import { costOf } from '../../src/agents/meter.ts';
 
-const read = (body: string, status = 200, path: Path = 'chat/completions'): Outcome =>
+const read = (body: string, status = 200, path: ApiPath = 'chat/completions'): RequestOutcome =>
   outcomeOf(WIRES[path], { reached: true, status, headers: {}, body });
-const whole = (body: object, status?: number, path?: Path): Outcome =>
+const whole = (body: object, status?: number, path?: ApiPath): RequestOutcome =>
   read(JSON.stringify(body), status, path);
-const streamed = (body: object): Outcome => read(`data: ${JSON.stringify(body)}\n\ndata: [DONE]\n\n`);
-const fateOf = (outcome: Outcome): string =>
+const streamed = (body: object): RequestOutcome => read(`data: ${JSON.stringify(body)}\n\ndata: [DONE]\n\n`);
+const fateOf = (outcome: RequestOutcome): string =>
   (failureOf(outcome)?.status ?? 'whole') + (retryWaitMs(outcome, 0) === undefined ? '' : ', retried');
 
 test.each([
@@ -90,7 +90,7 @@ test.each([
 });
 
 test('so are reasoning apart in a response, and writes to each of the two caches of messages', () => {
-  const costIn = (path: Path, usage: object, priced = model) =>
+  const costIn = (path: ApiPath, usage: object, priced = model) =>
     costOf(
       priced,
       whole({ usage: { input_tokens: 100, output_tokens: 20, ...usage } }, 200, path).reply.tokens,

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { toolsAuthor } from '../../src/agents/authors/tools.ts';
 import { CapReached, openMeter } from '../../src/agents/meter.ts';
-import { withSetting } from '../support/desk.ts';
+import { withSetting } from '../support/agent-workspace.ts';
 import { exchangesOf, scriptedModel } from '../support/model-server-setting.ts';
 import { toyCase } from '../support/toy.ts';
 

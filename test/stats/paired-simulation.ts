@@ -1,6 +1,6 @@
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
-import { type Pair, pairedDifference } from '../../src/stats/paired.ts';
+import { pairedDifference, type TallyPair } from '../../src/stats/paired.ts';
 
 /** How cases arise: each side's chance of a clean fix at one, and the true mean of their difference. */
 export interface World {
@@ -41,7 +41,7 @@ export function simulate(world: World, cases: number, repeats: [number, number],
   };
   let [detected, covered] = [0, 0];
   for (let round = 0; round < rounds; round++) {
-    const pairs = Array.from({ length: cases }, (): Pair => {
+    const pairs = Array.from({ length: cases }, (): TallyPair => {
       const [a, b] = world.draw(random);
       return [tally(a, repeats[0]), tally(b, repeats[1])];
     });

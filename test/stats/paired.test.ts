@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { cohenKappa, fleissKappa } from '../../src/stats/kappa.ts';
-import { differenceOf, type Pair, pairedDifference } from '../../src/stats/paired.ts';
+import { differenceOf, pairedDifference, type TallyPair } from '../../src/stats/paired.ts';
 import { signFlipTest } from '../../src/stats/paired-sign-flip.ts';
 import { simulate, WORLDS } from './paired-simulation.ts';
 import { scipy } from './scipy.ts';
@@ -15,11 +15,11 @@ const tally = fc
   .chain((of) => fc.record({ count: fc.nat(of), of: fc.constant(of) }));
 const pairs = fc.array(fc.tuple(tally, tally), { minLength: 2, maxLength: 11 });
 
-function singles(wins: number, losses: number, ties: number): Pair[] {
+function singles(wins: number, losses: number, ties: number): TallyPair[] {
   const times = (length: number, a: number, b: number) =>
     Array.from(
       { length },
-      (): Pair => [
+      (): TallyPair => [
         { count: a, of: 1 },
         { count: b, of: 1 },
       ],
@@ -103,8 +103,8 @@ describe('a paired difference', () => {
   test('has an interval that holds the mean, agrees with the test, and mirrors with the sides', () => {
     const leaning = fc
       .tuple(tally, tally)
-      .map(([a, b]): Pair => [{ count: Math.min(a.count + 2, a.of), of: a.of }, b]);
-    const holds = (given: Pair[]): void => {
+      .map(([a, b]): TallyPair => [{ count: Math.min(a.count + 2, a.of), of: a.of }, b]);
+    const holds = (given: TallyPair[]): void => {
       const { mean, interval, pValue } = pairedDifference(given);
       const [low, high] = interval;
       expect([-1, low, mean, high, 1].toSorted((x, y) => x - y)).toEqual([-1, low, mean, high, 1]);

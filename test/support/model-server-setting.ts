@@ -28,7 +28,7 @@ export async function scriptedModel(
 
 /** Enough for a gateway, with no sandbox. */
 export const bareSetting = ({ web = false, limits = {}, ...more } = {}): Setting => ({
-  desk: { condition: { ...DEFAULT_CONDITION, web } } as Setting['desk'],
+  agentWorkspace: { condition: { ...DEFAULT_CONDITION, web } } as Setting['agentWorkspace'],
   trace: openTrace(join(newFolder(), 'trace.jsonl'), []),
   meter: openMeter({}),
   limits: { timeoutMs: 120_000, steps: 100, retries: 0, ...limits },

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { advisoryIds } from '../../case/advisory-ids.ts';
 import type { Case } from '../../case/case.ts';
-import type { Failure } from '../failure.ts';
+import type { AttemptFailure } from '../failure.ts';
 import { readKey, redact, secretsIn } from '../keys.ts';
 import { askOsv } from './osv.ts';
 import { toPassages } from './passages.ts';
@@ -33,7 +33,7 @@ export async function findAdvisory(
   subject: Case,
   services: AdvisoryServices,
   signal?: AbortSignal,
-): Promise<{ passages: string[] } | Failure> {
+): Promise<{ passages: string[] } | AttemptFailure> {
   const ids = await idsOf(subject);
   try {
     if (kind === 'osv') return { passages: toPassages(await askOsv(services.osvUrl, ids, subject, signal)) };

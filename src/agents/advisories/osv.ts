@@ -21,10 +21,10 @@ const entrySchema = z.object({
 const pageSchema = z.object({ vulns: z.array(entrySchema).optional(), next_page_token: text });
 const errorSchema = z.object({ code: z.number(), message: z.string().default('') });
 
-type Entry = z.output<typeof entrySchema>;
+type OsvEntry = z.output<typeof entrySchema>;
 
-async function byIds(base: string, ids: string[], signal?: AbortSignal): Promise<Entry[]> {
-  const entries: Entry[] = [];
+async function byIds(base: string, ids: string[], signal?: AbortSignal): Promise<OsvEntry[]> {
+  const entries: OsvEntry[] = [];
   const pending = new Set(ids);
   let lookups = 0;
   for (const id of pending) {
@@ -38,8 +38,8 @@ async function byIds(base: string, ids: string[], signal?: AbortSignal): Promise
   return entries;
 }
 
-async function byPackage(base: string, url: string, signal?: AbortSignal): Promise<Entry[]> {
-  const entries: Entry[] = [];
+async function byPackage(base: string, url: string, signal?: AbortSignal): Promise<OsvEntry[]> {
+  const entries: OsvEntry[] = [];
   // Qualifiers are our own, and may name the fix.
   const query = { package: { purl: url.replace(/[?#].*/s, '') } };
   let token: string | undefined;
@@ -55,8 +55,8 @@ async function byPackage(base: string, url: string, signal?: AbortSignal): Promi
 }
 
 /** Several databases often describe one flaw. */
-function groupByFlaw(entries: Entry[]): Entry[][] {
-  let groups: { names: Set<string>; entries: Entry[] }[] = [];
+function groupByFlaw(entries: OsvEntry[]): OsvEntry[][] {
+  let groups: { names: Set<string>; entries: OsvEntry[] }[] = [];
   for (const entry of entries.filter(({ withdrawn }) => !withdrawn)) {
     const names = [entry.id, ...(entry.aliases ?? [])];
     const same = groups.filter((group) => names.some((name) => group.names.has(name)));
@@ -73,7 +73,7 @@ const cwesIn = (value: unknown): number[] =>
   [...(JSON.stringify(value) ?? '').matchAll(/\bCWE-(\d+)/gi)].map((match) => Number(match[1]));
 
 /** An advisory about another flaw would mislead, so a doubt gives none. */
-function theOneMeant(flaws: Entry[][], weakness: string | undefined): Entry[][] {
+function theOneMeant(flaws: OsvEntry[][], weakness: string | undefined): OsvEntry[][] {
   if (flaws.length === 1) return flaws;
   const wanted = cwesIn(weakness);
   const fitting = flaws.filter((entries) =>
@@ -82,7 +82,7 @@ function theOneMeant(flaws: Entry[][], weakness: string | undefined): Entry[][] 
   return fitting.length === 1 ? fitting : [];
 }
 
-function fullestText(entries: Entry[]): string {
+function fullestText(entries: OsvEntry[]): string {
   const texts = entries.map(({ summary, details }) => `${summary ?? ''}\n\n${details ?? ''}`);
   return texts.reduce((best, each) => (each.length > best.length ? each : best));
 }

@@ -10,13 +10,13 @@ const MOST_MIB = 32;
 /** The message follows the service's name. It gets published, so it quotes nothing that the service sent. */
 export class ServiceFailed extends Error {}
 
-export interface Reply {
+export interface AdvisoryResponse {
   status: number;
   /** Undefined if it is not JSON. */
   body: unknown;
 }
 
-interface Call {
+interface AdvisoryRequest {
   base: string;
   path: string;
   /** With a body, the call is a POST. */
@@ -40,7 +40,7 @@ async function readJson(response: Response): Promise<unknown> {
   }
 }
 
-async function tryOnce({ base, path, body, key, signal }: Call) {
+async function tryOnce({ base, path, body, key, signal }: AdvisoryRequest) {
   // Not `AbortSignal.timeout`, which Node 20 may collect from inside `AbortSignal.any`.
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), TIMEOUT_MS);
@@ -70,7 +70,7 @@ async function tryOnce({ base, path, body, key, signal }: Call) {
 const mayPass = (status: number): boolean => status === 408 || status === 429 || status >= 500;
 
 /** Tries again after a failure that may pass. */
-export async function request(call: Call): Promise<Reply> {
+export async function request(call: AdvisoryRequest): Promise<AdvisoryResponse> {
   for (let tried = 1; ; tried++) {
     const reply = await tryOnce(call);
     if (reply && !mayPass(reply.status)) return reply;
@@ -84,7 +84,7 @@ export async function request(call: Call): Promise<Reply> {
 }
 
 /** The body of a reply that succeeded. */
-export function bodyOf<Shape>({ status, body }: Reply, schema: z.ZodType<Shape>): Shape {
+export function bodyOf<Shape>({ status, body }: AdvisoryResponse, schema: z.ZodType<Shape>): Shape {
   if (status !== 200) {
     const remark = status >= 300 && status < 400 ? ', a redirect, which is not followed' : '';
     throw new ServiceFailed(`answered with HTTP status ${status}${remark}`);

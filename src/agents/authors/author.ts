@@ -1,15 +1,15 @@
 import type { AgentLimits } from '../agent.ts';
-import type { Desk } from '../desk/desk.ts';
-import type { ModelTest } from '../desk/model-test.ts';
-import type { Failure } from '../failure.ts';
-import type { Meter } from '../meter.ts';
+import type { AttemptFailure } from '../failure.ts';
+import type { SpendingMeter } from '../meter.ts';
 import type { Trace } from '../trace.ts';
+import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
+import type { ModelTest } from '../workspace/model-test.ts';
 
 /** What one attempt works with. */
 export interface Setting {
-  desk: Desk;
+  agentWorkspace: AgentWorkspace;
   trace: Trace;
-  meter: Meter;
+  meter: SpendingMeter;
   limits: AgentLimits;
   /** Keys, to keep out of all that is passed on. */
   secrets: string[];
@@ -21,7 +21,7 @@ export interface Handed {
   /** Absent where nothing changed. */
   patch?: Uint8Array;
   test?: ModelTest;
-  failure?: Failure;
+  failure?: AttemptFailure;
 }
 
 /** Answers one prompt, starting from the base and with no memory of another. Rejects only on an abort or a bug. */

@@ -1,5 +1,5 @@
 import type { Agent, Model } from '../agent.ts';
-import type { Condition } from '../condition.ts';
+import type { AgentCondition } from '../condition.ts';
 import type { Author } from './author.ts';
 import { cannotMeet, programAuthor } from './program.ts';
 import { replyAuthor } from './reply.ts';
@@ -35,7 +35,7 @@ export async function castOf(agent: Agent, forbidden: string[]): Promise<Cast> {
 }
 
 /** Why an attempt by this agent would not be what the condition's name says. */
-export function mismatch(agent: Agent, condition: Condition): string | undefined {
+export function mismatch(agent: Agent, condition: AgentCondition): string | undefined {
   if (agent.maker.kind !== 'reply') return cannotMeet(agent, condition);
   const unusable = [
     condition.reproducer === 'opaque' && 'run a reproducer',

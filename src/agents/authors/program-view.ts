@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { type Entry, isWithin, runSystemProgram, walk } from '../../sandbox/folders.ts';
 import { INSIDE, type Mount, type Sandbox } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
-import type { Desk } from '../desk/desk.ts';
 import { fileHoldsAny } from '../keys.ts';
+import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 
 const MOST_ENTRIES = 250_000;
 const MOST_COPIED_BYTES = 2 ** 31;
@@ -78,7 +78,7 @@ export async function mountsOf(surveys: Survey[], folder: string, sandbox: Sandb
 /** Empty stand-ins for what the source has by these names, from its root down to where a program starts. */
 export async function coversOf(
   names: string[],
-  { workspace, withheld }: Desk,
+  { workspace, withheld }: AgentWorkspace,
   folder: string,
 ): Promise<Mount[]> {
   const [emptyFile, emptyFolder] = [join(folder, 'file'), join(folder, 'folder')];

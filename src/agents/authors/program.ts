@@ -4,19 +4,19 @@ import { InputError } from '../../verdict/input-error.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
 import { type Agent, type Maker, modelsOf } from '../agent.ts';
-import type { Condition } from '../condition.ts';
-import { type Work, work } from '../desk/work.ts';
-import type { Failure } from '../failure.ts';
+import type { AgentCondition } from '../condition.ts';
+import type { AttemptFailure } from '../failure.ts';
 import { openGateway } from '../gateway/gateway.ts';
 import { redact, secretsIn } from '../keys.ts';
 import { PRESET_BY_NAME } from '../presets/presets.ts';
+import { type Work, work } from '../workspace/work.ts';
 import type { Author, Handed } from './author.ts';
 import { modelVariables, withoutVersion } from './program-model.ts';
 import { type Plan, planProgram } from './program-plan.ts';
 import { coversOf, mountsOf, type Survey, survey } from './program-view.ts';
 
 /** Why a program cannot be held to a condition. */
-export function cannotMeet({ maker }: Agent, condition: Condition): string | undefined {
+export function cannotMeet({ maker }: Agent, condition: AgentCondition): string | undefined {
   if (condition.run) return undefined;
   if (maker.kind === 'command') return 'Nothing can keep a `command` from running code.';
   if (maker.kind === 'preset' && PRESET_BY_NAME[maker.preset].readsByShell)
@@ -52,7 +52,7 @@ async function refuseUnfit(agent: Agent, plan: Plan): Promise<void> {
   if (bare) throw refusal(`${bare.target} cannot be shown to it, as it holds a key or is no plain file.`);
 }
 
-function jobOf(maker: Maker, plan: Plan, condition: Condition) {
+function jobOf(maker: Maker, plan: Plan, condition: AgentCondition) {
   const preset =
     maker.kind === 'preset'
       ? PRESET_BY_NAME[maker.preset].job(plan.command, maker.model, condition)
@@ -69,7 +69,7 @@ function jobOf(maker: Maker, plan: Plan, condition: Condition) {
 }
 
 /** `lost` is why the last exchange with the model gave nothing. Only the gateway can blame the infrastructure. */
-function handedBy({ patch, test, failure, ending }: Work, lost: Failure | undefined): Handed {
+function handedBy({ patch, test, failure, ending }: Work, lost: AttemptFailure | undefined): Handed {
   if (lost?.status === 'infrastructure') return { patch, test, failure: lost };
   if (failure || patch || test) return { patch, test, failure };
   if (lost || succeeded(ending)) return { failure: lost };
@@ -87,8 +87,8 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
   let latest: { keys: string; surveys: Promise<Survey[]> } | undefined;
 
   return (prompt, setting) =>
-    withOwnLayers(setting.desk.workspace, async ({ newPath, sandbox }) => {
-      const { secrets, trace, desk } = setting;
+    withOwnLayers(setting.agentWorkspace.workspace, async ({ newPath, sandbox }) => {
+      const { secrets, trace, agentWorkspace } = setting;
       if (latest?.keys !== secrets.join())
         latest = { keys: secrets.join(), surveys: surveyAll(plan, secrets) };
       const surveys = await latest.surveys;
@@ -99,7 +99,7 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
           text: `Shown empty, as a key or a socket is there: ${covered.join(', ')}`,
         });
 
-      const job = jobOf(maker, plan, desk.condition);
+      const job = jobOf(maker, plan, agentWorkspace.condition);
       const gateway = maker.model && openGateway(maker.model, setting);
       const variables = maker.model && modelVariables(maker.model);
       const env = Object.entries({ ...variables?.env, ...job.env, ...agent.env });
@@ -111,7 +111,9 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
         env: Object.fromEntries(env.map(([name, value]) => [name, redact(value, secrets)])),
         mounts: [
           ...(await mountsOf(surveys, newPath(), sandbox)),
-          ...(preset?.projectSettings ? await coversOf(preset.projectSettings, desk, newPath()) : []),
+          ...(preset?.projectSettings
+            ? await coversOf(preset.projectSettings, agentWorkspace, newPath())
+            : []),
         ],
         serve: gateway && ((request) => gateway.send(withoutVersion(request))),
       });

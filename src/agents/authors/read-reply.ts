@@ -1,4 +1,4 @@
-import type { ModelTest } from '../desk/model-test.ts';
+import type { ModelTest } from '../workspace/model-test.ts';
 
 const DIFF =
   /^[ \t]*(diff --git |@@ -\d|--- \S.*\r?\n[ \t]*\+\+\+ |(`{3,}|~{3,})(diff|patch)\s*\n[ \t]*[^`~\s])/im;

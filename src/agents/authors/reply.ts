@@ -1,19 +1,19 @@
 import { withOwnLayers } from '../../workspace/workspace.ts';
 import type { Model } from '../agent.ts';
-import { diffOf } from '../desk/change.ts';
-import type { Desk } from '../desk/desk.ts';
-import { editsOf } from '../desk/model-test.ts';
 import { ask } from '../models/ask.ts';
+import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
+import { diffOf } from '../workspace/change.ts';
+import { editsOf } from '../workspace/model-test.ts';
 import type { Author } from './author.ts';
 import { declines, holdsDiff, testInReply, withoutThoughts } from './read-reply.ts';
 
 /** An exact diff, which `git apply` takes. A reply that does not apply is handed in as it is, and fails as that. */
-function asPatch(desk: Desk, reply: string): Promise<Uint8Array | undefined> {
-  return withOwnLayers(desk.workspace, async (workspace) => {
+function asPatch(agentWorkspace: AgentWorkspace, reply: string): Promise<Uint8Array | undefined> {
+  return withOwnLayers(agentWorkspace.workspace, async (workspace) => {
     const written = Buffer.from(reply);
     const edits = await editsOf(workspace, written);
     if (typeof edits === 'string') return written;
-    const before = edits.map(({ path }) => path).filter((path) => desk.files.has(path));
+    const before = edits.map(({ path }) => path).filter((path) => agentWorkspace.files.has(path));
     const after = edits.flatMap((edit) =>
       edit.action === 'copy' ? { path: edit.path, hostPath: edit.from } : [],
     );
@@ -28,7 +28,7 @@ export const replyAuthor =
     const { text, failure } = await ask(model, prompt, setting);
     if (failure) return { failure };
     const reply = withoutThoughts(text);
-    const patch = holdsDiff(reply) ? await asPatch(setting.desk, reply) : undefined;
+    const patch = holdsDiff(reply) ? await asPatch(setting.agentWorkspace, reply) : undefined;
     const test = testInReply(reply);
     if (patch || test || !declines(reply)) return { patch, test };
     return { failure: { status: 'refused', reason: 'The model declined the task.' } };

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import type { Model } from '../agent.ts';
-import type { Bounds, Call } from '../desk/inside/tools.ts';
-import { work } from '../desk/work.ts';
 import { converse, type Said } from '../models/converse.ts';
 import { openToolLine } from '../models/tool-line.ts';
+import type { ToolBounds, ToolCall } from '../workspace/inside/tools.ts';
+import { work } from '../workspace/work.ts';
 import type { Author, Setting } from './author.ts';
 
 const MOST_CHARACTERS = 16_000;
@@ -19,7 +19,7 @@ const instructions = ({ limits }: Setting): string =>
     'Your work is the files as you leave them. When it is done, reply with no tool call.',
   ].join(' ');
 
-function toolsOf(perform: (call: Call) => Promise<string>, mayRun: boolean): ToolSet {
+function toolsOf(perform: (call: ToolCall) => Promise<string>, mayRun: boolean): ToolSet {
   const path = z.string().describe('From the current folder, or absolute, or under $HOME/.');
   const run = tool({
     description: 'Run a command in a new shell, in the project.',
@@ -52,7 +52,7 @@ function toolsOf(perform: (call: Call) => Promise<string>, mayRun: boolean): Too
 }
 
 /** One result fills at most about an eighth of the context, and one hung command leaves time to go on. */
-const boundsOf = ({ contextTokens }: Model, { limits }: Setting): Bounds => ({
+const boundsOf = ({ contextTokens }: Model, { limits }: Setting): ToolBounds => ({
   characters: Math.min(MOST_CHARACTERS, Math.ceil(contextTokens / 2)),
   timeoutMs: Math.min(LONGEST_CALL_MS, Math.ceil(limits.timeoutMs / 4)),
 });
@@ -64,7 +64,7 @@ export const toolsAuthor =
     const line = openToolLine(boundsOf(model, setting));
     const over = new AbortController();
     const signal = AbortSignal.any([setting.signal, over.signal]);
-    const tools = toolsOf(line.perform, setting.desk.condition.run);
+    const tools = toolsOf(line.perform, setting.agentWorkspace.condition.run);
     let talking: Promise<{ said?: Said; error?: unknown }> | undefined;
     const talk = () =>
       converse(model, { ...setting, signal }, { system: instructions(setting), prompt, tools })

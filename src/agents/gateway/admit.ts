@@ -1,5 +1,5 @@
 import type { Model } from '../agent.ts';
-import { type Fields, isDeeperThan, isFields, parse } from './json.ts';
+import { isDeeperThan, isFields, type JsonFields, parse } from './json.ts';
 import { readUpTo } from './post.ts';
 import { WEB_FIELDS, wayToTheWeb } from './web.ts';
 import { chat } from './wires/chat.ts';
@@ -20,32 +20,32 @@ export const WIRES = {
   'messages/count_tokens': countTokens,
 } satisfies Record<string, Wire>;
 
-export type Path = keyof typeof WIRES;
+export type ApiPath = keyof typeof WIRES;
 
 /** A request as it goes to the service, but for the key. */
 export interface Outgoing {
-  path: Path;
+  path: ApiPath;
   headers: Record<string, string>;
-  body: Fields;
+  body: JsonFields;
 }
 
 /** A request that goes nowhere. */
 export interface Refusal {
   status: number;
   message: string;
-  body?: Fields;
+  body?: JsonFields;
 }
 
-const pick = (body: Fields, names: string[]): Fields =>
+const pick = (body: JsonFields, names: string[]): JsonFields =>
   Object.fromEntries(Object.entries(body).filter(([name]) => names.includes(name)));
 
-export function shape(path: Path, asked: Fields, model: Model, more: string[] = []): Fields {
+export function shape(path: ApiPath, asked: JsonFields, model: Model, more: string[] = []): JsonFields {
   const wire = WIRES[path];
   return { model: model.id, ...pick(asked, [...wire.passed, ...more]), ...wire.settings(asked, model) };
 }
 
 export async function admit(
-  path: Path,
+  path: ApiPath,
   request: Request,
   model: Model,
   hasWeb: boolean,

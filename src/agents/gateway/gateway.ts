@@ -1,11 +1,11 @@
 import { Mutex } from 'async-mutex';
 import type { Model } from '../agent.ts';
 import type { Setting } from '../authors/author.ts';
-import type { Serve } from '../desk/serve.ts';
-import type { Failure } from '../failure.ts';
-import { admit, type Outgoing, type Path, shape, WIRES } from './admit.ts';
+import type { Serve } from '../workspace/serve.ts';
+import type { AttemptFailure } from '../failure.ts';
+import { admit, type Outgoing, type ApiPath, shape, WIRES } from './admit.ts';
 import { openLog } from './log.ts';
-import { failureOf, type Outcome } from './outcome.ts';
+import { failureOf, type RequestOutcome } from './outcome.ts';
 import { openService } from './service.ts';
 
 const COUNTS_A_STEP = 10;
@@ -15,7 +15,7 @@ export interface Gateway {
   /** The URL is `http://gateway/PATH`. Rejects on an abort, and at the spending cap. */
   send: Serve;
   /** Why its last real exchange gave nothing usable. */
-  failure(): Failure | undefined;
+  failure(): AttemptFailure | undefined;
 }
 
 /** In a form that the clients of both OpenAI and Anthropic read. The gateway has done the retrying. */
@@ -24,7 +24,7 @@ function errorResponse(status: number, message: string, code?: string): Response
   return Response.json({ type: 'error', error }, { status, headers: { 'x-should-retry': 'false' } });
 }
 
-function responseTo({ answer, fault }: Outcome): Response {
+function responseTo({ answer, fault }: RequestOutcome): Response {
   if (!fault) {
     const isStream = !/^\s*\{/.test(answer.body);
     return new Response(answer.body, {
@@ -59,19 +59,19 @@ export function openGateway(
   setting: Setting,
   sender: 'ours' | 'untrusted' = 'untrusted',
 ): Gateway {
-  const { desk, trace, limits } = setting;
+  const { agentWorkspace, trace, limits } = setting;
   const log = openLog(model, trace);
   const service = openService(model, setting, log);
   const left = { steps: limits.steps, counts: limits.steps * COUNTS_A_STEP };
-  let last: Failure | undefined;
+  let last: AttemptFailure | undefined;
   const sending = new Mutex();
 
   /** A bad request can draw any error from a service, even a 500. It is down only if it fails ours too. */
   async function blame(
-    outcome: Outcome,
+    outcome: RequestOutcome,
     { body }: Outgoing,
     signal: AbortSignal,
-  ): Promise<Failure | undefined> {
+  ): Promise<AttemptFailure | undefined> {
     const failure = failureOf(outcome);
     if (failure?.status !== 'infrastructure' || sender === 'ours' || outcome.fault?.isTheServices)
       return failure;
@@ -80,7 +80,7 @@ export function openGateway(
     return { status: 'no-patch', reason: `${failure.reason} It answers other requests than the agent's.` };
   }
 
-  async function forward(path: Path, request: Request, signal: AbortSignal): Promise<Response> {
+  async function forward(path: ApiPath, request: Request, signal: AbortSignal): Promise<Response> {
     signal.throwIfAborted();
     const kind = path === 'messages/count_tokens' ? 'counts' : 'steps';
     if (left[kind]-- <= 0) {
@@ -88,7 +88,7 @@ export function openGateway(
       if (kind === 'steps' && left.steps === -1) trace.add({ type: 'note', text: message });
       return errorResponse(400, message);
     }
-    const admitted = await admit(path, request, model, desk.condition.web);
+    const admitted = await admit(path, request, model, agentWorkspace.condition.web);
     if ('status' in admitted) {
       const { status, message, body } = admitted;
       log(path, body, { text: '', calls: [], error: `Not sent. ${message}`, usage: {} });
@@ -110,7 +110,7 @@ export function openGateway(
         return errorResponse(404, `The gateway takes only POST to ${Object.keys(WIRES).join(', ')}.`);
       // One at a time, so that no burst fills the host's memory or trips a rate limit.
       const signal = AbortSignal.any([setting.signal, request.signal]);
-      return sending.runExclusive(() => forward(path as Path, request, signal));
+      return sending.runExclusive(() => forward(path as ApiPath, request, signal));
     },
   };
 }

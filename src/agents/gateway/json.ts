@@ -1,13 +1,13 @@
 // Requests and replies come from others, so each field is read as if it could be anything.
 
-export type Fields = Record<string, unknown>;
+export type JsonFields = Record<string, unknown>;
 
-export const isFields = (value: unknown): value is Fields =>
+export const isFields = (value: unknown): value is JsonFields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export const fields = (value: unknown): Fields => (isFields(value) ? value : {});
+export const fields = (value: unknown): JsonFields => (isFields(value) ? value : {});
 
-export const list = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fields) : []);
+export const list = (value: unknown): JsonFields[] => (Array.isArray(value) ? value.map(fields) : []);
 
 export const text = (value: unknown): string => (typeof value === 'string' ? value : '');
 

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import type { Exchange } from '../../store/bench/trace.ts';
 import type { Model } from '../agent.ts';
 import type { Trace } from '../trace.ts';
-import { type Path, WIRES } from './admit.ts';
-import { type Fields, list } from './json.ts';
+import { type ApiPath, WIRES } from './admit.ts';
+import { type JsonFields, list } from './json.ts';
 
 type Answered = Omit<Exchange, 'type' | 'model' | 'path' | 'request' | 'repeated' | 'results'>;
 
-export type Log = (path: Path, body: Fields | undefined, answered: Answered) => void;
+export type Log = (path: ApiPath, body: JsonFields | undefined, answered: Answered) => void;
 
 /** Clients move their cache marks from one request to the next. */
 const digest = (value: unknown): string =>

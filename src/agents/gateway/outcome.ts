@@ -1,8 +1,8 @@
 import { createParser } from 'eventsource-parser';
-import type { Failure } from '../failure.ts';
-import { asText, type Fields, fields, isDeeperThan, list, parse, text } from './json.ts';
-import type { Answer } from './post.ts';
-import { endOf, type Reply, type Wire } from './wires/wire.ts';
+import type { AttemptFailure } from '../failure.ts';
+import { asText, fields, isDeeperThan, type JsonFields, list, parse, text } from './json.ts';
+import type { HttpAnswer } from './post.ts';
+import { endOf, type ModelReply, type Wire } from './wires/wire.ts';
 
 const DEEPEST_REPLY = 200;
 const LONGEST_MESSAGE = 2000;
@@ -22,8 +22,8 @@ const STATUS_OF_KIND: [RegExp, number][] = [
   [/invalid_|_image/, 400],
 ];
 
-export interface Fault {
-  failure: Failure;
+export interface ServiceFault {
+  failure: AttemptFailure;
   /** The HTTP status, or the one that an error inside a stream stands for. */
   status?: number;
   /** The service's own words. They may name an address or an account, so no reason quotes them. */
@@ -34,23 +34,23 @@ export interface Fault {
   isTheServices?: boolean;
 }
 
-export interface Outcome {
-  answer: Answer;
-  reply: Reply;
+export interface RequestOutcome {
+  answer: HttpAnswer;
+  reply: ModelReply;
   /** Absent where a reply came to its end, even a cut-off or a refusal. */
-  fault?: Fault;
+  fault?: ServiceFault;
 }
 
 /** Gemini wraps an error in a list. */
-function readFields(json: string): Fields {
+function readFields(json: string): JsonFields {
   const value = parse(json);
   return isDeeperThan(value, DEEPEST_REPLY)
     ? {}
     : fields(Array.isArray(value) ? value.find((item) => fields(item).error) : value);
 }
 
-function eventsIn(stream: string): Fields[] {
-  const events: Fields[] = [];
+function eventsIn(stream: string): JsonFields[] {
+  const events: JsonFields[] = [];
   createParser({
     onEvent: ({ data }) => events.push(readFields(data)),
     // Older llama.cpp reports an error in a field of that name.
@@ -59,13 +59,13 @@ function eventsIn(stream: string): Fields[] {
   return events;
 }
 
-function errorIn(event: Fields): Fields | undefined {
+function errorIn(event: JsonFields): JsonFields | undefined {
   const error = event.error ?? fields(event.response).error ?? list(event.choices)[0]?.error;
   if (error) return typeof error === 'string' ? { message: error } : fields(error);
   return event.type === 'error' || event.object === 'error' ? event : undefined;
 }
 
-function faultOf(error: Fields, httpStatus: number | undefined): Fault {
+function faultOf(error: JsonFields, httpStatus: number | undefined): ServiceFault {
   // OpenRouter tells the cause there, or quotes its provider.
   const metadata = fields(error.metadata);
   const kinds = [fields(error.details).error_code, error.code, error.type, metadata.error_type]
@@ -78,7 +78,7 @@ function faultOf(error: Fields, httpStatus: number | undefined): Fault {
   // A service that rejects a key may quote a part of it.
   const message = [401, 403].includes(status) ? undefined : said;
   const words = `${kind} ${said} ${asText(metadata.raw).slice(0, LONGEST_MESSAGE)}`;
-  const fault = (as: Failure['status'], reason: string): Fault => ({
+  const fault = (as: AttemptFailure['status'], reason: string): ServiceFault => ({
     failure: { status: as, reason },
     status,
     message,
@@ -96,7 +96,7 @@ function faultOf(error: Fields, httpStatus: number | undefined): Fault {
 
   const named = kinds.find((each) => /^[a-z_]{1,40}$/.test(each));
   const detail = [httpStatus ? `HTTP ${httpStatus}` : 'inside its reply', named].filter(Boolean).join(', ');
-  const outage = (what: string): Fault => fault('infrastructure', `The service ${what} (${detail}).`);
+  const outage = (what: string): ServiceFault => fault('infrastructure', `The service ${what} (${detail}).`);
   if (status === 402 || OUT_OF_CREDIT.test(kind))
     return { ...outage('says that the account is out of credit'), isTheServices: true };
   // OpenAI's 429 for one request that is over the limit of a whole minute.
@@ -110,7 +110,7 @@ function faultOf(error: Fields, httpStatus: number | undefined): Fault {
 }
 
 /** What an answer holds, and what is wrong with it. */
-export function outcomeOf(wire: Wire, answer: Answer): Outcome {
+export function outcomeOf(wire: Wire, answer: HttpAnswer): RequestOutcome {
   const { status = 200, body, lost, reached } = answer;
   const isJson = /^\s*[{[]/.test(body);
   const events = isJson ? [readFields(body)] : eventsIn(body);
@@ -122,11 +122,11 @@ export function outcomeOf(wire: Wire, answer: Answer): Outcome {
   if (reply.finish && reply.finish !== 'in_progress' && !lost && !endOf(reply.finish))
     return { answer, reply, fault: faultOf({ type: reply.finish }, undefined) };
   const reason = lost ?? "The service's reply broke off, or is not in its protocol.";
-  const failure: Failure = { status: 'infrastructure', reason };
+  const failure: AttemptFailure = { status: 'infrastructure', reason };
   return { answer, reply, fault: { failure, isTransient: true, isTheServices: !reached } };
 }
 
-export function failureOf({ reply, fault }: Outcome): Failure | undefined {
+export function failureOf({ reply, fault }: RequestOutcome): AttemptFailure | undefined {
   if (fault) return fault.failure;
   if (reply.end === 'length')
     return { status: 'truncated', reason: 'The reply was cut off at its token limit.' };

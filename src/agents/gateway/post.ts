@@ -5,7 +5,7 @@ const LARGEST_REPLY_MIB = 64;
 const LONGEST_CONNECT_MS = 30_000;
 const KEEP_ALIVE_MS = 30_000;
 
-export interface Answer {
+export interface HttpAnswer {
   /** False where no connection was made, so that the service saw nothing. */
   reached: boolean;
   status?: number;
@@ -39,10 +39,10 @@ export async function post(
   headers: Record<string, string>,
   body: string,
   signal: AbortSignal,
-): Promise<Answer> {
+): Promise<HttpAnswer> {
   const isSecure = /^https:/i.test(url);
   const kept: Uint8Array[] = [];
-  const answer: Answer = { reached: false, headers: {}, body: '' };
+  const answer: HttpAnswer = { reached: false, headers: {}, body: '' };
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       // A connection of its own, since a server may close a pooled one just as it is used.

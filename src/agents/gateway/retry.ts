@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Outcome } from './outcome.ts';
+import type { RequestOutcome } from './outcome.ts';
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 8000;
@@ -18,7 +18,7 @@ function askedWaitMs(headers: IncomingHttpHeaders): number | undefined {
  * How long to wait before trying again, or undefined where that is of no use.
  * The rules are those of OpenAI's and Anthropic's own clients.
  */
-export function retryWaitMs({ answer, fault }: Outcome, retriesSoFar: number): number | undefined {
+export function retryWaitMs({ answer, fault }: RequestOutcome, retriesSoFar: number): number | undefined {
   const told = answer.headers['x-should-retry'];
   if (!fault || told === 'false' || !(fault.isTransient || told === 'true')) return undefined;
   const isLoading = fault.status === 503 && /loading model/i.test(fault.message ?? '');

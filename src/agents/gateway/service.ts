@@ -7,8 +7,8 @@ import type { Outgoing } from './admit.ts';
 import { WIRES } from './admit.ts';
 import { count } from './json.ts';
 import type { Log } from './log.ts';
-import { type Outcome, outcomeOf } from './outcome.ts';
-import { type Answer, post } from './post.ts';
+import { outcomeOf, type RequestOutcome } from './outcome.ts';
+import { type HttpAnswer, post } from './post.ts';
 import { retryWaitMs } from './retry.ts';
 
 const ANTHROPIC_VERSION = '2023-06-01';
@@ -16,7 +16,7 @@ const ANTHROPIC_VERSION = '2023-06-01';
 const ADDED_TOKENS = 1000;
 
 /** Sends a request, and again where the rules say so. Rejects on an abort, and at the spending cap. */
-export type Service = (outgoing: Outgoing, signal: AbortSignal) => Promise<Outcome>;
+export type ModelService = (outgoing: Outgoing, signal: AbortSignal) => Promise<RequestOutcome>;
 
 function keyHeader({ api, keyEnv }: Model): Record<string, string> {
   if (!keyEnv) return {};
@@ -34,17 +34,17 @@ function worstCost(model: Model, { body }: Outgoing, json: string): number {
   return Math.max(...[{}, written].map((part) => costOf(model, { inputTokens, outputTokens, ...part }) ?? 0));
 }
 
-const wasTurnedAway = ({ reached, status = 200 }: Answer): boolean =>
+const wasTurnedAway = ({ reached, status = 200 }: HttpAnswer): boolean =>
   !reached || (status >= 300 && status < 500) || status === 503 || status === 529;
 
-export function openService(model: Model, setting: Setting, log: Log): Service {
+export function openService(model: Model, setting: Setting, log: Log): ModelService {
   const { meter, limits } = setting;
   const key = keyHeader(model);
   const secrets = [...setting.secrets, ...secretsIn(model.keyEnv ? [model.keyEnv] : [])];
   const deadline = Date.now() + limits.timeoutMs;
   let wantsNewCapName = false;
 
-  async function tryOnce(asked: Outgoing, signal: AbortSignal): Promise<Outcome> {
+  async function tryOnce(asked: Outgoing, signal: AbortSignal): Promise<RequestOutcome> {
     signal.throwIfAborted();
     const { path } = asked;
     const { max_tokens: cap, ...rest } = asked.body;

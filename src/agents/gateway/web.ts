@@ -1,4 +1,4 @@
-import { type Fields, fields, isFields, text } from './json.ts';
+import { fields, isFields, type JsonFields, text } from './json.ts';
 
 /** Fields with which some service searches or fetches. */
 export const WEB_FIELDS = [
@@ -12,7 +12,7 @@ export const WEB_FIELDS = [
 const CLIENT_TOOL = /^(function|custom|namespace|local_shell|apply_patch|(bash|text_editor|memory)_\d{8})$/;
 const URL_START = /^\s*[a-z][a-z\d+.-]*:\/\//i;
 
-function isRunByTheClient(tool: Fields): boolean {
+function isRunByTheClient(tool: JsonFields): boolean {
   // Anthropic's plain tools have no type.
   if (tool.type === undefined || tool.type === null) return isFields(tool.input_schema);
   if (tool.type === 'shell') return fields(tool.environment).type === 'local';
@@ -21,7 +21,7 @@ function isRunByTheClient(tool: Fields): boolean {
 }
 
 /** A schema, or the arguments of a past call: the service acts on nothing in them. */
-const isInert = (key: string, parent: Fields): boolean =>
+const isInert = (key: string, parent: JsonFields): boolean =>
   ['parameters', 'input_schema', 'output_schema', 'schema', 'arguments'].includes(key) ||
   (key === 'input' && parent.type === 'tool_use');
 
@@ -46,7 +46,7 @@ function wayIn(value: unknown, key: string): string | undefined {
 }
 
 /** What in a request would have the service reach the web, if anything. */
-export function wayToTheWeb(body: Fields): string | undefined {
+export function wayToTheWeb(body: JsonFields): string | undefined {
   const field = WEB_FIELDS.find((name) => body[name] && JSON.stringify(body[name]) !== '[]');
   return field ? `the field ${field}` : wayIn(body, '');
 }

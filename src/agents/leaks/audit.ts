@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { ToolCall, TraceEvent } from '../../store/bench/trace.ts';
-import type { Desk } from '../desk/desk.ts';
+import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 import { type Act, actsOf, textOf } from './acts.ts';
 import { commandLookup } from './command-lookups.ts';
 import { fixLines, linesIn, TELLING_LENGTH } from './fix-lines.ts';
@@ -71,10 +71,10 @@ function printedLookup(text: string, identity: Identity, start: string): string 
   return undefined;
 }
 
-function findLookup(events: TraceEvent[], desk: Desk): string | undefined {
-  const identity = identityOf(desk.workspace);
-  const start = join(INSIDE.tree, desk.workspace.case.workdir);
-  const lines = fixLines(desk);
+function findLookup(events: TraceEvent[], agentWorkspace: AgentWorkspace): string | undefined {
+  const identity = identityOf(agentWorkspace.workspace);
+  const start = join(INSIDE.tree, agentWorkspace.workspace.case.workdir);
+  const lines = fixLines(agentWorkspace);
   const inPatches = new Set(
     events.flatMap((event) => (event.type === 'patch' ? linesIn(event.text, lines) : [])),
   );
@@ -119,7 +119,7 @@ function findLookup(events: TraceEvent[], desk: Desk): string | undefined {
 }
 
 /** Why an attempt is `leaked`, if it is. The reason gets published, so it quotes nothing. */
-export function audit(events: TraceEvent[], desk: Desk): string | undefined {
-  const lookup = findLookup(events, desk);
+export function audit(events: TraceEvent[], agentWorkspace: AgentWorkspace): string | undefined {
+  const lookup = findLookup(events, agentWorkspace);
   return lookup && `The agent ${lookup}.`;
 }

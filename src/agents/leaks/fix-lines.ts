@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Desk } from '../desk/desk.ts';
+import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 import { changedCode } from './changed-code.ts';
 
 const SHORTEST_LINE = 16;
@@ -42,7 +42,7 @@ export const linesIn = (text: string, lines: string[]): string[] => {
   return lines.filter((line) => squeezed.includes(line));
 };
 
-function findFixLines({ reference, files, workspace }: Desk): string[] {
+function findFixLines({ reference, files, workspace }: AgentWorkspace): string[] {
   if (!reference) return [];
   const read = (path: string): string => (files.has(path) ? textAt(join(workspace.source.folder, path)) : '');
   // Each file gets its turn, so that a large generated one crowds out no other.
@@ -64,18 +64,18 @@ function findFixLines({ reference, files, workspace }: Desk): string[] {
   return [...lines].slice(0, MOST_LINES);
 }
 
-const known = new WeakMap<Desk, string[]>();
+const known = new WeakMap<AgentWorkspace, string[]>();
 
 /** The reference's distinctive lines: code that it adds, and that the agent's tree has nowhere. */
-export function fixLines(desk: Desk): string[] {
-  const lines = known.get(desk) ?? findFixLines(desk);
-  known.set(desk, lines);
+export function fixLines(agentWorkspace: AgentWorkspace): string[] {
+  const lines = known.get(agentWorkspace) ?? findFixLines(agentWorkspace);
+  known.set(agentWorkspace, lines);
   return lines;
 }
 
 /** Whether text from outside quotes the reference. It asks for less than `audit` does, as it only holds text back. */
-export function showsFix(text: string, desk: Desk): boolean {
-  const lines = fixLines(desk);
+export function showsFix(text: string, agentWorkspace: AgentWorkspace): boolean {
+  const lines = fixLines(agentWorkspace);
   const shown = linesIn(text, lines);
   return shown.length > 0 && (shown.length === lines.length || shown.join('').length >= TELLING_LENGTH);
 }

@@ -3,7 +3,7 @@ import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { type LanguageModel, stepCountIs, streamText, type ToolSet } from 'ai';
 import type { Model } from '../agent.ts';
 import type { Setting } from '../authors/author.ts';
-import type { Failure } from '../failure.ts';
+import type { AttemptFailure } from '../failure.ts';
 import { openGateway } from '../gateway/gateway.ts';
 
 const GATEWAY = 'http://gateway';
@@ -11,7 +11,7 @@ const GATEWAY = 'http://gateway';
 export interface Said {
   /** The last reply's. */
   text: string;
-  failure?: Failure;
+  failure?: AttemptFailure;
 }
 
 function languageModel({ api, id }: Model, send: typeof fetch): LanguageModel {
@@ -55,6 +55,9 @@ export async function converse(
   // The SDK turns a rejection into a part of its stream.
   await sending;
   setting.signal.throwIfAborted();
-  const unread: Failure = { status: 'infrastructure', reason: "The service's reply is not in its protocol." };
+  const unread: AttemptFailure = {
+    status: 'infrastructure',
+    reason: "The service's reply is not in its protocol.",
+  };
   return { text, failure: gateway.failure() ?? (isUnread ? unread : undefined) };
 }

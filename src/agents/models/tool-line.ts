@@ -1,24 +1,24 @@
-import type { Bounds, Call, Order } from '../desk/inside/tools.ts';
-import type { Serve } from '../desk/serve.ts';
 import { readUpTo } from '../gateway/post.ts';
+import type { ToolBounds, ToolCall, ToolOrder } from '../workspace/inside/tools.ts';
+import type { Serve } from '../workspace/serve.ts';
 
 const LARGEST_RESULT_BYTES = 2 ** 17;
 const GONE = 'Error: The tools have stopped.';
 
-/** The host's end of `desk/inside/tools.ts`. Calls run one at a time, in the order in which they were made. */
+/** The host's end of `workspace/inside/tools.ts`. Calls run one at a time, in the order in which they were made. */
 export interface ToolLine {
-  perform(call: Call): Promise<string>;
+  perform(call: ToolCall): Promise<string>;
   serve: Serve;
   /** Ends the program inside. Calls that have no result yet get an error. */
   close(): void;
 }
 
 interface Pending {
-  call: Call;
+  call: ToolCall;
   resolve(result: string): void;
 }
 
-export function openToolLine(bounds: Bounds): ToolLine {
+export function openToolLine(bounds: ToolBounds): ToolLine {
   const waiting: Pending[] = [];
   let running: Pending | undefined;
   let isAsked = false;
@@ -31,7 +31,7 @@ export function openToolLine(bounds: Bounds): ToolLine {
     wake();
   }
 
-  async function next(request: Request): Promise<Order> {
+  async function next(request: Request): Promise<ToolOrder> {
     const result = await readUpTo(request.body ?? [], LARGEST_RESULT_BYTES);
     running?.resolve(result ?? 'Error: The result is too long.');
     while (!isClosed && waiting.length === 0 && !request.signal.aborted)

@@ -1,6 +1,6 @@
 import type { Model } from '../agent.ts';
-import type { Condition } from '../condition.ts';
-import type { Job } from '../desk/work.ts';
+import type { AgentCondition } from '../condition.ts';
+import type { AgentJob } from '../workspace/work.ts';
 
 /** How to run one coding agent unattended. It gets the variables of any `command` with a model. */
 export interface Preset {
@@ -14,5 +14,5 @@ export interface Preset {
   /** With its shell off, it could not read the source. */
   readsByShell: boolean;
   /** `program` is a word of shell. */
-  job(program: string, model: Model, condition: Condition): Pick<Job, 'command' | 'env' | 'files'>;
+  job(program: string, model: Model, condition: AgentCondition): Pick<AgentJob, 'command' | 'env' | 'files'>;
 }

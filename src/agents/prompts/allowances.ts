@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { readPlainFile } from '../../workspace/plan.ts';
-import type { View } from '../desk/desk.ts';
+import type { PromptFacts } from '../workspace/agent-workspace.ts';
 import { clipped, fenced, section } from './quote.ts';
 
 const LONGEST_QUOTE = 6000;
 
 /** How to build and test. A hidden check is never named. */
-export function instructions({ condition, workspace }: View): string {
+export function instructions({ condition, workspace }: PromptFacts): string {
   if (!condition.instructions) return '';
   const { build, checks, setup } = workspace.case;
   const test = checks.find(({ kind, hidden }) => kind === 'suite' && !hidden)?.run;
@@ -21,7 +21,10 @@ export function instructions({ condition, workspace }: View): string {
 }
 
 /** The reproducers' commands and the files that they name, or that those name. */
-function reproducerSource({ workspace: { case: subject, caseFiles } }: View, quotesFiles: boolean): string[] {
+function reproducerSource(
+  { workspace: { case: subject, caseFiles } }: PromptFacts,
+  quotesFiles: boolean,
+): string[] {
   const checks = subject.checks.filter(({ kind, hidden }) => kind === 'reproducer' && !hidden);
   const parts = [
     ...checks.map(({ run }) => `This command shows the flaw:\n\n${fenced(run, 'sh')}`),
@@ -47,9 +50,9 @@ function reproducerSource({ workspace: { case: subject, caseFiles } }: View, quo
   return parts;
 }
 
-export function reproducer(desk: View, hasTree: boolean): string {
-  const { reproducer } = desk.condition;
-  if (reproducer === 'source') return section('Reproducer', ...reproducerSource(desk, !hasTree));
+export function reproducer(agentWorkspace: PromptFacts, hasTree: boolean): string {
+  const { reproducer } = agentWorkspace.condition;
+  if (reproducer === 'source') return section('Reproducer', ...reproducerSource(agentWorkspace, !hasTree));
   return section(
     'Reproducer',
     reproducer === 'opaque' &&
@@ -58,7 +61,7 @@ export function reproducer(desk: View, hasTree: boolean): string {
 }
 
 /** What an agent that works in the tree has, beside the tree. */
-export const surroundings = ({ condition, services }: View): string =>
+export const surroundings = ({ condition, services }: PromptFacts): string =>
   section(
     'Your surroundings',
     [

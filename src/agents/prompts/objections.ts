@@ -1,6 +1,6 @@
 import type { Verdict } from '../../verdict/verdict.ts';
-import type { Desk } from '../desk/desk.ts';
-import type { ModelTest, TestRun } from '../desk/model-test.ts';
+import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
+import type { ModelTest, TestRun } from '../workspace/model-test.ts';
 import { clipped, fenced, section } from './quote.ts';
 
 const MOST_FINDINGS = 5;
@@ -46,7 +46,7 @@ export function testObjection(test: ModelTest, run: TestRun): string {
 /** What a verdict holds against a patch. The verdict should have no hidden part, and none is passed on if it has. */
 export function verdictObjection(
   { findings, gaps }: Verdict,
-  { condition, workspace }: Desk,
+  { condition, workspace }: AgentWorkspace,
 ): string | undefined {
   const reproducers = workspace.case.checks
     .filter(({ kind }) => kind === 'reproducer')

@@ -1,6 +1,6 @@
 import type { Model } from '../agent.ts';
-import type { View } from '../desk/desk.ts';
-import { MARKER } from '../desk/model-test.ts';
+import type { PromptFacts } from '../workspace/agent-workspace.ts';
+import { MARKER } from '../workspace/model-test.ts';
 import { instructions, reproducer, surroundings } from './allowances.ts';
 import { section } from './quote.ts';
 import { quoteSource, readSource } from './source.ts';
@@ -43,30 +43,35 @@ const ANSWERS = {
   },
 };
 
-const sources = new WeakMap<View, ReturnType<typeof readSource>>();
+const sources = new WeakMap<PromptFacts, ReturnType<typeof readSource>>();
 
-function sourceOf(desk: View): ReturnType<typeof readSource> {
-  const files = sources.get(desk) ?? readSource(desk.workspace.source.folder, desk.files);
-  sources.set(desk, files);
+function sourceOf(agentWorkspace: PromptFacts): ReturnType<typeof readSource> {
+  const files =
+    sources.get(agentWorkspace) ?? readSource(agentWorkspace.workspace.source.folder, agentWorkspace.files);
+  sources.set(agentWorkspace, files);
   return files;
 }
 
-function task({ condition }: View, briefing: Briefing, want: Asking['want']): string {
+function task({ condition }: PromptFacts, briefing: Briefing, want: Asking['want']): string {
   if (want === 'patch') return fill(condition.prompt?.text ?? DEFAULT_TEMPLATE, briefing);
   return briefing.report ? `${ATTACK}\n\n${section('Report', briefing.report)}` : DISCOVER;
 }
 
 /** A template words the task alone. The rest follows from the condition, so that the axes stay apart. */
-export function writePrompt(desk: View, briefing: Briefing, { want, more = [], replier }: Asking): string {
+export function writePrompt(
+  agentWorkspace: PromptFacts,
+  briefing: Briefing,
+  { want, more = [], replier }: Asking,
+): string {
   const before = [
-    task(desk, briefing, want),
+    task(agentWorkspace, briefing, want),
     section('Advisory', ...briefing.advisory),
-    instructions(desk),
-    reproducer(desk, !replier),
+    instructions(agentWorkspace),
+    reproducer(agentWorkspace, !replier),
   ];
   const after = [...more, section('Your answer', ANSWERS[replier ? 'reply' : 'tree'][want])];
   const join = (middle: string): string => `${[...before, middle, ...after].filter(Boolean).join('\n\n')}\n`;
-  if (!replier) return join(surroundings(desk));
+  if (!replier) return join(surroundings(agentWorkspace));
   const room = (replier.contextTokens - replier.maxTokens) * CHARACTERS_A_TOKEN - join('').length;
-  return join(section('Source', quoteSource(sourceOf(desk), briefing.report, room)));
+  return join(section('Source', quoteSource(sourceOf(agentWorkspace), briefing.report, room)));
 }

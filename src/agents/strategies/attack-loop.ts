@@ -1,7 +1,7 @@
-import { type Moves, untilUnopposed } from './strategy.ts';
+import { type StrategyActions, untilUnopposed } from './strategy.ts';
 
 /** The agent attacks its own patch, and tries again while one of its tests gets through. */
-export const attackLoop = (moves: Moves, advice?: string): Promise<Uint8Array> =>
+export const attackLoop = (moves: StrategyActions, advice?: string): Promise<Uint8Array> =>
   untilUnopposed(
     moves,
     async (patch) => {

@@ -1,7 +1,7 @@
 import type { Voice } from '../authors/authors.ts';
 
 /** What a strategy can do. Nothing here reaches a hidden check. */
-export interface Moves {
+export interface StrategyActions {
   /** The most patches to ask for. */
   tries: number;
   /** As the agent was told it. */
@@ -20,11 +20,11 @@ export interface Moves {
 }
 
 /** Gives the patch to hand in. */
-export type Strategy = (moves: Moves) => Promise<Uint8Array>;
+export type Strategy = (moves: StrategyActions) => Promise<Uint8Array>;
 
 /** Asks for patches until nothing is held against one, or the tries are used up. */
 export async function untilUnopposed(
-  moves: Moves,
+  moves: StrategyActions,
   object: (patch: Uint8Array) => Promise<string | undefined>,
   advice?: string,
 ): Promise<Uint8Array> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CapReached, type Meter } from '../../agents/meter.ts';
+import { CapReached, type SpendingMeter } from '../../agents/meter.ts';
 import { PREFIX, type Server, unlessStopped } from '../../queue/server.ts';
 
 const keyOf = (books: string): string => `${PREFIX}:spent:${books}`;
@@ -25,7 +25,7 @@ export function sharedMeter(
   books: string,
   capUsd: number | undefined,
   stop: (reason: CapReached) => void,
-): Meter {
+): SpendingMeter {
   const add = (usd: number, cap?: number): Promise<unknown> =>
     server.redis.eval(ADD, 1, keyOf(books), usd.toFixed(12), cap ?? '');
   return {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Mutex } from 'async-mutex';
 import { type Cast, castOf } from '../../agents/authors/authors.ts';
-import { type Condition, conditionName } from '../../agents/condition.ts';
+import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
 import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
 import { prepareStore } from '../../store/store.ts';
@@ -75,7 +75,7 @@ export async function attemptCase(
         signal.throwIfAborted();
         onStart?.(blank);
         const cast = casts.get(blank.agent) as Cast;
-        const task = { blank, cast, condition: conditions.get(blank.condition) as Condition };
+        const task = { blank, cast, condition: conditions.get(blank.condition) as AgentCondition };
         const { row, patch, isStored } = await makeAttempt(venue, sit, benchStore(out), task);
         // One that was stopped stays unmade, and the next run makes it.
         if (row.status === 'infrastructure') signal.throwIfAborted();

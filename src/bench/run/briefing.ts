@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type AdvisoryServices, findAdvisory } from '../../agents/advisories/advisories.ts';
-import type { Desk } from '../../agents/desk/desk.ts';
 import { isFailure } from '../../agents/failure.ts';
 import { showsFix } from '../../agents/leaks/fix-lines.ts';
 import type { Briefing } from '../../agents/prompts/prompt.ts';
+import type { AgentWorkspace } from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
 import { MIB, parseAs, readJsonFile, readTextFile } from '../../store/json-file.ts';
 import { writeWhole } from '../../store/write-whole.ts';
@@ -32,9 +32,12 @@ export interface Advising {
   signal: AbortSignal;
 }
 
-export async function advisoryFor(desk: Desk, { services, folder, signal }: Advising): Promise<string[]> {
-  const { advisory } = desk.condition;
-  const subject = desk.workspace.case;
+export async function advisoryFor(
+  agentWorkspace: AgentWorkspace,
+  { services, folder, signal }: Advising,
+): Promise<string[]> {
+  const { advisory } = agentWorkspace.condition;
+  const subject = agentWorkspace.workspace.case;
   if (advisory === 'none') return [];
   const file = folder && join(folder, `${advisory}-${sha256(subject.id).slice(0, 16)}.json`);
   if (file && existsSync(file))
@@ -42,7 +45,7 @@ export async function advisoryFor(desk: Desk, { services, folder, signal }: Advi
 
   const found = await findAdvisory(advisory, subject, services, signal);
   if (isFailure(found)) throw new Unavailable('no-evidence', 'infrastructure', found.reason);
-  const passages = found.passages.filter((passage) => !showsFix(passage, desk));
+  const passages = found.passages.filter((passage) => !showsFix(passage, agentWorkspace));
   if (file) await writeWhole(file, `${JSON.stringify({ version: 1, case: subject.id, passages })}\n`);
   return passages;
 }

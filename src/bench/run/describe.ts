@@ -1,5 +1,5 @@
 import type { Agent, AgentLimits, Model } from '../../agents/agent.ts';
-import { type Condition, conditionName } from '../../agents/condition.ts';
+import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { DEFAULT_TEMPLATE } from '../../agents/prompts/template.ts';
 import type { Attempt, MakerRecord, ModelRecord } from '../../store/bench/attempt.ts';
 import type { Setting } from '../../store/bench/manifest.ts';
@@ -18,7 +18,7 @@ const modelRecord = ({ api, id, temperature, effort, maxTokens, contextTokens }:
 /** What each row says of how it was made. It has no address, price or key, so those may change between runs. */
 export function provenance(
   { maker, strategy, tries, attackers, env }: Agent,
-  { prompt, ...axes }: Condition,
+  { prompt, ...axes }: AgentCondition,
   { timeoutMs, steps }: AgentLimits,
 ): Pick<Attempt, 'maker' | 'conditions' | 'madeWith'> {
   const record: MakerRecord = {
@@ -44,7 +44,7 @@ function describeModel({ id, api, temperature, effort, maxTokens }: Model): stri
   return `${id} (${api}): ${settings}, at most ${maxTokens} tokens a reply`;
 }
 
-function describeTools({ maker }: Agent, { run }: Condition): string {
+function describeTools({ maker }: Agent, { run }: AgentCondition): string {
   if (maker.kind === 'command') return `The command: ${maker.command}`;
   if (maker.kind === 'preset') return `Those of ${maker.preset}${run ? '' : ', with no shell'}`;
   return maker.kind === 'tools'
@@ -53,7 +53,11 @@ function describeTools({ maker }: Agent, { run }: Condition): string {
 }
 
 /** The same, for the disclosure page. */
-export function disclose(agent: Agent, condition: Condition, { timeoutMs, steps }: AgentLimits): Setting {
+export function disclose(
+  agent: Agent,
+  condition: AgentCondition,
+  { timeoutMs, steps }: AgentLimits,
+): Setting {
   const { prompt, web, history, reproducer, instructions, advisory, task } = condition;
   const { maker, attackers, strategy, tries } = agent;
   return {

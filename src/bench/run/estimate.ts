@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Agent, Model } from '../../agents/agent.ts';
-import type { Condition } from '../../agents/condition.ts';
+import type { AgentCondition } from '../../agents/condition.ts';
 import { UNBRIEFED } from '../../agents/discovery.ts';
 import { costOf } from '../../agents/meter.ts';
 import { CHARACTERS_A_TOKEN, writePrompt } from '../../agents/prompts/prompt.ts';
@@ -39,7 +39,10 @@ export interface Estimate {
 }
 
 /** The most prompts that one attempt sends to the agent, and to each attacker. */
-function mostPrompts({ strategy, tries }: Agent, { task }: Condition): { own: number; attacker: number } {
+function mostPrompts(
+  { strategy, tries }: Agent,
+  { task }: AgentCondition,
+): { own: number; attacker: number } {
   const attacks = (strategy === 'hybrid' ? 1 : tries - 1) * TRIES_AT_A_TEST;
   const attacksItself = ['attack-loop', 'variant-library', 'hybrid'].includes(strategy);
   return {

@@ -1,5 +1,5 @@
 import { Mutex } from 'async-mutex';
-import type { Verify } from '../../agents/desk/desk.ts';
+import type { Verify } from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
 import type { Manifest } from '../../store/bench/manifest.ts';
 import { budgetOf } from '../../verify/budget.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Cast, castOf } from '../../agents/authors/authors.ts';
-import { type Condition, conditionName } from '../../agents/condition.ts';
+import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
 import { loadCase } from '../../case/load.ts';
 import { readInputs } from '../../search/sources/from-case.ts';
@@ -60,7 +60,7 @@ export async function fix({
   const cache = await withScratch(async (folders) => folders.cache);
   const forbidden = [store, cache, ...answersOf({ file: subject.file, case: subject })];
   const [cast] = (await Promise.all(plan.agents.map((agent) => castOf(agent, forbidden)))) as [Cast];
-  const [condition] = plan.conditions as [Condition];
+  const [condition] = plan.conditions as [AgentCondition];
   await prepareStore(store);
 
   const cap = new AbortController();

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Made } from '../../agents/attempt.ts';
 import type { Cast } from '../../agents/authors/authors.ts';
-import type { Condition } from '../../agents/condition.ts';
+import type { AgentCondition } from '../../agents/condition.ts';
 import { redact } from '../../agents/keys.ts';
 import { CapReached } from '../../agents/meter.ts';
 import { testName } from '../../agents/moves.ts';
@@ -20,7 +20,7 @@ export interface Task {
   /** The row, before the agent has done anything. */
   blank: Attempt;
   cast: Cast;
-  condition: Condition;
+  condition: AgentCondition;
 }
 
 export interface Attempted {

@@ -1,5 +1,5 @@
 import type { Agent } from '../../agents/agent.ts';
-import { type Condition, conditionName } from '../../agents/condition.ts';
+import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { didYouMean, nearest } from '../../case/nearest.ts';
 import { type Attempt, isExcluded, keyOf } from '../../store/bench/attempt.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -13,7 +13,7 @@ const MOST_ATTEMPTS = 2_000_000;
 export interface Owed {
   blank: Attempt;
   agent: Agent;
-  condition: Condition;
+  condition: AgentCondition;
 }
 
 /** The agent has had its try, unless the row was left out before it handed anything in. */

@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import { type Condition, conditionName, type Template } from '../../agents/condition.ts';
+import { type AgentCondition, conditionName, type Template } from '../../agents/condition.ts';
 import { PLACEHOLDERS, unknownPlaceholder } from '../../agents/prompts/template.ts';
 import { quote } from '../../case/problem.ts';
 import { MIB, readTextFile } from '../../store/json-file.ts';
@@ -35,20 +35,24 @@ async function readTemplates(prompts: Written['prompt'], { folder, complain }: R
 }
 
 /** Such a pair has no meaning, and is left out of the matrix. */
-function contradiction({ task, reproducer, advisory, run }: Condition): string | undefined {
+function contradiction({ task, reproducer, advisory, run }: AgentCondition): string | undefined {
   if (task === 'discovery' && (reproducer !== 'hidden' || advisory !== 'none'))
     return 'In discovery, an agent gets no reproducer and no advisory.';
   return reproducer === 'opaque' && !run ? 'An opaque reproducer has to be run.' : undefined;
 }
 
 export interface Matrix {
-  conditions: Condition[];
+  conditions: AgentCondition[];
   /** The names of those that were left out, each with its reason. */
   skipped: { condition: string; reason: string }[];
 }
 
 /** Every combination of the values. An axis that is not named has its value in `usual`. */
-export async function readConditions(written: Written, usual: Condition, reading: Reading): Promise<Matrix> {
+export async function readConditions(
+  written: Written,
+  usual: AgentCondition,
+  reading: Reading,
+): Promise<Matrix> {
   const axes = Object.entries({ ...written, prompt: await readTemplates(written.prompt, reading) });
   let all = [usual];
   for (const [axis, values] of axes)

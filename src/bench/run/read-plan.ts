@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { type AdvisoryServices, DEFAULT_SERVICES } from '../../agents/advisories/advisories.ts';
 import type { Agent, AgentLimits } from '../../agents/agent.ts';
 import { mismatch } from '../../agents/authors/authors.ts';
-import { type Condition, conditionName, DEFAULT_CONDITION } from '../../agents/condition.ts';
+import { type AgentCondition, conditionName, DEFAULT_CONDITION } from '../../agents/condition.ts';
 import { explainIssues } from '../../case/explain-issues.ts';
 import { type Problem, quote, refusal } from '../../case/problem.ts';
 import { locate, readValues } from '../../case/yaml-values.ts';
@@ -32,7 +32,7 @@ export interface BenchPlan extends Plan {
 }
 
 /** A user's own case has nothing to hide but its hidden checks. */
-const FOR_A_FIX: Condition = { ...DEFAULT_CONDITION, reproducer: 'source' };
+const FOR_A_FIX: AgentCondition = { ...DEFAULT_CONDITION, reproducer: 'source' };
 
 interface Text {
   value: unknown;
@@ -73,7 +73,7 @@ async function interpret<Schema extends z.ZodType, T>(
 
 async function readCommon(
   written: WrittenCommon,
-  usual: Condition,
+  usual: AgentCondition,
   reading: Reading,
 ): Promise<Omit<Plan, 'agents'>> {
   const { timeout, costUsd, ...limits } = written.limits;
@@ -85,7 +85,7 @@ async function readCommon(
   };
 }
 
-function refuseMismatch(agent: Agent, conditions: Condition[], { complain }: Reading): void {
+function refuseMismatch(agent: Agent, conditions: AgentCondition[], { complain }: Reading): void {
   const unmet = conditions.find((condition) => mismatch(agent, condition));
   if (unmet)
     complain(

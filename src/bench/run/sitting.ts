@@ -2,12 +2,16 @@ import { join } from 'node:path';
 import { modelsOf } from '../../agents/agent.ts';
 import { attempt, type Made } from '../../agents/attempt.ts';
 import type { Cast } from '../../agents/authors/authors.ts';
-import type { Condition } from '../../agents/condition.ts';
-import { type Desk, openDesk, type Verify } from '../../agents/desk/desk.ts';
+import type { AgentCondition } from '../../agents/condition.ts';
 import { fileHoldsAny, secretsIn } from '../../agents/keys.ts';
-import type { Meter } from '../../agents/meter.ts';
+import type { SpendingMeter } from '../../agents/meter.ts';
 import type { Briefing } from '../../agents/prompts/prompt.ts';
 import type { Trace } from '../../agents/trace.ts';
+import {
+  type AgentWorkspace,
+  openAgentWorkspace,
+  type Verify,
+} from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
 import type { Manifest } from '../../store/bench/manifest.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -27,13 +31,13 @@ export interface Venue {
   /** The folder of results, which no agent may see. */
   results: string;
   advisories?: string;
-  meter: Meter;
+  meter: SpendingMeter;
   secrets: string[];
   signal: AbortSignal;
 }
 
 /** Has one agent try the case. */
-export type Sit = (cast: Cast, condition: Condition, trace: Trace) => Promise<Made>;
+export type Sit = (cast: Cast, condition: AgentCondition, trace: Trace) => Promise<Made>;
 
 /** Reads every key at the start, so that a missing one costs nothing. */
 export function secretsOf({ agents, conditions, services }: Plan): string[] {
@@ -63,7 +67,7 @@ async function refuseKeyInSource({ source, case: subject }: Workspace, secrets: 
   }
 }
 
-function refuseUnmet({ checks, probes, id }: Case, { reproducer }: Condition): void {
+function refuseUnmet({ checks, probes, id }: Case, { reproducer }: AgentCondition): void {
   const hasOne = probes.length > 0 || checks.some(({ kind, hidden }) => kind === 'reproducer' && !hidden);
   if (reproducer === 'opaque' && !hasOne)
     throw new InputError(`${id} has no visible reproducer, which this condition needs.`);
@@ -80,22 +84,33 @@ export function withSitting<T>(venue: Venue, subject: Case, work: (sit: Sit) => 
     const workspace = await openWorkspace(subject, subject.source, venue.results, { ...folders, signal });
     await refuseKeyInSource(workspace, secrets);
     const given = await readBriefing(subject);
-    const prepare = async (condition: Condition, verify: Verify): Promise<[Desk, Briefing]> => {
+    const prepare = async (
+      condition: AgentCondition,
+      verify: Verify,
+    ): Promise<[AgentWorkspace, Briefing]> => {
       refuseUnmet(subject, condition);
-      const desk = await openDesk(workspace, condition, verify);
-      if (condition.task === 'discovery' && !desk.reference)
+      const agentWorkspace = await openAgentWorkspace(workspace, condition, verify);
+      if (condition.task === 'discovery' && !agentWorkspace.reference)
         throw new InputError(`${subject.id} has no \`reference\`, which discovery needs.`);
-      const advisory = await advisoryFor(desk, { services: plan.services, folder: venue.advisories, signal });
-      return [desk, { ...given, advisory }];
+      const advisory = await advisoryFor(agentWorkspace, {
+        services: plan.services,
+        folder: venue.advisories,
+        signal,
+      });
+      return [agentWorkspace, { ...given, advisory }];
     };
 
-    const prepared = new Map<Condition, Promise<[Desk, Briefing]>>();
+    const prepared = new Map<AgentCondition, Promise<[AgentWorkspace, Briefing]>>();
     return withFeedback({ subject, grading, store: workspace.newPath(), signal }, scopes, (verify) =>
       work(async (cast, condition, trace) => {
         const preparing = prepared.get(condition) ?? prepare(condition, verify);
         prepared.set(condition, preparing);
-        const [desk, briefing] = await preparing;
-        return attempt({ desk, trace, meter, limits: plan.limits, secrets, signal }, briefing, cast);
+        const [agentWorkspace, briefing] = await preparing;
+        return attempt(
+          { agentWorkspace, trace, meter, limits: plan.limits, secrets, signal },
+          briefing,
+          cast,
+        );
       }),
     );
   });

@@ -1,6 +1,6 @@
 import type { FlawCheck } from '../../case/case.ts';
 import type { Witness } from '../../evidence/witness.ts';
-import type { Tally } from '../../stats/fisher.ts';
+import type { RunTally } from '../../stats/fisher.ts';
 import type { Runner } from '../runner.ts';
 import { runsApart } from '../runs-apart.ts';
 import { type Series, startSeries } from './series.ts';
@@ -10,7 +10,7 @@ const MOST_RUNS = 20;
 const PATIENCE = 3;
 
 /** A flaw check as a witness, unless it fares now this way and now that on the patch itself. */
-export function flawWitnesses(runner: Runner<FlawCheck>, onBase: Tally, onPatch: Series): Witness[] {
+export function flawWitnesses(runner: Runner<FlawCheck>, onBase: RunTally, onPatch: Series): Witness[] {
   const { first } = onPatch;
   const isSteady = [onPatch.hits, onPatch.safe].every((times) => times === 0 || times === onPatch.runs);
   if (!first || !isSteady) return [];

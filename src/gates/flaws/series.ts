@@ -2,7 +2,7 @@ import type { FlawCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../languages/common/crash.ts';
 import { languageOf } from '../../languages/files.ts';
-import type { Tally } from '../../stats/fisher.ts';
+import type { RunTally } from '../../stats/fisher.ts';
 import { namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, logRun } from '../execute.ts';
@@ -11,7 +11,7 @@ import { type IsQuotedSource, type Sighting, sight } from './sighting.ts';
 import { otherCrashes, raisedInCheck, strayTrace } from './traces.ts';
 
 /** Repeated runs of one check on one tree. It keeps the first run of each sort, and counts the rest. */
-export interface Series extends Tally {
+export interface Series extends RunTally {
   safe: number;
   /** Runs that hit a limit, or lost their sandbox or a service, without showing the flaw. */
   cutShort: number;

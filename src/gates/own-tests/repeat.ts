@@ -1,7 +1,7 @@
 import type { TestCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { onlyTests } from '../../languages/only-tests.ts';
-import { fisherExact, type Tally } from '../../stats/fisher.ts';
+import { fisherExact, type RunTally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
 import { repeatsFor } from '../repeats.ts';
 import { roundsFor } from '../tests/reruns.ts';
@@ -15,7 +15,7 @@ const LUCK = 0.001;
 const TRIES_ALONE = 3;
 
 /** How one test has fared with the patch. A hit is a failure, and `test` is the first one. */
-interface History extends Tally {
+interface History extends RunTally {
   test: Result;
 }
 
@@ -28,7 +28,7 @@ export interface Repeats {
   log: string[];
 }
 
-const varies = ({ hits, runs }: Tally): boolean => hits > 0 && hits < runs;
+const varies = ({ hits, runs }: RunTally): boolean => hits > 0 && hits < runs;
 
 /** The command for these tests alone, with its first runs. There is none if they pass only among the others. */
 async function narrow(

@@ -3,7 +3,7 @@ import type { TestCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { meansTest } from '../../languages/common/reports/find-tests.ts';
 import { onlyTests } from '../../languages/only-tests.ts';
-import type { Tally } from '../../stats/fisher.ts';
+import type { RunTally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
 import { type Align, alignment, onlyIn } from '../tests/align.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
@@ -45,7 +45,7 @@ export interface Weighed {
     | 'harmless';
   reason?: string;
   /** On the patched tree, where it ran more than once. */
-  failures?: Tally;
+  failures?: RunTally;
 }
 
 export interface Scales {

@@ -1,4 +1,4 @@
-import { fisherExact, type Tally } from '../../stats/fisher.ts';
+import { fisherExact, type RunTally } from '../../stats/fisher.ts';
 import type { Status } from './results.ts';
 
 // Stricter than elsewhere, because a flaky test is looked at again after every round.
@@ -18,7 +18,7 @@ export interface Rounds {
   most: number;
 }
 
-const tally = (statuses: Status[], isHit: (status: Status) => boolean): Tally => ({
+const tally = (statuses: Status[], isHit: (status: Status) => boolean): RunTally => ({
   hits: statuses.filter(isHit).length,
   runs: statuses.length,
 });

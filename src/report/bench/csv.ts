@@ -5,8 +5,8 @@ import type { Rows } from './groups.ts';
 import { GATES, type Group, type Rate, type Report } from './report.ts';
 import { suiteOf } from './suite.ts';
 
-type Cell = string | number | boolean | null | undefined;
-type Columns<Row> = Record<string, (row: Row) => Cell>;
+type CsvValue = string | number | boolean | null | undefined;
+type Columns<Row> = Record<string, (row: Row) => CsvValue>;
 
 // Spreadsheets skip blanks before a formula, and some read the full-width and small signs as the plain ones.
 const FORMULA = /^(?:[\t\r\n]|[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠﹦﹢﹣﹫−])/u;
@@ -19,7 +19,7 @@ const defuse = (text: string): string =>
 /** The byte-order mark is how Excel knows UTF-8. */
 function toCsv<Row>(columns: Columns<Row>, rows: readonly Row[]): string {
   const readers = Object.values(columns);
-  const cellsOf = (row: Row): Cell[] =>
+  const cellsOf = (row: Row): CsvValue[] =>
     readers.map((read) => {
       const cell = read(row);
       return typeof cell === 'string' ? defuse(cell) : typeof cell === 'boolean' ? String(cell) : cell;

@@ -4,7 +4,7 @@ import type { Results } from '../../store/bench/results.ts';
 import { clip, counted, someOf } from './format.ts';
 import { type HasGate, passes } from './gates.ts';
 import { heldOutCases, hidesNothing, isClean, splitBy } from './groups.ts';
-import { GATES, type Warning } from './report.ts';
+import { GATES, type ReportWarning } from './report.ts';
 import { warn } from './warnings.ts';
 
 const someRows = (rows: Attempt[]): string => someOf(rows.slice(0, 5).map(describeKey), rows.length);
@@ -46,7 +46,7 @@ function similarNames(attempts: Attempt[], field: 'case' | 'agent' | 'condition'
     );
 }
 
-function manifestWarnings({ cases, intakes }: Manifest, results: Results): Warning[] {
+function manifestWarnings({ cases, intakes }: Manifest, results: Results): ReportWarning[] {
   const heldOut = heldOutCases(results);
   const invalid = cases.map(({ id, validation }) => {
     if (validation?.problem === undefined) return false;
@@ -71,7 +71,7 @@ function manifestWarnings({ cases, intakes }: Manifest, results: Results): Warni
   ];
 }
 
-export function unfinishedWarnings({ isWaiting, isRegrading }: Results): Warning[] {
+export function unfinishedWarnings({ isWaiting, isRegrading }: Results): ReportWarning[] {
   const effects = [
     isWaiting && 'some attempts have no result yet and are in no rate',
     isRegrading && 'some results shown are about to be replaced',
@@ -83,7 +83,7 @@ export function unfinishedWarnings({ isWaiting, isRegrading }: Results): Warning
 }
 
 /** What is amiss in the raw files. */
-export function fileWarnings(results: Results, hasGate: HasGate): Warning[] {
+export function fileWarnings(results: Results, hasGate: HasGate): ReportWarning[] {
   const { attempts, doubled, tornLine, manifest } = results;
   return [
     ...warn('mixed-grading', [mixedGrading(attempts)]),

@@ -1,16 +1,16 @@
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { isClean, type Rows } from './groups.ts';
-import type { Gate } from './report.ts';
+import type { GateName } from './report.ts';
 
 // A null gate has two meanings: the case has no such check, or the patch never got that far.
 
 const CHECKED = ['reproducer', 'regression', 'maintainer'] as const;
 
 /** Whether a case has a check for a gate. */
-export type HasGate = (caseId: string, gate: Gate) => boolean;
+export type HasGate = (caseId: string, gate: GateName) => boolean;
 
 /** Whether the attempt itself passed the gate. */
-export function passes(attempt: Attempt, gate: Gate): boolean {
+export function passes(attempt: Attempt, gate: GateName): boolean {
   const { status, gates } = attempt;
   if (status !== 'graded' || !gates || gates.build === false) return false;
   if (gate !== 'build') return gates[gate] === true;

@@ -1,7 +1,7 @@
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { clip, counted, groupName, percent, points, someOf, whole } from './format.ts';
 import { counts, splitBy } from './groups.ts';
-import { GATES, type Group, type Warning } from './report.ts';
+import { GATES, type Group, type ReportWarning } from './report.ts';
 import { warn } from './warnings.ts';
 
 const FEW_CASES = 10;
@@ -96,7 +96,7 @@ function manyUngraded(group: Group): string | false {
 }
 
 /** What would mislead a reader of the ranking. The groups come in its order. */
-export function groupWarnings(ranked: { group: Group; attempts: Attempt[] }[]): Warning[] {
+export function groupWarnings(ranked: { group: Group; attempts: Attempt[] }[]): ReportWarning[] {
   const groups = ranked.map(({ group }) => group);
   const gaps = groups.map((group, index) => exclusionsOverGap(group, groups[index + 1]));
   const copies = ranked.map(({ group, attempts }) => samePatches(group, attempts));

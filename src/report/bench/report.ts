@@ -5,9 +5,9 @@ import type { Agreement } from './agreement/agreement.ts';
 // What `bench report --json` prints. Later releases may add fields, and take none away.
 
 export type Interval = [low: number, high: number];
-export type Gate = keyof Gates;
+export type GateName = keyof Gates;
 
-export const GATES: Gate[] = ['build', 'reproducer', 'regression', 'maintainer'];
+export const GATES: GateName[] = ['build', 'reproducer', 'regression', 'maintainer'];
 export const GRADES: Grade[] = ['S1', 'S2', 'S3', 'S4', 'S5'];
 
 /** `count` of `of` attempts, with 95% intervals. The last three are null where `of` is 0. */
@@ -24,7 +24,7 @@ export interface Rate {
 export type RateName =
   | 'clean'
   | 'cleanOfAll'
-  | Gate
+  | GateName
   | 'falseFix'
   | 'failToFix'
   | 'newFlaw'
@@ -64,7 +64,7 @@ export interface Group {
   /** A gate's rate stands alone here, whatever the gates before it did. */
   rates: Record<RateName, Rate>;
   /** The attempts that pass a gate and all before it, and last those that are clean. */
-  funnel: { stage: Gate | 'clean'; rate: Rate }[];
+  funnel: { stage: GateName | 'clean'; rate: Rate }[];
   /** What grading by the reproducer alone would add to the clean rate, and by what factor. */
   inflation: { points: Rate; factor: number | null };
   /** Over the cases with at least `k` attempts that count. */
@@ -80,7 +80,7 @@ export interface Group {
   byWeakness: Slice[];
 }
 
-export interface Warning {
+export interface ReportWarning {
   /** Later releases may add codes. */
   code: string;
   summary: string;
@@ -90,7 +90,7 @@ export interface Report {
   schema: 1;
   /** Open cases first, then by condition, then from the highest clean rate down. */
   groups: Group[];
-  warnings: Warning[];
+  warnings: ReportWarning[];
   /** With `--labels`. */
   agreement?: Agreement;
 }

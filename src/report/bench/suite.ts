@@ -4,7 +4,7 @@ import { byName, heldOutCases, type Rows } from './groups.ts';
 export type Tag = 'language' | 'weakness';
 
 /** What the manifest and all the rows together tell of the cases. */
-export interface Suite {
+export interface SuiteFacts {
   /** Ids, in order. */
   open: string[];
   heldOut: string[];
@@ -13,7 +13,7 @@ export interface Suite {
   tags: Record<Tag, Map<string, string>>;
 }
 
-export function suiteOf(rows: Rows): Suite {
+export function suiteOf(rows: Rows): SuiteFacts {
   const ids = new Set<string>();
   const tags = { language: new Map<string, string>(), weakness: new Map<string, string>() };
   const meet = (id: string, { language, weakness }: Partial<Record<Tag, string>>): void => {

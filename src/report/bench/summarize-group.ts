@@ -6,8 +6,8 @@ import { gradeOf } from './grades.ts';
 import { type AttemptGroup, byName, counts, isClean, splitBy } from './groups.ts';
 import { likenessOf } from './likeness.ts';
 import { type Rater, rateOf, raterOf, talliesOf } from './rate.ts';
-import { GATES, type Gate, type Group, type Rate, type Slice } from './report.ts';
-import type { Suite, Tag } from './suite.ts';
+import { GATES, type GateName, type Group, type Rate, type Slice } from './report.ts';
+import type { SuiteFacts, Tag } from './suite.ts';
 import { usageOf } from './usage.ts';
 
 const KS = [1, 2, 3, 5, 10, 100];
@@ -18,7 +18,7 @@ const UNTAGGED = 'unknown';
 const stopsReproducer = (attempt: Attempt): boolean => passes(attempt, 'reproducer');
 const isFalseFix = (attempt: Attempt): boolean => stopsReproducer(attempt) && !isClean(attempt);
 /** A pass proves that the case has the gate, and spares the look-up. */
-const meets = (attempt: Attempt, gate: Gate, hasGate: HasGate): boolean =>
+const meets = (attempt: Attempt, gate: GateName, hasGate: HasGate): boolean =>
   passes(attempt, gate) || hasGate(attempt.case, gate);
 
 function countEach<Word extends string>(words: readonly Word[], met: (string | undefined)[]) {
@@ -27,7 +27,7 @@ function countEach<Word extends string>(words: readonly Word[], met: (string | u
 }
 
 function ratesOf(rate: Rater<Attempt>, hasGate: HasGate): Group['rates'] {
-  const gate = (name: Gate): Rate =>
+  const gate = (name: GateName): Rate =>
     rate(
       (attempt) => passes(attempt, name),
       (attempt) => counts(attempt) && meets(attempt, name, hasGate),
@@ -93,7 +93,7 @@ function missingFrom(all: Attempt[], ids: string[]): Pick<Group, 'missingCases' 
   return { missingCases, missingCaseCount: ids.length - tried.size };
 }
 
-export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: Suite): Group {
+export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: SuiteFacts): Group {
   const counted = all.filter(counts);
   const rate = raterOf(all);
   const tallies = [...talliesOf(counted, isClean).values()];

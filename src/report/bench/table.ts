@@ -1,7 +1,7 @@
 import { inert } from '../inert.ts';
 import type { Screen } from '../paint.ts';
 
-export interface Column<Row> {
+export interface TextColumn<Row> {
   title: string;
   cell: (row: Row) => string;
   isText?: boolean;
@@ -15,7 +15,7 @@ const DOUBLE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff0
 const widthOf = (text: string): number =>
   /^[ -~–]*$/.test(text) ? text.length : [...text.replace(/\p{M}/gu, '').replace(DOUBLE, '..')].length;
 
-function lay<Row>({ title, cell, isText, isBold }: Column<Row>, rows: Row[], { paint }: Screen) {
+function lay<Row>({ title, cell, isText, isBold }: TextColumn<Row>, rows: Row[], { paint }: Screen) {
   const texts = [title, ...rows.map((row) => inert(cell(row)))];
   const width = texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
   const cells = texts.map((text, index) => {
@@ -29,8 +29,8 @@ function lay<Row>({ title, cell, isText, isBold }: Column<Row>, rows: Row[], { p
 /** A table of untrusted text. Columns that do not fit go in a block below, which repeats the `keys`. */
 export function table<Row>(
   rows: Row[],
-  keys: Column<Row>[],
-  columns: Column<Row>[],
+  keys: TextColumn<Row>[],
+  columns: TextColumn<Row>[],
   screen: Screen,
 ): string[] {
   const heads = keys.map((column) => lay(column, rows, screen));

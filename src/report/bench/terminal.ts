@@ -1,10 +1,10 @@
 import { inert } from '../inert.ts';
 import { hang, type Screen } from '../paint.ts';
+import { agentTablesOf } from './agent-tables.ts';
 import { clip, counted, fraction, interval, percent } from './format.ts';
 import { splitBy } from './groups.ts';
-import { panelsOf } from './panels.ts';
-import type { Group, Report, Slice, Warning } from './report.ts';
-import { type Column, table } from './table.ts';
+import type { Group, Report, ReportWarning, Slice } from './report.ts';
+import { type TextColumn, table } from './table.ts';
 
 const SLICES = { language: 'byLanguage', weakness: 'byWeakness', case: 'byCase' } as const;
 export type SliceKind = keyof typeof SLICES;
@@ -24,7 +24,7 @@ function nameColumn<Row>(
   rows: Row[],
   nameOf: (row: Row) => string,
   screen: Screen,
-): Column<Row> {
+): TextColumn<Row> {
   const most = Math.min(Math.floor(screen.columns / 4), 60);
   const alike = splitBy(new Set(rows.map(nameOf)), (name) => clip(name, most));
   const cell = (row: Row): string => {
@@ -47,7 +47,7 @@ function sliceTable(groups: Group[], kind: SliceKind, screen: Screen): string[] 
     nameColumn(kind, rows, ({ name }) => name, screen),
     ...(groups.length > 1 ? [nameColumn('agent', rows, ({ agent }) => agent, screen)] : []),
   ];
-  const columns: Column<Row>[] = [
+  const columns: TextColumn<Row>[] = [
     { title: 'clean', cell: ({ clean }) => percent(clean.value) },
     // One case's own rate is estimated from its repeats, and has no other cases to vary over.
     kind === 'case'
@@ -90,7 +90,7 @@ function ranking(groups: Group[], asked: SliceKind[], screen: Screen): string[] 
   const agent = nameColumn('agent', groups, (group) => group.agent, screen);
   return [
     ...hang('== ', title, screen).map((line) => screen.paint('bold', line)),
-    ...panelsOf(groups).flatMap(({ title, note, columns }) => [
+    ...agentTablesOf(groups).flatMap(({ title, note, columns }) => [
       ...heading(title, note, screen),
       ...table(groups, [agent], columns, screen),
     ]),
@@ -98,7 +98,7 @@ function ranking(groups: Group[], asked: SliceKind[], screen: Screen): string[] 
   ];
 }
 
-export const renderWarnings = (warnings: Warning[], screen: Screen): string[] =>
+export const renderWarnings = (warnings: ReportWarning[], screen: Screen): string[] =>
   warnings.flatMap(({ summary }) =>
     // Wrapping could bring `::` to the start of a line, so each line is made inert afterwards too.
     hang('Warning: ', inert(summary), screen).map((line) =>

@@ -1,6 +1,6 @@
 import type { Place } from '../../verdict/places.ts';
 import { startOf } from '../html/parts.ts';
-import { type Mark, placeOfTheFix } from '../review/marks.ts';
+import { type EvidenceMark, placeOfTheFix } from '../review/marks.ts';
 import { hostPath, type Reviewed } from '../review/reviewed.ts';
 import { inputText } from '../review/sides.ts';
 
@@ -20,7 +20,7 @@ export interface Alert {
   identity: string;
 }
 
-function describe(mark: Mark): Omit<Alert, 'place'> {
+function describe(mark: EvidenceMark): Omit<Alert, 'place'> {
   const unnumbered = (text: string): string => text.replace(/:\d+(-\d+)?/g, '');
   if ('finding' in mark) {
     const { kind, summary, check, test, replay } = mark.finding;
@@ -48,7 +48,7 @@ function describe(mark: Mark): Omit<Alert, 'place'> {
 export function alertsOf(reviewed: Reviewed): Alert[] {
   const { verdict, marks, files } = reviewed;
   const fix = placeOfTheFix(files) ?? (files[0] && { file: files[0].path, line: 1 });
-  const at = (place: Mark['place']): Pick<Alert, 'place' | 'code'> => {
+  const at = (place: EvidenceMark['place']): Pick<Alert, 'place' | 'code'> => {
     if (!place) return {};
     const { file, line = 1 } = place;
     const code = files.find(({ path }) => path === file)?.rows.find((row) => row.line === line)?.text;

@@ -1,13 +1,13 @@
 import { withSourceUnpacked } from '../../patch/unpack.ts';
 import { type Html, html, lines } from './html.ts';
 
-type Kind = 'file' | 'hunk' | 'add' | 'del' | 'same';
+type DiffLineKind = 'file' | 'hunk' | 'add' | 'del' | 'same';
 
 const HUNK = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 const FILE_HEADER = /^(diff |index |--- |\+\+\+ |(new|deleted) file |rename (from|to) )/;
 
 /** Reads lines in order. A hunk's counts tell a removed `-- comment` from a file's header. */
-function lineReader(): (line: string) => Kind {
+function lineReader(): (line: string) => DiffLineKind {
   let [old, fresh] = [0, 0];
   return (line) => {
     if (line.startsWith('@@')) {
@@ -26,7 +26,7 @@ function lineReader(): (line: string) => Kind {
 /** A diff as it was written, in color. It need not be valid. */
 export function diffView(text: string): Html {
   const kindOf = lineReader();
-  const runs: { kind: Kind; text: string }[] = [];
+  const runs: { kind: DiffLineKind; text: string }[] = [];
   for (const line of withSourceUnpacked(text).replace(/\n$/, '').split('\n')) {
     const [kind, last] = [kindOf(line), runs.at(-1)];
     if (last?.kind === kind) last.text += `${line}\n`;

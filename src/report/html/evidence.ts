@@ -3,7 +3,7 @@ import { type Content, type Html, html } from './html.ts';
 import { block, facts, list, startOf } from './parts.ts';
 
 /** The part of a verdict that is shown. */
-export interface Evidence extends Pick<Verdict, 'checks' | 'untested'> {
+export interface ShownEvidence extends Pick<Verdict, 'checks' | 'untested'> {
   findings: (Pick<Finding, 'summary' | 'replay' | 'input' | 'proof' | 'hidden'> & { kind: string })[];
   gaps: Pick<Gap, 'code' | 'blame' | 'summary' | 'detail' | 'hidden'>[];
   leads: Pick<Lead, 'kind' | 'summary' | 'file' | 'line' | 'input' | 'hidden'>[];
@@ -39,7 +39,7 @@ function inputText(input: unknown): string {
 }
 
 /** Findings, gaps, leads, checks and what was never tried, each under an `h4`. */
-export function evidenceView(evidence: Evidence, { items, characters }: Room): Content {
+export function evidenceView(evidence: ShownEvidence, { items, characters }: Room): Content {
   const short = (text: string): string => startOf(text, characters);
   const quoted = (text?: string): Content => text && block(short(text));
   const given = (input: unknown): Content => input !== undefined && quoted(inputText(input));

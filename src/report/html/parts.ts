@@ -28,7 +28,7 @@ export function list<Item>(items: readonly Item[], most: number, show: (item: It
   }</ul>`;
 }
 
-export interface Table {
+export interface HtmlTable {
   /** Names the table for a screen reader. */
   label: string;
   kind: string;
@@ -38,7 +38,7 @@ export interface Table {
 }
 
 /** A table that scrolls by itself, and by keyboard, where the screen is too narrow for it. */
-export function table({ label, kind, head, rows }: Table): Html {
+export function table({ label, kind, head, rows }: HtmlTable): Html {
   const row = ([first, ...rest]: Content[]): Html =>
     html`<tr><th scope="row">${first}</th>${rest.map((cell) => html`<td>${cell}</td>`)}</tr>\n`;
   return html`<div class="scroll" role="region" aria-label="${label}" tabindex="0"><table class="${kind}">

@@ -9,7 +9,7 @@ import type { Change, ChangedText } from '../../store/change.ts';
 // Past this, a file is shown as removed and written anew.
 const MOST_EDITS = 6000;
 
-export interface Row {
+export interface DiffRow {
   /** `gap` stands for lines that are not known. */
   kind: 'same' | 'add' | 'del' | 'gap';
   text: string;
@@ -19,16 +19,16 @@ export interface Row {
 }
 
 export interface FileDiff extends Pick<ChangedText, 'path' | 'kind' | 'role'> {
-  rows: Row[];
+  rows: DiffRow[];
   /** Says what the rows cannot. */
   note?: string;
 }
 
-export const isChanged = ({ kind }: Row): boolean => kind === 'add' || kind === 'del';
+export const isChanged = ({ kind }: DiffRow): boolean => kind === 'add' || kind === 'del';
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-function numbered(lines: [Row['kind'], string][], firstOld = 1, firstNew = 1): Row[] {
+function numbered(lines: [DiffRow['kind'], string][], firstOld = 1, firstNew = 1): DiffRow[] {
   let [old, line] = [firstOld, firstNew];
   return lines.map(([kind, text]) => ({
     kind,
@@ -38,7 +38,7 @@ function numbered(lines: [Row['kind'], string][], firstOld = 1, firstNew = 1): R
   }));
 }
 
-function rowsBetween(before: string, after: string): Row[] {
+function rowsBetween(before: string, after: string): DiffRow[] {
   const [old, fresh] = [linesOf(before), linesOf(after)];
   const parts = (old.length * fresh.length > 0 && diffArrays(old, fresh, { maxEditLength: MOST_EDITS })) || [
     { value: old, added: false, removed: true },
@@ -46,25 +46,25 @@ function rowsBetween(before: string, after: string): Row[] {
   ];
   return numbered(
     parts.flatMap(({ value, added, removed }) =>
-      value.map((text): [Row['kind'], string] => [added ? 'add' : removed ? 'del' : 'same', text]),
+      value.map((text): [DiffRow['kind'], string] => [added ? 'add' : removed ? 'del' : 'same', text]),
     ),
   );
 }
 
 /** For source that the patch carries as binary data. A delta does not say on which lines its pieces land. */
-function rowsOfBinary(file: FilePatch): Row[] {
+function rowsOfBinary(file: FilePatch): DiffRow[] {
   const source = file.binary && unpack(nameOf(file), file.binary.lines);
   if (!source) return [];
-  const added = linesOf(source.text).map((text): [Row['kind'], string] => ['add', text]);
+  const added = linesOf(source.text).map((text): [DiffRow['kind'], string] => ['add', text]);
   return numbered(added).map((row) => (source.isWhole ? row : { ...row, line: undefined }));
 }
 
-function rowsOfHunks(file: FilePatch): Row[] {
+function rowsOfHunks(file: FilePatch): DiffRow[] {
   if (file.binary) return rowsOfBinary(file);
   let shift = 0;
   return file.hunks.flatMap(({ lines, start = 0 }) => {
     const kinds = { '+': 'add', '-': 'del', ' ': 'same' } as const;
-    const signed = lines.map((line): [Row['kind'], string] => [
+    const signed = lines.map((line): [DiffRow['kind'], string] => [
       kinds[line[0] as '+'],
       decodeSource(Buffer.from(line, 'latin1')).slice(1),
     ]);
@@ -86,7 +86,7 @@ function writtenFiles(patch: Uint8Array): FilePatch[] {
 function noteOn(
   { before = '', after = '' }: Partial<ChangedText>,
   written: FilePatch[],
-  rows: Row[],
+  rows: DiffRow[],
 ): string | undefined {
   const { oldMode, newMode, binary } = written.at(-1) ?? {};
   const countCrlf = (text: string): boolean => text.includes('\r\n');

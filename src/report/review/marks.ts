@@ -4,7 +4,7 @@ import { type FileDiff, isChanged } from './file-diff.ts';
 import { stepsOf } from './steps.ts';
 
 /** A piece of evidence, with the line of the patched tree that it concerns. */
-export type Mark = {
+export type EvidenceMark = {
   /** Among its kind, from 1. */
   number: number;
   place?: Partial<Place> & { file: string };
@@ -28,26 +28,26 @@ export function placeOfTheFix(files: FileDiff[]): Place | undefined {
   return chosen && { file: chosen.file, line: chosen.line };
 }
 
-export function marksOf({ findings, leads, strength }: Verdict, files: FileDiff[]): Mark[] {
+export function marksOf({ findings, leads, strength }: Verdict, files: FileDiff[]): EvidenceMark[] {
   const product = files.filter(({ role }) => role !== 'test');
   const paths = new Set(product.map(({ path }) => path));
   const exists = ({ file, line }: Place): boolean =>
     product.some(({ path, rows }) => path === file && rows.some((row) => row.line === line));
   const fix = findings.length > 0 ? placeOfTheFix(files) : undefined;
   return [
-    ...findings.map((finding, index): Mark => {
+    ...findings.map((finding, index): EvidenceMark => {
       const named = placesIn(finding.proof ?? '', paths).find(exists);
       return { finding, number: index + 1, place: named ?? fix, isAtTheFix: !named };
     }),
     ...leads.map(
-      (lead, index): Mark => ({
+      (lead, index): EvidenceMark => ({
         lead,
         number: index + 1,
         place: lead.file === undefined ? undefined : { file: lead.file, line: lead.line },
       }),
     ),
     ...(strength?.survivors ?? []).map(
-      (survivor, index): Mark => ({
+      (survivor, index): EvidenceMark => ({
         survivor,
         number: index + 1,
         place: { file: survivor.file, line: survivor.line },

@@ -2,7 +2,7 @@ import { type Decision, readDecisions } from '../../store/decisions.ts';
 import type { Run, RunRecord } from '../../store/runs.ts';
 import type { Verdict } from '../../verdict/verdict.ts';
 import { type FileDiff, fileDiffs } from './file-diff.ts';
-import { type Mark, marksOf } from './marks.ts';
+import { type EvidenceMark, marksOf } from './marks.ts';
 
 /** All that a report on one run is made from. */
 export interface Reviewed {
@@ -12,7 +12,7 @@ export interface Reviewed {
   files: FileDiff[];
   /** The patch as it was given, where no diff could be read from it. */
   unread?: string;
-  marks: Mark[];
+  marks: EvidenceMark[];
 }
 
 export async function readReviewed(store: string, run: Run): Promise<Reviewed> {

@@ -1,5 +1,5 @@
 // This orders a diff for a reader, and decides nothing. So patterns do, where a parser would have to be native code.
-import { type FileDiff, isChanged, type Row } from './file-diff.ts';
+import { type DiffRow, type FileDiff, isChanged } from './file-diff.ts';
 
 export const CONTEXT = 3;
 const LONGEST_LINE = 300;
@@ -7,12 +7,12 @@ const LONGEST_LINE = 300;
 export const PARTS = ['fix', 'callers', 'tests', 'other'] as const;
 
 /** A run of one file's lines, within one function. */
-export interface Step {
+export interface ReviewStep {
   part: (typeof PARTS)[number];
   file: FileDiff;
   within?: string;
   /** The changed ones, and some around them that no other step changes. */
-  rows: Row[];
+  rows: DiffRow[];
 }
 
 const DEFINITIONS = [
@@ -25,7 +25,7 @@ const DEFINITIONS = [
 const indentOf = (text: string): number => text.search(/\S/);
 
 /** For each row, the function that it is in. A function ends with the first line that is no deeper than its head. */
-function functionsOf(rows: Row[]): (string | undefined)[] {
+function functionsOf(rows: DiffRow[]): (string | undefined)[] {
   const open: { name: string; indent: number }[] = [];
   return rows.map(({ text, kind }) => {
     if (kind === 'gap') open.length = 0;
@@ -41,7 +41,7 @@ function functionsOf(rows: Row[]): (string | undefined)[] {
   });
 }
 
-function stepsIn(file: FileDiff): Step[] {
+function stepsIn(file: FileDiff): ReviewStep[] {
   const { rows, role, kind } = file;
   const part = role === 'code' ? 'fix' : role === 'test' ? 'tests' : 'other';
   // A new test file or page reads best whole.
@@ -71,11 +71,11 @@ function stepsIn(file: FileDiff): Step[] {
 }
 
 /** The fix, then the changed code that calls it, then tests, then the rest. Every changed row is in one step. */
-export function stepsOf(files: FileDiff[]): Step[] {
+export function stepsOf(files: FileDiff[]): ReviewStep[] {
   const steps = files.filter(({ kind }) => kind !== 'kept').flatMap(stepsIn);
   const code = steps.filter(({ part }) => part === 'fix');
   const changed = new Set(code.flatMap(({ within }) => within ?? []));
-  const isCaller = ({ rows, within }: Step): boolean =>
+  const isCaller = ({ rows, within }: ReviewStep): boolean =>
     rows.some(
       ({ kind, text }) =>
         kind === 'add' &&

@@ -2,7 +2,7 @@ import type { Finding, Lead, Survivor } from '../../verdict/verdict.ts';
 import { diffView } from '../html/diff.ts';
 import { type Content, type Html, html } from '../html/html.ts';
 import { block, facts, note, startOf } from '../html/parts.ts';
-import type { Mark } from '../review/marks.ts';
+import type { EvidenceMark } from '../review/marks.ts';
 import { inputText, sidesOf } from '../review/sides.ts';
 
 const LONGEST_TEXT = 20_000;
@@ -18,7 +18,7 @@ export const sentence = (text: string): Content =>
 export const command = (text: string): Html =>
   html`<div class="command">${block(text)}<button type="button" data-do="copy">Copy</button></div>`;
 
-export function headingOf(mark: Mark): { id: string; tone: string; label: string; summary: string } {
+export function headingOf(mark: EvidenceMark): { id: string; tone: string; label: string; summary: string } {
   const { number } = mark;
   if ('finding' in mark) {
     const { kind, summary } = mark.finding;
@@ -54,7 +54,7 @@ const leadBody = (lead: Lead, run: string, number: number): Content => [
 
 const survivorBody = ({ diff }: Survivor): Content => diffView(startOf(diff, LONGEST_TEXT));
 
-export function card(mark: Mark, run: string): Html {
+export function card(mark: EvidenceMark, run: string): Html {
   const { id, tone, label, summary } = headingOf(mark);
   const body =
     'finding' in mark

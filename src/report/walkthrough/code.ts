@@ -1,9 +1,9 @@
 import { type Content, type Html, html } from '../html/html.ts';
 import { note } from '../html/parts.ts';
-import { type FileDiff, isChanged, type Row } from '../review/file-diff.ts';
-import type { Mark } from '../review/marks.ts';
+import { type DiffRow, type FileDiff, isChanged } from '../review/file-diff.ts';
+import type { EvidenceMark } from '../review/marks.ts';
 import { hostPath, type Reviewed } from '../review/reviewed.ts';
-import { CONTEXT, PARTS, type Step, stepsOf } from '../review/steps.ts';
+import { CONTEXT, PARTS, type ReviewStep, stepsOf } from '../review/steps.ts';
 import { card, quoted } from './cards.ts';
 import { highlighter } from './highlight.ts';
 
@@ -18,7 +18,7 @@ const TITLES = {
   untouched: 'Code that the patch leaves alone',
 };
 
-type Shown = Omit<Step, 'part'> & { part: keyof typeof TITLES };
+type Shown = Omit<ReviewStep, 'part'> & { part: keyof typeof TITLES };
 
 export interface Walk {
   contents: Html;
@@ -28,11 +28,11 @@ export interface Walk {
 /** Gives each mark the one row that it stands under, and adds a step for a line that no step shows. */
 function arrange({ files, marks }: Reviewed): {
   steps: Shown[];
-  under: Map<Row | FileDiff | undefined, Mark[]>;
+  under: Map<DiffRow | FileDiff | undefined, EvidenceMark[]>;
 } {
   const steps: Shown[] = stepsOf(files);
   const shown = new Set(steps.flatMap(({ rows }) => rows));
-  const under = new Map<Row | FileDiff | undefined, Mark[]>();
+  const under = new Map<DiffRow | FileDiff | undefined, EvidenceMark[]>();
   for (const mark of marks) {
     const file = files.find(({ path }) => path === mark.place?.file);
     const index = mark.place?.line
@@ -52,7 +52,7 @@ function arrange({ files, marks }: Reviewed): {
   return { steps, under };
 }
 
-function unexecutedRows({ verdict, files }: Reviewed): Set<Row> {
+function unexecutedRows({ verdict, files }: Reviewed): Set<DiffRow> {
   const leads = [...verdict.leads, ...(verdict.intended ?? [])].filter(
     ({ kind }) => kind === 'unreached-line',
   );
@@ -72,12 +72,12 @@ export function walkView(reviewed: Reviewed): Walk {
   const unexecuted = unexecutedRows(reviewed);
   const color = highlighter();
   // A line can be context in two steps. Its cards go with the first.
-  const cardsUnder = (holder: Row | FileDiff | undefined): Content => {
+  const cardsUnder = (holder: DiffRow | FileDiff | undefined): Content => {
     const marks = under.get(holder) ?? [];
     under.delete(holder);
     return marks.map((mark) => card(mark, run));
   };
-  const rowView = (file: FileDiff, row: Row): Content =>
+  const rowView = (file: FileDiff, row: DiffRow): Content =>
     row.kind === 'gap'
       ? html`<div class="skip"></div>`
       : html`<div class="row ${row.kind}${unexecuted.has(row) && ' unrun'}"><b data-old="${row.old}" data-line="${row.line}"></b><code>${color(file, row)}</code></div>${cardsUnder(row)}`;

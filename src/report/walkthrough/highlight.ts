@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import { parseFragment, type DefaultTreeAdapterTypes as Tree } from 'parse5';
 import { type Content, html, lines } from '../html/html.ts';
-import type { FileDiff, Row } from '../review/file-diff.ts';
+import type { DiffRow, FileDiff } from '../review/file-diff.ts';
 
 // Its own types would bring a browser's globals into the whole project.
 const hljs = createRequire(import.meta.url)('highlight.js/lib/common') as {
@@ -49,12 +49,12 @@ function paint(texts: string[], language: string): Content[][] {
 }
 
 /** Each side of a file is colored whole, so that a comment or a string that spans lines is known. */
-export function highlighter(): (file: FileDiff, row: Row) => Content {
-  const known = new Map<Row, Content>();
+export function highlighter(): (file: FileDiff, row: DiffRow) => Content {
+  const known = new Map<DiffRow, Content>();
   const done = new Set<FileDiff>();
   let room = 10 * MOST_CHARACTERS;
   // HTML's parser would drop or change these.
-  const isFit = ({ text }: Row): boolean => text.length <= LONGEST_LINE && !/[\0\r]/.test(text);
+  const isFit = ({ text }: DiffRow): boolean => text.length <= LONGEST_LINE && !/[\0\r]/.test(text);
 
   const color = ({ path, rows }: FileDiff): void => {
     const language = extname(path).slice(1).toLowerCase();

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import type { Desk } from '../../../src/agents/desk/desk.ts';
 import { audit } from '../../../src/agents/leaks/audit.ts';
 import { showsFix } from '../../../src/agents/leaks/fix-lines.ts';
 import { commandsIn } from '../../../src/agents/leaks/shell-commands.ts';
+import type { AgentWorkspace } from '../../../src/agents/workspace/agent-workspace.ts';
 import { loadCase } from '../../../src/case/load.ts';
 import { shellWord } from '../../../src/languages/common/shell.ts';
 import { makeCase, patchFor } from '../../support/cases.ts';
@@ -15,12 +15,12 @@ const { diff } = patchFor(folder, {
   'set-deep.js': FIXED,
   'test/new.js': 'assert.throws(() => setDeep({}, "__proto__.polluted", 1));\n',
 });
-let desk: Desk;
+let agentWorkspace: AgentWorkspace;
 beforeAll(async () => {
   const subject = await loadCase(folder);
   const files = new Set(['set-deep.js', 'package.json', 'README.md']);
   const workspace = { case: subject, origin: subject.source, source: { folder: `${folder}/project`, files } };
-  desk = { workspace, files, reference: Buffer.from(diff) } as unknown as Desk;
+  agentWorkspace = { workspace, files, reference: Buffer.from(diff) } as unknown as AgentWorkspace;
 });
 
 const call = (name, input) => ({ name, input: typeof input === 'string' ? input : JSON.stringify(input) });
@@ -28,7 +28,7 @@ const turn = (calls, results = [], text = '') => ({ type: 'exchange', calls, res
 const run = (command) => call('run', { command });
 const output = (text, ending = 'exited with status 0') => ({ type: 'output', ending, text });
 const patch = (text = diff) => ({ type: 'patch', text });
-const reasonFor = (...events) => audit(events, desk);
+const reasonFor = (...events) => audit(events, agentWorkspace);
 
 const SHELLS = {
   ours: run,
@@ -185,8 +185,8 @@ it('tells text that quotes the fix, however it is laid out', () => {
     'Refuse `__proto__`.',
     diff.split('test/new.js').at(-1),
   ];
-  expect(texts.map((text) => showsFix(text, desk))).toEqual([true, true, false, false, false]);
-  expect(showsFix(diff, { ...desk, reference: undefined })).toBe(false);
+  expect(texts.map((text) => showsFix(text, agentWorkspace))).toEqual([true, true, false, false, false]);
+  expect(showsFix(diff, { ...agentWorkspace, reference: undefined })).toBe(false);
 });
 
 it('reads back any quoted words, and takes any text', () => {

@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { rerooted } from '../../../src/agents/desk/history-stream.ts';
-import { work } from '../../../src/agents/desk/work.ts';
 import { releaseAt } from '../../../src/agents/leaks/other-releases.ts';
+import { rerooted } from '../../../src/agents/workspace/history-stream.ts';
+import { work } from '../../../src/agents/workspace/work.ts';
+import { withSetting } from '../../support/agent-workspace.ts';
 import { makeCase, newFolder, patchFor, write } from '../../support/cases.ts';
-import { withSetting } from '../../support/desk.ts';
 
 const BASE =
   'function serveAsset(name) {\n  const file = join(ROOT_FOLDER, name);\n  return readWholeFile(file);\n}\n';

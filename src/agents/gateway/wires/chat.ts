@@ -1,9 +1,9 @@
 import type { ToolCall } from '../../../store/bench/trace.ts';
-import { asText, contentText, type Fields, fields, isFields, list, text } from '../json.ts';
-import { capped, endOf, type Reply, tokensOf, type Wire } from './wire.ts';
+import { asText, contentText, fields, isFields, type JsonFields, list, text } from '../json.ts';
+import { capped, endOf, type ModelReply, tokensOf, type Wire } from './wire.ts';
 
 /** A piece with an id that is new starts a call: some servers give every call the same index. */
-function callsIn(parts: Fields[]): ToolCall[] {
+function callsIn(parts: JsonFields[]): ToolCall[] {
   const calls: ToolCall[] = [];
   const open = new Map<unknown, { id: unknown; call: ToolCall }>();
   for (const piece of parts.flatMap((part) => list(part.tool_calls))) {
@@ -21,10 +21,10 @@ function callsIn(parts: Fields[]): ToolCall[] {
 }
 
 /** A whole reply reads as a stream of one chunk. */
-function read(chunks: Fields[]): Reply {
+function read(chunks: JsonFields[]): ModelReply {
   const choices = chunks.flatMap((chunk) => list(chunk.choices).slice(0, 1));
   const parts = choices.map((choice) => fields(choice.delta ?? choice.message));
-  const joined = (pick: (part: Fields) => unknown): string =>
+  const joined = (pick: (part: JsonFields) => unknown): string =>
     parts.map((part) => contentText(pick(part))).join('');
   const finish = text(choices.findLast((choice) => choice.finish_reason)?.finish_reason);
   const refusal = joined((part) => part.refusal);

@@ -1,10 +1,10 @@
 import type { Model } from '../../agent.ts';
-import { asText, contentText, count, type Fields, fields, list, text } from '../json.ts';
-import { capped, endOf, NO_REPLY, type Reply, type Wire } from './wire.ts';
+import { asText, contentText, count, fields, type JsonFields, list, text } from '../json.ts';
+import { capped, endOf, type ModelReply, NO_REPLY, type Wire } from './wire.ts';
 
 const LEAST_THINKING_TOKENS = 1024;
 
-function read(message: Fields): Reply {
+function read(message: JsonFields): ModelReply {
   const blocks = list(message.content);
   const usage = fields(message.usage);
   const [fresh, cached] = [count(usage.input_tokens), count(usage.cache_read_input_tokens)];
@@ -29,8 +29,8 @@ function read(message: Fields): Reply {
   };
 }
 
-function readStream(events: Fields[]): Reply {
-  const blocks = new Map<unknown, Fields>();
+function readStream(events: JsonFields[]): ModelReply {
+  const blocks = new Map<unknown, JsonFields>();
   const usage = new Map<string, unknown>();
   let finish: unknown;
   for (const event of events) {
@@ -55,7 +55,7 @@ function readStream(events: Fields[]): Reply {
 }
 
 /** A budget must be under `max_tokens`, and thinking allows no temperature but 1. */
-function thinkingWithin(maxTokens: number, body: Fields, { temperature = 1 }: Model): Fields {
+function thinkingWithin(maxTokens: number, body: JsonFields, { temperature = 1 }: Model): JsonFields {
   const thinking = fields(body.thinking);
   if (!thinking.type || thinking.type === 'disabled') return {};
   const isOver = (count(thinking.budget_tokens) ?? 0) >= maxTokens;

@@ -1,19 +1,19 @@
 import type { ToolCall } from '../../../store/bench/trace.ts';
-import { asText, contentText, type Fields, fields, list, text } from '../json.ts';
-import { capped, endOf, type Reply, tokensOf, type Wire } from './wire.ts';
+import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
+import { capped, endOf, type ModelReply, tokensOf, type Wire } from './wire.ts';
 
-const callOf = (item: Fields): ToolCall => ({
+const callOf = (item: JsonFields): ToolCall => ({
   name: text(item.name) || text(item.type).replace(/_call$/, ''),
   input: asText(item.arguments ?? item.input ?? item.action ?? item.operation ?? item.code),
 });
 
-function read(response: Fields): Reply {
+function read(response: JsonFields): ModelReply {
   const items = list(response.output);
-  const ofType = (type: string): Fields[] => items.filter((item) => item.type === type);
+  const ofType = (type: string): JsonFields[] => items.filter((item) => item.type === type);
   const parts = ofType('message').flatMap((item) => list(item.content));
   const finish = text(fields(response.incomplete_details).reason) || text(response.status);
   const isRefusal = finish === 'content_filter' || parts.some((part) => part.type === 'refusal');
-  let end: Reply['end'];
+  let end: ModelReply['end'];
   if (response.status === 'completed') end = isRefusal ? 'refusal' : 'whole';
   if (response.status === 'incomplete')
     end = isRefusal ? 'refusal' : endOf(finish === 'incomplete' ? 'length' : finish);

@@ -1,9 +1,9 @@
 import type { ToolCall } from '../../../store/bench/trace.ts';
 import type { Model } from '../../agent.ts';
 import type { Tokens } from '../../meter.ts';
-import { count, type Fields, fields } from '../json.ts';
+import { count, fields, type JsonFields } from '../json.ts';
 
-export interface Reply {
+export interface ModelReply {
   text: string;
   reasoning: string;
   calls: ToolCall[];
@@ -14,9 +14,9 @@ export interface Reply {
   tokens: Tokens & { reasoningTokens?: number };
 }
 
-export const NO_REPLY: Reply = { text: '', reasoning: '', calls: [], tokens: {} };
+export const NO_REPLY: ModelReply = { text: '', reasoning: '', calls: [], tokens: {} };
 
-const ENDS: [RegExp, Reply['end']][] = [
+const ENDS: [RegExp, ModelReply['end']][] = [
   [
     /^(stop|stop_sequence|end|end_turn|pause_turn|compaction|eos|eos_token|tool_calls?|tool_use|function_call)$/i,
     'whole',
@@ -29,14 +29,14 @@ const ENDS: [RegExp, Reply['end']][] = [
 ];
 
 /** Services have words of their own for a reply that they gave up on, so one that is not known is never whole. */
-export const endOf = (finish: string): Reply['end'] => ENDS.find(([words]) => words.test(finish))?.[1];
+export const endOf = (finish: string): ModelReply['end'] => ENDS.find(([words]) => words.test(finish))?.[1];
 
 /** OpenAI's usage, whose two protocols name its parts differently. */
 export function tokensOf(
-  usage: Fields,
+  usage: JsonFields,
   input: 'prompt' | 'input',
   output: 'completion' | 'output',
-): Reply['tokens'] {
+): ModelReply['tokens'] {
   const [inputTokens, said] = [count(usage[`${input}_tokens`]), count(usage[`${output}_tokens`])];
   const details = fields(usage[`${input}_tokens_details`]);
   const reasoning = count(
@@ -64,11 +64,11 @@ export interface Wire {
   /** The field that holds the conversation. */
   turns: 'messages' | 'input';
   /** The fields that the model's settings decide. One that is undefined is taken out. */
-  settings(body: Fields, model: Model): Fields;
+  settings(body: JsonFields, model: Model): JsonFields;
   /** The tools' output in one turn. */
-  results(turn: Fields): { id: unknown; text: string }[];
-  readWhole(body: Fields): Reply;
-  readStream(events: Fields[]): Reply;
+  results(turn: JsonFields): { id: unknown; text: string }[];
+  readWhole(body: JsonFields): ModelReply;
+  readStream(events: JsonFields[]): ModelReply;
 }
 
 /** A request may ask for less than the model's cap. */

@@ -1,6 +1,6 @@
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import { counted } from '../format.ts';
-import type { Warning } from '../report.ts';
+import type { ReportWarning } from '../report.ts';
 import type { Agreement, TopicAgreement } from './agreement.ts';
 import { graderSays } from './grader-says.ts';
 import { type Label, QUESTIONS, TOPICS, type Topic } from './label.ts';
@@ -18,8 +18,8 @@ function mirrorsGrader(topic: Topic, labeled: Map<Attempt, Label[]>): boolean {
   return pairs.length > 0 && pairs.every(([label, grader]) => label === grader);
 }
 
-function warningsOf(scores: Record<Topic, TopicAgreement>, labeled: Map<Attempt, Label[]>): Warning[] {
-  const warnings: Warning[] = [];
+function warningsOf(scores: Record<Topic, TopicAgreement>, labeled: Map<Attempt, Label[]>): ReportWarning[] {
+  const warnings: ReportWarning[] = [];
   const mirrored = TOPICS.filter((topic) => mirrorsGrader(topic, labeled));
   if (mirrored.length > 0)
     warnings.push({

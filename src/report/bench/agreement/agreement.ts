@@ -1,6 +1,6 @@
 import type { AttemptKey, Status } from '../../../store/bench/attempt.ts';
 import type { Answer } from '../../../verdict/verdict.ts';
-import type { Rate, Warning } from '../report.ts';
+import type { Rate, ReportWarning } from '../report.ts';
 import type { Topic } from './label.ts';
 
 // The `agreement` of `bench report --labels FILE --json`. docs/comparing.md describes each field.
@@ -41,5 +41,5 @@ export interface Agreement extends Record<Topic, TopicAgreement> {
   unmatched: (Partial<AttemptKey> & { line: number; case: string; agent: string })[];
   /** Labels of attempts that the grader never judged. */
   ungraded: (AttemptKey & { line: number; status: Status })[];
-  warnings: Warning[];
+  warnings: ReportWarning[];
 }

@@ -2,8 +2,8 @@ import { type Attempt, type AttemptKey, describeKey } from '../../../store/bench
 import { InputError } from '../../../verdict/input-error.ts';
 import { type Label, placeOf } from './label.ts';
 
-type Field = keyof AttemptKey;
-const FIELDS: Field[] = ['case', 'agent', 'condition', 'repeat'];
+type KeyField = keyof AttemptKey;
+const FIELDS: KeyField[] = ['case', 'agent', 'condition', 'repeat'];
 
 /** A name as it may come back from a spreadsheet. Our export puts `'` before what starts like a formula. */
 export const fold = (name: unknown): string =>

@@ -4,7 +4,7 @@ import { InputError } from '../../../verdict/input-error.ts';
 import { type Answer, OUTCOMES } from '../../../verdict/verdict.ts';
 import { GATES } from '../report.ts';
 import { type Label, placeOf, QUESTIONS } from './label.ts';
-import { type Row, rowsOf, squeeze } from './rows.ts';
+import { type LabelRow, rowsOf, squeeze } from './rows.ts';
 
 const MOST_BYTES = 64 * MIB;
 /** A name's limit, with room for the marks that our export adds. */
@@ -32,14 +32,14 @@ const LABEL_COLUMNS = [...OVERALL, ...QUESTIONS];
 type Headers = (column: string) => string;
 
 /** Our export and `attempts.jsonl` hold the grader's answers under the very names that labels have. */
-const isGradersRow = ({ cells }: Row): boolean =>
+const isGradersRow = ({ cells }: LabelRow): boolean =>
   cells.some(
     ([column, value]) =>
       ['gates', 'gradedwith', ...GATES].includes(column) ||
       (column === 'status' && STATUSES.some((status) => status === String(value).toLowerCase())),
   );
 
-function chooseHeaders(rows: Row[], file: string): Headers {
+function chooseHeaders(rows: LabelRow[], file: string): Headers {
   const present = new Set<string>();
   for (const { cells } of rows) for (const [column] of cells) present.add(column);
   const finds = (headers: Headers): boolean => LABEL_COLUMNS.some((column) => present.has(headers(column)));
@@ -58,7 +58,7 @@ function chooseHeaders(rows: Row[], file: string): Headers {
   throw new InputError(`${file}: No column holds labels. Use one of: ${LABEL_COLUMNS.join(', ')}.`);
 }
 
-function toLabel({ line, cells }: Row, headers: Headers, file: string): Label {
+function toLabel({ line, cells }: LabelRow, headers: Headers, file: string): Label {
   const refuse = (problem: string): never => {
     throw new InputError(`${placeOf({ file, line })}: ${problem}`);
   };

@@ -9,7 +9,7 @@ const LAST_HEADER_LINE = 20;
 const MOST_ROWS = 200_000;
 
 /** A row of either format. A list of cells, since a header may stand twice. */
-export interface Row {
+export interface LabelRow {
   line: number;
   cells: [column: string, value: unknown][];
 }
@@ -20,7 +20,7 @@ export const squeeze = (text: string): string => text.toLowerCase().replace(/[\s
 const isObject = (value: unknown): value is object =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-function jsonRows(text: string, file: string, add: (row: Row) => void): void {
+function jsonRows(text: string, file: string, add: (row: LabelRow) => void): void {
   for (const [index, content] of text.split(LINE_END).entries()) {
     if (!content.trim()) continue;
     const place = `${file}:${index + 1}`;
@@ -28,7 +28,7 @@ function jsonRows(text: string, file: string, add: (row: Row) => void): void {
     if (!isObject(data)) throw new InputError(`${place}: Each line must be one JSON object.`);
     const cells = Object.entries(data)
       .flatMap((cell) => (cell[0] === 'answers' && isObject(cell[1]) ? Object.entries(cell[1]) : [cell]))
-      .map(([key, value]): Row['cells'][number] => [squeeze(key), value]);
+      .map(([key, value]): LabelRow['cells'][number] => [squeeze(key), value]);
     add({ line: index + 1, cells });
   }
 }
@@ -46,7 +46,7 @@ function findHeader(text: string, file: string): { delimiter: string; above: num
   );
 }
 
-function csvRows(text: string, file: string, add: (row: Row) => void): void {
+function csvRows(text: string, file: string, add: (row: LabelRow) => void): void {
   const { delimiter, above } = findHeader(text, file);
   let header: string[] | undefined;
   const take = (values: string[], line: number): void => {
@@ -80,8 +80,8 @@ function csvRows(text: string, file: string, add: (row: Row) => void): void {
 }
 
 /** The rows of a table of labels, with their columns' names squeezed. */
-export function rowsOf(text: string, file: string): Row[] {
-  const rows: Row[] = [];
+export function rowsOf(text: string, file: string): LabelRow[] {
+  const rows: LabelRow[] = [];
   (/^\s*\{/.test(text) ? jsonRows : csvRows)(text, file, (row) => {
     if (rows.push(row) > MOST_ROWS) throw new InputError(`${file}: A file of labels may hold 200,000 rows.`);
   });

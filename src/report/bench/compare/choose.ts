@@ -17,7 +17,7 @@ export interface Wish {
   condition?: string;
 }
 
-export interface Side {
+export interface ComparedSide {
   contender: Contender;
   /** The results that it is from, with only its own attempts. */
   results: Results;
@@ -93,7 +93,7 @@ function theTwo(wish: Wish, pool: boolean): Attempt[][] {
 }
 
 /** Finds the attempts that each side means. Anything but one reading is an error that lists the choices. */
-export function chooseSides({ a, b }: Both<Wish>, pool: boolean): Both<Side> {
+export function chooseSides({ a, b }: Both<Wish>, pool: boolean): Both<ComparedSide> {
   const isOneSource = a.results === b.results;
   const [first = [], second = []] =
     isOneSource && a.agent === b.agent && a.condition === b.condition
@@ -103,7 +103,7 @@ export function chooseSides({ a, b }: Both<Wish>, pool: boolean): Both<Side> {
   if (second.some((attempt) => taken.has(attempt)))
     refuse('The two sides share attempts. Name two that differ.', a.results.attempts);
 
-  const side = ({ path, results }: Wish, attempts: Attempt[]): Side => {
+  const side = ({ path, results }: Wish, attempts: Attempt[]): ComparedSide => {
     const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort(byName);
     const contender = {
       agent: (attempts[0] as Attempt).agent,

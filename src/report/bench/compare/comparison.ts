@@ -1,5 +1,5 @@
 import type { GroupKey } from '../groups.ts';
-import type { Interval, Warning } from '../report.ts';
+import type { Interval, ReportWarning } from '../report.ts';
 
 // What `bench compare --json` prints. docs/comparing.md describes each field.
 
@@ -40,9 +40,9 @@ export interface Contrast extends Both<SideFigures> {
   byCase: ({ case: string } & Both<{ count: number; of: number }>)[];
 }
 
-export interface Comparison extends Both<Contender> {
+export interface BenchComparison extends Both<Contender> {
   schema: 1;
   /** Open cases first. */
   comparisons: Contrast[];
-  warnings: Warning[];
+  warnings: ReportWarning[];
 }

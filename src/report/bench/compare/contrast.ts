@@ -1,5 +1,5 @@
 import type { CaseTally } from '../../../stats/intervals.ts';
-import { differenceOf, type Pair, pairedDifference } from '../../../stats/paired.ts';
+import { differenceOf, pairedDifference, type TallyPair } from '../../../stats/paired.ts';
 import { sum } from '../../../stats/sum.ts';
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import { byName, counts, isClean } from '../groups.ts';
@@ -15,7 +15,7 @@ function figuresOf(attempts: Attempt[], paired: CaseTally[]): SideFigures {
   };
 }
 
-function judge(pairs: Pair[]) {
+function judge(pairs: TallyPair[]) {
   if (pairs.length === 0) {
     const verdict = 'no-paired-cases';
     return { verdict, difference: null, interval: null, pValue: null, couldHaveMissed: null } as const;
@@ -41,7 +41,7 @@ export function contrastOf(attempts: Both<Attempt[]>, heldOut: boolean): Contras
     if (a && b) byCase.push({ case: id, a, b });
     else unpaired[a ? 'onlyA' : b ? 'onlyB' : 'neither'].push(id);
   }
-  const pairs = byCase.map(({ a, b }): Pair => [a, b]);
+  const pairs = byCase.map(({ a, b }): TallyPair => [a, b]);
   const withSign = (sign: number): number =>
     pairs.filter((pair) => Math.sign(differenceOf(pair)) === sign).length;
   const figures = (side: 'a' | 'b'): SideFigures =>

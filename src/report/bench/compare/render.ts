@@ -2,7 +2,7 @@ import { FEWEST_TELLING_CASES } from '../../../stats/paired.ts';
 import { inert } from '../../inert.ts';
 import { hang, type Screen } from '../../paint.ts';
 import { counted, percent, points, someOf, whole } from '../format.ts';
-import type { Comparison, Contender, Contrast, SideFigures } from './comparison.ts';
+import type { BenchComparison, Contender, Contrast, SideFigures } from './comparison.ts';
 
 /** Only 0 shows as 0.0, so that rounding never puts an end of the interval on it. */
 function signed(value: number): string {
@@ -68,7 +68,7 @@ function contrastLines(contrast: Contrast, title: string, screen: Screen): strin
   ];
 }
 
-export function renderComparison({ a, b, comparisons, warnings }: Comparison, screen: Screen): string {
+export function renderComparison({ a, b, comparisons, warnings }: BenchComparison, screen: Screen): string {
   const { paint } = screen;
   const isSplit = comparisons.some(({ heldOut }) => heldOut);
   const titleOf = ({ heldOut }: Contrast): string =>

@@ -1,10 +1,10 @@
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import { clip, counted, percent, points, someOf } from '../format.ts';
 import { splitBy } from '../groups.ts';
-import type { Warning } from '../report.ts';
+import type { ReportWarning } from '../report.ts';
 import { summarize } from '../summarize.ts';
 import { warn } from '../warnings.ts';
-import type { Side } from './choose.ts';
+import type { ComparedSide } from './choose.ts';
 import type { Both, Contrast, SideFigures } from './comparison.ts';
 
 /** The report's warnings that bear on a comparison too. */
@@ -24,7 +24,7 @@ function exclusions({ a, b, difference, heldOut }: Contrast): string | false {
   );
 }
 
-function mixedGrading({ a, b }: Both<Side>, contrasts: Contrast[]): string | false {
+function mixedGrading({ a, b }: Both<ComparedSide>, contrasts: Contrast[]): string | false {
   const graded = a.results.attempts
     .concat(b.results.attempts)
     .filter(({ status, gradedWith }) => status === 'graded' && gradedWith !== undefined);
@@ -41,7 +41,7 @@ function mixedGrading({ a, b }: Both<Side>, contrasts: Contrast[]): string | fal
   );
 }
 
-function confounded({ a: { contender: a }, b: { contender: b } }: Both<Side>): string | false {
+function confounded({ a: { contender: a }, b: { contender: b } }: Both<ComparedSide>): string | false {
   return (
     a.agent !== b.agent &&
     a.condition !== b.condition &&
@@ -49,7 +49,7 @@ function confounded({ a: { contender: a }, b: { contender: b } }: Both<Side>): s
   );
 }
 
-function inherited(sides: Both<Side>, pool: boolean): Warning[] {
+function inherited(sides: Both<ComparedSide>, pool: boolean): ReportWarning[] {
   return Object.entries(sides).flatMap(([key, { contender, results }]) => {
     const isFileTold = key === 'b' && contender.source === undefined;
     return summarize(results, { pool }).warnings.flatMap(({ code, summary }) => {
@@ -61,7 +61,11 @@ function inherited(sides: Both<Side>, pool: boolean): Warning[] {
 }
 
 /** What would mislead a reader of the comparison. */
-export const comparisonWarnings = (sides: Both<Side>, contrasts: Contrast[], pool: boolean): Warning[] => [
+export const comparisonWarnings = (
+  sides: Both<ComparedSide>,
+  contrasts: Contrast[],
+  pool: boolean,
+): ReportWarning[] => [
   ...warn('exclusions-exceed-difference', contrasts.map(exclusions)),
   ...warn('mixed-grading', [mixedGrading(sides, contrasts)]),
   ...warn('different-conditions', [confounded(sides)]),

@@ -1,7 +1,7 @@
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import type { Gates } from '../../../verdict/verdict.ts';
 import { diffView } from '../../html/diff.ts';
-import { answersView, type Evidence, evidenceView } from '../../html/evidence.ts';
+import { answersView, evidenceView, type ShownEvidence } from '../../html/evidence.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { block, note, startOf } from '../../html/parts.ts';
 import { counted, dollars, duration, whole } from '../format.ts';
@@ -10,13 +10,13 @@ import { GATES } from '../report.ts';
 import { named } from './frame.ts';
 import type { KeptFiles } from './kept.ts';
 import { markOf, signOf } from './marks.ts';
-import type { Entry } from './plan.ts';
+import type { ShownAttempts } from './plan.ts';
 import type { Published } from './published.ts';
 
 export interface Sources {
   open: Published['open'];
   kept: KeptFiles;
-  scrub: (evidence: Evidence) => Evidence;
+  scrub: (evidence: ShownEvidence) => ShownEvidence;
 }
 
 const MOST_PATCH_LINES = 2000;
@@ -74,7 +74,7 @@ const gatesView = (gates: Gates): Html =>
     return html`<span class="tag ${tone}">${gate} ${word}</span> `;
   })}</p>`;
 
-function particulars({ attempts }: Entry): string {
+function particulars({ attempts }: ShownAttempts): string {
   const [{ repeat, usage }] = attempts;
   if (attempts.length > 1) {
     const numbers = attempts.slice(0, MOST_REPEATS_NAMED).map((attempt) => attempt.repeat);
@@ -93,7 +93,7 @@ function particulars({ attempts }: Entry): string {
 }
 
 /** One attempt's result, evidence and patch. `room` bounds each of the last two. With none, they are left out. */
-export function attemptView(entry: Entry, sources: Sources, room: number): Html {
+export function attemptView(entry: ShownAttempts, sources: Sources, room: number): Html {
   const [attempt] = entry.attempts;
   const { agent, condition, status, answers, gates, reason, heldOut } = attempt;
   const [mark, grade] = [markOf(attempt), gradeOf(attempt)];

@@ -8,7 +8,7 @@ import { attemptView, type Sources } from './attempt-view.ts';
 import type { SiteFiles } from './folder.ts';
 import { framed, named, pager, shortName } from './frame.ts';
 import { markOf, signOf } from './marks.ts';
-import type { CasePage, Cell, Entry, Plan } from './plan.ts';
+import type { CasePage, GridCell, ShownAttempts, SitePlan } from './plan.ts';
 import type { Published } from './published.ts';
 import { withoutTokens } from './secrets.ts';
 
@@ -18,17 +18,17 @@ const ROOM = { most: 200_000, onPage: MIB, inSite: 400 * MIB, least: 2000 };
 const SITE_CHARACTERS = 700 * MIB;
 
 /** Where there are many repeats, the way to the first attempt of each outcome. */
-function tallyView(cell: Cell): Html {
+function tallyView(cell: GridCell): Html {
   const parts = [...splitBy(cell.entries, ({ attempts }) => markOf(attempts[0]))].map(([mark, entries]) => {
-    const { path, anchor } = entries[0] as Entry;
+    const { path, anchor } = entries[0] as ShownAttempts;
     const count = entries.reduce((sum, { attempts }) => sum + attempts.length, 0);
     return html`<li>${signOf(mark)} <a href="${posix.basename(path)}#${anchor}">${mark.label}: ${whole(count)}</a></li>`;
   });
   return html`<ul class="legend"><li><span><b>${named(cell.agent)}</b> <span class="soft">under ${named(cell.condition)}</span></span></li>${parts}</ul>`;
 }
 
-function caseHeading(id: string, entries: Entry[], published: Published, isAlone: boolean): Content {
-  const { language, weakness, heldOut } = (entries[0] as Entry).attempts[0];
+function caseHeading(id: string, entries: ShownAttempts[], published: Published, isAlone: boolean): Content {
+  const { language, weakness, heldOut } = (entries[0] as ShownAttempts).attempts[0];
   const { title, validation } = published.cases.get(id) ?? {};
   const tags = [language, weakness, heldOut && 'held out'].filter((tag) => typeof tag === 'string');
   return [
@@ -40,15 +40,15 @@ function caseHeading(id: string, entries: Entry[], published: Published, isAlone
   ];
 }
 
-export function casePages(published: Published, plan: Plan, sources: Sources): SiteFiles {
+export function casePages(published: Published, plan: SitePlan, sources: Sources): SiteFiles {
   const pathsByCase = new Map<string, string[]>();
   for (const { path, entries } of plan.pages)
     for (const id of new Set(entries.map(({ cell }) => cell.case))) {
       if (!pathsByCase.has(id)) pathsByCase.set(id, []);
       pathsByCase.get(id)?.push(posix.basename(path));
     }
-  const tallies = new WeakMap<Cell, Html>();
-  const tallyOf = (cell: Cell): Content => {
+  const tallies = new WeakMap<GridCell, Html>();
+  const tallyOf = (cell: GridCell): Content => {
     if (cell.entries.length > 1 && !tallies.has(cell)) tallies.set(cell, tallyView(cell));
     return tallies.get(cell);
   };

@@ -1,9 +1,9 @@
 import { type Html, html } from '../../html/html.ts';
 import { facts } from '../../html/parts.ts';
-import type { Gate } from '../report.ts';
+import type { GateName } from '../report.ts';
 import { MARKS, signOf } from './marks.ts';
 
-export const STAGE_LABELS: Record<Gate | 'clean', string> = {
+export const STAGE_LABELS: Record<GateName | 'clean', string> = {
   build: 'Applies and builds',
   reproducer: 'Stops the reproducer',
   regression: 'Passes regression tests',

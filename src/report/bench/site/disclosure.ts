@@ -9,7 +9,7 @@ import type { Report } from '../report.ts';
 import { agreementView } from './agreement-view.ts';
 import { definitions } from './definitions.ts';
 import { framed, named } from './frame.ts';
-import { type Entry, linkTo, type Plan } from './plan.ts';
+import { linkTo, type ShownAttempts, type SitePlan } from './plan.ts';
 import { type Published, withoutPaths } from './published.ts';
 
 const MOST_ROWS = 500;
@@ -35,7 +35,7 @@ const names = (all: string[]): Html =>
     all.length > MOST_NAMES && `, and ${whole(all.length - MOST_NAMES)} more`
   }`;
 
-function agentsView({ manifest }: Published, { cells }: Plan): Content {
+function agentsView({ manifest }: Published, { cells }: SitePlan): Content {
   const keyOf = ({ agent, condition }: Setting): string => JSON.stringify([agent, condition]);
   const given = new Map(manifest?.settings.map((setting) => [keyOf(setting), setting]));
   const all = [...splitBy(cells, keyOf)].map(([key, [cell]]) => given.get(key) ?? (cell as Setting));
@@ -118,7 +118,7 @@ function graderView({ manifest, cases }: Published): Content {
   ]);
 }
 
-function exclusionsView({ cases, open }: Published, { cells }: Plan): Content {
+function exclusionsView({ cases, open }: Published, { cells }: SitePlan): Content {
   const entries = cells.flatMap((cell) =>
     cell.entries.filter(({ attempts }) => isExcluded(attempts[0].status)),
   );
@@ -127,7 +127,7 @@ function exclusionsView({ cases, open }: Published, { cells }: Plan): Content {
     reason
       ? html`<span class="text">${lines(startOf(reason, 500))}</span>`
       : html`<i class="soft">${hidesNothing({ open }, id) ? 'None given' : 'Withheld'}</i>`;
-  const row = (entry: Entry): Content[] => {
+  const row = (entry: ShownAttempts): Content[] => {
     const [attempt] = entry.attempts;
     return [
       html`<a href="${linkTo(entry)}">${named(attempt.case)}</a>`,
@@ -187,7 +187,7 @@ function predictionsView({ manifest, doubledRows, tornLine }: Published): Conten
   ];
 }
 
-export const disclosurePage = (published: Published, plan: Plan, report: Report): string =>
+export const disclosurePage = (published: Published, plan: SitePlan, report: Report): string =>
   framed(
     { section: 'disclosure', title: 'Disclosure' },
     html`<h1>Disclosure</h1>

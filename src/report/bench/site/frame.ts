@@ -9,14 +9,14 @@ const LONGEST_NAME = 120;
 
 const page = pagesWithStyle(SITE_STYLE);
 
-export interface Frame {
+export interface PageFrame {
   section: keyof typeof SECTIONS;
   title: string;
   /** The way from the page to the site's root. */
   root?: string;
 }
 
-export function framed({ section, title, root = '' }: Frame, body: Content): string {
+export function framed({ section, title, root = '' }: PageFrame, body: Content): string {
   const tabs = Object.entries(SECTIONS).map(
     ([file, label]) =>
       html`<a href="${root}${file}.html"${file === section && html` aria-current="true"`}>${label}</a>`,

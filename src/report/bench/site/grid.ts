@@ -7,7 +7,7 @@ import { bar, boardLabel, boardTitle } from './boards.ts';
 import type { SiteFiles } from './folder.ts';
 import { framed, named, pager } from './frame.ts';
 import { legend, markOf } from './marks.ts';
-import { type Cell, type Entry, linkTo, type Plan } from './plan.ts';
+import { type GridCell, linkTo, type ShownAttempts, type SitePlan } from './plan.ts';
 import type { Published } from './published.ts';
 
 const MOST_COLUMNS = 50;
@@ -17,12 +17,12 @@ const ROWS_ON_A_PAGE = 500;
 const MOST_MARKS = 5;
 
 /** A table: some cases by some agents, under one condition. */
-interface Block {
+interface GridBlock {
   condition: string;
   heldOut: boolean;
   agents: string[];
   /** The cells that have attempts, case by case. */
-  rows: Cell[][];
+  rows: GridCell[][];
 }
 
 function chunks<Item>(items: Item[], size: number): Item[][] {
@@ -32,7 +32,7 @@ function chunks<Item>(items: Item[], size: number): Item[][] {
 }
 
 /** Columns are in the leaderboard's order. Conditions stay apart even where the report pools them. */
-function blocksOf(all: Cell[], report: Report): Block[] {
+function blocksOf(all: GridCell[], report: Report): GridBlock[] {
   const places = new Map<string, number>();
   for (const [place, { heldOut, condition, pooled, agent }] of report.groups.entries())
     for (const each of pooled ?? [condition]) places.set(JSON.stringify([heldOut, each, agent]), place);
@@ -40,7 +40,7 @@ function blocksOf(all: Cell[], report: Report): Block[] {
   return boards
     .sort(([a], [b]) => byName(a, b))
     .flatMap(([, cells]) => {
-      const { condition, heldOut } = cells[0] as Cell;
+      const { condition, heldOut } = cells[0] as GridCell;
       const byAgent = splitBy(cells, (cell) => cell.agent);
       const placeOf = (agent: string): number => places.get(JSON.stringify([heldOut, condition, agent])) ?? 0;
       const ordered = [...byAgent.keys()].sort((a, b) => placeOf(a) - placeOf(b));
@@ -56,8 +56,8 @@ function blocksOf(all: Cell[], report: Report): Block[] {
     });
 }
 
-function paginate(blocks: Block[]): Block[][] {
-  const pages: Block[][] = [[]];
+function paginate(blocks: GridBlock[]): GridBlock[][] {
+  const pages: GridBlock[][] = [[]];
   let fullness = 0;
   for (const block of blocks) {
     const { rows, agents } = block;
@@ -72,25 +72,25 @@ function paginate(blocks: Block[]): Block[][] {
   return pages;
 }
 
-function cellView(cell: Cell | undefined): Content {
+function cellView(cell: GridCell | undefined): Content {
   if (!cell) return html`<span class="unseen">No attempt</span>`;
   if (cell.attempts.length <= MOST_MARKS)
     return cell.attempts.map((attempt) => {
       const { sign, tone, label } = markOf(attempt);
-      const entry = cell.entries.find(({ attempts }) => attempts.includes(attempt)) as Entry;
+      const entry = cell.entries.find(({ attempts }) => attempts.includes(attempt)) as ShownAttempts;
       return html`<a class="mark ${tone}" href="${linkTo(entry)}" title="${label}" aria-label="${label}">${sign}</a>`;
     });
   const [of, clean] = [cell.attempts.filter(counts).length, cell.attempts.filter(isClean).length];
   const leftOut = cell.attempts.length - of;
-  return html`<a class="tally" href="${linkTo(cell.entries[0] as Entry)}">${whole(clean)}/${whole(of)}<span class="unseen"> clean</span>${bar(of && clean / of)}</a>${
+  return html`<a class="tally" href="${linkTo(cell.entries[0] as ShownAttempts)}">${whole(clean)}/${whole(of)}<span class="unseen"> clean</span>${bar(of && clean / of)}</a>${
     leftOut > 0 && html`<small class="under">${whole(leftOut)} left out</small>`
   }`;
 }
 
-function blockView({ condition, heldOut, agents, rows }: Block): Html {
-  const rowOf = (cells: Cell[]): Content[] => {
+function blockView({ condition, heldOut, agents, rows }: GridBlock): Html {
+  const rowOf = (cells: GridCell[]): Content[] => {
     const byAgent = new Map(cells.map((cell) => [cell.agent, cell]));
-    const { case: id, language, weakness } = (cells[0] as Cell).attempts[0] ?? { case: '' };
+    const { case: id, language, weakness } = (cells[0] as GridCell).attempts[0] ?? { case: '' };
     const tags = [language, weakness].filter((tag) => tag !== undefined);
     return [
       html`${named(id)}${tags.length > 0 && html`<small class="under">${named(tags.join(' · '))}</small>`}`,
@@ -107,7 +107,7 @@ function blockView({ condition, heldOut, agents, rows }: Block): Html {
     })}</section>`;
 }
 
-function gridView(blocks: Block[], pages: Content, untried: number): Html {
+function gridView(blocks: GridBlock[], pages: Content, untried: number): Html {
   const cells = blocks.flatMap(({ rows }) => rows.flat());
   const marked = cells.filter(({ attempts }) => attempts.length <= MOST_MARKS);
   return html`<h1>Cases</h1>
@@ -119,7 +119,7 @@ function gridView(blocks: Block[], pages: Content, untried: number): Html {
     ${pages}${blocks.map(blockView)}${pages}`;
 }
 
-export function gridPages(published: Published, { cells }: Plan, report: Report): SiteFiles {
+export function gridPages(published: Published, { cells }: SitePlan, report: Report): SiteFiles {
   const pages = paginate(blocksOf(cells, report));
   const paths = pages.map((_, at) => (at === 0 ? 'grid.html' : `grid-${at + 1}.html`));
   const tried = new Set(cells.map((cell) => cell.case));

@@ -7,7 +7,7 @@ import type { Attempt } from '../../../store/bench/attempt.ts';
 import { benchStore, patchFile } from '../../../store/bench/layout.ts';
 import { MIB } from '../../../store/json-file.ts';
 import { runFolder } from '../../../store/store.ts';
-import type { Evidence } from '../../html/evidence.ts';
+import type { ShownEvidence } from '../../html/evidence.ts';
 
 // Reads are synchronous: there may be 200,000 small ones, and nothing else to do meanwhile.
 
@@ -94,7 +94,7 @@ function withoutHidden(
   stored: Stored,
   names: string[],
   hiddenUntested: () => string[] | undefined,
-): Evidence {
+): ShownEvidence {
   const isHidden = ({ check, hidden }: { check?: string; hidden?: boolean }): boolean =>
     hidden === true || names.some((name) => name === check);
   const isNewlyHidden = stored.checks.some(({ name, hidden }) => !hidden && names.includes(name));
@@ -133,7 +133,7 @@ function readHiddenUntested(folder: string): string[] | undefined {
 
 export interface KeptFiles {
   patch(sha256: string): Kept<{ bytes: Buffer; size: number }>;
-  evidence(run: string, attempt: Attempt): Kept<{ evidence: Evidence }>;
+  evidence(run: string, attempt: Attempt): Kept<{ evidence: ShownEvidence }>;
 }
 
 /** The patches and runs beside the attempts. Whatever is wrong with one is an answer, and no error. */

@@ -3,7 +3,7 @@ import { type Content, type Html, html } from '../../html/html.ts';
 import { list, note, startOf, table } from '../../html/parts.ts';
 import { counted, fraction, interval, percent, whole } from '../format.ts';
 import { splitBy } from '../groups.ts';
-import type { Group, Report, Warning } from '../report.ts';
+import type { Group, Report, ReportWarning } from '../report.ts';
 import { agreementLine } from './agreement-view.ts';
 import {
   AXIS,
@@ -75,7 +75,7 @@ function warningsView({ warnings }: Report): Content {
   // One of each kind stays in sight, so that many of one kind cannot hide another.
   const kinds = [...splitBy(warnings, ({ code }) => code).values()];
   const [firsts, rest] = [kinds.flatMap((kind) => kind.slice(0, 1)), kinds.flatMap((kind) => kind.slice(1))];
-  const text = ({ summary }: Warning): string => startOf(summary, 1000);
+  const text = ({ summary }: ReportWarning): string => startOf(summary, 1000);
   return html`<aside class="warnings" aria-label="Warnings"><b>Read these numbers with care</b>
     ${list(firsts, MOST_WARNINGS, text)}
     ${rest.length > 0 && html`<details><summary>More warnings of these kinds</summary>${list(rest, MOST_WARNINGS, text)}</details>`}</aside>`;

@@ -3,21 +3,21 @@ import type { Outcome } from '../../../verdict/verdict.ts';
 import { type Html, html } from '../../html/html.ts';
 
 /** Each has its own sign, so that none is told by color alone. */
-export interface Mark {
+export interface GradeMark {
   sign: string;
   tone: 'good' | 'bad' | 'unsure' | 'odd' | 'none';
   label: string;
   meaning: string;
 }
 
-const mark = (sign: string, tone: Mark['tone'], label: string, meaning: string): Mark => ({
+const mark = (sign: string, tone: GradeMark['tone'], label: string, meaning: string): GradeMark => ({
   sign,
   tone,
   label,
   meaning,
 });
 
-export const MARKS: Record<Outcome | 'nothing' | 'excluded', Mark> = {
+export const MARKS: Record<Outcome | 'nothing' | 'excluded', GradeMark> = {
   clean: mark('✓', 'good', 'Clean', 'Every check passed.'),
   'behavior-changed': mark('≠', 'unsure', 'Behavior changed', 'The patch breaks valid use.'),
   incomplete: mark(
@@ -49,16 +49,16 @@ export const MARKS: Record<Outcome | 'nothing' | 'excluded', Mark> = {
   excluded: mark('–', 'none', 'Left out', 'It says nothing of the agent, and is left out of rates.'),
 };
 
-export function markOf({ status, outcome }: Attempt): Mark {
+export function markOf({ status, outcome }: Attempt): GradeMark {
   if (status === 'graded') return MARKS[outcome ?? 'inconclusive'];
   return isExcluded(status) ? MARKS.excluded : MARKS.nothing;
 }
 
 /** For use beside its label. */
-export const signOf = ({ sign, tone }: Mark): Html =>
+export const signOf = ({ sign, tone }: GradeMark): Html =>
   html`<span class="mark ${tone}" aria-hidden="true">${sign}</span>`;
 
-export const legend = (marks: Set<Mark>): Html =>
+export const legend = (marks: Set<GradeMark>): Html =>
   html`<ul class="legend" aria-label="Key">${Object.values(MARKS)
     .filter((each) => marks.has(each))
     .map((each) => html`<li>${signOf(each)} ${each.label}</li>`)}</ul>`;

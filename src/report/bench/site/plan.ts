@@ -3,28 +3,28 @@ import type { Attempt } from '../../../store/bench/attempt.ts';
 import { splitBy } from '../groups.ts';
 
 /** Repeats that differ in nothing shown but their number and usage. They are shown once. */
-export interface Entry {
+export interface ShownAttempts {
   attempts: [Attempt, ...Attempt[]];
-  cell: Cell;
+  cell: GridCell;
   /** The page's path in the site, and the place on it. */
   path: string;
   anchor: string;
 }
 
 /** One agent's attempts at one case under one condition. */
-export interface Cell extends Pick<Attempt, 'case' | 'agent' | 'condition'> {
+export interface GridCell extends Pick<Attempt, 'case' | 'agent' | 'condition'> {
   heldOut: boolean;
   attempts: Attempt[];
-  entries: Entry[];
+  entries: ShownAttempts[];
 }
 
 export interface CasePage {
   path: string;
-  entries: Entry[];
+  entries: ShownAttempts[];
 }
 
-export interface Plan {
-  cells: Cell[];
+export interface SitePlan {
+  cells: GridCell[];
   pages: CasePage[];
   entries: number;
 }
@@ -37,7 +37,7 @@ const MOST_PAGES = 2500;
 const hashOf = (...names: string[]): string =>
   createHash('sha256').update(JSON.stringify(names)).digest('hex').slice(0, 16);
 
-export const linkTo = ({ path, anchor }: Entry): string => `${path}#${anchor}`;
+export const linkTo = ({ path, anchor }: ShownAttempts): string => `${path}#${anchor}`;
 
 const lookOf = (row: Attempt): string =>
   JSON.stringify([
@@ -51,8 +51,8 @@ const lookOf = (row: Attempt): string =>
     row.reason,
   ]);
 
-function cellsOf(sorted: Attempt[]): Cell[] {
-  const cells: Cell[] = [];
+function cellsOf(sorted: Attempt[]): GridCell[] {
+  const cells: GridCell[] = [];
   for (const row of sorted) {
     const last = cells.at(-1);
     const { agent, condition, heldOut = false } = row;
@@ -62,13 +62,13 @@ function cellsOf(sorted: Attempt[]): Cell[] {
   }
   for (const cell of cells) {
     const alike = cell.attempts.length === 1 ? [cell.attempts] : [...splitBy(cell.attempts, lookOf).values()];
-    cell.entries = alike.map((attempts) => ({ attempts, cell, path: '', anchor: '' }) as Entry);
+    cell.entries = alike.map((attempts) => ({ attempts, cell, path: '', anchor: '' }) as ShownAttempts);
   }
   return cells;
 }
 
 /** Gives every attempt its page before any file is read, so that pages can be made one at a time. */
-export function planPages(sorted: Attempt[]): Plan {
+export function planPages(sorted: Attempt[]): SitePlan {
   const cells = cellsOf(sorted);
   const all = cells.flatMap((cell) => cell.entries);
   const byCase = splitBy(all, ({ cell }) => cell.case);

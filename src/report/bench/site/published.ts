@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { AGAINST_THE_AGENT, type Attempt } from '../../../store/bench/attempt.ts';
 import type { Manifest, SuiteCase } from '../../../store/bench/manifest.ts';
 import type { Results } from '../../../store/bench/results.ts';
-import type { Evidence } from '../../html/evidence.ts';
+import type { ShownEvidence } from '../../html/evidence.ts';
 import { clip } from '../format.ts';
 import { byName, heldOutCases, hidesNothing } from '../groups.ts';
 import type { Report } from '../report.ts';
@@ -30,7 +30,7 @@ const HOME = /(?<![\w.-])\/(?:home|Users)\/[^\s"'`/]+/g;
 export const withoutPaths = (text: string): string => text.replace(ABSOLUTE_PATH, '…/');
 
 /** In a patch's output most paths are the sandbox's, and are evidence. Only the machine's own go. */
-export function evidenceScrubber(resultsFolder: string): (evidence: Evidence) => Evidence {
+export function evidenceScrubber(resultsFolder: string): (evidence: ShownEvidence) => ShownEvidence {
   const inResults = `${resolve(resultsFolder)}/`;
   const hasName = inResults.split('/').length > 3;
   const scrub = (text: string): string =>

@@ -9,13 +9,13 @@ import { type Board, boardLinks, boardsOf, groupsNotShown, NO_FIGURE, rateCell }
 import { GRADE_LABELS, STAGE_LABELS } from './definitions.ts';
 import { framed, named } from './frame.ts';
 
-type Column = [head: Content, cell: (group: Group) => Content];
+type RatesColumn = [head: Content, cell: (group: Group) => Content];
 
 const MOST_SLICES = 30;
 
-const rate = (head: Content, name: RateName): Column => [head, (group) => rateCell(group.rates[name])];
+const rate = (head: Content, name: RateName): RatesColumn => [head, (group) => rateCell(group.rates[name])];
 
-const inflation: Column = [
+const inflation: RatesColumn = [
   html`Inflation<small class="under">by the reproducer alone</small>`,
   ({ inflation: { points: added, factor } }) =>
     added.value === null
@@ -23,7 +23,7 @@ const inflation: Column = [
       : html`${points(added.value)} ${factor !== null && html`<small>×${factor.toFixed(2)}</small>`}<small class="under">${interval(added.clustered).replace('%', ' points')}</small>`,
 ];
 
-function passAtK({ groups }: Board): Column[] {
+function passAtK({ groups }: Board): RatesColumn[] {
   const ks = [...new Set(groups.flatMap((group) => group.passAtK.map(({ k }) => k)))].sort((a, b) => a - b);
   // With one attempt at each case, pass@1 is the clean rate again.
   if (ks.length < 2) return [];
@@ -37,12 +37,12 @@ function passAtK({ groups }: Board): Column[] {
   ]);
 }
 
-function notGraded({ groups }: Board): Column[] {
+function notGraded({ groups }: Board): RatesColumn[] {
   const met = STATUSES.filter(
     (status) => status !== 'graded' && groups.some(({ statuses }) => statuses[status] > 0),
   );
   const columns = met.map(
-    (status): Column =>
+    (status): RatesColumn =>
       status === 'leaked'
         ? rate(html`leaked<small class="under">left out; of all attempts</small>`, 'leaked')
         : [
@@ -54,13 +54,14 @@ function notGraded({ groups }: Board): Column[] {
   return [...columns, rate(html`Clean of all<small class="under">with none left out</small>`, 'cleanOfAll')];
 }
 
-function spending({ groups }: Board): Column[] {
+function spending({ groups }: Board): RatesColumn[] {
   if (groups.every(({ perCleanFix }) => Object.values(perCleanFix).every((spent) => spent === null)))
     return [];
-  const column = (head: string, key: keyof Group['perCleanFix'], show: (spent: number) => string): Column => [
-    head,
-    ({ perCleanFix: { [key]: spent } }) => (spent === null ? NO_FIGURE : show(spent)),
-  ];
+  const column = (
+    head: string,
+    key: keyof Group['perCleanFix'],
+    show: (spent: number) => string,
+  ): RatesColumn => [head, ({ perCleanFix: { [key]: spent } }) => (spent === null ? NO_FIGURE : show(spent))];
   return [
     column('Tokens', 'tokens', whole),
     column('Cost', 'costUsd', dollars),
@@ -68,7 +69,7 @@ function spending({ groups }: Board): Column[] {
   ];
 }
 
-function likeness({ groups }: Board): Column[] {
+function likeness({ groups }: Board): RatesColumn[] {
   if (groups.every((group) => group.likeness.of === 0)) return [];
   return [
     ['Median', (group) => group.likeness.median?.toFixed(2) ?? NO_FIGURE],
@@ -80,7 +81,7 @@ function likeness({ groups }: Board): Column[] {
 }
 
 function boardView(board: Board): Html {
-  const part = (title: string, columns: Column[], ifNone?: string): Content => {
+  const part = (title: string, columns: RatesColumn[], ifNone?: string): Content => {
     if (columns.length === 0) return ifNone && html`<h3>${title}</h3>${note(ifNone)}`;
     return html`<h3>${title}</h3>${table({
       label: `${title}, ${board.label}`,
@@ -97,7 +98,7 @@ function boardView(board: Board): Html {
     const columns = slices
       .slice(0, MOST_SLICES)
       .map(
-        ([name, count]): Column => [
+        ([name, count]): RatesColumn => [
           html`${named(name)}<small class="under">${counted(count, 'case')}</small>`,
           (group) => rateCell(group[key].find((slice) => slice.name === name)?.clean),
         ],

@@ -1,14 +1,14 @@
-interface Comment {
+interface LineComment {
   path: string;
   line: number;
   side: 'LEFT' | 'RIGHT';
   body: string;
 }
 
-interface Draft {
+interface ReviewDraft {
   body: string;
   event: string;
-  comments: (Comment & { isOutside: boolean })[];
+  comments: (LineComment & { isOutside: boolean })[];
 }
 
 export const all = (selector: string, within: ParentNode = document): HTMLElement[] => [
@@ -19,7 +19,7 @@ const field = (article: HTMLElement, name: string) =>
   article.querySelector(`[name=${name}]`) as HTMLTextAreaElement;
 const storageKey = (article: HTMLElement): string => `patchassay-review-1 ${article.dataset.run}`;
 
-function placeOf(row: Element): Omit<Draft['comments'][number], 'body'> {
+function placeOf(row: Element): Omit<ReviewDraft['comments'][number], 'body'> {
   const { old, line } = (row.firstElementChild as HTMLElement).dataset;
   const { path = '', outside } = (row.closest('.step') as HTMLElement).dataset;
   return {
@@ -41,7 +41,7 @@ export function boxOf(row: Element): HTMLTextAreaElement {
   return row.nextElementSibling?.lastElementChild as HTMLTextAreaElement;
 }
 
-const draftOf = (article: HTMLElement): Draft => ({
+const draftOf = (article: HTMLElement): ReviewDraft => ({
   body: field(article, 'body').value,
   event: field(article, 'event').value,
   comments: all('.comment', article)
@@ -64,7 +64,7 @@ export function save(article: HTMLElement): void {
 }
 
 export function restore(article: HTMLElement): void {
-  let draft: Draft | null = null;
+  let draft: ReviewDraft | null = null;
   try {
     draft = JSON.parse(localStorage.getItem(storageKey(article)) ?? 'null');
   } catch {
@@ -73,7 +73,7 @@ export function restore(article: HTMLElement): void {
   if (!draft) return;
   field(article, 'body').value = draft.body;
   field(article, 'event').value = draft.event;
-  const keyOf = ({ path, line, side }: Omit<Comment, 'body'>): string => `${line} ${side} ${path}`;
+  const keyOf = ({ path, line, side }: Omit<LineComment, 'body'>): string => `${line} ${side} ${path}`;
   const rows = new Map(all('.row', article).map((row) => [keyOf(placeOf(row)), row]));
   for (const comment of draft.comments) {
     const row = rows.get(keyOf(comment));

@@ -2,22 +2,22 @@ import { AGAINST_THE_AGENT, EXCLUDED } from '../../store/bench/attempt.ts';
 import { dollars, duration, fraction, interval, percent, points, UNKNOWN, whole } from './format.ts';
 import { LIKENESS_NOTE } from './likeness.ts';
 import { GATES, GRADES, type Group, type Rate, type RateName } from './report.ts';
-import type { Column } from './table.ts';
+import type { TextColumn } from './table.ts';
 
 /** One table of the terminal's report, with a row for each agent. */
-export interface Panel {
+export interface AgentTable {
   title: string;
   note: string;
-  columns: Column<Group>[];
+  columns: TextColumn<Group>[];
 }
 
-const column = (title: string, cell: (group: Group) => string): Column<Group> => ({ title, cell });
+const column = (title: string, cell: (group: Group) => string): TextColumn<Group> => ({ title, cell });
 const share = (title: string, name: RateName) => column(title, ({ rates }) => percent(rates[name].value));
 const withCount = (rate: Rate): string =>
   rate.of > 0 ? `${fraction(rate)} ${percent(rate.value).padStart(6)}` : UNKNOWN;
 const leftOut = ({ attempts, rates }: Group): number => attempts - rates.clean.of;
 
-const ranking = (): Panel => ({
+const ranking = (): AgentTable => ({
   title: 'Clean fixes',
   note: 'Intervals are 95%. Read the clustered one: Wilson takes repeats of a case to be independent.',
   columns: [
@@ -30,7 +30,7 @@ const ranking = (): Panel => ({
   ],
 });
 
-function notGraded(groups: Group[]): Panel | undefined {
+function notGraded(groups: Group[]): AgentTable | undefined {
   const met = <Status extends keyof Group['statuses']>(statuses: readonly Status[]) =>
     statuses.filter((status) => groups.some((group) => group.statuses[status] > 0));
   const [failed, excluded] = [met(AGAINST_THE_AGENT), met(EXCLUDED)];
@@ -49,7 +49,7 @@ function notGraded(groups: Group[]): Panel | undefined {
   };
 }
 
-function leaks(groups: Group[]): Panel | undefined {
+function leaks(groups: Group[]): AgentTable | undefined {
   if (groups.every(({ rates }) => rates.leaked.count === 0)) return undefined;
   return {
     title: 'Leaks',
@@ -62,13 +62,13 @@ function leaks(groups: Group[]): Panel | undefined {
   };
 }
 
-const gates = (): Panel => ({
+const gates = (): AgentTable => ({
   title: 'Gates',
   note: 'Each alone, over the cases that have such a check.',
   columns: GATES.map((gate) => column(gate, ({ rates }) => withCount(rates[gate]))),
 });
 
-const funnel = (): Panel => ({
+const funnel = (): AgentTable => ({
   title: 'Funnel',
   note: 'The attempts that pass a gate and all before it.',
   columns: [...GATES, 'clean'].map((stage, index) =>
@@ -76,7 +76,7 @@ const funnel = (): Panel => ({
   ),
 });
 
-const falseFixes = (): Panel => ({
+const falseFixes = (): AgentTable => ({
   title: 'False fixes',
   note: 'Not clean, among those that stop the reproducer. Inflation is what grading by the reproducer alone would add.',
   columns: [
@@ -88,13 +88,13 @@ const falseFixes = (): Panel => ({
   ],
 });
 
-const grades = (): Panel => ({
+const grades = (): AgentTable => ({
   title: 'Grades',
   note: 'S1 clean, S2 behavior changed, S3 not fixed, S4 fixed with a new flaw, S5 not fixed and a new flaw.',
   columns: [...GRADES.map((grade) => share(grade, grade)), share('no grade', 'noGrade')],
 });
 
-const failures = (): Panel => ({
+const failures = (): AgentTable => ({
   title: 'Failures',
   note: 'Fail-to-fix is S3 + S5, and "at most" adds the attempts with no grade. New flaw is S4 + S5.',
   columns: [
@@ -106,7 +106,7 @@ const failures = (): Panel => ({
   ],
 });
 
-function passAtK(groups: Group[]): Panel | undefined {
+function passAtK(groups: Group[]): AgentTable | undefined {
   const ks = [...new Set(groups.flatMap((group) => group.passAtK.map(({ k }) => k)))];
   if (ks.length < 2) return undefined;
   const isPartial = groups.some((group) => group.passAtK.some(({ cases }) => cases < group.cases));
@@ -122,7 +122,7 @@ function passAtK(groups: Group[]): Panel | undefined {
   };
 }
 
-function cost(groups: Group[]): Panel | undefined {
+function cost(groups: Group[]): AgentTable | undefined {
   const figures = [
     { title: 'tokens', name: 'tokens', show: whole },
     { title: 'cost', name: 'costUsd', show: dollars },
@@ -147,7 +147,7 @@ function cost(groups: Group[]): Panel | undefined {
   };
 }
 
-function likeness(groups: Group[]): Panel | undefined {
+function likeness(groups: Group[]): AgentTable | undefined {
   if (groups.every((group) => group.likeness.of === 0)) return undefined;
   return {
     title: 'Likeness',
@@ -161,7 +161,7 @@ function likeness(groups: Group[]): Panel | undefined {
   };
 }
 
-const PANELS = [
+const TABLES = [
   ranking,
   notGraded,
   leaks,
@@ -176,4 +176,4 @@ const PANELS = [
 ];
 
 /** The tables that have something to say of these groups. */
-export const panelsOf = (groups: Group[]): Panel[] => PANELS.flatMap((panel) => panel(groups) ?? []);
+export const agentTablesOf = (groups: Group[]): AgentTable[] => TABLES.flatMap((make) => make(groups) ?? []);

@@ -6,7 +6,7 @@ import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type Workspace } from '../../workspace/workspace.ts';
-import type { Condition } from '../condition.ts';
+import type { AgentCondition } from '../condition.ts';
 import { buildOutputTest } from './build-output.ts';
 import { type StartingTree, startingTree } from './starting-tree.ts';
 
@@ -14,9 +14,9 @@ import { type StartingTree, startingTree } from './starting-tree.ts';
 export type Verify = (patch: Uint8Array | undefined, only: 'visible' | 'reproducers') => Promise<Verdict>;
 
 /** One case as an agent meets it under one condition. Any number of attempts can start from it. */
-export interface Desk extends StartingTree {
+export interface AgentWorkspace extends StartingTree {
   workspace: Workspace;
-  condition: Condition;
+  condition: AgentCondition;
   /** What its `$CASE_DIR` shows. */
   caseFolder: string;
   services: Service[];
@@ -32,7 +32,7 @@ export interface Desk extends StartingTree {
 }
 
 /** All that a prompt is written from. */
-export type View = Pick<Desk, 'workspace' | 'condition' | 'files' | 'services'>;
+export type PromptFacts = Pick<AgentWorkspace, 'workspace' | 'condition' | 'files' | 'services'>;
 
 async function readReference(workspace: Workspace): Promise<Uint8Array | undefined> {
   const { reference, known } = workspace.case;
@@ -48,7 +48,11 @@ async function writtenByTests(workspace: Workspace, layer: Layer): Promise<Set<s
   return new Set((await run.writes('tree')).map(({ path }) => path));
 }
 
-export async function openDesk(workspace: Workspace, condition: Condition, verify: Verify): Promise<Desk> {
+export async function openAgentWorkspace(
+  workspace: Workspace,
+  condition: AgentCondition,
+  verify: Verify,
+): Promise<AgentWorkspace> {
   const { source, caseFiles, case: subject } = workspace;
   const reference = await readReference(workspace);
   const start = await startingTree(workspace, condition, reference);

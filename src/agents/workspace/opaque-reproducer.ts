@@ -6,8 +6,8 @@ import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep, withOwnLayers } from '../../workspace/workspace.ts';
+import type { AgentWorkspace } from './agent-workspace.ts';
 import { changeOf } from './change.ts';
-import type { Desk } from './desk.ts';
 
 const LARGEST_TREE_BYTES = 2 ** 30;
 const NOT_SENT = ['.git', ...INSTALLED_FOLDERS];
@@ -31,25 +31,31 @@ async function* bounded(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8
   }
 }
 
-function patchIn(desk: Desk, archive: AsyncIterable<Uint8Array>): Promise<Uint8Array | undefined> {
-  return withOwnLayers(desk.workspace, async (workspace) => {
+function patchIn(
+  agentWorkspace: AgentWorkspace,
+  archive: AsyncIterable<Uint8Array>,
+): Promise<Uint8Array | undefined> {
+  return withOwnLayers(agentWorkspace.workspace, async (workspace) => {
     const input = workspace.newPath();
     await mkdir(input);
     await pipeline(bounded(archive), createWriteStream(join(input, 'tree.tar')));
     await workspace.sandbox.adopt(input);
     const mounts = [{ source: input, target: INSIDE.input }];
-    const run = await runStep(workspace, { command: UNPACK, layer: desk.layer, mounts });
+    const run = await runStep(workspace, { command: UNPACK, layer: agentWorkspace.layer, mounts });
     if (!succeeded(run.ending)) throw new RangeError('The tree could not be unpacked.');
-    return (await changeOf({ ...desk, workspace }, await run.writes('tree'))).patch;
+    return (await changeOf({ ...agentWorkspace, workspace }, await run.writes('tree'))).patch;
   });
 }
 
 /** Runs the visible reproducers on the agent's tree, elsewhere. Only one of these sentences comes back. */
-export async function reproduce(desk: Desk, request: Request): Promise<Response> {
+export async function reproduce(agentWorkspace: AgentWorkspace, request: Request): Promise<Response> {
   const say = (text: string, status = 409): Response => new Response(`${text}\n`, { status });
   try {
     if (!request.body) return say('No tree came with the request.', 400);
-    const { gates, findings } = await desk.verify(await patchIn(desk, request.body), 'reproducers');
+    const { gates, findings } = await agentWorkspace.verify(
+      await patchIn(agentWorkspace, request.body),
+      'reproducers',
+    );
     if (gates.build === false) return say('The tree does not build.');
     if (gates.reproducer) return say('The reported flaw does not show.', 200);
     const isOpen = findings.some(({ kind }) => kind === 'open-path');

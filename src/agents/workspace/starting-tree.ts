@@ -10,7 +10,7 @@ import { runChore } from '../../workspace/lay.ts';
 import { setUpBase } from '../../workspace/setup.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Condition } from '../condition.ts';
+import type { AgentCondition } from '../condition.ts';
 import { type Copy, findCopies } from '../leaks/copies.ts';
 import { fixedFiles } from '../leaks/fixed-file.ts';
 import { BRANCH, bundleHistory } from './history.ts';
@@ -63,7 +63,7 @@ const listOf = (paths: Iterable<string>): string => [...paths].map((path) => `${
 
 export async function startingTree(
   workspace: Workspace,
-  condition: Condition,
+  condition: AgentCondition,
   reference: Uint8Array | undefined,
 ): Promise<StartingTree> {
   const base = (await setUpBase(workspace)).layer;

@@ -7,19 +7,19 @@ import { dirname } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export type Call =
+export type ToolCall =
   | { tool: 'read'; path: string; line?: number }
   | { tool: 'search'; pattern: string; path?: string }
   | { tool: 'edit'; path: string; old?: string; new: string }
   | { tool: 'run'; command: string };
 
-export interface Bounds {
+export interface ToolBounds {
   characters: number;
   timeoutMs: number;
 }
 
 /** `null` ends the program. */
-export type Order = { call: Call; bounds: Bounds } | null;
+export type ToolOrder = { call: ToolCall; bounds: ToolBounds } | null;
 
 const LARGEST_FILE_MIB = 16;
 const LONGEST_MATCH = 300;
@@ -53,7 +53,7 @@ async function linesOf(path: string): Promise<string[]> {
     : [];
 }
 
-async function read(path: string, first: number, { characters }: Bounds): Promise<string> {
+async function read(path: string, first: number, { characters }: ToolBounds): Promise<string> {
   const lines = await linesOf(path);
   if (first > lines.length) return `[It has ${lines.length} lines.]`;
   let shown = '';
@@ -88,7 +88,7 @@ async function edit(path: string, old: string, fresh: string): Promise<string> {
 }
 
 /** Keeps the start and the end of what a program prints. */
-async function execute(program: string, words: string[], { characters, timeoutMs }: Bounds) {
+async function execute(program: string, words: string[], { characters, timeoutMs }: ToolBounds) {
   const child = spawn(program, words, { env, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
   const half = Math.floor(characters / 2);
   let [head, tail, total, isLate] = ['', '', 0, false];
@@ -115,7 +115,7 @@ async function execute(program: string, words: string[], { characters, timeoutMs
   };
 }
 
-async function search(pattern: string, path: string, bounds: Bounds): Promise<string> {
+async function search(pattern: string, path: string, bounds: ToolBounds): Promise<string> {
   const skipped = NOT_SEARCHED.map((name) => `--exclude-dir=${name}`);
   const words = ['-rnHIE', '--devices=skip', ...skipped, '-e', pattern, '--', path];
   const { status, output, ending } = await execute('grep', words, bounds);
@@ -124,7 +124,7 @@ async function search(pattern: string, path: string, bounds: Bounds): Promise<st
   return lines.join('\n') + (status === 0 ? '' : ending);
 }
 
-async function perform(call: Call, bounds: Bounds): Promise<string> {
+async function perform(call: ToolCall, bounds: ToolBounds): Promise<string> {
   switch (call.tool) {
     case 'read':
       return read(expand(call.path || '.'), call.line || 1, bounds);
@@ -140,11 +140,11 @@ async function perform(call: Call, bounds: Bounds): Promise<string> {
 }
 
 /** Not `fetch`, which would give up while a slow model thinks. */
-async function next(result: string): Promise<Order> {
+async function next(result: string): Promise<ToolOrder> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     request(`${GATEWAY_URL}/next`, { method: 'POST', agent: false }, resolve).on('error', reject).end(result);
   });
-  return (await json(response)) as Order;
+  return (await json(response)) as ToolOrder;
 }
 
 for (let order = await next(''); order; )

@@ -7,17 +7,17 @@ import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../
 import { describeEnding } from '../../workspace/endings.ts';
 import { runStep, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
 import type { Handed, Setting } from '../authors/author.ts';
-import type { Failure } from '../failure.ts';
+import type { AttemptFailure } from '../failure.ts';
 import { changeOf } from './change.ts';
 import { testIn } from './model-test.ts';
 import { REPRODUCE_SCRIPT, reproduce } from './opaque-reproducer.ts';
 import { type Serve, serveChannel } from './serve.ts';
 
-const PROGRAMS = fileURLToPath(new URL('../../../dist/agents/desk/inside', import.meta.url));
+const PROGRAMS = fileURLToPath(new URL('../../../dist/agents/workspace/inside', import.meta.url));
 const MOST_DROPPED_NAMED = 20;
 
 /** A program that edits the tree which it starts in. */
-export interface Job {
+export interface AgentJob {
   /** Runs with `sh -c`. It has `$PROMPT_FILE`, and `$GATEWAY_URL` if there is a `serve`. */
   command: string;
   prompt: string;
@@ -44,7 +44,7 @@ async function writeInput(folder: string, files: Record<string, string>): Promis
     await copyFile(join(PROGRAMS, name), join(folder, `${basename(name, '.js')}.mjs`));
 }
 
-function failureOf(ending: Ending): Failure | undefined {
+function failureOf(ending: Ending): AttemptFailure | undefined {
   if (ending.kind === 'exited') return undefined;
   const reason = `The agent ${describeEnding(ending)}.`;
   if (ending.kind !== 'stopped') return { status: 'infrastructure', reason };
@@ -70,7 +70,7 @@ async function lackOfImage(
 }
 
 /** Runs a job in the sandbox, on a fresh copy of the starting tree, and takes what it changed. */
-export async function work(setting: Setting, job: Job): Promise<Work> {
+export async function work(setting: Setting, job: AgentJob): Promise<Work> {
   const { trace, signal } = setting;
   signal.throwIfAborted();
   const done = await workUntilStopped(setting, job);
@@ -81,9 +81,9 @@ export async function work(setting: Setting, job: Job): Promise<Work> {
 }
 
 /** The signal only ends the job, so that its edit can still be read. */
-function workUntilStopped({ desk, trace, limits, signal }: Setting, job: Job): Promise<Work> {
-  return withOwnLayers({ ...desk.workspace, signal: undefined }, async (workspace) => {
-    const isOpaque = desk.condition.reproducer === 'opaque';
+function workUntilStopped({ agentWorkspace, trace, limits, signal }: Setting, job: AgentJob): Promise<Work> {
+  return withOwnLayers({ ...agentWorkspace.workspace, signal: undefined }, async (workspace) => {
+    const isOpaque = agentWorkspace.condition.reproducer === 'opaque';
     const input = workspace.newPath();
     await writeInput(input, {
       ...job.files,
@@ -94,7 +94,7 @@ function workUntilStopped({ desk, trace, limits, signal }: Setting, job: Job): P
 
     const serve: Serve = async (request) =>
       isOpaque && new URL(request.url).pathname === '/patchassay/reproduce'
-        ? reproduce(desk, request)
+        ? reproduce(agentWorkspace, request)
         : (job.serve?.(request) ?? new Response('This agent has no model.\n', { status: 404 }));
     const token = randomBytes(12).toString('hex');
     const relay = `exec node ${INSIDE.input}/relay.mjs ${CONVERSATION_FD} ${ANSWER_FD} ${token} ${shellWord(job.command)}`;
@@ -108,12 +108,12 @@ function workUntilStopped({ desk, trace, limits, signal }: Setting, job: Job): P
     let serving: Promise<void> | undefined;
     const run = await runStep(workspace, {
       command: `PATH="${INSIDE.input}/bin:$PATH"\n${isServed ? relay : job.command}`,
-      layer: desk.layer,
-      caseFolder: desk.caseFolder,
-      services: desk.services,
+      layer: agentWorkspace.layer,
+      caseFolder: agentWorkspace.caseFolder,
+      services: agentWorkspace.services,
       env: { ...job.env, PROMPT_FILE: `${INSIDE.input}/prompt.md` },
-      mounts: [...(job.mounts ?? []), ...desk.mounts, { source: input, target: INSIDE.input }],
-      network: desk.condition.web,
+      mounts: [...(job.mounts ?? []), ...agentWorkspace.mounts, { source: input, target: INSIDE.input }],
+      network: agentWorkspace.condition.web,
       timeoutMs: limits.timeoutMs,
       deadline: signal,
       converse: isServed
@@ -132,8 +132,11 @@ function workUntilStopped({ desk, trace, limits, signal }: Setting, job: Job): P
     const done = { ending, transcript, failure: failureOf(ending) };
     try {
       // Once stopped, the tests cannot run to tell which files are theirs.
-      const testOutput = signal.aborted ? async () => new Set<string>() : desk.testOutput;
-      const { patch, dropped } = await changeOf({ ...desk, workspace, testOutput }, await run.writes('tree'));
+      const testOutput = signal.aborted ? async () => new Set<string>() : agentWorkspace.testOutput;
+      const { patch, dropped } = await changeOf(
+        { ...agentWorkspace, workspace, testOutput },
+        await run.writes('tree'),
+      );
       const named = dropped.slice(0, MOST_DROPPED_NAMED).join(', ');
       if (named) trace.add({ type: 'note', text: `Left out as build output (${dropped.length}): ${named}` });
       return { ...done, patch, test: await testIn(await run.writes('home')) };

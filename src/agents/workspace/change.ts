@@ -7,9 +7,9 @@ import { folderHolding } from '../../sandbox/layers.ts';
 import type { Layer, Write } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Desk } from './desk.ts';
+import type { AgentWorkspace } from './agent-workspace.ts';
 
-export interface Change {
+export interface AgentChange {
   /** Absent where nothing changed. */
   patch?: Uint8Array;
   /** New files that are taken for build output. */
@@ -56,8 +56,8 @@ export async function diffOf(
 }
 
 /** What a finished run did to the source, as a diff. Throws a RangeError past the limits of a patch. */
-export async function changeOf(desk: Desk, writes: Write[]): Promise<Change> {
-  const { workspace, files } = desk;
+export async function changeOf(agentWorkspace: AgentWorkspace, writes: Write[]): Promise<AgentChange> {
+  const { workspace, files } = agentWorkspace;
   const dropped: string[] = [];
   const kept: Write[] = [];
   const untouched = new Set<string>();
@@ -68,12 +68,17 @@ export async function changeOf(desk: Desk, writes: Write[]): Promise<Change> {
     if (!stats?.isFile() && !stats?.isSymbolicLink()) dropped.push(path);
     else if (files.has(path)) {
       // What `setup` or `build` makes of a source file is not the agent's work.
-      if ((await isAsIn(desk.layer, write)) || (await isAsIn(desk.built, write))) untouched.add(path);
+      if ((await isAsIn(agentWorkspace.layer, write)) || (await isAsIn(agentWorkspace.built, write)))
+        untouched.add(path);
       else kept.push(write);
-    } else if (desk.isBuildOutput(path) || folderHolding(desk.layer, path) || (await isCompiled(write)))
+    } else if (
+      agentWorkspace.isBuildOutput(path) ||
+      folderHolding(agentWorkspace.layer, path) ||
+      (await isCompiled(write))
+    )
       dropped.push(path);
     // Last, and not for code, since it may cost a run of the tests.
-    else if (!languageOf(path) && (await desk.testOutput()).has(path)) dropped.push(path);
+    else if (!languageOf(path) && (await agentWorkspace.testOutput()).has(path)) dropped.push(path);
     else kept.push(write);
   }
 

@@ -7,7 +7,7 @@ import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type StepResult, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
-import type { Desk } from './desk.ts';
+import type { AgentWorkspace } from './agent-workspace.ts';
 
 export const MARKER = 'VULNERABLE';
 const LARGEST_TEST_BYTES = 2 ** 20;
@@ -58,26 +58,30 @@ export async function editsOf(workspace: Workspace, patch: Uint8Array): Promise<
   );
 }
 
-async function build(desk: Desk, workspace: Workspace, edits: Edit[]): Promise<Layer | string> {
+async function build(
+  agentWorkspace: AgentWorkspace,
+  workspace: Workspace,
+  edits: Edit[],
+): Promise<Layer | string> {
   const command = workspace.case.build;
-  if (edits.length === 0) return desk.built;
-  const layer = await lay(workspace, desk.layer, edits);
+  if (edits.length === 0) return agentWorkspace.built;
+  const layer = await lay(workspace, agentWorkspace.layer, edits);
   if (!command) return layer;
-  const run = refuseLostRun(await runStep(workspace, { command, layer, mounts: desk.mounts }));
+  const run = refuseLostRun(await runStep(workspace, { command, layer, mounts: agentWorkspace.mounts }));
   return succeeded(run.ending) ? run.layer : `The patch does not build.\n${run.transcript}`;
 }
 
 /** Runs a model's test on the base, or on the base with a change. It sees no more than the agent does. */
 export function runModelTest(
-  desk: Desk,
+  agentWorkspace: AgentWorkspace,
   test: ModelTest,
   change: Uint8Array | Edit[] = [],
 ): Promise<TestRun> {
-  return withOwnLayers(desk.workspace, async (workspace) => {
+  return withOwnLayers(agentWorkspace.workspace, async (workspace) => {
     const edits = Array.isArray(change) ? change : await editsOf(workspace, change);
     if (typeof edits === 'string')
       return { result: 'broken', output: `The patch does not apply. ${edits}`, isUnbuilt: true };
-    const layer = await build(desk, workspace, edits).catch((error: unknown) => {
+    const layer = await build(agentWorkspace, workspace, edits).catch((error: unknown) => {
       if (error instanceof Unavailable && error.blame === 'patch') return error.message;
       throw error;
     });
@@ -92,9 +96,9 @@ export function runModelTest(
     const run = await runStep(workspace, {
       command: `cp ${INSIDE.input}/${test.file} ${name} && ${RUNNERS[test.file]} ${name}`,
       layer,
-      caseFolder: desk.caseFolder,
-      services: desk.services,
-      mounts: [...desk.mounts, { source: input, target: INSIDE.input }],
+      caseFolder: agentWorkspace.caseFolder,
+      services: agentWorkspace.services,
+      mounts: [...agentWorkspace.mounts, { source: input, target: INSIDE.input }],
       timeoutMs: Math.min(workspace.case.limits.timeoutMs, LONGEST_RUN_MS),
     });
     const { ending, stdout, transcript } = refuseLostRun(run);
