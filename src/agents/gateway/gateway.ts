@@ -1,9 +1,9 @@
 import { Mutex } from 'async-mutex';
 import type { Model } from '../agent.ts';
 import type { Setting } from '../authors/author.ts';
-import type { Serve } from '../workspace/serve.ts';
 import type { AttemptFailure } from '../failure.ts';
-import { admit, type Outgoing, type ApiPath, shape, WIRES } from './admit.ts';
+import type { Serve } from '../workspace/serve.ts';
+import { type ApiPath, admit, type Outgoing, shape, WIRES } from './admit.ts';
 import { openLog } from './log.ts';
 import { failureOf, type RequestOutcome } from './outcome.ts';
 import { openService } from './service.ts';

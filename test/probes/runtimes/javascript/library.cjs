@@ -1,0 +1,6 @@
+exports.branch = (isTaken) => {
+  if (isTaken) {
+    return 'taken';
+  }
+  return 'passed';
+};
