@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   stats: [],
   sandbox: [],
   patch: [],
-  case: ['verdict'],
+  case: ['verdict', 'languages'],
   store: ['verdict'],
   languages: ['verdict', 'sandbox', 'patch'],
   workspace: FOUNDATIONS,

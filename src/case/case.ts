@@ -5,8 +5,6 @@ export type Source =
   | { kind: 'package'; url: string }
   | { kind: 'git'; repository: string; rev: string };
 
-export type TestFormat = 'tap' | 'junit' | 'pytest' | 'go' | 'cargo' | 'ctest' | 'exit-code';
-
 export type Shows =
   | { kind: 'output'; text: string }
   | { kind: 'sanitizer'; type: string }
@@ -34,13 +32,14 @@ export interface FlawCheck extends CheckBase {
   kind: 'reproducer' | 'path' | 'cleanup' | 'new-flaw';
   shows: Shows;
   /** Set when `shows` names a test. */
-  format?: TestFormat;
+  format?: string;
 }
 
 /** A check that must pass. The case's `test` is the one of kind `suite`, and is named `test`. */
 export interface TestCheck extends CheckBase {
   kind: 'suite' | 'behavior' | 'maintainer';
-  format: TestFormat;
+  /** One of `FORMAT_NAMES`. */
+  format: string;
 }
 
 /** A static analyzer. It writes SARIF to the files that `report` names, or else to standard output. */
@@ -85,11 +84,9 @@ export interface Probe {
   reset?: string;
 }
 
-export const ENGINES = ['libfuzzer', 'go', 'cargo-fuzz'] as const;
-
 export interface Fuzz {
   name: string;
-  engine: (typeof ENGINES)[number];
+  engine: string;
   build?: string;
   target: string;
   seeds: string[];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FORMAT_NAMES } from '../languages/formats.ts';
 import {
   command,
   duration,
@@ -49,7 +50,7 @@ const shows = shortOrLong(
 
 const running = {
   run: command('sh test.sh').describe('The command, run with `sh -c` in the sandbox.'),
-  format: word(['tap', 'junit', 'pytest', 'go', 'cargo', 'ctest', 'exit-code'])
+  format: word(FORMAT_NAMES)
     .optional()
     .describe('How the command reports its tests. The default is exit-code.'),
   report: innerPath('the tree', 'reports/*.xml')

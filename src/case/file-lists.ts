@@ -1,9 +1,7 @@
 import { posix } from 'node:path';
+import { FUZZERS } from '../languages/formats.ts';
 import { type Path, type Problem, quote } from './problem.ts';
 import type { WrittenCase } from './schema.ts';
-
-/** A Go fuzz function, perhaps after its package's folder. */
-export const GO_TARGET = /^(?:([^\s:]+)[\s:]+)?(Fuzz\w*)$/;
 
 /** Each file or folder that `seeds`, `corpus` and `benign` name. */
 export function listedFiles({
@@ -30,14 +28,12 @@ export function fileSearchProblems(written: Partial<WrittenCase>): Problem[] {
     problems.push({ path, message: `${quote(file)} must be under \`inputs/\` or \`checks/\`. ${cure}` });
   }
   for (const [index, { engine, target }] of (written.fuzz ?? []).entries()) {
-    const path = ['fuzz', index, 'target'];
-    if (engine === 'go' && !GO_TARGET.test(target.trim()))
-      problems.push({
-        path,
-        message: 'For `go`, `target` is a fuzz function, as in `FuzzParse` or `./parser FuzzParse`.',
-      });
-    if (engine === 'cargo-fuzz' && !/^\w[\w-]*$/.test(target.trim()))
-      problems.push({ path, message: 'For `cargo-fuzz`, `target` is a name that `cargo fuzz list` gives.' });
+    const rule = FUZZERS.find(({ name }) => name === engine)?.target.rule;
+    if (!rule || rule.pattern.test(target.trim())) continue;
+    problems.push({
+      path: ['fuzz', index, 'target'],
+      message: `For \`${engine}\`, \`target\` is ${rule.text}.`,
+    });
   }
   for (const [index, { run }] of (written.compare ?? []).entries()) {
     const message =

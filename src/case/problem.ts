@@ -40,3 +40,6 @@ export function quote(text: string): string {
   );
   return `\`${visible}\``;
 }
+
+/** `a, b or c`. */
+export const orList = (words: string[]): string => `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;

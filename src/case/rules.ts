@@ -1,17 +1,18 @@
 // Rules that span several keys, which the schema checks one at a time.
 
 import { posix } from 'node:path';
+import { RUNTIMES } from '../languages/runtimes.ts';
 import type { WrittenCheck, WrittenSuite } from './check-schema.ts';
 import { namesTest, reporting, safeExitsOf, suiteOf } from './checks.ts';
 import { commandsOf, mentionsIn, topFolder } from './commands.ts';
 import { optionProblems } from './detector-options.ts';
 import { fileSearchProblems } from './file-lists.ts';
-import { type Path, type Problem, quote } from './problem.ts';
+import { orList, type Path, type Problem, quote } from './problem.ts';
 import type { WrittenCase } from './schema.ts';
 import type { WrittenProbe } from './search-schema.ts';
 
 const STEP_NAMES = ['test', 'build', 'setup'];
-const LOADABLE = /\.([cm]?[jt]s|tsx|py)$/i;
+const LOADABLE = RUNTIMES.flatMap(({ loads }) => Object.entries(loads));
 
 export function ruleProblems(written: Partial<WrittenCase>): Problem[] {
   const { checks = [], services = [], probes = [] } = written;
@@ -149,9 +150,9 @@ function probeFileProblems(key: string, file: unknown): Problem[] {
     const aside = isCode ? '' : ' To give one input, put `[` and `]` around it.';
     return at(key, `${names}, but a probe's files must be under \`checks/\` or \`inputs/\`. ${cure}${aside}`);
   }
-  if (!isCode || LOADABLE.test(file)) return [];
+  if (!isCode || LOADABLE.some(([, files]) => files.test(file))) return [];
   const cure = key === 'call' ? 'For another language, use `run`.' : 'Write the judge in one of them.';
-  return at(key, `${names}, which is not a JavaScript, TypeScript or Python file. ${cure}`);
+  return at(key, `${names}, which is not a ${orList(LOADABLE.map(([name]) => name))} file. ${cure}`);
 }
 
 function hiddenProblems(written: Partial<WrittenCase>): Problem[] {

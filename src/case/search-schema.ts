@@ -1,8 +1,8 @@
 // The parts of a case that search for inputs: probes, fuzz targets, injected faults and compared commands.
 
 import { z } from 'zod';
+import { FUZZERS } from '../languages/formats.ts';
 import { MAX_HOURS } from './bounds.ts';
-import { ENGINES } from './case.ts';
 import { DETECTORS, optionConditions } from './detector-options.ts';
 import { command, innerPath, integer, mapping, oneOrMore, shortOrLong, text, word } from './fields.ts';
 
@@ -38,11 +38,13 @@ export const probeSchema = mapping('{ call: checks/probe.cjs, detector: path-esc
   allOf: optionConditions(),
 });
 
+const TARGETS = FUZZERS.map(({ target }) => target.brief);
+
 export const fuzzSchema = mapping('{ engine: libfuzzer, target: ./fuzz_it }', {
-  engine: word(ENGINES).describe('The fuzzer.'),
+  engine: word(FUZZERS.map(({ name }) => name)).describe('The fuzzer.'),
   build: command('make fuzz_it').optional().describe('The command that builds the target.'),
   target: text('what to fuzz, such as `./fuzz_it` or `FuzzParse`').describe(
-    "libFuzzer's program, Go's function, or cargo-fuzz's target.",
+    `${TARGETS.slice(0, -1).join(', ')}, or ${TARGETS.at(-1)}.`,
   ),
   seeds: oneOrMore(caseFile('inputs/seed'), 'a list of files, such as `[inputs/seed]`')
     .optional()

@@ -4,8 +4,8 @@ import type { Binaries, Tree } from '../evidence/gate.ts';
 import type { Crash } from '../languages/common/crash.ts';
 import type { TestReport } from '../languages/common/reports/test-report.ts';
 import { sanitizerEnvironment } from '../languages/common/sanitizers/options.ts';
-import { goEnvironment } from '../languages/go/report.ts';
-import { pytestEnvironment } from '../languages/python/reports/pytest.ts';
+import type { RunOutput } from '../languages/common/testing.ts';
+import { formatNamed, readTests } from '../languages/formats.ts';
 import { readCrashes, stackEnv } from '../languages/read-crashes.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import { type Ending, INSIDE, type Layer, type SandboxResult } from '../sandbox/sandbox.ts';
@@ -13,7 +13,7 @@ import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { runStep, type Step, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import { holdText } from './long-text.ts';
-import { readTests, readWritten } from './read-results.ts';
+import { readWritten } from './read-results.ts';
 import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
 import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
 import { keepGoing } from './tests/keep-going.ts';
@@ -50,7 +50,7 @@ export interface RunOptions {
   env?: Record<string, string>;
   /** Tells the runners to go on after a failure. */
   keepsGoing?: boolean;
-  /** The titles of Go tests not to run. */
+  /** The titles of tests not to run, for a format that has `fatalTests`. */
   leftOut?: string[];
   /** Runs on a full copy of the tree, which is a git repository. */
   inCheckout?: boolean;
@@ -110,8 +110,7 @@ async function runOn(
       ...('shows' in check && check.shows.kind === 'crash' && stackEnv(true)),
       ...env,
       ...sanitizerEnvironment(env, usesSanitizer(check) ? `${INSIDE.home}/${SANITIZER_LOG}` : undefined),
-      ...(check.format === 'pytest' ? pytestEnvironment(`${INSIDE.home}/${RESULTS}`, env) : {}),
-      ...(check.format === 'go' ? goEnvironment(env, options.leftOut) : {}),
+      ...formatNamed(check.format)?.env?.(env, `${INSIDE.home}/${RESULTS}`, options.leftOut ?? []),
     },
   };
   const result = await runStep(workspace, options.keepsGoing ? await keepGoing(workspace, step) : step);
@@ -120,16 +119,16 @@ async function runOn(
     const fromHome = (prefix: string): Promise<string[]> =>
       readWritten(homeWrites, (path) => path.startsWith(prefix), limits.outputBytes);
     const sanitizerLog = (await fromHome(`${SANITIZER_LOG}.`)).join('\n');
-    const files = {
+    const files: RunOutput = {
       stdout: result.stdout,
       stderr: result.stderr,
-      treeWrites,
-      pytestFiles: await fromHome(`${RESULTS}/`),
+      written: (isWanted) => readWritten(treeWrites, isWanted, limits.outputBytes),
+      results: await fromHome(`${RESULTS}/`),
     };
     return withTexts(readTexts(workspace, result, sanitizerLog), {
       ending: result.ending,
       durationMs: result.durationMs,
-      report: await readTests(check, files, workdir, limits.outputBytes),
+      report: await readTests(check, files, workdir),
       alterations: await findAlterations(treeWrites, layer, options.guarded),
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
     });

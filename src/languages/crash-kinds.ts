@@ -1,11 +1,10 @@
 import type { Crash, CrashFamily, CrashRules } from './common/crash.ts';
+import { anyPattern } from './common/patterns.ts';
 import { LANGUAGES } from './index.ts';
 
 /** The sanitizers' types in a family, and each language's own. */
-function family(name: CrashFamily, common: RegExp): RegExp {
-  const patterns = [common, ...LANGUAGES.flatMap(({ crashes }) => crashes?.families?.[name] ?? [])];
-  return new RegExp(patterns.map(({ source }) => source).join('|'));
-}
+const family = (name: CrashFamily, common: RegExp): RegExp =>
+  anyPattern([common, ...LANGUAGES.flatMap(({ crashes }) => crashes?.families?.[name] ?? [])]);
 
 const OUT_OF_BOUNDS = family(
   'outOfBounds',

@@ -1,42 +1,39 @@
 import { posix } from 'node:path';
 import { InputError } from '../verdict/input-error.ts';
-import { cmakeProject, makeProject } from './c/project.ts';
-import {
-  hasIn,
-  type Project,
-  type ProjectKind,
-  type ProjectLanguage,
-  type TreeFiles,
-  upFrom,
-} from './common/project.ts';
+import { hasIn, type Project, type ProjectKind, type TreeFiles, upFrom } from './common/project.ts';
 import { isTestFile } from './files.ts';
-import { goProject } from './go/project.ts';
-import { mavenProject } from './java/project.ts';
-import { nodeProject } from './javascript/project.ts';
-import { pythonProject } from './python/project.ts';
-import { cargoProject } from './rust/project.ts';
+import { NATIVE_LAST } from './parts.ts';
 
-// A Makefile comes last, since projects in any language keep one for their chores.
-const KINDS = [cargoProject, goProject, mavenProject, nodeProject, pythonProject, cmakeProject, makeProject];
+interface KindOfLanguage extends ProjectKind {
+  language: string;
+  extensions: string[];
+}
 
-const EXTENSIONS: Record<ProjectLanguage, RegExp> = {
-  javascript: /\.([cm]?[jt]sx?|vue|svelte)$/,
-  python: /\.pyx?$/,
-  go: /\.go$/,
-  rust: /\.rs$/,
-  java: /\.(java|kt|groovy|scala)$/,
-  c: /\.(c|cc|cpp|cxx|h|hh|hpp)$/,
-};
+export const PROJECT_KINDS = NATIVE_LAST.flatMap(
+  ({ name, extensions, relatedExtensions = [], projects = [] }) =>
+    projects.map(
+      (kind): KindOfLanguage => ({
+        ...kind,
+        language: name,
+        extensions: [...extensions, ...relatedExtensions],
+      }),
+    ),
+);
 
-const isIn = (kind: ProjectKind, path: string): boolean => EXTENSIONS[kind.language].test(path);
+const KINDS = PROJECT_KINDS.toSorted((a, b) => a.rank - b.rank);
+// Among loose scripts, the highest rank wins a tie.
+const LOOSE_KINDS = KINDS.filter(({ runsLooseScripts }) => runsLooseScripts).reverse();
+
+const isIn = ({ extensions }: KindOfLanguage, path: string): boolean =>
+  extensions.some((end) => path.endsWith(end));
 const isCode = (path: string): boolean => KINDS.some((kind) => isIn(kind, path));
 
-const kindsAt = (files: TreeFiles, folder: string): ProjectKind[] =>
+const kindsAt = (files: TreeFiles, folder: string): KindOfLanguage[] =>
   KINDS.filter(({ manifests }) => hasIn(files, folder, ...manifests));
 
 /** The kind whose language most of the paths are in. */
-function likeliest(kinds: ProjectKind[], paths: string[]): ProjectKind | undefined {
-  const share = (kind: ProjectKind): number => paths.filter((path) => isIn(kind, path)).length;
+function likeliest(kinds: KindOfLanguage[], paths: string[]): KindOfLanguage | undefined {
+  const share = (kind: KindOfLanguage): number => paths.filter((path) => isIn(kind, path)).length;
   return kinds.filter((kind) => share(kind) > 0).sort((a, b) => share(b) - share(a))[0];
 }
 
@@ -55,8 +52,7 @@ export function detectProject(
     ) ??
     likeliest(declared, changed) ??
     likeliest(declared, inside) ??
-    // Scripts need no manifest.
-    likeliest([pythonProject, nodeProject], inside) ??
+    likeliest(LOOSE_KINDS, inside) ??
     declared[0];
   return kind && { language: kind.language, ...kind.describe(files, workdir) };
 }
@@ -64,7 +60,7 @@ export function detectProject(
 function packageOf(files: TreeFiles, path: string): string | undefined {
   // A manifest among tests belongs to a fixture.
   const folders = upFrom(posix.dirname(path)).filter((folder) => !isTestFile(posix.join(folder, 'x')));
-  for (const fits of [(kind: ProjectKind) => isIn(kind, path), () => true]) {
+  for (const fits of [(kind: KindOfLanguage) => isIn(kind, path), () => true]) {
     for (const folder of folders) {
       const kind = kindsAt(files, folder).find(fits);
       if (kind) return kind.ownerOf?.(files, folder) ?? folder;

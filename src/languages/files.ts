@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import type { Language } from './common/language.ts';
+import type { Meter } from './common/meter.ts';
 import type { Manifest } from './common/protection.ts';
 import { LANGUAGES } from './index.ts';
 
@@ -34,13 +35,16 @@ export const isTestFile = matcher([
 export const isRunnerFile = matcher(LANGUAGES.flatMap(({ protection }) => protection.runnerFiles));
 
 /** Folders that tools fill, at any depth. They are no part of a patch or of the tests. */
-export const INSTALLED_FOLDERS = ['node_modules', '.venv', 'venv', '.tox'];
+export const INSTALLED_FOLDERS = LANGUAGES.flatMap(({ protection }) => protection.installedFolders ?? []);
 
 export const languageOf = (path: string): Language | undefined =>
   MATCHERS.find(({ isCode }) => isCode(path))?.language;
 
 export const filesWithErrors = (output: string): string[] =>
-  LANGUAGES.flatMap((language) => language.filesWithErrors?.(output) ?? []);
+  LANGUAGES.flatMap(({ testing }) => testing?.filesWithErrors?.(output) ?? []);
 
 export const manifestAt = (path: string): Manifest | undefined =>
   MANIFESTS.find(({ matches }) => matches(path))?.manifest;
+
+export const meterFor = (path: string): Meter | undefined =>
+  LANGUAGES.find(({ coverage }) => coverage?.sources.test(path))?.coverage;

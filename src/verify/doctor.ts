@@ -1,8 +1,6 @@
 import { join } from 'node:path';
-import { gcov } from '../languages/c/coverage.ts';
-import type { Meter } from '../languages/common/meter.ts';
-import { llvmCov } from '../languages/rust/coverage.ts';
-import { LIBFUZZER, TOOLCHAINS, type Toolchain } from '../languages/toolchains.ts';
+import { lacking } from '../languages/common/toolchain.ts';
+import { SELF_TESTS, TOOLCHAINS } from '../languages/toolchains.ts';
 import { runProgram, SYSTEM_PATH } from '../sandbox/folders.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { findProgram } from '../sandbox/toolchains.ts';
@@ -26,12 +24,6 @@ const limited = (name: string, detail: string, cure?: string): Diagnosis => ({
   detail,
   cure,
 });
-
-const ASAN_TRIAL = `printf '%s' 'void *malloc(unsigned long); int main(void) { volatile char *p = malloc(1); return p[1]; }' > trial.c &&
-cc -w -fsanitize=address trial.c -o trial && ./trial 2>&1 | head -n 20`;
-
-const LIBFUZZER_TRIAL = `echo 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }' > trial.c &&
-clang -fsanitize=fuzzer,address trial.c -o trial && ./trial -runs=2 2>&1`;
 
 function diagnoseIsolation({ name, isolation }: Sandbox): Diagnosis[] {
   if (name !== 'bubblewrap') {
@@ -69,59 +61,18 @@ function diagnoseIsolation({ name, isolation }: Sandbox): Diagnosis[] {
   ];
 }
 
-async function diagnoseCoverage(
-  sandbox: Sandbox,
-  scratch: string,
-  language: string,
-  { tool, inquiry }: Meter,
-): Promise<Diagnosis> {
-  const command = `answer=$(${inquiry}\n) || echo "$answer" | tail -n 1`;
-  const lack = (await runAlone(sandbox, command, join(scratch, tool))).trim();
-  const name = `${language} coverage`;
-  return lack ? limited(name, 'is unknown under --strength', lack) : ok(name, tool);
-}
-
 async function diagnoseToolchains(sandbox: Sandbox, scratch: string): Promise<Diagnosis[]> {
   const versions = await askVersions(sandbox, join(scratch, 'versions'));
-  const lacking = ({ name, cure }: Toolchain): Diagnosis =>
-    limited(name, 'does not run in the sandbox. Only cases that use it need it', cure);
-  const found = TOOLCHAINS.filter(({ version }) => version).map((toolchain) => {
-    const version = versions[toolchain.name];
-    return version ? ok(toolchain.name, version) : lacking(toolchain);
+  const found = TOOLCHAINS.filter(({ version }) => version).map((toolchain): Diagnosis => {
+    const { name } = toolchain;
+    return versions[name] ? ok(name, versions[name]) : { name, status: 'limited', ...lacking(toolchain) };
   });
-  const fuzzes = (await runAlone(sandbox, LIBFUZZER_TRIAL, join(scratch, 'fuzzer'))).includes('Done 2 runs');
-  found.push(fuzzes ? ok(LIBFUZZER.name, 'runs a trial target') : lacking(LIBFUZZER));
-  const pytest = /pytest (\S+)/.exec(
-    await runAlone(sandbox, 'python3 -m pytest --version', join(scratch, 'pytest')),
-  )?.[1];
-  found.push(
-    pytest
-      ? ok('pytest', pytest)
-      : limited(
-          'pytest',
-          'is not installed',
-          "Install it in the case's `setup`, or: sudo apt-get install python3-pytest",
-        ),
-  );
-  if (versions.cargo) found.push(await diagnoseCoverage(sandbox, scratch, 'Rust', llvmCov));
-  if (!versions.cc) return found;
-  found.push(await diagnoseCoverage(sandbox, scratch, 'C', gcov));
-  const ccache = /ccache version (\S+)/.exec(
-    await runAlone(sandbox, 'ccache --version', join(scratch, 'ccache')),
-  );
-  const slow = 'is not installed, so each patch to a C project compiles all of it';
-  found.push(ccache ? ok('ccache', ccache[1] ?? '') : limited('ccache', slow, 'sudo apt-get install ccache'));
-  const catches = (await runAlone(sandbox, ASAN_TRIAL, join(scratch, 'asan'))).includes(
-    'heap-buffer-overflow',
-  );
-  const cure =
-    "Install your compiler's sanitizer runtime. If that is there: sudo sysctl -w vm.mmap_rnd_bits=28";
-  return [
-    ...found,
-    catches
-      ? ok('AddressSanitizer', 'catches a trial overflow')
-      : limited('AddressSanitizer', 'misses a trial overflow', cure),
-  ];
+  for (const [index, { name, needs, command, read }] of SELF_TESTS.entries()) {
+    if (needs && !versions[needs]) continue;
+    const { detail, cure } = read(await runAlone(sandbox, command, join(scratch, `self-test-${index}`)));
+    found.push(cure ? limited(name, detail, cure) : ok(name, detail));
+  }
+  return found;
 }
 
 const diagnoseLock = (): Diagnosis[] =>

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pointsFor, readCounts, writePlan } from '../../src/gates/faults/plan.ts';
-import { valueCodec } from '../../src/gates/fuzz/go-fuzz.ts';
+import { valueCodec } from '../../src/languages/go/fuzzer.ts';
 import { neighborsAtBounds } from '../../src/search/inputs/bytes/at-bounds.ts';
 import { readBounds } from '../../src/search/inputs/bytes/bounds.ts';
 import { fromJson, showBytes, toJson } from '../../src/search/inputs/bytes/bytes.ts';

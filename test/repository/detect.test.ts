@@ -5,8 +5,7 @@ import { newNamesIn, newThingUsed } from '../../src/gates/own-tests/new-names.ts
 import { unrealReason } from '../../src/gates/own-tests/reasons.ts';
 import { shellWord, stepsIn } from '../../src/languages/common/shell.ts';
 import { detectProject, findWorkdir } from '../../src/languages/detect.ts';
-import { focusFor } from '../../src/languages/focus.ts';
-import { onlyTests } from '../../src/languages/only-tests.ts';
+import { focusFor, onlyTests } from '../../src/languages/narrow.ts';
 
 const tree = (files: Record<string, string | object>) => ({
   paths: new Set(Object.keys(files)),

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import type { Case, TestCheck } from '../../case/case.ts';
 import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
 import { shellWord } from '../../languages/common/shell.ts';
-import { focusFor } from '../../languages/focus.ts';
+import { focusFor } from '../../languages/narrow.ts';
 import { isNativeFile } from '../../languages/native.ts';
 import type { DraftFile } from '../draft.ts';
 import { restoring, storedName } from '../stored-copy.ts';

@@ -1,4 +1,4 @@
-import { type ProjectLanguage, readIn, upFrom } from '../../languages/common/project.ts';
+import { readIn, upFrom } from '../../languages/common/project.ts';
 import { readPackageJson } from '../../languages/javascript/package-managers.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
 import { cStubs } from './stubs/c.ts';
@@ -20,7 +20,7 @@ function dialectOf({ files, workdir }: Repository): Dialect {
   return 'type' in manifest && manifest.type === 'module' ? 'module' : 'commonjs';
 }
 
-const STUBS: Record<ProjectLanguage, (brief: Brief, repository: Repository) => Stubs> = {
+const STUBS: Record<string, (brief: Brief, repository: Repository) => Stubs> = {
   javascript: (brief, repository) => javascriptStubs(dialectOf(repository), brief),
   python: pythonStubs,
   c: cStubs,
@@ -32,4 +32,5 @@ const STUBS: Record<ProjectLanguage, (brief: Brief, repository: Repository) => S
 
 /** A project in another language gets JavaScript, which is always at hand and can start any program. */
 export const stubsFor = (repository: Repository, brief: Brief): Stubs =>
-  STUBS[repository.project?.language ?? 'javascript'](brief, repository);
+  STUBS[repository.project?.language ?? '']?.(brief, repository) ??
+  javascriptStubs(dialectOf(repository), brief);

@@ -1,8 +1,8 @@
 import type { FlawCheck } from '../../case/case.ts';
 import { endingGap, excerpt, tellingLines } from '../../evidence/evidence.ts';
-import { meansTest } from '../../languages/common/reports/find-tests.ts';
 import { failuresOf, type TestResult } from '../../languages/common/reports/test-report.ts';
 import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
+import { meansTest } from '../../languages/find-tests.ts';
 import { compilerError } from '../../languages/native.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding, statusOfSignal } from '../../workspace/endings.ts';

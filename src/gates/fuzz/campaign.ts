@@ -1,6 +1,8 @@
 import { logSection } from '../../evidence/evidence.ts';
 import type { Budget, Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
+import { FUZZ_FOLDER, type FuzzBound, INPUT_TIMEOUT_MS, WORK } from '../../languages/common/fuzzer.ts';
+import { dictionaryOf } from '../../languages/common/libfuzzer.ts';
 import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/common/sanitizers/options.ts';
 import { identity } from '../../languages/crash-identity.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
@@ -11,8 +13,6 @@ import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
 import { folderOf, readStart } from '../../search/inputs/bytes/files.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { runStep } from '../../workspace/workspace.ts';
-import { type Bound, FUZZ_FOLDER, INPUT_TIMEOUT_MS, WORK } from './engine.ts';
-import { dictionaryOf } from './libfuzzer.ts';
 import type { Target } from './target.ts';
 
 /** Past this many stops, a search goes on only while it gets somewhere between them, and has found nothing. */
@@ -61,7 +61,7 @@ export interface Campaign {
   failure?: { ending: Ending; output: string };
 }
 
-async function runRound(target: Target, tree: Tree, plan: Plan, bound: Bound, haltsOnUndefined: boolean) {
+async function runRound(target: Target, tree: Tree, plan: Plan, bound: FuzzBound, haltsOnUndefined: boolean) {
   const { workspace, layer } = tree;
   const { engine, codec } = target;
   const { services, limits } = workspace.case;

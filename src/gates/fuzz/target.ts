@@ -3,6 +3,15 @@ import { join } from 'node:path';
 import type { Fuzz } from '../../case/case.ts';
 import { combine, type Evidence, endingGap, logSection, tellingLines } from '../../evidence/evidence.ts';
 import type { BaseFacts, Tree } from '../../evidence/gate.ts';
+import {
+  type Codec,
+  FUZZ_FOLDER,
+  type FuzzEngine,
+  INPUT_TIMEOUT_MS,
+  PLAIN,
+  WORK,
+} from '../../languages/common/fuzzer.ts';
+import { fuzzerNamed } from '../../languages/formats.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { runBatch } from '../../search/drivers/batch.ts';
 import type { Program } from '../../search/drivers/program.ts';
@@ -10,19 +19,10 @@ import { succeeded } from '../../workspace/endings.ts';
 import { runStep } from '../../workspace/workspace.ts';
 import { MOST_LOCKS } from '../build/assemble.ts';
 import { findBinaries } from '../sanitizers.ts';
-import { type Codec, type Engine, FUZZ_FOLDER, INPUT_TIMEOUT_MS, PLAIN, WORK } from './engine.ts';
-import { goFuzz } from './go-fuzz.ts';
-import { cargoFuzz, libFuzzer } from './libfuzzer.ts';
-
-const ENGINES: Record<Fuzz['engine'], (target: string) => Engine> = {
-  libfuzzer: (target) => libFuzzer(/^[\w.-]+$/.test(target) ? `./${target}` : target),
-  go: goFuzz,
-  'cargo-fuzz': cargoFuzz,
-};
 
 /** A fuzz target whose habits on the base are known. */
 export interface Target extends Program {
-  readonly engine: Engine;
+  readonly engine: FuzzEngine;
   readonly codec: Codec;
   readonly env: Record<string, string>;
 }
@@ -35,7 +35,7 @@ export interface TargetBuild {
   cache?: string;
 }
 
-export const engineFor = ({ engine, target }: Fuzz): Engine => ENGINES[engine](target.trim());
+export const engineFor = ({ engine, target }: Fuzz): FuzzEngine => fuzzerNamed(engine).engine(target.trim());
 
 /** Builds the target over a built tree. `ofBase` is the base's build, for any other tree. */
 export async function buildTarget(
@@ -45,7 +45,7 @@ export async function buildTarget(
   ofBase?: TargetBuild,
 ): Promise<TargetBuild> {
   const { workspace } = tree;
-  const { beforeBuild, afterBuild, buildCache, env } = engineFor(fuzz);
+  const { beforeBuild, afterBuild, buildCache, buildsInTree, env } = engineFor(fuzz);
   const carry = `mkdir -p ~/${buildCache} && cp -rn ${INSIDE.input}/. ~/${buildCache} 2>/dev/null`;
   const result = await runStep(workspace, {
     command: [`mkdir -p ${WORK}`, ofBase?.cache && carry, beforeBuild, 'sh -c "$__build" || exit', afterBuild]
@@ -67,7 +67,7 @@ export async function buildTarget(
     return { evidence: combine({ log, gaps: [{ ...gap, code, detail: tellingLines(transcript) }] }) };
   }
   const copied = (await result.writes('home')).filter(({ path }) => path.startsWith(`${FUZZ_FOLDER}/`));
-  const own = fuzz.engine === 'libfuzzer' ? await result.writes('tree') : copied;
+  const own = buildsInTree ? await result.writes('tree') : copied;
   const binaries = new Map([...tree.binaries, ...(await findBinaries(own))]);
   const cache = buildCache && join(realpathSync(result.folder), 'home', buildCache);
   return {

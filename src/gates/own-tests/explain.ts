@@ -1,5 +1,5 @@
 import { combine, type Evidence, excerpt, listSome, type Proof } from '../../evidence/evidence.ts';
-import { meansTest } from '../../languages/common/reports/find-tests.ts';
+import { meansTest } from '../../languages/find-tests.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Result } from '../tests/results.ts';
 import { WHOLE_RUN } from './trial.ts';

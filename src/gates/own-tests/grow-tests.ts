@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { changedFiles, linesOfText } from '../../evidence/changed-files.ts';
 import { type Evidence, excerpt } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
-import { onlyTests } from '../../languages/only-tests.ts';
+import { onlyTests } from '../../languages/narrow.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { textOf } from '../../workspace/plan.ts';
 import { logRun } from '../execute.ts';

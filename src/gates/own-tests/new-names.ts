@@ -1,28 +1,17 @@
 // JavaScript and Python can ask for a missing name with no error, so a failure's text does not always tell of it.
+
 import { basename } from 'node:path';
+import { languageOf } from '../../languages/files.ts';
+import { TESTING } from '../../languages/parts.ts';
 
 const NAME = /[A-Za-z_$][\w$]*/g;
-const TEST_START =
-  /^[ \t]*(?:(?:\w+\.)?(?:test|it|specify)(?:\.\w+)*\(\s*(['"`])(.{1,300}?)\1|(?:async )?def (test\w*))/gm;
+const TEST_STARTS = TESTING.flatMap(({ testStart }) => testStart ?? []);
 
-const OFFERED_IN_PYTHON = /^(?:(?: {4}|\t)?(?:async )?(?:def|class) (\w+)|(\w+)(?:: [^=\n]{1,200})? =)/gm;
-const OFFERED_IN_JAVASCRIPT = [
-  /\b(?:exports|prototype)\.([\w$]+) ?=[^=]/g,
-  /^export (?:declare |async |abstract )*(?:function\*?|class|const|let|var|enum) ([\w$]+)/gm,
-  /^[ \t]{1,4}(?:static |async |get |public )*(?!(?:if|for|while|switch|catch|function)\b)([\w$]+)\([^()\n]{0,300}\)(?:: [^\n{]{1,100})? \{/gm,
-];
-const EXPORT_LIST = /(?:\bmodule\.exports ?= ?|^export )\{([^{}]{0,5000})/gm;
+const namesOffered = (path: string, text: string): string[] =>
+  languageOf(path)?.testing?.namesOffered?.(text) ?? [];
 
-/** The names that other code can take from a file. */
-export function namesOffered(path: string, text: string): string[] {
-  const found = (pattern: RegExp): string[] =>
-    Array.from(text.matchAll(pattern), ([, one, other = '']) => one ?? other);
-  if (path.endsWith('.py')) return found(OFFERED_IN_PYTHON);
-  const listed = found(EXPORT_LIST).flatMap((list) =>
-    list.split(',').flatMap((entry) => /^\s*(?:[\w$]+ as )?([\w$]+)/.exec(entry)?.[1] ?? []),
-  );
-  return /\.[cm]?[jt]sx?$/.test(path) ? [...OFFERED_IN_JAVASCRIPT.flatMap(found), ...listed] : [];
-}
+const testStartsIn = (text: string): RegExpExecArray[] =>
+  TEST_STARTS.flatMap((pattern) => [...text.matchAll(pattern)]).sort((a, b) => a.index - b.index);
 
 export interface Versions {
   path: string;
@@ -48,8 +37,8 @@ function linesOfTest(id: string, files: Versions[]): string {
       .join('\n');
   };
   const tests = files.flatMap((file) =>
-    [...file.after.matchAll(TEST_START)].map((start, index, all) => {
-      const title = start[2] ?? start[3] ?? '';
+    testStartsIn(file.after).map((start, index, all) => {
+      const title = start.groups?.title ?? '';
       return {
         title,
         lines: written(file.after.slice(start.index, all[index + 1]?.index), file).replace(title, ''),

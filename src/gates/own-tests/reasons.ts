@@ -1,6 +1,9 @@
 import { basename } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
+import { anyPattern } from '../../languages/common/patterns.ts';
+import type { FailureSigns } from '../../languages/common/testing.ts';
 import { compilerError } from '../../languages/native.ts';
+import { TESTING } from '../../languages/parts.ts';
 import { signalOfStatus } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Lacking } from './lacking.ts';
@@ -10,36 +13,35 @@ import { isSnapshot } from './test-edits.ts';
 const LONGEST_LINE = 1000;
 export const SNAPSHOT = 'it compares a snapshot';
 
+const signsOf = (kind: keyof FailureSigns): RegExp[] => TESTING.flatMap(({ signs }) => signs?.[kind] ?? []);
+
+const groupsIn = (line: string, kind: keyof FailureSigns): Partial<Record<string, string>> =>
+  signsOf(kind)
+    .map((pattern) => pattern.exec(line)?.groups)
+    .find(Boolean) ?? {};
+
 const SIGNS: [reason: string, sign: RegExp][] = [
   [
     SNAPSHOT,
     /to\w*Match\w*Snapshot|Snapshot (name:|`.*` mismatched)|(match|matches|missing|new) snapshot\b|snapshot (assertion|mismatch|was not written|file)|== snapshot|\bsnapshot ==|ApprovalException/i,
   ],
-  [
-    'an import is missing',
-    /Cannot find (module|package)|MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED|does not provide an export named|Named export .* not found|Failed to (resolve import|load url)|ModuleNotFoundError|ImportError|fixture '.*' not found|NoClassDefFoundError|ClassNotFoundException/,
-  ],
-  [
-    'it does not compile',
-    /\[(build|setup) failed\]|^error(\[E\d+\]|: could not compile)|COMPILATION ERROR|\bTS\d{4}: |undefined reference to/,
-  ],
+  ['an import is missing', anyPattern(signsOf('missingImport'))],
+  ['it does not compile', anyPattern(signsOf('notCompiled'))],
   [
     'it calls something that only the patch has',
-    /unexpected keyword argument|takes .* positional arguments? but|missing \d+ required .*arguments?|NoSuch(Method|Field)(Error|Exception)|undefined symbol|unrecognized arguments|sh: .*: (command )?not found$|Right-hand side of 'instanceof'|does not have the attribute/,
+    anyPattern([/sh: .*: (command )?not found$/, ...signsOf('wrongCall')]),
   ],
 ];
 
-const NOT_THERE = /([\w$]+)\)? is not (?:a function|a constructor|defined)|name '(\w+)' is not defined/;
-const NO_ATTRIBUTE = /(module )?'[\w.]+'(?: object)? has no attribute '(\w+)'/;
-const ASSERTION = /AssertionError|ERR_ASSERTION|assertion .*failed|panicked at|^panic: |^fatal error: /im;
+const ASSERTION = anyPattern([/AssertionError|assertion .*failed/, ...signsOf('assertion')], 'im');
 const NO_FILE = /ENOENT|no such file|FileNotFound|NoSuchFile|cannot open/i;
 // A runner quotes the lines around a failure, and the name of an error that it waited for in vain.
 const ONLY_QUOTED = /^\s*\d+ ?\| |DID NOT RAISE|not raised/;
 
 function missingName(line: string, { oldCode, newNames }: Lacking): string | undefined {
-  const [, isModule, attribute] = NO_ATTRIBUTE.exec(line) ?? [];
-  if (attribute) return isModule || newNames.has(attribute) ? attribute : undefined;
-  const name = NOT_THERE.exec(line)?.slice(1).find(Boolean);
+  const member = groupsIn(line, 'missingMember');
+  if (member.name) return member.module || newNames.has(member.name) ? member.name : undefined;
+  const { name } = groupsIn(line, 'missingName');
   // Where the old code calls such a member itself, that error may be the very flaw.
   return name && (newNames.has(name) || !oldCode.includes(`.${name}(`)) ? name : undefined;
 }

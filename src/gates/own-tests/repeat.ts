@@ -1,6 +1,6 @@
 import type { TestCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
-import { onlyTests } from '../../languages/only-tests.ts';
+import { onlyTests } from '../../languages/narrow.ts';
 import { fisherExact, type RunTally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
 import { repeatsFor } from '../repeats.ts';

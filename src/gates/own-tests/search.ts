@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
-import { focusFor } from '../../languages/focus.ts';
+import { languageOf } from '../../languages/files.ts';
+import { formatNamed } from '../../languages/formats.ts';
+import { focusFor } from '../../languages/narrow.ts';
 import { type Results, withStatus } from '../tests/results.ts';
 import { findLacking } from './lacking.ts';
 import type { Versions } from './new-names.ts';
@@ -45,7 +47,8 @@ async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Pr
   const forBase = edits.forBase.filter(({ path }) => !leftOut.includes(path));
   const base = await buildWith(workspace, job.base, forBase);
   // Go runs a file's whole package, which may be old though the file is new.
-  const unitOf = (path: string): string => (job.suite.format === 'go' ? posix.dirname(path) : path);
+  const unitOf = (path: string): string =>
+    formatNamed(job.suite.format)?.runsFolders ? posix.dirname(path) : path;
   const oldUnits = new Set([...workspace.source.files].filter(narrowing(job).holdsTests).map(unitOf));
   const old = files.filter((path) => oldUnits.has(unitOf(path)));
   const resultsOn = async (tree: Tree | undefined, some: string[]): Promise<Results> =>
@@ -89,7 +92,8 @@ export async function searchTests(job: Job): Promise<[Weighing, ...Weighing[]]> 
     return [hasReproducer(whole) || together.weighed.length === 0 ? whole : together];
   }
 
-  const programs = files.length > 0 ? files : paths.filter((path) => /\.(rs|c|cc|cpp)$/.test(path));
+  const programs =
+    files.length > 0 ? files : paths.filter((path) => languageOf(path)?.testing?.compiledAlone?.test(path));
   const hasStopped = together.unbuilt !== undefined || withWorth(together.weighed, 'unreal').length > 0;
   const attempts = [
     ...(hasStopped && programs.length > 1 ? programs.slice(0, MOST_FILES_ALONE) : []).map(

@@ -1,8 +1,9 @@
 import { once } from 'es-toolkit/function';
 import type { TestCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
-import { meansTest } from '../../languages/common/reports/find-tests.ts';
-import { onlyTests } from '../../languages/only-tests.ts';
+import { meansTest } from '../../languages/find-tests.ts';
+import { formatNamed } from '../../languages/formats.ts';
+import { onlyTests } from '../../languages/narrow.ts';
 import type { RunTally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
 import { type Align, alignment, onlyIn } from '../tests/align.ts';
@@ -204,7 +205,9 @@ export async function weigh(scales: Scales): Promise<Weighing> {
   ];
   // Go keeps a whole package's tests in one run, and the others may be slow.
   const canNarrow =
-    weighing.maySelect && check.format === 'go' && decisive.every(({ test }) => test.id !== WHOLE_RUN);
+    weighing.maySelect &&
+    formatNamed(check.format)?.runsFolders &&
+    decisive.every(({ test }) => test.id !== WHOLE_RUN);
   const run =
     (canNarrow &&
       onlyTests(

@@ -1,6 +1,6 @@
 import type { Listed } from '../../evidence/gate.ts';
 import type { Witness } from '../../evidence/witness.ts';
-import { onlyTests, unitOf } from '../../languages/only-tests.ts';
+import { onlyTests, unitOf } from '../../languages/narrow.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { runsApart } from '../runs-apart.ts';
 import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';

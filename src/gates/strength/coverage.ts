@@ -1,7 +1,7 @@
 import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Meter } from '../../languages/common/meter.ts';
-import { meterFor } from '../../languages/meters.ts';
+import { meterFor } from '../../languages/files.ts';
 import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';

@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { isSource, linesOfText } from '../../evidence/changed-files.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
-import { testItems } from '../../languages/rust/inline-tests.ts';
+import { manifestAt } from '../../languages/files.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutants/patched-file.ts';
 import { readExactText, textOf } from '../../workspace/plan.ts';
@@ -20,7 +20,7 @@ export type PatchCode = ReadonlyMap<string, CodeFile>;
 /** Rust keeps tests beside the code, and `mayChange` can let a patch's own in. */
 function outsideTests(path: string, text: string, hunks: Hunk[]): Hunk[] {
   const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
-  const spans = (path.endsWith('.rs') ? testItems(text) : []).map(
+  const spans = (manifestAt(path)?.testSpans?.(text) ?? []).map(
     ({ start, end }) => [lineAt(start), lineAt(end)] as const,
   );
   return hunks.filter(({ patchedLine, added }) => {

@@ -1,8 +1,9 @@
 // A test that fails only because of how we run it would be excused on both trees. So the base is tried in other ways.
+
 import type { TestCheck } from '../../case/case.ts';
 import type { BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
-import { panickedTests } from '../../languages/go/report.ts';
+import { formatNamed } from '../../languages/formats.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { CheckRun, RunOptions } from '../execute.ts';
 import { meetCheck, type Runner } from '../runner.ts';
@@ -11,7 +12,7 @@ import { hasStoppedEarly } from './keep-going.ts';
 import type { Reruns, TestBaseline } from './reruns.ts';
 import { resultsOf, statusIn, withStatus } from './results.ts';
 
-const MOST_PANICS = 5;
+const MOST_FATAL_ROUNDS = 5;
 
 type TestRunner = Runner<TestCheck>;
 
@@ -67,13 +68,14 @@ export async function meetAtBest(
   let last = await meetInBestPlace(meet);
   let [best, leftOut]: [Met, TestResult[]] = [last, []];
   // A panic in Go ends its package's run, and the test behind it may panic too.
-  const panicked: TestResult[] = [];
-  for (let round = 0; round < MOST_PANICS && check.format === 'go' && check.kind !== 'maintainer'; round++) {
-    const more = panickedTests(last.runner.firstOnBase.report);
+  const fatalTests = check.kind === 'maintainer' ? undefined : formatNamed(check.format)?.fatalTests;
+  const fatal: TestResult[] = [];
+  for (let round = 0; round < MOST_FATAL_ROUNDS && fatalTests; round++) {
+    const more = fatalTests(last.runner.firstOnBase.report);
     if (more.length === 0) break;
-    panicked.push(...more);
-    last = await meet({ ...last.options, leftOut: panicked.map(({ title }) => title) });
-    if (passes(last) > passes(best)) [best, leftOut] = [last, [...panicked]];
+    fatal.push(...more);
+    last = await meet({ ...last.options, leftOut: fatal.map(({ title }) => title) });
+    if (passes(last) > passes(best)) [best, leftOut] = [last, [...fatal]];
   }
   return { runner: best.runner, leftOut };
 }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
-import { meansTest } from '../../languages/common/reports/find-tests.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { matcher } from '../../languages/files.ts';
+import { meansTest } from '../../languages/find-tests.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { alignmentFor, type TestBaseline } from './reruns.ts';

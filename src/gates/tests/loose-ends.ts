@@ -2,7 +2,7 @@
 import type { TestCheck } from '../../case/case.ts';
 import { count, listSome, tellingLines } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
-import { countedFailures, readClosingLines } from '../../languages/common/reports/closing-lines.ts';
+import { countedFailures, readClosingLines } from '../../languages/closing-lines.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding, signalOfStatus, succeeded } from '../../workspace/endings.ts';

@@ -1,6 +1,6 @@
 import type { TestCheck } from '../../case/case.ts';
 import { tellingLines } from '../../evidence/evidence.ts';
-import { readClosingLines } from '../../languages/common/reports/closing-lines.ts';
+import { readClosingLines } from '../../languages/closing-lines.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { compilerError } from '../../languages/native.ts';
 import type { CheckRun } from '../execute.ts';

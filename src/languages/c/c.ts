@@ -1,21 +1,35 @@
 import type { Language } from '../common/language.ts';
+import { isHarness } from '../common/libfuzzer.ts';
 import { cmakeLists } from './cmake/cmake-lists.ts';
-import { filesWithErrors, native } from './compiler.ts';
+import { native } from './compiler.ts';
+import { gcov } from './coverage.ts';
+import { fuzzer } from './fuzzer.ts';
 import { makefile } from './makefile.ts';
 import { plantFailure } from './plant.ts';
+import { cmakeProject, makeProject } from './project.ts';
+import { isCSource } from './source-lists.ts';
 import { isTestProgram } from './test-program.ts';
+import { testing } from './testing.ts';
+import { selfTests, toolchains } from './toolchains.ts';
 
 export const c: Language = {
   name: 'c',
   extensions: ['.c', '.cc', '.cpp', '.cxx'],
+  relatedExtensions: ['.h', '.hh', '.hpp'],
   protection: {
     discoversTests: false,
     tests: [`**/{test_*,*_test,*_tests,*_unittest}.{c,cc,cpp,cxx,h}`, `{test,tests,test-*}.{c,cc,cpp,cxx,h}`],
     isTestProgram,
+    isFuzzHarness: (path, read) => isCSource(path) && isHarness(path, read(path)),
     runnerFiles: ['**/CTest{Custom,Config}.{cmake,ctest}{,.in}', '**/CMake{,User}Presets.json'],
     manifests: [makefile, cmakeLists],
     plantFailure,
   },
-  filesWithErrors,
   native,
+  testing,
+  fuzzer,
+  toolchains,
+  selfTests,
+  coverage: gcov,
+  projects: [cmakeProject, makeProject],
 };

@@ -9,7 +9,7 @@ const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const AUTOTOOLS = ['configure', 'configure.ac'];
 
 export const cmakeProject: ProjectKind = {
-  language: 'c',
+  rank: 80,
   manifests: ['CMakeLists.txt'],
   ownerOf: (files, folder) => outermost(files, folder, 'CMakeLists.txt'),
   describe(files, folder) {
@@ -39,7 +39,10 @@ export const cmakeProject: ProjectKind = {
 };
 
 export const makeProject: ProjectKind = {
-  language: 'c',
+  // Last, since projects in any language keep a Makefile for their chores.
+  rank: 90,
+  namedManifests: ['Makefile'],
+
   manifests: [...MAKEFILES, ...AUTOTOOLS],
   ownerOf: (files, folder) => outermost(files, folder, ...MAKEFILES, ...AUTOTOOLS),
   describe(files, folder) {
@@ -59,6 +62,7 @@ export const makeProject: ProjectKind = {
       // A first rule that runs the tests would fail the build of a tree whose tests fail.
       build: target && rules[0]?.includes(target) ? undefined : `make ${compilers}`,
       test: target ? { run: `make ${compilers} ${target}`, format: 'exit-code' } : undefined,
+      ...(!target && { whyNoTests: 'its Makefile has no `test` or `check` rule' }),
       env: ENV,
     };
   },

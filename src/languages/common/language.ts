@@ -1,7 +1,12 @@
 import type { CrashRules } from './crash.ts';
+import type { Fuzzer } from './fuzzer.ts';
+import type { Meter } from './meter.ts';
 import type { NativeBuild } from './native-build.ts';
+import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
 import type { Runtime } from './runtime.ts';
+import type { Testing } from './testing.ts';
+import type { SelfTest, Toolchain } from './toolchain.ts';
 
 /** All that is known of one language. Only the first three parts are required, so it can arrive in part. */
 export interface Language {
@@ -9,10 +14,18 @@ export interface Language {
   /** Of its source files, each with its dot. */
   extensions: string[];
   protection: ProtectionRules;
-  /** The files that the compiler refused, in the output of a test run. */
-  filesWithErrors?(output: string): string[];
   /** Calls its probes and judges. */
   runtime?: Runtime;
   native?: NativeBuild;
   crashes?: CrashRules;
+  testing?: Testing;
+  fuzzer?: Fuzzer;
+  toolchains?: Toolchain[];
+  selfTests?: SelfTest[];
+  coverage?: Meter;
+  /** Has the interpreter parse `$__file`, since our own parser forgives much, such as a wrong indent. */
+  parseCheck?: { files: RegExp; command: string };
+  projects?: ProjectKind[];
+  /** Further files that tell what language a project is in, such as headers. */
+  relatedExtensions?: string[];
 }

@@ -1,7 +1,7 @@
 import { shellWord } from './shell.ts';
 
 /** Where things are in an instrumented run. */
-export interface Job {
+export interface MeterJob {
   tree: string;
   /** Read-only. It holds the meter's own files, and what it installed under `lib/`. */
   folder: string;
@@ -18,7 +18,7 @@ export interface Job {
 }
 
 export interface Instrumentation {
-  /** Files for `Job.folder`, by path. All are executable, and `bin/` goes first on the PATH. */
+  /** Files for `MeterJob.folder`, by path. All are executable, and `bin/` goes first on the PATH. */
   files: Record<string, string>;
   /** The variables to set, given those that the command has. */
   env(existing: Record<string, string>): Record<string, string>;
@@ -47,7 +47,7 @@ export interface Meter {
   inquiry?: string;
   /** Shell code that fills `$HOME/lib`. It runs once, as `setup` does, and is cached. */
   install?: string;
-  instrument(job: Job): Instrumentation;
+  instrument(job: MeterJob): Instrumentation;
   /** The names of its reports end in this. */
   extension: string;
   read(report: string): Iterable<Stretch>;

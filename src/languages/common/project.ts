@@ -1,7 +1,5 @@
 import { posix } from 'node:path';
 
-export type ProjectLanguage = 'javascript' | 'python' | 'go' | 'rust' | 'java' | 'c';
-
 /** A tree's files, by their paths from its root. A missing file reads as the empty text. */
 export interface TreeFiles {
   paths: ReadonlySet<string>;
@@ -10,24 +8,34 @@ export interface TreeFiles {
 
 export interface TestCommand {
   run: string;
-  format: 'tap' | 'junit' | 'pytest' | 'go' | 'cargo' | 'ctest' | 'exit-code';
+  /** One of `FORMAT_NAMES`. */
+  format: string;
   report?: string;
 }
 
 /** How one package is installed, built and tested, with commands that run in its folder. */
 export interface Project {
-  language: ProjectLanguage;
+  language: string;
   tool: string;
   setup?: string;
   build?: string;
   test?: TestCommand;
+  /** Said where `test` is missing. */
+  whyNoTests?: string;
   env: Record<string, string>;
 }
 
 export interface ProjectKind {
-  language: ProjectLanguage;
   /** A folder with one of these files is a package. */
   manifests: string[];
+  /** Those to name to a user who has none, if not only the first. */
+  namedManifests?: string[];
+  /** In a folder that is a package of several kinds, the lowest wins a tie. */
+  rank: number;
+  /** True where scripts can be tested with no manifest at all. */
+  runsLooseScripts?: true;
+  /** Matches a user's own test command that leaves its reports where ours does. */
+  sameReports?: RegExp;
   /** The folder whose commands stand for the package in `folder`, if that is another. */
   ownerOf?(files: TreeFiles, folder: string): string;
   describe(files: TreeFiles, folder: string): Omit<Project, 'language'>;

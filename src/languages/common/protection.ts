@@ -12,6 +12,8 @@ export interface Manifest {
   files: string[];
   /** Set for source code whose "runner settings" are the tests inside it. */
   holdsTests?: true;
+  /** For such code: where each test is, as offsets in the text. */
+  testSpans?(text: string): { start: number; end: number }[];
   /** The patched text with the base's runner settings, or the very same text if those did not change. */
   restoreRunnerKeys?(base: string, patched: string, context: RunnerContext): string;
   /** For one that is protected as a whole: the base's text, with the patch's edits to lists of sources. */
@@ -40,6 +42,12 @@ export interface ProtectionRules {
   tests: string[];
   /** For a file that `tests` misses. `isHinted` says that its name has a word such as `check` in it. */
   isTestProgram?(isHinted: boolean, read: () => string): boolean;
+  /** For a file that `tests` matches, and that is part of the product all the same. `others` are no tests. */
+  isProductModule?(path: string, others: () => string[], read: (path: string) => string): boolean;
+  /** A fuzzer's entry point or build file, where that is no test file. */
+  isFuzzHarness?(path: string, read: (path: string) => string): boolean;
+  /** The names of folders that its tools fill, at any depth. They are no part of a patch or of the tests. */
+  installedFolders?: string[];
   /** Files that steer a runner or hook into it. */
   runnerFiles: string[];
   manifests: Manifest[];

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Job, type Meter, type Stretch, standIn } from '../common/meter.ts';
+import { type Meter, type MeterJob, type Stretch, standIn } from '../common/meter.ts';
 import { linesOf } from '../common/reports/lines.ts';
 import { shellWord } from '../common/shell.ts';
 
@@ -14,7 +14,7 @@ export function* readGoProfile(report: string): Iterable<Stretch> {
 }
 
 /** A file's name in a profile: its module's path, and then its own within that module. */
-function importPathOf(path: string, read: Job['read']): string {
+function importPathOf(path: string, read: MeterJob['read']): string {
   for (let root = posix.dirname(path); ; root = posix.dirname(root)) {
     const module = /^\s*module\s+"?([^\s"]+)/m.exec(read(posix.join(root, 'go.mod')))?.[1];
     if (module) return posix.join(module, posix.relative(root, path));

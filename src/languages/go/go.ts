@@ -1,6 +1,11 @@
 import type { Language } from '../common/language.ts';
 import type { Manifest, Planted } from '../common/protection.ts';
+import { apt, program } from '../common/toolchain.ts';
+import { goCover } from './coverage.ts';
 import { crashes } from './crashes.ts';
+import { fuzzer } from './fuzzer.ts';
+import { goProject } from './project.ts';
+import { testing } from './testing.ts';
 
 const modules: Manifest = {
   files: ['**/go.{mod,sum}'],
@@ -28,8 +33,15 @@ export const go: Language = {
     manifests: [modules],
     plantFailure,
   },
-  // A compiler gives a column, and a test's own log does not.
-  filesWithErrors: (output) =>
-    Array.from(output.matchAll(/(?:^|")(?:\.\/)?([\w./-]{1,300}\.go):\d+:\d+: /gm), ([, file = '']) => file),
   crashes,
+  testing,
+  fuzzer,
+  toolchains: [
+    program('go', apt('golang-go'), {
+      version: 'go version',
+      notFound: [/^cgo: C compiler [`"](\S+)[`"] not found/],
+    }),
+  ],
+  coverage: goCover,
+  projects: [goProject],
 };

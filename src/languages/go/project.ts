@@ -1,7 +1,7 @@
 import type { ProjectKind } from '../common/project.ts';
 
 export const goProject: ProjectKind = {
-  language: 'go',
+  rank: 20,
   manifests: ['go.mod'],
   describe: () => ({
     tool: 'go',

@@ -1,3 +1,4 @@
+import { escapeRegExp } from 'es-toolkit/string';
 import { MAX_NAME, MAX_TESTS, TOO_LARGE } from '../common/reports/limits.ts';
 import { linesOf } from '../common/reports/lines.ts';
 import { joinNames, uniqueIds } from '../common/reports/test-names.ts';
@@ -35,8 +36,8 @@ const PANIC = 'a panic';
 const LONGEST_OUTPUT = 20_000;
 
 /** `-v` names each test even if the command does not ask, and `-count=1` keeps a cached result from standing in. */
-export function goEnvironment(env: Record<string, string>, leftOut: string[] = []): Record<string, string> {
-  const exactly = (name: string): string => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
+export function goEnvironment(env: Record<string, string>, leftOut: string[]): Record<string, string> {
+  const exactly = (name: string): string => `^${escapeRegExp(name)}$`;
   const skip = leftOut.map((title) => title.split('/').map(exactly).join('/')).join('|');
   return { GOFLAGS: `${env.GOFLAGS ?? ''} -v -count=1${skip && ` -skip=${skip}`}`.trim() };
 }

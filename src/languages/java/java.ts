@@ -1,7 +1,10 @@
 import type { Language } from '../common/language.ts';
 import type { Planted } from '../common/protection.ts';
+import { apt, program } from '../common/toolchain.ts';
 import { crashes } from './crashes.ts';
 import { pom } from './pom.ts';
+import { mavenProject } from './project.ts';
+import { testing } from './testing.ts';
 
 /** Where a test starts: at its first annotation or, in JUnit 3, at its name. */
 const FIRST_TEST = /^(?:[ \t]*@\w.*\r?\n){0,10}[ \t]*(@Test\b|public void test\w*\(\))/m;
@@ -45,10 +48,18 @@ export const java: Language = {
     manifests: [pom],
     plantFailure,
   },
-  filesWithErrors: (output) =>
-    Array.from(
-      output.matchAll(/^(?:\[\S*ERROR\S*\] (\S+\.java):\[\d+|(\S+\.java):\d+: error: )/gm),
-      ([, byMaven, byJavac = '']) => byMaven ?? byJavac,
-    ),
   crashes,
+  testing,
+  toolchains: [
+    program('java', apt('default-jdk-headless'), {
+      version: 'java -version',
+      complaint: /^The JAVA_HOME environment variable is not defined correctly/,
+    }),
+    program('javac', apt('default-jdk-headless'), {
+      version: 'javac -version',
+      complaint: /No compiler is provided in this environment/,
+    }),
+    program('mvn', apt('maven'), { version: 'mvn --batch-mode --version' }),
+  ],
+  projects: [mavenProject],
 };

@@ -16,7 +16,8 @@ const SKIPPED = [
 ];
 
 export const mavenProject: ProjectKind = {
-  language: 'java',
+  rank: 30,
+  sameReports: /\bmvn\b/,
   manifests: ['pom.xml'],
   describe(files, folder) {
     const parent =

@@ -1,13 +1,18 @@
 import type { Language } from '../common/language.ts';
+import { program } from '../common/toolchain.ts';
+import { v8 } from './coverage.ts';
 import { packageJson, packageLock } from './package-json.ts';
 import { markEnd, plantFailure } from './plant.ts';
+import { nodeProject } from './project.ts';
 import { runtime } from './runtime.ts';
+import { testing } from './testing.ts';
 
 const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
 
 export const javascript: Language = {
   name: 'javascript',
   extensions: ['.js', '.cjs', '.mjs', '.jsx', '.ts', '.cts', '.mts', '.tsx'],
+  relatedExtensions: ['.vue', '.svelte'],
   protection: {
     discoversTests: true,
     tests: [
@@ -18,6 +23,7 @@ export const javascript: Language = {
       `{test,tests,test-*,*-test}.${CODE}`,
     ],
     isTestProgram: (isHinted, read) => isHinted && /^(assert[.(]|(test|it|describe)\(['"`])/m.test(read()),
+    installedFolders: ['node_modules'],
     runnerFiles: [
       '**/.{mocharc,taprc,nycrc,c8rc}{,.*}',
       '**/{jest,vitest,ava,nyc}.{config,setup,workspace}.*',
@@ -35,4 +41,12 @@ export const javascript: Language = {
     markEnd,
   },
   runtime,
+  testing,
+  toolchains: [
+    program('node', 'Put Node on the PATH, in a folder that other users can read.'),
+    program('npm', 'Install npm.', { programs: /^np[mx]$/ }),
+  ],
+  coverage: v8,
+  parseCheck: { files: /\.[cm]?js$/, command: 'node --check "$__file"' },
+  projects: [nodeProject],
 };

@@ -97,7 +97,8 @@ function buildCommand(files: TreeFiles, folder: string, manager: Manager): strin
 }
 
 export const nodeProject: ProjectKind = {
-  language: 'javascript',
+  rank: 40,
+  runsLooseScripts: true,
   manifests: ['package.json'],
   // A workspace often keeps one suite for all its packages.
   ownerOf: (files, folder) =>

@@ -1,4 +1,3 @@
-import type { TestCommand } from '../common/project.ts';
 import { stepsIn } from '../common/shell.ts';
 
 export const JUNIT_FOLDER = '.test-results';
@@ -7,7 +6,7 @@ export const JEST_JUNIT = 'jest-junit@16';
 /** A JavaScript test runner, and how to make it name each test. */
 export interface NodeRunner {
   name: string;
-  format: TestCommand['format'];
+  format: string;
   /** The start of the command. */
   start: string;
   /** `id` tells apart the reports of several calls. */

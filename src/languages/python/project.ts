@@ -79,7 +79,9 @@ function testCommand(files: TreeFiles, folder: string, settings: string): TestCo
 }
 
 export const pythonProject: ProjectKind = {
-  language: 'python',
+  rank: 50,
+  runsLooseScripts: true,
+  namedManifests: ['pyproject.toml', 'setup.py'],
   manifests: [...MANIFESTS, 'requirements.txt'],
   describe(files, folder) {
     const settings = MANIFESTS.map((name) => readIn(files, folder, name)).join('\n');

@@ -1,20 +1,41 @@
+import { basename, dirname } from 'node:path';
 import type { Language } from '../common/language.ts';
+import { apt, program } from '../common/toolchain.ts';
+import { coveragePy } from './coverage.ts';
 import { crashes } from './crashes.ts';
+import { PYTHON } from './interpreter.ts';
 import { pyproject, requirements, setupCfg, setupPy } from './manifests.ts';
 import { markEnd, plantFailure } from './plant.ts';
+import { pythonProject } from './project.ts';
 import { runtime } from './runtime.ts';
+import { testing } from './testing.ts';
 
 // `python -m pytest` imports from the current folder first.
 const RUNNER_MODULES = '{pytest,_pytest,pluggy,unittest}';
 
+/** A `tests.py` that asserts nothing, and that the code beside it imports, is part of the product. */
+function isProductModule(path: string, others: () => string[], read: (path: string) => string): boolean {
+  if (basename(path) !== 'tests.py' || /\b(?:unittest|pytest|TestCase|assert)\b/.test(read(path)))
+    return false;
+  return others().some(
+    (other) =>
+      dirname(other) === dirname(path) &&
+      other.endsWith('.py') &&
+      /^from [\w.]*\.tests import /m.test(read(other)),
+  );
+}
+
 export const python: Language = {
   name: 'python',
   extensions: ['.py'],
+  relatedExtensions: ['.pyx'],
   protection: {
     discoversTests: true,
     tests: ['**/{test_*,*_test,tests}.py', 'test.py', 'testing/**'],
     isTestProgram: (isHinted, read) =>
       isHinted && /^(assert |def test_\w*\(\))|\bunittest\.main\((verbosity=\d)?\)/m.test(read()),
+    isProductModule,
+    installedFolders: ['.venv', 'venv', '.tox'],
     runnerFiles: [
       '**/{conftest,noxfile,sitecustomize,usercustomize}.py',
       '**/{,.}pytest.{ini,toml}',
@@ -32,4 +53,23 @@ export const python: Language = {
   },
   runtime,
   crashes,
+  testing,
+  toolchains: [program('python', apt('python3'), { programs: /^python3$/, version: 'python3 --version' })],
+  selfTests: [
+    {
+      name: 'pytest',
+      command: 'python3 -m pytest --version',
+      read(output) {
+        const detail = /pytest (\S+)/.exec(output)?.[1];
+        const cure = `Install it in the case's \`setup\`, or: ${apt('python3-pytest')}`;
+        return detail ? { detail } : { detail: 'is not installed', cure };
+      },
+    },
+  ],
+  coverage: coveragePy,
+  parseCheck: {
+    files: /\.py$/,
+    command: `${PYTHON} -I -S -c 'import sys; compile(open(sys.argv[1], "rb").read(), "", "exec")' "$__file"`,
+  },
+  projects: [pythonProject],
 };

@@ -70,6 +70,7 @@ export function testItems(text: string): Item[] {
 export const inlineTests: Manifest = {
   files: ['**/*.rs'],
   holdsTests: true,
+  testSpans: testItems,
   restoreRunnerKeys(base, patched) {
     const [before, after] = [testItems(base), testItems(patched)];
     const originals = new Map(before.map(({ key, start, end }) => [key, base.slice(start, end)]));

@@ -1,7 +1,7 @@
 import { type ProjectKind, readIn } from '../common/project.ts';
 
 export const cargoProject: ProjectKind = {
-  language: 'rust',
+  rank: 10,
   manifests: ['Cargo.toml'],
   describe(files, folder) {
     const manifest = readIn(files, folder, 'Cargo.toml');

@@ -1,8 +1,14 @@
 import type { Language } from '../common/language.ts';
+import { isHarness } from '../common/libfuzzer.ts';
 import type { Manifest } from '../common/protection.ts';
 import { parseToml, restoreTables, valueAt } from '../common/toml.ts';
+import { apt, coverageTest, program } from '../common/toolchain.ts';
+import { llvmCov } from './coverage.ts';
 import { crashes } from './crashes.ts';
+import { fuzzer } from './fuzzer.ts';
 import { inlineTests, plantFailure } from './inline-tests.ts';
+import { cargoProject } from './project.ts';
+import { testing } from './testing.ts';
 
 const RUNNER_KEYS = [
   ['test'],
@@ -36,11 +42,21 @@ export const rust: Language = {
   protection: {
     discoversTests: true,
     tests: ['**/tests.rs'],
+    isFuzzHarness: (path, read) =>
+      /(?:^|\/)fuzz\/Cargo\.toml$/.test(path) || (path.endsWith('.rs') && isHarness(path, read(path))),
     runnerFiles: ['**/.cargo/config{,.toml}', '**/.config/nextest.toml', '**/rust-toolchain{,.toml}'],
     manifests: [cargoToml, cargoLock, inlineTests],
     plantFailure,
   },
-  filesWithErrors: (output) =>
-    Array.from(output.matchAll(/^error.*\n *--> (.+?):\d+:\d+$/gm), ([, file = '']) => file),
   crashes,
+  testing,
+  fuzzer,
+  toolchains: [
+    program('cargo', apt('cargo')),
+    program('rustc', apt('rustc'), { notFound: [/^error: linker [`"](\S+)[`"] not found/] }),
+    program('cargo-fuzz', 'cargo install cargo-fuzz', { complaint: /^error: no such (sub)?command: `fuzz`/ }),
+  ],
+  selfTests: [coverageTest('Rust', 'cargo', llvmCov)],
+  coverage: llvmCov,
+  projects: [cargoProject],
 };

@@ -2,7 +2,10 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Case } from '../../case/case.ts';
 import { parseCase } from '../../case/load.ts';
+import { orList } from '../../case/problem.ts';
 import type { TestCommand } from '../../languages/common/project.ts';
+import { PROJECT_KINDS } from '../../languages/detect.ts';
+import { guessFormat } from '../../languages/formats.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { VerifyEvent, VerifyOptions } from '../options.ts';
 import type { Repository } from './describe.ts';
@@ -12,13 +15,9 @@ export const OVERRIDES = ['setup', 'build', 'test', 'testFormat', 'testReport'] 
 
 type Overrides = Pick<VerifyOptions, (typeof OVERRIDES)[number]>;
 
-const FORMAT_SIGNS: [RegExp, TestCommand['format']][] = [
-  [/\bpytest\b/, 'pytest'],
-  [/\bgo test\b/, 'go'],
-  [/\bcargo test\b/, 'cargo'],
-  [/\bctest\b/, 'ctest'],
-  [/\btape?\b/, 'tap'],
-];
+const MANIFESTS = PROJECT_KINDS.flatMap(
+  ({ manifests, namedManifests }) => namedManifests ?? manifests.slice(0, 1),
+);
 
 function chooseTest(detected: TestCommand | undefined, { test, testFormat, testReport }: Overrides) {
   if (test === undefined)
@@ -31,8 +30,9 @@ function chooseTest(detected: TestCommand | undefined, { test, testFormat, testR
     );
   if (test.trim() === '')
     throw new InputError('--test needs a command: with no tests, there is no evidence.');
-  const report = testReport ?? (/\bmvn\b/.test(test) && !testFormat ? detected?.report : undefined);
-  const guessed = report ? 'junit' : FORMAT_SIGNS.find(([sign]) => sign.test(test))?.[1];
+  const hasSameReports = PROJECT_KINDS.some(({ sameReports }) => sameReports?.test(test));
+  const report = testReport ?? (hasSameReports && !testFormat ? detected?.report : undefined);
+  const guessed = report ? 'junit' : guessFormat(test);
   return { run: test, format: testFormat ?? guessed ?? 'exit-code', report };
 }
 
@@ -45,8 +45,8 @@ export function detectedCase(
   const test = chooseTest(project?.test, overrides);
   if (!test) {
     const lack = project
-      ? 'its Makefile has no `test` or `check` rule'
-      : 'it has no package.json, pyproject.toml, setup.py, go.mod, Cargo.toml, pom.xml, CMakeLists.txt or Makefile';
+      ? (project.whyNoTests ?? 'it has no tests that we know how to run')
+      : `it has no ${orList(MANIFESTS)}`;
     throw new InputError(
       `Cannot tell how to test ${join(root, workdir)}: at the base, ${lack}. Give --test, with --setup and --build if it needs them, or name a package with --workdir.`,
     );

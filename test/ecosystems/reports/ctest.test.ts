@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readCtest } from '../../../src/languages/c/reports/ctest.ts';
+import { ctestSplitter } from '../../../src/languages/c/reports/ctest-cases.ts';
 import { readJunit } from '../../../src/languages/common/reports/junit.ts';
 import { statuses } from './project.ts';
 
@@ -13,8 +14,8 @@ const [plain, verbose, log, junit] = ['plain.txt', 'verbose.txt', 'log.txt', 'ju
 test.each([
   ['its output and its log', readCtest(plain, [log])],
   ['its verbose output', readCtest(verbose, [])],
-  ['its JUnit file', readJunit([junit])],
-  ['its JUnit file and its log', readJunit([junit], [log])],
+  ['its JUnit file', readJunit([junit], ctestSplitter([]))],
+  ['its JUnit file and its log', readJunit([junit], ctestSplitter([log]))],
 ])('CTest names each case by %s', (_, report) => {
   expect(statuses(report.tests)).toEqual({
     'Words.Splits': 'passed',

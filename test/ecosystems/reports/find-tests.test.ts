@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { readClosingLines } from '../../../src/languages/common/reports/closing-lines.ts';
-import { meansTest } from '../../../src/languages/common/reports/find-tests.ts';
+import { readClosingLines } from '../../../src/languages/closing-lines.ts';
+import { meansTest } from '../../../src/languages/find-tests.ts';
 
 const inPytest = {
   id: 'tests/test_a.py::Find::test_b[x/y]',

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { ctestSplitter } from '../../../src/languages/c/reports/ctest-cases.ts';
 import { readJunit } from '../../../src/languages/common/reports/junit.ts';
 import { project, statuses } from './project.ts';
 
@@ -71,13 +72,15 @@ it.each([
     { 'S > x': 'passed', S: 'container' },
   ],
 ])('reads %s', (_, xml, expected) => {
-  const report = readJunit([xml]);
+  const report = readJunit([xml], ctestSplitter([]));
   expect([statuses(report.tests), report.problem]).toEqual([expected, undefined]);
 });
 
 it('keeps the file and the start of the message', () => {
   const xml = `<testsuite file="a.js"><testcase name="x"><failure><![CDATA[${'m'.repeat(3000)}]]></failure></testcase></testsuite>`;
-  expect(readJunit([xml]).tests).toMatchObject([{ file: 'a.js', detail: 'm'.repeat(2000) }]);
+  expect(readJunit([xml], ctestSplitter([])).tests).toMatchObject([
+    { file: 'a.js', detail: 'm'.repeat(2000) },
+  ]);
 });
 
 it.each([

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { ctestSplitter } from '../../../src/languages/c/reports/ctest-cases.ts';
 import { readJunit } from '../../../src/languages/common/reports/junit.ts';
 import { readTap } from '../../../src/languages/common/reports/tap.ts';
 import type { TestResult } from '../../../src/languages/common/reports/test-report.ts';
@@ -57,7 +58,7 @@ describe.each([
     format: 'JUnit',
     depth: 1,
     write: (trees: Tree[]) => `<testsuites>${trees.map(xmlOf).join('')}</testsuites>`,
-    read: (text: string) => readJunit([text]),
+    read: (text: string) => readJunit([text], ctestSplitter([])),
   },
 ])('$format', ({ depth, write, read }) => {
   it('reads back a generated tree', () => {
@@ -132,7 +133,7 @@ const FRAGMENTS = [
 ];
 const readAll = (text: string) => [
   readTap(text),
-  readJunit([text]),
+  readJunit([text], ctestSplitter([])),
   readPytest({ stdout: text, files: [text] }),
 ];
 

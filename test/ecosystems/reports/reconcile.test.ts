@@ -4,7 +4,7 @@ import { alignment } from '../../../src/gates/tests/align.ts';
 import type { Result, Results } from '../../../src/gates/tests/results.ts';
 import { isWorse } from '../../../src/gates/tests/worse.ts';
 import { readCtest } from '../../../src/languages/c/reports/ctest.ts';
-import { countedFailures } from '../../../src/languages/common/reports/closing-lines.ts';
+import { countedFailures } from '../../../src/languages/closing-lines.ts';
 import { readTap } from '../../../src/languages/common/reports/tap.ts';
 import type { TestReport } from '../../../src/languages/common/reports/test-report.ts';
 import { readGo } from '../../../src/languages/go/report.ts';

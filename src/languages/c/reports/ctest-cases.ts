@@ -2,6 +2,7 @@
 
 import { joinNames } from '../../common/reports/test-names.ts';
 import { failureDetail, type TestResult } from '../../common/reports/test-report.ts';
+import type { ProgramSplitter } from '../../common/testing.ts';
 import { readGoogleTest } from './googletest.ts';
 import { readUnity } from './unity.ts';
 
@@ -10,6 +11,7 @@ export const isCtestLog = (path: string): boolean =>
   /(^|\/)Testing\/Temporary\/LastTest[\w-]*\.log$/.test(path);
 
 const DETAIL_LINES = 8;
+const CUT_BY_CTEST = /test output was removed since it exceeds/;
 const DEATH = /^(Exception|Timeout|Subprocess|SEGFAULT|ILLEGAL|NUMERICAL)/;
 
 /** Returns a function that hands out each logged output once, by its test's name. */
@@ -54,4 +56,12 @@ export function withCases(
     tests: [...tests, { ...program, ...death, ...(isUnexplained && failureDetail(lastLines, output)) }],
     groups: [],
   };
+}
+
+/** For CTest's JUnit report. */
+export function ctestSplitter(logs: string[]): ProgramSplitter {
+  const logged = loggedOutputs(logs);
+  // Which cases are cut off depends on how much the others print.
+  return (program, { name, output }, unique) =>
+    withCases(program, logged(name) ?? (CUT_BY_CTEST.test(output) ? '' : output), unique);
 }

@@ -80,7 +80,7 @@ function parseDocument(document: string, cases: JunitCase[]): void {
     const element = open.at(-1);
     if (element && FAILURES.includes(element.tag) && !element.text) element.text = text.trim();
     const test = open.at(-2);
-    if (element?.tag === 'system-out' && test && isFromCtest(test)) test.output = (test.output ?? '') + text;
+    if (element?.tag === 'system-out' && test && isProgram(test)) test.output = (test.output ?? '') + text;
   };
   parser.on('text', addText);
   parser.on('cdata', addText);
@@ -112,7 +112,8 @@ function parseDocument(document: string, cases: JunitCase[]): void {
   parser.write(document.trimStart().replace(FORBIDDEN, '')).close();
 }
 
-const isFromCtest = ({ tag, attributes: { name, classname, status } }: Element): boolean =>
+/** CTest marks its tests so. */
+const isProgram = ({ tag, attributes: { name, classname, status } }: Element): boolean =>
   tag === 'testcase' && name === classname && (status === 'run' || status === 'fail');
 
 function tellParent(parent: Element, { tag, attributes, text, explained }: Element, found?: JunitCase): void {
@@ -148,7 +149,7 @@ function caseOf(element: Element): JunitCase | undefined {
     const failures = { passed: element.retries, failed: element.failures || 1, skipped: 0 }[status];
     return {
       ...named,
-      ...(isFromCtest(element) && { output: element.output ?? '' }),
+      ...(isProgram(element) && { output: element.output ?? '' }),
       suites,
       status,
       failures,

@@ -1,4 +1,4 @@
-import { loggedOutputs, withCases } from '../../c/reports/ctest-cases.ts';
+import type { ProgramSplitter } from '../testing.ts';
 import { isUnexpectedPass, type JunitCase, parseJunit } from './junit-xml.ts';
 import { joinNames, namesHook, namesTestFile, uniqueIds } from './test-names.ts';
 import { failureDetail, type TestReport, type TestResult, testReport, unlabeled } from './test-report.ts';
@@ -7,15 +7,14 @@ import { failureDetail, type TestReport, type TestResult, testReport, unlabeled 
 const PLACEHOLDERS = ['', '(empty)', 'undefined', 'Root Suite', 'test'];
 /** What surefire, Gradle and jest-junit call a class or file that could not run. */
 const LOAD_FAILURES = ['', 'initializationError', 'classMethod', 'Test suite failed to run'];
-const CUT_BY_CTEST = /test output was removed since it exceeds/;
 const TIMESTAMP =
   /[ _-]?(?:\d{4}-\d\d-\d\d[T _]\d\d[:-]\d\d[:-]\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?|(?<!\d)(?:20\d{12}|1\d{12}|1\d{9})$)/g;
 
 /** Reads JUnit XML files. Give them in a fixed order, which decides how repeated names are numbered. */
-export function readJunit(documents: string[], ctestLogs: string[] = []): TestReport {
+export function readJunit(documents: string[], split?: ProgramSplitter): TestReport {
   if (documents.length === 0) return { tests: [], problem: 'The test run left no JUnit report.' };
   const { cases, problem } = parseJunit(documents);
-  const [idFor, logged] = [uniqueIds(), loggedOutputs(ctestLogs)];
+  const idFor = uniqueIds();
   const tests: TestResult[] = [];
   const groups: TestResult[] = [];
   for (const found of cases) {
@@ -28,13 +27,11 @@ export function readJunit(documents: string[], ctestLogs: string[] = []): TestRe
     if (found.failures > Number(status === 'failed')) result.failures = unlabeled(found.failures);
     if (isUnexpectedPass(found)) result.isUnexpectedPass = true;
     if (status === 'failed' && isContainer(found)) result.container = true;
-    if (found.output === undefined) {
+    if (found.output === undefined || !split) {
       (status === 'passed' && isNodeFile(found) ? groups : tests).push(result);
       continue;
     }
-    // Which cases are cut off depends on how much the others print.
-    const output = logged(found.name) ?? (CUT_BY_CTEST.test(found.output) ? '' : found.output);
-    const program = withCases(result, output, idFor);
+    const program = split(result, { name: found.name, output: found.output }, idFor);
     for (const test of program.tests) tests.push(test);
     groups.push(...program.groups);
   }

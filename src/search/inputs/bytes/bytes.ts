@@ -1,3 +1,4 @@
+import { hexEscape } from '../../../languages/common/patterns.ts';
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import { show } from '../json/json.ts';
 
@@ -13,8 +14,6 @@ export const toJson = (bytes: Bytes): Json => ({ base64: toBuffer(bytes).toStrin
 
 export const fromJson = (input: unknown): Bytes =>
   Buffer.from((input as { base64?: string } | null)?.base64 ?? '', 'base64').toString('latin1');
-
-export const hexEscape = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
 
 /** On one short line, with all but ASCII in hex. */
 export function showBytes(bytes: Bytes): string {

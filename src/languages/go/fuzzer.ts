@@ -1,13 +1,14 @@
-import { GO_TARGET } from '../../case/file-lists.ts';
-import type { Crash } from '../../languages/common/crash.ts';
-import { type Bytes, hexEscape } from '../../search/inputs/bytes/bytes.ts';
-import { type Codec, type Engine, GIVEN_CORPUS, PLAIN, WORK } from './engine.ts';
+import type { Crash } from '../common/crash.ts';
+import { type Codec, type FuzzEngine, type Fuzzer, GIVEN_CORPUS, PLAIN, WORK } from '../common/fuzzer.ts';
+import { hexEscape } from '../common/patterns.ts';
 
+/** A Go fuzz function, perhaps after its package's folder. */
+const TARGET = /^(?:([^\s:]+)[\s:]+)?(Fuzz\w*)$/;
 const HEADER = 'go test fuzz v1\n';
 const ONE_VALUE = /^go test fuzz v1\r?\n(?:\[\]byte|string)\("(.*)"\)\s*$/s;
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-function unquote(literal: Bytes): Bytes {
+function unquote(literal: string): string {
   return literal.replace(
     /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)/gs,
     (sequence) => {
@@ -38,8 +39,8 @@ function readFailure(output: string): Crash | undefined {
     : undefined;
 }
 
-export function goFuzz(target: string): Engine {
-  const [, folder, name] = GO_TARGET.exec(target) ?? [];
+function engine(target: string): FuzzEngine {
+  const [, folder, name] = TARGET.exec(target) ?? [];
   const enter = `cd "$(cat ${WORK}/folder)" && mkdir -p testdata/fuzz/${name} || exit`;
   const bound = (seconds: number, inputs: number): string =>
     seconds < Infinity ? `${Math.ceil(seconds * 1000)}ms` : `${inputs}x`;
@@ -69,3 +70,12 @@ __status=$?; cp -r testdata/fuzz/${name}/. ${WORK}/crashes; exit $__status`,
     readFailure,
   };
 }
+
+export const fuzzer: Fuzzer = {
+  name: 'go',
+  target: {
+    brief: "Go's function",
+    rule: { pattern: TARGET, text: 'a fuzz function, as in `FuzzParse` or `./parser FuzzParse`' },
+  },
+  engine,
+};

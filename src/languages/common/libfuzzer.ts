@@ -1,17 +1,17 @@
-import { type Bytes, hexEscape } from '../../search/inputs/bytes/bytes.ts';
-import { DICTIONARY, type Engine, GIVEN_CORPUS, PLAIN, WORK } from './engine.ts';
+import { DICTIONARY, type FuzzEngine, GIVEN_CORPUS, PLAIN, WORK } from './fuzzer.ts';
+import { hexEscape } from './patterns.ts';
 
 /** libFuzzer passes over a longer word. */
 const LONGEST_WORD = 64;
 
-export function dictionaryOf(words: Bytes[]): Bytes {
+export function dictionaryOf(words: string[]): string {
   const usable = [...new Set(words)].filter(({ length }) => length > 0 && length <= LONGEST_WORD);
   // It refuses an empty dictionary.
   return ['\0', ...usable].map((word) => `"${word.replace(/\W/g, hexEscape)}"\n`).join('');
 }
 
 /** `program` is a command, and may have arguments of its own. */
-export function libFuzzer(program: string): Engine {
+export function libFuzzer(program: string): FuzzEngine {
   return {
     env: {},
     beforeBuild: '',
@@ -34,16 +34,8 @@ export function libFuzzer(program: string): Engine {
   };
 }
 
-/** cargo-fuzz builds a libFuzzer program, which then runs by itself. */
-export function cargoFuzz(target: string): Engine {
-  const find = `find . \${CARGO_TARGET_DIR:+"$CARGO_TARGET_DIR"} -type f -path '*-*-*/release/${target}'`;
-  return {
-    ...libFuzzer(`${WORK}/target`),
-    // Sanitizers are an unstable feature of rustc. Rust's own libraries break the one definition rule.
-    env: { RUSTC_BOOTSTRAP: '1', ASAN_OPTIONS: 'detect_odr_violation=0' },
-    // One that `setup` built is the base's.
-    beforeBuild: `${find} -delete`,
-    afterBuild: `[ -n "$(${find})" ] || cargo fuzz build ${target} || exit
-cp "$(${find} | head -n 1)" ${WORK}/target`,
-  };
+/** Whether a source file is a fuzzer's entry point. Product code that holds one has it under a switch. */
+export function isHarness(path: string, text: string): boolean {
+  const hasEntry = /\bLLVMFuzzerTestOneInput\s*\([^;]{0,200}\{|\bfuzz_target!/.test(text);
+  return hasEntry && (/fuzz|harness/i.test(path) || !/^#\s*if/m.test(text));
 }

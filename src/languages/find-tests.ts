@@ -1,11 +1,14 @@
-import type { TestResult } from './test-report.ts';
+import { anyPattern } from './common/patterns.ts';
+import type { TestResult } from './common/reports/test-report.ts';
+import { TESTING } from './parts.ts';
 
 const SEPARATOR = /::| > /;
+const OPTIONAL = anyPattern(TESTING.flatMap(({ optionalInId }) => optionalInId ?? []));
 
 const withoutParameters = (name: string): string => name.replace(/\[.*\]$/s, '');
 
 /** `tests/test_a.py::B::c`, `tests.test_a.B > c` and `tests.test_a.B.c` are one test to three runners. */
-const dotted = (name: string): string => name.replace(/\.py(?=::|$)/, '').replace(/::| > |\//g, '.');
+const dotted = (name: string): string => name.replace(OPTIONAL, '').replace(/::| > |\//g, '.');
 
 /** Whether a name, as a person writes it, means this test or something that holds it. */
 export function meansTest(name: string, { id, title }: TestResult): boolean {

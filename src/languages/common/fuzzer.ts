@@ -1,6 +1,6 @@
-import type { Crash } from '../../languages/common/crash.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
+import type { Crash } from './crash.ts';
+import type { SelfTest } from './toolchain.ts';
 
 /** In the sandbox's home. A search leaves new inputs under `corpus/`, and the one that crashed under `crashes/`. */
 export const FUZZ_FOLDER = '.fuzz';
@@ -9,7 +9,7 @@ export const GIVEN_CORPUS = `${INSIDE.input}/corpus`;
 export const DICTIONARY = `${INSIDE.input}/dictionary`;
 export const INPUT_TIMEOUT_MS = 5000;
 
-export interface Bound {
+export interface FuzzBound {
   /** Either may be infinite, but not both. */
   seconds: number;
   inputs: number;
@@ -18,10 +18,10 @@ export interface Bound {
   hangMs: number;
 }
 
-/** How an input is written to a file for one target. */
+/** How an input is written to a file for one target. Both are text with one character for each byte. */
 export interface Codec {
-  encode(input: Bytes): Bytes;
-  decode(file: Bytes): Bytes;
+  encode(input: string): string;
+  decode(file: string): string;
   /** True where only the fuzzer can make an input. */
   isOpaque?: boolean;
 }
@@ -29,10 +29,12 @@ export interface Codec {
 export const PLAIN: Codec = { encode: (input) => input, decode: (file) => file };
 
 /** One fuzzer's commands for one target. */
-export interface Engine {
+export interface FuzzEngine {
   env: Record<string, string>;
   /** True for a language that checks its own use of memory. */
   needsNoSanitizer?: boolean;
+  /** True where the case's `build` leaves the program in the tree. Others are copied to `WORK`. */
+  buildsInTree?: boolean;
   /** Runs before the case's own `build`, and after it. */
   beforeBuild: string;
   afterBuild: string;
@@ -41,7 +43,7 @@ export interface Engine {
   /** Runs the file `$INPUT`. */
   runOne: string;
   /** Fuzzes until the bound or the first crash. */
-  search(bound: Bound): string;
+  search(bound: FuzzBound): string;
   inputsRun(output: string): number;
   /** What a search prints that came to its bound, though it failed or counted no input. */
   outOfTime?: RegExp;
@@ -50,4 +52,13 @@ export interface Engine {
   wrongForm?: RegExp;
   /** A failure that is no crash of the process. */
   readFailure?(output: string): Crash | undefined;
+}
+
+/** One value of a fuzz target's `engine`. */
+export interface Fuzzer {
+  name: string;
+  /** What `target` names: briefly for the schema, and in full for one that does not match `pattern`. */
+  target: { brief: string; rule?: { pattern: RegExp; text: string } };
+  engine(target: string): FuzzEngine;
+  selfTest?: SelfTest;
 }

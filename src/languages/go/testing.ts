@@ -1,0 +1,36 @@
+import { posix } from 'node:path';
+import { anyName } from '../common/patterns.ts';
+import type { TestResult } from '../common/reports/test-report.ts';
+import { shellWord } from '../common/shell.ts';
+import { pathWords, type Testing } from '../common/testing.ts';
+import { goEnvironment, panickedTests, readGo } from './report.ts';
+
+/** Go selects subtests level by level, so the function that holds one stands for it. */
+const unitOf = ({ title }: TestResult): string => title.replace(/\/.*/s, '');
+
+export const testing: Testing = {
+  formats: [
+    {
+      name: 'go',
+      command: /\bgo test\b/,
+      env: (existing, _folder, leftOut) => goEnvironment(existing, leftOut),
+      read: ({ stdout }) => readGo(stdout),
+      fatalTests: panickedTests,
+      unitOf,
+      runsFolders: true,
+    },
+  ],
+  focus: ({ run, format }) =>
+    format === 'go'
+      ? {
+          holdsTests: (path) => path.endsWith('_test.go'),
+          command: (paths) => [run.replace(' ./...', ''), ...pathWords(paths.map(posix.dirname))].join(' '),
+        }
+      : undefined,
+  onlyTests: ({ run, format }, tests) =>
+    format === 'go' ? `${run} -run ${shellWord(`^${anyName(tests.map(unitOf))}$`)}` : undefined,
+  signs: { notCompiled: /\[(build|setup) failed\]/, assertion: /^panic: |^fatal error: / },
+  // A compiler gives a column, and a test's own log does not.
+  filesWithErrors: (output) =>
+    Array.from(output.matchAll(/(?:^|")(?:\.\/)?([\w./-]{1,300}\.go):\d+:\d+: /gm), ([, file = '']) => file),
+};

@@ -1,0 +1,27 @@
+import { posix } from 'node:path';
+import type { Testing } from '../common/testing.ts';
+
+const classes = (paths: string[]): string => paths.map((path) => posix.parse(path).name).join(',');
+
+export const testing: Testing = {
+  focus: ({ run }) =>
+    run.startsWith('mvn ')
+      ? {
+          holdsTests: (path) => /(^|\/)(Test\w*|\w*(Tests?|TestCase))\.(java|kt|groovy)$/.test(path),
+          command: (paths) =>
+            `${run} -Dtest=${classes(paths)} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false`,
+        }
+      : undefined,
+  keepGoing: { options: { MAVEN_OPTS: '-Dmaven.test.failure.ignore=true' } },
+  totals: [[/^(?:\[\w+\] )?Tests run: \d+, [\w:, ]+$/, /(?:Failures|Errors|Flakes): (\d+)/g]],
+  signs: {
+    missingImport: /NoClassDefFoundError|ClassNotFoundException/,
+    notCompiled: /COMPILATION ERROR/,
+    wrongCall: /NoSuch(Method|Field)(Error|Exception)/,
+  },
+  filesWithErrors: (output) =>
+    Array.from(
+      output.matchAll(/^(?:\[\S*ERROR\S*\] (\S+\.java):\[\d+|(\S+\.java):\d+: error: )/gm),
+      ([, byMaven, byJavac = '']) => byMaven ?? byJavac,
+    ),
+};

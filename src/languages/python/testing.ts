@@ -1,0 +1,71 @@
+// The command line outranks every variable, and may be in a script. Only a hook outranks the command line.
+
+import { ABOVE_TREE, type ClosingLine, idWords, pathWords, sumOf, type Testing } from '../common/testing.ts';
+import { pytestEnvironment, readPytest } from './reports/pytest.ts';
+import { titleOf } from './reports/pytest-node-id.ts';
+
+const CONFTEST = `def pytest_configure(config) -> None:
+    config.option.maxfail = 0
+`;
+
+const OFFERED = /^(?:(?: {4}|\t)?(?:async )?(?:def|class) (\w+)|(\w+)(?:: [^=\n]{1,200})? =)/gm;
+
+const bare = (run: string): string => run.replace(/ -m pytest.*/, ' -m pytest');
+
+/** Reads the totals of unittest and pytest, and the failures that they list. */
+function readClosingLine(text: string): ClosingLine | undefined {
+  const total = /^Ran (\d+) tests? in \d/.exec(text);
+  if (total) return { passed: Number(total[1]) };
+  if (/^(?:OK|FAILED) \([a-z ]+=\d/.test(text)) {
+    const failures = sumOf(text, /(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)/g);
+    return { passed: -sumOf(text, /=(\d+)/g), failures };
+  }
+  if (/^(?:=+ )?\d+ (?:passed|failed|skipped|xfailed|deselected|errors?)\b.* in \d+\.\d+s/.test(text))
+    return { passed: sumOf(text, /(\d+) passed/g), failures: sumOf(text, /(\d+) (?:failed|error)/g) };
+  const [, title, place = ''] = /^(?:FAIL|ERROR): (\w+) \(([\w.]+)\)/.exec(text) ?? [];
+  // Since Python 3.11, the place ends with the test's own name.
+  if (title) return { failing: { id: `${place.replace(new RegExp(`\\.${title}$`), '')} > ${title}`, title } };
+  const id = /^(?:FAILED|ERROR) (\S+::\S+)/.exec(text)?.[1];
+  return id ? { failing: { id, title: titleOf(id) } } : undefined;
+}
+
+export const testing: Testing = {
+  formats: [
+    {
+      name: 'pytest',
+      command: /\bpytest\b/,
+      env: (existing, folder) => pytestEnvironment(folder, existing),
+      read: ({ stdout, results }) => readPytest({ stdout, files: results }),
+    },
+  ],
+  focus: ({ run, format }) =>
+    format === 'pytest'
+      ? {
+          holdsTests: (path) => /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(path),
+          command: (paths) => [bare(run), ...pathWords(paths)].join(' '),
+        }
+      : undefined,
+  onlyTests: ({ run, format }, tests) =>
+    format === 'pytest' ? [bare(run), ...idWords(tests)].join(' ') : undefined,
+  keepGoing: {
+    files: { 'conftest.py': CONFTEST },
+    options: { PYTEST_ADDOPTS: `--confcutdir=${ABOVE_TREE}` },
+    hasStopped: (printed) => /! stopping after \d+ failures !/.test(printed),
+  },
+  readClosingLine,
+  totals: [
+    [/^(?:=+ )?\d+ [a-z].* in \d+\.\d+s/, /(\d+) (?:failed|error|rerun)/g],
+    [/^FAILED \(/, /(?:\(|, )(?:failures|errors)=(\d+)/g],
+  ],
+  signs: {
+    missingImport: /ModuleNotFoundError|ImportError|fixture '.*' not found/,
+    wrongCall:
+      /unexpected keyword argument|takes .* positional arguments? but|missing \d+ required .*arguments?|unrecognized arguments|does not have the attribute/,
+    missingName: /name '(?<name>\w+)' is not defined/,
+    missingMember: /(?<module>module )?'[\w.]+'(?: object)? has no attribute '(?<name>\w+)'/,
+  },
+  testStart: /^[ \t]*(?:async )?def (?<title>test\w*)/gm,
+  namesOffered: (text) =>
+    Array.from(text.matchAll(OFFERED), ([, defined, assigned = '']) => defined ?? assigned),
+  optionalInId: /\.py(?=::|$)/,
+};
