@@ -1,21 +1,18 @@
 import { realpathSync } from 'node:fs';
-import { isAbsolute, relative } from 'node:path';
+import { relative } from 'node:path';
 import type { RunRecord } from '../store/runs.ts';
 import { checkoutAround } from '../store/store.ts';
 import type { Candidate } from '../workspace/patch-input.ts';
-import { git, OFFLINE } from '../workspace/sources/run-git.ts';
 import type { Origin } from '../workspace/sources/source.ts';
 
 /** Who wrote a patch and which commit it is, as far as the patch itself says. */
-export async function authorship(
+export function authorship(
   candidate: Candidate,
   diff: Uint8Array | undefined,
-): Promise<Pick<RunRecord, 'author' | 'head' | 'mergedFiles'>> {
+): Pick<RunRecord, 'author' | 'head' | 'mergedFiles'> {
   const commit = 'tree' in candidate ? candidate.commit : undefined;
-  if (commit && isAbsolute(commit.repository)) {
-    const { repository, id, mergedFiles } = commit;
-    const show = ['show', '--no-patch', '--no-show-signature', '--format=%aN', id];
-    const author = await git(repository, show, OFFLINE).catch(() => undefined);
+  if (commit) {
+    const { id, author, mergedFiles } = commit;
     return { head: id, author, ...(mergedFiles.length > 0 && { mergedFiles }) };
   }
   const start = Buffer.from(diff?.subarray(0, 1000) ?? []).toString();

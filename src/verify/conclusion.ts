@@ -15,7 +15,7 @@ import type { Candidate } from '../workspace/patch-input.ts';
 import { withFlagHint } from './claim.ts';
 import { disclose } from './disclosure.ts';
 import type { Examination } from './examination.ts';
-import { policyGaps } from './policy/demands.ts';
+import { policyGaps } from './policy.ts';
 import { shortfalls } from './shortfalls.ts';
 import type { Verification } from './verifier.ts';
 

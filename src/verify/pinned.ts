@@ -12,11 +12,12 @@ import { findCommit, git } from '../workspace/sources/run-git.ts';
 import { fetchSource, type Origin } from '../workspace/sources/source.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import type { VerifyOptions } from './options.ts';
-import { copyCase } from './policy/copy-case.ts';
-import { usualSearchMs } from './policy/demands.ts';
-import { readTerms, type Terms } from './policy/terms.ts';
-import { type Base, readBase } from './request.ts';
-import { verifyBy } from './verify.ts';
+import { usualSearchMs } from './policy.ts';
+import { copyCase } from './request/copy-case.ts';
+import { type Criteria, readCriteria } from './request/criteria.ts';
+import { completeRequest, type RequestedBase, readBase } from './request/request.ts';
+import { revisionsOf } from './request/revisions.ts';
+import { verifyAll } from './verify.ts';
 
 export type PinOptions = Pick<VerifyOptions, 'case' | 'base' | 'author' | 'installLocked' | 'signal'> & {
   /** Where runs are usually kept. */
@@ -44,7 +45,11 @@ async function usualBase(subject: Case | undefined): Promise<string | undefined>
   return isTracked ? 'HEAD' : undefined;
 }
 
-async function copyBase({ origin, files, caveats }: Base, store: string, fetching: Fetching): Promise<Base> {
+async function copyBase(
+  { origin, files, caveats }: RequestedBase,
+  store: string,
+  fetching: Fetching,
+): Promise<RequestedBase> {
   // A release never changes.
   if (origin.kind === 'package') return { origin, caveats };
   const fetched = await fetchSource(origin, fetching).catch((error: unknown) => {
@@ -90,7 +95,7 @@ async function refuseOtherBase(
 }
 
 /** Whether a request's own bounds could end the search sooner than usual. A policy's `fuzzTime` overrules them. */
-function maySearchLess({ budgetMs, inputs }: PinnedRequest, { case: subject, policy }: Terms): boolean {
+function maySearchLess({ budgetMs, inputs }: PinnedRequest, { case: subject, policy }: Criteria): boolean {
   const usualMs = policy?.require.fuzzTime === undefined ? usualSearchMs(subject) : 0;
   return usualMs > 0 && (inputs !== undefined || (budgetMs ?? usualMs) < usualMs);
 }
@@ -99,10 +104,15 @@ function maySearchLess({ budgetMs, inputs }: PinnedRequest, { case: subject, pol
 export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Promise<T>): Promise<T> {
   return withScratch(async (folders) => {
     const fetching = { ...folders, signal: options.signal };
-    const read = await readTerms({ ...options, base: options.base ?? 'HEAD' }, fetching);
-    const terms = { ...read, case: read.case && (await copyCase(read.case, join(folders.scratch, 'case'))) };
-    const rev = options.base ?? (await usualBase(terms.case));
-    const found = await readBase(terms, { base: rev });
+    const atStart = { ...options, base: options.base ?? 'HEAD' };
+    const revisionsIn = revisionsOf(atStart);
+    const read = await readCriteria(atStart, revisionsIn, fetching);
+    const criteria = {
+      ...read,
+      case: read.case && (await copyCase(read.case, join(folders.scratch, 'case'))),
+    };
+    const rev = options.base ?? (await usualBase(criteria.case));
+    const found = await readBase(criteria, { base: rev }, revisionsIn);
     const base = await copyBase(found, options.store, fetching);
     const { origin } = base;
     const ownRev = found.origin.kind === 'git' ? found.origin.rev : undefined;
@@ -112,19 +122,24 @@ export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Pro
     const judge = (request: PinnedRequest): Promise<Verdict> =>
       withScratch(async (own) => {
         const given = { ...options, ...request, base: name, store };
-        return (await verifyBy(given, terms, base, { ...own, signal: request.signal }))[0] as Verdict;
+        const heads = revisionsOf({ head: request.head });
+        const complete = await completeRequest(given, { criteria, base }, heads, {
+          ...own,
+          signal: request.signal,
+        });
+        return (await verifyAll(complete))[0] as Verdict;
       });
 
     return work({
       store,
       async verify(request) {
-        refuseOtherCase(request.case, terms.case);
+        refuseOtherCase(request.case, criteria.case);
         await refuseOtherBase(request.base, name, origin);
         if (origin.kind !== 'git' && (request.head !== undefined || !request.patches?.length))
           throw new InputError("The case's source is no git revision, so give the change as `patch`.");
         const verdict = await judge(request);
         // A short search may find a flaw sooner, and may not pass a patch.
-        if (verdict.outcome !== 'clean' || !maySearchLess(request, terms)) return verdict;
+        if (verdict.outcome !== 'clean' || !maySearchLess(request, criteria)) return verdict;
         return judge({ ...request, budgetMs: undefined, inputs: undefined });
       },
     });

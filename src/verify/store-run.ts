@@ -62,7 +62,7 @@ export async function storeRun(
     policyText: policy?.text,
     change,
     record: {
-      ...(await authorship(candidate, diff)),
+      ...authorship(candidate, diff),
       ...(options.author && { author: options.author }),
       reviewers: policy?.require.reviewer,
       hiddenUntested,

@@ -7,9 +7,8 @@ import { type Candidate, readDiff } from '../workspace/patch-input.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { type Baseline, observeBase, reinstallOf } from './baseline.ts';
 import { ignoreGap } from './examination.ts';
-import type { VerifyOptions } from './options.ts';
 import { verifyPatch } from './pipeline.ts';
-import type { Request } from './request.ts';
+import type { VerifyRequest } from './request/request.ts';
 import { jobsFor, patchesAtOnce, queuePatches } from './scheduler.ts';
 import { stepsFor } from './steps.ts';
 
@@ -25,8 +24,8 @@ export interface Verifier {
 
 /** What the patches of one request have in common. */
 export interface Verification {
-  request: Omit<Request, 'candidates'>;
-  options: VerifyOptions & { store: string };
+  request: Omit<VerifyRequest, 'candidates' | 'options'>;
+  options: VerifyRequest['options'];
   /** Rejects where there is no sandbox or no source. `workspace` is then missing. */
   opening: Promise<Workspace>;
   workspace?: Workspace;

@@ -1,12 +1,9 @@
-import { locateStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
-import type { Fetching } from '../workspace/sources/fetching.ts';
 import type { VerifyOptions } from './options.ts';
-import { underPolicy } from './policy/demands.ts';
-import { readTerms, type Terms } from './policy/terms.ts';
 import { commandsEvent } from './repository/detected-case.ts';
-import { type Base, readBase, readRequest, refuseMisuse } from './request.ts';
+import { refuseMisuse } from './request/misuse.ts';
+import { readRequest, type VerifyRequest } from './request/request.ts';
 import { forEachAtOnce } from './scheduler.ts';
 import { withVerifier } from './verifier.ts';
 
@@ -16,22 +13,12 @@ import { withVerifier } from './verifier.ts';
  */
 export async function verify(given: VerifyOptions): Promise<Verdict[]> {
   refuseMisuse(given);
-  return withScratch(async (folders) => {
-    const fetching = { ...folders, signal: given.signal };
-    const terms = await readTerms(given, fetching);
-    return verifyBy(given, terms, await readBase(terms, given), fetching);
-  });
+  return withScratch(async (folders) =>
+    verifyAll(await readRequest(given, { ...folders, signal: given.signal })),
+  );
 }
 
-export async function verifyBy(
-  given: VerifyOptions,
-  terms: Terms,
-  base: Base,
-  fetching: Fetching,
-): Promise<Verdict[]> {
-  const store = locateStore(given.store, given.repository);
-  const options = { ...underPolicy(given, terms.case, terms.policy), store };
-  const { candidates, ...request } = await readRequest(options, terms, base, fetching);
+export function verifyAll({ options, candidates, ...request }: VerifyRequest): Promise<Verdict[]> {
   if (request.claim) options.onEvent?.(commandsEvent(request.case, request.tool));
 
   return withVerifier(request, options, async ({ admit, patchesAtOnce }) => {

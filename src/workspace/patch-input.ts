@@ -9,6 +9,7 @@ import { InputError } from '../verdict/input-error.ts';
 import { selfAndParents } from './alterations.ts';
 import { isNewCaseFile } from './case-files.ts';
 import { takeSnapshot } from './snapshot.ts';
+import type { HeadCommit } from './sources/merge.ts';
 import { fetchSource, type Origin } from './sources/source.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -16,19 +17,11 @@ import type { Workspace } from './workspace.ts';
 export type Candidate = { name: string } & (
   | { diff: Uint8Array }
   | { file: string }
-  | { tree: Tree; commit?: Commit }
+  | { tree: TreeInput; commit?: HeadCommit }
 );
 
 /** One to fetch, or one that is written out already, as a merge is. */
-export type Tree = Origin | { kind: 'written'; folder: string };
-
-/** The head that a patch comes from. */
-export interface Commit {
-  repository: string;
-  id: string;
-  /** The changed files that the base has changed too, from the repository's root. */
-  mergedFiles: string[];
-}
+export type TreeInput = Origin | { kind: 'written'; folder: string };
 
 function refuseOversize(name: string, bytes: number): void {
   if (bytes > MAX_PATCH_BYTES)
@@ -76,7 +69,7 @@ export async function findCandidate(
   }
 }
 
-async function diffAgainstBase(workspace: Workspace, name: string, tree: Tree): Promise<Uint8Array> {
+async function diffAgainstBase(workspace: Workspace, name: string, tree: TreeInput): Promise<Uint8Array> {
   const { source, leftOut, signal } = workspace;
   const { folder } = tree.kind === 'written' ? tree : await fetchSource(tree, workspace);
   const copy = workspace.newPath();

@@ -28,6 +28,7 @@ it('no more than the jobs share the machine, and nothing runs beside what must b
 it('a failure starts no more work, and waits for what has started', async () => {
   const ended = [];
   const work = async (item) => {
+    await nextTurn();
     if (item === 1) throw new Error('first');
     await nextTurn();
     ended.push(item);

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { VerifyOptions } from '../../src/index.ts';
-import { readTerms } from '../../src/verify/policy/terms.ts';
-import { readBase, readRequest, refuseMisuse } from '../../src/verify/request.ts';
+import { refuseMisuse } from '../../src/verify/request/misuse.ts';
+import { readRequest } from '../../src/verify/request/request.ts';
 import { fetchSource } from '../../src/workspace/sources/source.ts';
 import { newFolder } from '../support/cases.ts';
 import { git } from './repository.ts';
@@ -13,8 +13,7 @@ const newFolders = () => ({ scratch: newFolder(), cache: newFolder() });
 export async function request(repository: string, more: VerifyOptions = {}) {
   const options = { repository, base: 'main', store: newFolder(), ...more };
   refuseMisuse(options);
-  const terms = await readTerms(options, newFolders());
-  return readRequest(options, terms, await readBase(terms, options), newFolders());
+  return readRequest(options, newFolders());
 }
 
 const readerOf = (folder: string) => (path: string) =>

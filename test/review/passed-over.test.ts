@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readTerms } from '../../src/verify/policy/terms.ts';
+import { readCriteria } from '../../src/verify/request/criteria.ts';
+import { revisionsOf } from '../../src/verify/request/revisions.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { commit, git } from '../repository/repository.ts';
 import { write } from '../support/cases.ts';
@@ -12,7 +13,7 @@ test("a patch file is judged by the base's case, and the user is told if the che
   const caveats = () =>
     withScratch(async (folders) => {
       const patches = [join(repository, 'fix.diff')];
-      return (await readTerms({ repository, base, patches }, folders)).caveats;
+      return (await readCriteria({ repository, base, patches }, revisionsOf({ base }), folders)).caveats;
     });
   commit(repository, { lamp: 'off\n' });
   expect(await caveats()).toEqual([]);

@@ -9,8 +9,9 @@ import { changesOnlyReleases } from '../../src/gates/build/npm-lock.ts';
 import { InputError } from '../../src/index.ts';
 import { intend } from '../../src/record/decide.ts';
 import { openRun } from '../../src/store/runs.ts';
-import { policyGaps, underPolicy } from '../../src/verify/policy/demands.ts';
-import { readTerms } from '../../src/verify/policy/terms.ts';
+import { policyGaps, underPolicy } from '../../src/verify/policy.ts';
+import { readCriteria } from '../../src/verify/request/criteria.ts';
+import { revisionsOf } from '../../src/verify/request/revisions.ts';
 import { commit, git, makeRepository, verifyIn } from '../repository/repository.ts';
 import { request } from '../repository/request.ts';
 import { gist, judge, newFolder, swap, write } from '../support/cases.ts';
@@ -106,18 +107,20 @@ describe('a pull request', () => {
     );
   });
 
-  const termsIn = (repository, options) =>
-    readTerms({ repository, base: 'main', head: 'fix', ...options }, { scratch: newFolder() });
+  const criteriaIn = (repository, options) => {
+    const given = { repository, base: 'main', head: 'fix', ...options };
+    return readCriteria(given, revisionsOf(given), { scratch: newFolder() });
+  };
 
   it('cannot bring a store of its own', async () => {
     const repository = makeRepository({ door: 'open\n' });
     symlinkSync('elsewhere', join(repository, 'results'));
     pullRequest(repository, { '.patchassay/intended/0123456789abcdef.json': '{}' });
     for (const store of ['.patchassay', 'results/store'])
-      await expect(termsIn(repository, { store: join(repository, store) })).rejects.toThrow(
+      await expect(criteriaIn(repository, { store: join(repository, store) })).rejects.toThrow(
         'where runs are stored',
       );
-    await termsIn(repository, { store: join(repository, 'results-2') });
+    await criteriaIn(repository, { store: join(repository, 'results-2') });
   });
 
   it('cannot swap a case that is linked or named otherwise, nor its source', async () => {

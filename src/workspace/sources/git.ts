@@ -18,6 +18,8 @@ type Extent = 'alone' | 'with-history';
 interface Revision {
   repository: string;
   rev: string;
+  /** What the user called it. */
+  revName?: string;
 }
 
 /** Lends a local repository's objects to our own, so that nothing is copied or written there. */
@@ -100,11 +102,11 @@ export async function fetchFromGit(
   revision: Revision,
   fetching: Fetching,
 ): Promise<{ folder: string; commit: string }> {
-  const { repository, rev } = revision;
+  const { repository, rev, revName = rev } = revision;
   const { own, commit } = await openRevision(revision, fetching, 'alone');
   await checkOut(own, commit, fetching.signal).catch((error: unknown) => {
     fetching.signal?.throwIfAborted();
-    throw new InputError(`Cannot check out \`${rev}\` of ${repository}: ${complaint(error)}`);
+    throw new InputError(`Cannot check out \`${revName}\` of ${repository}: ${complaint(error)}`);
   });
   await addSubmodules(repository, own, commit, fetching);
   return { folder: filesOf(own), commit };

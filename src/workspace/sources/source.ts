@@ -14,8 +14,11 @@ import { fetchFromNpm } from './npm.ts';
 import { fetchFromPypi } from './pypi.ts';
 import { repositoryRoot } from './run-git.ts';
 
-/** A source. One from git may be one folder of its revision. `fetched` is an earlier copy, which stands for it. */
-export type Origin = Source & { subfolder?: string; fetched?: Fetched };
+/**
+ * A source. One from git may be one folder of its revision, which the user called `revName`. `fetched` is an earlier
+ * copy, which stands for it.
+ */
+export type Origin = Source & { subfolder?: string; revName?: string; fetched?: Fetched };
 
 export interface Fetched {
   folder: string;
@@ -80,7 +83,7 @@ export async function fetchSource(origin: Origin, fetching: Fetching): Promise<F
   const subfolder = origin.subfolder ?? '';
   const tree = join(folder, subfolder);
   if (!existsSync(tree) || !isWithin(folder, realpathSync(tree))) {
-    throw new InputError(`Revision \`${origin.rev}\` has no folder ${subfolder}.`);
+    throw new InputError(`Revision \`${origin.revName ?? origin.rev}\` has no folder ${subfolder}.`);
   }
   const root = isAbsolute(origin.repository) ? await repositoryRoot(origin.repository) : undefined;
   return { folder: tree, pinned: { ...origin, rev: commit }, checkout: root && join(root, subfolder) };

@@ -1,9 +1,9 @@
 import { isWithin } from '../../sandbox/folders.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import type { Terms } from './terms.ts';
+import type { Criteria } from './criteria.ts';
 
 /** A lead for each edit to the case or the policy that was passed over. `changed` may name a submodule that holds them. */
-export function editLeads({ guarded }: Terms, base: string, changed: string[]): Lead[] {
+export function editLeads({ guarded }: Criteria, base: string, changed: string[]): Lead[] {
   return changed
     .filter((file) => guarded.some((path) => isWithin(path, file) || isWithin(file, path)))
     .map((file) => ({

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
-import type { Case } from '../case/case.ts';
-import { isSource } from '../evidence/changed-files.ts';
-import { isWithin } from '../sandbox/folders.ts';
-import { isAside } from '../syntax/own-code.ts';
-import type { Lead } from '../verdict/verdict.ts';
-import { CASE_FOLDERS } from '../workspace/case-files.ts';
-import { readPlainFile } from '../workspace/plan.ts';
-import type { Change } from '../workspace/sources/change.ts';
+import type { Case } from '../../case/case.ts';
+import { isSource } from '../../evidence/changed-files.ts';
+import { isWithin } from '../../sandbox/folders.ts';
+import { isAside } from '../../syntax/own-code.ts';
+import type { Lead } from '../../verdict/verdict.ts';
+import { CASE_FOLDERS } from '../../workspace/case-files.ts';
+import { readPlainFile } from '../../workspace/plan.ts';
+import type { Merge } from '../../workspace/sources/merge.ts';
 
 const NEVER_IN_A_TREE = /^(.*\/)?(__pycache__|\.patchassay)(?=\/|$)/;
 
@@ -31,7 +31,7 @@ function namedCaseFolders(folder: string, written: string[], { workdir }: Case):
 }
 
 /** Code that a merge would bring, and that no patch holds: Python's compiled files, a store, and a case's folders. */
-export function leftOutLeads({ folder, paths }: Change, subject: Case): Lead[] {
+export function leftOutLeads({ folder, paths }: Merge, subject: Case): Lead[] {
   const written = paths.filter((path) => existsSync(join(folder, path)));
   const folders = [
     ...written.flatMap((path) => NEVER_IN_A_TREE.exec(path)?.[0] ?? []),

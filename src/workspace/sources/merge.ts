@@ -5,31 +5,40 @@ import type { Fetching } from './fetching.ts';
 import { addRevision, addSubmodules, openRevision } from './git.ts';
 import { checkOut, commitTree, filesOf, merge } from './own-repository.ts';
 import { emptySubmodules, isShallow, UNSHALLOW } from './revisions.ts';
-import { complaint, git } from './run-git.ts';
+import { complaint, git, OFFLINE } from './run-git.ts';
 import { submodulesOf } from './submodules.ts';
 import { type Checkout, commitWorkingTree } from './uncommitted.ts';
 
 const MOST_NAMED_CONFLICTS = 20;
 
-export interface ChangeQuery extends Pick<Checkout, 'repository' | 'isUntrusted'> {
+export interface MergeQuery extends Pick<Checkout, 'repository' | 'isUntrusted'> {
   /** The base, and what to call it. */
   rev: string;
   base: string;
   /** With none, the working tree. */
   head?: string;
+  /** The commit of `head`, or of the checkout, where it has been found already. */
+  tip?: string;
+}
+
+/** The head that a patch comes from. */
+export interface HeadCommit {
+  id: string;
+  author?: string;
+  /** The changed files that the base has changed too, from the repository's root. */
+  mergedFiles: string[];
 }
 
 /** What merging a head into a base would do. */
-export interface Change {
-  /** The two commits. Uncommitted work stands on `head`. */
+export interface Merge {
+  /** The base's commit. */
   base: string;
-  head: string;
+  /** Missing for uncommitted work, and for a remote repository. */
+  headCommit?: HeadCommit;
   /** The merge's files. */
   folder: string;
   /** Where they differ from the base's. */
   paths: string[];
-  /** Those of `paths` that are not as the head has them, since the base has changed them too. */
-  mergedFiles: string[];
   /** What a verdict on it leaves untested. */
   caveats: string[];
 }
@@ -45,7 +54,7 @@ async function pathsBetween(own: string, one: string, other: string): Promise<st
 async function writeMerge(
   own: string,
   [ours, theirs]: [string, string],
-  { repository, base, head }: ChangeQuery,
+  { repository, base, head }: MergeQuery,
   signal?: AbortSignal,
 ): Promise<string> {
   const refuse = (error: unknown): never => {
@@ -74,7 +83,7 @@ async function writeMerge(
 
 /** Fills each submodule with the commit that `tree` names, and its own uncommitted work. Gives the paths of that work. */
 async function addSubmoduleWork(
-  query: ChangeQuery,
+  query: MergeQuery,
   outer: string,
   tree: string,
   fetching: Fetching,
@@ -100,14 +109,19 @@ async function addSubmoduleWork(
 }
 
 /** Merges `head`, or else the working tree, into the base, in a repository of our own. */
-export async function findChange(query: ChangeQuery, fetching: Fetching): Promise<Change> {
+export async function findMerge(query: MergeQuery, fetching: Fetching): Promise<Merge> {
   const { repository, head } = query;
   const { signal } = fetching;
   const isLocal = isAbsolute(repository);
   if (head === undefined && !isLocal)
     throw new InputError('A remote repository has no uncommitted work. Give --head or --patch.');
   const { own, commit: base } = await openRevision(query, fetching, 'with-history');
-  const tip = await addRevision(own, { repository, rev: head ?? 'HEAD' }, 'with-history', signal);
+  const tip = await addRevision(
+    own,
+    { repository, rev: query.tip ?? head ?? 'HEAD' },
+    'with-history',
+    signal,
+  );
   const work = head === undefined ? await commitWorkingTree({ ...query, signal }, own, tip) : tip;
   const tree = await writeMerge(own, [base, work], query, signal);
 
@@ -119,7 +133,11 @@ export async function findChange(query: ChangeQuery, fetching: Fetching): Promis
     throw new InputError(
       `${nameOf(head)} is already in \`${query.base}\`, so merging it changes nothing. To verify a fix that is merged, give --base a commit from before it.`,
     );
+  const merged = { base, folder: filesOf(own), paths, caveats };
+  if (head === undefined || !isLocal) return merged;
+  const show = ['show', '--no-patch', '--no-show-signature', '--format=%aN', tip];
+  const author = await git(repository, show, OFFLINE).catch(() => undefined);
   const unlikeHead = new Set(tree === work ? [] : await pathsBetween(own, work, tree));
   const mergedFiles = paths.filter((path) => unlikeHead.has(path));
-  return { base, head: tip, folder: filesOf(own), paths, mergedFiles, caveats };
+  return { ...merged, headCommit: { id: tip, author, mergedFiles } };
 }

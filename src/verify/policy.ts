@@ -1,10 +1,10 @@
-import type { Case } from '../../case/case.ts';
-import type { Policy } from '../../case/policy.ts';
-import { count } from '../../evidence/evidence.ts';
-import type { Gap } from '../../verdict/verdict.ts';
-import { USUAL_BUDGET_MS } from '../budget.ts';
-import type { Examination } from '../examination.ts';
-import type { Requirement, VerifyOptions } from '../options.ts';
+import type { Case } from '../case/case.ts';
+import type { Policy } from '../case/policy.ts';
+import { count } from '../evidence/evidence.ts';
+import type { Gap } from '../verdict/verdict.ts';
+import { USUAL_BUDGET_MS } from './budget.ts';
+import type { Examination } from './examination.ts';
+import type { Requirement, VerifyOptions } from './options.ts';
 
 /** How long a case's searches take where no budget is given. */
 export function usualSearchMs(subject: Case | undefined): number {

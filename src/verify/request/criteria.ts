@@ -1,0 +1,125 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import type { Case } from '../../case/case.ts';
+import { loadCase } from '../../case/load.ts';
+import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
+import { isWithin } from '../../sandbox/folders.ts';
+import { MIB, readTextFile } from '../../store/json-file.ts';
+import { checkoutAround } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import type { Fetching } from '../../workspace/sources/fetching.ts';
+import { git } from '../../workspace/sources/run-git.ts';
+import { atRevision } from '../../workspace/sources/source.ts';
+import type { VerifyOptions } from '../options.ts';
+import { caseAt, hasCase, partsOf } from './committed-case.ts';
+import { refusePlantedStore } from './planted-store.ts';
+import type { RevisionsIn } from './revisions.ts';
+
+/** What a patch is judged by. */
+export interface Criteria {
+  case?: Case;
+  policy?: Policy;
+  /** The paths of the repository that they were read from at the base, and where a patch's edits are passed over. */
+  guarded: string[];
+  caveats: string[];
+}
+
+async function policyIn(root: string | undefined): Promise<Policy | undefined> {
+  const file = root && POLICY_FILES.map((name) => join(root, name)).find((each) => existsSync(each));
+  return file ? parsePolicy(await readTextFile(file, MIB), file) : undefined;
+}
+
+async function policyAt(
+  root: string,
+  commit: string,
+  base: string,
+): Promise<{ name?: string; policy?: Policy }> {
+  const [name] = (await git(root, ['ls-tree', '--name-only', '-z', commit, '--', ...POLICY_FILES])).split(
+    '\0',
+  );
+  if (!name) return {};
+  return {
+    name,
+    policy: parsePolicy(await git(root, ['cat-file', 'blob', `${commit}:${name}`]), `${base}:${name}`),
+  };
+}
+
+async function fromCheckout(options: VerifyOptions, root: string | undefined): Promise<Criteria> {
+  const policy = options.policy === false ? undefined : await policyIn(root);
+  const file = options.case ?? (root && policy?.case && join(root, policy.case));
+  return { policy, case: file === undefined ? undefined : await loadCase(file), guarded: [], caveats: [] };
+}
+
+async function differsInCheckout(root: string, commit: string, paths: string[]): Promise<boolean> {
+  if (paths.length === 0) return false;
+  const list = (...args: string[]): Promise<string> =>
+    git(root, ['--literal-pathspecs', ...args, '--', ...paths]).catch(() => '');
+  return (await list('diff-tree', '-r', commit, 'HEAD')) + (await list('status', '--porcelain')) !== '';
+}
+
+/** `given` is the case's absolute path, if one was named. */
+async function fromBase(
+  options: VerifyOptions,
+  root: string | undefined,
+  given: string | undefined,
+  revisionsIn: RevisionsIn,
+  fetching: Fetching,
+): Promise<Criteria> {
+  const { base = '', head, patches = [] } = options;
+  const { base: commit, head: tip } = root ? await revisionsIn(root) : {};
+  if (!root || !commit) return fromCheckout(options, root);
+  const { name, policy } = options.policy === false ? {} : await policyAt(root, commit, base);
+  const named = given ?? (policy?.case && join(root, policy.case));
+  const path = named && isWithin(root, named) ? relative(root, named) || '.' : undefined;
+  const atBase =
+    path && (await hasCase(root, commit, path, base))
+      ? await caseAt(root, commit, path, base, fetching)
+      : undefined;
+  if (atBase === 'elsewhere') return fromCheckout(options, root);
+  const isThePatchs = !atBase && !!path && !!tip && (await hasCase(root, tip, path, head ?? 'HEAD'));
+  if (policy && !atBase && (isThePatchs || (path && !given)))
+    throw new InputError(
+      `\`${base}\` has a policy, and no case at ${path}. Merge the case first, or read it and pass --trust-case.`,
+    );
+  const guarded = [...(name ? [name] : []), ...(atBase ? partsOf(atBase) : [])];
+  // Where the patch comes from the repository, its edits to them are leads.
+  const hasOnlyFiles = head === undefined && patches.length > 0;
+  const watched = [...guarded, ...(options.policy === false ? [] : POLICY_FILES)];
+  const isPassedOver = hasOnlyFiles && (await differsInCheckout(root, commit, watched));
+  return {
+    policy,
+    case: atBase ?? (options.case === undefined ? undefined : await loadCase(options.case)),
+    guarded,
+    caveats: [
+      isThePatchs && `The case is not in \`${base}\`, so the patch's author may have written it.`,
+      isPassedOver &&
+        `The checkout has another case or policy than \`${base}\`, and it was not used. To use it, pass --trust-case.`,
+    ].filter((caveat) => caveat !== false),
+  };
+}
+
+/** Reads the case and the policy. With a base they come from there, since the checkout may be the patch's. */
+export async function readCriteria(
+  options: VerifyOptions,
+  revisionsIn: RevisionsIn,
+  fetching: Fetching,
+): Promise<Criteria> {
+  const { base, repository = '.', trustCase } = options;
+  await refusePlantedStore(options, revisionsIn);
+  // A link that the patch put on the way to the case is not followed.
+  const given = options.case === undefined ? undefined : resolve(options.case);
+  const here = checkoutAround(resolve(repository));
+  const root = given === undefined || (here && isWithin(here, given)) ? here : checkoutAround(given);
+  if (base === undefined || trustCase) return fromCheckout(options, root);
+
+  const criteria = await fromBase(options, root, given, revisionsIn, fetching);
+  const origin =
+    criteria.case && (await atRevision(criteria.case.source, base, repository).catch(() => undefined));
+  const patched = origin?.repository;
+  if (!patched) return criteria;
+  // A case may be kept in another repository than the one that is patched.
+  const theirs =
+    patched.startsWith('/') && existsSync(patched) ? checkoutAround(realpathSync(patched)) : undefined;
+  if (theirs === (root && realpathSync(root))) return criteria;
+  return theirs ? fromBase(options, theirs, given, revisionsIn, fetching) : fromCheckout(options, root);
+}

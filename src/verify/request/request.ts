@@ -1,0 +1,160 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import type { Case } from '../../case/case.ts';
+import type { Policy } from '../../case/policy.ts';
+import type { Claim } from '../../gates/own-tests/weigh.ts';
+import type { TreeFiles } from '../../languages/common/project.ts';
+import { isWithin } from '../../sandbox/folders.ts';
+import { readInputs } from '../../search/sources/from-case.ts';
+import { locateStore } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
+import type { Lead } from '../../verdict/verdict.ts';
+import { type Candidate, findCandidate } from '../../workspace/patch-input.ts';
+import type { Fetching } from '../../workspace/sources/fetching.ts';
+import { findMerge, type Merge } from '../../workspace/sources/merge.ts';
+import { commitOf, emptySubmodules } from '../../workspace/sources/revisions.ts';
+import { atRevision, type Origin } from '../../workspace/sources/source.ts';
+import { budgetOf, type RunBudget } from '../budget.ts';
+import type { VerifyOptions } from '../options.ts';
+import { underPolicy } from '../policy.ts';
+import { checkoutRoot, describeFiles } from '../repository/describe.ts';
+import { detectedCase } from '../repository/detected-case.ts';
+import { filesAt } from '../repository/tree-files.ts';
+import { type Criteria, readCriteria } from './criteria.ts';
+import { editLeads } from './criteria-edits.ts';
+import { leftOutLeads } from './left-out.ts';
+import { refuseStrayFlag } from './misuse.ts';
+import { type RevisionsIn, revisionsOf } from './revisions.ts';
+
+/** All that is known before anything runs. */
+export interface VerifyRequest {
+  /** As given, and with what the policy demands. */
+  options: VerifyOptions & { store: string };
+  case: Case;
+  origin: Origin;
+  candidates: Candidate[];
+  budget: RunBudget;
+  /** Set where there is no case file, and so the patch's own tests are its reproducers. */
+  claim?: Claim;
+  /** The build tool that was found, where there is no case file. */
+  tool?: string;
+  /** What the choice of revisions leaves untested. */
+  caveats: string[];
+  policy?: Policy;
+  /** On the patch's edits to the case and the policy. */
+  leads?: Lead[];
+}
+
+/** The tree that patches are laid on. */
+export interface RequestedBase {
+  origin: Origin;
+  /** With no case: the files that the commands are worked out from. */
+  files?: TreeFiles;
+  caveats: string[];
+  /** Whoever wrote the patch can write the checkout's git settings. */
+  isUntrusted?: boolean;
+}
+
+export async function readBase(
+  { case: loaded }: Criteria,
+  options: VerifyOptions,
+  revisionsIn: RevisionsIn,
+): Promise<RequestedBase> {
+  const { base, repository = '.' } = options;
+  if (loaded) {
+    // The policy may have named the case.
+    refuseStrayFlag(options);
+    if (base === undefined) return { origin: loaded.source, caveats: [] };
+    const origin = await atRevision(loaded.source, base, repository);
+    // A remote or missing revision is looked for, and told of, when the source is fetched.
+    const commit = isAbsolute(origin.repository) ? (await revisionsIn(origin.repository)).base : undefined;
+    return { origin: commit ? { ...origin, rev: commit, revName: base } : origin, caveats: [] };
+  }
+  const root = await checkoutRoot(repository);
+  const commit = (await revisionsIn(root)).base ?? (await commitOf(root, base ?? 'HEAD'));
+  return {
+    origin: { kind: 'git', repository: root, rev: commit },
+    files: await filesAt(root, commit),
+    caveats: await emptySubmodules(root, [commit]),
+  };
+}
+
+function asCandidate(merge: Merge, { subfolder = '' }: Origin, { base, head }: VerifyOptions): Candidate {
+  const name = `${base}..${head ?? 'working tree'}`;
+  const folder = join(merge.folder, subfolder);
+  if (!existsSync(folder) || !isWithin(merge.folder, realpathSync(folder)))
+    throw new InputError(`With the change ${name}, there is no folder ${subfolder}.`);
+  return { name, tree: { kind: 'written', folder }, commit: merge.headCommit };
+}
+
+/** The case, which with no case file follows from the base's files and the paths that the patch changes. */
+async function readCase(
+  criteria: Criteria,
+  { origin, files }: RequestedBase,
+  options: VerifyRequest['options'],
+  changed: string[] | undefined,
+): Promise<Pick<VerifyRequest, 'case' | 'tool' | 'claim'>> {
+  if (origin.kind !== 'git' || !files) {
+    const loaded = criteria.case as Case;
+    for (const probe of loaded.probes) await readInputs(loaded, probe);
+    return { case: loaded };
+  }
+  const { base = '', repository = '.', workdir, reproducer, store } = options;
+  const found = describeFiles(
+    { root: origin.repository, commit: origin.rev, files },
+    { repository, rev: base, workdir, changed },
+  );
+  return {
+    case: detectedCase(found, options, store),
+    tool: found.project?.tool,
+    claim: { reproducer, mayNarrow: options.test === undefined },
+  };
+}
+
+/** What is settled before any patch is looked at. A server settles it once, for all its requests. */
+export interface Grounds {
+  criteria: Criteria;
+  base: RequestedBase;
+}
+
+/** Adds the patches to the grounds. */
+export async function completeRequest(
+  given: VerifyOptions,
+  { criteria, base }: Grounds,
+  revisionsIn: RevisionsIn,
+  fetching: Fetching,
+): Promise<VerifyRequest> {
+  const store = locateStore(given.store, given.repository);
+  const options = { ...underPolicy(given, criteria.case, criteria.policy), store };
+  const { base: name = '', head, patches = [], mayChange = [] } = options;
+  const candidates: Candidate[] = [];
+  for (const patch of patches) candidates.push(await findCandidate(patch));
+  let { origin } = base;
+  let merge: Merge | undefined;
+  if (origin.kind === 'git' && (head !== undefined || patches.length === 0)) {
+    const tip = isAbsolute(origin.repository) ? (await revisionsIn(origin.repository)).head : undefined;
+    merge = await findMerge({ ...origin, base: name, head, tip, isUntrusted: base.isUntrusted }, fetching);
+    candidates.push(asCandidate(merge, origin, options));
+    origin = { ...origin, rev: merge.base, revName: undefined };
+  }
+  const found = await readCase(criteria, base, options, merge?.paths);
+  return {
+    ...found,
+    options,
+    case: { ...found.case, mayChange: [...found.case.mayChange, ...mayChange] },
+    origin,
+    candidates,
+    budget: budgetOf(options),
+    caveats: [...criteria.caveats, ...(merge ?? base).caveats],
+    policy: criteria.policy,
+    leads: merge ? [...editLeads(criteria, name, merge.paths), ...leftOutLeads(merge, found.case)] : [],
+  };
+}
+
+/** Reads and checks all that was asked for, before anything runs. No later stage asks git what a name means. */
+export async function readRequest(given: VerifyOptions, fetching: Fetching): Promise<VerifyRequest> {
+  const revisionsIn = revisionsOf(given);
+  const criteria = await readCriteria(given, revisionsIn, fetching);
+  const base = await readBase(criteria, given, revisionsIn);
+  return completeRequest(given, { criteria, base }, revisionsIn, fetching);
+}
