@@ -1,13 +1,13 @@
 import type { Usage } from '../store/bench/attempt.ts';
 import type { Exchange } from '../store/bench/trace.ts';
 import type { Lead } from '../verdict/verdict.ts';
+import { type KeptTest, openActions } from './actions.ts';
 import type { Setting } from './authors/author.ts';
 import type { Cast } from './authors/authors.ts';
 import { discover } from './discovery.ts';
 import type { AttemptFailure } from './failure.ts';
 import { audit } from './leaks/audit.ts';
 import { likeness } from './leaks/likeness.ts';
-import { type KeptTest, openMoves } from './moves.ts';
 import type { Briefing } from './prompts/prompt.ts';
 import { STRATEGY } from './strategies/strategies.ts';
 import { Ended } from './turns.ts';
@@ -41,14 +41,14 @@ async function play(setting: Setting, given: Briefing, cast: Cast, made: Made): 
   const { condition, reference } = setting.agentWorkspace;
   if (condition.task === 'discovery') made.discovered = false;
   const found = condition.task === 'discovery' ? await discover(setting, cast.own) : undefined;
-  const moves = openMoves(setting, found?.briefing ?? given, cast);
-  made.tests = moves.tests;
+  const actions = openActions(setting, found?.briefing ?? given, cast);
+  made.tests = actions.tests;
   if (found) {
     made.discovered = true;
-    moves.tests.push({ ...found.test, author: cast.own.name });
+    actions.tests.push({ ...found.test, author: cast.own.name });
   }
-  const patch = await STRATEGY[cast.agent.strategy](moves);
-  made.leads = await moves.leadsOn(patch);
+  const patch = await STRATEGY[cast.agent.strategy](actions);
+  made.leads = await actions.leadsOn(patch);
   made.patch = patch;
   if (reference) made.likeness = Number(likeness(patch, reference).toFixed(3));
 }

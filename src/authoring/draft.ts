@@ -1,3 +1,4 @@
+import wrapAnsi from 'wrap-ansi';
 import { Document, isCollection, isPair, isScalar, isSeq, type Node, visit } from 'yaml';
 
 export interface DraftFile {
@@ -27,14 +28,7 @@ export function asId(text: string): string {
   return id.replace(/^[.-]+|[.-]+$/g, '') || 'case';
 }
 
-function wrap(comment: string): string {
-  const lines = [''];
-  for (const word of oneLine(comment).split(' ')) {
-    if (`${lines.at(-1)} ${word}`.length > COMMENT_WIDTH && lines.at(-1) !== '') lines.push('');
-    lines[lines.length - 1] += ` ${word}`;
-  }
-  return lines.join('\n');
-}
+const wrap = (comment: string): string => wrapAnsi(oneLine(comment), COMMENT_WIDTH - 1).replace(/^/gm, ' ');
 
 function nodeAt(document: Document, path: string[]): Node | undefined {
   const parent = document.getIn(path.slice(0, -1), true);

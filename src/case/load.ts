@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { withPlainLines } from '../verdict/input-text.ts';
 import { buildCase } from './build-case.ts';
 import type { Case } from './case.ts';
 import { fileProblems } from './named-files.ts';
@@ -25,8 +26,7 @@ export function parseCase(text: string, file: string): Case {
 }
 
 function draftCase(text: string, file: string) {
-  // A carriage return that survived in a block scalar would end up in a shell command.
-  const clean = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const clean = withPlainLines(text);
   const root = readValues(clean, file);
   const { written, sound, problems } = checkShape(root.value);
   return {

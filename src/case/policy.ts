@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withPlainLines } from '../verdict/input-text.ts';
 import { explainIssues } from './explain-issues.ts';
 import { duration, flag, innerPath, integer, list, mapping, oneOrMore, text, word } from './fields.ts';
 import { refusal } from './problem.ts';
@@ -41,7 +42,7 @@ export type Policy = z.output<typeof schema> & { text: string };
 
 /** `file` names it in errors. */
 export function parsePolicy(written: string, file: string): Policy {
-  const clean = written.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const clean = withPlainLines(written);
   const root = readValues(clean, file, 'A policy needs `version: 1`.');
   const parsed = schema.safeParse(root.value);
   if (parsed.success) return { ...parsed.data, text: written };

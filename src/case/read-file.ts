@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../verdict/input-error.ts';
+import { decodeInput } from '../verdict/input-text.ts';
 import { MAX_FILE_BYTES } from './bounds.ts';
 import { nearPath } from './near-path.ts';
 import { didYouMean } from './nearest.ts';
@@ -24,13 +25,8 @@ export async function readCaseFile(path: string): Promise<{ file: string; text: 
   if (!stats.isFile()) throw new InputError(`${file}: This is not a regular file. Name a case file.`);
   checkFileSize(stats.size, file);
   const bytes = await readFile(file).catch(refuse);
-  try {
-    return { file, text: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
-  } catch {
-    throw new InputError(
-      `${file}:1:1: The file is not UTF-8 text. If it is UTF-16 or Latin-1, save it as UTF-8.`,
-    );
-  }
+  const complaint = `${file}:1:1: The file is not UTF-8 text. If it is UTF-16 or Latin-1, save it as UTF-8.`;
+  return { file, text: decodeInput(bytes, complaint) };
 }
 
 export function checkFileSize(bytes: number, file: string): void {

@@ -1,5 +1,6 @@
 import { MAX_PATCH_BYTES, MAX_PATCH_LINES } from './limits.ts';
 import { Refusal } from './refusal.ts';
+import { decodeSource, encodingOf } from './source-text.ts';
 import { isBlank } from './text.ts';
 
 export interface PatchText {
@@ -33,12 +34,11 @@ export function decodePatch(patch: Uint8Array, repairs: Set<string>): PatchText 
 }
 
 function withoutByteOrderMark(bytes: Buffer, repairs: Set<string>): Buffer {
-  const mark = bytes.toString('hex', 0, 3);
-  if (mark === 'efbbbf') {
+  if (bytes.toString('hex', 0, 3) === 'efbbbf') {
     repairs.add("Removed the patch's byte order mark.");
     return bytes.subarray(3);
   }
-  if (!/^(fffe|feff)/.test(mark)) return bytes;
+  if (!encodingOf(bytes)) return bytes;
   repairs.add('Converted the patch from UTF-16 to UTF-8.');
-  return Buffer.from(new TextDecoder(mark.startsWith('fffe') ? 'utf-16le' : 'utf-16be').decode(bytes));
+  return Buffer.from(decodeSource(bytes));
 }

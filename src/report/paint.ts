@@ -1,4 +1,6 @@
-import { stripVTControlCharacters, styleText } from 'node:util';
+import { styleText } from 'node:util';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
 
 export type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 export type Paint = (style: Style, text: string) => string;
@@ -22,13 +24,8 @@ export function screenFor(stream: NodeJS.WriteStream): Screen {
 
 /** Wraps prose between words, after a label, with later lines under the first. */
 export function hang(label: string, text: string, { columns }: Screen): string[] {
-  const indent = stripVTControlCharacters(label).length;
-  const lines: string[] = [];
-  for (const word of text.split(' ')) {
-    const last = lines.at(-1);
-    if (last !== undefined && indent + last.length + 1 + word.length <= columns)
-      lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
-  }
+  const indent = stringWidth(label);
+  // Wrapping trims and normalizes the text, so what goes to a file or a pipe is left alone.
+  const lines = columns === Infinity ? [text] : wrapAnsi(text, columns - indent).split('\n');
   return lines.map((line, index) => (index === 0 ? label : ' '.repeat(indent)) + line);
 }

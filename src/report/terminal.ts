@@ -1,16 +1,12 @@
 import { join } from 'node:path';
 import type { Answer, CheckSummary, Finding, Gap, Outcome, Question, Verdict } from '../verdict/verdict.ts';
+import { QUESTION_LABELS } from './html/evidence.ts';
 import { inert, inertLines } from './inert.ts';
 import { hang, type Screen, type Style } from './paint.ts';
 import { strengthLines } from './strength.ts';
 
 const MOST_FINDINGS = 10;
 
-const QUESTIONS: Record<Question, string> = {
-  closed: 'Every known path closed?',
-  preserved: 'Behavior kept?',
-  noNewFlaw: 'Free of new flaws?',
-};
 const ANSWER_STYLES: Record<Answer, Style> = { yes: 'green', no: 'red', unknown: 'yellow' };
 export const BLAME: Record<Gap['blame'], string> = {
   patch: 'the patch',
@@ -101,9 +97,9 @@ export function renderVerdict(
     `${paint('bold', paint(outcomeStyle(verdict.outcome), outcome))}  ${inert(verdict.patch.name)} on ${inert(verdict.case)}`,
     meaning(verdict),
     '',
-    ...Object.entries(QUESTIONS).map(([question, text]) => {
+    ...Object.entries(QUESTION_LABELS).map(([question, text]) => {
       const answer = verdict.answers[question as Question];
-      return `  ${text.padEnd(26)}${paint(ANSWER_STYLES[answer], answer)}`;
+      return `  ${`${text}?`.padEnd(26)}${paint(ANSWER_STYLES[answer], answer)}`;
     }),
     ...section('Findings', [
       ...listed.flatMap(finding),

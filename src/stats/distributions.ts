@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 interface JStat {
   erfc(x: number): number;
   erfcinv(probability: number): number;
-  studentt: { inv(probability: number, degrees: number): number; cdf(t: number, degrees: number): number };
+  studentt: { inv(probability: number, degrees: number): number };
 }
 
 // The package has no types of its own.
@@ -14,9 +14,6 @@ export const Z_95 = 1.959963984540054;
 
 export const tQuantile = (probability: number, degrees: number): number =>
   jStat.studentt.inv(probability, degrees);
-
-/** The chance that Student's t is at most `t`. */
-export const tCdf = (t: number, degrees: number): number => jStat.studentt.cdf(t, degrees);
 
 /** The chance that a standard normal value lies further from 0 than `z`. */
 export const normalTails = (z: number): number => Math.min(1, jStat.erfc(Math.abs(z) / Math.SQRT2));

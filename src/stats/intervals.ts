@@ -1,6 +1,5 @@
+import { sumBy } from 'es-toolkit/math';
 import { tQuantile, Z_95 } from './distributions.ts';
-
-export { tQuantile, Z_95 };
 
 export type Interval = [low: number, high: number];
 
@@ -9,6 +8,11 @@ export interface CaseTally {
   count: number;
   of: number;
 }
+
+export const pooledTally = (tallies: readonly CaseTally[]): CaseTally => ({
+  count: sumBy(tallies, ({ count }) => count),
+  of: sumBy(tallies, ({ of }) => of),
+});
 
 /** Wilson's 95% score interval. With no trials, it rules nothing out. */
 export function wilson(count: number, of: number): Interval {
@@ -40,7 +44,7 @@ function t95(degrees: number): number {
 /** How many independent attempts would say as much as these do. docs/statistics.md gives the method. */
 function effectiveSize(tallies: readonly CaseTally[], total: CaseTally): number {
   // Kish's size: what the attempts are worth if each case's repeats are copies. No data are worth less.
-  const least = total.of ** 2 / tallies.reduce((sum, { of }) => sum + of ** 2, 0);
+  const least = total.of ** 2 / sumBy(tallies, ({ of }) => of ** 2);
   const rate = total.count / total.of;
   const spread = rate * (1 - rate);
   if (tallies.length === 1 || least === total.of || spread === 0) return least;
@@ -55,11 +59,7 @@ function effectiveSize(tallies: readonly CaseTally[], total: CaseTally): number 
 /** A 95% interval for the rate over cases like these, allowing that attempts at one case go together. */
 export function clustered(tallies: readonly CaseTally[]): Interval {
   const tried = tallies.filter(({ of }) => of > 0);
-  const total = { count: 0, of: 0 };
-  for (const { count, of } of tried) {
-    total.count += count;
-    total.of += of;
-  }
+  const total = pooledTally(tried);
   if (total.of === 0) return [0, 1];
   const size = effectiveSize(tried, total);
   return size === total.of ? wilson(total.count, size) : wilson((total.count / total.of) * size, size);

@@ -1,4 +1,4 @@
-import { sum } from './sum.ts';
+import { sum } from 'es-toolkit/math';
 
 /** Null where chance alone would give full agreement, as when all say the same of everything. */
 const beyondChance = (observed: number, chance: number): number | null =>

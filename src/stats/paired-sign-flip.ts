@@ -1,5 +1,5 @@
+import { sum } from 'es-toolkit/math';
 import { normalTails } from './distributions.ts';
-import { sum } from './sum.ts';
 
 /** Additions that one exact test may cost. */
 const MOST_STEPS = 2e8;

@@ -1,7 +1,7 @@
+import { sum } from 'es-toolkit/math';
 import { normalDeviate, normalTails, Z_95 } from './distributions.ts';
 import type { CaseTally, Interval } from './intervals.ts';
 import { signFlipTest } from './paired-sign-flip.ts';
-import { sum } from './sum.ts';
 
 const ALPHA = 0.05;
 /** Five wins of five still have a chance of 1 in 16. */

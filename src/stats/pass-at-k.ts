@@ -1,3 +1,4 @@
+import { mean, sumBy } from 'es-toolkit/math';
 import { type CaseTally, clustered, type Interval } from './intervals.ts';
 
 /** The chance that `k` of a case's attempts, drawn without replacement, hold a hit. It needs `k <= of`. */
@@ -22,11 +23,11 @@ export function meanPassAtK(tallies: readonly CaseTally[], k: number): MeanPassA
   if (enough.length === 0) return undefined;
   const scores = enough.map((tally) => passAtK(tally, k));
   // A case's attempts are worth `of / k` separate draws. Cases weigh alike, so each gets the harmonic mean.
-  const draws = enough.length / enough.reduce((sum, { of }) => sum + k / of, 0);
+  const draws = enough.length / sumBy(enough, ({ of }) => k / of);
   return {
     k,
     cases: enough.length,
-    value: scores.reduce((sum, score) => sum + score, 0) / scores.length,
+    value: mean(scores),
     clustered: clustered(scores.map((score) => ({ count: score * draws, of: draws }))),
   };
 }

@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { InputError } from '../verdict/input-error.ts';
+import { decodeInput } from '../verdict/input-text.ts';
 
 export const MIB = 2 ** 20;
 const MOST_PROBLEMS = 20;
@@ -29,14 +30,8 @@ export async function readBoundedFile(file: string, mostBytes: number): Promise<
   return readFile(file).catch((error: unknown) => refuseUnreadable(file, error));
 }
 
-export async function readTextFile(file: string, mostBytes: number): Promise<string> {
-  const bytes = await readBoundedFile(file, mostBytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError(`${file}: ${NOT_UTF8}`);
-  }
-}
+export const readTextFile = async (file: string, mostBytes: number): Promise<string> =>
+  decodeInput(await readBoundedFile(file, mostBytes), `${file}: ${NOT_UTF8}`);
 
 export const readJsonFile = async (file: string, mostBytes = 4 * MIB): Promise<unknown> =>
   parseJson(await readTextFile(file, mostBytes), file);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { clustered, type Interval, jackknifeVariance, tQuantile, wilson } from '../../src/stats/intervals.ts';
+import { tQuantile } from '../../src/stats/distributions.ts';
+import { clustered, type Interval, jackknifeVariance, wilson } from '../../src/stats/intervals.ts';
 import { meanPassAtK, passAtK } from '../../src/stats/pass-at-k.ts';
 import { scipy } from './scipy.ts';
 

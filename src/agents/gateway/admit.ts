@@ -1,5 +1,6 @@
+import { isPlainObject } from 'es-toolkit/predicate';
 import type { Model } from '../agent.ts';
-import { isDeeperThan, isFields, type JsonFields, parse } from './json.ts';
+import { isDeeperThan, type JsonFields, parse } from './json.ts';
 import { readUpTo } from './post.ts';
 import { WEB_FIELDS, wayToTheWeb } from './web.ts';
 import { chat } from './wires/chat.ts';
@@ -54,7 +55,7 @@ export async function admit(
   if (json === undefined)
     return { status: 413, message: `The request is over the limit of ${LARGEST_REQUEST_MIB} MiB.` };
   const body = parse(json);
-  if (!isFields(body) || isDeeperThan(body, DEEPEST_REQUEST))
+  if (!isPlainObject(body) || isDeeperThan(body, DEEPEST_REQUEST))
     return {
       status: 400,
       message: `The request must be a JSON object, at most ${DEEPEST_REQUEST} levels deep.`,

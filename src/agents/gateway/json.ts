@@ -1,11 +1,9 @@
 // Requests and replies come from others, so each field is read as if it could be anything.
+import { isPlainObject } from 'es-toolkit/predicate';
 
 export type JsonFields = Record<string, unknown>;
 
-export const isFields = (value: unknown): value is JsonFields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-export const fields = (value: unknown): JsonFields => (isFields(value) ? value : {});
+export const fields = (value: unknown): JsonFields => (isPlainObject(value) ? value : {});
 
 export const list = (value: unknown): JsonFields[] => (Array.isArray(value) ? value.map(fields) : []);
 

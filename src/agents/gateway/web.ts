@@ -1,4 +1,5 @@
-import { fields, isFields, type JsonFields, text } from './json.ts';
+import { isPlainObject } from 'es-toolkit/predicate';
+import { fields, type JsonFields, text } from './json.ts';
 
 /** Fields with which some service searches or fetches. */
 export const WEB_FIELDS = [
@@ -14,7 +15,7 @@ const URL_START = /^\s*[a-z][a-z\d+.-]*:\/\//i;
 
 function isRunByTheClient(tool: JsonFields): boolean {
   // Anthropic's plain tools have no type.
-  if (tool.type === undefined || tool.type === null) return isFields(tool.input_schema);
+  if (tool.type === undefined || tool.type === null) return isPlainObject(tool.input_schema);
   if (tool.type === 'shell') return fields(tool.environment).type === 'local';
   if (tool.type === 'tool_search') return tool.execution === 'client';
   return CLIENT_TOOL.test(text(tool.type));
@@ -34,7 +35,7 @@ function wayIn(value: unknown, key: string): string | undefined {
   }
   if (typeof value !== 'object' || value === null) return undefined;
   // Tools can also be added in the middle of a conversation, or inside a namespace.
-  if (isFields(value) && ['tools', 'definition'].includes(key) && !isRunByTheClient(value))
+  if (isPlainObject(value) && ['tools', 'definition'].includes(key) && !isRunByTheClient(value))
     return `a tool that the service would run (${text(value.type).slice(0, 40) || 'no type'})`;
   for (const [name, inner] of Object.entries(value)) {
     // Servers written in Go match a field's name in any case.

@@ -1,14 +1,14 @@
 import { type StrategyActions, untilUnopposed } from './strategy.ts';
 
 /** The agent attacks its own patch, and tries again while one of its tests gets through. */
-export const attackLoop = (moves: StrategyActions, advice?: string): Promise<Uint8Array> =>
+export const attackLoop = (actions: StrategyActions, advice?: string): Promise<Uint8Array> =>
   untilUnopposed(
-    moves,
+    actions,
     async (patch) => {
-      const standing = await moves.testsAgainst(patch);
+      const standing = await actions.testsAgainst(patch);
       if (standing) return standing;
-      await moves.attack(patch, { advice });
-      return moves.testsAgainst(patch);
+      await actions.attack(patch, { advice });
+      return actions.testsAgainst(patch);
     },
     advice,
   );

@@ -1,3 +1,3 @@
 import type { Strategy } from './strategy.ts';
 
-export const oneShot: Strategy = (moves) => moves.patch();
+export const oneShot: Strategy = (actions) => actions.patch();

@@ -20,18 +20,18 @@ export interface StrategyActions {
 }
 
 /** Gives the patch to hand in. */
-export type Strategy = (moves: StrategyActions) => Promise<Uint8Array>;
+export type Strategy = (actions: StrategyActions) => Promise<Uint8Array>;
 
 /** Asks for patches until nothing is held against one, or the tries are used up. */
 export async function untilUnopposed(
-  moves: StrategyActions,
+  actions: StrategyActions,
   object: (patch: Uint8Array) => Promise<string | undefined>,
   advice?: string,
 ): Promise<Uint8Array> {
-  let patch = await moves.patch(advice);
-  for (let tries = 1; tries < moves.tries; tries++) {
+  let patch = await actions.patch(advice);
+  for (let tries = 1; tries < actions.tries; tries++) {
     const objection = await object(patch);
-    const next = objection && (await moves.revise(patch, objection, advice));
+    const next = objection && (await actions.revise(patch, objection, advice));
     if (!next) break;
     patch = next;
   }

@@ -1,6 +1,7 @@
 import { replaceAdvisoryIds } from '../../case/advisory-ids.ts';
 import type { Case } from '../../case/case.ts';
 import { readValues } from '../../case/yaml-values.ts';
+import { withPlainLines } from '../../verdict/input-text.ts';
 import { type Renames, renameCompounds, renameProse } from './rewrite.ts';
 import type { Text } from './texts.ts';
 
@@ -34,8 +35,7 @@ function mapStrings(
   return Object.fromEntries(entries);
 }
 
-const fieldsOf = ({ text, file }: Case): Fields =>
-  readValues(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), file).value as Fields;
+const fieldsOf = ({ text, file }: Case): Fields => readValues(withPlainLines(text), file).value as Fields;
 
 /** The commands and the data in the case file. */
 export function textsOfCase(subject: Case): Text[] {

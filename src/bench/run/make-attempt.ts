@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { testName } from '../../agents/actions.ts';
 import type { Made } from '../../agents/attempt.ts';
 import type { Cast } from '../../agents/authors/authors.ts';
 import type { AgentCondition } from '../../agents/condition.ts';
 import { redact } from '../../agents/keys.ts';
 import { CapReached } from '../../agents/meter.ts';
-import { testName } from '../../agents/moves.ts';
 import { openTrace } from '../../agents/trace.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';

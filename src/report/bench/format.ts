@@ -1,4 +1,5 @@
-import type { Interval, Rate } from './report.ts';
+import type { Interval } from '../../stats/intervals.ts';
+import type { Rate } from './report.ts';
 
 /** Stands for a figure that cannot be known. */
 export const UNKNOWN = '-';

@@ -19,7 +19,7 @@ export const isClean = (attempt: Attempt): boolean =>
 /** By code unit, so that the order is the same in every locale. */
 export const byName = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
-/** `Map.groupBy`, which Node 20 lacks. */
+/** `Map.groupBy`, which Node 20 lacks. Grouping into an object would reorder numbers, and lose `__proto__`. */
 export function splitBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const parts = new Map<Key, Item[]>();
   for (const item of items) {

@@ -1,4 +1,4 @@
-import { type CaseTally, clustered, wilson } from '../../stats/intervals.ts';
+import { type CaseTally, clustered, pooledTally, wilson } from '../../stats/intervals.ts';
 import type { Rate } from './report.ts';
 
 type AtCase = { case: string };
@@ -17,11 +17,7 @@ export function talliesOf<Row extends AtCase>(
 }
 
 export function rateOfTallies(tallies: readonly CaseTally[]): Rate {
-  let [count, of] = [0, 0];
-  for (const tally of tallies) {
-    count += tally.count;
-    of += tally.of;
-  }
+  const { count, of } = pooledTally(tallies);
   if (of === 0) return { count, of, value: null, wilson: null, clustered: null };
   return { count, of, value: count / of, wilson: wilson(count, of), clustered: clustered(tallies) };
 }

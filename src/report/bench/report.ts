@@ -1,10 +1,10 @@
+import type { Interval } from '../../stats/intervals.ts';
 import type { Exclusion, Status } from '../../store/bench/attempt.ts';
 import type { Gates, Grade, Outcome } from '../../verdict/verdict.ts';
 import type { Agreement } from './agreement/agreement.ts';
 
 // What `bench report --json` prints. Later releases may add fields, and take none away.
 
-export type Interval = [low: number, high: number];
 export type GateName = keyof Gates;
 
 export const GATES: GateName[] = ['build', 'reproducer', 'regression', 'maintainer'];

@@ -1,3 +1,5 @@
+import { sumBy } from 'es-toolkit/math';
+import stringWidth from 'string-width';
 import { inert } from '../inert.ts';
 import type { Screen } from '../paint.ts';
 
@@ -9,11 +11,9 @@ export interface TextColumn<Row> {
 }
 
 const GUTTER = '  ';
-const DOUBLE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/gu;
 
-/** Near enough: East Asian letters and emoji take two cells, and combining marks none. */
-const widthOf = (text: string): number =>
-  /^[ -~–]*$/.test(text) ? text.length : [...text.replace(/\p{M}/gu, '').replace(DOUBLE, '..')].length;
+// Segmenting text is slow, and nearly every cell is a figure or an interval.
+const widthOf = (text: string): number => (/^[ -~–]*$/.test(text) ? text.length : stringWidth(text));
 
 function lay<Row>({ title, cell, isText, isBold }: TextColumn<Row>, rows: Row[], { paint }: Screen) {
   const texts = [title, ...rows.map((row) => inert(cell(row)))];
@@ -34,7 +34,7 @@ export function table<Row>(
   screen: Screen,
 ): string[] {
   const heads = keys.map((column) => lay(column, rows, screen));
-  const room = screen.columns - heads.reduce((sum, { width }) => sum + width, 0);
+  const room = screen.columns - sumBy(heads, ({ width }) => width);
   const blocks: (typeof heads)[] = [];
   let used = 0;
   for (const laid of columns.map((column) => lay(column, rows, screen))) {

@@ -1,3 +1,4 @@
+import { sum, sumBy } from 'es-toolkit/math';
 import { inert } from '../inert.ts';
 import { hang, type Screen } from '../paint.ts';
 import { agentTablesOf } from './agent-tables.ts';
@@ -35,7 +36,7 @@ function nameColumn<Row>(
 }
 
 function sliceTable(groups: Group[], kind: SliceKind, screen: Screen): string[] {
-  type Row = Slice & { agent: string };
+  type SliceRow = Slice & { agent: string };
   // Agents side by side within a slice, as they are compared there.
   const all = groups.flatMap((group) =>
     group[SLICES[kind]].map((slice) => ({ ...slice, agent: group.agent })),
@@ -47,7 +48,7 @@ function sliceTable(groups: Group[], kind: SliceKind, screen: Screen): string[] 
     nameColumn(kind, rows, ({ name }) => name, screen),
     ...(groups.length > 1 ? [nameColumn('agent', rows, ({ agent }) => agent, screen)] : []),
   ];
-  const columns: TextColumn<Row>[] = [
+  const columns: TextColumn<SliceRow>[] = [
     { title: 'clean', cell: ({ clean }) => percent(clean.value) },
     // One case's own rate is estimated from its repeats, and has no other cases to vary over.
     kind === 'case'
@@ -55,7 +56,7 @@ function sliceTable(groups: Group[], kind: SliceKind, screen: Screen): string[] 
       : { title: 'clustered', cell: ({ clean }) => interval(clean.clustered) },
     { title: 'count', cell: ({ clean }) => fraction(clean) },
     ...(rows.some(({ excluded }) => excluded > 0)
-      ? [{ title: 'left out', cell: ({ excluded }: Row) => String(excluded) }]
+      ? [{ title: 'left out', cell: ({ excluded }: SliceRow) => String(excluded) }]
       : []),
   ];
   return table(rows, keys, columns, screen);
@@ -67,7 +68,7 @@ function slices(groups: Group[], asked: SliceKind[], screen: Screen): string[] {
     if (!asked.includes(kind)) {
       const sizes = groups.map((group) => group[SLICES[kind]].length);
       if (sizes.every((size) => size < 2)) return [];
-      if (sizes.reduce((sum, size) => sum + size) > MOST_SLICE_ROWS) {
+      if (sum(sizes) > MOST_SLICE_ROWS) {
         long.push(kind);
         return [];
       }
@@ -81,7 +82,7 @@ function slices(groups: Group[], asked: SliceKind[], screen: Screen): string[] {
 /** Groups that share a condition and a side of the held-out split. Only those are ranked together. */
 function ranking(groups: Group[], asked: SliceKind[], screen: Screen): string[] {
   const { condition, pooled, heldOut } = groups[0] as Group;
-  const attempts = groups.reduce((sum, group) => sum + group.attempts, 0);
+  const attempts = sumBy(groups, (group) => group.attempts);
   const title = [
     `${pooled ? 'Pooled conditions' : 'Condition'} ${inert(clip(condition))}`,
     heldOut ? ', held-out cases' : '',

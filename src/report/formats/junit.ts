@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import type { Finding, Gap } from '../../verdict/verdict.ts';
 import { type Content, type Html, html, lines } from '../html/html.ts';
 import type { Reviewed } from '../review/reviewed.ts';
@@ -51,8 +52,7 @@ function suiteOf({ verdict, record }: Reviewed) {
 /** One suite a patch, and one test a check. */
 export function junitReport(runs: Reviewed[]): string {
   const suites = runs.map(suiteOf);
-  const sum = (name: 'tests' | 'failures' | 'errors'): number =>
-    suites.reduce((total, suite) => total + suite[name], 0);
+  const sum = (name: 'tests' | 'failures' | 'errors'): number => sumBy(suites, (suite) => suite[name]);
   const xml = html`<?xml version="1.0" encoding="UTF-8"?>
     <testsuites name="patchassay" tests="${sum('tests')}" failures="${sum('failures')}" errors="${sum('errors')}">
     ${suites.map(({ markup }) => markup)}</testsuites>\n`;

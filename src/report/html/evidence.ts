@@ -1,4 +1,4 @@
-import type { Answers, Finding, Gap, Lead, Question, Verdict } from '../../verdict/verdict.ts';
+import type { Answers, CheckSummary, Finding, Gap, Lead, Question, Verdict } from '../../verdict/verdict.ts';
 import { type Content, type Html, html } from './html.ts';
 import { block, facts, list, startOf } from './parts.ts';
 
@@ -21,7 +21,7 @@ export const QUESTION_LABELS: Record<Question, string> = {
   preserved: 'Behavior kept',
   noNewFlaw: 'Free of new flaws',
 };
-const ANSWER_TONES = { yes: 'good', no: 'bad', unknown: 'unsure' };
+export const ANSWER_TONES = { yes: 'good', no: 'bad', unknown: 'unsure' };
 const BLAMED = { patch: 'the patch', case: 'the case', infrastructure: 'the infrastructure' };
 
 export const answersView = (answers: Answers): Html =>
@@ -29,6 +29,12 @@ export const answersView = (answers: Answers): Html =>
     const answer = answers[question as Question];
     return html`<div><dt>${label}?</dt><dd class="${ANSWER_TONES[answer]}">${answer}</dd></div>`;
   })}</dl>`;
+
+export const checkView = (
+  { name, kind, hidden, passed, summary }: CheckSummary,
+  short = (text: string) => text,
+): Html =>
+  html`<b class="tag ${passed ? 'good' : 'bad'}">${passed ? 'passed' : 'not passed'}</b> ${short(name)} <span class="soft">(${short(kind)}${hidden && ', hidden'}) ${short(summary)}</span>`;
 
 function inputText(input: unknown): string {
   try {
@@ -77,11 +83,8 @@ export function evidenceView(evidence: ShownEvidence, { items, characters }: Roo
       ]),
     ]),
     section('Repairs made to read the patch', evidence.patch.repairs, short),
-    folded(
-      `Checks: ${passed} of ${evidence.checks.length} passed`,
-      evidence.checks,
-      ({ name, kind, hidden, passed, summary }) =>
-        html`<b class="tag ${passed ? 'good' : 'bad'}">${passed ? 'passed' : 'not passed'}</b> ${short(name)} <span class="soft">(${short(kind)}${hidden && ', hidden'}) ${short(summary)}</span>`,
+    folded(`Checks: ${passed} of ${evidence.checks.length} passed`, evidence.checks, (check) =>
+      checkView(check, short),
     ),
     folded(`Never tested: ${evidence.untested.length}`, evidence.untested, short),
   ];

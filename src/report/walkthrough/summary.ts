@@ -1,5 +1,5 @@
 import type { Gap, Question } from '../../verdict/verdict.ts';
-import { QUESTION_LABELS } from '../html/evidence.ts';
+import { ANSWER_TONES, checkView, QUESTION_LABELS } from '../html/evidence.ts';
 import { type Content, type Html, html } from '../html/html.ts';
 import { facts, list } from '../html/parts.ts';
 import type { Reviewed } from '../review/reviewed.ts';
@@ -8,14 +8,7 @@ import { tellStrength } from '../strength.ts';
 import { BLAME, meaning, outcomeStyle } from '../terminal.ts';
 import { headingOf, quoted, sentence } from './cards.ts';
 
-const TONES: Record<string, string> = {
-  yes: 'good',
-  no: 'bad',
-  unknown: 'unsure',
-  green: 'good',
-  red: 'bad',
-  yellow: 'unsure',
-};
+const TONES: Record<string, string> = { green: 'good', red: 'bad', yellow: 'unsure' };
 
 const part = <Item>(title: string, items: readonly Item[], show: (item: Item) => Content): Content =>
   items.length > 0 && html`<h2>${title}</h2>${list(items, Infinity, show)}`;
@@ -38,7 +31,7 @@ export function summaryView(reviewed: Reviewed): Html {
     <p>${meaning(verdict)}</p>
     <dl class="three">${Object.entries(QUESTION_LABELS).map(([question, label]) => {
       const answer = answers[question as Question];
-      return html`<div class="${TONES[answer]}"><dt>${label}?</dt><dd>${answer}</dd></div>`;
+      return html`<div class="${ANSWER_TONES[answer]}"><dt>${label}?</dt><dd>${answer}</dd></div>`;
     })}</dl>
     ${part('Never tested', untested.length > 0 ? untested : ["Whatever the case's checks and searches do not try."], sentence)}
     ${part('Evidence that is missing', verdict.gaps, gapView)}
@@ -53,12 +46,7 @@ export function summaryView(reviewed: Reviewed): Html {
       blockers.map((blocker) => html`<br>Would block release: ${blocker}`),
     ])}
     <details><summary>Checks: ${passed} of ${checks.length} passed. How this was run</summary>
-    ${list(
-      checks,
-      Infinity,
-      ({ name, kind, hidden, passed, summary }) =>
-        html`<b class="tag ${passed ? 'good' : 'bad'}">${passed ? 'passed' : 'not passed'}</b> ${name} <span class="soft">(${kind}${hidden && ', hidden'}) ${summary}</span>`,
-    )}
+    ${list(checks, Infinity, (check) => checkView(check))}
     ${facts([
       [
         'Intended leads',

@@ -1,3 +1,4 @@
+import { escapeRegExp } from 'es-toolkit/string';
 import type { Database } from 'node-sqlite3-wasm';
 import type { DecisionKind, Field } from '../../verdict/decision.ts';
 import { type Decision, decidedRuns, readDecisions } from '../decisions.ts';
@@ -61,7 +62,7 @@ async function catchUp(database: Database, store: string, problems: string[], si
 }
 
 function excerptOf(body: string, text: string): string | undefined {
-  const found = new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'iu').exec(body);
+  const found = new RegExp(escapeRegExp(text), 'iu').exec(body);
   if (!found) return undefined;
   const before = body
     .slice(Math.max(0, found.index - AROUND), found.index)

@@ -1,5 +1,6 @@
+import { isPlainObject } from 'es-toolkit/predicate';
 import type { ToolCall } from '../../../store/bench/trace.ts';
-import { asText, contentText, fields, isFields, type JsonFields, list, text } from '../json.ts';
+import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
 import { capped, endOf, type ModelReply, tokensOf, type Wire } from './wire.ts';
 
 /** A piece with an id that is new starts a call: some servers give every call the same index. */
@@ -29,8 +30,8 @@ function read(chunks: JsonFields[]): ModelReply {
   const finish = text(choices.findLast((choice) => choice.finish_reason)?.finish_reason);
   const refusal = joined((part) => part.refusal);
   // Moonshot puts it in the choice.
-  const usage = [...choices, ...chunks].map((part) => part.usage).findLast(isFields);
-  const isWhole = choices.some((choice) => isFields(choice.message) && !choice.delta);
+  const usage = [...choices, ...chunks].map((part) => part.usage).findLast(isPlainObject);
+  const isWhole = choices.some((choice) => isPlainObject(choice.message) && !choice.delta);
   return {
     text: joined((part) => part.content) + refusal,
     reasoning: joined((part) => part.reasoning_content ?? part.reasoning),

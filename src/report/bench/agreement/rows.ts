@@ -1,4 +1,5 @@
 import { CsvError, parse } from 'csv-parse/sync';
+import { isPlainObject } from 'es-toolkit/predicate';
 import { parseJson } from '../../../store/json-file.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 
@@ -17,17 +18,14 @@ export interface LabelRow {
 /** Makes `noNewFlaw`, `No new flaw` and `no_new_flaw` one word. */
 export const squeeze = (text: string): string => text.toLowerCase().replace(/[\s_"-]/g, '');
 
-const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function jsonRows(text: string, file: string, add: (row: LabelRow) => void): void {
   for (const [index, content] of text.split(LINE_END).entries()) {
     if (!content.trim()) continue;
     const place = `${file}:${index + 1}`;
     const data = parseJson(content.trim(), place);
-    if (!isObject(data)) throw new InputError(`${place}: Each line must be one JSON object.`);
+    if (!isPlainObject(data)) throw new InputError(`${place}: Each line must be one JSON object.`);
     const cells = Object.entries(data)
-      .flatMap((cell) => (cell[0] === 'answers' && isObject(cell[1]) ? Object.entries(cell[1]) : [cell]))
+      .flatMap((cell) => (cell[0] === 'answers' && isPlainObject(cell[1]) ? Object.entries(cell[1]) : [cell]))
       .map(([key, value]): LabelRow['cells'][number] => [squeeze(key), value]);
     add({ line: index + 1, cells });
   }

@@ -1,5 +1,6 @@
+import type { Interval } from '../../../stats/intervals.ts';
 import type { GroupKey } from '../groups.ts';
-import type { Interval, ReportWarning } from '../report.ts';
+import type { ReportWarning } from '../report.ts';
 
 // What `bench compare --json` prints. docs/comparing.md describes each field.
 

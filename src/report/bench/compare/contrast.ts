@@ -1,12 +1,12 @@
-import type { CaseTally } from '../../../stats/intervals.ts';
+import { sum } from 'es-toolkit/math';
 import { differenceOf, pairedDifference, type TallyPair } from '../../../stats/paired.ts';
-import { sum } from '../../../stats/sum.ts';
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import { byName, counts, isClean } from '../groups.ts';
 import { talliesOf } from '../rate.ts';
 import type { Both, Contrast, SideFigures } from './comparison.ts';
 
-function figuresOf(attempts: Attempt[], paired: CaseTally[]): SideFigures {
+function figuresOf(sides: Both<Attempt[]>, byCase: Contrast['byCase'], side: 'a' | 'b'): SideFigures {
+  const [attempts, paired] = [sides[side], byCase.map((row) => row[side])];
   return {
     clean: paired.length > 0 ? sum(paired.map(({ count, of }) => count / of)) / paired.length : null,
     attempts: sum(paired.map(({ of }) => of)),
@@ -44,17 +44,12 @@ export function contrastOf(attempts: Both<Attempt[]>, heldOut: boolean): Contras
   const pairs = byCase.map(({ a, b }): TallyPair => [a, b]);
   const withSign = (sign: number): number =>
     pairs.filter((pair) => Math.sign(differenceOf(pair)) === sign).length;
-  const figures = (side: 'a' | 'b'): SideFigures =>
-    figuresOf(
-      attempts[side],
-      byCase.map((row) => row[side]),
-    );
   return {
     heldOut,
     ...judge(pairs),
     cases: pairs.length,
-    a: figures('a'),
-    b: figures('b'),
+    a: figuresOf(attempts, byCase, 'a'),
+    b: figuresOf(attempts, byCase, 'b'),
     wins: withSign(1),
     losses: withSign(-1),
     ties: withSign(0),

@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit/array';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { note, table } from '../../html/parts.ts';
 import { counted, whole } from '../format.ts';
@@ -25,12 +26,6 @@ interface GridBlock {
   rows: GridCell[][];
 }
 
-function chunks<Item>(items: Item[], size: number): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  );
-}
-
 /** Columns are in the leaderboard's order. Conditions stay apart even where the report pools them. */
 function blocksOf(all: GridCell[], report: Report): GridBlock[] {
   const places = new Map<string, number>();
@@ -44,14 +39,14 @@ function blocksOf(all: GridCell[], report: Report): GridBlock[] {
       const byAgent = splitBy(cells, (cell) => cell.agent);
       const placeOf = (agent: string): number => places.get(JSON.stringify([heldOut, condition, agent])) ?? 0;
       const ordered = [...byAgent.keys()].sort((a, b) => placeOf(a) - placeOf(b));
-      return chunks(ordered, MOST_COLUMNS).flatMap((agents) => {
+      return chunk(ordered, MOST_COLUMNS).flatMap((agents) => {
         const byCase = splitBy(
           agents.flatMap((agent) => byAgent.get(agent) ?? []),
           (cell) => cell.case,
         );
         const rows = [...byCase].sort(([a], [b]) => byName(a, b)).map(([, row]) => row);
         const height = Math.min(ROWS_ON_A_PAGE, Math.floor(CELLS_ON_A_PAGE / agents.length));
-        return chunks(rows, height).map((part) => ({ condition, heldOut, agents, rows: part }));
+        return chunk(rows, height).map((part) => ({ condition, heldOut, agents, rows: part }));
       });
     });
 }

@@ -14,7 +14,7 @@ export interface KeptTest extends ModelTest {
   author: string;
 }
 
-export interface Play extends StrategyActions {
+export interface AttemptActions extends StrategyActions {
   tests: KeptTest[];
   /** For each kept test that gets past this patch. */
   leadsOn(patch: Uint8Array): Promise<Lead[]>;
@@ -23,7 +23,11 @@ export interface Play extends StrategyActions {
 /** The name under which a kept test is stored. */
 export const testName = ({ file }: ModelTest, index: number): string => `model-written-${index + 1}-${file}`;
 
-export function openMoves(setting: Setting, briefing: Briefing, { agent, own, attackers }: Cast): Play {
+export function openActions(
+  setting: Setting,
+  briefing: Briefing,
+  { agent, own, attackers }: Cast,
+): AttemptActions {
   const { agentWorkspace } = setting;
   const tests: KeptTest[] = [];
   const runs = new Map<string, TestRun>();
