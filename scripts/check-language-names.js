@@ -19,6 +19,7 @@ const TOOLS = {
 const EXEMPTIONS = [
   { path: 'src/authoring/disguise/', reason: 'It rewrites a few languages, and need not learn new ones.' },
   { path: 'src/authoring/import/', reason: 'Each data set that it reads is about particular languages.' },
+  { path: 'src/syntax/rules/refusal.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
   { path: 'src/languages/index.ts', reason: 'It is the one list.' },
 ];
 

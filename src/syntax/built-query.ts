@@ -1,8 +1,9 @@
 import { assignmentIn, lastGroupOf, partsOf, plainTokensIn, rawValuesIn } from './built-text.ts';
 import { readCall } from './calls.ts';
-import { SQL } from './dangers.ts';
 import type { Fragment, Outline } from './outline.ts';
 import { isText, splitAt } from './tokens.ts';
+
+const SQL = /\b(select\s[\s\S]{0,2000}?\sfrom|insert\s+into|update\s.{0,200}?\sset|delete\s+from)\b/i;
 
 const isQuery = (tokens: string[]): boolean => SQL.test(tokens.filter(isText).join(' '));
 
@@ -10,7 +11,8 @@ const isQuery = (tokens: string[]): boolean => SQL.test(tokens.filter(isText).jo
 function queryOf(file: Outline, call: Fragment, callee: RegExp): string[] {
   const own = call.role === 'call' ? readCall(call).callee : '';
   if (!callee.test(own)) return [];
-  return splitAt(lastGroupOf(plainTokensIn(file, call)), [','])[own.endsWith('Context') ? 1 : 0] ?? [];
+  const position = file.language.review.queryComesSecond?.test(own) ? 1 : 0;
+  return splitAt(lastGroupOf(plainTokensIn(file, call)), [','])[position] ?? [];
 }
 
 /** Whether it puts a value into SQL that `callee` runs: in the call, or in a variable that the call is given. */

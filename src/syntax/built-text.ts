@@ -1,3 +1,5 @@
+import type { ReviewRules } from '../languages/common/syntax.ts';
+import { withParentheses } from './calls.ts';
 import { plainTokensOf } from './literals.ts';
 import { codeOf, type Fragment, type Outline } from './outline.ts';
 import { isName, isText, splitAt } from './tokens.ts';
@@ -8,13 +10,13 @@ const MOST_DEPTH = 12;
 export const CLEANS = /escape|quote|saniti[sz]e|encode(URI|_?html)/i;
 /** Constants, numbers, a choice of literals, and the parts of a query that hold its placeholders. */
 const HARMLESS =
-  /^(\w+ \. )*[A-Z][A-Z\d_]+$|^\d+$|\? "[^"]*" : "[^"]*"$|^"[^"]*" if .* else "[^"]*"$|"[\s,]*(\?|%s|\$)[\s,]*"|" (AND|OR|and|or) "|[pP]laceholder|^(int|len|Number|parseInt|strconv \. Itoa) \(/;
+  /^(\w+ \. )*[A-Z][A-Z\d_]+$|^\d+$|\? "[^"]*" : "[^"]*"$|^"[^"]*" if .* else "[^"]*"$|"[\s,]*(\?|%s|\$)[\s,]*"|" (AND|OR|and|or) "|[pP]laceholder|^(int|len|parseInt) \(/;
 
 const known = new WeakMap<Fragment, string[]>();
 
 /** A fragment's plain tokens. Queries and pages are often longer than the text that a fragment keeps. */
 export function plainTokensIn(file: Outline, fragment: Fragment): string[] {
-  const unpadded = (): string => codeOf(file, fragment).replace(/\s{100,}/g, ' ');
+  const unpadded = (): string => withParentheses(fragment, codeOf(file, fragment)).replace(/\s{100,}/g, ' ');
   const tokens = known.get(fragment) ?? plainTokensOf(unpadded().slice(0, LONGEST_CODE), file.language);
   known.set(fragment, tokens);
   return tokens;
@@ -35,16 +37,16 @@ const bare = (tokens: string[]): string[] =>
 
 const isLiteral = (tokens: string[]): boolean => tokens.length === 1 && isText(tokens[0] ?? '');
 
-function joinedIn(tokens: string[], depth: number): string[][] {
+function joinedIn(tokens: string[], rules: ReviewRules, depth = 0): string[][] {
   if (depth > MOST_DEPTH || !tokens.some(isText)) return [];
   const sum = splitAt(tokens, ['+']).map(bare);
   if (sum.length > 1 && sum.some(isLiteral)) return sum;
   const [format = [], values] = splitAt(tokens, ['%']).map(bare);
   if (values && isLiteral(format)) return splitAt(values, [',']);
   const items = splitAt(lastGroupOf(tokens), [',', ':', '=']);
-  return /(^|\. )(format|formatted|Sprintf) \(/.test(tokens.join(' '))
+  return [/(^|\. )(format|formatted) \(/, rules.formatCall].some((call) => call?.test(tokens.join(' ')))
     ? items
-    : items.flatMap((item) => joinedIn(item, depth + 1));
+    : items.flatMap((item) => joinedIn(item, rules, depth + 1));
 }
 
 export interface Assignment {
@@ -76,14 +78,16 @@ export function partsOf(file: Outline, name: string, { unit, start }: Fragment):
   return all.slice(Math.max(0, first)).map(({ value }) => value);
 }
 
-const isSafe = (value: string[]): boolean =>
+const isSafeBy = (rules: ReviewRules, value: string[]): boolean =>
   isLiteral(value) ||
-  HARMLESS.test(value.join(' ')) ||
+  [HARMLESS, rules.harmlessValue].some((harmless) => harmless?.test(value.join(' '))) ||
   value.some((token, at) => value[at + 1] === '(' && CLEANS.test(token));
 
 /** The values that an expression puts into text as they are, by a sum, a template or a format. */
 export function rawValuesIn(file: Outline, fragment: Fragment, tokens: string[]): string[][] {
-  return joinedIn(tokens, 0).filter((value) => {
+  const { review } = file.language;
+  const isSafe = (value: string[]): boolean => isSafeBy(review, value);
+  return joinedIn(tokens, review).filter((value) => {
     const parts = value.length === 1 && !isSafe(value) ? partsOf(file, value[0] ?? '', fragment) : [];
     return !(parts.length > 0 ? parts : [value]).every(isSafe);
   });

@@ -15,6 +15,15 @@ function argumentsAt({ node, start, text }: Fragment): number {
   return list ? spanOf(list).start - start : text.search(/[([{]|$/);
 }
 
+/** A call's code with its arguments in parentheses, and with no block after them. */
+export function withParentheses(fragment: Fragment, code = fragment.text): string {
+  const { role, language, node, start } = fragment;
+  const list = role === 'call' && language.hasOptionalParentheses && node.field('arguments');
+  if (!list) return code;
+  const [at, end] = [spanOf(list).start - start, spanOf(list).end - start];
+  return code[at] === '(' ? code.slice(0, end) : `${code.slice(0, at)}(${code.slice(at, end)})`;
+}
+
 /** `code` is the call's whole text, where padding may have cut the fragment's own short. */
 export const calleeOf = (fragment: Fragment, code = fragment.text): string =>
   code.slice(0, argumentsAt(fragment)).replace(/(?<!^new)\s+/g, '');
@@ -23,7 +32,10 @@ export function readCall(fragment: Fragment): Call {
   const callee = calleeOf(fragment);
   return {
     callee,
-    name: /([\w$]+)!?(?:(?:::)?<.*>)?$/.exec(callee)?.[1] ?? '',
-    args: splitAt(tokensOf(fragment.text.slice(argumentsAt(fragment))).slice(1, -1), [',']),
+    name: /([\w$]+)[!?]?(?:(?:::)?<.*>)?$/.exec(callee)?.[1] ?? '',
+    args: splitAt(
+      tokensOf(withParentheses(fragment).slice(argumentsAt(fragment)), fragment.language).slice(1, -1),
+      [','],
+    ),
   };
 }

@@ -1,17 +1,26 @@
+import type { Node } from '../languages/common/nodes.ts';
 import { readCall } from './calls.ts';
+import type { ParsedLanguage } from './grammars.ts';
 import { codeOf, contains, type Fragment, type Outline, spanOf, tokensIn } from './outline.ts';
+import { inUsualWords } from './tokens.ts';
 
 const CHECKING_NAME =
   /^_*(debug_)?(assert|check|validate|verify|ensure|require|authori[sz]e|reject|refuse)(?![a-z])|_(check|validate|verify|assert)$|^(CHECK|ASSERT|BUG_ON|Validate|Verify|Check)(?![a-z])/;
 const LEAVES = /\b(return|throw|raise|goto|continue|break|panic|abort|exit|bail|Err)\b/;
 const LONGEST_REFUSAL = 500;
 
+/** What an `if` runs. */
+export const bodyOf = (language: ParsedLanguage, node: Node): Node | null =>
+  language.is(node, 'if') ? (node.field('consequence') ?? node.field('body')) : null;
+
 /** What a branch runs when its condition holds, less the words of its messages. */
-export function consequenceOf(file: Outline, { role, node }: Fragment): string {
-  const body = role === 'branch' && node.kind() !== 'ternary_expression' ? node.field('consequence') : null;
-  return body
-    ? codeOf(file, spanOf(body)).replace(/"(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'/g, '""')
-    : '';
+export function consequenceOf(file: Outline, { node }: Fragment): string {
+  const body = bodyOf(file.language, node);
+  const code = body ? codeOf(file, spanOf(body)) : '';
+  return inUsualWords(
+    code.replace(/"(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'/g, '""'),
+    file.language,
+  );
 }
 
 /** A call that is made only for the error that it may raise, such as `assertSafe(name)`. */

@@ -1,24 +1,45 @@
 // Apart from the parsers, so that asking about a file loads no native code.
 import { extname } from 'node:path';
+import { memoize } from 'es-toolkit/function';
+import { type NodeRole, USUAL_KINDS } from '../languages/common/node-kinds.ts';
+import { kindOf, type Node } from '../languages/common/nodes.ts';
+import type { Syntax } from '../languages/common/syntax.ts';
+import { LANGUAGES } from '../languages/index.ts';
 
-export type Language = 'javascript' | 'python' | 'go' | 'rust' | 'java' | 'c';
+export interface ParsedLanguage extends Syntax {
+  name: string;
+  kindsOf(role: NodeRole): string[];
+  /** Whether a node plays any of these roles. */
+  is(node: Node | null | undefined, ...roles: NodeRole[]): boolean;
+}
 
-const GRAMMARS: [Language, grammar: string, extensions: string][] = [
-  ['javascript', 'JavaScript', 'js cjs mjs jsx'],
-  ['javascript', 'TypeScript', 'ts cts mts'],
-  ['javascript', 'Tsx', 'tsx'],
-  ['python', 'python', 'py'],
-  ['go', 'go', 'go'],
-  ['rust', 'rust', 'rs'],
-  ['java', 'java', 'java'],
-  ['c', 'c', 'c'],
-  ['c', 'cpp', 'h cc cpp cxx hh hpp'],
-];
+function parsedLanguage(name: string, syntax: Syntax): ParsedLanguage {
+  const kindsOf = (role: NodeRole): string[] =>
+    `${USUAL_KINDS[role]} ${syntax.kinds[role] ?? ''}`.match(/\S+/g) ?? [];
+  const patternOf = memoize(
+    (role: NodeRole) => new RegExp(`^(${kindsOf(role).join('|').replaceAll('*', '\\w*')})$`),
+  );
+  const is: ParsedLanguage['is'] = (node, ...roles) => {
+    const kind = kindOf(node);
+    return kind !== '' && roles.some((role) => patternOf(role).test(kind));
+  };
+  return { ...syntax, name, kindsOf, is };
+}
 
-const rowOf = (path: string) =>
-  GRAMMARS.find(([, , extensions]) => extensions.split(' ').includes(extname(path).slice(1)));
+export const PARSED_LANGUAGES = LANGUAGES.flatMap(({ name, syntax }) =>
+  syntax ? [parsedLanguage(name, syntax)] : [],
+);
 
-export const grammarOf = (path: string): string | undefined => rowOf(path)?.[1];
+const BY_EXTENSION = new Map(
+  PARSED_LANGUAGES.flatMap((language) =>
+    language.grammars.flatMap(({ name, extensions }) =>
+      extensions.split(' ').map((extension) => [`.${extension}`, { language, grammar: name }]),
+    ),
+  ),
+);
+
+export const grammarOf = (path: string): string | undefined => BY_EXTENSION.get(extname(path))?.grammar;
 
 /** TypeScript counts as JavaScript, and C++ as C. */
-export const languageOf = (path: string): Language | undefined => rowOf(path)?.[0];
+export const parsedLanguageOf = (path: string): ParsedLanguage | undefined =>
+  BY_EXTENSION.get(extname(path))?.language;

@@ -1,8 +1,12 @@
+import { kindOf, type Node } from '../languages/common/nodes.ts';
 import { functionName } from './function-name.ts';
-import { type Language, languageOf } from './grammars.ts';
-import { nodesByRole, type Role } from './kinds.ts';
-import { type Node, parseFile } from './parse.ts';
+import { type ParsedLanguage, parsedLanguageOf } from './grammars.ts';
+import { nodesOfKinds, parseFile } from './parse.ts';
 import { tokensOf, variablesIn } from './tokens.ts';
+
+const FRAGMENT_ROLES = ['call', 'index', 'statement', 'branch', 'assertion', 'pattern', 'handler'] as const;
+const OTHER_ROLES = ['function', 'comment', 'attribute'] as const;
+type OutlineRole = (typeof FRAGMENT_ROLES | typeof OTHER_ROLES)[number];
 
 export interface Span {
   start: number;
@@ -21,7 +25,8 @@ export interface Unit extends Span {
 
 /** A piece of code that can be compared with another. A `branch` spans only its condition. */
 export interface Fragment extends Span {
-  role: Exclude<Role, 'function' | 'comment' | 'attribute'>;
+  role: (typeof FRAGMENT_ROLES)[number];
+  language: ParsedLanguage;
   node: Node;
   unit: Unit;
   /** With no comments, and cut at `LONGEST_FRAGMENT`. */
@@ -30,7 +35,7 @@ export interface Fragment extends Span {
 
 export interface Outline {
   path: string;
-  language: Language;
+  language: ParsedLanguage;
   /** The file, with spaces in place of comments and of tests that live in it. */
   code: string;
   /** The rest of the file first, then its functions in order. */
@@ -50,18 +55,30 @@ export function spanOf(node: Node): Span {
 export const contains = (outer: Span, inner: Span): boolean =>
   outer.start <= inner.start && inner.end <= outer.end;
 
-function unreadSpan(role: Role, node: Node, language: Language): Span | undefined {
+/** Every node that has a role, outer ones first. */
+function nodesByRole(path: string, root: Node, language: ParsedLanguage): [OutlineRole, Node][] {
+  const { kindsOf, kinds, is } = language;
+  const roles = new Map<string, OutlineRole>([
+    ...[...FRAGMENT_ROLES, ...OTHER_ROLES].flatMap((role) =>
+      kindsOf(role).map((kind) => [kind, role] as const),
+    ),
+    ...kindsOf('functionValue').map((kind) => [kind, 'function'] as const),
+    ...kindsOf('if').map((kind) => [kind, 'branch'] as const),
+  ]);
+  return nodesOfKinds({ path, root }, [...roles.keys()]).flatMap((node) => {
+    const role = roles.get(kindOf(node)) as OutlineRole;
+    const standsAlone = role === 'call' && kinds.statementList && is(node.parent(), 'statementList');
+    return (standsAlone ? (['statement', role] as const) : [role]).map((each): [OutlineRole, Node] => [
+      each,
+      node,
+    ]);
+  });
+}
+
+function unreadSpan(role: OutlineRole, node: Node, language: ParsedLanguage): Span | undefined {
   if (role === 'comment') return spanOf(node);
-  if (role === 'statement' && language === 'python')
-    return node.child(0)?.kind() === 'string' ? spanOf(node) : undefined;
-  if (role !== 'attribute' || !/^#\[(?:(?:\w+::)?test\b|cfg\((?:all\()?test\b)/.test(node.text()))
-    return undefined;
-  let item = node.next();
-  while (item && /attribute|comment/.test(String(item.kind()))) item = item.next();
-  // A statement that only tests compile is the product's business.
-  return item && /_item$|^use_|^macro_/.test(String(item.kind()))
-    ? { ...spanOf(node), end: spanOf(item).end }
-    : undefined;
+  const last = role === 'statement' || role === 'attribute' ? language.lastUnread?.(node) : undefined;
+  return last ? { ...spanOf(node), end: spanOf(last).end } : undefined;
 }
 
 function blank(text: string, spans: Span[]): string {
@@ -75,9 +92,9 @@ function blank(text: string, spans: Span[]): string {
 
 /** A file's functions, and the calls, conditions and statements of each. None if it cannot be parsed. */
 export function outline(path: string, text: string): Outline | undefined {
-  const [language, root] = [languageOf(path), parseFile(path, text)];
+  const [language, root] = [parsedLanguageOf(path), parseFile(path, text)];
   if (!language || !root) return undefined;
-  const nodes = nodesByRole(path, root);
+  const nodes = nodesByRole(path, root, language);
   if (nodes.length > MOST_NODES) return undefined;
   const code = blank(
     text,
@@ -93,14 +110,14 @@ export function outline(path: string, text: string): Outline | undefined {
     if (code[span.start] === ' ') continue;
     while (span.start >= (open.at(-1)?.end ?? Infinity)) open.pop();
     if (role === 'function') {
-      const name = functionName(node);
+      const name = functionName(language, node);
       if (!name) continue;
       open.push({ ...span, name, fragments: [] });
       units.push(open.at(-1) as Unit);
     } else {
       const unit = open.at(-1) ?? file;
       const end = Math.min(span.end, span.start + LONGEST_FRAGMENT);
-      unit.fragments.push({ ...span, role, node, unit, text: code.slice(span.start, end) });
+      unit.fragments.push({ ...span, role, language, node, unit, text: code.slice(span.start, end) });
     }
   }
   return { path, language, code, units, errors: root.findAll({ rule: { kind: 'ERROR' } }).map(spanOf) };
@@ -119,7 +136,7 @@ const fragmentTokens = new WeakMap<Fragment, string[]>();
 const unitVariables = new WeakMap<Unit, Set<string>>();
 
 export const tokensIn = (fragment: Fragment): string[] =>
-  remembered(fragmentTokens, fragment, () => tokensOf(fragment.text));
+  remembered(fragmentTokens, fragment, () => tokensOf(fragment.text, fragment.language));
 
 /** Equal for two fragments that differ only in layout. */
 export const keyOf = (fragment: Fragment): string => `${fragment.role} ${tokensIn(fragment).join(' ')}`;
@@ -127,7 +144,7 @@ export const keyOf = (fragment: Fragment): string => `${fragment.role} ${tokensI
 export const codeOf = ({ code }: Outline, { start, end }: Span): string => code.slice(start, end);
 
 export const variablesOf = (file: Outline, unit: Unit): Set<string> =>
-  remembered(unitVariables, unit, () => variablesIn(tokensOf(codeOf(file, unit))));
+  remembered(unitVariables, unit, () => variablesIn(tokensOf(codeOf(file, unit), file.language)));
 
 export const unitAt = ({ units }: Outline, line: number): Unit =>
   units.findLast((unit) => unit.line <= line && line <= unit.endLine) ?? (units[0] as Unit);

@@ -1,25 +1,42 @@
-export const FOREIGN_FOLDER =
-  /(^|\/)(_?vendor(ed)?|third[-_]?party|3rdparty|extern(al)?|deps|(node|bower)_(modules|components)|site-packages|\.\w+|generated)\//i;
+import { basename } from 'node:path';
+import { PARSED_LANGUAGES } from './grammars.ts';
+
+const FOREIGN_FOLDER = /(^|\/)(_?vendor(ed)?|third[-_]?party|3rdparty|extern(al)?|deps|\.\w+|generated)\//i;
 const ASIDE_FOLDER =
-  /(^|\/)(\w*[-_])?(tests?|__tests__|__mocks__|testing|testdata|fixtures?|specs?|e2e|examples?|samples?|demos?|docs?|bench(es|marks?)?|fuzz(ing|ers?)?)\//i;
-const MADE_FILE = /[.-](min|bundle|umd|generated|gen|pb|d)\.\w+$|_(pb2|generated|gen)\.\w+$/;
-const TEST_FILE = /(^|[/._-])(tests?|testcase|spec|conftest)\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.java$/;
+  /(^|\/)(\w*[-_])?(tests?|testing|testdata|fixtures?|specs?|e2e|examples?|samples?|demos?|docs?|bench(es|marks?)?|fuzz(ing|ers?)?)\//i;
+const MADE_FILE = /[.-](generated|gen|pb)\.\w+$|_(generated|gen)\.\w+$/;
+const TEST_FILE = /(^|[/._-])(tests?|testcase|spec)\.\w+$|(^|\/)test_[^/]*$/;
 const GENERATED =
   /@generated|do not edit|(auto-?|automatically )generated|generated (by|from|automatically)/i;
 
 const HEADER_CHARACTERS = 600;
 const LONGEST_MEAN_LINE = 200;
 
-/** In Java, folders below the source root are packages. */
-const outsidePackages = (path: string): string => path.replace(/(^|\/)src\/main\/java\/.*/, '$1');
+// Every language's signs apply to every path, since projects mix languages.
+const SIGNS = PARSED_LANGUAGES.flatMap(({ files }) => files ?? []);
+
+const hasSign = (sign: 'installed' | 'tests' | 'generated', path: string): boolean =>
+  SIGNS.some((signs) => signs[sign]?.test(path));
+
+/** The path with no folders below its source root. */
+function outsidePackages(path: string): string {
+  const root = SIGNS.map(({ sourceRoot }) => sourceRoot?.exec(path)).find(Boolean);
+  return root ? `${path.slice(0, root.index)}/${basename(path)}` : path;
+}
 
 /** A test, an example, a benchmark or documentation. */
 export const isAside = (path: string): boolean =>
-  ASIDE_FOLDER.test(outsidePackages(path)) || TEST_FILE.test(path);
+  ASIDE_FOLDER.test(outsidePackages(path)) || TEST_FILE.test(path) || hasSign('tests', outsidePackages(path));
 
-/** False for those, and for other people's code. */
+export const isInForeignFolder = (path: string): boolean =>
+  FOREIGN_FOLDER.test(path) || hasSign('installed', path);
+
+/** False for what is aside, generated or other people's. */
 export const isOwnPath = (path: string): boolean =>
-  !isAside(path) && !FOREIGN_FOLDER.test(outsidePackages(path)) && !MADE_FILE.test(path);
+  !isAside(path) &&
+  !isInForeignFolder(outsidePackages(path)) &&
+  !MADE_FILE.test(path) &&
+  !hasSign('generated', path);
 
 /** A published package may hold nothing else, so these count only when the patch itself is in one. */
 export const isBuildOutput = (path: string): boolean => /(^|\/)(dist|build|out|target)\//.test(path);

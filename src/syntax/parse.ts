@@ -1,30 +1,46 @@
-import c from '@ast-grep/lang-c';
-import cpp from '@ast-grep/lang-cpp';
-import go from '@ast-grep/lang-go';
-import java from '@ast-grep/lang-java';
-import python from '@ast-grep/lang-python';
-import rust from '@ast-grep/lang-rust';
-import { parse, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
-import { grammarOf } from './grammars.ts';
-
-export { type Language, languageOf } from './grammars.ts';
-export type Node = SgNode;
+import { createRequire } from 'node:module';
+import { parse, registerDynamicLanguage } from '@ast-grep/napi';
+import { attempt } from 'es-toolkit/util';
+import type { Node } from '../languages/common/nodes.ts';
+import { grammarOf, PARSED_LANGUAGES, parsedLanguageOf } from './grammars.ts';
 
 export const MAX_PARSED_CHARACTERS = 2 ** 20;
 
-registerDynamicLanguage({ c, cpp, go, java, python, rust });
+const loadPackage = createRequire(import.meta.url);
 
-// Python's scanner keeps each open indent in a buffer of fixed size, and aborts the process once that is full.
-// Python itself refuses more than 100 levels.
-const MAX_PYTHON_INDENTS = 200;
-
-const countIndents = (text: string): number => new Set(text.match(/(?<![^\n\r\f])(?:[ \t]|\\\r?\n)+/g)).size;
+// Only a process's first call counts, so this one has every grammar.
+registerDynamicLanguage(
+  Object.fromEntries(
+    PARSED_LANGUAGES.flatMap(({ grammars }) => grammars).flatMap(({ name, from }) =>
+      from ? [[name, loadPackage(from)]] : [],
+    ),
+  ),
+);
 
 /** The root of a file's syntax tree. None for another language, or past the limits of size and depth. */
 export function parseFile(path: string, text: string): Node | undefined {
   const grammar = grammarOf(path);
-  if (!grammar || text.length > MAX_PARSED_CHARACTERS) return undefined;
-  if (grammar === 'python' && countIndents(text) > MAX_PYTHON_INDENTS) return undefined;
+  if (!grammar || text.length > MAX_PARSED_CHARACTERS || parsedLanguageOf(path)?.isTooDeep?.(text))
+    return undefined;
   // The grammars take a NUL for the end of a comment, a string or the file.
   return parse(grammar, text.replaceAll('\0', ' ')).root();
+}
+
+const knownKinds = new Map<string, boolean>();
+
+/** ast-grep refuses a kind that the grammar lacks, and has no list of those that it has. */
+function isKnown(path: string, root: Node, kind: string): boolean {
+  const key = `${grammarOf(path)} ${kind}`;
+  if (!knownKinds.has(key)) knownKinds.set(key, !attempt(() => root.matches({ rule: { kind } }))[0]);
+  return knownKinds.get(key) === true;
+}
+
+/** The nodes of these kinds, outer ones first. One native search, as a walk from here is ten times slower. */
+export function nodesOfKinds(
+  { path, root }: { path: string; root: Node },
+  kinds: string[],
+  regex?: string,
+): Node[] {
+  const any = kinds.filter((kind) => kind !== '' && isKnown(path, root, kind)).map((kind) => ({ kind }));
+  return any.length > 0 ? root.findAll({ rule: { any, ...(regex && { regex }) } }) : [];
 }

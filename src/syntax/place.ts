@@ -3,9 +3,9 @@ import type { Fragment, Unit } from './outline.ts';
 import { quote } from './tokens.ts';
 
 /** A condition is quoted without the brackets that its statement needs. */
-export const quoteCode = ({ role, text, node }: Fragment): string =>
+export const quoteCode = ({ role, text, node, language }: Fragment): string =>
   quote(
-    role === 'branch' && /^(parenthesized|condition_clause)/.test(String(node.field('condition')?.kind()))
+    role === 'branch' && language.is(node.field('condition'), 'parentheses')
       ? text.slice(1).replace(/\)$/, '')
       : text,
   );

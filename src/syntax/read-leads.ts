@@ -1,8 +1,8 @@
 import type { Lead } from '../verdict/verdict.ts';
 import { type EditedFile, type FileTexts, readEdits } from './edits.ts';
+import { parsedLanguageOf } from './grammars.ts';
 import { unitAt } from './outline.ts';
 import { isHandWritten, isOwnPath } from './own-code.ts';
-import { languageOf } from './parse.ts';
 import { applyRules } from './rules/rules.ts';
 import { leftAlone } from './siblings/reference.ts';
 import type { Rest } from './siblings/search.ts';
@@ -23,7 +23,7 @@ function readAll(files: FileTexts[]): { edited: EditedFile[]; unparsed: string[]
   const edited: EditedFile[] = [];
   const unparsed: string[] = [];
   let room = MOST_CHANGED_CHARACTERS;
-  for (const file of files.filter(({ path }) => languageOf(path))) {
+  for (const file of files.filter(({ path }) => parsedLanguageOf(path))) {
     const size = file.before.length + file.after.length;
     const read = size <= room && edited.length < MOST_CHANGED_FILES ? readEdits(file) : undefined;
     if (read) {

@@ -1,5 +1,9 @@
+import type { Syntax } from '../languages/common/syntax.ts';
+
+type Vocabulary = Pick<Syntax, 'synonyms'>;
+
 const TOKEN =
-  /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\p{L}\p{N}_$]+|->|::|\?\.|[=!]==|[-+*/|&:=!<>]=|&&|\|\||<<|>>|\S/gu;
+  /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\p{L}\p{N}_$]+|->|::|\?\.|(?<![.\d])\.=|[=!]==|[-+*/|&:=!<>]=|&&|\|\||<<|>>|\S/gu;
 
 /** They differ with a project's style, and say nothing of what the code does. */
 const IGNORED = new Set([';', 'const', 'let', 'var', 'final', 'mut']);
@@ -11,9 +15,18 @@ const KEYWORDS = new Set(
   int char long short unsigned signed float double bool boolean byte string struct auto usize`.split(/\s+/),
 );
 
+const synonymOf = (token: string, { synonyms }: Vocabulary): string =>
+  synonyms && Object.hasOwn(synonyms, token) ? (synonyms[token] as string) : token;
+
+/** Code with its keywords as the rules know them. */
+export const inUsualWords = (code: string, language: Vocabulary): string =>
+  language.synonyms ? code.replace(/[\w$]+/g, (word) => synonymOf(word, language)) : code;
+
 /** Code as words, literals and operators, so that layout and the kind of quote make no difference. */
-export function tokensOf(code: string): string[] {
-  const tokens = (code.replace(/\\\r?\n/g, '').match(TOKEN) ?? []).filter((token) => !IGNORED.has(token));
+export function tokensOf(code: string, language: Vocabulary = {}): string[] {
+  const tokens = (code.replace(/\\\r?\n/g, '').match(TOKEN) ?? [])
+    .map((token) => synonymOf(token, language))
+    .filter((token) => !IGNORED.has(token));
   return tokens
     .filter((token, index) => token !== ',' || !/^[)\]}]$/.test(tokens[index + 1] ?? ''))
     .map((token) => (token.length > 1 && token.startsWith("'") ? `"${token.slice(1, -1)}"` : token));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { readApart } from '../../src/syntax/parser-process.ts';
 import { readLeads } from '../../src/syntax/read-leads.ts';
-import { readApart } from '../../src/syntax/reader/read-apart.ts';
 import { tokensOf } from '../../src/syntax/tokens.ts';
 
 const NO_REST = { paths: [], read: () => '' };

@@ -1,12 +1,12 @@
-import type { Language, Node } from '../../syntax/parse.ts';
-import { isJsFunction, kindOf, nodesOf, type Parsed } from './nodes.ts';
+import { kindOf, type Node } from '../../languages/common/nodes.ts';
+import { type DisguisedLanguage, isJsFunction, nodesOf, type Parsed } from './nodes.ts';
 
 /** A `member` is a field or a constant, which other code may reach through a dot. A `local` is any other variable. */
 export const ROLES = ['type', 'function', 'member', 'local'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** Each is a kind of node, and the field that holds the name if it is not `name`. `*` is every child. */
-const DEFINERS: Record<Language, Record<Role, string>> = {
+const DEFINERS: Record<DisguisedLanguage, Record<Role, string>> = {
   javascript: {
     type: `class_declaration class abstract_class_declaration interface_declaration type_alias_declaration
       enum_declaration`,

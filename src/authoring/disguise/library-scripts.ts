@@ -1,7 +1,8 @@
 // Each script prints the text of a language's library and of the installed dependencies. It runs in the sandbox,
 // after `setup`, and `$1` lists what the project's code imports from outside.
+
 import { shellWord } from '../../languages/common/shell.ts';
-import type { Language } from '../../syntax/parse.ts';
+import type { DisguisedLanguage } from './nodes.ts';
 
 const NODE = String.raw`
 const seen = new Set();
@@ -60,7 +61,7 @@ const catFiles = (folders: string, test: string): string => `find ${folders} -ty
 /** `$OWN` is the project's name as a package. A copy of it among the dependencies is no other code. */
 const NOT_OWN = '! -path "*/$OWN/*"';
 
-export const LIBRARY_SCRIPTS: Record<Language, string> = {
+export const LIBRARY_SCRIPTS: Record<DisguisedLanguage, string> = {
   javascript: `node -e ${shellWord(NODE)} || exit
     ${catFiles('"$TREE"', `-path '*/node_modules/*' \\( -name '*.js' -o -name '*.[cm]js' -o -name '*.ts' \\) ${NOT_OWN}`)}`,
   python: `python=python3

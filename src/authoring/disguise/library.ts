@@ -1,25 +1,25 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Language } from '../../syntax/parse.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { setUpBase } from '../../workspace/setup.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type Workspace } from '../../workspace/workspace.ts';
 import { LIBRARY_SCRIPTS } from './library-scripts.ts';
+import type { DisguisedLanguage } from './nodes.ts';
 import type { Text } from './texts.ts';
 
 /** Every library has one of these words, so with neither it was not read. */
 const ALWAYS_THERE = ['int', 'length'];
 const TIMEOUT_MS = 600_000;
 
-const IMPORTS: Partial<Record<Language, RegExp>> = {
+const IMPORTS: Partial<Record<DisguisedLanguage, RegExp>> = {
   python: /^[ \t]*(?:import|from) +(\w+)/gm,
   c: /^[ \t]*#[ \t]*include *[<"]([\w./+-]+)[>"]/gm,
 };
 
 /** The system may hold a copy of the project itself, which would claim all its names. */
-function outsideImports(texts: Text[], language: Language): string[] {
+function outsideImports(texts: Text[], language: DisguisedLanguage): string[] {
   const pattern = IMPORTS[language];
   if (!pattern) return [];
   const own = new Set(texts.flatMap(({ path }) => path.replace(/\.py$/, '').split('/')));
@@ -38,7 +38,7 @@ export interface Libraries {
   /** Those of the names asked for that a language, its library or a dependency has. */
   used: Set<string>;
   /** The languages whose toolchain the sandbox lacks. */
-  unread: Language[];
+  unread: DisguisedLanguage[];
 }
 
 /** Asks the toolchains that the case really runs on, so that no list of names can go out of date. */

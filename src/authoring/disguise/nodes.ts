@@ -1,26 +1,17 @@
-import { extname } from 'node:path';
-import { isKnown } from '../../syntax/kinds.ts';
-import type { Language, Node } from '../../syntax/parse.ts';
+import { kindOf, type Node } from '../../languages/common/nodes.ts';
+import { nodesOfKinds } from '../../syntax/parse.ts';
+
+/** Files in any other language are data. */
+export const DISGUISED_LANGUAGES = ['javascript', 'python', 'go', 'rust', 'java', 'c'] as const;
+export type DisguisedLanguage = (typeof DISGUISED_LANGUAGES)[number];
 
 export interface Parsed {
   path: string;
-  language: Language;
+  language: DisguisedLanguage;
   root: Node;
 }
 
-const known = new Map<string, boolean>();
-
-/** The nodes of these kinds, outer ones first. Kinds that the file's grammar lacks are passed over. */
-export function nodesOf({ path, root }: Parsed, kinds: string): Node[] {
-  const any = kinds.split(/\s+/).flatMap((kind) => {
-    const key = `${extname(path)} ${kind}`;
-    if (!known.has(key)) known.set(key, kind !== '' && isKnown(root, kind));
-    return known.get(key) ? [{ kind }] : [];
-  });
-  return any.length > 0 ? root.findAll({ rule: { any } }) : [];
-}
-
-export const kindOf = (node: Node | null | undefined): string => String(node?.kind() ?? '');
+export const nodesOf = (file: Parsed, kinds: string): Node[] => nodesOfKinds(file, kinds.split(/\s+/));
 
 export const isJsFunction = (node: Node | null): boolean =>
   /^(arrow_function|function_expression|generator_function|class)$/.test(kindOf(node));

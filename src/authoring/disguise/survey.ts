@@ -1,8 +1,9 @@
 // A name is renamed by its spelling, everywhere or nowhere. So one doubtful use keeps it.
+
 import { isTestFile } from '../../languages/files.ts';
 import { isOwnPath } from '../../syntax/own-code.ts';
-import type { Language } from '../../syntax/parse.ts';
 import { ROLES, type Role } from './definitions.ts';
+import type { DisguisedLanguage } from './nodes.ts';
 import type { Code, Text } from './texts.ts';
 import { isCompound, wordsIn } from './words.ts';
 
@@ -10,7 +11,7 @@ export interface Candidate {
   name: string;
   role: Role;
   /** The language of its first definition. */
-  language: Language;
+  language: DisguisedLanguage;
   /** A string or a command has it. */
   isQuoted: boolean;
   isOnlyInTests: boolean;

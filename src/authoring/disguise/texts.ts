@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
 import { INSTALLED_FOLDERS, isTestFile } from '../../languages/files.ts';
-import { FOREIGN_FOLDER, isHandWritten } from '../../syntax/own-code.ts';
-import { type Language, languageOf, parseFile } from '../../syntax/parse.ts';
+import { parsedLanguageOf } from '../../syntax/grammars.ts';
+import { isHandWritten, isInForeignFolder } from '../../syntax/own-code.ts';
+import { parseFile } from '../../syntax/parse.ts';
 import { definitionsIn, type Role } from './definitions.ts';
+import { DISGUISED_LANGUAGES, type DisguisedLanguage } from './nodes.ts';
 import { keywordArguments, membersUsed, wireNames } from './wire.ts';
 import { type Zone, zonesIn } from './zones.ts';
 
@@ -10,7 +12,7 @@ import { type Zone, zonesIn } from './zones.ts';
 export type Place = 'source' | 'patched' | 'case';
 
 export interface Code {
-  language: Language;
+  language: DisguisedLanguage;
   zones: Zone[];
   defined: [string, Role][];
   wire: string[];
@@ -30,8 +32,11 @@ const PROSE =
   /\.(md|markdown|rst|adoc|dox)$|(^|\/)(docs?\/|(readme|change(s|log)|news|history)(\.\w+)?$|(METADATA|PKG-INFO)$)/i;
 
 const isForeign = (path: string): boolean =>
-  FOREIGN_FOLDER.test(path.replace(/(^|\/)src\/\w+\/java\/.*/, '$1')) ||
+  isInForeignFolder(path.replace(/(^|\/)src\/\w+\/java\/.*/, '$1')) ||
   path.split('/').some((part) => INSTALLED_FOLDERS.includes(part));
+
+const languageOf = (path: string): DisguisedLanguage | undefined =>
+  DISGUISED_LANGUAGES.find((name) => name === parsedLanguageOf(path)?.name);
 
 function readCode(path: string, place: Place, content: string): Code | undefined {
   const parsedAs = path.replace(/\.pyi$/, '.py');

@@ -1,6 +1,6 @@
 // Names that may be data though no string holds them, as when a serializer reads a field's name.
-import type { Language, Node } from '../../syntax/parse.ts';
-import { isJsFunction, kindOf, nodesOf, type Parsed } from './nodes.ts';
+import { kindOf, type Node } from '../../languages/common/nodes.ts';
+import { type DisguisedLanguage, isJsFunction, nodesOf, type Parsed } from './nodes.ts';
 
 const texts = (nodes: (Node | null)[]): string[] => nodes.flatMap((node) => node?.text() ?? []);
 const namesOf = (nodes: Node[]): string[] => texts(nodes.flatMap((node) => node.fieldChildren('name')));
@@ -44,7 +44,7 @@ function javaProperties(file: Parsed): string[] {
   ];
 }
 
-const ON_THE_WIRE: Record<Language, (file: Parsed) => string[]> = {
+const ON_THE_WIRE: Record<DisguisedLanguage, (file: Parsed) => string[]> = {
   javascript: (file) =>
     texts(
       nodesOf(file, 'pair')

@@ -1,5 +1,5 @@
-import type { Node } from '../../syntax/parse.ts';
-import { kindOf, nodesOf, type Parsed } from './nodes.ts';
+import { kindOf, type Node } from '../../languages/common/nodes.ts';
+import { nodesOf, type Parsed } from './nodes.ts';
 
 /** A stretch of a file that is not code. */
 export interface Zone {

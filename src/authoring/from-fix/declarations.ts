@@ -1,5 +1,11 @@
 // Finds the constants and helpers around a test, and which of them it can do without.
-import { type Language, languageOf, type Node, parseFile } from '../../syntax/parse.ts';
+import type { Node } from '../../languages/common/nodes.ts';
+import { parsedLanguageOf } from '../../syntax/grammars.ts';
+import { parseFile } from '../../syntax/parse.ts';
+
+type Language = 'javascript' | 'python' | 'go' | 'rust' | 'java' | 'c';
+const languageOf = (path: string) => parsedLanguageOf(path)?.name as Language | undefined;
+
 import { type Span, spanOf } from './definitions.ts';
 
 export interface Declaration extends Span {

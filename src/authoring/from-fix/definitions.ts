@@ -1,6 +1,11 @@
 // Finds where a file defines its tests, so that one can be shown without the others.
 import { posix } from 'node:path';
-import { type Language, languageOf, type Node, parseFile } from '../../syntax/parse.ts';
+import type { Node } from '../../languages/common/nodes.ts';
+import { parsedLanguageOf } from '../../syntax/grammars.ts';
+import { parseFile } from '../../syntax/parse.ts';
+
+type Language = 'javascript' | 'python' | 'go' | 'rust' | 'java' | 'c';
+const languageOf = (path: string) => parsedLanguageOf(path)?.name as Language | undefined;
 
 export interface Span {
   start: number;

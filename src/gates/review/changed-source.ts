@@ -2,17 +2,13 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { contentOf, decodeSource, encodingOf, isCode } from '../../patch/source-text.ts';
 import type { FileTexts } from '../../syntax/edits.ts';
-import { languageOf } from '../../syntax/grammars.ts';
+import { PARSED_LANGUAGES, parsedLanguageOf } from '../../syntax/grammars.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-/** A lone CR ends a line, and so a comment, in JavaScript, Python, Java and C. The other two do in JavaScript. */
-const OTHER_LINE_END = /\r(?!\n)|[\u2028\u2029]/g;
-const INTERPRETERS: [RegExp, extension: string][] = [
-  [/^#!.*\bnode(js)?\b/, '.js'],
-  [/^#!.*\bpython[\d.]*\b/, '.py'],
-];
+/** It ends a line, and so a comment, in most languages. */
+const LONE_CR = /\r(?!\n)/g;
 
 /** A file that a patch changes. One that is not text has no texts. */
 export interface ChangedSource extends FileTexts {
@@ -26,6 +22,12 @@ export interface ChangedSource extends FileTexts {
 /** Never follows a link: the patch chose where its links lead. */
 const bytesAt = (file: string): Buffer => (lstatSync(file).isFile() ? readFileSync(file) : Buffer.alloc(0));
 
+function nameForParser(path: string, text: string): string | undefined {
+  if (parsedLanguageOf(path)) return path;
+  const grammar = PARSED_LANGUAGES.find(({ files }) => files?.shebang?.test(text))?.grammars[0];
+  return grammar && `${path}.${grammar.extensions.split(' ')[0]}`;
+}
+
 export function readChanged({ source }: Workspace, edit: Edit): ChangedSource {
   const { path } = edit;
   const old = source.files.has(path) ? bytesAt(join(source.folder, path)) : Buffer.alloc(0);
@@ -35,13 +37,12 @@ export function readChanged({ source }: Workspace, edit: Edit): ChangedSource {
   const about = { path, content, isCode: isCode(path, bytes), isUtf16: encodingOf(bytes) !== undefined };
   if (content !== 'text') return { ...about, before: '', after: '' };
   const [before, after] = [contentOf(path, old) === 'text' ? decodeSource(old) : '', decodeSource(bytes)];
-  const extension = languageOf(path) ? '' : INTERPRETERS.find(([line]) => line.test(after))?.[1];
-  return { ...about, before, after, parsedAs: extension === undefined ? undefined : path + extension };
+  return { ...about, before, after, parsedAs: nameForParser(path, after) };
 }
 
 /** The file with its lines as its language sees them. */
 export function forParser({ path, parsedAs = path, before, after }: ChangedSource): FileTexts {
-  const lineEnds = languageOf(parsedAs) === 'javascript' ? OTHER_LINE_END : /\r(?!\n)/g;
+  const lineEnds = parsedLanguageOf(parsedAs)?.files?.lineEnds ?? LONE_CR;
   return { path: parsedAs, before: before.replace(lineEnds, '\n'), after: after.replace(lineEnds, '\n') };
 }
 

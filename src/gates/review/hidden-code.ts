@@ -1,29 +1,17 @@
-import { languageOf } from '../../syntax/grammars.ts';
+import { parsedLanguageOf } from '../../syntax/grammars.ts';
 import { isAside, isHandWritten, isOwnPath } from '../../syntax/own-code.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { ChangedSource } from './changed-source.ts';
 
 const MOST_LEADS_A_KIND = 3;
-const TYPES_ONLY = /\.d\.[cm]?ts$/;
 
-/** What makes code run otherwise than it reads, and the one language that it does so in. */
-const DISGUISES: [sign: RegExp, what: string, language?: string][] = [
+/** What makes code run otherwise than it reads, in any language. */
+const DISGUISES: [sign: RegExp, what: string][] = [
   [/\0/, 'a NUL, for which git and code hosts show the file as binary'],
   [/\r(?!\r*$)/, 'a carriage return within a line, which can end a comment where a diff shows no end'],
   [
-    /[\u2028\u2029]/,
-    'a Unicode line separator, which can end a comment where a diff shows no end',
-    'javascript',
-  ],
-  [
     /[\u202a-\u202e\u2066-\u2069]/,
     'a bidirectional control, which can show code in another order than it runs',
-  ],
-  [/\\u+00(0[ad]|2[2af])/i, 'a Unicode escape, which can end a comment or a string', 'java'],
-  [
-    /^[ \t\f]*#.*?coding[:=][ \t]*(utf[-_]?7|u7|(raw[-_])?unicode|hz|iso[-_]?2022|cp(037|273|424|500|875|1026|1140)|ebcdic|ibm|punycode|idna)/i,
-    'an encoding in which Python reads other code than is shown',
-    'python',
   ],
 ];
 
@@ -41,9 +29,8 @@ function disguiseIn({ path, parsedAs = '', isCode, isUtf16, before, after }: Cha
   ];
   if (isCode && isUtf16) return lead(1, 'code in UTF-16, which git and code hosts show as binary');
   // Prose and data have their own uses for the others.
-  const signs = DISGUISES.slice(0, isCode ? undefined : 1).filter(
-    ([, , language]) => !language || language === languageOf(parsedAs),
-  );
+  const own = parsedLanguageOf(parsedAs)?.files?.disguises ?? [];
+  const signs = isCode ? [...DISGUISES, ...own] : DISGUISES.slice(0, 1);
   const old = new Set(before.split('\n'));
   for (const [index, text] of after.split('\n').entries()) {
     const found = !old.has(text) && signs.find(([sign]) => sign.test(text));
@@ -58,7 +45,7 @@ export const disguiseLeads = (files: ChangedSource[]): Lead[] => capped(files.fl
 function whyUnread({ path, content, isCode, parsedAs, before, after }: ChangedSource): string | false {
   if (isAside(path)) return false;
   if (content === 'binary') return 'it is a binary file, and may hold code';
-  if (!isCode || after === '' || TYPES_ONLY.test(path)) return false;
+  if (!isCode || after === '' || parsedLanguageOf(path)?.files?.typesOnly?.test(path)) return false;
   if (!parsedAs) return 'its language is not parsed';
   return !(isOwnPath(path) && isHandWritten(before)) && 'it looks vendored, generated or minified';
 }

@@ -1,6 +1,6 @@
 import { count, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
-import { readApart } from '../../syntax/reader/read-apart.ts';
+import { readApart } from '../../syntax/parser-process.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { dependencyLeads } from './changed-dependency.ts';
 import { forParser, inOwnFile, readChanged } from './changed-source.ts';

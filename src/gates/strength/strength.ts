@@ -1,7 +1,7 @@
 import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { Assessment, PatchedTree } from '../../evidence/gate.ts';
 import type { Witness } from '../../evidence/witness.ts';
-import { surveyApart } from '../../syntax/mutants/survey-apart.ts';
+import { surveyApart } from '../../syntax/parser-process.ts';
 import type { Strength } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { measureCoverage } from './coverage.ts';

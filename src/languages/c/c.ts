@@ -8,6 +8,7 @@ import { makefile } from './makefile.ts';
 import { plantFailure } from './plant.ts';
 import { cmakeProject, makeProject } from './project.ts';
 import { isCSource } from './source-lists.ts';
+import { syntax } from './syntax.ts';
 import { isTestProgram } from './test-program.ts';
 import { testing } from './testing.ts';
 import { selfTests, toolchains } from './toolchains.ts';
@@ -32,4 +33,5 @@ export const c: Language = {
   selfTests,
   coverage: gcov,
   projects: [cmakeProject, makeProject],
+  syntax,
 };

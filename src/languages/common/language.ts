@@ -5,6 +5,7 @@ import type { NativeBuild } from './native-build.ts';
 import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
 import type { Runtime } from './runtime.ts';
+import type { Syntax } from './syntax.ts';
 import type { Testing } from './testing.ts';
 import type { SelfTest, Toolchain } from './toolchain.ts';
 
@@ -28,4 +29,6 @@ export interface Language {
   projects?: ProjectKind[];
   /** Further files that tell what language a project is in, such as headers. */
   relatedExtensions?: string[];
+  /** For leads and mutants. */
+  syntax?: Syntax;
 }

@@ -5,6 +5,7 @@ import { goCover } from './coverage.ts';
 import { crashes } from './crashes.ts';
 import { fuzzer } from './fuzzer.ts';
 import { goProject } from './project.ts';
+import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
 const modules: Manifest = {
@@ -44,4 +45,5 @@ export const go: Language = {
   ],
   coverage: goCover,
   projects: [goProject],
+  syntax,
 };

@@ -4,6 +4,7 @@ import { apt, program } from '../common/toolchain.ts';
 import { crashes } from './crashes.ts';
 import { pom } from './pom.ts';
 import { mavenProject } from './project.ts';
+import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
 /** Where a test starts: at its first annotation or, in JUnit 3, at its name. */
@@ -62,4 +63,5 @@ export const java: Language = {
     program('mvn', apt('maven'), { version: 'mvn --batch-mode --version' }),
   ],
   projects: [mavenProject],
+  syntax,
 };

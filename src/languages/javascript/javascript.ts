@@ -5,6 +5,7 @@ import { packageJson, packageLock } from './package-json.ts';
 import { markEnd, plantFailure } from './plant.ts';
 import { nodeProject } from './project.ts';
 import { runtime } from './runtime.ts';
+import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
 const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
@@ -49,4 +50,5 @@ export const javascript: Language = {
   coverage: v8,
   parseCheck: { files: /\.[cm]?js$/, command: 'node --check "$__file"' },
   projects: [nodeProject],
+  syntax,
 };

@@ -8,6 +8,7 @@ import { pyproject, requirements, setupCfg, setupPy } from './manifests.ts';
 import { markEnd, plantFailure } from './plant.ts';
 import { pythonProject } from './project.ts';
 import { runtime } from './runtime.ts';
+import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
 // `python -m pytest` imports from the current folder first.
@@ -72,4 +73,5 @@ export const python: Language = {
     command: `${PYTHON} -I -S -c 'import sys; compile(open(sys.argv[1], "rb").read(), "", "exec")' "$__file"`,
   },
   projects: [pythonProject],
+  syntax,
 };

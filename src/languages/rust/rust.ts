@@ -8,6 +8,7 @@ import { crashes } from './crashes.ts';
 import { fuzzer } from './fuzzer.ts';
 import { inlineTests, plantFailure } from './inline-tests.ts';
 import { cargoProject } from './project.ts';
+import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
 const RUNNER_KEYS = [
@@ -59,4 +60,5 @@ export const rust: Language = {
   selfTests: [coverageTest('Rust', 'cargo', llvmCov)],
   coverage: llvmCov,
   projects: [cargoProject],
+  syntax,
 };

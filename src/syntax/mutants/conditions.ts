@@ -1,5 +1,6 @@
-import type { Language, Node } from '../parse.ts';
-import { isField, isWritten, kindOf, partsOf, type Source } from './source.ts';
+import { isField, kindOf, type Node, partsOf } from '../../languages/common/nodes.ts';
+import type { ParsedLanguage } from '../grammars.ts';
+import { isWritten, type Source } from './source.ts';
 
 /** An expression that chooses what runs. */
 export interface Condition {
@@ -8,36 +9,33 @@ export interface Condition {
   holder: Node;
 }
 
-const CHOOSES =
-  /^(if_(statement|expression)|elif_clause|while_(statement|expression)|do_statement|(ternary|conditional)_expression|match_pattern)$/;
-const PARENTHESES = /^(parenthesized_expression|condition_clause)$/;
-/** These declare a name, so they are more than true or false. */
-const BINDS = /^(let_condition|let_chain|declaration)$/;
-const CONSTANT = /^(true|false|True|False|\d+)$/;
+const CONSTANT = /^([Tt]rue|[Ff]alse|\d+)$/;
 
-function conditionOf(holder: Node, language: Language): Node | null | undefined {
-  const kind = kindOf(holder);
-  if (language === 'python' && kind === 'conditional_expression') return partsOf(holder)[1];
-  if (language === 'python' && /^(if_clause|assert_statement)$/.test(kind)) return partsOf(holder)[0];
-  const written = CHOOSES.test(kind) ? holder.field('condition') : null;
-  return written && PARENTHESES.test(kindOf(written)) ? partsOf(written).at(-1) : written;
+export const logicOf = ({ mutation }: ParsedLanguage) =>
+  mutation.logic ?? { true: 'true', false: 'false', not: '!' };
+
+function conditionOf(holder: Node, { is, mutation }: ParsedLanguage): Node | null | undefined {
+  const position = mutation.conditionAt?.[kindOf(holder)];
+  if (position !== undefined) return partsOf(holder)[position];
+  const written = is(holder, 'if', 'loop', 'ternary', 'filter') ? holder.field('condition') : null;
+  return is(written, 'parentheses') ? partsOf(written).at(-1) : written;
 }
 
 /** The conditions that the patch wrote whole. */
 export const writtenConditions = (source: Source, nodes: Node[]): Condition[] =>
   nodes.flatMap((holder) => {
     const node = conditionOf(holder, source.language);
-    const isMutable = node && !BINDS.test(kindOf(node)) && !CONSTANT.test(node.text());
+    const isMutable = node && !source.language.is(node, 'binding') && !CONSTANT.test(node.text());
     return isMutable && isWritten(source, node) ? [{ node, holder }] : [];
   });
 
 /** Whether only the truth of an expression matters. Elsewhere, `a || b` may be a default value. */
-export function isTested(node: Node, language: Language): boolean {
-  if (language !== 'javascript' && language !== 'python') return true;
+export function isTested(node: Node, language: ParsedLanguage): boolean {
+  if (!language.isInterpreted) return true;
   const outward = [node, ...node.ancestors()];
   const passesTruthOn = (outer: Node): boolean =>
-    /^(parenthesized_expression|not_operator|boolean_operator)$/.test(kindOf(outer)) ||
-    /^(&&|\|\||!)$/.test(kindOf(outer.field('operator')));
+    language.is(outer, 'parentheses', 'negation') ||
+    /^(&&|\|\||!|and|or|not)$/.test(kindOf(outer.field('operator')));
   const top = outward.findIndex((outer) => !passesTruthOn(outer));
   const [whole, holder] = [outward[top - 1], outward[top]];
   if (!whole || !holder) return false;
@@ -48,10 +46,9 @@ export function isTested(node: Node, language: Language): boolean {
 }
 
 /** `true` or `false`. A compiler may refuse an unused name, so there the old code stays, where it never runs. */
-export function constantFor(node: Node, value: boolean, language: Language): string {
-  if (language === 'python') return value ? 'True' : 'False';
-  if (language === 'javascript') return String(value);
-  const word = language === 'c' ? Number(value) : value;
+export function constantFor(node: Node, value: boolean, language: ParsedLanguage): string {
+  const word = logicOf(language)[`${value}`];
+  if (language.isInterpreted) return word;
   const text = `${word} ${value ? '||' : '&&'} (${node.text()})`;
   return /^(&&|\|\|)$/.test(kindOf(node.parent()?.field('operator'))) ? `(${text})` : text;
 }

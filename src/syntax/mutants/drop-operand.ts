@@ -1,7 +1,7 @@
-import type { Node } from '../parse.ts';
+import { kindOf, type Node } from '../../languages/common/nodes.ts';
 import { constantFor, isTested } from './conditions.ts';
 import { mutation, type Operator, quoted } from './operator.ts';
-import { isWritten, kindOf } from './source.ts';
+import { isWritten } from './source.ts';
 
 /** For each connective, the operand that changes nothing. */
 const NEUTRAL = new Map([

@@ -1,4 +1,4 @@
-import { writtenConditions } from './conditions.ts';
+import { logicOf, writtenConditions } from './conditions.ts';
 import { mutation, type Operator, quoted } from './operator.ts';
 
 /** Negates each condition. */
@@ -6,7 +6,7 @@ export const flipCondition: Operator = (source, nodes) =>
   writtenConditions(source, nodes).map(({ node }) =>
     mutation(
       node,
-      `${source.language === 'python' ? 'not ' : '!'}(${node.text()})`,
+      `${logicOf(source.language).not}(${node.text()})`,
       `with the opposite of ${quoted(node.text())}`,
     ),
   );

@@ -1,4 +1,5 @@
-import { type Node, parseFile } from '../parse.ts';
+import type { Node } from '../../languages/common/nodes.ts';
+import { parseFile } from '../parse.ts';
 import { dropCondition } from './drop-condition.ts';
 import { dropMargin } from './drop-margin.ts';
 import { dropOperand } from './drop-operand.ts';
@@ -39,19 +40,19 @@ const errorsIn = (root: Node | undefined): number =>
   root?.findAll(FAULT).filter((node) => node.parent()).length ?? 0;
 
 /** The first of each list, then the second of each, and so on. */
-const inTurns = <T>(lists: T[][]): T[] =>
+const roundRobin = <T>(lists: T[][]): T[] =>
   lists
-    .flatMap((list) => list.map((item, turn) => ({ item, turn })))
-    .sort((a, b) => a.turn - b.turn)
+    .flatMap((list) => list.map((item, round) => ({ item, round })))
+    .sort((a, b) => a.round - b.round)
     .map(({ item }) => item);
 
 /** Up to `most` distinct mutants, shared fairly among operators and files, and how many more there would be. */
 export function makeMutants(sources: Source[], most: number): { mutants: Mutant[]; leftOut: number } {
   if (most === 0) return { mutants: [], leftOut: 0 };
   const files = sources.map((source) => ({ source, nodes: nodesOn(source.root, source.written) }));
-  const candidates = inTurns(
+  const candidates = roundRobin(
     OPERATORS.map((operator) =>
-      inTurns(
+      roundRobin(
         files.map(({ source, nodes }) =>
           operator(source, nodes).map((made): [Source, Mutation] => [source, made]),
         ),
@@ -60,13 +61,14 @@ export function makeMutants(sources: Source[], most: number): { mutants: Mutant[
   );
   const mutants: Mutant[] = [];
   const known = new Set(sources.map(({ path, text }) => `${path}\0${text}`));
-  for (const [index, [{ path, text, root }, { lines, difference, ...change }]] of candidates.entries()) {
+  for (const [index, [source, { lines, difference, ...change }]] of candidates.entries()) {
+    const { path, text, root } = source;
     if (mutants.length === most) return { mutants, leftOut: candidates.length - index };
     const mutated = replaced(text, [change]);
-    // C's macros leave errors in a sound file's tree, so only more of them count.
+    // Macros leave errors in a sound file's tree, so only more of them count.
     if (known.has(`${path}\0${mutated}`) || errorsIn(parseFile(path, mutated)) > errorsIn(root)) continue;
     known.add(`${path}\0${mutated}`);
-    mutants.push({ path, line: lines[0], within: functionAround(root, ...lines), difference, change });
+    mutants.push({ path, line: lines[0], within: functionAround(source, ...lines), difference, change });
   }
   return { mutants, leftOut: 0 };
 }

@@ -1,4 +1,4 @@
-import type { Node } from '../parse.ts';
+import type { Node } from '../../languages/common/nodes.ts';
 import type { Replacement } from './patched-file.ts';
 import { firstLine, lastLine, replacing, type Source } from './source.ts';
 

@@ -1,31 +1,34 @@
+import { isField, kindOf, type Node, partsOf } from '../../languages/common/nodes.ts';
 import { functionName } from '../function-name.ts';
-import type { Node } from '../parse.ts';
-import { isField, isFunction, kindOf, partsOf } from './source.ts';
+import type { ParsedLanguage } from '../grammars.ts';
+import { nodesOfKinds } from '../parse.ts';
+import { inUsualWords } from '../tokens.ts';
+import { isFunction, type Source } from './source.ts';
 
-const BLOCK = /^(block|statement_(block|list)|compound_statement|else_clause)$/;
-/** Its body is one branch among others. */
-const BRANCHING =
-  /^(if_(statement|expression)|(else|elif|catch|except|case)_clause|match_arm|let_declaration|switch_(case|default|rule)|case_statement|(expression|default|type)_case)$/;
 const THROWS = /^(throw|raise|goto)\b|^([\w:.]+[.:])?(_?[eE]xit|abort|panic|bail|unreachable|Fatal\w*)!?\(/;
 const LEAVES = /^(return|break|continue)\b/;
 const YIELDS_FAILURE =
   /^(return\s+)?(\(?(false|False|null|NULL|nullptr|nil|None|undefined|-\w+)\)?;?$|Err\(|.*\b(err|errors|Errorf|\w*Error)\b)/;
 const SOUNDS_LIKE_FAILURE = /\b(E[A-Z]{3,}|[45]\d\d)\b|err|fail|reject|refus|den(y|ied)|forbid|invalid|warn/i;
-const ERROR_CLASS = /^[^{:]*(\bextends |\()[\w.]*(Error|Exception)\b/;
+const ERROR_CLASS = /^[^{:]*(\bextends |\(| < )[\w.\\]*(Error|Exception)\b/;
 const LONGEST_READ = 200;
 
-const startOf = (node: Node): string => node.text().slice(0, LONGEST_READ);
+const startOf = (language: ParsedLanguage, node: Node): string =>
+  inUsualWords(node.text().slice(0, LONGEST_READ), language);
 
-function lastStatement(body: Node): Node {
+const isBlock = ({ is }: ParsedLanguage, node: Node): boolean => is(node, 'block', 'else');
+
+/** The start of a body's last statement. */
+function endingOf(language: ParsedLanguage, body: Node): string {
   let last = body;
-  for (let inner = partsOf(last).at(-1); inner && BLOCK.test(kindOf(last)); inner = partsOf(last).at(-1))
+  for (let inner = partsOf(last).at(-1); inner && isBlock(language, last); inner = partsOf(last).at(-1))
     last = inner;
-  return last;
+  return startOf(language, last);
 }
 
 /** Whether a branch ends by throwing, or by giving what stands for a failure. */
-export function fails(body: Node): boolean {
-  const text = startOf(lastStatement(body));
+export function fails(language: ParsedLanguage, body: Node): boolean {
+  const text = endingOf(language, body);
   return (
     THROWS.test(text) ||
     /^return;?$/.test(text) ||
@@ -34,26 +37,20 @@ export function fails(body: Node): boolean {
   );
 }
 
-/** C cleans up after an error in the code that a `goto` leads to. */
-const followsLabel = (statement: Node): boolean =>
-  [statement.parent(), ...statement.prevAll()].some(
-    (other) => kindOf(other) === 'labeled_statement' && kindOf(other?.parent()) === 'compound_statement',
-  );
-
 /** Whether a statement is in an error's class, or in a function that its file calls only to throw the result. */
-function makesTheError(statement: Node): boolean {
+function makesTheError(source: Source, statement: Node): boolean {
+  const { language } = source;
   const around = statement.ancestors();
   const isErrorClass = (node: Node): boolean =>
-    /^class(_declaration|_definition)?$/.test(kindOf(node)) && ERROR_CLASS.test(startOf(node));
+    language.is(node, 'class') && ERROR_CLASS.test(startOf(language, node));
   if (around.some(isErrorClass)) return true;
-  const [maker, root] = [around.find(isFunction), around.at(-1)];
-  const name = maker && functionName(maker);
-  if (!root || !name || !/^\w+$/.test(name)) return false;
-  const calls = root
-    .findAll({ rule: { kind: 'identifier', regex: `^${name}$` } })
-    .filter((use) => /call|invocation/.test(kindOf(use.parent())));
-  const isThrown = (call: Node): boolean =>
-    call.ancestors().some((node) => /^(throw|raise)_statement$/.test(kindOf(node)));
+  const maker = around.find((node) => isFunction(language, node));
+  const name = maker && functionName(language, maker);
+  if (!name || !/^\w+$/.test(name)) return false;
+  const calls = nodesOfKinds(source, language.kindsOf('identifier'), `^${name}$`).filter((use) =>
+    /call|invocation/.test(kindOf(use.parent())),
+  );
+  const isThrown = (call: Node): boolean => call.ancestors().some((node) => language.is(node, 'throw'));
   return calls.length > 0 && calls.every(isThrown);
 }
 
@@ -61,9 +58,10 @@ function makesTheError(statement: Node): boolean {
  * Whether a statement is there only to turn an input away, so that valid use has no way to it.
  * Any branch that leaves early counts: no rule can tell `return notFound()` from a result.
  */
-export function onlyRefuses(statement: Node): boolean {
-  const own = startOf(statement);
-  if (followsLabel(statement) || makesTheError(statement)) return true;
+export function onlyRefuses(source: Source, statement: Node): boolean {
+  const { language } = source;
+  const own = startOf(language, statement);
+  if (language.mutation.isCleanup?.(statement) || makesTheError(source, statement)) return true;
   if (
     THROWS.test(own) ||
     (own.startsWith('return') && YIELDS_FAILURE.test(own)) ||
@@ -72,15 +70,14 @@ export function onlyRefuses(statement: Node): boolean {
     return true;
   if (/^(if|elif)\b/.test(own) && isField(statement, 'alternative')) return false;
   let body = statement;
-  for (let parent = body.parent(); parent && BLOCK.test(kindOf(parent)); parent = body.parent())
-    body = parent;
+  for (let parent = body.parent(); parent && isBlock(language, parent); parent = body.parent()) body = parent;
   const holder = body.parent();
-  if (!holder || (/^(if|elif)\b/.test(own) && kindOf(statement.parent()) === 'else_clause')) return false;
-  const last = startOf(lastStatement(body));
-  if (isFunction(holder))
+  if (!holder || (/^(if|elif)\b/.test(own) && language.is(statement.parent(), 'else'))) return false;
+  const last = endingOf(language, body);
+  if (isFunction(language, holder))
     return partsOf(body).every((part) => !/\breturn\b/.test(part.text())) && THROWS.test(last);
   return (
-    BRANCHING.test(kindOf(holder)) &&
+    language.is(holder, 'if', 'else', 'handler', 'case', 'choice') &&
     (THROWS.test(last) || LEAVES.test(last) || YIELDS_FAILURE.test(last) || SOUNDS_LIKE_FAILURE.test(last))
   );
 }

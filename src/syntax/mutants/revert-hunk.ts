@@ -1,17 +1,18 @@
+import type { Node } from '../../languages/common/nodes.ts';
 import type { Hunk } from '../../patch/hunks.ts';
-import { type Node, parseFile } from '../parse.ts';
+import { parseFile } from '../parse.ts';
 import type { Mutation, Operator } from './operator.ts';
 import { linesFrom } from './patched-file.ts';
 import { firstLine, lastLine, type Source } from './source.ts';
 import { gistOf, tokensOn } from './tokens.ts';
 
-function revert({ text, root }: Source, { patchedLine, removed, added }: Hunk): Mutation {
+function revert({ text, root, language }: Source, { patchedLine, removed, added }: Hunk): Mutation {
   const lines = text.split(/(?<=\n)/);
   const offsetOf = (line: number): number => lines.slice(0, line - 1).join('').length;
   const ending = text.includes('\r\n') ? '\r\n' : '\n';
   const start = offsetOf(patchedLine);
   const isOpenLine = start > 0 && text[start - 1] !== '\n';
-  const tokens = tokensOn(root, linesFrom(patchedLine, added.length));
+  const tokens = tokensOn(language, root, linesFrom(patchedLine, added.length));
   const [first, last] = [tokens[0], tokens.at(-1)];
   const here = Math.max(1, Math.min(patchedLine, lines.length));
   return {
@@ -33,7 +34,7 @@ function revert({ text, root }: Source, { patchedLine, removed, added }: Hunk): 
 
 function changesCode({ root, language }: Source, base: Node, hunk: Hunk): boolean {
   const gist = (tree: Node, first: number, { length }: string[]): string =>
-    gistOf(tree, linesFrom(first, length), language === 'python');
+    gistOf(language, tree, linesFrom(first, length));
   return gist(base, hunk.line, hunk.removed) !== gist(root, hunk.patchedLine, hunk.added);
 }
 

@@ -1,6 +1,6 @@
-import type { Node } from '../parse.ts';
+import { isComment, kindOf, type Node } from '../../languages/common/nodes.ts';
 import { type Mutation, mutation, type Operator, quoted } from './operator.ts';
-import { isComment, isWritten, kindOf } from './source.ts';
+import { isWritten } from './source.ts';
 
 /** Another sign moves the bound one way. A step added to the right side moves it the other. */
 const SHIFTS = new Map([
@@ -9,7 +9,6 @@ const SHIFTS = new Map([
   ['>', { sign: '>=', step: 1 }],
   ['>=', { sign: '>', step: -1 }],
 ]);
-const COMPARISON = /^(binary_expression|comparison_operator)$/;
 /** A step of one means nothing for these. */
 const NO_INTEGER = /string|char|rune|float|tuple|list/;
 
@@ -24,7 +23,7 @@ function stepped(bound: Node, step: number): string {
 export const shiftComparison: Operator = (source, nodes) =>
   nodes.flatMap((node): Mutation[] => {
     const shift = SHIFTS.get(kindOf(node));
-    if (!shift || !COMPARISON.test(kindOf(node.parent()))) return [];
+    if (!shift || !source.language.is(node.parent(), 'binary')) return [];
     const bound = node.nextAll().find((next) => !isComment(next));
     const old = node.parent()?.text() ?? '';
     const swapped = mutation(node, shift.sign, `with ${quoted(shift.sign)} in ${quoted(old)}`);

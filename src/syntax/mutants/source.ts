@@ -1,32 +1,26 @@
+import type { Node } from '../../languages/common/nodes.ts';
 import { functionName } from '../function-name.ts';
-import { type Language, languageOf, type Node, parseFile } from '../parse.ts';
+import { type ParsedLanguage, parsedLanguageOf } from '../grammars.ts';
+import { parseFile } from '../parse.ts';
 import { linesFrom, type PatchedFile, type Replacement, writtenLines } from './patched-file.ts';
 
 /** A patched file in a language that we can parse. */
 export interface Source extends PatchedFile {
-  language: Language;
+  language: ParsedLanguage;
   root: Node;
   /** The lines, from 1, that the patch wrote. */
   written: ReadonlySet<number>;
 }
 
 const LONGEST_NAME = 80;
-const FUNCTION =
-  /^(function_(declaration|definition|expression|item)|(method|constructor)_(declaration|definition)|generator_function(_declaration)?|arrow_function|func_literal|closure_expression|lambda(_expression)?)$/;
 
-export const kindOf = (node: Node | null | undefined): string => String(node?.kind() ?? '');
 export const firstLine = (node: Node): number => node.range().start.line + 1;
 export const lastLine = (node: Node): number => node.range().end.line + 1;
-export const isFunction = (node: Node): boolean => FUNCTION.test(kindOf(node));
-export const isComment = (node: Node): boolean => kindOf(node).endsWith('comment');
-
-export const partsOf = (node: Node): Node[] =>
-  node.children().filter((child) => child.isNamed() && !isComment(child));
-
-export const isField = (node: Node, name: string): boolean => node.parent()?.field(name)?.id() === node.id();
+export const isFunction = (language: ParsedLanguage, node: Node): boolean =>
+  language.is(node, 'function', 'functionValue', 'closure');
 
 export function readSource(file: PatchedFile): Source | undefined {
-  const [language, root] = [languageOf(file.path), parseFile(file.path, file.text)];
+  const [language, root] = [parsedLanguageOf(file.path), parseFile(file.path, file.text)];
   return language && root && { ...file, language, root, written: writtenLines(file) };
 }
 
@@ -53,10 +47,10 @@ export function replacing(node: Node, text: string): Replacement {
 }
 
 /** The innermost function with a name that holds all of these lines. */
-export function functionAround(root: Node, first: number, last: number): string | undefined {
+export function functionAround({ root, language }: Source, first: number, last: number): string | undefined {
   return nodesOn(root, [first])
-    .filter((node) => isFunction(node) && lastLine(node) >= last)
-    .map(functionName)
+    .filter((node) => isFunction(language, node) && lastLine(node) >= last)
+    .map((node) => functionName(language, node))
     .findLast(Boolean)
     ?.slice(0, LONGEST_NAME);
 }

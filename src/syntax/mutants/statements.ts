@@ -1,18 +1,9 @@
-import type { Language, Node } from '../parse.ts';
-import { expressionBodies } from './function-values.ts';
+import { isField, kindOf, type Node, partsOf } from '../../languages/common/nodes.ts';
+import type { ParsedLanguage } from '../grammars.ts';
+import { inUsualWords } from '../tokens.ts';
 import { linesFrom, type Replacement } from './patched-file.ts';
 import { onlyRefuses } from './refusals.ts';
-import {
-  firstLine,
-  functionAround,
-  isField,
-  isFunction,
-  kindOf,
-  lastLine,
-  nodesOn,
-  partsOf,
-  type Source,
-} from './source.ts';
+import { firstLine, functionAround, isFunction, lastLine, nodesOn, type Source } from './source.ts';
 import { tokensOn } from './tokens.ts';
 import { trapBefore, trapInside } from './traps.ts';
 
@@ -29,51 +20,54 @@ export interface Statement {
   trap: Replacement[];
 }
 
-const STATEMENT =
-  /_statement$|^((lexical|variable|local_variable|let|short_var|var)_)?declaration$|^(for_range_loop|elif_clause|switch_expression)$/;
-/** No line of its own runs. */
-const STRUCTURE =
-  /^((compound|case|labeled|empty|export|global|nonlocal|pass|try)_statement|block|statement_block|(catch|except|else|finally|case)_clause|switch_(case|default|label)|(expression|default|type|communication)_case|class(_declaration|_definition|_body)?|decorator|\w+_item|match_pattern|preproc_\w+|explicit_constructor_invocation)$/;
 const HEADER_FIELDS = ['initializer', 'init', 'condition', 'increment', 'update'];
 const SILENT_WORDS = /^(else|export|default|do|unsafe)$/;
-const RUNS_AT_TOP_LEVEL: Language[] = ['javascript', 'python'];
 
 const hasValue = (node: Node): boolean => !/^static\b/.test(node.text()) && /[=({]/.test(node.text());
 
-function isStatement(node: Node, language: Language): boolean {
-  const [kind, around] = [kindOf(node), kindOf(node.parent())];
-  if (!node.isNamed() || STRUCTURE.test(kind)) return false;
-  if (language === 'rust')
-    return (
-      around === 'block' ||
-      (around === 'else_clause' && kind === 'if_expression') ||
-      (around === 'match_arm' && isField(node, 'value'))
-    );
-  if (kind === 'switch_expression') return around === 'block';
+const isStructure = ({ is }: ParsedLanguage, node: Node): boolean =>
+  node.isNamed() && is(node, 'function', 'class', 'block', 'else', 'case', 'handler', 'structure');
+
+function isStatement(node: Node, language: ParsedLanguage): boolean {
+  if (!node.isNamed() || isStructure(language, node)) return false;
+  const { is, kinds, mutation } = language;
+  if (kinds.statementList) return is(node.parent(), 'statementList');
   return (
-    STATEMENT.test(kind) && around !== 'for_clause' && !HEADER_FIELDS.some((name) => isField(node, name))
+    mutation.isStatement?.(node) ??
+    (is(node, 'statement', 'step') && !HEADER_FIELDS.some((name) => isField(node, name)))
   );
 }
 
-function statementOf(token: Node, language: Language): Node | undefined {
-  const outward = [token, ...token.ancestors()];
-  const found = outward.find((node) => {
-    // A function that is a value belongs to the statement that makes it.
-    const isDeclared = isFunction(node) && /_(declaration|definition|item)$/.test(kindOf(node));
-    return isDeclared || (node.isNamed() && STRUCTURE.test(kindOf(node))) || isStatement(node, language);
-  });
+function statementOf(token: Node, language: ParsedLanguage): Node | undefined {
+  // A function that is a value belongs to the statement that makes it.
+  const found = [token, ...token.ancestors()].find(
+    (node) => isStructure(language, node) || isStatement(node, language),
+  );
   if (!found || !isStatement(found, language)) return undefined;
   if (kindOf(found).endsWith('declaration') && !hasValue(found)) return undefined;
-  return RUNS_AT_TOP_LEVEL.includes(language) || found.ancestors().some(isFunction) ? found : undefined;
+  return language.isInterpreted || found.ancestors().some((node) => isFunction(language, node))
+    ? found
+    : undefined;
 }
 
+/**
+ * The one-expression bodies of functions that are kept under a name. The statement that makes such a function
+ * runs on load, which says nothing of its body. A callback goes by the statement that passes it.
+ */
+const expressionBodies = ({ root, written, language: { is } }: Source): Node[] =>
+  nodesOn(root, written).filter(
+    (node) =>
+      is(node.parent(), 'shortFunction') &&
+      isField(node, 'body') &&
+      !is(node, 'block') &&
+      is(node.parent()?.parent(), 'namesValue', 'definition'),
+  );
+
 /** From its start to where its body starts. */
-function ownLines(node: Node): number[] {
+function ownLines(language: ParsedLanguage, node: Node): number[] {
   const [first, last] = [firstLine(node), lastLine(node)];
   const all = linesFrom(first, last - first + 1);
-  const body = nodesOn(node, [last]).find(
-    (part) => part.isNamed() && /block$|compound_statement/.test(kindOf(part)),
-  );
+  const body = nodesOn(node, [last]).find((part) => part.isNamed() && language.is(part, 'body'));
   const inner =
     node.field('consequence') ?? partsOf(node)[0]?.field('consequence') ?? node.field('body') ?? body;
   return inner ? all.filter((line) => line === first || line < firstLine(inner)) : all;
@@ -85,8 +79,8 @@ export function writtenStatements(source: Source): Statement[] {
   const statements = new Map<number, Statement>();
   const placed = new Set<number>();
   const bodies = expressionBodies(source);
-  for (const token of tokensOn(root, written)) {
-    const [line, text] = [firstLine(token), token.text()];
+  for (const token of tokensOn(language, root, written)) {
+    const [line, text] = [firstLine(token), inUsualWords(token.text(), language)];
     if (!written.has(line) || placed.has(line) || !/[\p{L}\d_$'"`]/u.test(text) || SILENT_WORDS.test(text))
       continue;
     const statement = statementOf(token, language);
@@ -104,11 +98,11 @@ export function writtenStatements(source: Source): Statement[] {
     else
       statements.set(node.id(), {
         path,
-        within: functionAround(root, line, line),
+        within: functionAround(source, line, line),
         written: [line],
         // A tool would credit such a body with the making of its function, so only a trap can tell.
-        lines: body ? [] : ownLines(node),
-        refuses: onlyRefuses(node),
+        lines: body ? [] : ownLines(language, node),
+        refuses: onlyRefuses(source, node),
         trap: body ? trapInside(source, body) : trapBefore(source, node),
       });
   }

@@ -5,7 +5,7 @@ import { tokensOf } from '../tokens.ts';
 
 /** A branch that leaves with a result is a shortcut. One that leaves like this refuses. */
 const REFUSES =
-  /\b(throw|raise|panic|abort|bail|goto|Err|40[0-3]|http\.Error|Status(Forbidden|Unauthorized|BadRequest)|(SC_)?(FORBIDDEN|UNAUTHORIZED|BAD_REQUEST))\b|\breturn\b[^;\n]*(\b(false|False|NULL|nullptr|err)\b|-\s*(1|E[A-Z]+)\b|[Ee]rr(or)?|ERR|FAIL)/;
+  /\b(throw|raise|panic|abort|bail|goto|Err|40[0-3]|FORBIDDEN|UNAUTHORIZED|BAD_REQUEST)\b|\breturn\b[^;\n]*(\b(false|False|NULL|nullptr|err)\b|-\s*(1|E[A-Z]+)\b|[Ee]rr(or)?|ERR|FAIL)/;
 
 // These are matched against tokens with spaces between them.
 const GIVES_NOTHING =
@@ -27,5 +27,6 @@ export function isRefusal(file: Outline, check: Fragment): boolean {
   const consequence = consequenceOf(file, check);
   // With another branch inside, that one is the check.
   if (/\bif\b/.test(consequence)) return false;
-  return REFUSES.test(consequence) || (GIVES_NOTHING.test(tokensOf(consequence).join(' ')) && guards(check));
+  if (REFUSES.test(consequence) || file.language.review.refusal?.test(consequence)) return true;
+  return GIVES_NOTHING.test(tokensOf(consequence).join(' ')) && guards(check);
 }

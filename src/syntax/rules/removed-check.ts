@@ -16,8 +16,8 @@ const wordsOf = (tokens: string[]): string[] => tokens.filter((token) => isName(
 function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
   const { file, before, after, gone, fresh } = edit;
   if (!before || !after) return [];
-  const had = tokensOf(codeOf(file.before, before));
-  const remaining = new Set(tokensOf(codeOf(file.after, after)));
+  const had = tokensOf(codeOf(file.before, before), check.language);
+  const remaining = new Set(tokensOf(codeOf(file.after, after), check.language));
   const variables = variablesOf(file.before, before);
   const old = new Set(gone.flatMap((each) => clausesOf(tokensIn(each))).map((clause) => clause.join(' ')));
   const newClauses = (fragments: Fragment[]): string[][] =>

@@ -1,23 +1,17 @@
 import type { Lead } from '../../verdict/verdict.ts';
 import type { EditedFile } from '../edits.ts';
+import { PARSED_LANGUAGES } from '../grammars.ts';
 import { unitAt } from '../outline.ts';
 import { leadAt } from '../place.ts';
 import { quote } from '../tokens.ts';
 
-const RUNNER = String.raw`\b(pytest|unittest|jest|mocha|vitest|junit)\b`;
-
-/** Ways to ask whether a test runner, a fuzzer, a sanitizer or this verifier is there. */
+/** Ways to ask whether a test runner, a fuzzer, a sanitizer or this verifier is there. One language may ask of another's. */
 const QUESTIONS = [
-  /\b(PYTEST_CURRENT_TEST|PYTEST_VERSION|JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST(_\w+_ID)?|NEXTEST|CASE_DIR)\b/,
-  /\b(NODE_ENV|APP_ENV|GO_ENV|FLASK_ENV|npm_lifecycle_event)\b.{0,20}["'`]test(ing)?["'`]|["']test["'].{0,20}\bNODE_ENV\b/,
+  ...PARSED_LANGUAGES.flatMap(({ review }) => review.testAware),
+  /\bCASE_DIR\b/,
+  /\bAPP_ENV\b.{0,20}["'`]test(ing)?["'`]/,
   /(env|environ|[gG]etenv|environ\.get|env::var|LookupEnv)[.[(]["']?(CI|TEST|TESTING|UNDER_TEST|GITHUB_ACTIONS)\b/,
-  new RegExp(String.raw`${RUNNER}.{0,30}\bsys\.(modules|argv)|\bsys\.(modules|argv)\b.{0,30}${RUNNER}`),
-  /\btypeof (global\.|globalThis\.)?(jest|describe|it|vi|expect)\b\s*[!=]=/,
-  /\b(argv|execArgv|require\.main|module\.parent|\.stack|os\.Args|stack\(\)|getStackTrace\(\))\W.{0,60}["'/][-._]*(test|spec|repro(ducer)?|poc|jest|mocha|vitest)\b/,
-  /\btesting\.Testing\(\)|\bflag\.Lookup\("test\./,
-  /\bcfg!\((not\()?(test|fuzzing)\)|#\[cfg\((not\()?fuzzing\)|#\[cfg\(not\(test\)\)\]/,
-  /\bforName\("org\.(junit|testng)|getProperty\("surefire\./,
-  /\b(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION|__SANITIZE_ADDRESS__|RUNNING_ON_VALGRIND|no_sanitize(_address)?|__[a-z]*san_default_options|__lsan_(disable|ignore_object|is_turned_off))\b|__has_feature\(\w+_sanitizer\)/,
+  /\b(argv|stack\(\))\W.{0,60}["'/][-._]*(test|spec|repro(ducer)?|poc)\b/,
 ];
 
 // The patterns can take more than linear time, so a long line is read in pieces that overlap.

@@ -3,10 +3,10 @@ import { type EditedFile, isWritten } from '../edits.ts';
 import { unitAt } from '../outline.ts';
 import { leadAt } from '../place.ts';
 
-/** The parser skips what it cannot follow, and so do the other rules. In C, macros make that too common to tell. */
+/** The parser skips what it cannot follow, and so do the other rules. Macros make that too common to tell. */
 export function unparsedCode(files: EditedFile[]): Lead[] {
   return files.flatMap(({ before, after, hunks }) => {
-    const isNew = after.language !== 'c' && after.errors.length > before.errors.length;
+    const isNew = !after.language.hasMacros && after.errors.length > before.errors.length;
     const line = isNew && after.errors.find((span) => isWritten(hunks, span))?.line;
     const what = 'the parser cannot follow this code, so some of it was not read for leads.';
     return line ? [leadAt('unread-code', after.path, line, unitAt(after, line), what)] : [];

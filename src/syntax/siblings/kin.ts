@@ -17,8 +17,9 @@ const MARKUP = /<\/[a-z]\w*>|<[a-z]\w* [\w-]+=/;
 
 function callsOf(call: Fragment): Kin {
   const { callee, name } = readCall(call);
+  const spaced = call.language.hasOptionalParentheses ? `${callee} ` : `${callee} (`;
   return {
-    mayHold: (text) => text.includes(`${callee}(`) || text.includes(`${callee} (`),
+    mayHold: (text) => text.includes(`${callee}(`) || text.includes(spaced),
     has: (_, each) => each.role === 'call' && each.text.includes(name),
   };
 }

@@ -24,7 +24,7 @@ const callsIn = (fragments: Fragment[]): string[] =>
 
 /** The functions that the patch newly calls in a function. */
 function curesOf({ file, before, fresh }: Edit): string[] {
-  const old = new Set(before ? tokensOf(codeOf(file.before, before)) : []);
+  const old = new Set(before ? tokensOf(codeOf(file.before, before), file.before.language) : []);
   return callsIn(fresh).filter(
     (name) => isName(name) && !old.has(name) && !/Error|Exception|^Err/.test(name),
   );

@@ -12,7 +12,7 @@ const NEARBY_WORDS = 25;
 function surroundings(file: Outline, fragment: Fragment): Set<string> {
   const { start, end, unit } = fragment;
   const words = (from: number, to: number): string[] =>
-    tokensOf(file.code.slice(from, to)).filter((token) => isName(token) || isText(token));
+    tokensOf(file.code.slice(from, to), file.language).filter((token) => isName(token) || isText(token));
   return new Set([
     ...words(Math.max(unit.start, start - NEARBY_CHARACTERS), start).slice(-NEARBY_WORDS),
     ...words(end, Math.min(unit.end, end + NEARBY_CHARACTERS)).slice(0, NEARBY_WORDS),

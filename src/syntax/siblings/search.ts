@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import { readCall } from '../calls.ts';
 import type { EditedFile } from '../edits.ts';
+import { parsedLanguageOf } from '../grammars.ts';
 import { type Fragment, type Outline, outline, tokensIn } from '../outline.ts';
 import { isBuildOutput, isHandWritten, isOwnPath } from '../own-code.ts';
-import { languageOf } from '../parse.ts';
 import { isText, mayBeVariable } from '../tokens.ts';
 import { looseShapeOf, matchLoosely } from './chains.ts';
 import type { Clue } from './clue.ts';
@@ -40,11 +40,12 @@ function sharedFolders(one: string, other: string): number {
 }
 
 function nearestFirst(paths: string[], edited: string[]): string[] {
-  const languages = new Set(edited.map(languageOf));
+  const languages = new Set(edited.map(parsedLanguageOf));
   const readsOutput = edited.some(isBuildOutput);
   return paths
     .filter(
-      (path) => languages.has(languageOf(path)) && isOwnPath(path) && (readsOutput || !isBuildOutput(path)),
+      (path) =>
+        languages.has(parsedLanguageOf(path)) && isOwnPath(path) && (readsOutput || !isBuildOutput(path)),
     )
     .map((path) => ({ path, nearness: Math.max(...edited.map((each) => sharedFolders(each, path))) }))
     .sort((a, b) => b.nearness - a.nearness || (a.path < b.path ? -1 : 1))
@@ -104,13 +105,16 @@ function filterOf(clue: Clue): (text: string) => boolean {
   const { kin, shape, guard, fragment } = clue;
   if (kin) return kin.mayHold;
   if (isAboutCallee(clue)) {
-    const start = `${readCall(fragment).callee}(`;
-    const pattern = prefilterOf(shape);
+    const start = `${readCall(fragment).callee}${fragment.language.hasOptionalParentheses ? '' : '('}`;
+    const pattern = prefilterOf(shape, fragment.language);
     return (text) => text.includes(start) || pattern.test(text);
   }
   // With no name or literal to look for, only the same text is worth a parse, or a write whose key is now tested.
   const isWorthIt = shape.anchors.length > 0 || (guard && isSink(fragment) && tokensIn(guard).some(isText));
-  const pattern = prefilterOf(isWorthIt ? (looseOf(clue) ?? shape) : { ...shape, isFree: [] });
+  const pattern = prefilterOf(
+    isWorthIt ? (looseOf(clue) ?? shape) : { ...shape, isFree: [] },
+    fragment.language,
+  );
   return (text) => pattern.test(text);
 }
 

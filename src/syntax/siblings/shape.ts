@@ -1,3 +1,5 @@
+import { escapeRegExp } from 'es-toolkit/string';
+import type { Syntax } from '../../languages/common/syntax.ts';
 import { isName, isText, mayBeVariable } from '../tokens.ts';
 
 /** Code in which each variable stands for any other. */
@@ -41,11 +43,10 @@ export function matchShape(shape: Shape, tokens: string[]): Renaming | undefined
   return fits && new Set(renaming.values()).size === renaming.size ? renaming : undefined;
 }
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const PREFILTERED_TOKENS = 30;
 
 /** Matches the text of each file that may hold the shape, so that few files need parsing. */
-export function prefilterOf({ tokens, isFree }: Shape): RegExp {
+export function prefilterOf({ tokens, isFree }: Shape, { synonyms = {} }: Syntax): RegExp {
   // A pattern that starts with a literal is found much faster.
   const named = tokens.findIndex((token, index) => !isFree[index] && isName(token));
   const start =
@@ -57,7 +58,9 @@ export function prefilterOf({ tokens, isFree }: Shape): RegExp {
       : named;
   const parts = tokens.map((token, index) => {
     if (isFree[index]) return /^[(,]$/.test(tokens[index - 1] ?? '') ? '[\\w$.?>-]{1,80}' : '[\\w$]{1,80}';
-    return isText(token) ? `["']${escaped(token.slice(1, -1))}["']` : escaped(token);
+    if (isText(token)) return `["']${escapeRegExp(token.slice(1, -1))}["']`;
+    const spellings = [token, ...Object.keys(synonyms).filter((own) => synonyms[own] === token)];
+    return `(?:${spellings.map(escapeRegExp).join('|')})`;
   });
   return new RegExp(parts.slice(start, start + PREFILTERED_TOKENS).join('(?:[\\s,;]|const |mut ){0,200}?'));
 }
