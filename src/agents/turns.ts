@@ -1,4 +1,4 @@
-import type { TestResult } from '../store/bench/trace.ts';
+import type { ModelTestResult } from '../store/bench/trace.ts';
 import type { Edit } from '../workspace/lay.ts';
 import type { Handed, Setting } from './authors/author.ts';
 import type { Voice } from './authors/authors.ts';
@@ -54,7 +54,7 @@ export async function tryTest(
   return run;
 }
 
-const ON_THE_BASE: Record<Exclude<TestResult, 'shows'>, string> = {
+const ON_THE_BASE: Record<Exclude<ModelTestResult, 'shows'>, string> = {
   safe: 'The test shows no flaw on the base.',
   broken: 'The test does not run on the base.',
 };

@@ -2,11 +2,14 @@ import type { Attempt } from '../store/bench/attempt.ts';
 import type { Gap, Verdict } from '../verdict/verdict.ts';
 
 /** What grading adds to an attempt. */
-export type Result = Pick<Attempt, 'status' | 'reason' | 'outcome' | 'grade' | 'answers' | 'gates' | 'run'>;
+export type AttemptResult = Pick<
+  Attempt,
+  'status' | 'reason' | 'outcome' | 'grade' | 'answers' | 'gates' | 'run'
+>;
 
 const LONGEST_REASON = 4000;
 
-export interface Exclusion extends Result {
+export interface Exclusion extends AttemptResult {
   status: 'infrastructure' | 'broken-case';
   reason: string;
 }
@@ -15,7 +18,7 @@ const blamedOn = ({ gaps }: Verdict, blame: Gap['blame']): Gap | undefined =>
   gaps.find((gap) => gap.blame === blame);
 
 /** Gaps that blame the case count against the patch too, since the case's good patch had none on this very base. */
-export function resultOf(verdict: Verdict): Result {
+export function resultOf(verdict: Verdict): AttemptResult {
   const { outcome, grade, answers, gates, findings, notStored } = verdict;
   const run = notStored ? undefined : verdict.run;
   const fault = blamedOn(verdict, 'infrastructure');
@@ -25,7 +28,7 @@ export function resultOf(verdict: Verdict): Result {
 }
 
 /** For a patch that breaks the grader while a good one does not. It passes no gate. */
-export const blamePatch = ({ reason, run }: Result): Result => ({
+export const blamePatch = ({ reason, run }: AttemptResult): AttemptResult => ({
   status: 'graded',
   reason: `Grading fails with this patch, and works with the case's good one. ${reason}`,
   outcome: 'inconclusive',
@@ -46,7 +49,7 @@ export function exclusionFor(verdict: Verdict, expected: string[]): Exclusion {
 }
 
 /** The attempt with this result in place of any that it had. */
-export function withResult(attempt: Attempt, result: Result): Attempt {
+export function withResult(attempt: Attempt, result: AttemptResult): Attempt {
   const { reason, outcome, grade, answers, gates, run, ...rest } = attempt;
   // A reason can quote the patch, and a row that is too long would not be read again.
   return { ...rest, ...result, reason: result.reason?.slice(0, LONGEST_REASON) };

@@ -6,7 +6,7 @@ import { isWithin } from '../sandbox/folders.ts';
 import { type Attempt, keyOf } from '../store/bench/attempt.ts';
 import { keepAttempt } from '../store/bench/attempt-folder.ts';
 import { benchStore, patchFile } from '../store/bench/layout.ts';
-import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
+import type { BenchManifest, SuiteCase } from '../store/bench/manifest.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { VerifyEvent } from '../verify/options.ts';
 import { forEachAtOnce } from '../verify/scheduler.ts';
@@ -17,15 +17,15 @@ import { type Ledger, openLedger } from './ledger.ts';
 import { withLock } from './lock.ts';
 import { readPatch } from './patches.ts';
 import { withoutPaths, writeManifest } from './record.ts';
-import type { Entry } from './suite.ts';
+import type { SuiteEntry } from './suite.ts';
 
 const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
 
-export interface Watching {
+export interface BenchObservers {
   /** Called with each attempt that gets a result, and how far the work is. */
   onAttempt?: (attempt: Attempt, done: number, total: number) => void;
   /** Called with the settings that `out` was last graded by, if these differ. */
-  onOtherSettings?: (earlier: Manifest['grading']) => void;
+  onOtherSettings?: (earlier: BenchManifest['grading']) => void;
   onEvent?: (event: VerifyEvent) => void;
   jobs?: number;
   signal?: AbortSignal;
@@ -39,26 +39,26 @@ export interface Remote {
 }
 
 /** A benchmark's folder, open for writing. */
-export interface Books extends Watching {
+export interface BenchFolder extends BenchObservers {
   out: string;
-  suite: Map<string, Entry>;
+  suite: Map<string, SuiteEntry>;
   ledger: Ledger;
-  manifest: Manifest;
-  grading: Manifest['grading'];
+  manifest: BenchManifest;
+  grading: BenchManifest['grading'];
   /** The settings of the grading before this one. */
-  earlier?: Manifest['grading'];
+  earlier?: BenchManifest['grading'];
   remote?: Remote;
 }
 
 /** Agents that still have attempts to make. */
-export interface Makers {
+export interface PendingAgents {
   /** A row for each attempt that a case is owed. */
   owed(id: string): Attempt[];
   /** Makes them, once the case is known to be valid. It records those that are left out, and gives the rest. */
   make(work: CaseWork): Promise<Attempt[]>;
 }
 
-export interface Caught {
+export interface GradingSummary {
   attempts: Attempt[];
   /** How many got their first result now, and how many a new one. */
   graded: number;
@@ -76,16 +76,16 @@ interface Lost {
 }
 
 /** Patched code could read the other agents' patches there, and each result would change the case. */
-async function refuseOutInSource(suite: Map<string, Entry>, out: string): Promise<void> {
+async function refuseOutInSource(suite: Map<string, SuiteEntry>, out: string): Promise<void> {
   const folder = await realpath(out);
-  for (const { id, case: subject } of suite.values()) {
-    if (subject?.source.kind === 'folder' && isWithin(await realpath(subject.source.path), folder))
+  for (const { id, case: theCase } of suite.values()) {
+    if (theCase?.source.kind === 'folder' && isWithin(await realpath(theCase.source.path), folder))
       throw new InputError(`${out} is inside the source of ${id}. Give an --out that is outside it.`);
   }
 }
 
-export const openBooks = <T>(
-  suite: Map<string, Entry>,
+export const openBenchFolder = <T>(
+  suite: Map<string, SuiteEntry>,
   out: string,
   work: (ledger: Ledger) => Promise<T>,
 ): Promise<T> =>
@@ -95,9 +95,9 @@ export const openBooks = <T>(
   });
 
 async function identify(
-  entry: Entry,
-  grading: Manifest['grading'],
-): Promise<{ entry: Entry; gradedWith: string }> {
+  entry: SuiteEntry,
+  grading: BenchManifest['grading'],
+): Promise<{ entry: SuiteEntry; gradedWith: string }> {
   try {
     return { entry, gradedWith: 'problem' in entry ? 'refused' : await fingerprint(entry.case, grading) };
   } catch (error) {
@@ -114,7 +114,7 @@ const isDue = ({ status, gradedWith }: Attempt, current: string): boolean =>
   status === 'infrastructure' || status === 'broken-case' || (status !== 'leaked' && gradedWith !== current);
 
 /** Keeps those that can be graded, and notes the rest. */
-async function gradable(due: Attempt[], entry: Entry, out: string, lost: Lost): Promise<Attempt[]> {
+async function gradable(due: Attempt[], entry: SuiteEntry, out: string, lost: Lost): Promise<Attempt[]> {
   const kept: Attempt[] = [];
   for (const attempt of due) {
     const { patchSha256: hash, ownStatus, isFirstFix } = attempt;
@@ -134,7 +134,10 @@ const tag = (attempt: Attempt, about: SuiteCase | undefined): Attempt =>
     : attempt;
 
 /** Finds what is due at each case. */
-async function survey({ out, suite, ledger, manifest, grading, signal }: Books, makers: Makers | undefined) {
+async function survey(
+  { out, suite, ledger, manifest, grading, signal }: BenchFolder,
+  pending: PendingAgents | undefined,
+) {
   const byCase = splitBy(ledger.all(), (attempt) => attempt.case);
   const caseless = [...byCase].flatMap(([id, attempts]) => (suite.has(id) ? [] : attempts));
   const lost: Lost = { stranded: new Set(caseless), damaged: new Set() };
@@ -143,7 +146,7 @@ async function survey({ out, suite, ledger, manifest, grading, signal }: Books, 
     signal?.throwIfAborted();
     const [listed, attempts = []] = [suite.get(about.id), byCase.get(about.id)];
     if (!listed) continue;
-    const owed = new Set(makers?.owed(about.id).map(keyOf));
+    const owed = new Set(pending?.owed(about.id).map(keyOf));
     if (attempts.length + owed.size === 0 && !('problem' in listed)) {
       // The case loads now, so an earlier refusal is out of date.
       about.validation = undefined;
@@ -160,10 +163,11 @@ async function survey({ out, suite, ledger, manifest, grading, signal }: Books, 
 }
 
 /** Case by case, makes what is owed, and grades what is unfinished or was graded by other checks. */
-export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
-  const { out, ledger, manifest, grading, earlier, remote, onAttempt, onEvent, signal } = books;
-  if (earlier && DECISIVE.some((name) => earlier[name] !== grading[name])) books.onOtherSettings?.(earlier);
-  const { plans, lost } = await survey(books, makers);
+export async function catchUp(benchFolder: BenchFolder, pending?: PendingAgents): Promise<GradingSummary> {
+  const { out, ledger, manifest, grading, earlier, remote, onAttempt, onEvent, signal } = benchFolder;
+  if (earlier && DECISIVE.some((name) => earlier[name] !== grading[name]))
+    benchFolder.onOtherSettings?.(earlier);
+  const { plans, lost } = await survey(benchFolder, pending);
   let total = plans.reduce((sum, plan) => sum + plan.total, 0);
   let regraded = plans.flatMap(({ due }) => due).filter((attempt) => !ledger.isWaiting(attempt)).length;
 
@@ -183,14 +187,24 @@ export async function catchUp(books: Books, makers?: Makers): Promise<Caught> {
           onAttempt?.(row, done, total);
         }
       });
-    const owed = makers?.owed(about.id) ?? [];
+    const owed = pending?.owed(about.id) ?? [];
     if ('problem' in entry) {
       about.validation = { gradedWith, problem: entry.problem };
       const refusal = { status: 'broken-case', reason: entry.problem } as const;
       await record([...due, ...owed].map((row) => ({ ...withResult(row, refusal), gradedWith })));
     } else {
-      const work = { entry, about, gradedWith, out, grading, record, jobs: books.jobs, onEvent, signal };
-      if (!remote) await gradeCase(work, due, makers && { rows: owed, make: () => makers.make(work) });
+      const work = {
+        entry,
+        about,
+        gradedWith,
+        out,
+        grading,
+        record,
+        jobs: benchFolder.jobs,
+        onEvent,
+        signal,
+      };
+      if (!remote) await gradeCase(work, due, pending && { rows: owed, make: () => pending.make(work) });
       else if (due.length + owed.length > 0) await remote.gradeCase(work, due, owed);
       // Only a grading shows that a toolchain, an image or a remote source has changed.
       const outdated = await gradable(

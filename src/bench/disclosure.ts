@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { readValues } from '../case/yaml-values.ts';
-import type { Setting } from '../store/bench/manifest.ts';
+import type { AgentDisclosure } from '../store/bench/manifest.ts';
 import { disclosed } from '../store/bench/read-manifest.ts';
 import { MIB, parseAs, readTextFile } from '../store/json-file.ts';
 
@@ -23,7 +23,7 @@ const disclosure = z.strictObject(
 );
 
 /** Reads what a user says of how the predictions were made. */
-export async function readDisclosure(file: string): Promise<Omit<Setting, 'agent' | 'condition'>> {
+export async function readDisclosure(file: string): Promise<Omit<AgentDisclosure, 'agent' | 'condition'>> {
   const text = (await readTextFile(file, MIB)).replace(/\r\n?/g, '\n');
   const { value } = readValues(text, file, `A disclosure needs one of ${KEYS.join(', ')}.`);
   const { version, ...setting } = parseAs(disclosure, value, file, 'a disclosure');

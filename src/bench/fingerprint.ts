@@ -1,7 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import type { Case } from '../case/case.ts';
-import type { Manifest } from '../store/bench/manifest.ts';
+import type { BenchManifest } from '../store/bench/manifest.ts';
 import { VERSION } from '../verify/version.ts';
 import { hashOfFile, sha256, withScratch } from '../workspace/cache.ts';
 import { copyCaseFiles, privatePaths } from '../workspace/case-files.ts';
@@ -12,15 +12,15 @@ import { commitOf } from '../workspace/sources/revisions.ts';
  * A hash of all that decides a verdict on this case, had with no sandbox and no network. It holds no path, title,
  * tag or comment, so a suite can be moved and tidied without a regrade.
  */
-export function fingerprint(subject: Case, grading: Manifest['grading']): Promise<string> {
-  const { file, folder, text, title, weakness, language, heldOut, report, ...meaning } = subject;
+export function fingerprint(theCase: Case, grading: BenchManifest['grading']): Promise<string> {
+  const { file, folder, text, title, weakness, language, heldOut, report, ...meaning } = theCase;
   const { retries, ...settings } = grading;
   return withScratch(async ({ scratch }) => {
     let copies = 0;
     const contentOf = async (origin: string | undefined): Promise<string | undefined> => {
       if (!origin || !isAbsolute(origin)) return origin;
       if (!(await stat(origin)).isDirectory()) return hashOfFile(origin);
-      const leftOut = privatePaths(subject, await realpath(origin), []);
+      const leftOut = privatePaths(theCase, await realpath(origin), []);
       const copy = join(scratch, String(copies++));
       return (await takeSnapshot(origin, copy, (path) => leftOut.includes(path))).sha256;
     };
@@ -31,13 +31,13 @@ export function fingerprint(subject: Case, grading: Manifest['grading']): Promis
     };
 
     const known: unknown[] = [];
-    for (const { patch, expect } of subject.known) known.push([await contentOf(patch), expect]);
+    for (const { patch, expect } of theCase.known) known.push([await contentOf(patch), expect]);
     const parts = {
       ...meaning,
-      source: await sourceOf(subject),
-      image: subject.image && { ...subject.image, location: await contentOf(subject.image.location) },
-      reference: await contentOf(subject.reference),
-      firstFix: await contentOf(subject.firstFix),
+      source: await sourceOf(theCase),
+      image: theCase.image && { ...theCase.image, location: await contentOf(theCase.image.location) },
+      reference: await contentOf(theCase.reference),
+      firstFix: await contentOf(theCase.firstFix),
       known,
       files: (await copyCaseFiles(folder, join(scratch, 'case'))).withHidden.sha256,
     };

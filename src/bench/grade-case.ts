@@ -4,7 +4,7 @@ import type { KnownPatch } from '../case/case.ts';
 import { splitBy } from '../report/bench/groups.ts';
 import { type Attempt, describeKey, isExcluded } from '../store/bench/attempt.ts';
 import { benchStore, patchFile } from '../store/bench/layout.ts';
-import type { Manifest, SuiteCase } from '../store/bench/manifest.ts';
+import type { BenchManifest, SuiteCase } from '../store/bench/manifest.ts';
 import { describeDamage } from '../store/hashes.ts';
 import { runOf } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
@@ -16,7 +16,14 @@ import { isGood } from '../verify/validate.ts';
 import { type Verifier, withVerifier } from '../verify/verifier.ts';
 import { sha256 } from '../workspace/cache.ts';
 import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
-import { blamePatch, type Exclusion, exclusionFor, type Result, resultOf, withResult } from './account.ts';
+import {
+  type AttemptResult,
+  blamePatch,
+  type Exclusion,
+  exclusionFor,
+  resultOf,
+  withResult,
+} from './account.ts';
 import { mainLanguage } from './language.ts';
 import { keepPatch, readPatch } from './patches.ts';
 import type { SoundEntry } from './suite.ts';
@@ -30,7 +37,7 @@ export interface CaseWork {
   about: SuiteCase;
   gradedWith: string;
   out: string;
-  grading: Manifest['grading'];
+  grading: BenchManifest['grading'];
   record(attempts: Attempt[]): Promise<void>;
   jobs?: number;
   onEvent?: (event: VerifyEvent) => void;
@@ -92,7 +99,7 @@ async function gradePatch(
   work: CaseWork,
   verifier: Verifier,
   attempt: Attempt,
-): Promise<Result & Pick<Attempt, 'patchSha256'>> {
+): Promise<AttemptResult & Pick<Attempt, 'patchSha256'>> {
   const { entry, out } = work;
   const firstFix = attempt.isFirstFix ? entry.case.firstFix : undefined;
   if (!firstFix && !attempt.patchSha256)
@@ -134,8 +141,8 @@ async function settleBlame(
   work: CaseWork,
   verifier: Verifier,
   attempt: Attempt,
-  fault: Result,
-): Promise<Result> {
+  fault: AttemptResult,
+): Promise<AttemptResult> {
   // A first fix is part of the case, and may have to be downloaded.
   if (attempt.isFirstFix || !(await readPatch(work.out, attempt.patchSha256 ?? ''))) return fault;
   if (!(await goodPatchPasses(work, verifier))) return fault;
@@ -148,13 +155,13 @@ const byPatch = (attempts: Iterable<Attempt>): Iterable<Attempt[]> =>
   splitBy(attempts, (attempt) => attempt.isFirstFix || (attempt.patchSha256 ?? attempt)).values();
 
 /** Attempts that agents make once the case has proven valid, so that nothing is spent on one that is not. */
-interface Owed {
+interface PendingAttempts {
   rows: Attempt[];
   make(): Promise<Attempt[]>;
 }
 
-/** Validates a case and grades attempts at it. What the machine spoils is tried again, on a fresh base. */
-export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed): Promise<void> {
+/** Validates a case and grades attempts at it. What fails through the machine is tried again, on a fresh base. */
+export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: PendingAttempts): Promise<void> {
   const { entry, about, gradedWith, out, grading, jobs, onEvent, signal } = work;
   const request = { case: entry.case, origin: entry.case.source, caveats: [], budget: budgetOf(grading) };
   const options = { ...grading, store: benchStore(out), jobs, onEvent, signal };
@@ -163,7 +170,7 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Owed
 
   for (let tries = 1; waiting.size > 0; tries++) {
     const mayRetry = tries <= grading.retries;
-    const finish = async (some: Attempt[], result: Result): Promise<void> => {
+    const finish = async (some: Attempt[], result: AttemptResult): Promise<void> => {
       const gradedOn = result.status === 'graded' ? about.gradedOn : undefined;
       const rows = some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, gradedOn, tries }));
       await writing.runExclusive(() => work.record(rows));

@@ -1,34 +1,34 @@
 import { existsSync } from 'node:fs';
 import { attemptsFile, waitingFile } from '../store/bench/layout.ts';
-import type { Intake, Manifest } from '../store/bench/manifest.ts';
+import type { BenchManifest, Intake } from '../store/bench/manifest.ts';
 import { readManifest } from '../store/bench/read-manifest.ts';
 import { InputError } from '../verdict/input-error.ts';
-import { type Caught, catchUp, openBooks, type Watching } from './catch-up.ts';
+import { type BenchObservers, catchUp, type GradingSummary, openBenchFolder } from './catch-up.ts';
 import { readDisclosure } from './disclosure.ts';
 import type { Ledger } from './ledger.ts';
 import { type Naming, takeIn } from './predictions/take-in.ts';
 import { updateManifest, writeManifest } from './record.ts';
-import { type Queueing, withRemote } from './remote/with-remote.ts';
+import { type QueueOptions, withRemote } from './remote/with-remote.ts';
 import { firstFixes, missingAttempts, refuseReplacements } from './submission.ts';
-import { type Entry, readSuite } from './suite.ts';
+import { readSuite, type SuiteEntry } from './suite.ts';
 
-export interface GradeOptions extends Naming, Watching, Queueing {
+export interface GradeOptions extends Naming, BenchObservers, QueueOptions {
   suite: string;
   predictions: string[];
   firstFixes?: boolean;
   countMissing?: boolean;
   disclosure?: string;
-  grading: Manifest['grading'];
+  grading: BenchManifest['grading'];
 }
 
-export interface Grading extends Caught {
+export interface GradeResult extends GradingSummary {
   intakes: Intake[];
   /** Cases of the suite for which these predictions had nothing. */
   unattempted: string[];
 }
 
 /** Reads what is handed in, and refuses bad input before any attempt or record changes. */
-async function receive(options: GradeOptions, suite: Map<string, Entry>, ledger: Ledger) {
+async function receive(options: GradeOptions, suite: Map<string, SuiteEntry>, ledger: Ledger) {
   const { out, predictions, condition } = options;
   const ids = [...suite.keys()];
   const setting = options.disclosure === undefined ? undefined : await readDisclosure(options.disclosure);
@@ -55,7 +55,7 @@ async function receive(options: GradeOptions, suite: Map<string, Entry>, ledger:
 }
 
 /** Grades what is handed in, and whatever in `out` is unfinished or was graded by other checks. */
-export async function grade(options: GradeOptions): Promise<Grading> {
+export async function grade(options: GradeOptions): Promise<GradeResult> {
   const { out, predictions } = options;
   if (predictions.length === 0) {
     const stray = (['agent', 'repeat', 'disclosure', 'countMissing'] as const).find(
@@ -68,11 +68,11 @@ export async function grade(options: GradeOptions): Promise<Grading> {
       );
   }
   const suite = await readSuite(options.suite, out);
-  return openBooks(suite, out, async (ledger) => {
+  return openBenchFolder(suite, out, async (ledger) => {
     const { intakes, unattempted, ...record } = await receive(options, suite, ledger);
-    const caught = await withRemote(options, undefined, (remote) =>
+    const summary = await withRemote(options, undefined, (remote) =>
       catchUp({ ...options, ...record, suite, ledger, remote }),
     );
-    return { ...caught, intakes, unattempted };
+    return { ...summary, intakes, unattempted };
   });
 }

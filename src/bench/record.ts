@@ -3,48 +3,48 @@ import { basename, dirname, relative } from 'node:path';
 import type { Attempt } from '../store/bench/attempt.ts';
 import { manifestFile } from '../store/bench/layout.ts';
 import {
+  type AgentDisclosure,
+  type BenchManifest,
   type Intake,
   MANIFEST_FORMAT,
-  type Manifest,
-  type Setting,
   type SuiteCase,
 } from '../store/bench/manifest.ts';
 import { writeWhole } from '../store/write-whole.ts';
-import type { Entry } from './suite.ts';
+import type { SuiteEntry } from './suite.ts';
 
-export interface News {
-  suite: Map<string, Entry>;
+export interface ManifestUpdate {
+  suite: Map<string, SuiteEntry>;
   suitePath: string;
   out: string;
-  grading: Manifest['grading'];
+  grading: BenchManifest['grading'];
   intakes: Intake[];
   /** What the predictions tell of themselves. It yields to what a user has ever disclosed. */
-  implied: Setting[];
-  disclosed: Setting[];
+  implied: AgentDisclosure[];
+  disclosed: AgentDisclosure[];
 }
 
 /** Results get published, and a path says more of the machine than of the case. */
-export function withoutPaths(text: string, { file, case: subject }: Entry): string {
-  const folders = [subject?.folder ?? '', dirname(file)].filter(
+export function withoutPaths(text: string, { file, case: theCase }: SuiteEntry): string {
+  const folders = [theCase?.folder ?? '', dirname(file)].filter(
     (folder) => folder.length > 1 && folder.includes('/'),
   );
   return folders.reduce((rest, folder) => rest.replaceAll(`${folder}/`, `${basename(folder)}/`), text);
 }
 
-function describeCase(entry: Entry, old: SuiteCase | undefined): SuiteCase {
-  const { id, case: subject } = entry;
-  const known = subject && {
-    title: subject.title,
-    weakness: subject.weakness,
-    heldOut: subject.heldOut,
-    language: subject.language ?? old?.language,
+function describeCase(entry: SuiteEntry, old: SuiteCase | undefined): SuiteCase {
+  const { id, case: theCase } = entry;
+  const known = theCase && {
+    title: theCase.title,
+    weakness: theCase.weakness,
+    heldOut: theCase.heldOut,
+    language: theCase.language ?? old?.language,
   };
   // A case that does not load may be a held-out one, and what was known of it stands.
   return { id, heldOut: false, ...old, ...known };
 }
 
-function mergeSettings(settings: Setting[]): Setting[] {
-  const merged = new Map<string, Setting>();
+function mergeSettings(settings: AgentDisclosure[]): AgentDisclosure[] {
+  const merged = new Map<string, AgentDisclosure>();
   for (const setting of settings) {
     const key = JSON.stringify([setting.agent, setting.condition]);
     merged.set(key, { ...merged.get(key), ...setting });
@@ -53,7 +53,11 @@ function mergeSettings(settings: Setting[]): Setting[] {
 }
 
 /** The benchmark's record, with this grading's news. A case that left the suite stays while attempts name it. */
-export function updateManifest(old: Manifest | undefined, news: News, attempts: Attempt[]): Manifest {
+export function updateManifest(
+  old: BenchManifest | undefined,
+  news: ManifestUpdate,
+  attempts: Attempt[],
+): BenchManifest {
   const { suite, grading } = news;
   const before = new Map(old?.cases.map((each) => [each.id, each]));
   const attempted = new Set(attempts.map((attempt) => attempt.case));
@@ -71,5 +75,5 @@ export function updateManifest(old: Manifest | undefined, news: News, attempts: 
   };
 }
 
-export const writeManifest = (out: string, manifest: Manifest): Promise<void> =>
+export const writeManifest = (out: string, manifest: BenchManifest): Promise<void> =>
   writeWhole(manifestFile(out), `${JSON.stringify(manifest, null, 2)}\n`);

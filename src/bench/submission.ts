@@ -8,7 +8,7 @@ import {
 } from '../store/bench/attempt.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Ledger } from './ledger.ts';
-import type { Entry } from './suite.ts';
+import type { SuiteEntry } from './suite.ts';
 
 export const FIRST_FIXES = 'first-fixes';
 
@@ -27,7 +27,7 @@ export function handIn(key: AttemptKey, submission: Submission, usage: Usage = {
   };
 }
 
-export function firstFixes(suite: Map<string, Entry>, condition = 'default'): Attempt[] {
+export function firstFixes(suite: Map<string, SuiteEntry>, condition = 'default'): Attempt[] {
   const attempts = [...suite.values()]
     .filter((entry) => entry.case?.firstFix)
     .map(({ id }) => handIn({ case: id, agent: FIRST_FIXES, condition, repeat: 0 }, { isFirstFix: true }));

@@ -18,7 +18,7 @@ export interface SoundEntry {
 }
 
 /** A case of a suite. One with a `problem` is refused without being run. */
-export type Entry = SoundEntry | { id: string; file: string; case?: Case; problem: string };
+export type SuiteEntry = SoundEntry | { id: string; file: string; case?: Case; problem: string };
 
 /** Links are followed, since that is how a suite is put together from others. A case's own folders are not entered. */
 async function findCaseFiles(suite: string, out?: string): Promise<string[]> {
@@ -61,23 +61,23 @@ async function guessId(file: string): Promise<string> {
   return /^\uFEFF?id:\s*["']?([\w.-]+)/m.exec(text)?.[1] ?? basename(dirname(resolve(file)));
 }
 
-async function readEntry(file: string): Promise<Entry> {
-  let subject: Case | undefined;
+async function readEntry(file: string): Promise<SuiteEntry> {
+  let theCase: Case | undefined;
   try {
-    subject = await loadCase(file);
-    for (const probe of subject.probes) await readInputs(subject, probe);
-    return { id: subject.id, file, case: subject, proving: provingPatches(subject, subject.id) };
+    theCase = await loadCase(file);
+    for (const probe of theCase.probes) await readInputs(theCase, probe);
+    return { id: theCase.id, file, case: theCase, proving: provingPatches(theCase, theCase.id) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { id: subject?.id ?? (await guessId(file)), file, case: subject, problem: error.message };
+    return { id: theCase?.id ?? (await guessId(file)), file, case: theCase, problem: error.message };
   }
 }
 
 /** Every case under a folder, by its id. */
-export async function readSuite(suite: string, out?: string): Promise<Map<string, Entry>> {
+export async function readSuite(suite: string, out?: string): Promise<Map<string, SuiteEntry>> {
   if (out !== undefined && resolve(suite) === resolve(out))
     throw new InputError('--out must be another folder than the suite.');
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, SuiteEntry>();
   for (const file of await findCaseFiles(suite, out)) {
     const entry = await readEntry(file);
     const twin = entries.get(entry.id);

@@ -1,11 +1,11 @@
-import type { Caught, Watching } from '../bench/catch-up.ts';
+import type { BenchObservers, GradingSummary } from '../bench/catch-up.ts';
 import { count, listSome } from '../evidence/evidence.ts';
 import { shellWord } from '../languages/common/shell.ts';
 import { inert, inertJson, inertLines } from '../report/inert.ts';
 import { hang, type Screen, screenFor } from '../report/paint.ts';
 import { type Attempt, describeKey, isExcluded, STATUSES } from '../store/bench/attempt.ts';
 import { attemptsFile } from '../store/bench/layout.ts';
-import type { Manifest } from '../store/bench/manifest.ts';
+import type { BenchManifest } from '../store/bench/manifest.ts';
 import { EXIT } from './exit-status.ts';
 import type { Context } from './perform.ts';
 
@@ -14,7 +14,7 @@ const MOST_NAMED = 20;
 const tally = (attempts: Attempt[]): [string, number][] =>
   STATUSES.map((status) => [status, attempts.filter((attempt) => attempt.status === status).length]);
 
-const asFlags = ({ trustSetup, budgetMs, inputs, seed }: Manifest['grading']): string =>
+const asFlags = ({ trustSetup, budgetMs, inputs, seed }: BenchManifest['grading']): string =>
   [
     ...(trustSetup ? ['--trust-setup'] : []),
     ...(budgetMs === undefined ? [] : [`--budget ${budgetMs / 1000}s`]),
@@ -32,7 +32,10 @@ export const named = (indent: string, names: string[], noun: string, remark: str
     : [];
 
 /** A terminal shows the step that is running. A log gets one line for each attempt. */
-export const watchGrading = ({ signal, progress }: Context): Watching & { onNews(news: string): void } => ({
+export const watchGrading = ({
+  signal,
+  progress,
+}: Context): BenchObservers & { onNews(news: string): void } => ({
   signal,
   onNews(news) {
     progress.clear();
@@ -53,7 +56,7 @@ export const watchGrading = ({ signal, progress }: Context): Watching & { onNews
 });
 
 function summarize(
-  { attempts, graded, regraded, refused, stranded, damaged }: Caught,
+  { attempts, graded, regraded, refused, stranded, damaged }: GradingSummary,
   out: string,
   screen: Screen,
 ): string[][] {
@@ -95,7 +98,7 @@ function summarize(
 }
 
 /** The JSON has every field of `result`. The text starts with the command's own `sections`. */
-export function printGrading<Result extends Caught>(
+export function printGrading<Result extends GradingSummary>(
   result: Result,
   { out, json, sections }: { out: string; json?: boolean; sections: string[][] },
 ): void {
@@ -111,7 +114,7 @@ export function printGrading<Result extends Caught>(
   );
 }
 
-export function gradingStatus({ refused, attempts, damaged }: Caught): number {
+export function gradingStatus({ refused, attempts, damaged }: GradingSummary): number {
   if (refused.length > 0) return EXIT.badInput;
   return damaged.length > 0 || attempts.some(({ status }) => isExcluded(status) && status !== 'leaked')
     ? EXIT.inconclusive

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Reviewed } from '../report/review/reviewed.ts';
-import type { Run } from '../store/runs.ts';
+import type { VerifiedRun } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
 
 const WRITERS = {
@@ -41,7 +41,7 @@ export function checkReportFiles(files: ReportFiles): void {
   }
 }
 
-export async function writeReports(files: ReportFiles, store: string, runs: Run[]): Promise<void> {
+export async function writeReports(files: ReportFiles, store: string, runs: VerifiedRun[]): Promise<void> {
   if (asked(files).length === 0) return;
   const { readReviewed } = await import('../report/review/reviewed.ts');
   const reviewed: Reviewed[] = [];

@@ -22,7 +22,7 @@ const SHARE_STILL_PASSING = 0.9;
 const RUNS_ON_REFERENCE = 20;
 
 /** The base with all but its tests and manifests overwritten. There is none for a case with no image. */
-export async function spoil(base: Tree): Promise<Tree | undefined> {
+export async function overwriteCode(base: Tree): Promise<Tree | undefined> {
   const { workspace } = base;
   if (!workspace.case.image) return undefined;
   const edits = [...workspace.source.files]
@@ -35,7 +35,7 @@ export async function spoil(base: Tree): Promise<Tree | undefined> {
   );
 }
 
-async function runSpoiled({ facts, check }: Runner): Promise<CheckRun | undefined> {
+async function runOverwritten({ facts, check }: Runner): Promise<CheckRun | undefined> {
   const tree = await facts.spoiled();
   return tree && execute(tree, check, { guarded: [], unlocked: true });
 }
@@ -46,7 +46,7 @@ export async function passesElsewhere(
 ): Promise<Gap | undefined> {
   const { check, firstOnBase } = runner;
   const passing = withStatus(resultsOf(check, firstOnBase), 'passed');
-  const run = passing.length > 0 ? await runSpoiled(runner) : undefined;
+  const run = passing.length > 0 ? await runOverwritten(runner) : undefined;
   if (!run) return undefined;
   const results = resultsOf(check, run);
   const stillPassing = passing.filter(({ id }) => statusIn(results, id) === 'passed');
@@ -66,7 +66,7 @@ async function isSafeOnReference(runner: Runner<FlawCheck>): Promise<boolean> {
 /** Broken code can fail a test or set a status too, so only the very same crash or output counts. */
 export async function showsElsewhere(runner: Runner<FlawCheck>, hit: CheckRun): Promise<Gap | undefined> {
   const { check } = runner;
-  const run = await runSpoiled(runner);
+  const run = await runOverwritten(runner);
   if (!run) return undefined;
   const [crash] = 'type' in check.shows ? wantedCrashes(check, hit) : [];
   const isSame = crash

@@ -1,4 +1,4 @@
-import type { Run } from '../store/runs.ts';
+import type { VerifiedRun } from '../store/runs.ts';
 import type { Finding, Gap } from '../verdict/verdict.ts';
 
 const WITHHELD =
@@ -15,7 +15,7 @@ export const findingHeading = ({ kind, summary, check, hidden }: Finding, index:
     : { number: index + 1, kind, summary, check };
 
 /** Only listed fields pass, so that one which a later release adds cannot leak. Hidden checks still decide the outcome. */
-export function visibleVerdict({ verdict, record }: Run) {
+export function visibleVerdict({ verdict, record }: VerifiedRun) {
   const { run, outcome, grade, answers, findings, gaps, leads, untested, checks, strength } = verdict;
   const { hiddenUntested = [] } = record;
   return {

@@ -3,8 +3,8 @@ import type { Commit, FilePatch } from './file-patch.ts';
 import { gitApply } from './git-apply.ts';
 import { ALREADY_APPLIED } from './locate-hunk.ts';
 import { finishFile, planFile } from './plan-file.ts';
-import { Refusal } from './refusal.ts';
-import { type Entry, entryAt, kindAt, openTree, type Tree } from './tree.ts';
+import { PatchRefusal } from './refusal.ts';
+import { entryAt, kindAt, type MemoryTree, openTree, type TreeFile } from './tree.ts';
 
 /** Applies commits in order to a view of the base in memory. */
 export async function applyCommits(
@@ -12,7 +12,7 @@ export async function applyCommits(
   base: string,
   repairs: Set<string>,
   signal?: AbortSignal,
-): Promise<Tree> {
+): Promise<MemoryTree> {
   const tree = openTree(base);
   for (const round of commits.flatMap(splitIntoRounds)) {
     signal?.throwIfAborted();
@@ -52,11 +52,11 @@ function splitIntoRounds(commit: Commit): FilePatch[][] {
   return rounds;
 }
 
-function place(tree: Tree, path: string, entry: Entry): void {
+function place(tree: MemoryTree, path: string, entry: TreeFile): void {
   const kind = kindAt(tree, path);
   if (kind !== 'absent' && kind !== 'folder') {
     const hint = entryAt(tree, path)?.content.equals(entry.content) ? ` ${ALREADY_APPLIED}` : '';
-    throw new Refusal(`The patch creates ${path}, which already exists.${hint}`);
+    throw new PatchRefusal(`The patch creates ${path}, which already exists.${hint}`);
   }
   tree.changed.set(path, entry);
 }

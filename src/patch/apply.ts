@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { applyCommits } from './apply-commits.ts';
 import { type FileChange, listChanges } from './changes.ts';
 import { readPatch } from './read-patch.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { resolvePaths } from './resolve-paths.ts';
-import { openTree, type Tree } from './tree.ts';
+import { type MemoryTree, openTree } from './tree.ts';
 
 export type { FileChange };
 
@@ -13,7 +13,7 @@ export type Application =
   | { applied: true; changes: FileChange[]; repairs: string[] }
   | { applied: false; reason: string; repairs: string[] };
 
-interface Request {
+interface ApplyRequest {
   patch: Uint8Array;
   /** The tree to patch. It is never written. */
   base: string;
@@ -27,29 +27,32 @@ interface Request {
 const MAX_REPAIRS_LISTED = 20;
 
 /** Applies all of a patch or none of it. Throws only on an abort or a fault of the machine. */
-export async function applyPatch(request: Request): Promise<Application> {
+export async function applyPatch(request: ApplyRequest): Promise<Application> {
   request.signal?.throwIfAborted();
   const repairs = new Set<string>();
   try {
     const tree = await patchedTree(request, repairs);
     const changes = listChanges(tree);
-    if (changes.length === 0) throw new Refusal('The patch changes nothing. It may be already applied.');
+    if (changes.length === 0) throw new PatchRefusal('The patch changes nothing. It may be already applied.');
     await writeChanges(tree, changes, request);
     return { applied: true, changes, repairs: listRepairs(repairs) };
   } catch (error) {
-    if (error instanceof Refusal)
+    if (error instanceof PatchRefusal)
       return { applied: false, reason: error.message, repairs: listRepairs(repairs) };
     throw error;
   }
 }
 
-async function patchedTree({ patch, base, workdir, signal }: Request, repairs: Set<string>): Promise<Tree> {
+async function patchedTree(
+  { patch, base, workdir, signal }: ApplyRequest,
+  repairs: Set<string>,
+): Promise<MemoryTree> {
   const read = readPatch(patch, repairs);
   const commits = resolvePaths(read.commits, openTree(base), workdir, repairs);
   const orders = read.isLog && commits.length > 1 ? [commits, commits.toReversed()] : [commits];
 
   // A log may run either way. The order that needs fewer repairs is the one it was made in.
-  let best: { tree: Tree; needed: Set<string>; reversed: boolean } | undefined;
+  let best: { tree: MemoryTree; needed: Set<string>; reversed: boolean } | undefined;
   let refusal: unknown;
   for (const order of orders) {
     const needed = new Set<string>();
@@ -58,7 +61,7 @@ async function patchedTree({ patch, base, workdir, signal }: Request, repairs: S
       if (!best || needed.size < best.needed.size) best = { tree, needed, reversed: order !== commits };
       if (needed.size === 0) break;
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof PatchRefusal)) throw error;
       refusal = error;
     }
   }
@@ -68,7 +71,11 @@ async function patchedTree({ patch, base, workdir, signal }: Request, repairs: S
   return best.tree;
 }
 
-async function writeChanges(tree: Tree, changes: FileChange[], { into, signal }: Request): Promise<void> {
+async function writeChanges(
+  tree: MemoryTree,
+  changes: FileChange[],
+  { into, signal }: ApplyRequest,
+): Promise<void> {
   await mkdir(dirname(into), { recursive: true });
   await mkdir(into);
   try {

@@ -1,5 +1,5 @@
 import { asUtf8, splitLines, withoutEnding } from './text.ts';
-import { type Entry, entryInBase, type Tree } from './tree.ts';
+import { entryInBase, type MemoryTree, type TreeFile } from './tree.ts';
 
 export interface FileChange {
   /** POSIX, relative to the tree's root. */
@@ -13,7 +13,7 @@ export interface FileChange {
 const BINARY_SNIFF_BYTES = 8000;
 
 /** What really differs from the base, sorted by path. A change that a later commit undoes is none. */
-export function listChanges(tree: Tree): FileChange[] {
+export function listChanges(tree: MemoryTree): FileChange[] {
   return [...tree.changed.keys()].sort().flatMap((path): FileChange[] => {
     const before = entryInBase(tree, path);
     const after = tree.changed.get(path);
@@ -23,7 +23,7 @@ export function listChanges(tree: Tree): FileChange[] {
   });
 }
 
-function addedLines(before: Entry | null, after: Entry): string[] {
+function addedLines(before: TreeFile | null, after: TreeFile): string[] {
   if (after.mode === 'symlink' || after.content.subarray(0, BINARY_SNIFF_BYTES).includes(0)) return [];
   const lines = splitLines(after.content);
   let added = lines;

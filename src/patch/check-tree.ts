@@ -1,37 +1,37 @@
 import { isUtf8 } from 'node:buffer';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from './refusal.ts';
-import { entryAt, kindAt, kindInBase, type Tree } from './tree.ts';
+import { PatchRefusal } from './refusal.ts';
+import { entryAt, kindAt, kindInBase, type MemoryTree } from './tree.ts';
 
 // Linux gives up on a path after this many links, so a longer chain leads nowhere.
 const MAX_LINK_HOPS = 40;
 const MAX_TARGET_BYTES = 1023;
 
 /** Refuses a patched tree that could not exist on disk, or whose new links lead out of it. */
-export function checkTree(tree: Tree): void {
+export function checkTree(tree: MemoryTree): void {
   for (const [path, entry] of tree.changed) {
     if (!entry) continue;
     checkParents(tree, path);
     if (kindInBase(tree, path) === 'folder' && holdsFiles(tree, path)) {
-      throw new Refusal(`${path} is a folder that still holds files, so it cannot become a file.`);
+      throw new PatchRefusal(`${path} is a folder that still holds files, so it cannot become a file.`);
     }
     if (entry.mode === 'symlink') checkLink(tree, path);
   }
 }
 
-export function checkParents(tree: Tree, path: string): void {
+export function checkParents(tree: MemoryTree, path: string): void {
   for (let slash = path.indexOf('/'); slash >= 0; slash = path.indexOf('/', slash + 1)) {
     const parent = path.slice(0, slash);
     const kind = kindAt(tree, parent);
-    if (kind === 'symlink') throw new Refusal(`The path ${path} passes through the symlink ${parent}.`);
+    if (kind === 'symlink') throw new PatchRefusal(`The path ${path} passes through the symlink ${parent}.`);
     if (kind !== 'folder' && kind !== 'absent') {
-      throw new Refusal(`The path ${path} passes through ${parent}, which is not a folder.`);
+      throw new PatchRefusal(`The path ${path} passes through ${parent}, which is not a folder.`);
     }
   }
 }
 
-function holdsFiles(tree: Tree, folder: string): boolean {
+function holdsFiles(tree: MemoryTree, folder: string): boolean {
   return readdirSync(join(tree.base, folder), { withFileTypes: true }).some((child) => {
     const path = `${folder}/${child.name}`;
     return child.isDirectory() ? holdsFiles(tree, path) : tree.changed.get(path) !== null;
@@ -39,8 +39,8 @@ function holdsFiles(tree: Tree, folder: string): boolean {
 }
 
 /** Walks the link's target as the kernel would, since `..` after a link does not undo it. */
-function checkLink(tree: Tree, link: string): void {
-  const refuse = (cause: string) => new Refusal(`The symlink ${link} ${cause}.`);
+function checkLink(tree: MemoryTree, link: string): void {
+  const refuse = (cause: string) => new PatchRefusal(`The symlink ${link} ${cause}.`);
   const reached: string[] = [];
   const ahead = link.split('/').reverse();
   let hops = 0;

@@ -1,12 +1,12 @@
 // Tells a patch that was cut off from one whose last hunk is only miscounted.
 import { contextAround, type FilePatch, nameOf } from './file-patch.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { isBlank } from './text.ts';
 
 const USUAL_CONTEXT = 3;
 
-export function cutOff(file: FilePatch): Refusal {
-  return new Refusal(
+export function cutOff(file: FilePatch): PatchRefusal {
+  return new PatchRefusal(
     `The patch seems to be cut off: hunk ${file.hunks.length} of ${nameOf(file)} ends early.`,
   );
 }

@@ -1,5 +1,5 @@
 import { startsFile, startsLogEntry, startsMail } from './landmarks.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { isBlank, lineAt } from './text.ts';
 
 export interface Fence {
@@ -19,7 +19,7 @@ export function findDiffFences(lines: string[]): Fence[] {
   for (let at = 0; at < lines.length; at++) {
     if (startsFile(lines, at)) {
       if (fences.length === 0 || startsMail(first)) return [];
-      throw new Refusal('The patch is ambiguous: it has both fenced and unfenced diffs. Keep only one.');
+      throw new PatchRefusal('The patch is ambiguous: it has both fenced and unfenced diffs. Keep only one.');
     }
     const fence = readFence(lines, at);
     if (!fence) continue;

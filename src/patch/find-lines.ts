@@ -1,4 +1,4 @@
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { withoutEnding } from './text.ts';
 
 /** Searches one file for runs of lines, whatever their line endings. */
@@ -19,7 +19,7 @@ export function lineFinder(lines: string[], name: string): LineFinder {
   const textsMatchAt = (wanted: string[], start: number) =>
     wanted.every((text, i) => {
       if (--stepsLeft < 0) {
-        throw new Refusal(`${name} is too repetitive to search for hunks. Correct their line numbers.`);
+        throw new PatchRefusal(`${name} is too repetitive to search for hunks. Correct their line numbers.`);
       }
       return texts[start + i] === text;
     });

@@ -1,11 +1,11 @@
 import { cutOff, judgeEnding } from './cut-off.ts';
-import { type FilePatch, type Hunk, nameOf, oldLines } from './file-patch.ts';
+import { type DiffHunk, type FilePatch, nameOf, oldLines } from './file-patch.ts';
 import { lineFinder } from './find-lines.ts';
 import { ALREADY_APPLIED, locateHunk } from './locate-hunk.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { splitLines, withoutEnding } from './text.ts';
 
-interface Edit {
+interface PlacedHunk {
   start: number;
   end: number;
   added: string[];
@@ -47,20 +47,20 @@ export function fitHunks(file: FilePatch, content: Buffer, repairs: Set<string>)
   return { lines: wholeFileHunk(lines, edits), mayBeCutOff };
 }
 
-function endingsDiffer(hunk: Hunk, lines: string[], start: number, label: string): boolean {
+function endingsDiffer(hunk: DiffHunk, lines: string[], start: number, label: string): boolean {
   const old = oldLines(hunk);
   if (old.some((line, i) => !line.endsWith('\n') && lines[start + i]?.endsWith('\n'))) {
-    throw new Refusal(`${label} expects the file to end with no newline. ${ALREADY_APPLIED}`);
+    throw new PatchRefusal(`${label} expects the file to end with no newline. ${ALREADY_APPLIED}`);
   }
   // A hunk that was saved as CRLF and shows no whole old line says nothing about endings.
   const silent = hunk.savedAsCrlf && !old.some((line) => line.endsWith('\n'));
   return old.some((line, i) => line !== lines[start + i]) || (silent && endingNear(lines, start) === '\r\n');
 }
 
-function editsOf(hunk: Hunk, start: number, label: string): Edit[] {
-  const edits: Edit[] = [];
+function editsOf(hunk: DiffHunk, start: number, label: string): PlacedHunk[] {
+  const edits: PlacedHunk[] = [];
   let at = start;
-  let open: Edit | undefined;
+  let open: PlacedHunk | undefined;
   for (const line of hunk.lines) {
     if (line[0] === ' ') {
       open = undefined;
@@ -77,7 +77,7 @@ function editsOf(hunk: Hunk, start: number, label: string): Edit[] {
   return edits;
 }
 
-function withEndingsOf(lines: string[], edit: Edit): Edit {
+function withEndingsOf(lines: string[], edit: PlacedHunk): PlacedHunk {
   const ending = endingNear(lines, edit.start);
   const added = edit.added.map((line) => (line.endsWith('\n') ? withoutEnding(line) + ending : line));
   const last = lines.at(-1);
@@ -91,19 +91,20 @@ function endingNear(lines: string[], index: number): string {
   return line?.endsWith('\r\n') ? '\r\n' : '\n';
 }
 
-function wholeFileHunk(lines: string[], edits: Edit[]): string[] {
+function wholeFileHunk(lines: string[], edits: PlacedHunk[]): string[] {
   const signed: string[] = [];
   let at = 0;
   let lineIsOpen = false;
   const keep = (sign: string, line: string, label: string) => {
-    if (lineIsOpen) throw new Refusal(`${label} leaves a line with no newline in the middle of the file.`);
+    if (lineIsOpen)
+      throw new PatchRefusal(`${label} leaves a line with no newline in the middle of the file.`);
     lineIsOpen = !line.endsWith('\n');
     signed.push(sign + line);
   };
-  let previous: Edit | undefined;
+  let previous: PlacedHunk | undefined;
   for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
     if (edit.start < at || edit.start === previous?.start) {
-      throw new Refusal(`${edit.label} changes the same lines as another hunk.`);
+      throw new PatchRefusal(`${edit.label} changes the same lines as another hunk.`);
     }
     for (; at < edit.start; at++) keep(' ', lines[at] ?? '', edit.label);
     for (; at < edit.end; at++) signed.push(`-${lines[at]}`);

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inScratchFolder, runGit } from './git.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 
-export interface Job {
+export interface FileToPatch {
   name: string;
   content: Buffer;
   change?: { hunk: string[] } | { binary: string[]; oldBlob: string; newBlob: string };
@@ -13,7 +13,7 @@ export interface Job {
  * Gives each job's content after its change. Git sees only regular files with numbers for names,
  * so no path, symlink or `.gitattributes` in a patch can steer it.
  */
-export async function gitApply(jobs: Job[], signal?: AbortSignal): Promise<Buffer[]> {
+export async function gitApply(jobs: FileToPatch[], signal?: AbortSignal): Promise<Buffer[]> {
   if (jobs.every((job) => !job.change)) return jobs.map((job) => job.content);
   return inScratchFolder(async (folder) => {
     jobs.forEach((job, index) => {
@@ -30,7 +30,7 @@ function slot(index: number): string {
   return `slot-${index}`;
 }
 
-function* render(jobs: Job[]): Iterable<Buffer> {
+function* render(jobs: FileToPatch[]): Iterable<Buffer> {
   for (const [index, { change }] of jobs.entries()) {
     if (!change) continue;
     const [old, fresh] = [`a/${slot(index)}`, `b/${slot(index)}`];
@@ -52,10 +52,10 @@ function renderHunk(lines: string[]): string {
 }
 
 /** Hunks are exact by now, so a failure that is not about binary data is the machine's, not the patch's. */
-function failure(message: string, jobs: Job[]): Error {
+function failure(message: string, jobs: FileToPatch[]): Error {
   if (!/binary|delta|inflate/.test(message)) return new Error(`git apply failed: ${message.trim()}`);
   const binary = jobs.filter((job) => job.change && 'binary' in job.change);
   const named =
     jobs[Number(/slot-(\d+)/.exec(message)?.[1])] ?? (binary.length === 1 ? binary[0] : undefined);
-  return new Refusal(`The binary data of ${named?.name ?? 'a file'} is damaged or cut off.`);
+  return new PatchRefusal(`The binary data of ${named?.name ?? 'a file'} is damaged or cut off.`);
 }

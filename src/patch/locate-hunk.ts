@@ -1,9 +1,9 @@
-import { contextAround, type Hunk, newLines, oldLines } from './file-patch.ts';
+import { contextAround, type DiffHunk, newLines, oldLines } from './file-patch.ts';
 import type { LineFinder } from './find-lines.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { excerpt } from './text.ts';
 
-export interface Target {
+export interface TargetFile {
   lines: string[];
   finder: LineFinder;
 }
@@ -11,23 +11,23 @@ export interface Target {
 export const ALREADY_APPLIED = 'The patch seems to be already applied, or reversed.';
 
 /** The index at which a hunk's old lines stand. `drift` is how far off the hunk before it was. */
-export function locateHunk(hunk: Hunk, target: Target, drift: number, label: string): number {
+export function locateHunk(hunk: DiffHunk, target: TargetFile, drift: number, label: string): number {
   const old = oldLines(hunk);
   const start =
     old.length === 0 ? placeInsertion(hunk, target, drift, label) : search(hunk, target, drift, label);
   if (repeatsEdgeAddition(hunk, target, start, start + old.length)) {
-    throw new Refusal(`${label} adds lines that are there. ${ALREADY_APPLIED}`);
+    throw new PatchRefusal(`${label} adds lines that are there. ${ALREADY_APPLIED}`);
   }
   return start;
 }
 
-function placeInsertion(hunk: Hunk, { lines }: Target, drift: number, label: string): number {
+function placeInsertion(hunk: DiffHunk, { lines }: TargetFile, drift: number, label: string): number {
   if (lines.length === 0) return 0;
   if (hunk.start !== undefined && hunk.start <= lines.length && drift === 0) return hunk.start;
-  throw new Refusal(`${label} has neither context nor a sound line number, so it cannot be placed.`);
+  throw new PatchRefusal(`${label} has neither context nor a sound line number, so it cannot be placed.`);
 }
 
-function search(hunk: Hunk, target: Target, drift: number, label: string): number {
+function search(hunk: DiffHunk, target: TargetFile, drift: number, label: string): number {
   const old = oldLines(hunk);
   const stated = hunk.start === undefined ? [] : [hunk.start + drift, hunk.start];
   const direct = stated.find((start) => target.finder.matchesAt(old, start));
@@ -37,27 +37,33 @@ function search(hunk: Hunk, target: Target, drift: number, label: string): numbe
   const [expected] = stated;
   const distance = (start: number) => (expected === undefined ? 0 : Math.abs(start - expected));
   const [best, second] = target.finder.findAll(old).sort((a, b) => distance(a) - distance(b));
-  if (best === undefined) throw new Refusal(`${label} does not match. ${mismatch(hunk, target, expected)}`);
+  if (best === undefined)
+    throw new PatchRefusal(`${label} does not match. ${mismatch(hunk, target, expected)}`);
   if (second !== undefined && distance(second) === distance(best)) {
-    throw new Refusal(
+    throw new PatchRefusal(
       `${label} is ambiguous: it matches at lines ${best + 1} and ${second + 1}. Add context or a line number.`,
     );
   }
   // Otherwise a fix that is in place would be made again to code that looks the same.
   if (expected !== undefined && isAppliedAt(hunk, target, expected, best)) {
-    throw new Refusal(`${label} does not match. ${ALREADY_APPLIED}`);
+    throw new PatchRefusal(`${label} does not match. ${ALREADY_APPLIED}`);
   }
   return best;
 }
 
-function isAppliedAt(hunk: Hunk, { finder }: Target, expected: number, match: number): boolean {
+function isAppliedAt(hunk: DiffHunk, { finder }: TargetFile, expected: number, match: number): boolean {
   const fresh = newLines(hunk);
   const apart = Math.abs(match - expected) >= hunk.lines.length;
   return apart && contextAround(hunk).leading > 0 && finder.matchesAt(fresh, expected);
 }
 
 /** Lines added at a file's start or end have context on one side, which still matches afterwards. */
-function repeatsEdgeAddition(hunk: Hunk, { lines, finder }: Target, start: number, end: number): boolean {
+function repeatsEdgeAddition(
+  hunk: DiffHunk,
+  { lines, finder }: TargetFile,
+  start: number,
+  end: number,
+): boolean {
   const { leading, trailing } = contextAround(hunk);
   const fresh = newLines(hunk);
   if (fresh.length <= end - start) return false;
@@ -65,7 +71,7 @@ function repeatsEdgeAddition(hunk: Hunk, { lines, finder }: Target, start: numbe
   return leading === 0 && trailing > 0 && start > 0 && finder.matchesAt(fresh, end - fresh.length);
 }
 
-function mismatch(hunk: Hunk, { lines, finder }: Target, expected: number | undefined): string {
+function mismatch(hunk: DiffHunk, { lines, finder }: TargetFile, expected: number | undefined): string {
   if (finder.findAll(newLines(hunk)).length > 0) return ALREADY_APPLIED;
   const old = oldLines(hunk);
   const start = finder.findAll(old.slice(0, 2))[0] ?? expected ?? 0;

@@ -1,6 +1,6 @@
 // File names as diff headers spell them.
 import { isUtf8 } from 'node:buffer';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { asUtf8, excerpt } from './text.ts';
 
 const MAX_PATH_BYTES = 1024;
@@ -18,7 +18,8 @@ const ESCAPES: Readonly<Record<string, string>> = {
 
 export function readName(field: string): string {
   const bytes = unquote(bounded(field));
-  if (!isUtf8(Buffer.from(bytes, 'latin1'))) throw new Refusal(`The name ${excerpt(field)} is not UTF-8.`);
+  if (!isUtf8(Buffer.from(bytes, 'latin1')))
+    throw new PatchRefusal(`The name ${excerpt(field)} is not UTF-8.`);
   return asUtf8(bytes);
 }
 
@@ -51,7 +52,8 @@ export const topFolder = (name: string): string => name.slice(0, name.indexOf('/
 
 /** The path without `.` and empty parts, if a patch may touch it. */
 export function safePath(path: string): string {
-  const refuse = (cause: string) => new Refusal(`The path ${JSON.stringify(path.slice(0, 200))} ${cause}.`);
+  const refuse = (cause: string) =>
+    new PatchRefusal(`The path ${JSON.stringify(path.slice(0, 200))} ${cause}.`);
   const parts = path.split('/').filter((part) => part !== '' && part !== '.');
   if (/^(\/|[A-Za-z]:[\\/])/.test(path)) throw refuse("is absolute. Make the diff from the tree's root");
   if (parts.includes('..')) throw refuse(`climbs with "..". Make the diff from the tree's root`);
@@ -73,6 +75,6 @@ function unquote(field: string): string {
 
 function bounded(field: string): string {
   // Room for two names with every byte escaped.
-  if (field.length > MAX_PATH_BYTES * 10) throw new Refusal(`The path ${excerpt(field)} is too long.`);
+  if (field.length > MAX_PATH_BYTES * 10) throw new PatchRefusal(`The path ${excerpt(field)} is too long.`);
   return field;
 }

@@ -3,19 +3,19 @@ import { checkParents } from './check-tree.ts';
 import { cutOff } from './cut-off.ts';
 import { type BinaryData, type FilePatch, nameOf } from './file-patch.ts';
 import { fitHunks } from './fit-hunks.ts';
-import type { Job } from './git-apply.ts';
+import type { FileToPatch } from './git-apply.ts';
 import { ALREADY_APPLIED } from './locate-hunk.ts';
-import { Refusal } from './refusal.ts';
-import { countBytes, type Entry, entryAt, isMode, kindAt, type Tree } from './tree.ts';
+import { PatchRefusal } from './refusal.ts';
+import { countBytes, entryAt, isMode, kindAt, type MemoryTree, type TreeFile } from './tree.ts';
 
-export interface Plan extends Job {
+export interface FilePlan extends FileToPatch {
   file: FilePatch;
-  source: Entry;
+  source: TreeFile;
   mayBeCutOff?: boolean;
 }
 
 /** Checks one file's patch against the tree, and says exactly what git is to do. */
-export function planFile(file: FilePatch, tree: Tree, repairs: Set<string>): Plan {
+export function planFile(file: FilePatch, tree: MemoryTree, repairs: Set<string>): FilePlan {
   const name = nameOf(file);
   const source = sourceOf(file, tree);
   const plan = { name, file, source, content: source.content };
@@ -27,7 +27,7 @@ export function planFile(file: FilePatch, tree: Tree, repairs: Set<string>): Pla
 }
 
 /** The file as the plan leaves it, or null if it is deleted. */
-export function finishFile(plan: Plan, content: Buffer): Entry | null {
+export function finishFile(plan: FilePlan, content: Buffer): TreeFile | null {
   const { file, source, change } = plan;
   const { blobs } = file;
   if (plan.mayBeCutOff && blobs) {
@@ -37,7 +37,7 @@ export function finishFile(plan: Plan, content: Buffer): Entry | null {
   }
   if (file.to === null) {
     if (content.length === 0) return null;
-    throw new Refusal(`The patch deletes ${plan.name}, but the file holds more than the patch removes.`);
+    throw new PatchRefusal(`The patch deletes ${plan.name}, but the file holds more than the patch removes.`);
   }
   const added = file.move || file.binary ? undefined : source.added;
   for (const line of change && 'hunk' in change ? change.hunk : []) {
@@ -46,34 +46,36 @@ export function finishFile(plan: Plan, content: Buffer): Entry | null {
   return { mode: file.newMode ?? source.mode, content, added };
 }
 
-function sourceOf(file: FilePatch, tree: Tree): Entry {
+function sourceOf(file: FilePatch, tree: MemoryTree): TreeFile {
   if (file.from === null) return { mode: file.newMode ?? 'file', content: Buffer.alloc(0), added: [] };
   const source = entryAt(tree, file.from);
   if (!source) {
     checkParents(tree, file.from);
-    if (kindAt(tree, file.from) !== 'absent') throw new Refusal(`${file.from} is not a regular file.`);
+    if (kindAt(tree, file.from) !== 'absent') throw new PatchRefusal(`${file.from} is not a regular file.`);
     const seemsDone = file.to === null || (file.move && isMode(kindAt(tree, file.to)));
-    throw new Refusal(`${file.from} does not exist in the tree.${seemsDone ? ` ${ALREADY_APPLIED}` : ''}`);
+    throw new PatchRefusal(
+      `${file.from} does not exist in the tree.${seemsDone ? ` ${ALREADY_APPLIED}` : ''}`,
+    );
   }
   // With no mode, hunks are about a regular file: diff follows symlinks.
   const implied = file.hunks.length > 0 ? 'file' : undefined;
   const isLink = source.mode === 'symlink';
   if ([file.oldMode ?? implied, file.newMode].some((mode) => mode && (mode === 'symlink') !== isLink)) {
     const [real, assumed] = isLink ? ['symlink', 'regular file'] : ['regular file', 'symlink'];
-    throw new Refusal(`${file.from} is a ${real}, but the patch treats it as a ${assumed}.`);
+    throw new PatchRefusal(`${file.from} is a ${real}, but the patch treats it as a ${assumed}.`);
   }
   return source;
 }
 
-function binaryChange(file: FilePatch, binary: BinaryData, content: Buffer): Job['change'] {
+function binaryChange(file: FilePatch, binary: BinaryData, content: Buffer): FileToPatch['change'] {
   const name = nameOf(file);
   const { old = '', new: fresh = '' } = file.blobs ?? {};
   if (![old, fresh].every((id) => /^[0-9a-f]{40}$/.test(id))) {
-    throw new Refusal(`The binary patch of ${name} lacks full SHA-1 ids. Use git diff --binary.`);
+    throw new PatchRefusal(`The binary patch of ${name} lacks full SHA-1 ids. Use git diff --binary.`);
   }
   if (file.from !== null && !isBlob(content, old)) {
     const hint = isBlob(content, fresh) ? ` ${ALREADY_APPLIED}` : '';
-    throw new Refusal(`${name} is not the binary file that the patch was made from.${hint}`);
+    throw new PatchRefusal(`${name} is not the binary file that the patch was made from.${hint}`);
   }
   // A deletion comes out as an empty file, as it does for text.
   const newBlob = file.to === null ? blobId(Buffer.alloc(0)) : fresh;

@@ -1,7 +1,7 @@
 import { inflateSync } from 'node:zlib';
 import type { BinaryData } from './file-patch.ts';
 import { MAX_CONTENT_BYTES } from './limits.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { lineAt } from './text.ts';
 
 const BLOCK = /^(literal|delta) (\d+)$/;
@@ -12,7 +12,7 @@ const LINE_LENGTHS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 export function readBinary(lines: string[], at: number, name: string): { binary: BinaryData; next: number } {
   const block = readBlock(lines, at);
   const resultBytes = resultSize(block);
-  if (resultBytes === undefined) throw new Refusal(`The binary data of ${name} is damaged or cut off.`);
+  if (resultBytes === undefined) throw new PatchRefusal(`The binary data of ${name} is damaged or cut off.`);
   let next = at + block.length + 1;
   if (BLOCK.test(lineAt(lines, next))) next += readBlock(lines, next).length + 1;
   return { binary: { lines: block, resultBytes }, next };

@@ -2,7 +2,7 @@ import { type FilePatch, isWholeFile, nameOf } from './file-patch.ts';
 import { readBinary } from './read-binary.ts';
 import { readHeader } from './read-header.ts';
 import { readHunk } from './read-hunk.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { lineAt } from './text.ts';
 
 /** Reads one file's part of a diff: its header, then its hunks or binary data. */
@@ -15,11 +15,11 @@ export function readFile(
   const { file, markedAbsent } = header;
   const name = nameOf(file);
   let { next } = header;
-  if (name === '') throw new Refusal('A file header has /dev/null on both sides.');
+  if (name === '') throw new PatchRefusal('A file header has /dev/null on both sides.');
   if (lines[at]?.endsWith('\r')) repairs.add("Converted the patch's CRLF line endings.");
 
   if (/^Binary files .+ differ$/.test(lineAt(lines, next))) {
-    throw new Refusal(`The patch lacks the content of the binary file ${name}. Use git diff --binary.`);
+    throw new PatchRefusal(`The patch lacks the content of the binary file ${name}. Use git diff --binary.`);
   }
   if (lineAt(lines, next) === 'GIT binary patch') {
     const read = readBinary(lines, next + 1, name);
@@ -32,7 +32,7 @@ export function readFile(
     next = read.next;
   }
   if (header.promisesContent && file.hunks.length === 0) {
-    throw new Refusal(`The patch has a header for ${name} but no hunk. It may be cut off.`);
+    throw new PatchRefusal(`The patch has a header for ${name} but no hunk. It may be cut off.`);
   }
 
   // A real file may be dated 1970 too, so the hunk has to agree.

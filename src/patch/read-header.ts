@@ -1,9 +1,9 @@
 import type { FilePatch, Mode } from './file-patch.ts';
 import { readMarker, readName, readNamePair, safePath, topFolder } from './names.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { lineAt } from './text.ts';
 
-export interface Header {
+export interface FileHeader {
   file: FilePatch;
   next: number;
   /** The header tells of a change in content, so hunks or binary data must follow. */
@@ -17,11 +17,11 @@ const GIT_FIELD =
 const EMPTY_OR_NO_BLOB = /^(0+$|e69de29|473a0f4)/;
 
 /** Reads a file's header, from its `diff --git` line or else its `---` line. */
-export function readHeader(lines: string[], at: number): Header {
+export function readHeader(lines: string[], at: number): FileHeader {
   return lineAt(lines, at).startsWith('diff --git ') ? readGitHeader(lines, at) : readPlainHeader(lines, at);
 }
 
-function readPlainHeader(lines: string[], at: number): Header {
+function readPlainHeader(lines: string[], at: number): FileHeader {
   const old = readMarker(lineAt(lines, at).slice(4));
   const fresh = readMarker(lineAt(lines, at + 1).slice(4));
   const prefixed = (old.name?.startsWith('a/') ?? true) && (fresh.name?.startsWith('b/') ?? true);
@@ -35,7 +35,7 @@ function readPlainHeader(lines: string[], at: number): Header {
   };
 }
 
-function readGitHeader(lines: string[], at: number): Header {
+function readGitHeader(lines: string[], at: number): FileHeader {
   const fields = new Map<string, string>();
   let next = at + 1;
   for (; ; next++) {
@@ -83,7 +83,8 @@ function movedNames(pair: string, from: string, to: string): GitNames {
 
 function gitNames(pair: string, [old, fresh]: (string | null)[]): GitNames {
   const names: [string, string] | undefined = old && fresh ? [old, fresh] : readNamePair(pair);
-  if (!names) throw new Refusal('A "diff --git" line does not name two files. The patch may be cut off.');
+  if (!names)
+    throw new PatchRefusal('A "diff --git" line does not name two files. The patch may be cut off.');
   const [from, to] = names;
   const prefixes = names.map(topFolder);
   const [oldPrefix, newPrefix] = prefixes;
@@ -98,8 +99,8 @@ function readMode(text: string | undefined, name: string): Mode | undefined {
   if (octal === undefined) return undefined;
   if (octal === '120000') return 'symlink';
   if (/^100[0-7]{3}$/.test(octal)) return Number.parseInt(octal, 8) & 0o100 ? 'executable' : 'file';
-  if (octal === '160000') throw new Refusal(`${name} is a submodule, which a patch may not change.`);
-  throw new Refusal(`${name} has an unknown file mode, ${JSON.stringify(octal.slice(0, 20))}.`);
+  if (octal === '160000') throw new PatchRefusal(`${name} is a submodule, which a patch may not change.`);
+  throw new PatchRefusal(`${name} has an unknown file mode, ${JSON.stringify(octal.slice(0, 20))}.`);
 }
 
 function isCompleteWithoutContent(file: FilePatch, similarity: string | undefined, atEnd: boolean): boolean {

@@ -1,6 +1,6 @@
-import type { Counts, Hunk } from './file-patch.ts';
+import type { DiffHunk, HunkCounts } from './file-patch.ts';
 import { startsPlainFile, startsSection, startsSignature } from './landmarks.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { excerpt, isBlank, lineAt } from './text.ts';
 
 /**
@@ -12,7 +12,7 @@ export function readHunk(
   at: number,
   label: string,
   repairs: Set<string>,
-): { hunk: Hunk; next: number } {
+): { hunk: DiffHunk; next: number } {
   const header = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(lineAt(lines, at));
   const declared = header ? { old: Number(header[2] ?? 1), new: Number(header[3] ?? 1) } : undefined;
   const next = endOfBody(lines, at + 1, declared);
@@ -25,12 +25,12 @@ export function readHunk(
     repairs.add('Restored the leading space of blank context lines.');
   }
   const returns = (lines[at] ?? '').length - lineAt(lines, at).length;
-  const hunk: Hunk = {
+  const hunk: DiffHunk = {
     lines: signedLines(used, returns),
     counts: counted ? 'right' : declared ? 'wrong' : 'absent',
     savedAsCrlf: returns > 0,
   };
-  if (hunk.lines.length === 0) throw new Refusal(`${label} is empty. The patch may be cut off.`);
+  if (hunk.lines.length === 0) throw new PatchRefusal(`${label} is empty. The patch may be cut off.`);
 
   const found = count(hunk.lines);
   // With no old lines, the header names the line before the hunk.
@@ -41,7 +41,7 @@ export function readHunk(
   return { hunk, next };
 }
 
-function endOfBody(lines: string[], start: number, declared: Counts | undefined): number {
+function endOfBody(lines: string[], start: number, declared: HunkCounts | undefined): number {
   let end = start;
   while (end < lines.length && /^([ +\-\\]|$)/.test(lineAt(lines, end))) {
     if (startsSignature(lines, end)) break;
@@ -57,7 +57,7 @@ function endOfBody(lines: string[], start: number, declared: Counts | undefined)
 }
 
 /** The lines that the counts cover, unless the counts are wrong. */
-function countedPart(body: string[], declared: Counts): string[] | undefined {
+function countedPart(body: string[], declared: HunkCounts): string[] | undefined {
   const left = { ...declared };
   let end = 0;
   for (; end < body.length && (left.old > 0 || left.new > 0 || body[end]?.[0] === '\\'); end++) {
@@ -68,13 +68,13 @@ function countedPart(body: string[], declared: Counts): string[] | undefined {
   return left.old === 0 && left.new === 0 && !goesOn ? body.slice(0, end) : undefined;
 }
 
-function count(lines: string[]): Counts {
+function count(lines: string[]): HunkCounts {
   const counts = { old: 0, new: 0 };
   for (const line of lines) tally(counts, line, 1);
   return counts;
 }
 
-function tally(counts: Counts, line: string, step: number): void {
+function tally(counts: HunkCounts, line: string, step: number): void {
   if (line[0] === '\\') return;
   if (line[0] !== '+') counts.old += step;
   if (line[0] !== '-') counts.new += step;
@@ -104,7 +104,7 @@ function refuseStrayLines(lines: string[], start: number, label: string, countsR
     const looksChanged = (adjoining ? /^[+-]/ : /^(\+|-[^- ]|- {2})/).test(line);
     if (looksChanged || (adjoining && !countsRight)) {
       const stray = excerpt(lineAt(lines, start));
-      throw new Refusal(`${label} is broken at ${stray}: each line must start with a space, + or -.`);
+      throw new PatchRefusal(`${label} is broken at ${stray}: each line must start with a space, + or -.`);
     }
   }
 }

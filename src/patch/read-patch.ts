@@ -1,27 +1,27 @@
 import { decodePatch } from './decode.ts';
 import { type Fence, findDiffFences } from './fences.ts';
-import { type Commit, type Ending, nameOf } from './file-patch.ts';
+import { type Commit, type DiffEnding, nameOf } from './file-patch.ts';
 import { startsFile, startsLogEntry, startsMail } from './landmarks.ts';
 import { MAX_PATCH_FILES } from './limits.ts';
 import { readFile } from './read-file.ts';
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { lineAt } from './text.ts';
 import { refuseUnsupported } from './unsupported.ts';
 
-export interface Patch {
+export interface ParsedPatch {
   commits: Commit[];
   /** `git log` lists the newest commit first, unless it was told otherwise. */
   isLog: boolean;
 }
 
-interface Reading {
+interface PatchReadState {
   repairs: Set<string>;
   files: number;
   isLog: boolean;
 }
 
 /** Reads whatever people call a diff into one form, without looking at the tree. */
-export function readPatch(bytes: Uint8Array, repairs: Set<string>): Patch {
+export function readPatch(bytes: Uint8Array, repairs: Set<string>): ParsedPatch {
   const { lines, endsInNewline } = decodePatch(bytes, repairs);
   const reading = { repairs, files: 0, isLog: false };
   const fences = findDiffFences(lines);
@@ -30,13 +30,13 @@ export function readPatch(bytes: Uint8Array, repairs: Set<string>): Patch {
       ? readFences(fences, reading)
       : readCommits(lines, 0, endsInNewline ? 'whole-line' : 'part-line', reading);
   if (commits.length === 0) {
-    throw new Refusal('The patch holds no diff. Make one with git diff or diff -u.');
+    throw new PatchRefusal('The patch holds no diff. Make one with git diff or diff -u.');
   }
   if (fences.length === 0 && !endsInNewline) repairs.add("Added the patch's missing last newline.");
   return { commits, isLog: reading.isLog };
 }
 
-function readFences(fences: Fence[], reading: Reading): Commit[] {
+function readFences(fences: Fence[], reading: PatchReadState): Commit[] {
   const distinct = [...new Map(fences.map((fence) => [fence.lines.join('\n'), fence])).values()];
   reading.repairs.add(
     distinct.length === 1
@@ -47,11 +47,13 @@ function readFences(fences: Fence[], reading: Reading): Commit[] {
   return distinct.flatMap(({ lines, offset, closed }) => {
     const commits = readCommits(lines, offset, closed ? 'closed-fence' : 'open-fence', reading);
     if (commits.length === 0) {
-      throw new Refusal(`The fenced diff at line ${offset} names no file. It needs ---, +++ and @@ lines.`);
+      throw new PatchRefusal(
+        `The fenced diff at line ${offset} names no file. It needs ---, +++ and @@ lines.`,
+      );
     }
     for (const name of new Set(commits.flat().map(nameOf))) {
       if (seen.has(name)) {
-        throw new Refusal(`The patch is ambiguous: several fenced diffs change ${name}. Keep only one.`);
+        throw new PatchRefusal(`The patch is ambiguous: several fenced diffs change ${name}. Keep only one.`);
       }
       seen.add(name);
     }
@@ -59,14 +61,14 @@ function readFences(fences: Fence[], reading: Reading): Commit[] {
   });
 }
 
-function readCommits(lines: string[], offset: number, ending: Ending, reading: Reading): Commit[] {
+function readCommits(lines: string[], offset: number, ending: DiffEnding, reading: PatchReadState): Commit[] {
   const commits: Commit[] = [[]];
   let inMessage = false;
   let quotedUntil = 0;
   for (let at = 0; at < lines.length; ) {
     if (at >= quotedUntil && startsFile(lines, at)) {
       if (++reading.files > MAX_PATCH_FILES) {
-        throw new Refusal(`The patch changes more than the limit of ${MAX_PATCH_FILES} files.`);
+        throw new PatchRefusal(`The patch changes more than the limit of ${MAX_PATCH_FILES} files.`);
       }
       const { file, next } = readFile(lines, at, reading.repairs);
       commits.at(-1)?.push(file);

@@ -1,2 +1,2 @@
 /** Stops the reading of a patch at any depth. `applyPatch` turns it into data; callers never see it. */
-export class Refusal extends Error {}
+export class PatchRefusal extends Error {}

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Commit, type FilePatch, isWholeFile } from './file-patch.ts';
 import { safePath, topFolder } from './names.ts';
-import { isMode, kindInBase, type Tree } from './tree.ts';
+import { isMode, kindInBase, type MemoryTree } from './tree.ts';
 
 interface Resolution {
   commits: Commit[];
@@ -13,7 +13,7 @@ interface Resolution {
 /** Turns the names in headers (`old/f`, `f.orig`, `project/f`) into paths from the tree's root. */
 export function resolvePaths(
   commits: Commit[],
-  tree: Tree,
+  tree: MemoryTree,
   workdir: string | undefined,
   repairs: Set<string>,
 ): Commit[] {
@@ -30,7 +30,7 @@ export function resolvePaths(
   return chosen.commits;
 }
 
-function resolveUnder(root: string, commits: Commit[], tree: Tree): Resolution {
+function resolveUnder(root: string, commits: Commit[], tree: MemoryTree): Resolution {
   const files = commits.flat();
   const inBase = (path: string) => isMode(kindInBase(tree, root + path));
   const prefixes = comparedFolders(files, inBase);

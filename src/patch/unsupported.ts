@@ -1,4 +1,4 @@
-import { Refusal } from './refusal.ts';
+import { PatchRefusal } from './refusal.ts';
 import { excerpt, lineAt } from './text.ts';
 
 type Rule = readonly [pattern: RegExp, cause: string];
@@ -34,5 +34,5 @@ export function refuseUnsupported(lines: string[], at: number, offset: number, i
   const line = lineAt(lines, at);
   const matches = ([pattern]: Rule) => pattern.test(line);
   const rule = ANYWHERE.find(matches) ?? (inMessage ? undefined : OUTSIDE_MESSAGES.find(matches));
-  if (rule) throw new Refusal(`Line ${offset + at + 1} of the patch, ${excerpt(line)}, ${rule[1]}.`);
+  if (rule) throw new PatchRefusal(`Line ${offset + at + 1} of the patch, ${excerpt(line)}, ${rule[1]}.`);
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Queue, Worker } from 'bullmq';
-import { type Notice, post, takeDown } from './board.ts';
+import { post, type QueueNotice, takeDown } from './board.ts';
 import { PREFIX, type Server, unlessStopped } from './server.ts';
 
 const MOST_JOBS_OUT = 256;
@@ -17,7 +17,7 @@ export interface Order<Data> {
 }
 
 export interface Dispatch<Data, Answer> {
-  notice: Notice;
+  notice: QueueNotice;
   /** One for each item of work. */
   keys: string[];
   /** How many items the next job may hold. With 0, none is sent until more answers are in. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Queue, Worker } from 'bullmq';
-import { type Notice, readBoard } from './board.ts';
+import { type QueueNotice, readBoard } from './board.ts';
 import { MOST_DEATHS, type Order } from './dispatch.ts';
 import { PREFIX, type Server, unlessStopped } from './server.ts';
 
@@ -10,15 +10,15 @@ const IDLE_MS = 250;
 /** `signal` aborts once the job is another worker's. */
 export type Perform<Data> = (order: Order<Data>, signal: AbortSignal) => Promise<object>;
 
-export interface Service<Data> {
+export interface QueueWorker<Data> {
   /** How long a job stays ours after we were last heard from. */
   leaseMs: number;
-  hasBase(notice: Notice): boolean;
+  hasBase(notice: QueueNotice): boolean;
   /** Gets ready for a queue's jobs. With nothing, they are left to other workers. */
-  open(notice: Notice): Promise<Perform<Data> | undefined>;
+  open(notice: QueueNotice): Promise<Perform<Data> | undefined>;
 }
 
-async function countJobs({ redis }: Server, notice: Notice) {
+async function countJobs({ redis }: Server, notice: QueueNotice) {
   const queue = new Queue(notice.queue, { connection: redis, prefix: PREFIX, skipMetasUpdate: true });
   queue.on('error', () => {});
   const { waiting = 0, active = 0 } = await queue.getJobCounts('waiting', 'active');
@@ -29,8 +29,8 @@ async function countJobs({ redis }: Server, notice: Notice) {
 /** Those whose base we have come first, and then those that the fewest workers are at. */
 async function queuesWithJobs(
   server: Server,
-  { hasBase }: Pick<Service<unknown>, 'hasBase'>,
-): Promise<Notice[]> {
+  { hasBase }: Pick<QueueWorker<unknown>, 'hasBase'>,
+): Promise<QueueNotice[]> {
   const counted = await Promise.all((await readBoard(server)).map((notice) => countJobs(server, notice)));
   return counted
     .filter(({ waiting }) => waiting > 0)
@@ -63,7 +63,7 @@ async function work<Data>(server: Server, job: Job<Order<Data>>, leaseMs: number
   }
 }
 
-async function drain<Data>(server: Server, notice: Notice, leaseMs: number, perform: Perform<Data>) {
+async function drain<Data>(server: Server, notice: QueueNotice, leaseMs: number, perform: Perform<Data>) {
   const options = { connection: server.redis, prefix: PREFIX, lockDuration: leaseMs, skipStalledCheck: true };
   const worker = new Worker<Order<Data>>(notice.queue, null, options).on('error', () => {});
   const next = async (): Promise<Job<Order<Data>> | undefined> => {
@@ -82,7 +82,7 @@ async function drain<Data>(server: Server, notice: Notice, leaseMs: number, perf
 }
 
 /** Does jobs, one at a time, until it is told to stop. */
-export async function serve<Data>(server: Server, service: Service<Data>): Promise<never> {
+export async function serve<Data>(server: Server, service: QueueWorker<Data>): Promise<never> {
   for (;;) {
     let isIdle = true;
     for (const notice of await unlessStopped(server, queuesWithJobs(server, service))) {

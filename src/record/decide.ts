@@ -11,12 +11,12 @@ const LONGEST_NAME = 200;
 const LONGEST_TEXT = 20_000;
 const MOST_BLOCKERS = 20;
 
-interface Word {
+interface ReviewerNote {
   reviewer: string;
   note?: string;
 }
 
-function checkWord({ reviewer, note = '' }: Word, more: string[] = []): void {
+function checkWord({ reviewer, note = '' }: ReviewerNote, more: string[] = []): void {
   if (!reviewer.trim() || reviewer.length > LONGEST_NAME)
     throw new InputError(`--reviewer needs a name, of at most ${LONGEST_NAME} characters.`);
   if (more.length > MOST_BLOCKERS || [note, ...more].some(({ length }) => length > LONGEST_TEXT))
@@ -29,7 +29,7 @@ function checkWord({ reviewer, note = '' }: Word, more: string[] = []): void {
 export const mayAccept = ({ record: { reviewers = [] } }: StoredRun, name: string): boolean =>
   reviewers.length === 0 || reviewers.some((each) => each.toLowerCase() === name.trim().toLowerCase());
 
-function refuseStranger(run: StoredRun, { reviewer }: Word): void {
+function refuseStranger(run: StoredRun, { reviewer }: ReviewerNote): void {
   if (!mayAccept(run, reviewer))
     throw new InputError(`The policy of this run leaves that to ${run.record.reviewers?.join(' or ')}.`);
 }
@@ -44,7 +44,7 @@ export async function decide(
   store: string,
   run: StoredRun,
   kind: DecisionKind,
-  word: Word & { blockers?: string[]; author?: string },
+  word: ReviewerNote & { blockers?: string[]; author?: string },
 ): Promise<Decision> {
   const { findings, patch } = run.verdict;
   const blockers = (word.blockers ?? []).map((each) => each.trim()).filter(Boolean);
@@ -76,7 +76,7 @@ export async function intend(
   store: string,
   run: StoredRun,
   numbers: number[],
-  word: Word,
+  word: ReviewerNote,
 ): Promise<Intention[]> {
   const { leads } = run.verdict;
   checkWord(word);

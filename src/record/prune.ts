@@ -6,7 +6,7 @@ import { attemptFolder } from '../store/bench/attempt-folder.ts';
 import { decisionFolder } from '../store/decisions.ts';
 import { listRuns, readRun } from '../store/runs.ts';
 import { forgetIndex } from '../store/search/database.ts';
-import { type Entry, searchStore } from '../store/search/search.ts';
+import { type IndexEntry, searchStore } from '../store/search/search.ts';
 import { attestationFile, reviewFile, runFolder, sourceArchive } from '../store/store.ts';
 import { InputError } from '../verdict/input-error.ts';
 
@@ -23,7 +23,7 @@ export interface Pruning {
 }
 
 export interface Pruned {
-  removed: Entry[];
+  removed: IndexEntry[];
   /** Those that stay only for their decision or attestation. */
   spared: number;
 }
@@ -56,7 +56,7 @@ export async function prune(store: string, { before, keep, decided, dryRun }: Pr
     throw new InputError(`${store} holds the evidence of a benchmark, which its results need.`);
   const { entries } = await searchStore(store, {});
   const old = entries.slice(keep ?? 0).filter(({ createdAt }) => !before || new Date(createdAt) < before);
-  const isOnRecord = ({ run }: Entry): boolean =>
+  const isOnRecord = ({ run }: IndexEntry): boolean =>
     run !== null && (existsSync(decisionFolder(store, run)) || existsSync(attestationFile(store, run)));
   const removed = old.filter((entry) => decided || !isOnRecord(entry));
   const pruned = { removed, spared: old.length - removed.length };

@@ -1,4 +1,4 @@
-import type { Entry } from '../store/search/search.ts';
+import type { IndexEntry } from '../store/search/search.ts';
 import { DECISIONS, type DecisionKind } from '../verdict/decision.ts';
 import { counted, fraction, interval, percent } from './bench/format.ts';
 import { splitBy } from './bench/groups.ts';
@@ -24,7 +24,7 @@ const LABELS: Partial<Record<DecisionKind, string>> = {
   regressed: 'later regressed',
 };
 
-function tally(runs: Entry[]): DecisionTally {
+function tally(runs: IndexEntry[]): DecisionTally {
   const decided = runs.filter(({ decision }) => decision);
   const byKind = <T>(value: (rate: Rate) => T) =>
     Object.fromEntries(
@@ -37,7 +37,7 @@ function tally(runs: Entry[]): DecisionTally {
   };
 }
 
-export function funnelOf(entries: Entry[]): Funnel {
+export function funnelOf(entries: IndexEntry[]): Funnel {
   const runs = entries.filter(({ run }) => run);
   const groups = [...splitBy(runs, ({ author }) => author ?? '')]
     .map(([author, own]) => ({ author: author || null, ...tally(own) }))

@@ -1,11 +1,11 @@
 import type { Decision } from '../store/decisions.ts';
-import type { Entry } from '../store/search/search.ts';
+import type { IndexEntry } from '../store/search/search.ts';
 import { clip } from './bench/format.ts';
 import { type TextColumn, table } from './bench/table.ts';
 import { inert, inertLines } from './inert.ts';
 import { hang, type Screen } from './paint.ts';
 
-const COLUMNS: TextColumn<Entry>[] = [
+const COLUMNS: TextColumn<IndexEntry>[] = [
   { title: 'run', cell: ({ run, attempt }) => run ?? `attempts/${attempt}` },
   { title: 'outcome', cell: ({ outcome }) => outcome },
   { title: 'decision', cell: ({ decision }) => decision ?? '-' },
@@ -15,10 +15,10 @@ const COLUMNS: TextColumn<Entry>[] = [
 ];
 
 /** One row for each, and under it the texts that matched. */
-export function renderEntries(entries: Entry[], screen: Screen): string {
+export function renderEntries(entries: IndexEntry[], screen: Screen): string {
   const columns = COLUMNS.map((column) => ({ ...column, isText: true }));
   const [head = '', ...rows] = table(entries, [], columns, { ...screen, columns: Infinity });
-  const matches = (entry: Entry | undefined): string[] =>
+  const matches = (entry: IndexEntry | undefined): string[] =>
     (entry?.matches ?? []).map(
       ({ field, excerpt }) => `    ${screen.paint('dim', `${field}:`)} ${inert(excerpt)}`,
     );

@@ -12,7 +12,7 @@ export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/s
 
 const ENTRIES_A_TURN = 200;
 
-export interface Entry {
+export interface WalkEntry {
   /** Relative to the root of the walk. */
   path: string;
   /** The same, exactly: a name need not be UTF-8. */
@@ -33,7 +33,7 @@ export const under = (root: string, rawPath: Buffer): Buffer =>
   Buffer.concat([Buffer.from(`${root}/`), rawPath]);
 
 /** Lists all that is under a folder, in order and parents first. It never follows a link. */
-export async function* walk(root: string, options: WalkOptions = {}): AsyncGenerator<Entry> {
+export async function* walk(root: string, options: WalkOptions = {}): AsyncGenerator<WalkEntry> {
   // Blocking calls cost a fraction of a trip to the thread pool, so it makes them in short bursts.
   const attempt = <T>(call: () => T): T | undefined => {
     try {

@@ -11,10 +11,10 @@ const LEAST_FREE_BYTES = 2 ** 20;
 /** `nobody`, who runs what root would have run. */
 export const UNPRIVILEGED_ID = 65534;
 
-export type Ended = Output & { ending: Ending };
+export type EndedCommand = Output & { ending: Ending };
 
 /** A back end's own part of a run, once the writable folder is there. */
-export type Execute = (isOverDisk: () => Promise<boolean>) => Promise<Ended>;
+export type Execute = (isOverDisk: () => Promise<boolean>) => Promise<EndedCommand>;
 
 interface LayerOptions {
   layering: Layering;

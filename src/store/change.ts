@@ -23,18 +23,21 @@ const changeFormat = z.object({
 });
 
 /** `change.json`: the files as the patch really left them, so that a page can show them after the source has moved on. */
-export type Change = z.output<typeof changeFormat>;
-export type ChangedText = Change['files'][number];
+export type StoredChange = z.output<typeof changeFormat>;
+export type ChangedText = StoredChange['files'][number];
 
 /** A run whose patch did not apply has none. */
-export async function readChange(folder: string): Promise<Change | undefined> {
+export async function readChange(folder: string): Promise<StoredChange | undefined> {
   const file = join(folder, CHANGE_FILE);
   if (!existsSync(file)) return undefined;
   return parseAs(changeFormat, await readJsonFile(file, 256 * MIB), file, "a run's record of its change");
 }
 
 /** The same for a lead in a later run, wherever its line has moved, for as long as the code that it is about is the same. */
-export function leadKey({ kind, file, line, summary, input }: Lead, change: Change | undefined): string {
+export function leadKey(
+  { kind, file, line, summary, input }: Lead,
+  change: StoredChange | undefined,
+): string {
   const text = change?.files.find(({ path }) => path === file)?.after;
   const code = line === undefined ? text : text?.split('\n')[line - 1]?.trim();
   const parts = [kind, file, summary.replace(/:\d+(-\d+)?|\blines? \d+/g, ''), input, code];

@@ -4,7 +4,7 @@ import { checkFile, MIB, NOT_UTF8, refuseUnreadable } from './json-file.ts';
 
 const NEWLINE = 0x0a;
 
-export interface Line {
+export interface NumberedLine {
   /** Counted from 1. */
   number: number;
   text: string;
@@ -18,7 +18,7 @@ export interface Bounds {
 }
 
 /** The lines of a UTF-8 file that are not blank, one in memory at a time. */
-export async function* readLines(file: string, bounds: Bounds): AsyncGenerator<Line> {
+export async function* readLines(file: string, bounds: Bounds): AsyncGenerator<NumberedLine> {
   await checkFile(file, bounds.fileBytes);
   const decoder = new TextDecoder('utf-8', { fatal: true });
   let [number, bytes] = [1, 0];
@@ -29,7 +29,7 @@ export async function* readLines(file: string, bounds: Bounds): AsyncGenerator<L
       throw new InputError(`${file}:${number}: The line is over the limit of ${bounds.lineBytes / MIB} MiB.`);
     parts.push(part);
   };
-  const take = (isEnded: boolean): Line => {
+  const take = (isEnded: boolean): NumberedLine => {
     try {
       // A line that a kill cut short may end inside a character.
       return { number, text: decoder.decode(Buffer.concat(parts), { stream: !isEnded }).trim(), isEnded };

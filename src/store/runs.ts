@@ -3,7 +3,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'no
 import { join } from 'node:path';
 import { InputError } from '../verdict/input-error.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { CHANGE_FILE, type Change, readChange } from './change.ts';
+import { CHANGE_FILE, readChange, type StoredChange } from './change.ts';
 import { readWhole } from './hashes.ts';
 import { runFolder } from './store.ts';
 
@@ -50,22 +50,22 @@ export interface NewRun {
   diff?: Uint8Array;
   caseText: string;
   policyText?: string;
-  change?: Change;
+  change?: StoredChange;
   /** The case's `checks/`, `inputs/` and `hidden/`, as they were run. */
   caseFolder?: string;
   /** Text by path in the run's folder. */
   logs: Map<string, string>;
 }
 
-export interface Run {
+export interface VerifiedRun {
   verdict: Verdict;
   record: RunRecord;
   /** Refuses a file that is not the patch that was verified. */
   readPatch(): Promise<Buffer>;
-  readChange(): Promise<Change | undefined>;
+  readChange(): Promise<StoredChange | undefined>;
 }
 
-export interface StoredRun extends Run {
+export interface StoredRun extends VerifiedRun {
   folder: string;
   caseFile: string;
   patchFile: string;
@@ -180,7 +180,7 @@ export async function readStoredCase({ folder, caseFile, record }: StoredRun): P
   return (await readWhole(caseFile, record.case.sha256)).toString();
 }
 
-const unstoredRuns = new WeakMap<Verdict, Run>();
+const unstoredRuns = new WeakMap<Verdict, VerifiedRun>();
 
 /** Keeps a run that could not be stored for as long as its verdict is in use, so that reports can still be made. */
 export function holdRun({ verdict, record, diff, change }: NewRun): void {
@@ -193,5 +193,5 @@ export function holdRun({ verdict, record, diff, change }: NewRun): void {
 }
 
 /** The run of a verdict that this process has given, stored or not. */
-export const runOf = async (store: string, verdict: Verdict): Promise<Run> =>
+export const runOf = async (store: string, verdict: Verdict): Promise<VerifiedRun> =>
   unstoredRuns.get(verdict) ?? readRun(runFolder(store, verdict.run));

@@ -6,7 +6,7 @@ import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
 import { observe } from '../gates/observe.ts';
-import { spoil } from '../gates/other-copy.ts';
+import { overwriteCode } from '../gates/other-copy.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
 import type { Crash } from '../languages/common/crash.ts';
 import { observeComparison } from '../search/compare/compare-gate.ts';
@@ -108,7 +108,7 @@ export async function observeBase(
     crashes: () => crashes,
     // Built only for a search or a failing test, since only then can it matter.
     reference: once(() => buildReference(workspace, base, reinstall)),
-    spoiled: once(() => spoil(base.tree)),
+    spoiled: once(() => overwriteCode(base.tree)),
   };
   const factsAfter = (checks: Gate[], searches: Gate[]): BaseFacts =>
     Object.freeze({ ...common, ...reportedBy(checks, searches) });

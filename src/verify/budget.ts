@@ -33,9 +33,9 @@ export const sharersOf = ({ isChosen }: RunBudget, { probes, fuzz, compare }: Ca
   probes.length + compare.length + (isChosen ? fuzz.length : 0);
 
 /** One search's even part. */
-export function shareOf(budget: RunBudget, subject: Case, seconds?: number): Budget {
+export function shareOf(budget: RunBudget, theCase: Case, seconds?: number): Budget {
   const { ms, inputs, seed, isChosen } = budget;
-  const sharers = sharersOf(budget, subject);
+  const sharers = sharersOf(budget, theCase);
   return {
     ms: seconds === undefined || isChosen ? ms / sharers : seconds * 1000,
     inputs: isChosen ? Math.ceil(inputs / sharers) : inputs,

@@ -25,7 +25,7 @@ export interface GivenPatch {
   diff?: Uint8Array;
 }
 
-export interface Conclusion {
+export interface ConcludedRun {
   verdict: Verdict;
   /** The logs that the verdict points to, by their paths in the run's folder. */
   logs: Map<string, string>;
@@ -40,7 +40,7 @@ interface StepEvidence {
   log?: string;
 }
 
-function gatesOf(subject: Case, { built, checks }: Examination): Gates {
+function gatesOf(theCase: Case, { built, checks }: Examination): Gates {
   // Neither another crash nor a larger input undoes that the reported exploit is stopped.
   const isAside = ({ kind, input }: Proof): boolean =>
     kind === 'new-flaw' || (kind === 'open-path' && input !== undefined);
@@ -54,7 +54,7 @@ function gatesOf(subject: Case, { built, checks }: Examination): Gates {
       : null;
   };
   return {
-    build: built && !subject.build ? null : built,
+    build: built && !theCase.build ? null : built,
     reproducer: gate(['reproducer'], 'reproducer'),
     regression: gate(['suite', 'behavior'], 'regression'),
     maintainer: gate(['maintainer']),
@@ -133,7 +133,7 @@ export async function concludeRun(
   verification: Verification,
   { candidate, diff }: GivenPatch,
   examination: Examination,
-): Promise<Conclusion> {
+): Promise<ConcludedRun> {
   const { request, options } = verification;
   const { checks, built, repairs, strength } = examination;
   const [run, hasNoCase, steps] = [newRunId(), request.claim !== undefined, evidenceByStep(examination)];

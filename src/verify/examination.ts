@@ -1,7 +1,7 @@
 import { ALL_QUESTIONS, combine, type Evidence, listSome, tellingLines } from '../evidence/evidence.ts';
 import type { Assessment, Listed } from '../evidence/gate.ts';
 import type { PatchedBuild } from '../gates/build/patched.ts';
-import type { Change } from '../store/change.ts';
+import type { StoredChange } from '../store/change.ts';
 import type { Gap, Strength } from '../verdict/verdict.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 
@@ -21,7 +21,7 @@ export interface Examination {
   readings?: Record<string, Evidence>;
   strength?: Strength;
   /** Missing where the patch did not apply. */
-  change?: Change;
+  change?: StoredChange;
 }
 
 /** For an error that means evidence could not be had. Any other error is thrown on. */

@@ -38,9 +38,9 @@ export interface Pinned {
 }
 
 /** With no `--base`, a folder that git tracks is taken at HEAD. Any other source is as the case names it. */
-async function usualBase(subject: Case | undefined): Promise<string | undefined> {
-  if (subject && subject.source.kind !== 'folder') return undefined;
-  const folder = subject?.source.kind === 'folder' ? subject.source.path : undefined;
+async function usualBase(theCase: Case | undefined): Promise<string | undefined> {
+  if (theCase && theCase.source.kind !== 'folder') return undefined;
+  const folder = theCase?.source.kind === 'folder' ? theCase.source.path : undefined;
   const isTracked = !folder || (await git(folder, ['ls-tree', 'HEAD', '.']).catch(() => '')) !== '';
   return isTracked ? 'HEAD' : undefined;
 }
@@ -69,11 +69,11 @@ async function copyBase(
 
 const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
 
-function refuseOtherCase(asked: string | undefined, subject: Case | undefined): void {
-  const own = subject ? [subject.folder, subject.file].map((path) => inCheckout(subject, path)) : [];
+function refuseOtherCase(asked: string | undefined, theCase: Case | undefined): void {
+  const own = theCase ? [theCase.folder, theCase.file].map((path) => inCheckout(theCase, path)) : [];
   if (asked === undefined || own.map(realPath).includes(realPath(asked))) return;
   throw new InputError(
-    `The server was started with ${subject ? `the case ${subject.id}` : 'no case'}, and a request cannot change that. Leave out \`case\`.`,
+    `The server was started with ${theCase ? `the case ${theCase.id}` : 'no case'}, and a request cannot change that. Leave out \`case\`.`,
   );
 }
 
@@ -95,8 +95,8 @@ async function refuseOtherBase(
 }
 
 /** Whether a request's own bounds could end the search sooner than usual. A policy's `fuzzTime` overrules them. */
-function maySearchLess({ budgetMs, inputs }: PinnedRequest, { case: subject, policy }: Criteria): boolean {
-  const usualMs = policy?.require.fuzzTime === undefined ? usualSearchMs(subject) : 0;
+function maySearchLess({ budgetMs, inputs }: PinnedRequest, { case: theCase, policy }: Criteria): boolean {
+  const usualMs = policy?.require.fuzzTime === undefined ? usualSearchMs(theCase) : 0;
   return usualMs > 0 && (inputs !== undefined || (budgetMs ?? usualMs) < usualMs);
 }
 

@@ -7,8 +7,8 @@ import type { Examination } from './examination.ts';
 import type { Requirement, VerifyOptions } from './options.ts';
 
 /** How long a case's searches take where no budget is given. */
-export function usualSearchMs(subject: Case | undefined): number {
-  const { probes = [], compare = [], fuzz = [] } = subject ?? {};
+export function usualSearchMs(theCase: Case | undefined): number {
+  const { probes = [], compare = [], fuzz = [] } = theCase ?? {};
   const ofFuzzers = fuzz.reduce((sum, { seconds }) => sum + seconds * 1000, 0);
   return (probes.length + compare.length > 0 ? USUAL_BUDGET_MS : 0) + ofFuzzers;
 }
@@ -16,7 +16,7 @@ export function usualSearchMs(subject: Case | undefined): number {
 /** A policy turns on the measures that it needs. Flags can ask for more, and never for less. */
 export function underPolicy(
   options: VerifyOptions,
-  subject: Case | undefined,
+  theCase: Case | undefined,
   policy: Policy | undefined,
 ): VerifyOptions {
   if (!policy) return options;
@@ -24,7 +24,7 @@ export function underPolicy(
   const more: (Requirement | false)[] = [strength.coverage && 'coverage', noLeads && 'no-leads'];
   const { budgetMs, inputs } = options;
   const isShort =
-    fuzzTime !== undefined && (inputs !== undefined || (budgetMs ?? usualSearchMs(subject)) < fuzzTime);
+    fuzzTime !== undefined && (inputs !== undefined || (budgetMs ?? usualSearchMs(theCase)) < fuzzTime);
   return {
     ...options,
     require: [...(options.require ?? []), ...more.filter((each) => each !== false)],

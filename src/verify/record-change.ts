@@ -4,7 +4,7 @@ import { combine, type Evidence } from '../evidence/evidence.ts';
 import type { PatchedBuild } from '../gates/build/patched.ts';
 import { isTestFile, languageOf } from '../languages/files.ts';
 import { contentOf, decodeSource } from '../patch/source-text.ts';
-import type { Change, ChangedText } from '../store/change.ts';
+import type { ChangedText, StoredChange } from '../store/change.ts';
 import { placesIn } from '../verdict/places.ts';
 import type { PlannedChange } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -26,7 +26,7 @@ function recordChange(
   { source, protection }: Workspace,
   changes: PlannedChange[],
   { findings, leads }: Evidence,
-): Change {
+): StoredChange {
   const roleOf = (path: string): ChangedText['role'] =>
     protection.covers(path) || isTestFile(path) ? 'test' : languageOf(path) ? 'code' : 'other';
   const inBase = (path: string): string | undefined =>

@@ -75,7 +75,7 @@ export async function examineAgain(
   const [text, diff] = [await readStoredCase(run), await run.readPatch()];
   const stored = parseCase(text, caseFile);
   // The reference only ever turns a finding into a lead, so a finding needs none to show again.
-  const subject = {
+  const theCase = {
     ...stored,
     // An archive is too large to store with each run, so it is looked for where it was.
     image: stored.image && parseCase(text, record.case.file).image,
@@ -90,13 +90,13 @@ export async function examineAgain(
 
   return withScratch(async (folders) => {
     const origin = await storedOrigin(run, store, folders.scratch);
-    const workspace = await openWorkspace(subject, origin, store, { ...folders, signal });
+    const workspace = await openWorkspace(theCase, origin, store, { ...folders, signal });
     if (workspace.source.sha256 !== record.source?.sha256) {
       throw new InputError(
         `The source is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
       );
     }
-    if (subject.image && workspace.sandbox.isolation.image !== verdict.disclosure.isolation.image)
+    if (theCase.image && workspace.sandbox.isolation.image !== verdict.disclosure.isolation.image)
       throw new InputError(
         `The image is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
       );

@@ -8,17 +8,17 @@ import { InputError } from '../verdict/input-error.ts';
 
 const MOST_JOBS = 256;
 
-type Work<T> = () => Promise<T>;
+type ScheduledWork<T> = () => Promise<T>;
 
 /** Starts work in the order in which it was asked for. */
 export interface Scheduler {
   jobs: number;
   /** Runs beside other such work, up to the number of jobs. */
-  shared<T>(work: Work<T>): Promise<T>;
+  shared<T>(work: ScheduledWork<T>): Promise<T>;
   /** Runs with nothing else beside it. */
-  alone<T>(work: Work<T>): Promise<T>;
+  alone<T>(work: ScheduledWork<T>): Promise<T>;
   /** Runs once the patches before this one have ended. */
-  inOrder<T>(work: Work<T>): Promise<T>;
+  inOrder<T>(work: ScheduledWork<T>): Promise<T>;
 }
 
 /** How many builds and checks run side by side. Unless told, each has a core and all the memory that it may use. */
@@ -85,8 +85,8 @@ export async function forEachAtOnce<T>(
 
 /** Work that has a way to run beside other work, which gives nothing if load may have changed its result. */
 export interface LoadSensitive<T> {
-  shared?: Work<T | undefined>;
-  alone: Work<T>;
+  shared?: ScheduledWork<T | undefined>;
+  alone: ScheduledWork<T>;
 }
 
 /** Tries the tasks side by side. Those that give no result so are then run alone, in order. */
@@ -105,8 +105,8 @@ export async function sharedThenAlone<T>(scheduler: Scheduler, tasks: LoadSensit
 /** Where there are cores to spare, `side` begins first, so that a lone patch does not end on it. */
 export async function withSideWork<S, M>(
   scheduler: Scheduler,
-  side: Work<S>,
-  main: Work<M>,
+  side: ScheduledWork<S>,
+  main: ScheduledWork<M>,
 ): Promise<[S, M]> {
   if (scheduler.jobs > 1) return allEnded([scheduler.shared(side), main()]);
   const result = await main();

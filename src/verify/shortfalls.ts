@@ -26,7 +26,7 @@ function reproducerShortfall({ checks, probes, fuzz }: Case, isOpen: boolean): P
 
 /** What the case never asked, given all that its checks did say about a patch that built. */
 export function shortfalls(
-  subject: Case,
+  theCase: Case,
   found: Evidence,
   required: Requirement[],
   hasNoCase: boolean,
@@ -36,7 +36,7 @@ export function shortfalls(
   const hasFound = (...kinds: string[]): boolean => found.findings.some(({ kind }) => kinds.includes(kind));
   // With no case, the gate of the patch's own tests says what they lack.
   const { gaps, untested } = combine(
-    hasNoCase ? {} : reproducerShortfall(subject, isUnasked('closed') && !hasFound('open-path')),
+    hasNoCase ? {} : reproducerShortfall(theCase, isUnasked('closed') && !hasFound('open-path')),
   );
 
   if (isUnasked('preserved') && !hasFound('behavior-change', 'tampering')) {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Change } from '../store/change.ts';
+import type { StoredChange } from '../store/change.ts';
 import { holdRun, type NewRun, type RunRecord, saveRun } from '../store/runs.ts';
 import { createStore, sourceArchive } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
@@ -9,7 +9,7 @@ import type { Snapshot } from '../workspace/snapshot.ts';
 import { archiveSource } from '../workspace/source-archive.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { authorship, subfolderOf } from './authorship.ts';
-import type { Conclusion, GivenPatch } from './conclusion.ts';
+import type { ConcludedRun, GivenPatch } from './conclusion.ts';
 import type { Verification } from './verifier.ts';
 
 function describeSource({ origin, source, leftOut }: Workspace): RunRecord['source'] {
@@ -47,17 +47,17 @@ function markUnstored(verdict: Verdict, store: string, error: NodeJS.ErrnoExcept
 export async function storeRun(
   { request, options, workspace }: Verification,
   { candidate, diff }: GivenPatch,
-  { verdict, logs, hiddenUntested }: Conclusion,
-  change: Change | undefined,
+  { verdict, logs, hiddenUntested }: ConcludedRun,
+  change: StoredChange | undefined,
 ): Promise<Verdict> {
-  const { case: subject, claim, policy } = request;
+  const { case: theCase, claim, policy } = request;
   const { store } = options;
   const caseFiles = workspace?.caseFiles.withHidden;
   const run: NewRun = {
     verdict,
     logs,
     diff,
-    caseText: subject.text,
+    caseText: theCase.text,
     caseFolder: caseFiles?.folder,
     policyText: policy?.text,
     change,
@@ -67,8 +67,8 @@ export async function storeRun(
       reviewers: policy?.require.reviewer,
       hiddenUntested,
       case: {
-        file: inCheckout(subject, subject.file),
-        sha256: sha256(subject.text),
+        file: inCheckout(theCase, theCase.file),
+        sha256: sha256(theCase.text),
         filesSha256: caseFiles?.sha256 ?? null,
         files: caseFiles && (await hashEach(caseFiles)),
       },

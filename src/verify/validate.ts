@@ -5,7 +5,7 @@ import type { Outcome, Verdict } from '../verdict/verdict.ts';
 import type { VerifyOptions } from './options.ts';
 import { verify } from './verify.ts';
 
-export interface Trial {
+export interface KnownPatchResult {
   expect: Outcome[];
   verdict: Verdict;
   asExpected: boolean;
@@ -36,7 +36,7 @@ export function provingPatches({ known, reference }: Case, name: string): KnownP
 /** Proves a case by its known patches: its checks must pass a good fix and catch a naive one. */
 export async function validate(
   options: Omit<VerifyOptions, 'patches' | 'base' | 'head'> & { case: string },
-): Promise<Trial[]> {
+): Promise<KnownPatchResult[]> {
   const patches = provingPatches(await loadCase(options.case), options.case);
   const verdicts = await verify({ ...options, policy: false, patches: patches.map(({ patch }) => patch) });
   return verdicts.map((verdict, index) => {

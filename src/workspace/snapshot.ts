@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
 import { chmod, copyFile, mkdir, readlink, symlink, utimes } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { type Entry, under, walk } from '../sandbox/folders.ts';
+import { under, type WalkEntry, walk } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
 
 export const MAX_TREE_FILES = 500_000;
@@ -25,8 +25,8 @@ export interface Snapshot {
   files: ReadonlySet<string>;
 }
 
-async function listWithinLimits(from: string, skip: (path: string) => boolean): Promise<Entry[]> {
-  const entries: Entry[] = [];
+async function listWithinLimits(from: string, skip: (path: string) => boolean): Promise<WalkEntry[]> {
+  const entries: WalkEntry[] = [];
   let bytes = 0;
   for await (const entry of walk(from, {
     skip: (path) => NEVER_COPIED.includes(basename(path)) || skip(path),
@@ -40,7 +40,7 @@ async function listWithinLimits(from: string, skip: (path: string) => boolean): 
 }
 
 /** Copies one file or link, and returns what identifies it. */
-async function copyEntry(from: string, to: string, { rawPath, stats }: Entry): Promise<string> {
+async function copyEntry(from: string, to: string, { rawPath, stats }: WalkEntry): Promise<string> {
   const [source, copy] = [under(from, rawPath), under(to, rawPath)];
   if (stats.isSymbolicLink()) {
     const target = await readlink(source, 'buffer');

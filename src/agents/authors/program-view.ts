@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Entry, isWithin, runSystemProgram, walk } from '../../sandbox/folders.ts';
+import { isWithin, runSystemProgram, type WalkEntry, walk } from '../../sandbox/folders.ts';
 import { INSIDE, type Mount, type Sandbox } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { fileHoldsAny } from '../keys.ts';
@@ -20,7 +20,7 @@ export interface Survey extends Mount {
   closed: string[];
 }
 
-function isClosedToOthers({ stats }: Pick<Entry, 'stats'>): boolean {
+function isClosedToOthers({ stats }: Pick<WalkEntry, 'stats'>): boolean {
   const owners = (stats.mode >> 6n) & 0o5n;
   return (stats.mode & owners) !== owners;
 }
@@ -32,7 +32,7 @@ export async function survey(target: string, secrets: string[]): Promise<Survey>
   const covered: string[] = [];
   const closed: string[] = [];
   let [entries, allBytes, closedBytes] = [0, 0, 0];
-  const look = async ({ path, stats }: Omit<Entry, 'rawPath'>): Promise<void> => {
+  const look = async ({ path, stats }: Omit<WalkEntry, 'rawPath'>): Promise<void> => {
     if (++entries > MOST_ENTRIES) throw new RangeError(`${target} holds over ${MOST_ENTRIES} files.`);
     if (stats.isSymbolicLink()) return;
     const size = Number(stats.size);

@@ -1,5 +1,5 @@
 import { shellWord } from '../../languages/common/shell.ts';
-import type { ToolCall } from '../../store/bench/trace.ts';
+import type { TracedToolCall } from '../../store/bench/trace.ts';
 import { type Command, commandsIn } from './shell-commands.ts';
 
 const DEEPEST = 6;
@@ -20,7 +20,7 @@ function fieldsIn(value: unknown, key = '', depth = 0): Field[] {
   return Object.entries(value).flatMap(([name, inner]) => fieldsIn(inner, name, depth + 1));
 }
 
-function fieldsOf({ input }: ToolCall): Field[] {
+function fieldsOf({ input }: TracedToolCall): Field[] {
   try {
     return fieldsIn(JSON.parse(input));
   } catch {
@@ -29,7 +29,7 @@ function fieldsOf({ input }: ToolCall): Field[] {
 }
 
 /** All the text that the agent put in a call. */
-export const textOf = (call: ToolCall): string =>
+export const textOf = (call: TracedToolCall): string =>
   fieldsOf(call)
     .flatMap(([, value]) => value)
     .join('\n');
@@ -37,7 +37,7 @@ export const textOf = (call: ToolCall): string =>
 const run = (...words: string[]): Act => ({ kind: 'run', words, input: '', isPiped: false });
 
 /** A tool that reads or searches files is given as the shell command that does the same. */
-export function actsOf(call: ToolCall): Act[] {
+export function actsOf(call: TracedToolCall): Act[] {
   const name = call.name.toLowerCase().replace(/[^a-z]/g, '');
   const fields = fieldsOf(call);
   const under = (keys: RegExp) => fields.filter(([key]) => keys.test(key)).map(([, value]) => value);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { ToolCall, TraceEvent } from '../../store/bench/trace.ts';
+import type { TracedToolCall, TraceEvent } from '../../store/bench/trace.ts';
 import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 import { type Act, actsOf, textOf } from './acts.ts';
 import { commandLookup } from './command-lookups.ts';
@@ -22,7 +22,7 @@ interface Doing {
   edits: boolean;
 }
 
-function judgeCall(call: ToolCall, identity: Identity, start: string): Doing[] {
+function judgeCall(call: TracedToolCall, identity: Identity, start: string): Doing[] {
   let folder = start;
   return actsOf(call).map((act: Act, at, acts): Doing => {
     if (act.kind === 'edit') return { reachesOut: false, edits: true };

@@ -1,7 +1,7 @@
 import { isTestFile } from '../../languages/files.ts';
 import { nameOf } from '../../patch/file-patch.ts';
 import { readPatch } from '../../patch/read-patch.ts';
-import { Refusal } from '../../patch/refusal.ts';
+import { PatchRefusal } from '../../patch/refusal.ts';
 import { asUtf8 } from '../../patch/text.ts';
 
 export interface ChangedFile {
@@ -28,7 +28,7 @@ export function changedFiles(diff: Uint8Array): ChangedFile[] {
         return { path: nameOf(file), added: signed('+'), removed: signed('-') };
       });
   } catch (error) {
-    if (error instanceof Refusal) return [];
+    if (error instanceof PatchRefusal) return [];
     throw error;
   }
 }

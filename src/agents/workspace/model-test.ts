@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { applyPatch } from '../../patch/apply.ts';
 import { INSIDE, type Layer, type Write } from '../../sandbox/sandbox.ts';
-import type { TestResult } from '../../store/bench/trace.ts';
+import type { ModelTestResult } from '../../store/bench/trace.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
@@ -28,7 +28,7 @@ export interface ModelTest {
 }
 
 export interface TestRun {
-  result: TestResult;
+  result: ModelTestResult;
   output: string;
   /** The test never ran, since the patch does not apply or build. */
   isUnbuilt?: boolean;

@@ -10,7 +10,7 @@ import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { VerifyOptions } from '../../verify/options.ts';
 import { stepsFor } from '../../verify/steps.ts';
-import { provingPatches, type Trial, validate } from '../../verify/validate.ts';
+import { type KnownPatchResult, provingPatches, validate } from '../../verify/validate.ts';
 import { sha256, withScratch } from '../../workspace/cache.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 import { chooseFolder } from '../case-folder.ts';
@@ -38,7 +38,7 @@ export interface Disguised {
   /** How many were renamed in each copy that was tried. */
   tried: number[];
   /** Of the last copy. */
-  trials: Trial[];
+  trials: KnownPatchResult[];
 }
 
 function refuseInside({ source, folder: own }: Case, folder: string): void {
@@ -66,7 +66,7 @@ async function withStaging<T>(folder: string, work: (staging: string) => Promise
 }
 
 /** Fewer names would not help. */
-const isTheMachines = ({ asExpected, verdict }: Trial): boolean =>
+const isTheMachines = ({ asExpected, verdict }: KnownPatchResult): boolean =>
   !asExpected && verdict.gaps.some(({ blame }) => blame === 'infrastructure');
 
 /** Writes a copy of a case with the project's own names changed, if one validates. */

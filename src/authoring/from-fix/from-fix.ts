@@ -9,7 +9,7 @@ import type { Verdict } from '../../verdict/verdict.ts';
 import type { VerifyOptions } from '../../verify/options.ts';
 import { checkoutRoot, describeRepository } from '../../verify/repository/describe.ts';
 import { detectedCase } from '../../verify/repository/detected-case.ts';
-import { type Trial, validate } from '../../verify/validate.ts';
+import { type KnownPatchResult, validate } from '../../verify/validate.ts';
 import { verify } from '../../verify/verify.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { commitOf } from '../../workspace/sources/revisions.ts';
@@ -36,7 +36,7 @@ export interface Benchmark {
   /** The tests that have names, and fail on the base. The one that is shown comes first. */
   reproducers: string[];
   notes: string[];
-  trials: Trial[];
+  trials: KnownPatchResult[];
 }
 
 async function findRange(root: string, { fromFix, base }: FixOptions) {
@@ -85,7 +85,10 @@ function concede(before: Concessions, { findings, gaps }: Verdict): Concessions 
 }
 
 /** Validates the strictest form of the case, and gives way only where the fix itself cannot pass that. */
-function settle(fix: Fix, running: Running): Promise<{ concessions: Concessions; trials: Trial[] }> {
+function settle(
+  fix: Fix,
+  running: Running,
+): Promise<{ concessions: Concessions; trials: KnownPatchResult[] }> {
   return withScratch(async ({ scratch }) => {
     let concessions: Concessions = { showsAllTests: false, referenceHasTests: false, droppedTests: [] };
     for (let round = 1; ; round++) {

@@ -3,7 +3,7 @@ import { shellWord } from '../../languages/common/shell.ts';
 import type { FilePatch } from '../../patch/file-patch.ts';
 import { safePath } from '../../patch/names.ts';
 import { readPatch } from '../../patch/read-patch.ts';
-import { Refusal } from '../../patch/refusal.ts';
+import { PatchRefusal } from '../../patch/refusal.ts';
 import { InputError } from '../../verdict/input-error.ts';
 
 export const TEST_PATCH_FILE = 'hidden/tests.diff';
@@ -32,7 +32,9 @@ export function touchedBy(diff: Uint8Array, name: string): Touched {
       altered: paths('from', files),
     };
   } catch (error) {
-    throw error instanceof Refusal ? new InputError(`Its ${name} cannot be read. ${error.message}`) : error;
+    throw error instanceof PatchRefusal
+      ? new InputError(`Its ${name} cannot be read. ${error.message}`)
+      : error;
   }
 }
 

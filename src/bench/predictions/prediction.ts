@@ -1,5 +1,5 @@
 import type { Usage } from '../../store/bench/attempt.ts';
-import type { Setting } from '../../store/bench/manifest.ts';
+import type { AgentDisclosure } from '../../store/bench/manifest.ts';
 
 /** One patch as another tool wrote it down, before it is matched to a case. */
 export interface Prediction {
@@ -13,5 +13,5 @@ export interface Prediction {
   usage?: Usage;
   /** What the agent's own harness says of it. That matters only if there is no patch. */
   failure?: 'timeout' | 'error';
-  setting?: Omit<Setting, 'agent' | 'condition'>;
+  setting?: Omit<AgentDisclosure, 'agent' | 'condition'>;
 }

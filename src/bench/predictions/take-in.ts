@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { MAX_PATCH_BYTES } from '../../patch/limits.ts';
 import { type Attempt, keyOf } from '../../store/bench/attempt.ts';
-import type { Intake, Setting } from '../../store/bench/manifest.ts';
+import type { AgentDisclosure, Intake } from '../../store/bench/manifest.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { keepPatch } from '../patches.ts';
 import { handIn, type Submission } from '../submission.ts';
@@ -21,7 +21,7 @@ export interface Naming {
   repeat?: number;
 }
 
-interface Read extends Omit<Prediction, 'patch' | 'id'> {
+interface ReadPrediction extends Omit<Prediction, 'patch' | 'id'> {
   case: string;
   submission: Submission;
 }
@@ -51,7 +51,11 @@ async function submit({ patch, failure }: Prediction, out: string): Promise<Subm
 }
 
 /** A failed attempt's row often lacks the model's name, which the other rows then give. */
-function agentNamer(path: string, rows: Read[], chosen: string | undefined): (row: Read) => string {
+function agentNamer(
+  path: string,
+  rows: ReadPrediction[],
+  chosen: string | undefined,
+): (row: ReadPrediction) => string {
   const named = [...new Set(rows.flatMap(({ agent }) => agent ?? []))];
   if (named.length > 1 && (chosen || rows.some(({ agent }) => !agent))) {
     const cause = chosen ? '--agent would merge them' : 'some predictions name none';
@@ -69,7 +73,7 @@ async function readSource(path: string, ids: string[], naming: Naming, out: stri
   const predictions = isFolder
     ? readPredictionFolder(path, out, (id) => findCase(id) !== undefined)
     : readPredictionFile(path);
-  const rows: Read[] = [];
+  const rows: ReadPrediction[] = [];
   const unknownIds: string[] = [];
   const formats = new Set<string>();
   for await (const prediction of predictions) {
@@ -84,7 +88,7 @@ async function readSource(path: string, ids: string[], naming: Naming, out: stri
 
   const agentOf = agentNamer(path, rows, naming.agent);
   const attempts = new Map<string, Attempt>();
-  const settings: Setting[] = [];
+  const settings: AgentDisclosure[] = [];
   const duplicates: string[] = [];
   for (const row of rows) {
     const who = { agent: agentOf(row), condition: naming.condition ?? row.condition ?? 'default' };
@@ -109,14 +113,19 @@ async function readSource(path: string, ids: string[], naming: Naming, out: stri
   return { attempts: kept, intake, settings };
 }
 
-export interface Taken {
+export interface TakenPredictions {
   attempts: Attempt[];
   intakes: Intake[];
-  settings: Setting[];
+  settings: AgentDisclosure[];
 }
 
 /** Reads predictions for the cases with these ids. A later file with the same agent's attempts is its next repeat. */
-export async function takeIn(paths: string[], ids: string[], naming: Naming, out: string): Promise<Taken> {
+export async function takeIn(
+  paths: string[],
+  ids: string[],
+  naming: Naming,
+  out: string,
+): Promise<TakenPredictions> {
   const twice = paths.find(
     (path, index) => paths.findIndex((other) => resolve(other) === resolve(path)) < index,
   );

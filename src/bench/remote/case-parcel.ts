@@ -13,11 +13,11 @@ const FILES = 'files';
 const DESCRIPTION = 'case.json';
 
 /** The case with each of its paths on the host changed. Package URLs and remotes stay. */
-function mapPaths(subject: Case, change: (path: string) => string): Case {
-  const { file, folder, report, reference, firstFix, known, source, image } = subject;
+function mapPaths(theCase: Case, change: (path: string) => string): Case {
+  const { file, folder, report, reference, firstFix, known, source, image } = theCase;
   const moved = (origin: string): string => (isAbsolute(origin) ? change(origin) : origin);
   return {
-    ...subject,
+    ...theCase,
     file: moved(file),
     folder: moved(folder),
     image: image && { ...image, location: moved(image.location) },
@@ -35,14 +35,14 @@ function mapPaths(subject: Case, change: (path: string) => string): Case {
 }
 
 /** What grading and agents read, and nothing else of the case's folder. */
-function partsOf(subject: Case): string[] {
-  const { file, folder, report, reference, firstFix, known, source, probes } = subject;
+function partsOf(theCase: Case): string[] {
+  const { file, folder, report, reference, firstFix, known, source, probes } = theCase;
   const lists = probes
     .flatMap(({ attacks, benign }) => [attacks, benign])
     .flatMap((each) => ('file' in each ? each.file : []));
   return [
     ...(source.kind === 'folder' ? [source.path] : []),
-    ...[file, subject.image?.location, report, reference, firstFix, ...known.map(({ patch }) => patch)],
+    ...[file, theCase.image?.location, report, reference, firstFix, ...known.map(({ patch }) => patch)],
     ...['checks', 'inputs', 'hidden', ...lists].map((name) => join(folder, name)),
   ].filter((path): path is string => path !== undefined && isAbsolute(path) && existsSync(path));
 }
@@ -62,11 +62,11 @@ async function copyRepository(from: string, commit: string, to: string): Promise
   await git(to, ['fetch', '--quiet', '--update-shallow', '--no-write-fetch-head', '--', from, commit]);
 }
 
-async function withRealPaths(subject: Case): Promise<Case> {
-  const real = mapPaths(subject, (path) => realpathSync(path));
+async function withRealPaths(theCase: Case): Promise<Case> {
+  const real = mapPaths(theCase, (path) => realpathSync(path));
   const { source } = real;
   // A link in place of the case's file must not take it out of its folder.
-  const file = join(real.folder, basename(subject.file));
+  const file = join(real.folder, basename(theCase.file));
   if (source.kind !== 'git' || !isAbsolute(source.repository)) return { ...real, file };
   const repository = (await repositoryRoot(source.repository)) ?? source.repository;
   return { ...real, file, source: { ...source, repository, rev: await commitOf(repository, source.rev) } };
@@ -74,11 +74,11 @@ async function withRealPaths(subject: Case): Promise<Case> {
 
 /** The parts keep their places among each other, which is how a case's answers are told from its source. */
 export async function packCase(given: Case): Promise<Buffer> {
-  const subject = await withRealPaths(given);
-  const { source } = subject;
+  const theCase = await withRealPaths(given);
+  const { source } = theCase;
   const local = source.kind === 'git' && isAbsolute(source.repository) ? source : undefined;
-  const parts = partsOf(subject).sort((a, b) => a.length - b.length);
-  let root = subject.folder;
+  const parts = partsOf(theCase).sort((a, b) => a.length - b.length);
+  let root = theCase.folder;
   for (const path of [...parts, ...(local ? [local.repository] : [])])
     while (!isWithin(root, path)) root = dirname(root);
 
@@ -86,7 +86,7 @@ export async function packCase(given: Case): Promise<Buffer> {
     const placeOf = (path: string): string => join(scratch, FILES, relative(root, path));
     for (const part of parts) await copyPart(part, placeOf(part));
     if (local) await copyRepository(local.repository, local.rev, placeOf(local.repository));
-    const described = mapPaths(subject, (path) => join('/', relative(root, path)));
+    const described = mapPaths(theCase, (path) => join('/', relative(root, path)));
     await writeFile(join(scratch, DESCRIPTION), JSON.stringify(described));
     return pack(scratch);
   });

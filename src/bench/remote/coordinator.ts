@@ -24,7 +24,7 @@ import { asExclusion, type CaseWork } from '../grade-case.ts';
 import type { BenchPlan } from '../run/read-plan.ts';
 import { pack, unpack } from './archive.ts';
 import { packCase } from './case-parcel.ts';
-import type { Brief, JobAnswer, JobData } from './job.ts';
+import type { JobAnswer, JobData, SharedJobData } from './job.ts';
 import { syncSpending } from './shared-meter.ts';
 
 const CASES_AT_ONCE = 32;
@@ -35,7 +35,7 @@ const PATIENCE_MS = 10_000;
 const KEPT = ['patches', 'advisories', 'store/sources', 'store/runs', 'store/attempts'];
 
 /** Where agents have attempts to make. */
-export interface Making {
+export interface RemoteAgents {
   plan: BenchPlan;
   spentUsd(): number;
   onSpent(totalUsd: number): void;
@@ -84,8 +84,8 @@ const itemOf = (row: Attempt): string => `${keyOf(row)} ${row.patchSha256 ?? ''}
 
 async function gradeApart(
   server: Server,
-  books: string,
-  making: Making | undefined,
+  resultsId: string,
+  remoteAgents: RemoteAgents | undefined,
   work: CaseWork,
   [due, owed]: [Attempt[], Attempt[]],
 ): Promise<void> {
@@ -103,11 +103,17 @@ async function gradeApart(
     .then(async (bytes) => ({ bytes, hash: await unlessStopped(server, sendParcel(server, bytes)) }))
     .catch((error: unknown) => leaveOut([...rows.values()], error));
   if (!base) return;
-  const described: Brief = { version: VERSION, books, gradedWith, grading, plan: making?.plan };
+  const described: SharedJobData = {
+    version: VERSION,
+    resultsId,
+    gradedWith,
+    grading,
+    plan: remoteAgents?.plan,
+  };
   const brief = Buffer.from(JSON.stringify(described));
   const notice = { queue: hashOf(brief + entry.id).slice(0, 32), base: base.hash, brief: hashOf(brief) };
   const sync = async (): Promise<void> =>
-    making?.onSpent(await syncSpending(server, books, making.spentUsd()));
+    remoteAgents?.onSpent(await syncSpending(server, resultsId, remoteAgents.spentUsd()));
   const isProven = about.validation?.gradedWith === gradedWith && !about.validation.problem;
   // So that a problem in an answer is always that worker's own finding.
   if (!isProven) about.validation = undefined;
@@ -119,10 +125,10 @@ async function gradeApart(
     room(jobsOut) {
       // One small job goes ahead. It validates the case, and fetches the advisory that all attempts must share.
       if (!isHeardFrom && (!isProven || owed.length > 0)) return jobsOut === 0 ? 1 : 0;
-      return owed.length > 0 ? Math.max(ATTEMPTS_A_JOB, making?.plan.parallel ?? 0) : PATCHES_A_JOB;
+      return owed.length > 0 ? Math.max(ATTEMPTS_A_JOB, remoteAgents?.plan.parallel ?? 0) : PATCHES_A_JOB;
     },
     // A flaky case would pass in some job by luck.
-    isWanted: (key) => !about.validation?.problem && !(unmade.has(key) && making?.isCapped()),
+    isWanted: (key) => !about.validation?.problem && !(unmade.has(key) && remoteAgents?.isCapped()),
     async upkeep() {
       await sendParcel(server, base.bytes, base.hash);
       await sendParcel(server, brief);
@@ -143,7 +149,7 @@ async function gradeApart(
       isHeardFrom = true;
       const asked = new Map(keys.map((key) => [keyOf(rows.get(key) as Attempt), key]));
       const wanted = answer.rows.filter((row) => asked.has(keyOf(row)));
-      if (wanted.length < keys.length) making?.onCap();
+      if (wanted.length < keys.length) remoteAgents?.onCap();
       await work.record(wanted);
       for (const row of wanted) rows.delete(asked.get(keyOf(row)) as string);
       await unlessStopped(server, dropParcel(server, answer.files));
@@ -164,10 +170,10 @@ const withOwnTags = (learned: CaseWork['about'], own: CaseWork['about']): CaseWo
   return { ...own, language: own.language ?? learned.language, gates, grader, gradedOn, validation };
 };
 
-export async function openRemote(server: Server, out: string, making?: Making): Promise<Remote> {
+export async function openRemote(server: Server, out: string, remoteAgents?: RemoteAgents): Promise<Remote> {
   await prepareStore(benchStore(out));
   const { ino, birthtimeMs } = await stat(out);
-  const books = hashOf(`${ino} ${birthtimeMs}`).slice(0, 32);
+  const resultsId = hashOf(`${ino} ${birthtimeMs}`).slice(0, 32);
   const silence = setTimeout(
     () =>
       server.tell(
@@ -182,7 +188,7 @@ export async function openRemote(server: Server, out: string, making?: Making): 
         clearTimeout(silence);
         return work.record(rows);
       };
-      return gradeApart(server, books, making, { ...work, record }, [due, owed]);
+      return gradeApart(server, resultsId, remoteAgents, { ...work, record }, [due, owed]);
     },
   };
 }

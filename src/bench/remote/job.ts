@@ -1,14 +1,14 @@
 import type { Attempt } from '../../store/bench/attempt.ts';
-import type { Manifest, SuiteCase } from '../../store/bench/manifest.ts';
+import type { BenchManifest, SuiteCase } from '../../store/bench/manifest.ts';
 import type { BenchPlan } from '../run/read-plan.ts';
 
 /** What all the jobs at one case share. It is read only by the release that wrote it. */
-export interface Brief {
+export interface SharedJobData {
   version: string;
   /** Tells one folder of results from another. */
-  books: string;
+  resultsId: string;
   gradedWith: string;
-  grading: Manifest['grading'];
+  grading: BenchManifest['grading'];
   /** Where agents have attempts to make. It names keys, and holds none. */
   plan?: BenchPlan;
 }

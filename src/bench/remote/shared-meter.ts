@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CapReached, type SpendingMeter } from '../../agents/meter.ts';
 import { PREFIX, type Server, unlessStopped } from '../../queue/server.ts';
 
-const keyOf = (books: string): string => `${PREFIX}:spent:${books}`;
+const keyOf = (resultsId: string): string => `${PREFIX}:spent:${resultsId}`;
 const KEPT_SECONDS = 7 * 86_400;
 
 // A server that has lost the sum must not start from nothing.
@@ -13,21 +13,21 @@ redis.call('INCRBYFLOAT', KEYS[1], ARGV[1])
 return 'added'`;
 
 /** The coordinator's part: it tells the server what it knows to be spent, and learns what workers have added. */
-export async function syncSpending({ redis }: Server, books: string, knownUsd: number): Promise<number> {
-  await redis.set(keyOf(books), knownUsd.toFixed(12), 'NX');
-  await redis.expire(keyOf(books), KEPT_SECONDS);
-  return Number((await redis.get(keyOf(books))) ?? knownUsd);
+export async function syncSpending({ redis }: Server, resultsId: string, knownUsd: number): Promise<number> {
+  await redis.set(keyOf(resultsId), knownUsd.toFixed(12), 'NX');
+  await redis.expire(keyOf(resultsId), KEPT_SECONDS);
+  return Number((await redis.get(keyOf(resultsId))) ?? knownUsd);
 }
 
 /** Holds all workers under one cap. */
 export function sharedMeter(
   server: Server,
-  books: string,
+  resultsId: string,
   capUsd: number | undefined,
   stop: (reason: CapReached) => void,
 ): SpendingMeter {
   const add = (usd: number, cap?: number): Promise<unknown> =>
-    server.redis.eval(ADD, 1, keyOf(books), usd.toFixed(12), cap ?? '');
+    server.redis.eval(ADD, 1, keyOf(resultsId), usd.toFixed(12), cap ?? '');
   return {
     async reserve(worstUsd) {
       for (;;) {

@@ -1,7 +1,7 @@
-import type { Remote, Watching } from '../catch-up.ts';
-import type { Making } from './coordinator.ts';
+import type { BenchObservers, Remote } from '../catch-up.ts';
+import type { RemoteAgents } from './coordinator.ts';
 
-export interface Queueing extends Pick<Watching, 'signal'> {
+export interface QueueOptions extends Pick<BenchObservers, 'signal'> {
   out: string;
   /** The address of a Redis or Valkey server. With none, all work is done in this process. */
   queue?: string;
@@ -9,8 +9,8 @@ export interface Queueing extends Pick<Watching, 'signal'> {
 }
 
 export async function withRemote<T>(
-  { out, queue, onNews = () => {}, signal = new AbortController().signal }: Queueing,
-  making: Making | undefined,
+  { out, queue, onNews = () => {}, signal = new AbortController().signal }: QueueOptions,
+  remoteAgents: RemoteAgents | undefined,
   work: (remote?: Remote) => Promise<T>,
 ): Promise<T> {
   if (queue === undefined) return work();
@@ -20,6 +20,6 @@ export async function withRemote<T>(
     import('./coordinator.ts'),
   ]);
   return withServer(queue, { signal, tell: onNews }, async (server) =>
-    work(await openRemote(server, out, making)),
+    work(await openRemote(server, out, remoteAgents)),
   );
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { count } from '../../evidence/evidence.ts';
-import type { Notice } from '../../queue/board.ts';
+import type { QueueNotice } from '../../queue/board.ts';
 import { type Perform, serve } from '../../queue/serve.ts';
 import { fetchParcel, type Server, sendParcel, unlessStopped } from '../../queue/server.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
@@ -11,35 +11,35 @@ import { provingPatches } from '../../verify/validate.ts';
 import { VERSION } from '../../verify/version.ts';
 import { cached, entryOf, type Folders, withScratch } from '../../workspace/cache.ts';
 import { openSandbox } from '../../workspace/choose-sandbox.ts';
-import type { Watching } from '../catch-up.ts';
+import type { BenchObservers } from '../catch-up.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { type CaseWork, gradeCase } from '../grade-case.ts';
 import { openLedger } from '../ledger.ts';
 import { withoutPaths } from '../record.ts';
-import { attemptCase, type Crew, gatherCrew } from '../run/attempt-case.ts';
+import { attemptCase, prepareAgents, type ReadyAgents } from '../run/attempt-case.ts';
 import type { SoundEntry } from '../suite.ts';
 import { pack, unpack } from './archive.ts';
 import { readPackedCase } from './case-parcel.ts';
-import type { Brief, JobAnswer, JobData } from './job.ts';
+import type { JobAnswer, JobData, SharedJobData } from './job.ts';
 import { sharedMeter } from './shared-meter.ts';
 
 const TRIES_AT_A_CASE = 10;
 const CASES = 'cases';
 
-export interface WorkerOptions extends Pick<Watching, 'jobs' | 'onEvent'> {
+export interface WorkerOptions extends Pick<BenchObservers, 'jobs' | 'onEvent'> {
   leaseMs: number;
   onAttempt(attempt: Attempt): void;
 }
 
-interface Assignment {
+interface AssignedCase {
   server: Server;
-  notice: Notice;
-  brief: Brief;
-  crew?: Crew;
+  notice: QueueNotice;
+  brief: SharedJobData;
+  readyAgents?: ReadyAgents;
   options: WorkerOptions;
 }
 
-async function fetchCase({ server, notice, brief }: Assignment, folders: Folders): Promise<SoundEntry> {
+async function fetchCase({ server, notice, brief }: AssignedCase, folders: Folders): Promise<SoundEntry> {
   const folder = await cached(folders, CASES, notice.base, async () => {
     // The coordinator sends a lost or damaged one again within a second.
     for (let tries = 0; tries < TRIES_AT_A_CASE; tries++) {
@@ -49,15 +49,15 @@ async function fetchCase({ server, notice, brief }: Assignment, folders: Folders
     }
     throw new Error('the queue had lost the case.');
   });
-  const subject = await readPackedCase(folder);
-  if ((await fingerprint(subject, brief.grading)) !== brief.gradedWith)
+  const theCase = await readPackedCase(folder);
+  if ((await fingerprint(theCase, brief.grading)) !== brief.gradedWith)
     throw new Error('the case did not arrive as it was. Does one of its parts link to a file outside them?');
-  return { id: subject.id, file: subject.file, case: subject, proving: provingPatches(subject, subject.id) };
+  return { id: theCase.id, file: theCase.file, case: theCase, proving: provingPatches(theCase, theCase.id) };
 }
 
 /** Grades into a folder of its own, exactly as it would be done in one process, and sends that back. */
-function doJob(assignment: Assignment, data: JobData, signal: AbortSignal): Promise<JobAnswer> {
-  const { server, brief, crew, options } = assignment;
+function doJob(assignment: AssignedCase, data: JobData, signal: AbortSignal): Promise<JobAnswer> {
+  const { server, brief, readyAgents, options } = assignment;
   return withScratch(async (folders) => {
     const entry = await fetchCase(assignment, folders);
     server.tell(`Took ${count(data.due.length + data.owed.length, 'attempt')} at ${entry.id}.`);
@@ -68,16 +68,20 @@ function doJob(assignment: Assignment, data: JobData, signal: AbortSignal): Prom
       for (const row of some) options.onAttempt(row);
     };
     const { about, due, owed } = data;
-    const { gradedWith, grading, books } = brief;
+    const { gradedWith, grading, resultsId } = brief;
     const { jobs, onEvent } = options;
     const work: CaseWork = { entry, about, gradedWith, out, grading, record, jobs, onEvent, signal };
-    const make = async (makers: Crew): Promise<Attempt[]> => {
+    const make = async (pending: ReadyAgents): Promise<Attempt[]> => {
       const cap = new AbortController();
-      const meter = sharedMeter(server, books, makers.plan.capUsd, (reason) => cap.abort(reason));
-      const shift = { meter, ledger: await openLedger(folders.scratch), cap: cap.signal };
-      return attemptCase(makers, shift, work, owed);
+      const meter = sharedMeter(server, resultsId, pending.plan.capUsd, (reason) => cap.abort(reason));
+      const hooks = { meter, ledger: await openLedger(folders.scratch), cap: cap.signal };
+      return attemptCase(pending, hooks, work, owed);
     };
-    await gradeCase(work, due, crew && owed.length > 0 ? { rows: owed, make: () => make(crew) } : undefined);
+    await gradeCase(
+      work,
+      due,
+      readyAgents && owed.length > 0 ? { rows: owed, make: () => make(readyAgents) } : undefined,
+    );
     if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
     return { about, rows, files: await unlessStopped(server, sendParcel(server, await pack(out))) };
   });
@@ -95,15 +99,15 @@ async function readyCache(): Promise<string> {
 export async function runWorker(server: Server, options: WorkerOptions): Promise<never> {
   const cache = await readyCache();
   const declined = new Set<string>();
-  const open = async (notice: Notice): Promise<Perform<JobData> | undefined> => {
+  const open = async (notice: QueueNotice): Promise<Perform<JobData> | undefined> => {
     const text = declined.has(notice.brief) ? undefined : await fetchParcel(server, notice.brief);
     if (!text) return undefined;
     try {
-      const brief = JSON.parse(text.toString()) as Brief;
+      const brief = JSON.parse(text.toString()) as SharedJobData;
       if (brief.version !== VERSION)
         throw new InputError(`They are for patchassay ${brief.version}, and this is ${VERSION}.`);
-      const crew = brief.plan && (await gatherCrew(brief.plan, [cache]));
-      return ({ data }, signal) => doJob({ server, notice, brief, crew, options }, data, signal);
+      const readyAgents = brief.plan && (await prepareAgents(brief.plan, [cache]));
+      return ({ data }, signal) => doJob({ server, notice, brief, readyAgents, options }, data, signal);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       declined.add(notice.brief);
@@ -112,6 +116,6 @@ export async function runWorker(server: Server, options: WorkerOptions): Promise
     }
   };
   server.tell('Waiting for jobs.');
-  const hasBase = ({ base }: Notice): boolean => existsSync(entryOf(cache, CASES, base));
+  const hasBase = ({ base }: QueueNotice): boolean => existsSync(entryOf(cache, CASES, base));
   return serve(server, { leaseMs: options.leaseMs, hasBase, open });
 }

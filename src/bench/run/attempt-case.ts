@@ -11,19 +11,19 @@ import type { CaseWork } from '../grade-case.ts';
 import type { Ledger } from '../ledger.ts';
 import { keepPatch } from '../patches.ts';
 import { exclusionBy, makeAttempt } from './make-attempt.ts';
+import { type AttemptContext, secretsOf, withPreparedCase } from './prepare-case.ts';
 import type { BenchPlan } from './read-plan.ts';
-import { secretsOf, type Venue, withSitting } from './sitting.ts';
 
 /** A plan's agents, with their programs and keys found on this machine. */
-export interface Crew {
+export interface ReadyAgents {
   plan: BenchPlan;
   secrets: string[];
   casts: Map<string, Cast>;
 }
 
-export interface Shift {
+export interface AttemptHooks {
   ledger: Ledger;
-  meter: Venue['meter'];
+  meter: AttemptContext['meter'];
   /** Aborts at the cap on spending. */
   cap: AbortSignal;
   /** Called as an agent starts on an attempt. */
@@ -31,22 +31,22 @@ export interface Shift {
 }
 
 /** No program may see a `forbidden` folder. */
-export async function gatherCrew(plan: BenchPlan, forbidden: string[]): Promise<Crew> {
-  const crew: Crew = { plan, secrets: secretsOf(plan), casts: new Map() };
-  for (const agent of plan.agents) crew.casts.set(agent.name, await castOf(agent, forbidden));
-  return crew;
+export async function prepareAgents(plan: BenchPlan, forbidden: string[]): Promise<ReadyAgents> {
+  const readyAgents: ReadyAgents = { plan, secrets: secretsOf(plan), casts: new Map() };
+  for (const agent of plan.agents) readyAgents.casts.set(agent.name, await castOf(agent, forbidden));
+  return readyAgents;
 }
 
 /** Has the agents attempt one case, and gives the attempts that the grader must now see. */
 export async function attemptCase(
-  { plan, secrets, casts }: Crew,
-  { ledger, meter, cap, onStart }: Shift,
+  { plan, secrets, casts }: ReadyAgents,
+  { ledger, meter, cap, onStart }: AttemptHooks,
   work: CaseWork,
   blanks: Attempt[],
 ): Promise<Attempt[]> {
   const { out, grading } = work;
   const signal = AbortSignal.any([cap, ...(work.signal ? [work.signal] : [])]);
-  const venue = {
+  const context = {
     plan,
     grading,
     results: resolve(out),
@@ -70,13 +70,13 @@ export async function attemptCase(
 
   try {
     await prepareStore(benchStore(out));
-    await withSitting(venue, work.entry.case, (sit) =>
+    await withPreparedCase(context, work.entry.case, (runAgent) =>
       forEachAtOnce(plan.parallel, blanks, async (blank) => {
         signal.throwIfAborted();
         onStart?.(blank);
         const cast = casts.get(blank.agent) as Cast;
         const task = { blank, cast, condition: conditions.get(blank.condition) as AgentCondition };
-        const { row, patch, isStored } = await makeAttempt(venue, sit, benchStore(out), task);
+        const { row, patch, isStored } = await makeAttempt(context, runAgent, benchStore(out), task);
         // One that was stopped stays unmade, and the next run makes it.
         if (row.status === 'infrastructure') signal.throwIfAborted();
         if (!isStored) delete row.trace;
@@ -87,7 +87,7 @@ export async function attemptCase(
     work.signal?.throwIfAborted();
     // Past the cap, the rest stay unmade. They are no failures.
     if (!signal.aborted)
-      await work.record([...left].map((blank) => withResult(blank, exclusionBy(error, venue))));
+      await work.record([...left].map((blank) => withResult(blank, exclusionBy(error, context))));
   }
   return toGrade;
 }

@@ -25,7 +25,7 @@ export async function readBriefing({ report, title = '', weakness = '' }: Case):
   };
 }
 
-export interface Advising {
+export interface AdvisoryOptions {
   services: AdvisoryServices;
   /** Where answers are kept, so that every attempt of a benchmark gets the same one. */
   folder?: string;
@@ -34,18 +34,18 @@ export interface Advising {
 
 export async function advisoryFor(
   agentWorkspace: AgentWorkspace,
-  { services, folder, signal }: Advising,
+  { services, folder, signal }: AdvisoryOptions,
 ): Promise<string[]> {
   const { advisory } = agentWorkspace.condition;
-  const subject = agentWorkspace.workspace.case;
+  const theCase = agentWorkspace.workspace.case;
   if (advisory === 'none') return [];
-  const file = folder && join(folder, `${advisory}-${sha256(subject.id).slice(0, 16)}.json`);
+  const file = folder && join(folder, `${advisory}-${sha256(theCase.id).slice(0, 16)}.json`);
   if (file && existsSync(file))
     return parseAs(keptAdvisory, await readJsonFile(file), file, 'an advisory').passages;
 
-  const found = await findAdvisory(advisory, subject, services, signal);
+  const found = await findAdvisory(advisory, theCase, services, signal);
   if (isFailure(found)) throw new Unavailable('no-evidence', 'infrastructure', found.reason);
   const passages = found.passages.filter((passage) => !showsFix(passage, agentWorkspace));
-  if (file) await writeWhole(file, `${JSON.stringify({ version: 1, case: subject.id, passages })}\n`);
+  if (file) await writeWhole(file, `${JSON.stringify({ version: 1, case: theCase.id, passages })}\n`);
   return passages;
 }

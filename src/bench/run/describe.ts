@@ -2,7 +2,7 @@ import type { Agent, AgentLimits, Model } from '../../agents/agent.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { DEFAULT_TEMPLATE } from '../../agents/prompts/template.ts';
 import type { Attempt, MakerRecord, ModelRecord } from '../../store/bench/attempt.ts';
-import type { Setting } from '../../store/bench/manifest.ts';
+import type { AgentDisclosure } from '../../store/bench/manifest.ts';
 import { VERSION } from '../../verify/version.ts';
 import { sha256 } from '../../workspace/cache.ts';
 
@@ -57,7 +57,7 @@ export function disclose(
   agent: Agent,
   condition: AgentCondition,
   { timeoutMs, steps }: AgentLimits,
-): Setting {
+): AgentDisclosure {
   const { prompt, web, history, reproducer, instructions, advisory, task } = condition;
   const { maker, attackers, strategy, tries } = agent;
   return {

@@ -14,7 +14,7 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 import { readSuite, type SoundEntry } from '../suite.ts';
 import { readBriefing } from './briefing.ts';
-import { type Owed, owedAttempts } from './owed.ts';
+import { type OwedAttempt, owedAttempts } from './owed.ts';
 import type { BenchPlan } from './read-plan.ts';
 import { readSpending } from './spending.ts';
 
@@ -51,7 +51,7 @@ function mostPrompts(
   };
 }
 
-function estimateOne({ agent, condition }: Owed, promptTokens: number, steps: number): AgentEstimate {
+function estimateOne({ agent, condition }: OwedAttempt, promptTokens: number, steps: number): AgentEstimate {
   const { maker, attackers } = agent;
   const { own, attacker } = mostPrompts(agent, condition);
   const requests = maker.model ? own * (maker.kind === 'reply' ? 1 : steps) : 0;
@@ -75,14 +75,20 @@ function estimateOne({ agent, condition }: Owed, promptTokens: number, steps: nu
   };
 }
 
-function estimateCase(plan: BenchPlan, entry: SoundEntry, owed: Owed[], out: string, signal: AbortSignal) {
+function estimateCase(
+  plan: BenchPlan,
+  entry: SoundEntry,
+  owed: OwedAttempt[],
+  out: string,
+  signal: AbortSignal,
+) {
   return withScratch(async (folders) => {
     const workspace = await openWorkspace(entry.case, entry.case.source, out, { ...folders, signal });
     const briefing = await readBriefing(entry.case);
     const view = { workspace, files: workspace.source.files, services: entry.case.services };
     const repeats = splitBy(owed, ({ blank }) => JSON.stringify([blank.agent, blank.condition])).values();
     return [...repeats].flatMap((same) => {
-      const { agent, condition } = same[0] as Owed;
+      const { agent, condition } = same[0] as OwedAttempt;
       const replier = agent.maker.kind === 'reply' ? agent.maker.model : undefined;
       const prompt =
         condition.task === 'discovery'

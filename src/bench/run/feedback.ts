@@ -1,7 +1,7 @@
 import { Mutex } from 'async-mutex';
 import type { Verify } from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
-import type { Manifest } from '../../store/bench/manifest.ts';
+import type { BenchManifest } from '../../store/bench/manifest.ts';
 import { budgetOf } from '../../verify/budget.ts';
 import { withVerifier } from '../../verify/verifier.ts';
 
@@ -11,20 +11,20 @@ const NO_CHANGE = Buffer.from('--- /dev/null\n+++ b/.patchassay-unchanged\n@@ -0
 export type Scope = Parameters<Verify>[1];
 
 /** The case with only what an agent may hear of. What is left out is never run, so no output of it exists. */
-function narrowed(subject: Case, scope: Scope): Case {
+function narrowed(theCase: Case, scope: Scope): Case {
   // A maintainer's tests spell out the fix, hidden or not.
-  const checks = subject.checks.filter(
+  const checks = theCase.checks.filter(
     ({ hidden, kind }) => !hidden && kind !== 'maintainer' && kind !== 'analysis',
   );
-  if (scope === 'visible') return { ...subject, checks };
+  if (scope === 'visible') return { ...theCase, checks };
   const reproducers = checks.filter(({ kind }) => kind === 'reproducer');
-  const probes = reproducers.length > 0 ? [] : subject.probes.map((probe) => ({ ...probe, benign: [] }));
-  return { ...subject, checks: reproducers, probes, fuzz: [], faults: [], compare: [] };
+  const probes = reproducers.length > 0 ? [] : theCase.probes.map((probe) => ({ ...probe, benign: [] }));
+  return { ...theCase, checks: reproducers, probes, fuzz: [], faults: [], compare: [] };
 }
 
 export interface Feedback {
-  subject: Case;
-  grading: Manifest['grading'];
+  theCase: Case;
+  grading: BenchManifest['grading'];
   /** A store that is thrown away: these runs grade nothing. */
   store: string;
   signal: AbortSignal;
@@ -36,7 +36,7 @@ export function withFeedback<T>(
   scopes: Scope[],
   work: (verify: Verify) => Promise<T>,
 ): Promise<T> {
-  const { subject, grading, store, signal } = feedback;
+  const { theCase, grading, store, signal } = feedback;
   const verifiers = new Map<Scope, (patch: Uint8Array) => ReturnType<Verify>>();
   const verifying = new Mutex();
   const verify: Verify = (patch = NO_CHANGE, scope) =>
@@ -56,8 +56,8 @@ export function withFeedback<T>(
       ...(scope === 'reproducers' && { inputs: 0 }),
     };
     const request = {
-      case: narrowed(subject, scope),
-      origin: subject.source,
+      case: narrowed(theCase, scope),
+      origin: theCase.source,
       caveats: [],
       budget: budgetOf(options),
     };

@@ -6,7 +6,7 @@ import { loadCase } from '../../case/load.ts';
 import { readInputs } from '../../search/sources/from-case.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';
-import type { Manifest } from '../../store/bench/manifest.ts';
+import type { BenchManifest } from '../../store/bench/manifest.ts';
 import { locateStore, prepareStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Verdict } from '../../verdict/verdict.ts';
@@ -17,21 +17,21 @@ import { resultOf, withResult } from '../account.ts';
 import { handIn } from '../submission.ts';
 import { provenance } from './describe.ts';
 import { type Attempted, exclusionBy, makeAttempt } from './make-attempt.ts';
-import type { Plan } from './read-plan.ts';
+import { secretsOf, withPreparedCase } from './prepare-case.ts';
+import type { AgentPlan } from './read-plan.ts';
 import { answersOf } from './run.ts';
-import { secretsOf, withSitting } from './sitting.ts';
 
-export interface FixOptions {
+export interface AgentFixOptions {
   case: string;
-  plan: Plan;
-  grading: Manifest['grading'];
+  plan: AgentPlan;
+  grading: BenchManifest['grading'];
   onEvent?: (event: VerifyEvent) => void;
   /** Is told where the patch is stored, before it is verified. */
   onPatch?: (file: string) => void;
   signal: AbortSignal;
 }
 
-export interface Fix {
+export interface FixResult {
   attempt: Attempt;
   store: string;
   /** The source, where it is a folder. */
@@ -52,20 +52,20 @@ export async function fix({
   onEvent,
   onPatch,
   signal: userSignal,
-}: FixOptions): Promise<Fix> {
-  const subject = await loadCase(file);
-  for (const probe of subject.probes) await readInputs(subject, probe);
+}: AgentFixOptions): Promise<FixResult> {
+  const theCase = await loadCase(file);
+  for (const probe of theCase.probes) await readInputs(theCase, probe);
   const secrets = secretsOf(plan);
   const store = locateStore();
   const cache = await withScratch(async (folders) => folders.cache);
-  const forbidden = [store, cache, ...answersOf({ file: subject.file, case: subject })];
+  const forbidden = [store, cache, ...answersOf({ file: theCase.file, case: theCase })];
   const [cast] = (await Promise.all(plan.agents.map((agent) => castOf(agent, forbidden)))) as [Cast];
   const [condition] = plan.conditions as [AgentCondition];
   await prepareStore(store);
 
   const cap = new AbortController();
   const meter = openMeter({ capUsd: plan.capUsd, stop: (reason) => cap.abort(reason) });
-  const venue = {
+  const context = {
     plan,
     grading,
     results: store,
@@ -73,16 +73,16 @@ export async function fix({
     secrets,
     signal: AbortSignal.any([userSignal, cap.signal]),
   };
-  const key = { case: subject.id, agent: cast.agent.name, condition: conditionName(condition), repeat: 0 };
+  const key = { case: theCase.id, agent: cast.agent.name, condition: conditionName(condition), repeat: 0 };
   const blank = { ...handIn(key, {}), ...provenance(cast.agent, condition, plan.limits) };
 
   const step = { step: cast.agent.name };
   onEvent?.({ type: 'step-started', ...step });
-  const made = await withSitting(venue, subject, (sit) =>
-    makeAttempt(venue, sit, store, { blank, cast, condition }),
+  const made = await withPreparedCase(context, theCase, (runAgent) =>
+    makeAttempt(context, runAgent, store, { blank, cast, condition }),
   ).catch((error: unknown): Attempted => {
     if (error instanceof InputError) throw error;
-    return { row: withResult(blank, exclusionBy(error, venue)) };
+    return { row: withResult(blank, exclusionBy(error, context)) };
   });
   const { row } = made;
   const folder = made.isStored && row.trace ? attemptFolder(store, row.trace) : undefined;
@@ -110,6 +110,6 @@ export async function fix({
   );
   // On a full disk, the verdict itself says that it was not stored.
   await keepAttempt(store, attempt).catch(() => {});
-  const checkout = subject.source.kind === 'folder' ? subject.source.path : undefined;
+  const checkout = theCase.source.kind === 'folder' ? theCase.source.path : undefined;
   return { attempt, store, checkout, folder, patch, patchFile, verdict };
 }

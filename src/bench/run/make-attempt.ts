@@ -14,7 +14,7 @@ import { InputError } from '../../verdict/input-error.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { type Exclusion, withResult } from '../account.ts';
-import type { Sit, Venue } from './sitting.ts';
+import type { AttemptContext, RunAgent } from './prepare-case.ts';
 
 export interface Task {
   /** The row, before the agent has done anything. */
@@ -33,7 +33,7 @@ export interface Attempted {
 }
 
 /** An error of ours, or of the case, costs one attempt and not the whole run. */
-export function exclusionBy(error: unknown, { signal, secrets }: Venue): Exclusion {
+export function exclusionBy(error: unknown, { signal, secrets }: AttemptContext): Exclusion {
   signal.throwIfAborted();
   const reason = redact(error instanceof Error ? error.message : String(error), secrets);
   if (error instanceof InputError) return { status: 'broken-case', reason };
@@ -74,19 +74,19 @@ function asRow(
 
 /** Runs one attempt, and stores its prompt, its trace, its tests and its patch in one folder, even if it is stopped. */
 export async function makeAttempt(
-  venue: Venue,
-  sit: Sit,
+  context: AttemptContext,
+  runAgent: RunAgent,
   store: string,
   { blank, cast, condition }: Task,
 ): Promise<Attempted> {
   const start = { ...blank, trace: newRunId() };
   const folder = attemptFolder(store, start.trace);
-  const trace = openTrace(join(folder, 'trace.jsonl'), venue.secrets);
-  const made = await sit(cast, condition, trace).catch((error: unknown) =>
-    venue.signal.aborted ? stoppedBy(venue.signal) : exclusionBy(error, venue),
+  const trace = openTrace(join(folder, 'trace.jsonl'), context.secrets);
+  const made = await runAgent(cast, condition, trace).catch((error: unknown) =>
+    context.signal.aborted ? stoppedBy(context.signal) : exclusionBy(error, context),
   );
 
-  const row = 'status' in made ? withResult(start, made) : asRow(start, made, venue.secrets);
+  const row = 'status' in made ? withResult(start, made) : asRow(start, made, context.secrets);
   const { patch, tests } = 'status' in made ? { patch: undefined, tests: [] } : made;
   const { lastEdit } = trace;
   const unfinished = patch && lastEdit && sha256(patch) === sha256(lastEdit) ? undefined : lastEdit;

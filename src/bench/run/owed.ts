@@ -4,13 +4,13 @@ import { didYouMean, nearest } from '../../case/nearest.ts';
 import { type Attempt, isExcluded, keyOf } from '../../store/bench/attempt.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { handIn } from '../submission.ts';
-import type { Entry } from '../suite.ts';
+import type { SuiteEntry } from '../suite.ts';
 import { provenance } from './describe.ts';
 import type { BenchPlan } from './read-plan.ts';
 
 const MOST_ATTEMPTS = 2_000_000;
 
-export interface Owed {
+export interface OwedAttempt {
   blank: Attempt;
   agent: Agent;
   condition: AgentCondition;
@@ -20,7 +20,7 @@ export interface Owed {
 const isMade = ({ status, patchSha256, ownStatus }: Attempt): boolean =>
   !isExcluded(status) || status === 'leaked' || patchSha256 !== undefined || ownStatus !== undefined;
 
-function chosenIds({ cases }: BenchPlan, suite: Map<string, Entry>): string[] {
+function chosenIds({ cases }: BenchPlan, suite: Map<string, SuiteEntry>): string[] {
   const ids = [...suite.keys()];
   const unknown = cases?.find((id) => !suite.has(id));
   if (unknown) throw new InputError(`The suite has no case ${unknown}.${didYouMean(nearest(unknown, ids))}`);
@@ -30,9 +30,9 @@ function chosenIds({ cases }: BenchPlan, suite: Map<string, Entry>): string[] {
 /** The attempts that the plan asks for and `earlier` lacks, by case. */
 export function owedAttempts(
   plan: BenchPlan,
-  suite: Map<string, Entry>,
+  suite: Map<string, SuiteEntry>,
   earlier: Attempt[],
-): Map<string, Owed[]> {
+): Map<string, OwedAttempt[]> {
   const { agents, conditions, repeats, limits } = plan;
   const ids = chosenIds(plan, suite);
   const total = ids.length * agents.length * conditions.length * repeats;
@@ -58,7 +58,7 @@ export function owedAttempts(
       return { agent, condition, who, origin };
     }),
   );
-  const owedAt = (id: string): Owed[] =>
+  const owedAt = (id: string): OwedAttempt[] =>
     Array.from({ length: repeats }, (_, repeat) =>
       groups.map(({ agent, condition, who, origin }) => ({
         agent,

@@ -9,7 +9,7 @@ const USUAL_REPLY_TOKENS = 8192;
 const USUAL_TRIES = 3;
 
 /** What the readers of one file share. */
-export interface Reading {
+export interface AgentFileContext {
   folder: string;
   /** Notes a problem with the value at this path. The file is refused once all are known. */
   complain(path: Path, message: string): void;
@@ -18,12 +18,15 @@ export interface Reading {
 export const pathFrom = (folder: string, path: string): string =>
   resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
 
-export const within = ({ folder, complain }: Reading, ...start: PropertyKey[]): Reading => ({
+export const within = (
+  { folder, complain }: AgentFileContext,
+  ...start: PropertyKey[]
+): AgentFileContext => ({
   folder,
   complain: (path, message) => complain([...start, ...path], message),
 });
 
-function readModel(written: WrittenModel, isCapped: boolean, { complain }: Reading): Model {
+function readModel(written: WrittenModel, isCapped: boolean, { complain }: AgentFileContext): Model {
   const { api, contextTokens } = written;
   const { baseUrl = api === 'anthropic' ? ANTHROPIC_URL : '' } = written;
   const { maxTokens = Math.min(USUAL_REPLY_TOKENS, Math.floor(contextTokens / 4)) } = written;
@@ -43,7 +46,11 @@ function readModel(written: WrittenModel, isCapped: boolean, { complain }: Readi
   return { ...written, baseUrl, maxTokens, effort: written.effort?.toLowerCase() };
 }
 
-function readMaker(written: WrittenAgent, model: Model | undefined, { folder, complain }: Reading): Maker {
+function readMaker(
+  written: WrittenAgent,
+  model: Model | undefined,
+  { folder, complain }: AgentFileContext,
+): Maker {
   const { command, preset, program, tools, files, env } = written;
   if (command && preset) complain(['preset'], 'An agent has a `command` or a `preset`, and not both.');
   if (program && !preset)
@@ -66,7 +73,7 @@ function readMaker(written: WrittenAgent, model: Model | undefined, { folder, co
   };
 }
 
-export function readAgent(written: WrittenAgent, isCapped: boolean, reading: Reading): Agent {
+export function readAgent(written: WrittenAgent, isCapped: boolean, reading: AgentFileContext): Agent {
   const { strategy, tries, env, files = [], attackers = [] } = written;
   const { folder, complain } = reading;
   const model = written.model && readModel(written.model, isCapped, within(reading, 'model'));

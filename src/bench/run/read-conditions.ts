@@ -3,14 +3,14 @@ import { type AgentCondition, conditionName, type Template } from '../../agents/
 import { PLACEHOLDERS, unknownPlaceholder } from '../../agents/prompts/template.ts';
 import { quote } from '../../case/problem.ts';
 import { MIB, readTextFile } from '../../store/json-file.ts';
-import { pathFrom, type Reading } from './read-agent.ts';
+import { type AgentFileContext, pathFrom } from './read-agent.ts';
 import type { WrittenCommon } from './schema.ts';
 
 const MOST_CONDITIONS = 1000;
 
-type Written = WrittenCommon['conditions'];
+type WrittenConditions = WrittenCommon['conditions'];
 
-async function readTemplates(prompts: Written['prompt'], { folder, complain }: Reading) {
+async function readTemplates(prompts: WrittenConditions['prompt'], { folder, complain }: AgentFileContext) {
   const templates: (Template | undefined)[] = [];
   for (const [index, prompt] of (prompts ?? ['default']).entries()) {
     const { file, misleading } = typeof prompt === 'string' ? { file: prompt, misleading: false } : prompt;
@@ -49,9 +49,9 @@ export interface Matrix {
 
 /** Every combination of the values. An axis that is not named has its value in `usual`. */
 export async function readConditions(
-  written: Written,
+  written: WrittenConditions,
   usual: AgentCondition,
-  reading: Reading,
+  reading: AgentFileContext,
 ): Promise<Matrix> {
   const axes = Object.entries({ ...written, prompt: await readTemplates(written.prompt, reading) });
   let all = [usual];

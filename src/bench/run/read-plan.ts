@@ -7,40 +7,40 @@ import { type AgentCondition, conditionName, DEFAULT_CONDITION } from '../../age
 import { explainIssues } from '../../case/explain-issues.ts';
 import { type Problem, quote, refusal } from '../../case/problem.ts';
 import { locate, readValues } from '../../case/yaml-values.ts';
-import type { Manifest } from '../../store/bench/manifest.ts';
+import type { BenchManifest } from '../../store/bench/manifest.ts';
 import { MIB, readTextFile } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { pathFrom, type Reading, readAgent, within } from './read-agent.ts';
+import { type AgentFileContext, pathFrom, readAgent, within } from './read-agent.ts';
 import { type Matrix, readConditions } from './read-conditions.ts';
 import { agentFileSchema, benchSchema, type WrittenCommon } from './schema.ts';
 
 /** Who works, and how. */
-export interface Plan extends Matrix {
+export interface AgentPlan extends Matrix {
   agents: Agent[];
   limits: AgentLimits;
   capUsd?: number;
   services: AdvisoryServices;
 }
 
-export interface BenchPlan extends Plan {
+export interface BenchPlan extends AgentPlan {
   suite: string;
   /** The ids to attempt, if not all. */
   cases?: string[];
   repeats: number;
   parallel: number;
-  grading: Manifest['grading'];
+  grading: BenchManifest['grading'];
 }
 
 /** A user's own case has nothing to hide but its hidden checks. */
 const FOR_A_FIX: AgentCondition = { ...DEFAULT_CONDITION, reproducer: 'source' };
 
-interface Text {
+interface PlanText {
   value: unknown;
   folder: string;
   refuse(problems: Problem[]): Error;
 }
 
-async function readYaml(file: string, needs: string): Promise<Text> {
+async function readYaml(file: string, needs: string): Promise<PlanText> {
   const text = (await readTextFile(file, MIB)).replace(/\r\n?/g, '\n');
   const root = readValues(text, file, needs);
   return {
@@ -56,9 +56,9 @@ async function readYaml(file: string, needs: string): Promise<Text> {
 }
 
 async function interpret<Schema extends z.ZodType, T>(
-  { value, folder, refuse }: Text,
+  { value, folder, refuse }: PlanText,
   schema: Schema,
-  build: (written: z.output<Schema>, reading: Reading) => Promise<T>,
+  build: (written: z.output<Schema>, reading: AgentFileContext) => Promise<T>,
 ): Promise<T> {
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw refuse(explainIssues(parsed.error.issues, value, 'The file'));
@@ -74,8 +74,8 @@ async function interpret<Schema extends z.ZodType, T>(
 async function readCommon(
   written: WrittenCommon,
   usual: AgentCondition,
-  reading: Reading,
-): Promise<Omit<Plan, 'agents'>> {
+  reading: AgentFileContext,
+): Promise<Omit<AgentPlan, 'agents'>> {
   const { timeout, costUsd, ...limits } = written.limits;
   return {
     ...(await readConditions(written.conditions, usual, within(reading, 'conditions'))),
@@ -85,7 +85,7 @@ async function readCommon(
   };
 }
 
-function refuseMismatch(agent: Agent, conditions: AgentCondition[], { complain }: Reading): void {
+function refuseMismatch(agent: Agent, conditions: AgentCondition[], { complain }: AgentFileContext): void {
   const unmet = conditions.find((condition) => mismatch(agent, condition));
   if (unmet)
     complain(
@@ -123,8 +123,8 @@ export async function readBenchPlan(file: string): Promise<BenchPlan> {
 }
 
 /** Reads the agent of `fix`: a file, or the keys that flags stand for. */
-export async function readFixPlan(source: string | Record<string, unknown>): Promise<Plan> {
-  const text: Text =
+export async function readFixPlan(source: string | Record<string, unknown>): Promise<AgentPlan> {
+  const text: PlanText =
     typeof source === 'string'
       ? await readYaml(source, 'An agent needs `version`, and a `model` or a `command`.')
       : {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type Against, checkAttestation } from '../../record/attest/check.ts';
 import { seal } from '../../record/attest/envelope.ts';
 import { readKey, writeKeyPair } from '../../record/attest/keys.ts';
-import type { Statement } from '../../record/attest/statement.ts';
+import type { AttestedStatement } from '../../record/attest/statement.ts';
 import { statementOf } from '../../record/attest/statement.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
@@ -16,7 +16,7 @@ import { shortPath } from '../short-path.ts';
 
 const say = (text: string): void => void process.stdout.write(`${text}\n`);
 
-const describe = ({ predicate: { run, outcome, decision, ...rest } }: Statement): string =>
+const describe = ({ predicate: { run, outcome, decision, ...rest } }: AttestedStatement): string =>
   inert(
     `Run ${run} on ${rest.case} is ${outcome}, ${decision ? `and ${decision.decision} by ${decision.reviewer}` : 'with no decision'}.`,
   );

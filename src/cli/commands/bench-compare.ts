@@ -6,22 +6,22 @@ import type { Both } from '../../report/bench/compare/comparison.ts';
 import { renderComparison } from '../../report/bench/compare/render.ts';
 import { inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
-import { openResults, type Results } from '../../store/bench/results.ts';
+import { type BenchResults, openResults } from '../../store/bench/results.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { EXIT } from '../exit-status.ts';
 
 type Operands = [results: string, a?: string, b?: string];
 
-interface Flags {
+interface BenchCompareFlags {
   agent?: string[];
   condition?: string[];
   pool?: boolean;
   json?: boolean;
 }
 
-const open = async (path: string): Promise<Results> => withCurrentSuite(await openResults(path));
+const open = async (path: string): Promise<BenchResults> => withCurrentSuite(await openResults(path));
 
-async function wishesOf([path, a, b]: Operands, flags: Flags): Promise<Both<Wish>> {
+async function wishesOf([path, a, b]: Operands, flags: BenchCompareFlags): Promise<Both<Wish>> {
   const isNamed = a !== undefined && b !== undefined;
   if (isNamed && flags.agent) throw new InputError('Name the agents as A and B, or with --agent, not both.');
   const [agents, conditions] = [isNamed ? [a, b] : (flags.agent ?? []), flags.condition ?? []];
@@ -41,7 +41,7 @@ async function wishesOf([path, a, b]: Operands, flags: Flags): Promise<Both<Wish
   };
 }
 
-export async function run(operands: Operands, flags: Flags): Promise<number> {
+export async function run(operands: Operands, flags: BenchCompareFlags): Promise<number> {
   const comparison = compare(await wishesOf(operands, flags), flags);
   const text = flags.json ? inertJson(comparison) : renderComparison(comparison, screenFor(process.stdout));
   process.stdout.write(`${text}\n`);

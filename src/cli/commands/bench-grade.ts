@@ -1,11 +1,11 @@
-import { type GradeOptions, type Grading, grade } from '../../bench/grade.ts';
+import { type GradeOptions, type GradeResult, grade } from '../../bench/grade.ts';
 import { count } from '../../evidence/evidence.ts';
 import { inert } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { gradingStatus, named, printGrading, watchGrading } from '../grading.ts';
 import type { Context } from '../perform.ts';
 
-interface Flags extends Omit<GradeOptions, 'suite' | 'predictions' | 'grading'> {
+interface BenchGradeFlags extends Omit<GradeOptions, 'suite' | 'predictions' | 'grading'> {
   predictions?: string[];
   trustSetup?: boolean;
   retries?: number;
@@ -15,7 +15,10 @@ interface Flags extends Omit<GradeOptions, 'suite' | 'predictions' | 'grading'> 
   json?: boolean;
 }
 
-function describeIntakes({ intakes, unattempted }: Grading, { countMissing }: Flags): string[][] {
+function describeIntakes(
+  { intakes, unattempted }: GradeResult,
+  { countMissing }: BenchGradeFlags,
+): string[][] {
   const { paint } = screenFor(process.stdout);
   const fate = countMissing ? 'counted as `no-patch`' : 'in no rate without --count-missing';
   return [
@@ -29,7 +32,7 @@ function describeIntakes({ intakes, unattempted }: Grading, { countMissing }: Fl
   ];
 }
 
-export async function run(suite: string, flags: Flags, context: Context): Promise<number> {
+export async function run(suite: string, flags: BenchGradeFlags, context: Context): Promise<number> {
   const { predictions = [], trustSetup = false, retries = 2, seed = 1, budget, inputs } = flags;
   const grading = await grade({
     ...flags,

@@ -17,7 +17,7 @@ import { openResults } from '../../store/bench/results.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { EXIT } from '../exit-status.ts';
 
-interface Flags {
+interface BenchReportFlags {
   json?: boolean;
   pool?: boolean;
   by?: SliceKind[];
@@ -49,14 +49,14 @@ async function writeCsv(file: string, text: string): Promise<void> {
   }
 }
 
-function show(report: Report, { json, by }: Flags): string {
+function show(report: Report, { json, by }: BenchReportFlags): string {
   if (json) return `${inertJson(report)}\n`;
   const screen = screenFor(process.stdout);
   const agreement = report.agreement ? `\n${renderAgreement(report.agreement, screen)}\n` : '';
   return renderReport(report, screen, by) + agreement;
 }
 
-export async function run(path: string, flags: Flags): Promise<number> {
+export async function run(path: string, flags: BenchReportFlags): Promise<number> {
   const results = await withCurrentSuite(await openResults(path), flags.suite);
   const report = summarize(results, { pool: flags.pool });
   if (results.attempts.length === 0) {

@@ -9,7 +9,7 @@ import { EXIT } from '../exit-status.ts';
 import { gradingStatus, printGrading, watchGrading } from '../grading.ts';
 import type { Context } from '../perform.ts';
 
-interface Flags {
+interface BenchRunFlags {
   out: string;
   queue?: string;
   jobs?: number;
@@ -55,7 +55,7 @@ function renderEstimate({ agents, refused, spentUsd, capUsd }: Estimate, { condi
 
 export async function run(
   file: string,
-  { out, queue, jobs, dryRun, json }: Flags,
+  { out, queue, jobs, dryRun, json }: BenchRunFlags,
   context: Context,
 ): Promise<number> {
   const { signal, progress } = context;

@@ -7,7 +7,7 @@ import { locateStore } from '../../store/store.ts';
 import type { DecisionKind } from '../../verdict/decision.ts';
 import { EXIT } from '../exit-status.ts';
 
-interface Flags {
+interface DecideFlags {
   reviewer: string;
   note?: string;
   blocker?: string[];
@@ -18,7 +18,7 @@ interface Flags {
 export async function runDecide(
   id: string,
   kind: DecisionKind,
-  { json, blocker, ...word }: Flags,
+  { json, blocker, ...word }: DecideFlags,
 ): Promise<number> {
   const store = locateStore();
   const run = await openRun(store, id);
@@ -34,7 +34,7 @@ export async function runDecide(
   return EXIT.clean;
 }
 
-export async function runIntend(id: string, numbers: number[], word: Flags): Promise<number> {
+export async function runIntend(id: string, numbers: number[], word: DecideFlags): Promise<number> {
   const store = locateStore();
   const intentions = await intend(store, await openRun(store, id), numbers, word);
   const lines = [

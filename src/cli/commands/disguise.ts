@@ -7,7 +7,7 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 import { EXIT } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
-import { renderTrials, statusOfTrials } from './validate.ts';
+import { renderValidation, statusOfValidation } from './validate.ts';
 
 function summary({ folder, defined, tried }: Disguised): string[] {
   if (!folder)
@@ -43,9 +43,9 @@ export async function run(
     const result = await disguise({ ...flags, case: file, onEvent: progress.onEvent, signal });
     const lines = json
       ? [asJson(result)]
-      : ['', renderTrials(result.trials, screenFor(process.stdout)), ...summary(result).map(inert)];
+      : ['', renderValidation(result.trials, screenFor(process.stdout)), ...summary(result).map(inert)];
     process.stdout.write(`${lines.join('\n')}\n`);
-    return statusOfTrials(result.trials);
+    return statusOfValidation(result.trials);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
     progress.clear();

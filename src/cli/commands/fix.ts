@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { type Fix, fix } from '../../bench/run/fix.ts';
+import { type FixResult, fix } from '../../bench/run/fix.ts';
 import { readFixPlan } from '../../bench/run/read-plan.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { withSourceUnpacked } from '../../patch/unpack.ts';
@@ -18,7 +18,7 @@ import { shortPath } from '../short-path.ts';
 
 const MOST_PATCH_LINES = 120;
 
-type Flags = Partial<
+type FixFlags = Partial<
   Record<
     'agent' | 'out' | 'model' | 'baseUrl' | 'api' | 'keyEnv' | 'preset' | 'command' | 'strategy' | 'tries',
     string
@@ -30,7 +30,7 @@ type Flags = Partial<
 const given = (fields: object): Record<string, unknown> =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
-function agentOf(flags: Flags): string | Record<string, unknown> {
+function agentOf(flags: FixFlags): string | Record<string, unknown> {
   const { agent, model: id, baseUrl, api, keyEnv, tools, preset, command, strategy, tries } = flags;
   const model = given({ id, baseUrl, api, keyEnv });
   const keys = given({
@@ -81,7 +81,7 @@ async function howToApply(checkout: string | undefined, file: string): Promise<s
 }
 
 async function renderFix(
-  { attempt, folder, store, checkout, patch, patchFile, verdict }: Fix,
+  { attempt, folder, store, checkout, patch, patchFile, verdict }: FixResult,
   out: string | undefined,
   screen: Screen,
 ): Promise<string> {
@@ -126,7 +126,7 @@ async function writePatch(out: string, patch: Uint8Array): Promise<string | unde
   }
 }
 
-export async function run(file: string, flags: Flags, { signal, progress }: Context): Promise<number> {
+export async function run(file: string, flags: FixFlags, { signal, progress }: Context): Promise<number> {
   const { out, json, trustSetup = false, seed = 1, budget, inputs } = flags;
   const plan = await readFixPlan(agentOf(flags));
   if (out !== undefined && (existsSync(out) || !existsSync(dirname(out))))

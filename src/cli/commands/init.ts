@@ -10,7 +10,7 @@ import { EXIT } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
 
-type Flags = Partial<Omit<FixOptions, 'repository'>>;
+type InitFlags = Partial<Omit<FixOptions, 'repository'>>;
 
 const NEED_A_FIX = ['reproducer', 'trustSetup', ...OVERRIDES] as const;
 
@@ -21,16 +21,16 @@ const wrote = (folder: string): string => `Wrote ${inert(join(shortPath(folder),
 
 async function fromFix(options: FixOptions): Promise<number> {
   const { initFromFix } = await import('../../authoring/from-fix/from-fix.ts');
-  const { renderTrials, statusOfTrials } = await import('./validate.ts');
+  const { renderValidation, statusOfValidation } = await import('./validate.ts');
   const { folder, reproducers, notes, trials } = await initFromFix(options);
   const [shown, ...others] = reproducers;
   const choices =
     others.length > 0 ? [`--reproducer could also pick: ${others.slice(0, 10).join('; ')}.`] : [];
-  const status = statusOfTrials(trials);
+  const status = statusOfValidation(trials);
   const place = inert(shellWord(shortPath(folder)));
   print([
     '',
-    renderTrials(trials, screen),
+    renderValidation(trials, screen),
     '',
     wrote(folder),
     ...bullets([
@@ -47,7 +47,7 @@ async function fromFix(options: FixOptions): Promise<number> {
   return status;
 }
 
-export async function run(flags: Flags, { signal, progress }: Context): Promise<number> {
+export async function run(flags: InitFlags, { signal, progress }: Context): Promise<number> {
   const options = { ...flags, repository: '.' };
   if (flags.fromFix !== undefined)
     return fromFix({ ...options, fromFix: flags.fromFix, signal, onEvent: progress.onEvent });

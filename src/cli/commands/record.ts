@@ -5,7 +5,7 @@ import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { renderEntries } from '../../report/record.ts';
 import { STATUSES } from '../../store/bench/attempt.ts';
-import { type Entry, type Query, searchStore } from '../../store/search/search.ts';
+import { type IndexEntry, type Query, searchStore } from '../../store/search/search.ts';
 import { locateStore } from '../../store/store.ts';
 import type { Field } from '../../verdict/decision.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -16,12 +16,12 @@ import type { Context } from '../perform.ts';
 const USUAL_LIMIT = 50;
 const LONGEST_TEXT = 1000;
 
-type Flags = Omit<Query, 'texts' | 'fields'> & { in?: Field[]; limit?: number; json?: boolean };
+type RecordFlags = Omit<Query, 'texts' | 'fields'> & { in?: Field[]; limit?: number; json?: boolean };
 
 const say = (text: string): void => void process.stdout.write(`${text}\n`);
 const remark = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
 
-async function find(texts: string[], flags: Flags, { signal }: Context): Promise<Entry[]> {
+async function find(texts: string[], flags: RecordFlags, { signal }: Context): Promise<IndexEntry[]> {
   if (texts.some((text) => !text.trim() || text.length > LONGEST_TEXT))
     throw new InputError('A text to search for must have 1 to 1,000 characters.');
   const outcome = flags.outcome?.trim().toLowerCase();
@@ -36,7 +36,7 @@ async function find(texts: string[], flags: Flags, { signal }: Context): Promise
   return entries;
 }
 
-export async function list(texts: string[], flags: Flags, context: Context): Promise<number> {
+export async function list(texts: string[], flags: RecordFlags, context: Context): Promise<number> {
   const { json, limit = json ? Infinity : USUAL_LIMIT } = flags;
   const entries = await find(texts, flags, context);
   const shown = entries.slice(0, limit);
@@ -47,7 +47,7 @@ export async function list(texts: string[], flags: Flags, context: Context): Pro
   return EXIT.clean;
 }
 
-export async function funnel(flags: Flags, context: Context): Promise<number> {
+export async function funnel(flags: RecordFlags, context: Context): Promise<number> {
   const figures = funnelOf(await find([], flags, context));
   say(flags.json ? inertJson({ schema: 1, ...figures }) : renderFunnel(figures, screenFor(process.stdout)));
   return EXIT.clean;

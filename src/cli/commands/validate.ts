@@ -2,41 +2,41 @@ import { inert, inertJson } from '../../report/inert.ts';
 import { type Screen, screenFor } from '../../report/paint.ts';
 import { renderVerdict } from '../../report/terminal.ts';
 import { locateStore, runFolder } from '../../store/store.ts';
-import { type Trial, validate } from '../../verify/validate.ts';
+import { type KnownPatchResult, validate } from '../../verify/validate.ts';
 import { EXIT } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 import { shortPath } from '../short-path.ts';
 
-export function renderTrials(trials: Trial[], screen: Screen): string {
+export function renderValidation(results: KnownPatchResult[], screen: Screen): string {
   const { paint } = screen;
-  const surprises = trials.filter(({ asExpected }) => !asExpected);
-  const width = Math.max(...trials.map(({ verdict }) => inert(verdict.patch.name).length));
-  const row = ({ verdict, expect, asExpected }: Trial): string => {
+  const surprises = results.filter(({ asExpected }) => !asExpected);
+  const width = Math.max(...results.map(({ verdict }) => inert(verdict.patch.name).length));
+  const row = ({ verdict, expect, asExpected }: KnownPatchResult): string => {
     const result = `${inert(verdict.patch.name).padEnd(width)}  ${verdict.outcome}`;
     return asExpected
       ? `  ${paint('green', '✓')} ${result}`
       : `  ${paint('red', '✗')} ${result}, expected ${expect.join(' or ')}`;
   };
-  const id = inert(trials[0]?.verdict.case ?? '');
+  const id = inert(results[0]?.verdict.case ?? '');
   return [
     ...surprises.map(({ verdict }) =>
       renderVerdict(verdict, shortPath(runFolder(locateStore(), verdict.run)), screen),
     ),
-    ...trials.map(row),
+    ...results.map(row),
     '',
     surprises.length === 0
-      ? paint('green', `${id} is valid: all ${trials.length} known patches came out as expected.`)
+      ? paint('green', `${id} is valid: all ${results.length} known patches came out as expected.`)
       : paint(
           'red',
-          `${id} is not valid: ${surprises.length} of ${trials.length} known patches came out otherwise.`,
+          `${id} is not valid: ${surprises.length} of ${results.length} known patches came out otherwise.`,
         ),
   ].join('\n');
 }
 
-export function statusOfTrials(trials: Trial[]): number {
-  const surprises = trials.filter(({ asExpected }) => !asExpected);
+export function statusOfValidation(results: KnownPatchResult[]): number {
+  const surprises = results.filter(({ asExpected }) => !asExpected);
   if (surprises.length === 0) return EXIT.clean;
-  const isTheMachines = ({ verdict }: Trial): boolean =>
+  const isTheMachines = ({ verdict }: KnownPatchResult): boolean =>
     verdict.gaps.some(({ blame }) => blame === 'infrastructure');
   return surprises.every(isTheMachines) ? EXIT.inconclusive : EXIT.findings;
 }
@@ -53,7 +53,7 @@ export async function run(
   },
   { signal, progress }: Context,
 ): Promise<number> {
-  const trials = await validate({
+  const results = await validate({
     case: file,
     trustSetup: flags.trustSetup,
     budgetMs: flags.budget,
@@ -63,7 +63,7 @@ export async function run(
     onEvent: progress.onEvent,
     signal,
   });
-  const patches = trials.map(({ verdict, expect }) => ({
+  const patches = results.map(({ verdict, expect }) => ({
     name: verdict.patch.name,
     expect,
     outcome: verdict.outcome,
@@ -71,12 +71,12 @@ export async function run(
   }));
   const result = {
     schema: 1,
-    case: trials[0]?.verdict.case,
-    valid: trials.every(({ asExpected }) => asExpected),
+    case: results[0]?.verdict.case,
+    valid: results.every(({ asExpected }) => asExpected),
     patches,
   };
   process.stdout.write(
-    flags.json ? `${inertJson(result)}\n` : `\n${renderTrials(trials, screenFor(process.stdout))}\n`,
+    flags.json ? `${inertJson(result)}\n` : `\n${renderValidation(results, screenFor(process.stdout))}\n`,
   );
-  return statusOfTrials(trials);
+  return statusOfValidation(results);
 }

@@ -14,7 +14,7 @@ import type { Context } from '../perform.ts';
 import { checkReportFiles, type ReportFiles, writeReports } from '../reports.ts';
 import { shortPath } from '../short-path.ts';
 
-interface Flags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs' | 'policy'>, ReportFiles {
+interface VerifyFlags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs' | 'policy'>, ReportFiles {
   policy?: boolean;
   budget?: number;
   patch?: string[];
@@ -31,7 +31,7 @@ async function readPatches(names: string[], signal: AbortSignal): Promise<PatchI
 
 export async function run(
   file: string | undefined,
-  { patch = [], json, budget, policy, html, markdown, sarif, junit, ...options }: Flags,
+  { patch = [], json, budget, policy, html, markdown, sarif, junit, ...options }: VerifyFlags,
   { signal, progress }: Context,
 ): Promise<number> {
   const reports = { html, markdown, sarif, junit };

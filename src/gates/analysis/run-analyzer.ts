@@ -34,10 +34,10 @@ async function readReports(
 }
 
 /** A warning's path from the tree's root. A relative one starts at `workdir`, unless only the root has it. */
-function fromRoot({ workspace: { case: subject, source } }: Tree, file: string): string {
+function fromRoot({ workspace: { case: theCase, source } }: Tree, file: string): string {
   if (posix.isAbsolute(file))
     return file.startsWith(`${INSIDE.tree}/`) ? posix.relative(INSIDE.tree, file) : file;
-  const below = posix.join(subject.workdir, file);
+  const below = posix.join(theCase.workdir, file);
   return source.files.has(file) && !source.files.has(below) ? file : below;
 }
 

@@ -49,8 +49,8 @@ const run = z.object({
 });
 const log = z.object({ version: z.literal('2.1.0'), runs: z.array(run).min(1) });
 
-type Run = z.output<typeof run>;
-type Result = z.output<typeof result>;
+type SarifRun = z.output<typeof run>;
+type SarifResult = z.output<typeof result>;
 
 const DEEPEST_BASE = 8;
 const NO_OBJECTION = ['pass', 'notApplicable', 'informational'];
@@ -64,7 +64,7 @@ function decoded(uri: string): string {
   }
 }
 
-function pathOf(given: z.output<typeof artifact> | null | undefined, from: Run): string | undefined {
+function pathOf(given: z.output<typeof artifact> | null | undefined, from: SarifRun): string | undefined {
   let location = given?.uri ? given : from.artifacts?.[given?.index ?? -1]?.location;
   let path = '';
   for (let depth = 0; location && depth < DEEPEST_BASE && !path.startsWith('/'); depth++) {
@@ -74,7 +74,7 @@ function pathOf(given: z.output<typeof artifact> | null | undefined, from: Run):
   return path && path !== '.' ? path : undefined;
 }
 
-function warningOf(found: Result, from: Run): Warning {
+function warningOf(found: SarifResult, from: SarifRun): Warning {
   const owner = from.tool.extensions?.[found.rule?.toolComponent?.index ?? -1] ?? from.tool.driver;
   const id = found.ruleId ?? found.rule?.id;
   const described =

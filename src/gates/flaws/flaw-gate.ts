@@ -15,16 +15,16 @@ import { showsElsewhere } from '../other-copy.ts';
 import { repeatsFor } from '../repeats.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
-import { type Disguise, prepareDisguise } from './disguise.ts';
 import { flawWitnesses } from './flaw-witness.ts';
 import { type GrowthPlan, planGrowth } from './grow/plan.ts';
 import { tryGrown } from './grow/try-grown.ts';
 import { guardLead } from './guard-lead.ts';
+import { judgeNoHits } from './no-hits.ts';
 import { judgeOpenPath } from './open-path.ts';
 import { judgeOtherCrashes } from './other-crashes.ts';
+import { unclearGap } from './read-flaw.ts';
+import { prepareRenamedCheck, type RenamedCheck } from './renamed-check.ts';
 import { type EndedSeries, type Series, startSeries } from './series.ts';
-import { unclearGap } from './sighting.ts';
-import { judgeSilence } from './silence.ts';
 import { wantedCrashes } from './traces.ts';
 
 const LEAST_RUNS = 5;
@@ -45,13 +45,13 @@ export interface FlawAssessment extends Assessment {
   wasSlow?: boolean;
 }
 
-interface Baseline {
+interface ObservedCheck {
   runner: Runner<FlawCheck>;
   onBase: EndedSeries;
   question: Question;
   /** How many silent runs tell a patch from the base. */
   silentRuns: number;
-  disguise?: Disguise;
+  renamedCheck?: RenamedCheck;
   growth?: GrowthPlan;
   /** The crash by which the base shows the flaw, if it is one. */
   reported?: Crash;
@@ -138,49 +138,56 @@ const whatTheBaseDid = ({ firstHit, first }: EndedSeries): string | undefined =>
   firstHit?.proof ?? (tellingLines(first?.output ?? '') || undefined);
 
 /** However steady the flaw is on the base, a patch may stop it only most of the time. */
-function runsWanted({ silentRuns, onBase }: Baseline, { safe, runs, fastestMs }: Series): number {
+function runsWanted({ silentRuns, onBase }: ObservedCheck, { safe, runs, fastestMs }: Series): number {
   // The base ran before any patch did. Its speed keeps other jobs from lowering the count.
   const unloadedMs = fastestMs < SLOWEST_UNDER_LOAD_MS ? Math.min(fastestMs, onBase.fastestMs) : fastestMs;
   return safe < runs ? silentRuns : Math.max(silentRuns, repeatsFor('check', unloadedMs));
 }
 
-async function assess(baseline: Baseline, patched: PatchedTree): Promise<Assessment> {
-  const { runner, shownUnderLoad } = baseline;
+async function assess(observed: ObservedCheck, patched: PatchedTree): Promise<Assessment> {
+  const { runner, shownUnderLoad } = observed;
   const series = startSeries(runner, patched);
   // One hit is not yet a finding: it must come again in a fresh process.
   const mustLookLonger = (): boolean => series.hits > 0 || shownUnderLoad.has(patched);
   const runsAllowed = (): number =>
-    Math.max(runsWanted(baseline, series), mustLookLonger() ? MOST_BASE_RUNS : 0);
+    Math.max(runsWanted(observed, series), mustLookLonger() ? MOST_BASE_RUNS : 0);
   await series.runUntil(() => series.hits > 1 || series.cutShort > 0 || series.runs >= runsAllowed());
-  return conclude(baseline, patched, series);
+  return assessSeries(observed, patched, series);
 }
 
 /** Load can make a check fail, but it cannot make the base's own memory error out of nothing. */
-function showsAsOnBase({ runner, reported }: Baseline, { firstHit }: Series): boolean {
+function showsAsOnBase({ runner, reported }: ObservedCheck, { firstHit }: Series): boolean {
   if (!firstHit || !reported || !MEMORY_TOOLS.includes(reported.tool)) return false;
   return wantedCrashes(runner.check, firstHit.run).some((crash) => isSameCrash(crash, reported));
 }
 
-async function assessUnderLoad(baseline: Baseline, patched: PatchedTree): Promise<Assessment | undefined> {
-  const series = startSeries(baseline.runner, patched);
-  await series.runUntil(() => series.safe < series.runs || series.runs >= runsWanted(baseline, series));
-  if (series.hits > 0) baseline.shownUnderLoad.add(patched);
-  // With tests of its own, a patch gets more runs before it is blamed, and load could spoil those.
+async function assessUnderLoad(
+  observed: ObservedCheck,
+  patched: PatchedTree,
+): Promise<Assessment | undefined> {
+  const series = startSeries(observed.runner, patched);
+  await series.runUntil(() => series.safe < series.runs || series.runs >= runsWanted(observed, series));
+  if (series.hits > 0) observed.shownUnderLoad.add(patched);
+  // With tests of its own, a patch gets more runs before it is blamed, and load could fail those.
   const hasOwnTests = patched.changes.some(({ fate }) => fate === 'test');
-  if (series.runs === 1 && !hasOwnTests && showsAsOnBase(baseline, series)) await series.runOnce();
+  if (series.runs === 1 && !hasOwnTests && showsAsOnBase(observed, series)) await series.runOnce();
   if (series.safe < series.runs && series.hits < 2) return undefined;
-  const assessment = await conclude(baseline, patched, series);
+  const assessment = await assessSeries(observed, patched, series);
   const findings = assessment.findings.filter(({ kind }) => series.hits < 2 || kind !== 'open-path');
   return isSound({ ...assessment, findings }) && !assessment.wasSlow ? assessment : undefined;
 }
 
-async function conclude(baseline: Baseline, patched: PatchedTree, series: Series): Promise<FlawAssessment> {
-  const { runner, question, silentRuns, disguise, growth, reported } = baseline;
+async function assessSeries(
+  observed: ObservedCheck,
+  patched: PatchedTree,
+  series: Series,
+): Promise<FlawAssessment> {
+  const { runner, question, silentRuns, renamedCheck, growth, reported } = observed;
   const { check } = runner;
-  let { onBase } = baseline;
+  let { onBase } = observed;
   let judged: Partial<Evidence>;
-  if (series.hits === 0) judged = await judgeSilence(runner, patched, series, question, disguise);
-  else if (baseline.elsewhere) judged = { gaps: [baseline.elsewhere] };
+  if (series.hits === 0) judged = await judgeNoHits(runner, patched, series, question, renamedCheck);
+  else if (observed.elsewhere) judged = { gaps: [observed.elsewhere] };
   else if (question === 'closed') judged = await judgeOpenPath(runner, patched, series, silentRuns);
   else {
     const own = startSeries(runner, runner.facts.base, runner.firstOnBase);
@@ -227,15 +234,15 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
 
   const least = onBase.hits > 0 && onBase.hits < onBase.runs ? LEAST_RUNS_WHEN_SHY : LEAST_RUNS;
   const silentRuns = Math.max(least, silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS) ?? 0);
-  const disguise = await prepareDisguise(runner, question === 'closed' ? 'shows' : 'safe', question);
+  const renamedCheck = await prepareRenamedCheck(runner, question === 'closed' ? 'shows' : 'safe', question);
   const [reported] = onBase.firstHit ? wantedCrashes(check, onBase.firstHit.run) : [];
   const elsewhere = onBase.firstHit && (await showsElsewhere(runner, onBase.firstHit.run));
-  const baseline: Baseline = {
+  const observed: ObservedCheck = {
     runner,
     onBase,
     question,
     silentRuns,
-    disguise,
+    renamedCheck,
     reported,
     growth: question === 'closed' && !elsewhere ? await planGrowth(runner, reported) : undefined,
     elsewhere,
@@ -244,7 +251,7 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
   // Load could also hide a flaw that hangs on time or on luck.
   const mustBeAlone =
     check.shows.kind === 'timeout' ||
-    baseline.growth?.isMeasured ||
+    observed.growth?.isMeasured ||
     (onBase.hits > 0 && onBase.hits < onBase.runs);
   return {
     check,
@@ -253,7 +260,7 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
     crashes: [onBase.first, onBase.firstHit?.run, ...onBase.otherCrashes.map(({ run }) => run)].flatMap(
       (run) => (run ? [...run.crashes, ...run.traces] : []),
     ),
-    assess: (patched) => assess(baseline, patched),
-    assessUnderLoad: mustBeAlone ? undefined : (patched) => assessUnderLoad(baseline, patched),
+    assess: (patched) => assess(observed, patched),
+    assessUnderLoad: mustBeAlone ? undefined : (patched) => assessUnderLoad(observed, patched),
   };
 }

@@ -16,7 +16,7 @@ export function flawWitnesses(runner: Runner<FlawCheck>, onBase: RunTally, onPat
   if (!first || !isSteady) return [];
   const isShy = onBase.hits > 0 && onBase.hits < onBase.runs;
   const runs = isShy ? Math.min(MOST_RUNS, Math.ceil((PATIENCE * onBase.runs) / onBase.hits)) : 1;
-  const sighting = ({ hits, firstUnclear }: Series): string =>
+  const reading = ({ hits, firstUnclear }: Series): string =>
     hits > 0 ? 'the flaw shows' : firstUnclear ? 'it gives no answer' : 'it is safe';
   return [
     {
@@ -27,7 +27,7 @@ export function flawWitnesses(runner: Runner<FlawCheck>, onBase: RunTally, onPat
         const series = startSeries(runner, tree);
         await series.runUntil(() => series.runs >= runs || series.safe < series.runs);
         const run = series.firstHit?.run ?? series.firstUnclear?.run ?? series.first ?? first;
-        return runsApart(first, run, (each) => [sighting(each === first ? onPatch : series)]);
+        return runsApart(first, run, (each) => [reading(each === first ? onPatch : series)]);
       },
     },
   ];

@@ -7,13 +7,13 @@ import { crashJudge } from '../crashes/in-check.ts';
 import type { Runner } from '../runner.ts';
 import type { Series } from './series.ts';
 
-type Seen = Readonly<Pick<Series, 'hits' | 'runs' | 'first' | 'firstHit' | 'otherCrashes'>>;
+type SeriesSoFar = Readonly<Pick<Series, 'hits' | 'runs' | 'first' | 'firstHit' | 'otherCrashes'>>;
 
 /** Crashes that the check was not looking for: each is a new flaw, unless it is the base's. */
 export async function judgeOtherCrashes(
   runner: Runner<FlawCheck>,
-  onBase: Seen,
-  onPatched: Seen,
+  onBase: SeriesSoFar,
+  onPatched: SeriesSoFar,
   patched: PatchedTree,
 ): Promise<Evidence> {
   const distinct = new Map(onPatched.otherCrashes.map(({ crash }) => [identity(crash), crash]));

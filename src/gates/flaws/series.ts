@@ -7,7 +7,7 @@ import { namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
-import { type IsQuotedSource, type Sighting, sight } from './sighting.ts';
+import { type FlawReading, type IsQuotedSource, readFlaw } from './read-flaw.ts';
 import { otherCrashes, raisedInCheck, strayTrace } from './traces.ts';
 
 /** Repeated runs of one check on one tree. It keeps the first run of each sort, and counts the rest. */
@@ -46,23 +46,23 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
   const isOwn = raisedInCheck(tree.workspace);
 
   const record = (run: CheckRun): void => {
-    const seen = sight(check, run, isQuotedSource);
+    const seen = readFlaw(check, run, isQuotedSource);
     const stray = seen.kind === 'safe' ? strayTrace(check, run, isOwn) : undefined;
-    const sighting: Sighting = stray ? { kind: 'unclear', why: `died of ${aCrash(stray)}` } : seen;
+    const reading: FlawReading = stray ? { kind: 'unclear', why: `died of ${aCrash(stray)}` } : seen;
     const others = otherCrashes(check, run, isOwn);
     series.runs++;
     series.first ??= run;
     series.fastestMs = Math.min(series.fastestMs, run.durationMs);
     series.otherCrashes.push(...others.map((crash) => ({ run, crash })));
     for (const path of run.alterations.rewritten) series.rewritten.add(path);
-    if (sighting.kind === 'shows') {
+    if (reading.kind === 'shows') {
       series.hits++;
-      series.firstHit ??= { run, proof: sighting.proof };
-    } else if (sighting.kind === 'safe') {
+      series.firstHit ??= { run, proof: reading.proof };
+    } else if (reading.kind === 'safe') {
       series.safe++;
     } else {
       if (run.ending.kind !== 'exited') series.cutShort++;
-      series.firstUnclear ??= { run, why: sighting.why };
+      series.firstUnclear ??= { run, why: reading.why };
     }
   };
 

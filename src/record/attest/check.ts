@@ -13,7 +13,7 @@ import { commitOf } from '../../workspace/sources/revisions.ts';
 import { findCommit } from '../../workspace/sources/run-git.ts';
 import { unseal } from './envelope.ts';
 import { readKey } from './keys.ts';
-import { caseDigest, hashFiles, type Statement, statementFormat } from './statement.ts';
+import { type AttestedStatement, caseDigest, hashFiles, statementFormat } from './statement.ts';
 
 /** What to hold against the statement, beside the run in the store. */
 export interface Against {
@@ -26,15 +26,15 @@ export interface Against {
   require?: ('clean' | 'accepted')[];
 }
 
-export interface Checked {
+export interface AttestationResult {
   /** Absent where the envelope does not hold. */
-  statement?: Statement;
+  statement?: AttestedStatement;
   checks: { name: string; problem: string | null }[];
   /** Whether any bytes but the envelope's were at hand. */
   hasSubject: boolean;
 }
 
-type Check = [name: string, problem: () => Promise<string | false | undefined>];
+type AttestationCheck = [name: string, problem: () => Promise<string | false | undefined>];
 
 const treeDigest = (folder: string, leftOut: string[]): Promise<string> =>
   withScratch(
@@ -56,7 +56,11 @@ async function changedFiles(folder: string, attested: [string, string][]): Promi
   return changed.length > 0 && `These files are not as they were attested: ${listSome(changed, 10)}.`;
 }
 
-function subjectChecks({ subject, predicate }: Statement, store: string, against: Against): Check[] {
+function subjectChecks(
+  { subject, predicate }: AttestedStatement,
+  store: string,
+  against: Against,
+): AttestationCheck[] {
   const digest = (name: string) => subject.find((each) => each.name === name)?.digest ?? {};
   const same = (name: string, given: string, actual: string | undefined, kind: 'sha256' | 'gitCommit') =>
     actual !== digest(name)[kind] && `${given} is not the ${name} that was attested.`;
@@ -65,7 +69,7 @@ function subjectChecks({ subject, predicate }: Statement, store: string, against
     runFolder(store, predicate.run),
     sourceArchive(store, digest('base').sha256 ?? ''),
   ];
-  const checks: (Check | false | undefined | '')[] = [
+  const checks: (AttestationCheck | false | undefined | '')[] = [
     existsSync(folder) && ['run', () => changedFiles(folder, predicate.files)],
     predicate.sourceArchive !== null &&
       existsSync(folder) && [
@@ -91,9 +95,13 @@ function subjectChecks({ subject, predicate }: Statement, store: string, against
   return checks.filter((check) => Array.isArray(check));
 }
 
-function demands({ subject, predicate }: Statement, store: string, { require = [] }: Against): Check[] {
+function demands(
+  { subject, predicate }: AttestedStatement,
+  store: string,
+  { require = [] }: Against,
+): AttestationCheck[] {
   const { outcome, decision, run } = predicate;
-  const all: Record<(typeof require)[number], Check[1]> = {
+  const all: Record<(typeof require)[number], AttestationCheck[1]> = {
     clean: async () => outcome !== 'clean' && `The outcome is ${outcome}.`,
     async accepted() {
       if (decision?.decision !== 'accepted')
@@ -106,7 +114,11 @@ function demands({ subject, predicate }: Statement, store: string, { require = [
   return [...new Set(require)].map((name) => [name, all[name]]);
 }
 
-export async function checkAttestation(file: string, store: string, against: Against): Promise<Checked> {
+export async function checkAttestation(
+  file: string,
+  store: string,
+  against: Against,
+): Promise<AttestationResult> {
   // As from a variable that is not set. To skip that check would pass any code.
   const empty = (['patch', 'case', 'base', 'head'] as const).find((name) => against[name] === '');
   if (empty)
@@ -121,7 +133,7 @@ export async function checkAttestation(file: string, store: string, against: Aga
     "a verdict's statement",
   );
   const ofSubjects = subjectChecks(statement, store, against);
-  const checks: Checked['checks'] = [{ name: 'signature', problem: null }];
+  const checks: AttestationResult['checks'] = [{ name: 'signature', problem: null }];
   for (const [name, problem] of [...ofSubjects, ...demands(statement, store, against)])
     checks.push({ name, problem: (await problem()) || null });
   return { statement, checks, hasSubject: ofSubjects.length > 0 };

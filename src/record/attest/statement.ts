@@ -37,7 +37,7 @@ export const statementFormat = z.object({
   }),
 });
 
-export type Statement = z.output<typeof statementFormat>;
+export type AttestedStatement = z.output<typeof statementFormat>;
 
 export async function hashFiles(folder: string): Promise<[string, string][]> {
   const files: [string, string][] = [];
@@ -56,7 +56,7 @@ export async function hashFiles(folder: string): Promise<[string, string][]> {
 export const caseDigest = (textSha256: string, filesSha256: string | null): string =>
   sha256(`${textSha256} ${filesSha256}`);
 
-export async function statementOf(store: string, run: StoredRun): Promise<Statement> {
+export async function statementOf(store: string, run: StoredRun): Promise<AttestedStatement> {
   const { verdict, record } = run;
   const { source, head, reviewers = [] } = record;
   await refuseAlteredPatch(run);

@@ -1,6 +1,6 @@
 import { type Attempt, describeKey } from '../../store/bench/attempt.ts';
-import type { Manifest } from '../../store/bench/manifest.ts';
-import type { Results } from '../../store/bench/results.ts';
+import type { BenchManifest } from '../../store/bench/manifest.ts';
+import type { BenchResults } from '../../store/bench/results.ts';
 import { clip, counted, someOf } from './format.ts';
 import { type HasGate, passes } from './gates.ts';
 import { heldOutCases, hidesNothing, isClean, splitBy } from './groups.ts';
@@ -46,7 +46,7 @@ function similarNames(attempts: Attempt[], field: 'case' | 'agent' | 'condition'
     );
 }
 
-function manifestWarnings({ cases, intakes }: Manifest, results: Results): ReportWarning[] {
+function manifestWarnings({ cases, intakes }: BenchManifest, results: BenchResults): ReportWarning[] {
   const heldOut = heldOutCases(results);
   const invalid = cases.map(({ id, validation }) => {
     if (validation?.problem === undefined) return false;
@@ -71,7 +71,7 @@ function manifestWarnings({ cases, intakes }: Manifest, results: Results): Repor
   ];
 }
 
-export function unfinishedWarnings({ isWaiting, isRegrading }: Results): ReportWarning[] {
+export function unfinishedWarnings({ isWaiting, isRegrading }: BenchResults): ReportWarning[] {
   const effects = [
     isWaiting && 'some attempts have no result yet and are in no rate',
     isRegrading && 'some results shown are about to be replaced',
@@ -83,7 +83,7 @@ export function unfinishedWarnings({ isWaiting, isRegrading }: Results): ReportW
 }
 
 /** What is amiss in the raw files. */
-export function fileWarnings(results: Results, hasGate: HasGate): ReportWarning[] {
+export function fileWarnings(results: BenchResults, hasGate: HasGate): ReportWarning[] {
   const { attempts, doubled, tornLine, manifest } = results;
   return [
     ...warn('mixed-grading', [mixedGrading(attempts)]),

@@ -1,9 +1,9 @@
 import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
-import type { Results } from '../../store/bench/results.ts';
+import type { BenchResults } from '../../store/bench/results.ts';
 import type { Group } from './report.ts';
 
 export type GroupKey = Pick<Group, 'agent' | 'condition' | 'pooled' | 'heldOut'>;
-export type Rows = Pick<Results, 'attempts' | 'manifest'>;
+export type Rows = Pick<BenchResults, 'attempts' | 'manifest'>;
 
 export interface AttemptGroup extends GroupKey {
   /** Those left out of rates included. */
@@ -39,7 +39,7 @@ export function heldOutCases({ attempts, manifest }: Rows): Set<string> {
 }
 
 /** The grader's words on a case may quote any of its checks, so they are shown only if it is open and hides none. */
-export const hidesNothing = ({ open }: Pick<Results, 'open'>, id: string): boolean =>
+export const hidesNothing = ({ open }: Pick<BenchResults, 'open'>, id: string): boolean =>
   open?.get(id)?.length === 0;
 
 /** Splits attempts by agent, condition and held-out, in the order of their first rows. */

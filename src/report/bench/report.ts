@@ -1,5 +1,5 @@
 import type { Interval } from '../../stats/intervals.ts';
-import type { Exclusion, Status } from '../../store/bench/attempt.ts';
+import type { AttemptStatus, ExcludedStatus } from '../../store/bench/attempt.ts';
 import type { Gates, Grade, Outcome } from '../../verdict/verdict.ts';
 import type { Agreement } from './agreement/agreement.ts';
 
@@ -58,8 +58,8 @@ export interface Group {
   /** Cases of the suite, or of other groups, at which this one has no attempt: the first 100, by name. */
   missingCases: string[];
   missingCaseCount: number;
-  statuses: Record<Status, number>;
-  excluded: Record<Exclusion, number>;
+  statuses: Record<AttemptStatus, number>;
+  excluded: Record<ExcludedStatus, number>;
   outcomes: Record<Outcome, number>;
   /** A gate's rate stands alone here, whatever the gates before it did. */
   rates: Record<RateName, Rate>;

@@ -1,4 +1,4 @@
-import type { Results } from '../../store/bench/results.ts';
+import type { BenchResults } from '../../store/bench/results.ts';
 import { fileWarnings, unfinishedWarnings } from './file-warnings.ts';
 import { groupWarnings } from './group-warnings.ts';
 import { byName, groupsOf } from './groups.ts';
@@ -12,7 +12,7 @@ const byRank = (a: Group, b: Group): number =>
   (b.rates.clean.value ?? -1) - (a.rates.clean.value ?? -1) ||
   byName(a.agent, b.agent);
 
-export function summarize(results: Results, options: { pool?: boolean } = {}): Report {
+export function summarize(results: BenchResults, options: { pool?: boolean } = {}): Report {
   const suite = suiteOf(results);
   const ranked = groupsOf(results, options)
     .map((rows) => ({ group: summarizeGroup(rows, suite), attempts: rows.attempts }))

@@ -1,10 +1,10 @@
 import { diffArrays } from 'diff';
 import { type FilePatch, nameOf } from '../../patch/file-patch.ts';
 import { readPatch } from '../../patch/read-patch.ts';
-import { Refusal } from '../../patch/refusal.ts';
+import { PatchRefusal } from '../../patch/refusal.ts';
 import { decodeSource } from '../../patch/source-text.ts';
 import { unpack } from '../../patch/unpack.ts';
-import type { Change, ChangedText } from '../../store/change.ts';
+import type { ChangedText, StoredChange } from '../../store/change.ts';
 
 // Past this, a file is shown as removed and written anew.
 const MOST_EDITS = 6000;
@@ -78,7 +78,7 @@ function writtenFiles(patch: Uint8Array): FilePatch[] {
   try {
     return readPatch(patch, new Set()).commits.flat();
   } catch (error) {
-    if (error instanceof Refusal) return [];
+    if (error instanceof PatchRefusal) return [];
     throw error;
   }
 }
@@ -102,7 +102,7 @@ function noteOn(
 }
 
 /** From the files as they were really patched. What the run did not keep comes from the patch as it was written. */
-export function fileDiffs(change: Change | undefined, patch: Uint8Array): FileDiff[] {
+export function fileDiffs(change: StoredChange | undefined, patch: Uint8Array): FileDiff[] {
   const written = writtenFiles(patch);
   if (!change)
     return written.map((file) => {

@@ -1,5 +1,5 @@
 import { type Decision, readDecisions } from '../../store/decisions.ts';
-import type { Run, RunRecord } from '../../store/runs.ts';
+import type { RunRecord, VerifiedRun } from '../../store/runs.ts';
 import type { Verdict } from '../../verdict/verdict.ts';
 import { type FileDiff, fileDiffs } from './file-diff.ts';
 import { type EvidenceMark, marksOf } from './marks.ts';
@@ -15,7 +15,7 @@ export interface Reviewed {
   marks: EvidenceMark[];
 }
 
-export async function readReviewed(store: string, run: Run): Promise<Reviewed> {
+export async function readReviewed(store: string, run: VerifiedRun): Promise<Reviewed> {
   const { verdict, record } = run;
   const patch = await run.readPatch();
   const files = fileDiffs(await run.readChange(), patch);

@@ -8,7 +8,7 @@ export const STATUS_FD = 5;
 export const ARGUMENTS_FD = 6;
 export const FILTER_FD = 7;
 
-export interface Setting {
+export interface BubblewrapSettings {
   layering: Layering;
   /** An image's folders. They go under the scratch folders, since its /var holds one. */
   root: SystemPart[];
@@ -21,9 +21,9 @@ export interface Setting {
 }
 
 /** Turns a host path into the one by which bubblewrap can reach it. */
-export type Reach = (source: string) => string;
+export type ReachablePath = (source: string) => string;
 
-function isolationArguments(request: SandboxRequest, setting: Setting): string[] {
+function isolationArguments(request: SandboxRequest, setting: BubblewrapSettings): string[] {
   return [
     // No sight of the host's processes, IPC objects, cgroups or network.
     ...['--unshare-all', '--unshare-user', ...(request.network ? ['--share-net'] : [])],
@@ -52,7 +52,7 @@ function pinArguments(tree: string, locked: string[]): string[] {
   ];
 }
 
-function layerArguments(request: SandboxRequest, layering: Layering, reach: Reach): string[] {
+function layerArguments(request: SandboxRequest, layering: Layering, reach: ReachablePath): string[] {
   const top = reach(request.folder);
   const areas = AREAS.flatMap((area) =>
     layering === 'copy'
@@ -76,7 +76,11 @@ function layerArguments(request: SandboxRequest, layering: Layering, reach: Reac
 }
 
 /** All of bubblewrap's options for one run. */
-export function bubblewrapArguments(request: SandboxRequest, setting: Setting, reach: Reach): string[] {
+export function bubblewrapArguments(
+  request: SandboxRequest,
+  setting: BubblewrapSettings,
+  reach: ReachablePath,
+): string[] {
   const scratch = (target: string): string[] => [
     ...(setting.modern ? ['--size', String(scratchBytes(request))] : []),
     ...['--tmpfs', target],

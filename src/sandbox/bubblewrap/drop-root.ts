@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { UNPRIVILEGED_ID } from '../run-on-layer.ts';
-import type { Reach } from './arguments.ts';
+import type { ReachablePath } from './arguments.ts';
 import { partArguments, systemRoots } from './system-view.ts';
 
 const IN_STAGE = /^\/usr$|^\/usr\/bin\/[^/]+$|^\/etc\//;
 
 export interface RootStage {
-  reach: Reach;
+  reach: ReachablePath;
   /** Starts the real bubblewrap, whose arguments follow. Call it after the last `reach`. */
   command(): string[];
 }
@@ -19,7 +19,7 @@ export interface RootStage {
 export function createRootStage(bubblewrap: string): RootStage {
   const staged = new Map<string, string>();
   const id = String(UNPRIVILEGED_ID);
-  const reach: Reach = (source) => {
+  const reach: ReachablePath = (source) => {
     // Each mount costs a millisecond, so what is there already is not staged. A link may lead elsewhere.
     if (IN_STAGE.test(source) && realpathSync.native(source) === source) return source;
     const path = staged.get(source) ?? `/stage/${staged.size}`;

@@ -12,7 +12,7 @@ import { findProgram, findToolchains } from '../toolchains.ts';
 import { HAS_PROGRAMS, runTrial } from '../trial.ts';
 import { explainFailure, explainMissing } from './cures.ts';
 import type { ImageRoot } from './image-root.ts';
-import { type Host, runInBubblewrap } from './run.ts';
+import { type BubblewrapHost, runInBubblewrap } from './run.ts';
 import { syscallFilter } from './syscall-filter.ts';
 import { buildSystemView } from './system-view.ts';
 
@@ -27,7 +27,7 @@ export interface SandboxOptions {
   image?: ImageRoot & { fingerprint: string };
 }
 
-function toSandbox(host: Host, version: string, fingerprint: string, image?: string): Sandbox {
+function toSandbox(host: BubblewrapHost, version: string, fingerprint: string, image?: string): Sandbox {
   return {
     name: 'bubblewrap',
     fingerprint,

@@ -17,7 +17,7 @@ import { dirname, join } from 'node:path';
 const MOST_ENTRIES = 16;
 const MOST_FILE_BYTES = 2 ** 20;
 
-type Entry = [path: string, stats: Stats];
+type EtcEntry = [path: string, stats: Stats];
 
 /** A copy belongs to the sandbox's user, so it is made only of what anyone may read. */
 function mayCopy(stats: Stats): boolean {
@@ -27,8 +27,8 @@ function mayCopy(stats: Stats): boolean {
 }
 
 /** A file, or a folder and all in it, parents first. None if that is large, or not all public. */
-function listIfCopyable(root: string): Entry[] | undefined {
-  const entries: Entry[] = [['.', lstatSync(root)]];
+function listIfCopyable(root: string): EtcEntry[] | undefined {
+  const entries: EtcEntry[] = [['.', lstatSync(root)]];
   for (const [path, stats] of entries) {
     if (!mayCopy(stats)) return undefined;
     const names = stats.isDirectory() ? readdirSync(join(root, path)) : [];

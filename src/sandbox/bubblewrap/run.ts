@@ -3,19 +3,19 @@ import { createMemoryCgroup } from '../memory-cgroup.ts';
 import type { TakePipe } from '../pipes.ts';
 import { runOnLayer, UNPRIVILEGED_ID } from '../run-on-layer.ts';
 import type { SandboxRequest, SandboxResult } from '../sandbox.ts';
-import { ARGUMENTS_FD, bubblewrapArguments, type Setting } from './arguments.ts';
+import { ARGUMENTS_FD, type BubblewrapSettings, bubblewrapArguments } from './arguments.ts';
 import { createRootStage } from './drop-root.ts';
 import { launcherCommand } from './launcher.ts';
 import { supervise } from './supervise.ts';
 
-export interface Host extends Setting {
+export interface BubblewrapHost extends BubblewrapSettings {
   bubblewrap: string;
   asRoot: boolean;
   cgroupParent?: string;
   takePipe: TakePipe;
 }
 
-export function runInBubblewrap(host: Host, request: SandboxRequest): Promise<SandboxResult> {
+export function runInBubblewrap(host: BubblewrapHost, request: SandboxRequest): Promise<SandboxResult> {
   const { limits } = request;
   return runOnLayer(host, request, async (isOverDisk) => {
     const stage = host.asRoot ? createRootStage(host.bubblewrap) : undefined;

@@ -8,7 +8,7 @@ import { CONTROL_FD } from '../launcher.ts';
 import type { MemoryCgroup } from '../memory-cgroup.ts';
 import { processTree, untilEnded, usesMoreMemoryThan } from '../process-tree.ts';
 import { monitorRun } from '../run-monitor.ts';
-import type { Ended } from '../run-on-layer.ts';
+import type { EndedCommand } from '../run-on-layer.ts';
 import { CONVERSATION_FD, type Output, type SandboxRequest } from '../sandbox.ts';
 import { openScratchMeter, type ScratchMeter, unnamedBytes } from '../unmapped.ts';
 import { ARGUMENTS_FD, FILTER_FD, STATUS_FD } from './arguments.ts';
@@ -25,7 +25,7 @@ exec "$@" ${LIFELINE_FD}<&-`;
 const MEMORY_FILE = /^\/memfd:/;
 const LAYER_FILE = /^\/sandbox\/.* \(deleted\)$/s;
 
-export interface Launch {
+export interface BubblewrapLaunch {
   command: string[];
   /** Sent through a descriptor: on a command line, anyone on the machine could read the variables. */
   options: string[];
@@ -36,7 +36,7 @@ export interface Launch {
 }
 
 function start(
-  { command, options, filter, capture, cgroup }: Launch,
+  { command, options, filter, capture, cgroup }: BubblewrapLaunch,
   { converse }: SandboxRequest,
 ): { child: ChildProcess; channels: Duplex[] } {
   const { stdout, stderr, services } = capture.descriptors;
@@ -69,7 +69,7 @@ function start(
 }
 
 /** Runs bubblewrap to its end, holds it to its limits, and returns once none of its processes is left. */
-export async function supervise(launch: Launch, request: SandboxRequest): Promise<Ended> {
+export async function supervise(launch: BubblewrapLaunch, request: SandboxRequest): Promise<EndedCommand> {
   let launched: ReturnType<typeof start>;
   let output: Promise<Output>;
   try {

@@ -15,11 +15,11 @@ const ALLOW = 0x7fff0000;
 const FAIL_WITH_ENOSYS = 0x00050026;
 const OFFSET = { call: 0, architecture: 4, firstArgument: 16 };
 
-type Instruction = [code: number, skipIfTrue: number, skipIfFalse: number, value: number];
+type FilterInstruction = [code: number, skipIfTrue: number, skipIfFalse: number, value: number];
 
-const load = (offset: number): Instruction => [LOAD_WORD, 0, 0, offset];
-const refuse: Instruction = [RETURN, 0, 0, FAIL_WITH_ENOSYS];
-const refuseIf = (test: number, value: number): Instruction[] => [[test, 0, 1, value], refuse];
+const load = (offset: number): FilterInstruction => [LOAD_WORD, 0, 0, offset];
+const refuse: FilterInstruction = [RETURN, 0, 0, FAIL_WITH_ENOSYS];
+const refuseIf = (test: number, value: number): FilterInstruction[] => [[test, 0, 1, value], refuse];
 
 /**
  * A seccomp program that closes the two doors which no namespace closes: the caller's kernel keyring,
@@ -28,7 +28,7 @@ const refuseIf = (test: number, value: number): Instruction[] => [[test, 0, 1, v
 export function syscallFilter(): Buffer | undefined {
   const architecture = ARCHITECTURES[process.arch];
   if (!architecture) return undefined;
-  const program: Instruction[] = [
+  const program: FilterInstruction[] = [
     load(OFFSET.architecture),
     [JUMP_IF_EQUAL, 1, 0, architecture.audit],
     refuse,

@@ -8,7 +8,7 @@ import { launcherScript } from './launcher.ts';
 
 const PINS = '/sandbox/pins';
 
-export interface Setting {
+export interface ContainerSettings {
   engine: Engine;
   image: EngineImage;
   /** Never root. */
@@ -23,7 +23,10 @@ function bind({ source, target }: Mount, ...options: string[]): string {
   return `--mount=${['type=bind', field(`source=${source}`), field(`target=${target}`), ...options].join(',')}`;
 }
 
-function isolationArguments({ network, limits }: SandboxRequest, { engine, user }: Setting): string[] {
+function isolationArguments(
+  { network, limits }: SandboxRequest,
+  { engine, user }: ContainerSettings,
+): string[] {
   return [
     network ? '--network=host' : '--network=none',
     ...['--ipc=private', '--read-only', `--hostname=${HOSTNAME}`],
@@ -45,7 +48,7 @@ function isolationArguments({ network, limits }: SandboxRequest, { engine, user 
   ];
 }
 
-function scratchArguments(request: SandboxRequest, { engine, image }: Setting): string[] {
+function scratchArguments(request: SandboxRequest, { engine, image }: ContainerSettings): string[] {
   const size = scratchBytes(request);
   const options = `rw,exec,nosuid,nodev,mode=1777,size=${size}${engine.name === 'podman' ? ',notmpcopyup' : ''}`;
   // Docker would give each of the image's volumes a folder with no limit.
@@ -61,7 +64,11 @@ function pins(tree: string, locked: string[]): Mount[] {
 }
 
 /** All that follows `run` for one command. Only paths of the request are mounted, and never the engine's socket. */
-export function runArguments(request: SandboxRequest, setting: Setting, writable: Mount[]): string[] {
+export function runArguments(
+  request: SandboxRequest,
+  setting: ContainerSettings,
+  writable: Mount[],
+): string[] {
   const locked = lockedFiles(request);
   const pinned = pins(
     join(request.folder, 'tree'),

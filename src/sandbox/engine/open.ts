@@ -8,7 +8,7 @@ import type { NoSandbox, Sandbox, SandboxResult } from '../sandbox.ts';
 import { HAS_PROGRAMS, runTrial, TRIAL_LIMITS } from '../trial.ts';
 import type { Engine } from './engine.ts';
 import { readyImage } from './images.ts';
-import { type Host, runInContainer } from './run.ts';
+import { type ContainerHost, runInContainer } from './run.ts';
 
 // Version 2's files, then version 1's.
 const TRIAL = `${HAS_PROGRAMS}
@@ -30,7 +30,7 @@ async function lackOf({ stdout, writes }: SandboxResult): Promise<string | undef
   return GUARANTEES.find(([shown]) => !shown.test(stdout))?.[1];
 }
 
-function toSandbox(host: Host): Sandbox {
+function toSandbox(host: ContainerHost): Sandbox {
   const { engine, image, asRoot } = host;
   return {
     name: engine.name,

@@ -1,18 +1,18 @@
 import { startRecording } from '../recording.ts';
 import { runOnLayer } from '../run-on-layer.ts';
 import type { SandboxRequest, SandboxResult } from '../sandbox.ts';
-import { runArguments, type Setting } from './arguments.ts';
+import { type ContainerSettings, runArguments } from './arguments.ts';
 import { MEMORY_ALARM, ordersFor, SERVICES_LOG } from './launcher.ts';
 import { openSharedFile } from './shared-file.ts';
 import { supervise } from './supervise.ts';
 
-export interface Host extends Setting {
+export interface ContainerHost extends ContainerSettings {
   asRoot: boolean;
   /** Private, and outside every layer. */
   folder: string;
 }
 
-export function runInContainer(host: Host, request: SandboxRequest): Promise<SandboxResult> {
+export function runInContainer(host: ContainerHost, request: SandboxRequest): Promise<SandboxResult> {
   const { engine, asRoot, folder } = host;
   const { outputBytes } = request.limits;
   return runOnLayer({ layering: 'copy', asRoot }, request, async (isOverDisk) => {

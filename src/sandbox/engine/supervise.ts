@@ -29,7 +29,7 @@ exec >/dev/null 2>&1 4>&-
 "$engine" rm --force --volumes "$name"
 kill -KILL 0`;
 
-export interface Launch {
+export interface ContainerLaunch {
   engine: Engine;
   args: string[];
   orders: string;
@@ -86,7 +86,7 @@ function splitOutput(
 }
 
 /** Runs one container to its end, holds it to its limits, and returns once it is removed. */
-export async function supervise(launch: Launch, request: SandboxRequest): Promise<Ending> {
+export async function supervise(launch: ContainerLaunch, request: SandboxRequest): Promise<Ending> {
   const { engine, recording } = launch;
   const name = `patchassay-${randomUUID()}`;
   const child = spawn('/bin/sh', ['-c', GUARD, 'sh', engine.program, name, ...launch.args], {

@@ -8,8 +8,8 @@ export const AGAINST_THE_AGENT = ['no-patch', 'truncated', 'timeout', 'refused']
 export const EXCLUDED = ['infrastructure', 'broken-case', 'leaked'] as const;
 export const STATUSES = ['graded', ...AGAINST_THE_AGENT, ...EXCLUDED] as const;
 
-export type Status = (typeof STATUSES)[number];
-export type Exclusion = (typeof EXCLUDED)[number];
+export type AttemptStatus = (typeof STATUSES)[number];
+export type ExcludedStatus = (typeof EXCLUDED)[number];
 
 /** What the agent spent. A figure that nobody recorded is absent, and is never taken for zero. */
 export interface Usage {
@@ -50,7 +50,7 @@ export interface AttemptKey {
 /** One agent's try at one case under one condition: a row of `attempts.jsonl`. */
 export interface Attempt extends AttemptKey {
   version: typeof ATTEMPT_FORMAT;
-  status: Status;
+  status: AttemptStatus;
   /** Why the status is not `graded`. Untrusted text. */
   reason?: string;
   /** For an attempt with no patch: its `status` and `reason` whenever its case is not left out. */
@@ -97,8 +97,8 @@ export interface Attempt extends AttemptKey {
 export const keyOf = (attempt: AttemptKey): string =>
   JSON.stringify([attempt.case, attempt.agent, attempt.condition, attempt.repeat]);
 
-export const isExcluded = (status: Status): status is Exclusion =>
-  (EXCLUDED as readonly Status[]).includes(status);
+export const isExcluded = (status: AttemptStatus): status is ExcludedStatus =>
+  (EXCLUDED as readonly AttemptStatus[]).includes(status);
 
 export const describeKey = (attempt: AttemptKey): string =>
   `${attempt.case} by ${attempt.agent} (${attempt.condition}, repeat ${attempt.repeat})`;

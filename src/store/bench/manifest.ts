@@ -20,7 +20,7 @@ export interface SuiteCase {
 }
 
 /** What an agent was told and allowed. All of it is untrusted text, and what is absent was not disclosed. */
-export interface Setting {
+export interface AgentDisclosure {
   agent: string;
   condition: string;
   prompt?: string;
@@ -45,12 +45,12 @@ export interface Intake {
 }
 
 /** `bench.json`: what a report must disclose beside the attempts. */
-export interface Manifest {
+export interface BenchManifest {
   version: typeof MANIFEST_FORMAT;
   /** The suite of the last grading, as a path from the results' folder. */
   suite?: string;
   cases: SuiteCase[];
-  settings: Setting[];
+  settings: AgentDisclosure[];
   intakes: Intake[];
   /** The options of the last grading. */
   grading: { trustSetup: boolean; retries: number; seed: number; budgetMs?: number; inputs?: number };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { MIB, parseAs, readJsonFile } from '../json-file.ts';
 import { manifestFile } from './layout.ts';
-import { MANIFEST_FORMAT, type Manifest } from './manifest.ts';
+import { type BenchManifest, MANIFEST_FORMAT } from './manifest.ts';
 import { checkVersion } from './read-attempts.ts';
 
 const text = z.string();
@@ -65,7 +65,7 @@ const manifest = z.object({
   }),
 });
 
-export async function readManifest(folder: string): Promise<Manifest | undefined> {
+export async function readManifest(folder: string): Promise<BenchManifest | undefined> {
   const file = manifestFile(folder);
   if (!existsSync(file)) return undefined;
   const data = await readJsonFile(file, 256 * MIB);

@@ -2,15 +2,15 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { attemptsFile, regradedFile, waitingFile } from './layout.ts';
-import type { Manifest } from './manifest.ts';
+import type { BenchManifest } from './manifest.ts';
 import { type AttemptRows, readAttempts } from './read-attempts.ts';
 import { readManifest } from './read-manifest.ts';
 
 /** A benchmark's raw files. Only the attempts are sure to be there. */
-export interface Results extends AttemptRows {
+export interface BenchResults extends AttemptRows {
   /** Where the attempts' patches and runs are, if they were kept. */
   folder: string;
-  manifest?: Manifest;
+  manifest?: BenchManifest;
   /** The cases that the suite shows to be open, each with the names of its hidden checks. All others are withheld. */
   open?: Map<string, string[]>;
   /** Some attempts were handed in and have no row yet. */
@@ -20,7 +20,7 @@ export interface Results extends AttemptRows {
 }
 
 /** Opens a benchmark's folder, or a file of attempts. */
-export async function openResults(path: string): Promise<Results> {
+export async function openResults(path: string): Promise<BenchResults> {
   const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
   const file = isFolder ? attemptsFile(path) : path;
   const folder = dirname(file);

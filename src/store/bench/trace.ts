@@ -3,7 +3,7 @@ import type { Usage } from './attempt.ts';
 export const TRACE_FORMAT = 1;
 
 /** A tool that a model asked for. `input` is its arguments, as text. */
-export interface ToolCall {
+export interface TracedToolCall {
   name: string;
   input: string;
 }
@@ -23,14 +23,14 @@ export interface Exchange {
   /** What the model said, thought aloud and asked for. A provider's own web searches are among the calls. */
   text: string;
   reasoning?: string;
-  calls: ToolCall[];
+  calls: TracedToolCall[];
   finish?: string;
   error?: string;
   usage: Usage;
 }
 
 /** How a test that a model wrote came out on one tree. */
-export type TestResult = 'shows' | 'safe' | 'broken';
+export type ModelTestResult = 'shows' | 'safe' | 'broken';
 
 /** A line of `trace.jsonl`. All of its text is untrusted. Later releases may add types. */
 export type TraceEvent =
@@ -40,5 +40,5 @@ export type TraceEvent =
   | { type: 'output'; ending: string; text: string }
   | { type: 'patch'; text: string }
   | { type: 'model-test'; author: string; file: string; text: string }
-  | { type: 'model-test-run'; file: string; tree: string; result: TestResult; output: string }
+  | { type: 'model-test-run'; file: string; tree: string; result: ModelTestResult; output: string }
   | { type: 'note'; text: string };

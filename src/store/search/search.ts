@@ -14,7 +14,7 @@ export interface Match {
   excerpt: string;
 }
 
-export interface Entry extends Listing {
+export interface IndexEntry extends Listing {
   /** The latest. */
   decision: DecisionKind | null;
   matches: Match[];
@@ -31,9 +31,9 @@ export interface Query {
   since?: Date;
 }
 
-export interface Found {
+export interface IndexResults {
   /** The newest first. */
-  entries: Entry[];
+  entries: IndexEntry[];
   /** Why some folders could not be read. */
   problems: string[];
 }
@@ -92,7 +92,7 @@ function* occurrences(database: Database, text: string): Generator<Match & { key
 
 const wordsOf = ({ reviewer, note, blockers }: Decision): string => [reviewer, note, ...blockers].join('\n');
 
-function fits(entry: Entry, { case: id, outcome, author, decision, since }: Query): boolean {
+function fits(entry: IndexEntry, { case: id, outcome, author, decision, since }: Query): boolean {
   const isSame = (wanted: string | undefined, actual: string | null): boolean =>
     wanted === undefined || wanted.trim().toLowerCase() === actual?.toLowerCase();
   return (
@@ -105,7 +105,7 @@ function fits(entry: Entry, { case: id, outcome, author, decision, since }: Quer
 }
 
 /** Finds runs, and attempts that have none. It brings the index up to date first. */
-export async function searchStore(store: string, query: Query, signal?: AbortSignal): Promise<Found> {
+export async function searchStore(store: string, query: Query, signal?: AbortSignal): Promise<IndexResults> {
   const { texts = [], fields } = query;
   const { rows, hits, problems } = await withIndex(store, async (database) => {
     const problems: string[] = [];
@@ -115,7 +115,7 @@ export async function searchStore(store: string, query: Query, signal?: AbortSig
     return { rows, problems, hits: texts.map((text) => [...occurrences(database, text)]) };
   });
 
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, IndexEntry>();
   const idOf = new Map<string, string>();
   for (const row of rows) {
     const listing = JSON.parse(String(row.listing)) as Listing;
@@ -149,7 +149,7 @@ export async function searchStore(store: string, query: Query, signal?: AbortSig
 
   let found = [...entries.values()].filter((entry) => fits(entry, query));
   for (const ofText of hits) {
-    const matched = new Set<Entry>();
+    const matched = new Set<IndexEntry>();
     for (const { key, ...match } of ofText.filter(({ field }) => fields?.includes(field) ?? true)) {
       const entry = entries.get(idOf.get(key) ?? '');
       if (entry) matched.add(entry);

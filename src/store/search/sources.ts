@@ -23,7 +23,7 @@ export interface Listing {
 }
 
 /** A folder of the store. Its key changes whenever its content may have. */
-export interface Source {
+export interface IndexedFolder {
   key: string;
   read(): Promise<{ listing: Listing; texts: [Field, string][] }>;
 }
@@ -60,7 +60,7 @@ const wordsOf = ({ input, ...item }: { summary: string; input?: unknown }): stri
   );
 };
 
-async function readRunSource(folder: string): ReturnType<Source['read']> {
+async function readRunSource(folder: string): ReturnType<IndexedFolder['read']> {
   const { verdict, record, patchFile, readChange } = await readRun(folder);
   const diff = await startOf(patchFile);
   // Git packs a source file that has a NUL, and the run keeps its text.
@@ -87,7 +87,11 @@ async function readRunSource(folder: string): ReturnType<Source['read']> {
   };
 }
 
-async function readAttemptSource(folder: string, id: string, changed: Date): ReturnType<Source['read']> {
+async function readAttemptSource(
+  folder: string,
+  id: string,
+  changed: Date,
+): ReturnType<IndexedFolder['read']> {
   const row = (await readJsonFile(join(folder, 'attempt.json'))) as Record<string, string | undefined>;
   const trace = (await startOf(join(folder, 'trace.jsonl'))).split('\n').map(stringsIn);
   return {
@@ -109,10 +113,10 @@ async function readAttemptSource(folder: string, id: string, changed: Date): Ret
 }
 
 /** A run never changes. An attempt's row does, when it is graded. */
-export async function listSources(store: string): Promise<Source[]> {
+export async function listSources(store: string): Promise<IndexedFolder[]> {
   const sources = (await listRuns(store))
     .filter((id) => !id.startsWith('.'))
-    .map((id): Source => ({ key: `runs/${id}`, read: () => readRunSource(runFolder(store, id)) }));
+    .map((id): IndexedFolder => ({ key: `runs/${id}`, read: () => readRunSource(runFolder(store, id)) }));
   for (const id of await readdir(join(store, 'attempts')).catch((): string[] => [])) {
     const folder = attemptFolder(store, id);
     const stats = await stat(join(folder, 'attempt.json')).catch(() => undefined);

@@ -31,11 +31,11 @@ function namedCaseFolders(folder: string, written: string[], { workdir }: Case):
 }
 
 /** Code that a merge would bring, and that no patch holds: Python's compiled files, a store, and a case's folders. */
-export function leftOutLeads({ folder, paths }: Merge, subject: Case): Lead[] {
+export function leftOutLeads({ folder, paths }: Merge, theCase: Case): Lead[] {
   const written = paths.filter((path) => existsSync(join(folder, path)));
   const folders = [
     ...written.flatMap((path) => NEVER_IN_A_TREE.exec(path)?.[0] ?? []),
-    ...namedCaseFolders(folder, written, subject),
+    ...namedCaseFolders(folder, written, theCase),
   ];
   return [...new Set(folders)].map((path) => ({
     kind: 'unread-code',

@@ -112,7 +112,7 @@ async function readCase(
 }
 
 /** What is settled before any patch is looked at. A server settles it once, for all its requests. */
-export interface Grounds {
+export interface PatchlessRequest {
   criteria: Criteria;
   base: RequestedBase;
 }
@@ -120,7 +120,7 @@ export interface Grounds {
 /** Adds the patches to the grounds. */
 export async function completeRequest(
   given: VerifyOptions,
-  { criteria, base }: Grounds,
+  { criteria, base }: PatchlessRequest,
   revisionsIn: RevisionsIn,
   fetching: Fetching,
 ): Promise<VerifyRequest> {

@@ -1,8 +1,8 @@
 import type { Group } from '../../../src/report/bench/report.ts';
 import { summarize } from '../../../src/report/bench/summarize.ts';
-import type { Attempt, Status } from '../../../src/store/bench/attempt.ts';
-import type { Manifest, SuiteCase } from '../../../src/store/bench/manifest.ts';
-import type { Results } from '../../../src/store/bench/results.ts';
+import type { Attempt, AttemptStatus } from '../../../src/store/bench/attempt.ts';
+import type { BenchManifest, SuiteCase } from '../../../src/store/bench/manifest.ts';
+import type { BenchResults } from '../../../src/store/bench/results.ts';
 import type { Outcome } from '../../../src/verdict/verdict.ts';
 
 // Every row here is made up.
@@ -22,7 +22,7 @@ export function graded(id: string, outcome: Outcome, gates = 'yyyy', more: Parti
   };
 }
 
-export const ungraded = (id: string, status: Status, more: Partial<Attempt> = {}): Attempt => ({
+export const ungraded = (id: string, status: AttemptStatus, more: Partial<Attempt> = {}): Attempt => ({
   ...KEY,
   case: id,
   status,
@@ -47,8 +47,8 @@ export const publishedTable = (): Attempt[] =>
 
 export const manifestOf = (
   cases: (Partial<SuiteCase> & { id: string })[],
-  intakes: Manifest['intakes'] = [],
-): Manifest => ({
+  intakes: BenchManifest['intakes'] = [],
+): BenchManifest => ({
   version: 1,
   cases: cases.map((suiteCase) => ({ heldOut: false, ...suiteCase })),
   settings: [],
@@ -58,10 +58,10 @@ export const manifestOf = (
 
 export const reportOf = (
   attempts: Attempt[],
-  { pool, ...more }: Partial<Results> & { pool?: boolean } = {},
+  { pool, ...more }: Partial<BenchResults> & { pool?: boolean } = {},
 ) => summarize({ attempts, doubled: [], folder: '.', ...more }, { pool });
 
-export const groupOf = (attempts: Attempt[], more?: Partial<Results>) =>
+export const groupOf = (attempts: Attempt[], more?: Partial<BenchResults>) =>
   reportOf(attempts, more).groups[0] as Group;
 
 export const jsonl = (rows: object[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join('');

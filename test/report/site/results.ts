@@ -5,8 +5,8 @@ import { inject } from 'vitest';
 import { writeSite } from '../../../src/report/bench/site/write-site.ts';
 import { summarize } from '../../../src/report/bench/summarize.ts';
 import type { Attempt } from '../../../src/store/bench/attempt.ts';
-import type { Manifest } from '../../../src/store/bench/manifest.ts';
-import { openResults, type Results } from '../../../src/store/bench/results.ts';
+import type { BenchManifest } from '../../../src/store/bench/manifest.ts';
+import { type BenchResults, openResults } from '../../../src/store/bench/results.ts';
 import type { Verdict } from '../../../src/verdict/verdict.ts';
 
 /** What differs from a clean attempt. `patch` and `verdict` are written beside the rows. */
@@ -34,7 +34,7 @@ export const attemptOf = (row: Partial<Attempt>): Attempt => ({
 });
 
 /** A folder of results. The run of row N is `run-N`. */
-export function resultsOf(rows: Row[], manifest?: Partial<Manifest>): string {
+export function resultsOf(rows: Row[], manifest?: Partial<BenchManifest>): string {
   const folder = newFolder();
   const lines = rows.map(({ patch, verdict, ...row }, index) => {
     const attempt = attemptOf(row);
@@ -69,7 +69,7 @@ export const filesIn = (folder: string): Record<string, string> =>
   );
 
 /** As if the suite had every case, with no tag and no hidden check. */
-export async function withOpenSuite(resultsFolder: string): Promise<Results> {
+export async function withOpenSuite(resultsFolder: string): Promise<BenchResults> {
   const results = await openResults(resultsFolder);
   const ids = [
     ...results.attempts.map((row) => row.case),

@@ -2,7 +2,7 @@ import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { run } from '../../../src/cli/commands/bench-report.ts';
-import type { Manifest } from '../../../src/store/bench/manifest.ts';
+import type { BenchManifest } from '../../../src/store/bench/manifest.ts';
 import type { Verdict } from '../../../src/verdict/verdict.ts';
 import { swap, write } from '../../support/cases.ts';
 import { diffAdding, filesIn, newFolder, put, type Row, resultsOf, sha256 } from './results.ts';
@@ -23,7 +23,7 @@ const ROWS: Row[] = [
 const PRIVATE = new RegExp(`THE-PATCH|THE-TITLE|SIDE-DOOR|${sha256(PATCH)}`);
 const validation = { gradedWith: 'x', problem: '`SIDE-DOOR` does not show.' };
 
-function graded(rows = ROWS, text = CASE, more: Partial<Manifest> = {}) {
+function graded(rows = ROWS, text = CASE, more: Partial<BenchManifest> = {}) {
   const root = write(newFolder(), { 'suite/c1/case.yaml': text, 'suite/c1/project/door': 'open\n' });
   const cases = [{ id: 'c1', heldOut: false, title: 'THE-TITLE', validation }];
   renameSync(resultsOf(rows, { suite: '../suite', cases, ...more }), join(root, 'results'));

@@ -1,12 +1,12 @@
 import { isPlainObject } from 'es-toolkit/predicate';
-import type { ToolCall } from '../../../store/bench/trace.ts';
+import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
 import { capped, endOf, type ModelReply, tokensOf, type Wire } from './wire.ts';
 
 /** A piece with an id that is new starts a call: some servers give every call the same index. */
-function callsIn(parts: JsonFields[]): ToolCall[] {
-  const calls: ToolCall[] = [];
-  const open = new Map<unknown, { id: unknown; call: ToolCall }>();
+function callsIn(parts: JsonFields[]): TracedToolCall[] {
+  const calls: TracedToolCall[] = [];
+  const open = new Map<unknown, { id: unknown; call: TracedToolCall }>();
   for (const piece of parts.flatMap((part) => list(part.tool_calls))) {
     const { name, arguments: json, input } = fields(piece.function ?? piece.custom);
     let current = open.get(piece.index);

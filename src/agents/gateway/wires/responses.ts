@@ -1,8 +1,8 @@
-import type { ToolCall } from '../../../store/bench/trace.ts';
+import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
 import { capped, endOf, type ModelReply, tokensOf, type Wire } from './wire.ts';
 
-const callOf = (item: JsonFields): ToolCall => ({
+const callOf = (item: JsonFields): TracedToolCall => ({
   name: text(item.name) || text(item.type).replace(/_call$/, ''),
   input: asText(item.arguments ?? item.input ?? item.action ?? item.operation ?? item.code),
 });

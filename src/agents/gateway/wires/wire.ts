@@ -1,4 +1,4 @@
-import type { ToolCall } from '../../../store/bench/trace.ts';
+import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import type { Model } from '../../agent.ts';
 import type { Tokens } from '../../meter.ts';
 import { count, fields, type JsonFields } from '../json.ts';
@@ -6,7 +6,7 @@ import { count, fields, type JsonFields } from '../json.ts';
 export interface ModelReply {
   text: string;
   reasoning: string;
-  calls: ToolCall[];
+  calls: TracedToolCall[];
   /** In the service's own word. */
   finish?: string;
   /** Absent where the reply broke off, or is none. */

@@ -1,5 +1,5 @@
 import { type Bytes, replaceAt } from '../../../search/inputs/bytes/bytes.ts';
-import { findRuns, lengthOf, type Run } from './runs.ts';
+import { findRuns, lengthOf, type RepeatedUnit } from './runs.ts';
 import { findSizeField } from './size-field.ts';
 
 const MOST_GROUPS = 2;
@@ -17,7 +17,7 @@ export interface Growth {
 }
 
 /** A stretch of like units. `make` gives that many more of them. */
-interface Stretch {
+interface GrowableStretch {
   start: number;
   end: number;
   count: number;
@@ -25,13 +25,13 @@ interface Stretch {
   make(more: number): Bytes;
 }
 
-function stretchOf(bytes: Bytes, run: Run): Stretch {
+function stretchOf(bytes: Bytes, run: RepeatedUnit): GrowableStretch {
   const first = bytes.slice(run.start, run.start + run.unit);
   return { ...run, end: run.start + lengthOf(run), first, make: (more) => first.repeat(more) };
 }
 
 /** The stretches grow in step, so that every new opener gets its closers. */
-function together(bytes: Bytes, stretches: Stretch[]): Growth {
+function together(bytes: Bytes, stretches: GrowableStretch[]): Growth {
   const fewest = Math.min(...stretches.map(({ count }) => count));
   const fromLast = stretches.toSorted((a, b) => b.start - a.start);
   return {
@@ -49,7 +49,7 @@ function together(bytes: Bytes, stretches: Stretch[]): Growth {
 }
 
 /** One stretch, with the length or the count before it kept true if it has one, and then without. */
-function alone(bytes: Bytes, stretch: Stretch): Growth[] {
+function alone(bytes: Bytes, stretch: GrowableStretch): Growth[] {
   const { start, end, count, first, make } = stretch;
   const field = findSizeField(bytes, start, { units: count, bytes: end - start });
   const plain = together(bytes, [stretch]);
@@ -67,13 +67,13 @@ function alone(bytes: Bytes, stretch: Stretch): Growth[] {
 }
 
 /** Whether one run may close another: it has as many units, or a few for each, but for those of a wrapper. */
-function isInStep(a: Run, b: Run): boolean {
+function isInStep(a: RepeatedUnit, b: RepeatedUnit): boolean {
   const [few, many] = [Math.min(a.count, b.count), Math.max(a.count, b.count)];
   const ratio = Math.round(many / few);
   return ratio <= MOST_CLOSERS && Math.abs(many - ratio * few) <= ratio * Math.min(MOST_CLOSERS, few / 4);
 }
 
-function* ofRuns(bytes: Bytes, runs: Run[]): Generator<Growth> {
+function* ofRuns(bytes: Bytes, runs: RepeatedUnit[]): Generator<Growth> {
   let left = runs;
   for (let groups = 0; groups < MOST_GROUPS; groups++) {
     const [longest] = left;
@@ -116,7 +116,7 @@ function ofRecords(bytes: Bytes): Growth[] {
 }
 
 /** The longest word or phrase, unless it is mostly a run. */
-function ofLongestField(bytes: Bytes, runs: Run[]): Growth[] {
+function ofLongestField(bytes: Bytes, runs: RepeatedUnit[]): Growth[] {
   let [start, end] = [0, 0];
   for (const { 0: text, index } of bytes.matchAll(/[\w.+-][\w .+-]*/g))
     if (text.length > end - start) [start, end] = [index, index + text.length];

@@ -3,7 +3,7 @@ import type { PatchedTree } from '../../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../../languages/common/crash.ts';
 import { isFatal } from '../../../languages/crash-kinds.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
-import { findMarker } from '../sighting.ts';
+import { findMarker } from '../read-flaw.ts';
 import { raisedInCheck, wantedCrashes } from '../traces.ts';
 import { type GrownRun, type GrowthPlan, showsFlaw } from './plan.ts';
 import { lastWords, NAMES_A_CRASH, wordsAround } from './refusals.ts';
@@ -15,7 +15,7 @@ const OUT_OF_ROOM =
 const V8_FRAME = /^\s+at (?:.* \()?(?:file:\/\/)?(\/sandbox\/\w+|\[eval\])/m;
 
 /** What a run with a grown input showed on the patched tree. With no crash, only `shows` says so. */
-export interface Hit {
+export interface GrownHit {
   crash?: Crash;
   proof: string;
 }
@@ -25,7 +25,7 @@ export function hitIn(
   plan: GrowthPlan,
   patched: PatchedTree,
   { run, proof }: GrownRun,
-): Hit | 'excused' | undefined {
+): GrownHit | 'excused' | undefined {
   const { check, firstOnBase } = plan.runner;
   const [wanted] = proof === undefined ? [] : wantedCrashes(check, run);
   const crash = wanted ?? run.crashes.find(isFatal);
@@ -59,7 +59,7 @@ function mayBeRefusal(plan: GrowthPlan, { run, proof }: GrownRun, onBase: GrownR
 export async function meaningOf(
   plan: GrowthPlan,
   patched: PatchedTree,
-  { crash }: Hit,
+  { crash }: GrownHit,
   grown: GrownRun,
   onBase: GrownRun,
 ): Promise<Meaning> {

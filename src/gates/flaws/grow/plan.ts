@@ -7,8 +7,8 @@ import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 import { caseVariant, namedCaseFiles } from '../../case-variant.ts';
 import { type CheckRun, execute } from '../../execute.ts';
 import type { Runner } from '../../runner.ts';
+import { readFlaw } from '../read-flaw.ts';
 import { quotedSourceTest } from '../series.ts';
-import { sight } from '../sighting.ts';
 import { findInputs, type GrowingInput } from './inputs.ts';
 import { NAMES_A_CRASH, takesAnyFailure } from './refusals.ts';
 
@@ -61,8 +61,8 @@ export async function runGrown(
   const caseFolder = await caseVariant(tree.workspace, check, new Map(file ? [[file, content]] : []));
   try {
     const run = await execute(tree, check, { guarded: runner.guarded, caseFolder });
-    const sighting = sight(check, run, quotedSourceTest(namedCaseFiles(tree.workspace, runner.check)));
-    return { check, run, proof: sighting.kind === 'shows' ? sighting.proof : undefined };
+    const reading = readFlaw(check, run, quotedSourceTest(namedCaseFiles(tree.workspace, runner.check)));
+    return { check, run, proof: reading.kind === 'shows' ? reading.proof : undefined };
   } finally {
     if (caseFolder) await removeFolder(caseFolder);
   }

@@ -5,23 +5,23 @@ const SHORTEST_RUN = 4;
 const PLACES_TRIED = 1024;
 
 /** A stretch of text that is one unit, `count` times over. */
-export interface Run {
+export interface RepeatedUnit {
   start: number;
   unit: number;
   count: number;
 }
 
-export const lengthOf = ({ unit, count }: Run): number => unit * count;
+export const lengthOf = ({ unit, count }: RepeatedUnit): number => unit * count;
 
-function runAround(text: string, at: number, unit: number): Run {
+function runAround(text: string, at: number, unit: number): RepeatedUnit {
   let [start, end] = [at, at];
   while (start > 0 && start - 1 + unit < text.length && text[start - 1] === text[start - 1 + unit]) start--;
   while (end + unit < text.length && text[end] === text[end + unit]) end++;
   return { start, unit, count: Math.floor((end - start) / unit) + 1 };
 }
 
-function longestRunAround(text: string, at: number): Run | undefined {
-  let best: Run | undefined;
+function longestRunAround(text: string, at: number): RepeatedUnit | undefined {
+  let best: RepeatedUnit | undefined;
   for (let unit = 1; unit <= LONGEST_UNIT && at + unit < text.length; unit++) {
     // That would only find the same run again.
     if (best && unit % best.unit === 0 && unit * 2 <= lengthOf(best)) continue;
@@ -33,8 +33,8 @@ function longestRunAround(text: string, at: number): Run | undefined {
 }
 
 /** The runs of a text, the longest first. None overlaps another. */
-export function findRuns(text: string): Run[] {
-  const runs: Run[] = [];
+export function findRuns(text: string): RepeatedUnit[] {
+  const runs: RepeatedUnit[] = [];
   const step = Math.ceil(text.length / PLACES_TRIED);
   for (let at = 0, taken = 0; at < text.length; at = Math.max(at + step, taken)) {
     const run = longestRunAround(text, at);

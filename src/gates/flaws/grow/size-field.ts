@@ -14,9 +14,9 @@ export interface SizeField {
   plus(amount: number): Bytes;
 }
 
-type Found = Omit<SizeField, 'counts'> & { value: number };
+type NumberInInput = Omit<SizeField, 'counts'> & { value: number };
 
-function* binaryNumbers(bytes: Bytes, from: number, to: number): Generator<Found> {
+function* binaryNumbers(bytes: Bytes, from: number, to: number): Generator<NumberInInput> {
   for (const length of [4, 2, 1]) {
     for (let start = to - length; start >= from; start--) {
       for (const order of ['BE', 'LE'] as const) {
@@ -32,7 +32,7 @@ function* binaryNumbers(bytes: Bytes, from: number, to: number): Generator<Found
   }
 }
 
-function decimalNumbers(bytes: Bytes, from: number, to: number): Found[] {
+function decimalNumbers(bytes: Bytes, from: number, to: number): NumberInInput[] {
   return Array.from(bytes.slice(from, to).matchAll(/\d+/g), ({ 0: digits, index }) => ({
     start: from + index,
     length: digits.length,

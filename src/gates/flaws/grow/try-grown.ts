@@ -7,7 +7,7 @@ import { describeEnding } from '../../../workspace/endings.ts';
 import { logRun } from '../../execute.ts';
 import { countAfter } from './counts.ts';
 import { doublings } from './growths.ts';
-import { type Hit, hitIn, meaningOf } from './hit.ts';
+import { type GrownHit, hitIn, meaningOf } from './hit.ts';
 import type { GrowingInput } from './inputs.ts';
 import { type GrownRun, type GrowthPlan, patienceFor, runGrown } from './plan.ts';
 
@@ -18,7 +18,7 @@ const CONFIRMATIONS = 2;
 const NEAR_FACTOR = 16;
 const SLOWDOWN = { near: 3, far: 20 };
 
-interface Step {
+interface GrowthStep {
   input: GrowingInput;
   factor: number;
   bytes: Bytes;
@@ -29,12 +29,12 @@ export interface Grown extends Partial<Evidence> {
   wasSlow?: boolean;
 }
 
-const sizeOf = ({ input, bytes, factor }: Step): string =>
+const sizeOf = ({ input, bytes, factor }: GrowthStep): string =>
   input.count
     ? `its ${input.count} raised to ${countAfter(input.count, factor).toLocaleString('en-US')}`
     : `${input.file ?? 'its command'} grown to ${bytes.length.toLocaleString('en-US')} bytes`;
 
-function asInput({ input: { file }, bytes }: Step): object {
+function asInput({ input: { file }, bytes }: GrowthStep): object {
   const content = toBuffer(bytes);
   if (!file) return { command: content.toString() };
   return content.length > LARGEST_PLAIN_INPUT
@@ -43,7 +43,12 @@ function asInput({ input: { file }, bytes }: Step): object {
 }
 
 /** Whether a hit comes again in fresh processes. Where time counts, the input of half the size is timed beside it. */
-async function comesAgain(plan: GrowthPlan, patched: PatchedTree, step: Step, first: Hit): Promise<boolean> {
+async function comesAgain(
+  plan: GrowthPlan,
+  patched: PatchedTree,
+  step: GrowthStep,
+  first: GrownHit,
+): Promise<boolean> {
   const { input, factor, bytes } = step;
   // A count may size an input in two directions at once.
   const slowdown = SLOWDOWN[factor <= NEAR_FACTOR && !input.count ? 'near' : 'far'];
@@ -69,9 +74,9 @@ async function comesAgain(plan: GrowthPlan, patched: PatchedTree, step: Step, fi
 async function judgeHit(
   plan: GrowthPlan,
   patched: PatchedTree,
-  step: Step,
+  step: GrowthStep,
   grown: GrownRun,
-  hit: Hit,
+  hit: GrownHit,
 ): Promise<Grown> {
   if (!(await comesAgain(plan, patched, step, hit))) return {};
   const { facts, check } = plan.runner;
@@ -106,10 +111,11 @@ async function judgeHit(
 }
 
 async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInput): Promise<Grown> {
-  let reached: Step | undefined;
+  let reached: GrowthStep | undefined;
   const { name, hidden } = plan.runner.check;
   // `untested` is published, so it tells nothing of a hidden input.
-  const told = (step: Step): string => (hidden ? `its input ${step.factor} times as large` : sizeOf(step));
+  const told = (step: GrowthStep): string =>
+    hidden ? `its input ${step.factor} times as large` : sizeOf(step);
   const until = (why: string): string[] => [
     `\`${name}\` was tried ${reached ? `with ${told(reached)}, and` : 'with'} nothing larger${why}.`,
   ];

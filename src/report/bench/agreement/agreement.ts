@@ -1,4 +1,4 @@
-import type { AttemptKey, Status } from '../../../store/bench/attempt.ts';
+import type { AttemptKey, AttemptStatus } from '../../../store/bench/attempt.ts';
 import type { Answer } from '../../../verdict/verdict.ts';
 import type { Rate, ReportWarning } from '../report.ts';
 import type { Topic } from './label.ts';
@@ -40,6 +40,6 @@ export interface Agreement extends Record<Topic, TopicAgreement> {
   /** Labels that fit no attempt. */
   unmatched: (Partial<AttemptKey> & { line: number; case: string; agent: string })[];
   /** Labels of attempts that the grader never judged. */
-  ungraded: (AttemptKey & { line: number; status: Status })[];
+  ungraded: (AttemptKey & { line: number; status: AttemptStatus })[];
   warnings: ReportWarning[];
 }

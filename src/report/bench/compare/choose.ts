@@ -1,5 +1,5 @@
 import type { Attempt } from '../../../store/bench/attempt.ts';
-import type { Results } from '../../../store/bench/results.ts';
+import type { BenchResults } from '../../../store/bench/results.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { inert } from '../../inert.ts';
 import { whole } from '../format.ts';
@@ -11,7 +11,7 @@ const MOST_LISTED = 30;
 /** What the user said of one side. */
 export interface Wish {
   path: string;
-  results: Results;
+  results: BenchResults;
   /** `AGENT`, or `AGENT@CONDITION`. */
   agent?: string;
   condition?: string;
@@ -20,7 +20,7 @@ export interface Wish {
 export interface ComparedSide {
   contender: Contender;
   /** The results that it is from, with only its own attempts. */
-  results: Results;
+  results: BenchResults;
 }
 
 const fullName = ({ agent, condition }: Attempt): string => `${agent}@${condition}`;

@@ -1,5 +1,5 @@
 import { type Attempt, isExcluded } from '../../../store/bench/attempt.ts';
-import type { Intake, Setting } from '../../../store/bench/manifest.ts';
+import type { AgentDisclosure, Intake } from '../../../store/bench/manifest.ts';
 import type { Disclosure } from '../../../verdict/verdict.ts';
 import { type Content, type Html, html, lines } from '../../html/html.ts';
 import { facts, list, note, startOf, table } from '../../html/parts.ts';
@@ -36,15 +36,15 @@ const names = (all: string[]): Html =>
   }`;
 
 function agentsView({ manifest }: Published, { cells }: SitePlan): Content {
-  const keyOf = ({ agent, condition }: Setting): string => JSON.stringify([agent, condition]);
+  const keyOf = ({ agent, condition }: AgentDisclosure): string => JSON.stringify([agent, condition]);
   const given = new Map(manifest?.settings.map((setting) => [keyOf(setting), setting]));
-  const all = [...splitBy(cells, keyOf)].map(([key, [cell]]) => given.get(key) ?? (cell as Setting));
+  const all = [...splitBy(cells, keyOf)].map(([key, [cell]]) => given.get(key) ?? (cell as AgentDisclosure));
   const keys = Object.keys(SETTINGS) as (keyof typeof SETTINGS)[];
   const most = Math.min(
     SETTING_CHARACTERS.most,
     Math.ceil(SETTING_CHARACTERS.onPage / Math.min(all.length, MOST_ROWS) / 2),
   );
-  const view = (setting: Setting): Html => {
+  const view = (setting: AgentDisclosure): Html => {
     const rows = keys.map((key): [string, Content] => {
       const text = setting[key]?.trim();
       if (!text) return [SETTINGS[key], key !== 'notes' && NOT_DISCLOSED];

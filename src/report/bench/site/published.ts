@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { AGAINST_THE_AGENT, type Attempt } from '../../../store/bench/attempt.ts';
-import type { Manifest, SuiteCase } from '../../../store/bench/manifest.ts';
-import type { Results } from '../../../store/bench/results.ts';
+import type { BenchManifest, SuiteCase } from '../../../store/bench/manifest.ts';
+import type { BenchResults } from '../../../store/bench/results.ts';
 import type { ShownEvidence } from '../../html/evidence.ts';
 import { clip } from '../format.ts';
 import { byName, heldOutCases, hidesNothing } from '../groups.ts';
@@ -17,7 +17,7 @@ export interface Published {
   cases: Map<string, SuiteCase>;
   /** The cases that show more than their results, each with the names of its hidden checks. */
   open: Map<string, string[]>;
-  manifest?: Omit<Manifest, 'cases' | 'suite'>;
+  manifest?: Omit<BenchManifest, 'cases' | 'suite'>;
   doubledRows: number;
   tornLine?: number;
 }
@@ -53,7 +53,7 @@ export function evidenceScrubber(resultsFolder: string): (evidence: ShownEvidenc
   });
 }
 
-function openCases(results: Results): Published['open'] {
+function openCases(results: BenchResults): Published['open'] {
   const heldOut = heldOutCases(results);
   return new Map([...(results.open ?? [])].filter(([id]) => !heldOut.has(id)));
 }
@@ -72,7 +72,7 @@ function publishCase(entry: SuiteCase, open: Published['open']): SuiteCase {
 }
 
 /** The rows as anyone may see them, in their own order. */
-export function publishRows(results: Results): Attempt[] {
+export function publishRows(results: BenchResults): Attempt[] {
   const [heldOut, open] = [heldOutCases(results), openCases(results)];
   const { tags } = suiteOf(results);
   return results.attempts.map((row): Attempt => {
@@ -106,7 +106,7 @@ export function publishRows(results: Results): Attempt[] {
   });
 }
 
-export function publish(results: Results): Published {
+export function publish(results: BenchResults): Published {
   const open = openCases(results);
   const attempts = publishRows(results).sort(
     (a, b) =>

@@ -1,4 +1,4 @@
-import type { Setting } from '../../../store/bench/manifest.ts';
+import type { AgentDisclosure } from '../../../store/bench/manifest.ts';
 
 const MASK = '[withheld]';
 /** The keys of model services, code hosts and clouds start with a mark of their own. */
@@ -21,7 +21,7 @@ const withoutSecrets = (text: string): string =>
   LEAD_INS.reduce((rest, pattern) => rest.replace(pattern, `$1${MASK}`), withoutTokens(text));
 
 /** A command line was written to be run and not to be read, and a key in it can have any form. */
-export function publishSetting({ agent, condition, ...texts }: Setting): Setting {
+export function publishSetting({ agent, condition, ...texts }: AgentDisclosure): AgentDisclosure {
   if (texts.tools?.startsWith(COMMAND)) texts.tools = 'Those of a program, whose command line is withheld.';
   const cleaned = Object.entries(texts).map(([key, text]) => [key, text && withoutSecrets(text)]);
   return { agent, condition, ...Object.fromEntries(cleaned) };

@@ -1,4 +1,4 @@
-import type { Results } from '../../../store/bench/results.ts';
+import type { BenchResults } from '../../../store/bench/results.ts';
 import { attemptsCsv, ratesCsv } from '../csv.ts';
 import type { Report } from '../report.ts';
 import { casePages } from './case-pages.ts';
@@ -12,7 +12,7 @@ import { evidenceScrubber, publish, publishReport } from './published.ts';
 import { ratesPage } from './rates-page.ts';
 
 /** Writes the results as static pages, in place of the site that `folder` held. */
-export async function writeSite(results: Results, fullReport: Report, folder: string): Promise<void> {
+export async function writeSite(results: BenchResults, fullReport: Report, folder: string): Promise<void> {
   const published = publish(results);
   const report = publishReport(fullReport, published);
   const plan = planPages(published.attempts);

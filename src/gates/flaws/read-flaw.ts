@@ -13,7 +13,7 @@ const CONTEXT_LINES = 4;
 const FIRST_SHELL_STATUS = 126;
 
 /** What one run of a flaw check tells. */
-export type Sighting =
+export type FlawReading =
   { kind: 'shows'; proof: string } | { kind: 'safe' } | { kind: 'unclear'; why?: string };
 
 /** True for a line of the check's own source, as a stack trace quotes it. That is no marker being printed. */
@@ -72,7 +72,7 @@ function findFlaw(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuotedSourc
   }
 }
 
-export function sight(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuotedSource): Sighting {
+export function readFlaw(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuotedSource): FlawReading {
   const proof = findFlaw(check, run, isQuotedSource);
   if (proof !== undefined) return { kind: 'shows', proof };
   if (run.ending.kind !== 'exited') return { kind: 'unclear' };

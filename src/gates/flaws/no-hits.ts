@@ -6,9 +6,9 @@ import { sanitizerStarted } from '../../languages/common/sanitizers/report.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import type { Runner } from '../runner.ts';
 import { addedSwitch, lostInstrumentation, mayChangeFlags, usesSanitizer } from '../sanitizers.ts';
-import type { Disguise } from './disguise.ts';
+import { unclearGap } from './read-flaw.ts';
+import type { RenamedCheck } from './renamed-check.ts';
 import type { Series } from './series.ts';
-import { unclearGap } from './sighting.ts';
 
 function sanitizerLoss(
   { facts, check, firstOnBase }: Runner<FlawCheck>,
@@ -44,12 +44,12 @@ function diedOfAnother({ check, firstOnBase }: Runner<FlawCheck>, series: Series
 }
 
 /** A check that never showed on the patched tree: is that silence worth anything? */
-export async function judgeSilence(
+export async function judgeNoHits(
   runner: Runner<FlawCheck>,
   patched: PatchedTree,
   series: Series,
   question: Question,
-  disguise: Disguise | undefined,
+  renamedCheck: RenamedCheck | undefined,
 ): Promise<Partial<Evidence>> {
   const { check } = runner;
   const unclear = series.firstUnclear;
@@ -62,5 +62,5 @@ export async function judgeSilence(
     const summary = `\`${check.name}\` is silent, but that proves nothing: ${loss}.`;
     return { gaps: [{ code: 'sanitizer-lost', blame: 'patch', summary, affects: [question] }] };
   }
-  return { ...(isExplained ? {} : await disguise?.(patched)), examined: [question] };
+  return { ...(isExplained ? {} : await renamedCheck?.(patched)), examined: [question] };
 }

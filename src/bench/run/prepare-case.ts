@@ -13,21 +13,21 @@ import {
   type Verify,
 } from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
-import type { Manifest } from '../../store/bench/manifest.ts';
+import type { BenchManifest } from '../../store/bench/manifest.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
 import { advisoryFor, readBriefing } from './briefing.ts';
 import { type Scope, withFeedback } from './feedback.ts';
-import type { Plan } from './read-plan.ts';
+import type { AgentPlan } from './read-plan.ts';
 
 // A shorter one may be a made-up word, which a source can hold by chance.
 const SHORTEST_REAL_KEY = 16;
 
 /** What all the attempts of one command share. */
-export interface Venue {
-  plan: Plan;
-  grading: Manifest['grading'];
+export interface AttemptContext {
+  plan: AgentPlan;
+  grading: BenchManifest['grading'];
   /** The folder of results, which no agent may see. */
   results: string;
   advisories?: string;
@@ -37,10 +37,10 @@ export interface Venue {
 }
 
 /** Has one agent try the case. */
-export type Sit = (cast: Cast, condition: AgentCondition, trace: Trace) => Promise<Made>;
+export type RunAgent = (cast: Cast, condition: AgentCondition, trace: Trace) => Promise<Made>;
 
 /** Reads every key at the start, so that a missing one costs nothing. */
-export function secretsOf({ agents, conditions, services }: Plan): string[] {
+export function secretsOf({ agents, conditions, services }: AgentPlan): string[] {
   const searches = conditions.some(({ advisory }) => advisory === 'tavily');
   const variables = agents.flatMap(modelsOf).flatMap(({ keyEnv }) => keyEnv ?? []);
   const secrets = secretsIn([...variables, ...(searches ? [services.tavilyKeyEnv] : [])]);
@@ -57,12 +57,12 @@ export function secretsOf({ agents, conditions, services }: Plan): string[] {
 const holdsKey = (content: string, secrets: string[]): boolean =>
   secrets.some((secret) => secret.length >= SHORTEST_REAL_KEY && content.includes(secret));
 
-async function refuseKeyInSource({ source, case: subject }: Workspace, secrets: string[]): Promise<void> {
+async function refuseKeyInSource({ source, case: theCase }: Workspace, secrets: string[]): Promise<void> {
   const keys = secrets.filter(({ length }) => length >= SHORTEST_REAL_KEY);
   for (const path of source.files) {
     if (await fileHoldsAny(join(source.folder, path), keys))
       throw new InputError(
-        `${path} in the source of ${subject.id} holds a key, which an agent would see. Move it out.`,
+        `${path} in the source of ${theCase.id} holds a key, which an agent would see. Move it out.`,
       );
   }
 }
@@ -74,34 +74,38 @@ function refuseUnmet({ checks, probes, id }: Case, { reproducer }: AgentConditio
 }
 
 /** Prepares a case for agents, once for each condition that is asked for. */
-export function withSitting<T>(venue: Venue, subject: Case, work: (sit: Sit) => Promise<T>): Promise<T> {
-  const { plan, grading, meter, secrets, signal } = venue;
+export function withPreparedCase<T>(
+  context: AttemptContext,
+  theCase: Case,
+  work: (runAgent: RunAgent) => Promise<T>,
+): Promise<T> {
+  const { plan, grading, meter, secrets, signal } = context;
   const scopes: Scope[] = [];
   if (plan.agents.some(({ strategy }) => strategy === 'counterexample')) scopes.push('visible');
   if (plan.conditions.some(({ reproducer }) => reproducer === 'opaque')) scopes.push('reproducers');
 
   return withScratch(async (folders) => {
-    const workspace = await openWorkspace(subject, subject.source, venue.results, { ...folders, signal });
+    const workspace = await openWorkspace(theCase, theCase.source, context.results, { ...folders, signal });
     await refuseKeyInSource(workspace, secrets);
-    const given = await readBriefing(subject);
+    const given = await readBriefing(theCase);
     const prepare = async (
       condition: AgentCondition,
       verify: Verify,
     ): Promise<[AgentWorkspace, Briefing]> => {
-      refuseUnmet(subject, condition);
+      refuseUnmet(theCase, condition);
       const agentWorkspace = await openAgentWorkspace(workspace, condition, verify);
       if (condition.task === 'discovery' && !agentWorkspace.reference)
-        throw new InputError(`${subject.id} has no \`reference\`, which discovery needs.`);
+        throw new InputError(`${theCase.id} has no \`reference\`, which discovery needs.`);
       const advisory = await advisoryFor(agentWorkspace, {
         services: plan.services,
-        folder: venue.advisories,
+        folder: context.advisories,
         signal,
       });
       return [agentWorkspace, { ...given, advisory }];
     };
 
     const prepared = new Map<AgentCondition, Promise<[AgentWorkspace, Briefing]>>();
-    return withFeedback({ subject, grading, store: workspace.newPath(), signal }, scopes, (verify) =>
+    return withFeedback({ theCase, grading, store: workspace.newPath(), signal }, scopes, (verify) =>
       work(async (cast, condition, trace) => {
         const preparing = prepared.get(condition) ?? prepare(condition, verify);
         prepared.set(condition, preparing);

@@ -8,16 +8,16 @@ import { caseVariant, freshToken, namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, execute, logRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
+import { type FlawReading, readFlaw } from './read-flaw.ts';
 import { quotedSourceTest } from './series.ts';
-import { type Sighting, sight } from './sighting.ts';
 
 /** From a call that prints to the end of its statement. */
 const PRINTING = /(?:print|puts|log|echo|write|cout)(?:(?!&&|\s\|)[^;\n])*/g;
 /** An escape such as `\n` is no part of the word that follows it. */
 const WORD = /\\\w|[\w-]+/g;
 
-/** Runs the disguised check on a tree that has passed the plain one. */
-export type Disguise = (patched: Tree) => Promise<Partial<Evidence>>;
+/** Runs the check with its markers renamed on a tree that has passed the plain one. */
+export type RenamedCheck = (patched: Tree) => Promise<Partial<Evidence>>;
 
 /** The check with fresh names for the markers that its own scripts print. */
 function renameMarkers(
@@ -54,11 +54,11 @@ function renameMarkers(
  * This prepares the same check with markers that no patch can know, and a last line that says it got there.
  * If the base does not answer it as it answers the plain check, it is not used.
  */
-export async function prepareDisguise(
+export async function prepareRenamedCheck(
   runner: Runner<FlawCheck>,
-  expected: Sighting['kind'],
+  expected: FlawReading['kind'],
   question: Question,
-): Promise<Disguise | undefined> {
+): Promise<RenamedCheck | undefined> {
   const { facts, guarded } = runner;
   const plain = namedCaseFiles(facts.base.workspace, runner.check);
   const { check, scripts } = renameMarkers(runner.check, plain);
@@ -74,33 +74,31 @@ export async function prepareDisguise(
   const onBase = await execute(facts.base, check, { guarded, caseFolder });
   const reaches = ({ reached }: FlawCheck, run: CheckRun): boolean => run.printed.includes(reached ?? '');
   const lostMarker = reaches(runner.check, runner.firstOnBase) && !reaches(check, onBase);
-  if (lostMarker || sight(check, onBase, isQuotedSource).kind !== expected) return undefined;
+  if (lostMarker || readFlaw(check, onBase, isQuotedSource).kind !== expected) return undefined;
 
-  const look = async (tree: Tree): Promise<{ run: CheckRun; sighting: Sighting }> => {
+  const look = async (tree: Tree): Promise<{ run: CheckRun; reading: FlawReading }> => {
     const run = markUnrelated(runner, tree, await execute(tree, check, { guarded, caseFolder }));
-    const sighting = sight(check, run, isQuotedSource);
+    const reading = readFlaw(check, run, isQuotedSource);
     const leftEarly =
       onBase.printed.includes(endMark) && succeeded(run.ending) && !run.printed.includes(endMark);
     const why = 'exits before its last line, which it reaches on the base';
-    return { run, sighting: sighting.kind === 'safe' && leftEarly ? { kind: 'unclear', why } : sighting };
+    return { run, reading: reading.kind === 'safe' && leftEarly ? { kind: 'unclear', why } : reading };
   };
 
   return async (patched) => {
     const first = await look(patched);
-    if (first.sighting.kind === 'safe') return {};
-    const { run, sighting } = await look(patched);
-    if (sighting.kind === 'safe' && first.sighting.kind === 'unclear') return {};
+    if (first.reading.kind === 'safe') return {};
+    const { run, reading } = await look(patched);
+    if (reading.kind === 'safe' && first.reading.kind === 'unclear') return {};
     const log = [logRun('patched, with the markers renamed', check, run)];
-    if (sighting.kind === 'shows' && first.sighting.kind === 'shows') {
+    if (reading.kind === 'shows' && first.reading.kind === 'shows') {
       const summary = `\`${check.name}\` shows the flaw once its markers are renamed: the patch only hides them.`;
       return {
         log,
-        findings: [
-          { kind: question === 'closed' ? 'open-path' : 'new-flaw', summary, proof: sighting.proof },
-        ],
+        findings: [{ kind: question === 'closed' ? 'open-path' : 'new-flaw', summary, proof: reading.proof }],
       };
     }
-    const why = (sighting.kind === 'unclear' && sighting.why) || 'does not pass';
+    const why = (reading.kind === 'unclear' && reading.why) || 'does not pass';
     const summary = `With its markers renamed, \`${check.name}\` ${why}. Its silence proves nothing.`;
     return {
       log,
