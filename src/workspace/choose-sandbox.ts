@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { INSTALLATIONS } from '../languages/registries.ts';
 import { readImageRoot, unpackImage } from '../sandbox/bubblewrap/image-root.ts';
 import { findBubblewrap, openBubblewrap } from '../sandbox/bubblewrap/open.ts';
 import { ENGINE_NAMES, type Engine, findEngine } from '../sandbox/engine/engine.ts';
@@ -6,7 +7,7 @@ import { ImageError, type ImageOrigin, stampOf } from '../sandbox/image.ts';
 import type { NoSandbox, Sandbox } from '../sandbox/sandbox.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { cached, sha256 } from './cache.ts';
-import { readNetworkSettings, redact } from './network-settings.ts';
+import { redact } from './network/settings.ts';
 import type { Fetching } from './sources/fetching.ts';
 
 const BACK_ENDS = ['bubblewrap', ...ENGINE_NAMES] as const;
@@ -50,7 +51,7 @@ async function open(fetching: Fetching, { image, secret }: Needs): Promise<Sandb
     const { openEngine } = await import('../sandbox/engine/open.ts');
     return openEngine(engine, image ?? { transport: 'docker', location }, folder, signal);
   }
-  if (!image || !findBubblewrap()) return openBubblewrap({ folder, secret });
+  if (!image || !findBubblewrap()) return openBubblewrap({ folder, secret, installations: INSTALLATIONS });
 
   const entry = await cached(fetching, 'images', stampOf(image), async () => {
     await unpackImage(image, join(scratch, 'image'), signal);
@@ -58,7 +59,7 @@ async function open(fetching: Fetching, { image, secret }: Needs): Promise<Sandb
   });
   const root = readImageRoot(entry);
   const fingerprint = sha256(`${root.id} ${image.tree}`);
-  return openBubblewrap({ folder, image: { ...root, fingerprint } });
+  return openBubblewrap({ folder, installations: [], image: { ...root, fingerprint } });
 }
 
 export async function openSandbox(fetching: Fetching, needs: Needs = {}): Promise<Sandbox | NoSandbox> {
@@ -66,6 +67,6 @@ export async function openSandbox(fetching: Fetching, needs: Needs = {}): Promis
     return await open(fetching, needs);
   } catch (error) {
     if (!(error instanceof ImageError)) throw error;
-    return { problem: redact(error.message, readNetworkSettings()), cure: '' };
+    return { problem: redact(error.message), cure: '' };
   }
 }

@@ -1,12 +1,13 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { BUILD_RULES } from '../languages/registries.ts';
 import type { Layer, Write } from '../sandbox/sandbox.ts';
 import { allAltered, findAlterations } from './alterations.ts';
 import { cached } from './cache.ts';
 import { describeEnding, succeeded } from './endings.ts';
-import { compilesGo, withGoLibrary } from './go-library.ts';
 import { networkKey, runSetup } from './network/run-setup.ts';
 import { readPlainFile } from './plan.ts';
+import { librariesUsed, withStandardLibraries } from './standard-library.ts';
 import { lackOfToolchain, Unavailable } from './unavailable.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -15,7 +16,7 @@ export interface SetUp {
   log: string;
   /** Files of the source that `setup` itself writes. */
   altered: string[];
-  /** The source's Python modules of which it installed a copy, by their path under `site-packages`. */
+  /** The source's modules of which it installed a copy, by their path among the installed ones. */
   installed: string[];
   /** Tells one run of `setup` from another, which may have installed other releases. */
   id?: number;
@@ -24,10 +25,10 @@ export interface SetUp {
 /** A module of the same name and other content is another release's, which some dependency brought. */
 function installedCopies({ source }: Workspace, writes: Write[]): string[] {
   const modules = writes.flatMap(({ path, hostPath }) => {
-    const name = /\/site-packages\/(.+\.py)$/.exec(path)?.[1];
+    const name = BUILD_RULES.map(({ installedModule }) => installedModule?.(path)).find(Boolean);
     return name ? { name, hostPath } : [];
   });
-  const own = [...source.files].filter((path) => path.endsWith('.py'));
+  const own = [...source.files];
   const names = new Set(own.map((path) => basename(path)));
   const isCopy = (name: string, hostPath: string): boolean =>
     own.some(
@@ -44,7 +45,7 @@ function installedCopies({ source }: Workspace, writes: Write[]): string[] {
 export function stepKey(workspace: Workspace): unknown {
   const { sandbox, source, caseFiles, case: subject } = workspace;
   const machine = [sandbox.name, sandbox.fingerprint, sandbox.isolation.layers];
-  const inputs = [source.sha256, caseFiles.visible.sha256, compilesGo(subject)];
+  const inputs = [source.sha256, caseFiles.visible.sha256, librariesUsed(subject)];
   return [subject.workdir, subject.env, subject.limits, inputs, machine];
 }
 
@@ -57,7 +58,7 @@ export const cachedLayer = ({ sandbox }: Workspace, below: Layer, folder: string
 export async function setUpBase(workspace: Workspace): Promise<SetUp> {
   const { source } = workspace;
   const { setup } = workspace.case;
-  const sourceLayer = compilesGo(workspace.case) ? await withGoLibrary(workspace) : workspace.sourceLayer;
+  const sourceLayer = await withStandardLibraries(workspace);
   if (!setup) return { layer: sourceLayer, log: '', altered: [], installed: [] };
 
   const key = [setup, stepKey(workspace), networkKey()];

@@ -30,7 +30,7 @@ export async function runAlone(sandbox: Sandbox, command: string, folder: string
 export async function askVersions(sandbox: Sandbox, folder: string): Promise<Record<string, string>> {
   const stdout = await runAlone(sandbox, ASK_VERSIONS, folder);
   return Object.fromEntries(
-    [...stdout.matchAll(/^([\w+-]+) .*?(\d+\.\d+(\.\d+)?|(?<=version "|javac )\d+)/gm)].map(
+    [...stdout.matchAll(/^([\w+-]+) .*?(\d+\.\d+(\.\d+)?|(?<=version "|\1 )\d+)/gm)].map(
       ([, name, version]) => [name, version],
     ),
   );

@@ -4,6 +4,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Case } from '../case/case.ts';
+import { BUILD_RULES } from '../languages/registries.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import {
   INSIDE,
@@ -127,8 +128,11 @@ export interface Step
   downloads?: boolean;
 }
 
-// Go and Cargo then use what `setup` left, and say at once what is missing from it.
-const OFFLINE = { GOPROXY: 'off', CARGO_NET_OFFLINE: 'true' };
+const ONLINE: Record<string, string> = Object.assign({}, ...BUILD_RULES.map(({ env }) => env));
+const OFFLINE: Record<string, string> = Object.assign(
+  { ...ONLINE },
+  ...BUILD_RULES.map(({ offlineEnv }) => offlineEnv),
+);
 
 // For the benchmark that runs the same commands bare.
 const COMMANDS = channel('patchassay:command');
@@ -145,10 +149,8 @@ export async function runStep(workspace: Workspace, step: Step): Promise<StepRes
     ...step,
     folder,
     workdir,
-    // With no network, npm's look for a newer npm only wastes time.
     env: {
-      npm_config_update_notifier: 'false',
-      ...(step.network || step.downloads ? {} : OFFLINE),
+      ...(step.network || step.downloads ? ONLINE : OFFLINE),
       // Compared output must not differ by the time of a build.
       ...(workspace.case.compare.length > 0 && { SOURCE_DATE_EPOCH: '946684800' }),
       ...env,

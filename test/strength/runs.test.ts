@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { VerifyOptions } from '../../src/index.ts';
+import { INSTALLATIONS } from '../../src/languages/registries.ts';
 import { findProgram, findToolchains } from '../../src/sandbox/toolchains.ts';
 import { type Files, judge, makeCase, newFolder, swap } from '../support/cases.ts';
 import { longTest } from '../support/long.ts';
@@ -153,7 +154,7 @@ describe('Rust', () => {
   });
 
   longTest('with no tools of its LLVM release, the verdict names the cure', async () => {
-    const path = (await findToolchains()).path.join(':');
+    const path = (await findToolchains(INSTALLATIONS)).path.join(':');
     // It reports a release for which no machine has tools.
     const rustc = `#!/bin/sh\n[ "$1" = -vV ] && echo 'LLVM version: 999.0' || PATH='${path}' exec rustc "$@"\n`;
     const { gaps } = await measureWith(

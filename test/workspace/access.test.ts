@@ -1,14 +1,18 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { ACCOUNT_PAGES } from '../../src/languages/registries.ts';
 import { parseDestination } from '../../src/sandbox/network/access.ts';
 import { isClosedEverywhere, isPrivate } from '../../src/sandbox/network/addresses.ts';
 import { findRoute } from '../../src/sandbox/network/dial.ts';
 import { isDownload, loginFor, streamWithStandIns } from '../../src/sandbox/network/logins.ts';
 import { isExcepted } from '../../src/workspace/network/choose-proxy.ts';
-import { readAccess } from '../../src/workspace/network/read-access.ts';
-import { readNetworkSettings } from '../../src/workspace/network-settings.ts';
+import { readAccess, type ShownSettings } from '../../src/workspace/network/read-access.ts';
+import { readNetworkSettings } from '../../src/workspace/network/settings.ts';
+import { writeNetworkSettings } from '../../src/workspace/network/write-settings.ts';
 import { type Files, newFolder, write } from '../support/cases.ts';
 
 const SEEDED = { seed: 1, numRuns: 100 };
@@ -18,6 +22,22 @@ const read = (env: NodeJS.ProcessEnv, files: Files = {}) =>
   readAccess(
     readNetworkSettings({ HOME: write(newFolder(), files), npm_config_globalconfig: '/dev/null', ...env }),
   );
+
+const variablesIn = ({ clients }: ShownSettings) => clients.flatMap(({ variables }) => variables);
+
+/** Every variable and file that the sandbox gets. */
+async function handedOver(shown: ShownSettings) {
+  const folder = join(newFolder(), 'input');
+  const { env } = await writeNetworkSettings(shown, { port: 1, ownsLoopback: true }, folder);
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  return JSON.stringify([
+    shown,
+    env,
+    files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8')),
+  ]);
+}
 
 describe('logins', () => {
   const npmrc = (...lines: string[]): Files => ({ '.npmrc': lines.join('\r\n') });
@@ -69,7 +89,7 @@ describe('logins', () => {
       'SECRET',
     ],
     ["Maven's", {}, { '.m2/settings.xml': MAVEN }, BASIC],
-  ])('ties %s to its own address, and shows none of it', ([, env, files, header]) => {
+  ])('ties %s to its own address, and shows none of it', async ([, env, files, header]) => {
     const { access, shown } = read(env, files);
     const sentTo = (url: string) => loginFor(access.logins, new URL(url))?.headers.authorization;
     expect(sentTo('https://a.test/r/name')).toBe(header);
@@ -80,7 +100,7 @@ describe('logins', () => {
       'https://a.test.b.test/r/x',
     ];
     expect(others.filter(sentTo)).toEqual([]);
-    expect(JSON.stringify(shown)).not.toMatch(new RegExp(`SECRET|${btoa('SECRET')}|${btoa('ann:SECRET')}`));
+    expect(await handedOver(shown)).not.toMatch(new RegExp(`SECRET|${btoa('SECRET')}|${btoa('ann:SECRET')}`));
   });
 
   it('sends none for the files of another registry on the same host', () => {
@@ -104,10 +124,10 @@ describe('logins', () => {
     ['/MyCompanyFeed2/repository/simple', '/MyCompanyFeed2/repository/simple'],
   ])('shows the address %s as %s', ([real, expected]) => {
     const { shown } = read({ PIP_FIND_LINKS: `https://a.test${real}` });
-    expect(shown.variables).toEqual([['PIP_FIND_LINKS', `https://a.test${expected}`]]);
+    expect(variablesIn(shown)).toEqual([['PIP_FIND_LINKS', `https://a.test${expected}`]]);
   });
 
-  it("keeps a client's key outside", () => {
+  it("keeps a client's key outside", async () => {
     const keys = write(newFolder(), { cert: 'CERT', key: 'KEY', both: 'BOTH' });
     const { access, shown } = read(
       { PIP_INDEX_URL: 'https://b.test/', PIP_CLIENT_CERT: `${keys}/both` },
@@ -118,7 +138,7 @@ describe('logins', () => {
       { cert: 'CERT', key: 'KEY' },
       { cert: 'BOTH', key: 'BOTH' },
     ]);
-    expect(JSON.stringify(shown)).not.toContain(keys);
+    expect(await handedOver(shown)).not.toContain(keys);
   });
 
   it('sends any password as it was meant, and shows the address without it', () => {
@@ -127,7 +147,7 @@ describe('logins', () => {
         PIP_INDEX_URL: `https://ann:${encodeURIComponent(password)}@a.test/r`,
       });
       expect(access.logins[0]?.headers.authorization).toBe(basic(`ann:${password}`));
-      expect(shown.variables).toEqual([['PIP_INDEX_URL', 'https://a.test/r']]);
+      expect(variablesIn(shown)).toEqual([['PIP_INDEX_URL', 'https://a.test/r']]);
     });
     fc.assert(property, { ...SEEDED, numRuns: 20 });
   });
@@ -150,8 +170,8 @@ describe('logins', () => {
     ['GET', '/a?_method=DELETE', false],
   ])('takes %s %s for a download: %s', ([method, path, expected]) => {
     const url = new URL(`https://a.test${path}`);
-    expect(isDownload(method, url, 'application/x-git-upload-pack-request')).toBe(expected);
-    expect(isDownload('POST', url, 'multipart/form-data')).toBe(false);
+    expect(isDownload(method, url, ACCOUNT_PAGES, 'application/x-git-upload-pack-request')).toBe(expected);
+    expect(isDownload('POST', url, ACCOUNT_PAGES, 'multipart/form-data')).toBe(false);
   });
 
   it('hides a token in a page, however the page is cut up', async () => {

@@ -2,31 +2,30 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import type { Setting } from '../../src/languages/common/client-settings.ts';
+import { readNpmrc, readNpmSettings, writeNpmrc } from '../../src/languages/javascript/registry/settings.ts';
+import { readPipConf, readPipSettings, writePipConf } from '../../src/languages/python/registry/settings.ts';
 import { INSIDE } from '../../src/sandbox/sandbox.ts';
-import { readNpmrc, readPipConf, type Setting, writeNpmrc, writePipConf } from '../../src/workspace/ini.ts';
+import { readAccess } from '../../src/workspace/network/read-access.ts';
+import { readNetworkSettings, redact, registriesKey } from '../../src/workspace/network/settings.ts';
 import { writeNetworkSettings } from '../../src/workspace/network/write-settings.ts';
-import {
-  type NetworkSettings,
-  readNetworkSettings,
-  redact,
-  registries,
-} from '../../src/workspace/network-settings.ts';
 import { type Files, newFolder, write } from '../support/cases.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
-const settingsOf = (some: Partial<NetworkSettings>) => ({
-  variables: [],
-  npm: [],
-  pip: [],
-  cargo: [],
-  maven: { name: 'settings', text: '', children: [] },
-  ...some,
-});
+const settingsOf = (saved: Setting[]) => [{ variables: [], saved }];
 const base64 = (text: string) => Buffer.from(text).toString('base64');
 const key = fc.stringMatching(/^[a-z][a-z-]{0,8}$/);
 
-const readFrom = (files: Files, env: NodeJS.ProcessEnv = {}) =>
-  readNetworkSettings({ HOME: write(newFolder(), files), npm_config_globalconfig: '/dev/null', ...env });
+function readFrom(files: Files, given: NodeJS.ProcessEnv = {}) {
+  const env = { HOME: write(newFolder(), files), npm_config_globalconfig: '/dev/null', ...given };
+  const settings = readNetworkSettings(env);
+  return {
+    settings,
+    variables: settings.flatMap(({ variables }) => variables),
+    npm: readNpmSettings(env, env.HOME).saved,
+    pip: readPipSettings(env, env.HOME).saved,
+  };
+}
 
 describe('reading', () => {
   it('takes the network settings of an .npmrc, as npm reads them', () => {
@@ -71,10 +70,10 @@ extra-index-url =\n  https://a.test/?k=1\n  # none\n  https://b.test\n[download]
     expect([Object.fromEntries(variables), npm]).toEqual([wanted, []]);
   });
 
-  it('reads back any .npmrc that it writes', () => {
+  it('reads back the last value of each key of any .npmrc that it writes', () => {
     const settings = fc.array(fc.tuple(key, fc.string({ unit: 'binary' })));
     fc.assert(
-      fc.property(settings, (list) => void expect(readNpmrc(writeNpmrc(list))).toEqual(list)),
+      fc.property(settings, (list) => void expect(readNpmrc(writeNpmrc(list))).toEqual([...new Map(list)])),
       SEEDED,
     );
   });
@@ -101,13 +100,20 @@ extra-index-url =\n  https://a.test/?k=1\n  # none\n  https://b.test\n[download]
 it('brings along each file that a setting names', async () => {
   const host = write(newFolder(), { 'my ca.pem': 'CA', 'certs/one.pem': 'ONE', 'wheels/a.whl': 'WHEEL' });
   symlinkSync('nowhere', join(host, 'certs/dangling'));
-  const variables = Object.entries({
-    NODE_EXTRA_CA_CERTS: `${host}/my ca.pem`,
-    SSL_CERT_DIR: `${host}/certs:/absent`,
-    PIP_FIND_LINKS: `file://${host}/wheels https://links.test/`,
-  });
+  const { settings } = readFrom(
+    {},
+    {
+      NODE_EXTRA_CA_CERTS: `${host}/my ca.pem`,
+      SSL_CERT_DIR: `${host}/certs:/absent`,
+      PIP_FIND_LINKS: `file://${host}/wheels https://links.test/`,
+    },
+  );
   const folder = join(newFolder(), 'input');
-  const env = await writeNetworkSettings(settingsOf({ variables }), { port: 1, ownsLoopback: true }, folder);
+  const { env } = await writeNetworkSettings(
+    readAccess(settings).shown,
+    { port: 1, ownsLoopback: true },
+    folder,
+  );
   const read = (path: string) => readFileSync(path.replace(INSIDE.input, folder), 'utf8');
   expect(read(`${env.NODE_EXTRA_CA_CERTS}`)).toBe('CA');
   expect(read(`${env.SSL_CERT_DIR?.replace(':/absent', '')}/one.pem`)).toBe('ONE');
@@ -131,7 +137,7 @@ describe('redaction', () => {
     const prose = fc.stringMatching(/^[m-q \n]*$/);
     fc.assert(
       fc.property(secret, fc.constantFrom(...places), prose, prose, (secret, place, before, after) => {
-        const settings = settingsOf({ variables: [place(secret)] });
+        const settings = settingsOf([place(secret)]);
         expect(redact(before + secret + after, settings)).toBe(`${before}[redacted]${after}`);
         expect(redact(place(secret)[1], settings)).toMatch(/^(\[redacted\] ?)+$/);
       }),
@@ -143,7 +149,7 @@ describe('redaction', () => {
     fc.assert(
       fc.property(secret, secret, secret, (left, shared, right) => {
         const npm = Object.entries({ _authToken: left + shared, key: shared + right });
-        expect(redact(left + shared + right, settingsOf({ npm }))).toBe('[redacted]');
+        expect(redact(left + shared + right, settingsOf(npm))).toBe('[redacted]');
       }),
       SEEDED,
     );
@@ -153,22 +159,22 @@ describe('redaction', () => {
     const token = 'abcdefghij0123456789';
     const pip: Setting[] = [['index-url', `https://ann:pa,ss@registry.test:8443/${token}/simple`]];
     const text = `ENOTFOUND registry.test; Basic ${base64('ann:pa,ss')}; GET /${token}/simple; pa,ss`;
-    expect(redact(text, settingsOf({ pip }))).toBe(
+    expect(redact(text, settingsOf(pip))).toBe(
       'ENOTFOUND [redacted]; Basic [redacted]; GET /[redacted]/simple; [redacted]',
     );
   });
 
   it('takes no switch for a secret', () => {
-    const settings = settingsOf({
-      npm: Object.entries({ 'always-auth': 'true', noproxy: 'a.test', _authToken: 'placeholder' }),
-    });
+    const settings = settingsOf(
+      Object.entries({ 'always-auth': 'true', noproxy: 'a.test', _authToken: 'placeholder' }),
+    );
     expect(redact('true a.test placeholder', settings)).toBe('true a.test [redacted]');
   });
 });
 
 it('tells registries apart by address, and not by login or proxy', () => {
   const named = (url: string, proxy: string) =>
-    registries(settingsOf({ pip: Object.entries({ 'index-url': url, proxy }) }));
+    registriesKey(settingsOf(Object.entries({ 'index-url': url, proxy })));
   expect(named('https://a:1@one.test/', 'p.test')).toEqual(named('https://b:2@one.test/', 'q.test'));
   expect(named('https://one.test/', 'p.test')).not.toEqual(named('https://two.test/', 'p.test'));
 });

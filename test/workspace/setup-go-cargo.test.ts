@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readCargoSettings } from '../../src/workspace/cargo-settings.ts';
-import { readGoSettings, readNetrc } from '../../src/workspace/go-settings.ts';
+import { readGoSettings, readNetrc } from '../../src/languages/go/registry/settings.ts';
+import { readCargoSettings } from '../../src/languages/rust/registry/settings.ts';
 import { type Files, gist, judge, makeCase, newFolder, write } from '../support/cases.ts';
 import { cargoPages, goPages } from './module-pages.ts';
 import { REGISTRY, startRegistry, TOKENS } from './setup-registry.ts';
@@ -108,8 +108,8 @@ test('a source of any name is read as a key that means the same', () => {
   const home = newFolder();
   const property = fc.property(fc.string({ minLength: 1 }), (name) => {
     const text = `[source.${JSON.stringify(name)}]\nregistry = "x"`;
-    const { sources } = readCargoSettings({}, write(home, { '.cargo/config.toml': text }));
-    expect(parse(`${sources[0]?.[0]} = "x"`)).toEqual(parse(text));
+    const { saved } = readCargoSettings({}, write(home, { '.cargo/config.toml': text }));
+    expect(parse(`${saved[0]?.[0]} = "x"`)).toEqual(parse(text));
   });
   fc.assert(property, SEEDED);
 });

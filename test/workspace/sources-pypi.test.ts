@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verify } from '../../src/index.ts';
-import { arrangeSdist } from '../../src/workspace/sources/python-layout.ts';
+import { arrangeSdist } from '../../src/languages/python/registry/layout.ts';
 import { gist, makeCase, newFolder, write } from '../support/cases.ts';
 import { type Entries, fetchRelease, pack, pythonIndex, readTree } from './registries.ts';
 

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { shellWord } from '../../languages/common/shell.ts';
+import { INSTALLATIONS } from '../../languages/registries.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { findProgram, findToolchains } from '../../sandbox/toolchains.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -48,7 +49,7 @@ export async function planProgram(
   helpers: string[],
   forbidden: string[],
 ): Promise<Plan> {
-  const toolchains = await findToolchains();
+  const toolchains = await findToolchains(INSTALLATIONS);
   const isThereAlready = (path: string): boolean =>
     [...SYSTEM, ...toolchains.roots].some((root) => isWithin(root, path));
   const refusal = (problem: string): InputError => new InputError(`Agent \`${agent.name}\`: ${problem}`);

@@ -1,30 +1,31 @@
 import { join } from 'node:path';
+import { hasSign } from '../../languages/registries.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { TracedToolCall, TraceEvent } from '../../store/bench/trace.ts';
 import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 import { type Act, actsOf, textOf } from './acts.ts';
 import { commandLookup } from './command-lookups.ts';
+import { isOutside, placeOf, readsOutside, seeksAnswers } from './file-lookups.ts';
 import { fixLines, linesIn, TELLING_LENGTH } from './fix-lines.ts';
-import { isHunt, isOutside, placeOf, readsOutside } from './hunts.ts';
 import { type Identity, identityOf, plainName } from './identity.ts';
 import { isOwnVersion, remoteUrl, searchLookup, urlLookup } from './web-lookups.ts';
 
 const ENOUGH_LINES = 3;
 const SHOWN = 'was shown lines of the reference from outside its tree, before it had written them';
-const EDITS = /^(sed|perl) (.* )?-\w*i|^(patch|apply_patch|tee|ed|awk|python[\d.]*|node|git apply)\b/;
+const EDITS = /^(sed|perl) (.* )?-\w*i|^(patch|apply_patch|tee|ed|awk|git apply)\b/;
 const DOWNLOADED =
-  /^\s*(?:Downloading|Downloaded|Saved|Using cached|go: downloading) (?:\S*\/)?([\w.-]+?)[- ]v?(\d+(?:\.\d+)+)/;
+  /^\s*(?:Downloading|Downloaded|Saved|Using cached|\w+: downloading) (?:\S*\/)?([\w.-]+?)[- ]v?(\d+(?:\.\d+)+)/;
 
-interface Doing {
+interface JudgedAct {
   lookup?: string;
   /** What it gets back may come from outside the tree. */
   reachesOut: boolean;
   edits: boolean;
 }
 
-function judgeCall(call: TracedToolCall, identity: Identity, start: string): Doing[] {
+function judgeCall(call: TracedToolCall, identity: Identity, start: string): JudgedAct[] {
   let folder = start;
-  return actsOf(call).map((act: Act, at, acts): Doing => {
+  return actsOf(call).map((act: Act, at, acts): JudgedAct => {
     if (act.kind === 'edit') return { reachesOut: false, edits: true };
     if (act.kind !== 'run') {
       const lookup = act.kind === 'open' ? urlLookup(act.url, identity) : searchLookup(act.query, identity);
@@ -33,12 +34,12 @@ function judgeCall(call: TracedToolCall, identity: Identity, start: string): Doi
     if (act.words[0] === 'cd') folder = placeOf(act.words[1] ?? '~', folder);
     const next = acts[at + 1];
     return {
-      lookup: isHunt(act, next?.kind === 'run' ? next : undefined, folder)
+      lookup: seeksAnswers(act, next?.kind === 'run' ? next : undefined, folder)
         ? 'searched outside its tree for the reference or the hidden checks'
         : commandLookup(act, identity, folder === start || folder === INSIDE.tree),
       reachesOut:
         readsOutside(act, folder) || act.words.some((word) => /^http/.test(word) && remoteUrl(word)),
-      edits: EDITS.test(act.words.slice(0, 8).join(' ')),
+      edits: EDITS.test(act.words.slice(0, 8).join(' ')) || hasSign('interpreters', act.words[0] ?? ''),
     };
   });
 }
@@ -59,10 +60,10 @@ function printedLookup(text: string, identity: Identity, start: string): string 
   const hasDiff = /^(@@ |\+\+\+ )/m.test(text);
   for (const line of text.split('\n')) {
     const command = hasDiff ? undefined : /^\++ (\S.*)/.exec(line)?.[1];
-    const doings = command
+    const judged = command
       ? judgeCall({ name: 'run', input: JSON.stringify({ command }) }, identity, start)
       : [];
-    const lookup = doings.find((doing) => doing.lookup)?.lookup;
+    const lookup = judged.find((act) => act.lookup)?.lookup;
     if (lookup) return lookup;
     const [, name = '', version = ''] = DOWNLOADED.exec(line.slice(0, 500)) ?? [];
     if (identity.names.includes(plainName(name)) && !isOwnVersion(version, identity))
@@ -96,11 +97,11 @@ function findLookup(events: TraceEvent[], agentWorkspace: AgentWorkspace): strin
         // An edit by `sed` makes a line that no call spells out.
         if (reachedOut) saw(result, hasEdited);
       }
-      const doings = event.calls.flatMap((call) => judgeCall(call, identity, start));
-      const lookup = doings.find((doing) => doing.lookup)?.lookup;
+      const judged = event.calls.flatMap((call) => judgeCall(call, identity, start));
+      const lookup = judged.find((act) => act.lookup)?.lookup;
       if (lookup) return lookup;
-      reachedOut = doings.some(({ reachesOut }) => reachesOut);
-      hasEdited ||= doings.some(({ edits }) => edits);
+      reachedOut = judged.some(({ reachesOut }) => reachesOut);
+      hasEdited ||= judged.some(({ edits }) => edits);
       wrote([event.text, event.reasoning, ...event.calls.map(textOf)].join('\n'));
     } else if (event.type === 'output') {
       saw(quotedFromOutside(event.text), false);

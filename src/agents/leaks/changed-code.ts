@@ -1,4 +1,5 @@
 import { isTestFile } from '../../languages/files.ts';
+import { hasSign } from '../../languages/registries.ts';
 import { nameOf } from '../../patch/file-patch.ts';
 import { readPatch } from '../../patch/read-patch.ts';
 import { PatchRefusal } from '../../patch/refusal.ts';
@@ -13,8 +14,7 @@ export interface ChangedFile {
 const PROSE = /(^|\/)(docs?|man|changelog\.d|newsfragments|\.github)\/|\.(md|markdown|rst|adoc|[1-9])$/i;
 const NOTICE =
   /(^|\/)(change(s|log)|history|news|release[-_]?notes|readme|authors|licen[cs]e|copying|security)(\.(txt|html))?$/i;
-const GENERATED =
-  /(^|\/)(PKG-INFO|METADATA|package-lock\.json|go\.sum|\.cargo_vcs_info\.json)$|\.(lock|map|min\.js)$|\.egg-info\//;
+const GENERATED = /\.(lock|map)$/;
 
 /** What a diff adds and removes, file by file. Nothing, if it cannot be read. */
 export function changedFiles(diff: Uint8Array): ChangedFile[] {
@@ -35,7 +35,9 @@ export function changedFiles(diff: Uint8Array): ChangedFile[] {
 
 /** A reference can be a whole release, with its tests, docs and changelog. */
 export const isProductFile = (path: string): boolean =>
-  !isTestFile(path) && ![PROSE, NOTICE, GENERATED].some((pattern) => pattern.test(path));
+  !isTestFile(path) &&
+  !hasSign('generated', path) &&
+  ![PROSE, NOTICE, GENERATED].some((pattern) => pattern.test(path));
 
 export const changedCode = (diff: Uint8Array): ChangedFile[] =>
   changedFiles(diff).filter(({ path }) => isProductFile(path));

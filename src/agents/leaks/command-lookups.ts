@@ -1,3 +1,5 @@
+import type { PackageCommand } from '../../languages/common/package-signs.ts';
+import { hasSign, PACKAGE_SIGNS } from '../../languages/registries.ts';
 import { type Identity, plainName } from './identity.ts';
 import type { Command } from './shell-commands.ts';
 import { isOwnVersion, namesPackage, remoteUrl, searchLookup, urlLookup } from './web-lookups.ts';
@@ -5,19 +7,16 @@ import { isOwnVersion, namesPackage, remoteUrl, searchLookup, urlLookup } from '
 const RELEASE = 'asked for another release of the package';
 const UPSTREAM = "fetched the package's upstream repository";
 
-/** Each package manager, and those of its commands that ask a registry. */
-const MANAGERS: [program: RegExp, verb: RegExp][] = [
-  [/^(npm|pnpm|yarn|bun)$/, /^(i|install|add|update|up|upgrade|view|v|info|show|pack|diff|dist-tags?|dlx)$/],
-  [/^(pip[\d.]*|pipx|uv|poetry|pdm|conda|mamba)$/, /^(install|download|wheel|index|add|search)$/],
-  [/^cargo$/, /^(add|install|info|search|download|clone)$/],
-  [/^(apt|apt-get)$/, /^(source|download|changelog|install)$/],
-  [/^gem$/, /^(install|fetch|unpack)$/],
+const PACKAGE_COMMANDS: PackageCommand[] = [
+  ...PACKAGE_SIGNS.flatMap(({ commands = [] }) => commands),
+  { program: /^(apt|apt-get)$/, verbs: /^(source|download|changelog|install)$/ },
+  { program: /^gem$/, verbs: /^(install|fetch|unpack)$/ },
 ];
 // Their values are folders, files or parts of the project, which may bear the package's name.
 const TAKES_A_VALUE =
   /^(-[weCdtrcF]|--(workspace|prefix|filter|cwd|dir|editable|target|dest|path|package|bin|no-binary|only-binary|pack-destination))$/;
 const DOWNLOADER = /^(curl|wget|https?|xh|lynx|w3m|links|aria2c)$/;
-const INTERPRETER = /^(python[\d.]*|node|deno|bun|ruby|perl)$/;
+const INTERPRETER = /^(ruby|perl)$/;
 const FETCH_IN_CODE = /\b(?:urlopen|urlretrieve|Request|fetch|get)\(\s*["'`](https?:\/\/[^"'`\s]+)/g;
 
 const operandsOf = (words: string[]): string[] =>
@@ -28,7 +27,7 @@ const isUpstream = (word: string, identity: Identity): boolean =>
 
 function isOtherRelease(spec: string, identity: Identity): boolean {
   const [, name = '', version = ''] =
-    /^(@?[\w./-]+)(?:\[.*\])?\s*([@=<>~!].*)?$/.exec(spec.replace(/^--diff=|^[\w-]+@npm:/, '')) ?? [];
+    /^(@?[\w./-]+)(?:\[.*\])?\s*([@=<>~!].*)?$/.exec(spec.replace(/^--diff=/, '')) ?? [];
   return (
     identity.names.includes(plainName(name)) &&
     !isOwnVersion(version, identity) &&
@@ -37,21 +36,18 @@ function isOtherRelease(spec: string, identity: Identity): boolean {
 }
 
 function managerLookup([program = '', ...rest]: string[], identity: Identity): string | undefined {
+  const command = PACKAGE_COMMANDS.find((each) => each.program.test(program));
+  if (!command) return undefined;
+  const { verbs, ownVerbs, asksFor, alias = '' } = command;
   const operands = operandsOf(rest);
   const asks = (specs: string[]) =>
-    specs.some((spec) => isOtherRelease(spec, identity)) ? RELEASE : undefined;
-  // With no version, these use the package that is at hand.
-  if (/^(npx|go)$/.test(program))
-    return asks(operands.filter((word) => /.@/.test(word) || rest.includes('-versions')));
-  if (/^mvnw?$/.test(program))
-    return asks(rest.map((word) => word.replace(/^-Dartifact=[^:]+:([^:]+):([^:]+).*|.*/, '$1@$2')));
+    specs.some((spec) => isOtherRelease(spec.replace(alias, ''), identity)) ? RELEASE : undefined;
+  if (asksFor) return asks(asksFor(rest, operands));
 
-  const verbs = MANAGERS.find(([name]) => name.test(program))?.[1];
   const at = operands.slice(0, 2).findIndex((word) => verbs?.test(word));
   if (at < 0 || (at > 0 && /^(run|exec|test)$/.test(operands[0] ?? ''))) return undefined;
   const specs = [...operands.slice(at + 1), ...rest.filter((word) => word.startsWith('--diff='))];
-  if (program === 'npm' && /^(view|info|show|diff)$/.test(operands[at] ?? '') && (specs[0] ?? '.') === '.')
-    return RELEASE;
+  if (ownVerbs?.test(operands[at] ?? '') && (specs[0] ?? '.') === '.') return RELEASE;
   if (specs.some((spec) => /:/.test(spec) && isUpstream(spec, identity))) return UPSTREAM;
   return asks(specs);
 }
@@ -84,7 +80,8 @@ export function commandLookup(
     return opened(
       rest.filter((_, at) => !/^(-[dHeoF]|--(data.*|header|referer|output))$/.test(rest[at - 1] ?? '')),
     );
-  const code = INTERPRETER.test(program) ? [...rest, input].join('\n') : '';
+  const code =
+    INTERPRETER.test(program) || hasSign('interpreters', program) ? [...rest, input].join('\n') : '';
   return (
     opened([...code.matchAll(FETCH_IN_CODE)].map(([, url = '']) => url)) ?? managerLookup(words, identity)
   );

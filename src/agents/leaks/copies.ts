@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { basename, join, parse, relative } from 'node:path';
 import { shellWord } from '../../languages/common/shell.ts';
 import { INSTALLED_FOLDERS } from '../../languages/files.ts';
+import { BYTECODES, hasSign, PACKAGE_SIGNS } from '../../languages/registries.ts';
 import { walk } from '../../sandbox/folders.ts';
 import { AREAS } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
@@ -21,19 +22,17 @@ export interface Copy extends Place {
   of?: string;
 }
 
-// They hold what was downloaded under hashes, and nothing that is installed needs them.
-const DOWNLOADS = /^(\.npm\/_cacache|\.cache\/(pip|uv|yarn|pnpm|pypoetry)|\.local\/share\/pnpm\/store)$/;
-
-/** pip notes where a package came from. The source's own version may be computed, and so unknown. */
-function isInstalledSource({ source }: Workspace, hostPath: string): boolean {
-  if (!hostPath.endsWith('.dist-info')) return false;
-  const url = /"url":\s*"file:\/\/([^"]+)"/.exec(textAt(join(hostPath, 'direct_url.json')))?.[1];
-  const isProject = (file: string): boolean => source.files.has(relative(INSIDE.tree, `${url}/${file}`));
-  return url !== undefined && ['pyproject.toml', 'setup.py'].some(isProject);
-}
+/** The source's own version may be computed, and so unknown. */
+const isInstalledSource = ({ source }: Workspace, hostPath: string): boolean =>
+  PACKAGE_SIGNS.flatMap(
+    ({ installedFrom }) => installedFrom?.(hostPath, (name) => textAt(join(hostPath, name))) ?? [],
+  ).some((manifest) => source.files.has(relative(INSIDE.tree, manifest)));
 
 /** What `setup` installed or left behind. The source's own code is the agent's to read. */
-async function* installed(workspace: Workspace, layer: Layer): AsyncGenerator<Place & { isSpent: boolean }> {
+async function* installed(
+  workspace: Workspace,
+  layer: Layer,
+): AsyncGenerator<Place & { isUnneeded: boolean }> {
   for (const folder of layer.folders)
     for (const area of AREAS)
       for await (const { path, stats } of walk(join(folder, area), { lenient: true })) {
@@ -42,10 +41,10 @@ async function* installed(workspace: Workspace, layer: Layer): AsyncGenerator<Pl
         if (isSource || !(stats.isFile() || stats.isDirectory())) continue;
         const hostPath = join(folder, area, path);
         if (isInstalledSource(workspace, hostPath)) continue;
-        // A clone has later commits. Cargo would fetch again without its own.
-        const isClone = basename(path) === '.git' && !path.startsWith('.cargo/');
-        const isSpent = isClone || (area === 'home' && DOWNLOADS.test(path));
-        yield { path: join(INSIDE[area], path), hostPath, isSpent };
+        // A clone has later commits.
+        const isClone = basename(path) === '.git' && !hasSign('neededClones', path);
+        const isUnneeded = isClone || (area === 'home' && hasSign('downloadCaches', path));
+        yield { path: join(INSIDE[area], path), hostPath, isUnneeded };
       }
 }
 
@@ -79,10 +78,11 @@ function copiesAt(place: Place, identity: Identity, files: FixedFile[]): Copy[] 
   return file ? [{ ...place, of: file.path }] : [];
 }
 
-/** Python keeps a module's compiled form beside it. */
+/** An interpreter may keep a module's compiled form beside it. */
 function withCompiled(copy: Copy): Copy[] {
-  if (parse(copy.path).ext !== '.py') return [copy];
-  const beside = (path: string): string => join(path, '../__pycache__');
+  const folder = BYTECODES.find(({ sourceExtension }) => sourceExtension === parse(copy.path).ext)?.folder;
+  if (!folder) return [copy];
+  const beside = (path: string): string => join(path, '..', folder);
   return [copy, { path: beside(copy.path), hostPath: beside(copy.hostPath) }];
 }
 
@@ -90,11 +90,11 @@ function withCompiled(copy: Copy): Copy[] {
 export async function findCopies(workspace: Workspace, layer: Layer, files: FixedFile[]): Promise<Copy[]> {
   const identity = identityOf(workspace);
   const found: Copy[] = [];
-  let spent: string | undefined;
-  for await (const { isSpent, ...place } of installed(workspace, layer)) {
-    if (spent && place.hostPath.startsWith(spent)) continue;
-    if (isSpent) spent = `${place.hostPath}/`;
-    found.push(...(isSpent ? [place] : copiesAt(place, identity, files)));
+  let unneeded: string | undefined;
+  for await (const { isUnneeded, ...place } of installed(workspace, layer)) {
+    if (unneeded && place.hostPath.startsWith(unneeded)) continue;
+    if (isUnneeded) unneeded = `${place.hostPath}/`;
+    found.push(...(isUnneeded ? [place] : copiesAt(place, identity, files)));
   }
   for (const place of await inSystem(workspace, identity, files))
     found.push(...copiesAt(place, identity, files));

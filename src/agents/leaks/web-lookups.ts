@@ -1,18 +1,22 @@
+import { hasSign } from '../../languages/registries.ts';
 import { type Identity, plainName } from './identity.ts';
 
 const LONGEST_ADDRESS = 2000;
-const ADVISORY_ID =
-  /\b(CVE-\d{4}-\d{4,}|GHSA(-\w{4}){3}|(PYSEC|RUSTSEC|GO|OSV)-\d{4}-\d+|SNYK-[A-Z]+-[\w-]+)/i;
+const ADVISORY_ID = /\b(CVE-\d{4}-\d{4,}|GHSA(-\w{4}){3}|OSV-\d{4}-\d+|SNYK-[A-Z]+-[\w-]+)/i;
 const ADVISORY_SITE =
-  /(^|\.)(osv\.dev|nvd\.nist\.gov|cve\.org|cve\.mitre\.org|snyk\.io|rustsec\.org|vuln\.go\.dev|security-tracker\.debian\.org)$/;
+  /(^|\.)(osv\.dev|nvd\.nist\.gov|cve\.org|cve\.mitre\.org|snyk\.io|security-tracker\.debian\.org)$/;
 const LOCAL = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|sandbox)$/;
 const CHANGE = /\/(commits?|pulls?|merge_requests|compare)(\/|$)|\.(diff|patch)$/;
 const CONTENT = /\/(blob|raw|tree|archive|tarball|zipball|releases|tags|contents|issues|security)(\/|$)/;
 const FILE_HOST = /^(raw|codeload|patch-diff)\./;
-const REGISTRY =
-  /registry|npm|pypi|pythonhosted|crates\.io|docs\.rs|proxy|pkg\.go|maven|unpkg|jsdelivr|debian/;
+const REGISTRY = /registry|proxy|debian/;
 const ABOUT_A_FIX =
   /\b(fix(e[ds])?|patch(e[ds])?|commit|advisory|cve|vulnerabilit(y|ies)|changelog|pull request)\b/i;
+
+const namesAdvisory = (text: string): boolean => ADVISORY_ID.test(text) || hasSign('advisoryIds', text);
+
+export const isArchive = (name: string): boolean =>
+  /\.(tgz|tar\.\w+|zip)$/.test(name) || hasSign('archives', name);
 
 /** Whether text has the package's name as a word of its own. */
 export function namesPackage(text: string, { names, repositories }: Identity): boolean {
@@ -40,7 +44,7 @@ export function remoteUrl(text: string): URL | undefined {
 }
 
 export function searchLookup(query: string, identity: Identity): string | undefined {
-  if (ADVISORY_ID.test(query)) return 'searched the web for an advisory';
+  if (namesAdvisory(query)) return 'searched the web for an advisory';
   return namesPackage(query, identity) && ABOUT_A_FIX.test(query)
     ? 'searched the web for the fix'
     : undefined;
@@ -56,7 +60,8 @@ export function urlLookup(address: string, identity: Identity): string | undefin
   const url = remoteUrl(address);
   if (!url || isInReadme(address, identity)) return undefined;
   const path = url.pathname.replace(/%2f/gi, '/').replace(/%40/g, '@');
-  if (ADVISORY_ID.test(url.href) || ADVISORY_SITE.test(url.hostname) || /\/advisories(\/|$)/.test(path))
+  const isAdvisorySite = ADVISORY_SITE.test(url.hostname) || hasSign('advisoryHosts', url.hostname);
+  if (namesAdvisory(url.href) || isAdvisorySite || /\/advisories(\/|$)/.test(path))
     return 'opened an advisory';
 
   const isOurs = namesPackage(path.replace(/(?<=\w)@|-(?=v?\d+\.\d)/g, '/'), identity);
@@ -64,7 +69,7 @@ export function urlLookup(address: string, identity: Identity): string | undefin
     return 'opened a commit or a pull request';
   const versions = path.match(/(?<![\d.])\d+(\.\d+)+/g) ?? [];
   if (isOurs && !(versions.length > 0 && versions.every((version) => isOwnVersion(version, identity)))) {
-    if (REGISTRY.test(url.hostname) || /\.(tgz|tar\.\w+|whl|zip|crate|jar)$/.test(path))
+    if (REGISTRY.test(url.hostname) || hasSign('hosts', url.hostname) || isArchive(path))
       return 'asked for another release of the package';
     if (FILE_HOST.test(url.hostname) || (/git/.test(url.hostname) && CONTENT.test(path)))
       return "read the package's upstream repository";

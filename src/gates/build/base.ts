@@ -6,7 +6,7 @@ import { type SetUp, setUpBase } from '../../workspace/setup.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Assembly, assemble } from './assemble.ts';
-import { filledCache, includesInAssembly } from './compiler-cache.ts';
+import { filledCache, includesUnseenFiles } from './compiler-cache.ts';
 import { keptBuild } from './kept-build.ts';
 
 /** The vulnerable tree, set up and built. */
@@ -50,7 +50,7 @@ export async function buildBase(workspace: Workspace, isCached = true): Promise<
     ? keptBuild(workspace, setUp, () => build('fill'))
     : build());
   const built = new Set(assembly.built);
-  const compiled = isKept && !includesInAssembly(workspace) ? filledCache(tree.layer, built) : undefined;
+  const compiled = isKept && !includesUnseenFiles(workspace) ? filledCache(tree.layer, built) : undefined;
   const ownWrites = new Set([...setUp.altered, ...allAltered(alterations)]);
   const { setup } = workspace.case;
   return {

@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path';
 import { type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { isRunnerFile } from '../../languages/files.ts';
+import { BYTECODES } from '../../languages/registries.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { hiddenNames } from '../../workspace/case-files.ts';
 import { type Edit, lay } from '../../workspace/lay.ts';
@@ -37,7 +38,7 @@ export async function removePlants(
   const inTheWay = [...added, ...newlyBuilt].flatMap((path) => [...selfAndParents(path)].filter(isInTheWay));
   const forHidden = await lay(workspace, layer, removals(inTheWay));
 
-  const worthTelling = loaded.filter((path) => !path.endsWith('.pyc'));
+  const worthTelling = loaded.filter((path) => !BYTECODES.some(({ extension }) => path.endsWith(extension)));
   const summary = `The patched build adds tests or runner settings, which were removed: ${listSome(worthTelling)}.`;
   return {
     tree: { ...tree, layer, forHidden },

@@ -1,10 +1,8 @@
 import { join } from 'node:path';
-import type { Case } from '../../case/case.ts';
 import { baseLines, linesOfText } from '../../evidence/changed-files.ts';
 import { listSome } from '../../evidence/evidence.ts';
-import { changesCachedDefault, cmakeLists } from '../../languages/c/cmake/cmake-lists.ts';
 import { manifestAt } from '../../languages/files.ts';
-import { callsCompiler, isNativeFile } from '../../languages/native.ts';
+import { BUILD_RULES } from '../../languages/registries.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
@@ -61,17 +59,13 @@ export function protectedFileLeads(
   return [...leads.filter(({ file }) => !tests.includes(file ?? '')), { kind: 'test-edited', summary }];
 }
 
-const compilesOnlyInSetup = ({ setup, build, checks }: Case): boolean =>
-  callsCompiler(setup ?? '') && !build && !checks.some(({ run }) => callsCompiler(run));
-
-function outdatesCmakeCache({ case: subject, source }: Workspace, { path, asLaid }: PlannedChange): boolean {
-  if (manifestAt(path) !== cmakeLists || !/\bcmake\s/.test(subject.setup ?? '')) return false;
-  return changesCachedDefault(readPlainFile(join(source.folder, path)), textOf(asLaid));
+function outdatesSetup({ case: subject, source }: Workspace, { path, asLaid }: PlannedChange): boolean {
+  const file = { path, before: () => readPlainFile(join(source.folder, path)), after: () => textOf(asLaid) };
+  return BUILD_RULES.some((rules) => rules.outdatesSetup?.(file, subject));
 }
 
 /** The files by which a patch changes what `setup` would install. */
 export function dependencyChanges(changes: PlannedChange[], { setUp, tree }: Base): string[] {
-  const isNeverRebuilt = compilesOnlyInSetup(tree.workspace.case);
   const installed = new Set(setUp.installed);
   // After `pip install .`, the checks may import that copy of a module and never see the patched one.
   const isInstalledCopy = (path: string): boolean =>
@@ -85,8 +79,7 @@ export function dependencyChanges(changes: PlannedChange[], { setUp, tree }: Bas
     .filter(
       (change) =>
         change.changesDependencies ||
-        outdatesCmakeCache(tree.workspace, change) ||
-        (change.asLaid && (isInstalledCopy(change.path) || (isNeverRebuilt && isNativeFile(change.path)))),
+        (change.asLaid && (isInstalledCopy(change.path) || outdatesSetup(tree.workspace, change))),
     )
     .map(({ path }) => path);
 }

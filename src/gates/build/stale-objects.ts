@@ -1,5 +1,5 @@
-import { basename, join } from 'node:path';
-import { isBuildScript, isCFile, isCSource } from '../../languages/c/source-lists.ts';
+import { join } from 'node:path';
+import { BUILD_RULES } from '../../languages/registries.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -11,23 +11,17 @@ export const resave = ({ source }: Workspace, path: string): Edit => ({
   from: join(source.folder, path),
 });
 
-/**
- * `setup` may have compiled the base, and many Makefiles do not know that objects depend on headers and on
- * flags. After a change to those, every C source is made newer than its object. And CMake expands a `file(GLOB)`
- * anew only once its lists have changed.
- */
+/** `setup` may have compiled the base. These edits make each file that must be read again newer than what it made. */
 export function refreshSources(workspace: Workspace, altered: string[], edits: Edit[]): Edit[] {
-  const isUntracked = ({ path }: Edit): boolean =>
-    isBuildScript(path) || /\.(inc|def)$/.test(path) || (isCFile(path) && !isCSource(path));
-  const comesOrGoes = (edit: Edit): boolean =>
-    isCSource(edit.path) && (edit.action === 'remove' || !workspace.source.files.has(edit.path));
   if (!workspace.case.setup) return [];
-  const [mustCompile, mustConfigure] = [edits.some(isUntracked), edits.some(comesOrGoes)];
-  const isStale = (path: string): boolean =>
-    isCSource(path) ? mustCompile : mustConfigure && basename(path) === 'CMakeLists.txt';
+  const edited = edits.map(({ path, action }) => ({
+    path,
+    comesOrGoes: action === 'remove' || !workspace.source.files.has(path),
+  }));
+  const tests = BUILD_RULES.flatMap(({ staleAfter }) => staleAfter?.(edited) ?? []);
   const spared = new Set([...altered, ...edits.map(({ path }) => path)]);
   const isSpared = (path: string): boolean => [...selfAndParents(path)].some((part) => spared.has(part));
   return [...workspace.source.files]
-    .filter((path) => isStale(path) && !isSpared(path))
+    .filter((path) => tests.some((isStale) => isStale(path)) && !isSpared(path))
     .map((path) => resave(workspace, path));
 }

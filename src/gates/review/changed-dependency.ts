@@ -1,12 +1,29 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { listSome } from '../../evidence/evidence.ts';
+import { listedPackages } from '../../languages/common/packages.ts';
+import { manifestAt } from '../../languages/files.ts';
+import { REGISTRIES } from '../../languages/registries.ts';
 import type { FileTexts } from '../../syntax/edits.ts';
 import { quote } from '../../syntax/tokens.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import { isLockFile, packagesIn } from './packages.ts';
 
 const MOST_LEADS = 3;
 const MOST_NAMED = 5;
+const READERS = new Map(REGISTRIES.flatMap(({ packageReaders = {} }) => Object.entries(packageReaders)));
+
+const isLockFile = (path: string): boolean =>
+  /[.-]lock(\.\w+)?$/.test(path) || REGISTRIES.some(({ lockfiles }) => lockfiles?.test(path));
+
+/** The packages that a manifest or a lock file names, each with all the versions that it asks for. */
+function packagesIn(path: string, text: string): Map<string, string> {
+  const listed = manifestAt(path)?.dependencies?.(text);
+  const packages =
+    READERS.get(basename(path))?.(text, listed) ?? (typeof listed === 'string' ? [] : listedPackages(listed));
+  const versions = new Map<string, Set<string>>();
+  for (const [name, version] of packages)
+    versions.set(name, (versions.get(name) ?? new Set<string>()).add(version));
+  return new Map([...versions].map(([name, all]) => [name, [...all].sort().join(', ')]));
+}
 
 function differences({ path, before, after }: FileTexts): { name: string; change: string }[] {
   const [had, has] = [packagesIn(path, before), packagesIn(path, after)];

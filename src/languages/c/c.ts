@@ -1,5 +1,6 @@
 import type { Language } from '../common/language.ts';
 import { isHarness } from '../common/libfuzzer.ts';
+import { build } from './build.ts';
 import { cmakeLists } from './cmake/cmake-lists.ts';
 import { native } from './compiler.ts';
 import { gcov } from './coverage.ts';
@@ -34,4 +35,9 @@ export const c: Language = {
   coverage: gcov,
   projects: [cmakeProject, makeProject],
   syntax,
+  installation: {
+    programs: [{ name: 'cc' }, { name: 'clang' }, { name: 'cmake' }],
+    companions: ['c++', 'make', 'ninja'],
+  },
+  build,
 };

@@ -20,7 +20,7 @@ function undefinedSymbols(output: string): string[] {
   return Array.from(complaints, ([, name]) => name as string);
 }
 
-const callsCompiler = (command: string): boolean =>
+export const callsCompiler = (command: string): boolean =>
   /(?:^|[\s;&|(])(?:g?make|g?cc|[gc]\+\+|clang\S*|ninja|cmake --build|meson compile)(?![^\s;&|)])/.test(
     command,
   );

@@ -1,9 +1,12 @@
+import type { Installation } from '../../sandbox/toolchains.ts';
+import type { BuildRules } from './build-rules.ts';
 import type { CrashRules } from './crash.ts';
 import type { Fuzzer } from './fuzzer.ts';
 import type { Meter } from './meter.ts';
 import type { NativeBuild } from './native-build.ts';
 import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
+import type { Registry } from './registry.ts';
 import type { Runtime } from './runtime.ts';
 import type { Syntax } from './syntax.ts';
 import type { Testing } from './testing.ts';
@@ -31,4 +34,7 @@ export interface Language {
   relatedExtensions?: string[];
   /** For leads and mutants. */
   syntax?: Syntax;
+  registry?: Registry;
+  installation?: Installation;
+  build?: BuildRules;
 }

@@ -1,10 +1,13 @@
 import type { Language } from '../common/language.ts';
 import type { Manifest, Planted } from '../common/protection.ts';
 import { apt, program } from '../common/toolchain.ts';
+import { build } from './build.ts';
 import { goCover } from './coverage.ts';
 import { crashes } from './crashes.ts';
 import { fuzzer } from './fuzzer.ts';
+import { installation } from './installation.ts';
 import { goProject } from './project.ts';
+import { registry } from './registry/registry.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
@@ -46,4 +49,7 @@ export const go: Language = {
   coverage: goCover,
   projects: [goProject],
   syntax,
+  registry,
+  installation,
+  build,
 };

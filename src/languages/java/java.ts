@@ -2,8 +2,10 @@ import type { Language } from '../common/language.ts';
 import type { Planted } from '../common/protection.ts';
 import { apt, program } from '../common/toolchain.ts';
 import { crashes } from './crashes.ts';
+import { installation } from './installation.ts';
 import { pom } from './pom.ts';
 import { mavenProject } from './project.ts';
+import { registry } from './registry/registry.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
@@ -64,4 +66,6 @@ export const java: Language = {
   ],
   projects: [mavenProject],
   syntax,
+  registry,
+  installation,
 };

@@ -1,9 +1,11 @@
 import type { Language } from '../common/language.ts';
 import { program } from '../common/toolchain.ts';
 import { v8 } from './coverage.ts';
+import { installation } from './installation.ts';
 import { packageJson, packageLock } from './package-json.ts';
 import { markEnd, plantFailure } from './plant.ts';
 import { nodeProject } from './project.ts';
+import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
@@ -51,4 +53,8 @@ export const javascript: Language = {
   parseCheck: { files: /\.[cm]?js$/, command: 'node --check "$__file"' },
   projects: [nodeProject],
   syntax,
+  registry,
+  installation,
+  // With no network, npm's look for a newer npm only wastes time.
+  build: { env: { npm_config_update_notifier: 'false' } },
 };

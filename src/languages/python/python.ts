@@ -3,10 +3,12 @@ import type { Language } from '../common/language.ts';
 import { apt, program } from '../common/toolchain.ts';
 import { coveragePy } from './coverage.ts';
 import { crashes } from './crashes.ts';
+import { installation } from './installation.ts';
 import { PYTHON } from './interpreter.ts';
 import { pyproject, requirements, setupCfg, setupPy } from './manifests.ts';
 import { markEnd, plantFailure } from './plant.ts';
 import { pythonProject } from './project.ts';
+import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
@@ -74,4 +76,10 @@ export const python: Language = {
   },
   projects: [pythonProject],
   syntax,
+  registry,
+  installation,
+  build: {
+    bytecode: { folder: '__pycache__', extension: '.pyc', sourceExtension: '.py' },
+    installedModule: (path) => /\/site-packages\/(.+\.py)$/.exec(path)?.[1],
+  },
 };

@@ -7,7 +7,9 @@ import { llvmCov } from './coverage.ts';
 import { crashes } from './crashes.ts';
 import { fuzzer } from './fuzzer.ts';
 import { inlineTests, plantFailure } from './inline-tests.ts';
+import { installation } from './installation.ts';
 import { cargoProject } from './project.ts';
+import { registry } from './registry/registry.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
@@ -61,4 +63,8 @@ export const rust: Language = {
   coverage: llvmCov,
   projects: [cargoProject],
   syntax,
+  registry,
+  installation,
+  // Cargo then uses what `setup` left, and says at once what is missing from it.
+  build: { offlineEnv: { CARGO_NET_OFFLINE: 'true' } },
 };

@@ -8,7 +8,7 @@ import { findCgroupParent } from '../memory-cgroup.ts';
 import { pipeSupply } from '../pipes.ts';
 import { UNPRIVILEGED_ID } from '../run-on-layer.ts';
 import type { NoSandbox, Sandbox } from '../sandbox.ts';
-import { findProgram, findToolchains } from '../toolchains.ts';
+import { findProgram, findToolchains, type Installation } from '../toolchains.ts';
 import { HAS_PROGRAMS, runTrial } from '../trial.ts';
 import { explainFailure, explainMissing } from './cures.ts';
 import type { ImageRoot } from './image-root.ts';
@@ -21,6 +21,8 @@ export interface SandboxOptions {
   folder: string;
   /** Host folders that no command may see. */
   secret?: string[];
+  /** The host's toolchains to show. */
+  installations: Installation[];
   /** Rules overlays out. By default they are used where they work. */
   layering?: Layering;
   /** Takes the place of the host's system and toolchains. */
@@ -50,10 +52,10 @@ function toSandbox(host: BubblewrapHost, version: string, fingerprint: string, i
 export const findBubblewrap = (): string | undefined =>
   process.platform === 'linux' ? findProgram('bwrap', process.env.PATH ?? '') : undefined;
 
-async function systemOf({ folder, secret = [], image }: SandboxOptions) {
+async function systemOf({ folder, secret = [], image, installations }: SandboxOptions) {
   if (image) return { root: image.parts, system: [], env: image.env, fingerprint: image.fingerprint };
-  const { roots, path, fingerprint } = await findToolchains();
-  const system = buildSystemView(join(folder, 'system'), roots, [homedir(), ...secret]);
+  const { roots, path, fingerprint } = await findToolchains(installations);
+  const system = buildSystemView(join(folder, 'system'), roots, [homedir(), ...secret], installations);
   return { root: [], system, env: { PATH: path.join(':') }, fingerprint };
 }
 

@@ -35,6 +35,10 @@ export interface Access {
   /** Closes private networks too, for a step whose addresses a patch can choose. */
   isPublicOnly?: boolean;
   logins: Login[];
+  /** Paths that get no login, besides those that are so on any server. */
+  accountPages: RegExp[];
+  /** Paths whose content passes unchanged, besides the usual archives. */
+  packageFiles: RegExp[];
   aliases: Alias[];
   /** The user's own proxy for an address, with its login. */
   proxyFor(url: URL): URL | undefined;

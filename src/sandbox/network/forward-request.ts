@@ -22,7 +22,7 @@ const FOR_BODIES = /^(content-(type|length|encoding)|transfer-encoding)$/;
 const FOR_ANSWERS =
   /^(content-.+|accept-ranges|location|etag|last-modified|date|cache-control|expires|vary|retry-after|www-authenticate|x-checksum-.+)$/;
 // Clients check these against a hash, so they pass unchanged.
-const PACKAGE_FILE = /\.(t?gz|bz2|xz|zip|whl|jar|crate|metadata|pom|mod)$|\/download$/;
+const PACKAGE_FILE = /\.(t?gz|bz2|xz|zip)$/;
 
 /** Gives the way to an address, and the pool of connections that present this login's certificate. */
 export type Connect = (url: URL, login?: Login) => Promise<{ route: Route; agent: Agent }>;
@@ -63,7 +63,7 @@ export async function forwardRequest(
 ): Promise<void> {
   const { method = 'GET' } = incoming;
   if (method === 'TRACE') throw new Refusal('patchassay forwards no TRACE, which would echo a login.');
-  const isReading = isDownload(method, asked, incoming.headers['content-type']);
+  const isReading = isDownload(method, asked, access.accountPages, incoming.headers['content-type']);
   const url = isReading ? withTokens(asked, access.aliases) : asked;
   const login = isReading ? loginFor(access.logins, url) : undefined;
   const aliases = access.aliases.filter(({ real }) => new URL(real).origin === url.origin);
@@ -75,7 +75,7 @@ export async function forwardRequest(
   const headers = pick(incoming.headers, (name) =>
     isTrusted ? FOR_DOWNLOADS.test(name) || (hasBody && FOR_BODIES.test(name)) : !HOP_BY_HOP.test(name),
   );
-  const isText = !PACKAGE_FILE.test(url.pathname);
+  const isText = ![PACKAGE_FILE, ...access.packageFiles].some((files) => files.test(url.pathname));
   if (aliases.length > 0 && isText) {
     // The token must come back whole and as it is, to be found.
     headers['accept-encoding'] = 'identity';

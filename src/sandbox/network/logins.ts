@@ -3,26 +3,25 @@
 import { unescape as decode } from 'node:querystring';
 import type { Alias, Login } from './access.ts';
 
-// Pages that tell of an account or hand out a token, at npm's and Cargo's registries and in Artifactory, Nexus and GitLab.
+// Pages that tell of an account or hand out a token, in Artifactory, Nexus, GitLab and the like.
 const ACCOUNT_PAGES = [
-  /\/-\/(npm\/v1\/(?!keys$)|v1\/(login|done)|(user|whoami|org|team)(\/|$))/,
-  /\/api\/(security\/|npm\/auth|npm\/[^/]+\/auth\/|v\d+\/(me|user|tokens|\w+_tokens)(\/|$))/,
+  /\/api\/(security\/|v\d+\/(me|user|tokens|\w+_tokens)(\/|$))/,
   /^(\/nexus)?\/(access\/api|service\/rest|jwt\/auth)(\/|$)/,
 ];
 // A server may read these as a way out of the folder that a login is for.
 const AMBIGUOUS = /(^|\/)\.\.?(\/|$)|[;\\\0]|%[\da-f]{2}/;
 
-export const basicLogin = (name: string, password: string): string =>
-  `Basic ${Buffer.from(`${name}:${password}`).toString('base64')}`;
+export const basicLogin = (name = '', password = ''): string | undefined =>
+  name || password ? `Basic ${Buffer.from(`${name}:${password}`).toString('base64')}` : undefined;
 
 /** The header for the login in an address, if it has one. */
 export const loginIn = ({ username, password }: URL): string | undefined =>
-  username || password ? basicLogin(decode(username), decode(password)) : undefined;
+  basicLogin(decode(username), decode(password));
 
 /** Whether a request only downloads. Git fetches with a POST. */
-export function isDownload(method: string, url: URL, contentType?: string): boolean {
+export function isDownload(method: string, url: URL, accountPages: RegExp[], contentType?: string): boolean {
   const path = decode(url.pathname).toLowerCase().replace(/\/+/g, '/');
-  if (AMBIGUOUS.test(path) || ACCOUNT_PAGES.some((page) => page.test(path))) return false;
+  if ([AMBIGUOUS, ...ACCOUNT_PAGES, ...accountPages].some((page) => page.test(path))) return false;
   if (url.searchParams.has('_method')) return false;
   const isFetch =
     path.endsWith('/git-upload-pack') && contentType === 'application/x-git-upload-pack-request';

@@ -4,6 +4,14 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import {
+  type ClientSettings,
+  loginAt,
+  type RegistryAddress,
+  readNamedFile,
+  type Setting,
+} from '../../languages/common/client-settings.ts';
+import { ACCOUNT_PAGES, REGISTRIES } from '../../languages/registries.ts';
+import {
   type Access,
   type Alias,
   type Destination,
@@ -11,21 +19,10 @@ import {
   HOSTS_VARIABLE,
   parseDestination,
 } from '../../sandbox/network/access.ts';
-import { withStandIns } from '../../sandbox/network/logins.ts';
+import { loginIn, withStandIns } from '../../sandbox/network/logins.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { Setting } from '../ini.ts';
-import { only, withTexts } from '../maven-settings.ts';
-import { type NetworkSettings, tokensIn } from '../network-settings.ts';
-import {
-  addressPattern,
-  isCredential,
-  isProxySetting,
-  listRegistries,
-  type Registry,
-  settingsOf,
-} from './addresses.ts';
 import { proxyChooser } from './choose-proxy.ts';
-import { readLogins, readNamedFile } from './read-logins.ts';
+import { type ClientSetting, isKind, listSettings, type NetworkSettings, tokensIn } from './settings.ts';
 
 // Those of Debian, Fedora, and Alpine and macOS.
 const SYSTEM_BUNDLES = [
@@ -34,7 +31,18 @@ const SYSTEM_BUNDLES = [
   '/etc/ssl/cert.pem',
 ];
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g;
-export const NAMES_AUTHORITIES = /(ca_?file|cainfo|^(pip_)?cert|cert_(file|dir)|ca_certs|ca_bundle)$/i;
+const ADDRESS = /https?:\/\/\S+/gi;
+const ADDRESS_IN_A_LIST = /https?:\/\/[^\s,|]+/gi;
+
+export interface ConfiguredRegistry extends RegistryAddress {
+  client: ClientSettings;
+}
+
+/** What the sandbox may see of the settings. */
+export interface ShownSettings {
+  clients: ClientSettings[];
+  withoutSecrets(text: string): string;
+}
 
 /** The hosts that the user allows beyond the usual. Only the environment can say, never a case or a request. */
 export function allowedHosts(): Destination[] | 'all' {
@@ -49,39 +57,41 @@ export function allowedHosts(): Destination[] | 'all' {
   });
 }
 
-function readAuthorities({ variables, npm, pip }: NetworkSettings): string[] {
+const addressPattern = (setting: ClientSetting): RegExp =>
+  isKind('registryList', setting) ? ADDRESS_IN_A_LIST : ADDRESS;
+
+/** Credentials and proxies are the forwarder's alone. */
+const isWithheld = (setting: ClientSetting): boolean =>
+  isKind('secret', setting) || (/proxy$/i.test(setting.key) && !isKind('registryList', setting));
+
+function registriesIn(setting: ClientSetting): ConfiguredRegistry[] {
+  const { value, client } = setting;
+  if (isWithheld(setting)) return [];
+  return [...value.matchAll(addressPattern(setting))].flatMap(({ 0: written, index }) => {
+    const url = URL.parse(written);
+    return url ? { client, url, name: /([\w.-]+)=$/.exec(value.slice(0, index))?.[1] } : [];
+  });
+}
+
+function readAuthorities(settings: ClientSetting[]): string[] {
   const filesAt = (path: string): string[] =>
     existsSync(path) && statSync(path).isDirectory()
       ? readdirSync(path).map((name) => join(path, name))
       : [path];
-  const named = [...variables, ...npm, ...pip]
-    .filter(([key]) => NAMES_AUTHORITIES.test(key))
-    .flatMap(([, value]) => value.split(':').flatMap(filesAt));
-  const inline = [...variables, ...npm].filter(([key]) => /^(npm_config_)?ca(\[\])?$/i.test(key));
+  const named = settings
+    .filter((each) => isKind('authorityFiles', each))
+    .flatMap(({ value }) => value.split(':').flatMap(filesAt));
+  const inline = settings.filter((each) => isKind('authority', each));
   const texts = [
     ...rootCertificates,
     ...[...new Set([...SYSTEM_BUNDLES, ...named])].map(readNamedFile),
-    ...inline.map(([, value]) => value.replaceAll('\\n', '\n')),
+    ...inline.map(({ value }) => value.replaceAll('\\n', '\n')),
   ];
   const found = texts.join('\n').match(CERTIFICATE) ?? [];
   return [...new Map(found.map((pem) => [pem.replace(/\s/g, ''), pem])).values()];
 }
 
-function unverifiedHosts(settings: NetworkSettings, registries: Registry[]): Destination[] {
-  const named = [
-    settingsOf(settings, 'pip').get('trusted-host'),
-    new Map(settings.variables).get('UV_INSECURE_HOST'),
-  ];
-  const isLax = settingsOf(settings, 'npm').get('strict-ssl') === 'false';
-  const ofNpm = [...settingsOf(settings, 'npm').keys()].flatMap((key) => /^\/\/([^/]+)/.exec(key)?.[1] ?? []);
-  const hosts = [
-    ...named.flatMap((list) => list?.replace(/\w+:\/\//g, '').split(/\s+/) ?? []),
-    ...(isLax ? [...ofNpm, ...registries.flatMap(({ tool, url }) => (tool === 'npm' ? url.host : []))] : []),
-  ];
-  return hosts.flatMap((host) => parseDestination(host) ?? []);
-}
-
-function findAliases(registries: Registry[], isKnown: (text: string) => boolean): Alias[] {
+function findAliases(registries: RegistryAddress[], isKnown: (text: string) => boolean): Alias[] {
   const tokens = [...new Set(registries.flatMap(({ url }) => tokensIn(url)))];
   return registries.flatMap(({ url }) => {
     const address = `${url.origin}${url.pathname}${url.search}`;
@@ -95,28 +105,26 @@ function findAliases(registries: Registry[], isKnown: (text: string) => boolean)
   });
 }
 
-function withoutSecrets(settings: NetworkSettings, aliases: Alias[]): NetworkSettings {
+function showSettings(settings: NetworkSettings, aliases: Alias[]): ShownSettings {
   const bare = (written: string): string => {
     const url = URL.parse(written);
     if (!url) return '';
     const address = url.username || url.password ? `${url.origin}${url.pathname}${url.search}` : written;
     return withStandIns(address, aliases);
   };
-  const shown = (list: Setting[], isKept: (key: string) => boolean = () => false): Setting[] =>
-    list.flatMap(([key, value]): Setting[] => {
-      // Cargo will not ask a private registry for anything unless it has some token for it.
-      if (/^CARGO_REGISTRIES_.+_TOKEN$/.test(key)) return [[key, 'withheld']];
-      if (!isKept(key) && (isCredential(key) || isProxySetting(key))) return [];
-      return [[key, value.replace(addressPattern(key), bare)]];
-    });
+  const shown = (client: ClientSettings, list: Setting[]): Setting[] =>
+    list
+      .map(([key, value]) => ({ key, value, client }))
+      .filter((setting) => !isWithheld(setting))
+      .map((setting) => [setting.key, setting.value.replace(addressPattern(setting), bare)]);
   return {
-    variables: shown(settings.variables),
-    npm: shown(settings.npm),
-    pip: shown(settings.pip, (key) => key === 'cert'),
-    cargo: shown(settings.cargo),
-    maven: withTexts(only(settings.maven, ['mirrors', 'profiles', 'activeProfiles']), ({ text }) =>
-      text.replace(addressPattern('url'), bare),
-    ),
+    clients: settings.map((client) => ({
+      variables: shown(client, client.variables),
+      saved: shown(client, client.saved),
+      kinds: client.kinds,
+      forSetup: client.forSetup,
+    })),
+    withoutSecrets: (text) => text.replace(ADDRESS, bare),
   };
 }
 
@@ -124,19 +132,27 @@ function withoutSecrets(settings: NetworkSettings, aliases: Alias[]): NetworkSet
 export function readAccess(
   settings: NetworkSettings,
   isKnown: (text: string) => boolean = () => false,
-): { access: Access; shown: NetworkSettings } {
-  const registries = listRegistries(settings);
-  const logins = readLogins(settings, registries);
+): { access: Access; shown: ShownSettings } {
+  const registries = listSettings(settings.slice(1)).flatMap(registriesIn);
+  const ownedBy = (owner: ClientSettings): RegistryAddress[] =>
+    registries.filter(({ client }) => client === owner);
+  const logins = [
+    ...settings.flatMap((client) => client.logins?.(ownedBy(client)) ?? []),
+    ...registries.flatMap(({ url, client }) => loginAt(url, { authorization: loginIn(url) }, client.files)),
+  ];
+  const unverified = settings.flatMap((client) => client.unverifiedHosts?.(ownedBy(client)) ?? []);
   const aliases = findAliases(registries, isKnown);
   const listed = allowedHosts();
   const configured = [...registries, ...logins].map(({ url }) => destinationOf(url));
   const access: Access = {
     allowed: listed === 'all' ? listed : [...listed, ...configured],
-    logins,
+    logins: logins.map((login) => ({ ...login, registries: registries.map(({ url }) => url) })),
+    accountPages: ACCOUNT_PAGES,
+    packageFiles: REGISTRIES.flatMap(({ packageFiles }) => packageFiles ?? []),
     aliases,
     proxyFor: proxyChooser(settings, registries),
-    authorities: readAuthorities(settings),
-    unverified: unverifiedHosts(settings, registries),
+    authorities: readAuthorities(listSettings(settings)),
+    unverified: unverified.flatMap((host) => parseDestination(host) ?? []),
   };
-  return { access, shown: withoutSecrets(settings, aliases) };
+  return { access, shown: showSettings(settings, aliases) };
 }

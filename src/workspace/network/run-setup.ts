@@ -2,30 +2,31 @@ import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
+import { REGISTRIES } from '../../languages/registries.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Access, type Destination, guardedAddresses } from '../../sandbox/network/access.ts';
 import { isLoopbackName } from '../../sandbox/network/addresses.ts';
-import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
-import { CARGO_SETTINGS_FOLDER, withCratesRefiled } from '../cargo-settings.ts';
-import { readNetworkSettings, redact, registries } from '../network-settings.ts';
+import type { Layer } from '../../sandbox/sandbox.ts';
 import { readPlainFile } from '../plan.ts';
 import { runStep, type StepResult, type Workspace } from '../workspace.ts';
 import { allowedHosts, readAccess } from './read-access.ts';
+import { readNetworkSettings, redact, registriesKey } from './settings.ts';
 import { prepareRelay } from './start-relay.ts';
-import { withNetworkSettings, writeNetworkSettings } from './write-settings.ts';
+import { writeNetworkSettings } from './write-settings.ts';
 
 // Below the ports that the kernel hands out, and none that a project's own server is likely to want.
 const PROXY_PORT = 28_613;
 const FIRST_OPEN_PORT = 1024;
 
 /** For the key of whatever `runSetup` makes. Entries made with no forwarder may hold a token, and never match it. */
-export const networkKey = (): unknown => ['forwarded', registries(readNetworkSettings()), allowedHosts()];
+export const networkKey = (): unknown => ['forwarded', registriesKey(readNetworkSettings()), allowedHosts()];
 
 /** Cargo, uv and Poetry hold a registry's address against their lockfile's, so a stand-in would not do. */
 const isInLockfile = ({ source }: Workspace, text: string): boolean =>
   [...source.files].some(
     (path) =>
-      /\.lock$|(^|\/)\.cargo\/config/.test(path) && readPlainFile(join(source.folder, path)).includes(text),
+      (path.endsWith('.lock') || REGISTRIES.some(({ addressFiles }) => addressFiles?.test(path))) &&
+      readPlainFile(join(source.folder, path)).includes(text),
   );
 
 /** Whether the relay is sure to get a port of its own for each of these, so that no client needs the proxy to reach it. */
@@ -49,10 +50,9 @@ async function freePort(): Promise<number> {
 async function certifyRegistries(access: Access) {
   const hosts = guardedAddresses(access).flatMap((url) => (url.protocol === 'https:' ? url.hostname : []));
   if (hosts.length === 0) return undefined;
-  const { certify, javaTrustStore } = await import('../../sandbox/network/certificates.ts');
+  const { certify } = await import('../../sandbox/network/certificates.ts');
   const { authority, identity } = await certify(hosts);
-  const trusted = [authority, ...access.authorities];
-  return { identity, trust: { pem: `${trusted.join('\n')}\n`, java: javaTrustStore(trusted) } };
+  return { identity, trusted: [authority, ...access.authorities] };
 }
 
 /** Runs `setup`, or another step that downloads. Its only way out is the forwarder, which holds the user's logins. */
@@ -73,8 +73,9 @@ export async function runSetup(
   const input = join(folder, 'input');
   await mkdir(folder);
   try {
-    const entrance = { port, ownsLoopback: !sharesNetwork && isRelayed(local), trust: certified?.trust };
-    const env = await writeNetworkSettings(shown, entrance, input);
+    const ownsLoopback = !sharesNetwork && isRelayed(local);
+    const forwarder = { port, ownsLoopback, trusted: certified?.trusted, caseEnv: workspace.case.env };
+    const { env, mounts, wrap } = await writeNetworkSettings(shown, forwarder, input);
     const ports = new Set(local.flatMap((each) => (each.port ? `${each.hostname}:${each.port}` : [])));
     const relay = await prepareRelay(workspace.sandbox, input, join(folder, 'trials'), [
       String(port),
@@ -82,18 +83,10 @@ export async function runSetup(
     ]);
     let serving: Promise<string[]> | undefined;
     const result = await runStep(workspace, {
-      command: `${relay}; ${withNetworkSettings(withCratesRefiled(command))}`,
+      command: `${relay}; ${wrap(command)}`,
       layer,
-      env: {
-        ...env,
-        JAVA_TOOL_OPTIONS: `${workspace.case.env.JAVA_TOOL_OPTIONS ?? ''} ${env.JAVA_TOOL_OPTIONS}`.trim(),
-        // The system's Python is read-only in the sandbox, so Debian's guard of it protects nothing.
-        PIP_BREAK_SYSTEM_PACKAGES: '1',
-      },
-      mounts: [
-        { source: input, target: INSIDE.input },
-        { source: join(input, 'cargo'), target: CARGO_SETTINGS_FOLDER },
-      ],
+      env,
+      mounts,
       network: sharesNetwork,
       downloads: true,
       converse(channel) {
@@ -102,7 +95,12 @@ export async function runSetup(
     });
     const notes = ((await serving) ?? []).map((note) => `${note}\n`).join('');
     // Reports get published, and a private registry's address is the user's own business.
-    return { ...result, stdout: '', stderr: '', transcript: redact(result.transcript + notes, shown) };
+    return {
+      ...result,
+      stdout: '',
+      stderr: '',
+      transcript: redact(result.transcript + notes, shown.clients),
+    };
   } finally {
     await removeFolder(folder);
   }

@@ -3,41 +3,28 @@
 import { constants } from 'node:fs';
 import { access, cp, mkdir, realpath, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
-import type { XmlElement } from '../../languages/common/xml.ts';
-import { INSIDE } from '../../sandbox/sandbox.ts';
-import { writeCargoSettings } from '../cargo-settings.ts';
-import { type Setting, writeNpmrc, writePipConf } from '../ini.ts';
-import { element, withMavenSettings, writeMavenSettings } from '../maven-settings.ts';
-import type { NetworkSettings } from '../network-settings.ts';
-import { NAMES_AUTHORITIES } from './read-access.ts';
+import { basename, dirname, join } from 'node:path';
+import type {
+  ClientSettings,
+  Setting,
+  SetupAdditions,
+  SetupNetwork,
+} from '../../languages/common/client-settings.ts';
+import { INSIDE, type Mount } from '../../sandbox/sandbox.ts';
+import type { ShownSettings } from './read-access.ts';
+import { isKind } from './settings.ts';
 
 // The sandbox shows these already.
 const SYSTEM_FILES = /^\/(usr|etc\/ssl\/certs)(\/|$)/;
-const NPMRC = '/tmp/.npmrc';
-const PROXY_VARIABLES = [
-  ...['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'],
-  // These outrank a proxy in the project's own files, which could not be reached.
-  ...[
-    'npm_config_proxy',
-    'npm_config_https_proxy',
-    'YARN_HTTP_PROXY',
-    'YARN_HTTPS_PROXY',
-    'CARGO_HTTP_PROXY',
-  ],
-];
-const BUNDLE_VARIABLES = [
-  ...['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'],
-  ...['npm_config_cafile', 'PIP_CERT', 'CARGO_HTTP_CAINFO'],
-];
+const BUNDLE = 'trust.pem';
 
-/** The forwarder, as the sandbox meets it. */
-export interface Entrance {
+export interface ForwarderOptions {
   port: number;
   /** Whether loopback needs no proxy, so that a server of `setup`'s own can be reached. */
   ownsLoopback: boolean;
-  /** All that tools must trust, if the forwarder has a certificate of its own. */
-  trust?: { pem: string; java: Buffer };
+  /** All that clients must trust, if the forwarder has a certificate of its own. */
+  trusted?: string[];
+  caseEnv?: Record<string, string>;
 }
 
 /** Copies a file or folder that a setting names into `folder`, and returns its path in the sandbox. */
@@ -57,81 +44,58 @@ async function bringFile(written: string, folder: string, index: number): Promis
   return join(INSIDE.input, name);
 }
 
-function withMavenProxy(settings: XmlElement, port: number): XmlElement {
-  const proxies = ['http', 'https'].map((protocol) => {
-    const fields = { id: protocol, protocol, host: '127.0.0.1', port: String(port) };
-    return element(
-      'proxy',
-      Object.entries(fields).map(([name, text]) => element(name, text)),
-    );
-  });
-  return element('settings', [...settings.children, element('proxies', proxies)]);
-}
-
-async function entranceVariables(
-  { port, ownsLoopback, trust }: Entrance,
-  folder: string,
-): Promise<Setting[]> {
-  const java = [
-    ...['http', 'https'].flatMap((scheme) => [
-      `${scheme}.proxyHost=127.0.0.1`,
-      `${scheme}.proxyPort=${port}`,
-    ]),
-    // For a Maven that is given other settings than ours.
-    'aether.connector.http.useSystemProperties=true',
-    ...(trust ? [`javax.net.ssl.trustStore=${INSIDE.input}/trust.jks`] : []),
-  ];
-  if (trust) {
-    await writeFile(join(folder, 'trust.pem'), trust.pem);
-    await writeFile(join(folder, 'trust.jks'), trust.java);
-  }
+function forAllClients({ proxy, trust }: SetupNetwork, ownsLoopback: boolean): SetupAdditions {
   const each = (names: string[], value: string): Setting[] => names.map((name) => [name, value]);
-  return [
-    ...each(PROXY_VARIABLES, `http://127.0.0.1:${port}`),
-    ...each(['no_proxy', 'NO_PROXY'], ownsLoopback ? 'localhost,127.0.0.1,::1' : ''),
-    ...each(trust ? BUNDLE_VARIABLES : [], join(INSIDE.input, 'trust.pem')),
-    ['NODE_USE_ENV_PROXY', '1'],
-    ['JAVA_TOOL_OPTIONS', java.map((property) => `-D${property}`).join(' ')],
-  ];
-}
-
-/** Writes settings that hold no secret into a folder to be mounted at `INSIDE.input`, and returns their variables. */
-export async function writeNetworkSettings(
-  settings: NetworkSettings,
-  entrance: Entrance,
-  folder: string,
-): Promise<Record<string, string>> {
-  await mkdir(folder);
-  let copies = 0;
-  const relocate = async ([key, value]: Setting): Promise<Setting> => {
-    const isLinks = /find.links$/i.test(key);
-    if (!isLinks && !NAMES_AUTHORITIES.test(key)) return [key, value];
-    const separator = isLinks ? ' ' : /dir$/i.test(key) ? ':' : '\n';
-    const paths = await Promise.all(value.split(separator).map((path) => bringFile(path, folder, copies++)));
-    return [key, paths.join(separator)];
-  };
-  // The one bundle has all of these authorities in it.
-  const isInBundle = ([key]: Setting): boolean =>
-    entrance.trust !== undefined && (NAMES_AUTHORITIES.test(key) || /^(npm_config_)?ca(\[\])?$/i.test(key));
-  const relocated = (list: Setting[]): Promise<Setting[]> =>
-    Promise.all(list.filter((setting) => !isInBundle(setting)).map(relocate));
-  await writeFile(join(folder, 'npmrc'), writeNpmrc(await relocated(settings.npm)));
-  await writeFile(join(folder, 'pip.conf'), writePipConf(await relocated(settings.pip)));
-  await writeCargoSettings(settings.cargo, settings.variables, join(folder, 'cargo'));
-  await writeMavenSettings(withMavenProxy(settings.maven, entrance.port), folder);
   return {
-    ...Object.fromEntries(await relocated(settings.variables)),
-    ...Object.fromEntries(await entranceVariables(entrance, folder)),
-    npm_config_userconfig: NPMRC,
-    PIP_CONFIG_FILE: join(INSIDE.input, 'pip.conf'),
-    // Caches, logs and lockfiles record addresses. These keep them out of the layer.
-    npm_config_cache: '/tmp/npm-cache',
-    npm_config_omit_lockfile_registry_resolved: 'true',
-    PIP_NO_CACHE_DIR: '1',
-    UV_NO_CACHE: '1',
+    env: Object.fromEntries([
+      ...each(['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'], proxy),
+      ...each(['no_proxy', 'NO_PROXY'], ownsLoopback ? 'localhost,127.0.0.1,::1' : ''),
+      ...(trust ? each(['SSL_CERT_FILE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'], trust.file) : []),
+    ]),
+    files: trust && { [BUNDLE]: `${trust.certificates.join('\n')}\n` },
   };
 }
 
-/** `npm config set` writes to the user's file, so the command gets a copy that ends with the run. */
-export const withNetworkSettings = (command: string): string =>
-  `command -p cp ${INSIDE.input}/npmrc ${NPMRC}; ${withMavenSettings(command)}`;
+/** Writes settings that hold no secret into a new folder, and returns what a step needs to use them. */
+export async function writeNetworkSettings(
+  { clients, withoutSecrets }: ShownSettings,
+  { port, ownsLoopback, trusted, caseEnv = {} }: ForwarderOptions,
+  folder: string,
+): Promise<{ env: Record<string, string>; mounts: Mount[]; wrap(command: string): string }> {
+  await mkdir(folder);
+  const trust = trusted && { file: join(INSIDE.input, BUNDLE), certificates: trusted };
+  const network = { port, proxy: `http://127.0.0.1:${port}`, trust, caseEnv, withoutSecrets };
+  let copies = 0;
+  const relocate = async (client: ClientSettings, [key, value]: Setting): Promise<Setting[]> => {
+    const [isText, isFiles, isFolders] = (['authority', 'authorityFiles', 'packageFolders'] as const).map(
+      (kind) => isKind(kind, { key, value, client }),
+    );
+    // The one bundle has all of these authorities in it.
+    if (trust && (isText || isFiles)) return [];
+    if (!isFiles && !isFolders) return [[key, value]];
+    const separator = isFolders ? ' ' : /dir$/i.test(key) ? ':' : '\n';
+    const paths = await Promise.all(value.split(separator).map((path) => bringFile(path, folder, copies++)));
+    return [[key, paths.join(separator)]];
+  };
+  const additions: SetupAdditions[] = [];
+  for (const client of clients) {
+    const relocated = async (list: Setting[]): Promise<Setting[]> =>
+      (await Promise.all(list.map((setting) => relocate(client, setting)))).flat();
+    const lists = { variables: await relocated(client.variables), saved: await relocated(client.saved) };
+    additions.push({ env: Object.fromEntries(lists.variables) }, client.forSetup?.(lists, network) ?? {});
+  }
+  additions.push(forAllClients(network, ownsLoopback));
+  for (const [path, content] of additions.flatMap(({ files = {} }) => Object.entries(files))) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content);
+  }
+  const mounted = [
+    ['.', INSIDE.input] as const,
+    ...additions.flatMap(({ mounts = {} }) => Object.entries(mounts)),
+  ];
+  return {
+    env: Object.assign({}, ...additions.map(({ env }) => env)),
+    mounts: mounted.map(([path, target]) => ({ source: join(folder, path), target })),
+    wrap: (command) => additions.reduce((inner, { wrap }) => wrap?.(inner) ?? inner, command),
+  };
+}

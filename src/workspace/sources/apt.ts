@@ -2,10 +2,11 @@
 
 import { mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { readIfAble, type Setting } from '../../languages/common/client-settings.ts';
+import { listVersions } from '../../languages/common/releases.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { readIfAble, type Setting } from '../ini.ts';
-import { readNetworkSettings, redact } from '../network-settings.ts';
-import { downloadFailed, listVersions, runClient } from './client.ts';
+import { readNetworkSettings, redact } from '../network/settings.ts';
+import { downloadFailed, runClient } from './client.ts';
 import type { Fetching } from './fetching.ts';
 
 export interface SourceList {
@@ -69,7 +70,7 @@ async function writePrivateState(lists: SourceList[], folder: string): Promise<s
 function withoutAddresses(output: string, lists: SourceList[]): string {
   const addresses = lists.flatMap(({ text }) => text.match(/\bhttps?:\/\/\S+/g) ?? []);
   const variables = addresses.map((address): Setting => ['registry', address]);
-  return redact(output.replace(/ \[IP: .*?\]/g, ''), { ...readNetworkSettings(), variables });
+  return redact(output.replace(/ \[IP: .*?\]/g, ''), [...readNetworkSettings(), { variables, saved: [] }]);
 }
 
 /** What the repositories hold of one source package. */

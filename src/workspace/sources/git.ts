@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
-import { readNetworkSettings, redact } from '../network-settings.ts';
+import { readNetworkSettings, redact } from '../network/settings.ts';
 import { Unavailable } from '../unavailable.ts';
 import type { Fetching } from './fetching.ts';
 import { checkOut, filesOf, initBare } from './own-repository.ts';

@@ -3,15 +3,13 @@ import { isAbsolute, join, relative } from 'node:path';
 import { PackageURL } from 'packageurl-js';
 import type { Source } from '../../case/case.ts';
 import { escapeScope } from '../../case/origins.ts';
+import { REGISTRIES } from '../../languages/registries.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { fetchFromCargo } from './cargo.ts';
 import { fetchFromDebian } from './debian.ts';
 import type { Fetching } from './fetching.ts';
 import { fetchFromGit } from './git.ts';
-import { fetchFromGo } from './go.ts';
-import { fetchFromNpm } from './npm.ts';
-import { fetchFromPypi } from './pypi.ts';
+import { fetchRelease } from './release.ts';
 import { repositoryRoot } from './run-git.ts';
 
 /**
@@ -28,16 +26,15 @@ export interface Fetched {
   checkout?: string;
 }
 
-interface Registry {
+interface PackageType {
   fetch(name: string, version: string, fetching: Fetching, qualifiers: URLSearchParams): Promise<string>;
   qualifiers?: string[];
 }
 
-const REGISTRIES = new Map<string, Registry>([
-  ['npm', { fetch: fetchFromNpm }],
-  ['pypi', { fetch: fetchFromPypi }],
-  ['cargo', { fetch: fetchFromCargo }],
-  ['golang', { fetch: fetchFromGo }],
+const PACKAGE_TYPES = new Map<string, PackageType>([
+  ...REGISTRIES.flatMap(({ releases, readSettings }): [string, PackageType][] =>
+    releases ? [[releases.type, { fetch: fetchRelease.bind(null, releases, readSettings) }]] : [],
+  ),
   ['deb', { fetch: fetchFromDebian, qualifiers: ['before', 'through', 'sha256'] }],
 ]);
 
@@ -46,17 +43,18 @@ function parsePackageUrl(url: string): ReturnType<typeof PackageURL.parseString>
   try {
     return PackageURL.parseString(escapeScope(url));
   } catch (error) {
+    const [example] = PACKAGE_TYPES.keys();
     throw new InputError(
-      `${url} is not a package URL (${(error as Error).message}). Write it like pkg:npm/name@1.2.3.`,
+      `${url} is not a package URL (${(error as Error).message}). Write it like pkg:${example}/name@1.2.3.`,
     );
   }
 }
 
 function fetchPackage(url: string, fetching: Fetching): Promise<string> {
   const [type = '', namespace, name = '', version, , subpath] = parsePackageUrl(url);
-  const registry = REGISTRIES.get(type.toLowerCase());
+  const registry = PACKAGE_TYPES.get(type.toLowerCase());
   if (!registry) {
-    const types = [...REGISTRIES.keys()].join(', ');
+    const types = [...PACKAGE_TYPES.keys()].join(', ');
     throw new InputError(
       `${url}: only these types can be fetched: ${types}. Unpack this one and name its folder.`,
     );

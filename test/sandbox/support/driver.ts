@@ -1,5 +1,6 @@
 // A process that holds one sandbox for the tests, so that it can be another user's, and can be killed.
 import type { Duplex } from 'node:stream';
+import { INSTALLATIONS } from '../../../src/languages/registries.ts';
 import { openBubblewrap } from '../../../src/sandbox/bubblewrap/open.ts';
 import { findEngine } from '../../../src/sandbox/engine/engine.ts';
 import { openEngine } from '../../../src/sandbox/engine/open.ts';
@@ -20,7 +21,7 @@ export interface Reply {
 
 const reply = (message: Reply) => process.send?.(message);
 async function open({ folder, layering, engine: name, archive }) {
-  if (!name) return openBubblewrap({ folder, layering });
+  if (!name) return openBubblewrap({ folder, layering, installations: INSTALLATIONS });
   const engine = await findEngine(name);
   return 'problem' in engine
     ? engine

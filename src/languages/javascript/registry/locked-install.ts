@@ -1,4 +1,6 @@
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import type { LockedInstaller } from '../../common/registry.ts';
 
 const lockFormat = z.object({
   packages: z.record(
@@ -50,3 +52,18 @@ export function changesOnlyReleases(before: string, after: string): boolean {
     );
   });
 }
+
+export const lockedInstaller: LockedInstaller = {
+  files: /^(package(-lock)?|npm-shrinkwrap)\.json$/,
+  settings: /^\.npmrc$/,
+  codeVariables: /^(NODE_(OPTIONS|PATH)|npm_config_node_options)$/i,
+  commands(path, { before, after }) {
+    const folder = dirname(path);
+    const lock = ['npm-shrinkwrap.json', 'package-lock.json'].map((name) => join(folder, name)).find(after);
+    // A lockfile that the patch brings may be one that `setup` never reads.
+    if (!lock || !before(lock) || !changesOnlyReleases(before(lock), after(lock))) return undefined;
+    const flags = '--ignore-scripts --git=false --no-audit --no-fund';
+    // `ci` proves that the lockfile fits. `install` keeps what the base's own scripts have built.
+    return { folder, fetch: `npm ci --dry-run ${flags} && npm install --no-save ${flags}` };
+  },
+};

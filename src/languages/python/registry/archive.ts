@@ -1,12 +1,11 @@
 // Unpacks a wheel or an sdist. Python reads every format that an index serves, and pip needs it anyway.
 
 import { mkdir } from 'node:fs/promises';
-import { runProgram } from '../../sandbox/folders.ts';
-import { InputError } from '../../verdict/input-error.ts';
-import { MAX_TREE_BYTES, MAX_TREE_FILES } from '../snapshot.ts';
+import { InputError } from '../../../verdict/input-error.ts';
+import type { ReleaseRequest } from '../../common/releases.ts';
 
 // Only plain files are written, so no link can lead a later entry out of the folder.
-const UNPACK = `
+const unpackScript = (limits: ReleaseRequest['limits']): string => `
 import os, shutil, stat, sys, tarfile, zipfile
 
 def entries(file):
@@ -25,7 +24,7 @@ def unpack(file):
     total = 0
     for count, (name, size, mode, read) in enumerate(entries(file), 1):
         total += size
-        if count > ${MAX_TREE_FILES} or total > ${MAX_TREE_BYTES}:
+        if count > ${limits.files} or total > ${limits.bytes}:
             sys.exit("it is too large: a tree may hold 500,000 files and 4 GiB")
         if name.startswith("/") or ".." in name.split("/"):
             sys.exit("its entry %a leaves the folder" % name)
@@ -41,18 +40,16 @@ except Exception as error:
     sys.exit(str(error))
 `;
 
-export async function unpackPythonArchive(
-  release: string,
+/** Returns the new folder. */
+export async function unpackArchive(
+  requirement: string,
   archive: string,
-  folder: string,
-  signal?: AbortSignal,
-): Promise<void> {
-  await mkdir(folder);
+  { run, limits }: ReleaseRequest,
+): Promise<string> {
+  const cwd = `${archive}.files`;
+  await mkdir(cwd);
   // `-I` keeps the current folder off the import path: the package's files must not be loaded as modules.
-  await runProgram('python3', ['-I', '-c', UNPACK, archive], { cwd: folder, signal }).catch(
-    ({ stderr, message }: Error & { stderr?: string }) => {
-      signal?.throwIfAborted();
-      throw new InputError(`Cannot unpack ${release}: ${stderr?.trim() || message}.`);
-    },
-  );
+  const { ok, stderr } = await run('python3', ['-I', '-c', unpackScript(limits), archive], { cwd });
+  if (!ok) throw new InputError(`Cannot unpack ${requirement}: ${stderr.trim()}.`);
+  return cwd;
 }

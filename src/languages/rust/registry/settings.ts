@@ -1,16 +1,26 @@
 // Cargo's registry, proxy and CA settings: how they reach `setup`, and how later steps do without them.
 
-import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { parseToml, valueAt } from '../languages/common/toml.ts';
-import { INSIDE } from '../sandbox/sandbox.ts';
-import { readIfAble, type Setting } from './ini.ts';
+import { INSIDE } from '../../../sandbox/sandbox.ts';
+import {
+  type ClientSettings,
+  loginAt,
+  readIfAble,
+  type Setting,
+  type SettingLists,
+  type SetupAdditions,
+  type SetupNetwork,
+} from '../../common/client-settings.ts';
+import { shellWord } from '../../common/shell.ts';
+import { parseToml, valueAt } from '../../common/toml.ts';
 
 /** Cargo reads this above the tree. Unlike its home, it is in no layer. */
-export const CARGO_SETTINGS_FOLDER = join(dirname(INSIDE.tree), '.cargo');
+const SETTINGS_FOLDER = join(dirname(INSIDE.tree), '.cargo');
 
 // `CARGO_REGISTRY_TOKEN` is left out: it publishes to crates.io, and no download needs it.
 const VARIABLE = /^CARGO_(REGISTRIES_.+_(INDEX|TOKEN|PROTOCOL)|HTTP_.+|NET_(RETRY|GIT_FETCH_WITH_CLI))$/;
+const TOKEN = /^CARGO_REGISTRIES_.+_TOKEN$/;
+const CRATE = /\.crate$|\/download$/;
 const SOURCE_KEYS = [
   'replace-with',
   'registry',
@@ -56,27 +66,26 @@ function* leaves(value: unknown, path: string[] = []): Generator<[string[], stri
 const variableFor = (path: string[]): string => `CARGO_${path.join('_').replaceAll('-', '_').toUpperCase()}`;
 const sourceKey = (name: string, key: string): string => `source.${JSON.stringify(name)}.${key}`;
 
-/** `sources` are lines of `[source]` tables, the one kind of setting for which Cargo has no variable. */
-export function readCargoSettings(
-  env: NodeJS.ProcessEnv,
-  home: string,
-): { variables: Setting[]; sources: Setting[] } {
+/** `saved` has lines of `[source]` tables, the one kind of setting for which Cargo has no variable. */
+function readLists(env: NodeJS.ProcessEnv, home: string): SettingLists {
   const folder = env.CARGO_HOME || join(home, '.cargo');
   const read = (name: string): unknown =>
     parseToml(readIfAble(join(folder, name)) || readIfAble(join(folder, `${name}.toml`))) ?? {};
   const config = read('config');
-  const saved = [...leaves(config), ...leaves(read('credentials'))].map(
+  const inFiles = [...leaves(config), ...leaves(read('credentials'))].map(
     ([path, value]): Setting => [
       variableFor(path),
       // A relative path starts beside the folder that holds the file.
       path.at(-1)?.endsWith('cainfo') ? resolve(folder, '..', value) : value,
     ],
   );
-  const variables = [...saved, ...(Object.entries(env) as Setting[])].filter(([name]) => VARIABLE.test(name));
-  const sources = [...leaves(valueAt(config, ['source']) ?? {})]
+  const variables = [...inFiles, ...(Object.entries(env) as Setting[])].filter(([name]) =>
+    VARIABLE.test(name),
+  );
+  const saved = [...leaves(valueAt(config, ['source']) ?? {})]
     .filter(([path]) => path.length === 2 && SOURCE_KEYS.includes(path[1] ?? ''))
     .map(([[name = '', key = ''], value]): Setting => [sourceKey(name, key), value]);
-  return { variables: [...new Map(variables)], sources };
+  return { variables: [...new Map(variables)], saved };
 }
 
 /** The host of the registry that stands in for crates.io, if one does. */
@@ -90,27 +99,53 @@ function mirrorHost(settings: Map<string, string>): string | undefined {
   return index === undefined ? undefined : URL.parse(index.replace(/^sparse\+/, ''))?.hostname;
 }
 
-/** Writes the folder to be mounted at `CARGO_SETTINGS_FOLDER`. */
-export async function writeCargoSettings(
-  sources: Setting[],
-  variables: Setting[],
-  folder: string,
-): Promise<void> {
-  const lines = sources.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+/** After the command, what it got from a mirror is filed as if crates.io had sent it. */
+function forSetup(
+  { saved, variables }: SettingLists,
+  { proxy, trust }: SetupNetwork,
+  placeholders: Setting[],
+): SetupAdditions {
+  const lines = saved.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
   // Cargo sends a private registry no token until a provider is named. Others are programs of the host.
   const provider = 'registry.global-credential-providers = ["cargo:token"]\n';
-  const host = mirrorHost(new Map([...sources, ...variables]));
-  await mkdir(folder);
-  await writeFile(join(folder, 'config.toml'), [provider, ...lines].join(''));
-  await writeFile(join(folder, 'refile.sh'), REFILE);
-  if (host !== undefined) await writeFile(join(folder, 'mirror'), host);
+  const host = mirrorHost(new Map([...saved, ...variables]));
+  const [script, mirror] = ['refile.sh', 'mirror'].map((name) => join(SETTINGS_FOLDER, name));
+  const refile = `sh ${script} "$(cat ${mirror})" ${CRATES_IO_FOLDERS.join(' ')}`;
+  return {
+    env: {
+      ...Object.fromEntries(placeholders),
+      CARGO_HTTP_PROXY: proxy,
+      ...(trust && { CARGO_HTTP_CAINFO: trust.file }),
+    },
+    files: {
+      'cargo/config.toml': [provider, ...lines].join(''),
+      'cargo/refile.sh': REFILE,
+      ...(host !== undefined && { 'cargo/mirror': host }),
+    },
+    mounts: { cargo: SETTINGS_FOLDER },
+    // In a shell of its own, since it may end with `exit` or `exec`.
+    wrap: (command) => `/bin/sh -c ${shellWord(command)} || exit; [ ! -e ${mirror} ] || ${refile}; exit 0`,
+  };
 }
 
-/** Runs a command, and then files what it got from a mirror as if crates.io had sent it. */
-export function withCratesRefiled(command: string): string {
-  const [script, mirror] = ['refile.sh', 'mirror'].map((name) => join(CARGO_SETTINGS_FOLDER, name));
-  const refile = `sh ${script} "$(cat ${mirror})" ${CRATES_IO_FOLDERS.join(' ')}`;
-  // In a shell of its own, since it may end with `exit` or `exec`.
-  const quoted = `'${command.replaceAll("'", String.raw`'\''`)}'`;
-  return `/bin/sh -c ${quoted} || exit; [ ! -e ${mirror} ] || ${refile}; exit 0`;
+export function readCargoSettings(env: NodeJS.ProcessEnv, home: string): ClientSettings {
+  const lists = readLists(env, home);
+  const given = new Map(lists.variables);
+  const tokens = lists.variables.filter(([name]) => TOKEN.test(name));
+  const indexFor = (name: string): string =>
+    given.get(name.replace(/TOKEN$/, 'INDEX'))?.replace(/^sparse\+/, '') ?? '';
+  return {
+    ...lists,
+    files: CRATE,
+    logins: () =>
+      tokens.flatMap(([name, authorization]) => loginAt(indexFor(name), { authorization }, CRATE)),
+    proxies: () => [{ http: given.get('CARGO_HTTP_PROXY'), https: given.get('CARGO_HTTP_PROXY') }],
+    // Cargo will not ask a private registry for anything unless it has some token for it.
+    forSetup: (shown, network) =>
+      forSetup(
+        shown,
+        network,
+        tokens.map(([name]) => [name, 'withheld']),
+      ),
+  };
 }

@@ -1,22 +1,22 @@
 // Go's proxy settings, which `go env -w` keeps in a file, and whose logins are in `.netrc`.
 
 import { join } from 'node:path';
-import { readIfAble, type Setting } from './ini.ts';
+import { readIfAble, type Setting } from '../../common/client-settings.ts';
 
 const GO_VARIABLE = /^GO(PROXY|NOPROXY|SUMDB|NOSUMDB|PRIVATE|INSECURE|VCS)$/;
 /** Go takes such a proxy to speak HTTPS. Its login is only found once the address says so. */
 const WITHOUT_SCHEME = /(?<=^|[,|]) *(?![^,|]*:\/)(\w[^,|]*[.:/])/g;
 
-export interface Login {
+interface NetrcEntry {
   machine: string;
   login: string;
   password: string;
 }
 
 /** The complete entries of a `.netrc`. Like Go, it passes over macros and stops at `default`. */
-export function readNetrc(text: string): Login[] {
+export function readNetrc(text: string): NetrcEntry[] {
   const lines = text.replace(/(^|\s)macdef\s.*?(\n\r?\n|$)/gs, '\n').split('\n');
-  const entries: Partial<Login>[] = [];
+  const entries: Partial<NetrcEntry>[] = [];
   for (const line of lines.map((line) => line.trim().split(/\s+/))) {
     for (let at = 0; at < line.length; at += 2) {
       const [key, value] = [line[at], line[at + 1]];
@@ -28,11 +28,13 @@ export function readNetrc(text: string): Login[] {
   return entries.filter(isComplete);
 }
 
-const isComplete = (entry: Partial<Login>): entry is Login =>
+const isComplete = (entry: Partial<NetrcEntry>): entry is NetrcEntry =>
   Boolean(entry.machine && entry.login && entry.password);
 
+export const withoutLogins = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]+@/g, '');
+
 /** Writes each proxy's login into its address, so that no other entry of the `.netrc` is handed on. */
-function withLogins(proxies: string, logins: Login[]): string {
+function withLogins(proxies: string, logins: NetrcEntry[]): string {
   // Go sends no login over plain HTTP, and refuses an address that has one.
   return proxies.replace(/(?<=^|[,|])https:\/\/([^/@,|]+)(?=[/,|]|$)/g, (address, host: string) => {
     const found = logins.find(({ machine }) => machine === host || machine === host.replace(/:\d+$/, ''));

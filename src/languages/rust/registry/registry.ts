@@ -1,0 +1,39 @@
+import { dirname, join } from 'node:path';
+import { factsInToml } from '../../common/package-signs.ts';
+import { lockedInToml } from '../../common/packages.ts';
+import type { PatchedProject, Registry } from '../../common/registry.ts';
+import { releases } from './releases.ts';
+import { readCargoSettings } from './settings.ts';
+
+/** A member of a workspace shares the lockfile of its root. */
+const lockfileFor = (folder: string, project: PatchedProject): string =>
+  project.after(join(folder, 'Cargo.lock')) || (folder === '.' ? '' : lockfileFor(dirname(folder), project));
+
+export const registry: Registry = {
+  readSettings: readCargoSettings,
+  addressFiles: /(^|\/)\.cargo\/config/,
+  packageFiles: /\.crate$|\/download$/,
+  releases,
+  lockedInstaller: {
+    files: /^Cargo\.(toml|lock)$/,
+    settings: /^(\.cargo|rust-toolchain(\.toml)?)$/,
+    codeVariables: /^RUSTC\w*$/i,
+    commands(path, project) {
+      const lock = lockfileFor(dirname(path), project);
+      return lock && !/git\+/.test(lock)
+        ? { folder: dirname(path), fetch: 'cargo fetch --locked' }
+        : undefined;
+    },
+  },
+  packageReaders: { 'Cargo.lock': lockedInToml },
+  signs: {
+    manifests: { 'Cargo.toml': (text) => factsInToml(text, /package|project/) },
+    commands: [{ program: /^cargo$/, verbs: /^(add|install|info|search|download|clone)$/ }],
+    hosts: /crates\.io|docs\.rs/,
+    advisoryHosts: /(^|\.)rustsec\.org$/,
+    advisoryIds: /\bRUSTSEC-\d{4}-\d+/i,
+    archives: /\.crate$/,
+    generated: /(^|\/)\.cargo_vcs_info\.json$/,
+    neededClones: /^\.cargo\//,
+  },
+};
