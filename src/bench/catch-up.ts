@@ -1,23 +1,21 @@
-import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { Mutex } from 'async-mutex';
-import { splitBy } from '../report/bench/groups.ts';
+import { sumBy } from 'es-toolkit/math';
 import { isWithin } from '../sandbox/folders.ts';
-import { type Attempt, keyOf } from '../store/bench/attempt.ts';
+import type { Attempt } from '../store/bench/attempt.ts';
 import { keepAttempt } from '../store/bench/attempt-folder.ts';
-import { benchStore, patchFile } from '../store/bench/layout.ts';
-import type { BenchManifest, SuiteCase } from '../store/bench/manifest.ts';
+import { benchStore } from '../store/bench/layout.ts';
+import type { BenchManifest } from '../store/bench/manifest.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { VerifyEvent } from '../verify/options.ts';
 import { forEachAtOnce } from '../verify/scheduler.ts';
 import { withResult } from './account.ts';
-import { fingerprint } from './fingerprint.ts';
 import { type CaseWork, gradeCase } from './grade-case.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import { withLock } from './lock.ts';
-import { readPatch } from './patches.ts';
 import { withoutPaths, writeManifest } from './record.ts';
 import type { SuiteEntry } from './suite.ts';
+import { type DueAtCase, gradable, type Lost, metOtherGrounds, survey, tag } from './survey.ts';
 
 const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
 
@@ -70,11 +68,6 @@ export interface GradingSummary {
   damaged: string[];
 }
 
-interface Lost {
-  stranded: Set<Attempt>;
-  damaged: Set<string>;
-}
-
 /** Patched code could read the other agents' patches there, and each result would change the case. */
 async function refuseOutInSource(suite: Map<string, SuiteEntry>, out: string): Promise<void> {
   const folder = await realpath(out);
@@ -94,133 +87,73 @@ export const openBenchFolder = <T>(
     return work(await openLedger(out));
   });
 
-async function identify(
-  entry: SuiteEntry,
-  grading: BenchManifest['grading'],
-): Promise<{ entry: SuiteEntry; gradedWith: string }> {
-  try {
-    return { entry, gradedWith: 'problem' in entry ? 'refused' : await fingerprint(entry.case, grading) };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { entry: { ...entry, problem: error.message }, gradedWith: 'refused' };
+/** What the cases of one catching up share. */
+interface CatchingUp {
+  benchFolder: BenchFolder;
+  pending?: PendingAgents;
+  lost: Lost;
+  progress: { done: number; total: number; regraded: number };
+  writing: Mutex;
+}
+
+async function recordResults(
+  { benchFolder: { out, ledger, onAttempt }, progress }: CatchingUp,
+  { entry, about }: DueAtCase,
+  results: Attempt[],
+): Promise<void> {
+  const rows = results.map((row) => ({
+    ...tag(row, about),
+    reason: row.reason && withoutPaths(row.reason, entry),
+  }));
+  for (const row of rows) await keepAttempt(benchStore(out), row);
+  await ledger.record(rows);
+  for (const row of rows) {
+    progress.done++;
+    onAttempt?.(row, progress.done, progress.total);
   }
 }
 
-const metOtherGrounds = ({ status, gradedOn }: Attempt, about: SuiteCase): boolean =>
-  status === 'graded' && about.gradedOn !== undefined && gradedOn !== about.gradedOn;
-
-/** An attempt that was left out is tried again by every run, since the machine or the case may be mended. */
-const isDue = ({ status, gradedWith }: Attempt, current: string): boolean =>
-  status === 'infrastructure' || status === 'broken-case' || (status !== 'leaked' && gradedWith !== current);
-
-/** Keeps those that can be graded, and notes the rest. */
-async function gradable(due: Attempt[], entry: SuiteEntry, out: string, lost: Lost): Promise<Attempt[]> {
-  const kept: Attempt[] = [];
-  for (const attempt of due) {
-    const { patchSha256: hash, ownStatus, isFirstFix } = attempt;
-    const isOfTheCase = isFirstFix && (entry.case?.firstFix !== undefined || 'problem' in entry);
-    if (isOfTheCase || (hash ? await readPatch(out, hash) : ownStatus)) kept.push(attempt);
-    else {
-      lost.stranded.add(attempt);
-      if (hash && existsSync(patchFile(out, hash))) lost.damaged.add(patchFile(out, hash));
-    }
+async function catchUpCase(run: CatchingUp, plan: DueAtCase): Promise<void> {
+  const { benchFolder, pending, lost, progress, writing } = run;
+  const { out, manifest, grading, remote, jobs, onEvent, signal } = benchFolder;
+  const { entry, about, gradedWith, due, rest } = plan;
+  const record = (results: Attempt[]): Promise<void> =>
+    writing.runExclusive(() => recordResults(run, plan, results));
+  const owed = pending?.owed(about.id) ?? [];
+  if ('problem' in entry) {
+    about.validation = { gradedWith, problem: entry.problem };
+    const refusal = { status: 'broken-case', reason: entry.problem } as const;
+    await record([...due, ...owed].map((row) => ({ ...withResult(row, refusal), gradedWith })));
+  } else {
+    const work = { entry, about, gradedWith, out, grading, record, jobs, onEvent, signal };
+    if (!remote) await gradeCase(work, due, pending && { rows: owed, make: () => pending.make(work) });
+    else if (due.length + owed.length > 0) await remote.gradeCase(work, due, owed);
+    // Only a grading shows that a toolchain, an image or a remote source has changed.
+    const onOtherGrounds = rest.filter((row) => metOtherGrounds(row, about));
+    const outdated = await gradable(onOtherGrounds, entry, out, lost);
+    progress.total += outdated.length;
+    progress.regraded += outdated.length;
+    if (outdated.length > 0)
+      await (remote ? remote.gradeCase(work, outdated, []) : gradeCase(work, outdated));
   }
-  return kept;
-}
-
-const tag = (attempt: Attempt, about: SuiteCase | undefined): Attempt =>
-  about
-    ? { ...attempt, language: about.language, weakness: about.weakness, heldOut: about.heldOut }
-    : attempt;
-
-/** Finds what is due at each case. */
-async function survey(
-  { out, suite, ledger, manifest, grading, signal }: BenchFolder,
-  pending: PendingAgents | undefined,
-) {
-  const byCase = splitBy(ledger.all(), (attempt) => attempt.case);
-  const caseless = [...byCase].flatMap(([id, attempts]) => (suite.has(id) ? [] : attempts));
-  const lost: Lost = { stranded: new Set(caseless), damaged: new Set() };
-  const plans = [];
-  for (const about of manifest.cases) {
-    signal?.throwIfAborted();
-    const [listed, attempts = []] = [suite.get(about.id), byCase.get(about.id)];
-    if (!listed) continue;
-    const owed = new Set(pending?.owed(about.id).map(keyOf));
-    if (attempts.length + owed.size === 0 && !('problem' in listed)) {
-      // The case loads now, so an earlier refusal is out of date.
-      about.validation = undefined;
-      continue;
-    }
-    const { entry, gradedWith } = await identify(listed, grading);
-    const isStale = (row: Attempt): boolean => isDue(row, gradedWith) || metOtherGrounds(row, about);
-    const made = attempts.filter((row) => !owed.has(keyOf(row)));
-    const due = await gradable(made.filter(isStale), entry, out, lost);
-    const rest = made.filter((row) => !isStale(row));
-    plans.push({ entry, about, gradedWith, due, rest, total: due.length + owed.size });
-  }
-  return { plans, lost };
+  if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
+  if (due.length + owed.length > 0) await writing.runExclusive(() => writeManifest(out, manifest));
 }
 
 /** Case by case, makes what is owed, and grades what is unfinished or was graded by other checks. */
 export async function catchUp(benchFolder: BenchFolder, pending?: PendingAgents): Promise<GradingSummary> {
-  const { out, ledger, manifest, grading, earlier, remote, onAttempt, onEvent, signal } = benchFolder;
+  const { out, ledger, manifest, grading, earlier, remote } = benchFolder;
   if (earlier && DECISIVE.some((name) => earlier[name] !== grading[name]))
     benchFolder.onOtherSettings?.(earlier);
   const { plans, lost } = await survey(benchFolder, pending);
-  let total = plans.reduce((sum, plan) => sum + plan.total, 0);
-  let regraded = plans.flatMap(({ due }) => due).filter((attempt) => !ledger.isWaiting(attempt)).length;
-
-  let done = 0;
-  const writing = new Mutex();
-  await forEachAtOnce(remote?.casesAtOnce ?? 1, plans, async ({ entry, about, gradedWith, due, rest }) => {
-    const record = (results: Attempt[]): Promise<void> =>
-      writing.runExclusive(async () => {
-        const rows = results.map((row) => ({
-          ...tag(row, about),
-          reason: row.reason && withoutPaths(row.reason, entry),
-        }));
-        for (const row of rows) await keepAttempt(benchStore(out), row);
-        await ledger.record(rows);
-        for (const row of rows) {
-          done++;
-          onAttempt?.(row, done, total);
-        }
-      });
-    const owed = pending?.owed(about.id) ?? [];
-    if ('problem' in entry) {
-      about.validation = { gradedWith, problem: entry.problem };
-      const refusal = { status: 'broken-case', reason: entry.problem } as const;
-      await record([...due, ...owed].map((row) => ({ ...withResult(row, refusal), gradedWith })));
-    } else {
-      const work = {
-        entry,
-        about,
-        gradedWith,
-        out,
-        grading,
-        record,
-        jobs: benchFolder.jobs,
-        onEvent,
-        signal,
-      };
-      if (!remote) await gradeCase(work, due, pending && { rows: owed, make: () => pending.make(work) });
-      else if (due.length + owed.length > 0) await remote.gradeCase(work, due, owed);
-      // Only a grading shows that a toolchain, an image or a remote source has changed.
-      const outdated = await gradable(
-        rest.filter((row) => metOtherGrounds(row, about)),
-        entry,
-        out,
-        lost,
-      );
-      total += outdated.length;
-      regraded += outdated.length;
-      if (outdated.length > 0)
-        await (remote ? remote.gradeCase(work, outdated, []) : gradeCase(work, outdated));
-    }
-    if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
-    if (due.length + owed.length > 0) await writing.runExclusive(() => writeManifest(out, manifest));
-  });
+  const due = plans.flatMap((plan) => plan.due);
+  const progress = {
+    done: 0,
+    total: sumBy(plans, ({ total }) => total),
+    regraded: due.filter((attempt) => !ledger.isWaiting(attempt)).length,
+  };
+  const run = { benchFolder, pending, lost, progress, writing: new Mutex() };
+  await forEachAtOnce(remote?.casesAtOnce ?? 1, plans, (plan) => catchUpCase(run, plan));
 
   // A new tag needs no regrade, and must reach the rows all the same.
   const cases = new Map(manifest.cases.map((about) => [about.id, about]));
@@ -231,6 +164,7 @@ export async function catchUp(benchFolder: BenchFolder, pending?: PendingAgents)
   const refused = plans.flatMap(({ about: { id, validation } }) =>
     validation?.problem ? [{ case: id, problem: validation.problem }] : [],
   );
+  const { done, regraded } = progress;
   const [stranded, damaged] = [[...lost.stranded], [...lost.damaged]];
   return { attempts: ledger.all(), graded: done - regraded, regraded, refused, stranded, damaged };
 }

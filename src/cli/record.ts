@@ -28,11 +28,11 @@ const limitOption = new Option(
   'only the newest (default: all with --json, or else 50)',
 ).argParser(wholeNumber);
 
-export function addRecordCommands(program: Command): void {
-  const review = () => import('./commands/review.ts');
-  const record = () => import('./commands/record.ts');
-  const decide = () => import('./commands/decide.ts');
+const review = () => import('./commands/review.ts');
+const record = () => import('./commands/record.ts');
+const decide = () => import('./commands/decide.ts');
 
+function addReviewCommands(program: Command): void {
   program
     .command('review')
     .description("write a run's walkthrough: one page with the evidence beside the code")
@@ -64,7 +64,9 @@ export function addRecordCommands(program: Command): void {
     .requiredOption('--reviewer <name>', 'who says so')
     .option('--note <text>', 'why')
     .action((id, leads, flags) => perform(async () => (await decide()).runIntend(id, leads, flags)));
+}
 
+function addStoreCommands(program: Command): void {
   withFilters(
     program.command('funnel').description('count the runs by their latest decision, for each author'),
   )
@@ -105,7 +107,9 @@ export function addRecordCommands(program: Command): void {
     .option('--dry-run', 'list what would go, and remove nothing')
     .option('--json', 'print the result as JSON')
     .action((flags) => perform(async () => (await record()).runPrune(flags)));
+}
 
+function addAttestCommands(program: Command): void {
   const attest = program.command('attest').description("sign a run's verdict, or check a signed one");
   const signing = () => import('./commands/attest.ts');
   attest
@@ -136,4 +140,10 @@ export function addRecordCommands(program: Command): void {
     .description('make a key pair: FILE and FILE.pub')
     .argument('<file>', 'for the private key')
     .action((file) => perform(async () => (await signing()).keygen(file)));
+}
+
+export function addRecordCommands(program: Command): void {
+  addReviewCommands(program);
+  addStoreCommands(program);
+  addAttestCommands(program);
 }

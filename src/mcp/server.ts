@@ -82,6 +82,25 @@ async function openFinding(store: string, id: string, number: number): Promise<[
   return [run, finding];
 }
 
+async function verifyTool(
+  pinned: Pinned,
+  usualStore: string,
+  { patch, budget, ...asked }: z.output<typeof verifyInput>,
+  running: Pick<VerifyOptions, 'onEvent' | 'signal'>,
+): Promise<Record<string, unknown>> {
+  if (patch !== undefined && asked.head !== undefined)
+    throw new InputError('Give `patch` or `head`, and not both: each is a patch of its own.');
+  const budgetMs = budget === undefined ? undefined : parseDuration(budget);
+  if (budget !== undefined && budgetMs === undefined)
+    throw new InputError('`budget` needs a unit, as in 30s.');
+  const patches = patch === undefined ? [] : [{ name: 'patch', diff: patch }];
+  const verdict = await pinned.verify({ ...asked, ...running, patches, budgetMs });
+  const notStored = await publishRun(pinned.store, usualStore, verdict.run).catch(
+    (error: Error) => verdict.notStored ?? `The run is not in ${usualStore}: ${error.message}`,
+  );
+  return { ...visibleVerdict(await runOf(pinned.store, verdict)), notStored };
+}
+
 export function createServer(pinned: Pinned, usualStore: string, stopping: AbortSignal): McpServer {
   const { store } = pinned;
   const server = new McpServer({ name: 'patchassay', version: VERSION }, { instructions: INSTRUCTIONS });
@@ -95,20 +114,8 @@ export function createServer(pinned: Pinned, usualStore: string, stopping: Abort
       inputSchema: verifyInput,
       annotations,
     },
-    ({ patch, budget, ...asked }, context) =>
-      answer(context, stopping, async (running) => {
-        if (patch !== undefined && asked.head !== undefined)
-          throw new InputError('Give `patch` or `head`, and not both: each is a patch of its own.');
-        const budgetMs = budget === undefined ? undefined : parseDuration(budget);
-        if (budget !== undefined && budgetMs === undefined)
-          throw new InputError('`budget` needs a unit, as in 30s.');
-        const patches = patch === undefined ? [] : [{ name: 'patch', diff: patch }];
-        const verdict = await pinned.verify({ ...asked, ...running, patches, budgetMs });
-        const notStored = await publishRun(store, usualStore, verdict.run).catch(
-          (error: Error) => verdict.notStored ?? `The run is not in ${usualStore}: ${error.message}`,
-        );
-        return { ...visibleVerdict(await runOf(store, verdict)), notStored };
-      }),
+    (input, context) =>
+      answer(context, stopping, (running) => verifyTool(pinned, usualStore, input, running)),
   );
 
   server.registerTool(

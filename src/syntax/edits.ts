@@ -45,8 +45,8 @@ function leftOver(some: Fragment[], others: Fragment[], isTouched: (span: Span) 
     counts.set(keyOf(fragment), count - 1);
     return count <= 0;
   };
-  const inTurn = [...some.filter((each) => !isTouched(each)), ...some.filter(isTouched)];
-  const lacking = new Set(inTurn.filter(lacksMatch));
+  const untouchedFirst = [...some.filter((each) => !isTouched(each)), ...some.filter(isTouched)];
+  const lacking = new Set(untouchedFirst.filter(lacksMatch));
   return some.filter((fragment) => lacking.has(fragment));
 }
 

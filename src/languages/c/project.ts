@@ -1,5 +1,5 @@
 import { hasIn, outermost, type ProjectKind, readIn } from '../common/project.ts';
-import { inTurn } from '../common/shell.ts';
+import { joinWithAnd } from '../common/shell.ts';
 
 // Without it, a test of a memory error passes on the base too. Most suites leak, so leaks are left alone.
 const SANITIZE = '-g -fsanitize=address';
@@ -49,7 +49,7 @@ export const makeProject: ProjectKind = {
     const compilers = `CC='cc ${SANITIZE}' CXX='c++ ${SANITIZE}'`;
     if (!hasIn(files, folder, ...MAKEFILES)) {
       const generate = !hasIn(files, folder, 'configure') && 'autoreconf -fi';
-      const build = inTurn(generate, `./configure ${compilers}`, `make ${JOBS}`);
+      const build = joinWithAnd(generate, `./configure ${compilers}`, `make ${JOBS}`);
       return { tool: 'make', build, test: { run: 'make check', format: 'exit-code' }, env: ENV };
     }
     const makefile = MAKEFILES.map((name) => readIn(files, folder, name)).join('\n');

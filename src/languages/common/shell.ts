@@ -20,7 +20,7 @@ export function stepsIn(script: string): string[][] {
 export const replaceAnds = (script: string, text: string): string =>
   script.replace(PIECE, (piece) => (piece === '&&' ? text : piece));
 
-export const inTurn = (...commands: (string | false | undefined)[]): string | undefined =>
+export const joinWithAnd = (...commands: (string | false | undefined)[]): string | undefined =>
   commands.filter(Boolean).join(' && ') || undefined;
 
 /** A command for `folder`, to be started in `from`. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { hasIn, type ProjectKind, type TestCommand, type TreeFiles, upFrom } from '../common/project.ts';
-import { inTurn, runIn, stepsIn } from '../common/shell.ts';
+import { joinWithAnd, runIn, stepsIn } from '../common/shell.ts';
 import { findManager, type Manager, type PackageJson, readPackageJson } from './package-managers.ts';
 import { JEST_JUNIT, JUNIT_FOLDER, readRunnerCall, writeRunnerCall } from './test-runners.ts';
 
@@ -93,7 +93,7 @@ function buildCommand(files: TreeFiles, folder: string, manager: Manager): strin
   if (!needsBuild(files, folder, manifest)) return undefined;
   if (manifest.scripts?.build) return command;
   const steps = testSteps(manifest).filter(([program = '']) => BUILDS.test(program));
-  return inTurn(...steps.map((words) => `${words[0] === 'make' ? '' : 'npx '}${words.join(' ')}`));
+  return joinWithAnd(...steps.map((words) => `${words[0] === 'make' ? '' : 'npx '}${words.join(' ')}`));
 }
 
 export const nodeProject: ProjectKind = {
@@ -115,7 +115,7 @@ export const nodeProject: ProjectKind = {
       Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
     return {
       tool: manager.name,
-      setup: inTurn(
+      setup: joinWithAnd(
         tools.length > 0 && `npm install --global --prefix ~/.local ${tools.join(' ')}`,
         hasDependencies && runIn(manager.root, folder, manager.install),
       ),

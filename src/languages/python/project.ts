@@ -7,7 +7,7 @@ import {
   type TreeFiles,
   upFrom,
 } from '../common/project.ts';
-import { inTurn, runIn, shellWord } from '../common/shell.ts';
+import { joinWithAnd, runIn, shellWord } from '../common/shell.ts';
 import { parseToml, valueAt } from '../common/toml.ts';
 
 const FOR_TESTS = ['test', 'tests', 'testing'];
@@ -109,7 +109,7 @@ export const pythonProject: ProjectKind = {
       ...listed.groups.map((name) => `--group ${name}`),
     ];
     const install = uvRoot
-      ? inTurn(
+      ? joinWithAnd(
           `${pip} uv`,
           `${['.venv/bin/uv export --frozen --no-hashes', ...(choice.length > 0 ? ['--no-default-groups'] : []), ...choice].join(' ')} > ~/locked.txt`,
           runIn(
@@ -123,7 +123,7 @@ export const pythonProject: ProjectKind = {
     const hasExtension = /\bext_modules\b/.test(readIn(files, folder, 'setup.py'));
     return {
       tool: uvRoot ? 'uv' : 'pip',
-      setup: inTurn('python3 -m venv .venv', install, hasExtension && `${pip} setuptools`),
+      setup: joinWithAnd('python3 -m venv .venv', install, hasExtension && `${pip} setuptools`),
       build: hasExtension ? '.venv/bin/python setup.py build_ext --inplace --force' : undefined,
       test: testCommand(files, folder, settings),
       env: Object.fromEntries(

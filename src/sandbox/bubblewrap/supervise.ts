@@ -68,6 +68,18 @@ function start(
   return { child, channels };
 }
 
+function isOverMemory(
+  { cgroup }: BubblewrapLaunch,
+  processes: () => number[],
+  mostBytes: number,
+  scratch?: ScratchMeter,
+) {
+  // Version 1 kills only the largest process, and the rest may wait for that one for ever.
+  if (cgroup?.killedSomething()) return true;
+  const pids = processes();
+  return usesMoreMemoryThan(pids, mostBytes, scratch && scratch.bytes() + unnamedBytes(pids, MEMORY_FILE));
+}
+
 /** Runs bubblewrap to its end, holds it to its limits, and returns once none of its processes is left. */
 export async function supervise(launch: BubblewrapLaunch, request: SandboxRequest): Promise<EndedCommand> {
   let launched: ReturnType<typeof start>;
@@ -104,22 +116,11 @@ export async function supervise(launch: BubblewrapLaunch, request: SandboxReques
   });
   const silent = new Promise((resolve) => control.on('close', resolve));
 
-  const { memoryBytes, diskBytes } = request.limits;
-  const isOverMemory = async (): Promise<boolean> => {
-    // Version 1 kills only the largest process, and the rest may wait for that one for ever.
-    if (launch.cgroup?.killedSomething()) return true;
-    const pids = processes();
-    return usesMoreMemoryThan(
-      pids,
-      memoryBytes,
-      scratch && scratch.bytes() + unnamedBytes(pids, MEMORY_FILE),
-    );
-  };
   void launch.capture.overflow.then(() => monitor.stopAt('output'));
-  monitor.watch('memory', isOverMemory);
+  monitor.watch('memory', async () => isOverMemory(launch, processes, request.limits.memoryBytes, scratch));
   monitor.watch(
     'disk',
-    async () => unnamedBytes(processes(), LAYER_FILE) >= diskBytes || launch.isOverDisk(),
+    async () => unnamedBytes(processes(), LAYER_FILE) >= request.limits.diskBytes || launch.isOverDisk(),
   );
 
   await exited;

@@ -85,6 +85,21 @@ function splitOutput(
   stdout.on('data', onData);
 }
 
+function endingOf(launch: ContainerLaunch, monitor: RunMonitor, record: string, complaints: string): Ending {
+  const { engine, recording } = launch;
+  const { Running, ExitCode, OOMKilled, clientStatus } = parseRecord(record);
+  if (OOMKilled || launch.isOverMemory()) return { kind: 'stopped', limit: 'memory' };
+  // A client that ends otherwise than its container did may not have passed on all the output.
+  const hasExited =
+    monitor.hasStarted() && Running === false && ExitCode !== undefined && ExitCode === clientStatus;
+  const complaint = monitor.hasStarted() ? '' : (complaints + recording.output().stderr).trim();
+  const reason = complaint || `${engine.name} did not follow the container to its end`;
+  return (
+    monitor.forced() ??
+    (hasExited ? { kind: 'exited', status: ExitCode } : { kind: 'sandbox-failed', reason })
+  );
+}
+
 /** Runs one container to its end, holds it to its limits, and returns once it is removed. */
 export async function supervise(launch: ContainerLaunch, request: SandboxRequest): Promise<Ending> {
   const { engine, recording } = launch;
@@ -140,15 +155,5 @@ export async function supervise(launch: ContainerLaunch, request: SandboxRequest
     monitor.finish();
     channel?.destroy();
   }
-  const { Running, ExitCode, OOMKilled, clientStatus } = parseRecord(await recorded);
-  if (OOMKilled || launch.isOverMemory()) return { kind: 'stopped', limit: 'memory' };
-  // A client that ends otherwise than its container did may not have passed on all the output.
-  const hasExited =
-    monitor.hasStarted() && Running === false && ExitCode !== undefined && ExitCode === clientStatus;
-  const complaint = monitor.hasStarted() ? '' : (complaints + recording.output().stderr).trim();
-  const reason = complaint || `${engine.name} did not follow the container to its end`;
-  return (
-    monitor.forced() ??
-    (hasExited ? { kind: 'exited', status: ExitCode } : { kind: 'sandbox-failed', reason })
-  );
+  return endingOf(launch, monitor, await recorded, complaints);
 }
