@@ -42,6 +42,7 @@ const MAY_IMPORT = {
 };
 
 const inFolders = (names) => `^src/(${names.join('|')})/`;
+const IN_A_LANGUAGE = '^src/languages/(?!common/)[^/]+/';
 
 export default {
   forbidden: [
@@ -51,6 +52,18 @@ export default {
       from: { path: inFolders([folder]) },
       to: { path: '^src/', pathNot: inFolders([folder, ...allowed]) },
     })),
+    {
+      name: 'only-the-list-imports-a-language',
+      severity: 'error',
+      from: { pathNot: [IN_A_LANGUAGE, '^src/languages/index\\.ts$', '^src/authoring/(disguise|import)/'] },
+      to: { path: IN_A_LANGUAGE },
+    },
+    {
+      name: 'a-language-imports-only-what-is-common',
+      severity: 'error',
+      from: { path: '^src/languages/([^/]+)/' },
+      to: { path: '^src/languages/', pathNot: '^src/languages/(common|$1)/' },
+    },
     {
       name: 'every-folder-is-listed',
       severity: 'error',

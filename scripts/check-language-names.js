@@ -20,6 +20,23 @@ const EXEMPTIONS = [
   { path: 'src/authoring/disguise/', reason: 'It rewrites a few languages, and need not learn new ones.' },
   { path: 'src/authoring/import/', reason: 'Each data set that it reads is about particular languages.' },
   { path: 'src/syntax/rules/refusal.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
+  {
+    path: 'src/case/',
+    words: 'npm python libfuzzer',
+    reason: 'Messages give examples of commands and names.',
+  },
+  { path: 'src/gates/faults/injector.ts', words: 'c', reason: 'Our own injector is written in C.' },
+  { path: 'src/gates/sanitizers.ts', words: 'cmakelists', reason: 'It is the one `.txt` that is no prose.' },
+  { path: 'src/languages/common/libfuzzer.ts', words: 'libfuzzer', reason: 'Several languages use it.' },
+  {
+    path: 'src/languages/common/sanitizers/',
+    reason: 'Several compilers share them, and leave their names in reports.',
+  },
+  {
+    path: 'src/patch/source-text.ts',
+    reason: 'It lists the extensions of all code, in languages that we know or not.',
+  },
+  { path: 'src/verify/version.ts', words: 'package.json', reason: 'It reads our own package.' },
   { path: 'src/languages/index.ts', reason: 'It is the one list.' },
 ];
 

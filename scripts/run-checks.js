@@ -9,6 +9,7 @@ const STATIC_CHECKS = [
   ['tsc', '--project', 'src/report/walkthrough/browser'],
   ['biome', 'check', '--error-on-warnings', '.'],
   ['depcruise', 'src'],
+  ['node', 'scripts/check-language-names.js'],
   ['mypy', '--strict', '--cache-dir=node_modules/.cache/mypy', 'src/languages'],
   ['cc', '-fsyntax-only', '-Wall', '-Wextra', '-Werror', 'src/gates/faults/inject.c'],
   ['ruff', 'check', '--quiet', '.'],

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Path } from './problem.ts';
 import type { WrittenCase } from './schema.ts';
 
-export interface Command {
+export interface CaseCommand {
   path: Path;
   text: string;
 }
@@ -15,7 +15,7 @@ export interface Mention {
 }
 
 /** Every shell command in a case. */
-export function commandsOf(written: Partial<WrittenCase>): Command[] {
+export function commandsOf(written: Partial<WrittenCase>): CaseCommand[] {
   const { setup, build, test } = written;
   const inItems = <Item>(key: string, items: Item[] | undefined, fields: (keyof Item)[]) =>
     (items ?? []).flatMap((item, index) =>
@@ -32,7 +32,7 @@ export function commandsOf(written: Partial<WrittenCase>): Command[] {
     ...inItems('faults', written.faults, ['run']),
     ...inItems('compare', written.compare, ['run']),
   ];
-  return candidates.filter((candidate): candidate is Command => typeof candidate.text === 'string');
+  return candidates.filter((candidate): candidate is CaseCommand => typeof candidate.text === 'string');
 }
 
 export function mentionsIn(command: string): Mention[] {

@@ -2,7 +2,7 @@ import { explainIssues } from './explain-issues.ts';
 import { type Problem, quote } from './problem.ts';
 import { caseSchema, type WrittenCase } from './schema.ts';
 
-export interface Shape {
+export interface ValueShape {
   /** Set when the whole file has the right shape. */
   written?: WrittenCase;
   /**
@@ -13,7 +13,7 @@ export interface Shape {
   problems: Problem[];
 }
 
-export function checkShape(data: unknown): Shape {
+export function checkShape(data: unknown): ValueShape {
   const fields = new Map(typeof data === 'object' && data !== null ? Object.entries(data) : []);
   const version: unknown = fields.get('version');
   // The rest of a later format cannot be judged by this one's rules.

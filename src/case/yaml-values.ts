@@ -21,7 +21,7 @@ export interface Placed {
   parts?: Map<PropertyKey, Placed>;
 }
 
-interface Reader {
+interface YamlReader {
   targets: Map<Alias, Node | undefined>;
   mistakes: Mistake[];
   values: number;
@@ -36,7 +36,7 @@ interface Reader {
 export function readValues(text: string, file: string, needs?: string): Placed {
   const document = parseYaml(text, file, needs);
   const anchors = new Map<string, Node>();
-  const targets: Reader['targets'] = new Map();
+  const targets: YamlReader['targets'] = new Map();
   visit(document, {
     Node(_key, node) {
       if (isAlias(node)) targets.set(node, anchors.get(node.source));
@@ -44,7 +44,7 @@ export function readValues(text: string, file: string, needs?: string): Placed {
     },
   });
   const refuse = (offset: number, message: string) => refusal(file, text, [{ offset, message }]);
-  const reader: Reader = { targets, mistakes: [], values: 0, characters: 0, refuse };
+  const reader: YamlReader = { targets, mistakes: [], values: 0, characters: 0, refuse };
   const root = read(document.contents, [], 0, reader);
   if (reader.mistakes.length > 0) throw refusal(file, text, reader.mistakes);
   return root;
@@ -61,7 +61,7 @@ export function locate(root: Placed, { path, atKey, message }: Problem): Mistake
   return { offset: atKey ? (place.keyOffset ?? place.offset) : place.offset, message };
 }
 
-function read(node: unknown, path: Path, depth: number, reader: Reader): Placed {
+function read(node: unknown, path: Path, depth: number, reader: YamlReader): Placed {
   const offset = (node as Node | null)?.range?.[0] ?? 0;
   const complain = (message: string) => reader.mistakes.push({ offset, message });
   if (isAlias(node)) {
@@ -96,7 +96,7 @@ function read(node: unknown, path: Path, depth: number, reader: Reader): Placed 
   return { value: Object.fromEntries(present.map(([key, part]) => [key, part.value])), offset, parts };
 }
 
-function readEntries(map: YAMLMap, path: Path, depth: number, reader: Reader): Map<PropertyKey, Placed> {
+function readEntries(map: YAMLMap, path: Path, depth: number, reader: YamlReader): Map<PropertyKey, Placed> {
   const own = new Map<PropertyKey, Placed>();
   const merged = new Map<PropertyKey, Placed>();
   for (const { key, value } of map.items) {
@@ -129,7 +129,7 @@ function readEntries(map: YAMLMap, path: Path, depth: number, reader: Reader): M
 }
 
 /** Counts a node each time that an alias reaches it, which is what stops an expansion bomb. */
-function spend(node: unknown, offset: number, reader: Reader, values = 1): void {
+function spend(node: unknown, offset: number, reader: YamlReader, values = 1): void {
   reader.values += values;
   reader.characters += isScalar(node) ? typedText(node).length : 1;
   if (reader.values <= MAX_VALUES && reader.characters <= MAX_FILE_BYTES) return;

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, Option } from '@commander-js/extra-typings';
+import { orList } from '../case/problem.ts';
 import { inertLines } from '../report/inert.ts';
 import type { Requirement } from '../verify/options.ts';
 import { VERSION } from '../verify/version.ts';
@@ -25,6 +26,12 @@ import { refuseRepeats } from './repeats.ts';
 
 const INSTALL_LOCKED = "install what a patch's lockfile names, with no install scripts";
 const REQUIREMENTS: Requirement[] = ['new-flaw', 'coverage', 'no-leads'];
+
+/** Only the help of `verify` shows them, and no other help should wait for the languages to load. */
+async function listFormats(): Promise<string> {
+  if (!process.argv.includes('verify')) return '';
+  return orList((await import('../languages/formats.ts')).FORMAT_NAMES);
+}
 
 const program = new Command('patchassay')
   .description('Tells whether a security patch really works, by running it in a sandbox.')
@@ -72,7 +79,7 @@ reportOptions(verify.optionsGroup('Reports:'))
   .option('--setup <command>', "installs dependencies, with a network; '' for none")
   .option('--build <command>', "builds each tree; '' for none")
   .option('--test <command>', 'runs the tests')
-  .option('--test-format <format>', 'tap, junit, pytest, go, cargo, ctest or exit-code')
+  .option('--test-format <format>', await listFormats())
   .option('--test-report <glob>', 'the JUnit files that the tests write')
   .addHelpText('after', '\nExit status: 0 clean, 1 findings, 2 bad usage or an invalid case, 3 inconclusive.')
   .action((file, flags) =>

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { placesIn } from '../../src/evidence/crashes/places.ts';
-import { type OnBase, type Ruling, ruleOnCrash } from '../../src/evidence/crashes/ruling.ts';
+import { type CrashRuling, type OnBase, ruleOnCrash } from '../../src/evidence/crashes/ruling.ts';
 import { isUnrelated } from '../../src/gates/crashes/unrelated.ts';
 import type { Crash } from '../../src/languages/common/crash.ts';
 import { readCrashes } from '../../src/languages/read-crashes.ts';
@@ -11,7 +11,7 @@ import { hunksBetween } from '../../src/patch/hunks.ts';
 function ruler(path: string, before: string[], after: string[], reported: Crash[]) {
   const changed = [{ path, before, after, hunks: hunksBetween(before, after) }];
   const setting = { places: placesIn([path], changed, () => []), changed, reported };
-  return (crash: Crash, crashes: Crash[], more: Partial<OnBase> = {}): Promise<Ruling> =>
+  return (crash: Crash, crashes: Crash[], more: Partial<OnBase> = {}): Promise<CrashRuling> =>
     ruleOnCrash(setting, crash, { crashes, elsewhere: [], ...more });
 }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pointsFor, readCounts, writePlan } from '../../src/gates/faults/plan.ts';
+import { pointsFor, readCounts, writePlan } from '../../src/gates/faults/points.ts';
 import { valueCodec } from '../../src/languages/go/fuzzer.ts';
 import { neighborsAtBounds } from '../../src/search/inputs/bytes/at-bounds.ts';
 import { readBounds } from '../../src/search/inputs/bytes/bounds.ts';

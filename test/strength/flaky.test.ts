@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import type { PatchedTree, Tree } from '../../src/evidence/gate.ts';
 import type { Witness } from '../../src/evidence/witness.ts';
-import { openPanel } from '../../src/gates/strength/panel.ts';
+import { openJudge } from '../../src/gates/strength/variant-judge.ts';
 import { newFolder } from '../support/cases.ts';
 
 // Luck cannot be scripted in a real run, so each tree here is only the edits that would build it.
@@ -25,8 +25,8 @@ async function rule(onPatch: string, onMutant: string) {
   };
   const folder = newFolder();
   const patched = { workspace: { newPath: () => `${folder}/own` } } as unknown as PatchedTree;
-  const panel = openPanel(patched, new Map([[FILE.path, FILE]]), [witness]);
-  return (await panel.judge(new Map([[FILE.path, 'mutant']]))).kind;
+  const judge = openJudge(patched, new Map([[FILE.path, FILE]]), [witness]);
+  return (await judge.ruleOn(new Map([[FILE.path, 'mutant']]))).kind;
 }
 
 test.each([

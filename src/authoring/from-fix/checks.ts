@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Case, TestCheck } from '../../case/case.ts';
-import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
+import { WHOLE_RUN } from '../../gates/own-tests/run-tests.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { focusFor } from '../../languages/narrow.ts';
 import { isNativeFile } from '../../languages/native.ts';

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { TestCheck } from '../../case/case.ts';
-import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
+import { WHOLE_RUN } from '../../gates/own-tests/run-tests.ts';
 import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Verdict } from '../../verdict/verdict.ts';

@@ -1,6 +1,6 @@
 // Which of a fix's tests each check gets.
 import { posix } from 'node:path';
-import { WHOLE_RUN } from '../../gates/own-tests/trial.ts';
+import { WHOLE_RUN } from '../../gates/own-tests/run-tests.ts';
 import { isRunnerFile } from '../../languages/files.ts';
 import { definitionsIn, locateTest } from './definitions.ts';
 import { idInAppendix, isInAppendix, mayHold } from './rust-tests.ts';

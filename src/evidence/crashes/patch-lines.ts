@@ -1,7 +1,7 @@
 // What the patch's own lines tell of a crash, where no run of the base can.
 import { isNullUse } from '../../languages/crash-kinds.ts';
 import type { ChangedFile } from '../../patch/hunks.ts';
-import type { Place, Placed } from './places.ts';
+import type { PlacedCrash, PlacedFrame } from './places.ts';
 
 const ASSIGNED = /(\w+)\s*=(?!=)/;
 const EXIT = /\b(?:return|throw)\b/;
@@ -14,10 +14,10 @@ const INDEXING = /[\w.]+(?:\[[^\]]*\])+/g;
 const wordsOf = (text: string): string[] => text.match(/\w+/g) ?? [];
 
 /** The crash, the call that led to it, or the allocation or release of its memory is on a line of the patch. */
-export const isInPatch = ({ stack, origin }: Placed): boolean =>
+export const isInPatch = ({ stack, origin }: PlacedCrash): boolean =>
   [...stack.slice(0, 2), ...origin.slice(0, 1)].some(({ hunk }) => hunk);
 
-export const usesPatchesNull = ({ crash }: Placed, files: ChangedFile[]): boolean =>
+export const usesPatchesNull = ({ crash }: PlacedCrash, files: ChangedFile[]): boolean =>
   (isNullUse(crash) || crash.excerpt.includes("'NoneType'")) &&
   files.some(({ hunks }) => hunks.some(({ added }) => added.some((line) => MAKES_NULL.test(line))));
 
@@ -25,7 +25,7 @@ export const usesPatchesNull = ({ crash }: Placed, files: ChangedFile[]): boolea
 const endOfFunction = ({ after }: ChangedFile, line: number): number =>
   after.findIndex((other, index) => index >= line - 1 && /^(?:\}|\S.*\}\s*$)/.test(other));
 
-function skipsReleaseAt({ inChanged, text }: Place, depth: number): boolean {
+function skipsReleaseAt({ inChanged, text }: PlacedFrame, depth: number): boolean {
   const variable = ASSIGNED.exec(text)?.[1];
   if (!inChanged || !variable) return false;
   const { file, line } = inChanged;
@@ -45,10 +45,10 @@ function skipsReleaseAt({ inChanged, text }: Place, depth: number): boolean {
 }
 
 /** The patch adds a way out of a function, between the leaked memory's allocation and its release. */
-export const skipsRelease = ({ crash, stack }: Placed): boolean =>
+export const skipsRelease = ({ crash, stack }: PlacedCrash): boolean =>
   crash.tool === 'leak' && stack.some(skipsReleaseAt);
 
-function changesPathAt({ inChanged }: Place): boolean {
+function changesPathAt({ inChanged }: PlacedFrame): boolean {
   if (!inChanged) return false;
   const { file, line } = inChanged;
   const end = endOfFunction(file, line);
@@ -63,11 +63,11 @@ function changesPathAt({ inChanged }: Place): boolean {
 const releasesIn = (lines: string[]): number => lines.filter((line) => RELEASE.test(line)).length;
 
 /** The patch takes a release away, or changes the path through a function that holds the leaked memory. */
-export const mayCauseLeak = ({ stack }: Placed, files: ChangedFile[]): boolean =>
+export const mayCauseLeak = ({ stack }: PlacedCrash, files: ChangedFile[]): boolean =>
   stack.some(changesPathAt) || files.some(({ before, after }) => releasesIn(after) < releasesIn(before));
 
 /** The panic is the bounds check of an access that the base made unchecked, so there it went out of bounds. */
-export function checksSameAccess({ crash, stack: [top] }: Placed): boolean {
+export function checksSameAccess({ crash, stack: [top] }: PlacedCrash): boolean {
   if (!top?.hunk || !crash.type.endsWith('-out-of-range')) return false;
   const { added, removed } = top.hunk;
   const words = wordsOf((top.text.match(INDEXING) ?? []).join(' '));

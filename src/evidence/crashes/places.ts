@@ -6,7 +6,7 @@ import { baseLines, changedFiles, fileOfFrame } from '../changed-files.ts';
 import type { PatchedTree, Tree } from '../gate.ts';
 
 /** A frame, placed so that it can be compared across trees. */
-export interface Place {
+export interface PlacedFrame {
   name: string;
   /** Missing outside the project's source, where a line's number cannot be followed through a patch. */
   path?: string;
@@ -20,16 +20,16 @@ export interface Place {
 }
 
 /** A crash with its frames placed. Frames with no symbols tell nothing across builds, and are left out. */
-export interface Placed {
+export interface PlacedCrash {
   crash: Crash;
-  stack: Place[];
-  origin: Place[];
-  held: Place[][];
+  stack: PlacedFrame[];
+  origin: PlacedFrame[];
+  held: PlacedFrame[][];
 }
 
 export interface Places {
-  onBase(crash: Crash): Placed;
-  onPatched(crash: Crash): Placed;
+  onBase(crash: Crash): PlacedCrash;
+  onPatched(crash: Crash): PlacedCrash;
 }
 
 type Side = 'base' | 'patched';
@@ -39,7 +39,7 @@ const ADDRESS = /\+0x[\da-f]+$/;
 const ALLOCATOR = /alloc|dup|new/i;
 const ACCESSED = /(\w+)\s*(?:\[|->|\.(?:charAt|substring|get)\()/g;
 
-function throughHunks(hunks: Hunk[], line: number, side: Side): Pick<Place, 'line' | 'hunk'> {
+function throughHunks(hunks: Hunk[], line: number, side: Side): Pick<PlacedFrame, 'line' | 'hunk'> {
   let shift = 0;
   for (const hunk of hunks) {
     const [start, { length }] = side === 'base' ? [hunk.line, hunk.removed] : [hunk.patchedLine, hunk.added];
@@ -66,15 +66,15 @@ export function placesIn(paths: string[], changed: ChangedFile[], read: (path: s
     }
     return files.get(file);
   };
-  const place = (frame: Frame, side: Side): Place => {
+  const place = (frame: Frame, side: Side): PlacedFrame => {
     const [{ name, line }, file] = [frame, fileOf(frame)];
     if (!file || !line) return { name, text: '' };
     const text = file[side === 'base' ? 'before' : 'after'][line - 1]?.trim() ?? '';
     const inChanged = side === 'patched' && file.hunks.length > 0 ? { file, line } : undefined;
     return { name, path: file.path, text, inChanged, ...throughHunks(file.hunks, line, side) };
   };
-  const placed = (crash: Crash, side: Side): Placed => {
-    const all = (frames: Frame[] = []): Place[] =>
+  const placed = (crash: Crash, side: Side): PlacedCrash => {
+    const all = (frames: Frame[] = []): PlacedFrame[] =>
       frames.filter(({ name }) => !ADDRESS.test(name)).map((frame) => place(frame, side));
     return { crash, stack: all(crash.stack), origin: all(crash.origin), held: (crash.held ?? []).map(all) };
   };
@@ -91,7 +91,7 @@ export function placesOf(tree: Tree | PatchedTree): Places {
   );
 }
 
-export function isSameLine(a: Place | undefined, b: Place | undefined): boolean {
+export function isSameLine(a: PlacedFrame | undefined, b: PlacedFrame | undefined): boolean {
   if (!a || !b) return false;
   if (!a.path || !b.path) return a.name === b.name;
   if (!a.hunk && !b.hunk) return a.path === b.path && a.line === b.line;
@@ -102,29 +102,29 @@ export function isSameLine(a: Place | undefined, b: Place | undefined): boolean 
   return a.hunk && b.hunk ? kept.includes(true) : a.name === b.name && a.text === b.text;
 }
 
-const sharesRecursion = (a: Placed, b: Placed): boolean =>
+const sharesRecursion = (a: PlacedCrash, b: PlacedCrash): boolean =>
   recursionOf(a.stack).some((one) =>
     recursionOf(b.stack).some((other) => one.name === other.name || isSameLine(one, other)),
   );
 
 /** Whether two stacks begin alike, or allocate alike. Below a line that the patch wrote, they may part. */
-function isSameSite([a, aCaller]: Place[], [b, bCaller]: Place[], withCaller: boolean): boolean {
+function isSameSite([a, aCaller]: PlacedFrame[], [b, bCaller]: PlacedFrame[], withCaller: boolean): boolean {
   if (!isSameLine(a, b)) return false;
   const isRewritten = a?.hunk || b?.hunk;
   if (!withCaller || !aCaller || !bCaller || isRewritten) return true;
   return isSameLine(aCaller, bCaller) || (aCaller.name === bCaller.name && !!aCaller.hunk && !!bCaller.hunk);
 }
 
-const isSameAllocation = (a: Place[], b: Place[]): boolean =>
+const isSameAllocation = (a: PlacedFrame[], b: PlacedFrame[]): boolean =>
   isSameSite(a, b, ALLOCATOR.test(a[0]?.name ?? ''));
 
-export const isPlaced = ({ stack }: Placed): boolean => stack.length > 0;
+export const isPlaced = ({ stack }: PlacedCrash): boolean => stack.length > 0;
 
 /**
  * Whether two crashes are one bug. `withCaller` is for crashes of different inputs, since a helper
  * crashes for whichever caller hands it a bad value.
  */
-export function isSameBug(a: Placed, b: Placed, withCaller = false): boolean {
+export function isSameBug(a: PlacedCrash, b: PlacedCrash, withCaller = false): boolean {
   if (a.crash.type !== b.crash.type) return false;
   if (!isPlaced(a) || !isPlaced(b)) return !withCaller;
   if (isStackOverflow(a.crash)) return sharesRecursion(a, b);
@@ -134,17 +134,17 @@ export function isSameBug(a: Placed, b: Placed, withCaller = false): boolean {
 }
 
 /** By the report, where it says which memory it was. Otherwise by the names that the two lines reach into. */
-export function isSameMemory(a: Placed, b: Placed): boolean {
+export function isSameMemory(a: PlacedCrash, b: PlacedCrash): boolean {
   const [[one], [other]] = [a.stack, b.stack];
   if (a.crash.variable || b.crash.variable) return a.crash.variable === b.crash.variable;
   if (a.origin.length > 0 && b.origin.length > 0) return isSameAllocation(a.origin, b.origin);
-  const names = (place?: Place): unknown[] =>
+  const names = (place?: PlacedFrame): unknown[] =>
     [...(place?.text ?? '').matchAll(ACCESSED)].map(([, name]) => name);
   return one?.name === other?.name && names(one).some((name) => names(other).includes(name));
 }
 
 /** Whether a crash is the reported flaw: at its line or in its recursion, or on its memory in its function. */
-export function sharesSink(reported: Placed, other: Placed): boolean {
+export function sharesSink(reported: PlacedCrash, other: PlacedCrash): boolean {
   if (!isSameKind(reported.crash, other.crash)) return false;
   if (isSameBug(reported, other)) return true;
   const [[sink], [top]] = [reported.stack, other.stack];

@@ -10,7 +10,7 @@ import {
   isSameBug,
   isSameLine,
   isSameMemory,
-  type Placed,
+  type PlacedCrash,
   type Places,
   placesOf,
   sharesSink,
@@ -25,7 +25,8 @@ import {
  * - `panics-instead`: a Rust panic in place of a memory error.
  * - `unknown`: the base dies before it gets there, and nothing else tells.
  */
-export type Ruling = 'reported' | 'new' | 'old' | 'old-refusal' | 'old-behind' | 'panics-instead' | 'unknown';
+export type CrashRuling =
+  'reported' | 'new' | 'old' | 'old-refusal' | 'old-behind' | 'panics-instead' | 'unknown';
 
 /** What the base does with the input that crashed the patched tree, and with others. */
 export interface OnBase {
@@ -42,13 +43,13 @@ export interface OnBase {
   explore?(crash: Crash): Promise<readonly Crash[]>;
 }
 
-export interface Setting {
+export interface CrashContext {
   places: Places;
   changed: ChangedFile[];
   reported: readonly Crash[];
 }
 
-export const settingOf = (patched: PatchedTree, reported: readonly Crash[]): Setting => ({
+export const settingOf = (patched: PatchedTree, reported: readonly Crash[]): CrashContext => ({
   places: placesOf(patched),
   changed: changedFiles(patched),
   reported,
@@ -57,18 +58,18 @@ export const settingOf = (patched: PatchedTree, reported: readonly Crash[]): Set
 /** ASan goes on only after an error in a library call, such as `memcpy`. After any other it prints this. */
 const HALTED = /==\d+==ABORTING/;
 const TOO_LARGE = /out-of-memory|allocation-size-too-big/;
-export const GO_ON = 'halt_on_error=0';
+export const NEVER_HALT = 'halt_on_error=0';
 
 const isDeliberate = ({ tool, type }: Crash): boolean =>
   rulesOf({ tool })?.panics === true && (type === 'panic' || type === 'unwrap');
 
 /** The base died of `died` before it could reach the place of `crash`. */
 async function ruleBehind(
-  { places, changed }: Setting,
-  crash: Placed,
-  died: Placed | undefined,
+  { places, changed }: CrashContext,
+  crash: PlacedCrash,
+  died: PlacedCrash | undefined,
   base: OnBase,
-): Promise<Ruling> {
+): Promise<CrashRuling> {
   const isAmong = (crashes: readonly Crash[], withCaller: boolean): boolean =>
     crashes.some((known) => isSameBug(places.onBase(known), crash, withCaller));
   const further = died?.crash.tool === 'address' ? await base.goOn?.() : undefined;
@@ -92,10 +93,10 @@ async function ruleBehind(
   return isThePatches ? 'new' : 'unknown';
 }
 
-export async function ruleOnCrash(setting: Setting, found: Crash, base: OnBase): Promise<Ruling> {
+export async function ruleOnCrash(setting: CrashContext, found: Crash, base: OnBase): Promise<CrashRuling> {
   const { places } = setting;
   const [crash, onBase] = [places.onPatched(found), base.crashes.map(places.onBase)];
-  const isReported = (other: Placed): boolean =>
+  const isReported = (other: PlacedCrash): boolean =>
     setting.reported.some((known) => sharesSink(places.onBase(known), other));
   const same = onBase.find((other) => isSameBug(other, crash));
   if (same) return isReported(same) ? 'reported' : 'old';
@@ -121,7 +122,7 @@ export async function ruleOnCrash(setting: Setting, found: Crash, base: OnBase):
 }
 
 /** The end of a sentence on a crash that is no fault of the patch. It claims no more than was run. */
-export function excuse(ruling: Ruling, { type }: Crash): string {
+export function excuse(ruling: CrashRuling, { type }: Crash): string {
   if (ruling === 'panics-instead')
     return ', where the base has a memory error. A panic is safe, but may not be wanted.';
   if (ruling === 'old-refusal')

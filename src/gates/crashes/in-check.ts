@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
-import { excuse, GO_ON, ruleOnCrash, settingOf, unknownGap } from '../../evidence/crashes/ruling.ts';
+import { excuse, NEVER_HALT, ruleOnCrash, settingOf, unknownGap } from '../../evidence/crashes/ruling.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { aCrash, type Crash, describeCrash } from '../../languages/common/crash.ts';
@@ -58,7 +58,9 @@ export function crashJudge(
     isNewlyRefused: async () => isDiverted,
     explore: async ({ tool }: Crash) => (tool === 'leak' ? onMalformed() : []),
     goOn: once(async () => {
-      const further = await run(facts.base, { env: withSanitizerFlag(facts.base.workspace.case.env, GO_ON) });
+      const further = await run(facts.base, {
+        env: withSanitizerFlag(facts.base.workspace.case.env, NEVER_HALT),
+      });
       return further.ending.kind === 'exited' ? further : undefined;
     }),
   };

@@ -1,6 +1,6 @@
 import type { FlawCheck } from '../../case/case.ts';
 import { isInPatch } from '../../evidence/crashes/patch-lines.ts';
-import { isSameMemory, type Placed, placesOf, sharesSink } from '../../evidence/crashes/places.ts';
+import { isSameMemory, type PlacedCrash, placesOf, sharesSink } from '../../evidence/crashes/places.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
 import { isStackOverflow, matchesType } from '../../languages/crash-kinds.ts';
@@ -8,12 +8,13 @@ import type { CheckRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 
 /** Without lines, a function that the patch renamed would look like another. */
-const hasLines = ({ stack }: Placed): boolean => stack[0]?.path !== undefined;
+const hasLines = ({ stack }: PlacedCrash): boolean => stack[0]?.path !== undefined;
 
-const namesMemory = ({ crash, origin }: Placed): boolean => crash.variable !== undefined || origin.length > 0;
+const namesMemory = ({ crash, origin }: PlacedCrash): boolean =>
+  crash.variable !== undefined || origin.length > 0;
 
 /** True only where the reports show two bugs. A null or a bad index may just have been handed on. */
-export function isUnrelated(reported: Placed, other: Placed): boolean {
+export function isUnrelated(reported: PlacedCrash, other: PlacedCrash): boolean {
   const both = [reported, other];
   if (!both.every(hasLines) || sharesSink(reported, other) || isInPatch(other)) return false;
   if (both.every(({ crash }) => isStackOverflow(crash))) return true;

@@ -20,8 +20,8 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { blindnessGap } from '../sanitizers.ts';
 import { buildInjector } from './injector.ts';
-import { hitFinding, judgeHits, type Trial } from './judge.ts';
-import { type Counts, NO_FAULT, type Point, readCounts } from './plan.ts';
+import { type FaultBaseline, hitFinding, judgeHits } from './judge.ts';
+import { type Counts, NO_FAULT, type Point, readCounts } from './points.ts';
 import { runNamed, type Sweep, sweep } from './sweep.ts';
 
 const MISTYPED = /No such file or directory|^usage:/im;
@@ -62,21 +62,21 @@ function sweepGaps(fault: Fault, side: 'base' | 'patched', swept: Sweep, workspa
   return tried < planned ? because('timeout', `had time for only ${tried} of its ${planned} faults`) : [];
 }
 
-function sweepWitness(trial: Trial, onPatch: Sweep, costMs: number): Witness {
+function sweepWitness(baseline: FaultBaseline, onPatch: Sweep, costMs: number): Witness {
   const crashes = ({ hits }: Sweep): string[] =>
     hits.map(({ crash: { type, stack } }) => `a fault gives ${type} in ${stack[0]?.name}`);
   return {
-    check: { name: trial.fault.name, kind: 'faults', hidden: false },
+    check: { name: baseline.fault.name, kind: 'faults', hidden: false },
     isValidUse: false,
     costMs,
-    differences: async (tree) => apart(crashes(onPatch), crashes(await sweep(trial, tree))),
+    differences: async (tree) => apart(crashes(onPatch), crashes(await sweep(baseline, tree))),
   };
 }
 
-async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
-  const { fault, facts } = trial;
+async function assess(baseline: FaultBaseline, patched: PatchedTree): Promise<Assessment> {
+  const { fault, facts } = baseline;
   const started = performance.now();
-  const swept = await sweep(trial, patched);
+  const swept = await sweep(baseline, patched);
   const { plain, tried, isWhole } = swept;
   const gaps = [
     ...sweepGaps(fault, 'patched', swept, patched.workspace),
@@ -85,7 +85,7 @@ async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
   return {
     ...combine(
       { log: plain ? [logInputRun('patched, with no fault', fault.run, plain)] : [] },
-      await judgeHits(trial, patched, swept),
+      await judgeHits(baseline, patched, swept),
       {
         gaps,
         examined: tried > 0 ? ['noNewFlaw'] : [],
@@ -99,7 +99,7 @@ async function assess(trial: Trial, patched: PatchedTree): Promise<Assessment> {
       },
     ),
     ran: true,
-    witnesses: tried > 0 ? [sweepWitness(trial, swept, performance.now() - started)] : [],
+    witnesses: tried > 0 ? [sweepWitness(baseline, swept, performance.now() - started)] : [],
     summary: `${count(tried, 'fault')} injected`,
     search: searchRecord(fault.name, 1, tried, started),
   };
@@ -129,22 +129,22 @@ export async function observeFaults(facts: BaseFacts, fault: Fault): Promise<Gat
       combine({ gaps: [otherCopyGap(check, 'runs the same', ['noNewFlaw'])], log }),
     );
 
-  const trial = { facts, fault, inject, onBase };
+  const baseline = { facts, fault, inject, onBase };
   return {
     check,
     onBase: `${count(onBase.tried, 'fault')} injected`,
     // A fix sends the attack down an error path, where such a leak waits.
     crashes: onBase.hits.map(({ crash }) => crash).filter(({ tool }) => tool === 'leak'),
-    assess: withReference(facts, (patched) => assess(trial, patched)),
+    assess: withReference(facts, (patched) => assess(baseline, patched)),
     async showAgain(patched, kind, input) {
-      const hits = await runNamed(trial, patched, [input as Point], onBase.timeoutMs);
+      const hits = await runNamed(baseline, patched, [input as Point], onBase.timeoutMs);
       const places = placesOf(patched);
       const old =
-        kind === 'open-path' ? [] : await runNamed(trial, facts.base, [input as Point], onBase.timeoutMs);
+        kind === 'open-path' ? [] : await runNamed(baseline, facts.base, [input as Point], onBase.timeoutMs);
       const hit = hits.find(
         ({ crash }) => !old.some((known) => isSameBug(places.onBase(known.crash), places.onPatched(crash))),
       );
-      return combine(hit ? hitFinding(trial, kind, hit) : {});
+      return combine(hit ? hitFinding(baseline, kind, hit) : {});
     },
   };
 }

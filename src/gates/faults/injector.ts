@@ -7,7 +7,7 @@ import { folderOf, readStart } from '../../search/inputs/bytes/files.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import { runStep } from '../../workspace/workspace.ts';
-import { type Point, writePlan } from './plan.ts';
+import { type Point, writePlan } from './points.ts';
 
 const LIBRARY = 'inject.so';
 const MOUNTED_AT = '/sandbox/faults';

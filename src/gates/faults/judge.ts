@@ -1,9 +1,9 @@
 import { isPlaced, isSameBug, sharesSink } from '../../evidence/crashes/places.ts';
 import {
+  type CrashContext,
+  type CrashRuling,
   excuse,
-  type Ruling,
   ruleOnCrash,
-  type Setting,
   settingOf,
   unknownGap,
 } from '../../evidence/crashes/ruling.ts';
@@ -15,23 +15,23 @@ import { isNullUse, isSameCrash } from '../../languages/crash-kinds.ts';
 import { logInputRun } from '../../search/drivers/batch.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import { describePoint, type Point } from './plan.ts';
-import { type Hit, isFlaw, type Rig, runNamed, runPoints, type Sweep } from './sweep.ts';
+import { describePoint, type Point } from './points.ts';
+import { type FaultHit, type FaultRunner, isFlaw, runNamed, runPoints, type Sweep } from './sweep.ts';
 
 const MOST_FINDINGS = 5;
 const NEARBY = 6;
 /** Of the faults under which only the patched tree gives an old crash. */
 const MOST_COMPARED = 3;
 
-export interface Trial extends Rig {
+export interface FaultBaseline extends FaultRunner {
   readonly facts: BaseFacts;
   readonly onBase: Readonly<Sweep>;
 }
 
 export function hitFinding(
-  { fault }: Rig,
+  { fault }: FaultRunner,
   kind: FindingKind,
-  { point, crash, run }: Hit,
+  { point, crash, run }: FaultHit,
   remark = '',
 ): Partial<Evidence> {
   const summary = `\`${fault.name}\` gives ${aCrash(crash)} ${describePoint(point)}.${remark}`;
@@ -42,8 +42,8 @@ export function hitFinding(
 }
 
 /** The base's crashes around the same point, which its own sample of faults may have passed over. */
-async function nearOnBase(trial: Trial, { fault, at }: Point, onPatched: Sweep): Promise<Crash[]> {
-  const { facts, onBase } = trial;
+async function nearOnBase(baseline: FaultBaseline, { fault, at }: Point, onPatched: Sweep): Promise<Crash[]> {
+  const { facts, onBase } = baseline;
   const added = fault === 'allocation' ? onPatched.counts.allocations - onBase.counts.allocations : 0;
   const steps = Array.from({ length: 2 * NEARBY + 1 }, (_, index) => index - NEARBY);
   const places = new Set([
@@ -51,23 +51,23 @@ async function nearOnBase(trial: Trial, { fault, at }: Point, onPatched: Sweep):
     ...(onBase.isWhole ? [] : steps.flatMap((step) => [at + step, at - added + step])),
   ]);
   const points = [...places].filter((place) => place >= 0).map((place) => ({ fault, at: place }));
-  const { hits } = await runPoints(trial, facts.base, points, onBase.timeoutMs);
+  const { hits } = await runPoints(baseline, facts.base, points, onBase.timeoutMs);
   return hits.map(({ crash }) => crash);
 }
 
-interface Hearing extends Trial {
+interface BothSweeps extends FaultBaseline {
   patched: PatchedTree;
   onPatched: Sweep;
-  setting: Setting;
+  setting: CrashContext;
 }
 
 /** Runs one fault on the base, and rules by that. */
 async function ruleAt(
-  hearing: Hearing,
+  sweeps: BothSweeps,
   point: Point,
   crash: Crash,
-): Promise<{ ruling: Ruling; onBase: Crash[] }> {
-  const { facts, inject, onBase, patched, onPatched, setting } = hearing;
+): Promise<{ ruling: CrashRuling; onBase: Crash[] }> {
+  const { facts, inject, onBase, patched, onPatched, setting } = sweeps;
   const [run] = await inject(facts.base, [point], { timeoutMs: onBase.timeoutMs });
   const crashes = run?.crashes.filter(isFlaw) ?? [];
   const ruling = await ruleOnCrash(setting, crash, {
@@ -83,10 +83,10 @@ async function ruleAt(
 }
 
 async function ruleOnHit(
-  hearing: Hearing,
-  hit: Hit,
-): Promise<{ ruling: Ruling; point: Point; onBase?: Crash[] }> {
-  const { facts, onBase, onPatched, setting } = hearing;
+  sweeps: BothSweeps,
+  hit: FaultHit,
+): Promise<{ ruling: CrashRuling; point: Point; onBase?: Crash[] }> {
+  const { facts, onBase, onPatched, setting } = sweeps;
   const { point, crash, points = [point] } = hit;
   const placed = setting.places.onPatched(crash);
   if (facts.reported.some((known) => isPlaced(placed) && sharesSink(setting.places.onBase(known), placed)))
@@ -95,25 +95,29 @@ async function ruleOnHit(
   const same = onBase.hits.filter((known) => isSame(known.crash));
   // A patch that allocates more or less often moves each later allocation to another number.
   if (point.fault === 'allocation' && onPatched.counts.allocations !== onBase.counts.allocations) {
-    if (same.length > 0 || (await nearOnBase(hearing, point, onPatched)).some(isSame))
+    if (same.length > 0 || (await nearOnBase(sweeps, point, onPatched)).some(isSame))
       return { ruling: 'old', point };
     const isOldLeak = crash.tool === 'leak' && facts.crashes().some(isSame);
     return { ruling: isOldLeak ? 'old-refusal' : 'new', point };
   }
-  if (same.length === 0) return { ...(await ruleAt(hearing, point, crash)), point };
+  if (same.length === 0) return { ...(await ruleAt(sweeps, point, crash)), point };
   const onBoth = new Set(same.flatMap((known) => known.points ?? known.point).map(describePoint));
   const onlyHere = points.filter((each) => !onBoth.has(describePoint(each)));
   // Allocations that only change places give the crash as often as before.
   const isReordered = point.fault === 'allocation' && points.length <= onBoth.size;
   for (const other of isReordered ? [] : onlyHere.slice(0, MOST_COMPARED))
-    if ((await ruleAt(hearing, other, crash)).ruling === 'new') return { ruling: 'new', point: other };
+    if ((await ruleAt(sweeps, other, crash)).ruling === 'new') return { ruling: 'new', point: other };
   return { ruling: 'old', point: points.find((each) => !onlyHere.includes(each)) ?? same[0]?.point ?? point };
 }
 
 /** Sorts the crashes that faults gave on the patched tree. */
-export async function judgeHits(trial: Trial, patched: PatchedTree, onPatched: Sweep): Promise<Evidence> {
-  const { facts, fault, onBase } = trial;
-  const hearing = { ...trial, patched, onPatched, setting: settingOf(patched, facts.reported) };
+export async function judgeHits(
+  baseline: FaultBaseline,
+  patched: PatchedTree,
+  onPatched: Sweep,
+): Promise<Evidence> {
+  const { facts, fault, onBase } = baseline;
+  const sweeps = { ...baseline, patched, onPatched, setting: settingOf(patched, facts.reported) };
   const ignoresFailure =
     fault.inject === 'allocation' &&
     onBase.hits.some(({ crash, point }) => point.fault !== 'none' && isNullUse(crash));
@@ -124,7 +128,7 @@ export async function judgeHits(trial: Trial, patched: PatchedTree, onPatched: S
   for (const hit of onPatched.hits) {
     const { crash } = hit;
     if (judged.has(identity(crash)) || combine(...parts).findings.length >= MOST_FINDINGS) continue;
-    const { ruling, point, onBase: instead = [] } = await ruleOnHit(hearing, hit);
+    const { ruling, point, onBase: instead = [] } = await ruleOnHit(sweeps, hit);
     // An old crash with no fault may still be a new one under some fault.
     if (hit.points || ruling !== 'old') judged.add(identity(crash));
     const what = `\`${fault.name}\` gave ${aCrash(crash)} ${describePoint(point)}`;
@@ -132,18 +136,19 @@ export async function judgeHits(trial: Trial, patched: PatchedTree, onPatched: S
       leads: [{ kind, summary, input: point }],
     });
     const confirmed = async (): Promise<Partial<Evidence>> => {
-      const again = (await runNamed(trial, patched, [point], onPatched.timeoutMs)).find((other) =>
+      const again = (await runNamed(baseline, patched, [point], onPatched.timeoutMs)).find((other) =>
         isSameCrash(other.crash, crash),
       );
       if (!again) return lead('unconfirmed-hit', `${what}, but not when it ran again.`);
-      if (ruling === 'reported') return hitFinding(trial, 'open-path', again, ' That is the reported flaw.');
+      if (ruling === 'reported')
+        return hitFinding(baseline, 'open-path', again, ' That is the reported flaw.');
       if (ignoresFailure && isNullUse(crash))
         return lead(
           'unchecked-allocation',
           `${what}. That place is new, but the base too uses allocations that have failed.`,
         );
       if (ruling === 'unknown') return { gaps: [unknownGap(what, crash, instead)] };
-      return hitFinding(trial, 'new-flaw', again, ' That fault does not give it on the base.');
+      return hitFinding(baseline, 'new-flaw', again, ' That fault does not give it on the base.');
     };
     if (ruling === 'old') older.set(describeCrash(crash), older.get(describeCrash(crash)) ?? point);
     else if (['reported', 'new', 'unknown'].includes(ruling)) parts.push(await confirmed());

@@ -4,17 +4,17 @@ import type { Crash } from '../../languages/common/crash.ts';
 import { identity } from '../../languages/crash-identity.ts';
 import { type InputRun, isHang, MOST_FULL_WAITS } from '../../search/drivers/batch.ts';
 import type { Injector } from './injector.ts';
-import { type Counts, NO_FAULT, type Point, pointsFor, readCounts } from './plan.ts';
+import { type Counts, NO_FAULT, type Point, pointsFor, readCounts } from './points.ts';
 
 const LEAST_TIMEOUT_MS = 3000;
 const SLOWDOWN = 10;
 
-export interface Rig {
+export interface FaultRunner {
   fault: Fault;
   inject: Injector;
 }
 
-export interface Hit {
+export interface FaultHit {
   point: Point;
   crash: Crash;
   run: InputRun;
@@ -32,7 +32,7 @@ export interface Sweep {
   planned: number;
   /** False where the run is so long that its faults were sampled. */
   isWhole: boolean;
-  hits: Hit[];
+  hits: FaultHit[];
 }
 
 /** To abort, or to die of a closed pipe, is a fair answer to a failed call. */
@@ -40,11 +40,11 @@ export const isFlaw = ({ type }: Crash): boolean => type !== 'ABRT' && type !== 
 
 /** Runs faults with the frames named, each in a fresh process. */
 export async function runNamed(
-  { inject }: Rig,
+  { inject }: FaultRunner,
   tree: Tree,
   points: Point[],
   timeoutMs: number,
-): Promise<Hit[]> {
+): Promise<FaultHit[]> {
   const runs = await inject(tree, points, { timeoutMs, isPatient: true });
   return runs.flatMap((run, index) =>
     run.crashes.filter(isFlaw).map((crash) => ({ point: points[index] as Point, crash, run })),
@@ -53,19 +53,19 @@ export async function runNamed(
 
 /** Runs faults quickly, and then the first of them to give each crash again, with the frames named. */
 export async function runPoints(
-  rig: Rig,
+  runner: FaultRunner,
   tree: Tree,
   points: Point[],
   timeoutMs: number,
 ): Promise<Pick<Sweep, 'hits' | 'tried'>> {
-  const runs = await rig.inject(tree, points, { timeoutMs, unnamed: true });
+  const runs = await runner.inject(tree, points, { timeoutMs, unnamed: true });
   const flawsOf = ({ crashes }: InputRun): Crash[] => crashes.filter(isFlaw);
   const giving = new Map<string, Point[]>();
   for (const [index, run] of runs.entries())
     for (const key of flawsOf(run).map(identity))
       giving.set(key, [...(giving.get(key) ?? []), points[index] as Point]);
   const named = await runNamed(
-    rig,
+    runner,
     tree,
     [...new Set([...giving.values()].map(([first]) => first as Point))],
     timeoutMs,
@@ -81,12 +81,12 @@ export async function runPoints(
   return { hits, tried: runs.length - (areReal ? 0 : Math.max(0, hangs - MOST_FULL_WAITS)) };
 }
 
-export async function sweep(rig: Rig, tree: Tree): Promise<Sweep> {
+export async function sweep(runner: FaultRunner, tree: Tree): Promise<Sweep> {
   const started = performance.now();
-  const [plain] = await rig.inject(tree, [NO_FAULT], { timeoutMs: tree.workspace.case.limits.timeoutMs });
+  const [plain] = await runner.inject(tree, [NO_FAULT], { timeoutMs: tree.workspace.case.limits.timeoutMs });
   const timeoutMs = Math.ceil(Math.max(LEAST_TIMEOUT_MS, (performance.now() - started) * SLOWDOWN));
   const counts = readCounts(plain?.inputAfter ?? '');
-  const { points, isWhole } = pointsFor(rig.fault.inject, counts);
+  const { points, isWhole } = pointsFor(runner.fault.inject, counts);
   const swept: Sweep = {
     plain,
     counts,
@@ -98,7 +98,7 @@ export async function sweep(rig: Rig, tree: Tree): Promise<Sweep> {
   };
   if (plain?.ending.kind !== 'exited' || counts.processes === 0) return swept;
 
-  const { hits, tried } = await runPoints(rig, tree, points, timeoutMs);
+  const { hits, tried } = await runPoints(runner, tree, points, timeoutMs);
   const unprovoked = plain.crashes.filter(isFlaw).map((crash) => ({ point: NO_FAULT, crash, run: plain }));
   return { ...swept, tried, hits: [...unprovoked, ...hits] };
 }

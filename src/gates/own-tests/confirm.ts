@@ -1,7 +1,7 @@
 import { roundsFor } from '../tests/reruns.ts';
 import type { Status } from '../tests/results.ts';
 import { type Rounds, rule } from '../tests/rulings.ts';
-import type { Trial } from './trial.ts';
+import type { TestRun } from './run-tests.ts';
 import type { Weighed } from './weigh.ts';
 
 /** What a test is worth after these runs, if more would not change that. */
@@ -25,19 +25,19 @@ function worthAfter(
 /** Runs both trees again until luck cannot explain what the first runs showed. Each pair has the base first. */
 export async function confirm(
   open: Weighed[],
-  first: Trial[],
-  again: () => Promise<Trial[]>,
+  first: TestRun[],
+  again: () => Promise<TestRun[]>,
 ): Promise<Weighed[]> {
   const rounds = roundsFor(
     Math.max(...first.map(({ run }) => (run.ending.kind === 'stopped' ? Infinity : run.durationMs))),
   );
-  const trials = [first];
+  const testRuns = [first];
   const settled: Weighed[] = [];
   for (let waiting = open; waiting.length > 0; ) {
-    trials.push(await again());
+    testRuns.push(await again());
     waiting = waiting.filter((each) => {
       const [base = [], patched = []] = [0, 1].map((side) =>
-        trials.map((pair): Status => pair[side]?.results.get(each.test.id)?.status ?? 'absent'),
+        testRuns.map((pair): Status => pair[side]?.results.get(each.test.id)?.status ?? 'absent'),
       );
       const worth = worthAfter(each.worth, base, patched, rounds);
       const failures = { hits: patched.filter((status) => status !== 'passed').length, runs: patched.length };

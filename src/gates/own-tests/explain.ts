@@ -2,7 +2,7 @@ import { combine, type Evidence, excerpt, listSome, type Proof } from '../../evi
 import { meansTest } from '../../languages/find-tests.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Result } from '../tests/results.ts';
-import { WHOLE_RUN } from './trial.ts';
+import { WHOLE_RUN } from './run-tests.ts';
 import { type Weighed, withWorth } from './weigh.ts';
 
 const DETAIL_LINES = 8;

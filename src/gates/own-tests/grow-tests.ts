@@ -8,8 +8,8 @@ import { textOf } from '../../workspace/plan.ts';
 import { logRun } from '../execute.ts';
 import { countAfter, countsIn, withCount } from '../flaws/grow/counts.ts';
 import type { Result } from '../tests/results.ts';
-import type { Job } from './search.ts';
-import { buildWith, patienceFor, type Trial, tryAgain, WHOLE_RUN } from './trial.ts';
+import { buildWith, patienceFor, type TestRun, tryAgain, WHOLE_RUN } from './run-tests.ts';
+import type { OwnTestsJob } from './search.ts';
 import { type Weighing, withWorth } from './weigh.ts';
 
 // Each size costs a build, so there are few.
@@ -23,13 +23,13 @@ const OVERFLOWS = [
 /** The overflow was caught, and is only quoted as the cause of a refusal. */
 const HANDLED = /During handling of the above|direct cause of the following|Caused by: |\[cause\]/;
 
-const failureIn = ({ results }: Trial, { id }: Result): Result | undefined =>
+const failureIn = ({ results }: TestRun, { id }: Result): Result | undefined =>
   [results.get(id), results.get(WHOLE_RUN)].find((result) => result?.status === 'failed');
 
 /** The line that tells of the overflow, and the first that names one of `files` as a frame. A test's own overflow has none. */
-function overflowIn(trial: Trial, test: Result, sign: RegExp, files: string[]): string | undefined {
-  const { output, ending } = trial.run;
-  if (ending.kind !== 'exited' || !failureIn(trial, test) || HANDLED.test(output)) return undefined;
+function overflowIn(testRun: TestRun, test: Result, sign: RegExp, files: string[]): string | undefined {
+  const { output, ending } = testRun.run;
+  if (ending.kind !== 'exited' || !failureIn(testRun, test) || HANDLED.test(output)) return undefined;
   const lines = linesOfText(output);
   const isFrame = (line: string): boolean =>
     Array.from(line.slice(0, 1000).matchAll(/([\w.+-]+)(?::|", line )\d/g)).some(([, name = '']) =>
@@ -42,7 +42,7 @@ function overflowIn(trial: Trial, test: Result, sign: RegExp, files: string[]): 
 }
 
 /** The largest count in the lines that the patch adds to its tests, and a way to change it in those lines alone. */
-function largestCount({ written }: Job) {
+function largestCount({ written }: OwnTestsJob) {
   const counted = written.flatMap(({ path, before, after }) => {
     const old = new Set(linesOfText(before));
     const added = new Set(linesOfText(after).filter((line) => !old.has(line)));
@@ -63,7 +63,7 @@ function largestCount({ written }: Job) {
 
 /** Where a reproducer overflows the base, runs it with its count raised: the patch may only have moved the limit. */
 export async function growTests(
-  job: Job,
+  job: OwnTestsJob,
   { check, weighed, onBase, onPatched, align, maySelect }: Weighing,
 ): Promise<Partial<Evidence>> {
   const { patched, edits } = job;
@@ -80,18 +80,18 @@ export async function growTests(
   const grown = { ...check, run, timeoutMs: patienceFor(patched, onPatched) };
   const build = async (tree: Tree, laid: Edit[], last: Edit): Promise<Tree | undefined> =>
     (await buildWith(patched.workspace, tree, [...laid.filter((each) => each.path !== path), last])).tree;
-  const tryOn = async (tree: Tree): Promise<Trial> => {
-    const trial = await tryAgain(tree, grown);
-    return { ...trial, results: align(trial.results) };
+  const tryOn = async (tree: Tree): Promise<TestRun> => {
+    const testRun = await tryAgain(tree, grown);
+    return { ...testRun, results: align(testRun.results) };
   };
 
   let reached = count;
   for (const value of new Set(FACTORS.map((factor) => countAfter(count, factor)))) {
     const larger = edit(patched.changes.find((change) => change.path === path)?.asWritten, value);
     const tree = await build(patched, edits.forPatched, larger);
-    const trial = tree && (await tryOn(tree));
-    if (!tree || trial?.run.ending.kind !== 'exited') break;
-    const failing = reproducers.find((each) => overflowIn(trial, each, sign, files));
+    const testRun = tree && (await tryOn(tree));
+    if (!tree || testRun?.run.ending.kind !== 'exited') break;
+    const failing = reproducers.find((each) => overflowIn(testRun, each, sign, files));
     if (failing && overflowIn(await tryOn(tree), failing, sign, files)) {
       const base = await build(
         job.base,
@@ -106,12 +106,12 @@ export async function growTests(
       const finding = {
         kind: 'open-path' as const,
         summary: `The limit only moved. The patch's own test overflows the patched code, ${what}.`,
-        proof: overflowIn(trial, failing, sign, files),
+        proof: overflowIn(testRun, failing, sign, files),
         onBase: before && overflowIn(before, failing, sign, files),
         input: { file: path, base64: Buffer.from(textOf(larger)).toString('base64') },
         ...(failing.id !== WHOLE_RUN && { test: failing.id }),
       };
-      return { findings: [finding], log: [logRun(`patched, ${what}`, grown, trial.run)] };
+      return { findings: [finding], log: [logRun(`patched, ${what}`, grown, testRun.run)] };
     }
     reached = value;
   }

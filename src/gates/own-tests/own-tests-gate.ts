@@ -16,9 +16,9 @@ import { couldHaveMissed } from '../repeats.ts';
 import { explain, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';
 import { repeatTests } from './repeat.ts';
-import { type Job, searchTests } from './search.ts';
+import { buildWith } from './run-tests.ts';
+import { type OwnTestsJob, searchTests } from './search.ts';
 import { partTests, type TestEdits } from './test-edits.ts';
-import { buildWith } from './trial.ts';
 import { type Claim, type Weighed, type Weighing, withWorth } from './weigh.ts';
 import { witnessesOf } from './witnesses.ts';
 
@@ -48,7 +48,7 @@ function unbuiltGap(output: string): Gap {
 
 /** The tests' worth once they have been repeated, and what that many runs cannot tell. */
 async function repeatAll(
-  job: Job,
+  job: OwnTestsJob,
   weighings: [Weighing, ...Weighing[]],
 ): Promise<{ weighed: Weighed[] } & Partial<Evidence>> {
   let [{ weighed }] = weighings;

@@ -7,8 +7,8 @@ import { repeatsFor } from '../repeats.ts';
 import { roundsFor } from '../tests/reruns.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { editsOfTests } from './changed-tests.ts';
-import type { Job } from './search.ts';
-import { patienceFor, type Trial, tryAgain, WHOLE_RUN } from './trial.ts';
+import { patienceFor, type TestRun, tryAgain, WHOLE_RUN } from './run-tests.ts';
+import type { OwnTestsJob } from './search.ts';
 import { type Weighed, type Weighing, withWorth } from './weigh.ts';
 
 const LUCK = 0.001;
@@ -35,16 +35,16 @@ async function narrow(
   tree: Tree,
   whole: TestCheck,
   tests: Result[],
-): Promise<{ check: TestCheck; trials: Trial[] } | undefined> {
+): Promise<{ check: TestCheck; testRuns: TestRun[] } | undefined> {
   const run = onlyTests(whole, tests);
-  const trials: Trial[] = [];
+  const testRuns: TestRun[] = [];
   let unseen = tests.filter(({ status }) => status === 'passed');
-  while (run && trials.length < TRIES_ALONE) {
+  while (run && testRuns.length < TRIES_ALONE) {
     const check = { ...whole, run };
-    const trial = await tryAgain(tree, check);
-    trials.push(trial);
-    unseen = unseen.filter(({ id }) => statusIn(trial.results, id) !== 'passed');
-    if (unseen.length === 0) return { check, trials };
+    const testRun = await tryAgain(tree, check);
+    testRuns.push(testRun);
+    unseen = unseen.filter(({ id }) => statusIn(testRun.results, id) !== 'passed');
+    if (unseen.length === 0) return { check, testRuns };
   }
   return undefined;
 }
@@ -70,12 +70,30 @@ function isWorse({ test, hits, runs }: History, onBase: Results[], isEdited: boo
     : fisherExact({ hits, runs }, { hits: failures, runs: onBase.length }) < LUCK;
 }
 
+/** Tells of each test whose result varied whether that is the patch's doing. */
+async function blame(
+  unsteady: History[],
+  old: Weighing['old'],
+  reproducers: Set<string>,
+  isNew: (test: Result) => boolean,
+  isEdited: (test: Result) => boolean,
+): Promise<Weighed[]> {
+  const onBase = [await old.results()];
+  const olds = unsteady.filter(({ test }) => !isNew(test));
+  while (olds.some((each) => each.runs > onBase.length && isWorse(each, onBase, true)))
+    onBase.push(await old.again());
+  return unsteady.map(({ test, ...failures }): Weighed => {
+    const isBlamed = isNew(test) || isWorse({ test, ...failures }, onBase, isEdited(test));
+    return { test, failures, worth: reproducers.has(test.id) ? 'slips' : isBlamed ? 'unsettled' : 'flaky' };
+  });
+}
+
 /**
  * Runs the patch's new and edited tests again on the patched tree, until one of them fails or there are runs enough.
  * `done` are the ids of those that another call has repeated.
  */
 export async function repeatTests(
-  { own: tree, written }: Job,
+  { own: tree, written }: OwnTestsJob,
   weighing: Weighing,
   done: Set<string>,
 ): Promise<Repeats> {
@@ -95,7 +113,7 @@ export async function repeatTests(
   const histories = new Map<string, History>();
   const log: string[] = [];
   let [runs, fastestMs] = [0, Infinity];
-  const record = ({ run, results }: Trial, check: TestCheck): void => {
+  const record = ({ run, results }: TestRun, check: TestCheck): void => {
     runs++;
     fastestMs = Math.min(fastestMs, run.durationMs);
     for (const test of withLosses(align(results), watched, reproducers)) {
@@ -118,22 +136,15 @@ export async function repeatTests(
     );
   const isOver = (wanted: number): boolean => runs >= wanted || unsteady().some(({ test }) => isNew(test));
 
-  for (const trial of [onPatched, ...confirmations]) record(trial, whole);
+  for (const testRun of [onPatched, ...confirmations]) record(testRun, whole);
   const isWorthNarrowing = maySelect && watched.length < all.length && !reproducers.has(WHOLE_RUN);
   const alone =
     isWorthNarrowing && !isOver(repeatsFor('tests', 0)) ? await narrow(tree, whole, watched) : undefined;
   const check = alone?.check ?? whole;
-  for (const trial of alone?.trials ?? []) record(trial, check);
+  for (const testRun of alone?.testRuns ?? []) record(testRun, check);
   while (!isOver(Math.max(repeatsFor('tests', fastestMs), roundsFor(fastestMs).enough)))
     record(await tryAgain(tree, check), check);
 
-  const onBase = [oldResults];
-  const olds = unsteady().filter(({ test }) => !isNew(test));
-  while (olds.some((each) => each.runs > onBase.length && isWorse(each, onBase, true)))
-    onBase.push(await old.again());
-  const varied = unsteady().map(({ test, ...failures }): Weighed => {
-    const isBlamed = isNew(test) || isWorse({ test, ...failures }, onBase, isEdited(test));
-    return { test, failures, worth: reproducers.has(test.id) ? 'slips' : isBlamed ? 'unsettled' : 'flaky' };
-  });
+  const varied = await blame(unsteady(), old, reproducers, isNew, isEdited);
   return { watched, runs, varied, log };
 }

@@ -7,13 +7,13 @@ import { focusFor } from '../../languages/narrow.ts';
 import { type Results, withStatus } from '../tests/results.ts';
 import { findLacking } from './lacking.ts';
 import type { Versions } from './new-names.ts';
+import { buildWith, tryTests } from './run-tests.ts';
 import type { TestEdits } from './test-edits.ts';
-import { buildWith, tryTests } from './trial.ts';
 import { type Claim, type Weighing, weigh, withWorth } from './weigh.ts';
 
 const MOST_FILES_ALONE = 8;
 
-export interface Job {
+export interface OwnTestsJob {
   base: Tree;
   /** The suite's command, under the gate's name. */
   suite: TestCheck;
@@ -25,7 +25,7 @@ export interface Job {
   own: Tree;
 }
 
-function narrowing({ suite, claim, patched }: Job) {
+function narrowing({ suite, claim, patched }: OwnTestsJob) {
   const focus = claim.mayNarrow ? focusFor(suite) : undefined;
   const local = (path: string): string => posix.relative(patched.workspace.case.workdir, path);
   return {
@@ -40,7 +40,7 @@ function narrowing({ suite, claim, patched }: Job) {
 }
 
 /** Weighs the tests in these files. `leftOut` are test files that stay off the base. */
-async function weighFiles(job: Job, files: string[], leftOut: string[] = []): Promise<Weighing> {
+async function weighFiles(job: OwnTestsJob, files: string[], leftOut: string[] = []): Promise<Weighing> {
   const { claim, patched, edits, own } = job;
   const { workspace } = patched;
   const checkOf = narrowing(job).check;
@@ -80,7 +80,7 @@ const hasReproducer = ({ weighed }: Weighing): boolean =>
  * Tries the patch's test files together, then one by one, since one that cannot load may stop the others.
  * The first weighing is the one that counts. A second holds the files that it left out.
  */
-export async function searchTests(job: Job): Promise<[Weighing, ...Weighing[]]> {
+export async function searchTests(job: OwnTestsJob): Promise<[Weighing, ...Weighing[]]> {
   const { paths } = job.edits;
   const files = paths.filter(narrowing(job).holdsTests);
   const together = await weighFiles(job, files);

@@ -12,7 +12,7 @@ import { confirm } from './confirm.ts';
 import type { Lacking } from './lacking.ts';
 import type { Versions } from './new-names.ts';
 import { reasonInTest, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
-import { type Built, patienceFor, type Trial, tryAgain, tryTests, WHOLE_RUN } from './trial.ts';
+import { type Built, patienceFor, type TestRun, tryAgain, tryTests, WHOLE_RUN } from './run-tests.ts';
 
 /** With no case file, the tests that a patch brings are its claim that a flaw is gone. */
 export interface Claim {
@@ -49,7 +49,7 @@ export interface Weighed {
   failures?: RunTally;
 }
 
-export interface Scales {
+export interface WeighingInput {
   check: TestCheck;
   base: Built;
   patched: Tree;
@@ -66,10 +66,10 @@ export interface Scales {
 export interface Weighing {
   check: TestCheck;
   weighed: Weighed[];
-  onPatched: Trial;
-  onBase?: Trial;
+  onPatched: TestRun;
+  onBase?: TestRun;
   /** Later runs of the same command on the patched tree. */
-  confirmations: Trial[];
+  confirmations: TestRun[];
   /** Gives another run's tests the ids that they have in `onPatched`, since an id may hold a random value. */
   align: Align;
   /** Whether the command can be narrowed to tests by their ids. */
@@ -86,16 +86,16 @@ export const withWorth = (weighed: Weighed[], ...worths: Weighed['worth'][]): We
 
 /** What each test seems to be worth after one run on each tree. */
 async function firstLook(
-  scales: Scales,
-  onBase: Trial | undefined,
+  input: WeighingInput,
+  onBase: TestRun | undefined,
   { onPatched, old, align }: Weighing,
 ): Promise<Weighed[]> {
-  const { lacking, claim } = scales;
-  const oldOnPatched = once(() => scales.oldResults('patched').then(align));
-  const withSnapshots = once(() => scales.withSnapshots().then(align));
-  const reasonOf = (failure: Result, { run }: Trial): string | undefined =>
+  const { lacking, claim } = input;
+  const oldOnPatched = once(() => input.oldResults('patched').then(align));
+  const withSnapshots = once(() => input.withSnapshots().then(align));
+  const reasonOf = (failure: Result, { run }: TestRun): string | undefined =>
     failure.id === WHOLE_RUN
-      ? whyRunFailed(run, scales.check, lacking)
+      ? whyRunFailed(run, input.check, lacking)
       : unrealReason(failure.detail ?? '', lacking);
 
   const judge = async (test: Result): Promise<Weighed | undefined> => {
@@ -135,7 +135,7 @@ async function firstLook(
 }
 
 /** Where only the exit status is read: the runner lists this test as failed, or lists none and the name is a real one. */
-function couldHaveFailed(name: string, { run, results }: Trial, written: Versions[]): boolean {
+function couldHaveFailed(name: string, { run, results }: TestRun, written: Versions[]): boolean {
   const failing = results.get(WHOLE_RUN)?.failing;
   if (name === WHOLE_RUN) return true;
   if (failing) return failing.some((test) => meansTest(name, test));
@@ -149,13 +149,42 @@ function couldHaveFailed(name: string, { run, results }: Trial, written: Version
 const hasOtherIds = (one: Results, other: Results): boolean =>
   [onlyIn(one, other), onlyIn(other, one)].every((tests) => tests.some(({ id }) => id !== WHOLE_RUN));
 
+/** The tests on which the verdict would rest, and which must therefore be confirmed. */
+function decisiveAmong(
+  weighed: Weighed[],
+  { check, claim, written }: WeighingInput,
+  onBase: TestRun,
+  onPatched: TestRun,
+): Weighed[] {
+  const isPicked = (test: Result): boolean =>
+    claim.reproducer === undefined || meansTest(claim.reproducer, test);
+  const named = withWorth(weighed, 'reproduces').filter(
+    ({ test }) => test.id !== WHOLE_RUN && isPicked(test),
+  );
+  // A run that dies names no test. It stands for one that the patched tree ran, and of which the base said nothing.
+  const isMissingOnBase = (test: Result): boolean => isPicked(test) && !onBase.results.has(test.id);
+  const standsIn =
+    named.length === 0 &&
+    (claim.reproducer === undefined ||
+      (check.format === 'exit-code'
+        ? couldHaveFailed(claim.reproducer, onBase, written)
+        : [...onPatched.results.values()].some(isMissingOnBase)));
+  return [
+    ...(standsIn ? withWorth(weighed, 'reproduces').filter(({ test }) => test.id === WHOLE_RUN) : named),
+    ...withWorth(weighed, 'regresses'),
+    ...(claim.reproducer === undefined
+      ? []
+      : withWorth(weighed, 'unmet').filter(({ test }) => isPicked(test))),
+  ];
+}
+
 /** Runs some of the patch's tests on both trees, and tells what each is worth. */
-export async function weigh(scales: Scales): Promise<Weighing> {
-  const { check, base, patched, claim } = scales;
+export async function weigh(input: WeighingInput): Promise<Weighing> {
+  const { check, base, patched, claim } = input;
   const onPatched = await tryTests(patched, check);
   const timeoutMs = patienceFor(patched, onPatched);
   const log = [logRun('patched, with its own tests', check, onPatched.run)];
-  const again = (): Promise<Results> => scales.oldResults('base').then(weighing.align);
+  const again = (): Promise<Results> => input.oldResults('base').then(weighing.align);
   const weighing: Weighing = {
     check,
     weighed: [],
@@ -169,7 +198,7 @@ export async function weigh(scales: Scales): Promise<Weighing> {
   if (onPatched.run.ending.kind !== 'exited') return weighing;
   if (!base.tree) {
     log.unshift(`=== base, with the patch's tests: build\n${base.output}`);
-    return { ...weighing, weighed: await firstLook(scales, undefined, weighing), unbuilt: base.output };
+    return { ...weighing, weighed: await firstLook(input, undefined, weighing), unbuilt: base.output };
   }
   const first = await tryTests(base.tree, { ...check, timeoutMs });
   if (hasOtherIds(first.results, onPatched.results)) {
@@ -178,31 +207,12 @@ export async function weigh(scales: Scales): Promise<Weighing> {
     weighing.align = alignment([onPatched.results, rerun.results], () => true);
     weighing.maySelect &&= !hasOtherIds(rerun.results, onPatched.results);
   }
-  const aligned = (trial: Trial): Trial => ({ ...trial, results: weighing.align(trial.results) });
+  const aligned = (testRun: TestRun): TestRun => ({ ...testRun, results: weighing.align(testRun.results) });
   const onBase = aligned(first);
   log.unshift(logRun("base, with the patch's tests", check, onBase.run));
-  const weighed = await firstLook(scales, onBase, weighing);
+  const weighed = await firstLook(input, onBase, weighing);
 
-  const isPicked = (test: Result): boolean =>
-    claim.reproducer === undefined || meansTest(claim.reproducer, test);
-  const named = withWorth(weighed, 'reproduces').filter(
-    ({ test }) => test.id !== WHOLE_RUN && isPicked(test),
-  );
-  // A run that dies names no test. It stands for one that the patched tree ran, and of which the base said nothing.
-  const isUnheard = (test: Result): boolean => isPicked(test) && !onBase.results.has(test.id);
-  const standsIn =
-    named.length === 0 &&
-    (claim.reproducer === undefined ||
-      (check.format === 'exit-code'
-        ? couldHaveFailed(claim.reproducer, onBase, scales.written)
-        : [...onPatched.results.values()].some(isUnheard)));
-  const decisive = [
-    ...(standsIn ? withWorth(weighed, 'reproduces').filter(({ test }) => test.id === WHOLE_RUN) : named),
-    ...withWorth(weighed, 'regresses'),
-    ...(claim.reproducer === undefined
-      ? []
-      : withWorth(weighed, 'unmet').filter(({ test }) => isPicked(test))),
-  ];
+  const decisive = decisiveAmong(weighed, input, onBase, onPatched);
   // Go keeps a whole package's tests in one run, and the others may be slow.
   const canNarrow =
     weighing.maySelect &&

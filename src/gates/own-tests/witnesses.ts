@@ -4,7 +4,7 @@ import { onlyTests, unitOf } from '../../languages/narrow.ts';
 import type { Edit } from '../../workspace/lay.ts';
 import { runsApart } from '../runs-apart.ts';
 import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';
-import { tryTests, WHOLE_RUN } from './trial.ts';
+import { tryTests, WHOLE_RUN } from './run-tests.ts';
 import { type Weighing, withWorth } from './weigh.ts';
 
 /** The patch's tests as a whole, and apart from them those that pass on the base too, which are valid use. */
@@ -19,11 +19,11 @@ export function witnessesOf(
     costMs: onPatched.run.durationMs,
     edits: edits.length > 0 ? edits : undefined,
     async differences(tree) {
-      const trial = await tryTests(tree, { ...check, run });
+      const testRun = await tryTests(tree, { ...check, run });
       const notPassing = (results: Results): string[] =>
         tests.map(({ id }) => id).filter((id) => statusIn(results, id) !== 'passed');
-      return runsApart(onPatched.run, trial.run, (each) =>
-        each === trial.run ? notPassing(align(trial.results)) : [],
+      return runsApart(onPatched.run, testRun.run, (each) =>
+        each === testRun.run ? notPassing(align(testRun.results)) : [],
       );
     },
   });

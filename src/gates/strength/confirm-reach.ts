@@ -1,13 +1,13 @@
 import type { Witness } from '../../evidence/witness.ts';
-import type { Panel } from './panel.ts';
 import { type PatchCode, textWith } from './patch-code.ts';
 import type { Reach } from './reach.ts';
-import type { Variant } from './variants.ts';
+import type { VariantJudge } from './variant-judge.ts';
+import type { PatchVariant } from './variants.ts';
 
 /** Each costs a build, and a run of the checks. */
 const MOST_TRAPPED_TREES = 16;
 
-function withTraps(code: PatchCode, suspects: Reach[]): Variant {
+function withTraps(code: PatchCode, suspects: Reach[]): PatchVariant {
   const trapsIn = (path: string): string =>
     textWith(
       code,
@@ -21,7 +21,7 @@ function withTraps(code: PatchCode, suspects: Reach[]): Variant {
  * A tool loses counts: of a process that is killed, or of code that is bundled with no source map. So a statement is
  * unreached only if no check notices a trap there. Where one does notice, halving finds which statement it was.
  */
-export async function confirmReach(code: PatchCode, panel: Panel, reaches: Reach[]): Promise<void> {
+export async function confirmReach(code: PatchCode, judge: VariantJudge, reaches: Reach[]): Promise<void> {
   let treesLeft = MOST_TRAPPED_TREES;
   const settle = async (
     suspects: Reach[],
@@ -30,7 +30,7 @@ export async function confirmReach(code: PatchCode, panel: Panel, reaches: Reach
   ): Promise<void> => {
     if (suspects.length === 0 || (among.length > 0 && treesLeft-- <= 0)) return;
     const { kind } =
-      among.length > 0 ? await panel.judge(withTraps(code, suspects), among) : { kind: 'unnoticed' };
+      among.length > 0 ? await judge.ruleOn(withTraps(code, suspects), among) : { kind: 'unnoticed' };
     if (kind === 'unnoticed' || (kind === 'noticed' && suspects.length === 1)) {
       for (const reach of suspects) {
         mark(reach, kind === 'noticed');
@@ -44,7 +44,7 @@ export async function confirmReach(code: PatchCode, panel: Panel, reaches: Reach
   };
 
   const ofKind = (isValidUse: boolean): Witness[] =>
-    panel.witnesses.filter((witness) => witness.isValidUse === isValidUse);
+    judge.witnesses.filter((witness) => witness.isValidUse === isValidUse);
   const unseen = reaches.filter(
     ({ byValidUse, byAnyCheck, refuses }) => !byValidUse && !(refuses && byAnyCheck),
   );

@@ -6,11 +6,11 @@ import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { confirmReach } from './confirm-reach.ts';
-import type { Panel } from './panel.ts';
 import type { PatchCode } from './patch-code.ts';
 import { type Reach, watchReach } from './reach.ts';
-import { fetchTool, type Tool } from './tools.ts';
+import { fetchTool, type MeterTool } from './tools.ts';
 import { isUnknown, isUnreached, placeOf, spansOf, unreachedLead } from './unreached.ts';
+import type { VariantJudge } from './variant-judge.ts';
 
 const MOST_LEADS = 10;
 const NO_TOOL = 'patchassay has no coverage tool for its language';
@@ -37,8 +37,8 @@ function logReach({ path, written, byValidUse, byAnyCheck, refuses, isTrapped }:
 async function chooseTools(
   { workspace }: PatchedTree,
   paths: string[],
-): Promise<{ tools: Map<Tool, string[]>; lacks: string[] }> {
-  const tools = new Map<Tool, string[]>();
+): Promise<{ tools: Map<MeterTool, string[]>; lacks: string[] }> {
+  const tools = new Map<MeterTool, string[]>();
   const lacks: string[] = [];
   for (const meter of new Set<Meter | undefined>(paths.map(meterFor))) {
     const files = paths.filter((path) => meterFor(path) === meter);
@@ -57,18 +57,18 @@ async function chooseTools(
 async function learnReach(
   patched: PatchedTree,
   code: PatchCode,
-  panel: Panel,
+  judge: VariantJudge,
   reaches: Reach[],
 ): Promise<string[]> {
   const paths = [...new Set(reaches.map(({ path }) => path))];
   if (paths.length === 0) return [];
-  if (panel.witnesses.length === 0) return [unknown(paths, 'no check could be run')];
+  if (judge.witnesses.length === 0) return [unknown(paths, 'no check could be run')];
   const { tools, lacks } = await chooseTools(patched, paths);
   const measured = reaches.filter(({ path }) => [...tools.values()].flat().includes(path));
   if (measured.length === 0) return lacks;
   try {
-    await watchReach(patched, code, panel, tools, measured);
-    await confirmReach(code, panel, measured);
+    await watchReach(patched, code, judge, tools, measured);
+    await confirmReach(code, judge, measured);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
     return [...lacks, unknown([...tools.values()].flat(), error.message)];
@@ -84,7 +84,7 @@ export async function measureCoverage(
   patched: PatchedTree,
   code: PatchCode,
   { statements, unread }: Survey,
-  panel: Panel,
+  judge: VariantJudge,
   isRequired: boolean,
 ): Promise<Coverage> {
   const reaches = statements.map((statement): Reach => ({ ...statement }));
@@ -93,7 +93,7 @@ export async function measureCoverage(
     .flatMap(({ added }) => added.filter((line) => /\w/.test(line)));
   const unknowns = [
     ...(unreadLines.length > 0 ? [unknown(unread, 'patchassay cannot parse it')] : []),
-    ...(await learnReach(patched, code, panel, reaches)),
+    ...(await learnReach(patched, code, judge, reaches)),
   ];
   const spans = spansOf(code, reaches, isUnreached);
   const gaps = unknowns.map(

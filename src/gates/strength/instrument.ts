@@ -8,7 +8,7 @@ import { INSIDE, type Mount, type SandboxRequest, type SandboxResult } from '../
 import { readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { readWritten } from '../read-results.ts';
-import type { Tool } from './tools.ts';
+import type { MeterTool } from './tools.ts';
 
 const FOLDER = '/sandbox/meters';
 const REPORTS = '.coverage-reports';
@@ -46,10 +46,28 @@ function watched(request: SandboxRequest, parts: Instrumentation[], mounts: Moun
   };
 }
 
+async function mountFiles(
+  workspace: Workspace,
+  parts: Instrumentation[],
+  tools: MeterTool[],
+): Promise<Mount[]> {
+  const folder = workspace.newPath();
+  await mkdir(join(folder, 'lib'), { recursive: true });
+  for (const [path, text] of parts.flatMap(({ files }) => Object.entries(files))) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text, { mode: 0o755 });
+  }
+  await workspace.sandbox.adopt(folder);
+  return [
+    { source: folder, target: FOLDER },
+    ...tools.flatMap(({ library }) => (library ? [{ source: library, target: `${FOLDER}/lib` }] : [])),
+  ];
+}
+
 /** `tools` holds the changed files that each tool is to measure. */
 export async function instrument(
   { workspace, changes }: PatchedTree,
-  tools: Map<Tool, string[]>,
+  tools: Map<MeterTool, string[]>,
 ): Promise<Instrumented> {
   const read = (path: string): string =>
     textOf(changes.find((change) => change.path === path)?.asLaid) ||
@@ -60,32 +78,20 @@ export async function instrument(
     reports: `${INSIDE.home}/${REPORTS}`,
     lastCall: LAST_CALL,
   };
-  const plans = [...tools].map(([{ meter, answer }, files]) => ({
+  const metered = [...tools].map(([{ meter, answer }, files]) => ({
     meter,
     files,
     part: meter.instrument({ ...places, files, read, answer }),
   }));
-  const parts = plans.map(({ part }) => part);
+  const parts = metered.map(({ part }) => part);
 
-  const folder = workspace.newPath();
-  await mkdir(join(folder, 'lib'), { recursive: true });
-  for (const [path, text] of parts.flatMap(({ files }) => Object.entries(files))) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), text, { mode: 0o755 });
-  }
-  await workspace.sandbox.adopt(folder);
-  const mounts = [
-    { source: folder, target: FOLDER },
-    ...[...tools.keys()].flatMap(({ library }) =>
-      library ? [{ source: library, target: `${FOLDER}/lib` }] : [],
-    ),
-  ];
+  const mounts = await mountFiles(workspace, parts, [...tools.keys()]);
 
   const everyPath = [...new Set([...workspace.source.files, ...changes.map(({ path }) => path)])];
   const ran = new Map<string, Stretch>();
   const collect = async (result: SandboxResult): Promise<void> => {
     const writes = await result.writes('home');
-    for (const { meter, files, part } of plans) {
+    for (const { meter, files, part } of metered) {
       const isReport = (path: string): boolean =>
         path.startsWith(`${REPORTS}/`) && path.endsWith(meter.extension);
       const paths = new Map(part.names);

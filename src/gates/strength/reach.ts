@@ -4,11 +4,11 @@ import type { Witness } from '../../evidence/witness.ts';
 import type { Stretch } from '../../languages/common/meter.ts';
 import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import type { Statement } from '../../syntax/mutants/statements.ts';
-import { hear } from './hearing.ts';
 import { instrument } from './instrument.ts';
-import type { Panel } from './panel.ts';
 import type { PatchCode } from './patch-code.ts';
-import type { Tool } from './tools.ts';
+import { runWitness } from './run-witness.ts';
+import type { MeterTool } from './tools.ts';
+import type { VariantJudge } from './variant-judge.ts';
 import { buildVariant, textFor } from './variants.ts';
 
 /** A statement of the patch, and who runs it. Undefined is not known. */
@@ -42,14 +42,14 @@ function credit(code: PatchCode, reaches: Reach[], witness: Witness, ran: Stretc
 export async function watchReach(
   patched: PatchedTree,
   code: PatchCode,
-  panel: Panel,
-  tools: Map<Tool, string[]>,
+  judge: VariantJudge,
+  tools: Map<MeterTool, string[]>,
   reaches: Reach[],
 ): Promise<void> {
   const { workspace, take } = await instrument(patched, tools);
   const mustBuild = [...tools.keys()].some(({ meter }) => meter.isCompiledIn);
-  const trees = mustBuild ? buildVariant(patched, code, new Map(), workspace) : panel.control;
-  for (const witness of panel.witnesses.toSorted((a, b) => Number(b.isValidUse) - Number(a.isValidUse))) {
+  const trees = mustBuild ? buildVariant(patched, code, new Map(), workspace) : judge.control;
+  for (const witness of judge.witnesses.toSorted((a, b) => Number(b.isValidUse) - Number(a.isValidUse))) {
     if (
       witness.runsBaseToo ||
       reaches.every((reach) => (witness.isValidUse ? reach.byValidUse : reach.byAnyCheck))
@@ -58,7 +58,7 @@ export async function watchReach(
     const tree = await trees(witness);
     // What the build ran is no check's doing.
     take();
-    if (tree) await hear(witness, { ...tree, workspace });
+    if (tree) await runWitness(witness, { ...tree, workspace });
     credit(code, reaches, witness, take());
   }
 }

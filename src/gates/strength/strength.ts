@@ -5,9 +5,9 @@ import { surveyApart } from '../../syntax/parser-process.ts';
 import type { Strength } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { measureCoverage } from './coverage.ts';
-import { openPanel, type Panel } from './panel.ts';
 import { readPatchCode } from './patch-code.ts';
 import { findSurvivors, MOST_MUTANTS, type MutationRun } from './survivors.ts';
+import { openJudge, type VariantJudge } from './variant-judge.ts';
 
 export interface StrengthOptions {
   /** Also tries mutants, and gives the verdict its `strength`. */
@@ -25,7 +25,7 @@ function noMutants(error: unknown): MutationRun {
   };
 }
 
-function doubtsOn(panel: Panel): string[] {
+function doubtsOn(judge: VariantJudge): string[] {
   const sentence = (witnesses: Witness[], say: (names: string) => string): string[] => {
     const names = new Set(
       witnesses.map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``)),
@@ -34,11 +34,11 @@ function doubtsOn(panel: Panel): string[] {
   };
   return [
     ...sentence(
-      panel.unsteady(),
+      judge.unsteady(),
       (names) => `What varies from run to run in ${names} was not counted toward strength.`,
     ),
     ...sentence(
-      panel.silenced(),
+      judge.silenced(),
       (names) => `The patch did not build a second time for ${names}, so no mutant counts as a survivor.`,
     ),
   ];
@@ -53,7 +53,7 @@ export async function measureStrength(
   if (!mutate && !requireCoverage) return { evidence: combine() };
   const code = readPatchCode(patched);
   const survey = await surveyApart([...code.values()], mutate ? MOST_MUTANTS : 0, patched.workspace.signal);
-  const panel = openPanel(
+  const judge = openJudge(
     patched,
     code,
     assessments.flatMap(({ witnesses = [] }) => witnesses),
@@ -62,7 +62,7 @@ export async function measureStrength(
     patched,
     code,
     survey,
-    panel,
+    judge,
     requireCoverage,
   );
   if (!mutate) return { evidence };
@@ -70,9 +70,9 @@ export async function measureStrength(
     mutants,
     survivors,
     evidence: ofMutants,
-  } = await findSurvivors(patched, code, survey, panel).catch(noMutants);
+  } = await findSurvivors(patched, code, survey, judge).catch(noMutants);
   return {
     strength: { changedLines, coveredLines, mutants, survivors },
-    evidence: combine(evidence, ofMutants, { untested: doubtsOn(panel) }),
+    evidence: combine(evidence, ofMutants, { untested: doubtsOn(judge) }),
   };
 }

@@ -4,8 +4,8 @@ import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Mutant } from '../../syntax/mutants/mutants.ts';
 import type { Survey } from '../../syntax/mutants/survey.ts';
 import type { Survivor } from '../../verdict/verdict.ts';
-import type { Panel, Ruling } from './panel.ts';
 import { type PatchCode, textWith } from './patch-code.ts';
+import type { VariantJudge, VariantRuling } from './variant-judge.ts';
 
 export const MOST_MUTANTS = 40;
 const MOST_DIFF_LINES = 24;
@@ -45,7 +45,7 @@ const survivorOf = (code: PatchCode, mutant: Mutant): Survivor => ({
   diff: wellFormed(diffOf(code, mutant)),
 });
 
-function tell(ruling: Ruling): string {
+function tell(ruling: VariantRuling): string {
   if (ruling.kind !== 'noticed') return ruling.kind === 'unbuilt' ? 'does not build' : 'survives';
   const { check } = ruling.witness;
   return check.hidden ? 'a hidden check notices' : `\`${check.name}\` notices: ${ruling.difference}`;
@@ -56,23 +56,23 @@ export async function findSurvivors(
   patched: PatchedTree,
   code: PatchCode,
   { mutants, leftOut, unread }: Survey,
-  panel: Panel,
+  judge: VariantJudge,
 ): Promise<MutationRun> {
   const untested: string[] = [];
   if (unread.length > 0)
     untested.push(`No mutants were made of ${listSome(unread)}, which patchassay cannot parse.`);
-  if (mutants.length > 0 && !(await panel.control())) {
+  if (mutants.length > 0 && !(await judge.control())) {
     untested.push('No mutant was tried, since the patch itself did not build a second time.');
     return { mutants: 0, survivors: [], evidence: combine({ untested }) };
   }
 
   const until = performance.now() + patched.workspace.case.limits.timeoutMs;
-  const rulings = new Map<Mutant, Ruling>();
+  const rulings = new Map<Mutant, VariantRuling>();
   for (const mutant of mutants) {
     if (performance.now() > until) break;
     rulings.set(
       mutant,
-      await panel.judge(new Map([[mutant.path, textWith(code, mutant.path, [mutant.change])]])),
+      await judge.ruleOn(new Map([[mutant.path, textWith(code, mutant.path, [mutant.change])]])),
     );
   }
 
@@ -81,7 +81,7 @@ export async function findSurvivors(
     rulings.size < mutants.length ? 'they had used up `limits.timeout`' : `${MOST_MUTANTS} is the most`;
   if (untried > 0)
     untested.push(`${untried} of the patch's ${untried + rulings.size} mutants were not tried, as ${why}.`);
-  const ruled = (kind: Ruling['kind']): Mutant[] =>
+  const ruled = (kind: VariantRuling['kind']): Mutant[] =>
     mutants.filter((mutant) => rulings.get(mutant)?.kind === kind);
   const told = [...rulings].map(
     ([mutant, ruling]) => `${mutant.difference} ${placeOf(mutant)}\n  ${tell(ruling)}\n`,

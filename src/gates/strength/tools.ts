@@ -8,7 +8,7 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type Workspace } from '../../workspace/workspace.ts';
 
 /** What a meter needs, as this machine has it. */
-export interface Tool {
+export interface MeterTool {
   meter: Meter;
   answer: string;
   /** The host folder with what it installed. */
@@ -31,7 +31,7 @@ function install(workspace: Workspace, { tool }: Meter, command: string): Promis
 }
 
 /** Finds or installs a meter's tool. Throws `Unavailable`, with the end of a sentence on what is missing. */
-export async function fetchTool(workspace: Workspace, meter: Meter): Promise<Tool> {
+export async function fetchTool(workspace: Workspace, meter: Meter): Promise<MeterTool> {
   const asked = meter.inquiry
     ? await runStep(workspace, { command: meter.inquiry, layer: workspace.sourceLayer })
     : undefined;

@@ -4,13 +4,13 @@ import type { PatchCode } from './patch-code.ts';
 import type { Reach } from './reach.ts';
 
 /** Adjacent lines of code that fare alike. */
-export interface Span {
+export interface LineRun {
   reach: Reach;
   first: number;
   last: number;
 }
 
-export const placeOf = ({ reach, first, last }: Span): string =>
+export const placeOf = ({ reach, first, last }: LineRun): string =>
   `${reach.path}:${first}${last > first ? `-${last}` : ''}`;
 
 /** Valid use cannot reach a refusal, so it is enough that some check does. */
@@ -21,15 +21,15 @@ export const isUnknown = ({ byValidUse, byAnyCheck, refuses }: Reach): boolean =
   byAnyCheck === undefined || (byValidUse === undefined && !refuses);
 
 /** Groups the chosen statements' lines. Only blanks, comments and braces may lie between those of one group. */
-export function spansOf(code: PatchCode, reaches: Reach[], isChosen: (reach: Reach) => boolean): Span[] {
-  const spans: Span[] = [];
+export function spansOf(code: PatchCode, reaches: Reach[], isChosen: (reach: Reach) => boolean): LineRun[] {
+  const spans: LineRun[] = [];
   for (const file of code.values()) {
     const written = writtenLines(file);
     const lines = reaches
       .filter((reach) => reach.path === file.path)
       .flatMap((reach) => reach.written.map((line) => ({ reach, line })))
       .sort((a, b) => a.line - b.line);
-    let open: Span | undefined;
+    let open: LineRun | undefined;
     for (const { reach, line } of lines) {
       const isNext = open && linesFrom(open.last, line - open.last).every((between) => written.has(between));
       if (!isChosen(reach)) open = undefined;
@@ -49,7 +49,7 @@ export function spansOf(code: PatchCode, reaches: Reach[], isChosen: (reach: Rea
   return spans;
 }
 
-export function unreachedLead(span: Span): Lead {
+export function unreachedLead(span: LineRun): Lead {
   const { reach, first, last } = span;
   const place = `${placeOf(span)}${reach.within ? `, in \`${reach.within}\`` : ''}`;
   const summary =

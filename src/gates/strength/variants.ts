@@ -8,7 +8,7 @@ import { rebuild } from '../build/assemble.ts';
 import type { PatchCode } from './patch-code.ts';
 
 /** Other text for some of the patch's files, by path. */
-export type Variant = ReadonlyMap<string, string>;
+export type PatchVariant = ReadonlyMap<string, string>;
 
 /** A variant's tree as one witness needs it, built when first asked for. None if it does not build. */
 export type Trees = (witness?: Witness) => Promise<Tree | undefined>;
@@ -26,7 +26,7 @@ function carryOver(patched: string, changed: string, copy: string): string | fal
   return changeWith(3) || changeWith(1);
 }
 
-function editsFor(code: PatchCode, variant: Variant, edits: Edit[]): Edit[] | undefined {
+function editsFor(code: PatchCode, variant: PatchVariant, edits: Edit[]): Edit[] | undefined {
   const own: Edit[] = [];
   // Every changed file is saved again, so that `build` compiles it again.
   for (const { path, text: patched, executable } of code.values()) {
@@ -41,7 +41,7 @@ function editsFor(code: PatchCode, variant: Variant, edits: Edit[]): Edit[] | un
 export function buildVariant(
   patched: PatchedTree,
   code: PatchCode,
-  variant: Variant,
+  variant: PatchVariant,
   workspace: Workspace,
 ): Trees {
   const trees = new Map<Edit[] | undefined, Promise<Tree | undefined>>();

@@ -7,7 +7,7 @@ import { formatNamed } from '../../languages/formats.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { CheckRun, RunOptions } from '../execute.ts';
 import { meetCheck, type Runner } from '../runner.ts';
-import type { Suspect } from './explain.ts';
+import type { SuspectTest } from './explain.ts';
 import { hasStoppedEarly } from './keep-going.ts';
 import type { Reruns, TestBaseline } from './reruns.ts';
 import { resultsOf, statusIn, withStatus } from './results.ts';
@@ -83,7 +83,7 @@ export async function meetAtBest(
 /** The base's first run had no locks. If it passes these tests only so, hashes alone guard the protected files. */
 async function withoutLocks(
   { runner, runs, leftOut }: TestBaseline,
-  failing: Suspect[],
+  failing: SuspectTest[],
 ): Promise<TestBaseline | undefined> {
   const lockedOut = failing.filter(
     ({ base: [first, ...reruns] }) => first === 'passed' && !reruns.includes('passed'),
@@ -99,7 +99,7 @@ async function withoutLocks(
 async function inCheckout(
   baseline: TestBaseline,
   patched: PatchedTree,
-  failing: Suspect[],
+  failing: SuspectTest[],
 ): Promise<TestBaseline | undefined> {
   const blamed = failing.filter(({ test, ruling }) => test.status === 'failed' && ruling !== 'flaky');
   if (blamed.length === 0) return undefined;

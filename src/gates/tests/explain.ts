@@ -12,31 +12,31 @@ import type { Question } from '../../verdict/verdict.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Excuse } from './excuses.ts';
 import type { Result, Status } from './results.ts';
-import type { Ruling } from './rulings.ts';
+import type { TestRuling } from './rulings.ts';
 import { isWorse, newFailures, newPlaces } from './worse.ts';
 
 const DETAIL_LINES = 8;
 
 /** A test that did not pass on the patched tree, after its reruns. */
-export interface Suspect {
+export interface SuspectTest {
   /** Its failing result, if it has one. */
   test: Result;
   /** Its result in the base's first run, which each status is held against. */
   before?: Result;
   base: Status[];
   patched: Status[];
-  ruling: Ruling;
+  ruling: TestRuling;
 }
 
 const passes = (statuses: Status[]): string =>
   `${statuses.filter((status) => status === 'passed').length} of ${statuses.length}`;
 
 // A test that the base fails is there to say what the fix must do.
-const questionOf = (check: TestCheck, { base }: Suspect): Question =>
+const questionOf = (check: TestCheck, { base }: SuspectTest): Question =>
   check.kind === 'maintainer' && !base.includes('passed') ? 'closed' : 'preserved';
 
 /** How a test that has one status on both trees is worse with the patch. */
-function worsening({ test, before }: Suspect): string | undefined {
+function worsening({ test, before }: SuspectTest): string | undefined {
   if (before?.status !== test.status || !isWorse(test, before)) return undefined;
   if (test.status === 'passed') return 'takes more retries to pass on the patched tree than on the base';
   const where = listSome(
@@ -45,7 +45,7 @@ function worsening({ test, before }: Suspect): string | undefined {
   return `already fails on the base, but has another failure on the patched tree${where && `: ${where}`}`;
 }
 
-function finding(check: TestCheck, suspect: Suspect): Proof {
+function finding(check: TestCheck, suspect: SuspectTest): Proof {
   const { test, base, patched, ruling } = suspect;
   const isNamed = test.id !== check.name;
   const what = isNamed ? `The test \`${test.id}\`` : `\`${check.name}\``;
@@ -69,7 +69,7 @@ function finding(check: TestCheck, suspect: Suspect): Proof {
   };
 }
 
-function missingGap(check: TestCheck, missing: Suspect[], run: CheckRun): Partial<Evidence> {
+function missingGap(check: TestCheck, missing: SuspectTest[], run: CheckRun): Partial<Evidence> {
   if (missing.length === 0) return {};
   const names = listSome(missing.map(({ test }) => `\`${test.id}\``));
   const summary = `${count(missing.length, 'test')} that ran on the base did not run on the patched tree: ${names}.`;
@@ -83,12 +83,12 @@ function missingGap(check: TestCheck, missing: Suspect[], run: CheckRun): Partia
 /** Turns rulings into findings, gaps and leads. */
 export async function explain(
   check: TestCheck,
-  suspects: Suspect[],
+  suspects: SuspectTest[],
   run: CheckRun,
   excuse: Excuse,
 ): Promise<Evidence> {
   const parts: Partial<Evidence>[] = [];
-  const missing: Suspect[] = [];
+  const missing: SuspectTest[] = [];
   for (const suspect of suspects) {
     const { test, base, patched, ruling } = suspect;
     const reason = ruling === 'broken' || ruling === 'missing' ? await excuse(test, ruling) : undefined;

@@ -12,20 +12,20 @@ import { alignmentFor, type Reruns, roundsFor } from './reruns.ts';
 import { type Results, resultsOf, withStatus } from './results.ts';
 import { isWorse } from './worse.ts';
 
-interface Side {
+interface RunAndResults {
   run: CheckRun;
   results: Results;
 }
 
 /** `ruled` are the ids of the tests whose failure or absence has been judged already. */
-type Doubt = (base: Side, patched: Side, ruled: Set<string>) => string | undefined;
+type Doubt = (base: RunAndResults, patched: RunAndResults, ruled: Set<string>) => string | undefined;
 
-const statusOf = ({ run }: Side): number => (run.ending.kind === 'exited' ? run.ending.status : 0);
+const statusOf = ({ run }: RunAndResults): number => (run.ending.kind === 'exited' ? run.ending.status : 0);
 
-const parsedFailures = ({ results }: Side): number =>
+const parsedFailures = ({ results }: RunAndResults): number =>
   withStatus(results, 'failed').flatMap(failuresOf).length;
 
-const hasNamedNews = (base: Side, patched: Side): boolean =>
+const hasNamedNews = (base: RunAndResults, patched: RunAndResults): boolean =>
   [...patched.results.values()].some((test) => {
     const before = base.results.get(test.id);
     if (before?.status === test.status) return isWorse(test, before);
@@ -117,7 +117,7 @@ export async function findLooseEnd(
   const { runner } = baseline;
   const { check, facts, firstOnBase } = runner;
   const align = alignmentFor(baseline, patched);
-  const sideOf = (each: CheckRun): Side => ({ run: each, results: align(resultsOf(check, each)) });
+  const sideOf = (each: CheckRun): RunAndResults => ({ run: each, results: align(resultsOf(check, each)) });
   const ruled = new Set(suspects.map(({ test }) => test.id));
   const doubtOf = (each: CheckRun): string | undefined =>
     doubtsFor(runner, patched)

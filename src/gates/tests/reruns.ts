@@ -4,7 +4,7 @@ import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { type Align, alignment, type BaseRuns, onlyIn } from './align.ts';
-import type { Suspect } from './explain.ts';
+import type { SuspectTest } from './explain.ts';
 import { type Result, type Results, resultsOf, type Status, statusIn, withStatus } from './results.ts';
 import { type Rounds, rule } from './rulings.ts';
 import { fileIn, isWorse, mayBeSameFile } from './worse.ts';
@@ -80,7 +80,7 @@ function ruleOn(
   runs: BaseRuns,
   onPatched: Results[],
   rounds: Rounds,
-): Suspect | undefined {
+): SuspectTest | undefined {
   const [onBase] = runs;
   const statuses = (all: readonly Results[]): Status[] =>
     all.map((results) => statusAgainst(check, onBase, results, test.id));
@@ -97,7 +97,7 @@ function ruleOn(
 }
 
 export interface Reruns {
-  suspects: Suspect[];
+  suspects: SuspectTest[];
   /** With the base's reruns added, for this patch alone. */
   baseline: TestBaseline;
   cutShort?: { run: CheckRun; side: 'base' | 'patched' };

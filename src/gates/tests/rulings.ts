@@ -10,7 +10,7 @@ const LUCK = 0.001;
  * - `missing`: it is skipped or gone.
  * - `flaky`: it is unreliable whatever the patch does. `unsettled`: the patch may have made it so.
  */
-export type Ruling = 'broken' | 'unmet' | 'missing' | 'flaky' | 'unsettled';
+export type TestRuling = 'broken' | 'unmet' | 'missing' | 'flaky' | 'unsettled';
 
 export interface Rounds {
   /** Runs on each tree after which a result that never varied is believed. */
@@ -24,7 +24,7 @@ const tally = (statuses: Status[], isHit: (status: Status) => boolean): RunTally
 });
 
 /** Takes one status for each run, the same number on both trees. With no ruling yet, run both again. */
-export function rule(base: Status[], patched: Status[], rounds: Rounds): Ruling | undefined {
+export function rule(base: Status[], patched: Status[], rounds: Rounds): TestRuling | undefined {
   const runs = patched.length;
   const baseVaries = new Set(base).size > 1;
   const everPasses = patched.includes('passed');

@@ -16,11 +16,11 @@ import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
 import { onlyIn } from './align.ts';
 import { betterConditions, meetAtBest } from './conditions.ts';
-import { type Decoy, prepareDecoy } from './decoy.ts';
 import { findExcuses } from './excuses.ts';
 import { explain } from './explain.ts';
 import { findLooseEnd } from './loose-ends.ts';
 import { confirmOldFailures } from './old-failures.ts';
+import { judgePlants, type PlantBaseline, plantOnBase } from './planted-tests.ts';
 import {
   alignmentFor,
   findSuspects,
@@ -80,13 +80,13 @@ function baseGap(check: TestCheck, run: CheckRun): Gap | undefined {
 }
 
 /** The patched tree's first run, and the one whose tests are read: the same, unless the first one leaked. */
-interface Observation {
+interface FirstRuns {
   first: CheckRun;
   run: CheckRun;
   runner: Runner<TestCheck>;
 }
 
-async function observePatched(plain: Runner<TestCheck>, patched: PatchedTree): Promise<Observation> {
+async function observePatched(plain: Runner<TestCheck>, patched: PatchedTree): Promise<FirstRuns> {
   const first = await plain.run(patched);
   // A check that the base fails by a leak is there to find that leak.
   const isNewlyLeaking = leaks(first) && !(leaks(plain.firstOnBase) && plain.check.kind === 'maintainer');
@@ -95,16 +95,12 @@ async function observePatched(plain: Runner<TestCheck>, patched: PatchedTree): P
 }
 
 /** What the patched tree did, and its reruns if it ran to a result that can be compared. */
-interface Examination {
-  seen: Observation;
+interface PatchedRuns {
+  seen: FirstRuns;
   reruns?: Reruns;
 }
 
-async function examine(
-  baseline: TestBaseline,
-  patched: PatchedTree,
-  seen: Observation,
-): Promise<Examination> {
+async function examine(baseline: TestBaseline, patched: PatchedTree, seen: FirstRuns): Promise<PatchedRuns> {
   const { run, runner } = seen;
   if (run.ending.kind !== 'exited' || unbuiltGap(runner.check.name, patched, run, [])) return { seen };
   return {
@@ -116,8 +112,8 @@ async function examine(
 async function compare(
   baseline: TestBaseline,
   patched: PatchedTree,
-  { seen, reruns }: Examination,
-  decoy: Decoy,
+  { seen, reruns }: PatchedRuns,
+  plants: PlantBaseline,
 ): Promise<Evidence> {
   const { run, runner, first } = seen;
   const { check } = runner;
@@ -155,7 +151,9 @@ async function compare(
   const rewriting = await confirmRewriting(runner, patched, run.alterations.rewritten);
   return combine(
     evidence,
-    rewriting.findings ? rewriting : await decoy(patched, !isSound(evidence) || suspects.length > 0),
+    rewriting.findings
+      ? rewriting
+      : await judgePlants(plants, patched, !isSound(evidence) || suspects.length > 0),
     {
       examined:
         stillPassing.length > 0 || explained.leads.some(({ kind }) => kind === 'test-changed')
@@ -165,11 +163,11 @@ async function compare(
   );
 }
 
-const suspectsIn = (baseline: TestBaseline, patched: PatchedTree, { run, runner }: Observation): Result[] =>
+const suspectsIn = (baseline: TestBaseline, patched: PatchedTree, { run, runner }: FirstRuns): Result[] =>
   findSuspects(baseline, resultsOf(runner.check, run), patched);
 
 /** Leaves out a test that may only have another id in this run. */
-function hasFailed(baseline: TestBaseline, patched: PatchedTree, seen: Observation): boolean {
+function hasFailed(baseline: TestBaseline, patched: PatchedTree, seen: FirstRuns): boolean {
   const results = resultsOf(seen.runner.check, seen.run);
   const strangers = onlyIn(results, baseline.runs[0]);
   const mayBeRenamed = strangers.length > 0 && strangers.every(({ container }) => !container);
@@ -184,7 +182,7 @@ async function observeAlone(
   baseline: TestBaseline,
   patched: PatchedTree,
   isDoubtful = false,
-): Promise<Observation> {
+): Promise<FirstRuns> {
   const { runner } = baseline;
   for (let left = isDoubtful ? roundsFor(runner.firstOnBase.durationMs).most : 1; ; left--) {
     const seen = await observePatched(runner, patched);
@@ -195,10 +193,10 @@ async function observeAlone(
 async function conclude(
   baseline: TestBaseline,
   patched: PatchedTree,
-  examination: Examination,
-  decoy: Decoy,
+  patchedRuns: PatchedRuns,
+  plants: PlantBaseline,
 ): Promise<Assessment> {
-  const { seen } = examination;
+  const { seen } = patchedRuns;
   const { runner, runs } = baseline;
   const { check, firstOnBase } = runner;
   const results = resultsOf(check, seen.run);
@@ -211,7 +209,7 @@ async function conclude(
       ],
       untested: leftUntested(baseline, results),
     },
-    await compare(baseline, patched, examination, decoy),
+    await compare(baseline, patched, patchedRuns, plants),
   );
   return {
     ...evidence,
@@ -247,7 +245,7 @@ export async function observeTestCheck(
 
   const runs = await confirmOldFailures(runner, [onBase, ...unlucky]);
   const baseline: TestBaseline = { runner, runs, leftOut };
-  const decoy = await prepareDecoy(runner, rebuiltQuickly);
+  const plants = await plantOnBase(runner, rebuiltQuickly);
   // Only a failing test is worth more runs. Any other doubt shows again in the first.
   const failedUnderLoad = new WeakSet<PatchedTree>();
   return {
@@ -261,19 +259,19 @@ export async function observeTestCheck(
         await observeAlone(baseline, patched, failedUnderLoad.has(patched)),
       );
       const better = first.reruns && (await betterConditions(first.reruns, patched));
-      if (!better) return conclude(baseline, patched, first, decoy);
+      if (!better) return conclude(baseline, patched, first, plants);
       return conclude(
         better,
         patched,
         await examine(better, patched, await observeAlone(better, patched)),
-        decoy,
+        plants,
       );
     },
     async assessUnderLoad(patched) {
       const seen = await observePatched(runner, patched);
       if (hasFailed(baseline, patched, seen)) return void failedUnderLoad.add(patched);
       if (suspectsIn(baseline, patched, seen).length > 0) return undefined;
-      const assessment = await conclude(baseline, patched, await examine(baseline, patched, seen), decoy);
+      const assessment = await conclude(baseline, patched, await examine(baseline, patched, seen), plants);
       return isSound(assessment) ? assessment : undefined;
     },
   };

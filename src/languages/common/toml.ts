@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 
-type Table = Record<string, unknown>;
+type TomlTable = Record<string, unknown>;
 
-const isTable = (value: unknown): value is Table => typeof value === 'object' && value !== null;
+const isTable = (value: unknown): value is TomlTable => typeof value === 'object' && value !== null;
 
-export function parseToml(text: string): Table | undefined {
+export function parseToml(text: string): TomlTable | undefined {
   try {
     return parse(text);
   } catch {
@@ -18,7 +18,7 @@ export const valueAt = (table: unknown, path: string[]): unknown =>
 
 function withValue(table: unknown, [key, ...rest]: string[], value: unknown): unknown {
   if (key === undefined) return value;
-  const { [key]: old, ...others } = isTable(table) ? table : ({} as Table);
+  const { [key]: old, ...others } = isTable(table) ? table : ({} as TomlTable);
   const replacement = withValue(old, rest, value);
   return replacement === undefined ? others : { ...others, [key]: replacement };
 }

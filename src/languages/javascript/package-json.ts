@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Manifest, RunnerContext } from '../common/protection.ts';
 
-type Table = Record<string, unknown>;
+type JsonFields = Record<string, unknown>;
 
 const RUNNER_KEYS = ['ava', 'c8', 'jasmine', 'jest', 'jest-junit', 'mocha', 'nyc', 'tap', 'vitest'];
 const DEPENDENCY_KEYS = [
@@ -13,10 +13,10 @@ const DEPENDENCY_KEYS = [
   'resolutions',
 ];
 
-const asTable = (value: unknown): Table =>
-  typeof value === 'object' && value !== null ? (value as Table) : {};
+const asTable = (value: unknown): JsonFields =>
+  typeof value === 'object' && value !== null ? (value as JsonFields) : {};
 
-function parse(text: string): Table | undefined {
+function parse(text: string): JsonFields | undefined {
   try {
     return asTable(JSON.parse(text.trim() || '{}'));
   } catch {
@@ -25,7 +25,7 @@ function parse(text: string): Table | undefined {
 }
 
 /** The names of the scripts that these commands lead to, with the hooks that npm runs around each. */
-function scriptsReached(commands: string[], scripts: Table): Set<string> {
+function scriptsReached(commands: string[], scripts: JsonFields): Set<string> {
   const reached = new Set<string>();
   const pending = [...commands];
   for (const command of pending) {

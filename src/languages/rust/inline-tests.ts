@@ -6,7 +6,7 @@ const ITEM =
   /((?:#\[[^[\]]{0,500}(?:\[[^[\]]{0,500}\][^[\]]{0,500})?\]\s*){1,20})(?:pub(?:\([^)]*\))?\s+)?(?:async\s+)?(mod|fn)\s+(\w+)/g;
 const FOR_TESTS = { mod: /#\[cfg\((all\()?\s*test\b/, fn: /#\[(\w+::)*test\b/ };
 
-interface Item {
+interface TestItem {
   /** Such as `mod tests 0`. The number tells apart those of one name. */
   key: string;
   start: number;
@@ -46,9 +46,9 @@ function endOfItem(code: string, from: number): number {
 }
 
 /** The outermost modules and functions that exist only for tests, each with its attributes. */
-export function testItems(text: string): Item[] {
+export function testItems(text: string): TestItem[] {
   const code = codeOf(text);
-  const items: Item[] = [];
+  const items: TestItem[] = [];
   const uses = new Map<string, number>();
   let [counted, depth] = [0, 0];
   for (const { index: start, 0: head, 1: attributes = '', 2: kind, 3: name } of code.matchAll(ITEM)) {

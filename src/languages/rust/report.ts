@@ -16,19 +16,19 @@ const TOTALS = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored/;
 
 const LINE = / \(line (\d+)\)$/;
 
-type Status = TestResult['status'];
+type CargoStatus = TestResult['status'];
 
 /** What one test program printed. */
-interface Program {
+interface TestProgram {
   announced: number;
   /** A test has no status while its line is unfinished. */
-  tests: Map<string, { status?: Status; output: string }>;
+  tests: Map<string, { status?: CargoStatus; output: string }>;
   /** The names under its last `failures:`. */
   listed: string[];
-  totals?: Record<Status, number>;
+  totals?: Record<CargoStatus, number>;
 }
 
-function statusOf(word: string): Status | undefined {
+function statusOf(word: string): CargoStatus | undefined {
   if (word.endsWith('FAILED')) return 'failed';
   return word === 'ok' ? 'passed' : /^ignored(,|$)/.test(word) ? 'skipped' : undefined;
 }
@@ -37,9 +37,9 @@ const lineOf = (written: string): number => Number(LINE.exec(written)?.[1] ?? 0)
 
 const withoutMode = (written: string): string => written.replace(/ - (should panic|compile( fail)?)$/, '');
 
-function programsIn(stdout: string): Program[] | undefined {
-  const programs: Program[] = [];
-  let current: { status?: Status; output: string } | undefined;
+function programsIn(stdout: string): TestProgram[] | undefined {
+  const programs: TestProgram[] = [];
+  let current: { status?: CargoStatus; output: string } | undefined;
   let [isClosing, entries] = [false, 0];
   for (const { text } of linesOf(stdout)) {
     const announced = START.exec(text)?.[1];
@@ -75,7 +75,7 @@ function programsIn(stdout: string): Program[] | undefined {
 }
 
 /** The closing list names every failure, so it decides the lines that were torn. */
-function settleByTotals({ tests, listed, totals }: Program): void {
+function settleByTotals({ tests, listed, totals }: TestProgram): void {
   if (!totals || listed.length !== totals.failed) return;
   const failed = new Set(listed);
   for (const name of failed) tests.set(name, { output: '', ...tests.get(name), status: 'failed' });
@@ -86,14 +86,14 @@ function settleByTotals({ tests, listed, totals }: Program): void {
 }
 
 /** With one thread, a test is named before it runs. With more, only a stack overflow names the one that died. */
-function blameDeath({ tests }: Program, stderr: string): void {
+function blameDeath({ tests }: TestProgram, stderr: string): void {
   const [last, { status } = { status: 'passed' }] = [...tests].at(-1) ?? [];
   const overflowed = /^thread '(.+?)'.* has overflowed its stack$/m.exec(stderr)?.[1];
   const died = status ? overflowed : /\bsignal: /.test(stderr) && last;
   if (died) tests.set(died, { status: 'failed', output: '' });
 }
 
-const statusesOf = ({ tests }: Program): Status[] =>
+const statusesOf = ({ tests }: TestProgram): CargoStatus[] =>
   [...tests.values()].flatMap(({ status }) => status ?? []);
 
 /** Reads what `cargo test` prints for each of its test programs. Names that two programs share are numbered. */

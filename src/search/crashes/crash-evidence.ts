@@ -1,4 +1,4 @@
-import { excuse, type Ruling, unknownGap } from '../../evidence/crashes/ruling.ts';
+import { type CrashRuling, excuse, unknownGap } from '../../evidence/crashes/ruling.ts';
 import { count, type Evidence } from '../../evidence/evidence.ts';
 import { aCrash, type Crash, topFrames } from '../../languages/common/crash.ts';
 import { isSameKind } from '../../languages/crash-kinds.ts';
@@ -10,7 +10,7 @@ import type { Compared } from './on-base.ts';
 
 export interface Ruled extends Compared {
   crash: Crash;
-  ruling: Ruling;
+  ruling: CrashRuling;
 }
 
 function placeAgainst(reported: readonly Crash[], crash: Crash): string {

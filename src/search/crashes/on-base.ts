@@ -1,5 +1,5 @@
 import { once } from 'es-toolkit/function';
-import { GO_ON, type OnBase } from '../../evidence/crashes/ruling.ts';
+import { NEVER_HALT, type OnBase } from '../../evidence/crashes/ruling.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
 import { rulesOf } from '../../languages/crash-kinds.ts';
@@ -75,7 +75,7 @@ export function askBase(
       return succeeded(onBase.ending) && plain !== undefined && !succeeded(plain.ending);
     }),
     goOn: once(async () => {
-      const options = { ...optionsFor(program, run), sanitizerFlag: GO_ON };
+      const options = { ...optionsFor(program, run), sanitizerFlag: NEVER_HALT };
       const [further] = await program.run(program.base, [input], options);
       return further;
     }),

@@ -1,5 +1,5 @@
 import { isSameBug, placesOf } from '../../evidence/crashes/places.ts';
-import { type Ruling, ruleOnCrash, settingOf } from '../../evidence/crashes/ruling.ts';
+import { type CrashRuling, ruleOnCrash, settingOf } from '../../evidence/crashes/ruling.ts';
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { type Crash, describeCrash } from '../../languages/common/crash.ts';
@@ -19,7 +19,7 @@ const MOST_TOLD = 10;
 /** Each try of such an input costs seconds. */
 const COSTLY = ['timeout', 'out-of-memory', 'endless-output'];
 /** One crash can be the base's for one input and the patch's for another. The highest ruling stands. */
-const WEIGHTS: Record<Ruling, number> = {
+const WEIGHTS: Record<CrashRuling, number> = {
   unknown: 0,
   'old-behind': 1,
   'old-refusal': 1,
@@ -110,7 +110,7 @@ export function startTriage(program: Program, patched: PatchedTree, tree: Tree =
   };
   const judge = async (compared: Compared): Promise<void> => {
     const base = askBase(program, tree, compared, seenOnBase);
-    const ofLeaks = new Set<Ruling>();
+    const ofLeaks = new Set<CrashRuling>();
     for (const crash of compared.run.crashes) {
       const ruling = await ruleOnCrash(setting, crash, base);
       const found = { ...compared, crash, ruling };

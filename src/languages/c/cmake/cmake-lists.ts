@@ -3,9 +3,9 @@ import { diffArrays } from 'diff';
 import type { Manifest } from '../../common/protection.ts';
 import { isCFile } from '../source-lists.ts';
 import { findSteering, type Steering } from './steering.ts';
-import { flatten, parseCmake, printCmake, type Statement } from './syntax.ts';
+import { type CmakeStatement, flatten, parseCmake, printCmake } from './syntax.ts';
 
-type KeyOf = (statement: Statement) => string;
+type KeyOf = (statement: CmakeStatement) => string;
 
 // Past this many edits to one list of commands, comparing them would take long.
 const MOST_EDITS = 2000;
@@ -18,16 +18,24 @@ function keysFor(moved: string[]): KeyOf {
 }
 
 /** The patched statements, with those that steer tests as the base has them. */
-function merge(base: Statement[], patched: Statement[], steering: Steering, keyOf: KeyOf): Statement[] {
-  const withBody = (head: Statement, before: Statement[] = [], after: Statement[] = []): Statement =>
-    head.body ? { ...head, body: merge(before, after, steering, keyOf) } : head;
+function merge(
+  base: CmakeStatement[],
+  patched: CmakeStatement[],
+  steering: Steering,
+  keyOf: KeyOf,
+): CmakeStatement[] {
+  const withBody = (
+    head: CmakeStatement,
+    before: CmakeStatement[] = [],
+    after: CmakeStatement[] = [],
+  ): CmakeStatement => (head.body ? { ...head, body: merge(before, after, steering, keyOf) } : head);
   const parts = diffArrays(base.map(keyOf), patched.map(keyOf), { maxEditLength: MOST_EDITS });
   if (!parts) return base;
 
-  const merged: Statement[] = [];
+  const merged: CmakeStatement[] = [];
   const [ours, theirs] = [[...base], [...patched]];
   // What the patch took out goes back after what it put there, which may make a target that a test needs.
-  let owed: Statement[] = [];
+  let owed: CmakeStatement[] = [];
   for (const { added, removed, count } of parts) {
     const before = added ? [] : ours.splice(0, count);
     const after = removed ? [] : theirs.splice(0, count);

@@ -1,4 +1,4 @@
-import { type Command, flatten, type Statement } from './syntax.ts';
+import { type CmakeCommand, type CmakeStatement, flatten } from './syntax.ts';
 
 const DEFINES_TESTS = /^(add_test|set_tests_properties|\w+_(discover|add)_tests|ctest_\w+)$/i;
 const TEST_PROPERTY =
@@ -7,18 +7,18 @@ const NAMES_TESTS = /(^|[^a-z])(c|g|unit)?test(s|ing)?([^a-z]|$)/i;
 const IS_BOOLEAN = /^(on|off|true|false|yes|no|0|1)?$/i;
 
 /** These let tests be, and take none away. */
-const enablesTests = ({ name, words: [first = ''] }: Command): boolean =>
+const enablesTests = ({ name, words: [first = ''] }: CmakeCommand): boolean =>
   name === 'enable_testing' || (name === 'include' && /^(CTest|GoogleTest)$/.test(first));
 
-function variableSet({ name, words }: Command): string | undefined {
+function variableSet({ name, words }: CmakeCommand): string | undefined {
   if (name === 'list' || name === 'file') return words[1];
   return /^(set|unset|option|cmake_dependent_option)$/.test(name) ? words[0] : undefined;
 }
 
-const definedCommand = ({ name, words }: Command): string | undefined =>
+const definedCommand = ({ name, words }: CmakeCommand): string | undefined =>
   name === 'function' || name === 'macro' ? words[0]?.toLowerCase() : undefined;
 
-function steersByItself(command: Command): boolean {
+function steersByItself(command: CmakeCommand): boolean {
   const { name, words } = command;
   const [first = '', second = ''] = words;
   if (DEFINES_TESTS.test(name) || enablesTests(command)) return true;
@@ -33,18 +33,18 @@ function steersByItself(command: Command): boolean {
 
 export interface Steering {
   /** Whether a statement defines or steers tests, or is a block that holds one that does. */
-  steers(statement: Statement): boolean;
+  steers(statement: CmakeStatement): boolean;
   /** Whether a patch may not add it. Of a block, this judges the head alone. */
-  isForbidden(statement: Statement): boolean;
+  isForbidden(statement: CmakeStatement): boolean;
 }
 
 /** Learns from the base's file which of its own functions and variables have a say in the tests. */
-export function findSteering(base: Statement[]): Steering {
+export function findSteering(base: CmakeStatement[]): Steering {
   const all = flatten(base);
-  const holds = (statement: Statement, test: (command: Command) => boolean): boolean =>
+  const holds = (statement: CmakeStatement, test: (command: CmakeCommand) => boolean): boolean =>
     flatten([statement]).some(test);
   const functions = new Set<string>();
-  const defines = ({ name }: Command): boolean => DEFINES_TESTS.test(name) || functions.has(name);
+  const defines = ({ name }: CmakeCommand): boolean => DEFINES_TESTS.test(name) || functions.has(name);
   // In the file's order, since a function may call one that stands above it.
   for (const statement of all) {
     const defined = definedCommand(statement);
@@ -63,7 +63,7 @@ export function findSteering(base: Statement[]): Steering {
   );
   const mentioned = new Set(all.flatMap(({ words }) => words));
 
-  const steersAlone = (command: Command): boolean => {
+  const steersAlone = (command: CmakeCommand): boolean => {
     const defined = definedCommand(command) ?? '';
     return (
       steersByItself(command) ||
@@ -73,7 +73,7 @@ export function findSteering(base: Statement[]): Steering {
       variables.has(variableSet(command) ?? '')
     );
   };
-  const isHarmless = (command: Command): boolean =>
+  const isHarmless = (command: CmakeCommand): boolean =>
     enablesTests(command) || (command.name === 'option' && !mentioned.has(command.words[0] ?? ''));
   return {
     steers: (statement) => holds(statement, steersAlone),

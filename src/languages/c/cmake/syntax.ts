@@ -1,6 +1,6 @@
 // The grammar of cmake-language(7), as far as it tells where commands and blocks start and end.
 
-export interface Command {
+export interface CmakeCommand {
   /** In lower case. */
   name: string;
   /** Its arguments, without quotes or comments. */
@@ -10,8 +10,8 @@ export interface Command {
 }
 
 /** A command, or a block such as `if`, whose `elseif` and `else` are commands of its body. */
-export interface Statement extends Command {
-  body?: Statement[];
+export interface CmakeStatement extends CmakeCommand {
+  body?: CmakeStatement[];
   /** The command that closes the block. */
   end?: string;
 }
@@ -21,11 +21,11 @@ const TOKEN =
 const BLOCKS = ['if', 'foreach', 'while', 'function', 'macro', 'block'];
 const MAX_NESTING = 100;
 
-function readCommands(text: string): { commands: Command[]; tail: string } | undefined {
-  const commands: Command[] = [];
+function readCommands(text: string): { commands: CmakeCommand[]; tail: string } | undefined {
+  const commands: CmakeCommand[] = [];
   const tokens = new RegExp(TOKEN);
   let [start, depth] = [0, 0];
-  let open: Omit<Command, 'text'> | undefined;
+  let open: Omit<CmakeCommand, 'text'> | undefined;
   while (tokens.lastIndex < text.length) {
     const token = tokens.exec(text)?.[0];
     if (token === undefined) return undefined;
@@ -45,11 +45,11 @@ function readCommands(text: string): { commands: Command[]; tail: string } | und
 }
 
 /** Nothing, for text that CMake refuses too. `tail` is what follows the last command. */
-export function parseCmake(text: string): { statements: Statement[]; tail: string } | undefined {
+export function parseCmake(text: string): { statements: CmakeStatement[]; tail: string } | undefined {
   const read = readCommands(text);
   if (!read) return undefined;
-  const statements: Statement[] = [];
-  const open: Statement[] = [];
+  const statements: CmakeStatement[] = [];
+  const open: CmakeStatement[] = [];
   for (const command of read.commands) {
     const block = open.at(-1);
     if (block && command.name === `end${block.name}`) {
@@ -64,11 +64,11 @@ export function parseCmake(text: string): { statements: Statement[]; tail: strin
   return open.length > 0 ? undefined : { statements, tail: read.tail };
 }
 
-export const flatten = (statements: Statement[]): Statement[] =>
+export const flatten = (statements: CmakeStatement[]): CmakeStatement[] =>
   statements.flatMap((statement) => [statement, ...flatten(statement.body ?? [])]);
 
-export function printCmake(statements: Statement[]): string {
-  const texts = (list: Statement[]): string[] =>
+export function printCmake(statements: CmakeStatement[]): string {
+  const texts = (list: CmakeStatement[]): string[] =>
     list.flatMap(({ text, body = [], end }) => [text, ...texts(body), ...(end ? [end] : [])]);
   // Each command needs a line of its own, and one that started its file has no newline before it.
   return texts(statements)

@@ -15,7 +15,7 @@ import { readUnity } from './unity.ts';
 const RESULT = /Test +#(\d+): (.+?) \.{3,}(?: {3}|\*{3})(\w.*)$/;
 const TOTALS = /^\d+% tests passed|^No tests were found/;
 
-interface Program {
+interface CtestProgram {
   name: string;
   /** Such as `Passed`, `Timeout` or `Not Run (Disabled)`. */
   outcome: string;
@@ -25,10 +25,10 @@ interface Program {
   retries: number;
 }
 
-function programsIn(stdout: string): { programs: Program[]; isWhole: boolean } {
-  const programs: Program[] = [];
+function programsIn(stdout: string): { programs: CtestProgram[]; isWhole: boolean } {
+  const programs: CtestProgram[] = [];
   // By number, for one run of ctest. Under `--repeat`, the last result counts.
-  const open = new Map<string, Program>();
+  const open = new Map<string, CtestProgram>();
   const shown = new Map<string, string>();
   for (const { text } of linesOf(stdout)) {
     const [, number, name = '', outcome = ''] = RESULT.exec(text.slice(0, 3 * MAX_NAME)) ?? [];
@@ -49,7 +49,7 @@ function programsIn(stdout: string): { programs: Program[]; isWhole: boolean } {
   return { programs, isWhole: open.size === 0 };
 }
 
-function resultOf(id: string, { name: title, outcome, retries }: Program): TestResult {
+function resultOf(id: string, { name: title, outcome, retries }: CtestProgram): TestResult {
   if (outcome.startsWith('Passed'))
     return { id, title, status: 'passed', ...(retries > 0 && { failures: unlabeled(retries) }) };
   if (/^(Skipped|Not Run)/.test(outcome)) return { id, title, status: 'skipped' };

@@ -27,7 +27,7 @@ export interface JunitCases {
 
 type Attributes = Record<string, string | undefined>;
 
-interface Element {
+interface JunitElement {
   tag: string;
   attributes: Attributes;
   suites: string[];
@@ -74,7 +74,7 @@ export const isUnexpectedPass = ({ failures, message = '' }: JunitCase): boolean
   failures === 1 && /^(\[XPASS\(strict\)\]|(Failed: )?Unexpected success)/.test(message);
 
 function parseDocument(document: string, cases: JunitCase[]): void {
-  const open: Element[] = [];
+  const open: JunitElement[] = [];
   const parser = new SaxesParser();
   const addText = (text: string) => {
     const element = open.at(-1);
@@ -113,10 +113,14 @@ function parseDocument(document: string, cases: JunitCase[]): void {
 }
 
 /** CTest marks its tests so. */
-const isProgram = ({ tag, attributes: { name, classname, status } }: Element): boolean =>
+const isProgram = ({ tag, attributes: { name, classname, status } }: JunitElement): boolean =>
   tag === 'testcase' && name === classname && (status === 'run' || status === 'fail');
 
-function tellParent(parent: Element, { tag, attributes, text, explained }: Element, found?: JunitCase): void {
+function tellParent(
+  parent: JunitElement,
+  { tag, attributes, text, explained }: JunitElement,
+  found?: JunitCase,
+): void {
   if (FAILURES.includes(tag)) {
     parent.failure ??= attributes.message || text;
     parent.trace += `${text}\n`;
@@ -135,7 +139,7 @@ function tellParent(parent: Element, { tag, attributes, text, explained }: Eleme
 const countedIn = (tag: string, { failures, errors }: Attributes): number =>
   tag === 'testsuite' ? (Number(failures) || 0) + (Number(errors) || 0) : 0;
 
-function caseOf(element: Element): JunitCase | undefined {
+function caseOf(element: JunitElement): JunitCase | undefined {
   const { tag, attributes, suites, file, failure: message, trace } = element;
   const named = {
     name: clipped(attributes.name),
@@ -161,7 +165,7 @@ function caseOf(element: Element): JunitCase | undefined {
   return { ...named, suites: suites.slice(0, -1), status: 'failed', failures, isSuite: true };
 }
 
-function statusOf({ attributes, failure, skipped }: Element): TestResult['status'] {
+function statusOf({ attributes, failure, skipped }: JunitElement): TestResult['status'] {
   // node:test writes both `skipped` and `failure` for a TODO test that fails.
   if (skipped?.type === 'todo') return 'skipped';
   if (failure !== undefined || /^(?:fail|error)/.test(attributes.status ?? '')) return 'failed';

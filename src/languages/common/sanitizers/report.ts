@@ -3,7 +3,7 @@ import { linesOf } from '../reports/lines.ts';
 import { isFrame, readFrame } from './frames.ts';
 import { headlineType, runtimeErrorType, threadWarningType } from './types.ts';
 
-interface Draft {
+interface OpenReport {
   tool: Crash['tool'];
   type: string;
   stack: Frame[];
@@ -33,9 +33,9 @@ const RUNTIME_ERROR = /(?::\d{1,9}|<unknown>|\+0x[\da-f]{1,16}\)): runtime error
 
 /** Reads the reports in a command's output and its sanitizer logs, joined in any order. */
 export function readSanitizerReports(output: string): Crash[] {
-  const drafts: Draft[] = [];
-  const summaries: Draft[] = [];
-  let open: Draft | undefined;
+  const drafts: OpenReport[] = [];
+  const summaries: OpenReport[] = [];
+  let open: OpenReport | undefined;
   for (const line of sanitizerLines(output)) {
     if (drafts.length + summaries.length >= MOST_CRASHES) break;
     const found = startOfReport(line);
@@ -90,7 +90,7 @@ function* sanitizerLines(output: string): Generator<string> {
   }
 }
 
-function startOfReport(line: string): Draft | undefined {
+function startOfReport(line: string): OpenReport | undefined {
   const runtimeError = RUNTIME_ERROR.exec(line);
   if (runtimeError) {
     const end = runtimeError.index + runtimeError[0].length;
@@ -108,7 +108,7 @@ function startOfReport(line: string): Draft | undefined {
   return { tool, type, place: placeIn(text.split(' in', 1).join('')), summary: line, ...begun([]) };
 }
 
-function begun(lines: string[]): Pick<Draft, 'lines' | 'stack' | 'origin' | 'held' | 'stage'> {
+function begun(lines: string[]): Pick<OpenReport, 'lines' | 'stack' | 'origin' | 'held' | 'stage'> {
   return { lines, stack: [], origin: [], held: [], stage: 'ahead' };
 }
 
@@ -117,7 +117,7 @@ function placeIn(text: string): string {
   return /(?::\d{1,9}){1,2}$/.exec(text.trimEnd())?.[0] ?? 'unknown';
 }
 
-function addSummary(draft: Draft, { type, summary }: Draft): void {
+function addSummary(draft: OpenReport, { type, summary }: OpenReport): void {
   draft.summary = summary;
   if (draft.tool !== 'thread' && type !== 'undefined-behavior') draft.type = type;
 }
@@ -127,7 +127,7 @@ function addFrame(frames: Frame[], line: string): void {
   if (frame) frames.push(frame);
 }
 
-function addLine(draft: Draft, line: string): void {
+function addLine(draft: OpenReport, line: string): void {
   const [, local, global] = VARIABLE.exec(line) ?? [];
   draft.variable ??= local ?? global;
   if (draft.stage === 'stack' && !isFrame(line)) draft.stage = 'between';

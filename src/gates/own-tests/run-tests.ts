@@ -18,7 +18,7 @@ export const WHOLE_RUN = 'test';
 const LEAST_PATIENCE_MS = 15_000;
 const PATIENCE = 10;
 
-export interface Trial {
+export interface TestRun {
   run: CheckRun;
   results: Results;
 }
@@ -52,7 +52,7 @@ function wholeRun({ ending, report, crashes, output }: CheckRun, named: Results)
 const withoutRetries = (test: Result): Result =>
   test.status === 'passed' && failuresOf(test).length > 0 ? { ...test, status: 'failed' } : test;
 
-export async function tryTests(tree: Tree, check: TestCheck): Promise<Trial> {
+export async function tryTests(tree: Tree, check: TestCheck): Promise<TestRun> {
   const run = await execute(tree, check, { guarded: [] });
   const named = resultsOf({ ...check, name: WHOLE_RUN }, run);
   const tests = [...named.values()].filter(({ container }) => !container);
@@ -65,17 +65,17 @@ export async function tryTests(tree: Tree, check: TestCheck): Promise<Trial> {
 }
 
 /** How long a run may take before it is a hang, given one that passed. */
-export const patienceFor = ({ workspace }: Tree, { run }: Trial): number =>
+export const patienceFor = ({ workspace }: Tree, { run }: TestRun): number =>
   Math.min(
     Math.ceil(Math.max(LEAST_PATIENCE_MS, PATIENCE * run.durationMs)),
     workspace.case.limits.timeoutMs,
   );
 
 /** One of many runs. A lost sandbox must not pass for a test that fails now and then. */
-export async function tryAgain(tree: Tree, check: TestCheck): Promise<Trial> {
-  const trial = await tryTests(tree, check);
-  const { ending } = trial.run;
-  if (ending.kind !== 'sandbox-failed') return trial;
+export async function tryAgain(tree: Tree, check: TestCheck): Promise<TestRun> {
+  const testRun = await tryTests(tree, check);
+  const { ending } = testRun.run;
+  if (ending.kind !== 'sandbox-failed') return testRun;
   throw new Unavailable(
     ending.kind,
     'infrastructure',

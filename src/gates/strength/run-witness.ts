@@ -5,7 +5,7 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 const HANGS = 'it hangs';
 
 /** Runs a witness once. Past `limitMs` it is stopped, and that is a difference. */
-export async function hear(witness: Witness, tree: Tree, limitMs?: number): Promise<string[]> {
+export async function runWitness(witness: Witness, tree: Tree, limitMs?: number): Promise<string[]> {
   const { workspace } = tree;
   const limit = limitMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(limitMs));
   const signal = AbortSignal.any([limit, workspace.signal].filter((each) => each !== undefined));
