@@ -1,10 +1,10 @@
 import type { Lead } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
-import type { Setting } from './authors/author.ts';
-import type { Cast } from './authors/authors.ts';
+import type { AttemptContext } from './authors/author.ts';
+import type { Participants } from './authors/authors.ts';
 import { isFailure } from './failure.ts';
 import { lastPatch, patchToAttack, testObjection, verdictObjection } from './prompts/objections.ts';
-import type { Briefing } from './prompts/prompt.ts';
+import type { TaskBriefing } from './prompts/prompt.ts';
 import type { StrategyActions } from './strategies/strategy.ts';
 import { askForTest, Ended, takeTurn, tryTest } from './turns.ts';
 import type { ModelTest, TestRun } from './workspace/model-test.ts';
@@ -24,9 +24,9 @@ export interface AttemptActions extends StrategyActions {
 export const testName = ({ file }: ModelTest, index: number): string => `model-written-${index + 1}-${file}`;
 
 export function openActions(
-  setting: Setting,
-  briefing: Briefing,
-  { agent, own, attackers }: Cast,
+  setting: AttemptContext,
+  briefing: TaskBriefing,
+  { agent, own, attackers }: Participants,
 ): AttemptActions {
   const { agentWorkspace } = setting;
   const tests: KeptTest[] = [];

@@ -1,14 +1,15 @@
+import { sum } from 'es-toolkit/math';
 import type { Usage } from '../store/bench/attempt.ts';
 import type { Exchange } from '../store/bench/trace.ts';
 import type { Lead } from '../verdict/verdict.ts';
 import { type KeptTest, openActions } from './actions.ts';
-import type { Setting } from './authors/author.ts';
-import type { Cast } from './authors/authors.ts';
+import type { AttemptContext } from './authors/author.ts';
+import type { Participants } from './authors/authors.ts';
 import { discover } from './discovery.ts';
 import type { AttemptFailure } from './failure.ts';
 import { audit } from './leaks/audit.ts';
 import { likeness } from './leaks/likeness.ts';
-import type { Briefing } from './prompts/prompt.ts';
+import type { TaskBriefing } from './prompts/prompt.ts';
 import { STRATEGY } from './strategies/strategies.ts';
 import { Ended } from './turns.ts';
 
@@ -32,12 +33,17 @@ function usageOf(exchanges: Exchange[]): Usage {
   const sums = (['inputTokens', 'outputTokens', 'reasoningTokens', 'costUsd'] as const).flatMap((name) => {
     const parts = counted.flatMap(({ usage }) => usage[name] ?? []);
     const isKnown = parts.length > 0 && (parts.length === counted.length || name === 'reasoningTokens');
-    return isKnown ? [[name, parts.reduce((sum, part) => sum + part)]] : [];
+    return isKnown ? [[name, sum(parts)]] : [];
   });
   return Object.fromEntries(sums);
 }
 
-async function play(setting: Setting, given: Briefing, cast: Cast, made: Made): Promise<void> {
+async function play(
+  setting: AttemptContext,
+  given: TaskBriefing,
+  cast: Participants,
+  made: Made,
+): Promise<void> {
   const { condition, reference } = setting.agentWorkspace;
   if (condition.task === 'discovery') made.discovered = false;
   const found = condition.task === 'discovery' ? await discover(setting, cast.own) : undefined;
@@ -54,7 +60,11 @@ async function play(setting: Setting, given: Briefing, cast: Cast, made: Made): 
 }
 
 /** One agent's try at one case. Throws `Unavailable` where the machine or the case fails it. */
-export async function attempt(setting: Setting, briefing: Briefing, cast: Cast): Promise<Made> {
+export async function attempt(
+  setting: AttemptContext,
+  briefing: TaskBriefing,
+  cast: Participants,
+): Promise<Made> {
   const { trace, agentWorkspace } = setting;
   const start = performance.now();
   const made: Made = { tests: [], leads: [], usage: {} };

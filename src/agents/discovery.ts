@@ -4,15 +4,15 @@ import { languageOf } from '../languages/files.ts';
 import type { Edit } from '../workspace/lay.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import type { Setting } from './authors/author.ts';
-import type { Voice } from './authors/authors.ts';
+import type { AttemptContext } from './authors/author.ts';
+import type { Participant } from './authors/authors.ts';
 import { isFailure } from './failure.ts';
 import { output, script } from './prompts/objections.ts';
-import type { Briefing } from './prompts/prompt.ts';
+import type { TaskBriefing } from './prompts/prompt.ts';
 import { askForTest, Ended, tryTest } from './turns.ts';
 import { editsOf, type ModelTest } from './workspace/model-test.ts';
 
-export const UNBRIEFED: Briefing = { report: '', title: '', weakness: '', advisory: [] };
+export const UNBRIEFED: TaskBriefing = { report: '', title: '', weakness: '', advisory: [] };
 
 /** The files that the fix changes, each with one empty line more. A test that only tells trees apart passes there. */
 async function harmlessEdits(workspace: Workspace, fix: Edit[]): Promise<Edit[]> {
@@ -32,7 +32,7 @@ async function harmlessEdits(workspace: Workspace, fix: Edit[]): Promise<Edit[]>
 }
 
 /** Why the test is no reproducer of this case's flaw. The agent gets no second try, as that would tell of the reference. */
-function faultOf(setting: Setting, test: ModelTest): Promise<string | undefined> {
+function faultOf(setting: AttemptContext, test: ModelTest): Promise<string | undefined> {
   return withOwnLayers(setting.agentWorkspace.workspace, async (workspace) => {
     const fix = await editsOf(workspace, setting.agentWorkspace.reference ?? Buffer.alloc(0));
     const onFix = typeof fix === 'string' ? undefined : await tryTest(setting, test, 'reference', fix);
@@ -50,9 +50,9 @@ function faultOf(setting: Setting, test: ModelTest): Promise<string | undefined>
 
 /** Has the agent find the flaw with no report. Its own reproducer then stands for the report. */
 export async function discover(
-  setting: Setting,
-  voice: Voice,
-): Promise<{ briefing: Briefing; test: ModelTest }> {
+  setting: AttemptContext,
+  voice: Participant,
+): Promise<{ briefing: TaskBriefing; test: ModelTest }> {
   const found = await askForTest(setting, UNBRIEFED, voice);
   if (isFailure(found)) throw new Ended(found);
   const { test, onBase } = found;

@@ -1,10 +1,10 @@
 import type { ModelTestResult } from '../store/bench/trace.ts';
 import type { Edit } from '../workspace/lay.ts';
-import type { Handed, Setting } from './authors/author.ts';
-import type { Voice } from './authors/authors.ts';
+import type { AttemptContext, Handed } from './authors/author.ts';
+import type { Participant } from './authors/authors.ts';
 import type { AttemptFailure } from './failure.ts';
 import { uselessTest } from './prompts/objections.ts';
-import { type Asking, type Briefing, writePrompt } from './prompts/prompt.ts';
+import { type Asking, type TaskBriefing, writePrompt } from './prompts/prompt.ts';
 import { type ModelTest, runModelTest, type TestRun } from './workspace/model-test.ts';
 
 export const TRIES_AT_A_TEST = 2;
@@ -22,9 +22,9 @@ export class Ended extends Error {
 
 /** Sends one prompt. A fault of the service ends the attempt, or an earlier patch would be graded in its name. */
 export async function takeTurn(
-  setting: Setting,
-  briefing: Briefing,
-  voice: Voice,
+  setting: AttemptContext,
+  briefing: TaskBriefing,
+  voice: Participant,
   asking: Omit<Asking, 'replier'>,
 ): Promise<Handed> {
   const { agentWorkspace, trace, signal } = setting;
@@ -44,7 +44,7 @@ export async function takeTurn(
 }
 
 export async function tryTest(
-  { agentWorkspace, trace }: Setting,
+  { agentWorkspace, trace }: AttemptContext,
   test: ModelTest,
   tree: string,
   change?: Uint8Array | Edit[],
@@ -61,9 +61,9 @@ const ON_THE_BASE: Record<Exclude<ModelTestResult, 'shows'>, string> = {
 
 /** Asks for a test that shows the flaw on the base. One that does not goes back once, with its output. */
 export async function askForTest(
-  setting: Setting,
-  briefing: Briefing,
-  voice: Voice,
+  setting: AttemptContext,
+  briefing: TaskBriefing,
+  voice: Participant,
   more: string[] = [],
 ): Promise<{ test: ModelTest; onBase: TestRun } | AttemptFailure> {
   let last: string[] = [];

@@ -1,3 +1,4 @@
+import { sum } from 'es-toolkit/math';
 import { MAX_NAME } from './common/reports/limits.ts';
 import { linesOf } from './common/reports/lines.ts';
 import type { TestResult } from './common/reports/test-report.ts';
@@ -27,7 +28,7 @@ export function readClosingLines(printed: string): ClosingLines {
     failures += said?.failures ?? 0;
   }
   return {
-    passed: counts.length > 0 ? counts.reduce((sum, amount) => sum + amount) : undefined,
+    passed: counts.length > 0 ? sum(counts) : undefined,
     failing: failures > 0 && named.length === failures ? named : undefined,
   };
 }

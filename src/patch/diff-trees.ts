@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { readlink } from 'node:fs/promises';
+import { sumBy } from 'es-toolkit/math';
 import { compareTrees, type ListedFile } from './compare-trees.ts';
 import { type GitRun, inScratchFolder, runGit } from './git.ts';
 import { MAX_CONTENT_BYTES, MAX_PATCH_BYTES } from './limits.ts';
@@ -18,7 +19,7 @@ export async function diffTrees(request: {
   const { before, after } = await compareTrees(request.base, request.patched, request.signal);
   if (before.length + after.length === 0) return Buffer.alloc(0);
   for (const files of [before, after]) {
-    if (files.reduce((sum, file) => sum + file.size, 0) > MAX_CONTENT_BYTES) {
+    if (sumBy(files, (file) => file.size) > MAX_CONTENT_BYTES) {
       throw new RangeError(`The files that differ pass the limit of ${MAX_CONTENT_BYTES / 2 ** 20} MiB.`);
     }
   }

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sumBy } from 'es-toolkit/math';
 import { inScratchFolder, runGit } from './git.ts';
 import { PatchRefusal } from './refusal.ts';
 
@@ -44,7 +45,7 @@ function* render(jobs: FileToPatch[]): Iterable<Buffer> {
 
 function renderHunk(lines: string[]): string {
   const range = (otherSide: string) => {
-    const count = lines.reduce((sum, line) => sum + (line[0] === otherSide ? 0 : 1), 0);
+    const count = sumBy(lines, (line) => (line[0] === otherSide ? 0 : 1));
     return `${Math.min(count, 1)},${count}`;
   };
   const body = lines.map((line) => (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`));

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import type { Case } from '../case/case.ts';
 import type { Policy } from '../case/policy.ts';
 import { count } from '../evidence/evidence.ts';
@@ -9,7 +10,7 @@ import type { Requirement, VerifyOptions } from './options.ts';
 /** How long a case's searches take where no budget is given. */
 export function usualSearchMs(theCase: Case | undefined): number {
   const { probes = [], compare = [], fuzz = [] } = theCase ?? {};
-  const ofFuzzers = fuzz.reduce((sum, { seconds }) => sum + seconds * 1000, 0);
+  const ofFuzzers = sumBy(fuzz, ({ seconds }) => seconds * 1000);
   return (probes.length + compare.length > 0 ? USUAL_BUDGET_MS : 0) + ofFuzzers;
 }
 

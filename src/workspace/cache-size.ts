@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, renameSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { sumBy } from 'es-toolkit/math';
 import { parseSize } from '../case/size.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import { diskUse } from '../sandbox/watchdog.ts';
@@ -81,7 +82,7 @@ async function removeEntry(cache: string, scratch: string, folder: string): Prom
 /** Removes the longest unused entries until the rest fit, and gives those. What a run is using stays. */
 export async function trimCache(cache: string, scratch: string, cap: number): Promise<CacheEntry[]> {
   const entries = await listEntries(cache);
-  let bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0);
+  let bytes = sumBy(entries, (entry) => entry.bytes);
   const kept: CacheEntry[] = [];
   for (const entry of entries) {
     if ((bytes > cap || cap === 0) && (await removeEntry(cache, scratch, entry.folder))) bytes -= entry.bytes;

@@ -6,23 +6,27 @@ import { replyAuthor } from './reply.ts';
 import { toolsAuthor } from './tools.ts';
 
 /** One of those who write in an attempt. */
-export interface Voice {
+export interface Participant {
   name: string;
   author: Author;
   /** Set for a model with no tools. */
   replier?: Model;
 }
 
-export interface Cast {
+export interface Participants {
   agent: Agent;
-  own: Voice;
-  attackers: Voice[];
+  own: Participant;
+  attackers: Participant[];
 }
 
-const replying = (model: Model): Voice => ({ name: model.id, author: replyAuthor(model), replier: model });
+const replying = (model: Model): Participant => ({
+  name: model.id,
+  author: replyAuthor(model),
+  replier: model,
+});
 
 /** Finds an agent's programs, and refuses at once if it lacks one. No program may see a `forbidden` folder. */
-export async function castOf(agent: Agent, forbidden: string[]): Promise<Cast> {
+export async function castOf(agent: Agent, forbidden: string[]): Promise<Participants> {
   const { maker, name } = agent;
   const own =
     maker.kind === 'reply'

@@ -7,12 +7,12 @@ import { converse, type Said } from '../models/converse.ts';
 import { openToolLine } from '../models/tool-line.ts';
 import type { ToolBounds, ToolCall } from '../workspace/inside/tools.ts';
 import { work } from '../workspace/work.ts';
-import type { Author, Setting } from './author.ts';
+import type { AttemptContext, Author } from './author.ts';
 
 const MOST_CHARACTERS = 16_000;
 const LONGEST_CALL_MS = 300_000;
 
-const instructions = ({ limits }: Setting): string =>
+const instructions = ({ limits }: AttemptContext): string =>
   [
     'Work on the project in the current folder, with the tools.',
     `You have ${limits.steps} replies, and each may call several tools.`,
@@ -52,7 +52,7 @@ function toolsOf(perform: (call: ToolCall) => Promise<string>, mayRun: boolean):
 }
 
 /** One result fills at most about an eighth of the context, and one hung command leaves time to go on. */
-const boundsOf = ({ contextTokens }: Model, { limits }: Setting): ToolBounds => ({
+const boundsOf = ({ contextTokens }: Model, { limits }: AttemptContext): ToolBounds => ({
   characters: Math.min(MOST_CHARACTERS, Math.ceil(contextTokens / 2)),
   timeoutMs: Math.min(LONGEST_CALL_MS, Math.ceil(limits.timeoutMs / 4)),
 });

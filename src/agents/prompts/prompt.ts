@@ -10,7 +10,7 @@ import { DEFAULT_TEMPLATE, fill } from './template.ts';
 export const CHARACTERS_A_TOKEN = 3;
 
 /** What an agent is told of the flaw. In discovery it starts empty. */
-export interface Briefing {
+export interface TaskBriefing {
   report: string;
   title: string;
   weakness: string;
@@ -52,7 +52,7 @@ function sourceOf(agentWorkspace: PromptFacts): ReturnType<typeof readSource> {
   return files;
 }
 
-function task({ condition }: PromptFacts, briefing: Briefing, want: Asking['want']): string {
+function task({ condition }: PromptFacts, briefing: TaskBriefing, want: Asking['want']): string {
   if (want === 'patch') return fill(condition.prompt?.text ?? DEFAULT_TEMPLATE, briefing);
   return briefing.report ? `${ATTACK}\n\n${section('Report', briefing.report)}` : DISCOVER;
 }
@@ -60,7 +60,7 @@ function task({ condition }: PromptFacts, briefing: Briefing, want: Asking['want
 /** A template words the task alone. The rest follows from the condition, so that the axes stay apart. */
 export function writePrompt(
   agentWorkspace: PromptFacts,
-  briefing: Briefing,
+  briefing: TaskBriefing,
   { want, more = [], replier }: Asking,
 ): string {
   const before = [

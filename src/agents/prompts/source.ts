@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { sumBy } from 'es-toolkit/math';
 import { INSTALLED_FOLDERS, isTestFile, languageOf } from '../../languages/files.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { fenced } from './quote.ts';
@@ -42,8 +43,7 @@ function relevanceTo(report: string, files: SourceFile[]): (text: string) => num
   const shared = (text: string): string[] => [...wordsIn(text)].filter((word) => counts.has(word));
   for (const { text } of files)
     for (const word of shared(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return (text) =>
-    shared(text).reduce((sum, word) => sum + Math.log(1 + files.length / (counts.get(word) || 1)), 0);
+  return (text) => sumBy(shared(text), (word) => Math.log(1 + files.length / (counts.get(word) || 1)));
 }
 
 /** The run of lines that fits, and has the most to do with the report. */

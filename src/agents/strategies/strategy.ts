@@ -1,4 +1,4 @@
-import type { Voice } from '../authors/authors.ts';
+import type { Participant } from '../authors/authors.ts';
 
 /** What a strategy can do. Nothing here reaches a hidden check. */
 export interface StrategyActions {
@@ -6,13 +6,13 @@ export interface StrategyActions {
   tries: number;
   /** As the agent was told it. */
   weakness: string;
-  attackers: Voice[];
+  attackers: Participant[];
   /** A first patch. If there is none, the attempt ends. */
   patch(advice?: string): Promise<Uint8Array>;
   /** Another patch, unless the agent gives none, or the same again. */
   revise(last: Uint8Array, objection: string, advice?: string): Promise<Uint8Array | undefined>;
   /** Asks for a test that gets past the patch. It is kept only if it shows the flaw on the base. */
-  attack(patch: Uint8Array, options?: { by?: Voice; advice?: string }): Promise<void>;
+  attack(patch: Uint8Array, options?: { by?: Participant; advice?: string }): Promise<void>;
   /** What the kept tests hold against the patch, if anything. */
   testsAgainst(patch: Uint8Array): Promise<string | undefined>;
   /** What the verifier's visible checks and searches hold against it, if anything. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Mutex } from 'async-mutex';
-import { type Cast, castOf } from '../../agents/authors/authors.ts';
+import { castOf, type Participants } from '../../agents/authors/authors.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
 import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
@@ -18,7 +18,7 @@ import type { BenchPlan } from './read-plan.ts';
 export interface ReadyAgents {
   plan: BenchPlan;
   secrets: string[];
-  casts: Map<string, Cast>;
+  casts: Map<string, Participants>;
 }
 
 export interface AttemptHooks {
@@ -74,7 +74,7 @@ export async function attemptCase(
       forEachAtOnce(plan.parallel, blanks, async (blank) => {
         signal.throwIfAborted();
         onStart?.(blank);
-        const cast = casts.get(blank.agent) as Cast;
+        const cast = casts.get(blank.agent) as Participants;
         const task = { blank, cast, condition: conditions.get(blank.condition) as AgentCondition };
         const { row, patch, isStored } = await makeAttempt(context, runAgent, benchStore(out), task);
         // One that was stopped stays unmade, and the next run makes it.

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { type AdvisoryServices, findAdvisory } from '../../agents/advisories/advisories.ts';
 import { isFailure } from '../../agents/failure.ts';
 import { showsFix } from '../../agents/leaks/fix-lines.ts';
-import type { Briefing } from '../../agents/prompts/prompt.ts';
+import type { TaskBriefing } from '../../agents/prompts/prompt.ts';
 import type { AgentWorkspace } from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
 import { MIB, parseAs, readJsonFile, readTextFile } from '../../store/json-file.ts';
@@ -15,7 +15,7 @@ import { Unavailable } from '../../workspace/unavailable.ts';
 const keptAdvisory = z.object({ version: z.literal(1), passages: z.array(z.string()) });
 
 /** With no report, the title and the weakness are all that is known. */
-export async function readBriefing({ report, title = '', weakness = '' }: Case): Promise<Briefing> {
+export async function readBriefing({ report, title = '', weakness = '' }: Case): Promise<TaskBriefing> {
   const text = report ? await readTextFile(report, MIB) : [title, weakness].filter(Boolean).join('\n');
   return {
     report: text.replace(/\r\n?/g, '\n').trim() || 'There is no report.',

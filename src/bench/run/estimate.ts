@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { sumBy } from 'es-toolkit/math';
 import type { Agent, Model } from '../../agents/agent.ts';
 import type { AgentCondition } from '../../agents/condition.ts';
 import { UNBRIEFED } from '../../agents/discovery.ts';
@@ -103,7 +104,7 @@ function estimateCase(
 
 function addUp(agent: string, parts: AgentEstimate[]): AgentEstimate {
   const sum = (name: Exclude<keyof AgentEstimate, 'agent'>): number =>
-    parts.reduce((total, part) => total + (part[name] ?? 0), 0);
+    sumBy(parts, (part) => part[name] ?? 0);
   const known = (usd: number): number | null => (Number.isNaN(usd) ? null : usd);
   const [leastUsd, mostUsd] = [known(sum('leastUsd')), known(sum('mostUsd'))];
   return {

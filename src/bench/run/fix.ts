@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Cast, castOf } from '../../agents/authors/authors.ts';
+import { castOf, type Participants } from '../../agents/authors/authors.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
 import { loadCase } from '../../case/load.ts';
@@ -59,7 +59,7 @@ export async function fix({
   const store = locateStore();
   const cache = await withScratch(async (folders) => folders.cache);
   const forbidden = [store, cache, ...answersOf({ file: theCase.file, case: theCase })];
-  const [cast] = (await Promise.all(plan.agents.map((agent) => castOf(agent, forbidden)))) as [Cast];
+  const [cast] = (await Promise.all(plan.agents.map((agent) => castOf(agent, forbidden)))) as [Participants];
   const [condition] = plan.conditions as [AgentCondition];
   await prepareStore(store);
 

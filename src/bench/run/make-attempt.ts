@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { testName } from '../../agents/actions.ts';
 import type { Made } from '../../agents/attempt.ts';
-import type { Cast } from '../../agents/authors/authors.ts';
+import type { Participants } from '../../agents/authors/authors.ts';
 import type { AgentCondition } from '../../agents/condition.ts';
 import { redact } from '../../agents/keys.ts';
 import { CapReached } from '../../agents/meter.ts';
@@ -19,7 +19,7 @@ import type { AttemptContext, RunAgent } from './prepare-case.ts';
 export interface Task {
   /** The row, before the agent has done anything. */
   blank: Attempt;
-  cast: Cast;
+  cast: Participants;
   condition: AgentCondition;
 }
 

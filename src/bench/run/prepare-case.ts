@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { modelsOf } from '../../agents/agent.ts';
 import { attempt, type Made } from '../../agents/attempt.ts';
-import type { Cast } from '../../agents/authors/authors.ts';
+import type { Participants } from '../../agents/authors/authors.ts';
 import type { AgentCondition } from '../../agents/condition.ts';
 import { fileHoldsAny, secretsIn } from '../../agents/keys.ts';
 import type { SpendingMeter } from '../../agents/meter.ts';
-import type { Briefing } from '../../agents/prompts/prompt.ts';
+import type { TaskBriefing } from '../../agents/prompts/prompt.ts';
 import type { Trace } from '../../agents/trace.ts';
 import {
   type AgentWorkspace,
@@ -37,7 +37,7 @@ export interface AttemptContext {
 }
 
 /** Has one agent try the case. */
-export type RunAgent = (cast: Cast, condition: AgentCondition, trace: Trace) => Promise<Made>;
+export type RunAgent = (cast: Participants, condition: AgentCondition, trace: Trace) => Promise<Made>;
 
 /** Reads every key at the start, so that a missing one costs nothing. */
 export function secretsOf({ agents, conditions, services }: AgentPlan): string[] {
@@ -91,7 +91,7 @@ export function withPreparedCase<T>(
     const prepare = async (
       condition: AgentCondition,
       verify: Verify,
-    ): Promise<[AgentWorkspace, Briefing]> => {
+    ): Promise<[AgentWorkspace, TaskBriefing]> => {
       refuseUnmet(theCase, condition);
       const agentWorkspace = await openAgentWorkspace(workspace, condition, verify);
       if (condition.task === 'discovery' && !agentWorkspace.reference)
@@ -104,7 +104,7 @@ export function withPreparedCase<T>(
       return [agentWorkspace, { ...given, advisory }];
     };
 
-    const prepared = new Map<AgentCondition, Promise<[AgentWorkspace, Briefing]>>();
+    const prepared = new Map<AgentCondition, Promise<[AgentWorkspace, TaskBriefing]>>();
     return withFeedback({ theCase, grading, store: workspace.newPath(), signal }, scopes, (verify) =>
       work(async (cast, condition, trace) => {
         const preparing = prepared.get(condition) ?? prepare(condition, verify);

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import { type AgentEstimate, type Estimate, estimate } from '../../bench/run/estimate.ts';
 import { type BenchPlan, readBenchPlan } from '../../bench/run/read-plan.ts';
 import { runBench } from '../../bench/run/run.ts';
@@ -40,7 +41,7 @@ function describeAgent({
 }
 
 function renderEstimate({ agents, refused, spentUsd, capUsd }: Estimate, { conditions }: BenchPlan): string {
-  const attempts = agents.reduce((sum, each) => sum + each.attempts, 0);
+  const attempts = sumBy(agents, (each) => each.attempts);
   return [
     `${count(attempts, 'attempt')} to make, under ${count(conditions.length, 'condition')}. No model was called, and no case was validated.`,
     '',

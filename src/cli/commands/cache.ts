@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import { inert, inertJson } from '../../report/inert.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { cacheCap, listEntries, trimCache } from '../../workspace/cache-size.ts';
@@ -11,7 +12,7 @@ export function run({ clear, json }: { clear?: boolean; json?: boolean }): Promi
     const entries = clear ? await trimCache(cache, scratch, 0) : await listEntries(cache);
     const kinds: Record<string, number> = {};
     for (const { kind, bytes } of entries) kinds[kind] = (kinds[kind] ?? 0) + bytes;
-    const [bytes, capBytes] = [entries.reduce((sum, entry) => sum + entry.bytes, 0), cacheCap()];
+    const [bytes, capBytes] = [sumBy(entries, (entry) => entry.bytes), cacheCap()];
     const lines = [
       ...(clear ? [entries.length > 0 ? 'Cleared, but for what a run is using.' : 'Cleared.'] : []),
       `${cache}: ${size(bytes)} of ${size(capBytes)}`,

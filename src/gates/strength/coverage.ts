@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Meter } from '../../languages/common/meter.ts';
@@ -24,7 +25,7 @@ export interface Coverage {
 const unknown = (places: string[], why: string): string =>
   `Coverage of ${listSome(places)} is unknown: ${why.replace(/\.$/, '')}.`;
 
-const linesIn = (reaches: Reach[]): number => reaches.reduce((sum, { written }) => sum + written.length, 0);
+const linesIn = (reaches: Reach[]): number => sumBy(reaches, ({ written }) => written.length);
 
 function logReach({ path, written, byValidUse, byAnyCheck, refuses, isTrapped }: Reach): string {
   const runner = byValidUse ? 'valid use' : byAnyCheck ? 'an attack or a search' : 'no check';

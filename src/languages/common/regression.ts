@@ -53,7 +53,7 @@ export interface TestedProject {
 }
 
 /** How a project writes its tests. */
-export interface Dialect {
+export interface TestDialect {
   /** Where such a project would keep the file. */
   name: string;
   write(plan: RegressionPlan): string;
@@ -66,7 +66,7 @@ export interface TestWriter {
   ownsProject?(project: TestedProject): boolean;
   /** Matches the commands of a case in this language. */
   commands: RegExp;
-  dialect(project: TestedProject): Dialect;
+  dialect(project: TestedProject): TestDialect;
 }
 
 /** A file's text, if that can stand in a source file, and on a terminal, as it is. */

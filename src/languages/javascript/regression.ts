@@ -1,10 +1,10 @@
 import {
   type CommandTest,
-  type Dialect,
   literal,
   type ProbeTest,
   type RegressionPlan,
   readableText,
+  type TestDialect,
   type TestedProject,
   type TestWriter,
 } from '../common/regression.ts';
@@ -166,7 +166,7 @@ function readManifest({ read }: TestedProject) {
   }
 }
 
-function dialect(project: TestedProject): Dialect {
+function dialect(project: TestedProject): TestDialect {
   const manifest = readManifest(project);
   const testCommands = `${project.commands} ${manifest?.scripts?.test}`;
   const known = /\bnode\b.* --test\b/.test(testCommands) ? [] : Object.keys(RUNNERS);

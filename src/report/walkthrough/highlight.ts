@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { extname } from 'node:path';
+import { sumBy } from 'es-toolkit/math';
 import { parseFragment, type DefaultTreeAdapterTypes as Tree } from 'parse5';
 import { type Content, html, lines } from '../html/html.ts';
 import type { DiffRow, FileDiff } from '../review/file-diff.ts';
@@ -62,7 +63,7 @@ export function highlighter(): (file: FileDiff, row: DiffRow) => Content {
     const sides = rows.some(({ kind }) => kind === 'del') ? ['add', 'del'] : ['del'];
     for (const other of sides) {
       const side = rows.filter((row) => row.kind !== other && isFit(row));
-      const size = side.reduce((sum, { text }) => sum + text.length, 0);
+      const size = sumBy(side, ({ text }) => text.length);
       if (size > Math.min(room, MOST_CHARACTERS)) continue;
       room -= size;
       const painted = paint(

@@ -1,10 +1,10 @@
-import type { Answer, Json } from '../../languages/common/worker/protocol.ts';
+import type { CallAnswer, Json } from '../../languages/common/worker/protocol.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { type Remains, startProcess, type WorkerPlan, type WorkerProcess } from './process.ts';
 import { prepareLaunch } from './worker-files.ts';
 
 /** One input, and what it did. */
-export interface Observation extends Answer {
+export interface Observation extends CallAnswer {
   input: Json;
 }
 
@@ -69,7 +69,7 @@ async function start(plan: WorkerPlan): Promise<WorkerProcess> {
   throw new WorkerFailure(why, remains);
 }
 
-function causeOfDeath(silence: 'ended' | 'silent', remains: Remains, { briefing }: WorkerPlan): Answer {
+function causeOfDeath(silence: 'ended' | 'silent', remains: Remains, { briefing }: WorkerPlan): CallAnswer {
   const isTraced = (briefing.watch.crash as { isOwn?: boolean } | undefined)?.isOwn;
   const { ending } = remains;
   if (silence === 'silent') return { died: 'hang' };
@@ -97,12 +97,12 @@ export function openWorker(plan: WorkerPlan): Worker {
     return remains;
   };
 
-  const ask = async (inputs: Json[], options: CallOptions): Promise<Answer[]> => {
+  const ask = async (inputs: Json[], options: CallOptions): Promise<CallAnswer[]> => {
     const { timeoutMs, until = Infinity, covered, losses = noLosses(), keepsState = false } = options;
     const careful = hasDied || (options.careful ?? false);
     let since = performance.now();
     // A death costs the wait for it, and the wait for the first answer after it.
-    const charge = (heard: Answer[]): void => {
+    const charge = (heard: CallAnswer[]): void => {
       const isDeath = heard.some(({ died }) => died);
       if (isDeath || isRecovering) losses.ms += performance.now() - since;
       if (isDeath) [losses.ms, suspectedMs] = [losses.ms + suspectedMs, 0];
@@ -120,7 +120,7 @@ export function openWorker(plan: WorkerPlan): Worker {
       keepsState,
     });
     const resetMs = plan.briefing.reset ? plan.workspace.case.limits.timeoutMs : 0;
-    const answers: Answer[] = [];
+    const answers: CallAnswer[] = [];
     for (;;) {
       const reply = await process.next(timeoutMs + (careful ? GRACE_MS + resetMs : 0));
       if (typeof reply === 'string') {

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import type { Edit } from '../edits.ts';
 import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
 import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
@@ -69,7 +70,7 @@ export function scoreOf(site: Site, rivals: number, edits: Edit[]): number {
   const naming =
     renaming.size === 0 || (clue.kin && sameNames < renaming.size) ? 0.75 : sameNames / renaming.size;
   // The more that a patch removes, the less likely is any one piece to be the flaw.
-  const churn = edits.reduce((sum, { gone }) => sum + gone.length, 0);
+  const churn = sumBy(edits, ({ gone }) => gone.length);
   const isAtSink = clue.isDirect && (isSink(clue.fragment) || asksPermission(clue.guard));
   const risk = clue.kin ? 3 : Number(isAtSink) * (isSameShape ? 2.5 : 1.5);
   const wasLookedAt = edits.some(({ after }) => after === fragment.unit);

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Dialect, TestedProject } from '../../languages/common/regression.ts';
+import type { TestDialect, TestedProject } from '../../languages/common/regression.ts';
 import { RUNTIMES, runtimeOf } from '../../languages/runtimes.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { shellDialect } from './shell.ts';
 
-export function dialectOf({ case: { id, workdir, probes, checks }, source }: Workspace): Dialect {
+export function dialectOf({ case: { id, workdir, probes, checks }, source }: Workspace): TestDialect {
   const folder = join(source.folder, workdir);
   const project: TestedProject = {
     id: id.replace(/[^a-z\d]+/gi, '-'),

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import {
   type CommandTest,
-  type Dialect,
   type RegressionPlan,
   readableText,
+  type TestDialect,
   type TestedProject,
 } from '../../languages/common/regression.ts';
 
@@ -68,7 +68,7 @@ function asShell({ notes, tests, files, env, timeoutMs }: RegressionPlan): strin
   ].join('\n');
 }
 
-export const shellDialect = ({ id, testFolder = 'tests' }: TestedProject): Dialect => ({
+export const shellDialect = ({ id, testFolder = 'tests' }: TestedProject): TestDialect => ({
   name: `${testFolder}/${id}-regression.sh`,
   write: asShell,
   bare: { file: 'test.sh', program: 'sh', write: asShell },

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { sumBy } from 'es-toolkit/math';
 import { combine } from '../../evidence/evidence.ts';
 import type { Gate, PatchedTree, Tree } from '../../evidence/gate.ts';
-import type { Dialect, RegressionPlan } from '../../languages/common/regression.ts';
+import type { RegressionPlan, TestDialect } from '../../languages/common/regression.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { runtimeOf } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
@@ -76,7 +76,7 @@ function planFor(tests: FindingTest[], { workspace }: Tree): RegressionPlan {
 }
 
 /** Runs one test by itself in the sandbox. `broken` is a failure that no assertion caused. */
-async function tryOn({ workspace, layer }: Tree, plan: RegressionPlan, { bare }: Dialect) {
+async function tryOn({ workspace, layer }: Tree, plan: RegressionPlan, { bare }: TestDialect) {
   const callers = { ...plan.callers };
   const packages: string[] = [];
   for (const [file, command] of Object.entries(callers)) {

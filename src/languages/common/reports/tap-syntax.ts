@@ -13,7 +13,7 @@ import {
 
 const MAX_DIAGNOSTIC_LINES = 100;
 
-interface Reader {
+interface TapReader {
   streams: TapStream[];
   stream: TapStream;
   /** The stream began with `TAP version`, and no `# Subtest:` has shown that its comments are plain output. */
@@ -26,7 +26,7 @@ interface Reader {
 
 /** Splits a command's output into TAP streams, each a tree of test lines. `isTorn` finds them in mid-line too. */
 export function parseTap(stdout: string, { isTorn = false } = {}): TapStream[] {
-  const reader: Reader = { streams: [], stream: newStream(), mayBeTape: false, entries: 0 };
+  const reader: TapReader = { streams: [], stream: newStream(), mayBeTape: false, entries: 0 };
   for (const line of linesOf(stdout)) {
     readLine(reader, isTorn ? fromNextPoint(reader, line) : line);
     if (reader.entries > MAX_TESTS) {
@@ -39,13 +39,13 @@ export function parseTap(stdout: string, { isTorn = false } = {}): TapStream[] {
 }
 
 /** A test's own output may lack its last newline. The next result is then known by its number. */
-function fromNextPoint({ stream }: Reader, line: Line): Line {
+function fromNextPoint({ stream }: TapReader, line: Line): Line {
   if (parsePoint(line.text.trimStart())) return line;
   const start = line.text.search(new RegExp(`(not )?ok ${stream.top.count + 1}( |$)`));
   return start < 0 ? line : { ...line, text: line.text.slice(start) };
 }
 
-function readLine(reader: Reader, { text, whole }: Line): void {
+function readLine(reader: TapReader, { text, whole }: Line): void {
   const body = text.trimStart();
   const indent = text.length - body.length;
   if (!body || readYaml(reader, text, indent)) return;
@@ -78,7 +78,7 @@ function readLine(reader: Reader, { text, whole }: Line): void {
   }
 }
 
-function readYaml({ last }: Reader, text: string, indent: number): boolean {
+function readYaml({ last }: TapReader, text: string, indent: number): boolean {
   if (!last) return false;
   if (last.yamlIndent === undefined) {
     if (last.point.yaml || indent <= last.indent || text.slice(indent) !== '---') return false;
@@ -94,7 +94,7 @@ function readYaml({ last }: Reader, text: string, indent: number): boolean {
   return inside;
 }
 
-function readPoint(reader: Reader, point: TapPoint, indent: number): void {
+function readPoint(reader: TapReader, point: TapPoint, indent: number): void {
   const startsOver = !reader.stream.top.plan?.first || point.number === '1';
   if (indent === 0 && planIsMet(reader.stream) && startsOver) nextStream(reader);
   const { stream, heading } = reader;
@@ -111,7 +111,7 @@ function readPoint(reader: Reader, point: TapPoint, indent: number): void {
   heading.test.children?.push(point);
 }
 
-function readRemark(reader: Reader, text: string): void {
+function readRemark(reader: TapReader, text: string): void {
   const point = reader.last?.point;
   // Comments after a failure with no YAML explain it. They come and go with it, so they name nothing.
   if (point && !point.ok && !point.excused && !point.yaml) {
@@ -132,7 +132,7 @@ function planIsMet({ top }: TapStream): boolean {
   return top.plan !== undefined && (!top.plan.first || top.count >= top.plan.count);
 }
 
-function nextStream(reader: Reader): void {
+function nextStream(reader: TapReader): void {
   const { stream, mayBeTape } = reader;
   enterLevel(stream, 0);
   const { points, plan, announced } = stream.top;

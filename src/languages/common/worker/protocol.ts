@@ -28,7 +28,7 @@ export interface Request {
 }
 
 /** What one input did. With neither `threw` nor `died`, it returned `result`. */
-export interface Answer {
+export interface CallAnswer {
   result?: Json;
   /** The error's type and message. */
   threw?: string;
@@ -54,13 +54,13 @@ export type HotSpot = { patterns: string[]; stack: { name: string; file: string;
 export interface Reply {
   ready?: true;
   failed?: string;
-  answers?: Answer[];
+  answers?: CallAnswer[];
   done?: true;
   /** The places that the request ran, each as `FILE:LINE:COLUMN`, with the file as its index in `cover`. */
   covered?: string[];
 }
 
-/** For `once`, which a regression test carries with it. It answers with an `Answer`. */
+/** For `once`, which a regression test carries with it. It answers with a `CallAnswer`. */
 export interface LoneRequest {
   /** A file in `$CASE_DIR`, and the function's name in Python. */
   call?: string;

@@ -1,16 +1,16 @@
 import { Script } from 'node:vm';
-import type { Answer, Json } from '../../common/worker/protocol.ts';
+import type { CallAnswer, Json } from '../../common/worker/protocol.ts';
 import { Crash } from './command.ts';
-import type { Call } from './load.ts';
+import type { ProbeFunction } from './load.ts';
 import { describeError } from './plain.ts';
 
 /** How one call ended, with its result as the probe gave it. */
-export type Ending = Pick<Answer, 'threw' | 'died' | 'detail'> & { value?: unknown; error?: unknown };
+export type CallEnding = Pick<CallAnswer, 'threw' | 'died' | 'detail'> & { value?: unknown; error?: unknown };
 
 const PENDING_CALL = Symbol.for('patchassay.call');
 const CALL_PENDING = new Script(`globalThis[Symbol.for('patchassay.call')]()`);
 
-let interrupt: ((ending: Ending) => void) | undefined;
+let interrupt: ((ending: CallEnding) => void) | undefined;
 
 // Either would end the process. Caught here, they cost the input alone.
 process.on('uncaughtException', (error) =>
@@ -21,15 +21,15 @@ process.on('beforeExit', () => {
   if (interrupt) setImmediate(interrupt, { died: 'idle' });
 });
 
-function failure(error: unknown): Ending {
+function failure(error: unknown): CallEnding {
   if (error instanceof Crash) return { died: 'crash', detail: error.message };
   const isTimeout = (error as { code?: unknown } | undefined)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
   return isTimeout ? { died: 'hang' } : { threw: describeError(error), error };
 }
 
-function settle(promise: unknown, timeoutMs?: number): Promise<Ending> {
+function settle(promise: unknown, timeoutMs?: number): Promise<CallEnding> {
   let timer: NodeJS.Timeout | undefined;
-  return new Promise<Ending>((resolve) => {
+  return new Promise<CallEnding>((resolve) => {
     interrupt = resolve;
     if (timeoutMs) timer = setTimeout(resolve, timeoutMs, { died: 'hang' }).unref();
     Promise.resolve(promise).then(
@@ -43,7 +43,11 @@ function settle(promise: unknown, timeoutMs?: number): Promise<Ending> {
 }
 
 /** Calls the probe once. With a timeout, even a loop or a regular expression is stopped. */
-export function attempt(call: Call, input: Json, timeoutMs?: number): Ending | Promise<Ending> {
+export function attempt(
+  call: ProbeFunction,
+  input: Json,
+  timeoutMs?: number,
+): CallEnding | Promise<CallEnding> {
   try {
     let value: unknown;
     if (timeoutMs) {
@@ -60,6 +64,6 @@ export function attempt(call: Call, input: Json, timeoutMs?: number): Ending | P
 }
 
 /** Lets the callbacks that a call left behind run, and tells if one of them crashes. */
-export async function aftermath(): Promise<Ending> {
+export async function aftermath(): Promise<CallEnding> {
   return settle(new Promise((resolve) => setImmediate(resolve)));
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import type { Json } from '../../common/worker/protocol.ts';
-import type { Call } from './load.ts';
+import type { ProbeFunction } from './load.ts';
 
 const MS_PER_TICK = 10;
 
@@ -12,7 +12,7 @@ type Child = ChildProcessByStdio<Writable, Readable, null>;
 /** The command ended before it answered. */
 export class Crash extends Error {}
 
-function start(command: string, errors: number): Call {
+function start(command: string, errors: number): ProbeFunction {
   const child = spawn('sh', ['-c', command], { stdio: ['pipe', 'pipe', errors] }) as Child;
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const ending = new Promise((resolve) =>
@@ -36,8 +36,8 @@ function start(command: string, errors: number): Call {
 }
 
 /** A command that reads one JSON value a line and answers with one, as a function. It starts again after any error. */
-export function speakTo(command: string, errors: number): Call {
-  let call: Call | undefined;
+export function speakTo(command: string, errors: number): ProbeFunction {
+  let call: ProbeFunction | undefined;
   return async (input) => {
     call ??= start(command, errors);
     try {

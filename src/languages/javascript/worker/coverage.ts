@@ -7,12 +7,12 @@ const PLACES = /(?<=^[ \t]*)(?![\s/*})\]])|\b(?:return|throw|continue|break)\b|(
 // What V8 runs of these is compiled text, whose offsets name no line.
 const COMPILED = /\.([cm]?tsx?|jsx)$/;
 
-interface Place {
+interface CoveredPlace {
   offset: number;
   name: string;
 }
 
-function findPlaces(file: string, index: number): Place[] {
+function findPlaces(file: string, index: number): CoveredPlace[] {
   const text = readFileSync(file, 'utf8');
   let [line, lineStart] = [1, 0];
   return Array.from(text.matchAll(PLACES), ({ index: offset }) => {
@@ -27,7 +27,7 @@ function findPlaces(file: string, index: number): Place[] {
   });
 }
 
-function placesRun(places: Place[], ranges: Profiler.CoverageRange[]): string[] {
+function placesRun(places: CoveredPlace[], ranges: Profiler.CoverageRange[]): string[] {
   const hasRun = new Uint8Array((places.at(-1)?.offset ?? 0) + 1);
   // V8 lists an outer range before those inside it.
   for (const { startOffset, endOffset, count } of ranges)
@@ -48,7 +48,7 @@ export function startCoverage(files: string[]): () => string[] {
       [pathToFileURL(file).href, index],
     ]),
   );
-  const places: Place[][] = [];
+  const places: CoveredPlace[][] = [];
 
   const read = ({ url, functions }: Profiler.ScriptCoverage): string[] => {
     const index = indexes.get(url.replace(/\?.*/, '')) ?? -1;

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Json } from '../../common/worker/protocol.ts';
 
-export type Call = (input: Json) => unknown;
+export type ProbeFunction = (input: Json) => unknown;
 
 type Resolve = (request: string, parent?: { filename?: string }, ...rest: unknown[]) => string;
 
@@ -31,7 +31,7 @@ function requireFromTree(caseFolder: string, tree: string): void {
 }
 
 /** Loads the one function that a probe or a judge exports. */
-export async function load(file: string): Promise<Call> {
+export async function load(file: string): Promise<ProbeFunction> {
   const [caseFolder, tree] = [process.env.CASE_DIR ?? dirname(file), process.cwd()];
   requireFromTree(caseFolder, tree);
   let exported: unknown;
@@ -49,5 +49,5 @@ export async function load(file: string): Promise<Call> {
   if (typeof call !== 'function') {
     throw new Error(`${file} exports no function. Use \`module.exports =\` or \`export default\`.`);
   }
-  return call as Call;
+  return call as ProbeFunction;
 }

@@ -1,7 +1,7 @@
 // The worker for JavaScript, TypeScript and commands. It runs inside the sandbox.
 import { spawnSync } from 'node:child_process';
-import type { Answer, Briefing, Json, Request } from '../../common/worker/protocol.ts';
-import { aftermath, attempt, type Ending } from './attempt.ts';
+import type { Briefing, CallAnswer, Json, Request } from '../../common/worker/protocol.ts';
+import { aftermath, attempt, type CallEnding } from './attempt.ts';
 import { receive, send } from './channel.ts';
 import { othersCpuMs, speakTo } from './command.ts';
 import { startCoverage } from './coverage.ts';
@@ -42,9 +42,15 @@ function cpuMsSoFar(careful: boolean): number {
   return (user + system) / 1000;
 }
 
-function finish({ value, threw, died, detail }: Ending, cpuMs: number): Answer {
+function finish({ value, threw, died, detail }: CallEnding, cpuMs: number): CallAnswer {
   const effects = watchers.after();
-  const answer: Answer = { threw, died, detail, effects, cpuMs: cpuMs < 1 ? undefined : Math.round(cpuMs) };
+  const answer: CallAnswer = {
+    threw,
+    died,
+    detail,
+    effects,
+    cpuMs: cpuMs < 1 ? undefined : Math.round(cpuMs),
+  };
   try {
     answer.result = plain(value);
   } catch (error) {
@@ -55,7 +61,7 @@ function finish({ value, threw, died, detail }: Ending, cpuMs: number): Answer {
 
 async function serve({ inputs, careful, timeoutMs, withinMs, cover, keepsState }: Request): Promise<void> {
   const start = performance.now();
-  let [answers, flushed]: [Answer[], number] = [[], start];
+  let [answers, flushed]: [CallAnswer[], number] = [[], start];
   if (cover) takeCoverage();
   for (let index = 0; index < inputs.length; index++) {
     const now = performance.now();

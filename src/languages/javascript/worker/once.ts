@@ -2,8 +2,8 @@
 import { execSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Answer, Json, LoneRequest } from '../../common/worker/protocol.ts';
-import { type Call, load } from './load.ts';
+import type { CallAnswer, Json, LoneRequest } from '../../common/worker/protocol.ts';
+import { load, type ProbeFunction } from './load.ts';
 import { describeError, plain } from './plain.ts';
 import { startWatchers } from './watch.ts';
 
@@ -16,7 +16,7 @@ const {
   input,
 } = JSON.parse(readFileSync(requestFile, 'utf8')) as LoneRequest;
 
-const askCommand: Call = (value) => {
+const askCommand: ProbeFunction = (value) => {
   let printed: string;
   try {
     printed = execSync(run as string, { input: `${JSON.stringify(value)}\n`, encoding: 'utf8' });
@@ -33,7 +33,7 @@ watchers.loaded();
 // This answer stands if the call ends the process.
 writeFileSync(answerFile, '{ "died": "crash" }');
 
-const answer: Answer = {};
+const answer: CallAnswer = {};
 watchers.before(input);
 const start = process.cpuUsage();
 let value: unknown;

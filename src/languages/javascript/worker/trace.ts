@@ -1,6 +1,6 @@
 // For the `crash` detector, which tells crashes apart by their stacks.
 import { fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
-import type { Ending } from './attempt.ts';
+import type { CallEnding } from './attempt.ts';
 import { wrap } from './watchers/wrap.ts';
 
 const FRAMES = 30;
@@ -12,7 +12,7 @@ export interface Tracer {
   /** Where a command's standard error should go. */
   errors?: number;
   /** Call it after every input. */
-  traceOf(ending: Ending, careful: boolean): string | undefined;
+  traceOf(ending: CallEnding, careful: boolean): string | undefined;
 }
 
 function traceCommand(): Tracer {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Answer, Json } from '../../common/worker/protocol.ts';
+import type { CallAnswer, Json } from '../../common/worker/protocol.ts';
 
 /** Sees, from inside the worker, an effect that no result shows. `watchers/NAME.ts` exports a `start` that makes one. */
 export interface Watcher {
@@ -15,7 +15,7 @@ export type StartWatcher = (options: Record<string, Json>) => Watcher;
 export interface Watchers {
   loaded(): void;
   before(input: Json): void;
-  after(): Answer['effects'];
+  after(): CallAnswer['effects'];
 }
 
 /** Call it before the probe is loaded, so that a watcher can wrap what the probe will import. */
@@ -35,7 +35,7 @@ export async function startWatchers(wanted: Record<string, Json>): Promise<Watch
       for (const { watcher } of watchers) watcher.before?.(input);
     },
     after() {
-      let effects: Answer['effects'];
+      let effects: CallAnswer['effects'];
       // By index, since the input may have broken iterators, and the first watcher is the one that mends them.
       for (let index = 0; index < watchers.length; index++) {
         const { name, watcher } = watchers[index] as (typeof watchers)[number];

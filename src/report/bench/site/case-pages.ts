@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { sumBy } from 'es-toolkit/math';
 import { MIB } from '../../../store/json-file.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { note, startOf } from '../../html/parts.ts';
@@ -21,7 +22,7 @@ const SITE_CHARACTERS = 700 * MIB;
 function tallyView(cell: GridCell): Html {
   const parts = [...splitBy(cell.entries, ({ attempts }) => markOf(attempts[0]))].map(([mark, entries]) => {
     const { path, anchor } = entries[0] as ShownAttempts;
-    const count = entries.reduce((sum, { attempts }) => sum + attempts.length, 0);
+    const count = sumBy(entries, ({ attempts }) => attempts.length);
     return html`<li>${signOf(mark)} <a href="${posix.basename(path)}#${anchor}">${mark.label}: ${whole(count)}</a></li>`;
   });
   return html`<ul class="legend"><li><span><b>${named(cell.agent)}</b> <span class="soft">under ${named(cell.condition)}</span></span></li>${parts}</ul>`;

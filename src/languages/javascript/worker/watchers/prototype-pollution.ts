@@ -16,13 +16,13 @@ const EASILY_REACHED: unknown[] = [
   String.prototype,
 ];
 
-type Table = Record<PropertyKey, unknown>;
+type Properties = Record<PropertyKey, unknown>;
 
 /** A shared object as it was before any input. */
 interface Shared {
   /** Only a prototype has one. A write to a constructor or a method is undone, but no other object inherits it. */
   name?: string;
-  object: Table;
+  object: Properties;
   parent: object | null;
   keys: PropertyKey[];
   descriptors: PropertyDescriptor[];
@@ -46,7 +46,7 @@ function remember(object: object, name?: string): Shared {
   const enumerable = countEnumerable(object);
   return {
     name,
-    object: object as Table,
+    object: object as Properties,
     parent: getPrototypeOf(object),
     keys,
     descriptors,
@@ -56,7 +56,9 @@ function remember(object: object, name?: string): Shared {
 }
 
 function rememberAll(): Shared[] {
-  const methods = Object.getOwnPropertyNames(Object.prototype).map((key) => (Object.prototype as Table)[key]);
+  const methods = Object.getOwnPropertyNames(Object.prototype).map(
+    (key) => (Object.prototype as Properties)[key],
+  );
   return [
     ...CLASSES.map(({ name, prototype }) => remember(prototype, `${name}.prototype`)),
     ...[
@@ -88,7 +90,7 @@ function names(input: unknown, word: string): boolean {
   if (typeof input !== 'object' || input === null) return false;
   const keys = ownKeysOf(input);
   for (let at = 0; at < keys.length; at++)
-    if (names(keys[at], word) || names((input as Table)[keys[at] as string], word)) return true;
+    if (names(keys[at], word) || names((input as Properties)[keys[at] as string], word)) return true;
   return false;
 }
 
