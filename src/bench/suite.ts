@@ -2,7 +2,7 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Case, KnownPatch } from '../case/case.ts';
 import { loadCase } from '../case/load.ts';
-import { readInputs } from '../search/sources/from-case.ts';
+import { probesOfCase } from '../search/sources/from-case.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { provingPatches } from '../verify/validate.ts';
 
@@ -65,7 +65,7 @@ async function readEntry(file: string): Promise<SuiteEntry> {
   let theCase: Case | undefined;
   try {
     theCase = await loadCase(file);
-    for (const probe of theCase.probes) await readInputs(theCase, probe);
+    await probesOfCase(theCase);
     return { id: theCase.id, file, case: theCase, proving: provingPatches(theCase, theCase.id) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -11,6 +11,8 @@ import type { Claim } from '../gates/own-tests/weigh.ts';
 import type { Crash } from '../languages/common/crash.ts';
 import { observeComparison } from '../search/compare/compare-gate.ts';
 import { observeProbe } from '../search/probe/probe-gate.ts';
+import { fromCase } from '../search/sources/from-case.ts';
+import type { ProbeSpec } from '../search/sources/source.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type RunBudget, shareOf } from './budget.ts';
@@ -77,8 +79,8 @@ function checksOf({ checks }: Case): Unobserved[] {
   return checks.map((check) => ({ name: check.name, run: (facts) => observe(facts, check, rebuiltQuickly) }));
 }
 
-function searchesOf(theCase: Case, budget: RunBudget): Unobserved[] {
-  const { probes, fuzz, faults, compare } = theCase;
+function searchesOf(theCase: Case, probes: ProbeSpec[], budget: RunBudget): Unobserved[] {
+  const { fuzz, faults, compare } = theCase;
   const share = (seconds?: number): Budget => shareOf(budget, theCase, seconds);
   const each = <S extends { name: string }>(all: S[], run: (facts: BaseFacts, search: S) => Promise<Gate>) =>
     all.map((search): Unobserved => ({ name: search.name, run: (facts) => run(facts, search) }));
@@ -127,7 +129,8 @@ export async function observeBase(
 
   // Checks go first, as they tell the searches which crash is the reported one.
   const checks = await observeAll(checksOf(workspace.case), () => factsAfter([], []));
-  const searches = await observeAll(searchesOf(workspace.case, budget), (earlier) =>
+  const probes = await fromCase.probes(factsAfter(checks, []));
+  const searches = await observeAll(searchesOf(workspace.case, probes, budget), (earlier) =>
     factsAfter(checks, earlier),
   );
   const gates = [...checks, ...searches];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { tellBoth } from '../../src/search/drivers/file.ts';
+import { tellBoth } from '../../src/search/inputs/bytes/kind.ts';
 import { makeCase, patchFor, swap, write } from '../support/cases.ts';
 import { table } from './table.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withCanary } from '../../src/search/explore/state-guard.ts';
+import { withStateGuard } from '../../src/search/explore/state-guard.ts';
 import type { Worker } from '../../src/search/worker/worker.ts';
 
 const options = { timeoutMs: 100 };
@@ -23,14 +23,14 @@ function clock() {
 }
 
 test('an input that spoils the process costs no other its answer', async () => {
-  const guarded = await withCanary(clock().worker, ['valid'], options);
+  const guarded = await withStateGuard(clock().worker, ['valid'], options);
   const seen = await guarded.call(['a', 'poison', 'b', 'c'], options);
   expect(seen.map(({ result }) => result)).toEqual([1, null, 1, 1]);
 });
 
 test('an answer that changes by itself costs one process', async () => {
   const { state, worker } = clock();
-  const guarded = await withCanary(worker, ['valid'], options);
+  const guarded = await withStateGuard(worker, ['valid'], options);
   state.time++;
   for (const inputs of [[], ['a', 'b', 'c'], ['d', 'e']])
     expect(await guarded.call(inputs, options)).toHaveLength(inputs.length);

@@ -10,7 +10,7 @@ import { neighborsOf } from '../../src/search/inputs/json/neighbors.ts';
 import { distanceFrom, shrink } from '../../src/search/inputs/json/shrink.ts';
 import { sitesOf } from '../../src/search/inputs/json/sites.ts';
 import { makeVariants } from '../../src/search/inputs/json/variants.ts';
-import { rollDice } from '../../src/search/inputs/random.ts';
+import { seededRandom } from '../../src/search/inputs/random.ts';
 
 const seeded = { seed: 1, numRuns: 200 };
 const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.parse(JSON.stringify(value)) as Json);
@@ -82,7 +82,7 @@ test('variants of any input are new, are JSON, and come in the order of their se
       (input, benign, seed, pumped) => {
         const dictionary = buildDictionary([], benign, '', []);
         const make = () =>
-          makeVariants({ attacks: [input], benign, dictionary, dice: rollDice(seed), pumped })
+          makeVariants({ attacks: [input], benign, dictionary, random: seededRandom(seed), pumped })
             .next(pumped ? 5 : 40)
             .map((variant) => JSON.stringify(variant.input));
         const texts = make();

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { loadCase } from '../../src/case/load.ts';
-import { openRig, type Rig } from '../../src/search/drivers/json-driver.ts';
+import { type OpenProbe, openProbe } from '../../src/search/probe/open-probe.ts';
+import { probesOfCase } from '../../src/search/sources/from-case.ts';
 import type { Worker } from '../../src/search/worker/worker.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
@@ -10,14 +11,20 @@ import { type Files, makeCase } from './cases.ts';
 export async function withProbe<T>(
   probe: object,
   files: Files,
-  use: (worker: Worker, rig: Rig) => Promise<T>,
+  use: (worker: Worker, probe: OpenProbe) => Promise<T>,
   cover: string[] = [],
 ) {
   const folder = makeCase({ probes: [probe] }, { 'project/README': '', ...files });
   const subject = await loadCase(folder);
   return withScratch(async (folders) => {
     const workspace = await openWorkspace(subject, subject.source, join(folder, 'store'), folders);
-    const rig = await openRig(workspace, subject.probes[0], workspace.sourceLayer);
-    return use(rig.workerOn(workspace.sourceLayer, cover), rig).finally(rig.rest);
+    const tree = {
+      workspace,
+      layer: workspace.sourceLayer,
+      unbuilt: workspace.sourceLayer,
+      binaries: new Map(),
+    };
+    const open = openProbe(tree, (await probesOfCase(subject))[0]);
+    return use(open.driver.open(tree, { cover }), open).finally(open.close);
   });
 }

@@ -3,7 +3,7 @@ import { castOf, type Participants } from '../../agents/authors/authors.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
 import { loadCase } from '../../case/load.ts';
-import { readInputs } from '../../search/sources/from-case.ts';
+import { probesOfCase } from '../../search/sources/from-case.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';
 import type { BenchManifest } from '../../store/bench/manifest.ts';
@@ -54,7 +54,7 @@ export async function fix({
   signal: userSignal,
 }: AgentFixOptions): Promise<FixResult> {
   const theCase = await loadCase(file);
-  for (const probe of theCase.probes) await readInputs(theCase, probe);
+  await probesOfCase(theCase);
   const secrets = secretsOf(plan);
   const store = locateStore();
   const cache = await withScratch(async (folders) => folders.cache);

@@ -1,78 +1,79 @@
-import { combine, type Evidence, type Proof } from '../../evidence/evidence.ts';
-import type { PatchedTree, Tree } from '../../evidence/gate.ts';
+import { partition } from 'es-toolkit/array';
+import type { Evidence } from '../../evidence/evidence.ts';
+import { combine } from '../../evidence/evidence.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import { matcher } from '../../languages/files.ts';
-import type { Observation } from '../../search/worker/worker.ts';
-import { MOST_FINDINGS } from '../flaws/prove.ts';
-import { show } from '../inputs/json/json.ts';
-import { logObservations, tell } from '../inputs/json/tell.ts';
-import { runFresh, type Trial, workerOn } from '../probe/baseline.ts';
-import { type Change, confirmChanges, type Sides } from './confirm.ts';
-import { changes, differences } from './differences.ts';
+import { runFresh } from '../drivers/driver.ts';
+import type { Observation } from '../worker/worker.ts';
+import type { BehaviorChange } from './confirm.ts';
+import { changeFinding, confirmChanges } from './confirm.ts';
+import { changes, variation } from './differences.ts';
+import type { Sides } from './sides.ts';
 
-export const sidesOf = (trial: Trial, patched: Tree): Sides => ({
-  base: () => workerOn(trial, trial.facts.base),
-  patched: () => workerOn(trial, patched),
-  timeoutMs: trial.timeoutMs,
-});
+const MOST_FINDINGS = 20;
+/** Of findings and of leads, where each run of an input takes a process. */
+const MOST_CONFIRMED = 5;
 
-export function changeFinding({ before, after }: Change, summary: string): Proof {
-  const { input } = before;
-  return {
-    kind: 'behavior-change',
-    summary,
-    input,
-    onBase: `it ${tell(before)}`,
-    proof: `input: ${show(input)}\nthe base ${tell(before)}\nthe patched tree ${tell(after)}`,
-  };
+export interface BenignInput {
+  input: Json;
+  /** What messages call it. */
+  name: string;
+  mayChange: boolean;
 }
 
-/** By its text, or its JSON, or a glob over either. */
-export function mayChange({ rig, facts }: Trial, input: Json): boolean {
-  const entries = facts.base.workspace.case.mayChange;
-  const names = [rig.probe.name, JSON.stringify(input), ...(typeof input === 'string' ? [input] : [])];
-  // An input is no path, so a star should match its slashes too.
-  const flatten = (text: string): string => text.replaceAll('/', '\u2215');
-  const matches = matcher(entries.filter((entry) => entry.includes('*')).map(flatten));
-  return names.some((name) => entries.includes(name) || (name !== '' && matches(flatten(name))));
+interface ChangedBenign extends BenignInput {
+  change: BehaviorChange;
+  excuse?: string;
 }
 
-/** The case's benign inputs must give what they gave on the base. Returns those that do not, too. */
-export async function compareBenign(
-  trial: Trial,
-  patched: PatchedTree,
-  onPatched: Observation[],
-  reference: Tree | undefined,
-): Promise<{ evidence: Evidence; changed: Json[] }> {
-  const { benign } = trial.given;
-  const isSuspect = trial.benignOnBase.some(
-    (before, index) => differences(before, onPatched[index] as Observation).length > 0,
-  );
-  const found = isSuspect ? await confirmChanges(benign, sidesOf(trial, patched)) : [];
-  const onReference = reference && found.some(Boolean) ? await runFresh(trial, reference, benign) : [];
-
-  const parts = found.flatMap((change, index): Partial<Evidence>[] => {
-    if (!change) return [];
-    const { before, after, varying } = change;
-    const what = `The benign input ${show(before.input)} gives another result than on the base`;
-    const theirs = onReference[index];
-    const isShared = theirs && changes(theirs, after, varying).length === 0;
-    const excuse = mayChange(trial, before.input)
-      ? '`mayChange` names it'
-      : isShared && 'the reference changes it the same way';
-    const log = [logObservations('base, then patched, in fresh processes', [before, after])];
-    return excuse
-      ? [
-          {
-            log,
-            leads: [{ kind: 'benign-changed', summary: `${what}, but ${excuse}.`, input: before.input }],
-          },
-        ]
-      : [{ log, findings: [changeFinding(change, `${what}.`)] }];
+/** Cheaper than `confirmChanges`, and no proof. */
+async function screenChanges(inputs: Json[], sides: Sides): Promise<(BehaviorChange | undefined)[]> {
+  const onBase = await runFresh(sides, sides.base, [...inputs, ...inputs]);
+  return (await runFresh(sides, sides.patched, inputs)).map((after, index) => {
+    const runs = [onBase[index], onBase[index + inputs.length]] as [Observation, Observation];
+    const [before, varying] = [runs[0], variation(runs)];
+    return changes(before, after, varying).length > 0 ? { before, after, varying } : undefined;
   });
-  const evidence = combine(...parts);
-  return {
-    evidence: { ...evidence, findings: evidence.findings.slice(0, MOST_FINDINGS) },
-    changed: benign.filter((_, index) => found[index]),
-  };
+}
+
+async function confirmFew(screened: ChangedBenign[], sides: Sides): Promise<ChangedBenign[]> {
+  // Those that `mayChange` excuses go last, so that they cannot crowd out one that it does not.
+  const sorted = screened.toSorted((a, b) => Number(a.mayChange) - Number(b.mayChange));
+  const chosen = partition(sorted, ({ excuse }) => !excuse).flatMap((some) => some.slice(0, MOST_CONFIRMED));
+  const confirmed = await confirmChanges(
+    chosen.map(({ input }) => input),
+    sides,
+  );
+  return chosen.flatMap((each, index) => (confirmed[index] ? [{ ...each, change: confirmed[index] }] : []));
+}
+
+function benignEvidence(sides: Sides, { name, change, excuse }: ChangedBenign): Partial<Evidence> {
+  const what = `The benign ${sides.driver.inputs.noun} ${name} gives another result than on the base`;
+  const { findings, log } = changeFinding(sides, change, `${what}.`);
+  if (!excuse) return { findings, log };
+  const summary = `${what}, but ${excuse}.`;
+  return { log, leads: [{ kind: 'benign-changed', summary, input: findings?.[0]?.input }] };
+}
+
+/**
+ * The benign inputs must give what they gave on the base. Returns those that do not, too.
+ * @param suspects Those that seemed not to. Where the driver keeps state, all of them, if any did.
+ */
+export async function judgeBenign<Benign extends BenignInput>(
+  sides: Sides,
+  suspects: Benign[],
+): Promise<{ evidence: Evidence; changed: Benign[] }> {
+  const { driver, reference } = sides;
+  const inputs = suspects.map(({ input }) => input);
+  const found = await (driver.keepsState ? confirmChanges : screenChanges)(inputs, sides);
+  const onReference = reference && found.some(Boolean) ? await runFresh(sides, reference, inputs) : [];
+  const changed = suspects.flatMap((benign, index) => {
+    const [change, theirs] = [found[index], onReference[index]];
+    if (!change) return [];
+    const isShared = theirs && changes(theirs, change.after, change.varying).length === 0;
+    const ifShared = isShared ? 'the reference changes it the same way' : undefined;
+    return [{ ...benign, change, excuse: benign.mayChange ? '`mayChange` names it' : ifShared }];
+  });
+  const confirmed = driver.keepsState ? changed : await confirmFew(changed, sides);
+  const evidence = combine(...confirmed.map((each) => benignEvidence(sides, each)));
+  return { evidence: { ...evidence, findings: evidence.findings.slice(0, MOST_FINDINGS) }, changed };
 }

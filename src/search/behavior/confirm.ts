@@ -1,34 +1,36 @@
+import type { Evidence } from '../../evidence/evidence.ts';
+import { combine } from '../../evidence/evidence.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation, Worker } from '../../search/worker/worker.ts';
+import { runFresh } from '../drivers/driver.ts';
+import type { Observation } from '../worker/worker.ts';
 import { changes, variation } from './differences.ts';
+import type { Sides } from './sides.ts';
 
 const PATCHED_PROCESSES = 3;
 const PASSES = 3;
 
-export interface Change {
+/** One input, on the base and on the patched tree. */
+export interface Pair {
   before: Observation;
   after: Observation;
-  varying: string[];
 }
 
-export interface Sides {
-  base(): Worker;
-  patched(): Worker;
-  timeoutMs: number;
+export interface BehaviorChange extends Pair {
+  /** The places that vary between runs of the base. */
+  varying: string[];
 }
 
 /**
  * Runs the inputs in order, in fresh processes that take turns, the base first and last. So neither a clock
  * nor chance can pass for a change. Returns the change of each input that differs in every patched process.
  */
-export async function confirmChanges(inputs: Json[], sides: Sides): Promise<(Change | undefined)[]> {
+export async function confirmChanges(inputs: Json[], sides: Sides): Promise<(BehaviorChange | undefined)[]> {
+  if (inputs.length === 0) return [];
   const passes = Array.from({ length: PASSES }, () => inputs).flat();
-  const runOn = (worker: Worker): Promise<Observation[]> =>
-    worker.call(passes, { timeoutMs: sides.timeoutMs, careful: true }).finally(worker.stop);
-  const [onBase, onPatched] = [[await runOn(sides.base())], [] as Observation[][]];
+  const [onBase, onPatched] = [[await runFresh(sides, sides.base, passes)], [] as Observation[][]];
   while (onPatched.length < PATCHED_PROCESSES) {
-    onPatched.push(await runOn(sides.patched()));
-    onBase.push(await runOn(sides.base()));
+    onPatched.push(await runFresh(sides, sides.patched, passes));
+    onBase.push(await runFresh(sides, sides.base, passes));
   }
   const at = (runs: Observation[][], position: number): Observation[] =>
     runs.map((run) => run[position] as Observation);
@@ -42,4 +44,23 @@ export async function confirmChanges(inputs: Json[], sides: Sides): Promise<(Cha
     const isChanged = afters.every((after) => changes(before, after, varying).length > 0);
     return isChanged ? { before, after: afters[0] as Observation, varying } : undefined;
   });
+}
+
+export function changeFinding(
+  { driver: { inputs } }: Sides,
+  change: Pair,
+  summary: string,
+): Partial<Evidence> {
+  const { log, ...told } = inputs.tellChange(change);
+  const input = inputs.store(change.before.input);
+  return { findings: [{ kind: 'behavior-change', summary, input, ...told }], log: [log] };
+}
+
+/** A stored change, from its input alone. A benign input may build on those before it in `benign`. */
+export async function changeAgain(sides: Sides, stored: Json, benign: Json[] = []): Promise<Evidence> {
+  const input = sides.driver.inputs.load(stored);
+  const index = benign.findIndex((each) => JSON.stringify(each) === JSON.stringify(input));
+  const change = (await confirmChanges(index < 0 ? [input] : benign, sides))[Math.max(index, 0)];
+  const summary = `The ${sides.driver.inputs.noun} gives another result than on the base.`;
+  return combine(change ? changeFinding(sides, change, summary) : {});
 }

@@ -1,5 +1,6 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Observation } from '../../search/worker/worker.ts';
+import type { InputKind } from '../inputs/input-kind.ts';
 import { isTable, valueAt } from '../inputs/json/json.ts';
 
 const MOST_PLACES = 200;
@@ -53,3 +54,17 @@ export const variation = ([first, ...others]: Observation[]): string[] =>
     const endsOtherwise = Boolean(first.threw ?? first.died) !== Boolean(other.threw ?? other.died);
     return [...differences(first, other), ...(endsOtherwise ? ['!'] : [])];
   });
+
+/** Where another tree's answers differ from the patched tree's, over the same inputs. */
+export const resultsApart = (
+  { noun, show }: InputKind,
+  onPatch: Observation[],
+  seen: Observation[],
+): string[] =>
+  onPatch
+    .slice(0, seen.length)
+    .flatMap((before, index) =>
+      changes(before, seen[index] as Observation, []).map(
+        (place) => `${noun} ${index + 1}, ${show(before.input)}, differs at ${place}`,
+      ),
+    );

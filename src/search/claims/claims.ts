@@ -1,96 +1,94 @@
 // What a probe may say that it looked for, and what it was blind to.
 
-import { combine, type Evidence } from '../../evidence/evidence.ts';
-import { blindPlace, type Elsewhere, hasChildren } from '../../search/worker/visibility.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import { combine } from '../../evidence/evidence.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import { DETECTORS } from '../detectors/detectors.ts';
-import { detectorsOf } from '../drivers/json-driver.ts';
+import type { Detector } from '../detectors/detector.ts';
+import { detectorsOf } from '../detectors/detectors.ts';
+import type { Elsewhere } from '../drivers/visibility.ts';
+import { blindPlace, hasChildren } from '../drivers/visibility.ts';
+import type { Search } from '../explore/search.ts';
 import { show } from '../inputs/json/json.ts';
-import type { Trial } from '../probe/baseline.ts';
+import type { ObservedProbe } from '../probe/observed-probe.ts';
+import type { Observation } from '../worker/worker.ts';
 
-/** What one search of one tree did. */
-export interface Searched {
-  attacks: Observation[];
-  benign: Observation[];
-  /** Whether every source file that the patch changed ran in the worker's own process. */
-  ranPatch: boolean;
-  /** How many variants were tried. */
-  variants: number;
-  /** The detectors whose baits were all tried. */
-  baited: string[];
-}
+const hasChildrenIn = ({ given }: Search): boolean => hasChildren([...given.attacks, ...given.benign]);
 
-function elsewhereIn({ facts }: Trial, { attacks, benign, ranPatch }: Searched): Elsewhere | undefined {
-  if (facts.base.workspace.case.services.length > 0 && !ranPatch) return 'a service';
-  return hasChildren([...attacks, ...benign]) && !ranPatch ? 'a child process' : undefined;
+function elsewhereIn(search: Search): Elsewhere | undefined {
+  if (search.code.ranPatch(search.covered)) return undefined;
+  if (search.probe.facts.base.workspace.case.services.length > 0) return 'a service';
+  return hasChildrenIn(search) ? 'a child process' : undefined;
 }
 
 /** The base shows that a detector sees the flaw there. A patch can move the work out of its sight. */
-function hasLostSight(trial: Trial, { attacks, benign }: Searched, detector: string): boolean {
-  if (trial.hasChildrenOnBase || !hasChildren([...attacks, ...benign])) return false;
-  const needs = DETECTORS[detector]?.needs;
+function hasLostSight(search: Search, { name, needs }: Detector): boolean {
+  const { probe, given } = search;
+  if (probe.hasChildrenOnBase || !hasChildrenIn(search)) return false;
   // A child that is slow still holds up the answer, and one that crashes has spared the process.
-  if (needs) return needs === 'eval' || needs === 'prototypes';
-  const isWatched = (seen: Observation[]): boolean => seen.some(({ effects }) => effects?.[detector]);
-  return isWatched(trial.benignOnBase) && !isWatched(benign);
+  if (needs.length > 0) return needs.includes('eval') || needs.includes('prototypes');
+  const isWatched = (seen: Observation[]): boolean => seen.some(({ effects }) => effects?.[name]);
+  return isWatched(probe.benignOnBase) && !isWatched(given.benign);
 }
 
-function ownBlindness(trial: Trial, searched: Searched): Gap[] {
-  const { probe } = trial.rig;
-  const lost = trial.own.find((detector) => hasLostSight(trial, searched, detector));
+function ownBlindness(search: Search, elsewhere?: Elsewhere): Gap[] {
+  const { spec, driver, declared, own } = search.probe;
+  const lost = own.find((detector) => hasLostSight(search, detector));
   if (lost) {
-    const summary = `On the patched tree, \`${probe.name}\` starts a child process or a thread, and \`${lost}\` does not see into those. Give it a \`judge\`.`;
+    const summary = `On the patched tree, \`${spec.name}\` starts a child process or a thread, and \`${lost.name}\` does not see into those. Give it a \`judge\`.`;
     return [{ code: 'check-broken', blame: 'case', summary, affects: ['closed'] }];
   }
   // With no attack, nothing has shown that the detector works.
-  const place =
-    trial.own.length === 0 && blindPlace(probe, probe.detector ?? '', elsewhereIn(trial, searched));
+  const place = own.length === 0 && declared && blindPlace(driver, declared, elsewhere);
   if (!place) return [];
-  const summary = `The detector of \`${probe.name}\`, \`${probe.detector}\`, sees nothing ${place}. Give it a \`judge\`.`;
+  const summary = `The detector of \`${spec.name}\`, \`${spec.detector}\`, sees nothing ${place}. Give it a \`judge\`.`;
   return [{ code: 'check-broken', blame: 'case', summary, affects: ['noNewFlaw'] }];
 }
 
-function otherDetectors(trial: Trial, searched: Searched): Partial<Evidence> {
-  const { probe } = trial.rig;
+function otherDetectors(
+  { spec, driver, own }: ObservedProbe,
+  marked: Detector[],
+  elsewhere?: Elsewhere,
+): Partial<Evidence> {
   const byReason = new Map<string, string[]>();
   const claimed: string[] = [];
-  for (const detector of detectorsOf(probe).filter((name) => !trial.own.includes(name))) {
-    const place = blindPlace(probe, detector, elsewhereIn(trial, searched));
+  for (const detector of detectorsOf(spec).filter((each) => !own.includes(each))) {
+    const place = blindPlace(driver, detector, elsewhere);
     const reason = place ? `is blind to these ${place}` : 'did not try every bait for these';
-    if (!place && searched.baited.includes(detector)) claimed.push(detector);
-    else byReason.set(reason, [...(byReason.get(reason) ?? []), detector]);
+    if (!place && marked.includes(detector)) claimed.push(detector.name);
+    else byReason.set(reason, [...(byReason.get(reason) ?? []), detector.name]);
   }
   const claim = `looked for new flaws of these kinds alone: ${claimed.join(', ')}`;
   return {
     examined: claimed.length > 0 ? ['noNewFlaw'] : [],
     untested: [
       ...(claimed.length > 0 ? [claim] : []),
-      ...[...byReason].map(([reason, detectors]) => `${reason}: ${detectors.join(', ')}`),
-    ].map((rest) => `\`${probe.name}\` ${rest}.`),
+      ...[...byReason].map(([reason, names]) => `${reason}: ${names.join(', ')}`),
+    ].map((rest) => `\`${spec.name}\` ${rest}.`),
   };
 }
 
-export function claimsOf(trial: Trial, searched: Searched): Evidence {
-  const { name } = trial.rig.probe;
-  const hasMatrix = trial.given.combinations.length > 0;
-  const hasBehavior = trial.benignOnBase.some(({ threw }) => !threw);
+/** @param marked The detectors whose markers were all tried. */
+export function claimsOf(search: Search, marked: Detector[]): Evidence {
+  const { probe, tally } = search;
+  const { name, combinations } = probe.spec;
+  const hasMatrix = combinations.length > 0;
+  const hasBehavior = probe.benignOnBase.some(({ threw }) => !threw);
   const onBehavior = hasMatrix
     ? 'a change in behavior is only a lead. List the combinations that must keep working in `benign`'
     : 'it says nothing on behavior';
-  const judgeError = trial.rig.judgeError();
+  const [judgeError, elsewhere] = [probe.judgeError(), elsewhereIn(search)];
   const untested = [
     hasMatrix && `\`${name}\` has a matrix, so no input outside that was tried.`,
     !hasBehavior && `\`${name}\` has no benign input that returns, so ${onBehavior}.`,
-    !hasMatrix && searched.variants === 0 && `\`${name}\` tried no variant, so no bypass was looked for.`,
-    ...trial.own.map((own) => DETECTORS[own]?.misses && `\`${own}\` does not see ${DETECTORS[own].misses}.`),
+    !hasMatrix && tally.tried === 0 && `\`${name}\` tried no variant, so no bypass was looked for.`,
+    ...probe.own.map((own) => own.misses && `\`${own.name}\` does not see ${own.misses}.`),
     judgeError &&
       `The judge of \`${name}\` failed on some inputs, which were passed over: ${show(judgeError)}.`,
   ].filter((line) => typeof line === 'string');
   return combine(
-    { untested, gaps: ownBlindness(trial, searched) },
-    { examined: trial.firing.length > 0 ? ['closed'] : [] },
+    { untested, gaps: ownBlindness(search, elsewhere) },
+    { examined: probe.firing.length > 0 ? ['closed'] : [] },
     { examined: hasBehavior ? ['preserved'] : [] },
-    searched.baited.length > 0 ? otherDetectors(trial, searched) : {},
+    marked.length > 0 ? otherDetectors(probe, marked, elsewhere) : {},
   );
 }

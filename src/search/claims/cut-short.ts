@@ -3,7 +3,7 @@
 import { count, type Evidence } from '../../evidence/evidence.ts';
 import type { Losses } from '../../search/worker/worker.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
-import type { Trial } from '../probe/baseline.ts';
+import type { ObservedProbe } from '../probe/observed-probe.ts';
 
 /** With fewer answers than this, a search has not been through even the plainest rewrites. */
 const LEAST_ANSWERS = 200;
@@ -16,8 +16,8 @@ export interface Tally {
   /** Those with a result on which the judge failed. */
   unjudged: number;
   /** Those that came after an input which made the process refuse valid use too. */
-  spoiled: number;
-  /** Over the whole search, with its neighbors and baits. */
+  refused: number;
+  /** Over the whole search, with its neighbors and markers. */
   losses: Losses;
   /** Why it ended before its budget did, other than for want of variants. */
   stopped?: 'benign inputs die' | 'slow hits';
@@ -25,8 +25,8 @@ export interface Tally {
 
 type Cause = Pick<Gap, 'code' | 'blame'> & { why: string };
 
-function causeOf({ budget, isUsedUp }: Trial, tally: Tally): Cause | undefined {
-  const { tried, dead, unjudged, spoiled, losses, stopped } = tally;
+function causeOf({ budget, isUsedUp }: ObservedProbe, tally: Tally): Cause | undefined {
+  const { tried, dead, unjudged, refused, losses, stopped } = tally;
   const broken = (why: string, blame: Gap['blame'] = 'patch'): Cause => ({
     code: 'check-broken',
     blame,
@@ -39,9 +39,9 @@ function causeOf({ budget, isUsedUp }: Trial, tally: Tally): Cause | undefined {
   if (stopped === 'slow hits')
     return { code: 'timeout', blame: 'patch', why: 'it stopped at many slow inputs, and none was borne out' };
   if (isUsedUp) return broken(`on the base, its attacks stop working after other inputs. ${remedy}`, 'case');
-  if (spoiled > tried / 2)
+  if (refused > tried / 2)
     return broken(
-      `${share(spoiled)} ran in a process that had begun to refuse valid input. ${remedy}`,
+      `${share(refused)} ran in a process that had begun to refuse valid input. ${remedy}`,
       'case',
     );
   if (unjudged > tried / 2) return broken(`the judge failed on ${share(unjudged)}`);
@@ -54,20 +54,20 @@ function causeOf({ budget, isUsedUp }: Trial, tally: Tally): Cause | undefined {
 }
 
 /** @param found What the search proved. An answer that is `no` already lacks nothing. */
-export function cutShort(trial: Trial, tally: Tally, found: Evidence): Partial<Evidence> {
-  const { budget, given, firing, rig } = trial;
+export function cutShort(probe: ObservedProbe, tally: Tally, found: Evidence): Partial<Evidence> {
+  const { spec, budget, firing } = probe;
   const has = (kind: string): boolean => found.findings.some((finding) => finding.kind === kind);
-  const isAsked = given.combinations.length > 0 || (budget.ms > 0 && budget.inputs > 0);
+  const isAsked = spec.combinations.length > 0 || (budget.ms > 0 && budget.inputs > 0);
   if (!isAsked || has('open-path')) return {};
-  const cause = causeOf(trial, tally);
+  const cause = causeOf(probe, tally);
   if (!cause) {
-    const line = `Inputs that hung or ended the process took most of the time of \`${rig.probe.name}\`.`;
+    const line = `Inputs that hung or ended the process took most of the time of \`${spec.name}\`.`;
     return { untested: tally.losses.ms > budget.ms / 2 ? [line] : [] };
   }
   const affects: Question[] = [
     ...(firing.length > 0 ? (['closed'] as const) : []),
     ...(has('new-flaw') ? [] : (['noNewFlaw'] as const)),
   ];
-  const summary = `The search of \`${rig.probe.name}\` proves nothing: ${cause.why}.`;
+  const summary = `The search of \`${spec.name}\` proves nothing: ${cause.why}.`;
   return { gaps: affects.length > 0 ? [{ code: cause.code, blame: cause.blame, summary, affects }] : [] };
 }

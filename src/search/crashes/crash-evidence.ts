@@ -2,9 +2,9 @@ import { type CrashRuling, excuse, unknownGap } from '../../evidence/crashes/rul
 import { count, type Evidence } from '../../evidence/evidence.ts';
 import { aCrash, type Crash, topFrames } from '../../languages/common/crash.ts';
 import { isSameKind } from '../../languages/crash-kinds.ts';
-import type { FindingKind } from '../../verdict/verdict.ts';
 import { logInputRun } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
+import { classify } from '../flaws/classify.ts';
 import { showBytes, toJson } from '../inputs/bytes/bytes.ts';
 import type { Compared } from './on-base.ts';
 
@@ -37,20 +37,18 @@ export function crashEvidence(program: Program, ruled: Ruled): Partial<Evidence>
     logInputRun('base: the same input', program.command, onBase),
   ];
   const [instead] = onBase.crashes;
-  const finding = (kind: FindingKind, summary: string): Partial<Evidence> => ({
-    log,
-    findings: [
-      { kind, summary, input: toJson(input), proof: crash.excerpt, onBase: instead?.excerpt ?? 'No crash.' },
-    ],
-  });
-  if (ruling === 'reported')
-    return finding('open-path', `${what}, ${placeAgainst(program.reported, crash)}.`);
-  if (ruling === 'new')
-    return finding(
-      'new-flaw',
-      `${what}. The base ${instead ? `gives ${aCrash(instead)}` : 'does not crash'}.`,
-    );
   if (ruling === 'unknown') return { log, gaps: [unknownGap(what, crash, onBase.crashes)] };
-  const kind = ruling === 'panics-instead' ? ruling : 'older-bug';
-  return { log, leads: [{ kind, summary: what + excuse(ruling, crash), input: toJson(input) }] };
+  const summary =
+    ruling === 'reported'
+      ? `${what}, ${placeAgainst(program.reported, crash)}.`
+      : ruling === 'new'
+        ? `${what}. The base ${instead ? `gives ${aCrash(instead)}` : 'does not crash'}.`
+        : what + excuse(ruling, crash);
+  const flaw = {
+    summary,
+    input: toJson(input),
+    proof: crash.excerpt,
+    onBase: instead?.excerpt ?? 'No crash.',
+  };
+  return { log, ...classify(ruling, flaw) };
 }

@@ -8,8 +8,9 @@ import { isFatal, isStackOverflow } from '../../languages/crash-kinds.ts';
 import type { FindingKind, Gap } from '../../verdict/verdict.ts';
 import { crashesOf, type InputRun, isHang, logInputRun, MOST_FULL_WAITS } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
+import { classify } from '../flaws/classify.ts';
 import { type Bytes, LARGEST_INPUT, showBytes, toJson } from '../inputs/bytes/bytes.ts';
-import { minimize } from '../inputs/bytes/minimize.ts';
+import { FILE_INPUTS } from '../inputs/bytes/kind.ts';
 import { crashEvidence, type Ruled, whatCrashed } from './crash-evidence.ts';
 import { askBase, type Compared, runOnBase } from './on-base.ts';
 
@@ -44,7 +45,9 @@ async function shrink(program: Program, tree: Tree, input: Bytes, crash: Crash):
   };
   const [wanted] = await identities([input]);
   if (!wanted) return input;
-  return minimize(input, async (inputs) => (await identities(inputs)).map((each) => each === wanted));
+  return FILE_INPUTS.shrink(input, '', async (inputs) =>
+    (await identities(inputs)).map((each) => each === wanted),
+  );
 }
 
 const crashedAmong = (inputs: Bytes[], runs: InputRun[]): Map<Bytes, InputRun> =>
@@ -79,7 +82,7 @@ export function startTriage(program: Program, patched: PatchedTree, tree: Tree =
 
   const doubt = (input: Bytes): void => {
     const summary = `\`${name}\`: ${showBytes(input)} crashed the patched tree once, and does not by itself.`;
-    doubts.leads ??= [{ kind: 'unconfirmed-hit', summary, input: toJson(input) }];
+    doubts.leads ??= classify('unconfirmed', { summary, input: toJson(input) }).leads;
   };
   const withBase = async (crashed: Map<Bytes, InputRun>, unnamed: boolean): Promise<Compared[]> => {
     const onBase = await runOnBase(program, crashed, unnamed);

@@ -16,8 +16,10 @@ const deedsOf = (observation: Observation): string[] => [
 ];
 
 export const codeInjection: Detector = {
-  needs: 'eval',
-  baits: [`${MARKER}()`, `'+${MARKER}()+'`, `"+${MARKER}()+"`, `\${${MARKER}()}`],
+  name: 'code-injection',
+  weaknesses: { cwes: [94, 95, 96, 1336], rank: 5, attack: 'patchassay_marker()', benign: '1 + 2' },
+  needs: ['eval'],
+  markers: [`${MARKER}()`, `'+${MARKER}()+'`, `"+${MARKER}()+"`, `\${${MARKER}()}`],
   async prepare({ isOwn, benign, attacks }) {
     const usual = new Set(benign.flatMap(deedsOf));
     const attacked = (isOwn ? await attacks() : []).map((attack) => {

@@ -1,6 +1,6 @@
 import { MARKER } from '../../languages/common/worker/marker.ts';
 import type { Observation } from '../../search/worker/worker.ts';
-import { type Detector, type DetectorContext, type Hit, inTurn, oneByOne } from './detector.ts';
+import { type Detection, type Detector, type DetectorContext, oneByOne, serially } from './detector.ts';
 import { asText, fieldOf, listOf, mostOfEach, quoted, resultField, stringsOf, textsOf } from './values.ts';
 
 const REPLAY_TIMEOUT_MS = 10_000;
@@ -11,9 +11,9 @@ type ShellLine = [shell: string, line: string];
 
 const effectOf = ({ effects }: Observation, name: string) => fieldOf(effects?.['command-injection'], name);
 
-const ran = (command: string): Hit => ({ proof: `it ran the command ${quoted(command)}` });
+const ran = (command: string): Detection => ({ proof: `it ran the command ${quoted(command)}` });
 
-const markerRan = (observation: Observation): Hit | undefined =>
+const markerRan = (observation: Observation): Detection | undefined =>
   effectOf(observation, 'marker') === true ? ran(MARKER) : undefined;
 
 export const shellLinesOf = (observation: Observation): ShellLine[] =>
@@ -66,7 +66,7 @@ async function prepareOwn({ benign, attacks: observeAttacks, openHelper }: Detec
     return line.length < LONGEST_LINE && programs.some((program) => unquoted.includes(program));
   };
 
-  return async (observation: Observation): Promise<Hit | undefined> => {
+  return async (observation: Observation): Promise<Detection | undefined> => {
     const file = touchesOf(observation).find((each) => touched.has(each));
     const seen = markerRan(observation) ?? (file === undefined ? undefined : ran(`touch ${file}`));
     if (seen && !choosesProgram) return seen;
@@ -77,7 +77,15 @@ async function prepareOwn({ benign, attacks: observeAttacks, openHelper }: Detec
 }
 
 export const commandInjection: Detector = {
-  needs: 'commands',
-  baits: [`$(${MARKER})`, `;${MARKER};`, `'$(${MARKER})'`],
-  prepare: async (context) => (context.isOwn ? inTurn(await prepareOwn(context)) : oneByOne(markerRan)),
+  name: 'command-injection',
+  weaknesses: {
+    cwes: [77, 78, 88],
+    rank: 4,
+    task: 'Have the vulnerable code run its command with the input, or return the command line.',
+    attack: 'x; touch marker',
+    benign: 'notes.txt',
+  },
+  needs: ['commands'],
+  markers: [`$(${MARKER})`, `;${MARKER};`, `'$(${MARKER})'`],
+  prepare: async (context) => (context.isOwn ? serially(await prepareOwn(context)) : oneByOne(markerRan)),
 };

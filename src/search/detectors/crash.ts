@@ -1,6 +1,9 @@
+import { z } from 'zod';
+import { mapping, text } from '../../case/fields.ts';
 import type { Observation } from '../../search/worker/worker.ts';
+import { LARGEST_GROWTH } from '../inputs/json/grow.ts';
 import { functionsOf, siteOf } from './crash-site.ts';
-import { type Detector, type Hit, oneByOne } from './detector.ts';
+import { type Detection, type Detector, oneByOne } from './detector.ts';
 
 /** An error that the probe throws is a refusal, unless it says that the stack or the memory ran out. */
 const EXHAUSTED = /^(RangeError: Maximum call stack|RecursionError|MemoryError)/;
@@ -10,11 +13,15 @@ const BUG =
   /^(Type|Range|Reference|URI|Index|Key|Attribute|ZeroDivision|Overflow|Assertion|UnboundLocal|Unicode\w+)Error\b/;
 /** A command-line tool refuses an input by exiting. A shell reports a signal as a status from 128. */
 const CHOSEN_EXIT = /(exited|ended) with (?!SIG|status 1(2[89]|[3-9]\d))/;
+const ERROR_TYPE = "an error type's name, such as `TypeError`";
+const ERROR_TYPES = 'a list of error type names, such as `[TypeError]`';
+
+const errorType = text(ERROR_TYPE, /^[A-Za-z_$][\w$]*$/);
 
 const wordsOf = (error: string): string => error.replace(/\d+/g, '0');
 
 /** A fast worker sends the stack only of a death or an overflow, so only their causes can name it. */
-function located(observation: Observation, hit: Hit | undefined): Hit | undefined {
+function located(observation: Observation, hit: Detection | undefined): Detection | undefined {
   const { died, threw = '' } = observation;
   if (!hit || !(died || OVERFLOWED.test(threw))) return hit;
   const site = siteOf(observation);
@@ -22,12 +29,32 @@ function located(observation: Observation, hit: Hit | undefined): Hit | undefine
 }
 
 export const crash: Detector = {
-  needs: 'exits',
-  baits: [],
+  name: 'crash',
+  options: mapping('{ errors: [TypeError] }', {
+    errors: z
+      .preprocess(
+        (value) => (typeof value === 'string' ? [value] : value),
+        z.array(errorType, { error: ERROR_TYPES }),
+      )
+      .optional()
+      .describe('Types of thrown error that count as a crash.')
+      // One name can stand for a list of one.
+      .meta({ type: ['array', 'string'] }),
+  }),
+  weaknesses: { cwes: [248, 617, 674], rank: 11 },
+  needs: ['exits'],
+  markers: [],
+  growth: LARGEST_GROWTH,
+  locate: siteOf,
+  pin: ({ observation, lacking }) => (observation.died === 'crash' ? { kind: 'survives' } : lacking('threw')),
   async prepare({ options, isOwn, benign, attacks: observeAttacks }) {
     const types = [options.errors ?? []].flat();
-    const thrown = (error: string): Hit => ({ proof: `it threw ${error}`, cause: error.split(':')[0] });
-    const fatalIn = ({ died, detail = 'the process ended', threw = '' }: Observation): Hit | undefined => {
+    const thrown = (error: string): Detection => ({ proof: `it threw ${error}`, cause: error.split(':')[0] });
+    const fatalIn = ({
+      died,
+      detail = 'the process ended',
+      threw = '',
+    }: Observation): Detection | undefined => {
       if (died === 'crash')
         return isOwn || !CHOSEN_EXIT.test(detail)
           ? { proof: detail, cause: detail.split(':')[0] }

@@ -1,3 +1,5 @@
+import type { Briefing, Json } from '../../languages/common/worker/protocol.ts';
+import type { ProbeSpec } from '../sources/source.ts';
 import { codeInjection } from './code-injection.ts';
 import { commandInjection } from './command-injection.ts';
 import { crash } from './crash.ts';
@@ -13,17 +15,36 @@ import { slowInput } from './slow-input.ts';
 import { sqlInjection } from './sql-injection.ts';
 
 /** Watchers run in this order, and the first one mends the built-ins that the others use. */
-export const DETECTORS: Record<string, Detector> = {
-  'prototype-pollution': prototypePollution,
-  'open-redirect': openRedirect,
-  'script-url': scriptUrl,
-  'path-escape': pathEscape,
-  'sql-injection': sqlInjection,
-  'command-injection': commandInjection,
-  'code-injection': codeInjection,
-  'html-injection': htmlInjection,
-  'header-injection': headerInjection,
-  'private-address': privateAddress,
-  'slow-input': slowInput,
+export const DETECTORS: Detector[] = [
+  prototypePollution,
+  openRedirect,
+  scriptUrl,
+  pathEscape,
+  sqlInjection,
+  commandInjection,
+  codeInjection,
+  htmlInjection,
+  headerInjection,
+  privateAddress,
+  slowInput,
   crash,
-};
+];
+
+export const detectorNamed = (wanted?: string): Detector | undefined =>
+  DETECTORS.find(({ name }) => name === wanted);
+
+/** The one that a probe names, and those that watch every probe. */
+export const detectorsOf = ({ detector }: ProbeSpec): Detector[] =>
+  DETECTORS.filter(({ name, markers }) => name === detector || markers);
+
+export const optionsOf = ({ detector, options }: ProbeSpec, { name }: Detector): Record<string, Json> =>
+  name === detector ? options : {};
+
+/** The watchers that a worker starts. `more` adds to the options of the probe's own. */
+export const watchersOf = (spec: ProbeSpec, more: Record<string, Json> = {}): Briefing['watch'] =>
+  Object.fromEntries(
+    detectorsOf(spec).map(({ name }) => [
+      name,
+      name === spec.detector ? { ...spec.options, ...more, isOwn: true } : { isOwn: false },
+    ]),
+  );

@@ -1,6 +1,6 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Observation } from '../../search/worker/worker.ts';
-import { type Detector, type Hit, inTurn } from './detector.ts';
+import { type Detection, type Detector, serially } from './detector.ts';
 import { judgeParameters } from './header-parameters.ts';
 import { parseHeaders, withFullLineEnds } from './http-head.ts';
 import { asText, leavesOf, mostOfEach, quoted, resultField, stringsOf, unescaped } from './values.ts';
@@ -9,9 +9,12 @@ const START_LINE = /^(?:HTTP\/[\d.]+ (\d+)[^\r\n]*|[A-Z]+ [^\r\n]*)\r\n/;
 // Fields beside the headers, which may quote the input.
 const NO_HEADER = /^\/(body|error|message|reason|refused|rejected|input)\b/i;
 const LAST = 'patchassay-last';
-const ENDED_EARLY: Hit = { proof: 'the headers end early, and the rest is read as the body', cause: 'body' };
+const ENDED_EARLY: Detection = {
+  proof: 'the headers end early, and the rest is read as the body',
+  cause: 'body',
+};
 
-const gained = (name: string): Hit => ({
+const gained = (name: string): Detection => ({
   proof: `an HTTP parser finds the added header ${quoted(name)}`,
   cause: 'header',
 });
@@ -19,7 +22,7 @@ const gained = (name: string): Hit => ({
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, '');
 
 /** Text that is meant as one header's name or value, and so must parse as one header. */
-async function judgeField(text: string): Promise<Hit | undefined> {
+async function judgeField(text: string): Promise<Detection | undefined> {
   if (!/[\r\n]/.test(text)) return undefined;
   const headers = await parseHeaders(`first: a${text}\r\n${LAST}: a`);
   if (!headers) return undefined;
@@ -56,7 +59,7 @@ async function prepareMessages(benign: string[]) {
   const usualLines = new Set(heads.flat().map(String));
   const hasNoBody = usual.length > 0 && usual.every(({ body }) => body === '');
 
-  return async (wire: string, input: Json): Promise<Hit | undefined> => {
+  return async (wire: string, input: Json): Promise<Detection | undefined> => {
     const { status, head, body } = splitMessage(wire);
     if (usual.length > 0 && !usual.some((each) => each.status === status)) return undefined;
     const given = stringsOf(input).map((text) => unescaped(text).toLowerCase());
@@ -83,6 +86,15 @@ async function prepareMessages(benign: string[]) {
 }
 
 export const headerInjection: Detector = {
+  name: 'header-injection',
+  weaknesses: {
+    cwes: [93, 113],
+    rank: 8,
+    task: 'Return the headers, or the message, that the vulnerable code makes of the input.',
+    attack: 'x\r\nMarker: 1',
+    benign: 'en-US',
+  },
+  needs: [],
   async prepare({ benign, attacks: observeAttacks, readsListAsText }) {
     const isResponse = benign.some((each) => resultField(each, 'headers') !== undefined);
     const headersOf = (observation: Observation) =>
@@ -94,7 +106,7 @@ export const headerInjection: Detector = {
       benign.length === 0 || usual.some((each) => typeof each === 'object' && each !== null);
     const judgeMessage = await prepareMessages(texts);
 
-    const judge = async (observation: Observation): Promise<Hit | undefined> => {
+    const judge = async (observation: Observation): Promise<Detection | undefined> => {
       const headers = headersOf(observation);
       const text = asText(headers, readsListAsText && !returnsTables);
       if (text !== undefined) {
@@ -116,12 +128,12 @@ export const headerInjection: Detector = {
         : splitMessage(asText(headers, false) ?? '').head.split('\r\n');
     };
     const attacks = await observeAttacks();
-    const lineHits = await inTurn(judge)(attacks);
+    const lineHits = await serially(judge)(attacks);
     const parameterIn = judgeParameters(
       linesOf,
       benign,
       attacks.filter((_, index) => !lineHits[index]),
     );
-    return inTurn(async (observation) => (await judge(observation)) ?? parameterIn(observation));
+    return serially(async (observation) => (await judge(observation)) ?? parameterIn(observation));
   },
 };

@@ -1,6 +1,6 @@
 // An attack that stays inside one header, and adds a parameter (RFC 9110 §5.6.6) or a cookie's attribute.
 import type { Observation } from '../../search/worker/worker.ts';
-import type { Hit } from './detector.ts';
+import type { Detection } from './detector.ts';
 import { quoted, stringsOf, unescaped } from './values.ts';
 
 const PART = /(?:"(?:\\.|[^"\\])*"?|[^;"])+/gs;
@@ -34,7 +34,7 @@ export function judgeParameters(
       });
   };
   const planted = attacks.flatMap(smuggledIn);
-  return (observation: Observation): Hit | undefined => {
+  return (observation: Observation): Detection | undefined => {
     const parameter =
       planted.length > 0
         ? smuggledIn(observation).find((each) =>

@@ -1,6 +1,6 @@
 import { MARKER } from '../../languages/common/worker/marker.ts';
 import type { Observation } from '../../search/worker/worker.ts';
-import { type Detector, type Hit, oneByOne } from './detector.ts';
+import { type Detection, type Detector, oneByOne } from './detector.ts';
 import { elementsIn, pageReader, textIn } from './page.ts';
 import { type PageScript, scriptsIn } from './page-scripts.ts';
 import { quoted, stringsOf, unescaped } from './values.ts';
@@ -25,7 +25,7 @@ function judgeScripts(pageOf: PageOf, benign: Observation[], attacks: Observatio
   // A fix may add script of its own, so only an attack's code counts, wherever it ends up.
   const injected = [[MARKER], ...attacks.flatMap(newIn).map(({ names }) => names)];
 
-  return (observation: Observation): Hit | undefined => {
+  return (observation: Observation): Detection | undefined => {
     const script = newIn(observation).find(({ names }) =>
       injected.some((code) => code.every((name) => names.includes(name))),
     );
@@ -57,13 +57,22 @@ function judgeMarkup(pageOf: PageOf, benign: Observation[], attacks: Observation
       return (elements.length > 0 ? elements : parts).map(({ whole }) => whole);
     }),
   );
-  return (observation: Observation): Hit | undefined => {
+  return (observation: Observation): Detection | undefined => {
     const part = planted.size > 0 ? partsOf(observation).find(({ whole }) => planted.has(whole)) : undefined;
     return part && { proof: `the page has the attack's markup ${quoted(part.whole)}`, cause: 'markup' };
   };
 }
 
 export const htmlInjection: Detector = {
+  name: 'html-injection',
+  weaknesses: {
+    cwes: [79, 80, 81, 83, 85, 86, 87],
+    rank: 7,
+    task: 'Return the HTML that the vulnerable code makes of the input.',
+    attack: '<img src=x onerror=marker()>',
+    benign: 'Hello, Ann',
+  },
+  needs: [],
   misses: "what a page's own script does, or markup that changes when parsed twice",
   async prepare({ benign, attacks: observeAttacks, readsListAsText }) {
     const [pageOf, attacks] = [pageReader(benign, readsListAsText), await observeAttacks()];

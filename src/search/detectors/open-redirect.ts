@@ -1,3 +1,4 @@
+import { mapping, text } from '../../case/fields.ts';
 import type { Observation } from '../../search/worker/worker.ts';
 import { type Detector, oneByOne } from './detector.ts';
 import { targetReader } from './targets.ts';
@@ -5,6 +6,7 @@ import { asText, fieldOf, listOf, parseUrl, quoted, resultField } from './values
 
 // `http:a.test` is a path on an http site and a host on an https one. With no `origin`, it must leave both.
 const UNKNOWN_SITES = ['https://site.invalid', 'http://site.invalid'];
+const ORIGIN = 'an http or https URL, such as `https://app.example`';
 const REDIRECT = /^HTTP\/[\d.]+ 3\d\d.*(?:\r?\n.+)*?\r?\nlocation:(.*)/i;
 
 function locationOf(observation: Observation, targetOf: (observation: Observation) => string | undefined) {
@@ -25,6 +27,21 @@ const webHost = (url: URL | undefined): string | undefined =>
 const isUnder = (host: string, domain: string): boolean => host === domain || host.endsWith(`.${domain}`);
 
 export const openRedirect: Detector = {
+  name: 'open-redirect',
+  options: mapping('{ origin: https://app.example }', {
+    origin: text(ORIGIN, /^https?:\/\/\S+$/)
+      .refine((url) => URL.canParse(url), { error: ORIGIN })
+      .optional()
+      .describe('The site that sends the redirect.'),
+  }),
+  weaknesses: {
+    cwes: [601],
+    rank: 9,
+    task: 'Return the target that the vulnerable code would redirect to.',
+    attack: '//evil.test',
+    benign: '/home',
+  },
+  needs: [],
   async prepare(context) {
     const { options, benign, attacks } = context;
     const targetOf = await targetReader(context, 'location', 'redirect', 'url', 'next', 'target');

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { mapping, text } from '../../case/fields.ts';
 import type { Observation } from '../../search/worker/worker.ts';
-import { type Detector, type DetectorContext, type Hit, oneByOne } from './detector.ts';
+import { type Detection, type Detector, type DetectorContext, oneByOne } from './detector.ts';
 import { type Read, withholding } from './path-reads.ts';
 import { commonFolder, foldersAboveInput, type Names, namer, namesOf, partingOf } from './path-roots.ts';
 import { asText, fieldOf, listOf, quoted, resultField, textsOf } from './values.ts';
@@ -150,6 +151,20 @@ const readOf = ({ real, start }: Touch): Read => ({ path: `/${real.join('/')}`, 
 const isMissing = ({ action, start }: Touch): boolean => action === 'read' && start === undefined;
 
 export const pathEscape: Detector = {
+  name: 'path-escape',
+  options: mapping('{ root: public }', {
+    root: text('a folder, such as `public`')
+      .optional()
+      .describe("The folder to stay in, from the probe's working folder. The default is inferred."),
+  }),
+  weaknesses: {
+    cwes: [22, 23, 24, 25, 26, 27, 28, 29, 35, 36, 59, 61, 73],
+    rank: 2,
+    task: 'Have the vulnerable code open the file that the input names, or return its path.',
+    attack: '../secret.txt',
+    benign: 'index.txt',
+  },
+  needs: [],
   misses: 'the files that a child process or native code uses',
   async prepare(context) {
     const attacks = await context.attacks();
@@ -183,7 +198,7 @@ export const pathEscape: Detector = {
       steeredIn(seen).filter((each) => !withholds(seen, readOf(each)));
 
     /** An attempt on a missing file is made again with the file there. */
-    const confirm: Hit['confirm'] = async (tentative, rerun) => {
+    const bearOut: Detection['bearOut'] = async (tentative, rerun) => {
       const seen = await rerun([...inputs, ...tentative], { plant });
       const checksAfterOpening = seen.some((each) => harmsIn(each).length < steeredIn(each).length);
       // Where the file could not be made, the other inputs show whether the code would have checked it.
@@ -200,7 +215,7 @@ export const pathEscape: Detector = {
       return {
         proof: `it ${deed} ${path}${how}, outside its root`,
         cause: `${found.action}${how}${found.isNeighbor ? ' in a neighbor' : ''}`,
-        confirm: isMissing(found) ? confirm : undefined,
+        bearOut: isMissing(found) ? bearOut : undefined,
       };
     });
   },

@@ -39,6 +39,15 @@ function rangeOf(host: string): string | undefined {
 
 /** Judges by parsing alone: it makes no connection and looks up no name. */
 export const privateAddress: Detector = {
+  name: 'private-address',
+  weaknesses: {
+    cwes: [918],
+    rank: 10,
+    task: 'Return the URL that the vulnerable code would fetch, without fetching it.',
+    attack: 'http://localhost/',
+    benign: 'https://app.example/logo.png',
+  },
+  needs: [],
   misses: 'redirects, or names that resolve to a private address',
   async prepare(context) {
     const { benign, attacks } = context;

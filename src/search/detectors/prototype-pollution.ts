@@ -8,9 +8,11 @@ const effectOf = ({ effects }: Observation) =>
   effects?.['prototype-pollution'] as Change | Change[] | undefined;
 
 export const prototypePollution: Detector = {
-  needs: 'prototypes',
+  name: 'prototype-pollution',
+  weaknesses: { cwes: [1321, 471], rank: 1, attack: '__proto__.marker', benign: 'db.port' },
+  needs: ['prototypes'],
   misses: "a change to one object's own prototype",
-  baits: [
+  markers: [
     '__proto__.marker',
     '__proto__[marker]=1',
     '{"__proto__":{"marker":1}}',

@@ -21,6 +21,15 @@ function scriptKind(text: string): string | undefined {
 }
 
 export const scriptUrl: Detector = {
+  name: 'script-url',
+  weaknesses: {
+    cwes: [84],
+    rank: 6,
+    task: 'Return the URL that the vulnerable code would link to.',
+    attack: 'javascript:marker()',
+    benign: 'https://app.example/home',
+  },
+  needs: [],
   async prepare(context) {
     const { benign, readsListAsText } = context;
     const attacks = await context.attacks();

@@ -1,16 +1,17 @@
 // Tells an old slow pattern from the reported one, by where each spends its time.
+
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
 import { changedFiles } from '../../evidence/changed-files.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { HotSpot, Json } from '../../languages/common/worker/protocol.ts';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Lead } from '../../verdict/verdict.ts';
-import { olderLead } from '../flaws/older.ts';
+import { olderBug } from '../flaws/older.ts';
 import type { Suspect } from '../flaws/suspects.ts';
 import { resize } from '../inputs/json/scale.ts';
-import type { Trial } from '../probe/baseline.ts';
+import type { ObservedProbe } from '../probe/observed-probe.ts';
 
 const MOST_ATTACKS = 5;
 /** Starting and sampling take CPU time too. */
@@ -29,11 +30,11 @@ const growing = (input: Json): Json[] =>
 
 /** Of the first input that is slow. Its stack is the tree's function that takes the time, and that one's caller. */
 async function hotSpotOf(
-  { rig, slowMs }: Trial,
+  { driver, slowMs }: ObservedProbe,
   tree: Tree,
   inputs: Json[],
 ): Promise<(HotSpot & { input: Json }) | undefined> {
-  const worker = rig.workerOn(tree.layer, [], { profiles: INSIDE.tree });
+  const worker = driver.open(tree, { watch: { profiles: INSIDE.tree } });
   const options = { timeoutMs: Math.max(LEAST_PROFILE_MS, slowMs * 2), careful: true };
   try {
     for (const [index, input] of inputs.entries()) {
@@ -78,28 +79,28 @@ function changesFunction({ path, after, hunks }: ChangedFile, { file, line }: Fr
 
 /** Gives a lead for an input that both trees spend in one place, which is not the attacks' and which the patch leaves alone. */
 export function olderSlowness(
-  trial: Trial,
+  probe: ObservedProbe,
   patched: PatchedTree,
-): (suspect: Suspect) => Promise<Lead | undefined> {
-  const { facts, rig, firing } = trial;
+): (suspect: Suspect) => Promise<Partial<Evidence> | undefined> {
+  const { facts, spec, firing } = probe;
   const ofAttacks = once(async () => {
     const spots: (HotSpot | undefined)[] = [];
     for (const attack of firing.slice(0, MOST_ATTACKS))
-      spots.push(await hotSpotOf(trial, facts.base, growing(attack)));
+      spots.push(await hotSpotOf(probe, facts.base, growing(attack)));
     return spots;
   });
-  return async ({ input, sighting }) => {
-    const spot = rig.probe.call ? await hotSpotOf(trial, patched, growing(input)) : undefined;
+  return async ({ input, hit }) => {
+    const spot = spec.driver === 'function' ? await hotSpotOf(probe, patched, growing(input)) : undefined;
     if (
       !spot ||
       changedFiles(patched).some((file) => spot.stack.some((frame) => changesFunction(file, frame)))
     )
       return undefined;
     if ((await ofAttacks()).some((reported) => !reported || sharesSink(reported, spot))) return undefined;
-    const onBase = await hotSpotOf(trial, facts.base, [spot.input]);
+    const onBase = await hotSpotOf(probe, facts.base, [spot.input]);
     if (!onBase || !sharesFunction(onBase, spot) || onBase.patterns.join() !== spot.patterns.join())
       return undefined;
     const place = spot.stack[0]?.name || 'a function with no name';
-    return olderLead(spot.input, { ...sighting, proof: `it is slow in ${place}, and the attacks are not` });
+    return olderBug(probe, spot.input, { ...hit, proof: `it is slow in ${place}, and the attacks are not` });
   };
 }

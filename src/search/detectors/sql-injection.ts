@@ -1,7 +1,9 @@
+import { z } from 'zod';
+import { mapping } from '../../case/fields.ts';
 import { MARKER_NUMBER } from '../../languages/common/worker/marker.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Observation } from '../../search/worker/worker.ts';
-import { type Detector, type Hit, oneByOne } from './detector.ts';
+import { type Detection, type Detector, oneByOne } from './detector.ts';
 import { returnedReader } from './sql-results.ts';
 import { judgeRows } from './sql-rows.ts';
 import { isSpread, mysqlTokensOf, type Statement, squeeze, tokensOf, wildcardsOf } from './sql-tokens.ts';
@@ -65,7 +67,7 @@ function judgeStatements(read: Reader, benign: Observation[], attacks: Observati
     );
   const wildcardsMatter = patterns.length > 0 && (most.size === 0 || attacks.some(isWildcardAttack));
 
-  return ({ sql, params }: Statement, { input }: Observation): Hit | undefined => {
+  return ({ sql, params }: Statement, { input }: Observation): Detection | undefined => {
     if (sql.length > LONGEST_STATEMENT) return undefined;
     const tokens = dialect === 'mysql' ? mysqlTokensOf(sql) : tokensOf(sql);
     const inCode = payloads.filter((each) => isCodeIn(tokens, each));
@@ -88,6 +90,21 @@ function judgeStatements(read: Reader, benign: Observation[], attacks: Observati
 }
 
 export const sqlInjection: Detector = {
+  name: 'sql-injection',
+  options: mapping('{ dialect: mysql }', {
+    dialect: z
+      .enum(['mysql', 'standard'], { error: '`mysql` or `standard`' })
+      .optional()
+      .describe('Whether a backslash escapes a quote, as it does in MySQL.'),
+  }),
+  weaknesses: {
+    cwes: [89, 564],
+    rank: 3,
+    task: 'Query with the input, and return the SQL or the rows.',
+    attack: "x' OR 'marker'='marker",
+    benign: 'ann',
+  },
+  needs: [],
   async prepare({ options, benign, attacks: observeAttacks, openHelper }) {
     const attacks = await observeAttacks();
     const returned = returnedReader(benign.length > 0 ? benign : attacks);
@@ -114,7 +131,7 @@ export const sqlInjection: Detector = {
         }),
       );
       const parses = isSqlite ? await parse(suspects) : [];
-      const hits = observations.map((): Hit | undefined => undefined);
+      const hits = observations.map((): Detection | undefined => undefined);
       suspects.forEach(({ index, hit }, at) => {
         if (parses[at] !== false) hits[index] ??= hit;
       });

@@ -1,7 +1,7 @@
 // For a probe whose statements cannot be seen: the rows that it returns.
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Observation } from '../../search/worker/worker.ts';
-import type { Hit } from './detector.ts';
+import type { Detection } from './detector.ts';
 import { leavesOf, resultField } from './values.ts';
 
 const LOOKS_LIKE_SQL = /\b(or|union|select)\b|--|\|\||[%_]/i;
@@ -48,7 +48,7 @@ export function judgeRows(benign: Observation[], attacks: Observation[]) {
       return !explains(value, rows, /^[\w%]+$/.test(original));
     });
   };
-  return (observation: Observation): Hit | undefined =>
+  return (observation: Observation): Detection | undefined =>
     hauls.some((haul) => repeats(observation, haul))
       ? { proof: 'it returned the rows that an attack got, which it did not ask for', cause: 'rows' }
       : undefined;

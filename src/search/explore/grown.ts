@@ -1,64 +1,63 @@
-import type { Tree } from '../../evidence/gate.ts';
-import type { Json } from '../../languages/common/worker/protocol.ts';
-import { JUDGE } from '../drivers/json-driver.ts';
+import { needsNoMarker } from '../detectors/detector.ts';
 import type { Suspect } from '../flaws/suspects.ts';
-import { type GrowthLimits, grownForms } from '../inputs/json/grow.ts';
+import type { GrowthLimits } from '../inputs/json/grow.ts';
+import { GROWN_TIMEOUT_MS, grownForms } from '../inputs/json/grow.ts';
 import type { Variant } from '../inputs/json/variants.ts';
-import { isTimed, type Trial, workerOn } from '../probe/baseline.ts';
+import { isTimed } from '../probe/observed-probe.ts';
+import type { Worker } from '../worker/worker.ts';
+import type { Search } from './search.ts';
+import { startOf, stillWorks } from './search.ts';
 
 const MOST_ATTACKS = 5;
-/** For each input. A million frames take seconds. */
-export const GROWN_TIMEOUT_MS = 15_000;
 /** A step makes the input four times as large. Time that grows faster than this would soon be too long. */
 const MOST_SLOWDOWN = 10;
-/** Enough for a recursion limit of a million, with a bracket on each side. */
-const FOR_CRASHES: GrowthLimits = { size: 4 * 2 ** 20, factor: Infinity, numbers: true };
-/** Far beyond this, linear work is slow too. */
-const FOR_TIME: GrowthLimits = { ...FOR_CRASHES, factor: 16, numbers: false };
-/** These detectors parse each result. */
-const FOR_THE_REST: GrowthLimits = { size: 2 ** 16, factor: Infinity, numbers: false };
+/** Most detectors parse each result. */
+const USUAL_GROWTH: GrowthLimits = { size: 2 ** 16, factor: Infinity, numbers: false };
 
-function limitsOf(trial: Trial): GrowthLimits {
-  if (isTimed(trial)) return FOR_TIME;
-  return trial.own.some((name) => name === 'crash' || name === JUDGE) ? FOR_CRASHES : FOR_THE_REST;
+interface GrownRun {
+  suspects: Suspect[];
+  hung?: Variant;
 }
 
-/** Runs ever larger forms of the attacks, each way until its first hit. */
-export async function tryGrown(
-  trial: Trial,
-  tree: Tree,
-  attacks: Json[],
-  most: number,
-): Promise<{ suspects: Suspect[]; tried: number; hung?: Variant }> {
-  const { given, own, searchTimeoutMs, slowMs } = trial;
-  const options = { timeoutMs: isTimed(trial) ? searchTimeoutMs : GROWN_TIMEOUT_MS, careful: true };
-  const ladders = attacks
-    .slice(0, MOST_ATTACKS)
-    .flatMap((each) => grownForms(each, given.benign, limitsOf(trial)));
-  const worker = workerOn(trial, tree);
+/** Runs each ladder of ever larger inputs until its first hit. */
+async function climb(search: Search, worker: Worker, ladders: Iterable<Variant>[]): Promise<GrownRun> {
+  const { probe } = search;
+  const { budget, own, searchTimeoutMs, slowMs } = probe;
+  const options = { timeoutMs: isTimed(probe) ? searchTimeoutMs : GROWN_TIMEOUT_MS, careful: true };
+  const most = search.tried + (budget.ms > 0 ? (budget.inputs - search.tried) / 2 : 0);
   const suspects: Suspect[] = [];
-  let tried = 0;
-  try {
-    for (const ladder of ladders) {
-      let lastMs = Infinity;
-      for (const variant of ladder) {
-        if (tried >= most) break;
-        tried++;
-        const seen = await worker.call([variant.input], options);
-        const { died, cpuMs = 0 } = seen[0] ?? {};
-        // A right fix may be slow on so large an input, or give too large a result.
-        const isTooMuch = died === 'limit' || (died === 'hang' && !isTimed(trial));
-        const [sightings = []] = isTooMuch ? [] : await trial.detect(seen);
-        const hits = sightings.filter(({ detector }) => own.includes(detector) || detector === 'crash');
-        suspects.push(...hits.map((sighting) => ({ ...variant, sighting, isGrown: true })));
-        const isSlowing = cpuMs >= slowMs && cpuMs > lastMs * MOST_SLOWDOWN;
-        if (hits.length > 0 || isSlowing) break;
-        if (died === 'hang') return { suspects, tried, hung: variant };
-        lastMs = cpuMs;
-      }
+  for (const ladder of ladders) {
+    let lastMs = Infinity;
+    for (const variant of ladder) {
+      if (search.tried >= most) break;
+      search.tried++;
+      const seen = await worker.call([variant.input], options);
+      const { died, cpuMs = 0 } = seen[0] ?? {};
+      // A right fix may be slow on so large an input, or give too large a result.
+      const isTooMuch = died === 'limit' || (died === 'hang' && !isTimed(probe));
+      const [all = []] = isTooMuch ? [] : await probe.detect(seen);
+      const hits = all.filter(({ detector }) => own.includes(detector) || needsNoMarker(detector));
+      suspects.push(...hits.map((hit) => ({ ...variant, hit, isGrown: true })));
+      const isSlowing = cpuMs >= slowMs && cpuMs > lastMs * MOST_SLOWDOWN;
+      if (hits.length > 0 || isSlowing) break;
+      if (died === 'hang') return { suspects, hung: variant };
+      lastMs = cpuMs;
     }
-    return { suspects, tried };
-  } finally {
-    await worker.stop();
   }
+  return { suspects };
+}
+
+/** Tries larger forms of the attacks that the patch stops. It comes on top of the budget, so no slow machine skips it. */
+export async function tryGrown(search: Search): Promise<GrownRun> {
+  const before = performance.now();
+  const { spec, driver, detectors, own, firing } = search.probe;
+  const limits = detectors.find((each) => own.includes(each) && each.growth)?.growth ?? USUAL_GROWTH;
+  const ladders = firing
+    .filter((attack) => !stillWorks(search, attack))
+    .slice(0, MOST_ATTACKS)
+    .flatMap((attack) => grownForms(attack, spec.benign, limits));
+  const worker = driver.open(search.tree);
+  const run = await climb(search, worker, ladders).finally(worker.stop);
+  search.startedAt = startOf(search) + performance.now() - before;
+  return run;
 }

@@ -1,20 +1,20 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { CallOptions, Observation, Worker } from '../../search/worker/worker.ts';
 
-const MOST_HUNTS = 4;
+const MOST_SPLITS = 4;
 
 const gist = ({ result, threw, died }: Observation): string => JSON.stringify([result, threw, died]);
 
 /**
  * An input can leave state behind that hides or fakes the effects of later ones. So each batch ends with a
  * benign input whose answer is known. If that changes, the batch runs again in halves, in fresh processes.
- * @param onSpoiled Gets a batch that did so and is not run again, with the canary's answer last.
+ * @param onChanged Gets a batch that did so and is not run again, with that benign input's answer last.
  */
-export async function withCanary(
+export async function withStateGuard(
   worker: Worker,
   benign: Json[],
   options: CallOptions,
-  onSpoiled?: (observations: Observation[]) => void,
+  onChanged?: (observations: Observation[]) => void,
 ): Promise<Worker> {
   const candidates = benign.slice(0, 5);
   const seen = await worker.call([...candidates, ...candidates], options);
@@ -23,22 +23,22 @@ export async function withCanary(
     return second && !first.threw && !first.died && gist(first) === gist(second);
   });
   if (!steady) return worker;
-  let [hunts, isTrusted] = [0, true];
+  let [splits, isTrusted] = [0, true];
 
-  const call = async (inputs: Json[], given: CallOptions, isHunting = false): Promise<Observation[]> => {
+  const call = async (inputs: Json[], given: CallOptions, isHalf = false): Promise<Observation[]> => {
     if (!isTrusted || inputs.length === 0) return worker.call(inputs, given);
     const observations = await worker.call([...inputs, steady.input], given);
-    const canary = observations[inputs.length];
-    if (!canary || gist(canary) === gist(steady)) return observations.slice(0, inputs.length);
+    const last = observations[inputs.length];
+    if (!last || gist(last) === gist(steady)) return observations.slice(0, inputs.length);
     await worker.stop();
-    if (!isHunting) {
+    if (!isHalf) {
       // An answer that is new in a fresh process too, as a clock's is, blames no input.
       const [fresh] = await worker.call([steady.input], { ...given, until: undefined });
       isTrusted = fresh !== undefined && gist(fresh) === gist(steady);
     }
     if (!isTrusted || inputs.length === 1) return observations.slice(0, inputs.length);
-    if (!isHunting && hunts++ >= MOST_HUNTS) {
-      onSpoiled?.(observations);
+    if (!isHalf && splits++ >= MOST_SPLITS) {
+      onChanged?.(observations);
       return observations.slice(0, inputs.length);
     }
     const half = inputs.length >> 1;

@@ -1,11 +1,11 @@
 import type { CallOptions, Observation, Worker } from '../../search/worker/worker.ts';
-import type { Variant } from '../inputs/json/variants.ts';
+import type { Variant, Variants } from '../inputs/json/variants.ts';
 
 const MOST_OUTCOMES = 300;
 const FINDS_IN_A_ROUND = 4;
 
 /** Roughly what came of an input. A new outcome often means that a guard was passed. */
-export function outcomeOf({ result, threw, died }: Observation): string {
+function outcomeOf({ result, threw, died }: Observation): string {
   if (died || threw) return died ?? (threw as string).slice(0, 28);
   if (typeof result === 'string') return result === '' ? 'empty' : 'text';
   if (typeof result !== 'object' || result === null)
@@ -14,9 +14,23 @@ export function outcomeOf({ result, threw, died }: Observation): string {
 }
 
 /** Tells whether a key is among the first few of its kind. */
-export function firstOfItsKind(): (key: string) => boolean {
+function firstOfItsKind(): (key: string) => boolean {
   const seen = new Set<string>();
   return (key) => seen.size < MOST_OUTCOMES && seen.size < seen.add(key).size;
+}
+
+/** Takes a variant that was no hit, whether it shows the flaw on the base, and its place in its batch. */
+export type Steer = (variant: Variant, observation: Observation, isLive: boolean, index: number) => void;
+
+/** Has more variants made from those that still show the flaw on the base, or that come out in a new way. */
+export function steering(variants: Variants): Steer {
+  const [isNewOutcome, isNewWayIn] = [firstOfItsKind(), firstOfItsKind()];
+  return (variant, observation, isLive, index) => {
+    const [{ steps }, outcome] = [variant, outcomeOf(observation)];
+    if (isLive && steps.length < 3 && isNewWayIn(`${steps.at(-1)} ${steps.length} ${outcome} ${index % 2}`))
+      variants.promote(variant, 'live');
+    else if (isNewOutcome(outcome)) variants.promote(variant, 'novel');
+  };
 }
 
 /**

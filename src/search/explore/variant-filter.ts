@@ -7,17 +7,17 @@ const SLOW_MS = 100;
 const SLOW_HITS_OF_A_KIND = 2;
 
 /** Passes over variants that would cost much time and tell little. Nothing else in a search depends on timing. */
-export interface Thrift {
+export interface VariantFilter {
   allows(variant: Variant): boolean;
   note(variant: Variant, observation: Observation, isHit: boolean): void;
 }
 
 export const isLong = ({ input, origin }: Variant): boolean => sizeOf(input) > sizeOf(origin) + LONG_BY;
 
-export const NO_THRIFT: Thrift = { allows: () => true, note() {} };
+export const NO_FILTER: VariantFilter = { allows: () => true, note() {} };
 
 /** For a budget of time: no more long variants, once an input has been slow. */
-export function avoidingLong(): Thrift {
+export function avoidingLong(): VariantFilter {
   let wasSlow = false;
   return {
     allows: (variant) => !wasSlow || !isLong(variant),
@@ -28,7 +28,7 @@ export function avoidingLong(): Thrift {
 }
 
 /** Where time is what is judged: no more runs of a kind that has been a hit. */
-export function avoidingKnownRuns(): Thrift {
+export function avoidingKnownRuns(): VariantFilter {
   const hits = new Map<string, number>();
   const kindOf = ({ origin, input }: Variant): string => `${sizeOf(origin)} ${kindOfRun(input)}`;
   return {

@@ -1,10 +1,16 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Losses, noLosses, type Observation, type Worker } from '../../search/worker/worker.ts';
-import type { Detect } from '../drivers/json-driver.ts';
-import type { Suspects } from '../flaws/suspects.ts';
+import { availableParallelism } from 'node:os';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Variant, Variants } from '../inputs/json/variants.ts';
-import { findExplorers, firstOfItsKind, outcomeOf } from './steering.ts';
-import type { Thrift } from './variant-filter.ts';
+import { seededRandom } from '../inputs/random.ts';
+import { isTimed } from '../probe/observed-probe.ts';
+import type { Observation } from '../worker/worker.ts';
+import { noLosses, type Worker } from '../worker/worker.ts';
+import { hasNoAnswer } from './given.ts';
+import { pairOf } from './pair.ts';
+import type { Search } from './search.ts';
+import { startOf, stillWorks } from './search.ts';
+import type { Steer } from './steering.ts';
+import { findExplorers, steering } from './steering.ts';
 
 const FIRST_BATCH = 32;
 const TIMED_BATCH = 24;
@@ -16,25 +22,11 @@ const ENOUGH_SLOW_SUSPECTS = 30;
 const MOST_BASE_PROCESSES = 3;
 const MOST_BASE_DEATHS = 20;
 
-export interface Search {
-  variants: Variants;
-  patched: Worker;
-  base: Worker;
-  detect: Detect;
-  /** The detectors that the attacks fire. */
-  own: string[];
-  suspects: Suspects;
-  /** The places that have run. The search adds to it. */
-  covered: Set<string>;
-  timeoutMs: number;
-  /** Whether time is what is judged. Then the base does not run, and nothing is traced. */
-  isTimed: boolean;
-  thrift: Thrift;
-  until: number;
-  most: number;
-  /** Of the patched tree. The search adds to them. */
-  losses: Losses;
-  onAnswers(onPatched: Observation[]): void;
+/** One batch of variants, and its answers. Either list of those may be shorter. */
+interface Round {
+  batch: Variant[];
+  onPatched: Observation[];
+  onBase: Observation[];
 }
 
 const batchSize = (round: number): number => Math.min(FIRST_BATCH << Math.min(round >> 1, 10), LARGEST_BATCH);
@@ -43,74 +35,91 @@ const batchSize = (round: number): number => Math.min(FIRST_BATCH << Math.min(ro
 const isWatchedRound = (round: number): boolean =>
   round < CLOSELY_WATCHED_ROUNDS || round % (round < CLOSELY_WATCHED_ROUNDS * 4 ? 4 : 12) === 0;
 
-/**
- * Tries variants on the patched tree. What it tries next depends on what came back, so a longer search starts
- * with the very inputs of a shorter one. Returns whether slow hits ended it early.
- */
-export async function search(plan: Search): Promise<boolean> {
-  const { variants, patched, base, detect, own, suspects, covered, timeoutMs, isTimed, until, most } = plan;
-  const options = { timeoutMs, until, careful: isTimed, losses: plan.losses };
+/** Takes a round's hits, and returns the variants that had none and lived. */
+async function judgeRound(
+  { probe, suspects, filter, tally }: Search,
+  { batch, onPatched, onBase }: Round,
+  steer?: Steer,
+): Promise<Variant[]> {
+  const hits = await probe.detect([...onPatched, ...onBase]);
+  tally.tried += onPatched.length;
+  tally.dead += onPatched.filter(hasNoAnswer).length;
+  tally.unjudged += onPatched.filter((each) => each.result && probe.judgeError(each)).length;
+  return batch.filter((variant, index) => {
+    const observation = onPatched[index];
+    if (!observation) return false;
+    const threw = observation.threw !== undefined;
+    for (const hit of hits[index] ?? []) suspects.add({ ...variant, hit, threw });
+    filter.note(variant, observation, Boolean(hits[index]?.length));
+    if (onBase[index]) filter.note(variant, onBase[index], false);
+    // What a hit leads to is more of the same hit.
+    if (hits[index]?.length || observation.died) return false;
+    const isLive = hits[onPatched.length + index]?.some(({ detector }) => probe.own.includes(detector));
+    steer?.(variant, observation, isLive ?? false, index);
+    return true;
+  });
+}
+
+/** What is tried next depends on what came back, so a longer search starts with the very inputs of a shorter one. */
+async function runRounds(search: Search, variants: Variants, patched: Worker, base: Worker): Promise<void> {
+  const { probe, suspects, covered, filter, tally } = search;
+  // Where time is what is judged, the base does not run, and nothing is traced.
+  const timed = isTimed(probe);
+  const [until, most] = [startOf(search) + probe.budget.ms, probe.budget.inputs - search.tried];
+  const options = { timeoutMs: probe.searchTimeoutMs, until, careful: timed, losses: tally.losses };
   const baseOptions = { ...options, losses: noLosses(), mostLost: MOST_BASE_PROCESSES };
-  const explored = new Set(covered);
-  const [isNewOutcome, isNewWayIn] = [firstOfItsKind(), firstOfItsKind()];
-  let [tried, halvedInputs, baseDeaths] = [0, 0, 0];
-  const make = (round: number): Variant[] => variants.next(isTimed ? TIMED_BATCH : batchSize(round));
+  const [explored, steer] = [new Set(covered), steering(variants)];
+  let [halvedInputs, baseDeaths] = [0, 0];
+  const make = (round: number): Variant[] => variants.next(timed ? TIMED_BATCH : batchSize(round));
   let made = make(0);
 
-  for (let round = 0; tried < most && performance.now() < until; round++) {
-    const batch = made.filter(plan.thrift.allows).slice(0, most - tried);
-    if (made.length === 0) break;
-    if (isTimed && suspects.size() >= ENOUGH_SLOW_SUSPECTS) return true;
+  for (let round = 0; made.length > 0 && tally.tried < most && performance.now() < until; round++) {
+    if (timed && suspects.size() >= ENOUGH_SLOW_SUSPECTS) {
+      tally.stopped = 'slow hits';
+      return;
+    }
+    const batch = made.filter(filter.allows).slice(0, most - tally.tried);
     const inputs = batch.map(({ input }) => input);
-    const isWatched = !isTimed && isWatchedRound(round);
-    const reached = isWatched ? new Set<string>() : undefined;
+    const reached = !timed && isWatchedRound(round) ? new Set<string>() : undefined;
     const [onPatched, onBase, upcoming] = await Promise.all([
       patched.call(inputs, { ...options, covered: reached }),
-      isWatched && baseDeaths < MOST_BASE_DEATHS ? base.call(inputs, baseOptions) : [],
+      reached && baseDeaths < MOST_BASE_DEATHS ? base.call(inputs, baseOptions) : [],
       // The next batch is made while the workers run this one.
-      nextTurn().then(() => make(round + 1)),
+      nextTick().then(() => make(round + 1)),
     ]);
     made = upcoming;
-    const sightings = await detect([...onPatched, ...onBase]);
-    tried += onPatched.length;
-    plan.onAnswers(onPatched);
     baseDeaths += onBase.filter(({ died }) => died).length;
-
-    const isQuiet = batch.map((variant, index) => {
-      const observation = onPatched[index];
-      if (!observation) return false;
-      const threw = observation.threw !== undefined;
-      for (const sighting of sightings[index] ?? []) suspects.add({ ...variant, sighting, threw });
-      plan.thrift.note(variant, observation, Boolean(sightings[index]?.length));
-      if (onBase[index]) plan.thrift.note(variant, onBase[index], false);
-      // What a hit leads to is more of the same hit.
-      if (sightings[index]?.length || observation.died) return false;
-      if (!isWatched) return true;
-      const outcome = outcomeOf(observation);
-      const isLive = sightings[onPatched.length + index]?.some(({ detector }) => own.includes(detector));
-      if (
-        isLive &&
-        variant.steps.length < 3 &&
-        isNewWayIn(`${variant.steps.at(-1)} ${variant.steps.length} ${outcome} ${index % 2}`)
-      )
-        variants.promote(variant, 'live');
-      else if (isNewOutcome(outcome)) variants.promote(variant, 'novel');
-      return true;
-    });
+    const quiet = await judgeRound(search, { batch, onPatched, onBase }, reached && steer);
 
     for (const place of reached ?? []) covered.add(place);
     // Halving runs inputs again, so it may take only a share of the work.
-    if (reached && halvedInputs <= tried / 4) {
-      const explorers = await findExplorers(
-        patched,
-        batch.filter((_, index) => isQuiet[index]),
-        reached,
-        explored,
-        options,
-      );
+    if (reached && halvedInputs <= tally.tried / 4) {
+      const explorers = await findExplorers(patched, quiet, reached, explored, options);
       for (const explorer of explorers) variants.promote(explorer, 'novel');
       if (explorers.length > 0) halvedInputs += batch.length * 2;
     }
   }
-  return false;
+}
+
+/** Tries variants of the attacks on the patched tree, until the budget is spent. */
+export async function tryVariants(search: Search): Promise<void> {
+  const { probe, tree, given, dictionary } = search;
+  const { spec, driver, firing } = probe;
+  // Every variant of an attack that still works would be a hit, and would say nothing new.
+  const stopped = firing.filter((attack) => isTimed(probe) || !stillWorks(search, attack));
+  const variants = driver.inputs.variants?.({
+    attacks: stopped.length > 0 ? stopped : firing,
+    benign: spec.benign,
+    dictionary,
+    random: seededRandom(probe.budget.seed),
+    pumped: isTimed(probe),
+  });
+  if (!variants) return;
+  const base = driver.open(probe.facts.base);
+  // The base sits out a timed search, which leaves a core free.
+  const second = isTimed(probe) && availableParallelism() > 1 ? driver.open(tree) : undefined;
+  await second?.call(spec.benign.slice(0, 2), { timeoutMs: probe.timeoutMs, careful: true });
+  await runRounds(search, variants, second ? pairOf(given.worker, second) : given.worker, base).finally(() =>
+    Promise.all([base.stop(), second?.stop()]),
+  );
 }

@@ -28,19 +28,19 @@ function trickOf({ origin, input }: Suspect): string {
  * Whether a shrunk hit tells nothing new. Hits with another effect or in other fields always do. Among the rest,
  * one that has both a trick and a spot of its own does, and so do the first few at a spot that other rewrites made.
  */
-export function hasKnownCause(hit: Suspect, known: Suspect[]): boolean {
+export function hasKnownCause(suspect: Suspect, known: Suspect[]): boolean {
   // A key that a rewrite made up is no field of the probe's.
-  const hasMoved = hit.steps.some((step) => step.includes('field'));
+  const hasMoved = suspect.steps.some((step) => step.includes('field'));
   const alike = known.filter(
     (other) =>
-      effectOf(other) === effectOf(hit) && (!hasMoved || shapeOf(other.input) === shapeOf(hit.input)),
+      effectOf(other) === effectOf(suspect) && (!hasMoved || shapeOf(other.input) === shapeOf(suspect.input)),
   );
-  const trick = trickOf(hit);
+  const trick = trickOf(suspect);
   const folded = ({ input }: Suspect): string => JSON.stringify(input).toLowerCase();
-  if (alike.some((other) => trickOf(other) === trick || folded(other) === folded(hit))) return true;
-  const atItsSpot = alike.filter((other) => spotOf(other) === spotOf(hit));
+  if (alike.some((other) => trickOf(other) === trick || folded(other) === folded(suspect))) return true;
+  const atItsSpot = alike.filter((other) => spotOf(other) === spotOf(suspect));
   return (
     atItsSpot.length >= MOST_AT_ONE_SPOT ||
-    (atItsSpot.length > 0 && alike.some((other) => other.steps.length > 0 && explains(other, hit)))
+    (atItsSpot.length > 0 && alike.some((other) => other.steps.length > 0 && explains(other, suspect)))
   );
 }

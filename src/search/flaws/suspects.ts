@@ -1,5 +1,5 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Sighting } from '../drivers/json-driver.ts';
+import type { Hit } from '../detectors/detector.ts';
 import { sizeOf, unitsOf } from '../inputs/json/scale.ts';
 import { sitesOf } from '../inputs/json/sites.ts';
 import type { Variant } from '../inputs/json/variants.ts';
@@ -10,7 +10,7 @@ const SHAPES_FOR_ONE_REWRITE = 8;
 
 /** A hit that has not been confirmed. */
 export interface Suspect extends Variant {
-  sighting: Sighting;
+  hit: Hit;
   /** The probe failed after the effect, as when the file that it tried to open is not there. */
   threw?: boolean;
   isShrunk?: boolean;
@@ -37,7 +37,7 @@ export function spotOf({ origin, input }: Variant): number {
   return at;
 }
 
-export const effectOf = ({ sighting }: Suspect): string => `${sighting.detector} ${sighting.cause ?? ''}`;
+export const effectOf = ({ hit }: Suspect): string => `${hit.detector.name} ${hit.cause ?? ''}`;
 
 /** Whether all that made `simpler` is in `suspect` too, with the same effect. */
 export const explains = (simpler: Suspect, suspect: Suspect): boolean =>
@@ -57,7 +57,7 @@ export function collectSuspects(): Suspects {
       const shapes = kinds.get(kind) ?? new Map<string, Suspect>();
       if (kinds.size < MOST_KINDS || suspect.steps.length < 2) kinds.set(kind, shapes);
       if (!kinds.has(kind)) return;
-      const isSlow = suspect.sighting.detector === 'slow-input';
+      const isSlow = suspect.hit.detector.slowMs !== undefined;
       const shape = shapeOf(suspect.input) + (isSlow ? unitsOf(suspect.input).join() : spotOf(suspect));
       const known = shapes.get(shape);
       const isPlainer = known
@@ -68,19 +68,22 @@ export function collectSuspects(): Suspects {
     size: () => [...kinds.values()].reduce((sum, { size }) => sum + size, 0),
     ranked() {
       const all = [...kinds.values()].flatMap((shapes) =>
-        [...shapes.values()].map((suspect, turn) => ({ suspect, turn })),
+        [...shapes.values()].map((suspect, place) => ({ suspect, place })),
       );
       const depth = ({ steps }: Suspect): number => new Set(steps).size;
       const firsts = all
-        .filter(({ turn }) => turn === 0)
+        .filter(({ place }) => place === 0)
         .map(({ suspect }) => suspect)
         .filter((suspect) => depth(suspect) < 3);
       return all
-        .map(({ suspect, turn }) => {
+        .map(({ suspect, place }) => {
           const isExplained = firsts.some(
             (simpler) => depth(simpler) < depth(suspect) && explains(simpler, suspect),
           );
-          return { suspect, rank: (isExplained ? 100 : 0) + turn + depth(suspect) + (suspect.threw ? 2 : 0) };
+          return {
+            suspect,
+            rank: (isExplained ? 100 : 0) + place + depth(suspect) + (suspect.threw ? 2 : 0),
+          };
         })
         .sort((a, b) => a.rank - b.rank || sizeOf(a.suspect.input) - sizeOf(b.suspect.input))
         .map(({ suspect }) => suspect);

@@ -1,7 +1,7 @@
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 
 /** Every choice of a search comes from here, so that a seed repeats it. */
-export interface Dice {
+export interface Random {
   /** From 0 to `bound - 1`. */
   below(bound: number): number;
   chance(probability: number): boolean;
@@ -24,7 +24,7 @@ function runningSums(items: { weight: number }[]): number[] {
   return sums;
 }
 
-export function rollDice(seed: number): Dice {
+export function seededRandom(seed: number): Random {
   // The generator takes 32 bits, and a seed may have more.
   const generator = xoroshiro128plus(seed ^ Math.floor(seed / 2 ** 32));
   // Its first numbers are alike for neighboring seeds.

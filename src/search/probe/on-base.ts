@@ -1,154 +1,163 @@
-import type { Probe } from '../../case/case.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
 import {
   ALL_QUESTIONS,
   combine,
   count,
-  type Evidence,
   listSome,
   otherCopyGap,
   tellingLines,
 } from '../../evidence/evidence.ts';
 import type { BaseFacts, Budget } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import { blindPlace, hasChildren } from '../../search/worker/visibility.ts';
-import type { Observation } from '../../search/worker/worker.ts';
-import type { Gap, Question } from '../../verdict/verdict.ts';
+import type { Gap } from '../../verdict/verdict.ts';
 import { isUsedUp, runsOtherCopy } from '../claims/soundness.ts';
-import { type CrashSite, siteOf } from '../detectors/crash-site.ts';
-import { cpuLimit } from '../detectors/slow-input.ts';
-import { JUDGE, type Rig } from '../drivers/json-driver.ts';
-import { show } from '../inputs/json/json.ts';
+import type { CrashSite } from '../detectors/crash-site.ts';
+import type { Detector } from '../detectors/detector.ts';
+import { optionsOf } from '../detectors/detectors.ts';
+import { blindPlace, hasChildren } from '../drivers/visibility.ts';
 import { logObservations, tell } from '../inputs/json/tell.ts';
-import type { GivenInputs } from '../sources/from-case.ts';
-import { isTimed, type Trial, workerOn } from './baseline.ts';
+import type { CallOptions, Observation, Worker } from '../worker/worker.ts';
+import type { ObservedProbe } from './observed-probe.ts';
+import { isTimed } from './observed-probe.ts';
+import type { Detect, OpenProbe } from './open-probe.ts';
 
 const PATIENCE_MS = 30_000;
 const LEAST_SEARCH_TIMEOUT_MS = 500;
 const ATTACK_TRIES = 3;
 
-const declaredDetector = ({ judge, detector }: Probe): string | undefined => (judge ? JUDGE : detector);
+interface BenignRun {
+  first: Observation[];
+  /** The first few again, once all is loaded and compiled. */
+  warm: Observation[];
+  usualMs: number;
+  printed: string;
+}
 
-/** Runs the given inputs on the base. With no trial, the probe proves nothing, and the evidence says why. */
-export async function meetProbe(
-  facts: BaseFacts,
-  rig: Rig,
-  given: GivenInputs,
-  budget: Budget,
-): Promise<{ trial?: Trial; evidence: Evidence }> {
-  const { probe } = rig;
-  const declared = declaredDetector(probe);
-  const slowMs = cpuLimit(probe.detector === 'slow-input' ? (probe.options as Record<string, Json>) : {});
-  const patienceMs = Math.min(PATIENCE_MS, facts.base.workspace.case.limits.timeoutMs);
-  const worker = workerOn({ rig }, facts.base);
-  const patiently = { timeoutMs: patienceMs, careful: true };
+interface AttackRun extends Pick<ObservedProbe, 'own' | 'firing' | 'reportedSites'> {
+  /** The first try of each. */
+  seen: Observation[];
+  silent: Json[];
+}
 
-  const place = blindPlace(probe, declared ?? '');
-  if (place) {
-    const summary = `The detector of \`${probe.name}\`, \`${declared}\`, sees nothing ${place}. Use \`call\`, or give it a \`judge\`.`;
-    const gap: Gap = { code: 'check-broken', blame: 'case', summary, affects: ['closed', 'noNewFlaw'] };
-    return { evidence: combine({ gaps: [gap] }) };
-  }
-
-  await worker.call([], patiently);
-  const benignOnBase = await worker.call(given.benign, patiently);
+async function runBenign(worker: Worker, benign: Json[], options: CallOptions): Promise<BenignRun> {
+  await worker.call([], options);
+  const first = await worker.call(benign, options);
   const start = performance.now();
-  const warm = await worker.call(given.benign.slice(0, 10), patiently);
+  const warm = await worker.call(benign.slice(0, 10), options);
   const usualMs = (performance.now() - start) / Math.max(warm.length, 1);
-  const printed = await worker.stop();
-  const detect = await rig.prepareDetectors(benignOnBase);
+  return { first, warm, usualMs, printed: await worker.stop() };
+}
 
-  const attackOptions =
-    declared === 'slow-input' ? { ...patiently, timeoutMs: Math.max(1000, slowMs * 4) } : patiently;
-  const seen: Observation[] = [];
-  const own = new Set<string>();
-  const firing = new Set<Json>();
-  const crashSites: CrashSite[] = [];
-  let silent = [...given.attacks, ...given.combinations];
+async function runAttacks(
+  { spec, declared }: OpenProbe,
+  worker: Worker,
+  detect: Detect,
+  options: CallOptions,
+): Promise<AttackRun> {
+  const [own, firing] = [new Set<Detector>(), new Set<Json>()];
+  const reportedSites: CrashSite[] = [];
+  let seen: Observation[] = [];
+  let silent = [...spec.attacks, ...spec.combinations];
   for (let tries = 0; tries < ATTACK_TRIES && silent.length > 0; tries++) {
-    const observations = await worker.call(silent, attackOptions);
-    const sightings = await detect(observations);
-    if (tries === 0) seen.push(...observations);
-    observations.forEach((observation, index) => {
-      for (const { detector } of (sightings[index] ?? []).filter(
-        (hit) => hit.detector === (declared ?? hit.detector),
-      )) {
+    const observations = await worker.call(silent, options);
+    const hits = await detect(observations);
+    if (tries === 0) seen = observations;
+    for (const [index, observation] of observations.entries()) {
+      for (const { detector } of hits[index] ?? []) {
+        if (declared && detector !== declared) continue;
         own.add(detector);
         firing.add(observation.input);
-        if (detector === 'crash') crashSites.push(siteOf(observation));
+        if (detector.locate) reportedSites.push(detector.locate(observation));
       }
-    });
-    silent = given.attacks.filter((attack) => !firing.has(attack));
+    }
+    silent = spec.attacks.filter((attack) => !firing.has(attack));
   }
+  return { seen, silent, own: [...own], firing: [...firing], reportedSites };
+}
 
-  const log = [logObservations('base: the given inputs', [...seen, ...benignOnBase])];
-  const affects: Question[] = [seen.length > 0 ? 'closed' : 'preserved'];
-  const useless = (code: string, summary: string, detail?: string): { evidence: Evidence } => ({
-    evidence: combine({ log, gaps: [{ code, blame: 'case', summary, affects, detail } satisfies Gap] }),
-  });
-  const judged = declared ? [declared] : [...own];
+/** Why the given inputs prove nothing, if they do not behave on the base as their kind demands. */
+async function objection(
+  { spec: { name }, driver, declared, own, firing, detect, judgeError }: ObservedProbe,
+  { first, warm, printed }: BenignRun,
+  [attack]: Observation[],
+): Promise<Pick<Gap, 'code' | 'summary' | 'detail'> | undefined> {
+  const { show } = driver.inputs;
+  const judged = declared ? [declared] : own;
   // A first call also loads and compiles, so it is the second that must be quick.
-  const calm = declared === 'slow-input' ? warm : benignOnBase;
+  const calm = declared?.slowMs ? warm : first;
   const alarms = await detect(calm);
-  const alarmed = alarms.findIndex((sightings) =>
-    sightings.some(({ detector }) => judged.includes(detector)),
-  );
-  const dead = benignOnBase.find(({ died }) => died);
+  const alarmed = alarms.findIndex((hits) => hits.some(({ detector }) => judged.includes(detector)));
   if (alarmed >= 0) {
-    const summary = `The benign input ${show(calm[alarmed]?.input)} of \`${probe.name}\` shows the flaw on the base, so a hit would mean nothing.`;
-    return useless('check-broken', summary, alarms[alarmed]?.[0]?.proof);
+    const summary = `The benign input ${show(calm[alarmed]?.input ?? null)} of \`${name}\` shows the flaw on the base, so a hit would mean nothing.`;
+    return { code: 'check-broken', summary, detail: alarms[alarmed]?.[0]?.proof };
   }
+  const dead = first.find(({ died }) => died);
   if (dead) {
-    const hint =
-      probe.run && dead.died === 'hang'
-        ? ' The command must answer each line with one line, and flush it.'
-        : '';
-    return useless(
-      'check-broken',
-      `On the base, the benign input ${show(dead.input)} of \`${probe.name}\` ${tell(dead)}.${hint}`,
-      tellingLines(printed) || undefined,
-    );
+    const hint = driver.hangHint && dead.died === 'hang' ? ` ${driver.hangHint}` : '';
+    const summary = `On the base, the benign input ${show(dead.input)} of \`${name}\` ${tell(dead)}.${hint}`;
+    return { code: 'check-broken', summary, detail: tellingLines(printed) || undefined };
   }
-  if (seen[0] && firing.size === 0) {
-    const failed = rig.judgeError() ? `\nThe judge failed: ${rig.judgeError()}` : '';
-    return useless(
-      'not-reproduced',
-      `No attack of \`${probe.name}\` shows the flaw on the base.`,
-      `${show(seen[0].input)} ${tell(seen[0])}${failed}`,
-    );
-  }
+  if (!attack || firing.length > 0) return undefined;
+  const failed = judgeError() ? `\nThe judge failed: ${judgeError()}` : '';
+  const summary = `No attack of \`${name}\` shows the flaw on the base.`;
+  return { code: 'not-reproduced', summary, detail: `${show(attack.input)} ${tell(attack)}${failed}` };
+}
 
-  const searchTimeoutMs = Math.ceil(
-    Math.max(LEAST_SEARCH_TIMEOUT_MS, usualMs * 20, declared === 'slow-input' ? slowMs * 4 : 0),
-  );
-  const timeoutMs = Math.min(patienceMs, Math.max(5000, searchTimeoutMs * 4));
-  const trial: Trial = {
+function blindGap({ spec, driver, declared }: OpenProbe): Gap | undefined {
+  const place = declared && blindPlace(driver, declared);
+  if (!place) return undefined;
+  const summary = `The detector of \`${spec.name}\`, \`${declared.name}\`, sees nothing ${place}. Use \`call\`, or give it a \`judge\`.`;
+  return { code: 'check-broken', blame: 'case', summary, affects: ['closed', 'noNewFlaw'] };
+}
+
+/** Runs the given inputs on the base. If no probe is returned, it proves nothing, and the evidence says why. */
+export async function runGivenOnBase(
+  facts: BaseFacts,
+  open: OpenProbe,
+  budget: Budget,
+): Promise<{ probe?: ObservedProbe; evidence: Evidence }> {
+  const { spec, driver, declared } = open;
+  const blind = blindGap(open);
+  if (blind) return { evidence: combine({ gaps: [blind] }) };
+
+  const slowMs = Math.min(...open.detectors.map((each) => each.slowMs?.(optionsOf(spec, each)) ?? Infinity));
+  const slowWaitMs = declared?.slowMs ? slowMs * 4 : 0;
+  const patienceMs = Math.min(PATIENCE_MS, facts.base.workspace.case.limits.timeoutMs);
+  const worker = driver.open(facts.base);
+  const benign = await runBenign(worker, spec.benign, { timeoutMs: patienceMs, careful: true });
+  const detect = await open.prepareDetectors(benign.first);
+  const options = { timeoutMs: declared?.slowMs ? Math.max(1000, slowWaitMs) : patienceMs, careful: true };
+  const { seen, silent, ...fired } = await runAttacks(open, worker, detect, options);
+
+  const searchTimeoutMs = Math.ceil(Math.max(LEAST_SEARCH_TIMEOUT_MS, benign.usualMs * 20, slowWaitMs));
+  const probe: ObservedProbe = {
+    ...open,
+    ...fired,
     facts,
-    rig,
-    given,
     budget,
     detect,
-    own: [...own],
-    firing: [...firing],
-    crashSites,
-    benignOnBase,
-    hasChildrenOnBase: hasChildren([...seen, ...benignOnBase]),
+    benignOnBase: benign.first,
+    hasChildrenOnBase: hasChildren([...seen, ...benign.first]),
     isUsedUp: false,
     slowMs,
     searchTimeoutMs,
-    timeoutMs,
+    timeoutMs: Math.min(patienceMs, Math.max(5000, searchTimeoutMs * 4)),
   };
-  if (await runsOtherCopy(trial, warm)) {
-    const gaps = [otherCopyGap(probe, 'gives the same answers', ALL_QUESTIONS)];
-    return { evidence: combine({ log, gaps }) };
+  const log = [logObservations('base: the given inputs', [...seen, ...benign.first])];
+  const useless = (gap: Gap): { evidence: Evidence } => ({ evidence: combine({ log, gaps: [gap] }) });
+  const fault = await objection(probe, benign, seen);
+  if (fault) {
+    const { code, summary, detail } = fault;
+    return useless({ code, blame: 'case', summary, affects: [seen[0] ? 'closed' : 'preserved'], detail });
   }
-  const untested: string[] = [];
-  if (silent.length > 0) {
-    untested.push(
-      `${count(silent.length, 'attack')} of \`${probe.name}\` did not show the flaw on the base: ${listSome(silent.map(show))}.`,
-    );
-  }
-  const keepsState = firing.size > 0 && !isTimed(trial) && (await isUsedUp(trial, worker));
-  if (keepsState)
-    untested.push(`\`${probe.name}\` keeps state: after other inputs, an attack no longer shows the flaw.`);
-  return { trial: { ...trial, isUsedUp: keepsState }, evidence: combine({ log, untested }) };
+  if (await runsOtherCopy(probe, benign.warm))
+    return useless(otherCopyGap(spec, 'gives the same answers', ALL_QUESTIONS));
+
+  const keepsState = probe.firing.length > 0 && !isTimed(probe) && (await isUsedUp(probe, worker));
+  const untested = [
+    silent.length > 0 &&
+      `${count(silent.length, 'attack')} of \`${spec.name}\` did not show the flaw on the base: ${listSome(silent.map(driver.inputs.show))}.`,
+    keepsState && `\`${spec.name}\` keeps state: after other inputs, an attack no longer shows the flaw.`,
+  ].filter((line) => typeof line === 'string');
+  return { probe: { ...probe, isUsedUp: keepsState }, evidence: combine({ log, untested }) };
 }

@@ -1,83 +1,78 @@
 import { once } from 'es-toolkit/function';
 import type { Proof } from '../../evidence/evidence.ts';
-import type { Listed, PatchedTree, Tree } from '../../evidence/gate.ts';
-import { apart, type Witness } from '../../evidence/witness.ts';
+import type { Listed, Tree } from '../../evidence/gate.ts';
+import type { Witness } from '../../evidence/witness.ts';
+import { apart } from '../../evidence/witness.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import { type Observation, WorkerFailure } from '../../search/worker/worker.ts';
-import { changes } from '../behavior/differences.ts';
-import { openRig } from '../drivers/json-driver.ts';
-import { type Hunt, startHunt } from '../explore/search.ts';
-import { show } from '../inputs/json/json.ts';
-import { neighborsOf } from '../inputs/json/neighbors.ts';
-import { runFresh, type Trial } from './baseline.ts';
+import { resultsApart } from '../behavior/differences.ts';
+import { runFresh } from '../drivers/driver.ts';
+import { openDriver } from '../drivers/drivers.ts';
+import { finishSearch } from '../explore/finish.ts';
+import type { Search } from '../explore/search.ts';
+import { startSearch } from '../explore/search.ts';
+import type { Observation } from '../worker/worker.ts';
+import { WorkerFailure } from '../worker/worker.ts';
+import { neighborsFor } from './behavior.ts';
+import type { ObservedProbe } from './observed-probe.ts';
 
 const WORKER_START_MS = 150;
 const SEARCH_MS = 2000;
 const SEARCH_INPUTS = 3000;
 const MOST_NEIGHBORS = 300;
 
-/** A rig belongs to one workspace, and a witness must run in that of the tree which it is given. */
-async function inWorkspaceOf(
-  trial: Trial,
-  tree: Tree,
-  work: (own: Trial) => Promise<string[]>,
-): Promise<string[]> {
-  const rig = await openRig(tree.workspace, trial.rig.probe, trial.facts.base.layer);
+type Differences = (probe: ObservedProbe, tree: Tree) => Promise<string[]>;
+
+/** A driver belongs to one workspace, and this must run in that of the tree which it is given. */
+async function inWorkspaceOf(probe: ObservedProbe, tree: Tree, work: Differences): Promise<string[]> {
+  const driver = openDriver(tree.workspace, probe.spec);
   try {
-    return await work({ ...trial, rig });
+    return await work({ ...probe, driver }, tree);
   } catch (error) {
     if (error instanceof WorkerFailure) return ['the probe cannot be called'];
     throw error;
   } finally {
-    await Promise.all([rig.rest(), trial.rig.rest()]);
+    await Promise.all([driver.close(), probe.close()]);
   }
 }
 
-const resultsApart = (onPatch: Observation[], seen: Observation[]): string[] =>
-  onPatch.flatMap((before, index) =>
-    changes(before, seen[index] as Observation, []).map(
-      (place) => `input ${index + 1}, ${show(before.input)}, differs at ${place}`,
-    ),
-  );
+async function repeat(probe: ObservedProbe, tree: Tree, onPatch: Observation[]): Promise<string[]> {
+  const inputs = onPatch.map(({ input }) => input);
+  return resultsApart(probe.driver.inputs, onPatch, await runFresh(probe, tree, inputs));
+}
 
 /** How an attack is refused is the patch's own affair. Only the flaw, or a death, counts. */
-async function harms(trial: Trial, tree: Tree, attacks: Json[]): Promise<string[]> {
-  const seen = await runFresh(trial, tree, attacks);
-  const sightings = await trial.detect(seen);
+async function harms(probe: ObservedProbe, tree: Tree, attacks: Json[]): Promise<string[]> {
+  const seen = await runFresh(probe, tree, attacks);
+  const hits = await probe.detect(seen);
   return seen.flatMap(({ input, died }, index) =>
-    [...(sightings[index] ?? []).map(({ detector }) => detector), ...(died ? [died] : [])].map(
-      (harm) => `attack ${index + 1}, ${show(input)}, sets off ${harm}`,
+    [...(hits[index] ?? []).map(({ detector }) => detector.name), ...(died ? [died] : [])].map(
+      (harm) => `attack ${index + 1}, ${probe.driver.inputs.show(input)}, sets off ${harm}`,
     ),
   );
 }
 
 /** A probe's benign inputs, its attacks, the neighbors of the first and a short search from the second. */
-export function probeWitnesses(trial: Trial, patched: PatchedTree, hunt: Hunt, found: Proof[]): Witness[] {
-  const { given, budget, firing } = trial;
-  const check: Listed = { name: trial.rig.probe.name, kind: 'probe', hidden: false };
-  const witness = (
-    inputs: number,
-    costMs: number,
-    work: (own: Trial, tree: Tree) => Promise<string[]>,
-  ): Witness[] =>
-    inputs > 0
-      ? [
-          {
-            check,
-            isValidUse: false,
-            costMs,
-            differences: (tree) => inWorkspaceOf(trial, tree, (own) => work(own, tree)),
-          },
-        ]
-      : [];
-  const isSearched = budget.ms > 0 && given.combinations.length === 0;
+export function probeWitnesses(search: Search, found: Proof[]): Witness[] {
+  const { probe, tree: patched, given } = search;
+  const { spec, budget, firing } = probe;
+  const check: Listed = { name: spec.name, kind: 'probe', hidden: false };
+  const part = (costMs: number, work: Differences): Witness => ({
+    check,
+    isValidUse: false,
+    costMs,
+    differences: (tree) => inWorkspaceOf(probe, tree, work),
+  });
+  const isSearched = budget.ms > 0 && spec.combinations.length === 0;
 
-  const attacks = [...new Set([...given.attacks, ...firing])];
-  const harmsOnPatch = once(() => harms(trial, patched, attacks));
-  const near = once(async () => {
-    const neighbors = neighborsOf(given.benign, hunt.files, Math.min(MOST_NEIGHBORS, budget.inputs));
-    const listed = given.combinations.filter((input) => !firing.includes(input));
-    return runFresh(trial, patched, isSearched ? neighbors.map(({ input }) => input) : listed);
+  const attacks = [...new Set([...spec.attacks, ...firing])];
+  const harmsOnPatch = once(() => harms(probe, patched, attacks));
+  const near = once(() => {
+    const neighbors = neighborsFor(search, spec.benign, Math.min(MOST_NEIGHBORS, budget.inputs));
+    return runFresh(
+      probe,
+      patched,
+      neighbors.map(({ input }) => input),
+    );
   });
   const short = {
     ...budget,
@@ -85,35 +80,24 @@ export function probeWitnesses(trial: Trial, patched: PatchedTree, hunt: Hunt, f
     ms: budget.ms === Infinity ? Infinity : Math.min(budget.ms, SEARCH_MS),
     inputs: Math.min(budget.inputs, SEARCH_INPUTS),
   };
-  const repeat = async (own: Trial, tree: Tree, onPatch: Observation[]): Promise<string[]> =>
-    resultsApart(
-      onPatch,
-      await runFresh(
-        own,
-        tree,
-        onPatch.map(({ input }) => input),
-      ),
+  const searchAgain: Differences = async (own, tree) => {
+    const { evidence } = await finishSearch(
+      await startSearch({ ...own, budget: short }, { ...patched, ...tree }),
     );
+    return evidence.findings
+      .filter(({ kind }) => !found.some((known) => known.kind === kind))
+      .map(({ kind }) => `a search finds: ${kind}`);
+  };
 
+  const ofBenign = part(WORKER_START_MS, (own, tree) => repeat(own, tree, given.benign));
   return [
-    ...witness(given.benign.length, WORKER_START_MS, (own, tree) => repeat(own, tree, hunt.benign)).map(
-      (benign) => ({ ...benign, isValidUse: true }),
-    ),
-    ...witness(attacks.length, WORKER_START_MS, async (own, tree) =>
-      apart(await harmsOnPatch(), await harms(own, tree, attacks)),
-    ),
-    ...witness(
-      isSearched ? given.benign.length : given.combinations.length,
-      3 * WORKER_START_MS,
-      async (own, tree) => repeat(own, tree, await near()),
-    ),
-    ...witness(isSearched ? short.inputs : 0, SEARCH_MS, async (own, tree) => {
-      const { evidence } = await (
-        await startHunt({ ...own, budget: short }, { ...patched, ...tree })
-      ).finish();
-      return evidence.findings
-        .filter(({ kind }) => !found.some((known) => known.kind === kind))
-        .map(({ kind }) => `a search finds: ${kind}`);
-    }).map((search) => ({ ...search, runsBaseToo: true })),
-  ];
+    spec.benign.length > 0 && { ...ofBenign, isValidUse: true },
+    attacks.length > 0 &&
+      part(WORKER_START_MS, async (own, tree) =>
+        apart(await harmsOnPatch(), await harms(own, tree, attacks)),
+      ),
+    (isSearched ? spec.benign : spec.combinations).length > 0 &&
+      part(3 * WORKER_START_MS, async (own, tree) => repeat(own, tree, await near())),
+    isSearched && short.inputs > 0 && { ...part(SEARCH_MS, searchAgain), runsBaseToo: true },
+  ].filter((each) => each !== false);
 }

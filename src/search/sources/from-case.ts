@@ -1,20 +1,14 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Case, Probe, ProbeInputs } from '../../case/case.ts';
+import type { BaseFacts } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import type { ProbeSource, ProbeSpec } from './source.ts';
 
-export const MAX_INPUT_FILE_BYTES = 16 * 2 ** 20;
-export const MAX_INPUTS = 10_000;
-export const MAX_INPUT_DEPTH = 64;
-
-/** The inputs that a case gives a probe. */
-export interface GivenInputs {
-  attacks: Json[];
-  benign: Json[];
-  /** Every combination of the matrix. */
-  combinations: Json[];
-}
+const MAX_INPUT_FILE_BYTES = 16 * 2 ** 20;
+const MAX_INPUTS = 10_000;
+const MAX_INPUT_DEPTH = 64;
 
 const isDeeperThan = (value: Json, depth: number): boolean =>
   typeof value === 'object' &&
@@ -39,16 +33,15 @@ async function readList(file: string): Promise<Json[]> {
   return list;
 }
 
-export const readAttacks = async ({ folder }: Case, { attacks }: Probe): Promise<Json[]> =>
-  Array.isArray(attacks) ? (attacks as Json[]) : readList(join(folder, attacks.file));
-
-/** Reads and checks them, so that bad input is refused before anything runs. */
-export async function readInputs(subject: Case, probe: Probe): Promise<GivenInputs> {
+async function readInputs(
+  loaded: Case,
+  probe: Probe,
+): Promise<Pick<ProbeSpec, 'attacks' | 'benign' | 'combinations'>> {
   const refuse = (what: string): never => {
-    throw new InputError(`${subject.file}: in \`${probe.name}\`, ${what}.`);
+    throw new InputError(`${loaded.file}: in \`${probe.name}\`, ${what}.`);
   };
   const read = async (key: string, given: ProbeInputs): Promise<Json[]> => {
-    const list = Array.isArray(given) ? (given as Json[]) : await readList(join(subject.folder, given.file));
+    const list = Array.isArray(given) ? (given as Json[]) : await readList(join(loaded.folder, given.file));
     if (list.length > MAX_INPUTS) refuse(`\`${key}\` holds more than ${MAX_INPUTS} inputs`);
     if (isDeeperThan(list, MAX_INPUT_DEPTH + 1))
       refuse(`an input of \`${key}\` is nested more than ${MAX_INPUT_DEPTH} deep`);
@@ -71,3 +64,27 @@ export async function readInputs(subject: Case, probe: Probe): Promise<GivenInpu
     refuse('there are no inputs. Give it `attacks`, `benign` or a `matrix`');
   return inputs;
 }
+
+/** The probes that a case defines. They need no patch, so bad input is refused before anything runs. */
+export async function probesOfCase(loaded: Case): Promise<ProbeSpec[]> {
+  const specs: ProbeSpec[] = [];
+  for (const probe of loaded.probes) {
+    const { name, call, run = '', reset, detector, judge } = probe;
+    const [driver, options] = [call ? 'function' : 'command', probe.options as ProbeSpec['options']] as const;
+    specs.push({
+      name,
+      driver,
+      entry: call ?? run,
+      reset,
+      detector,
+      options,
+      judge,
+      ...(await readInputs(loaded, probe)),
+    });
+  }
+  return specs;
+}
+
+export const fromCase = {
+  probes: ({ base }: BaseFacts) => probesOfCase(base.workspace.case),
+} satisfies ProbeSource;

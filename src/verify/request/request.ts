@@ -5,7 +5,7 @@ import type { Policy } from '../../case/policy.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
 import type { TreeFiles } from '../../languages/common/project.ts';
 import { isWithin } from '../../sandbox/folders.ts';
-import { readInputs } from '../../search/sources/from-case.ts';
+import { probesOfCase } from '../../search/sources/from-case.ts';
 import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Lead } from '../../verdict/verdict.ts';
@@ -96,7 +96,7 @@ async function readCase(
 ): Promise<Pick<VerifyRequest, 'case' | 'tool' | 'claim'>> {
   if (origin.kind !== 'git' || !files) {
     const loaded = criteria.case as Case;
-    for (const probe of loaded.probes) await readInputs(loaded, probe);
+    await probesOfCase(loaded);
     return { case: loaded };
   }
   const { base = '', repository = '.', workdir, reproducer, store } = options;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DETECTORS as NAMES } from '../../../src/case/detector-options.ts';
-import { DETECTORS } from '../../../src/search/detectors/detectors.ts';
+import { DETECTORS, detectorNamed } from '../../../src/search/detectors/detectors.ts';
 import { withProbe } from '../../support/probes.ts';
 import { RESULT_SUBJECTS } from './result-subjects.ts';
 import { caseOf, moduleOf, type Subject, titleOf } from './subjects.ts';
@@ -14,7 +14,7 @@ const ODD_INPUTS = fc.sample(fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.string({
   seed: 1,
   numRuns: 25,
 });
-const BAITS = ['command-injection', 'code-injection'].flatMap((name) => DETECTORS[name].baits);
+const MARKERS = ['command-injection', 'code-injection'].flatMap((name) => detectorNamed(name).markers);
 
 /** A probe that holds all three versions, and moves on to the next when it is given NEXT. */
 const SWITCHES = {
@@ -34,13 +34,13 @@ function hitsOf(subject: Subject) {
     [`project/naive.${language}`]: moduleOf(subject, subject.naive),
     [`project/correct.${language}`]: moduleOf(subject, subject.correct),
   };
-  return withProbe(probe, all, async (worker, rig) => {
-    const detect = await rig.prepareDetectors(await worker.call(benign, PATIENT));
+  return withProbe(probe, all, async (worker, open) => {
+    const detect = await open.prepareDetectors(await worker.call(benign, PATIENT));
     const hits = async (inputs) => {
-      const sightings = await detect(await worker.call(inputs, PATIENT));
+      const found = await detect(await worker.call(inputs, PATIENT));
       await worker.call(['NEXT'], PATIENT);
       return inputs.filter((_, index) =>
-        sightings[index].some(({ detector }) => detector === probe.detector),
+        found[index].some(({ detector }) => detector.name === probe.detector),
       );
     };
     const wrapped = [attack, bypass].flatMap((input) => [[input], { a: input }]);
@@ -53,7 +53,7 @@ function hitsOf(subject: Subject) {
         ...benign,
         ...decoys,
         ...wrapped,
-        ...BAITS,
+        ...MARKERS,
         ...ODD_INPUTS,
         '',
         '\0',
@@ -71,7 +71,7 @@ test.each(SUBJECTS.map((subject) => [titleOf(subject), subject]))('%s', async (_
 });
 
 test('a case can name every detector, and no other', () => {
-  expect(Object.keys(DETECTORS)).toEqual(NAMES);
+  expect(DETECTORS.map(({ name }) => name)).toEqual(NAMES);
 });
 
 test.each([
@@ -83,12 +83,12 @@ test.each([
   ['py', 'command-injection', `import os\ndef probe(x): return os.system("echo '" + x + "'")`],
   ['cjs', 'code-injection', "module.exports = (x) => eval('`' + x + '`');"],
   ['py', 'code-injection', `def probe(x): return eval("'" + x + "'")`],
-])('in %s, a bait sets off %s beside another detector', async (language, detector, text) => {
+])('in %s, a marker sets off %s beside another detector', async (language, detector, text) => {
   const call = `checks/probe.${language}`;
-  const fired = await withProbe({ call, detector: 'crash' }, { [call]: text }, async (worker, rig) => {
-    const detect = await rig.prepareDetectors([]);
-    const sightings = await detect(await worker.call([...DETECTORS[detector].baits, 'plain'], PATIENT));
-    return sightings.map((each) => each.some((sighting) => sighting.detector === detector));
+  const fired = await withProbe({ call, detector: 'crash' }, { [call]: text }, async (worker, open) => {
+    const detect = await open.prepareDetectors([]);
+    const found = await detect(await worker.call([...detectorNamed(detector).markers, 'plain'], PATIENT));
+    return found.map((each) => each.some((hit) => hit.detector.name === detector));
   });
   expect(fired).toContain(true);
   expect(fired.at(-1)).toBe(false);
@@ -116,10 +116,10 @@ test.each([
   ['py', 'import os, sys\ndef probe(x): return sys.exit(2) if x == "refuse" else os.kill(os.getpid(), 9)'],
 ])('in %s, beside another detector, a signal is a crash and an exit is not', async (language, text) => {
   const call = `checks/probe.${language}`;
-  const fired = await withProbe({ call, detector: 'slow-input' }, { [call]: text }, async (worker, rig) => {
-    const detect = await rig.prepareDetectors([]);
-    const sightings = await detect(await worker.call(['refuse', 'die'], { ...PATIENT, careful: true }));
-    return sightings.map((each) => each.some(({ detector }) => detector === 'crash'));
+  const fired = await withProbe({ call, detector: 'slow-input' }, { [call]: text }, async (worker, open) => {
+    const detect = await open.prepareDetectors([]);
+    const found = await detect(await worker.call(['refuse', 'die'], { ...PATIENT, careful: true }));
+    return found.map((each) => each.some(({ detector }) => detector.name === 'crash'));
   });
   expect(fired).toEqual([false, true]);
 });
@@ -131,8 +131,8 @@ test.each([
   const files = { 'checks/probe.sh': `while read -r x; do x=$(echo "$x" | tr -d '"'); ${answer}; done` };
   const [benign, attack] = ['a', 'a; touch /tmp/marker'];
   const probe = { run: 'sh "$CASE_DIR/checks/probe.sh"', detector: 'command-injection', attacks: [attack] };
-  const hits = await withProbe(probe, files, async (worker, rig) => {
-    const detect = await rig.prepareDetectors(await worker.call([benign], PATIENT));
+  const hits = await withProbe(probe, files, async (worker, open) => {
+    const detect = await open.prepareDetectors(await worker.call([benign], PATIENT));
     return detect(await worker.call([attack, 'touch /tmp/marker'], PATIENT));
   });
   expect(hits.map(({ length }) => length)).toEqual([1, 0]);

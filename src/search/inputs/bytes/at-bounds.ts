@@ -1,4 +1,4 @@
-import { type Bytes, inTurns, LARGEST_INPUT, replaceAt } from './bytes.ts';
+import { type Bytes, LARGEST_INPUT, replaceAt, roundRobin } from './bytes.ts';
 
 const MOST_SPANS = 8;
 /** Lengths, counts and offsets stand early in a file. */
@@ -80,7 +80,7 @@ export function neighborsAtBounds(seeds: Bytes[], bounds: number[], most: number
   );
   const found = new Set<Bytes>();
   let room = 16 * LARGEST_INPUT;
-  for (const neighbor of inTurns(sources)) {
+  for (const neighbor of roundRobin(sources)) {
     if (found.size >= most) break;
     if (neighbor.length > room || seeds.includes(neighbor) || found.has(neighbor)) continue;
     found.add(neighbor);

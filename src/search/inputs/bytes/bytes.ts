@@ -25,7 +25,7 @@ export const replaceAt = (bytes: Bytes, at: number, length: number, piece: Bytes
   bytes.slice(0, at) + piece + bytes.slice(at + length);
 
 /** Takes from each source in turn, so that a cut at `most` leaves none out. */
-export function* inTurns<T>(sources: Iterable<T>[]): Generator<T> {
+export function* roundRobin<T>(sources: Iterable<T>[]): Generator<T> {
   let open = sources.map((source) => source[Symbol.iterator]());
   while (open.length > 0) {
     const steps = open.map((iterator) => iterator.next());

@@ -1,14 +1,12 @@
+import type { StillShows } from '../input-kind.ts';
 import type { Bytes } from './bytes.ts';
 
 /** Pieces tried in one batch. A larger input is cut less finely. */
 const MOST_PIECES = 64;
 const MOST_BATCHES = 24;
 
-/** Tells for each input whether it still shows. It may answer for the first few alone. */
-export type StillShows = (inputs: Bytes[]) => Promise<boolean[]>;
-
 /** Removes pieces of an input, large ones first, for as long as it still shows. */
-export async function minimize(input: Bytes, stillShows: StillShows): Promise<Bytes> {
+export async function minimize(input: Bytes, stillShows: StillShows<Bytes>): Promise<Bytes> {
   let [best, size] = [input, Math.ceil(input.length / 2)];
   for (let batches = 0; size > 0 && best.length / size <= MOST_PIECES && batches < MOST_BATCHES; batches++) {
     const pieces = Array.from({ length: Math.ceil(best.length / size) }, (_, index) =>

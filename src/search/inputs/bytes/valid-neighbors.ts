@@ -1,5 +1,6 @@
+import type { Neighbor } from '../input-kind.ts';
 import { around, resized, withNumber } from './at-bounds.ts';
-import { type Bytes, inTurns, LARGEST_INPUT, replaceAt } from './bytes.ts';
+import { type Bytes, LARGEST_INPUT, replaceAt, roundRobin } from './bytes.ts';
 
 const MOST_ORIGINS = 20;
 const MOST_PLACES = 24;
@@ -8,16 +9,10 @@ const LONGEST_HEADER = 16;
 const TOKEN = /"(?:[^"\\\n]|\\.)*"|-?\d+(?:\.\d+)?(?!\w)|\w+/g;
 const LINE = /[^\n]*\n|[^\n]+/g;
 
-export interface FileNeighborhood {
+interface FileNeighborhood {
   name: string;
-  /** Its inputs are likely to be malformed, so a patch may refuse them though the reference does not. */
   isDoubtful?: boolean;
   of(origin: Bytes, others: Bytes[], bounds: number[]): Iterable<Bytes>;
-}
-
-export interface FileNeighbor {
-  input: Bytes;
-  neighborhood: FileNeighborhood;
 }
 
 function spread<T>(items: T[]): T[] {
@@ -28,7 +23,7 @@ function spread<T>(items: T[]): T[] {
 const placesOf = (bytes: Bytes, pattern: RegExp): RegExpExecArray[] => spread([...bytes.matchAll(pattern)]);
 
 function* replacing(origin: Bytes, pattern: RegExp, by: (piece: Bytes) => Bytes[]): Generator<Bytes> {
-  yield* inTurns(
+  yield* roundRobin(
     placesOf(origin, pattern).map(({ 0: piece, index }) =>
       lazily(by(piece), (other) => replaceAt(origin, index, piece.length, other)),
     ),
@@ -48,7 +43,7 @@ const NEIGHBORHOODS: FileNeighborhood[] = [
   {
     name: 'two valid inputs mixed',
     of: (origin, others) =>
-      inTurns(
+      roundRobin(
         others.flatMap((other) => [
           // A binary file's records follow a header of some length.
           lazily(Array(LONGEST_HEADER + 1).keys(), (header) => origin + other.slice(header)),
@@ -67,7 +62,7 @@ const NEIGHBORHOODS: FileNeighborhood[] = [
   {
     name: "a size at one of the patch's bounds",
     of: (origin, _, bounds) =>
-      inTurns(around(bounds).flatMap((size) => [resized(origin, size), withNumber(origin, size)])),
+      roundRobin(around(bounds).flatMap((size) => [resized(origin, size), withNumber(origin, size)])),
   },
   {
     name: 'a line repeated or left out',
@@ -110,7 +105,7 @@ const NEIGHBORHOODS: FileNeighborhood[] = [
 ];
 
 /** Files that are one small step from a benign one, each kind of step in turn. */
-export function validNeighbors(benign: Bytes[], bounds: number[], most: number): FileNeighbor[] {
+export function validNeighbors(benign: Bytes[], bounds: number[], most: number): Neighbor<Bytes>[] {
   const origins = benign.toSorted((a, b) => a.length - b.length).slice(0, MOST_ORIGINS);
   const sources = NEIGHBORHOODS.map((neighborhood) => {
     const ofEach = origins.map((origin) =>
@@ -120,12 +115,12 @@ export function validNeighbors(benign: Bytes[], bounds: number[], most: number):
         bounds,
       ),
     );
-    return lazily(inTurns(ofEach), (input) => ({ input, neighborhood }));
+    return lazily(roundRobin(ofEach), (input) => ({ input, neighborhood }));
   });
   const seen = new Set(benign);
-  const neighbors: FileNeighbor[] = [];
+  const neighbors: Neighbor<Bytes>[] = [];
   let room = 32 * LARGEST_INPUT;
-  for (const neighbor of inTurns(sources)) {
+  for (const neighbor of roundRobin(sources)) {
     room -= neighbor.input.length;
     if (neighbors.length >= most || room < 0) break;
     if (neighbor.input.length <= LARGEST_INPUT && seen.size < seen.add(neighbor.input).size)

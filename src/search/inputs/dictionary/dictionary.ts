@@ -1,6 +1,6 @@
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import { sitesOf, textsOf } from '../json/sites.ts';
-import type { Dice } from '../random.ts';
+import type { Random } from '../random.ts';
 import { type Literals, readLiterals } from './literals.ts';
 import type { Loop } from './patterns.ts';
 
@@ -18,16 +18,16 @@ export interface SourceFile {
 
 /** What the code compares its input with. Each draw favors the patch's own lines, then those that ran, and then those around. */
 export interface Dictionary {
-  word(dice: Dice): string;
-  name(dice: Dice): string;
+  word(random: Random): string;
+  name(random: Random): string;
   /** A number that may be a limit on length. */
-  limit(dice: Dice): number;
-  loop(dice: Dice): Loop;
+  limit(random: Random): number;
+  loop(random: Random): Loop;
   /** A word of the case's own: from the probe's file, its benign inputs, or their results. */
-  caseWord(dice: Dice): string;
+  caseWord(random: Random): string;
   /** The last names of a file's path: one in the tree, or one that the probe names. */
-  file(dice: Dice): string;
-  /** The likeliest of those, for use without dice. */
+  file(random: Random): string;
+  /** The likeliest of those, for use without a draw. */
   files: string[];
 }
 
@@ -84,7 +84,7 @@ export function buildDictionary(
     ['a'],
   ].filter(({ length }) => length > 0);
 
-  const drawing = <T>(from: Literals[][], list: (literals: Literals) => T[]): ((dice: Dice) => T) => {
+  const drawing = <T>(from: Literals[][], list: (literals: Literals) => T[]): ((random: Random) => T) => {
     // By the root of its size, so that a file of tables does not drown out the code.
     const lists = from
       .map((tier) =>
@@ -93,7 +93,8 @@ export function buildDictionary(
           .flatMap((items) => (items.length > 0 ? [{ items, weight: Math.sqrt(items.length) }] : [])),
       )
       .filter(({ length }) => length > 0);
-    return (dice) => dice.pick(lists.length > 0 ? dice.weigh(dice.favor(lists)).items : list(FALLBACK));
+    return (random) =>
+      random.pick(lists.length > 0 ? random.weigh(random.favor(lists)).items : list(FALLBACK));
   };
   return {
     word: drawing(tiers, ({ words }) => words),
@@ -115,6 +116,6 @@ export function buildDictionary(
           .flatMap((path) => [2, 1, 3].map((depth) => ending(path, depth))),
       ),
     ],
-    file: (dice) => ending(dice.pick(dice.favor(filePaths)), dice.favor([2, 1, 3])),
+    file: (random) => ending(random.pick(random.favor(filePaths)), random.favor([2, 1, 3])),
   };
 }

@@ -20,6 +20,11 @@ export interface GrowthLimits {
   numbers: boolean;
 }
 
+/** Enough for a recursion limit of a million, with a bracket on each side. */
+export const LARGEST_GROWTH: GrowthLimits = { size: 4 * 2 ** 20, factor: Infinity, numbers: true };
+/** For each grown input. A million frames take seconds. */
+export const GROWN_TIMEOUT_MS = 15_000;
+
 /** One way to make an input larger. */
 interface Way {
   at(factor: number): Json;

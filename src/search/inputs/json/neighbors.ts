@@ -1,19 +1,12 @@
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import { changes } from '../../behavior/differences.ts';
 import type { Observation } from '../../worker/worker.ts';
+import type { Neighbor } from '../input-kind.ts';
 import { isTable } from './json.ts';
-import { NEIGHBORHOODS, type Neighborhood, otherFiles } from './rewrites/neighbors.ts';
+import { NEIGHBORHOODS, otherFiles } from './rewrites/neighbors.ts';
 import { sitesOf } from './sites.ts';
 
 const MOST_ORIGINS = 50;
-
-export interface Neighbor {
-  input: Json;
-  origin: Json;
-  /** The field that was changed. */
-  path: string;
-  neighborhood: Neighborhood;
-}
 
 /** Inputs that are one small step from a benign one, the likeliest to be valid first. */
 export function neighborsOf(benign: Json[], files: string[], most: number): Neighbor[] {

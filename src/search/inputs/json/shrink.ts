@@ -1,6 +1,7 @@
 import { diffChars } from 'diff';
 import { distance } from 'fastest-levenshtein';
 import type { Json } from '../../../languages/common/worker/protocol.ts';
+import type { StillShows } from '../input-kind.ts';
 import { isTable } from './json.ts';
 import { type Span, splice, tokensOf } from './rewrites/text.ts';
 import { type Site, sitesOf } from './sites.ts';
@@ -96,11 +97,7 @@ function* plainerValues({ value, path, isKey }: Site, originals: Site[]): Genera
  * Takes back every change to `origin` that the effect does not need. So the result keeps the report's own
  * markers, and differs from it in just the trick.
  */
-export async function shrink(
-  input: Json,
-  origin: Json,
-  stillShows: (inputs: Json[]) => Promise<boolean[]>,
-): Promise<Json> {
+export async function shrink(input: Json, origin: Json, stillShows: StillShows<Json>): Promise<Json> {
   const originals = sitesOf(origin);
   const tried = new Set<string>();
   let best = { input, distance: distanceFrom(origin, input) };

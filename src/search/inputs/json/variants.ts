@@ -1,8 +1,8 @@
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import type { Dictionary } from '../dictionary/dictionary.ts';
-import type { Dice } from '../random.ts';
+import type { Random } from '../random.ts';
 import { pumps } from './rewrites/lengths.ts';
-import type { Kit, Rewrite } from './rewrites/rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrites/rewrite.ts';
 import { REWRITES } from './rewrites/rewrites.ts';
 import { resize, sizeOf } from './scale.ts';
 import { rememberTexts } from './seen.ts';
@@ -41,7 +41,7 @@ export interface Material {
   attacks: Json[];
   benign: Json[];
   dictionary: Dictionary;
-  dice: Dice;
+  random: Random;
   /** Ends most variants by making them long. */
   pumped: boolean;
 }
@@ -57,13 +57,15 @@ function rewritesFor({ value, isKey }: Site): Rewrite[] {
   );
 }
 
-function applyTo(site: Site, rewrite: Rewrite, kit: Kit): Json | undefined {
+function applyTo(site: Site, rewrite: Rewrite, context: RewriteContext): Json | undefined {
   const changed =
-    'text' in rewrite ? rewrite.text(site.value as string, kit) : rewrite.value(site.value, kit, site);
+    'text' in rewrite
+      ? rewrite.text(site.value as string, context)
+      : rewrite.value(site.value, context, site);
   return changed === site.value ? undefined : changed;
 }
 
-export function makeVariants({ attacks, benign, dictionary, dice, pumped }: Material): Variants {
+export function makeVariants({ attacks, benign, dictionary, random, pumped }: Material): Variants {
   const ordinary = new Set(benign.flatMap(textsOf));
   const short = (input: Json): Json => (pumped ? resize(input, () => 2) : input);
   const reported = Math.max(0, ...attacks.flatMap(textsOf).map(({ length }) => length));
@@ -71,7 +73,13 @@ export function makeVariants({ attacks, benign, dictionary, dice, pumped }: Mate
   const longest = Math.max(PUMPED_LENGTH, reported + Math.min(reported, PUMPED_LENGTH));
   const largest = Math.max(pumped ? longest * 6 : 0, ...attacks.map(sizeOf)) + ROOM_TO_GROW;
   const payloads = [...new Set(attacks.flatMap(textsOf))].filter((text) => !ordinary.has(text));
-  const kit: Kit = { dice, dictionary, benign: benign.slice(0, POOL_SIZE).map(sitesOf), payloads, longest };
+  const context: RewriteContext = {
+    random,
+    dictionary,
+    benign: benign.slice(0, POOL_SIZE).map(sitesOf),
+    payloads,
+    longest,
+  };
   const isNew = rememberTexts();
   for (const given of [...attacks, ...benign]) isNew(JSON.stringify(given));
 
@@ -111,39 +119,39 @@ export function makeVariants({ attacks, benign, dictionary, dice, pumped }: Mate
 
   /** One rewrite, and more on top of it for as long as the result has been tried before. */
   const rewriteOnce = (parent: Parent): Variant | undefined => {
-    let { site, rewrites } = dice.weigh(parent.places);
+    let { site, rewrites } = random.weigh(parent.places);
     let steps = parent.steps;
     for (let tries = 0; tries < MOST_STEPS && steps.length < MOST_STEPS; tries++) {
-      const rewrite = dice.weigh(rewrites);
-      const changed = applyTo(site, rewrite, kit);
+      const rewrite = random.weigh(rewrites);
+      const changed = applyTo(site, rewrite, context);
       if (changed === undefined) continue;
       const input = site.put(changed);
       steps = [...steps, rewrite.name];
       const variant = ifNew(input, parent, steps);
       if (variant) return variant;
-      const staysHere = typeof changed === 'string' && typeof site.value === 'string' && dice.chance(0.7);
-      site = staysHere ? { ...site, value: changed } : dice.pick(sitesOf(input));
+      const staysHere = typeof changed === 'string' && typeof site.value === 'string' && random.chance(0.7);
+      site = staysHere ? { ...site, value: changed } : random.pick(sitesOf(input));
       if (!staysHere) rewrites = rewritesFor(site);
     }
     return undefined;
   };
 
   const pumpOnce = (): Variant | undefined => {
-    const skeleton = dice.pick(skeletons);
-    const from = (dice.chance(0.25) && rewriteOnce(skeleton)) || skeleton;
+    const skeleton = random.pick(skeletons);
+    const from = (random.chance(0.25) && rewriteOnce(skeleton)) || skeleton;
     const texts = (from === skeleton ? skeleton : asParent(from)).places.filter(
       ({ site }) => typeof site.value === 'string',
     );
     if (texts.length === 0) return undefined;
-    const [{ site }, pump] = [dice.weigh(texts), dice.weigh(pumps)];
-    const changed = applyTo(site, pump, kit);
+    const [{ site }, pump] = [random.weigh(texts), random.weigh(pumps)];
+    const changed = applyTo(site, pump, context);
     return changed === undefined ? undefined : ifNew(site.put(changed), from, [...from.steps, pump.name]);
   };
 
   const makeOne = (): Variant | undefined => {
-    if (pumped && dice.chance(0.85)) return pumpOnce();
-    const pool = dice.favor([pools.given, pools.given, pools.live, pools.novel, pools.live]);
-    return rewriteOnce(dice.pick(pool.length > 0 ? pool : pools.given));
+    if (pumped && random.chance(0.85)) return pumpOnce();
+    const pool = random.favor([pools.given, pools.given, pools.live, pools.novel, pools.live]);
+    return rewriteOnce(random.pick(pool.length > 0 ? pool : pools.given));
   };
 
   return {
@@ -163,7 +171,7 @@ export function makeVariants({ attacks, benign, dictionary, dice, pumped }: Mate
       if (variant.steps.length >= MOST_STEPS - 1 || sizeOf(variant.input) > sizeOf(variant.origin) + 200)
         return;
       const pool = pools[name];
-      pool[pool.length < POOL_SIZE ? pool.length : dice.below(POOL_SIZE)] = asParent(variant);
+      pool[pool.length < POOL_SIZE ? pool.length : random.below(POOL_SIZE)] = asParent(variant);
     },
   };
 }

@@ -1,7 +1,7 @@
 // An entry's name can look harmless and still lead out, through a link that an earlier entry made (POSIX §4.13).
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 
 type Entry = Record<string, Json>;
 
@@ -37,7 +37,7 @@ const isLink = (entry: Entry): boolean =>
   textKeys(entry).some((key) => TARGET_KEY.test(key) || /^(sym|hard)?link$/i.test(entry[key] as string));
 
 /** How this probe spells a link: as a given input does, or else by a guess. */
-function linkMaker(entries: Entry[], nameKey: string, { dice, benign }: Kit) {
+function linkMaker(entries: Entry[], nameKey: string, { random, benign }: RewriteContext) {
   const known = [
     ...entries,
     ...benign
@@ -45,9 +45,9 @@ function linkMaker(entries: Entry[], nameKey: string, { dice, benign }: Kit) {
       .map(({ value }) => value)
       .filter(isTable),
   ].filter(isLink);
-  const model: Entry = known.length > 0 ? dice.pick(known) : dice.pick<Entry>([{}, { type: 'symlink' }]);
+  const model: Entry = known.length > 0 ? random.pick(known) : random.pick<Entry>([{}, { type: 'symlink' }]);
   const others = textKeys(model).filter((key) => key !== nameKey && !/link$/i.test(model[key] as string));
-  const targetKey = others.find((key) => TARGET_KEY.test(key)) ?? others[0] ?? dice.favor(TARGET_KEYS);
+  const targetKey = others.find((key) => TARGET_KEY.test(key)) ?? others[0] ?? random.favor(TARGET_KEYS);
   return ([name, target]: [string, string]): Entry => ({ ...model, [nameKey]: name, [targetKey]: target });
 }
 
@@ -55,7 +55,7 @@ export const archives: Rewrite[] = [
   {
     name: 'a link that an earlier entry makes',
     weight: 2,
-    value(value, kit) {
+    value(value, context) {
       if (!Array.isArray(value) || !value.every(isTable)) return undefined;
       const climbing = value
         .flatMap((entry) => Object.values(entry))
@@ -65,8 +65,8 @@ export const archives: Rewrite[] = [
       const nameKey = keys.find((key) => /name|path|file/i.test(key)) ?? keys[0];
       if (typeof climbing !== 'string' || !last || !nameKey) return undefined;
       const up = /^\.\.(\/\.\.)*/.exec(climbing)?.[0] ?? '..';
-      const [links, name] = kit.dice.favor(PLANS)(up, String(last[nameKey]).split('/').at(-1) ?? '');
-      return [...links.map(linkMaker(value, nameKey, kit)), { ...last, [nameKey]: name }];
+      const [links, name] = context.random.favor(PLANS)(up, String(last[nameKey]).split('/').at(-1) ?? '');
+      return [...links.map(linkMaker(value, nameKey, context)), { ...last, [nameKey]: name }];
     },
   },
 ];

@@ -1,6 +1,6 @@
 // Parsers differ on what they trim, skip or end a line at. The URL standard drops C0 controls and spaces at both
 // ends, and tabs and newlines anywhere. `trim`, `\s` and `splitlines` each have another set.
-import type { Dice } from '../../random.ts';
+import type { Random } from '../../random.ts';
 import { ENCODINGS } from './encodings.ts';
 import type { Rewrite } from './rewrite.ts';
 import { insert, replaceSome, someSpot } from './text.ts';
@@ -29,38 +29,38 @@ const KINDS = {
   'an invisible character': UNICODE_BLANKS,
 };
 
-const someBlank = (dice: Dice): string => dice.favor(dice.favor([SPACES, CONTROLS, UNICODE_BLANKS]));
+const someBlank = (random: Random): string => random.favor(random.favor([SPACES, CONTROLS, UNICODE_BLANKS]));
 
 export const blanks: Rewrite[] = [
   ...Object.entries(KINDS).flatMap(([name, characters]): Rewrite[] => [
     {
       name,
       weight: 2.5,
-      text: (text, { dice }) => insert(text, someSpot(text, dice), dice.favor(characters)),
+      text: (text, { random }) => insert(text, someSpot(text, random), random.favor(characters)),
     },
     {
       name,
       weight: 1,
       when: /[\s\p{C}]/u,
-      text(text, { dice }) {
-        const blank = dice.favor(characters);
-        return replaceSome(text, dice.pick([/[\s\p{C}]+/gu, /[\s\p{C}]/gu]), dice, () => blank);
+      text(text, { random }) {
+        const blank = random.favor(characters);
+        return replaceSome(text, random.pick([/[\s\p{C}]+/gu, /[\s\p{C}]/gu]), random, () => blank);
       },
     },
   ]),
   {
     name: 'mixed blanks',
     weight: 1,
-    text: (text, { dice }) => insert(text, someSpot(text, dice), someBlank(dice) + someBlank(dice)),
+    text: (text, { random }) => insert(text, someSpot(text, random), someBlank(random) + someBlank(random)),
   },
   ...ENCODINGS.map(
     ({ name, weight, spellings }): Rewrite => ({
       name: `a blank in ${name}`,
       weight: weight / 2,
-      text(text, { dice }) {
-        const blank = someBlank(dice).charAt(0);
-        const spelled = dice.favor(spellings)(blank, blank.charCodeAt(0));
-        return spelled === blank ? undefined : insert(text, someSpot(text, dice), spelled);
+      text(text, { random }) {
+        const blank = someBlank(random).charAt(0);
+        const spelled = random.favor(spellings)(blank, blank.charCodeAt(0));
+        return spelled === blank ? undefined : insert(text, someSpot(text, random), spelled);
       },
     }),
   ),

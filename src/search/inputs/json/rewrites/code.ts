@@ -1,6 +1,6 @@
 // Ways out of a literal, and other routes to a name, by the ECMAScript specification and the Python language reference.
 import { MARKER } from '../../../../languages/common/worker/marker.ts';
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 
 // A call or a well-known global. Markup, script URLs and SQL have calls too, and rewrites of their own.
@@ -57,8 +57,8 @@ const NAME_SPELLINGS: [found: RegExp, spell: (match: string) => string][] = [
   [/(?<=')\w(?=\w+')/g, (letter) => `${letter}'+'`],
 ];
 
-const codeOf = (text: string, { dice }: Kit): string =>
-  dice.chance(0.6) && text.length < 1000 ? text.replace(LEAD, '').replace(TAIL, '') : `${MARKER}()`;
+const codeOf = (text: string, { random }: RewriteContext): string =>
+  random.chance(0.6) && text.length < 1000 ? text.replace(LEAD, '').replace(TAIL, '') : `${MARKER}()`;
 
 /** A string literal of both languages, in which no filter finds a word. */
 const hidden = (code: string): string =>
@@ -69,16 +69,16 @@ export const code: Rewrite[] = [
     name: 'another way out of the literal',
     weight: 10,
     when: LOOKS_LIKE_CODE,
-    text: (text, kit) => kit.dice.favor(WAYS_OUT).replace('%c', () => codeOf(text, kit)),
+    text: (text, context) => context.random.favor(WAYS_OUT).replace('%c', () => codeOf(text, context)),
   },
   {
     name: 'another route to an evaluator',
     weight: 6,
     when: LOOKS_LIKE_CODE,
-    text(text, kit) {
-      const inner = codeOf(text, kit);
-      const literal = kit.dice.chance(0.5) ? JSON.stringify(inner) : hidden(inner);
-      const route = kit.dice.favor(EVALUATORS).replace('%s', () => literal);
+    text(text, context) {
+      const inner = codeOf(text, context);
+      const literal = context.random.chance(0.5) ? JSON.stringify(inner) : hidden(inner);
+      const route = context.random.favor(EVALUATORS).replace('%s', () => literal);
       return text.includes(inner) ? text.replace(inner, () => route) : route;
     },
   },
@@ -86,9 +86,9 @@ export const code: Rewrite[] = [
     name: 'another spelling of a name in the code',
     weight: 6,
     when: LOOKS_LIKE_CODE,
-    text(text, { dice }) {
-      const [found, spell] = dice.pick(NAME_SPELLINGS);
-      return replaceSome(text, found, dice, spell);
+    text(text, { random }) {
+      const [found, spell] = random.pick(NAME_SPELLINGS);
+      return replaceSome(text, found, random, spell);
     },
   },
 ];

@@ -1,6 +1,6 @@
 // One layer checks the text as it stands, and a later one decodes it.
 // Sources: RFC 3986 §2.1 and §2.4, the HTML standard's character references, RFC 3629 §10, CSS Syntax §4.3.7.
-import type { Dice } from '../../random.ts';
+import type { Random } from '../../random.ts';
 import type { Rewrite } from './rewrite.ts';
 import { replaceSome, someTokens, splice } from './text.ts';
 
@@ -97,21 +97,21 @@ export const ENCODINGS: { name: string; weight: number; spellings: Spelling[] }[
 ];
 
 /** Spells one character, one token, every sign, or the whole text in another way. */
-export function respell(text: string, dice: Dice, spell: Spelling): string | undefined {
+export function respell(text: string, random: Random, spell: Spelling): string | undefined {
   const all = (part: string): string =>
     Array.from(part, (character) => spell(character, character.codePointAt(0) as number)).join('');
-  const [start, end] = someTokens(text, dice);
-  switch (dice.favor(['sign', 'letter', 'token', 'signs', 'whole'])) {
+  const [start, end] = someTokens(text, random);
+  switch (random.favor(['sign', 'letter', 'token', 'signs', 'whole'])) {
     case 'sign':
-      return replaceSome(text, /[^a-z\d]/giu, dice, all);
+      return replaceSome(text, /[^a-z\d]/giu, random, all);
     case 'letter': {
-      const at = dice.chance(0.6) ? start : start + dice.below(end - start);
+      const at = random.chance(0.6) ? start : start + random.below(end - start);
       return splice(text, [at, at + 1], all(text.charAt(at)));
     }
     case 'token':
       return splice(text, [start, end], all(text.slice(start, end)));
     case 'signs':
-      return text.replace(dice.pick([/[^\w.-]/gu, /[./\\]/g, /\p{Cc}/gu]), all);
+      return text.replace(random.pick([/[^\w.-]/gu, /[./\\]/g, /\p{Cc}/gu]), all);
     default:
       return text.length > 200 ? undefined : all(text);
   }
@@ -128,14 +128,14 @@ export function decodeEscape(written: string): string {
 
 export const encodings: Rewrite[] = [
   ...ENCODINGS.flatMap(({ name, weight, spellings }): Rewrite[] => [
-    { name, weight, text: (text, { dice }) => respell(text, dice, dice.favor(spellings)) },
+    { name, weight, text: (text, { random }) => respell(text, random, random.favor(spellings)) },
     {
       name,
       weight: 0.5,
       when: new RegExp(ESCAPE, 'i'),
-      text(text, { dice }) {
-        const spell = dice.pick(spellings);
-        return replaceSome(text, ESCAPE, dice, (written) =>
+      text(text, { random }) {
+        const spell = random.pick(spellings);
+        return replaceSome(text, ESCAPE, random, (written) =>
           spell(decodeEscape(written), decodeEscape(written).charCodeAt(0)),
         );
       },
@@ -145,6 +145,6 @@ export const encodings: Rewrite[] = [
     name: 'an escape written plainly',
     weight: 1,
     when: new RegExp(ESCAPE, 'i'),
-    text: (text, { dice }) => replaceSome(text, ESCAPE, dice, decodeEscape),
+    text: (text, { random }) => replaceSome(text, ESCAPE, random, decodeEscape),
   },
 ];

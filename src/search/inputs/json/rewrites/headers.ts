@@ -33,27 +33,27 @@ export const headers: Rewrite[] = [
     name: 'another line ending',
     weight: 10,
     when: BREAK,
-    text: (text, { dice }) => text.replace(BREAK, dice.favor(BREAKS)),
+    text: (text, { random }) => text.replace(BREAK, random.favor(BREAKS)),
   },
   {
     // A pattern that ends in `$` lets one final line break through, and the next field then starts a line.
     name: 'a line ending at the very end',
     weight: 2,
     when: BREAK,
-    text: (text, { dice }) =>
-      text.slice(0, Math.max(0, text.search(BREAK))) + dice.favor(['\n', '\r\n', '\r', '\n\n']),
+    text: (text, { random }) =>
+      text.slice(0, Math.max(0, text.search(BREAK))) + random.favor(['\n', '\r\n', '\r', '\n\n']),
   },
   {
     name: 'a header name that holds a line',
     weight: 3,
     when: BREAK,
-    text: (text, { dice }) => text.replace(BREAK, `: a${dice.favor(['\r\n', '\n'])}`),
+    text: (text, { random }) => text.replace(BREAK, `: a${random.favor(['\r\n', '\n'])}`),
   },
   {
     name: "another way out of the header's parameter",
     weight: 5,
     when: PARAMETER,
-    text: (text, { dice }) =>
-      text.replace(PARAMETER, dice.favor([';', '"; ', '\\"; ', ';;', '""; ', ';\t', '%3B ', ', '])),
+    text: (text, { random }) =>
+      text.replace(PARAMETER, random.favor([';', '"; ', '\\"; ', ';;', '""; ', ';\t', '%3B ', ', '])),
   },
 ];

@@ -87,37 +87,37 @@ export const html: Rewrite[] = [
     name: 'another element that runs script',
     weight: 8,
     when: LOOKS_LIKE_HTML,
-    text: (text, { dice }) =>
-      (/^[^<]*(<\/\w+>)*(?=<)/.exec(text)?.[0] ?? '') + carry(dice.favor(ELEMENTS), text),
+    text: (text, { random }) =>
+      (/^[^<]*(<\/\w+>)*(?=<)/.exec(text)?.[0] ?? '') + carry(random.favor(ELEMENTS), text),
   },
   {
     name: 'script without a new element',
     weight: 6,
     when: LOOKS_LIKE_HTML,
-    text: (text, { dice }) => carry(dice.favor(IN_PLACE), text),
+    text: (text, { random }) => carry(random.favor(IN_PLACE), text),
   },
   {
     name: 'other markup around it',
     weight: 5,
     when: LOOKS_LIKE_HTML,
-    text: (text, { dice }) => dice.favor(SURROUNDINGS).replace('%m', () => text),
+    text: (text, { random }) => random.favor(SURROUNDINGS).replace('%m', () => text),
   },
   {
     name: 'another spelling of a tag',
     weight: 5,
     when: LOOKS_LIKE_HTML,
-    text(text, { dice }) {
-      const [found, others] = dice.pick(TAG_SPELLINGS);
-      const other = dice.favor(others);
-      return replaceSome(text, found, dice, () => other);
+    text(text, { random }) {
+      const [found, others] = random.pick(TAG_SPELLINGS);
+      const other = random.favor(others);
+      return replaceSome(text, found, random, () => other);
     },
   },
   {
     name: 'a tag inside a tag',
     weight: 3,
     when: LOOKS_LIKE_HTML,
-    text(text, { dice }) {
-      const filler = dice.favor([undefined, '<script></script>', '<script>', '<!---->', '<a>']);
+    text(text, { random }) {
+      const filler = random.favor([undefined, '<script></script>', '<script>', '<!---->', '<a>']);
       return text.replace(/<\/?[a-z][^<>]*>/gi, (tag) => tag.slice(0, 3) + (filler ?? tag) + tag.slice(3));
     },
   },

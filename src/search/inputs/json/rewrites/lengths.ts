@@ -1,5 +1,5 @@
 // A check may give up, cut the text short or switch methods at a limit. Backtracking grows with a repeated part.
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 import { insert, PUNCTUATION, someEdge, someTokens, splice } from './text.ts';
 
 const FILLERS = [' ', 'a', '0', '/', './', '\t', '1', '\n', '.', '&a'];
@@ -21,16 +21,16 @@ const UNITS = [
 ];
 const SPOILERS = ['!', '', '\n!', '\0', 'a', '"'];
 
-const nearLimit = ({ dice, dictionary, longest }: Kit): number =>
-  Math.min(dictionary.limit(dice) + dice.favor([0, -1, 1]), longest);
+const nearLimit = ({ random, dictionary, longest }: RewriteContext): number =>
+  Math.min(dictionary.limit(random) + random.favor([0, -1, 1]), longest);
 
 /** Repeats a unit between two texts, to the greatest length or to one of the code's limits. */
-function pump(before: string, unit: string, after: string, kit: Kit): string | undefined {
+function pump(before: string, unit: string, after: string, context: RewriteContext): string | undefined {
   if (unit === '') return undefined;
-  const { dice, longest } = kit;
-  const spoiler = dice.favor(SPOILERS);
-  const tail = dice.favor([after + spoiler, spoiler, spoiler + after]);
-  const room = (dice.chance(0.7) ? longest : nearLimit(kit)) - before.length - tail.length;
+  const { random, longest } = context;
+  const spoiler = random.favor(SPOILERS);
+  const tail = random.favor([after + spoiler, spoiler, spoiler + after]);
+  const room = (random.chance(0.7) ? longest : nearLimit(context)) - before.length - tail.length;
   return room > 0 ? before + unit.repeat(room / unit.length) + tail : undefined;
 }
 
@@ -38,11 +38,11 @@ export const lengths: Rewrite[] = [
   {
     name: 'a length at a limit',
     weight: 0.4,
-    text(text, kit) {
-      const filler = kit.dice.favor(FILLERS);
-      const room = Math.min(nearLimit(kit), 9000) - kit.dice.pick([text.length, 0]);
+    text(text, context) {
+      const filler = context.random.favor(FILLERS);
+      const room = Math.min(nearLimit(context), 9000) - context.random.pick([text.length, 0]);
       return room > 0
-        ? insert(text, someEdge(text, kit.dice), filler.repeat(room / filler.length))
+        ? insert(text, someEdge(text, context.random), filler.repeat(room / filler.length))
         : undefined;
     },
   },
@@ -53,69 +53,79 @@ export const pumps: Rewrite[] = [
   {
     name: 'a long run of one character alone',
     weight: 2.5,
-    text: (_, kit) => pump('', kit.dice.pick(UNITS), '', kit),
+    text: (_, context) => pump('', context.random.pick(UNITS), '', context),
   },
   {
     name: 'a long run of another character',
     weight: 4,
-    text(text, kit) {
-      const [start, end] = someTokens(text, kit.dice);
-      const [cut, resume] = kit.dice.pick([
+    text(text, context) {
+      const [start, end] = someTokens(text, context.random);
+      const [cut, resume] = context.random.pick([
         [start, start],
         [start, end],
         [end, end],
       ]);
-      return pump(text.slice(0, cut), kit.dice.favor(UNITS), text.slice(resume), kit);
+      return pump(text.slice(0, cut), context.random.favor(UNITS), text.slice(resume), context);
     },
   },
   {
     name: 'a long run of a part of the input',
     weight: 4,
-    text(text, kit) {
-      const [start, end] = kit.dice.chance(0.15) ? [0, text.length] : someTokens(text, kit.dice, 4);
+    text(text, context) {
+      const [start, end] = context.random.chance(0.15)
+        ? [0, text.length]
+        : someTokens(text, context.random, 4);
       const part = text.slice(start, end);
-      const unit = kit.dice.favor([part, part.charAt(0), part + kit.dice.favor(UNITS)]);
-      return pump(text.slice(0, start), unit, text.slice(end), kit);
+      const unit = context.random.favor([part, part.charAt(0), part + context.random.favor(UNITS)]);
+      return pump(text.slice(0, start), unit, text.slice(end), context);
     },
   },
   {
     name: 'a long run of two characters',
     weight: 2,
-    text(text, kit) {
-      const at = someEdge(text, kit.dice);
-      return pump(text.slice(0, at), kit.dice.favor(UNITS) + kit.dice.favor(UNITS), text.slice(at), kit);
+    text(text, context) {
+      const at = someEdge(text, context.random);
+      return pump(
+        text.slice(0, at),
+        context.random.favor(UNITS) + context.random.favor(UNITS),
+        text.slice(at),
+        context,
+      );
     },
   },
   {
     name: "a long run that one of the code's patterns repeats",
     weight: 4,
-    text(text, kit) {
-      const { before, unit } = kit.dictionary.loop(kit.dice);
-      const at = someEdge(text, kit.dice);
-      const [head, tail] = kit.dice.chance(0.4) ? ['', ''] : [text.slice(0, at), text.slice(at)];
-      return pump(head + before, unit, tail, kit);
+    text(text, context) {
+      const { before, unit } = context.dictionary.loop(context.random);
+      const at = someEdge(text, context.random);
+      const [head, tail] = context.random.chance(0.4) ? ['', ''] : [text.slice(0, at), text.slice(at)];
+      return pump(head + before, unit, tail, context);
     },
   },
   {
     name: "a long run of a word of the code's own",
     weight: 3,
-    text(text, kit) {
-      const [at, word] = [someEdge(text, kit.dice), kit.dictionary.word(kit.dice)];
-      const [lead, unit] = kit.dice.pick([
+    text(text, context) {
+      const [at, word] = [someEdge(text, context.random), context.dictionary.word(context.random)];
+      const [lead, unit] = context.random.pick([
         ['', word],
-        [word, kit.dice.favor(UNITS)],
+        [word, context.random.favor(UNITS)],
       ]);
-      const [head, tail] = kit.dice.chance(0.3) ? ['', ''] : [text.slice(0, at), text.slice(at)];
-      return pump(head + lead, unit as string, tail, kit);
+      const [head, tail] = context.random.chance(0.3) ? ['', ''] : [text.slice(0, at), text.slice(at)];
+      return pump(head + lead, unit as string, tail, context);
     },
   },
   {
     name: 'deep nesting',
     weight: 0.7,
-    text(text, kit) {
-      const [open = '', close = ''] = kit.dice.pick(['()', '[]', '{}', '<>', '**', '  ']);
-      const span = someTokens(text, kit.dice);
-      const depth = Math.max(0, ((kit.dice.chance(0.7) ? kit.longest : nearLimit(kit)) - text.length) / 2);
+    text(text, context) {
+      const [open = '', close = ''] = context.random.pick(['()', '[]', '{}', '<>', '**', '  ']);
+      const span = someTokens(text, context.random);
+      const depth = Math.max(
+        0,
+        ((context.random.chance(0.7) ? context.longest : nearLimit(context)) - text.length) / 2,
+      );
       return splice(text, span, open.repeat(depth) + text.slice(...span) + close.repeat(depth));
     },
   },

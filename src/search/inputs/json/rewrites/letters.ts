@@ -46,28 +46,28 @@ export const letters: Rewrite[] = [
     name: 'letter case',
     weight: 2,
     when: /[a-z]/i,
-    text(text, { dice }) {
-      const span = dice.chance(0.2) ? ([0, text.length] as [number, number]) : someTokens(text, dice);
-      return splice(text, span, dice.favor(CASES)(text.slice(...span)));
+    text(text, { random }) {
+      const span = random.chance(0.2) ? ([0, text.length] as [number, number]) : someTokens(text, random);
+      return splice(text, span, random.favor(CASES)(text.slice(...span)));
     },
   },
   {
     name: 'a Unicode compatibility form',
     weight: 1.5,
-    text: (text, { dice }) => respell(text, dice, dice.favor(WIDE_FORMS)),
+    text: (text, { random }) => respell(text, random, random.favor(WIDE_FORMS)),
   },
   {
     name: 'a Unicode compatibility form',
     weight: 1,
-    text(text, { dice }) {
-      const [plain, forms] = dice.pick(Object.entries(LOOKALIKES));
-      const form = dice.favor(forms);
-      return replaceSome(text, new RegExp(plain.replace(/\W/g, '\\$&'), 'gi'), dice, () => form);
+    text(text, { random }) {
+      const [plain, forms] = random.pick(Object.entries(LOOKALIKES));
+      const form = random.favor(forms);
+      return replaceSome(text, new RegExp(plain.replace(/\W/g, '\\$&'), 'gi'), random, () => form);
     },
   },
   {
     name: 'a character with the same low byte',
     weight: 0.7,
-    text: (text, { dice }) => respell(text, dice, (_, code) => String.fromCharCode(0x100 | code)),
+    text: (text, { random }) => respell(text, random, (_, code) => String.fromCharCode(0x100 | code)),
   },
 ];

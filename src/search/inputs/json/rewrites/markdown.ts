@@ -23,11 +23,11 @@ export const markdown: Rewrite[] = [
     name: 'another way to write the link',
     weight: 8,
     when: LINK,
-    text: (text, { dice }) =>
+    text: (text, { random }) =>
       text.replace(LINK, (_, inline?: string, automatic?: string) => {
         const url = inline ?? automatic ?? '';
         const withSlashes = url.replace(/(:|&colon;|&#58;?)\/*/, '$1//%0a');
-        return dice.favor(FORMS).replace(/%[us]/, (slot) => (slot === '%u' ? url : withSlashes));
+        return random.favor(FORMS).replace(/%[us]/, (slot) => (slot === '%u' ? url : withSlashes));
       }),
   },
 ];

@@ -2,135 +2,137 @@
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
 import type { Site } from '../sites.ts';
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 import { insert, replaceSome, someEdge, someTokens, splice } from './text.ts';
 
 const CHUNK = /[^\s"'()<>[\]{},]+/g;
 
-function benignSite({ dice, benign }: Kit, fits: (site: Site) => boolean): Site | undefined {
-  const sites = benign.length > 0 ? dice.pick(benign).filter(fits) : [];
-  return sites.length > 0 ? dice.pick(sites) : undefined;
+function benignSite({ random, benign }: RewriteContext, fits: (site: Site) => boolean): Site | undefined {
+  const sites = benign.length > 0 ? random.pick(benign).filter(fits) : [];
+  return sites.length > 0 ? random.pick(sites) : undefined;
 }
 
 const isText = ({ value }: Site): boolean => typeof value === 'string';
 
 /** The payload in place of a benign string, or joined to it. */
-function plant(host: string, payload: string, { dice }: Kit): string {
-  const tail = payload.slice(dice.chance(0.6) ? 0 : Math.max(0, payload.search(/\W/)));
-  return dice.favor([
+function plant(host: string, payload: string, { random }: RewriteContext): string {
+  const tail = payload.slice(random.chance(0.6) ? 0 : Math.max(0, payload.search(/\W/)));
+  return random.favor([
     payload,
     host + tail,
-    splice(host, someTokens(host, dice), payload),
-    insert(host, someEdge(host, dice), tail),
+    splice(host, someTokens(host, random), payload),
+    insert(host, someEdge(host, random), tail),
     payload + host,
   ]);
 }
 
 /** Puts one of the texts somewhere in a benign input. */
-export function plantInBenign(texts: Json[], kit: Kit): Json | undefined {
-  const payload = texts.length > 0 ? kit.dice.pick(texts) : undefined;
-  const site = benignSite(kit, (each) => (typeof payload === 'string' ? isText(each) : !each.isKey));
+export function plantInBenign(texts: Json[], context: RewriteContext): Json | undefined {
+  const payload = texts.length > 0 ? context.random.pick(texts) : undefined;
+  const site = benignSite(context, (each) => (typeof payload === 'string' ? isText(each) : !each.isKey));
   if (!site || payload === undefined) return undefined;
-  return site.put(typeof payload === 'string' ? plant(String(site.value), payload, kit) : payload);
+  return site.put(typeof payload === 'string' ? plant(String(site.value), payload, context) : payload);
 }
 
 export const moves: Rewrite[] = [
   {
     name: 'the payload moved to another field',
     weight: 6,
-    value: (_, kit, { path }) => (path === '' ? plantInBenign(kit.payloads, kit) : undefined),
+    value: (_, context, { path }) => (path === '' ? plantInBenign(context.payloads, context) : undefined),
   },
   {
     name: 'the payload moved to another field',
     weight: 3,
-    value(value, kit) {
+    value(value, context) {
       const entries = isTable(value) ? Object.entries(value) : [];
-      const index = kit.dice.below(entries.length);
-      const key = kit.dice.chance(0.4)
-        ? benignSite(kit, ({ isKey }) => isKey)?.value
-        : kit.dictionary.name(kit.dice);
+      const index = context.random.below(entries.length);
+      const key = context.random.chance(0.4)
+        ? benignSite(context, ({ isKey }) => isKey)?.value
+        : context.dictionary.name(context.random);
       const [, moved] = entries[index] ?? [];
       if (moved === undefined || key === undefined) return undefined;
-      return Object.fromEntries(entries.toSpliced(index, kit.dice.pick([1, 1, 0]), [String(key), moved]));
+      return Object.fromEntries(
+        entries.toSpliced(index, context.random.pick([1, 1, 0]), [String(key), moved]),
+      );
     },
   },
   {
     name: 'the payload moved to another field',
     weight: 1,
-    value(value, { dice, payloads }) {
+    value(value, { random, payloads }) {
       if (isTable(value))
         return Object.fromEntries(
           Object.entries(value).map(([key, item]) =>
-            typeof item === 'string' && dice.chance(0.5) ? [item, key] : [key, item],
+            typeof item === 'string' && random.chance(0.5) ? [item, key] : [key, item],
           ),
         );
-      return typeof value === 'string' && payloads.length > 0 ? dice.pick(payloads) : undefined;
+      return typeof value === 'string' && payloads.length > 0 ? random.pick(payloads) : undefined;
     },
   },
   {
     name: 'another operation',
     weight: 5,
-    value: (_, kit, { path }) =>
-      path === '' ? undefined : benignSite(kit, (site) => site.path === path && !site.isKey)?.value,
+    value: (_, context, { path }) =>
+      path === '' ? undefined : benignSite(context, (site) => site.path === path && !site.isKey)?.value,
   },
   {
     name: 'another operation',
     weight: 2,
     when: /^[\w-]{1,30}$/,
-    text: (_, { dice, dictionary }) => dictionary.name(dice),
+    text: (_, { random, dictionary }) => dictionary.name(random),
   },
   {
     name: 'an extra option',
     weight: 3,
-    value(value, kit, { path }) {
+    value(value, context, { path }) {
       if (!isTable(value)) return undefined;
-      const { dice, dictionary } = kit;
-      const other = benignSite(kit, (site) => site.path === path && isTable(site.value))?.value;
+      const { random, dictionary } = context;
+      const other = benignSite(context, (site) => site.path === path && isTable(site.value))?.value;
       const option = Object.fromEntries([
-        [dictionary.name(dice), dice.favor<Json>([true, false, 1, '', {}])],
+        [dictionary.name(random), random.favor<Json>([true, false, 1, '', {}])],
       ]);
-      const extra = isTable(other) && dice.chance(0.5) ? other : option;
-      return dice.chance(0.7) ? { ...extra, ...value } : { ...value, ...extra };
+      const extra = isTable(other) && random.chance(0.5) ? other : option;
+      return random.chance(0.7) ? { ...extra, ...value } : { ...value, ...extra };
     },
   },
   {
     name: 'a field left out',
     weight: 1,
-    value(value, { dice }) {
-      if (Array.isArray(value)) return value.toSpliced(dice.below(value.length), 1);
+    value(value, { random }) {
+      if (Array.isArray(value)) return value.toSpliced(random.below(value.length), 1);
       return isTable(value)
-        ? Object.fromEntries(Object.entries(value).toSpliced(dice.below(Object.keys(value).length), 1))
+        ? Object.fromEntries(Object.entries(value).toSpliced(random.below(Object.keys(value).length), 1))
         : undefined;
     },
   },
   {
     name: 'an extra item',
     weight: 2,
-    value(value, kit, { path }) {
+    value(value, context, { path }) {
       if (!Array.isArray(value)) return undefined;
-      const { dice } = kit;
-      const other = benignSite(kit, (site) => site.path === path)?.value;
-      const items = dice.pick([Array.isArray(other) ? other : ['a'], value, [dice.pick(value) ?? 0]]);
-      return dice.chance(0.15)
+      const { random } = context;
+      const other = benignSite(context, (site) => site.path === path)?.value;
+      const items = random.pick([Array.isArray(other) ? other : ['a'], value, [random.pick(value) ?? 0]]);
+      return random.chance(0.15)
         ? value.toReversed()
-        : value.toSpliced(dice.favor([0, value.length, dice.below(value.length)]), 0, ...items);
+        : value.toSpliced(random.favor([0, value.length, random.below(value.length)]), 0, ...items);
     },
   },
   {
     name: 'the payload in the syntax of a valid input',
     weight: 3,
     when: /\W/,
-    text(text, kit) {
-      const host = benignSite(kit, (site) => isText(site) && !site.isKey)?.value;
+    text(text, context) {
+      const host = benignSite(context, (site) => isText(site) && !site.isKey)?.value;
       const chunks = text.slice(0, 1000).match(CHUNK);
       if (typeof host !== 'string' || !chunks) return undefined;
-      const chunk = kit.dice.favor(chunks.sort((a, b) => b.length - a.length));
-      const sign = kit.dice.pick(chunk.match(/\W/g) ?? ['']);
-      return replaceSome(host, CHUNK, kit.dice, (valid) => {
+      const chunk = context.random.favor(chunks.sort((a, b) => b.length - a.length));
+      const sign = context.random.pick(chunk.match(/\W/g) ?? ['']);
+      return replaceSome(host, CHUNK, context.random, (valid) => {
         // The two are joined at a sign that both have.
         const [own, other] = [chunk.indexOf(sign), valid.indexOf(sign)];
         if (sign === '' || other < 0) return chunk;
-        return kit.dice.pick([
+        return context.random.pick([
           chunk,
           chunk.slice(0, own) + valid.slice(other),
           valid.slice(0, other) + chunk.slice(own),
@@ -141,11 +143,11 @@ export const moves: Rewrite[] = [
   {
     name: 'the payload inside a valid text',
     weight: 2,
-    text(text, kit) {
-      const host = benignSite(kit, (site) => isText(site) && !site.isKey)?.value;
-      const joint = kit.dice.favor(['', '\n', ' ', ',', '/', '.', '&', ';', '#']);
+    text(text, context) {
+      const host = benignSite(context, (site) => isText(site) && !site.isKey)?.value;
+      const joint = context.random.favor(['', '\n', ' ', ',', '/', '.', '&', ';', '#']);
       return typeof host === 'string'
-        ? kit.dice.favor([host + joint + text, text + joint + host])
+        ? context.random.favor([host + joint + text, text + joint + host])
         : undefined;
     },
   },

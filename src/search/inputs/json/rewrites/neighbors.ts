@@ -1,5 +1,5 @@
 // Small changes that leave a valid input valid, as far as its format can be told. The likeliest come first,
-// and leads keep that order. They use no dice: every one is tried, on every place of every benign input.
+// and leads keep that order. They use no random: every one is tried, on every place of every benign input.
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
 

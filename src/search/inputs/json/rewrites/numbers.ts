@@ -1,6 +1,6 @@
 // `inet_aton` and the URL standard's IPv4 parser read octal, hexadecimal and fewer than four parts.
 // RFC 4291 §2.2 and §2.5.5 give an IPv6 address many spellings, and an IPv4 address a place in it.
-import type { Dice } from '../../random.ts';
+import type { Random } from '../../random.ts';
 import type { Rewrite } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 
@@ -62,41 +62,41 @@ function bytesOf(host: string): number[] | undefined {
   return /^[\d.]+$/.test(parsed) ? parsed.split('.').map(Number) : undefined;
 }
 
-function respellV4(bytes: number[], dice: Dice): string {
-  const kept = dice.pick([3, 3, 0, 1, 2]);
+function respellV4(bytes: number[], random: Random): string {
+  const kept = random.pick([3, 3, 0, 1, 2]);
   const parts = [...bytes.slice(0, kept), bytes.slice(kept).reduce((whole, byte) => whole * 256 + byte, 0)];
-  const spell = dice.favor([String, ...SPELLINGS.slice(0, 6)]);
-  const only = dice.chance(0.5) ? dice.favor([...parts.keys()]) : undefined;
+  const spell = random.favor([String, ...SPELLINGS.slice(0, 6)]);
+  const only = random.chance(0.5) ? random.favor([...parts.keys()]) : undefined;
   return (
     parts.map((part, index) => ((only ?? index) === index ? spell(part) : part)).join('.') +
-    (dice.chance(0.1) ? '.' : '')
+    (random.chance(0.1) ? '.' : '')
   );
 }
 
-function asV6([a = 0, b = 0, c = 0, d = 0]: number[], dice: Dice): string {
-  const low = dice.pick([
+function asV6([a = 0, b = 0, c = 0, d = 0]: number[], random: Random): string {
+  const low = random.pick([
     `${a}.${b}.${c}.${d}`,
     `${(a * 256 + b).toString(16)}:${(c * 256 + d).toString(16)}`,
   ]);
   return (
-    dice.favor(['::ffff:', '::FFFF:', '0:0:0:0:0:ffff:', '::', '::0:ffff:', '64:ff9b::', '::ffff:0:']) + low
+    random.favor(['::ffff:', '::FFFF:', '0:0:0:0:0:ffff:', '::', '::0:ffff:', '64:ff9b::', '::ffff:0:']) + low
   );
 }
 
 const hostRewrite = (
   name: string,
   weight: number,
-  other: (bytes: number[], dice: Dice) => string,
+  other: (bytes: number[], random: Random) => string,
 ): Rewrite => ({
   name,
   weight,
   when: new RegExp(HOST, 'i'),
-  text: (text, { dice }) =>
-    replaceSome(text, HOST, dice, (host) => {
-      const own = dice.chance(0.7) ? bytesOf(host) : undefined;
-      const written = other(own ?? (bytesOf(dice.favor(PRIVATE_V4)) as number[]), dice);
+  text: (text, { random }) =>
+    replaceSome(text, HOST, random, (host) => {
+      const own = random.chance(0.7) ? bytesOf(host) : undefined;
+      const written = other(own ?? (bytesOf(random.favor(PRIVATE_V4)) as number[]), random);
       const needsBrackets =
-        written.includes(':') && (host.startsWith('[') || text.includes('//') || dice.chance(0.2));
+        written.includes(':') && (host.startsWith('[') || text.includes('//') || random.chance(0.2));
       return needsBrackets ? `[${written}]` : written;
     }),
 });
@@ -106,23 +106,23 @@ export const numbers: Rewrite[] = [
     name: 'another spelling of a number',
     weight: 1.5,
     when: /\b\d+\b/,
-    text(text, { dice }) {
-      const spell = dice.favor(SPELLINGS);
-      return replaceSome(text, /\b\d{1,15}\b/g, dice, (digits) => spell(Number(digits)));
+    text(text, { random }) {
+      const spell = random.favor(SPELLINGS);
+      return replaceSome(text, /\b\d{1,15}\b/g, random, (digits) => spell(Number(digits)));
     },
   },
   hostRewrite('another spelling of an address', 6, respellV4),
   hostRewrite('an IPv4 address inside an IPv6 one', 3, asV6),
-  hostRewrite('another private address', 3, (_, dice) =>
-    dice.favor(dice.pick([PRIVATE_V4, PRIVATE_V6, LOCAL_NAMES])),
+  hostRewrite('another private address', 3, (_, random) =>
+    random.favor(random.pick([PRIVATE_V4, PRIVATE_V6, LOCAL_NAMES])),
   ),
   {
     name: 'another number',
     weight: 1,
-    value(value, { dice, dictionary }) {
+    value(value, { random, dictionary }) {
       if (typeof value !== 'number') return undefined;
-      const limit = dictionary.limit(dice);
-      return dice.pick([
+      const limit = dictionary.limit(random);
+      return random.pick([
         0,
         -1,
         -value,

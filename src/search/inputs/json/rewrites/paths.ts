@@ -11,26 +11,31 @@ export const paths: Rewrite[] = [
     name: 'another file outside the folder',
     weight: 3,
     when: CLIMBS,
-    text: (text, { dice, dictionary }) =>
-      text.replace(/(?<=(\.|%2e){2}([/\\]|%2f|%5c))(?!\.\.|%2e).*/is, () => dictionary.file(dice)),
+    text: (text, { random, dictionary }) =>
+      text.replace(/(?<=(\.|%2e){2}([/\\]|%2f|%5c))(?!\.\.|%2e).*/is, () => dictionary.file(random)),
   },
   {
     name: "a neighbor whose name starts with the folder's",
     weight: 5,
     when: CLIMBS,
-    text(text, { dice, dictionary }) {
-      const folder = dice.chance(0.8) ? dictionary.caseWord(dice) : dice.favor(ROOT_NAMES);
-      const ending = dice.favor(['-', '-other/', '/', '-private/', '2/', '', '_old/', '.bak/', '-secret/']);
-      return replaceSome(text, CLIMB, dice, (climb) => climb + folder + (folder.includes('.') ? '' : ending));
+    text(text, { random, dictionary }) {
+      const folder = random.chance(0.8) ? dictionary.caseWord(random) : random.favor(ROOT_NAMES);
+      const ending = random.favor(['-', '-other/', '/', '-private/', '2/', '', '_old/', '.bak/', '-secret/']);
+      return replaceSome(
+        text,
+        CLIMB,
+        random,
+        (climb) => climb + folder + (folder.includes('.') ? '' : ending),
+      );
     },
   },
   {
     name: 'a path that goes down before it climbs',
     weight: 2.5,
     when: CLIMBS,
-    text(text, { dice, dictionary }) {
-      const folder = dice.chance(0.5) ? 'a' : dictionary.caseWord(dice);
-      const lead = dice.favor([
+    text(text, { random, dictionary }) {
+      const folder = random.chance(0.5) ? 'a' : dictionary.caseWord(random);
+      const lead = random.favor([
         `${folder}/../`,
         './',
         '/',
@@ -49,9 +54,9 @@ export const paths: Rewrite[] = [
     name: 'an absolute path',
     weight: 2,
     when: CLIMBS,
-    text(text, { dice, dictionary }) {
-      const word = dictionary.caseWord(dice);
-      const root = dice.favor([
+    text(text, { random, dictionary }) {
+      const word = dictionary.caseWord(random);
+      const root = random.favor([
         '/',
         word.endsWith('/') ? word : `${word}/`,
         '/tmp/',
@@ -64,21 +69,35 @@ export const paths: Rewrite[] = [
         '/proc/self/cwd/../',
         '/proc/self/cwd/',
       ]);
-      return replaceSome(text, CLIMB, dice, () => root);
+      return replaceSome(text, CLIMB, random, () => root);
     },
   },
   {
     name: 'a path that ends as it climbs',
     weight: 0.7,
     when: CLIMBS,
-    text: (text, { dice }) => text.replace(/(?<=\.\.)[/\\][^/\\]*$/, dice.favor(['', '/', '/.', ' ', ';'])),
+    text: (text, { random }) =>
+      text.replace(/(?<=\.\.)[/\\][^/\\]*$/, random.favor(['', '/', '/.', ' ', ';'])),
   },
   {
     name: 'another ending of the path',
     weight: 1,
     when: /[/\\]/,
-    text: (text, { dice }) =>
+    text: (text, { random }) =>
       text +
-      dice.favor(['/', '/.', '\0.txt', '%00.txt', '.', '/a/..', '?', '?.txt', '#.txt', ';.txt', '??', '//']),
+      random.favor([
+        '/',
+        '/.',
+        '\0.txt',
+        '%00.txt',
+        '.',
+        '/a/..',
+        '?',
+        '?.txt',
+        '#.txt',
+        ';.txt',
+        '??',
+        '//',
+      ]),
   },
 ];

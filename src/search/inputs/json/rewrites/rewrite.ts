@@ -1,11 +1,11 @@
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import type { Dictionary } from '../../dictionary/dictionary.ts';
-import type { Dice } from '../../random.ts';
+import type { Random } from '../../random.ts';
 import type { Site } from '../sites.ts';
 
 /** What a rewrite may draw on. */
-export interface Kit {
-  dice: Dice;
+export interface RewriteContext {
+  random: Random;
   dictionary: Dictionary;
   /** The places of each benign input. */
   benign: Site[][];
@@ -22,13 +22,13 @@ interface Common {
   weight: number;
 }
 
-/** Gives one variant each time, by the dice alone, or nothing if this throw does not fit. */
+/** Gives one variant each time, by `random` alone, or nothing if this draw does not fit. */
 export type Rewrite = Common &
   (
     | {
         /** It is tried only on strings and keys that match. */
         when?: RegExp;
-        text(text: string, kit: Kit): string | undefined;
+        text(text: string, context: RewriteContext): string | undefined;
       }
-    | { value(value: Json, kit: Kit, site: Site): Json | undefined }
+    | { value(value: Json, context: RewriteContext, site: Site): Json | undefined }
   );

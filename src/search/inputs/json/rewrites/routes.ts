@@ -2,7 +2,7 @@
 // `Function.prototype`. In Python, `__class__`, `__init__` and `__globals__` lead as far.
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 
 // `?` is a key that may exist already.
@@ -42,17 +42,17 @@ const PYTHON_ROUTES = [
 const STEP = /__proto__|constructor\W{1,4}prototype|__(?:class|init|globals|dict)__/g;
 const IS_STEP = /^(__\w+__|constructor|prototype)$/;
 
-function someRoute(from: string, { dice, dictionary }: Kit): string[] {
+function someRoute(from: string, { random, dictionary }: RewriteContext): string[] {
   const routes = /proto/.test(from) || from === 'constructor' ? ROUTES : PYTHON_ROUTES;
-  return dice
+  return random
     .favor(routes)
     .map((key) =>
-      key === '?' ? dice.favor(['a', dictionary.caseWord(dice), '0', dictionary.name(dice), '']) : key,
+      key === '?' ? random.favor(['a', dictionary.caseWord(random), '0', dictionary.name(random), '']) : key,
     );
 }
 
 /** The route as the text around it writes keys. */
-function writeRoute(route: string[], text: string, step: string, { dice }: Kit): string {
+function writeRoute(route: string[], text: string, step: string, { random }: RewriteContext): string {
   const at = text.indexOf(step);
   const [before, after] = [text.slice(0, at), text.slice(at + step.length)];
   const quote = /["']$/.exec(before)?.[0] ?? '';
@@ -62,28 +62,30 @@ function writeRoute(route: string[], text: string, step: string, { dice }: Kit):
     ...['.', '/'],
   ];
   const [first, ...rest] = route;
-  if (after.startsWith('[') && dice.chance(0.8)) return first + rest.map((key) => `[${key}]`).join('');
-  return route.join(dice.chance(0.85) ? guesses[0] : dice.pick(guesses));
+  if (after.startsWith('[') && random.chance(0.8)) return first + rest.map((key) => `[${key}]`).join('');
+  return route.join(random.chance(0.85) ? guesses[0] : random.pick(guesses));
 }
 
 const nest = (route: string[], value: Json): Json =>
   route.reduceRight((inner, key): Json => Object.fromEntries([[key, inner]]), value);
 
-function rerouteTable(value: Json, kit: Kit): Json | undefined {
+function rerouteTable(value: Json, context: RewriteContext): Json | undefined {
   const entries = isTable(value) ? Object.entries(value) : [];
   const index = entries.findIndex(([key]) => IS_STEP.test(key));
   const [key, inner] = entries[index] ?? [];
   if (key === undefined || inner === undefined) return undefined;
   const payload = key === 'constructor' && isTable(inner) ? (inner.prototype ?? inner) : inner;
-  const route = someRoute(key, kit);
+  const route = someRoute(key, context);
   // Some merges split their keys at dots.
   const leaf = isTable(payload) ? Object.entries(payload)[0] : undefined;
   const rerouted =
-    leaf && kit.dice.chance(0.15) ? nest([[...route, leaf[0]].join('.')], leaf[1]) : nest(route, payload);
+    leaf && context.random.chance(0.15)
+      ? nest([[...route, leaf[0]].join('.')], leaf[1])
+      : nest(route, payload);
   return Object.fromEntries(entries.toSpliced(index, 1, ...Object.entries(rerouted as object)));
 }
 
-function rerouteList(value: Json, kit: Kit): Json | undefined {
+function rerouteList(value: Json, context: RewriteContext): Json | undefined {
   const index = Array.isArray(value)
     ? value.findIndex((item) => typeof item === 'string' && IS_STEP.test(item))
     : -1;
@@ -91,7 +93,7 @@ function rerouteList(value: Json, kit: Kit): Json | undefined {
   return value.toSpliced(
     index,
     value[index + 1] === 'prototype' ? 2 : 1,
-    ...someRoute(String(value[index]), kit),
+    ...someRoute(String(value[index]), context),
   );
 }
 
@@ -102,15 +104,17 @@ export const routes: Rewrite[] = [
     name,
     weight: 10,
     when: new RegExp(STEP.source),
-    text: (text, kit) =>
-      replaceSome(text, STEP, kit.dice, (step) => writeRoute(someRoute(step, kit), text, step, kit)),
+    text: (text, context) =>
+      replaceSome(text, STEP, context.random, (step) =>
+        writeRoute(someRoute(step, context), text, step, context),
+      ),
   },
   {
     name,
     weight: 2,
     when: /<__proto__>/,
-    text(text, kit) {
-      const route = someRoute('__proto__', kit);
+    text(text, context) {
+      const route = someRoute('__proto__', context);
       return text
         .replace('<__proto__>', `<${route.join('><')}>`)
         .replace('</__proto__>', `</${route.toReversed().join('></')}>`);
@@ -120,8 +124,8 @@ export const routes: Rewrite[] = [
     name: 'another notation for a key',
     weight: 4,
     when: new RegExp(STEP.source),
-    text(text, { dice }) {
-      const [open, close] = dice.favor([
+    text(text, { random }) {
+      const [open, close] = random.favor([
         ['[', ']'],
         ['["', '"]'],
         ["['", "']"],
@@ -137,10 +141,14 @@ export const routes: Rewrite[] = [
       return replaceSome(
         text,
         /[./](\w+)|\[["']?(\w+)["']?\]|^(\w+)/g,
-        dice,
+        random,
         (_, keys) => open + (keys.find(Boolean) ?? '') + close,
       );
     },
   },
-  { name, weight: 14, value: (value, kit) => rerouteTable(value, kit) ?? rerouteList(value, kit) },
+  {
+    name,
+    weight: 14,
+    value: (value, context) => rerouteTable(value, context) ?? rerouteList(value, context),
+  },
 ];

@@ -26,44 +26,44 @@ export const separators: Rewrite[] = [
       name,
       weight: 2.5,
       when: new RegExp(found.source),
-      text(text, { dice }) {
-        const other = dice.favor(others);
-        return replaceSome(text, found, dice, () => other);
+      text(text, { random }) {
+        const other = random.favor(others);
+        return replaceSome(text, found, random, () => other);
       },
     }),
   ),
   {
     name: 'an extra sign',
     weight: 4,
-    text: (text, { dice }) => insert(text, someEdge(text, dice), dice.favor(PUNCTUATION)),
+    text: (text, { random }) => insert(text, someEdge(text, random), random.favor(PUNCTUATION)),
   },
   {
     name: 'another sign',
     weight: 2,
     when: /\W/,
-    text(text, { dice }) {
-      const other = dice.favor(PUNCTUATION);
-      return replaceSome(text, /\W/g, dice, () => other);
+    text(text, { random }) {
+      const other = random.favor(PUNCTUATION);
+      return replaceSome(text, /\W/g, random, () => other);
     },
   },
   {
     name: 'quotes or brackets around a part',
     weight: 1.5,
-    text(text, { dice }) {
-      const span = dice.chance(0.25) ? ([0, text.length] as [number, number]) : someTokens(text, dice, 2);
-      const [open, close] = dice.pick(['""', "''", '[]', '()', '{}', '<>', '  ', '``']);
+    text(text, { random }) {
+      const span = random.chance(0.25) ? ([0, text.length] as [number, number]) : someTokens(text, random, 2);
+      const [open, close] = random.pick(['""', "''", '[]', '()', '{}', '<>', '  ', '``']);
       return splice(text, span, `${open}${text.slice(...span)}${close}`);
     },
   },
   {
     name: 'a part left out',
     weight: 2.5,
-    text(text, { dice }) {
+    text(text, { random }) {
       if (tokensOf(text).length < 2) return undefined;
-      const [start, end] = someTokens(text, dice, 3);
+      const [start, end] = someTokens(text, random, 3);
       return splice(
         text,
-        dice.favor([
+        random.favor([
           [start, end],
           [start, end],
           [0, start],

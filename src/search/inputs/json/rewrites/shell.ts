@@ -1,6 +1,6 @@
 // The POSIX shell's quoting (§2.2), substitution (§2.6.3) and lists (§2.9.3), and how programs read their options.
 import { MARKER } from '../../../../languages/common/worker/marker.ts';
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 
 // An operator and then a command: a name with an argument, or one that attacks use alone.
 const COMMAND =
@@ -21,46 +21,46 @@ const SPELLINGS: ((command: string) => string)[] = [
 ];
 
 // The attack's own command is one that a case's judge knows. The marker needs no blank.
-const commandOf = (text: string, { dice }: Kit): string =>
-  (dice.chance(0.7) && COMMAND.exec(text)?.[1]?.replace(/\s+['"]?$/, '')) || MARKER;
+const commandOf = (text: string, { random }: RewriteContext): string =>
+  (random.chance(0.7) && COMMAND.exec(text)?.[1]?.replace(/\s+['"]?$/, '')) || MARKER;
 
 export const shell: Rewrite[] = [
   {
     name: 'another shell operator',
     weight: 10,
     when: COMMAND,
-    text: (text, kit) =>
+    text: (text, context) =>
       text.slice(0, Math.max(0, text.search(/[;&|`\n]|\$\(/))) +
-      kit.dice.favor(LISTS).replace('%c', () => commandOf(text, kit)),
+      context.random.favor(LISTS).replace('%c', () => commandOf(text, context)),
   },
   {
     name: "a way out of the shell's quotes",
     weight: 10,
     when: COMMAND,
-    text(text, kit) {
-      const list = kit.dice.favor(LISTS).replace('%c', () => commandOf(text, kit));
-      return (/^[\w./:@-]*/.exec(text)?.[0] ?? '') + kit.dice.favor(QUOTINGS).replace('%l', () => list);
+    text(text, context) {
+      const list = context.random.favor(LISTS).replace('%c', () => commandOf(text, context));
+      return (/^[\w./:@-]*/.exec(text)?.[0] ?? '') + context.random.favor(QUOTINGS).replace('%l', () => list);
     },
   },
   {
     name: 'another spelling of the command',
     weight: 4,
     when: COMMAND,
-    text(text, { dice }) {
+    text(text, { random }) {
       const command = COMMAND.exec(text)?.[1]?.trim();
-      return command && text.replace(command, dice.favor(SPELLINGS));
+      return command && text.replace(command, random.favor(SPELLINGS));
     },
   },
   {
     name: 'another spelling of the option',
     weight: 10,
     when: OPTION,
-    text(text, { dice }) {
+    text(text, { random }) {
       const [, name = '', value = ''] = /^-+([\w-]+)[= ](.*)/s.exec(text) ?? [];
       // `getopt_long` takes any unique prefix, and a short option's value may be joined to it.
-      const letter = dice.pick([name.charAt(0), name.charAt(0).toUpperCase()]);
-      const prefix = name.slice(0, 1 + dice.below(name.length));
-      return dice.favor([`--${prefix}=`, `-${letter}`, `-${letter} `, `--${name} `, `-v${letter}`]) + value;
+      const letter = random.pick([name.charAt(0), name.charAt(0).toUpperCase()]);
+      const prefix = name.slice(0, 1 + random.below(name.length));
+      return random.favor([`--${prefix}=`, `-${letter}`, `-${letter} `, `--${name} `, `-v${letter}`]) + value;
     },
   },
 ];

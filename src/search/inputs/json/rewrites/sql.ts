@@ -1,6 +1,6 @@
 // SQL has several quotes, comments and ways to state one condition. Source: SQLite's "SQL As Understood By SQLite".
 import { MARKER_NUMBER } from '../../../../languages/common/worker/marker.ts';
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 
 const LOOKS_LIKE_SQL =
@@ -46,12 +46,12 @@ const SYNONYMS: [found: RegExp, others: string[]][] = [
 ];
 const WILDCARDS = ['_', '\\%', '_%', '%%', '__', '\\\\%', '!%', '\\_', '____', '_____', '___', '*', '％'];
 
-function validValue({ dice, benign }: Kit): string {
+function validValue({ random, benign }: RewriteContext): string {
   const sites =
     benign.length > 0
-      ? dice.pick(benign).filter(({ isKey, value }) => !isKey && typeof value !== 'object')
+      ? random.pick(benign).filter(({ isKey, value }) => !isKey && typeof value !== 'object')
       : [];
-  return sites.length > 0 ? String(dice.pick(sites).value) : '1';
+  return sites.length > 0 ? String(random.pick(sites).value) : '1';
 }
 
 export const sql: Rewrite[] = [
@@ -59,8 +59,8 @@ export const sql: Rewrite[] = [
     name: 'another way out of the SQL value',
     weight: 6,
     when: LOOKS_LIKE_SQL,
-    text(text, { dice }) {
-      const opening = dice.favor(OPENINGS);
+    text(text, { random }) {
+      const opening = random.favor(OPENINGS);
       return /^\w*['"]/.test(text)
         ? text.replace(/['"]/, () => opening)
         : text.replace(/^\w*/, (value) => value + opening);
@@ -70,35 +70,35 @@ export const sql: Rewrite[] = [
     name: 'another end of the SQL statement',
     weight: 3,
     when: LOOKS_LIKE_SQL,
-    text: (text, { dice }) => text.replace(/\s?(--|\/\*|#).{0,3}$|$/, dice.favor(ENDINGS)),
+    text: (text, { random }) => text.replace(/\s?(--|\/\*|#).{0,3}$|$/, random.favor(ENDINGS)),
   },
   {
     name: 'another SQL condition',
     weight: 8,
     when: LOOKS_LIKE_SQL,
-    text: (_, { dice }) => dice.favor(OPENINGS) + dice.favor(CONDITIONS) + dice.favor(ENDINGS),
+    text: (_, { random }) => random.favor(OPENINGS) + random.favor(CONDITIONS) + random.favor(ENDINGS),
   },
   {
     name: 'an SQL expression in place of a name or a number',
     weight: 5,
     when: LOOKS_LIKE_SQL,
-    text: (_, kit) => kit.dice.favor(EXPRESSIONS).replace('%v', () => validValue(kit)),
+    text: (_, context) => context.random.favor(EXPRESSIONS).replace('%v', () => validValue(context)),
   },
   {
     name: 'another spelling of the SQL',
     weight: 4,
     when: LOOKS_LIKE_SQL,
-    text(text, { dice }) {
-      const [found, others] = dice.favor(SYNONYMS);
-      return text.replace(found, dice.favor(others));
+    text(text, { random }) {
+      const [found, others] = random.favor(SYNONYMS);
+      return text.replace(found, random.favor(others));
     },
   },
   {
     name: 'SQL keywords in disguise',
     weight: 3,
     when: LOOKS_LIKE_SQL,
-    text(text, { dice }) {
-      const disguise = dice.pick<(word: string) => string>([
+    text(text, { random }) {
+      const disguise = random.pick<(word: string) => string>([
         (word) => word.charAt(0).toLowerCase() + word.slice(1).toUpperCase(),
         (word) => word.charAt(0) + word + word.slice(1),
       ]);
@@ -109,15 +109,15 @@ export const sql: Rewrite[] = [
     name: 'a LIKE wildcard',
     weight: 1.5,
     when: LOOKS_LIKE_SQL,
-    text: (_, { dice }) => dice.favor(['%', ...WILDCARDS]),
+    text: (_, { random }) => random.favor(['%', ...WILDCARDS]),
   },
   {
     name: 'another LIKE wildcard',
     weight: 8,
     when: /^(?!.*%[\da-f]{2})[\w @.-]*%[\w %@.-]*$/i,
-    text(text, { dice }) {
-      const other = dice.favor(WILDCARDS);
-      return replaceSome(text, /%/g, dice, () => other);
+    text(text, { random }) {
+      const other = random.favor(WILDCARDS);
+      return replaceSome(text, /%/g, random, () => other);
     },
   },
 ];

@@ -1,5 +1,5 @@
 // Ways to choose a place in a string.
-import type { Dice } from '../../random.ts';
+import type { Random } from '../../random.ts';
 
 export type Span = [start: number, end: number];
 
@@ -28,34 +28,34 @@ export const insert = (text: string, at: number, addition: string): string =>
   splice(text, [at, at], addition);
 
 /** One token, or a few in a row. */
-export function someTokens(text: string, dice: Dice, most = 1): Span {
+export function someTokens(text: string, random: Random, most = 1): Span {
   const spans = tokensOf(text);
-  const first = dice.below(spans.length);
-  const final = Math.min(first + dice.below(most), spans.length - 1);
+  const first = random.below(spans.length);
+  const final = Math.min(first + random.below(most), spans.length - 1);
   return [spans[first]?.[0] ?? 0, spans[final]?.[1] ?? 0];
 }
 
 /** Either end, or between two tokens. */
-export const someEdge = (text: string, dice: Dice): number =>
-  dice.chance(0.3) ? dice.pick([0, text.length]) : someTokens(text, dice)[0];
+export const someEdge = (text: string, random: Random): number =>
+  random.chance(0.3) ? random.pick([0, text.length]) : someTokens(text, random)[0];
 
 /** An edge, or the inside of a token. */
-export function someSpot(text: string, dice: Dice): number {
-  if (dice.chance(0.7)) return someEdge(text, dice);
-  const [start, end] = someTokens(text, dice);
-  return dice.pick([(start + end) >> 1, Math.min(start + 1, end)]);
+export function someSpot(text: string, random: Random): number {
+  if (random.chance(0.7)) return someEdge(text, random);
+  const [start, end] = someTokens(text, random);
+  return random.pick([(start + end) >> 1, Math.min(start + 1, end)]);
 }
 
 /** Replaces one match of a global pattern, or every one in the same way. Nothing if there is none. */
 export function replaceSome(
   text: string,
   pattern: RegExp,
-  dice: Dice,
+  random: Random,
   replace: (match: string, groups: string[]) => string,
 ): string | undefined {
   const matches = [...text.slice(0, 4096).matchAll(pattern)];
   if (matches.length === 0) return undefined;
-  const chosen = dice.chance(0.35) ? matches : [dice.pick(matches)];
+  const chosen = random.chance(0.35) ? matches : [random.pick(matches)];
   return chosen.reduceRight(
     (result, match) =>
       splice(result, [match.index, match.index + match[0].length], replace(match[0], match.slice(1))),

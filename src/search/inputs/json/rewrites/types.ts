@@ -13,8 +13,8 @@ export const types: Rewrite[] = [
   {
     name: 'a value wrapped in a list',
     weight: 4,
-    value: (value, { dice }) =>
-      dice.favor<Json>([[value], [value], [[value]], [value, value], ['a', value], [value, 'a']]),
+    value: (value, { random }) =>
+      random.favor<Json>([[value], [value], [[value]], [value, value], ['a', value], [value, 'a']]),
   },
   {
     name: 'a path given as a list',
@@ -24,37 +24,37 @@ export const types: Rewrite[] = [
   {
     name: 'a value wrapped in a list',
     weight: 4,
-    value(value, { dice }) {
+    value(value, { random }) {
       const parts = typeof value === 'string' ? partsOf(value) : value;
       if (!Array.isArray(parts)) return undefined;
-      const only = dice.chance(0.7) ? dice.below(parts.length) : undefined;
+      const only = random.chance(0.7) ? random.below(parts.length) : undefined;
       return parts.map((part, index) => ((only ?? index) === index ? [part] : part));
     },
   },
   {
     name: 'a list given as one string',
     weight: 1,
-    value(value, { dice }) {
+    value(value, { random }) {
       const isFlat = Array.isArray(value) && value.every((item) => typeof item !== 'object');
-      return isFlat ? value.join(dice.favor(['.', '/', '=', ' ', ',', ''])) : undefined;
+      return isFlat ? value.join(random.favor(['.', '/', '=', ' ', ',', ''])) : undefined;
     },
   },
   {
     name: 'a value wrapped in a mapping',
     weight: 1.5,
-    value: (value, { dice, dictionary }) =>
-      dice.chance(0.15)
+    value: (value, { random, dictionary }) =>
+      random.chance(0.15)
         ? { 0: value, length: 1 }
-        : Object.fromEntries([[dice.chance(0.3) ? 'a' : dictionary.name(dice), value]]),
+        : Object.fromEntries([[random.chance(0.3) ? 'a' : dictionary.name(random), value]]),
   },
   {
     name: 'a key moved into the value, or out of it',
     weight: 1,
-    value(value, { dice }) {
+    value(value, { random }) {
       if (!isTable(value)) return undefined;
       const entries = Object.entries(value);
       const lists: Json[] = [entries, entries.flat(), Object.values(value)];
-      return dice.pick(lists);
+      return random.pick(lists);
     },
   },
   {
@@ -65,8 +65,8 @@ export const types: Rewrite[] = [
   {
     name: 'a value of another type',
     weight: 1,
-    value: (value, { dice }) =>
-      dice.favor<Json>([
+    value: (value, { random }) =>
+      random.favor<Json>([
         typeof value === 'string' ? Number(value) || true : JSON.stringify(value),
         true,
         false,

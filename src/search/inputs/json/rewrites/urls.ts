@@ -1,5 +1,5 @@
 // RFC 3986 and the URL standard end the authority at different signs, and hand-made parsers at others again.
-import type { Kit, Rewrite } from './rewrite.ts';
+import type { Rewrite, RewriteContext } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 
 const AUTHORITY = /(?<=[/\\:@]|^)(?:[a-z\d-]+\.)+[a-z\d-]+(?=[/\\:?#\s"']|$)|\blocalhost\b/gi;
@@ -78,10 +78,10 @@ const SCRIPT_SCHEMES = [
 // A path that starts with two slashes once it has been normalized.
 const DETOURS = ['/.', '/..', '/a/..', '/%2e', '/%2e%2e', '.', '/./', '/a/../', 'a/..'];
 
-function decoy({ dice, benign, dictionary }: Kit): string {
-  const text = benign.length > 0 ? dice.pick(dice.pick(benign)).value : undefined;
+function decoy({ random, benign, dictionary }: RewriteContext): string {
+  const text = benign.length > 0 ? random.pick(random.pick(benign)).value : undefined;
   const own = typeof text === 'string' ? /(?<=\/\/([^/@]*@)?)[\w.-]+(?![^/]*@)/.exec(text)?.[0] : undefined;
-  const word = dictionary.caseWord(dice);
+  const word = dictionary.caseWord(random);
   return own ?? (/^[\w-]+(\.[a-z]+)+$/.test(word) ? word : 'app.example');
 }
 
@@ -90,9 +90,9 @@ export const urls: Rewrite[] = [
     name: "another shape of the URL's authority",
     weight: 5,
     when: LOOKS_LIKE_A_URL,
-    text(text, kit) {
-      const [shape, trusted] = [kit.dice.favor(AUTHORITIES), decoy(kit)];
-      return replaceSome(text, AUTHORITY, kit.dice, (host) =>
+    text(text, context) {
+      const [shape, trusted] = [context.random.favor(AUTHORITIES), decoy(context)];
+      return replaceSome(text, AUTHORITY, context.random, (host) =>
         shape.replace(/%[td]/g, (slot) => (slot === '%t' ? host : trusted)),
       );
     },
@@ -101,37 +101,37 @@ export const urls: Rewrite[] = [
     name: 'another scheme',
     weight: 2,
     when: LOOKS_LIKE_A_URL,
-    text(text, { dice }) {
-      const scheme = dice.favor(SCHEMES);
-      return /^\s*[/\\]/.test(text) ? scheme + text : replaceSome(text, SCHEME, dice, () => scheme);
+    text(text, { random }) {
+      const scheme = random.favor(SCHEMES);
+      return /^\s*[/\\]/.test(text) ? scheme + text : replaceSome(text, SCHEME, random, () => scheme);
     },
   },
   {
     name: 'another script scheme',
     weight: 2,
     when: /script|data:/i,
-    text: (text, { dice }) =>
-      replaceSome(text, /(java|vb)script:|data:[^,]*,/gi, dice, () => dice.favor(SCRIPT_SCHEMES)),
+    text: (text, { random }) =>
+      replaceSome(text, /(java|vb)script:|data:[^,]*,/gi, random, () => random.favor(SCRIPT_SCHEMES)),
   },
   {
     name: 'a detour before the host',
     weight: 1.5,
     when: LOOKS_LIKE_A_URL,
-    text(text, kit) {
+    text(text, context) {
       const rest = text.replace(/^\s*([a-z]+:)?[/\\]*/i, '');
-      const lead = kit.dice.chance(0.25)
-        ? `${kit.dice.pick(['https:', 'http:', ''])}//${decoy(kit)}`
-        : kit.dice.favor(DETOURS);
-      return lead + kit.dice.favor(['//', '/\\', '/', '///']) + rest;
+      const lead = context.random.chance(0.25)
+        ? `${context.random.pick(['https:', 'http:', ''])}//${decoy(context)}`
+        : context.random.favor(DETOURS);
+      return lead + context.random.favor(['//', '/\\', '/', '///']) + rest;
     },
   },
   {
     name: 'a trusted ending',
     weight: 1,
     when: LOOKS_LIKE_A_URL,
-    text: (text, kit) =>
+    text: (text, context) =>
       text +
-      kit.dice.favor(['#', '?', '//', '/', '\n', '/..', '/%2e%2e', '/%2f..']) +
-      kit.dice.pick(['', decoy(kit), `https://${decoy(kit)}/`]),
+      context.random.favor(['#', '?', '//', '/', '\n', '/..', '/%2e%2e', '/%2f..']) +
+      context.random.pick(['', decoy(context), `https://${decoy(context)}/`]),
   },
 ];

@@ -1,0 +1,40 @@
+import type { Tree } from '../../evidence/gate.ts';
+import type { Effect } from '../../languages/common/runtime.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { InputKind } from '../inputs/input-kind.ts';
+import type { Observation, Worker } from '../worker/worker.ts';
+export interface WorkerOptions {
+  /** Files of the tree whose coverage the worker can report. */
+  cover?: string[];
+  /** More options for the watcher of the probe's own detector. */
+  watch?: Record<string, Json>;
+}
+
+/** How one input reaches one tree. */
+export interface Driver<Input extends Json = Json> {
+  /** As in "is blind to these in a command". */
+  title: string;
+  /** A detector runs, and is claimed, only if all that it needs is here. */
+  sees: Effect[];
+  inputs: InputKind<Input>;
+  /** Whether inputs share a process, so that one may build on those before it. */
+  keepsState: boolean;
+  /** Whether code that expects text takes a list of one string for that string. */
+  readsListAsText?: boolean;
+  /** A sentence for an author whose benign input got no answer. */
+  hangHint?: string;
+  open(tree: Tree, options?: WorkerOptions): Worker;
+  /** Ends every process. Its workers can be called again. */
+  close(): Promise<void>;
+}
+
+/** Runs inputs in a process of their own. */
+export function runFresh(
+  { driver, timeoutMs }: { driver: Driver; timeoutMs: number },
+  tree: Tree,
+  inputs: Json[],
+  options?: WorkerOptions,
+): Promise<Observation[]> {
+  const worker = driver.open(tree, options);
+  return worker.call(inputs, { timeoutMs, careful: true }).finally(worker.stop);
+}
