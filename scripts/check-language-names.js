@@ -37,6 +37,7 @@ const EXEMPTIONS = [
     reason: 'It lists the extensions of all code, in languages that we know or not.',
   },
   { path: 'src/verify/version.ts', words: 'package.json', reason: 'It reads our own package.' },
+  { path: 'src/authoring/init/weaknesses.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
   { path: 'src/languages/index.ts', reason: 'It is the one list.' },
 ];
 

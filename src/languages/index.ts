@@ -7,3 +7,6 @@ import { python } from './python/python.ts';
 import { rust } from './rust/rust.ts';
 
 export const LANGUAGES: Language[] = [javascript, python, c, go, rust, java];
+
+/** We run on it, so it is always at hand. */
+export const HOST_LANGUAGE = javascript;

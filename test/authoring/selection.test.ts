@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { asAppendix, inlineTestsOf, withBaseTests } from '../../src/authoring/from-fix/rust-tests.ts';
 import { chooseReproducer, withoutTests } from '../../src/authoring/from-fix/selection.ts';
 import type { TestFile } from '../../src/authoring/from-fix/split.ts';
+import { appendedTests } from '../../src/languages/rust/appended-tests.ts';
+import { parseFile } from '../../src/syntax/parse.ts';
+
+const { asAppendix, testsOf, withBaseTests } = appendedTests;
 
 const file = (path: string, text: string, before = '', isInline = false): TestFile => ({
   path,
@@ -124,10 +127,10 @@ test('a changed test goes back to what the base has, and only the fixtures that 
 test("Rust's inline tests are parted from the fix, and renamed", () => {
   const onBase = 'fn open() {}\n#[cfg(test)]\nmod tests {\n#[test]\nfn old() {}\n}\n';
   const fixed = `${onBase.replace('open() {}', 'open() { guard() }').slice(0, -2)}#[test]\nfn shown() {}\n#[test]\nfn hidden() {}\n}\n#[test]\nfn bare() {}\n`;
-  const tests = [file('src/a.rs', inlineTestsOf(fixed), inlineTestsOf(onBase), true)];
+  const tests = [file('src/a.rs', testsOf(parseFile, fixed), testsOf(parseFile, onBase), true)];
   const { id, files } = chooseReproducer(tests, 'a::tests::shown', true);
   expect(id).toBe('a::tests_from_fix::shown');
-  expect(asAppendix(`${files[0]?.content}`)).toBe(
+  expect(asAppendix(parseFile, `${files[0]?.content}`)).toBe(
     '\n#[cfg(test)]\nmod tests_from_fix {\n#[test]\nfn old() {}\n#[test]\nfn shown() {}\n}\n',
   );
   expect(chooseReproducer(tests, 'a::bare', true).id).toBe('a::from_fix::bare');
@@ -136,13 +139,15 @@ test("Rust's inline tests are parted from the fix, and renamed", () => {
 
 test("a Rust test is found in its own module's file, and gets the helpers that the fix adds", () => {
   const onBase = '#[cfg(test)]\nconst OLD: u8 = 1;\n#[test]\nfn same() {}\n';
-  const fixed = inlineTestsOf(`#[cfg(test)]\nconst NEW: u8 = 2;\n${onBase}`, onBase);
-  const tests = ['src/bytes.rs', 'src/lib.rs'].map((path) => file(path, fixed, inlineTestsOf(onBase), true));
+  const fixed = testsOf(parseFile, `#[cfg(test)]\nconst NEW: u8 = 2;\n${onBase}`, onBase);
+  const tests = ['src/bytes.rs', 'src/lib.rs'].map((path) =>
+    file(path, fixed, testsOf(parseFile, onBase), true),
+  );
   expect(['same', 'bytes::same'].map((id) => chooseReproducer(tests, id, true).holder)).toEqual([
     'src/lib.rs',
     'src/bytes.rs',
   ]);
-  expect(asAppendix(fixed).match(/const \w+/g)).toEqual(['const NEW']);
+  expect(asAppendix(parseFile, fixed).match(/const \w+/g)).toEqual(['const NEW']);
   expect(withoutTests(tests, ['same'])).toEqual(tests);
 });
 

@@ -6,11 +6,12 @@ import { WHOLE_RUN } from '../../gates/own-tests/run-tests.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { focusFor } from '../../languages/narrow.ts';
 import { isNativeFile } from '../../languages/native.ts';
+import { parseFile } from '../../syntax/parse.ts';
 import type { DraftFile } from '../draft.ts';
 import { restoring, storedName } from '../stored-copy.ts';
-import { asAppendix } from './rust-tests.ts';
 import type { Reproducer } from './selection.ts';
 import type { TestFile } from './split.ts';
+import { rulesFor, TEST_FILE_RULES } from './test-file-rules.ts';
 
 /** What the check exits with when the run fails with no test to name. */
 const FAILED = 70;
@@ -35,20 +36,20 @@ const placeOf = (folder: string, { path, isInline }: TestFile): string =>
   posix.join(folder, isInline ? 'appended' : 'tree', storedName(path));
 
 const caseFiles = (folder: string, files: TestFile[]): WrittenCheck['files'] =>
-  files.map((file) => [
-    placeOf(folder, file),
-    {
-      content: file.isInline ? asAppendix(file.content.toString()) : file.content,
-      executable: file.executable,
-    },
-  ]);
+  files.map((file) => {
+    const inline = file.isInline ? rulesFor(file.path)?.inline : undefined;
+    const content = inline?.asAppendix(parseFile, file.content.toString()) ?? file.content;
+    return [placeOf(folder, file), { content, executable: file.executable }];
+  });
+
+const compilingRunner = ({ format }: TestCheck) =>
+  TEST_FILE_RULES.find(({ runner }) => runner?.format === format)?.runner;
 
 function laying({ subject, test }: Suite, folder: string, files: TestFile[], deleted: string[]): string {
   const inTree = (path: string): string => shellWord(`./${posix.relative(subject.workdir, path)}`);
-  // Go, Cargo and Maven compile tests as they run them.
   const needsBuild =
-    !['go', 'cargo'].includes(test.format) &&
-    files.some(({ path }) => isNativeFile(path) || /\.[cm]?tsx?$/.test(path));
+    !compilingRunner(test) &&
+    files.some(({ path }) => isNativeFile(path) || rulesFor(path)?.builtFirst?.test(path));
   const steps = [
     deleted.length > 0 && `rm -f ${deleted.map(inTree).join(' ')}`,
     files.some(({ isInline }) => !isInline) && restoring(`"$CASE_DIR/${folder}/tree"`, inTree('.')),
@@ -71,10 +72,8 @@ function running({ subject, test, isDetected }: Suite, paths: string[]): string 
 
 /** Another test of the same program could crash it, or take long. */
 function onlyTest({ test, isDetected }: Suite, id: string): string {
-  const name = test.format === 'go' ? / > (\w+)/.exec(id)?.[1] : /^[\w:]+$/.exec(id)?.[0];
-  if (!isDetected || !name || id === WHOLE_RUN) return '';
-  if (test.format === 'go') return ` -run '^${name}$'`;
-  return test.format === 'cargo' ? ` -- --exact ${name}` : '';
+  const options = isDetected && id !== WHOLE_RUN && compilingRunner(test)?.onlyTest(id);
+  return options ? ` ${options}` : '';
 }
 
 export function reproducerCheck(suite: Suite, { id, files, holder }: Reproducer): WrittenCheck {

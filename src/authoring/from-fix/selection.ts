@@ -1,10 +1,11 @@
 // Which of a fix's tests each check gets.
+
 import { posix } from 'node:path';
 import { WHOLE_RUN } from '../../gates/own-tests/run-tests.ts';
 import { isRunnerFile } from '../../languages/files.ts';
 import { definitionsIn, locateTest } from './definitions.ts';
-import { idInAppendix, isInAppendix, mayHold } from './rust-tests.ts';
 import type { TestFile } from './split.ts';
+import { rulesFor, TEST_FILE_RULES } from './test-file-rules.ts';
 import { keepOnly, without } from './trim.ts';
 
 export interface Reproducer {
@@ -26,7 +27,7 @@ const textsOf = (files: TestFile[]): Map<string, string> =>
   );
 
 const placesOf = (files: TestFile[], id: string): TestFile[] =>
-  files.filter(({ path, isInline }) => !isInline || mayHold(path, id));
+  files.filter(({ path, isInline }) => !isInline || rulesFor(path)?.inline?.mayHold(path, id));
 
 const withText = (file: TestFile, text: string): TestFile => ({ ...file, content: Buffer.from(text) });
 
@@ -40,8 +41,8 @@ function neededBy(holder: TestFile, files: TestFile[]): TestFile[] {
   for (const { content } of needed) {
     for (const file of supporting) {
       const { name, dir } = posix.parse(file.path);
-      if (content.includes(/^(index|mod|__init__)$/.test(name) ? posix.basename(dir) : name))
-        needed.add(file);
+      const isFolderModule = TEST_FILE_RULES.some(({ folderModule }) => folderModule === name);
+      if (content.includes(isFolderModule ? posix.basename(dir) : name)) needed.add(file);
     }
   }
   return [...needed];
@@ -53,8 +54,9 @@ export function chooseReproducer(files: TestFile[], id: string, mayTrim: boolean
   const holder = files.find(({ path }) => path === found?.path);
   if (!found || !holder) return { id, files, isAlone: false };
   const text = holder.content.toString();
+  const inline = holder.isInline ? rulesFor(holder.path)?.inline : undefined;
   return {
-    id: holder.isInline ? idInAppendix(id, text, found.definition.end - 1) : id,
+    id: inline?.idInAppendix(id, text, found.definition.end - 1) ?? id,
     holder: holder.path,
     isAlone: mayTrim,
     files: mayTrim
@@ -69,7 +71,8 @@ export function withoutTests(files: TestFile[], ids: string[]): TestFile[] {
   const found = ids
     .flatMap((id) => {
       // The base's own inline tests run too, and are not ours to drop.
-      const places = placesOf(files, id).filter(({ isInline }) => isInline === isInAppendix(id));
+      const isAppended = TEST_FILE_RULES.some(({ inline }) => inline?.isInAppendix(id));
+      const places = placesOf(files, id).filter(({ isInline }) => isInline === isAppended);
       return locateTest(textsOf(places), id) ?? [];
     })
     .sort((a, b) => b.definition.end - a.definition.end);

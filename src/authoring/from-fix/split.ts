@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Case } from '../../case/case.ts';
 import { isBuildScript, isNativeFile } from '../../languages/native.ts';
+import { parseFile } from '../../syntax/parse.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
 import { filesAt } from '../../verify/repository/tree-files.ts';
 import { findProtected } from '../../workspace/protection.ts';
 import { bytesAt, type ChangedFile, diffBetween } from '../history.ts';
-import { inlineTestsOf, withBaseTests } from './rust-tests.ts';
+import { rulesFor } from './test-file-rules.ts';
 
 /** A file of tests, or of what they need, as the fix leaves it. */
 export interface TestFile {
@@ -34,13 +35,27 @@ export interface Split {
 
 const isPlain = ({ mode }: ChangedFile): boolean => mode.startsWith('100');
 
-function rustDiff({ path, kind }: ChangedFile, before: string, after: string): string {
+function sourceDiff({ path, kind }: ChangedFile, before: string, after: string): string {
   if (before === after) return '';
   const from = kind === 'added' ? '/dev/null' : `a/${path}`;
   const hunks = createTwoFilesPatch(from, `b/${path}`, before, after, undefined, undefined, {
     headerOptions: FILE_HEADERS_ONLY,
   });
   return `diff --git a/${path} b/${path}\n${kind === 'added' ? 'new file mode 100644\n' : ''}${hunks}`;
+}
+
+function requireBothHalves(
+  { tests, leftOut, withoutTests }: Omit<Split, 'deletedTests' | 'whole'>,
+  base: string,
+): void {
+  if (tests.length === 0)
+    throw new InputError(
+      `The fix adds or changes no test${leftOut.length > 0 ? ' that could run on the base' : ''}, so nothing in it shows the flaw. If its tests came in a later commit, give that one, with --base for the vulnerable revision. Or write a reproducer, starting from \`patchassay init --base ${base.slice(0, 12)}\`.`,
+    );
+  if (withoutTests.length === 0)
+    throw new InputError(
+      'The commit changes tests alone. If the fix came before it, name the vulnerable revision with --base.',
+    );
 }
 
 export async function splitFix(
@@ -53,7 +68,12 @@ export async function splitFix(
   const read = (path: string): string => (fixed.paths.has(path) ? fixed : onBase).read(path);
   const { covers } = findProtected(subject, new Set([...onBase.paths, ...fixed.paths]), read);
   const tests: TestFile[] = [];
-  const [deletedTests, leftOut, code, rustDiffs]: [string[], string[], string[], string[]] = [[], [], [], []];
+  const [deletedTests, leftOut, code, sourceDiffs]: [string[], string[], string[], string[]] = [
+    [],
+    [],
+    [],
+    [],
+  ];
 
   // No runner finds a new C test by itself: a build file must name it.
   const newPrograms = changes.filter(
@@ -80,16 +100,20 @@ export async function splitFix(
       }
       continue;
     }
-    const isRust = path.endsWith('.rs') && isPlain(change);
-    const before = isRust ? inlineTestsOf(onBase.read(path)) : '';
-    const after = isRust ? inlineTestsOf(fixed.read(path), onBase.read(path)) : '';
-    if (before === after) {
+    const inline = isPlain(change) ? rulesFor(path)?.inline : undefined;
+    const before = inline?.testsOf(parseFile, onBase.read(path)) ?? '';
+    const after = inline?.testsOf(parseFile, fixed.read(path), onBase.read(path)) ?? '';
+    if (!inline || before === after) {
       code.push(path);
       continue;
     }
     const original = kind === 'added' ? '' : (await bytesAt(root, base, path)).toString();
-    rustDiffs.push(
-      rustDiff(change, original, withBaseTests(original, (await bytesAt(root, fix, path)).toString())),
+    sourceDiffs.push(
+      sourceDiff(
+        change,
+        original,
+        inline.withBaseTests(original, (await bytesAt(root, fix, path)).toString()),
+      ),
     );
     if (kind === 'added') leftOut.push(path);
     else if (after)
@@ -97,14 +121,7 @@ export async function splitFix(
   }
 
   const ofCode = code.length > 0 ? await diffBetween(root, base, fix, code) : Buffer.alloc(0);
-  const withoutTests = Buffer.concat([ofCode, Buffer.from(rustDiffs.join(''))]);
-  if (tests.length === 0)
-    throw new InputError(
-      `The fix adds or changes no test${leftOut.length > 0 ? ' that could run on the base' : ''}, so nothing in it shows the flaw. If its tests came in a later commit, give that one, with --base for the vulnerable revision. Or write a reproducer, starting from \`patchassay init --base ${base.slice(0, 12)}\`.`,
-    );
-  if (withoutTests.length === 0)
-    throw new InputError(
-      'The commit changes tests alone. If the fix came before it, name the vulnerable revision with --base.',
-    );
+  const withoutTests = Buffer.concat([ofCode, Buffer.from(sourceDiffs.join(''))]);
+  requireBothHalves({ tests, leftOut, withoutTests }, base);
   return { tests, deletedTests, leftOut, withoutTests, whole: await diffBetween(root, base, fix) };
 }

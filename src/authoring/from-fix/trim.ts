@@ -1,21 +1,9 @@
 import { declarationsIn, holds, onlyFor } from './declarations.ts';
 import { type Definition, definitionsIn, type Span } from './definitions.ts';
+import { rulesFor } from './test-file-rules.ts';
 
 interface Cut extends Span {
   replacement: string;
-}
-
-/** Go refuses an import that nothing uses. */
-function withoutUnusedImports(text: string, before: string): string {
-  return text.replace(
-    /^(?:import)?[ \t]+(?:(\w+) )?"([^"\n]+)"\r?\n/gm,
-    (line, alias: string | undefined, path: string) => {
-      const name = alias ?? /(\w+)(?:[/.]v\d+)?$/.exec(path.replace(/[/.]v\d+$/, ''))?.[1] ?? '';
-      const isUsedIn = (code: string): boolean =>
-        new RegExp(String.raw`(?<![\w./])${name}\.\w`).test(code.replace(/^\s*\/\/.*/gm, ''));
-      return isUsedIn(before) && !isUsedIn(text) ? '' : line;
-    },
-  );
 }
 
 function cut(path: string, text: string, cuts: Cut[]): string {
@@ -25,7 +13,7 @@ function cut(path: string, text: string, cuts: Cut[]): string {
       const above = kept.slice(0, start);
       return (replacement ? above : above.trimEnd()) + replacement + kept.slice(end);
     }, text);
-  return path.endsWith('.go') ? withoutUnusedImports(rest, text) : rest;
+  return rulesFor(path)?.tidy?.(rest, text) ?? rest;
 }
 
 /** The tests beside `kept`, each with the base's versions of it. */
@@ -79,6 +67,5 @@ export function keepOnly(path: string, onBase: string, fixed: string, kept: Defi
   return cut(path, fixed, cuts);
 }
 
-/** Python needs something to stand in a class. */
 export const without = (path: string, text: string, { start, end }: Definition): string =>
-  cut(path, text, [{ start, end, replacement: path.endsWith('.py') ? 'pass' : '' }]);
+  cut(path, text, [{ start, end, replacement: rulesFor(path)?.placeholder ?? '' }]);

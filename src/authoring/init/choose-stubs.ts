@@ -1,36 +1,21 @@
-import { readIn, upFrom } from '../../languages/common/project.ts';
-import { readPackageJson } from '../../languages/javascript/package-managers.ts';
-import type { Repository } from '../../verify/repository/describe.ts';
-import { cStubs } from './stubs/c.ts';
-import { goStubs } from './stubs/go.ts';
-import { javaStubs } from './stubs/java.ts';
-import { type Dialect, javascriptStubs } from './stubs/javascript.ts';
-import { pythonStubs } from './stubs/python.ts';
-import { rustStubs } from './stubs/rust.ts';
-import type { Brief, Stubs } from './stubs/stubs.ts';
+import type { Language } from '../../languages/common/language.ts';
+import type { Stub, StubRequest, Stubs, StubWriter } from '../../languages/common/stubs.ts';
+import { HOST_LANGUAGE, LANGUAGES } from '../../languages/index.ts';
 
-function dialectOf({ files, workdir }: Repository): Dialect {
-  // Many JavaScript packages keep a tsconfig.json only to check their declarations.
-  const sources = [...files.paths].filter(
-    (path) => upFrom(path).includes(workdir) && !/\.d\.[cm]?ts$/.test(path),
-  );
-  const countOf = (pattern: RegExp): number => sources.filter((path) => pattern.test(path)).length;
-  if (countOf(/\.[cm]?tsx?$/) > countOf(/\.[cm]?jsx?$/)) return 'typescript';
-  const manifest: object = readPackageJson(files, workdir);
-  return 'type' in manifest && manifest.type === 'module' ? 'module' : 'commonjs';
+const NO_FILES = { paths: new Set<string>(), read: () => '' };
+
+const load = async (language?: Language): Promise<StubWriter | undefined> =>
+  (await language?.stubs?.())?.stubs;
+
+export const stubWriterOf = (language?: string): Promise<StubWriter | undefined> =>
+  load(LANGUAGES.find(({ name }) => name === language));
+
+/** What the project's language lacks is written in ours, which can start any program. */
+export async function writeStubs(
+  own: StubWriter | undefined,
+  request: StubRequest,
+): Promise<Stubs & { judge: Stub }> {
+  const ours = (await load(HOST_LANGUAGE)) as StubWriter;
+  const stubs = (own ?? ours).write(request);
+  return { ...stubs, judge: stubs.judge ?? (ours.write({ ...request, files: NO_FILES }).judge as Stub) };
 }
-
-const STUBS: Record<string, (brief: Brief, repository: Repository) => Stubs> = {
-  javascript: (brief, repository) => javascriptStubs(dialectOf(repository), brief),
-  python: pythonStubs,
-  c: cStubs,
-  go: goStubs,
-  java: javaStubs,
-  rust: (brief, { files, workdir }) =>
-    rustStubs(brief, /^\s*\[package\]/m.test(readIn(files, workdir, 'Cargo.toml'))),
-};
-
-/** A project in another language gets JavaScript, which is always at hand and can start any program. */
-export const stubsFor = (repository: Repository, brief: Brief): Stubs =>
-  STUBS[repository.project?.language ?? '']?.(brief, repository) ??
-  javascriptStubs(dialectOf(repository), brief);

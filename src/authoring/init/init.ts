@@ -1,9 +1,16 @@
+import {
+  type ProjectCommands,
+  REACHED,
+  SHOWS,
+  type Stub,
+  type Stubs,
+  type StubWriter,
+} from '../../languages/common/stubs.ts';
 import { describeRepository, type Repository } from '../../verify/repository/describe.ts';
 import { chooseFolder, gitSource, writeCase } from '../case-folder.ts';
 import { asId, type Draft, type DraftFile } from '../draft.ts';
 import { type Identity, type InitOptions, REPORT_FILE, readIdentity } from '../identity.ts';
-import { stubsFor } from './choose-stubs.ts';
-import { REACHED, SHOWS, type Stubs } from './stubs/stubs.ts';
+import { stubWriterOf, writeStubs } from './choose-stubs.ts';
 import { type Approach, approachTo } from './weaknesses.ts';
 
 const [ATTACKS_FILE, BENIGN_FILE] = ['checks/attacks.json', 'checks/benign.json'];
@@ -19,32 +26,32 @@ export interface Started {
   notes: string[];
 }
 
-interface Parts {
+interface CaseParts {
   repository: Repository;
   identity: Identity;
   cwe?: number;
   approach: Approach;
-  stubs: Stubs;
+  stubs: Stubs & { judge: Stub };
   /** The kind of report that shows the flaw, where a sanitizer is to give it. */
   sanitizer?: string;
 }
 
-/** Detected C commands have ASan alone, and its leak check off. */
-function commandsOf({ repository: { project }, stubs: { program }, sanitizer }: Parts) {
-  const flags = `-g -fsanitize=address${/^(integer|null)-/.test(sanitizer ?? '') ? ',undefined' : ''}`;
-  const sanitized = (command: string): string => command.replaceAll('-g -fsanitize=address', flags);
-  const { ASAN_OPTIONS: _, ...withLeakCheck } = project?.env ?? {};
-  const builds = [project?.build, program?.build].filter((command) => command !== undefined).map(sanitized);
-  return {
-    env: sanitizer === 'leak' ? withLeakCheck : project?.env,
-    setup: project?.setup && sanitized(project.setup),
+function commandsOf(
+  { repository: { project }, stubs, sanitizer }: CaseParts,
+  writer?: StubWriter,
+): ProjectCommands {
+  const builds = [project?.build, stubs.program?.build].filter((command) => command !== undefined);
+  const commands = {
+    env: project?.env,
+    setup: project?.setup,
     build: builds.join(' &&\n') || undefined,
-    test: project?.test && { ...project.test, run: sanitized(project.test.run) },
+    test: project?.test,
   };
+  return sanitizer && writer?.sanitize ? writer.sanitize(commands, sanitizer) : commands;
 }
 
 function commentsOf(
-  { repository: { project }, stubs, approach, sanitizer }: Parts,
+  { repository: { project }, stubs, approach, sanitizer }: CaseParts,
   base: string,
 ): Draft['comments'] {
   const noTest = project?.test
@@ -71,7 +78,7 @@ function commentsOf(
   };
 }
 
-function filesOf({ stubs, approach, identity: { advisory } }: Parts): Map<string, DraftFile> {
+function filesOf({ stubs, approach, identity: { advisory } }: CaseParts): Map<string, DraftFile> {
   const written = [
     stubs.reproducer,
     stubs.probe,
@@ -87,7 +94,7 @@ function filesOf({ stubs, approach, identity: { advisory } }: Parts): Map<string
   return new Map(texts.map(({ path, text }) => [path, { content: text }]));
 }
 
-function evidenceOf({ stubs, approach: { detector }, sanitizer }: Parts): object {
+function evidenceOf({ stubs, approach: { detector }, sanitizer }: CaseParts): object {
   const shows = sanitizer ? { sanitizer } : SHOWS;
   return {
     checks: [{ name: 'reported', kind: 'reproducer', run: stubs.reproducer.run, shows, reached: REACHED }],
@@ -102,7 +109,7 @@ function evidenceOf({ stubs, approach: { detector }, sanitizer }: Parts): object
   };
 }
 
-function stepsOf({ stubs, approach, repository }: Parts): Started['steps'] {
+function stepsOf({ stubs, approach, repository }: CaseParts): Started['steps'] {
   const steps: (Started['steps'][number] | false)[] = [
     !repository.project?.test && ['case.yaml', 'Add `test`, with `setup` and `build` if it needs them.'],
     [stubs.probe.path, approach.task],
@@ -114,15 +121,14 @@ function stepsOf({ stubs, approach, repository }: Parts): Started['steps'] {
   return steps.filter((step) => step !== false);
 }
 
-function notesOf({ identity: { advisory }, cwe, approach, stubs }: Parts): string[] {
+function notesOf({ identity: { advisory }, cwe, approach, stubs }: CaseParts): string[] {
   const [fix] = advisory?.fixCommits ?? [];
   const notes = [
     !approach.detector &&
       (cwe
         ? `No detector is known to suit CWE-${cwe} here.`
         : 'With --cwe, a detector may take the place of the judge.'),
-    stubs.probe.path.endsWith('.mts') &&
-      "If your tsconfig.json takes in the case's folder, add that to its `exclude`, or tsc compiles the stubs.",
+    stubs.note,
     advisory?.isWithdrawn && 'The advisory has been withdrawn.',
     fix && `The advisory names ${fix} as a fix. \`init --from-fix\` makes a case of that commit's tests.`,
   ];
@@ -134,17 +140,20 @@ export async function initCase(options: InitOptions): Promise<Started> {
   const { base = 'HEAD' } = options;
   const identity = await readIdentity(options);
   const repository = await describeRepository({ ...options, rev: base });
-  const { project, workdir, root, commit } = repository;
+  const { project, workdir, root, commit, files } = repository;
   const id = identity.id ?? asId(repository.name);
   const folder = await chooseFolder(options.out, id);
 
-  const { cwe, approach } = approachTo(
-    identity.cwes,
-    ['javascript', 'python'].includes(project?.language ?? ''),
-  );
-  const sanitizer = project?.language === 'c' ? approach.sanitizer : undefined;
-  const stubs = stubsFor(repository, { ...approach, isSanitized: sanitizer !== undefined });
-  const parts: Parts = { repository, identity, cwe, approach, stubs, sanitizer };
+  const writer = await stubWriterOf(project?.language);
+  const { cwe, approach } = approachTo(identity.cwes, writer?.isWatched ?? false);
+  const sanitizer = writer?.sanitize && approach.sanitizer;
+  const stubs = await writeStubs(writer, {
+    ...approach,
+    isSanitized: sanitizer !== undefined,
+    files,
+    workdir,
+  });
+  const parts: CaseParts = { repository, identity, cwe, approach, stubs, sanitizer };
   await writeCase(folder, {
     fields: {
       version: 1,
@@ -154,7 +163,7 @@ export async function initCase(options: InitOptions): Promise<Started> {
       report: identity.advisory && REPORT_FILE,
       source: gitSource(folder, root, commit),
       workdir: workdir === '.' ? undefined : workdir,
-      ...commandsOf(parts),
+      ...commandsOf(parts, writer),
       ...evidenceOf(parts),
     },
     comments: commentsOf(parts, base),

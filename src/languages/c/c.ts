@@ -40,4 +40,5 @@ export const c: Language = {
     companions: ['c++', 'make', 'ninja'],
   },
   build,
+  stubs: () => import('./stubs.ts'),
 };

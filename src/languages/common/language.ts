@@ -8,7 +8,9 @@ import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
 import type { Registry } from './registry.ts';
 import type { Runtime } from './runtime.ts';
+import type { StubWriter } from './stubs.ts';
 import type { Syntax } from './syntax.ts';
+import type { TestFileRules } from './test-files.ts';
 import type { Testing } from './testing.ts';
 import type { SelfTest, Toolchain } from './toolchain.ts';
 
@@ -37,4 +39,8 @@ export interface Language {
   registry?: Registry;
   installation?: Installation;
   build?: BuildRules;
+  /** For `init`. */
+  stubs?: () => Promise<{ stubs: StubWriter }>;
+  /** For `init --from-fix`, to show one test apart from the others. It needs `syntax`. */
+  fromFix?: () => Promise<{ testFiles: TestFileRules }>;
 }

@@ -52,4 +52,6 @@ export const go: Language = {
   registry,
   installation,
   build,
+  stubs: () => import('./stubs.ts'),
+  fromFix: () => import('./from-fix.ts'),
 };

@@ -68,4 +68,6 @@ export const java: Language = {
   syntax,
   registry,
   installation,
+  stubs: () => import('./stubs.ts'),
+  fromFix: () => import('./from-fix.ts'),
 };

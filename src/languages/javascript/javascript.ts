@@ -57,4 +57,6 @@ export const javascript: Language = {
   installation,
   // With no network, npm's look for a newer npm only wastes time.
   build: { env: { npm_config_update_notifier: 'false' } },
+  stubs: () => import('./stubs.ts'),
+  fromFix: () => import('./from-fix.ts'),
 };

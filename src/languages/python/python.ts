@@ -82,4 +82,6 @@ export const python: Language = {
     bytecode: { folder: '__pycache__', extension: '.pyc', sourceExtension: '.py' },
     installedModule: (path) => /\/site-packages\/(.+\.py)$/.exec(path)?.[1],
   },
+  stubs: () => import('./stubs.ts'),
+  fromFix: () => import('./from-fix.ts'),
 };

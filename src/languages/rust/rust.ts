@@ -67,4 +67,6 @@ export const rust: Language = {
   installation,
   // Cargo then uses what `setup` left, and says at once what is missing from it.
   build: { offlineEnv: { CARGO_NET_OFFLINE: 'true' } },
+  stubs: () => import('./stubs.ts'),
+  fromFix: () => import('./from-fix.ts'),
 };

@@ -1,8 +1,19 @@
-import { type Brief, JUDGE_TASK, REACHED, SHOWS, type Stubs, unfilled, unfilledJudge } from './stubs.ts';
+import {
+  JUDGE_TASK,
+  REACHED,
+  SHOWS,
+  type StubRequest,
+  type Stubs,
+  type StubWriter,
+  unfilled,
+  unfilledJudge,
+} from '../common/stubs.ts';
 
 const [PROBE, REPRODUCER, JUDGE] = ['checks/probe.py', 'checks/reproducer.py', 'checks/judge.py'];
 
-const probe = ({ task }: Brief): string => `# The project's folder and its src/ are on the import path, as in:
+const probe = ({
+  task,
+}: StubRequest): string => `# The project's folder and its src/ are on the import path, as in:
 # from package import look_up
 
 
@@ -16,7 +27,7 @@ def probe(value: object) -> object:
 
 const reproducer = ({
   attack,
-}: Brief): string => `"""The reported exploit, with a harmless effect. It runs in the project's folder."""
+}: StubRequest): string => `"""The reported exploit, with a harmless effect. It runs in the project's folder."""
 
 import sys
 
@@ -40,12 +51,14 @@ const judge = `def judge(input: object, result: object, threw: object) -> bool:
     raise NotImplementedError("${unfilledJudge(JUDGE)}")
 `;
 
-export const pythonStubs = (brief: Brief): Stubs => ({
-  probe: { path: PROBE, text: probe(brief) },
+const write = (request: StubRequest): Stubs => ({
+  probe: { path: PROBE, text: probe(request) },
   reproducer: {
     path: REPRODUCER,
-    text: reproducer(brief),
+    text: reproducer(request),
     run: `PATH="$PWD/.venv/bin:$PATH" PYTHONPATH=.:src python3 "$CASE_DIR/${REPRODUCER}"`,
   },
   judge: { path: JUDGE, text: judge },
 });
+
+export const stubs: StubWriter = { write, isWatched: true };

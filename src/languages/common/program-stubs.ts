@@ -1,12 +1,11 @@
 // What the stubs of compiled languages share.
-import { shellWord } from '../../../languages/common/shell.ts';
-import { judgeStub } from './javascript.ts';
-import { type Brief, REACHED, SHOWS, type Stub, type Stubs } from './stubs.ts';
+import { shellWord } from './shell.ts';
+import { REACHED, SHOWS, type Stub, type StubRequest, type Stubs } from './stubs.ts';
 
 const REPRODUCER = 'checks/reproducer.sh';
 
 /** The lines that tell, from the probe's `answer` and `status`, whether the flaw shows. */
-function judging({ isSanitized, detector }: Brief): string {
+function judging({ isSanitized, detector }: StubRequest): string {
   if (isSanitized) return "# The sanitizer's report shows the flaw, so the answer needs no judging.";
   if (detector === 'crash')
     return `# The probe ends early only by a crash. With 126 or 127, it never started.
@@ -18,23 +17,30 @@ case $answer in *"\${effect:?must be filled in}"*) echo ${SHOWS} ;; esac`;
 
 const reproducer = (
   run: string,
-  brief: Brief,
+  request: StubRequest,
 ): string => `# The reported exploit, with a harmless effect. It runs in the project's folder.
 # Delete this line once the rest is right.
 echo 'Fill in ${REPRODUCER}: it does not hold the reported input yet.' >&2; exit 2
 
 # The input is a line of JSON for the probe. Any other command that reaches the flaw will do as well.
-input=${shellWord(JSON.stringify(brief.attack))}
+input=${shellWord(JSON.stringify(request.attack))}
 answer=$(printf '%s\\n' "$input" | ${run})
 status=$?
 
-${judging(brief)}
+${judging(request)}
 [ $status = 0 ] && [ -n "$answer" ] && echo ${REACHED}
 `;
 
-export const programStubs = (probe: Stub, program: NonNullable<Stubs['program']>, brief: Brief): Stubs => ({
+export const programStubs = (
+  probe: Stub,
+  program: NonNullable<Stubs['program']>,
+  request: StubRequest,
+): Stubs => ({
   probe,
   program,
-  reproducer: { path: REPRODUCER, text: reproducer(program.run, brief), run: `sh "$CASE_DIR/${REPRODUCER}"` },
-  judge: judgeStub('commonjs'),
+  reproducer: {
+    path: REPRODUCER,
+    text: reproducer(program.run, request),
+    run: `sh "$CASE_DIR/${REPRODUCER}"`,
+  },
 });

@@ -1,44 +1,42 @@
 // Rust's unit tests share a file with the fix, so they are added to the end of whatever file a patch leaves there.
 import { posix } from 'node:path';
-import { inlineTests, testItems } from '../../languages/rust/inline-tests.ts';
-import { parseFile } from '../../syntax/parse.ts';
+import type { InlineTests, Parse } from '../common/test-files.ts';
+import { inlineTests, testItems } from './inline-tests.ts';
 
 const SUFFIX = 'from_fix';
 
 const HELPER_KINDS = ['const_item', 'static_item', 'function_item', 'use_declaration'];
 
 /** What a file defines for its tests alone, outside their module. */
-function helpersIn(text: string): string[] {
+function helpersIn(parse: Parse, text: string): string[] {
   const tests = testItems(text);
-  return (parseFile('any.rs', text)?.children() ?? [])
+  return (parse('any.rs', text)?.children() ?? [])
     .filter((node) => HELPER_KINDS.includes(`${node.kind()}`) && node.prev()?.text() === '#[cfg(test)]')
     .filter((node) => !tests.some(({ end }) => end === node.range().end.index))
     .map((node) => `#[cfg(test)]\n${node.text()}\n`);
 }
 
-/** The top-level tests of a source file, with none of its code, and the helpers that `onBase` lacks. */
-export function inlineTestsOf(text: string, onBase = text): string {
-  const known = helpersIn(onBase);
+function testsOf(parse: Parse, text: string, onBase = text): string {
+  const known = helpersIn(parse, onBase);
   return testItems(text)
     .filter(({ isTopLevel }) => isTopLevel)
     .map(({ start, end }) => `${text.slice(start, end)}\n`)
     .filter((item) => !item.endsWith(';\n'))
-    .concat(helpersIn(text).filter((helper) => !known.includes(helper)))
+    .concat(helpersIn(parse, text).filter((helper) => !known.includes(helper)))
     .join('\n');
 }
 
-/** Whether a test of this id can be in this source file, whose name is that of its module. */
-export function mayHold(path: string, id: string): boolean {
+/** A file is named for its module. */
+function mayHold(path: string, id: string): boolean {
   const { name, dir } = posix.parse(path);
   return (
     ['lib', 'main'].includes(name) || id.split('::').includes(name === 'mod' ? posix.basename(dir) : name)
   );
 }
 
-export const isInAppendix = (id: string): boolean => id.includes(`${SUFFIX}::`);
+const isInAppendix = (id: string): boolean => id.includes(`${SUFFIX}::`);
 
-/** The same tests under names that the base's own do not have. */
-export function asAppendix(tests: string): string {
+function asAppendix(parse: Parse, tests: string): string {
   const items = testItems(tests).map(({ key, start, end }) => {
     const [kind, name] = key.split(' ');
     return { kind, name, text: tests.slice(start, end) };
@@ -50,7 +48,7 @@ export function asAppendix(tests: string): string {
     );
   const functions = items.filter(({ kind }) => kind === 'fn').map(({ text }) => text);
   const gathered = `#[cfg(test)]\nmod ${SUFFIX} {\nuse super::*;\n\n${functions.join('\n\n')}\n}`;
-  const helpers = helpersIn(tests).join('');
+  const helpers = helpersIn(parse, tests).join('');
   // Inside a module, they hide the base's helpers of the same names.
   const whole = [...modules, ...(functions.length > 0 ? [gathered] : [])].map(
     (text) => `${text.slice(0, -1)}${helpers}}`,
@@ -58,8 +56,7 @@ export function asAppendix(tests: string): string {
   return `\n${whole.join('\n\n')}\n`;
 }
 
-/** The id that a test has in the appendix. `at` is where it stands in `tests`. */
-export function idInAppendix(id: string, tests: string, at: number): string {
+function idInAppendix(id: string, tests: string, at: number): string {
   const [kind, name = ''] =
     testItems(tests)
       .find(({ end }) => at < end)
@@ -71,6 +68,14 @@ export function idInAppendix(id: string, tests: string, at: number): string {
 
 const NO_CONTEXT = { testCommands: [], buildCommands: [], moved: [] };
 
-/** The fixed file with the base's tests. */
-export const withBaseTests = (onBase: string, fixed: string): string =>
+const withBaseTests = (onBase: string, fixed: string): string =>
   inlineTests.restoreRunnerKeys?.(onBase, fixed, NO_CONTEXT) ?? fixed;
+
+export const appendedTests: InlineTests = {
+  testsOf,
+  withBaseTests,
+  mayHold,
+  asAppendix,
+  idInAppendix,
+  isInAppendix,
+};

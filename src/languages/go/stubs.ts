@@ -1,9 +1,9 @@
-import { programStubs } from './program.ts';
-import { type Brief, type Stubs, unfilled } from './stubs.ts';
+import { programStubs } from '../common/program-stubs.ts';
+import { type StubRequest, type Stubs, type StubWriter, unfilled } from '../common/stubs.ts';
 
 const PROBE = 'checks/probe.go';
 
-const probe = ({ task }: Brief): string => `//go:build ignore
+const probe = ({ task }: StubRequest): string => `//go:build ignore
 
 package main
 
@@ -43,14 +43,16 @@ func main() {
 }
 `;
 
-export const goStubs = (brief: Brief): Stubs =>
+const write = (request: StubRequest): Stubs =>
   programStubs(
-    { path: PROBE, text: probe(brief) },
+    { path: PROBE, text: probe(request) },
     {
       // Only code inside the module may import its internal packages, and `./...` passes over `_probe`.
       build: `mkdir -p _probe && cp "$CASE_DIR/${PROBE}" _probe && go build -o patchassay-probe _probe/probe.go`,
       run: './patchassay-probe',
       hint: 'The last commands build the probe inside the module.',
     },
-    brief,
+    request,
   );
+
+export const stubs: StubWriter = { write };

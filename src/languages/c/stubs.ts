@@ -1,9 +1,15 @@
-import { programStubs } from './program.ts';
-import { type Brief, type Stubs, unfilled } from './stubs.ts';
+import { programStubs } from '../common/program-stubs.ts';
+import {
+  type ProjectCommands,
+  type StubRequest,
+  type Stubs,
+  type StubWriter,
+  unfilled,
+} from '../common/stubs.ts';
 
 const PROBE = 'checks/probe.c';
 
-const probe = ({ task }: Brief): string => `#include "json-lines.h"
+const probe = ({ task }: StubRequest): string => `#include "json-lines.h"
 /* #include "parser.h", and add its source or library to the probe's line of \`build\`. */
 
 /* ${task}
@@ -91,14 +97,29 @@ static inline int serve(void (*probe)(const char *, size_t)) {
 }
 `;
 
-export const cStubs = (brief: Brief): Stubs =>
+const write = (request: StubRequest): Stubs =>
   programStubs(
-    { path: PROBE, text: probe(brief) },
+    { path: PROBE, text: probe(request) },
     {
       build: `cc -g -fsanitize=address -I. -Iinclude -Isrc "$CASE_DIR/${PROBE}" -o patchassay-probe`,
       run: './patchassay-probe',
       hint: "Add the project's sources or library to the last command, which builds the probe.",
       support: { path: 'checks/json-lines.h', text: JSON_LINES },
     },
-    brief,
+    request,
   );
+
+/** Detected commands have ASan alone, and its leak check off. */
+function sanitize({ env, setup, build, test }: ProjectCommands, kind: string): ProjectCommands {
+  const flags = `-g -fsanitize=address${/^(integer|null)-/.test(kind) ? ',undefined' : ''}`;
+  const sanitized = (command: string): string => command.replaceAll('-g -fsanitize=address', flags);
+  const { ASAN_OPTIONS: _, ...withLeakCheck } = env ?? {};
+  return {
+    env: kind === 'leak' ? withLeakCheck : env,
+    setup: setup && sanitized(setup),
+    build: build && sanitized(build),
+    test: test && { ...test, run: sanitized(test.run) },
+  };
+}
+
+export const stubs: StubWriter = { write, sanitize };

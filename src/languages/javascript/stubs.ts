@@ -1,17 +1,20 @@
+import { upFrom } from '../common/project.ts';
 import {
-  type Brief,
   JUDGE_TASK,
   REACHED,
   SHOWS,
   type Stub,
+  type StubRequest,
   type Stubs,
+  type StubWriter,
   unfilled,
   unfilledJudge,
-} from './stubs.ts';
+} from '../common/stubs.ts';
+import { readPackageJson } from './package-managers.ts';
 
-export type Dialect = 'commonjs' | 'module' | 'typescript';
+type Flavor = 'commonjs' | 'module' | 'typescript';
 
-interface Syntax {
+interface Spelling {
   extension: string;
   /** How a probe imports the project, and how a script does, which has no help to find the tree. */
   imports: { probe: string; script: string };
@@ -19,7 +22,7 @@ interface Syntax {
   judgeHead: string;
 }
 
-const SYNTAX: Record<Dialect, Syntax> = {
+const SPELLINGS: Record<Flavor, Spelling> = {
   commonjs: {
     extension: 'cjs',
     imports: {
@@ -50,8 +53,8 @@ const SYNTAX: Record<Dialect, Syntax> = {
   },
 };
 
-export function judgeStub(dialect: Dialect): Stub {
-  const { extension, judgeHead } = SYNTAX[dialect];
+function judgeStub(flavor: Flavor): Stub {
+  const { extension, judgeHead } = SPELLINGS[flavor];
   const path = `checks/judge.${extension}`;
   return {
     path,
@@ -59,8 +62,8 @@ export function judgeStub(dialect: Dialect): Stub {
   };
 }
 
-function probeStub(dialect: Dialect, { task }: Brief): Stub {
-  const { extension, imports, probeHead } = SYNTAX[dialect];
+function probeStub(flavor: Flavor, { task }: StubRequest): Stub {
+  const { extension, imports, probeHead } = SPELLINGS[flavor];
   const path = `checks/probe.${extension}`;
   const text = `// Paths are looked up in the project's folder, as in:
 // ${imports.probe}
@@ -76,10 +79,10 @@ ${probeHead} {
 }
 
 /** Plain Node runs it, so in a TypeScript project it is JavaScript, and imports what the build made. */
-function reproducerStub(dialect: Dialect, { attack }: Brief): Stubs['reproducer'] {
-  const path = `checks/reproducer.${dialect === 'commonjs' ? 'cjs' : 'mjs'}`;
+function reproducerStub(flavor: Flavor, { attack }: StubRequest): Stubs['reproducer'] {
+  const path = `checks/reproducer.${flavor === 'commonjs' ? 'cjs' : 'mjs'}`;
   const text = `// The reported exploit, with a harmless effect. It runs in the project's folder, as in:
-// ${SYNTAX[dialect].imports.script}
+// ${SPELLINGS[flavor].imports.script}
 
 // Return whether the input had its effect. Catch the error by which a fix may refuse it.
 async function isVulnerable(input) {
@@ -95,8 +98,28 @@ isVulnerable(${JSON.stringify(attack)}).then((shows) => {
   return { path, text, run: `node "$CASE_DIR/${path}"` };
 }
 
-export const javascriptStubs = (dialect: Dialect, brief: Brief): Stubs => ({
-  probe: probeStub(dialect, brief),
-  reproducer: reproducerStub(dialect, brief),
-  judge: judgeStub(dialect),
-});
+function flavorOf({ files, workdir }: StubRequest): Flavor {
+  // Many JavaScript packages keep a tsconfig.json only to check their declarations.
+  const sources = [...files.paths].filter(
+    (path) => upFrom(path).includes(workdir) && !/\.d\.[cm]?ts$/.test(path),
+  );
+  const countOf = (pattern: RegExp): number => sources.filter((path) => pattern.test(path)).length;
+  if (countOf(/\.[cm]?tsx?$/) > countOf(/\.[cm]?jsx?$/)) return 'typescript';
+  const manifest: object = readPackageJson(files, workdir);
+  return 'type' in manifest && manifest.type === 'module' ? 'module' : 'commonjs';
+}
+
+const TSCONFIG_NOTE =
+  "If your tsconfig.json takes in the case's folder, add that to its `exclude`, or tsc compiles the stubs.";
+
+function write(request: StubRequest): Stubs {
+  const flavor = flavorOf(request);
+  return {
+    probe: probeStub(flavor, request),
+    reproducer: reproducerStub(flavor, request),
+    judge: judgeStub(flavor),
+    note: flavor === 'typescript' ? TSCONFIG_NOTE : undefined,
+  };
+}
+
+export const stubs: StubWriter = { write, isWatched: true };

@@ -1,12 +1,13 @@
-import { programStubs } from './program.ts';
-import { type Brief, type Stubs, unfilled } from './stubs.ts';
+import { programStubs } from '../common/program-stubs.ts';
+import { readIn } from '../common/project.ts';
+import { type StubRequest, type Stubs, type StubWriter, unfilled } from '../common/stubs.ts';
 
 const PROBE = 'checks/probe.rs';
 const EXAMPLE = 'examples/patchassay_probe';
 
 const probe = ({
   task,
-}: Brief): string => `// This is built as an example of the package, so it can use the crate and its dependencies.
+}: StubRequest): string => `// This is built as an example of the package, so it can use the crate and its dependencies.
 mod json_lines;
 
 /// ${task}
@@ -67,8 +68,9 @@ pub fn serve(probe: fn(&str) -> Result<String, String>) {
 }
 `;
 
-/** `isPackage` is false at the root of a workspace that has only members. */
-export function rustStubs(brief: Brief, isPackage: boolean): Stubs {
+function write(request: StubRequest): Stubs {
+  // The root of a workspace may have only members.
+  const isPackage = /^\s*\[package\]/m.test(readIn(request.files, request.workdir, 'Cargo.toml'));
   const asExample = [
     `mkdir -p ${EXAMPLE}`,
     `cp "$CASE_DIR/${PROBE}" ${EXAMPLE}/main.rs`,
@@ -76,7 +78,7 @@ export function rustStubs(brief: Brief, isPackage: boolean): Stubs {
     'cargo rustc --offline --example patchassay_probe -- --emit link="$PWD/patchassay-probe"',
   ];
   return programStubs(
-    { path: PROBE, text: probe(brief) },
+    { path: PROBE, text: probe(request) },
     {
       build: isPackage
         ? asExample.join(' && ')
@@ -87,6 +89,8 @@ export function rustStubs(brief: Brief, isPackage: boolean): Stubs {
         : 'This folder is no package, so the probe is built alone. To let it use a crate, run init again with --workdir.',
       support: { path: 'checks/json_lines.rs', text: JSON_LINES },
     },
-    brief,
+    request,
   );
 }
+
+export const stubs: StubWriter = { write };

@@ -1,8 +1,11 @@
+// What `init` writes for a project in one language.
+import type { Project, TreeFiles } from './project.ts';
+
 export const SHOWS = 'VULNERABLE';
 export const REACHED = 'CHECKED';
 
 /** What one language's stubs are written for. */
-export interface Brief {
+export interface StubRequest {
   detector?: string;
   /** What the probe must do for its detector. */
   task: string;
@@ -10,6 +13,8 @@ export interface Brief {
   attack: string;
   /** A sanitizer's report shows the flaw, so the reproducer needs no marker for it. */
   isSanitized: boolean;
+  files: TreeFiles;
+  workdir: string;
 }
 
 export interface Stub {
@@ -23,7 +28,20 @@ export interface Stubs {
   /** For a probe that is a program: how it is built and started, and its half of the protocol. */
   program?: { build: string; run: string; hint: string; support?: Stub };
   reproducer: Stub & { run: string };
-  judge: Stub;
+  /** Missing where the language cannot be a judge's. */
+  judge?: Stub;
+  /** What the user should know of them. */
+  note?: string;
+}
+
+export type ProjectCommands = Partial<Pick<Project, 'env' | 'setup' | 'build' | 'test'>>;
+
+export interface StubWriter {
+  write(request: StubRequest): Stubs;
+  /** Detectors can watch its probes from within the process. */
+  isWatched?: true;
+  /** The commands, changed so that a sanitizer gives this kind of report. */
+  sanitize?(commands: ProjectCommands, kind: string): ProjectCommands;
 }
 
 export const unfilled = (path: string): string => `Fill in ${path}: it does not call the project yet.`;
