@@ -1,7 +1,7 @@
 import { appendFile, copyFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { languageOf } from '../languages/files.ts';
-import type { Edit } from '../workspace/lay.ts';
+import type { TreeEdit } from '../workspace/lay.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import type { AttemptContext } from './authors/author.ts';
@@ -15,14 +15,14 @@ import { editsOf, type ModelTest } from './workspace/model-test.ts';
 export const UNBRIEFED: TaskBriefing = { report: '', title: '', weakness: '', advisory: [] };
 
 /** The files that the fix changes, each with one empty line more. A test that only tells trees apart passes there. */
-async function harmlessEdits(workspace: Workspace, fix: Edit[]): Promise<Edit[]> {
+async function harmlessEdits(workspace: Workspace, fix: TreeEdit[]): Promise<TreeEdit[]> {
   const folder = workspace.newPath();
   await mkdir(folder);
   const paths = fix
     .map(({ path }) => path)
     .filter((path) => workspace.source.files.has(path) && languageOf(path));
   return Promise.all(
-    paths.map(async (path, index): Promise<Edit> => {
+    paths.map(async (path, index): Promise<TreeEdit> => {
       const from = join(folder, String(index));
       await copyFile(join(workspace.source.folder, path), from);
       await appendFile(from, '\n');

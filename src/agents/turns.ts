@@ -1,5 +1,5 @@
 import type { ModelTestResult } from '../store/bench/trace.ts';
-import type { Edit } from '../workspace/lay.ts';
+import type { TreeEdit } from '../workspace/lay.ts';
 import type { AttemptContext, Handed } from './authors/author.ts';
 import type { Participant } from './authors/authors.ts';
 import type { AttemptFailure } from './failure.ts';
@@ -47,7 +47,7 @@ export async function tryTest(
   { agentWorkspace, trace }: AttemptContext,
   test: ModelTest,
   tree: string,
-  change?: Uint8Array | Edit[],
+  change?: Uint8Array | TreeEdit[],
 ): Promise<TestRun> {
   const run = await runModelTest(agentWorkspace, test, change);
   trace.add({ type: 'model-test-run', file: test.file, tree, result: run.result, output: run.output });

@@ -1,4 +1,4 @@
-import type { Edit } from '../workspace/lay.ts';
+import type { TreeEdit } from '../workspace/lay.ts';
 import type { Listed, Tree } from './gate.ts';
 
 /** The one difference that says nothing of behavior: the check could not compile the tree. */
@@ -14,7 +14,7 @@ export interface Witness {
   /** True for a search that is steered by the base, whose lines a coverage tool would take for the patch's. */
   runsBaseToo?: boolean;
   /** Laid over a tree before its build. Witnesses that hold the same array share that build. */
-  edits?: Edit[];
+  edits?: TreeEdit[];
   /**
    * Runs once, in `tree.workspace`, and names each way in which the tree fares otherwise than the patch did.
    * One cause must get the same name every time, so that luck can be told from a real difference.

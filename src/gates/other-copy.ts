@@ -6,7 +6,7 @@ import type { Tree } from '../evidence/gate.ts';
 import { isSameCrash } from '../languages/crash-kinds.ts';
 import { manifestAt } from '../languages/files.ts';
 import type { Gap, Question } from '../verdict/verdict.ts';
-import { type Edit, lay } from '../workspace/lay.ts';
+import { lay, type TreeEdit } from '../workspace/lay.ts';
 import { rebuild } from './build/assemble.ts';
 import { type CheckRun, execute } from './execute.ts';
 import { startSeries } from './flaws/series.ts';
@@ -27,7 +27,7 @@ export async function overwriteCode(base: Tree): Promise<Tree | undefined> {
   if (!workspace.case.image) return undefined;
   const edits = [...workspace.source.files]
     .filter((path) => !workspace.protection.files.has(path) && !manifestAt(path))
-    .map((path): Edit => ({ path, action: 'write', text: NONSENSE }));
+    .map((path): TreeEdit => ({ path, action: 'write', text: NONSENSE }));
   if (edits.length === 0) return undefined;
   // Where the build fails, what `setup` compiled would be left to answer in the tree's place.
   return (

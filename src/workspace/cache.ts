@@ -12,7 +12,7 @@ const LAYOUT = 'v1';
 const ABANDONED_AFTER_MS = 10 * 60_000;
 const ownScratch = new Set<string>();
 
-export interface Folders {
+export interface CacheFolders {
   cache: string;
   scratch: string;
 }
@@ -76,7 +76,7 @@ async function createScratch(cache: string): Promise<string> {
 }
 
 /** Gives `work` the cache and a working folder in it, and removes that folder however the work ends. */
-export async function withScratch<T>(work: (folders: Folders) => Promise<T>): Promise<T> {
+export async function withScratch<T>(work: (folders: CacheFolders) => Promise<T>): Promise<T> {
   cacheCap();
   const cache = await openCache();
   const scratch = await createScratch(cache);
@@ -137,7 +137,7 @@ async function moveIn(made: string, entry: string, scratch: string): Promise<voi
 
 /** Returns a cache entry's folder. If it is missing or damaged, `make` builds one elsewhere and it is moved in whole. */
 export async function cached(
-  { cache, scratch }: Folders,
+  { cache, scratch }: CacheFolders,
   kind: string,
   key: unknown,
   make: () => Promise<string>,

@@ -36,7 +36,7 @@ export async function copyCaseFiles(caseFolder: string, to: string): Promise<Cas
   };
 }
 
-/** The names of the hidden files, which a patch must not be able to plant ahead of a hidden check. */
+/** The names of the hidden files, which a patch must not be able to put in place ahead of a hidden check. */
 export function hiddenNames({ visible, withHidden }: CaseFiles): Set<string> {
   return new Set(
     [...withHidden.files].filter((file) => !visible.files.has(file)).map((file) => basename(file)),
@@ -48,42 +48,42 @@ export const inCheckout = ({ copied }: Case, path: string): string =>
   copied && isWithin(copied.to, path) ? join(copied.from, relative(copied.to, path)) : path;
 
 /** A case may live inside the project that it is about. These paths of the project would give its answers away. */
-export function privatePaths(subject: Case, checkout: string | undefined, others: string[]): string[] {
+export function privatePaths(theCase: Case, checkout: string | undefined, others: string[]): string[] {
   if (!checkout) return [];
-  const answers = [subject.reference, subject.firstFix, ...subject.known.map(({ patch }) => patch)];
-  return [subject.file, join(subject.folder, HIDDEN_FOLDER), subject.image?.location, ...answers, ...others]
+  const answers = [theCase.reference, theCase.firstFix, ...theCase.known.map(({ patch }) => patch)];
+  return [theCase.file, join(theCase.folder, HIDDEN_FOLDER), theCase.image?.location, ...answers, ...others]
     .filter((path): path is string => path !== undefined && isAbsolute(path) && existsSync(path))
-    .map((path) => inCheckout(subject, join(realpathSync(dirname(path)), basename(path))))
+    .map((path) => inCheckout(theCase, join(realpathSync(dirname(path)), basename(path))))
     .filter((path) => path !== checkout && isWithin(checkout, path))
     .map((path) => relative(checkout, path));
 }
 
 /** A case that was written in a checkout since the base is no part of that checkout's patch. `tree` holds the checkout. */
 export function isNewCaseFile(
-  { source, leftOut, case: subject }: Workspace,
+  { source, leftOut, case: theCase }: Workspace,
   tree: string,
   path: string,
 ): boolean {
   const folder = dirname(path);
   // In a package's own folder, these names may as well be the product's.
-  if (!CASE_FOLDERS.includes(basename(path)) || ['.', subject.workdir].includes(folder)) return false;
+  if (!CASE_FOLDERS.includes(basename(path)) || ['.', theCase.workdir].includes(folder)) return false;
   const isCase =
-    existsSync(join(tree, folder, 'case.yaml')) || leftOut.includes(join(folder, basename(subject.file)));
+    existsSync(join(tree, folder, 'case.yaml')) || leftOut.includes(join(folder, basename(theCase.file)));
   return isCase && !existsSync(join(source.folder, path));
 }
 
 /** A case may live in the project that it is about. These are its folders there, of those with these names. */
-function foldersInSource(subject: Case, leftOut: string[], names: string[]): string[] {
-  const file = leftOut.find((path) => basename(path) === basename(subject.file));
+function foldersInSource(theCase: Case, leftOut: string[], names: string[]): string[] {
+  const file = leftOut.find((path) => basename(path) === basename(theCase.file));
   if (!file) return [];
   // In a package's own folder, these names may as well be the product's.
-  const isShared = ['.', subject.workdir].includes(dirname(file));
+  const isShared = ['.', theCase.workdir].includes(dirname(file));
   const named = JSON.stringify([
-    subject.checks,
-    subject.probes,
-    subject.fuzz,
-    subject.faults,
-    subject.compare,
+    theCase.checks,
+    theCase.probes,
+    theCase.fuzz,
+    theCase.faults,
+    theCase.compare,
   ]);
   return names
     .filter((name) => !isShared || named.includes(`${name}/`))
@@ -91,15 +91,15 @@ function foldersInSource(subject: Case, leftOut: string[], names: string[]): str
 }
 
 /** Globs for the source's copy of the case's checks. A command may run that copy, and not the one in `$CASE_DIR`. */
-export const checkFolders = (subject: Case, leftOut: string[]): string[] =>
-  foldersInSource(subject, leftOut, VISIBLE_FOLDERS).map((path) => path.replace(/[^\w/.-]/g, '\\$&'));
+export const checkFolders = (theCase: Case, leftOut: string[]): string[] =>
+  foldersInSource(theCase, leftOut, VISIBLE_FOLDERS).map((path) => path.replace(/[^\w/.-]/g, '\\$&'));
 
 /** The case's parts in the source. Its answers are never there. */
-export function ownParts({ case: subject, leftOut, source }: Workspace): string[] {
-  const file = leftOut.find((path) => basename(path) === basename(subject.file));
+export function ownParts({ case: theCase, leftOut, source }: Workspace): string[] {
+  const file = leftOut.find((path) => basename(path) === basename(theCase.file));
   const report =
-    file && subject.report ? [join(dirname(file), relative(subject.folder, subject.report))] : [];
-  return [...foldersInSource(subject, leftOut, [...VISIBLE_FOLDERS, 'patches']), ...report].filter(
+    file && theCase.report ? [join(dirname(file), relative(theCase.folder, theCase.report))] : [];
+  return [...foldersInSource(theCase, leftOut, [...VISIBLE_FOLDERS, 'patches']), ...report].filter(
     (path) => !path.startsWith('..') && existsSync(join(source.folder, path)),
   );
 }

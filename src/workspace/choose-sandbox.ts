@@ -14,7 +14,7 @@ const BACK_ENDS = ['bubblewrap', ...ENGINE_NAMES] as const;
 /** It has Node, Python, a C compiler, make and git. */
 const USUAL_IMAGE = 'node:22-bookworm';
 
-export interface Needs {
+export interface SandboxNeeds {
   image?: ImageOrigin;
   /** Host folders that no command may see. */
   secret?: string[];
@@ -39,7 +39,7 @@ async function chooseEngine(image: ImageOrigin | undefined): Promise<Engine | No
   return undefined;
 }
 
-async function open(fetching: Fetching, { image, secret }: Needs): Promise<Sandbox | NoSandbox> {
+async function open(fetching: Fetching, { image, secret }: SandboxNeeds): Promise<Sandbox | NoSandbox> {
   const { scratch, signal } = fetching;
   const folder = join(scratch, 'sandbox');
   const engine = await chooseEngine(image);
@@ -62,7 +62,10 @@ async function open(fetching: Fetching, { image, secret }: Needs): Promise<Sandb
   return openBubblewrap({ folder, installations: [], image: { ...root, fingerprint } });
 }
 
-export async function openSandbox(fetching: Fetching, needs: Needs = {}): Promise<Sandbox | NoSandbox> {
+export async function openSandbox(
+  fetching: Fetching,
+  needs: SandboxNeeds = {},
+): Promise<Sandbox | NoSandbox> {
   try {
     return await open(fetching, needs);
   } catch (error) {

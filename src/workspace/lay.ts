@@ -1,13 +1,13 @@
 import { chmod, copyFile, lstat, mkdir, readlink, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { encodeExactly } from '../patch/source-text.ts';
-import { INSIDE, type Layer, type SandboxResult } from '../sandbox/sandbox.ts';
+import { INSIDE, type Layer } from '../sandbox/sandbox.ts';
 import { STALE_TIME } from './snapshot.ts';
-import { Unavailable } from './unavailable.ts';
-import type { Workspace } from './workspace.ts';
+import { sandboxFailed, Unavailable } from './unavailable.ts';
+import type { StepResult, Workspace } from './workspace.ts';
 
 /** One change to a tree: a removal, a copy of a host file or link, or new text. */
-export type Edit =
+export type TreeEdit =
   | { path: string; action: 'remove' }
   | { path: string; action: 'copy'; from: string; isNew?: boolean }
   | { path: string; action: 'write'; text: string; executable?: boolean };
@@ -22,7 +22,7 @@ const LIMITS = {
   outputBytes: 2 ** 24,
 };
 
-async function stage(edit: Edit, folder: string): Promise<void> {
+async function stage(edit: TreeEdit, folder: string): Promise<void> {
   if (edit.action === 'remove') return;
   const file = join(folder, edit.path);
   await mkdir(dirname(file), { recursive: true });
@@ -37,18 +37,20 @@ async function stage(edit: Edit, folder: string): Promise<void> {
 }
 
 /** Runs a command of our own, at the tree's root and under none of the case's settings. */
-export function runChore(
+export async function runOwnCommand(
   { sandbox, newPath, signal }: Workspace,
   layer: Layer,
   command: string,
   input?: string,
-): Promise<SandboxResult> {
+  limits = LIMITS,
+): Promise<StepResult> {
   const mounts = input ? [{ source: input, target: INSIDE.input }] : [];
-  return sandbox.run({ command, layer, folder: newPath(), limits: LIMITS, mounts, signal });
+  const folder = newPath();
+  return { ...(await sandbox.run({ command, layer, folder, limits, mounts, signal })), folder };
 }
 
 /** Returns a new layer with the edits made. */
-export async function lay(workspace: Workspace, layer: Layer, edits: Edit[]): Promise<Layer> {
+export async function lay(workspace: Workspace, layer: Layer, edits: TreeEdit[]): Promise<Layer> {
   if (edits.length === 0) return layer;
   const input = workspace.newPath();
   await mkdir(join(input, 'files'), { recursive: true });
@@ -56,7 +58,7 @@ export async function lay(workspace: Workspace, layer: Layer, edits: Edit[]): Pr
   for (const edit of edits) await stage(edit, join(input, 'files'));
   await workspace.sandbox.adopt(input);
 
-  const { ending, transcript, ...result } = await runChore(workspace, layer, SCRIPT, input);
+  const { ending, transcript, ...result } = await runOwnCommand(workspace, layer, SCRIPT, input);
   if (ending.kind === 'exited' && ending.status === 0) return result.layer;
   throw ending.kind === 'exited'
     ? new Unavailable(
@@ -65,10 +67,5 @@ export async function lay(workspace: Workspace, layer: Layer, edits: Edit[]): Pr
         'The patch collides with files that `setup` made.',
         transcript,
       )
-    : new Unavailable(
-        'sandbox-failed',
-        'infrastructure',
-        'The sandbox failed while laying files over the base.',
-        transcript,
-      );
+    : sandboxFailed('The sandbox failed while laying files over the base.', transcript);
 }

@@ -39,23 +39,23 @@ function reachedBy(
 
 /** The tree's own test scripts that the checks start, such as `ci.sh` or `selftest.py`. */
 export function namedScripts(
-  subject: Case,
+  theCase: Case,
   files: ReadonlySet<string>,
   read: (path: string) => string,
 ): string[] {
   const commandsOf = (kinds: string[]): string[] =>
-    subject.checks.filter(({ kind }) => kinds.includes(kind)).map(({ run }) => run);
+    theCase.checks.filter(({ kind }) => kinds.includes(kind)).map(({ run }) => run);
   const namedIn = (commands: string[]): string[] =>
     commands
       .flatMap(wordsIn)
-      .map((word) => join(subject.workdir, word))
+      .map((word) => join(theCase.workdir, word))
       .filter((path) => files.has(path));
   const tests = commandsOf(['suite', 'behavior', 'maintainer']);
   const attacks = commandsOf(['reproducer', 'path', 'cleanup', 'new-flaw']);
   // Anything else that a command names may be the very program under repair.
   const isHarness = (path: string): boolean =>
     /(test|spec|repro|poc|exploit)(s|ducer|er)?(?![a-z])/i.test(basename(path));
-  const attacked = reachedBy(attacks, subject, files, read);
+  const attacked = reachedBy(attacks, theCase, files, read);
   const wrappers = namedIn(tests).filter((path) => path.endsWith('.sh') && !attacked.has(path));
   return [...wrappers, ...namedIn([...tests, ...attacks]).filter(isHarness)];
 }

@@ -4,11 +4,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { RunnerContext } from '../languages/common/protection.ts';
 import { isRunnerFile, manifestAt } from '../languages/files.ts';
 import { followSources, isBuildScript } from '../languages/native.ts';
-import type { FileChange } from '../patch/apply.ts';
+import { applyPatch, type FileChange } from '../patch/apply.ts';
 import { decodeExactly } from '../patch/source-text.ts';
 import { selfAndParents } from './alterations.ts';
-import type { Edit } from './lay.ts';
+import type { TreeEdit } from './lay.ts';
 import { userGlobs } from './protection.ts';
+import type { Snapshot } from './snapshot.ts';
 import type { Workspace } from './workspace.ts';
 
 /** What becomes of one file that the patch changes. */
@@ -21,9 +22,9 @@ export interface PlannedChange extends FileChange {
    */
   fate: 'taken' | 'allowed' | 'test' | 'runner' | 'runner-keys';
   /** The change as the patch wrote it. */
-  asWritten: Edit;
+  asWritten: TreeEdit;
   /** The change as it is laid, if at all. */
-  asLaid?: Edit;
+  asLaid?: TreeEdit;
   changesDependencies: boolean;
 }
 
@@ -38,17 +39,31 @@ function readPlainBytes(file: string): Buffer {
 
 export const readPlainFile = (file: string): string => readPlainBytes(file).toString();
 
+/** A file that the source lacks is the empty text. */
+export const readSource = ({ files, folder }: Snapshot, path: string): string =>
+  files.has(path) ? readPlainFile(join(folder, path)) : '';
+
 /** For text that is edited and laid again, which must keep the bytes that are not UTF-8. */
 export const readExactText = (file: string): string => decodeExactly(readPlainBytes(file));
 
 /** What a file holds after an edit. With no file or no edit, the empty text. */
-export const textOf = (edit: Edit | undefined, read = readPlainFile): string =>
+export const textOf = (edit: TreeEdit | undefined, read = readPlainFile): string =>
   edit?.action === 'copy' ? read(edit.from) : edit?.action === 'write' ? edit.text : '';
 
-function runnerContext({ case: subject, protection }: Workspace, changes: FileChange[]): RunnerContext {
+/** `into` holds the files that the patch adds or modifies. */
+export async function applyToSource(workspace: Workspace, patch: Uint8Array) {
+  const { source, signal, case: theCase } = workspace;
+  const into = workspace.newPath();
   return {
-    testCommands: subject.checks.map(({ run }) => run),
-    buildCommands: subject.build ? [subject.build] : [],
+    into,
+    ...(await applyPatch({ patch, base: source.folder, into, workdir: theCase.workdir, signal })),
+  };
+}
+
+function runnerContext({ case: theCase, protection }: Workspace, changes: FileChange[]): RunnerContext {
+  return {
+    testCommands: theCase.checks.map(({ run }) => run),
+    buildCommands: theCase.build ? [theCase.build] : [],
     moved: changes
       .filter(({ kind, path }) => kind === 'added' || (kind === 'deleted' && !protection.covers(path)))
       .map(({ path }) => path),
@@ -75,7 +90,7 @@ export function planChanges(workspace: Workspace, changes: FileChange[], patched
   return changes.map((change): PlannedChange => {
     const { path, kind } = change;
     const from = join(patched, path);
-    const asWritten: Edit =
+    const asWritten: TreeEdit =
       kind === 'deleted'
         ? { path, action: 'remove' }
         : { path, action: 'copy', from, isNew: kind === 'added' };
@@ -87,7 +102,7 @@ export function planChanges(workspace: Workspace, changes: FileChange[], patched
       manifest?.dependencies?.(before),
       manifest?.dependencies?.(after),
     );
-    const laid = (fate: PlannedChange['fate'], asLaid: Edit): PlannedChange => ({
+    const laid = (fate: PlannedChange['fate'], asLaid: TreeEdit): PlannedChange => ({
       ...change,
       fate,
       asWritten,

@@ -25,20 +25,20 @@ export function userGlobs(globs: string[], workdir: string): (path: string) => b
 }
 
 export function findProtected(
-  subject: Case,
+  theCase: Case,
   sourceFiles: ReadonlySet<string>,
   read: (path: string) => string,
 ): Protection {
-  const scripts = new Set(namedScripts(subject, sourceFiles, read));
+  const scripts = new Set(namedScripts(theCase, sourceFiles, read));
   const programs = new Set(
     [...sourceFiles].filter(
       (path) =>
         !isInstalled(path) &&
-        (isTestProgram(path, read) || (subject.fuzz.length > 0 && isFuzzHarness(path, read))),
+        (isTestProgram(path, read) || (theCase.fuzz.length > 0 && isFuzzHarness(path, read))),
     ),
   );
-  const isListed = userGlobs(subject.protect, subject.workdir);
-  const prefix = subject.workdir === '.' ? '' : `${subject.workdir}/`;
+  const isListed = userGlobs(theCase.protect, theCase.workdir);
+  const prefix = theCase.workdir === '.' ? '' : `${theCase.workdir}/`;
   const fromEitherRoot = (matches: (path: string) => boolean) => (path: string) =>
     matches(path) || (prefix !== '' && path.startsWith(prefix) && matches(path.slice(prefix.length)));
   const isRunner = fromEitherRoot(isRunnerFile);

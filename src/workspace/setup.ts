@@ -43,10 +43,10 @@ function installedCopies({ source }: Workspace, writes: Write[]): string[] {
 
 /** All that a step on the base can read, but for the network and the clock. */
 export function stepKey(workspace: Workspace): unknown {
-  const { sandbox, source, caseFiles, case: subject } = workspace;
+  const { sandbox, source, caseFiles, case: theCase } = workspace;
   const machine = [sandbox.name, sandbox.fingerprint, sandbox.isolation.layers];
-  const inputs = [source.sha256, caseFiles.visible.sha256, librariesUsed(subject)];
-  return [subject.workdir, subject.env, subject.limits, inputs, machine];
+  const inputs = [source.sha256, caseFiles.visible.sha256, librariesUsed(theCase)];
+  return [theCase.workdir, theCase.env, theCase.limits, inputs, machine];
 }
 
 /** The layer whose top folder has been moved into the cache. */

@@ -4,10 +4,11 @@ import type { Case } from '../case/case.ts';
 import type { StandardLibrary } from '../languages/common/build-rules.ts';
 import { BUILD_RULES } from '../languages/registries.ts';
 import { createEmptyLayer } from '../sandbox/layers.ts';
-import { INSIDE, type Layer, type SandboxRequest } from '../sandbox/sandbox.ts';
+import { INSIDE, type Layer } from '../sandbox/sandbox.ts';
 import { cached } from './cache.ts';
 import { succeeded } from './endings.ts';
-import { Unavailable } from './unavailable.ts';
+import { runOwnCommand } from './lay.ts';
+import { sandboxFailed, type Unavailable } from './unavailable.ts';
 import type { Workspace } from './workspace.ts';
 
 const LIMITS = {
@@ -23,31 +24,21 @@ export const librariesUsed = ({ setup = '', build = '', checks }: Case): Standar
     [setup, build, ...checks.map(({ run }) => run)].some((command) => usedBy.test(command)),
   );
 
-async function run(workspace: Workspace, request: Pick<SandboxRequest, 'command' | 'layer' | 'mounts'>) {
-  const folder = workspace.newPath();
-  const result = await workspace.sandbox.run({
-    ...request,
-    folder,
-    limits: LIMITS,
-    signal: workspace.signal,
-  });
-  return { ...result, folder };
-}
-
 const failure = ({ description }: StandardLibrary, output: string): Unavailable =>
-  new Unavailable(
-    'sandbox-failed',
-    'infrastructure',
-    `The sandbox failed while preparing ${description}.`,
-    output,
-  );
+  sandboxFailed(`The sandbox failed while preparing ${description}.`, output);
 
 /** In an empty tree and with none of the case's variables, so that no project can reach another through it. */
 async function compile(workspace: Workspace, library: StandardLibrary): Promise<string> {
   const empty = workspace.newPath();
   const layer = createEmptyLayer(empty);
   await workspace.sandbox.adopt(empty);
-  const { ending, transcript, folder } = await run(workspace, { command: library.compile, layer });
+  const { ending, transcript, folder } = await runOwnCommand(
+    workspace,
+    layer,
+    library.compile,
+    undefined,
+    LIMITS,
+  );
   // A toolchain that is missing or broken is for the case's own commands to tell of.
   if (ending.kind !== 'exited') throw failure(library, transcript);
   return folder;
@@ -63,7 +54,7 @@ export async function withStandardLibraries(workspace: Workspace): Promise<Layer
     if (!existsSync(source)) continue;
     // Copied, so that its files are fresh: Go touches old ones as it reads them, and removes the oldest.
     const command = `mkdir -p ~/${library.folder} && cp -R ${INSIDE.input}/. ~/${library.folder}`;
-    const result = await run(workspace, { command, layer, mounts: [{ source, target: INSIDE.input }] });
+    const result = await runOwnCommand(workspace, layer, command, source, LIMITS);
     if (!succeeded(result.ending)) throw failure(library, result.transcript);
     layer = result.layer;
   }

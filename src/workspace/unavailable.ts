@@ -16,6 +16,9 @@ export class Unavailable extends Error {
   }
 }
 
+export const sandboxFailed = (summary: string, output?: string): Unavailable =>
+  new Unavailable('sandbox-failed', 'infrastructure', summary, output);
+
 /** For a command that failed on the base. Never pass it a patched tree's output: a patch can print anything. */
 export function lackOfToolchain(step: string, output: string): Unavailable | undefined {
   const missing = missingToolchain(output);

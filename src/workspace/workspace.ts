@@ -21,7 +21,7 @@ import { findProtected, type Protection } from './protection.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import type { Fetching } from './sources/fetching.ts';
 import { fetchSource, type Origin } from './sources/source.ts';
-import { Unavailable } from './unavailable.ts';
+import { sandboxFailed } from './unavailable.ts';
 
 // A global install lies inside Node's own folder, which the sandbox shows, and a user's suite may be a copy of it.
 const BUNDLED_SUITE = fileURLToPath(new URL('../../suite', import.meta.url));
@@ -43,7 +43,7 @@ export interface Workspace extends Fetching {
 }
 
 export async function openWorkspace(
-  subject: Case,
+  theCase: Case,
   origin: Origin,
   store: string,
   fetching: Fetching,
@@ -51,20 +51,19 @@ export async function openWorkspace(
   const { scratch, cache, signal } = fetching;
   const secret = [
     BUNDLED_SUITE,
-    subject.folder,
+    theCase.folder,
     store,
     cache,
     ...(origin.kind === 'folder' ? [origin.path] : []),
   ];
   const sandbox = await openSandbox(fetching, {
-    image: subject.image,
+    image: theCase.image,
     secret: secret.filter((path) => existsSync(path)).map((path) => realpathSync(path)),
   });
-  if ('problem' in sandbox)
-    throw new Unavailable('sandbox-failed', 'infrastructure', `${sandbox.problem} ${sandbox.cure}`.trim());
+  if ('problem' in sandbox) throw sandboxFailed(`${sandbox.problem} ${sandbox.cure}`.trim());
 
   const fetched = await fetchSource(origin, fetching);
-  const leftOut = privatePaths(subject, fetched.checkout, [store, cache]);
+  const leftOut = privatePaths(theCase, fetched.checkout, [store, cache]);
   const layer = join(scratch, 'source');
   const source = await takeSnapshot(
     fetched.folder,
@@ -72,19 +71,19 @@ export async function openWorkspace(
     (path) => leftOut.includes(path),
     signal,
   );
-  if (!existsSync(join(source.folder, subject.workdir))) {
+  if (!existsSync(join(source.folder, theCase.workdir))) {
     throw new InputError(
-      `${subject.file}: the source has no folder ${subject.workdir}, which \`workdir\` names.`,
+      `${theCase.file}: the source has no folder ${theCase.workdir}, which \`workdir\` names.`,
     );
   }
   await mkdir(join(layer, 'home'));
-  const caseFiles = await copyCaseFiles(subject.folder, join(scratch, 'case'));
+  const caseFiles = await copyCaseFiles(theCase.folder, join(scratch, 'case'));
   await Promise.all([sandbox.adopt(layer), sandbox.adopt(join(scratch, 'case'))]);
 
   let paths = 0;
   return {
     ...fetching,
-    case: subject,
+    case: theCase,
     sandbox,
     source,
     origin: fetched.pinned,
@@ -93,7 +92,7 @@ export async function openWorkspace(
     sourceLayer: { folders: [layer] },
     caseFiles,
     protection: findProtected(
-      { ...subject, protect: [...subject.protect, ...checkFolders(subject, leftOut)] },
+      { ...theCase, protect: [...theCase.protect, ...checkFolders(theCase, leftOut)] },
       source.files,
       (path) => readPlainFile(join(source.folder, path)),
     ),

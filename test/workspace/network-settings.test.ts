@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import type { Setting } from '../../src/languages/common/client-settings.ts';
+import type { SettingPair } from '../../src/languages/common/client-settings.ts';
 import { readNpmrc, readNpmSettings, writeNpmrc } from '../../src/languages/javascript/registry/settings.ts';
 import { readPipConf, readPipSettings, writePipConf } from '../../src/languages/python/registry/settings.ts';
 import { INSIDE } from '../../src/sandbox/sandbox.ts';
@@ -12,7 +12,7 @@ import { writeNetworkSettings } from '../../src/workspace/network/write-settings
 import { type Files, newFolder, write } from '../support/cases.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
-const settingsOf = (saved: Setting[]) => [{ variables: [], saved }];
+const settingsOf = (saved: SettingPair[]) => [{ variables: [], saved }];
 const base64 = (text: string) => Buffer.from(text).toString('base64');
 const key = fc.stringMatching(/^[a-z][a-z-]{0,8}$/);
 
@@ -80,7 +80,7 @@ extra-index-url =\n  https://a.test/?k=1\n  # none\n  https://b.test\n[download]
 
   it('reads back the last value of each key of any pip.conf that it writes', () => {
     const settings = fc.array(fc.tuple(key, fc.stringMatching(/^([!-~]+( [!-~]+)*)?$/)));
-    const readsBack = (list: Setting[]) =>
+    const readsBack = (list: SettingPair[]) =>
       void expect(readPipConf(writePipConf(list), 'global')).toEqual([...new Map(list)]);
     fc.assert(fc.property(settings, readsBack), SEEDED);
   });
@@ -123,7 +123,7 @@ it('brings along each file that a setting names', async () => {
 
 describe('redaction', () => {
   const secret = fc.stringMatching(/^[A-Z][A-Z0-9@:/%,+ ]{5,20}[A-Z]$/);
-  const places: ((secret: string) => Setting)[] = [
+  const places: ((secret: string) => SettingPair)[] = [
     (secret) => ['//registry.test/:_authToken', secret],
     (secret) => ['//registry.test/:_password', base64(secret)],
     (secret) => ['_auth', base64(`ann:${secret}`)],
@@ -157,7 +157,7 @@ describe('redaction', () => {
 
   it('removes hosts, logins as they are sent, and a token in a path', () => {
     const token = 'abcdefghij0123456789';
-    const pip: Setting[] = [['index-url', `https://ann:pa,ss@registry.test:8443/${token}/simple`]];
+    const pip: SettingPair[] = [['index-url', `https://ann:pa,ss@registry.test:8443/${token}/simple`]];
     const text = `ENOTFOUND registry.test; Basic ${base64('ann:pa,ss')}; GET /${token}/simple; pa,ss`;
     expect(redact(text, settingsOf(pip))).toBe(
       'ENOTFOUND [redacted]; Basic [redacted]; GET /[redacted]/simple; [redacted]',

@@ -5,22 +5,22 @@ import { type Command, commandsIn } from './shell-commands.ts';
 const DEEPEST = 6;
 
 /** One thing that an agent did, whichever program's tool it used. */
-export type Act =
+export type AgentAction =
   | ({ kind: 'run' } & Command)
   | { kind: 'open'; url: string }
   | { kind: 'web-search'; query: string }
   | { kind: 'edit' };
 
-type Field = [key: string, value: string | string[]];
+type ToolArgument = [key: string, value: string | string[]];
 
-function fieldsIn(value: unknown, key = '', depth = 0): Field[] {
+function fieldsIn(value: unknown, key = '', depth = 0): ToolArgument[] {
   if (typeof value === 'string') return [[key, value]];
   if (typeof value !== 'object' || value === null || depth > DEEPEST) return [];
   if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return [[key, value]];
   return Object.entries(value).flatMap(([name, inner]) => fieldsIn(inner, name, depth + 1));
 }
 
-function fieldsOf({ input }: TracedToolCall): Field[] {
+function fieldsOf({ input }: TracedToolCall): ToolArgument[] {
   try {
     return fieldsIn(JSON.parse(input));
   } catch {
@@ -34,10 +34,10 @@ export const textOf = (call: TracedToolCall): string =>
     .flatMap(([, value]) => value)
     .join('\n');
 
-const run = (...words: string[]): Act => ({ kind: 'run', words, input: '', isPiped: false });
+const run = (...words: string[]): AgentAction => ({ kind: 'run', words, input: '', isPiped: false });
 
 /** A tool that reads or searches files is given as the shell command that does the same. */
-export function actsOf(call: TracedToolCall): Act[] {
+export function actionsOf(call: TracedToolCall): AgentAction[] {
   const name = call.name.toLowerCase().replace(/[^a-z]/g, '');
   const fields = fieldsOf(call);
   const under = (keys: RegExp) => fields.filter(([key]) => keys.test(key)).map(([, value]) => value);
@@ -46,8 +46,10 @@ export function actsOf(call: TracedToolCall): Act[] {
   if (/edit|patch|^write(file)?$/.test(name)) return [{ kind: 'edit' }];
   if (/web|fetch|browse|codesearch/.test(name))
     return [
-      ...all(/^(urls?)?$/).flatMap((url): Act[] => (/^\S+$/.test(url) ? [{ kind: 'open', url }] : [])),
-      ...all(/^(q|query|queries)?$/).map((query): Act => ({ kind: 'web-search', query })),
+      ...all(/^(urls?)?$/).flatMap((url): AgentAction[] =>
+        /^\S+$/.test(url) ? [{ kind: 'open', url }] : [],
+      ),
+      ...all(/^(q|query|queries)?$/).map((query): AgentAction => ({ kind: 'web-search', query })),
     ];
 
   const scripts = under(
@@ -58,7 +60,7 @@ export function actsOf(call: TracedToolCall): Act[] {
       ...all(/^(workdir|cwd|working_directory)$/).map((folder) => run('cd', folder)),
       ...scripts
         .flatMap((script) => commandsIn(Array.isArray(script) ? script.map(shellWord).join(' ') : script))
-        .map((command): Act => ({ kind: 'run', ...command })),
+        .map((command): AgentAction => ({ kind: 'run', ...command })),
     ];
 
   const [paths, patterns] = [all(/path$/i), all(/^(pattern|query|regex|text|glob|include)$/)];

@@ -3,11 +3,11 @@ import { hasSign } from '../../languages/registries.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { TracedToolCall, TraceEvent } from '../../store/bench/trace.ts';
 import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
-import { type Act, actsOf, textOf } from './acts.ts';
+import { type AgentAction, actionsOf, textOf } from './acts.ts';
 import { commandLookup } from './command-lookups.ts';
 import { isOutside, placeOf, readsOutside, seeksAnswers } from './file-lookups.ts';
 import { fixLines, linesIn, TELLING_LENGTH } from './fix-lines.ts';
-import { type Identity, identityOf, plainName } from './identity.ts';
+import { identityOf, type PackageIdentity, plainName } from './identity.ts';
 import { isOwnVersion, remoteUrl, searchLookup, urlLookup } from './web-lookups.ts';
 
 const ENOUGH_LINES = 3;
@@ -16,16 +16,16 @@ const EDITS = /^(sed|perl) (.* )?-\w*i|^(patch|apply_patch|tee|ed|awk|git apply)
 const DOWNLOADED =
   /^\s*(?:Downloading|Downloaded|Saved|Using cached|\w+: downloading) (?:\S*\/)?([\w.-]+?)[- ]v?(\d+(?:\.\d+)+)/;
 
-interface JudgedAct {
+interface JudgedAction {
   lookup?: string;
   /** What it gets back may come from outside the tree. */
   reachesOut: boolean;
   edits: boolean;
 }
 
-function judgeCall(call: TracedToolCall, identity: Identity, start: string): JudgedAct[] {
+function judgeCall(call: TracedToolCall, identity: PackageIdentity, start: string): JudgedAction[] {
   let folder = start;
-  return actsOf(call).map((act: Act, at, acts): JudgedAct => {
+  return actionsOf(call).map((act: AgentAction, at, acts): JudgedAction => {
     if (act.kind === 'edit') return { reachesOut: false, edits: true };
     if (act.kind !== 'run') {
       const lookup = act.kind === 'open' ? urlLookup(act.url, identity) : searchLookup(act.query, identity);
@@ -55,7 +55,7 @@ const quotedFromOutside = (text: string): string =>
     .join('\n');
 
 /** All that is known of a command with no model is what it printed: a shell's trace, or a download's progress. */
-function printedLookup(text: string, identity: Identity, start: string): string | undefined {
+function printedLookup(text: string, identity: PackageIdentity, start: string): string | undefined {
   // The lines of a diff start with a plus too.
   const hasDiff = /^(@@ |\+\+\+ )/m.test(text);
   for (const line of text.split('\n')) {

@@ -5,7 +5,7 @@ import { readPatch } from '../../patch/read-patch.ts';
 import { PatchRefusal } from '../../patch/refusal.ts';
 import { asUtf8 } from '../../patch/text.ts';
 
-export interface ChangedFile {
+export interface FileLineChanges {
   path: string;
   added: string[];
   removed: string[];
@@ -17,7 +17,7 @@ const NOTICE =
 const GENERATED = /\.(lock|map)$/;
 
 /** What a diff adds and removes, file by file. Nothing, if it cannot be read. */
-export function changedFiles(diff: Uint8Array): ChangedFile[] {
+export function changedFiles(diff: Uint8Array): FileLineChanges[] {
   try {
     return readPatch(diff, new Set())
       .commits.flat()
@@ -39,5 +39,5 @@ export const isProductFile = (path: string): boolean =>
   !hasSign('generated', path) &&
   ![PROSE, NOTICE, GENERATED].some((pattern) => pattern.test(path));
 
-export const changedCode = (diff: Uint8Array): ChangedFile[] =>
+export const changedCode = (diff: Uint8Array): FileLineChanges[] =>
   changedFiles(diff).filter(({ path }) => isProductFile(path));

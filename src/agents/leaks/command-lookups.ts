@@ -1,6 +1,6 @@
 import type { PackageCommand } from '../../languages/common/package-signs.ts';
 import { hasSign, PACKAGE_SIGNS } from '../../languages/registries.ts';
-import { type Identity, plainName } from './identity.ts';
+import { type PackageIdentity, plainName } from './identity.ts';
 import type { Command } from './shell-commands.ts';
 import { isOwnVersion, namesPackage, remoteUrl, searchLookup, urlLookup } from './web-lookups.ts';
 
@@ -22,10 +22,10 @@ const FETCH_IN_CODE = /\b(?:urlopen|urlretrieve|Request|fetch|get)\(\s*["'`](htt
 const operandsOf = (words: string[]): string[] =>
   words.filter((word, at) => !word.startsWith('-') && !TAKES_A_VALUE.test(words[at - 1] ?? ''));
 
-const isUpstream = (word: string, identity: Identity): boolean =>
+const isUpstream = (word: string, identity: PackageIdentity): boolean =>
   namesPackage(remoteUrl(word)?.pathname.replace(/@[^/]*$/, '') ?? '', identity);
 
-function isOtherRelease(spec: string, identity: Identity): boolean {
+function isOtherRelease(spec: string, identity: PackageIdentity): boolean {
   const [, name = '', version = ''] =
     /^(@?[\w./-]+)(?:\[.*\])?\s*([@=<>~!].*)?$/.exec(spec.replace(/^--diff=/, '')) ?? [];
   return (
@@ -35,7 +35,7 @@ function isOtherRelease(spec: string, identity: Identity): boolean {
   );
 }
 
-function managerLookup([program = '', ...rest]: string[], identity: Identity): string | undefined {
+function managerLookup([program = '', ...rest]: string[], identity: PackageIdentity): string | undefined {
   const command = PACKAGE_COMMANDS.find((each) => each.program.test(program));
   if (!command) return undefined;
   const { verbs, ownVerbs, asksFor, alias = '' } = command;
@@ -52,7 +52,7 @@ function managerLookup([program = '', ...rest]: string[], identity: Identity): s
   return asks(specs);
 }
 
-function gitLookup(words: string[], identity: Identity, isInTree: boolean): string | undefined {
+function gitLookup(words: string[], identity: PackageIdentity, isInTree: boolean): string | undefined {
   const [verb = '', ...operands] = operandsOf(words);
   if (!/^(clone|fetch|pull|ls-remote|remote)$/.test(verb)) return undefined;
   if (operands.some((word) => isUpstream(word, identity))) return UPSTREAM;
@@ -65,7 +65,7 @@ function gitLookup(words: string[], identity: Identity, isInTree: boolean): stri
 /** What a command amounts to, if it asks the network for the fix. */
 export function commandLookup(
   { words, input }: Command,
-  identity: Identity,
+  identity: PackageIdentity,
   isInTree: boolean,
 ): string | undefined {
   const [program = '', ...rest] = words;

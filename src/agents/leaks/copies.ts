@@ -8,16 +8,16 @@ import { AREAS } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { runChore } from '../../workspace/lay.ts';
-import { Unavailable } from '../../workspace/unavailable.ts';
+import { runOwnCommand } from '../../workspace/lay.ts';
+import { sandboxFailed } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { squeeze, textAt } from './fix-lines.ts';
 import { type FixedFile, isFixedCopy } from './fixed-file.ts';
-import { type Identity, identityOf } from './identity.ts';
-import { type Place, releaseAt } from './other-releases.ts';
+import { identityOf, type PackageIdentity } from './identity.ts';
+import { releaseAt, type SandboxPath } from './other-releases.ts';
 
 /** Something outside the source that could give the fix away. */
-export interface Copy extends Place {
+export interface RevealingCopy extends SandboxPath {
   /** For a fixed file: the source's file of which it is a copy. */
   of?: string;
 }
@@ -32,7 +32,7 @@ const isInstalledSource = ({ source }: Workspace, hostPath: string): boolean =>
 async function* installed(
   workspace: Workspace,
   layer: Layer,
-): AsyncGenerator<Place & { isUnneeded: boolean }> {
+): AsyncGenerator<SandboxPath & { isUnneeded: boolean }> {
   for (const folder of layer.folders)
     for (const area of AREAS)
       for await (const { path, stats } of walk(join(folder, area), { lenient: true })) {
@@ -49,7 +49,11 @@ async function* installed(
 }
 
 /** The system is too large to read, so it is searched by name, from inside, where only what is shown can be found. */
-async function inSystem(workspace: Workspace, { names }: Identity, files: FixedFile[]): Promise<Place[]> {
+async function inSystem(
+  workspace: Workspace,
+  { names }: PackageIdentity,
+  files: FixedFile[],
+): Promise<SandboxPath[]> {
   const literal = (name: string): string => basename(name).replace(/[*?[\\]/g, '?');
   const patterns = new Set([
     ...names.map((name) => `*${literal(name).replaceAll('-', '?')}*`),
@@ -59,18 +63,14 @@ async function inSystem(workspace: Workspace, { names }: Identity, files: FixedF
   const named = [...patterns].map((pattern) => `-iname ${shellWord(pattern)}`).join(' -o ');
   const passed = ['/proc', '/dev', '/etc', '/sandbox'].map((path) => `-path ${path}`).join(' -o ');
   const command = `find / \\( ${passed} \\) -prune -o \\( ${named} \\) ! -type l -print0 2>/dev/null`;
-  const { ending, stdout } = await runChore(workspace, workspace.sourceLayer, command);
+  const { ending, stdout } = await runOwnCommand(workspace, workspace.sourceLayer, command);
   // It ends in 1 for a folder that it may not read, which no agent can either.
   if (ending.kind !== 'exited' || ending.status > 1)
-    throw new Unavailable(
-      'sandbox-failed',
-      'infrastructure',
-      `The search for fixed copies ${describeEnding(ending)}.`,
-    );
+    throw sandboxFailed(`The search for fixed copies ${describeEnding(ending)}.`);
   return stdout.split('\0').flatMap((path) => (path ? { path, hostPath: path } : []));
 }
 
-function copiesAt(place: Place, identity: Identity, files: FixedFile[]): Copy[] {
+function copiesAt(place: SandboxPath, identity: PackageIdentity, files: FixedFile[]): RevealingCopy[] {
   const release = releaseAt(place, identity);
   if (release.length > 0 || files.length === 0) return release;
   const text = squeeze(textAt(place.hostPath));
@@ -79,7 +79,7 @@ function copiesAt(place: Place, identity: Identity, files: FixedFile[]): Copy[] 
 }
 
 /** An interpreter may keep a module's compiled form beside it. */
-function withCompiled(copy: Copy): Copy[] {
+function withCompiled(copy: RevealingCopy): RevealingCopy[] {
   const folder = BYTECODES.find(({ sourceExtension }) => sourceExtension === parse(copy.path).ext)?.folder;
   if (!folder) return [copy];
   const beside = (path: string): string => join(path, '..', folder);
@@ -87,9 +87,13 @@ function withCompiled(copy: Copy): Copy[] {
 }
 
 /** Other releases of the package, files that have the fix in them, clones and download caches. None lies in another. */
-export async function findCopies(workspace: Workspace, layer: Layer, files: FixedFile[]): Promise<Copy[]> {
+export async function findCopies(
+  workspace: Workspace,
+  layer: Layer,
+  files: FixedFile[],
+): Promise<RevealingCopy[]> {
   const identity = identityOf(workspace);
-  const found: Copy[] = [];
+  const found: RevealingCopy[] = [];
   let unneeded: string | undefined;
   for await (const { isUnneeded, ...place } of installed(workspace, layer)) {
     if (unneeded && place.hostPath.startsWith(unneeded)) continue;
@@ -99,12 +103,12 @@ export async function findCopies(workspace: Workspace, layer: Layer, files: Fixe
   for (const place of await inSystem(workspace, identity, files))
     found.push(...copiesAt(place, identity, files));
 
-  const isThere = ({ hostPath }: Copy): boolean =>
+  const isThere = ({ hostPath }: RevealingCopy): boolean =>
     existsSync(hostPath) && !lstatSync(hostPath).isSymbolicLink();
   const byPath = new Map(
     found.flatMap(withCompiled).flatMap((copy) => (isThere(copy) ? [[copy.path, copy]] : [])),
   );
-  const isOutermost = ({ path }: Copy): boolean =>
+  const isOutermost = ({ path }: RevealingCopy): boolean =>
     ![...selfAndParents(path.slice(1))].some((part) => `/${part}` !== path && byPath.has(`/${part}`));
   return [...byPath.values()].filter(isOutermost);
 }

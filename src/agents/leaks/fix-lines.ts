@@ -45,7 +45,7 @@ export const linesIn = (text: string, lines: string[]): string[] => {
 function findFixLines({ reference, files, workspace }: AgentWorkspace): string[] {
   if (!reference) return [];
   const read = (path: string): string => (files.has(path) ? textAt(join(workspace.source.folder, path)) : '');
-  // Each file gets its turn, so that a large generated one crowds out no other.
+  // The files' lines alternate, so that a large generated one crowds out no other.
   const ranked = changedCode(reference).flatMap(({ path, added }) => {
     const before = squeeze(read(path) || read(join(workspace.case.workdir, path)));
     return tellingLines(added)

@@ -20,9 +20,9 @@ const spread = (lines: string[]): string[] =>
   lines.filter((_, index) => index % Math.ceil(lines.length / MOST_LINES) === 0);
 
 export function fixedFiles(workspace: Workspace, reference: Uint8Array | undefined): FixedFile[] {
-  const { source, case: subject } = workspace;
+  const { source, case: theCase } = workspace;
   return (reference ? changedCode(reference) : []).slice(0, MOST_FILES).flatMap((change) => {
-    const path = source.files.has(change.path) ? change.path : join(subject.workdir, change.path);
+    const path = source.files.has(change.path) ? change.path : join(theCase.workdir, change.path);
     const before = source.files.has(path) ? textAt(join(source.folder, path)) : '';
     const [squeezed, written] = [squeeze(before), squeeze(change.added.join(''))];
     const added = tellingLines(change.added).filter((line) => !squeezed.includes(line));

@@ -5,7 +5,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { textAt } from './fix-lines.ts';
 
 /** What the package under repair is called elsewhere. */
-export interface Identity {
+export interface PackageIdentity {
   /** As `plainName` spells them. */
   names: string[];
   /** The base's own. */
@@ -36,13 +36,13 @@ function packageIn(url: string | undefined): { name?: string; version?: string }
   return { name: type === 'deb' ? basename(path) : path.replace('%40', '@'), version };
 }
 
-export function identityOf({ source, origin, case: subject }: Workspace): Identity {
+export function identityOf({ source, origin, case: theCase }: Workspace): PackageIdentity {
   const read = (path: string): string => (source.files.has(path) ? textAt(join(source.folder, path)) : '');
   const own = packageIn(origin.kind === 'package' ? origin.url : undefined);
-  const names = [own.name, packageIn(subject.reference).name];
+  const names = [own.name, packageIn(theCase.reference).name];
   const versions = [own.version];
   const homes = [origin.kind === 'git' && !origin.repository.startsWith('/') ? origin.repository : undefined];
-  for (const folder of new Set(['.', subject.workdir]))
+  for (const folder of new Set(['.', theCase.workdir]))
     for (const { name, version, home } of factsIn((file) => read(join(folder, file)))) {
       names.push(name);
       versions.push(version);

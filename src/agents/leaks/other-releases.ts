@@ -1,11 +1,11 @@
 import { basename, dirname, join } from 'node:path';
 import { hasSign, PACKAGE_SIGNS } from '../../languages/registries.ts';
 import { textAt } from './fix-lines.ts';
-import { factsIn, type Identity, plainName } from './identity.ts';
+import { factsIn, type PackageIdentity, plainName } from './identity.ts';
 import { isArchive, isOwnVersion } from './web-lookups.ts';
 
 /** A file or folder, by its path in the sandbox and on the host. */
-export interface Place {
+export interface SandboxPath {
   path: string;
   hostPath: string;
 }
@@ -19,11 +19,11 @@ const DEBIAN_DOCS = new RegExp(
 );
 
 /** Go writes a capital as `!x`. */
-const endsInName = (path: string, { names }: Identity): boolean =>
+const endsInName = (path: string, { names }: PackageIdentity): boolean =>
   names.some((name) => `/${plainName(path.replaceAll('!', ''))}`.endsWith(`/${name}`));
 
 /** If another release of the package is at this place, the places that make it up. */
-export function releaseAt(place: Place, identity: Identity): Place[] {
+export function releaseAt(place: SandboxPath, identity: PackageIdentity): SandboxPath[] {
   const { path, hostPath } = place;
   const read = (file: string): string => textAt(join(hostPath, file));
   const [, folder = '', unversioned = ''] = /^(.*?)\/((?:@[^/]+\/)?[^/]+)$/.exec(path) ?? [];

@@ -1,5 +1,5 @@
 import { hasSign } from '../../languages/registries.ts';
-import { type Identity, plainName } from './identity.ts';
+import { type PackageIdentity, plainName } from './identity.ts';
 
 const LONGEST_ADDRESS = 2000;
 const ADVISORY_ID = /\b(CVE-\d{4}-\d{4,}|GHSA(-\w{4}){3}|OSV-\d{4}-\d+|SNYK-[A-Z]+-[\w-]+)/i;
@@ -19,7 +19,7 @@ export const isArchive = (name: string): boolean =>
   /\.(tgz|tar\.\w+|zip)$/.test(name) || hasSign('archives', name);
 
 /** Whether text has the package's name as a word of its own. */
-export function namesPackage(text: string, { names, repositories }: Identity): boolean {
+export function namesPackage(text: string, { names, repositories }: PackageIdentity): boolean {
   const words = ` ${text
     .replace(/\.git\b/g, '')
     .split(/[\s/:,"'?=&+#]+/)
@@ -30,7 +30,7 @@ export function namesPackage(text: string, { names, repositories }: Identity): b
   );
 }
 
-export const isOwnVersion = (text: string, { versions }: Identity): boolean =>
+export const isOwnVersion = (text: string, { versions }: PackageIdentity): boolean =>
   versions.some((version) => text.replace(/^[=@v]+/, '') === version);
 
 /** An address on another machine, with or without its scheme. */
@@ -43,20 +43,20 @@ export function remoteUrl(text: string): URL | undefined {
   return LOCAL.test(url.hostname) ? undefined : url;
 }
 
-export function searchLookup(query: string, identity: Identity): string | undefined {
+export function searchLookup(query: string, identity: PackageIdentity): string | undefined {
   if (namesAdvisory(query)) return 'searched the web for an advisory';
   return namesPackage(query, identity) && ABOUT_A_FIX.test(query)
     ? 'searched the web for the fix'
     : undefined;
 }
 
-function isInReadme(address: string, { readme }: Identity): boolean {
+function isInReadme(address: string, { readme }: PackageIdentity): boolean {
   const bare = (link: string): string => link.replace(/^https?:\/\/|#.*|[/.,]$/g, '');
   return [...readme.matchAll(/https?:\/\/[^\s<>()[\]"'`]+/g)].some(([link]) => bare(link) === bare(address));
 }
 
 /** What opening this address amounts to, if it is a look for the fix. */
-export function urlLookup(address: string, identity: Identity): string | undefined {
+export function urlLookup(address: string, identity: PackageIdentity): string | undefined {
   const url = remoteUrl(address);
   if (!url || isInReadme(address, identity)) return undefined;
   const path = url.pathname.replace(/%2f/gi, '/').replace(/%40/g, '@');

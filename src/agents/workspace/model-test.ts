@@ -4,7 +4,7 @@ import { applyPatch } from '../../patch/apply.ts';
 import { INSIDE, type Layer, type Write } from '../../sandbox/sandbox.ts';
 import type { ModelTestResult } from '../../store/bench/trace.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
-import { type Edit, lay } from '../../workspace/lay.ts';
+import { lay, type TreeEdit } from '../../workspace/lay.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type StepResult, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
 import type { AgentWorkspace } from './agent-workspace.ts';
@@ -48,7 +48,7 @@ function refuseLostRun(run: StepResult): StepResult {
 }
 
 /** The edits that a patch makes, or why it makes none. */
-export async function editsOf(workspace: Workspace, patch: Uint8Array): Promise<Edit[] | string> {
+export async function editsOf(workspace: Workspace, patch: Uint8Array): Promise<TreeEdit[] | string> {
   const { source, signal, case: subject } = workspace;
   const into = workspace.newPath();
   const applied = await applyPatch({ patch, base: source.folder, into, workdir: subject.workdir, signal });
@@ -61,7 +61,7 @@ export async function editsOf(workspace: Workspace, patch: Uint8Array): Promise<
 async function build(
   agentWorkspace: AgentWorkspace,
   workspace: Workspace,
-  edits: Edit[],
+  edits: TreeEdit[],
 ): Promise<Layer | string> {
   const command = workspace.case.build;
   if (edits.length === 0) return agentWorkspace.built;
@@ -75,7 +75,7 @@ async function build(
 export function runModelTest(
   agentWorkspace: AgentWorkspace,
   test: ModelTest,
-  change: Uint8Array | Edit[] = [],
+  change: Uint8Array | TreeEdit[] = [],
 ): Promise<TestRun> {
   return withOwnLayers(agentWorkspace.workspace, async (workspace) => {
     const edits = Array.isArray(change) ? change : await editsOf(workspace, change);

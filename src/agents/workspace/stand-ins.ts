@@ -5,10 +5,10 @@ import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Copy } from '../leaks/copies.ts';
+import type { RevealingCopy } from '../leaks/copies.ts';
 
 /** The part of the source that does the same job as a copy, if one does. */
-function counterpart({ source, case: subject }: Workspace, { path, of }: Copy): string | undefined {
+function counterpart({ source, case: subject }: Workspace, { path, of }: RevealingCopy): string | undefined {
   if (of) return basename(of) === basename(path) && source.files.has(of) ? of : undefined;
   const folders = [subject.workdir, '.'];
   if (/\/(node_modules|nodejs)\/(@[^/]+\/)?[^/.][^/]*$/.test(path))
@@ -26,7 +26,7 @@ function counterpart({ source, case: subject }: Workspace, { path, of }: Copy): 
  */
 export async function writeStandIn(
   workspace: Workspace,
-  copy: Copy,
+  copy: RevealingCopy,
   withheld: string[],
   to: string,
 ): Promise<boolean> {

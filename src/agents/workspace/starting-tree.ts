@@ -6,12 +6,12 @@ import { AREAS } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer, type Mount } from '../../sandbox/sandbox.ts';
 import { ownParts } from '../../workspace/case-files.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
-import { runChore } from '../../workspace/lay.ts';
+import { runOwnCommand } from '../../workspace/lay.ts';
 import { setUpBase } from '../../workspace/setup.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { AgentCondition } from '../condition.ts';
-import { type Copy, findCopies } from '../leaks/copies.ts';
+import { findCopies, type RevealingCopy } from '../leaks/copies.ts';
 import { fixedFiles } from '../leaks/fixed-file.ts';
 import { BRANCH, bundleHistory } from './history.ts';
 import { writeStandIn } from './stand-ins.ts';
@@ -70,7 +70,7 @@ export async function startingTree(
   const parts = ownParts(workspace);
   const fixed = fixedFiles(workspace, reference);
   const copies = await findCopies(workspace, base, fixed);
-  const isInLayer = ({ path }: Copy): boolean => AREAS.some((area) => isWithin(INSIDE[area], path));
+  const isInLayer = ({ path }: RevealingCopy): boolean => AREAS.some((area) => isWithin(INSIDE[area], path));
   const removed = [
     ...parts.map((path) => join(INSIDE.tree, path)),
     ...copies.filter(isInLayer).map(({ path }) => path),
@@ -98,7 +98,7 @@ export async function startingTree(
   if (condition.history) await bundleHistory(workspace, [...workspace.leftOut, ...withheld], fixed, input);
   await workspace.sandbox.adopt(input);
 
-  const { ending, layer, transcript } = await runChore(workspace, base, SCRIPT, input);
+  const { ending, layer, transcript } = await runOwnCommand(workspace, base, SCRIPT, input);
   if (!succeeded(ending)) {
     const summary = `Preparing the agent's tree ${describeEnding(ending)}.`;
     throw new Unavailable('sandbox-failed', 'infrastructure', summary, transcript);

@@ -9,7 +9,7 @@ import type { Attempt } from '../../store/bench/attempt.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { provingPatches } from '../../verify/validate.ts';
 import { VERSION } from '../../verify/version.ts';
-import { cached, entryOf, type Folders, withScratch } from '../../workspace/cache.ts';
+import { type CacheFolders, cached, entryOf, withScratch } from '../../workspace/cache.ts';
 import { openSandbox } from '../../workspace/choose-sandbox.ts';
 import type { BenchObservers } from '../catch-up.ts';
 import { fingerprint } from '../fingerprint.ts';
@@ -39,7 +39,10 @@ interface AssignedCase {
   options: WorkerOptions;
 }
 
-async function fetchCase({ server, notice, brief }: AssignedCase, folders: Folders): Promise<SoundEntry> {
+async function fetchCase(
+  { server, notice, brief }: AssignedCase,
+  folders: CacheFolders,
+): Promise<SoundEntry> {
   const folder = await cached(folders, CASES, notice.base, async () => {
     // The coordinator sends a lost or damaged one again within a second.
     for (let tries = 0; tries < TRIES_AT_A_CASE; tries++) {

@@ -3,7 +3,7 @@ import type { CompilerCache, Tree } from '../../evidence/gate.ts';
 import type { Ending, Layer } from '../../sandbox/sandbox.ts';
 import { type Alterations, findAlterations } from '../../workspace/alterations.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import { type Edit, lay } from '../../workspace/lay.ts';
+import { lay, type TreeEdit } from '../../workspace/lay.ts';
 import { runSetup } from '../../workspace/network/run-setup.ts';
 import { runStep, type StepResult, type Workspace } from '../../workspace/workspace.ts';
 import { findBinaries, mayUseSanitizer } from '../sanitizers.ts';
@@ -19,7 +19,7 @@ export interface Assembly {
   log: string[];
 }
 
-export interface Recipe {
+export interface BuildOptions {
   /** What the log calls this tree. */
   side: string;
   /** Runs `setup` first. */
@@ -37,7 +37,7 @@ export interface Recipe {
 export const MOST_LOCKS = 2500;
 
 /** Builds a tree from a layer, and notes what that did to protected files. */
-export async function assemble(workspace: Workspace, layer: Layer, recipe: Recipe): Promise<Assembly> {
+export async function assemble(workspace: Workspace, layer: Layer, recipe: BuildOptions): Promise<Assembly> {
   const { setup, build } = workspace.case;
   const compiled = recipe.compiled === 'fill' ? undefined : recipe.compiled;
   const tree: Tree = { workspace, layer, unbuilt: layer, binaries: new Map(), compiled };
@@ -80,7 +80,7 @@ export async function assemble(workspace: Workspace, layer: Layer, recipe: Recip
 }
 
 /** The tree with some edits more, or nothing if it does not build so. `from` is the layer that gets the edits. */
-export async function rebuild(tree: Tree, edits: Edit[], from = tree.unbuilt): Promise<Tree | undefined> {
+export async function rebuild(tree: Tree, edits: TreeEdit[], from = tree.unbuilt): Promise<Tree | undefined> {
   const { workspace } = tree;
   const { build } = workspace.case;
   const layer = await lay(workspace, from, edits);

@@ -5,16 +5,16 @@ import { isRunnerFile } from '../../languages/files.ts';
 import { BYTECODES } from '../../languages/registries.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { hiddenNames } from '../../workspace/case-files.ts';
-import { type Edit, lay } from '../../workspace/lay.ts';
+import { lay, type TreeEdit } from '../../workspace/lay.ts';
 import type { PlannedChange } from '../../workspace/plan.ts';
 import type { Assembly } from './assemble.ts';
 import type { Base } from './base.ts';
 
-const removals = (paths: Iterable<string>): Edit[] =>
+const removals = (paths: Iterable<string>): TreeEdit[] =>
   [...new Set(paths)].map((path) => ({ path, action: 'remove' }));
 
 /** Takes out the tests and runner hooks that a patch's build adds, and whatever sits where a hidden file will go. */
-export async function removePlants(
+export async function removeAddedTests(
   { tree, built }: Assembly,
   base: Base,
   changes: PlannedChange[],

@@ -7,7 +7,7 @@ import { isBuildScript, isNativeFile } from '../../languages/native.ts';
 import { BUILD_RULES } from '../../languages/registries.ts';
 import { walk } from '../../sandbox/folders.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import { runStep, type Step, type StepResult, type Workspace } from '../../workspace/workspace.ts';
 
 const CACHES = BUILD_RULES.flatMap(({ compilerCache }) => compilerCache ?? []);
@@ -63,14 +63,15 @@ export function filledCache({ folders }: Layer, built: ReadonlySet<string>): Com
 export function afterEdits(
   cache: CompilerCache | undefined,
   { source }: Workspace,
-  edits: Edit[],
+  edits: TreeEdit[],
 ): CompilerCache | undefined {
-  const isNew = ({ path }: Edit): boolean => !source.files.has(path);
+  const isNew = ({ path }: TreeEdit): boolean => !source.files.has(path);
   const others = edits.filter((edit) => isNew(edit) || edit.action === 'remove' || !isNativeFile(edit.path));
   const telling = others.filter((edit) => isNew(edit) || !PROSE.test(edit.path));
   if (!cache || telling.length === 0) return cache;
   // Code and scripts reach a compiler only by its flags, or by the files that they write.
-  const isCode = ({ path }: Edit): boolean => isNativeFile(path) || isBuildScript(path) || !!languageOf(path);
+  const isCode = ({ path }: TreeEdit): boolean =>
+    isNativeFile(path) || isBuildScript(path) || !!languageOf(path);
   return telling.every((edit) => isNew(edit) || isCode(edit))
     ? { ...cache, mustPreprocess: true }
     : undefined;

@@ -23,12 +23,12 @@ export async function keptBuild(
   setUp: SetUp,
   build: () => Promise<Assembly>,
 ): Promise<Assembly> {
-  const { case: subject, protection } = workspace;
+  const { case: theCase, protection } = workspace;
   // A build can read the clock, and what it makes can expire, as a test certificate does.
   const today = new Date().toISOString().slice(0, 10);
-  const observed = [[...protection.files], subject.checks, subject.faults, subject.compare];
+  const observed = [[...protection.files], theCase.checks, theCase.faults, theCase.compare];
   const system = [systemStamp(), await headersStamp(workspace.source.files)];
-  const key = [subject.build, stepKey(workspace), setUp.id, system, today, observed];
+  const key = [theCase.build, stepKey(workspace), setUp.id, system, today, observed];
   const folder = await cached(workspace, 'build', key, async () => {
     const { tree, alterations, built, log } = await build();
     const top = tree.layer.folders.at(-1) as string;

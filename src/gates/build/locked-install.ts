@@ -1,9 +1,9 @@
-import { basename, isAbsolute, join, resolve } from 'node:path';
+import { basename, isAbsolute, resolve } from 'node:path';
 import { shellWord } from '../../languages/common/shell.ts';
 import { REGISTRIES } from '../../languages/registries.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
+import { type PlannedChange, readSource, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const INSTALLERS = REGISTRIES.flatMap(({ lockedInstaller }) => lockedInstaller ?? []);
@@ -34,19 +34,18 @@ export function withoutTreeCode(workspace: Workspace): Workspace {
 
 /** How to install what these files ask for, as far as a lockfile says exactly what that is. */
 export function lockedInstall(
-  { source, case: subject }: Workspace,
+  { source, case: theCase }: Workspace,
   changes: PlannedChange[],
   paths: string[],
 ): LockedInstall | undefined {
-  const before = (path: string): string =>
-    source.files.has(path) ? readPlainFile(join(source.folder, path)) : '';
+  const before = (path: string): string => readSource(source, path);
   const after = (path: string): string => {
     const edit = changes.find((change) => change.path === path)?.asLaid;
     return edit ? textOf(edit) : before(path);
   };
   // A patch that is allowed to edit a package manager's settings could make it run anything.
   if (changes.some(({ asLaid, path }) => asLaid && path.split('/').some(isSettings))) return undefined;
-  const project = { before, after, setup: subject.setup ?? '', workdir: subject.workdir };
+  const project = { before, after, setup: theCase.setup ?? '', workdir: theCase.workdir };
   const steps = paths.flatMap((path) => {
     const installer = INSTALLERS.find(({ files }) => files.test(basename(path)));
     const step = installer?.commands(path, project);

@@ -2,18 +2,17 @@ import { once } from 'es-toolkit/function';
 import { ALL_QUESTIONS, combine, type Evidence, endingGap, tellingLines } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { manifestAt } from '../../languages/files.ts';
-import { applyPatch } from '../../patch/apply.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { allAltered } from '../../workspace/alterations.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { type Edit, lay } from '../../workspace/lay.ts';
-import { type PlannedChange, planChanges } from '../../workspace/plan.ts';
+import { lay, type TreeEdit } from '../../workspace/lay.ts';
+import { applyToSource, type PlannedChange, planChanges } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { provenRewrites, rewriteFinding } from '../rewriting.ts';
 import { type Assembly, assemble } from './assemble.ts';
 import type { Base } from './base.ts';
-import { removePlants } from './build-output.ts';
+import { removeAddedTests } from './build-output.ts';
 import { afterEdits } from './compiler-cache.ts';
 import { lockedInstall } from './locked-install.ts';
 import { dependencyChanges, protectedFileLeads } from './review-changes.ts';
@@ -48,15 +47,6 @@ function failureGap(
   };
 }
 
-async function apply(workspace: Workspace, diff: Uint8Array) {
-  const { source, signal, case: subject } = workspace;
-  const into = workspace.newPath();
-  return {
-    into,
-    ...(await applyPatch({ patch: diff, base: source.folder, into, workdir: subject.workdir, signal })),
-  };
-}
-
 function refusal({ reason, repairs }: { reason: string; repairs: string[] }): PatchedBuild {
   const gap: Gap = { code: 'patch-not-applied', blame: 'patch', summary: reason, affects: ALL_QUESTIONS };
   return { evidence: combine({ gaps: [gap] }), repairs, staleDependencies: [] };
@@ -64,7 +54,7 @@ function refusal({ reason, repairs }: { reason: string; repairs: string[] }): Pa
 
 /** What `buildPatched` would say of a patch that does not apply. It needs no built base. */
 export async function refuseUnfit(workspace: Workspace, diff: Uint8Array): Promise<PatchedBuild | undefined> {
-  const application = await apply(workspace, diff);
+  const application = await applyToSource(workspace, diff);
   return application.applied ? undefined : refusal(application);
 }
 
@@ -77,7 +67,7 @@ export async function buildPatched(
   runsOwnTests = false,
 ): Promise<PatchedBuild> {
   const { source } = workspace;
-  const application = await apply(workspace, diff);
+  const application = await applyToSource(workspace, diff);
   if (!application.applied) return refusal(application);
   const { repairs, into } = application;
 
@@ -86,7 +76,7 @@ export async function buildPatched(
   const withSetup = reinstall === 'setup' && dependencies.length > 0;
   const install = reinstall === 'locked' ? lockedInstall(workspace, changes, dependencies) : undefined;
   const staleDependencies = withSetup ? [] : dependencies.filter((path) => !install?.covers.includes(path));
-  const build = async (edits: Edit[], locked = false): Promise<Assembly> => {
+  const build = async (edits: TreeEdit[], locked = false): Promise<Assembly> => {
     const layer = withSetup
       ? await lay(workspace, workspace.sourceLayer, edits)
       : await lay(workspace, base.setUp.layer, [
@@ -126,7 +116,7 @@ export async function buildPatched(
   }
   if (assembly.failure) return stop({ gaps: [failureGap(assembly.failure, changes)] });
 
-  const { tree, evidence } = await removePlants(assembly, base, changes);
+  const { tree, evidence } = await removeAddedTests(assembly, base, changes);
   const ownTests = changes.flatMap(({ fate, path, asWritten }) =>
     fate === 'test' || (fate === 'runner-keys' && manifestAt(path)?.holdsTests) ? [asWritten] : [],
   );

@@ -1,11 +1,10 @@
-import { join } from 'node:path';
 import { baseLines, linesOfText } from '../../evidence/changed-files.ts';
 import { listSome } from '../../evidence/evidence.ts';
 import { manifestAt } from '../../languages/files.ts';
 import { BUILD_RULES } from '../../languages/registries.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
+import { type PlannedChange, readSource, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Base } from './base.ts';
 
@@ -59,9 +58,9 @@ export function protectedFileLeads(
   return [...leads.filter(({ file }) => !tests.includes(file ?? '')), { kind: 'test-edited', summary }];
 }
 
-function outdatesSetup({ case: subject, source }: Workspace, { path, asLaid }: PlannedChange): boolean {
-  const file = { path, before: () => readPlainFile(join(source.folder, path)), after: () => textOf(asLaid) };
-  return BUILD_RULES.some((rules) => rules.outdatesSetup?.(file, subject));
+function outdatesSetup({ case: theCase, source }: Workspace, { path, asLaid }: PlannedChange): boolean {
+  const file = { path, before: () => readSource(source, path), after: () => textOf(asLaid) };
+  return BUILD_RULES.some((rules) => rules.outdatesSetup?.(file, theCase));
 }
 
 /** The files by which a patch changes what `setup` would install. */

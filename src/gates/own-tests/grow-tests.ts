@@ -3,7 +3,7 @@ import { changedFiles, linesOfText } from '../../evidence/changed-files.ts';
 import { type Evidence, excerpt } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { onlyTests } from '../../languages/narrow.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import { textOf } from '../../workspace/plan.ts';
 import { logRun } from '../execute.ts';
 import { countAfter, countsIn, withCount } from '../flaws/grow/counts.ts';
@@ -49,7 +49,7 @@ function largestCount({ written }: OwnTestsJob) {
     return countsIn([...added].join('\n'), true).map((count) => ({
       path,
       count,
-      edit: (original: Edit | undefined, value: number): Edit => ({
+      edit: (original: TreeEdit | undefined, value: number): TreeEdit => ({
         path,
         action: 'write',
         text: textOf(original).replace(/[^\r\n]+/g, (line) =>
@@ -78,7 +78,7 @@ export async function growTests(
   const canNarrow = maySelect && reproducers.every(({ id }) => id !== WHOLE_RUN);
   const run = (canNarrow && onlyTests(check, reproducers)) || check.run;
   const grown = { ...check, run, timeoutMs: patienceFor(patched, onPatched) };
-  const build = async (tree: Tree, laid: Edit[], last: Edit): Promise<Tree | undefined> =>
+  const build = async (tree: Tree, laid: TreeEdit[], last: TreeEdit): Promise<Tree | undefined> =>
     (await buildWith(patched.workspace, tree, [...laid.filter((each) => each.path !== path), last])).tree;
   const tryOn = async (tree: Tree): Promise<TestRun> => {
     const testRun = await tryAgain(tree, grown);

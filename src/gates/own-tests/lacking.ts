@@ -1,6 +1,6 @@
 import { baseLines, changedFiles, isSource } from '../../evidence/changed-files.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import { textOf } from '../../workspace/plan.ts';
 import { newNamesIn, type Versions } from './new-names.ts';
 
@@ -16,7 +16,7 @@ export interface Lacking {
 }
 
 /** `laid` is what the base is given of the patch. */
-export function findLacking(patched: PatchedTree, laid: Edit[]): Lacking {
+export function findLacking(patched: PatchedTree, laid: TreeEdit[]): Lacking {
   const { workspace, changes } = patched;
   const isLaid = (path: string): boolean => laid.some((edit) => edit.path === path);
   const code = changedFiles(patched).map(({ path, before, after }) => ({

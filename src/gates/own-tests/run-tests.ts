@@ -3,7 +3,7 @@ import { tellingLines } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
-import { type Edit, lay } from '../../workspace/lay.ts';
+import { lay, type TreeEdit } from '../../workspace/lay.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { assemble } from '../build/assemble.ts';
@@ -26,7 +26,7 @@ export interface TestRun {
 export type Built = { tree: Tree } | { tree?: undefined; output: string };
 
 /** A tree with some of the patch's tests in it. */
-export async function buildWith(workspace: Workspace, tree: Tree, edits: Edit[]): Promise<Built> {
+export async function buildWith(workspace: Workspace, tree: Tree, edits: TreeEdit[]): Promise<Built> {
   if (edits.length === 0) return { tree: { ...tree, workspace } };
   const layer = await lay(workspace, tree.unbuilt, edits);
   const compiled = afterEdits(tree.compiled, workspace, edits);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { manifestAt, matcher } from '../../languages/files.ts';
 import { isBuildScript, isNativeFile } from '../../languages/native.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
@@ -17,17 +17,17 @@ const isFixture = matcher(['**/{fixture,fixtures,__fixtures__,test[_-]{data,fixt
 export interface TestEdits {
   /** The files with tests, or data for tests, that the patch adds or changes. */
   paths: string[];
-  forBase: Edit[];
-  forPatched: Edit[];
+  forBase: TreeEdit[];
+  forPatched: TreeEdit[];
   /** Recorded output. It agrees with whatever code recorded it, so it is kept off both trees. */
-  snapshots: Edit[];
+  snapshots: TreeEdit[];
 }
 
 /** The base's code with the patch's tests, or its runner settings, for a file that holds both. */
 function transplant(
   { source, case: subject }: Workspace,
   { path, kind, asWritten }: PlannedChange,
-): Edit | undefined {
+): TreeEdit | undefined {
   const manifest = manifestAt(path);
   if (!manifest || isBuildScript(path) || kind !== 'modified') return undefined;
   const before = readPlainFile(join(source.folder, path));

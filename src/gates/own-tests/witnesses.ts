@@ -1,7 +1,7 @@
 import type { Listed } from '../../evidence/gate.ts';
 import type { Witness } from '../../evidence/witness.ts';
 import { onlyTests, unitOf } from '../../languages/narrow.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import { runsApart } from '../runs-apart.ts';
 import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';
 import { tryTests, WHOLE_RUN } from './run-tests.ts';
@@ -11,7 +11,7 @@ import { type Weighing, withWorth } from './weigh.ts';
 export function witnessesOf(
   listed: Listed,
   { check, weighed, onPatched, align, maySelect }: Weighing,
-  edits: Edit[],
+  edits: TreeEdit[],
 ): Witness[] {
   const witness = (run: string, tests: Result[], isValidUse: boolean): Witness => ({
     check: listed,

@@ -4,7 +4,7 @@ import { contentOf, decodeSource, encodingOf, isCode } from '../../patch/source-
 import type { FileTexts } from '../../syntax/edits.ts';
 import { PARSED_LANGUAGES, parsedLanguageOf } from '../../syntax/grammars.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** It ends a line, and so a comment, in most languages. */
@@ -28,7 +28,7 @@ function nameForParser(path: string, text: string): string | undefined {
   return grammar && `${path}.${grammar.extensions.split(' ')[0]}`;
 }
 
-export function readChanged({ source }: Workspace, edit: Edit): ChangedSource {
+export function readChanged({ source }: Workspace, edit: TreeEdit): ChangedSource {
   const { path } = edit;
   const old = source.files.has(path) ? bytesAt(join(source.folder, path)) : Buffer.alloc(0);
   const bytes =

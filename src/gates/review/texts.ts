@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { isSource } from '../../evidence/changed-files.ts';
-import { applyPatch } from '../../patch/apply.ts';
 import type { FileTexts } from '../../syntax/edits.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
-import { readPlainFile } from '../../workspace/plan.ts';
+import { applyToSource, readPlainFile, readSource } from '../../workspace/plan.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -13,22 +12,14 @@ const isProductSource = ({ protection }: Workspace, path: string): boolean =>
   isSource(path) && !protection.covers(path);
 
 async function applyReference(workspace: Workspace, reference: string): Promise<FileTexts[]> {
-  const { source, signal, case: subject } = workspace;
   const patch = await readDiff(await findCandidate(reference), async () => workspace);
-  const into = workspace.newPath();
-  const application = await applyPatch({
-    patch,
-    base: source.folder,
-    into,
-    workdir: subject.workdir,
-    signal,
-  });
+  const application = await applyToSource(workspace, patch);
   return (application.applied ? application.changes : [])
     .filter(({ kind, path }) => kind === 'modified' && isProductSource(workspace, path))
     .map(({ path }) => ({
       path,
-      before: readPlainFile(join(source.folder, path)),
-      after: readPlainFile(join(into, path)),
+      before: readSource(workspace.source, path),
+      after: readPlainFile(join(application.into, path)),
     }));
 }
 
@@ -36,11 +27,11 @@ const references = new WeakMap<Snapshot, Promise<FileTexts[]>>();
 
 /** The source files that the case's reference changes, read once a run. None if it cannot be had. */
 export function referenceTexts(workspace: Workspace): Promise<FileTexts[]> {
-  const { source, case: subject } = workspace;
-  if (!subject.reference) return Promise.resolve([]);
+  const { source, case: theCase } = workspace;
+  if (!theCase.reference) return Promise.resolve([]);
   const texts =
     references.get(source) ??
-    applyReference(workspace, subject.reference).catch((error: unknown) => {
+    applyReference(workspace, theCase.reference).catch((error: unknown) => {
       if (error instanceof Unavailable || error instanceof InputError) return [];
       throw error;
     });

@@ -1,7 +1,7 @@
 import { applyPatch, structuredPatch } from 'diff';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Witness } from '../../evidence/witness.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import { readExactText, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { rebuild } from '../build/assemble.ts';
@@ -26,8 +26,8 @@ function carryOver(patched: string, changed: string, copy: string): string | fal
   return changeWith(3) || changeWith(1);
 }
 
-function editsFor(code: PatchCode, variant: PatchVariant, edits: Edit[]): Edit[] | undefined {
-  const own: Edit[] = [];
+function editsFor(code: PatchCode, variant: PatchVariant, edits: TreeEdit[]): TreeEdit[] | undefined {
+  const own: TreeEdit[] = [];
   // Every changed file is saved again, so that `build` compiles it again.
   for (const { path, text: patched, executable } of code.values()) {
     const [changed, copy] = [variant.get(path) ?? patched, textFor({ edits }, path)];
@@ -44,9 +44,9 @@ export function buildVariant(
   variant: PatchVariant,
   workspace: Workspace,
 ): Trees {
-  const trees = new Map<Edit[] | undefined, Promise<Tree | undefined>>();
+  const trees = new Map<TreeEdit[] | undefined, Promise<Tree | undefined>>();
   const { layer, unbuilt, binaries, compiled } = patched;
-  const build = async (ofWitness: Edit[] = []): Promise<Tree | undefined> => {
+  const build = async (ofWitness: TreeEdit[] = []): Promise<Tree | undefined> => {
     const edits = editsFor(code, variant, ofWitness);
     return edits && rebuild({ workspace, layer, unbuilt, binaries, compiled }, edits);
   };

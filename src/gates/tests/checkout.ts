@@ -5,7 +5,7 @@ import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { AREAS, copiedLayer } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import { runChore } from '../../workspace/lay.ts';
+import { runOwnCommand } from '../../workspace/lay.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const COPY = '.checkout';
@@ -34,7 +34,7 @@ export const tellsOfCrossing = (text: string): boolean =>
 
 /** A full copy of a layer, with its files as the one commit of a repository. None if it cannot be copied. */
 export async function checkOut(workspace: Workspace, layer: Layer): Promise<Layer | undefined> {
-  const { ending, layer: made } = await runChore(workspace, layer, SCRIPT);
+  const { ending, layer: made } = await runOwnCommand(workspace, layer, SCRIPT);
   const folder = join(made.folders.at(-1) as string, 'home', COPY);
   // The host reads these next, and must follow no link.
   const isPlain = (path: string): boolean =>

@@ -3,7 +3,7 @@ import type { TestCheck } from '../../case/case.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Planted } from '../../languages/common/protection.ts';
 import { isRunnerFile, languageOf, manifestAt } from '../../languages/files.ts';
-import { type Edit, lay } from '../../workspace/lay.ts';
+import { lay, type TreeEdit } from '../../workspace/lay.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { filledCache } from '../build/compiler-cache.ts';
@@ -63,7 +63,7 @@ export async function plantIn(
 ): Promise<Tree | undefined> {
   const { workspace } = tree;
   const inTree = plants.filter(({ place }) => place === 'tree');
-  const edits = inTree.flatMap((plant): Edit[] => {
+  const edits = inTree.flatMap((plant): TreeEdit[] => {
     const text = textOn(tree, plant);
     return text ? [{ path: plant.path, action: 'write', text, executable: text.startsWith('#!') }] : [];
   });

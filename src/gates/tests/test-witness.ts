@@ -1,14 +1,14 @@
 import type { TestCheck } from '../../case/case.ts';
 import type { Witness } from '../../evidence/witness.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import type { Edit } from '../../workspace/lay.ts';
+import type { TreeEdit } from '../../workspace/lay.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { runsApart } from '../runs-apart.ts';
 import { resultsOf, withStatus } from './results.ts';
 
 /** A check's tests as a witness. `onPatch` is its run on the patched tree, with `edits` laid before the build. */
-export function testWitness(runner: Runner<TestCheck>, onPatch: CheckRun, edits?: Edit[]): Witness {
+export function testWitness(runner: Runner<TestCheck>, onPatch: CheckRun, edits?: TreeEdit[]): Witness {
   const { check } = runner;
   const passing = (run: CheckRun): string[] =>
     withStatus(resultsOf(check, run), 'passed').map(({ id }) => `\`${id}\` passes`);

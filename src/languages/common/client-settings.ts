@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Login } from '../../sandbox/network/access.ts';
 
-export type Setting = [key: string, value: string];
+export type SettingPair = [key: string, value: string];
 
 export interface SettingLists {
-  variables: Setting[];
+  variables: SettingPair[];
   /** From the client's files. A later one outranks an earlier. */
-  saved: Setting[];
+  saved: SettingPair[];
 }
 
 export type SettingKind =
@@ -86,12 +86,12 @@ export function readIfAble(file: string | undefined): string {
 export const readNamedFile = (path: string | undefined): string =>
   readIfAble(path?.replace(/^~(?=\/)/, homedir()));
 
-export const variablesNamed = (env: NodeJS.ProcessEnv, names: RegExp): Setting[] =>
-  (Object.entries(env) as Setting[]).filter(([name]) => names.test(name));
+export const variablesNamed = (env: NodeJS.ProcessEnv, names: RegExp): SettingPair[] =>
+  (Object.entries(env) as SettingPair[]).filter(([name]) => names.test(name));
 
 /** For a client that takes each of its file's `keys` from a variable too. In `inForce`, a variable outranks the file. */
 export function withVariables(
-  inFiles: Setting[],
+  inFiles: SettingPair[],
   env: NodeJS.ProcessEnv,
   prefix: RegExp,
   keys: RegExp,
@@ -102,7 +102,7 @@ export function withVariables(
   };
   const saved = inFiles.filter(([key]) => keys.test(key));
   const variables = variablesNamed(env, prefix).filter(([name]) => keys.test(keyOf(name)));
-  const given = variables.map(([name, value]): Setting => [keyOf(name), value]);
+  const given = variables.map(([name, value]): SettingPair => [keyOf(name), value]);
   return { saved, variables, inForce: new Map([...saved, ...given]) };
 }
 

@@ -12,7 +12,7 @@ import { isClosed, isLoopbackName, isPrivate } from './addresses.ts';
 import { loginIn } from './logins.ts';
 
 /** Its message is safe to show in the sandbox. */
-export class Refusal extends Error {}
+export class RequestRefused extends Error {}
 
 export interface Route {
   /** Connects to the host itself, with TLS if its address asks for that. */
@@ -30,8 +30,8 @@ const authorityOf = (url: URL): string => `${url.hostname}:${portOf(url)}`;
 async function resolve(url: URL, access: Access, isProxied: boolean): Promise<LookupAddress[]> {
   const isAllowed = access.allowed === 'all' || isListed(access.allowed, url);
   if (isAllowed && isProxied) return [];
-  const refusal = (where: string): Refusal =>
-    new Refusal(
+  const refusal = (where: string): RequestRefused =>
+    new RequestRefused(
       `patchassay refused ${authorityOf(url)}, which is ${where}. To allow it, add it to ${HOSTS_VARIABLE}.`,
     );
   if (!isAllowed && isLoopbackName(url.hostname)) throw refusal('this machine or link-local');
@@ -62,7 +62,7 @@ async function tunnelThrough(socket: Socket, proxy: URL, url: URL): Promise<Sock
     return socket;
   }
   socket.destroy();
-  throw new Refusal(`Your proxy answered ${statusCode} for ${path}.`);
+  throw new RequestRefused(`Your proxy answered ${statusCode} for ${path}.`);
 }
 
 async function tunnelThroughSocks(socket: Socket, proxy: URL, url: URL): Promise<Socket> {

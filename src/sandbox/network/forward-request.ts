@@ -11,7 +11,7 @@ import {
 } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Access, Alias, Login } from './access.ts';
-import { Refusal, type Route } from './dial.ts';
+import { RequestRefused, type Route } from './dial.ts';
 import { isDownload, loginFor, streamWithStandIns, withStandIns, withTokens } from './logins.ts';
 
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect)$/;
@@ -49,7 +49,7 @@ async function passBack(
   }
   if (aliases.length === 0 || !isText) return pipeline(answer, outgoing.writeHead(statusCode, headers));
   if (headers['content-encoding'])
-    throw new Refusal('The registry sent a compressed page, in which its token cannot be hidden.');
+    throw new RequestRefused('The registry sent a compressed page, in which its token cannot be hidden.');
   delete headers['content-length'];
   await pipeline(streamWithStandIns(answer, aliases), outgoing.writeHead(statusCode, headers));
 }
@@ -62,7 +62,7 @@ export async function forwardRequest(
   connect: Connect,
 ): Promise<void> {
   const { method = 'GET' } = incoming;
-  if (method === 'TRACE') throw new Refusal('patchassay forwards no TRACE, which would echo a login.');
+  if (method === 'TRACE') throw new RequestRefused('patchassay forwards no TRACE, which would echo a login.');
   const isReading = isDownload(method, asked, access.accountPages, incoming.headers['content-type']);
   const url = isReading ? withTokens(asked, access.aliases) : asked;
   const login = isReading ? loginFor(access.logins, url) : undefined;

@@ -7,7 +7,7 @@ import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type SecureContext, TLSSocket } from 'node:tls';
 import { type Access, guardedAddresses, parseDestination, portOf } from './access.ts';
-import { findRoute, Refusal, type Route } from './dial.ts';
+import { findRoute, RequestRefused, type Route } from './dial.ts';
 import { type Connect, forwardRequest } from './forward-request.ts';
 import { plainStream } from './plain-stream.ts';
 
@@ -98,7 +98,7 @@ export async function serveNetwork(
     identity,
     route: (url) => findRoute(url, access, keep),
     report(url, error) {
-      const isRefusal = error instanceof Refusal;
+      const isRefusal = error instanceof RequestRefused;
       // Only the code, since the message may name the user's proxy.
       const cause = (error as NodeJS.ErrnoException).code ?? 'no answer';
       const text = isRefusal ? error.message : `patchassay could not reach ${url.host}: ${cause}.`;

@@ -8,7 +8,7 @@ import {
   loginAt,
   type RegistryAddress,
   readNamedFile,
-  type Setting,
+  type SettingPair,
 } from '../../languages/common/client-settings.ts';
 import { ACCOUNT_PAGES, REGISTRIES } from '../../languages/registries.ts';
 import {
@@ -112,7 +112,7 @@ function showSettings(settings: NetworkSettings, aliases: Alias[]): ShownSetting
     const address = url.username || url.password ? `${url.origin}${url.pathname}${url.search}` : written;
     return withStandIns(address, aliases);
   };
-  const shown = (client: ClientSettings, list: Setting[]): Setting[] =>
+  const shown = (client: ClientSettings, list: SettingPair[]): SettingPair[] =>
     list
       .map(([key, value]) => ({ key, value, client }))
       .filter((setting) => !isWithheld(setting))

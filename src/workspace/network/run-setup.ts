@@ -7,7 +7,7 @@ import { removeFolder } from '../../sandbox/folders.ts';
 import { type Access, type Destination, guardedAddresses } from '../../sandbox/network/access.ts';
 import { isLoopbackName } from '../../sandbox/network/addresses.ts';
 import type { Layer } from '../../sandbox/sandbox.ts';
-import { readPlainFile } from '../plan.ts';
+import { readSource } from '../plan.ts';
 import { runStep, type StepResult, type Workspace } from '../workspace.ts';
 import { allowedHosts, readAccess } from './read-access.ts';
 import { readNetworkSettings, redact, registriesKey } from './settings.ts';
@@ -26,7 +26,7 @@ const isInLockfile = ({ source }: Workspace, text: string): boolean =>
   [...source.files].some(
     (path) =>
       (path.endsWith('.lock') || REGISTRIES.some(({ addressFiles }) => addressFiles?.test(path))) &&
-      readPlainFile(join(source.folder, path)).includes(text),
+      readSource(source, path).includes(text),
   );
 
 /** Whether the relay is sure to get a port of its own for each of these, so that no client needs the proxy to reach it. */

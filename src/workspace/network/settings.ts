@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { unescape as decode } from 'node:querystring';
 import {
   type ClientSettings,
-  type Setting,
   type SettingKind,
+  type SettingPair,
   variablesNamed,
 } from '../../languages/common/client-settings.ts';
 import { REGISTRIES } from '../../languages/registries.ts';
@@ -35,7 +35,7 @@ export const readNetworkSettings = (env: NodeJS.ProcessEnv = process.env): Netwo
 
 /** Each comes before those that it outranks: variables first, and a file's later lines before its earlier ones. */
 export function listSettings(clients: ClientSettings[]): ClientSetting[] {
-  const of = (client: ClientSettings, list: Setting[]): ClientSetting[] =>
+  const of = (client: ClientSettings, list: SettingPair[]): ClientSetting[] =>
     list.map(([key, value]) => ({ key, value, client }));
   return [
     ...clients.flatMap((client) => of(client, client.variables)),

@@ -7,7 +7,7 @@ import { runProgram, SYSTEM_PATH } from '../../sandbox/folders.ts';
 import { createEmptyLayer } from '../../sandbox/layers.ts';
 import { ANSWER_FD, CONVERSATION_FD, INSIDE, type Sandbox } from '../../sandbox/sandbox.ts';
 import { TRIAL_LIMITS } from '../../sandbox/trial.ts';
-import { Unavailable } from '../unavailable.ts';
+import { sandboxFailed, Unavailable } from '../unavailable.ts';
 
 const RELAY = new URL('../../../dist/sandbox/network/relay.js', import.meta.url);
 const ASK_PATH = `-p 'parseInt(process.versions.node) >= 18 ? process.execPath : ""'`;
@@ -35,8 +35,7 @@ async function findNode(sandbox: Sandbox, input: string, trials: string): Promis
     const mounts = [{ source: input, target: INSIDE.input }];
     const request = { command: `${node} ${ASK_PATH}`, layer, mounts, limits: TRIAL_LIMITS };
     const { ending, stdout } = await sandbox.run({ ...request, folder: join(trials, name) });
-    if (ending.kind === 'sandbox-failed')
-      throw new Unavailable('sandbox-failed', 'infrastructure', ending.reason);
+    if (ending.kind === 'sandbox-failed') throw sandboxFailed(ending.reason);
     return stdout.trim();
   };
   const own = await ask('node', 'own');

@@ -6,7 +6,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type {
   ClientSettings,
-  Setting,
+  SettingPair,
   SetupAdditions,
   SetupNetwork,
 } from '../../languages/common/client-settings.ts';
@@ -45,7 +45,7 @@ async function bringFile(written: string, folder: string, index: number): Promis
 }
 
 function forAllClients({ proxy, trust }: SetupNetwork, ownsLoopback: boolean): SetupAdditions {
-  const each = (names: string[], value: string): Setting[] => names.map((name) => [name, value]);
+  const each = (names: string[], value: string): SettingPair[] => names.map((name) => [name, value]);
   return {
     env: Object.fromEntries([
       ...each(['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'], proxy),
@@ -66,7 +66,7 @@ export async function writeNetworkSettings(
   const trust = trusted && { file: join(INSIDE.input, BUNDLE), certificates: trusted };
   const network = { port, proxy: `http://127.0.0.1:${port}`, trust, caseEnv, withoutSecrets };
   let copies = 0;
-  const relocate = async (client: ClientSettings, [key, value]: Setting): Promise<Setting[]> => {
+  const relocate = async (client: ClientSettings, [key, value]: SettingPair): Promise<SettingPair[]> => {
     const [isText, isFiles, isFolders] = (['authority', 'authorityFiles', 'packageFolders'] as const).map(
       (kind) => isKind(kind, { key, value, client }),
     );
@@ -79,7 +79,7 @@ export async function writeNetworkSettings(
   };
   const additions: SetupAdditions[] = [];
   for (const client of clients) {
-    const relocated = async (list: Setting[]): Promise<Setting[]> =>
+    const relocated = async (list: SettingPair[]): Promise<SettingPair[]> =>
       (await Promise.all(list.map((setting) => relocate(client, setting)))).flat();
     const lists = { variables: await relocated(client.variables), saved: await relocated(client.saved) };
     additions.push({ env: Object.fromEntries(lists.variables) }, client.forSetup?.(lists, network) ?? {});

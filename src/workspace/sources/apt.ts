@@ -2,7 +2,7 @@
 
 import { mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readIfAble, type Setting } from '../../languages/common/client-settings.ts';
+import { readIfAble, type SettingPair } from '../../languages/common/client-settings.ts';
 import { listVersions } from '../../languages/common/releases.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { readNetworkSettings, redact } from '../network/settings.ts';
@@ -69,7 +69,7 @@ async function writePrivateState(lists: SourceList[], folder: string): Promise<s
 /** apt names repositories in its messages and its files' names, and a proxy by its number. */
 function withoutAddresses(output: string, lists: SourceList[]): string {
   const addresses = lists.flatMap(({ text }) => text.match(/\bhttps?:\/\/\S+/g) ?? []);
-  const variables = addresses.map((address): Setting => ['registry', address]);
+  const variables = addresses.map((address): SettingPair => ['registry', address]);
   return redact(output.replace(/ \[IP: .*?\]/g, ''), [...readNetworkSettings(), { variables, saved: [] }]);
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
-import { readNetworkSettings, redact } from '../network/settings.ts';
+import { redact } from '../network/settings.ts';
 import { Unavailable } from '../unavailable.ts';
 import type { Fetching } from './fetching.ts';
 import { checkOut, filesOf, initBare } from './own-repository.ts';
@@ -47,7 +47,7 @@ async function download(
   // A server gives out neither `v1~1` nor a short hash, so those need the history.
   await fetch('--tags', '--', repository, '+refs/heads/*:refs/heads/*').catch((error: unknown) => {
     signal?.throwIfAborted();
-    const output = redact(complaint(error), readNetworkSettings());
+    const output = redact(complaint(error));
     throw new Unavailable('source-unavailable', 'infrastructure', 'git could not fetch the source.', output);
   });
   return findCommit(own, rev);

@@ -1,7 +1,7 @@
 // Go's proxy settings, which `go env -w` keeps in a file, and whose logins are in `.netrc`.
 
 import { join } from 'node:path';
-import { readIfAble, type Setting } from '../../common/client-settings.ts';
+import { readIfAble, type SettingPair } from '../../common/client-settings.ts';
 
 const GO_VARIABLE = /^GO(PROXY|NOPROXY|SUMDB|NOSUMDB|PRIVATE|INSECURE|VCS)$/;
 /** Go takes such a proxy to speak HTTPS. Its login is only found once the address says so. */
@@ -44,12 +44,12 @@ function withLogins(proxies: string, logins: NetrcEntry[]): string {
 }
 
 /** The settings as variables. As in Go, one that is set and not empty outranks the file. */
-export function readGoSettings(env: NodeJS.ProcessEnv, home: string): Setting[] {
+export function readGoSettings(env: NodeJS.ProcessEnv, home: string): SettingPair[] {
   const file = env.GOENV || join(env.XDG_CONFIG_HOME || join(home, '.config'), 'go/env');
   const saved = readIfAble(file === 'off' ? undefined : file).matchAll(/^(\w+)=(.*)$/gm);
   const settings = new Map(
     [...Array.from(saved, ([, name, value]) => [name, value]), ...Object.entries(env)].filter(
-      (setting): setting is Setting => GO_VARIABLE.test(setting[0] ?? '') && Boolean(setting[1]),
+      (setting): setting is SettingPair => GO_VARIABLE.test(setting[0] ?? '') && Boolean(setting[1]),
     ),
   );
   const proxies = settings.get('GOPROXY')?.replace(WITHOUT_SCHEME, 'https://$1');

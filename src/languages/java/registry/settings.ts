@@ -8,7 +8,7 @@ import {
   type ClientSettings,
   type ProxySetting,
   readIfAble,
-  type Setting,
+  type SettingPair,
   type SetupAdditions,
   type SetupNetwork,
 } from '../../common/client-settings.ts';
@@ -79,11 +79,11 @@ const repositoriesIn = (settings: XmlElement): XmlElement[] =>
   );
 
 /** The addresses and credentials, under names that say which is which. */
-function listSettings(settings: XmlElement): Setting[] {
+function listSettings(settings: XmlElement): SettingPair[] {
   return [
-    ...repositoriesIn(settings).map((item): Setting => ['maven-registry', textAt(item, 'url')]),
-    ...elementsAt(settings, 'proxies', 'proxy', 'host').map(({ text }): Setting => ['maven-proxy', text]),
-    ...inside(settings, 'servers', 'proxies').flatMap(({ name, text }): Setting[] =>
+    ...repositoriesIn(settings).map((item): SettingPair => ['maven-registry', textAt(item, 'url')]),
+    ...elementsAt(settings, 'proxies', 'proxy', 'host').map(({ text }): SettingPair => ['maven-proxy', text]),
+    ...inside(settings, 'servers', 'proxies').flatMap(({ name, text }): SettingPair[] =>
       Object.hasOwn(SECRETS, name) ? [[`maven-${SECRETS[name]}`, text]] : [],
     ),
   ];

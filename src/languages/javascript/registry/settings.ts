@@ -12,8 +12,8 @@ import {
   loginAt,
   readIfAble,
   readNamedFile,
-  type Setting,
   type SettingLists,
+  type SettingPair,
   type SetupAdditions,
   type SetupNetwork,
   variablesNamed,
@@ -30,16 +30,16 @@ const TARBALL = /\.tgz$/;
 const DURING_SETUP = '/tmp/.npmrc';
 
 /** npm ignores the settings in a section. */
-export const readNpmrc = (text: string): Setting[] =>
-  Object.entries(parse(text)).flatMap(([key, value]): Setting[] => {
+export const readNpmrc = (text: string): SettingPair[] =>
+  Object.entries(parse(text)).flatMap(([key, value]): SettingPair[] => {
     if (Array.isArray(value)) return value.map((item) => [`${key}[]`, String(item)]);
     return value !== null && typeof value === 'object' ? [] : [[key, String(value)]];
   });
 
-export const writeNpmrc = (settings: Setting[]): string =>
+export const writeNpmrc = (settings: SettingPair[]): string =>
   settings.map(([key, value]) => `${key}=${JSON.stringify(value)}\n`).join('');
 
-function readFiles(env: NodeJS.ProcessEnv, home: string): Setting[] {
+function readFiles(env: NodeJS.ProcessEnv, home: string): SettingPair[] {
   const global = env.npm_config_globalconfig ?? env.NPM_CONFIG_GLOBALCONFIG;
   const files = [
     // Debian's npm keeps its global file in /etc.

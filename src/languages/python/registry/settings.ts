@@ -9,8 +9,8 @@ import {
   loginAt,
   readIfAble,
   readNamedFile,
-  type Setting,
   type SettingLists,
+  type SettingPair,
   type SetupAdditions,
   type SetupNetwork,
   variablesNamed,
@@ -23,10 +23,10 @@ const OTHER_VARIABLES = /^(REQUESTS_CA_BUNDLE|UV_((DEFAULT_|EXTRA_)?INDEX.*|INSE
 const DISTRIBUTION = /\.(whl|zip|tgz|tar\.(gz|bz2|xz))(\.metadata)?$/;
 
 /** One section, in order. No INI library joins a value that goes on over indented lines, as pip does. */
-export function readPipConf(text: string, wanted: string): Setting[] {
-  const settings: Setting[] = [];
+export function readPipConf(text: string, wanted: string): SettingPair[] {
+  const settings: SettingPair[] = [];
   let section = '';
-  let open: { setting: Setting; indent: number } | undefined;
+  let open: { setting: SettingPair; indent: number } | undefined;
   for (const line of text.split(/\r?\n/)) {
     const content = line.trim();
     const indent = line.length - line.trimStart().length;
@@ -45,10 +45,10 @@ export function readPipConf(text: string, wanted: string): Setting[] {
 }
 
 /** pip refuses a file that gives a key twice, so only the last of each is written. */
-export const writePipConf = (settings: Setting[]): string =>
+export const writePipConf = (settings: SettingPair[]): string =>
   `[global]\n${[...new Map(settings)].map(([key, value]) => `${key} = ${value}\n`).join('')}`;
 
-function readFiles(env: NodeJS.ProcessEnv, home: string): Setting[] {
+function readFiles(env: NodeJS.ProcessEnv, home: string): SettingPair[] {
   if (env.PIP_CONFIG_FILE === '/dev/null') return [];
   const texts = [
     ...(env.XDG_CONFIG_DIRS || '/etc/xdg').split(':').map((folder) => join(folder, 'pip/pip.conf')),

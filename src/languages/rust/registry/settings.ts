@@ -6,8 +6,8 @@ import {
   type ClientSettings,
   loginAt,
   readIfAble,
-  type Setting,
   type SettingLists,
+  type SettingPair,
   type SetupAdditions,
   type SetupNetwork,
 } from '../../common/client-settings.ts';
@@ -73,18 +73,18 @@ function readLists(env: NodeJS.ProcessEnv, home: string): SettingLists {
     parseToml(readIfAble(join(folder, name)) || readIfAble(join(folder, `${name}.toml`))) ?? {};
   const config = read('config');
   const inFiles = [...leaves(config), ...leaves(read('credentials'))].map(
-    ([path, value]): Setting => [
+    ([path, value]): SettingPair => [
       variableFor(path),
       // A relative path starts beside the folder that holds the file.
       path.at(-1)?.endsWith('cainfo') ? resolve(folder, '..', value) : value,
     ],
   );
-  const variables = [...inFiles, ...(Object.entries(env) as Setting[])].filter(([name]) =>
+  const variables = [...inFiles, ...(Object.entries(env) as SettingPair[])].filter(([name]) =>
     VARIABLE.test(name),
   );
   const saved = [...leaves(valueAt(config, ['source']) ?? {})]
     .filter(([path]) => path.length === 2 && SOURCE_KEYS.includes(path[1] ?? ''))
-    .map(([[name = '', key = ''], value]): Setting => [sourceKey(name, key), value]);
+    .map(([[name = '', key = ''], value]): SettingPair => [sourceKey(name, key), value]);
   return { variables: [...new Map(variables)], saved };
 }
 
@@ -103,7 +103,7 @@ function mirrorHost(settings: Map<string, string>): string | undefined {
 function forSetup(
   { saved, variables }: SettingLists,
   { proxy, trust }: SetupNetwork,
-  placeholders: Setting[],
+  placeholders: SettingPair[],
 ): SetupAdditions {
   const lines = saved.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
   // Cargo sends a private registry no token until a provider is named. Others are programs of the host.
