@@ -21,7 +21,7 @@ const MAY_IMPORT = {
   agents: [...FOUNDATIONS, 'workspace'],
   queue: ['verdict'],
   bench: [...FOUNDATIONS, 'workspace', 'queue', ...SEARCH, 'syntax', 'gates', 'verify', 'report', 'agents'],
-  record: [...FOUNDATIONS, 'workspace', 'evidence', 'gates'],
+  record: [...FOUNDATIONS, 'workspace', ...SEARCH, 'gates'],
   mcp: [...FOUNDATIONS, 'verify', 'report'],
   action: [...FOUNDATIONS, 'workspace', 'verify', 'report'],
   cli: [

@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { loadCase } from '../dist/case/load.js';
+import { loadCase } from '../dist/search/load-case.js';
 import { validate } from '../dist/verify/validate.js';
 
 const HERE = fileURLToPath(new URL('vulnerabilities', import.meta.url));

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { loadCase } from '../case/load.ts';
 import { isWithin } from '../sandbox/folders.ts';
+import { loadCase } from '../search/load-case.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { caseText, type Draft } from './draft.ts';
 

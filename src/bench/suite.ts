@@ -1,7 +1,7 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Case, KnownPatch } from '../case/case.ts';
-import { loadCase } from '../case/load.ts';
+import { loadCase } from '../search/load-case.ts';
 import { probesOfCase } from '../search/sources/from-case.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { provingPatches } from '../verify/validate.ts';

@@ -5,6 +5,7 @@ import { RUNTIMES } from '../languages/runtimes.ts';
 import type { WrittenCheck, WrittenSuite } from './check-schema.ts';
 import { namesTest, reporting, safeExitsOf, suiteOf } from './checks.ts';
 import { commandsOf, mentionsIn, topFolder } from './commands.ts';
+import type { NamedDetector } from './detector-options.ts';
 import { optionProblems } from './detector-options.ts';
 import { fileSearchProblems } from './file-lists.ts';
 import { orList, type Path, type Problem, quote } from './problem.ts';
@@ -14,7 +15,7 @@ import type { WrittenProbe } from './search-schema.ts';
 const STEP_NAMES = ['test', 'build', 'setup'];
 const LOADABLE = RUNTIMES.flatMap(({ loads }) => Object.entries(loads));
 
-export function ruleProblems(written: Partial<WrittenCase>): Problem[] {
+export function ruleProblems(written: Partial<WrittenCase>, detectors: NamedDetector[]): Problem[] {
   const { checks = [], services = [], probes = [] } = written;
   const suite = suiteOf(written);
   const suiteIsBroken = 'test' in written && !suite;
@@ -37,7 +38,7 @@ export function ruleProblems(written: Partial<WrittenCase>): Problem[] {
     ),
     ...under(['checks'], duplicateNames(checks, 'check')),
     ...under(['services'], duplicateNames(services, 'service')),
-    ...probes.flatMap((probe, index) => under(['probes', index], probeProblems(probe))),
+    ...probes.flatMap((probe, index) => under(['probes', index], probeProblems(probe, detectors))),
     ...fileSearchProblems(written),
     ...hiddenProblems(written),
   ];
@@ -128,7 +129,7 @@ function duplicateNames(items: { name: string }[], noun: string): Problem[] {
   });
 }
 
-function probeProblems(probe: WrittenProbe): Problem[] {
+function probeProblems(probe: WrittenProbe, detectors: NamedDetector[]): Problem[] {
   const { call, run, detector, judge, options } = probe;
   const oneEntry = 'A probe takes exactly one of `call` and `run`, as in `call: checks/probe.cjs`.';
   return [
@@ -136,7 +137,10 @@ function probeProblems(probe: WrittenProbe): Problem[] {
     ...(detector && judge
       ? at('judge', 'A probe takes a `detector` or a `judge`, not both. Remove one.')
       : []),
-    ...optionProblems(detector, options),
+    ...optionProblems(
+      detectors.find(({ name }) => name === detector),
+      options,
+    ),
     ...(['call', 'judge', 'attacks', 'benign'] as const).flatMap((key) => probeFileProblems(key, probe[key])),
   ];
 }

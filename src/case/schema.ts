@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { OUTCOMES } from '../verdict/verdict.ts';
 import { MAX_CHECKS, MAX_OUTPUT_BYTES, MAX_SERVICES } from './bounds.ts';
 import { checkSchema, suiteSchema } from './check-schema.ts';
+import type { NamedDetector } from './detector-options.ts';
 import {
   anyText,
   command,
@@ -94,61 +95,64 @@ const limits = mapping('{ timeout: 10m, memory: 4GiB }', {
 const variableName = z.string().regex(/^(?!(?:CASE_DIR|HOME)$)[A-Za-z_][A-Za-z0-9_]*$/);
 
 /** A case as it is written. */
-export const caseSchema = mapping('{ version: 1, id: my-case, source: project }', {
-  version: integer('`1`', 1, 1).describe('The version of the case format.'),
-  id: text(
-    'a name of letters, digits, `.`, `_` and `-`, such as `static-files`',
-    /^(?!\.+$)[\w.-]+$/,
-  ).describe("The case's name in verdicts."),
-  title: text('a line of text').optional().describe('What is wrong, in a line.'),
-  weakness: text('text, such as `CWE-22`').optional().describe('The class of flaw, such as CWE-22.'),
-  language: text('a language, such as `python`')
-    .optional()
-    .describe('For benchmark reports. The default is the one that most of the source is in.'),
-  tags: oneOrMore(word(['held-out']), '`[held-out]`')
-    .optional()
-    .describe('Benchmark reports keep `held-out` cases apart.'),
-  report: text('a path, such as `report.md`').optional().describe("A file with the vulnerability's report."),
-  source: source.describe('The vulnerable tree: a folder, a package URL or a git revision.'),
-  image: image.optional().describe("A container image to run in, in place of this machine's toolchains."),
-  workdir: innerPath('the tree', 'packages/api').optional().describe('Where in the tree commands run.'),
-  env: z
-    .record(variableName, anyText('text, such as `test`'), {
-      error: 'a mapping, such as `{ NODE_ENV: test }`',
-    })
-    .optional()
-    .describe('Environment variables for commands.'),
-  services: list(service, MAX_SERVICES).optional().describe('Servers that start fresh for each check.'),
-  setup: command('npm ci').optional().describe('Installs dependencies. The only step with a network.'),
-  build: command('make').optional().describe('Builds the base and each patched tree.'),
-  test: suiteSchema.optional().describe("The project's test suite."),
-  protect: oneOrMore(text('a glob, such as `fixtures/**`'), 'a list of globs, such as `[fixtures/**]`')
-    .optional()
-    .describe('More files that always come from the base.'),
-  mayChange: oneOrMore(text("a test's name or file"), 'a list of test names or files')
-    .optional()
-    .describe('Tests that the fix is meant to change, by name or file.'),
-  checks: list(checkSchema, MAX_CHECKS).optional().describe('Commands whose results are evidence.'),
-  probes: list(probeSchema, MAX_CHECKS).optional().describe('Functions to call with many inputs.'),
-  fuzz: list(fuzzSchema, MAX_CHECKS).optional().describe('Fuzz targets.'),
-  faults: list(faultSchema, MAX_CHECKS).optional().describe('Commands to run with injected failures.'),
-  compare: list(compareSchema, MAX_CHECKS)
-    .optional()
-    .describe('Commands to run on valid files, on both trees.'),
-  reference: patch.optional().describe('The accepted fix: a path or a package URL.'),
-  firstFix: patch.optional().describe('The fix that people first shipped, for `bench grade --first-fixes`.'),
-  known: list(known, MAX_CHECKS)
-    .optional()
-    .describe('Patches whose outcomes `patchassay validate` confirms.'),
-  limits: limits.optional().describe('What each command may use.'),
-}).meta({
-  title: 'patchassay case',
-  description: 'A vulnerability, and the evidence that a fix must satisfy.',
-});
+export const caseSchema = (detectors: NamedDetector[]) =>
+  mapping('{ version: 1, id: my-case, source: project }', {
+    version: integer('`1`', 1, 1).describe('The version of the case format.'),
+    id: text(
+      'a name of letters, digits, `.`, `_` and `-`, such as `static-files`',
+      /^(?!\.+$)[\w.-]+$/,
+    ).describe("The case's name in verdicts."),
+    title: text('a line of text').optional().describe('What is wrong, in a line.'),
+    weakness: text('text, such as `CWE-22`').optional().describe('The class of flaw, such as CWE-22.'),
+    language: text('a language, such as `python`')
+      .optional()
+      .describe('For benchmark reports. The default is the one that most of the source is in.'),
+    tags: oneOrMore(word(['held-out']), '`[held-out]`')
+      .optional()
+      .describe('Benchmark reports keep `held-out` cases apart.'),
+    report: text('a path, such as `report.md`')
+      .optional()
+      .describe("A file with the vulnerability's report."),
+    source: source.describe('The vulnerable tree: a folder, a package URL or a git revision.'),
+    image: image.optional().describe("A container image to run in, in place of this machine's toolchains."),
+    workdir: innerPath('the tree', 'packages/api').optional().describe('Where in the tree commands run.'),
+    env: z
+      .record(variableName, anyText('text, such as `test`'), {
+        error: 'a mapping, such as `{ NODE_ENV: test }`',
+      })
+      .optional()
+      .describe('Environment variables for commands.'),
+    services: list(service, MAX_SERVICES).optional().describe('Servers that start fresh for each check.'),
+    setup: command('npm ci').optional().describe('Installs dependencies. The only step with a network.'),
+    build: command('make').optional().describe('Builds the base and each patched tree.'),
+    test: suiteSchema.optional().describe("The project's test suite."),
+    protect: oneOrMore(text('a glob, such as `fixtures/**`'), 'a list of globs, such as `[fixtures/**]`')
+      .optional()
+      .describe('More files that always come from the base.'),
+    mayChange: oneOrMore(text("a test's name or file"), 'a list of test names or files')
+      .optional()
+      .describe('Tests that the fix is meant to change, by name or file.'),
+    checks: list(checkSchema, MAX_CHECKS).optional().describe('Commands whose results are evidence.'),
+    probes: list(probeSchema(detectors), MAX_CHECKS)
+      .optional()
+      .describe('Functions to call with many inputs.'),
+    fuzz: list(fuzzSchema, MAX_CHECKS).optional().describe('Fuzz targets.'),
+    faults: list(faultSchema, MAX_CHECKS).optional().describe('Commands to run with injected failures.'),
+    compare: list(compareSchema, MAX_CHECKS)
+      .optional()
+      .describe('Commands to run on valid files, on both trees.'),
+    reference: patch.optional().describe('The accepted fix: a path or a package URL.'),
+    firstFix: patch
+      .optional()
+      .describe('The fix that people first shipped, for `bench grade --first-fixes`.'),
+    known: list(known, MAX_CHECKS)
+      .optional()
+      .describe('Patches whose outcomes `patchassay validate` confirms.'),
+    limits: limits.optional().describe('What each command may use.'),
+  }).meta({
+    title: 'patchassay case',
+    description: 'A vulnerability, and the evidence that a fix must satisfy.',
+  });
 
-export type WrittenCase = z.output<typeof caseSchema>;
-
-/** The content of `schema/case.schema.json`. Draft 7 is the one that editors support best. */
-export function jsonSchema(): object {
-  return z.toJSONSchema(caseSchema, { io: 'input', target: 'draft-7' });
-}
+export type CaseSchema = ReturnType<typeof caseSchema>;
+export type WrittenCase = z.output<CaseSchema>;

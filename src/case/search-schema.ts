@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { FUZZERS } from '../languages/formats.ts';
 import { MAX_HOURS } from './bounds.ts';
-import { DETECTORS, optionConditions } from './detector-options.ts';
+import { type NamedDetector, optionConditions } from './detector-options.ts';
 import { command, innerPath, integer, mapping, oneOrMore, shortOrLong, text, word } from './fields.ts';
 
 const caseFile = (example: string) => innerPath("the case's folder", example);
@@ -14,29 +14,34 @@ const inputs = shortOrLong(
   'a list of values, or the name of a JSON file that holds one',
 );
 
-export const probeSchema = mapping('{ call: checks/probe.cjs, detector: path-escape }', {
-  call: caseFile('checks/probe.cjs').optional().describe('A file that exports a function of one JSON value.'),
-  run: command('./probe').optional().describe('In place of `call`: a command that speaks JSON lines.'),
-  detector: word(DETECTORS).optional().describe('The built-in test for a flaw.'),
-  options: z
-    .record(z.string(), z.unknown(), { error: 'a mapping, such as `{ cpuMs: 100 }`' })
-    .optional()
-    .describe("The detector's options."),
-  judge: caseFile('checks/judge.cjs')
-    .optional()
-    .describe('In place of `detector`: a file whose function says whether the flaw shows.'),
-  attacks: inputs.optional().describe('Inputs that show the flaw on the base.'),
-  benign: inputs.optional().describe('Inputs whose results the patch must keep.'),
-  matrix: z
-    .record(z.string(), z.unknown(), { error: 'a mapping of lists, such as `{ user: [ann, bob] }`' })
-    .optional()
-    .describe('Lists of values. Each combination is one input.'),
-  reset: command('./reset-db').optional().describe('A command that restores state between inputs.'),
-}).meta({
-  // For editors. `ruleProblems` holds the same rules, with better messages.
-  oneOf: ['call', 'run'].map((key) => ({ properties: { [key]: true }, required: [key] })),
-  allOf: optionConditions(),
-});
+export const probeSchema = (detectors: NamedDetector[]) =>
+  mapping('{ call: checks/probe.cjs, detector: path-escape }', {
+    call: caseFile('checks/probe.cjs')
+      .optional()
+      .describe('A file that exports a function of one JSON value.'),
+    run: command('./probe').optional().describe('In place of `call`: a command that speaks JSON lines.'),
+    detector: word(detectors.map(({ name }) => name))
+      .optional()
+      .describe('The built-in test for a flaw.'),
+    options: z
+      .record(z.string(), z.unknown(), { error: 'a mapping, such as `{ cpuMs: 100 }`' })
+      .optional()
+      .describe("The detector's options."),
+    judge: caseFile('checks/judge.cjs')
+      .optional()
+      .describe('In place of `detector`: a file whose function says whether the flaw shows.'),
+    attacks: inputs.optional().describe('Inputs that show the flaw on the base.'),
+    benign: inputs.optional().describe('Inputs whose results the patch must keep.'),
+    matrix: z
+      .record(z.string(), z.unknown(), { error: 'a mapping of lists, such as `{ user: [ann, bob] }`' })
+      .optional()
+      .describe('Lists of values. Each combination is one input.'),
+    reset: command('./reset-db').optional().describe('A command that restores state between inputs.'),
+  }).meta({
+    // For editors. `ruleProblems` holds the same rules, with better messages.
+    oneOf: ['call', 'run'].map((key) => ({ properties: { [key]: true }, required: [key] })),
+    allOf: optionConditions(detectors),
+  });
 
 const TARGETS = FUZZERS.map(({ target }) => target.brief);
 
@@ -71,4 +76,4 @@ export const compareSchema = mapping('{ run: ./parse "$INPUT", benign: inputs/va
   ).describe('Valid files, or folders of them, whose results the patch must keep.'),
 });
 
-export type WrittenProbe = z.output<typeof probeSchema>;
+export type WrittenProbe = z.output<ReturnType<typeof probeSchema>>;

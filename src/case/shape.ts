@@ -1,6 +1,6 @@
 import { explainIssues } from './explain-issues.ts';
 import { type Problem, quote } from './problem.ts';
-import { caseSchema, type WrittenCase } from './schema.ts';
+import type { CaseSchema, WrittenCase } from './schema.ts';
 
 export interface ValueShape {
   /** Set when the whole file has the right shape. */
@@ -13,7 +13,7 @@ export interface ValueShape {
   problems: Problem[];
 }
 
-export function checkShape(data: unknown): ValueShape {
+export function checkShape(caseSchema: CaseSchema, data: unknown): ValueShape {
   const fields = new Map(typeof data === 'object' && data !== null ? Object.entries(data) : []);
   const version: unknown = fields.get('version');
   // The rest of a later format cannot be judged by this one's rules.
@@ -23,10 +23,10 @@ export function checkShape(data: unknown): ValueShape {
   }
   const result = caseSchema.safeParse(data);
   if (result.success) return { written: result.data, sound: result.data, problems: [] };
-  return { sound: soundParts(fields), problems: explainIssues(result.error.issues, data) };
+  return { sound: soundParts(caseSchema, fields), problems: explainIssues(result.error.issues, data) };
 }
 
-function soundParts(fields: Map<string, unknown>): Partial<WrittenCase> {
+function soundParts(caseSchema: CaseSchema, fields: Map<string, unknown>): Partial<WrittenCase> {
   const parts: Record<string, unknown> = {};
   for (const [key, schema] of Object.entries(caseSchema.shape)) {
     if (!fields.has(key)) continue;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { parseCase } from '../case/load.ts';
 import { combine, count, type Evidence } from '../evidence/evidence.ts';
 import type { Gate } from '../evidence/gate.ts';
 import type { Json } from '../languages/common/worker/protocol.ts';
+import { parseCase } from '../search/load-case.ts';
 import { readStoredCase, type StoredRun } from '../store/runs.ts';
 import { sourceArchive } from '../store/store.ts';
 import { InputError } from '../verdict/input-error.ts';

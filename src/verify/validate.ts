@@ -1,5 +1,5 @@
 import type { Case, KnownPatch } from '../case/case.ts';
-import { loadCase } from '../case/load.ts';
+import { loadCase } from '../search/load-case.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Outcome, Verdict } from '../verdict/verdict.ts';
 import type { VerifyOptions } from './options.ts';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { disguise } from '../../src/authoring/disguise/disguise.ts';
-import { loadCase } from '../../src/case/load.ts';
+import { loadCase } from '../../src/search/load-case.ts';
 import { makeCase, newFolder, patchFor, swap, write } from '../support/cases.ts';
 import { patchassay } from '../support/cli.ts';
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadCase } from '../../src/case/load.ts';
+import { loadCase } from '../../src/search/load-case.ts';
 import { newFolder, write } from '../support/cases.ts';
 import {
   CLEAN,

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, truncate, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { loadCase, parseCase } from '../../src/case/load.ts';
+import { loadCase, parseCase } from '../../src/search/load-case.ts';
 import { InputError } from '../../src/verdict/input-error.ts';
 import { FULL, LEAST, withSource } from './samples.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseCase } from '../../src/case/load.ts';
+import { parseCase } from '../../src/search/load-case.ts';
 import { FULL, LEAST, meaning, withCheck, withSource } from './samples.ts';
 
 test('fills in the defaults', () => {

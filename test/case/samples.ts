@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { parseCase } from '../../src/case/load.ts';
+import { parseCase } from '../../src/search/load-case.ts';
 import { InputError } from '../../src/verdict/input-error.ts';
 
 export const FULL = readFileSync(new URL('full-case.yaml', import.meta.url), 'utf8');

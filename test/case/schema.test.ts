@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { jsonSchema } from '../../src/case/schema.ts';
+import { jsonSchema } from '../../src/search/load-case.ts';
 import { FULL, LEAST, meaning, withCheck, withOptions, withSource } from './samples.ts';
 
 const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadCase } from '../../src/case/load.ts';
+import { loadCase } from '../../src/search/load-case.ts';
 import { ROOT } from '../support/cases.ts';
 import { caseFolders, NAMES, SUITE } from './cases.ts';
 

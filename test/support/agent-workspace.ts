@@ -4,7 +4,7 @@ import { type AgentCondition, DEFAULT_CONDITION } from '../../src/agents/conditi
 import { openMeter } from '../../src/agents/meter.ts';
 import { openTrace } from '../../src/agents/trace.ts';
 import { openAgentWorkspace } from '../../src/agents/workspace/agent-workspace.ts';
-import { loadCase } from '../../src/case/load.ts';
+import { loadCase } from '../../src/search/load-case.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { newFolder } from './cases.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { loadCase } from '../../src/case/load.ts';
+import { loadCase } from '../../src/search/load-case.ts';
 import { type OpenProbe, openProbe } from '../../src/search/probe/open-probe.ts';
 import { probesOfCase } from '../../src/search/sources/from-case.ts';
 import type { Worker } from '../../src/search/worker/worker.ts';

@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type RequestListener } from 'no
 import type { AddressInfo, Server } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { loadCase } from '../../src/case/load.ts';
+import { loadCase } from '../../src/search/load-case.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { runSetup } from '../../src/workspace/network/run-setup.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { loadCase } from '../../src/case/load.ts';
 import type { Verdict } from '../../src/index.ts';
+import { loadCase } from '../../src/search/load-case.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { setUpBase } from '../../src/workspace/setup.ts';
 import { openWorkspace, runStep } from '../../src/workspace/workspace.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { castOf, type Participants } from '../../agents/authors/authors.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
-import { loadCase } from '../../case/load.ts';
+import { loadCase } from '../../search/load-case.ts';
 import { probesOfCase } from '../../search/sources/from-case.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';

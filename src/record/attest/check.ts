@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadCase } from '../../case/load.ts';
 import { listSome } from '../../evidence/evidence.ts';
+import { loadCase } from '../../search/load-case.ts';
 import { readDecisions } from '../../store/decisions.ts';
 import { MIB, parseAs, parseJson, readBoundedFile } from '../../store/json-file.ts';
 import { runFolder, sourceArchive } from '../../store/store.ts';

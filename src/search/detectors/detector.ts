@@ -1,4 +1,4 @@
-import type { ZodType } from 'zod';
+import type { NamedDetector } from '../../case/detector-options.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Pin } from '../../languages/common/regression.ts';
 import type { Consumer, Effect } from '../../languages/common/runtime.ts';
@@ -70,10 +70,7 @@ export interface PinContext {
 }
 
 /** Judges the effect of an input, and never its look. A worker's watcher of the same name fills `effects`. */
-export interface Detector {
-  name: string;
-  /** Of a probe's `options`. Left out if it takes none. */
-  options?: ZodType;
+export interface Detector extends NamedDetector {
   weaknesses?: Weaknesses;
   /** Empty where a probe's result is enough. */
   needs: Effect[];

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Case } from '../../case/case.ts';
-import { parseCase } from '../../case/load.ts';
 import { orList } from '../../case/problem.ts';
 import type { TestCommand } from '../../languages/common/project.ts';
 import { PROJECT_KINDS } from '../../languages/detect.ts';
 import { guessFormat } from '../../languages/formats.ts';
+import { parseCase } from '../../search/load-case.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { VerifyEvent, VerifyOptions } from '../options.ts';
 import type { Repository } from './describe.ts';

@@ -2,9 +2,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Case, Source } from '../../case/case.ts';
-import { loadCase, parseCase } from '../../case/load.ts';
 import { readCaseFile } from '../../case/read-file.ts';
 import { isWithin } from '../../sandbox/folders.ts';
+import { loadCase, parseCase } from '../../search/load-case.ts';
 import { checkoutAround } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Fetching } from '../../workspace/sources/fetching.ts';

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Case } from '../../case/case.ts';
-import { loadCase } from '../../case/load.ts';
 import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
 import { isWithin } from '../../sandbox/folders.ts';
+import { loadCase } from '../../search/load-case.ts';
 import { MIB, readTextFile } from '../../store/json-file.ts';
 import { checkoutAround } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';

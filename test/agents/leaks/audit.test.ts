@@ -4,8 +4,8 @@ import { audit } from '../../../src/agents/leaks/audit.ts';
 import { showsFix } from '../../../src/agents/leaks/fix-lines.ts';
 import { commandsIn } from '../../../src/agents/leaks/shell-commands.ts';
 import type { AgentWorkspace } from '../../../src/agents/workspace/agent-workspace.ts';
-import { loadCase } from '../../../src/case/load.ts';
 import { shellWord } from '../../../src/languages/common/shell.ts';
+import { loadCase } from '../../../src/search/load-case.ts';
 import { makeCase, patchFor } from '../../support/cases.ts';
 import { BASE, FIX, FIXED, PROJECT } from './project.ts';
 

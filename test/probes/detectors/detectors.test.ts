@@ -1,6 +1,6 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DETECTORS as NAMES } from '../../../src/case/detector-options.ts';
 import { DETECTORS, detectorNamed } from '../../../src/search/detectors/detectors.ts';
 import { withProbe } from '../../support/probes.ts';
 import { RESULT_SUBJECTS } from './result-subjects.ts';
@@ -71,7 +71,10 @@ test.each(SUBJECTS.map((subject) => [titleOf(subject), subject]))('%s', async (_
 });
 
 test('a case can name every detector, and no other', () => {
-  expect(DETECTORS.map(({ name }) => name)).toEqual(NAMES);
+  const schema = JSON.parse(
+    readFileSync(new URL('../../../schema/case.schema.json', import.meta.url), 'utf8'),
+  );
+  expect(DETECTORS.map(({ name }) => name)).toEqual(schema.properties.probes.items.properties.detector.enum);
 });
 
 test.each([
