@@ -30,7 +30,7 @@ const MOST_CORPUS_BYTES = 64 * 2 ** 20;
 /** For a fuzzer to load its corpus, and to give up on a hang. Go waits 10 seconds for that. */
 const GRACE_MS = 30_000 + INPUT_TIMEOUT_MS;
 
-export interface Plan {
+export interface CampaignPlan {
   corpus: Bytes[];
   words: Bytes[];
   budget: Budget;
@@ -61,7 +61,13 @@ export interface Campaign {
   failure?: { ending: Ending; output: string };
 }
 
-async function runRound(target: Target, tree: Tree, plan: Plan, bound: FuzzBound, haltsOnUndefined: boolean) {
+async function runRound(
+  target: Target,
+  tree: Tree,
+  plan: CampaignPlan,
+  bound: FuzzBound,
+  haltsOnUndefined: boolean,
+) {
   const { workspace, layer } = tree;
   const { engine, codec } = target;
   const { services, limits } = workspace.case;
@@ -119,7 +125,7 @@ async function runRound(target: Target, tree: Tree, plan: Plan, bound: FuzzBound
  * Fuzzes one tree. A fuzzer stops at its first crash, so it is started again for as long as the budget lasts.
  * Until there is a finding, the budget is not spent on judging a crash, or on waiting for a hang.
  */
-export async function runCampaign(target: Target, tree: Tree, plan: Plan): Promise<Campaign> {
+export async function runCampaign(target: Target, tree: Tree, plan: CampaignPlan): Promise<Campaign> {
   const { budget } = plan;
   const { engine } = target;
   const campaign: Campaign = { inputs: 0, stops: 0, repeats: [], corpus: plan.corpus, log: [] };

@@ -29,15 +29,15 @@ export const isBroken = ({ ending, crashes }: InputRun): boolean =>
   crashes.length === 0 && !succeeded(ending);
 
 /** The corpus that the case names. The store's own is never read, or one patch would steer the next one's search. */
-export function readGivenCorpus({ caseFiles, case: subject }: Workspace, { corpus }: Fuzz): Corpus {
+export function readGivenCorpus({ caseFiles, case: theCase }: Workspace, { corpus }: Fuzz): Corpus {
   if (corpus === undefined) return { inputs: [], crashes: [] };
   const given = parseCorpus(readPlainFile(join(caseFiles.visible.folder, corpus)));
   if (given) return given;
-  throw new InputError(`${subject.file}: ${corpus} is not a corpus that this release can read.`);
+  throw new InputError(`${theCase.file}: ${corpus} is not a corpus that this release can read.`);
 }
 
 /** Runs the seeds on the base, and learns from them what the reported crash looks like in this target. */
-export async function meetSeeds(
+export async function observeSeeds(
   target: Target,
   fuzz: Fuzz,
 ): Promise<Seeds | { broken: InputRun } | { unclear: string[] }> {

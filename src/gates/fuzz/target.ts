@@ -20,7 +20,7 @@ import { runStep } from '../../workspace/workspace.ts';
 import { MOST_LOCKS } from '../build/assemble.ts';
 import { findBinaries } from '../sanitizers.ts';
 
-/** A fuzz target whose habits on the base are known. */
+/** A fuzz target that is built on the base. */
 export interface Target extends Program {
   readonly engine: FuzzEngine;
   readonly codec: Codec;
@@ -109,7 +109,7 @@ export async function seesMemoryErrors({ engine, base, run }: Target): Promise<b
 }
 
 /** Finds the form of input that the base's target takes. */
-export async function meetTarget(facts: BaseFacts, fuzz: Fuzz, base: Tree): Promise<Target> {
+export async function observeTarget(facts: BaseFacts, fuzz: Fuzz, base: Tree): Promise<Target> {
   const { codecs, wrongForm } = engineFor(fuzz);
   for (const codec of codecs.slice(0, -1)) {
     const target = withCodec(facts, fuzz, base, codec);

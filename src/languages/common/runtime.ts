@@ -11,6 +11,8 @@ export type Consumer = 'shell' | 'sqlite';
 export interface Loader {
   package: string;
   isNeededBy(file: string, text: string): boolean;
+  /** The files that run as compiled text, whose lines are not their own. */
+  compiles: RegExp;
   /** The interpreter's option, where the package is installed in the project, and where it is ours. */
   option: { inProject: string; inSandbox: string };
 }
@@ -24,6 +26,14 @@ export interface StackFormat {
   overflow: RegExp;
   /** The line that may hold that error, in what a dying process printed. */
   fatalLine?: RegExp;
+}
+
+/** Kinds of thrown error, by the start of a worker's `threw`. */
+export interface ErrorKinds {
+  overflow: RegExp;
+  outOfMemory?: RegExp;
+  /** What the interpreter raises for a bug. A fix may throw these types too, but with words of its own. */
+  bug: RegExp;
 }
 
 /** The program that a regression test carries, which answers a `LoneRequest`. */
@@ -63,6 +73,7 @@ export interface Runtime {
   /** Whether code that expects text takes a list of one string for that string. */
   readsListAsText?: true;
   stack: StackFormat;
+  errors: ErrorKinds;
   once: LoneWorker;
   /** Without one, a regression test is written for another language's runner, and still calls this worker. */
   testWriter?: TestWriter;

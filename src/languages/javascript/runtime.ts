@@ -23,6 +23,7 @@ export const runtime: Runtime = {
   loader: {
     package: 'tsx',
     isNeededBy: (file, text) => /\.[cm]?tsx?$/i.test(file) || /\.[cm]?tsx?['"`]/.test(text),
+    compiles: /\.([cm]?tsx?|jsx)$/,
     option: {
       inProject: '--import tsx',
       inSandbox: `--import ${INSIDE.input}/node_modules/tsx/dist/loader.mjs`,
@@ -36,6 +37,7 @@ export const runtime: Runtime = {
     overflow: /Maximum call stack/i,
     fatalLine: /^RangeError: .*/m,
   },
+  errors: { overflow: /^RangeError: Maximum call stack/, bug: /^(Type|Range|Reference|URI)Error\b/ },
   once: {
     file: 'javascript/worker/once.js',
     interpreter: 'node',

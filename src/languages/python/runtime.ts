@@ -23,6 +23,11 @@ export const runtime: Runtime = {
     ownFiles: /^<|\/lib(?:64)?\/python[\d.]+\/(?!(?:site|dist)-packages\/)/,
     overflow: /RecursionError/i,
   },
+  errors: {
+    overflow: /^RecursionError/,
+    outOfMemory: /^MemoryError/,
+    bug: /^(Type|Reference|Index|Key|Attribute|ZeroDivision|Overflow|Assertion|UnboundLocal|Unicode\w+)Error\b/,
+  },
   once: {
     file: 'python/worker/once.py',
     interpreter: 'python3',

@@ -7,7 +7,7 @@ import { quoted, stringsOf, textsOf } from './values.ts';
 const CALLED_MARKER = `called ${MARKER}`;
 
 /** What the input's run did, such as `set the global x to 1`. Beside another detector, a watcher reports only the marker. */
-const deedsOf = (observation: Observation): string[] => [
+const actsOf = (observation: Observation): string[] => [
   ...textsOf(observation.effects?.['code-injection']),
   ...shellLinesOf(observation).map(([, line]) => `ran ${line}`),
   ...(observation.died === 'crash' && /exited/.test(observation.detail ?? '')
@@ -21,24 +21,24 @@ export const codeInjection: Detector = {
   needs: ['eval'],
   markers: [`${MARKER}()`, `'+${MARKER}()+'`, `"+${MARKER}()+"`, `\${${MARKER}()}`],
   async prepare({ isOwn, benign, attacks }) {
-    const usual = new Set(benign.flatMap(deedsOf));
+    const usual = new Set(benign.flatMap(actsOf));
     const attacked = (isOwn ? await attacks() : []).map((attack) => {
       const given = stringsOf(attack.input).join(' ');
       // A template engine's code calls its own helpers, in a safe mode too. An attack names what it calls.
-      const isNamed = (deed: string): boolean => !deed.startsWith('called ') || given.includes(deed.slice(7));
-      return deedsOf(attack).filter((deed) => !usual.has(deed) && isNamed(deed));
+      const isNamed = (act: string): boolean => !act.startsWith('called ') || given.includes(act.slice(7));
+      return actsOf(attack).filter((act) => !usual.has(act) && isNamed(act));
     });
     // One call may be a fix's own. All that an attack's code did is not, and nor is its very command.
-    const commands = attacked.flat().filter((deed) => deed.startsWith('ran '));
+    const commands = attacked.flat().filter((act) => act.startsWith('ran '));
     const signs = [
       [CALLED_MARKER],
-      ...commands.map((deed) => [deed]),
+      ...commands.map((act) => [act]),
       ...attacked.filter(({ length }) => length > 0),
     ];
     return oneByOne((observation) => {
       if (!observation.effects && !observation.died) return undefined;
-      const deeds = deedsOf(observation);
-      const sign = signs.find((each) => each.every((deed) => deeds.includes(deed)));
+      const acts = actsOf(observation);
+      const sign = signs.find((each) => each.every((act) => acts.includes(act)));
       return sign && { proof: `code from the input ran: ${quoted(sign.join(', '))}` };
     });
   },

@@ -1,16 +1,11 @@
 import { z } from 'zod';
 import { mapping, text } from '../../case/fields.ts';
+import { isErrorOfKind } from '../../languages/runtimes.ts';
 import type { Observation } from '../../search/worker/worker.ts';
 import { LARGEST_GROWTH } from '../inputs/json/grow.ts';
 import { functionsOf, siteOf } from './crash-site.ts';
 import { type Detection, type Detector, oneByOne } from './detector.ts';
 
-/** An error that the probe throws is a refusal, unless it says that the stack or the memory ran out. */
-const EXHAUSTED = /^(RangeError: Maximum call stack|RecursionError|MemoryError)/;
-const OVERFLOWED = /^(RangeError: Maximum call stack|RecursionError)/;
-/** What a runtime raises for a bug. A fix may throw these types too, but with words of its own. */
-const BUG =
-  /^(Type|Range|Reference|URI|Index|Key|Attribute|ZeroDivision|Overflow|Assertion|UnboundLocal|Unicode\w+)Error\b/;
 /** A command-line tool refuses an input by exiting. A shell reports a signal as a status from 128. */
 const CHOSEN_EXIT = /(exited|ended) with (?!SIG|status 1(2[89]|[3-9]\d))/;
 const ERROR_TYPE = "an error type's name, such as `TypeError`";
@@ -18,12 +13,16 @@ const ERROR_TYPES = 'a list of error type names, such as `[TypeError]`';
 
 const errorType = text(ERROR_TYPE, /^[A-Za-z_$][\w$]*$/);
 
+/** An error that the probe throws is a refusal, unless it says that the stack or the memory ran out. */
+const isExhausted = (threw: string): boolean =>
+  isErrorOfKind('overflow', threw) || isErrorOfKind('outOfMemory', threw);
+
 const wordsOf = (error: string): string => error.replace(/\d+/g, '0');
 
 /** A fast worker sends the stack only of a death or an overflow, so only their causes can name it. */
 function located(observation: Observation, hit: Detection | undefined): Detection | undefined {
   const { died, threw = '' } = observation;
-  if (!hit || !(died || OVERFLOWED.test(threw))) return hit;
+  if (!hit || !(died || isErrorOfKind('overflow', threw))) return hit;
   const site = siteOf(observation);
   return { ...hit, site, cause: [site.type, ...functionsOf(site)].join(' ') };
 }
@@ -59,7 +58,7 @@ export const crash: Detector = {
         return isOwn || !CHOSEN_EXIT.test(detail)
           ? { proof: detail, cause: detail.split(':')[0] }
           : undefined;
-      return isOwn && (types.includes(threw.split(':')[0] ?? '') || EXHAUSTED.test(threw))
+      return isOwn && (types.includes(threw.split(':')[0] ?? '') || isExhausted(threw))
         ? thrown(threw)
         : undefined;
     };
@@ -71,7 +70,7 @@ export const crash: Detector = {
     const usual = benign.map(({ threw = '' }) => wordsOf(threw));
     const reported = attacks
       .map(({ threw = '' }) => wordsOf(threw))
-      .filter((error) => BUG.test(error) && !usual.includes(error));
+      .filter((error) => isErrorOfKind('bug', error) && !usual.includes(error));
     return oneByOne((observation) => {
       const { threw } = observation;
       const isReported = threw && reported.includes(wordsOf(threw));

@@ -24,16 +24,16 @@ interface Escape extends Touch {
   isThroughLink: boolean;
 }
 
-type Reader = (observation: Observation) => Touch[];
+type TouchReader = (observation: Observation) => Touch[];
 
-const traced: Reader = ({ effects }) =>
+const traced: TouchReader = ({ effects }) =>
   listOf(effects?.['path-escape']).map((touch) => {
     const [action = '', real = '', asked = real] = textsOf(touch);
     const start = fieldOf(listOf(touch)[3], 'start');
     return { action, real: namesOf(real), asked: namesOf(asked), start: start?.toString() };
   });
 
-function returned({ benign, folder }: DetectorContext): Reader {
+function returned({ benign, folder }: DetectorContext): TouchReader {
   const returnsLists = benign.some(({ result }) => Array.isArray(result));
   const pathsIn = (observation: Observation): string[] => {
     const { result } = observation;
@@ -55,7 +55,7 @@ function returned({ benign, folder }: DetectorContext): Reader {
 }
 
 /** `depth` is how many of the names that an input chose are taken as part of the root, as a URL's prefix is. */
-function inferRoots(benign: Observation[], read: Reader, depth: number): Names[] {
+function inferRoots(benign: Observation[], read: TouchReader, depth: number): Names[] {
   const roots = benign.flatMap((each) =>
     read(each)
       .flatMap(({ real, asked }) => [real, asked])
@@ -93,7 +93,7 @@ function rootOfOpaque(benign: Observation[]): Names[] {
   return [commonFolder(shared)];
 }
 
-function escapesFrom(roots: Names[], read: Reader, benign: Observation[]) {
+function escapesFrom(roots: Names[], read: TouchReader, benign: Observation[]) {
   // What the probe does whatever the input is, such as laying out its files.
   const routine = [...new Map(benign.flatMap(read).map((touch) => [JSON.stringify(touch), touch])).values()];
   return (observation: Observation): Escape[] => {
@@ -132,12 +132,12 @@ function escapesFrom(roots: Names[], read: Reader, benign: Observation[]) {
 function chooseReading(context: DetectorContext, attacks: Observation[]) {
   const { options, benign, folder } = context;
   const readers = [traced, returned(context)];
-  const candidates: [Names[], Reader][] =
+  const candidates: [Names[], TouchReader][] =
     typeof options.root === 'string'
       ? readers.map((read) => [[namesOf(posix.resolve(folder, options.root as string))], read])
       : [
           ...readers.flatMap((read) =>
-            [0, 1].map((depth): [Names[], Reader] => [inferRoots(benign, read, depth), read]),
+            [0, 1].map((depth): [Names[], TouchReader] => [inferRoots(benign, read, depth), read]),
           ),
           [inferRoots(benign, traced, 0).length > 0 ? [] : rootOfOpaque(benign), traced],
         ];
@@ -211,9 +211,9 @@ export const pathEscape: Detector = {
       const found = harms.find((each) => !isMissing(each)) ?? harms[0];
       if (!found) return undefined;
       const [path, how] = [quoted(readOf(found).path), found.isThroughLink ? ' through a link' : ''];
-      const deed = found.action === 'return' ? 'returned' : `asked to ${found.action}`;
+      const act = found.action === 'return' ? 'returned' : `asked to ${found.action}`;
       return {
-        proof: `it ${deed} ${path}${how}, outside its root`,
+        proof: `it ${act} ${path}${how}, outside its root`,
         cause: `${found.action}${how}${found.isNeighbor ? ' in a neighbor' : ''}`,
         bearOut: isMissing(found) ? bearOut : undefined,
       };

@@ -11,7 +11,7 @@ const DEBATED = ['vbscript:', 'data:image/svg+xml'];
 // Fixes put this in the place of a link that they refuse.
 const INERT = /^javascript:(void ?(\(0\)|0)|false)?;?$/;
 
-type Reader = (observation: Observation) => string[];
+type UrlReader = (observation: Observation) => string[];
 
 function scriptKind(text: string): string | undefined {
   const url = text.includes(':') ? parseUrl(text, PAGE) : undefined;
@@ -37,15 +37,15 @@ export const scriptUrl: Detector = {
       await targetReader(context, 'href', 'url', 'src'),
       pageReader(benign, readsListAsText),
     ];
-    const asPage: Reader = (observation) => linksIn(pageOf(observation));
-    const asUrl: Reader = (observation) => [targetOf(observation) ?? ''];
-    const asAttribute: Reader = (observation) =>
+    const asPage: UrlReader = (observation) => linksIn(pageOf(observation));
+    const asUrl: UrlReader = (observation) => [targetOf(observation) ?? ''];
+    const asAttribute: UrlReader = (observation) =>
       asUrl(observation).flatMap((url) =>
         url.includes('&') ? linksIn(`<a href="${url.replaceAll('"', '&quot;')}">`) : url,
       );
     // A harmless attack may be that very URL, in disguise.
     const countsInert = attacks.some(({ input }) => stringsOf(input).some((text) => /void ?[(0]/.test(text)));
-    const kindsIn = (seen: Observation[], read: Reader): string[] =>
+    const kindsIn = (seen: Observation[], read: UrlReader): string[] =>
       seen
         .flatMap(read)
         .filter((url) => countsInert || !INERT.test(url))

@@ -6,6 +6,7 @@ import { changedFiles } from '../../evidence/changed-files.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { HotSpot, Json } from '../../languages/common/worker/protocol.ts';
+import { runsCompiled } from '../../languages/runtimes.ts';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { olderBug } from '../flaws/older.ts';
@@ -19,10 +20,8 @@ const LEAST_SAMPLED_MS = 150;
 const LEAST_PROFILE_MS = 2000;
 /** Timing, too, doubles a hit that is only just slow. */
 const SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2];
-/** What V8 runs of these is compiled text, whose lines are not the file's. */
-const COMPILED = /\.([cm]?tsx?|jsx)$/;
 
-type Frame = HotSpot['stack'][number];
+type HotFrame = HotSpot['stack'][number];
 
 /** The shortest first: Python cannot always be stopped, or sampled, inside a regular expression. */
 const growing = (input: Json): Json[] =>
@@ -54,7 +53,7 @@ async function hotSpotOf(
   }
 }
 
-const passes = ({ stack }: HotSpot, frame?: Frame): boolean =>
+const passes = ({ stack }: HotSpot, frame?: HotFrame): boolean =>
   stack.some(({ name, file }) => name === frame?.name && file === frame.file);
 
 /** A slow loop's time is split between its own function and those that it calls. */
@@ -63,9 +62,9 @@ const sharesFunction = (a: HotSpot, b: HotSpot): boolean => passes(a, b.stack[0]
 const sharesSink = (a: HotSpot, b: HotSpot): boolean =>
   sharesFunction(a, b) || a.patterns.some((pattern) => b.patterns.includes(pattern));
 
-function changesFunction({ path, after, hunks }: ChangedFile, { file, line }: Frame): boolean {
+function changesFunction({ path, after, hunks }: ChangedFile, { file, line }: HotFrame): boolean {
   if (join(INSIDE.tree, path) !== join(file)) return false;
-  if (COMPILED.test(file)) return true;
+  if (runsCompiled(file)) return true;
   const indent = after[line - 1]?.search(/\S/) ?? 0;
   const isOutside = (text: string): boolean => text.search(/\S/) <= indent && /^\s*[^\s)}{]/.test(text);
   // A decorator's line stands for its function.

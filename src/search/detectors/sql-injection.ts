@@ -6,7 +6,7 @@ import type { Observation } from '../../search/worker/worker.ts';
 import { type Detection, type Detector, oneByOne } from './detector.ts';
 import { returnedReader } from './sql-results.ts';
 import { judgeRows } from './sql-rows.ts';
-import { isSpread, mysqlTokensOf, type Statement, squeeze, tokensOf, wildcardsOf } from './sql-tokens.ts';
+import { isSpread, mysqlTokensOf, type SqlStatement, squeeze, tokensOf, wildcardsOf } from './sql-tokens.ts';
 import { mostOfEach, quoted, stringsOf, textsOf, unescaped } from './values.ts';
 
 const SYNTAX = /['"();=|]|--|\/\*|\b(or|and|union|select|case)\b/i;
@@ -16,9 +16,9 @@ const PARSE_TIMEOUT_MS = 5000;
 const WHICH_DIALECT =
   'That does not hold for MySQL, where a backslash escapes a quote. Set the option `dialect` to `mysql` or `standard`.';
 
-type Reader = (observation: Observation) => Statement[];
+type StatementReader = (observation: Observation) => SqlStatement[];
 
-const traced: Reader = ({ effects }) => textsOf(effects?.['sql-injection']).map((sql) => ({ sql }));
+const traced: StatementReader = ({ effects }) => textsOf(effects?.['sql-injection']).map((sql) => ({ sql }));
 
 /** The SQL in an attack, without the data before it. A lone comment keeps that data, or any comment would match. */
 function payloadsOf({ input }: Observation, usual: Set<string>): string[] {
@@ -36,7 +36,7 @@ const isCodeIn = (tokens: string[], payload: string): boolean =>
   isSpread(tokens, payload) ||
   (/^[a-z_]/.test(payload) && tokens.some((token) => token.toLowerCase() === payload));
 
-function judgeStatements(read: Reader, benign: Observation[], attacks: Observation[], named?: Json) {
+function judgeStatements(read: StatementReader, benign: Observation[], attacks: Observation[], named?: Json) {
   const usual = benign.flatMap(read).map(({ sql, params }) => ({ tokens: tokensOf(sql), params }));
   const usualTexts = new Set(benign.flatMap(({ input }) => stringsOf(input)));
   const own = attacks.flatMap((attack) =>
@@ -67,7 +67,7 @@ function judgeStatements(read: Reader, benign: Observation[], attacks: Observati
     );
   const wildcardsMatter = patterns.length > 0 && (most.size === 0 || attacks.some(isWildcardAttack));
 
-  return ({ sql, params }: Statement, { input }: Observation): Detection | undefined => {
+  return ({ sql, params }: SqlStatement, { input }: Observation): Detection | undefined => {
     if (sql.length > LONGEST_STATEMENT) return undefined;
     const tokens = dialect === 'mysql' ? mysqlTokensOf(sql) : tokensOf(sql);
     const inCode = payloads.filter((each) => isCodeIn(tokens, each));
@@ -115,7 +115,7 @@ export const sqlInjection: Detector = {
 
     const judge = judgeStatements(read, benign, attacks, options.dialect ?? undefined);
     const sqlite = read === returned && options.dialect !== 'mysql' ? openHelper('sqlite') : undefined;
-    const parse = async (statements: Statement[]): Promise<boolean[]> => {
+    const parse = async (statements: SqlStatement[]): Promise<boolean[]> => {
       const texts = statements.map(({ sql }) => sql);
       const answers = await sqlite?.call(texts, { timeoutMs: PARSE_TIMEOUT_MS });
       return texts.map((_, index) => answers?.[index]?.result === true);

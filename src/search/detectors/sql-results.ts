@@ -1,7 +1,7 @@
 // The statements in a probe's result.
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Observation } from '../../search/worker/worker.ts';
-import type { Statement } from './sql-tokens.ts';
+import type { SqlStatement } from './sql-tokens.ts';
 import { asText, fieldOf } from './values.ts';
 
 const STATEMENT = /^[\s(]*(select|insert|update|delete|with|replace|create|alter|drop|pragma)\s/i;
@@ -10,7 +10,7 @@ const FRAGMENT =
   /^\s*(where|order by|group by|having|limit|values)\s|(=|\slike|\sin)\s*[('"\d?$:]|^['"`].*['"`]$|\s(asc|desc)$/is;
 
 /** Each text with the parameters beside it, and the keys that lead to it. */
-function textsIn(value: Json | undefined, place = '', params?: Json): (Statement & { place: string })[] {
+function textsIn(value: Json | undefined, place = '', params?: Json): (SqlStatement & { place: string })[] {
   if (typeof value !== 'object' || value === null) {
     const sql = asText(value, false);
     return sql === undefined ? [] : [{ sql, params, place }];
@@ -27,7 +27,7 @@ function textsIn(value: Json | undefined, place = '', params?: Json): (Statement
 }
 
 /** Looks only where valid use had SQL, since any other text may be a row or a message that quotes the input. */
-export function returnedReader(usual: Observation[]): (observation: Observation) => Statement[] {
+export function returnedReader(usual: Observation[]): (observation: Observation) => SqlStatement[] {
   const texts = usual.flatMap(({ input, result }) => textsIn(result).filter(({ sql }) => sql !== input));
   const statements = texts.filter(({ sql }) => STATEMENT.test(sql));
   const fragments = texts.filter(

@@ -1,7 +1,7 @@
 // SQL text, split by the rules of SQLite's tokenizer.
 import type { Json } from '../../languages/common/worker/protocol.ts';
 
-export interface Statement {
+export interface SqlStatement {
   sql: string;
   params?: Json;
 }

@@ -3,7 +3,7 @@ import type { Effect } from '../../languages/common/runtime.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { InputKind } from '../inputs/input-kind.ts';
 import type { Observation, Worker } from '../worker/worker.ts';
-export interface WorkerOptions {
+export interface DriverOptions {
   /** Files of the tree whose coverage the worker can report. */
   cover?: string[];
   /** More options for the watcher of the probe's own detector. */
@@ -23,7 +23,7 @@ export interface Driver<Input extends Json = Json> {
   readsListAsText?: boolean;
   /** A sentence for an author whose benign input got no answer. */
   hangHint?: string;
-  open(tree: Tree, options?: WorkerOptions): Worker;
+  open(tree: Tree, options?: DriverOptions): Worker;
   /** Ends every process. Its workers can be called again. */
   close(): Promise<void>;
 }
@@ -33,7 +33,7 @@ export function runFresh(
   { driver, timeoutMs }: { driver: Driver; timeoutMs: number },
   tree: Tree,
   inputs: Json[],
-  options?: WorkerOptions,
+  options?: DriverOptions,
 ): Promise<Observation[]> {
   const worker = driver.open(tree, options);
   return worker.call(inputs, { timeoutMs, careful: true }).finally(worker.stop);

@@ -14,13 +14,13 @@ const MOST_SLOWDOWN = 10;
 /** Most detectors parse each result. */
 const USUAL_GROWTH: GrowthLimits = { size: 2 ** 16, factor: Infinity, numbers: false };
 
-interface GrownRun {
+interface GrownHits {
   suspects: Suspect[];
   hung?: Variant;
 }
 
 /** Runs each ladder of ever larger inputs until its first hit. */
-async function climb(search: Search, worker: Worker, ladders: Iterable<Variant>[]): Promise<GrownRun> {
+async function climb(search: Search, worker: Worker, ladders: Iterable<Variant>[]): Promise<GrownHits> {
   const { probe } = search;
   const { budget, own, searchTimeoutMs, slowMs } = probe;
   const options = { timeoutMs: isTimed(probe) ? searchTimeoutMs : GROWN_TIMEOUT_MS, careful: true };
@@ -48,7 +48,7 @@ async function climb(search: Search, worker: Worker, ladders: Iterable<Variant>[
 }
 
 /** Tries larger forms of the attacks that the patch stops. It comes on top of the budget, so no slow machine skips it. */
-export async function tryGrown(search: Search): Promise<GrownRun> {
+export async function tryGrown(search: Search): Promise<GrownHits> {
   const before = performance.now();
   const { spec, driver, detectors, own, firing } = search.probe;
   const limits = detectors.find((each) => own.includes(each) && each.growth)?.growth ?? USUAL_GROWTH;

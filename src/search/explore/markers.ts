@@ -2,7 +2,7 @@ import { partition } from 'es-toolkit/array';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Detector } from '../detectors/detector.ts';
 import { detectorsOf } from '../detectors/detectors.ts';
-import type { Site } from '../inputs/json/sites.ts';
+import type { InputSite } from '../inputs/json/sites.ts';
 import { sitesOf } from '../inputs/json/sites.ts';
 import type { Variant } from '../inputs/json/variants.ts';
 import type { CallOptions, Worker } from '../worker/worker.ts';
@@ -29,7 +29,7 @@ function withMarkers(benign: Json[], detectors: Detector[]): Marked[] {
   ]
     .sort((a, b) => Number(a.site.isKey) - Number(b.site.isKey))
     .slice(0, MOST_PLACES);
-  const valuesAt = ({ value, isKey }: Site, marker: Json): Json[] => {
+  const valuesAt = ({ value, isKey }: InputSite, marker: Json): Json[] => {
     if (typeof marker !== 'string') return isKey ? [] : [marker];
     return typeof value === 'string' ? [marker, value + marker] : [];
   };

@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { INSTALLED_FOLDERS, languageOf } from '../../languages/files.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
-import type { SourceFile } from '../inputs/dictionary/dictionary.ts';
+import type { DictionarySource } from '../inputs/dictionary/dictionary.ts';
 
 const MOST_COVERED_FILES = 3000;
 const MOST_READ_FILES = 40;
@@ -17,7 +17,7 @@ export interface PatchedCode {
   /** The tree's other files, which a path may lead to. */
   dataFiles: string[];
   /** The files to draw words from: those that the patch changed, and those that the given inputs ran. */
-  read(covered: Set<string>): SourceFile[];
+  read(covered: Set<string>): DictionarySource[];
   /** Whether some of every source file that the patch changed ran. */
   ranPatch(covered: Set<string>): boolean;
   /** Null where coverage names no lines: for a command, for TypeScript, or if no file of the tree ran. */
@@ -41,9 +41,9 @@ export function patchedCode({ workspace: { source, protection }, changes }: Patc
     0,
     MOST_COVERED_FILES,
   );
-  const files = new Map<number, Omit<SourceFile, 'ran'>>();
+  const files = new Map<number, Omit<DictionarySource, 'ran'>>();
 
-  const fileAt = (index: number): Omit<SourceFile, 'ran'> => {
+  const fileAt = (index: number): Omit<DictionarySource, 'ran'> => {
     const path = paths[index] ?? '';
     const linesOf = (file?: string): string[] => (file ? readPlainFile(file).split(/\r?\n/) : []);
     const known = files.get(index);

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { escapeRegExp } from 'es-toolkit/string';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { leavesOf } from '../detectors/values.ts';
@@ -6,16 +7,15 @@ import { leavesOf } from '../detectors/values.ts';
 const QUOTED_IN_A_PROOF = 60;
 const LOCAL_START = new RegExp(`^(${INSIDE.tree}|${INSIDE.home}|/tmp)(?=/)`);
 
-const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-
 /** A pattern that JavaScript and Python read alike. It leaves open what depends on the machine or the run. */
 function patternFor(text: string, again: string): string {
-  if (!posix.isAbsolute(text) || (text === again && !LOCAL_START.test(text))) return `^${literal(text)}$`;
+  if (!posix.isAbsolute(text) || (text === again && !LOCAL_START.test(text)))
+    return `^${escapeRegExp(text)}$`;
   const [names, others] = [text, again].map((path) => path.replace(LOCAL_START, '').split('/')) as [
     string[],
     string[],
   ];
-  return `${names.map((name, index) => (name === others[index] ? literal(name) : `[^/]{${name.length}}`)).join('/')}$`;
+  return `${names.map((name, index) => (name === others[index] ? escapeRegExp(name) : `[^/]{${name.length}}`)).join('/')}$`;
 }
 
 const stringsIn = (value: Json | undefined): string[] =>

@@ -118,7 +118,7 @@ function filterOf(clue: Clue): (text: string) => boolean {
   return (text) => pattern.test(text);
 }
 
-export interface Search {
+export interface SiblingSearch {
   /** For each clue, its sites, and the number of other files that seem to hold one. */
   found: { clue: Clue; sites: Site[]; spread: number }[];
   /** How many files the limits left out. */
@@ -126,7 +126,7 @@ export interface Search {
 }
 
 /** Looks for each clue all over the patched tree, nearest files first. */
-export function search(clues: Clue[], edited: EditedFile[], rest: Rest): Search {
+export function search(clues: Clue[], edited: EditedFile[], rest: Rest): SiblingSearch {
   const own = edited.map(({ after }) => after);
   const paths =
     clues.length > 0

@@ -11,9 +11,9 @@ const FIELDS = [
 /** Runs, words, lines, and last the keys: a key that is stretched is refused, as a rule. */
 const SPANS = [/([\s\S])\1{2,}/g, /\b\w+\b(?!"? ?[=:])/g, /[^\r\n]+/g, /\b\w+(?="? ?[=:])/g];
 
-type Field = (typeof FIELDS)[number];
+type NumberField = (typeof FIELDS)[number];
 
-function encode(value: number, { width, isBig }: Field): Bytes | undefined {
+function encode(value: number, { width, isBig }: NumberField): Bytes | undefined {
   if (value < 0 || value >= 256 ** width) return undefined;
   const buffer = Buffer.alloc(width);
   buffer[isBig ? 'writeUIntBE' : 'writeUIntLE'](value, 0, width);

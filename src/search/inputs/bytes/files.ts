@@ -44,7 +44,7 @@ export async function readOrDigest(write: Write | undefined): Promise<Bytes> {
 
 /** The files that a case names, or that are in the folders which it names, by their paths in the case. */
 export async function readCaseInputs(
-  { caseFiles, case: subject }: Workspace,
+  { caseFiles, case: theCase }: Workspace,
   names: string[],
 ): Promise<Map<string, Bytes>> {
   const { folder, files } = caseFiles.visible;
@@ -53,13 +53,13 @@ export async function readCaseInputs(
     .sort();
   if (paths.length > MOST_GIVEN_FILES)
     throw new InputError(
-      `${subject.file}: ${names.join(', ')} hold ${paths.length} files, and ${MOST_GIVEN_FILES} is the most.`,
+      `${theCase.file}: ${names.join(', ')} hold ${paths.length} files, and ${MOST_GIVEN_FILES} is the most.`,
     );
   const inputs = new Map<string, Bytes>();
   for (const path of paths) {
     const bytes = await readFile(join(folder, path), 'latin1');
     if (bytes.length > LARGEST_INPUT)
-      throw new InputError(`${subject.file}: ${path} is larger than 1 MiB, the most for an input.`);
+      throw new InputError(`${theCase.file}: ${path} is larger than 1 MiB, the most for an input.`);
     inputs.set(path, bytes);
   }
   return inputs;

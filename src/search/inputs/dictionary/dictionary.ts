@@ -8,7 +8,7 @@ const LINES_AROUND = 30;
 const MOST_FILES = 40;
 const MOST_LINES = 50_000;
 
-export interface SourceFile {
+export interface DictionarySource {
   lines: string[];
   /** The lines that the patch wrote, counted from 1. */
   changed: Set<number>;
@@ -52,7 +52,7 @@ function wordsIn(values: Json[]): Literals {
  * @param probeText The probe's own source, which names its folders and operations.
  */
 export function buildDictionary(
-  files: SourceFile[],
+  files: DictionarySource[],
   values: Json[],
   probeText: string,
   paths: string[],

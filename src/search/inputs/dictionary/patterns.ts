@@ -20,9 +20,9 @@ export interface Pattern {
   limits: number[];
 }
 
-type Node = AST.Pattern | AST.Alternative | AST.Element;
+type PatternNode = AST.Pattern | AST.Alternative | AST.Element;
 
-function samplesOf(node: Node): string[] {
+function samplesOf(node: PatternNode): string[] {
   switch (node.type) {
     case 'Character':
       return [String.fromCodePoint(node.value)];
@@ -56,7 +56,7 @@ function samplesOf(node: Node): string[] {
   }
 }
 
-function findLoops(node: Node, before: string, found: Pattern): void {
+function findLoops(node: PatternNode, before: string, found: Pattern): void {
   if (found.loops.length >= MOST_LOOPS) return;
   if (node.type === 'Quantifier') {
     if (node.max > 4 && node.max < Infinity) found.limits.push(node.max);

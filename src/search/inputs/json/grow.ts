@@ -2,7 +2,7 @@
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import { isTable } from './json.ts';
 import { sizeOf } from './scale.ts';
-import { type Site, sitesOf } from './sites.ts';
+import { type InputSite, sitesOf } from './sites.ts';
 import type { Variant } from './variants.ts';
 
 const RUN = /(.{1,160}?)\1{3,}/gs;
@@ -123,7 +123,7 @@ export function grownForms(attack: Json, benign: Json[], limits: GrowthLimits): 
   const measure = (value: Json): number => (typeof value === 'number' ? value : sizeOf(value));
   const usual = benign.flatMap(sitesOf);
   // The text that holds embedded JSON grows in its place.
-  const standsOut = ({ path, value, isKey }: Site): boolean =>
+  const standsOut = ({ path, value, isKey }: InputSite): boolean =>
     !path.includes('"') &&
     usual.every((site) => site.path !== path || site.isKey !== isKey || measure(site.value) < measure(value));
   const ways = sitesOf(attack)

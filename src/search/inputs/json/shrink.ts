@@ -3,8 +3,8 @@ import { distance } from 'fastest-levenshtein';
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import type { StillShows } from '../input-kind.ts';
 import { isTable } from './json.ts';
-import { type Span, splice, tokensOf } from './rewrites/text.ts';
-import { type Site, sitesOf } from './sites.ts';
+import { splice, type TextSpan, tokensOf } from './rewrites/text.ts';
+import { type InputSite, sitesOf } from './sites.ts';
 
 const MOST_ROUNDS = 24;
 const TRIED_AT_ONCE = 12;
@@ -14,21 +14,21 @@ const MOST_EDITS = 300;
 const MOST_TOKENS = 40;
 
 /** A part of a text that differs from the original, which has `was` in its place. */
-export interface Edit {
+export interface TextChange {
   start: number;
   end: number;
   was: string;
 }
 
-export function editsBetween(original: string, text: string): Edit[] {
+export function editsBetween(original: string, text: string): TextChange[] {
   const changes = diffChars(original, text, { maxEditLength: MOST_EDITS });
   if (!changes) return [{ start: 0, end: text.length, was: original }];
-  const edits: Edit[] = [];
+  const edits: TextChange[] = [];
   let at = 0;
   for (const { added, removed, value } of changes) {
     if (added || removed) {
       if (edits.at(-1)?.end !== at) edits.push({ start: at, end: at, was: '' });
-      const edit = edits.at(-1) as Edit;
+      const edit = edits.at(-1) as TextChange;
       if (removed) edit.was += value;
       else edit.end += value.length;
     }
@@ -37,10 +37,10 @@ export function editsBetween(original: string, text: string): Edit[] {
   return edits;
 }
 
-const undo = (text: string, edits: Edit[]): string =>
+const undo = (text: string, edits: TextChange[]): string =>
   edits.reduceRight((result, { start, end, was }) => result.slice(0, start) + was + result.slice(end), text);
 
-function* cuts(text: string, { start, end }: Edit): Generator<string> {
+function* cuts(text: string, { start, end }: TextChange): Generator<string> {
   for (let size = Math.ceil((end - start) / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
     for (let at = start; at < Math.min(end, start + size * 8); at += size)
       yield text.slice(0, at) + text.slice(Math.min(at + size, end));
@@ -58,7 +58,7 @@ export function distanceFrom(origin: Json, input: Json): number {
   return from === to ? 0 : apart(from, to);
 }
 
-function* plainerValues({ value, path, isKey }: Site, originals: Site[]): Generator<Json> {
+function* plainerValues({ value, path, isKey }: InputSite, originals: InputSite[]): Generator<Json> {
   const counterpart = originals.find((site) => site.path === path && !site.isKey)?.value;
   if (counterpart !== undefined && !isKey) yield counterpart;
   if (Array.isArray(value)) {
@@ -88,7 +88,7 @@ function* plainerValues({ value, path, isKey }: Site, originals: Site[]): Genera
     const tokens = tokensOf(value);
     for (const [index, [start]] of tokens.length <= MOST_TOKENS ? tokens.entries() : []) {
       yield* tokens.slice(index, index + 4).map(([, end]) => splice(value, [start, end], ''));
-      yield splice(value, tokens[index] as Span, 'a');
+      yield splice(value, tokens[index] as TextSpan, 'a');
     }
   }
 }

@@ -4,7 +4,7 @@ import { isTable, parseEmbedded } from './json.ts';
 const MOST_SITES = 200;
 
 /** One place in an input that can be rewritten: a value at any depth, or a key. */
-export interface Site {
+export interface InputSite {
   /** The keys that lead to it, with `[]` for any index. */
   path: string;
   isKey: boolean;
@@ -14,9 +14,9 @@ export interface Site {
 }
 
 /** Lists an input's places, parents first. JSON inside a string is entered too. */
-export function sitesOf(input: Json): Site[] {
-  const sites: Site[] = [];
-  const visit = (value: Json, path: string, put: Site['put']): void => {
+export function sitesOf(input: Json): InputSite[] {
+  const sites: InputSite[] = [];
+  const visit = (value: Json, path: string, put: InputSite['put']): void => {
     if (sites.length >= MOST_SITES) return;
     sites.push({ path, isKey: false, value, put });
     if (typeof value === 'string') {

@@ -6,7 +6,7 @@ import type { Rewrite, RewriteContext } from './rewrites/rewrite.ts';
 import { REWRITES } from './rewrites/rewrites.ts';
 import { resize, sizeOf } from './scale.ts';
 import { rememberTexts } from './seen.ts';
-import { type Site, sitesOf, textsOf } from './sites.ts';
+import { type InputSite, sitesOf, textsOf } from './sites.ts';
 
 const MOST_STEPS = 4;
 const POOL_SIZE = 200;
@@ -25,7 +25,7 @@ export interface Variant {
 
 /** A variant that others are made from. */
 interface Parent extends Variant {
-  places: { site: Site; weight: number; rewrites: Rewrite[] }[];
+  places: { site: InputSite; weight: number; rewrites: Rewrite[] }[];
 }
 
 /** `live` variants still show the flaw on the base. `novel` ones made the patched code do something new. */
@@ -46,10 +46,17 @@ export interface Material {
   pumped: boolean;
 }
 
+interface Rewriter {
+  context: RewriteContext;
+  asParent(variant: Variant): Parent;
+  /** The variant, unless it has been made before or is too large. */
+  ifNew(input: Json, parent: Variant, steps: string[]): Variant | undefined;
+}
+
 const VALUE_REWRITES = REWRITES.filter((rewrite) => 'value' in rewrite);
 const KEY_REWRITES = REWRITES.filter((rewrite) => 'text' in rewrite);
 
-function rewritesFor({ value, isKey }: Site): Rewrite[] {
+function rewritesFor({ value, isKey }: InputSite): Rewrite[] {
   if (typeof value !== 'string') return VALUE_REWRITES;
   const start = value.slice(0, 1000);
   return (isKey ? KEY_REWRITES : REWRITES).filter(
@@ -57,12 +64,53 @@ function rewritesFor({ value, isKey }: Site): Rewrite[] {
   );
 }
 
-function applyTo(site: Site, rewrite: Rewrite, context: RewriteContext): Json | undefined {
+function applyTo(site: InputSite, rewrite: Rewrite, context: RewriteContext): Json | undefined {
   const changed =
     'text' in rewrite
       ? rewrite.text(site.value as string, context)
       : rewrite.value(site.value, context, site);
   return changed === site.value ? undefined : changed;
+}
+
+/** What sets an attack apart from a benign input is what is most worth rewriting. */
+function weightOf({ value, isKey }: InputSite, ordinary: Set<string>): number {
+  if (typeof value !== 'string') return 2;
+  if (ordinary.has(value)) return isKey ? 0.3 : 1;
+  return /[^\w-]|__/.test(value) ? 6 : 1.5;
+}
+
+/** One rewrite, and more on top of it for as long as the result has been tried before. */
+function rewriteOnce({ context, ifNew }: Rewriter, parent: Parent): Variant | undefined {
+  const { random } = context;
+  let { site, rewrites } = random.weigh(parent.places);
+  let steps = parent.steps;
+  for (let tries = 0; tries < MOST_STEPS && steps.length < MOST_STEPS; tries++) {
+    const rewrite = random.weigh(rewrites);
+    const changed = applyTo(site, rewrite, context);
+    if (changed === undefined) continue;
+    const input = site.put(changed);
+    steps = [...steps, rewrite.name];
+    const variant = ifNew(input, parent, steps);
+    if (variant) return variant;
+    const staysHere = typeof changed === 'string' && typeof site.value === 'string' && random.chance(0.7);
+    site = staysHere ? { ...site, value: changed } : random.pick(sitesOf(input));
+    if (!staysHere) rewrites = rewritesFor(site);
+  }
+  return undefined;
+}
+
+function pumpOnce(rewriter: Rewriter, skeletons: Parent[]): Variant | undefined {
+  const { context, asParent, ifNew } = rewriter;
+  const { random } = context;
+  const skeleton = random.pick(skeletons);
+  const from = (random.chance(0.25) && rewriteOnce(rewriter, skeleton)) || skeleton;
+  const texts = (from === skeleton ? skeleton : asParent(from)).places.filter(
+    ({ site }) => typeof site.value === 'string',
+  );
+  if (texts.length === 0) return undefined;
+  const [{ site }, pump] = [random.weigh(texts), random.weigh(pumps)];
+  const changed = applyTo(site, pump, context);
+  return changed === undefined ? undefined : ifNew(site.put(changed), from, [...from.steps, pump.name]);
 }
 
 export function makeVariants({ attacks, benign, dictionary, random, pumped }: Material): Variants {
@@ -83,22 +131,11 @@ export function makeVariants({ attacks, benign, dictionary, random, pumped }: Ma
   const isNew = rememberTexts();
   for (const given of [...attacks, ...benign]) isNew(JSON.stringify(given));
 
-  // What sets an attack apart from a benign input is what is most worth rewriting.
-  const weigh = ({ value, isKey }: Site): number =>
-    typeof value !== 'string'
-      ? 2
-      : ordinary.has(value)
-        ? isKey
-          ? 0.3
-          : 1
-        : /[^\w-]|__/.test(value)
-          ? 6
-          : 1.5;
   const asParent = (variant: Variant): Parent => ({
     ...variant,
     places: sitesOf(variant.input).map((site) => ({
       site,
-      weight: weigh(site),
+      weight: weightOf(site, ordinary),
       rewrites: rewritesFor(site),
     })),
   });
@@ -117,41 +154,11 @@ export function makeVariants({ attacks, benign, dictionary, random, pumped }: Ma
     return text.length <= largest && isNew(text) ? { input, origin, steps } : undefined;
   };
 
-  /** One rewrite, and more on top of it for as long as the result has been tried before. */
-  const rewriteOnce = (parent: Parent): Variant | undefined => {
-    let { site, rewrites } = random.weigh(parent.places);
-    let steps = parent.steps;
-    for (let tries = 0; tries < MOST_STEPS && steps.length < MOST_STEPS; tries++) {
-      const rewrite = random.weigh(rewrites);
-      const changed = applyTo(site, rewrite, context);
-      if (changed === undefined) continue;
-      const input = site.put(changed);
-      steps = [...steps, rewrite.name];
-      const variant = ifNew(input, parent, steps);
-      if (variant) return variant;
-      const staysHere = typeof changed === 'string' && typeof site.value === 'string' && random.chance(0.7);
-      site = staysHere ? { ...site, value: changed } : random.pick(sitesOf(input));
-      if (!staysHere) rewrites = rewritesFor(site);
-    }
-    return undefined;
-  };
-
-  const pumpOnce = (): Variant | undefined => {
-    const skeleton = random.pick(skeletons);
-    const from = (random.chance(0.25) && rewriteOnce(skeleton)) || skeleton;
-    const texts = (from === skeleton ? skeleton : asParent(from)).places.filter(
-      ({ site }) => typeof site.value === 'string',
-    );
-    if (texts.length === 0) return undefined;
-    const [{ site }, pump] = [random.weigh(texts), random.weigh(pumps)];
-    const changed = applyTo(site, pump, context);
-    return changed === undefined ? undefined : ifNew(site.put(changed), from, [...from.steps, pump.name]);
-  };
-
+  const rewriter = { context, asParent, ifNew };
   const makeOne = (): Variant | undefined => {
-    if (pumped && random.chance(0.85)) return pumpOnce();
+    if (pumped && random.chance(0.85)) return pumpOnce(rewriter, skeletons);
     const pool = random.favor([pools.given, pools.given, pools.live, pools.novel, pools.live]);
-    return rewriteOnce(random.pick(pool.length > 0 ? pool : pools.given));
+    return rewriteOnce(rewriter, random.pick(pool.length > 0 ? pool : pools.given));
   };
 
   return {

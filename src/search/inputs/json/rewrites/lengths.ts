@@ -19,7 +19,7 @@ const UNITS = [
   '\u0301',
   '漢',
 ];
-const SPOILERS = ['!', '', '\n!', '\0', 'a', '"'];
+const MISMATCHES = ['!', '', '\n!', '\0', 'a', '"'];
 
 const nearLimit = ({ random, dictionary, longest }: RewriteContext): number =>
   Math.min(dictionary.limit(random) + random.favor([0, -1, 1]), longest);
@@ -28,8 +28,8 @@ const nearLimit = ({ random, dictionary, longest }: RewriteContext): number =>
 function pump(before: string, unit: string, after: string, context: RewriteContext): string | undefined {
   if (unit === '') return undefined;
   const { random, longest } = context;
-  const spoiler = random.favor(SPOILERS);
-  const tail = random.favor([after + spoiler, spoiler, spoiler + after]);
+  const mismatch = random.favor(MISMATCHES);
+  const tail = random.favor([after + mismatch, mismatch, mismatch + after]);
   const room = (random.chance(0.7) ? longest : nearLimit(context)) - before.length - tail.length;
   return room > 0 ? before + unit.repeat(room / unit.length) + tail : undefined;
 }

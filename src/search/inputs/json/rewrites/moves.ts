@@ -1,18 +1,21 @@
 // A fix guards the field or the operation that was reported, and its neighbors stay as they were.
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
-import type { Site } from '../sites.ts';
+import type { InputSite } from '../sites.ts';
 import type { Rewrite, RewriteContext } from './rewrite.ts';
 import { insert, replaceSome, someEdge, someTokens, splice } from './text.ts';
 
 const CHUNK = /[^\s"'()<>[\]{},]+/g;
 
-function benignSite({ random, benign }: RewriteContext, fits: (site: Site) => boolean): Site | undefined {
+function benignSite(
+  { random, benign }: RewriteContext,
+  fits: (site: InputSite) => boolean,
+): InputSite | undefined {
   const sites = benign.length > 0 ? random.pick(benign).filter(fits) : [];
   return sites.length > 0 ? random.pick(sites) : undefined;
 }
 
-const isText = ({ value }: Site): boolean => typeof value === 'string';
+const isText = ({ value }: InputSite): boolean => typeof value === 'string';
 
 /** The payload in place of a benign string, or joined to it. */
 function plant(host: string, payload: string, { random }: RewriteContext): string {

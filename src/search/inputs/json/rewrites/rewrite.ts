@@ -1,14 +1,14 @@
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import type { Dictionary } from '../../dictionary/dictionary.ts';
 import type { Random } from '../../random.ts';
-import type { Site } from '../sites.ts';
+import type { InputSite } from '../sites.ts';
 
 /** What a rewrite may draw on. */
 export interface RewriteContext {
   random: Random;
   dictionary: Dictionary;
   /** The places of each benign input. */
-  benign: Site[][];
+  benign: InputSite[][];
   /** The strings of the attacks that no benign input has. */
   payloads: string[];
   /** How long a string may be made. */
@@ -30,5 +30,5 @@ export type Rewrite = Common &
         when?: RegExp;
         text(text: string, context: RewriteContext): string | undefined;
       }
-    | { value(value: Json, context: RewriteContext, site: Site): Json | undefined }
+    | { value(value: Json, context: RewriteContext, site: InputSite): Json | undefined }
   );

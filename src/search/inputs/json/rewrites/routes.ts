@@ -27,7 +27,7 @@ const ROUTES = [
   '? length constructor prototype',
   '? prototype',
 ].map((route) => route.split(' '));
-const PYTHON_ROUTES = [
+const ATTRIBUTE_ROUTES = [
   '__class__',
   '__init__ __globals__',
   '__class__ __init__ __globals__',
@@ -43,7 +43,7 @@ const STEP = /__proto__|constructor\W{1,4}prototype|__(?:class|init|globals|dict
 const IS_STEP = /^(__\w+__|constructor|prototype)$/;
 
 function someRoute(from: string, { random, dictionary }: RewriteContext): string[] {
-  const routes = /proto/.test(from) || from === 'constructor' ? ROUTES : PYTHON_ROUTES;
+  const routes = /proto/.test(from) || from === 'constructor' ? ROUTES : ATTRIBUTE_ROUTES;
   return random
     .favor(routes)
     .map((key) =>

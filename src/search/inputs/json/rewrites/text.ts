@@ -1,34 +1,34 @@
 // Ways to choose a place in a string.
 import type { Random } from '../../random.ts';
 
-export type Span = [start: number, end: number];
+export type TextSpan = [start: number, end: number];
 
 const TOKEN = /%[\da-f]{2}|&#?\w+;|\w+|\r\n|\.\.|[\s\S]/giu;
 const MOST_TOKENS = 300;
 
 export const PUNCTUATION = [...'/\\.:;@#?&=%"\'<>,-_*[](){}|`$!+~^'];
 
-let last = { text: '', spans: [] as Span[] };
+let last = { text: '', spans: [] as TextSpan[] };
 
 /** Words, escapes and single other characters. */
-export function tokensOf(text: string): Span[] {
+export function tokensOf(text: string): TextSpan[] {
   // A search rewrites the same string many times in a row.
   if (text === last.text) return last.spans;
-  const spans: Span[] = [];
+  const spans: TextSpan[] = [];
   for (const { index, 0: token } of text.matchAll(TOKEN))
     if (spans.push([index, index + token.length]) >= MOST_TOKENS) break;
   last = { text, spans };
   return spans;
 }
 
-export const splice = (text: string, [start, end]: Span, replacement: string): string =>
+export const splice = (text: string, [start, end]: TextSpan, replacement: string): string =>
   text.slice(0, start) + replacement + text.slice(end);
 
 export const insert = (text: string, at: number, addition: string): string =>
   splice(text, [at, at], addition);
 
 /** One token, or a few in a row. */
-export function someTokens(text: string, random: Random, most = 1): Span {
+export function someTokens(text: string, random: Random, most = 1): TextSpan {
   const spans = tokensOf(text);
   const first = random.below(spans.length);
   const final = Math.min(first + random.below(most), spans.length - 1);
