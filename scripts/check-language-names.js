@@ -18,6 +18,15 @@ const TOOLS = {
 /** Code that may use these words, or any word if none are given. */
 const EXEMPTIONS = [
   { path: 'src/authoring/disguise/', reason: 'It rewrites a few languages, and need not learn new ones.' },
+  { path: 'src/agents/presets/opencode.ts', words: 'npm', reason: "It is a key of that agent's settings." },
+  { path: 'src/agents/strategies/variants.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
+  { path: 'src/report/bench/site/secrets.ts', words: 'npm', reason: 'It is how a token starts.' },
+  { path: 'src/report/walkthrough/', words: 'c', reason: 'It is a key, and a class of styles.' },
+  {
+    path: 'src/search/worker/worker-files.ts',
+    words: 'node_modules package.json',
+    reason: 'It copies our own dependencies.',
+  },
   { path: 'src/authoring/import/', reason: 'Each data set that it reads is about particular languages.' },
   { path: 'src/syntax/rules/refusal.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
   {

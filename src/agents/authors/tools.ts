@@ -1,5 +1,6 @@
 import { type ToolSet, tool } from 'ai';
 import { z } from 'zod';
+import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import type { Model } from '../agent.ts';
@@ -55,6 +56,7 @@ function toolsOf(perform: (call: ToolCall) => Promise<string>, mayRun: boolean):
 const boundsOf = ({ contextTokens }: Model, { limits }: AttemptContext): ToolBounds => ({
   characters: Math.min(MOST_CHARACTERS, Math.ceil(contextTokens / 2)),
   timeoutMs: Math.min(LONGEST_CALL_MS, Math.ceil(limits.timeoutMs / 4)),
+  notSearched: ['.git', ...INSTALLED_FOLDERS],
 });
 
 /** The model is driven from the host, and its tools run in one sandbox. */

@@ -1,19 +1,13 @@
 import { basename, dirname, join, relative } from 'node:path';
 import ignore from 'ignore';
 import { INSTALLED_FOLDERS, languageOf, matcher } from '../../languages/files.ts';
+import { LANGUAGES } from '../../languages/index.ts';
 import { selfAndParents } from '../../workspace/alterations.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 
-const TOOL_FOLDERS = [
-  ...INSTALLED_FOLDERS,
-  ...['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.hypothesis', '*.egg-info'],
-  ...['.nyc_output', '.gradle', 'CMakeFiles'],
-];
-
 const isLeftByATool = matcher([
-  `**/{${TOOL_FOLDERS.join(',')}}/**`,
-  '**/*.{o,obj,a,so,lo,la,pyc,class,rlib,gcda,gcno,profraw,tsbuildinfo}',
-  '**/{.coverage,CMakeCache.txt}',
+  ...INSTALLED_FOLDERS.map((name) => `**/${name}/**`),
+  ...LANGUAGES.flatMap(({ toolOutput = [] }) => toolOutput),
 ]);
 
 /**

@@ -2,22 +2,21 @@ import { lstatSync } from 'node:fs';
 import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { INSTALLED_FOLDERS } from '../../languages/files.ts';
+import { LANGUAGES } from '../../languages/index.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RevealingCopy } from '../leaks/copies.ts';
 
+const STAND_INS = LANGUAGES.flatMap(({ standIn }) => standIn ?? []);
+
 /** The part of the source that does the same job as a copy, if one does. */
 function counterpart({ source, case: subject }: Workspace, { path, of }: RevealingCopy): string | undefined {
   if (of) return basename(of) === basename(path) && source.files.has(of) ? of : undefined;
-  const folders = [subject.workdir, '.'];
-  if (/\/(node_modules|nodejs)\/(@[^/]+\/)?[^/.][^/]*$/.test(path))
-    return folders.find((folder) => source.files.has(join(folder, 'package.json')));
-  return folders
-    .flatMap((folder) => ['', 'src', 'lib'].map((under) => join(folder, under, basename(path))))
-    .find((each) =>
-      each.endsWith('.py') ? source.files.has(each) : source.files.has(join(each, '__init__.py')),
-    );
+  const claiming = STAND_INS.filter(({ places }) => places?.test(path));
+  return (claiming.length > 0 ? claiming : STAND_INS.filter(({ places }) => !places))
+    .map((standIn) => standIn.counterpart(basename(path), [subject.workdir, '.'], source.files))
+    .find((own) => own !== undefined);
 }
 
 /**
@@ -42,8 +41,10 @@ export async function writeStandIn(
     !INSTALLED_FOLDERS.includes(basename(path)) && !withheld.includes(relative(folder, path));
   await cp(join(folder, own), to, { recursive: true, verbatimSymlinks: true, filter });
   // The base needs its own dependencies, and those beside the copy were chosen for another release.
-  const dependencies = join(INSIDE.tree, own, 'node_modules');
-  if (workspace.source.files.has(join(own, 'package.json')) && !isWithin(dependencies, copy.path))
-    await symlink(dependencies, join(to, 'node_modules'));
+  for (const { manifest, folder: name } of STAND_INS.flatMap(({ dependencies }) => dependencies ?? [])) {
+    const installed = join(INSIDE.tree, own, name);
+    if (workspace.source.files.has(join(own, manifest)) && !isWithin(installed, copy.path))
+      await symlink(installed, join(to, name));
+  }
   return true;
 }

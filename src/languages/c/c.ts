@@ -18,6 +18,7 @@ export const c: Language = {
   name: 'c',
   extensions: ['.c', '.cc', '.cpp', '.cxx'],
   relatedExtensions: ['.h', '.hh', '.hpp'],
+  toolOutput: ['**/CMakeFiles/**', '**/CMakeCache.txt', '**/*.{o,obj,a,so,lo,la,gcda,gcno,profraw}'],
   protection: {
     discoversTests: false,
     tests: [`**/{test_*,*_test,*_tests,*_unittest}.{c,cc,cpp,cxx,h}`, `{test,tests,test-*}.{c,cc,cpp,cxx,h}`],

@@ -8,6 +8,7 @@ import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
 import type { Registry } from './registry.ts';
 import type { Runtime } from './runtime.ts';
+import type { StandIn } from './stand-in.ts';
 import type { StubWriter } from './stubs.ts';
 import type { Syntax } from './syntax.ts';
 import type { TestFileRules } from './test-files.ts';
@@ -22,6 +23,9 @@ export interface Language {
   protection: ProtectionRules;
   /** Calls its probes and judges. */
   runtime?: Runtime;
+  /** Globs of what its tools leave in a tree, which is no part of an agent's patch. */
+  toolOutput?: string[];
+  standIn?: StandIn;
   native?: NativeBuild;
   crashes?: CrashRules;
   testing?: Testing;

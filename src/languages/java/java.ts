@@ -37,6 +37,7 @@ function plantFailure(file: string, text: string, token: string): Planted | unde
 export const java: Language = {
   name: 'java',
   extensions: ['.java', '.kt', '.groovy', '.scala'],
+  toolOutput: ['**/.gradle/**', '**/*.class'],
   protection: {
     discoversTests: true,
     // `src/test` is protected in any language.

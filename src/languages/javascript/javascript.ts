@@ -7,6 +7,7 @@ import { markEnd, plantFailure } from './plant.ts';
 import { nodeProject } from './project.ts';
 import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
+import { standIn } from './stand-in.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
@@ -16,6 +17,8 @@ export const javascript: Language = {
   name: 'javascript',
   extensions: ['.js', '.cjs', '.mjs', '.jsx', '.ts', '.cts', '.mts', '.tsx'],
   relatedExtensions: ['.vue', '.svelte'],
+  toolOutput: ['**/.nyc_output/**', '**/*.tsbuildinfo'],
+  standIn,
   protection: {
     discoversTests: true,
     tests: [

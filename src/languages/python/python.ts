@@ -10,6 +10,7 @@ import { markEnd, plantFailure } from './plant.ts';
 import { pythonProject } from './project.ts';
 import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
+import { standIn } from './stand-in.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
@@ -32,6 +33,12 @@ export const python: Language = {
   name: 'python',
   extensions: ['.py'],
   relatedExtensions: ['.pyx'],
+  toolOutput: [
+    '**/{__pycache__,.pytest_cache,.mypy_cache,.ruff_cache,.hypothesis,*.egg-info}/**',
+    '**/*.pyc',
+    '**/.coverage',
+  ],
+  standIn,
   protection: {
     discoversTests: true,
     tests: ['**/{test_*,*_test,tests}.py', 'test.py', 'testing/**'],

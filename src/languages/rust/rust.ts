@@ -42,6 +42,7 @@ const cargoLock: Manifest = {
 export const rust: Language = {
   name: 'rust',
   extensions: ['.rs'],
+  toolOutput: ['**/*.rlib'],
   protection: {
     discoversTests: true,
     tests: ['**/tests.rs'],

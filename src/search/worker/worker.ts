@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import type { CallAnswer, Json } from '../../languages/common/worker/protocol.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { type Remains, startProcess, type WorkerPlan, type WorkerProcess } from './process.ts';
@@ -58,9 +59,7 @@ const LONGEST_TRACE = 2 ** 16;
 async function start(plan: WorkerPlan): Promise<WorkerProcess> {
   const { limits, services } = plan.workspace.case;
   const process = startProcess(plan, await prepareLaunch(plan.workspace, plan.briefing));
-  const reply = await process.next(
-    services.reduce((sum, { timeoutMs }) => sum + timeoutMs, limits.timeoutMs),
-  );
+  const reply = await process.next(limits.timeoutMs + sumBy(services, ({ timeoutMs }) => timeoutMs));
   if (typeof reply === 'object' && reply.ready) return process;
   const remains = await process.stop();
   if (reply === 'silent') remains.ending = { kind: 'stopped', limit: 'time' };
@@ -155,8 +154,8 @@ export function openWorker(plan: WorkerPlan): Worker {
       const observations: Observation[] = [];
       [hasDied, suspectedMs] = [deaths >= COMMON_DEATHS, 0];
       const { until = Infinity, losses, mostLost = Infinity } = options;
-      const mayGoOn = (): boolean => performance.now() < until && (losses?.processes ?? 0) < mostLost;
-      while (observations.length < inputs.length && mayGoOn()) {
+      const mayContinue = (): boolean => performance.now() < until && (losses?.processes ?? 0) < mostLost;
+      while (observations.length < inputs.length && mayContinue()) {
         const rest = inputs.slice(observations.length);
         for (const answer of (await ask(rest, options)).slice(0, rest.length)) {
           (answer as Observation).input = inputs[observations.length] as Json;

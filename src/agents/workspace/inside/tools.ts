@@ -16,6 +16,8 @@ export type ToolCall =
 export interface ToolBounds {
   characters: number;
   timeoutMs: number;
+  /** The names of folders that `search` leaves out. */
+  notSearched: string[];
 }
 
 /** `null` ends the program. */
@@ -24,7 +26,6 @@ export type ToolOrder = { call: ToolCall; bounds: ToolBounds } | null;
 const LARGEST_FILE_MIB = 16;
 const LONGEST_MATCH = 300;
 const LAST_OUTPUT_MS = 200;
-const NOT_SEARCHED = ['.git', 'node_modules', '.venv', '__pycache__'];
 
 const { GATEWAY_URL, ...env } = process.env;
 
@@ -116,7 +117,7 @@ async function execute(program: string, words: string[], { characters, timeoutMs
 }
 
 async function search(pattern: string, path: string, bounds: ToolBounds): Promise<string> {
-  const skipped = NOT_SEARCHED.map((name) => `--exclude-dir=${name}`);
+  const skipped = bounds.notSearched.map((name) => `--exclude-dir=${name}`);
   const words = ['-rnHIE', '--devices=skip', ...skipped, '-e', pattern, '--', path];
   const { status, output, ending } = await execute('grep', words, bounds);
   if (status === 1) return 'No match.';
