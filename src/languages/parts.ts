@@ -5,3 +5,4 @@ import { LANGUAGES } from './index.ts';
 export const NATIVE_LAST: Language[] = LANGUAGES.toSorted((a, b) => Number(!!a.native) - Number(!!b.native));
 
 export const TESTING = LANGUAGES.flatMap(({ testing }) => testing ?? []);
+export const AGENT_SUPPORT = LANGUAGES.flatMap(({ agentSupport }) => agentSupport ?? []);

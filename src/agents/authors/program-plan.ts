@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { shellWord } from '../../languages/common/shell.ts';
+import { AGENT_SUPPORT } from '../../languages/parts.ts';
 import { INSTALLATIONS } from '../../languages/registries.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { findProgram, findToolchains } from '../../sandbox/toolchains.ts';
@@ -11,6 +12,7 @@ import { partsOf } from './program-parts.ts';
 import { type Word, wordsOf } from './program-words.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64'];
+const SHIMS = [/\/shims(\/|$)/, ...AGENT_SUPPORT.flatMap(({ shims }) => shims ?? [])];
 const SANDBOX_OWN = ['/sandbox', '/proc', '/sys', '/dev', '/etc'];
 
 /** How a command of the host comes to run in the sandbox. */
@@ -85,8 +87,7 @@ export async function planProgram(
     const folders = toolchains.path.filter((folder) => isThereAlready(join(folder, name)));
     const theirs = findProgram(name, folders.join(delimiter));
     // Version managers need their own folders, and the sandbox has already seen through them for its toolchains.
-    const isShim =
-      ours !== undefined && /\/(shims|\.volta\/bin|rustup)(\/|$)/.test(`${realPath(ours)}${ours}`);
+    const isShim = ours !== undefined && SHIMS.some((shim) => shim.test(`${realPath(ours)}${ours}`));
     const file = isShim ? theirs : (ours ?? theirs);
     if (!file && !isRequired) return;
     if (!file && isShim)

@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import { type ShellToken, shellTokensIn } from '../../languages/common/shell-tokens.ts';
+import { AGENT_SUPPORT } from '../../languages/parts.ts';
 
 /** A word of a shell command whose value is known before the command runs. */
 export interface Word {
@@ -11,12 +13,13 @@ export interface Word {
   end: number;
 }
 
-const TOKEN =
-  /#[^\n]*|\\\n|\d*(?:<<|>>|[<>][&|]?)|[;&|()\n]|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s;&|()<>"'\\])+/gs;
 const QUOTED = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/gs;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const OPTION_WITH_PATH = /^--?[\w-]+=(?=["']?\.\/)/;
-const INTERPRETER = /^(sh|bash|dash|zsh|node|tsx|bun|python[\d.]*|ruby|perl|php|\.)$/;
+const INTERPRETERS = [
+  /^(sh|bash|dash|zsh|perl|\.)$/,
+  ...AGENT_SUPPORT.flatMap(({ interpreter }) => interpreter ?? []),
+];
 const RUNS_NO_FILE = /^(-[a-z]*c|-[emp]|--eval|--print|-)$/;
 
 /** A program follows these. */
@@ -27,49 +30,38 @@ const BUILT_IN = new Set(
    pwd read readonly return set shift test times trap true type ulimit umask unset wait`.split(/\s+/),
 );
 
-function literalValue(text: string): string | undefined {
+function isLiteral({ text, inner }: ShellToken): boolean {
   const expanded = text.replace(QUOTED, (_, double = '') => double.replace(/\\.|[*?]/gs, ''));
-  if (/[$`*?]/.test(expanded)) return undefined;
-  return text.replace(
-    QUOTED,
-    (_, double, single, escaped) => double?.replace(/\\([$`"\\])/g, '$1') ?? single ?? escaped,
-  );
+  return inner.length === 0 && !/[$`*?]/.test(expanded);
 }
 
-/** The words that may name a file. It reads no further than the start of a here-document. */
-export function wordsOf(command: string): Word[] {
+function wordsAmong(tokens: ShellToken[], isAtStart: boolean): Word[] {
   const words: Word[] = [];
   let next: Word['role'] = 'program';
-  let redirection = '';
-  let hasHereDocument = false;
   let hasRun = false;
-  let isInFirstStep = true;
+  let isInFirstStep = isAtStart;
   let isLaunched = false;
-  for (const { 0: text, index } of command.matchAll(TOKEN)) {
-    if (text === '\n' && hasHereDocument) break;
-    if (text.startsWith('#') || text === '\\\n') continue;
-    if (/^[;&|()\n]$/.test(text)) {
+  for (const [index, token] of tokens.entries()) {
+    const { kind, text, start, end } = token;
+    const before = tokens[index - 1];
+    if (kind === 'redirection') continue;
+    if (kind === 'operator') {
       // `name()` defines a function, and calls nothing.
-      if (text === '(' && words.at(-1)?.end === index) words.pop();
-      next = text === ')' && command[index - 1] !== '(' ? 'argument' : 'program';
+      if (text === '(' && words.at(-1)?.end === start) words.pop();
+      next = text === ')' && before?.text !== '(' ? 'argument' : 'program';
       isInFirstStep &&= !hasRun;
       isLaunched = false;
       continue;
     }
-    if (/^\d*[<>]/.test(text)) {
-      redirection = text;
-      hasHereDocument ||= text.endsWith('<<');
-      continue;
-    }
+    for (const inner of token.inner) words.push(...wordsAmong(inner, false));
     hasRun = true;
     const skipped = OPTION_WITH_PATH.exec(text)?.[0].length ?? 0;
-    const value = literalValue(text.slice(skipped));
+    const value = isLiteral(token) ? token.value.slice(skipped) : '';
     const add = (role: Word['role']): void => {
-      if (value) words.push({ value, role, isInFirstStep, start: index + skipped, end: index + text.length });
+      if (value) words.push({ value, role, isInFirstStep, start: start + skipped, end });
     };
-    if (redirection) {
-      if (redirection === '<') add('argument');
-      redirection = '';
+    if (before?.kind === 'redirection') {
+      if (before.text === '<') add('argument');
     } else if (next === 'argument' || skipped > 0) add('argument');
     else if (next === 'script') {
       if (!text.startsWith('-')) add('script');
@@ -80,8 +72,11 @@ export function wordsOf(command: string): Word[] {
     else if (isLaunched && text.startsWith('-')) isInFirstStep = false;
     else if (!(isLaunched && /^[\d.]+[smhd]?$/.test(text))) {
       if (!BUILT_IN.has(text)) add('program');
-      next = INTERPRETER.test(basename(value ?? '')) ? 'script' : 'argument';
+      next = INTERPRETERS.some((name) => name.test(basename(value))) ? 'script' : 'argument';
     }
   }
   return words;
 }
+
+/** The words that may name a file. */
+export const wordsOf = (command: string): Word[] => wordsAmong(shellTokensIn(command), true);

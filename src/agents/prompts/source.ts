@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { sumBy } from 'es-toolkit/math';
 import { INSTALLED_FOLDERS, isTestFile, languageOf } from '../../languages/files.ts';
+import { AGENT_SUPPORT } from '../../languages/parts.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { fenced } from './quote.ts';
 
@@ -10,8 +11,10 @@ const MOST_READ_BYTES = 2 ** 27;
 const SHORTEST_EXCERPT = 1500;
 const MOST_LISTED = 100;
 const ROUNDING = 1e-9;
-const NEVER_QUOTED =
-  /(^|\/)(\.env.*|.*[.-]lock(\.\w+)?|go\.sum|licen[sc]e.*|copying.*|.*\.(min\.js|map|svg))$/i;
+const NEVER_QUOTED = [
+  /(^|\/)(\.env.*|.*[.-]lock(\.\w+)?|licen[sc]e.*|copying.*|.*\.(map|svg))$/i,
+  ...AGENT_SUPPORT.flatMap(({ neverQuoted }) => neverQuoted ?? []),
+];
 
 interface SourceFile {
   path: string;
@@ -24,7 +27,9 @@ const wordsIn = (text: string): Set<string> => new Set(text.toLowerCase().match(
 export function readSource(folder: string, paths: Iterable<string>): SourceFile[] {
   const wanted = [...paths]
     .filter(
-      (path) => !NEVER_QUOTED.test(path) && !path.split('/').some((part) => INSTALLED_FOLDERS.includes(part)),
+      (path) =>
+        !NEVER_QUOTED.some((name) => name.test(path)) &&
+        !path.split('/').some((part) => INSTALLED_FOLDERS.includes(part)),
     )
     .sort((a, b) => Number(!languageOf(a)) - Number(!languageOf(b)));
   let bytes = 0;

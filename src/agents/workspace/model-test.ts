@@ -1,5 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { AttackScript } from '../../languages/common/agent-support.ts';
+import { AGENT_SUPPORT } from '../../languages/parts.ts';
 import { applyPatch } from '../../patch/apply.ts';
 import { INSIDE, type Layer, type Write } from '../../sandbox/sandbox.ts';
 import type { ModelTestResult } from '../../store/bench/trace.ts';
@@ -13,17 +15,24 @@ export const MARKER = 'VULNERABLE';
 const LARGEST_TEST_BYTES = 2 ** 20;
 const LONGEST_RUN_MS = 120_000;
 
-const RUNNERS = {
-  'attack.py':
-    'PYTHONPATH=".:src:$PYTHONPATH" "$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"',
-  'attack.cjs': 'node',
-  'attack.mjs': 'node',
-  'attack.sh': 'bash',
-} as const;
+const SHELL_SCRIPT: AttackScript = {
+  title: 'shell',
+  fence: 'sh',
+  labels: /^(sh|bash|shell)$/i,
+  runners: { 'attack.sh': 'bash' },
+  fileFor: () => 'attack.sh',
+};
+
+/** In the order that prompts give them, which must stay for results to be comparable. */
+export const ATTACK_SCRIPTS = [
+  ...AGENT_SUPPORT.flatMap(({ attackScript }) => attackScript ?? []).reverse(),
+  SHELL_SCRIPT,
+];
+const RUNNERS = Object.fromEntries(ATTACK_SCRIPTS.flatMap(({ runners }) => Object.entries(runners)));
 
 /** A script that prints the marker where a flaw shows. A model wrote it, so it proves nothing by itself. */
 export interface ModelTest {
-  file: keyof typeof RUNNERS;
+  file: string;
   text: string;
 }
 
@@ -39,7 +48,7 @@ export async function testIn(home: Write[]): Promise<ModelTest | undefined> {
   const found = home.find(
     ({ path, kind, size }) => Object.hasOwn(RUNNERS, path) && kind === 'file' && size <= LARGEST_TEST_BYTES,
   );
-  return found && { file: found.path as ModelTest['file'], text: await readFile(found.hostPath, 'utf8') };
+  return found && { file: found.path, text: await readFile(found.hostPath, 'utf8') };
 }
 
 function refuseLostRun(run: StepResult): StepResult {

@@ -1,4 +1,5 @@
 import type { Installation } from '../../sandbox/toolchains.ts';
+import type { AgentSupport } from './agent-support.ts';
 import type { BuildRules } from './build-rules.ts';
 import type { CrashRules } from './crash.ts';
 import type { Fuzzer } from './fuzzer.ts';
@@ -47,4 +48,5 @@ export interface Language {
   stubs?: () => Promise<{ stubs: StubWriter }>;
   /** For `init --from-fix`, to show one test apart from the others. It needs `syntax`. */
   fromFix?: () => Promise<{ testFiles: TestFileRules }>;
+  agentSupport?: AgentSupport;
 }

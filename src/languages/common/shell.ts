@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-
-const PIECE = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|&(?!&)|[^\s&;\\])+|&&|;/gs;
+import { type ShellToken, shellTokensIn, unspaced } from './shell-tokens.ts';
 
 /** Text as one word of a command. */
 export const shellWord = (text: string): string =>
@@ -8,17 +7,19 @@ export const shellWord = (text: string): string =>
 
 /** The steps that `&&` or `;` joins in a script, each as its words. Quotes stay as they were written. */
 export function stepsIn(script: string): string[][] {
-  const steps: string[][] = [[]];
-  for (const piece of script.match(PIECE) ?? []) {
-    if (piece === '&&' || piece === ';') steps.push([]);
-    else steps.at(-1)?.push(piece);
+  const steps: ShellToken[][] = [[]];
+  for (const token of shellTokensIn(script)) {
+    if (token.text === '&&' || token.text === ';') steps.push([]);
+    else if (token.text !== '\n') steps.at(-1)?.push(token);
   }
-  return steps.filter((words) => words.length > 0);
+  return steps.filter((tokens) => tokens.length > 0).map((tokens) => unspaced(tokens, 'text'));
 }
 
-/** The script with other text for each `&&` that is outside quotes. */
-export const replaceAnds = (script: string, text: string): string =>
-  script.replace(PIECE, (piece) => (piece === '&&' ? text : piece));
+/** The script with other text for each `&&` that is outside quotes and substitutions. */
+export const replaceAnds = (script: string, replacement: string): string =>
+  shellTokensIn(script)
+    .filter(({ text }) => text === '&&')
+    .reduceRight((rest, { start, end }) => rest.slice(0, start) + replacement + rest.slice(end), script);
 
 export const joinWithAnd = (...commands: (string | false | undefined)[]): string | undefined =>
   commands.filter(Boolean).join(' && ') || undefined;

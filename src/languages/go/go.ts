@@ -54,4 +54,5 @@ export const go: Language = {
   build,
   stubs: () => import('./stubs.ts'),
   fromFix: () => import('./from-fix.ts'),
+  agentSupport: { neverQuoted: /(^|\/)go\.sum$/i },
 };

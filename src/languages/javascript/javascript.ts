@@ -1,5 +1,6 @@
 import type { Language } from '../common/language.ts';
 import { program } from '../common/toolchain.ts';
+import { agentSupport } from './agent-support.ts';
 import { v8 } from './coverage.ts';
 import { installation } from './installation.ts';
 import { packageJson, packageLock } from './package-json.ts';
@@ -62,4 +63,5 @@ export const javascript: Language = {
   build: { env: { npm_config_update_notifier: 'false' } },
   stubs: () => import('./stubs.ts'),
   fromFix: () => import('./from-fix.ts'),
+  agentSupport,
 };

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { Language } from '../common/language.ts';
 import { apt, program } from '../common/toolchain.ts';
+import { agentSupport } from './agent-support.ts';
 import { coveragePy } from './coverage.ts';
 import { crashes } from './crashes.ts';
 import { installation } from './installation.ts';
@@ -91,4 +92,5 @@ export const python: Language = {
   },
   stubs: () => import('./stubs.ts'),
   fromFix: () => import('./from-fix.ts'),
+  agentSupport,
 };

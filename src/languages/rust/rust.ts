@@ -70,4 +70,5 @@ export const rust: Language = {
   build: { offlineEnv: { CARGO_NET_OFFLINE: 'true' } },
   stubs: () => import('./stubs.ts'),
   fromFix: () => import('./from-fix.ts'),
+  agentSupport: { shims: /\/rustup(\/|$)/ },
 };

@@ -1,26 +1,18 @@
 // Reads enough of a script to tell which programs it starts. Nothing that is read here is run.
 
-const PIECE = /\\\n|#[^\n]*|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\$\(\w+\)|\\[^\n]|[^\s;&|()"'\\])+|[;&|()\n]/gs;
-const QUOTED = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/gs;
+import { dropWhile } from 'es-toolkit/array';
+import { shellTokensIn, simpleCommandsOf, unspaced } from '../../../languages/common/shell-tokens.ts';
+
 const PREFIX = /^(?:\w+=.*|sudo|env|then|else|do|if|time|[!{])$/s;
+const MOST_NESTED_SHELLS = 4;
 
-/** A word, as its program gets it. Variables stay as they were written. */
-const unquoted = (word: string): string =>
-  word.replace(QUOTED, (_, double?: string, single?: string, escaped?: string) =>
-    double === undefined ? (single ?? escaped ?? '') : double.replace(/\\(["\\$`])/g, '$1'),
-  );
-
-/** Each simple command, as its words, from its program on. */
-export function commandsIn(script: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const [piece] of script.matchAll(PIECE)) {
-    const words = commands.at(-1) as string[];
-    if (piece === '\\\n' || piece.startsWith('#')) continue;
-    if (/^[;&|()\n]$/.test(piece)) commands.push([]);
-    else if (words.length > 0 || !PREFIX.test(piece)) words.push(unquoted(piece));
-  }
-  return commands.filter((words) => words.length > 0);
-}
+/** Each simple command, as its words, from its program on. What looks like a redirection stays, as in `name>=1.0`. */
+export const commandsIn = (script: string, depth = 0): string[][] =>
+  simpleCommandsOf(shellTokensIn(script)).flatMap(({ tokens, input }) => {
+    const words = dropWhile(unspaced(tokens, 'value'), (word) => PREFIX.test(word));
+    const runsInput = /^(ba)?sh$/.test(words[0] ?? '') && depth < MOST_NESTED_SHELLS;
+    return words.length === 0 ? [] : [words, ...(runsInput ? commandsIn(input, depth + 1) : [])];
+  });
 
 export const isSystemInstaller = ([program = '']: string[]): boolean =>
   /^(apt|apt-get|apt-key|add-apt-repository|dpkg|yum|dnf|apk|conda|mamba)$/.test(program);

@@ -36,6 +36,6 @@ export function listedWords({ text }: Instruction): string[] | undefined {
   }
 }
 
-/** The commands of every `RUN`, as one script. */
+/** The commands of every `RUN`, as one script. Their here-documents are not in it, so none may seem to start. */
 export const runScript = (instructions: Instruction[]): string =>
-  instructions.flatMap(({ name, text }) => (name === 'RUN' ? text : [])).join('\n');
+  instructions.flatMap(({ name, text }) => (name === 'RUN' ? text.replaceAll('<<', '<') : [])).join('\n');
