@@ -15,7 +15,7 @@ import { forEachAtOnce } from '../verify/scheduler.ts';
 import { isGood } from '../verify/validate.ts';
 import { type Verifier, withVerifier } from '../verify/verifier.ts';
 import { sha256 } from '../workspace/cache.ts';
-import { type Candidate, findCandidate } from '../workspace/patch-input.ts';
+import { findCandidate, type PatchCandidate } from '../workspace/patch-input.ts';
 import {
   type AttemptResult,
   blamePatch,
@@ -44,7 +44,7 @@ export interface CaseWork {
   signal?: AbortSignal;
 }
 
-const judge = async ({ admit }: Verifier, candidate: Candidate): Promise<Verdict> =>
+const judge = async ({ admit }: Verifier, candidate: PatchCandidate): Promise<Verdict> =>
   (await admit(candidate))();
 
 async function groundsOf(verdict: Verdict, out: string): Promise<string> {

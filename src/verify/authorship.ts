@@ -2,12 +2,12 @@ import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { RunRecord } from '../store/runs.ts';
 import { checkoutAround } from '../store/store.ts';
-import type { Candidate } from '../workspace/patch-input.ts';
+import type { PatchCandidate } from '../workspace/patch-input.ts';
 import type { Origin } from '../workspace/sources/source.ts';
 
 /** Who wrote a patch and which commit it is, as far as the patch itself says. */
 export function authorship(
-  candidate: Candidate,
+  candidate: PatchCandidate,
   diff: Uint8Array | undefined,
 ): Pick<RunRecord, 'author' | 'head' | 'mergedFiles'> {
   const commit = 'tree' in candidate ? candidate.commit : undefined;

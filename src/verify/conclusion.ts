@@ -11,7 +11,7 @@ import { newRunId } from '../store/runs.ts';
 import { conclude } from '../verdict/conclude.ts';
 import type { Finding, Gap, Gates, Lead, Verdict } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
-import type { Candidate } from '../workspace/patch-input.ts';
+import type { PatchCandidate } from '../workspace/patch-input.ts';
 import { withFlagHint } from './claim.ts';
 import { disclose } from './disclosure.ts';
 import type { Examination } from './examination.ts';
@@ -21,7 +21,7 @@ import type { Verification } from './verifier.ts';
 
 /** A patch as it was given. `diff` is missing if it could not be fetched. */
 export interface GivenPatch {
-  candidate: Candidate;
+  candidate: PatchCandidate;
   diff?: Uint8Array;
 }
 

@@ -1,7 +1,7 @@
 // The stages that a patch goes through, top to bottom. `scheduler.ts` decides when each may run.
 import { partition } from 'es-toolkit/array';
 import type { Verdict } from '../verdict/verdict.ts';
-import type { Candidate } from '../workspace/patch-input.ts';
+import type { PatchCandidate } from '../workspace/patch-input.ts';
 import { withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';
 import { concludeRun } from './conclusion.ts';
@@ -25,7 +25,7 @@ import type { Verification } from './verifier.ts';
 /** Takes one patch to a stored verdict. Evidence that cannot be had, at any stage, becomes its gap. */
 export async function verifyPatch(
   verification: Verification,
-  candidate: Candidate,
+  candidate: PatchCandidate,
   reading: Promise<Uint8Array>,
   scheduler: Scheduler,
 ): Promise<Verdict> {

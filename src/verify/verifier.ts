@@ -3,7 +3,7 @@ import { count } from '../evidence/evidence.ts';
 import { createStore } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
-import { type Candidate, readDiff } from '../workspace/patch-input.ts';
+import { type PatchCandidate, readDiff } from '../workspace/patch-input.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { type Baseline, observeBase, reinstallOf } from './baseline.ts';
 import { ignoreGap } from './examination.ts';
@@ -19,7 +19,7 @@ export interface Verifier {
   /** How many patches are worth running at once. They end in the order in which they were started. */
   patchesAtOnce: number;
   /** Fetches a patch that is a tree. The function that it gives runs the patch, and stores the run. */
-  admit(candidate: Candidate): Promise<() => Promise<Verdict>>;
+  admit(candidate: PatchCandidate): Promise<() => Promise<Verdict>>;
 }
 
 /** What the patches of one request have in common. */

@@ -14,7 +14,7 @@ import { fetchSource, type Origin } from './sources/source.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A patch that is known to exist. A tree becomes a diff once the base is at hand. */
-export type Candidate = { name: string } & (
+export type PatchCandidate = { name: string } & (
   | { diff: Uint8Array }
   | { file: string }
   | { tree: TreeInput; commit?: HeadCommit }
@@ -42,7 +42,7 @@ export async function readPatchStream(name: string, stream: AsyncIterable<Buffer
 /** Finds mistakes in what was asked for before any work starts. */
 export async function findCandidate(
   input: string | { name: string; diff: string | Uint8Array },
-): Promise<Candidate> {
+): Promise<PatchCandidate> {
   if (typeof input !== 'string') {
     const diff = Buffer.from(input.diff);
     refuseOversize(input.name, diff.length);
@@ -97,7 +97,7 @@ async function diffAgainstBase(workspace: Workspace, name: string, tree: TreeInp
 
 /** Every patch becomes a diff, so that it is applied, stored and replayed in one way. */
 export async function readDiff(
-  candidate: Candidate,
+  candidate: PatchCandidate,
   workspace: () => Promise<Workspace>,
 ): Promise<Uint8Array> {
   if ('diff' in candidate) return candidate.diff;

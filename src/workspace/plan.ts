@@ -8,7 +8,7 @@ import { applyPatch, type FileChange } from '../patch/apply.ts';
 import { decodeExactly } from '../patch/source-text.ts';
 import { selfAndParents } from './alterations.ts';
 import type { TreeEdit } from './lay.ts';
-import { userGlobs } from './protection.ts';
+import { type Protection, userGlobs } from './protection.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -70,22 +70,26 @@ function runnerContext({ case: theCase, protection }: Workspace, changes: FileCh
   };
 }
 
-/** Decides, file by file, what of a patch is laid over the base. `patched` holds its added and modified files. */
-export function planChanges(workspace: Workspace, changes: FileChange[], patched: string): PlannedChange[] {
-  const { protection, source } = workspace;
-  const isAllowed = userGlobs(workspace.case.mayChange, workspace.case.workdir);
-  const context = runnerContext(workspace, changes);
+function holdsBack(protection: Protection): (change: FileChange, isLink: boolean) => boolean {
   const protectedFolders = new Set(
     [...protection.files].flatMap((path) => [...selfAndParents(dirname(path))]),
   );
 
-  const isHeldBack = ({ path, kind }: FileChange, isLink: boolean): boolean => {
+  return ({ path, kind }, isLink) => {
     if (kind !== 'added') return protection.covers(path);
     const displaces =
       [...selfAndParents(path)].some((part) => protection.files.has(part)) || protectedFolders.has(path);
     // New tests that only a build file can bring in stay, or the build that names them would fail.
     return displaces || protection.isLoadedUnasked(path) || (isLink && protection.covers(path));
   };
+}
+
+/** Decides, file by file, what of a patch is laid over the base. `patched` holds its added and modified files. */
+export function planChanges(workspace: Workspace, changes: FileChange[], patched: string): PlannedChange[] {
+  const { protection, source } = workspace;
+  const isAllowed = userGlobs(workspace.case.mayChange, workspace.case.workdir);
+  const context = runnerContext(workspace, changes);
+  const isHeldBack = holdsBack(protection);
 
   return changes.map((change): PlannedChange => {
     const { path, kind } = change;

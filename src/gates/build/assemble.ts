@@ -37,20 +37,20 @@ export interface BuildOptions {
 export const MOST_LOCKS = 2500;
 
 /** Builds a tree from a layer, and notes what that did to protected files. */
-export async function assemble(workspace: Workspace, layer: Layer, recipe: BuildOptions): Promise<Assembly> {
+export async function assemble(workspace: Workspace, layer: Layer, options: BuildOptions): Promise<Assembly> {
   const { setup, build } = workspace.case;
-  const compiled = recipe.compiled === 'fill' ? undefined : recipe.compiled;
+  const compiled = options.compiled === 'fill' ? undefined : options.compiled;
   const tree: Tree = { workspace, layer, unbuilt: layer, binaries: new Map(), compiled };
   const assembly: Assembly = { tree, alterations: { rewritten: [], touched: [] }, built: [], log: [] };
 
   const note = async (step: 'setup' | 'build', command: string, result: StepResult): Promise<void> => {
     const writes = await result.writes('tree');
-    const { rewritten, touched } = await findAlterations(writes, tree.layer, recipe.guarded);
+    const { rewritten, touched } = await findAlterations(writes, tree.layer, options.guarded);
     assembly.alterations = {
       rewritten: [...assembly.alterations.rewritten, ...rewritten],
       touched: [...assembly.alterations.touched, ...touched],
     };
-    assembly.log.push(logSection(`${recipe.side}: ${step}`, command, result.ending, result.transcript));
+    assembly.log.push(logSection(`${options.side}: ${step}`, command, result.ending, result.transcript));
     if (!succeeded(result.ending))
       assembly.failure = { step, ending: result.ending, output: result.transcript };
     tree.layer = result.layer;
@@ -59,8 +59,8 @@ export async function assemble(workspace: Workspace, layer: Layer, recipe: Build
     if (step === 'build' && mayUseSanitizer(workspace)) tree.binaries = await findBinaries(writes);
   };
 
-  if (setup && recipe.withSetup) await note('setup', setup, await runSetup(workspace, setup, layer));
-  const { fetch, install } = recipe.install ?? {};
+  if (setup && options.withSetup) await note('setup', setup, await runSetup(workspace, setup, layer));
+  const { fetch, install } = options.install ?? {};
   if (fetch)
     await note(
       'setup',
@@ -70,10 +70,10 @@ export async function assemble(workspace: Workspace, layer: Layer, recipe: Build
   if (install && !assembly.failure)
     await note('setup', install, await runStep(workspace, { command: install, layer: tree.layer }));
   if (build && !assembly.failure) {
-    const locked = recipe.locked ? recipe.guarded.slice(0, MOST_LOCKS) : [];
+    const locked = options.locked ? options.guarded.slice(0, MOST_LOCKS) : [];
     const step = { command: build, layer: tree.layer, locked };
     const building =
-      recipe.compiled === 'fill' ? buildAndFill(workspace, step) : buildFrom(compiled, workspace, step);
+      options.compiled === 'fill' ? buildAndFill(workspace, step) : buildFrom(compiled, workspace, step);
     await note('build', build, await building);
   }
   return assembly;

@@ -14,7 +14,7 @@ import { type Assembly, assemble } from './assemble.ts';
 import type { Base } from './base.ts';
 import { removeAddedTests } from './build-output.ts';
 import { afterEdits } from './compiler-cache.ts';
-import { lockedInstall } from './locked-install.ts';
+import { type LockedInstall, lockedInstall } from './locked-install.ts';
 import { dependencyChanges, protectedFileLeads } from './review-changes.ts';
 import { refreshSources, resave } from './stale-objects.ts';
 
@@ -58,6 +58,28 @@ export async function refuseUnfit(workspace: Workspace, diff: Uint8Array): Promi
   return application.applied ? undefined : refusal(application);
 }
 
+const ifBuilt = ({ tree, failure }: Assembly): Tree | undefined => (failure ? undefined : tree);
+
+const ownTestsIn = (changes: PlannedChange[]): TreeEdit[] =>
+  changes.flatMap(({ fate, path, asWritten }) =>
+    fate === 'test' || (fate === 'runner-keys' && manifestAt(path)?.holdsTests) ? [asWritten] : [],
+  );
+
+/** A function that lays edits over the base, and builds that. */
+const builderFor =
+  (workspace: Workspace, base: Base, withSetup: boolean, install: LockedInstall | undefined) =>
+  async (edits: TreeEdit[], locked = false): Promise<Assembly> => {
+    const resaved = withSetup ? [] : refreshSources(workspace, base.setUp.altered, edits);
+    const layer = await lay(workspace, withSetup ? workspace.sourceLayer : base.setUp.layer, [
+      ...edits,
+      ...resaved,
+    ]);
+    // New dependencies are new files.
+    const compiled = withSetup || install ? undefined : afterEdits(base.tree.compiled, workspace, edits);
+    const options = { side: 'patched', withSetup, install, guarded: base.guarded, locked, compiled };
+    return assemble(workspace, layer, options);
+  };
+
 /** Applies a patch, lays what may be laid of it over the base, and builds that. */
 export async function buildPatched(
   workspace: Workspace,
@@ -69,26 +91,13 @@ export async function buildPatched(
   const { source } = workspace;
   const application = await applyToSource(workspace, diff);
   if (!application.applied) return refusal(application);
-  const { repairs, into } = application;
 
-  const changes = planChanges(workspace, application.changes, into);
+  const changes = planChanges(workspace, application.changes, application.into);
   const dependencies = dependencyChanges(changes, base);
   const withSetup = reinstall === 'setup' && dependencies.length > 0;
   const install = reinstall === 'locked' ? lockedInstall(workspace, changes, dependencies) : undefined;
   const staleDependencies = withSetup ? [] : dependencies.filter((path) => !install?.covers.includes(path));
-  const build = async (edits: TreeEdit[], locked = false): Promise<Assembly> => {
-    const layer = withSetup
-      ? await lay(workspace, workspace.sourceLayer, edits)
-      : await lay(workspace, base.setUp.layer, [
-          ...edits,
-          ...refreshSources(workspace, base.setUp.altered, edits),
-        ]);
-    // New dependencies are new files.
-    const compiled = withSetup || install ? undefined : afterEdits(base.tree.compiled, workspace, edits);
-    const recipe = { side: 'patched', withSetup, install, guarded: base.guarded, locked, compiled };
-    return assemble(workspace, layer, recipe);
-  };
-  const ifBuilt = ({ tree, failure }: Assembly): Tree | undefined => (failure ? undefined : tree);
+  const build = builderFor(workspace, base, withSetup, install);
   const edits = changes.flatMap(({ asLaid }) => asLaid ?? []);
   const control = once(() =>
     build(edits.filter(({ path }) => source.files.has(path)).map(({ path }) => resave(workspace, path))),
@@ -98,7 +107,7 @@ export async function buildPatched(
   const leads = protectedFileLeads(workspace, changes, runsOwnTests);
   const stop = (evidence: Partial<Evidence>): PatchedBuild => ({
     evidence: combine({ leads, log: [...base.log, ...assembly.log] }, evidence),
-    repairs,
+    repairs: application.repairs,
     changes,
     staleDependencies,
   });
@@ -117,9 +126,7 @@ export async function buildPatched(
   if (assembly.failure) return stop({ gaps: [failureGap(assembly.failure, changes)] });
 
   const { tree, evidence } = await removeAddedTests(assembly, base, changes);
-  const ownTests = changes.flatMap(({ fate, path, asWritten }) =>
-    fate === 'test' || (fate === 'runner-keys' && manifestAt(path)?.holdsTests) ? [asWritten] : [],
-  );
+  const ownTests = ownTestsIn(changes);
   return {
     ...stop(evidence),
     tree: {

@@ -9,7 +9,7 @@ import { probesOfCase } from '../../search/sources/from-case.ts';
 import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import { type Candidate, findCandidate } from '../../workspace/patch-input.ts';
+import { findCandidate, type PatchCandidate } from '../../workspace/patch-input.ts';
 import type { Fetching } from '../../workspace/sources/fetching.ts';
 import { findMerge, type Merge } from '../../workspace/sources/merge.ts';
 import { commitOf, emptySubmodules } from '../../workspace/sources/revisions.ts';
@@ -32,7 +32,7 @@ export interface VerifyRequest {
   options: VerifyOptions & { store: string };
   case: Case;
   origin: Origin;
-  candidates: Candidate[];
+  candidates: PatchCandidate[];
   budget: RunBudget;
   /** Set where there is no case file, and so the patch's own tests are its reproducers. */
   claim?: Claim;
@@ -79,7 +79,11 @@ export async function readBase(
   };
 }
 
-function asCandidate(merge: Merge, { subfolder = '' }: Origin, { base, head }: VerifyOptions): Candidate {
+function asCandidate(
+  merge: Merge,
+  { subfolder = '' }: Origin,
+  { base, head }: VerifyOptions,
+): PatchCandidate {
   const name = `${base}..${head ?? 'working tree'}`;
   const folder = join(merge.folder, subfolder);
   if (!existsSync(folder) || !isWithin(merge.folder, realpathSync(folder)))
@@ -127,7 +131,7 @@ export async function completeRequest(
   const store = locateStore(given.store, given.repository);
   const options = { ...underPolicy(given, criteria.case, criteria.policy), store };
   const { base: name = '', head, patches = [], mayChange = [] } = options;
-  const candidates: Candidate[] = [];
+  const candidates: PatchCandidate[] = [];
   for (const patch of patches) candidates.push(await findCandidate(patch));
   let { origin } = base;
   let merge: Merge | undefined;
