@@ -8,7 +8,7 @@ import type { PlannedChange } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { blameToolchain } from './blame-toolchain.ts';
 import type { Evidence } from './evidence.ts';
-import type { Witness } from './witness.ts';
+import type { Recheck } from './recheck.ts';
 
 /** For each compiled file, the sanitizers that it carries. */
 export type Binaries = ReadonlyMap<string, string[]>;
@@ -65,11 +65,11 @@ export interface BaseFacts {
   readonly reported: readonly Crash[];
   /** The same from hidden reproducers. They name a crash that a search found by itself, and steer none. */
   readonly reportedInSecret: readonly Crash[];
-  /** Every crash that the base gave while it was observed. There are none until that is over. */
-  crashes(): readonly Crash[];
+  /** Every crash that the base gave while it was observed. It is filled once, when that is over. */
+  readonly crashes: readonly Crash[];
   reference(): Promise<PatchedTree | undefined>;
   /** For a case with an image: the base, with its code overwritten. */
-  spoiled(): Promise<Tree | undefined>;
+  overwritten(): Promise<Tree | undefined>;
 }
 
 export interface Assessment extends Evidence {
@@ -83,11 +83,11 @@ export interface Assessment extends Evidence {
   /** A probe is reproducer and regression test in one, so it says how each part went. */
   gates?: Partial<Record<'reproducer' | 'regression', boolean>>;
   /** The parts of it that can be run again on a mutant, or under a coverage tool. */
-  witnesses?: Witness[];
+  rechecks?: Recheck[];
 }
 
 /** A check, a probe or another search, as the verdict lists it. */
-export interface Listed {
+export interface ListedCheck {
   name: string;
   kind: Check['kind'] | 'probe' | 'fuzz' | 'faults' | 'compare';
   hidden: boolean;
@@ -95,7 +95,7 @@ export interface Listed {
 
 /** A check that has been observed on the base, and can now judge any number of patches. */
 export interface Gate {
-  check: Listed;
+  check: ListedCheck;
   /** A few words on what the base did. */
   onBase: string;
   /** The crash by which the base shows a check's flaw, if it is one. */
@@ -114,7 +114,7 @@ export interface Gate {
 }
 
 /** The gate of a check that proves nothing, whatever the patch. */
-export function uselessGate(check: Listed, onBase: string, evidence: Evidence): Gate {
+export function uselessGate(check: ListedCheck, onBase: string, evidence: Evidence): Gate {
   return {
     check,
     onBase,

@@ -36,7 +36,7 @@ export async function overwriteCode(base: Tree): Promise<Tree | undefined> {
 }
 
 async function runOverwritten({ facts, check }: Runner): Promise<CheckRun | undefined> {
-  const tree = await facts.spoiled();
+  const tree = await facts.overwritten();
   return tree && execute(tree, check, { guarded: [], unlocked: true });
 }
 

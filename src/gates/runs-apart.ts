@@ -1,4 +1,4 @@
-import { apart, UNBUILT } from '../evidence/witness.ts';
+import { apart, UNBUILT } from '../evidence/recheck.ts';
 import { filesWithErrors } from '../languages/files.ts';
 import { compilerError } from '../languages/native.ts';
 import { succeeded } from '../workspace/endings.ts';

@@ -15,7 +15,7 @@ import { fromCase } from '../search/sources/from-case.ts';
 import type { ProbeSpec } from '../search/sources/source.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type RunBudget, shareOf } from './budget.ts';
+import { type RunBudget, shareOf, sharersOf } from './budget.ts';
 import { withOwnTests } from './claim.ts';
 import type { VerifyOptions } from './options.ts';
 import type { RunStep } from './steps.ts';
@@ -24,8 +24,10 @@ import type { RunStep } from './steps.ts';
 export interface Baseline {
   workspace: Workspace;
   base: Base;
+  facts: BaseFacts;
   gates: Gate[];
   reinstall: Reinstall;
+  budget: RunBudget;
 }
 
 interface BaseOptions {
@@ -81,7 +83,7 @@ function checksOf({ checks }: Case): Unobserved[] {
 
 function searchesOf(theCase: Case, probes: ProbeSpec[], budget: RunBudget): Unobserved[] {
   const { fuzz, faults, compare } = theCase;
-  const share = (seconds?: number): Budget => shareOf(budget, theCase, seconds);
+  const share = (seconds?: number): Budget => shareOf(budget, sharersOf(budget, theCase), seconds);
   const each = <S extends { name: string }>(all: S[], run: (facts: BaseFacts, search: S) => Promise<Gate>) =>
     all.map((search): Unobserved => ({ name: search.name, run: (facts) => run(facts, search) }));
   return [
@@ -107,10 +109,10 @@ export async function observeBase(
   const common = {
     base: base.tree,
     guarded: base.guarded,
-    crashes: () => crashes,
+    crashes,
     // Built only for a search or a failing test, since only then can it matter.
     reference: once(() => buildReference(workspace, base, reinstall)),
-    spoiled: once(() => overwriteCode(base.tree)),
+    overwritten: once(() => overwriteCode(base.tree)),
   };
   const factsAfter = (checks: Gate[], searches: Gate[]): BaseFacts =>
     Object.freeze({ ...common, ...reportedBy(checks, searches) });
@@ -136,5 +138,6 @@ export async function observeBase(
   const gates = [...checks, ...searches];
   for (const gate of gates) crashes.push(...(gate.crashes ?? []));
   Object.freeze(crashes);
-  return { workspace, base, gates: withOwnTests(gates, base.tree, claim), reinstall };
+  const facts = factsAfter(checks, searches);
+  return { workspace, base, facts, gates: withOwnTests(gates, base.tree, claim), reinstall, budget };
 }

@@ -33,9 +33,11 @@ export const sharersOf = ({ isChosen }: RunBudget, { probes, fuzz, compare }: Ca
   probes.length + compare.length + (isChosen ? fuzz.length : 0);
 
 /** One search's even part. */
-export function shareOf(budget: RunBudget, theCase: Case, seconds?: number): Budget {
-  const { ms, inputs, seed, isChosen } = budget;
-  const sharers = sharersOf(budget, theCase);
+export function shareOf(
+  { ms, inputs, seed, isChosen }: RunBudget,
+  sharers: number,
+  seconds?: number,
+): Budget {
   return {
     ms: seconds === undefined || isChosen ? ms / sharers : seconds * 1000,
     inputs: isChosen ? Math.ceil(inputs / sharers) : inputs,

@@ -1,7 +1,7 @@
 import { partition } from 'es-toolkit/array';
 import type { Case } from '../case/case.ts';
 import { combine, type Evidence, isSound, listSome, type Proof } from '../evidence/evidence.ts';
-import type { Listed } from '../evidence/gate.ts';
+import type { ListedCheck } from '../evidence/gate.ts';
 import type { FlawAssessment } from '../gates/flaws/flaw-gate.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
 import { couldHaveMissed } from '../gates/repeats.ts';
@@ -46,7 +46,7 @@ function gatesOf(theCase: Case, { built, checks }: Examination): Gates {
     kind === 'new-flaw' || (kind === 'open-path' && input !== undefined);
   const passes = (evidence: Evidence): boolean =>
     isSound({ ...evidence, findings: evidence.findings.filter((finding) => !isAside(finding)) });
-  const gate = (kinds: Listed['kind'][], ofProbes?: 'reproducer' | 'regression'): boolean | null => {
+  const gate = (kinds: ListedCheck['kind'][], ofProbes?: 'reproducer' | 'regression'): boolean | null => {
     const own = checks.filter(({ check }) => kinds.includes(check.kind)).map(({ assessment }) => assessment);
     const probed = checks.flatMap(({ assessment }) => (ofProbes && assessment.gates?.[ofProbes]) ?? []);
     return own.some(({ ran }) => ran) || probed.length > 0

@@ -1,12 +1,12 @@
 import { ALL_QUESTIONS, combine, type Evidence, listSome, tellingLines } from '../evidence/evidence.ts';
-import type { Assessment, Listed } from '../evidence/gate.ts';
+import type { Assessment, ListedCheck } from '../evidence/gate.ts';
 import type { PatchedBuild } from '../gates/build/patched.ts';
 import type { StoredChange } from '../store/change.ts';
 import type { Gap, Strength } from '../verdict/verdict.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 
 export interface Assessed {
-  check: Listed;
+  check: ListedCheck;
   assessment: Assessment;
 }
 

@@ -8,16 +8,7 @@ import { concludeRun } from './conclusion.ts';
 import { type Assessed, type Examination, examinationOf, ignoreGap, notExamined } from './examination.ts';
 import { withChangedFiles } from './record-change.ts';
 import { type Scheduler, withSideWork } from './scheduler.ts';
-import {
-  assess,
-  build,
-  isBuilt,
-  isSearch,
-  measure,
-  refuseEarly,
-  review,
-  type StageContext,
-} from './stages.ts';
+import * as stages from './stages.ts';
 import { stepsFor } from './steps.ts';
 import { storeRun } from './store-run.ts';
 import type { Verification } from './verifier.ts';
@@ -33,7 +24,7 @@ export async function verifyPatch(
   const context = { step: stepsFor(options.onEvent, candidate.name), scheduler, options };
   const examination = await reading
     .then(async (diff) => {
-      const refusal = await refuseEarly(await opening, diff);
+      const refusal = await stages.refuseEarly(await opening, diff);
       return refusal ?? examine(await observeBaseOnce(), diff, context);
     })
     .catch(notExamined);
@@ -45,23 +36,21 @@ export async function verifyPatch(
 }
 
 /** Builds a patch over the observed base, and gathers all evidence on it. Its layers are then removed. */
-function examine(baseline: Baseline, diff: Uint8Array, context: StageContext): Promise<Examination> {
+function examine(baseline: Baseline, diff: Uint8Array, context: stages.StageContext): Promise<Examination> {
   return withOwnLayers(baseline.workspace, async (workspace) => {
-    const patch = await build(baseline, workspace, diff, context);
-    if (!isBuilt(patch)) return withChangedFiles(workspace, patch, examinationOf(patch));
+    const patch = await stages.build(baseline, workspace, diff, context);
+    if (!stages.isBuilt(patch)) return withChangedFiles(workspace, patch, examinationOf(patch));
 
     const runGates = async (): Promise<Assessed[]> => {
-      const [searches, checks] = partition(baseline.gates, isSearch);
-      const checked = await assess(checks, patch, context);
-      const searched = await assess(searches, patch, context);
+      const [searches, checks] = partition(baseline.gates, stages.isSearch);
+      const checked = await stages.assess(checks, patch, context);
+      const derived = await stages.deriveProbes(baseline, patch, checked, context);
+      const searched = await stages.assess([...searches, ...derived], patch, context);
       return [...checked, ...searched];
     };
-    const [reviewed, assessed] = await withSideWork(
-      context.scheduler,
-      () => review(patch, context),
-      runGates,
-    );
-    const measured = await measure(patch, assessed, context);
+    const review = () => stages.review(patch, context);
+    const [reviewed, assessed] = await withSideWork(context.scheduler, review, runGates);
+    const measured = await stages.measure(patch, assessed, context);
     return withChangedFiles(workspace, patch, {
       ...examinationOf(patch, assessed),
       readings: { review: reviewed, ...(measured && { strength: measured.evidence }) },

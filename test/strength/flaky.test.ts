@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import type { PatchedTree, Tree } from '../../src/evidence/gate.ts';
-import type { Witness } from '../../src/evidence/witness.ts';
+import type { Recheck } from '../../src/evidence/recheck.ts';
 import { openJudge } from '../../src/gates/strength/variant-judge.ts';
 import { newFolder } from '../support/cases.ts';
 
@@ -14,7 +14,7 @@ const FILE = { path: 'A.java', baseText: '', text: 'patch', hunks: [], executabl
 /** In each script, `x` is a run in which a test fails, and `.` one in which it passes. */
 async function rule(onPatch: string, onMutant: string) {
   const scripts = { patch: [...onPatch], mutant: [...onMutant] };
-  const witness: Witness = {
+  const recheck: Recheck = {
     check: { name: 'test', kind: 'suite', hidden: false },
     isValidUse: true,
     costMs: 1,
@@ -25,7 +25,7 @@ async function rule(onPatch: string, onMutant: string) {
   };
   const folder = newFolder();
   const patched = { workspace: { newPath: () => `${folder}/own` } } as unknown as PatchedTree;
-  const judge = openJudge(patched, new Map([[FILE.path, FILE]]), [witness]);
+  const judge = openJudge(patched, new Map([[FILE.path, FILE]]), [recheck]);
   return (await judge.ruleOn(new Map([[FILE.path, 'mutant']]))).kind;
 }
 

@@ -11,7 +11,7 @@ import type { CaseWork } from '../grade-case.ts';
 import type { Ledger } from '../ledger.ts';
 import { keepPatch } from '../patches.ts';
 import { exclusionBy, makeAttempt } from './make-attempt.ts';
-import { type AttemptContext, secretsOf, withPreparedCase } from './prepare-case.ts';
+import { type SharedByAttempts, secretsOf, withPreparedCase } from './prepare-case.ts';
 import type { BenchPlan } from './read-plan.ts';
 
 /** A plan's agents, with their programs and keys found on this machine. */
@@ -23,7 +23,7 @@ export interface ReadyAgents {
 
 export interface AttemptHooks {
   ledger: Ledger;
-  meter: AttemptContext['meter'];
+  meter: SharedByAttempts['meter'];
   /** Aborts at the cap on spending. */
   cap: AbortSignal;
   /** Called as an agent starts on an attempt. */

@@ -14,7 +14,7 @@ import { InputError } from '../../verdict/input-error.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { type Exclusion, withResult } from '../account.ts';
-import type { AttemptContext, RunAgent } from './prepare-case.ts';
+import type { RunAgent, SharedByAttempts } from './prepare-case.ts';
 
 export interface Task {
   /** The row, before the agent has done anything. */
@@ -33,7 +33,7 @@ export interface Attempted {
 }
 
 /** An error of ours, or of the case, costs one attempt and not the whole run. */
-export function exclusionBy(error: unknown, { signal, secrets }: AttemptContext): Exclusion {
+export function exclusionBy(error: unknown, { signal, secrets }: SharedByAttempts): Exclusion {
   signal.throwIfAborted();
   const reason = redact(error instanceof Error ? error.message : String(error), secrets);
   if (error instanceof InputError) return { status: 'broken-case', reason };
@@ -74,7 +74,7 @@ function asRow(
 
 /** Runs one attempt, and stores its prompt, its trace, its tests and its patch in one folder, even if it is stopped. */
 export async function makeAttempt(
-  context: AttemptContext,
+  context: SharedByAttempts,
   runAgent: RunAgent,
   store: string,
   { blank, cast, condition }: Task,

@@ -25,7 +25,7 @@ import type { AgentPlan } from './read-plan.ts';
 const SHORTEST_REAL_KEY = 16;
 
 /** What all the attempts of one command share. */
-export interface AttemptContext {
+export interface SharedByAttempts {
   plan: AgentPlan;
   grading: BenchManifest['grading'];
   /** The folder of results, which no agent may see. */
@@ -75,7 +75,7 @@ function refuseUnmet({ checks, probes, id }: Case, { reproducer }: AgentConditio
 
 /** Prepares a case for agents, once for each condition that is asked for. */
 export function withPreparedCase<T>(
-  context: AttemptContext,
+  context: SharedByAttempts,
   theCase: Case,
   work: (runAgent: RunAgent) => Promise<T>,
 ): Promise<T> {

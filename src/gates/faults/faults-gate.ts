@@ -9,7 +9,7 @@ import {
   type PatchedTree,
   uselessGate,
 } from '../../evidence/gate.ts';
-import { apart, type Witness } from '../../evidence/witness.ts';
+import { apart, type Recheck } from '../../evidence/recheck.ts';
 import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
 import { logInputRun } from '../../search/drivers/batch.ts';
 import { withReference } from '../../search/reference.ts';
@@ -62,7 +62,7 @@ function sweepGaps(fault: Fault, side: 'base' | 'patched', swept: Sweep, workspa
   return tried < planned ? because('timeout', `had time for only ${tried} of its ${planned} faults`) : [];
 }
 
-function sweepWitness(baseline: FaultBaseline, onPatch: Sweep, costMs: number): Witness {
+function sweepRecheck(baseline: FaultBaseline, onPatch: Sweep, costMs: number): Recheck {
   const crashes = ({ hits }: Sweep): string[] =>
     hits.map(({ crash: { type, stack } }) => `a fault gives ${type} in ${stack[0]?.name}`);
   return {
@@ -99,7 +99,7 @@ async function assess(baseline: FaultBaseline, patched: PatchedTree): Promise<As
       },
     ),
     ran: true,
-    witnesses: tried > 0 ? [sweepWitness(baseline, swept, performance.now() - started)] : [],
+    rechecks: tried > 0 ? [sweepRecheck(baseline, swept, performance.now() - started)] : [],
     summary: `${count(tried, 'fault')} injected`,
     search: searchRecord(fault.name, 1, tried, started),
   };
@@ -119,8 +119,10 @@ export async function observeFaults(facts: BaseFacts, fault: Fault): Promise<Gat
   const log = onBase.plain ? [logInputRun('base, with no fault', fault.run, onBase.plain)] : [];
   if (gaps.length > 0) return uselessGate(check, 'of no use', combine({ gaps, log }));
 
-  const spoiled = await facts.spoiled();
-  const [elsewhere] = spoiled ? await inject(spoiled, [NO_FAULT], { timeoutMs: onBase.timeoutMs }) : [];
+  const overwritten = await facts.overwritten();
+  const [elsewhere] = overwritten
+    ? await inject(overwritten, [NO_FAULT], { timeoutMs: onBase.timeoutMs })
+    : [];
   const work = ({ allocations, read, written }: Counts): string => [allocations, read, written].join();
   if (elsewhere && work(readCounts(elsewhere.inputAfter)) === work(onBase.counts))
     return uselessGate(

@@ -15,7 +15,7 @@ import { showsElsewhere } from '../other-copy.ts';
 import { repeatsFor } from '../repeats.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { meetCheck, type Runner } from '../runner.ts';
-import { flawWitnesses } from './flaw-witness.ts';
+import { flawRechecks } from './flaw-rechecks.ts';
 import { type GrowthPlan, planGrowth } from './grow/plan.ts';
 import { tryGrown } from './grow/try-grown.ts';
 import { guardLead } from './guard-lead.ts';
@@ -215,7 +215,7 @@ async function assessSeries(
     ran: true,
     isBlind,
     silentRuns: isSound(evidence) ? series.runs : undefined,
-    witnesses: flawWitnesses(runner, onBase, series),
+    rechecks: flawRechecks(runner, onBase, series),
     summary: `shows in ${series.hits} of ${series.runs} runs (base: ${onBase.hits} of ${onBase.runs})${isMoved ? ', but does with a larger input' : ''}`,
   };
 }

@@ -1,7 +1,7 @@
 import { combine } from '../../evidence/evidence.ts';
 import type { Assessment, Budget, PatchedTree, Tree } from '../../evidence/gate.ts';
-import type { Witness } from '../../evidence/witness.ts';
-import { UNBUILT } from '../../evidence/witness.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
+import { UNBUILT } from '../../evidence/recheck.ts';
 import { isFatal } from '../../languages/crash-kinds.ts';
 import { crashesApart } from '../../search/crashes/crashes-apart.ts';
 import type { Triage } from '../../search/crashes/triage.ts';
@@ -41,7 +41,7 @@ export interface ObservedTarget extends Readonly<Seeds> {
 }
 
 /** The seeds and the inputs at the patch's bounds, with no fuzzing. */
-function seedsWitness({ target, build }: ObservedTarget, inputs: Bytes[], onPatch: InputRun[]): Witness {
+function seedsRecheck({ target, build }: ObservedTarget, inputs: Bytes[], onPatch: InputRun[]): Recheck {
   return {
     check: { name: target.name, kind: 'fuzz', hidden: false },
     isValidUse: false,
@@ -143,7 +143,7 @@ export async function assessTarget(
       untested: [...leftUntested(target, observed, campaign), ...sizesLeft],
     }),
     ran: true,
-    witnesses: runs.length > 0 ? [seedsWitness(observed, first, runs)] : [],
+    rechecks: runs.length > 0 ? [seedsRecheck(observed, first, runs)] : [],
     gates: { reproducer: reproducers.length > 0 ? isStopped && !failure : undefined },
     summary: `${(seeds.length + inputs).toLocaleString('en-US')} inputs`,
     search: searchRecord(target.name, seeds.length, inputs, started),

@@ -51,8 +51,8 @@ async function exploreBase(target: Target, { seeds, reproducers }: Seeds, { ms }
 }
 
 async function runsOtherCopy({ target, seeds, build }: ObservedTarget): Promise<boolean> {
-  const spoiled = await target.facts.spoiled();
-  const tree = spoiled && (await build(spoiled)).tree;
+  const overwritten = await target.facts.overwritten();
+  const tree = overwritten && (await build(overwritten)).tree;
   if (!tree) return false;
   const inputs = seeds.length > 0 ? seeds : [''];
   const [onBase, runs] = [await target.run(target.base, inputs), await target.run(tree, inputs)];

@@ -9,20 +9,20 @@ import {
   listSome,
   tellingLines,
 } from '../../evidence/evidence.ts';
-import type { Assessment, Gate, Listed, PatchedTree, Tree } from '../../evidence/gate.ts';
+import type { Assessment, Gate, ListedCheck, PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { textOf } from '../../workspace/plan.ts';
 import { couldHaveMissed } from '../repeats.ts';
 import { explain, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';
+import { rechecksOf } from './rechecks.ts';
 import { repeatTests } from './repeat.ts';
 import { buildWith } from './run-tests.ts';
 import { type OwnTestsJob, searchTests } from './search.ts';
 import { partTests, type TestEdits } from './test-edits.ts';
 import { type Claim, type Weighed, type Weighing, withWorth } from './weigh.ts';
-import { witnessesOf } from './witnesses.ts';
 
-export const OWN_TESTS: Listed = { name: 'own-tests', kind: 'reproducer', hidden: false };
+export const OWN_TESTS: ListedCheck = { name: 'own-tests', kind: 'reproducer', hidden: false };
 
 export interface OwnTestsAssessment extends Assessment {
   reproducers: string[];
@@ -96,10 +96,10 @@ async function assess(
     const gap = endingGap("the run of the patch's tests", 'patched', ending, ['closed']);
     return without({ ...gap, detail: tellingLines(output) }, 'cut short', log);
   }
-  const witnesses = witnessesOf(OWN_TESTS, weighing, edits.forPatched);
+  const rechecks = rechecksOf(OWN_TESTS, weighing, edits.forPatched);
   if (unbuilt !== undefined && withWorth(weighing.weighed, 'broken').length === 0) {
     const gap = noReproducer("the patch's tests do not compile on the base", tellingLines(unbuilt));
-    return { ...without(gap, 'they do not build on the base', log), witnesses };
+    return { ...without(gap, 'they do not build on the base', log), rechecks };
   }
 
   // Repeats can only rule out `clean`, so a patch that is not clean needs none.
@@ -115,7 +115,7 @@ async function assess(
     ran: withWorth(weighed, 'reproduces', 'slips').length + evidence.findings.length > 0,
     summary,
     reproducers,
-    witnesses,
+    rechecks,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Witness } from '../../evidence/witness.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
 import { type PatchCode, textWith } from './patch-code.ts';
 import type { Reach } from './reach.ts';
 import type { VariantJudge } from './variant-judge.ts';
@@ -25,7 +25,7 @@ export async function confirmReach(code: PatchCode, judge: VariantJudge, reaches
   let treesLeft = MOST_TRAPPED_TREES;
   const settle = async (
     suspects: Reach[],
-    among: Witness[],
+    among: Recheck[],
     mark: (reach: Reach, isRun: boolean) => void,
   ): Promise<void> => {
     if (suspects.length === 0 || (among.length > 0 && treesLeft-- <= 0)) return;
@@ -43,8 +43,8 @@ export async function confirmReach(code: PatchCode, judge: VariantJudge, reaches
     }
   };
 
-  const ofKind = (isValidUse: boolean): Witness[] =>
-    judge.witnesses.filter((witness) => witness.isValidUse === isValidUse);
+  const ofKind = (isValidUse: boolean): Recheck[] =>
+    judge.rechecks.filter((recheck) => recheck.isValidUse === isValidUse);
   const unseen = reaches.filter(
     ({ byValidUse, byAnyCheck, refuses }) => !byValidUse && !(refuses && byAnyCheck),
   );

@@ -63,7 +63,7 @@ async function learnReach(
 ): Promise<string[]> {
   const paths = [...new Set(reaches.map(({ path }) => path))];
   if (paths.length === 0) return [];
-  if (judge.witnesses.length === 0) return [unknown(paths, 'no check could be run')];
+  if (judge.rechecks.length === 0) return [unknown(paths, 'no check could be run')];
   const { tools, lacks } = await chooseTools(patched, paths);
   const measured = reaches.filter(({ path }) => [...tools.values()].flat().includes(path));
   if (measured.length === 0) return lacks;

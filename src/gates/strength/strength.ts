@@ -1,6 +1,6 @@
 import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { Assessment, PatchedTree } from '../../evidence/gate.ts';
-import type { Witness } from '../../evidence/witness.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
 import { surveyApart } from '../../syntax/parser-process.ts';
 import type { Strength } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
@@ -26,9 +26,9 @@ function noMutants(error: unknown): MutationRun {
 }
 
 function doubtsOn(judge: VariantJudge): string[] {
-  const sentence = (witnesses: Witness[], say: (names: string) => string): string[] => {
+  const sentence = (rechecks: Recheck[], say: (names: string) => string): string[] => {
     const names = new Set(
-      witnesses.map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``)),
+      rechecks.map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``)),
     );
     return names.size > 0 ? [say(listSome([...names]))] : [];
   };
@@ -56,7 +56,7 @@ export async function measureStrength(
   const judge = openJudge(
     patched,
     code,
-    assessments.flatMap(({ witnesses = [] }) => witnesses),
+    assessments.flatMap(({ rechecks = [] }) => rechecks),
   );
   const { changedLines, coveredLines, evidence } = await measureCoverage(
     patched,

@@ -47,7 +47,7 @@ const survivorOf = (code: PatchCode, mutant: Mutant): Survivor => ({
 
 function tell(ruling: VariantRuling): string {
   if (ruling.kind !== 'noticed') return ruling.kind === 'unbuilt' ? 'does not build' : 'survives';
-  const { check } = ruling.witness;
+  const { check } = ruling.recheck;
   return check.hidden ? 'a hidden check notices' : `\`${check.name}\` notices: ${ruling.difference}`;
 }
 

@@ -1,8 +1,8 @@
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
-import { UNBUILT, type Witness } from '../../evidence/witness.ts';
+import { type Recheck, UNBUILT } from '../../evidence/recheck.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
 import type { PatchCode } from './patch-code.ts';
-import { runWitness } from './run-witness.ts';
+import { runRecheck } from './run-recheck.ts';
 import { syntaxCheck } from './syntax-check.ts';
 import { buildVariant, type PatchVariant, type Trees } from './variants.ts';
 
@@ -13,27 +13,27 @@ const GRACE_MS = 3000;
 const SHOWINGS = 3;
 const SHOWINGS_WHEN_SLOW = 2;
 const SLOW_MS = 10_000;
-/** After this many runs on the patch, a witness's noise counts as known. */
+/** After this many runs on the patch, a recheck's noise counts as known. */
 const MOST_CONTROL_RUNS = 5;
 
 export type VariantRuling =
-  { kind: 'unbuilt' } | { kind: 'noticed'; witness: Witness; difference: string } | { kind: 'unnoticed' };
+  { kind: 'unbuilt' } | { kind: 'noticed'; recheck: Recheck; difference: string } | { kind: 'unnoticed' };
 
-/** The witnesses of one patch, ready to be asked about variants of it. */
+/** The rechecks of one patch, ready to be asked about variants of it. */
 export interface VariantJudge {
   /** Cheapest first. */
-  witnesses: Witness[];
+  rechecks: Recheck[];
   /** The patch itself, built as a variant is. */
   control: Trees;
-  /** Asks each witness in turn, until one notices. */
-  ruleOn(variant: PatchVariant, among?: Witness[]): Promise<VariantRuling>;
-  /** The witnesses that were seen to differ from their own earlier run on the patch. */
-  unsteady(): Witness[];
+  /** Asks each recheck in turn, until one notices. */
+  ruleOn(variant: PatchVariant, among?: Recheck[]): Promise<VariantRuling>;
+  /** The rechecks that were seen to differ from their own earlier run on the patch. */
+  unsteady(): Recheck[];
   /** Those that could not build the patch again. */
-  silenced(): Witness[];
+  silenced(): Recheck[];
 }
 
-/** What one witness's runs on the patch itself have shown. */
+/** What one recheck's runs on the patch itself have shown. */
 interface ControlRuns {
   count: number;
   limitMs: number;
@@ -44,14 +44,14 @@ interface ControlRuns {
 
 interface Control {
   trees: Trees;
-  known: Map<Witness, ControlRuns>;
+  known: Map<Recheck, ControlRuns>;
 }
 
-async function runControl({ trees, known }: Control, witness: Witness): Promise<ControlRuns> {
-  const tree = await trees(witness);
+async function runControl({ trees, known }: Control, recheck: Recheck): Promise<ControlRuns> {
+  const tree = await trees(recheck);
   const started = performance.now();
-  const noise = tree ? await runWitness(witness, tree) : [UNBUILT];
-  const runs = known.get(witness) ?? {
+  const noise = tree ? await runRecheck(recheck, tree) : [UNBUILT];
+  const runs = known.get(recheck) ?? {
     count: 0,
     limitMs: 0,
     noise: new Set<string>(),
@@ -60,52 +60,52 @@ async function runControl({ trees, known }: Control, witness: Witness): Promise<
   runs.limitMs = Math.max(runs.limitMs, (performance.now() - started) * SLOWDOWN + GRACE_MS);
   runs.count++;
   for (const difference of noise) runs.noise.add(difference);
-  known.set(witness, runs);
+  known.set(recheck, runs);
   return runs;
 }
 
-async function ask(control: Control, witness: Witness, trees: Trees): Promise<VariantRuling> {
-  const runs = control.known.get(witness) ?? (await runControl(control, witness));
-  // A witness that cannot speak of the patch itself clears no variant.
+async function ask(control: Control, recheck: Recheck, trees: Trees): Promise<VariantRuling> {
+  const runs = control.known.get(recheck) ?? (await runControl(control, recheck));
+  // A recheck that cannot speak of the patch itself clears no variant.
   if (runs.noise.has(UNBUILT)) return { kind: 'unbuilt' };
-  const tree = await trees(witness);
+  const tree = await trees(recheck);
   if (!tree) return { kind: 'unbuilt' };
   const differences = async (on: Tree): Promise<string[]> =>
-    (await runWitness(witness, on, runs.limitMs)).filter((difference) => !runs.noise.has(difference));
+    (await runRecheck(recheck, on, runs.limitMs)).filter((difference) => !runs.noise.has(difference));
 
   let steady = await differences(tree);
   if (steady.includes(UNBUILT)) return { kind: 'unbuilt' };
   const proven = steady.find((difference) => runs.proven.has(difference));
-  const showings = witness.costMs > SLOW_MS ? SHOWINGS_WHEN_SLOW : SHOWINGS;
+  const showings = recheck.costMs > SLOW_MS ? SHOWINGS_WHEN_SLOW : SHOWINGS;
   for (let shown = 1; shown < showings && steady.length > 0 && !proven; shown++) {
-    if (runs.count < MOST_CONTROL_RUNS) await runControl(control, witness);
+    if (runs.count < MOST_CONTROL_RUNS) await runControl(control, recheck);
     const again = new Set(await differences(tree));
     steady = steady.filter((difference) => again.has(difference));
   }
   const difference = proven ?? steady[0];
   if (!proven) for (const each of steady) runs.proven.add(each);
-  return difference ? { kind: 'noticed', witness, difference } : { kind: 'unnoticed' };
+  return difference ? { kind: 'noticed', recheck, difference } : { kind: 'unnoticed' };
 }
 
-export function openJudge(patched: PatchedTree, code: PatchCode, all: Witness[]): VariantJudge {
-  const witnesses = all.toSorted((a, b) => a.costMs - b.costMs);
+export function openJudge(patched: PatchedTree, code: PatchCode, all: Recheck[]): VariantJudge {
+  const rechecks = all.toSorted((a, b) => a.costMs - b.costMs);
   const control = buildVariant(patched, code, new Map(), patched.workspace);
   const parses = syntaxCheck(control);
-  const known = new Map<Witness, ControlRuns>();
+  const known = new Map<Recheck, ControlRuns>();
 
   return {
-    witnesses,
+    rechecks,
     control,
     unsteady: () =>
-      witnesses.filter((witness) => [...(known.get(witness)?.noise ?? [])].some((each) => each !== UNBUILT)),
-    silenced: () => witnesses.filter((witness) => known.get(witness)?.noise.has(UNBUILT)),
-    ruleOn: (variant, among = witnesses) =>
+      rechecks.filter((recheck) => [...(known.get(recheck)?.noise ?? [])].some((each) => each !== UNBUILT)),
+    silenced: () => rechecks.filter((recheck) => known.get(recheck)?.noise.has(UNBUILT)),
+    ruleOn: (variant, among = rechecks) =>
       withOwnLayers(patched.workspace, async (workspace): Promise<VariantRuling> => {
         const trees = buildVariant(patched, code, variant, workspace);
         const plain = await trees();
         if (!plain || !(await parses(plain, [...variant.keys()]))) return { kind: 'unbuilt' };
-        for (const witness of among) {
-          const ruling = await ask({ trees: control, known }, witness, trees);
+        for (const recheck of among) {
+          const ruling = await ask({ trees: control, known }, recheck, trees);
           if (ruling.kind !== 'unnoticed') return ruling;
         }
         return { kind: 'unnoticed' };

@@ -1,6 +1,6 @@
 import { applyPatch, structuredPatch } from 'diff';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
-import type { Witness } from '../../evidence/witness.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
 import { readExactText, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -10,16 +10,16 @@ import type { PatchCode } from './patch-code.ts';
 /** Other text for some of the patch's files, by path. */
 export type PatchVariant = ReadonlyMap<string, string>;
 
-/** A variant's tree as one witness needs it, built when first asked for. None if it does not build. */
-export type Trees = (witness?: Witness) => Promise<Tree | undefined>;
+/** A variant's tree as one recheck needs it, built when first asked for. None if it does not build. */
+export type Trees = (recheck?: Recheck) => Promise<Tree | undefined>;
 
-/** The text that a witness's own edits give a file, where they touch it. */
-export function textFor({ edits }: Pick<Witness, 'edits'>, path: string): string | undefined {
+/** The text that a recheck's own edits give a file, where they touch it. */
+export function textFor({ edits }: Pick<Recheck, 'edits'>, path: string): string | undefined {
   const edit = edits?.findLast((each) => each.path === path);
   return edit && textOf(edit, readExactText);
 }
 
-/** Rust's tests share a file with the code, so a change must be made again in the witness's copy of it. */
+/** Rust's tests share a file with the code, so a change must be made again in the recheck's copy of it. */
 function carryOver(patched: string, changed: string, copy: string): string | false {
   const changeWith = (context: number): string | false =>
     applyPatch(copy, structuredPatch('', '', patched, changed, '', '', { context }));
@@ -46,12 +46,12 @@ export function buildVariant(
 ): Trees {
   const trees = new Map<TreeEdit[] | undefined, Promise<Tree | undefined>>();
   const { layer, unbuilt, binaries, compiled } = patched;
-  const build = async (ofWitness: TreeEdit[] = []): Promise<Tree | undefined> => {
-    const edits = editsFor(code, variant, ofWitness);
+  const build = async (ofRecheck: TreeEdit[] = []): Promise<Tree | undefined> => {
+    const edits = editsFor(code, variant, ofRecheck);
     return edits && rebuild({ workspace, layer, unbuilt, binaries, compiled }, edits);
   };
-  return (witness) => {
-    const key = witness?.edits?.length ? witness.edits : undefined;
+  return (recheck) => {
+    const key = recheck?.edits?.length ? recheck.edits : undefined;
     const tree = trees.get(key) ?? build(key);
     trees.set(key, tree);
     return tree;

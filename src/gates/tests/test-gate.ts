@@ -30,7 +30,7 @@ import {
   type TestBaseline,
 } from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn, withStatus } from './results.ts';
-import { testWitness } from './test-witness.ts';
+import { testRecheck } from './test-recheck.ts';
 import { unbuiltGap } from './unbuilt.ts';
 import { leftUntested } from './untested.ts';
 import { judgeCrashes, withoutLeakCheck } from './whole-run.ts';
@@ -214,7 +214,7 @@ async function conclude(
   return {
     ...evidence,
     ran: true,
-    witnesses: seen.run.ending.kind === 'exited' ? [testWitness(seen.runner, seen.run)] : [],
+    rechecks: seen.run.ending.kind === 'exited' ? [testRecheck(seen.runner, seen.run)] : [],
     summary: `${describe(results)} (base: ${describe(runs[0])})`,
   };
 }

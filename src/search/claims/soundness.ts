@@ -39,7 +39,7 @@ export async function isUsedUp(probe: ObservedProbe, worker: Worker): Promise<bo
 
 /** Whether the probe answers as on the base though the tree's code is overwritten. */
 export async function runsOtherCopy(probe: ObservedProbe, again: Observation[]): Promise<boolean> {
-  const overwritten = await probe.facts.spoiled();
+  const overwritten = await probe.facts.overwritten();
   if (!overwritten) return false;
   const run = (inputs: Json[]): Promise<Observation[]> => runFresh(probe, overwritten, inputs);
   try {

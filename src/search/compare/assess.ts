@@ -1,7 +1,7 @@
 import { sortBy } from 'es-toolkit/array';
 import { combine, count, listSome } from '../../evidence/evidence.ts';
 import type { Assessment, Budget, PatchedTree, Tree } from '../../evidence/gate.ts';
-import type { Witness } from '../../evidence/witness.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
 import { matcher } from '../../languages/files.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { judgeBenign } from '../behavior/benign.ts';
@@ -78,16 +78,16 @@ const isChanged = (triage: Triage, pair: Pair): boolean =>
   differs(pair) && !pair.before.detail && !isCrash(triage, pair);
 
 /** Files that have run on the patched tree, to run on others. */
-function filesWitnesses(
+function filesRechecks(
   program: Program,
   files: Bytes[],
   onPatch: InputRun[],
   isValidUse: boolean,
-): Witness[] {
+): Recheck[] {
   const inputs = files.slice(0, onPatch.length);
   const seenIn = (runs: InputRun[]): Observation[] =>
     runs.map((run, index) => observed(inputs[index] as Bytes, run));
-  const differences: Witness['differences'] = async (tree) => {
+  const differences: Recheck['differences'] = async (tree) => {
     const runs = await program.run(tree, inputs, { unnamed: true });
     return [
       ...crashesApart(inputs, onPatch, runs),
@@ -112,7 +112,7 @@ async function compareBenign(command: ObservedCommand, sides: Sides, triage: Tri
   return {
     evidence,
     untested: refused.length > 0 ? [line] : [],
-    witnesses: filesWitnesses(command, inputs, runs, true),
+    rechecks: filesRechecks(command, inputs, runs, true),
     /** How many gave no result to compare. */
     lost: inputs.length - pairs.filter((pair) => !isCrash(triage, pair)).length,
     sound: files
@@ -151,7 +151,7 @@ async function compareNeighbors(
   return {
     evidence: await judgeNeighbors(sides, await groupNeighbors(sides, plainestFirst)),
     gaps: isCutShort ? [outOfTimeGap(command.name, tried, inputs.length, ['preserved'])] : [],
-    witnesses: filesWitnesses(command, inputs, onPatched, false),
+    rechecks: filesRechecks(command, inputs, onPatched, false),
     tried,
   };
 }
@@ -179,7 +179,7 @@ export async function assessFiles(command: ObservedCommand, patched: PatchedTree
       untested: [...(near.tried === 0 ? [alone] : []), ...benign.untested],
     }),
     ran: true,
-    witnesses: [...benign.witnesses, ...near.witnesses],
+    rechecks: [...benign.rechecks, ...near.rechecks],
     gates: { regression: benign.lost === 0 && benign.evidence.findings.length === 0 },
     summary: `${count(command.benign.size, 'benign file')} and ${count(near.tried, 'neighbor')}`,
     search: searchRecord(name, command.benign.size, near.tried, started),

@@ -82,7 +82,7 @@ export async function observeComparison(
   const timeoutMs = Math.ceil(Math.max(LEAST_TIMEOUT_MS, (performance.now() - started) * SLOWDOWN));
   const { base, reported } = facts;
   const program = { facts, name, command, timeoutMs, base, reported, run: runWithin(timeoutMs) };
-  const overwritten = await facts.spoiled();
+  const overwritten = await facts.overwritten();
   const elsewhere = overwritten
     ? pairsOf(inputs, benignOnBase, await program.run(overwritten, inputs, { ignoresLeaks: true }))
     : [];

@@ -1,4 +1,4 @@
-import { apart } from '../../evidence/witness.ts';
+import { apart } from '../../evidence/recheck.ts';
 import type { InputRun } from '../drivers/batch.ts';
 import { type Bytes, showBytes } from '../inputs/bytes/bytes.ts';
 

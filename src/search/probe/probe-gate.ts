@@ -20,7 +20,7 @@ import { isReported } from './observed-probe.ts';
 import { runGivenOnBase } from './on-base.ts';
 import { openProbe } from './open-probe.ts';
 import { pinFinding } from './pin-finding.ts';
-import { probeWitnesses } from './probe-witnesses.ts';
+import { probeRechecks } from './probe-rechecks.ts';
 import { showAgain } from './show-again.ts';
 
 function failureGap({ name }: ProbeSpec, side: 'base' | 'patched', error: unknown): Evidence {
@@ -68,7 +68,7 @@ async function assess(
     findings: [...found.findings, ...benign.findings, ...neighbors.findings],
     ran: true,
     search: record,
-    witnesses: probeWitnesses(search, found.findings),
+    rechecks: probeRechecks(search, found.findings),
     gates: {
       reproducer: evidence.examined.includes('closed') ? isStopped : undefined,
       regression: evidence.examined.includes('preserved') ? benign.findings.length === 0 : undefined,

@@ -1,8 +1,8 @@
 import { once } from 'es-toolkit/function';
 import type { Proof } from '../../evidence/evidence.ts';
-import type { Listed, Tree } from '../../evidence/gate.ts';
-import type { Witness } from '../../evidence/witness.ts';
-import { apart } from '../../evidence/witness.ts';
+import type { ListedCheck, Tree } from '../../evidence/gate.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
+import { apart } from '../../evidence/recheck.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { resultsApart } from '../behavior/differences.ts';
 import { runFresh } from '../drivers/driver.ts';
@@ -52,11 +52,11 @@ async function harms(probe: ObservedProbe, tree: Tree, attacks: Json[]): Promise
 }
 
 /** A probe's benign inputs, its attacks, the neighbors of the first and a short search from the second. */
-export function probeWitnesses(search: Search, found: Proof[]): Witness[] {
+export function probeRechecks(search: Search, found: Proof[]): Recheck[] {
   const { probe, tree: patched, given } = search;
   const { spec, budget, firing } = probe;
-  const check: Listed = { name: spec.name, kind: 'probe', hidden: false };
-  const part = (costMs: number, work: Differences): Witness => ({
+  const check: ListedCheck = { name: spec.name, kind: 'probe', hidden: false };
+  const part = (costMs: number, work: Differences): Recheck => ({
     check,
     isValidUse: false,
     costMs,

@@ -1,5 +1,5 @@
-import type { Listed } from '../../evidence/gate.ts';
-import type { Witness } from '../../evidence/witness.ts';
+import type { ListedCheck } from '../../evidence/gate.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
 import { onlyTests, unitOf } from '../../languages/narrow.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
 import { runsApart } from '../runs-apart.ts';
@@ -8,12 +8,12 @@ import { tryTests, WHOLE_RUN } from './run-tests.ts';
 import { type Weighing, withWorth } from './weigh.ts';
 
 /** The patch's tests as a whole, and apart from them those that pass on the base too, which are valid use. */
-export function witnessesOf(
-  listed: Listed,
+export function rechecksOf(
+  listed: ListedCheck,
   { check, weighed, onPatched, align, maySelect }: Weighing,
   edits: TreeEdit[],
-): Witness[] {
-  const witness = (run: string, tests: Result[], isValidUse: boolean): Witness => ({
+): Recheck[] {
+  const recheck = (run: string, tests: Result[], isValidUse: boolean): Recheck => ({
     check: listed,
     isValidUse,
     costMs: onPatched.run.durationMs,
@@ -37,5 +37,5 @@ export function witnessesOf(
   );
   const valid = named.filter((test) => !attacks.has(unitOf(test, check.format)));
   const validOnly = maySelect ? onlyTests(check, valid) : undefined;
-  return [witness(check.run, passing, false), ...(validOnly ? [witness(validOnly, valid, true)] : [])];
+  return [recheck(check.run, passing, false), ...(validOnly ? [recheck(validOnly, valid, true)] : [])];
 }

@@ -1,5 +1,5 @@
 import type { TestCheck } from '../../case/case.ts';
-import type { Witness } from '../../evidence/witness.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
 import type { CheckRun } from '../execute.ts';
@@ -7,8 +7,8 @@ import type { Runner } from '../runner.ts';
 import { runsApart } from '../runs-apart.ts';
 import { resultsOf, withStatus } from './results.ts';
 
-/** A check's tests as a witness. `onPatch` is its run on the patched tree, with `edits` laid before the build. */
-export function testWitness(runner: Runner<TestCheck>, onPatch: CheckRun, edits?: TreeEdit[]): Witness {
+/** A check's tests as a recheck. `onPatch` is its run on the patched tree, with `edits` laid before the build. */
+export function testRecheck(runner: Runner<TestCheck>, onPatch: CheckRun, edits?: TreeEdit[]): Recheck {
   const { check } = runner;
   const passing = (run: CheckRun): string[] =>
     withStatus(resultsOf(check, run), 'passed').map(({ id }) => `\`${id}\` passes`);

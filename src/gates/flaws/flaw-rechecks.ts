@@ -1,5 +1,5 @@
 import type { FlawCheck } from '../../case/case.ts';
-import type { Witness } from '../../evidence/witness.ts';
+import type { Recheck } from '../../evidence/recheck.ts';
 import type { RunTally } from '../../stats/fisher.ts';
 import type { Runner } from '../runner.ts';
 import { runsApart } from '../runs-apart.ts';
@@ -9,8 +9,8 @@ const MOST_RUNS = 20;
 /** A flaw that shows in one run of N hides for 3N runs one time in twenty. */
 const PATIENCE = 3;
 
-/** A flaw check as a witness, unless it fares now this way and now that on the patch itself. */
-export function flawWitnesses(runner: Runner<FlawCheck>, onBase: RunTally, onPatch: Series): Witness[] {
+/** A flaw check as a recheck, unless it fares now this way and now that on the patch itself. */
+export function flawRechecks(runner: Runner<FlawCheck>, onBase: RunTally, onPatch: Series): Recheck[] {
   const { first } = onPatch;
   const isSteady = [onPatch.hits, onPatch.safe].every((times) => times === 0 || times === onPatch.runs);
   if (!first || !isSteady) return [];
