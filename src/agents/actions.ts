@@ -1,6 +1,6 @@
 import type { Lead } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
-import type { AttemptContext } from './authors/author.ts';
+import type { AuthorContext } from './authors/author.ts';
 import type { Participants } from './authors/authors.ts';
 import { isFailure } from './failure.ts';
 import { lastPatch, patchToAttack, testObjection, verdictObjection } from './prompts/objections.ts';
@@ -24,7 +24,7 @@ export interface AttemptActions extends StrategyActions {
 export const testName = ({ file }: ModelTest, index: number): string => `model-written-${index + 1}-${file}`;
 
 export function openActions(
-  setting: AttemptContext,
+  setting: AuthorContext,
   briefing: TaskBriefing,
   { agent, own, attackers }: Participants,
 ): AttemptActions {

@@ -3,7 +3,7 @@ import type { Usage } from '../store/bench/attempt.ts';
 import type { Exchange } from '../store/bench/trace.ts';
 import type { Lead } from '../verdict/verdict.ts';
 import { type KeptTest, openActions } from './actions.ts';
-import type { AttemptContext } from './authors/author.ts';
+import type { AuthorContext } from './authors/author.ts';
 import type { Participants } from './authors/authors.ts';
 import { discover } from './discovery.ts';
 import type { AttemptFailure } from './failure.ts';
@@ -39,7 +39,7 @@ function usageOf(exchanges: Exchange[]): Usage {
 }
 
 async function play(
-  setting: AttemptContext,
+  setting: AuthorContext,
   given: TaskBriefing,
   cast: Participants,
   made: Made,
@@ -61,7 +61,7 @@ async function play(
 
 /** One agent's try at one case. Throws `Unavailable` where the machine or the case fails it. */
 export async function attempt(
-  setting: AttemptContext,
+  setting: AuthorContext,
   briefing: TaskBriefing,
   cast: Participants,
 ): Promise<Made> {

@@ -4,7 +4,7 @@ import { languageOf } from '../languages/files.ts';
 import type { TreeEdit } from '../workspace/lay.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import type { AttemptContext } from './authors/author.ts';
+import type { AuthorContext } from './authors/author.ts';
 import type { Participant } from './authors/authors.ts';
 import { isFailure } from './failure.ts';
 import { output, script } from './prompts/objections.ts';
@@ -32,7 +32,7 @@ async function harmlessEdits(workspace: Workspace, fix: TreeEdit[]): Promise<Tre
 }
 
 /** Why the test is no reproducer of this case's flaw. The agent gets no second try, as that would tell of the reference. */
-function faultOf(setting: AttemptContext, test: ModelTest): Promise<string | undefined> {
+function faultOf(setting: AuthorContext, test: ModelTest): Promise<string | undefined> {
   return withOwnLayers(setting.agentWorkspace.workspace, async (workspace) => {
     const fix = await editsOf(workspace, setting.agentWorkspace.reference ?? Buffer.alloc(0));
     const onFix = typeof fix === 'string' ? undefined : await tryTest(setting, test, 'reference', fix);
@@ -50,7 +50,7 @@ function faultOf(setting: AttemptContext, test: ModelTest): Promise<string | und
 
 /** Has the agent find the flaw with no report. Its own reproducer then stands for the report. */
 export async function discover(
-  setting: AttemptContext,
+  setting: AuthorContext,
   voice: Participant,
 ): Promise<{ briefing: TaskBriefing; test: ModelTest }> {
   const found = await askForTest(setting, UNBRIEFED, voice);

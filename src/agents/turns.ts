@@ -1,6 +1,6 @@
 import type { ModelTestResult } from '../store/bench/trace.ts';
 import type { TreeEdit } from '../workspace/lay.ts';
-import type { AttemptContext, Handed } from './authors/author.ts';
+import type { AuthorContext, Handed } from './authors/author.ts';
 import type { Participant } from './authors/authors.ts';
 import type { AttemptFailure } from './failure.ts';
 import { uselessTest } from './prompts/objections.ts';
@@ -22,7 +22,7 @@ export class Ended extends Error {
 
 /** Sends one prompt. A fault of the service ends the attempt, or an earlier patch would be graded in its name. */
 export async function takeTurn(
-  setting: AttemptContext,
+  setting: AuthorContext,
   briefing: TaskBriefing,
   voice: Participant,
   asking: Omit<Asking, 'replier'>,
@@ -44,7 +44,7 @@ export async function takeTurn(
 }
 
 export async function tryTest(
-  { agentWorkspace, trace }: AttemptContext,
+  { agentWorkspace, trace }: AuthorContext,
   test: ModelTest,
   tree: string,
   change?: Uint8Array | TreeEdit[],
@@ -61,7 +61,7 @@ const ON_THE_BASE: Record<Exclude<ModelTestResult, 'shows'>, string> = {
 
 /** Asks for a test that shows the flaw on the base. One that does not goes back once, with its output. */
 export async function askForTest(
-  setting: AttemptContext,
+  setting: AuthorContext,
   briefing: TaskBriefing,
   voice: Participant,
   more: string[] = [],

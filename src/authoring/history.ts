@@ -30,14 +30,14 @@ export function diffBetween(
   return read(repository, [...PLAIN_DIFF, '--patch', '--binary', '--full-index', base, head, '--', ...paths]);
 }
 
-export interface ChangedFile {
+export interface CommitChange {
   path: string;
   kind: 'added' | 'modified' | 'deleted';
   /** Its git mode afterward, such as `100755`. */
   mode: string;
 }
 
-export async function changedFiles(repository: string, base: string, head: string): Promise<ChangedFile[]> {
+export async function changedFiles(repository: string, base: string, head: string): Promise<CommitChange[]> {
   const listing = (await read(repository, [...PLAIN_DIFF, '--raw', '-z', base, head])).toString();
   return Array.from(
     listing.matchAll(/:\d+ (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g),

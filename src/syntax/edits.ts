@@ -9,7 +9,7 @@ export interface FileTexts {
 }
 
 /** What a patch does to one function. */
-export interface Edit {
+export interface FunctionEdit {
   file: EditedFile;
   /** Missing for a new function. */
   before?: Unit;
@@ -24,7 +24,7 @@ export interface EditedFile {
   before: Outline;
   after: Outline;
   hunks: Hunk[];
-  edits: Edit[];
+  edits: FunctionEdit[];
 }
 
 const overlaps = (span: Span, line: number, { length }: string[]): boolean =>
@@ -87,7 +87,7 @@ export function readEdits({ path, ...texts }: FileTexts): EditedFile | undefined
   const file: EditedFile = { before, after, hunks, edits: [] };
   const pairs = pairUnits(file);
   const paired = new Set(pairs.values());
-  const sides: Pick<Edit, 'before' | 'after'>[] = [
+  const sides: Pick<FunctionEdit, 'before' | 'after'>[] = [
     ...before.units.map((unit) => ({ before: unit, after: pairs.get(unit) })),
     ...after.units.filter((unit) => !paired.has(unit)).map((unit) => ({ after: unit })),
   ];
@@ -109,7 +109,7 @@ export const innermost = (fragments: Fragment[]): Fragment[] =>
   );
 
 /** What the patch writes, less what it only moves from one function or file to another. */
-export function introduced(edits: Edit[]): { edit: Edit; fragment: Fragment }[] {
+export function introduced(edits: FunctionEdit[]): { edit: FunctionEdit; fragment: Fragment }[] {
   const fresh = new Set(
     leftOver(
       edits.flatMap((edit) => edit.fresh),

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { FileTexts } from './edits.ts';
 import type { PatchedFile } from './mutants/patched-file.ts';
 import type { Survey } from './mutants/survey.ts';
-import type { Reading } from './read-leads.ts';
+import type { PatchLeads } from './read-leads.ts';
 
 interface LeadsJob {
   patch: FileTexts[];
@@ -14,7 +14,7 @@ interface LeadsJob {
 }
 
 export type ParserJob = LeadsJob | { files: PatchedFile[]; mostMutants: number };
-type Answered<Answer> = Answer | { problem: string };
+type ParserAnswer<Answer> = Answer | { problem: string };
 
 /** Compiled code, whether this module runs from `src` or from `dist`. */
 const MAIN = fileURLToPath(new URL('../../dist/syntax/parser-main.js', import.meta.url));
@@ -48,11 +48,11 @@ async function askParser<Answer extends object>(
   job: ParserJob,
   timeoutMs: number,
   signal?: AbortSignal,
-): Promise<Answered<Answer>> {
+): Promise<ParserAnswer<Answer>> {
   signal?.throwIfAborted();
   const parser = takeParser();
-  const answer = await new Promise<Answered<Answer>>((resolve) => {
-    const finish = (result: Answered<Answer>): void => {
+  const answer = await new Promise<ParserAnswer<Answer>>((resolve) => {
+    const finish = (result: ParserAnswer<Answer>): void => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', onFailure);
       parser.off('message', finish).off('close', onFailure);
@@ -70,7 +70,7 @@ async function askParser<Answer extends object>(
 }
 
 export const readApart = (job: LeadsJob, signal?: AbortSignal, timeoutMs = LEADS_TIMEOUT_MS) =>
-  askParser<Reading>(job, timeoutMs, signal);
+  askParser<PatchLeads>(job, timeoutMs, signal);
 
 /** If the parser fails, no file was read. */
 export async function surveyApart(

@@ -5,10 +5,10 @@ import { unitAt } from './outline.ts';
 import { isHandWritten, isOwnPath } from './own-code.ts';
 import { applyRules } from './rules/rules.ts';
 import { leftAlone } from './siblings/reference.ts';
-import type { Rest } from './siblings/search.ts';
+import type { UntouchedFiles } from './siblings/search.ts';
 import { findSiblings, MOST_SIBLINGS } from './siblings/siblings.ts';
 
-export interface Reading {
+export interface PatchLeads {
   leads: Lead[];
   /** Changed source files that were too many, too large or too deep to parse. */
   unparsed: string[];
@@ -35,7 +35,7 @@ function readAll(files: FileTexts[]): { edited: EditedFile[]; unparsed: string[]
 }
 
 /** All that the shape of the code says of a patch. It runs nothing. */
-export function readLeads(patch: FileTexts[], rest: Rest, reference: FileTexts[] = []): Reading {
+export function readLeads(patch: FileTexts[], rest: UntouchedFiles, reference: FileTexts[] = []): PatchLeads {
   // Judged by the base's text, so that a patch cannot excuse a file by calling it generated.
   const isProduct = ({ path, before }: FileTexts): boolean => isOwnPath(path) && isHandWritten(before);
   const { edited, unparsed } = readAll(patch.filter(isProduct));

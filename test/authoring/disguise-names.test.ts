@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { withoutAdvisoryIds } from '../../src/authoring/disguise/case-fields.ts';
 import { chooseNames, proposals } from '../../src/authoring/disguise/new-names.ts';
 import { renamePath, renameProse, renameText } from '../../src/authoring/disguise/rewrite.ts';
-import { type Candidate, findCandidates } from '../../src/authoring/disguise/survey.ts';
+import { findCandidates, type NameToDisguise } from '../../src/authoring/disguise/survey.ts';
 import { readText } from '../../src/authoring/disguise/texts.ts';
 
 const namesIn = (files: Record<string, string>): string =>
@@ -130,7 +130,8 @@ describe('renaming', () => {
 });
 
 describe('new names', () => {
-  const candidate = (name: string, language = 'go') => ({ name, role: 'function', language }) as Candidate;
+  const candidate = (name: string, language = 'go') =>
+    ({ name, role: 'function', language }) as NameToDisguise;
 
   test.each([
     ['VerifyToken', 'go', /^(Check|Confirm)Voucher$/],

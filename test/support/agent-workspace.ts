@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { AttemptContext } from '../../src/agents/authors/author.ts';
+import type { AuthorContext } from '../../src/agents/authors/author.ts';
 import { type AgentCondition, DEFAULT_CONDITION } from '../../src/agents/condition.ts';
 import { openMeter } from '../../src/agents/meter.ts';
 import { openTrace } from '../../src/agents/trace.ts';
@@ -13,7 +13,7 @@ import { newFolder } from './cases.ts';
 export function withSetting<T>(
   caseFolder: string,
   condition: Partial<AgentCondition>,
-  work: (setting: AttemptContext) => Promise<T>,
+  work: (setting: AuthorContext) => Promise<T>,
 ) {
   return withScratch(async (folders) => {
     const subject = await loadCase(caseFolder);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { Model } from '../../src/agents/agent.ts';
-import type { AttemptContext } from '../../src/agents/authors/author.ts';
+import type { AuthorContext } from '../../src/agents/authors/author.ts';
 import { DEFAULT_CONDITION } from '../../src/agents/condition.ts';
 import { openMeter } from '../../src/agents/meter.ts';
 import { openTrace } from '../../src/agents/trace.ts';
@@ -27,8 +27,8 @@ export async function scriptedModel(
 }
 
 /** Enough for a gateway, with no sandbox. */
-export const bareSetting = ({ web = false, limits = {}, ...more } = {}): AttemptContext => ({
-  agentWorkspace: { condition: { ...DEFAULT_CONDITION, web } } as AttemptContext['agentWorkspace'],
+export const bareSetting = ({ web = false, limits = {}, ...more } = {}): AuthorContext => ({
+  agentWorkspace: { condition: { ...DEFAULT_CONDITION, web } } as AuthorContext['agentWorkspace'],
   trace: openTrace(join(newFolder(), 'trace.jsonl'), []),
   meter: openMeter({}),
   limits: { timeoutMs: 120_000, steps: 100, retries: 0, ...limits },
@@ -37,5 +37,5 @@ export const bareSetting = ({ web = false, limits = {}, ...more } = {}): Attempt
   ...more,
 });
 
-export const exchangesOf = ({ trace }: AttemptContext) =>
+export const exchangesOf = ({ trace }: AuthorContext) =>
   trace.events.filter((event) => event.type === 'exchange');

@@ -6,7 +6,7 @@ import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 import type { ModelTest } from '../workspace/model-test.ts';
 
 /** What one attempt works with. */
-export interface AttemptContext {
+export interface AuthorContext {
   agentWorkspace: AgentWorkspace;
   trace: Trace;
   meter: SpendingMeter;
@@ -25,4 +25,4 @@ export interface Handed {
 }
 
 /** Answers one prompt, starting from the base and with no memory of another. Rejects only on an abort or a bug. */
-export type Author = (prompt: string, setting: AttemptContext) => Promise<Handed>;
+export type Author = (prompt: string, setting: AuthorContext) => Promise<Handed>;

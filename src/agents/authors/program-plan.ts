@@ -16,7 +16,7 @@ const SHIMS = [/\/shims(\/|$)/, ...AGENT_SUPPORT.flatMap(({ shims }) => shims ??
 const SANDBOX_OWN = ['/sandbox', '/proc', '/sys', '/dev', '/etc'];
 
 /** How a command of the host comes to run in the sandbox. */
-export interface Plan {
+export interface ProgramPlan {
   /** With each path as the sandbox has it. */
   command: string;
   /** For each name on the user's PATH that the sandbox's lacks, the file to run. */
@@ -50,7 +50,7 @@ export async function planProgram(
   command: string,
   helpers: string[],
   forbidden: string[],
-): Promise<Plan> {
+): Promise<ProgramPlan> {
   const toolchains = await findToolchains(INSTALLATIONS);
   const isThereAlready = (path: string): boolean =>
     [...SYSTEM, ...toolchains.roots].some((root) => isWithin(root, path));

@@ -13,7 +13,7 @@ const MOST_COPIED_BYTES = 2 ** 31;
 const MOST_SEPARATE_COPIES = 16;
 
 /** What a path of the host holds that cannot be shown as it is. */
-export interface Survey extends Mount {
+export interface HostFilesSurvey extends Mount {
   /** Relative to it: files that hold a key, and sockets and pipes, which work even on a read-only mount. */
   covered: string[];
   /** Relative to it: what `nobody` cannot read or run, where that is the sandbox's user. */
@@ -26,7 +26,7 @@ function isClosedToOthers({ stats }: Pick<WalkEntry, 'stats'>): boolean {
 }
 
 /** Throws a RangeError past the limits of size. */
-export async function survey(target: string, secrets: string[]): Promise<Survey> {
+export async function survey(target: string, secrets: string[]): Promise<HostFilesSurvey> {
   const source = realpathSync(target);
   const isRoot = process.getuid?.() === 0;
   const covered: string[] = [];
@@ -57,7 +57,11 @@ export async function survey(target: string, secrets: string[]): Promise<Survey>
 }
 
 /** Only copies change hands, never the user's own files. They go in `folder`, which is new. */
-export async function mountsOf(surveys: Survey[], folder: string, sandbox: Sandbox): Promise<Mount[]> {
+export async function mountsOf(
+  surveys: HostFilesSurvey[],
+  folder: string,
+  sandbox: Sandbox,
+): Promise<Mount[]> {
   const empty = join(folder, 'empty');
   await mkdir(folder, { mode: 0o700 });
   await writeFile(empty, '');

@@ -12,8 +12,8 @@ import { PRESET_BY_NAME } from '../presets/presets.ts';
 import { type Work, work } from '../workspace/work.ts';
 import type { Author, Handed } from './author.ts';
 import { modelVariables, withoutVersion } from './program-model.ts';
-import { type Plan, planProgram } from './program-plan.ts';
-import { coversOf, mountsOf, type Survey, survey } from './program-view.ts';
+import { type ProgramPlan, planProgram } from './program-plan.ts';
+import { coversOf, type HostFilesSurvey, mountsOf, survey } from './program-view.ts';
 
 /** Why a program cannot be held to a condition. */
 export function cannotMeet({ maker }: Agent, condition: AgentCondition): string | undefined {
@@ -33,11 +33,11 @@ function commandOf({ name, maker }: Agent): string {
   return shellWord(maker.program ?? program);
 }
 
-const surveyAll = ({ shown }: Plan, secrets: string[]): Promise<Survey[]> =>
+const surveyAll = ({ shown }: ProgramPlan, secrets: string[]): Promise<HostFilesSurvey[]> =>
   Promise.all(shown.map((path) => survey(path, secrets)));
 
 /** Finds, before any attempt, what would make them all fail. A dry run may have no keys yet. */
-async function refuseUnfit(agent: Agent, plan: Plan): Promise<void> {
+async function refuseUnfit(agent: Agent, plan: ProgramPlan): Promise<void> {
   const refusal = (problem: string): InputError => new InputError(`Agent \`${agent.name}\`: ${problem}`);
   const keys = secretsIn(
     modelsOf(agent).flatMap(({ keyEnv }) => (keyEnv && process.env[keyEnv] ? keyEnv : [])),
@@ -52,7 +52,7 @@ async function refuseUnfit(agent: Agent, plan: Plan): Promise<void> {
   if (bare) throw refusal(`${bare.target} cannot be shown to it, as it holds a key or is no plain file.`);
 }
 
-function jobOf(maker: Maker, plan: Plan, condition: AgentCondition) {
+function jobOf(maker: Maker, plan: ProgramPlan, condition: AgentCondition) {
   const preset =
     maker.kind === 'preset'
       ? PRESET_BY_NAME[maker.preset].job(plan.command, maker.model, condition)
@@ -84,7 +84,7 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
   const preset = maker.kind === 'preset' ? PRESET_BY_NAME[maker.preset] : undefined;
   const plan = await planProgram(agent, commandOf(agent), preset?.helpers ?? [], forbidden);
   await refuseUnfit(agent, plan);
-  let latest: { keys: string; surveys: Promise<Survey[]> } | undefined;
+  let latest: { keys: string; surveys: Promise<HostFilesSurvey[]> } | undefined;
 
   return (prompt, setting) =>
     withOwnLayers(setting.agentWorkspace.workspace, async ({ newPath, sandbox }) => {

@@ -8,12 +8,12 @@ import { converse, type Said } from '../models/converse.ts';
 import { openToolLine } from '../models/tool-line.ts';
 import type { ToolBounds, ToolCall } from '../workspace/inside/tools.ts';
 import { work } from '../workspace/work.ts';
-import type { AttemptContext, Author } from './author.ts';
+import type { Author, AuthorContext } from './author.ts';
 
 const MOST_CHARACTERS = 16_000;
 const LONGEST_CALL_MS = 300_000;
 
-const instructions = ({ limits }: AttemptContext): string =>
+const instructions = ({ limits }: AuthorContext): string =>
   [
     'Work on the project in the current folder, with the tools.',
     `You have ${limits.steps} replies, and each may call several tools.`,
@@ -53,7 +53,7 @@ function toolsOf(perform: (call: ToolCall) => Promise<string>, mayRun: boolean):
 }
 
 /** One result fills at most about an eighth of the context, and one hung command leaves time to go on. */
-const boundsOf = ({ contextTokens }: Model, { limits }: AttemptContext): ToolBounds => ({
+const boundsOf = ({ contextTokens }: Model, { limits }: AuthorContext): ToolBounds => ({
   characters: Math.min(MOST_CHARACTERS, Math.ceil(contextTokens / 2)),
   timeoutMs: Math.min(LONGEST_CALL_MS, Math.ceil(limits.timeoutMs / 4)),
   notSearched: ['.git', ...INSTALLED_FOLDERS],

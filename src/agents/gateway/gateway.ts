@@ -1,6 +1,6 @@
 import { Mutex } from 'async-mutex';
 import type { Model } from '../agent.ts';
-import type { AttemptContext } from '../authors/author.ts';
+import type { AuthorContext } from '../authors/author.ts';
 import type { AttemptFailure } from '../failure.ts';
 import type { Serve } from '../workspace/serve.ts';
 import { type ApiPath, admit, type Outgoing, shape, WIRES } from './admit.ts';
@@ -56,7 +56,7 @@ function controlRequest(model: Model, stream: boolean): Outgoing {
  */
 export function openGateway(
   model: Model,
-  setting: AttemptContext,
+  setting: AuthorContext,
   sender: 'ours' | 'untrusted' = 'untrusted',
 ): Gateway {
   const { agentWorkspace, trace, limits } = setting;

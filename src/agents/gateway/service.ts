@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Model } from '../agent.ts';
-import type { AttemptContext } from '../authors/author.ts';
+import type { AuthorContext } from '../authors/author.ts';
 import { readKey, redact, secretsIn } from '../keys.ts';
 import { costOf } from '../meter.ts';
 import type { Outgoing } from './admit.ts';
@@ -37,7 +37,7 @@ function worstCost(model: Model, { body }: Outgoing, json: string): number {
 const wasTurnedAway = ({ reached, status = 200 }: HttpAnswer): boolean =>
   !reached || (status >= 300 && status < 500) || status === 503 || status === 529;
 
-export function openService(model: Model, setting: AttemptContext, log: Log): ModelService {
+export function openService(model: Model, setting: AuthorContext, log: Log): ModelService {
   const { meter, limits } = setting;
   const key = keyHeader(model);
   const secrets = [...setting.secrets, ...secretsIn(model.keyEnv ? [model.keyEnv] : [])];

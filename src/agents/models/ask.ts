@@ -1,9 +1,9 @@
 import type { Model } from '../agent.ts';
-import type { AttemptContext } from '../authors/author.ts';
+import type { AuthorContext } from '../authors/author.ts';
 import { converse, type Said } from './converse.ts';
 
 /** One prompt and its reply. Rejects when `setting.signal` aborts, and at the spending cap. */
-export async function ask(model: Model, prompt: string, setting: AttemptContext): Promise<Said> {
+export async function ask(model: Model, prompt: string, setting: AuthorContext): Promise<Said> {
   const { timeoutMs } = setting.limits;
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);

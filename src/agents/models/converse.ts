@@ -2,7 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { type LanguageModel, stepCountIs, streamText, type ToolSet } from 'ai';
 import type { Model } from '../agent.ts';
-import type { AttemptContext } from '../authors/author.ts';
+import type { AuthorContext } from '../authors/author.ts';
 import type { AttemptFailure } from '../failure.ts';
 import { openGateway } from '../gateway/gateway.ts';
 
@@ -27,7 +27,7 @@ function languageModel({ api, id }: Model, send: typeof fetch): LanguageModel {
  */
 export async function converse(
   model: Model,
-  setting: AttemptContext,
+  setting: AuthorContext,
   request: { prompt: string; system?: string; tools?: ToolSet },
 ): Promise<Said> {
   // The SDK has no switch but this for its warnings, which would land amid a command's output.

@@ -6,7 +6,7 @@ import { shellWord } from '../../languages/common/shell.ts';
 import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { runStep, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
-import type { AttemptContext, Handed } from '../authors/author.ts';
+import type { AuthorContext, Handed } from '../authors/author.ts';
 import type { AttemptFailure } from '../failure.ts';
 import { changeOf } from './change.ts';
 import { testIn } from './model-test.ts';
@@ -70,7 +70,7 @@ async function lackOfImage(
 }
 
 /** Runs a job in the sandbox, on a fresh copy of the starting tree, and takes what it changed. */
-export async function work(setting: AttemptContext, job: AgentJob): Promise<Work> {
+export async function work(setting: AuthorContext, job: AgentJob): Promise<Work> {
   const { trace, signal } = setting;
   signal.throwIfAborted();
   const done = await workUntilStopped(setting, job);
@@ -82,7 +82,7 @@ export async function work(setting: AttemptContext, job: AgentJob): Promise<Work
 
 /** The signal only ends the job, so that its edit can still be read. */
 function workUntilStopped(
-  { agentWorkspace, trace, limits, signal }: AttemptContext,
+  { agentWorkspace, trace, limits, signal }: AuthorContext,
   job: AgentJob,
 ): Promise<Work> {
   return withOwnLayers({ ...agentWorkspace.workspace, signal: undefined }, async (workspace) => {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Role } from './definitions.ts';
-import type { Candidate } from './survey.ts';
+import type { NameToDisguise } from './survey.ts';
 import { SYNONYMS } from './synonyms.ts';
 
 /** Added to a name with no word that has a synonym, or whose new form is taken. */
@@ -40,7 +40,7 @@ function synonym(part: string, seed: number): string {
   return other ? inCaseOf(part, stem === word ? other : plural(other)) : part;
 }
 
-function withEnding(name: string, ending: string, { language }: Candidate): string {
+function withEnding(name: string, ending: string, { language }: NameToDisguise): string {
   const [, stem = '', rest = ''] = /^(.*?)(_*)$/.exec(name) ?? [];
   if (stem === stem.toUpperCase()) return `${stem}_${ending.toUpperCase()}${rest}`;
   const isSnake = /[^_]_/.test(stem) || (!/[A-Z]/.test(stem) && ['python', 'rust', 'c'].includes(language));
@@ -48,7 +48,7 @@ function withEnding(name: string, ending: string, { language }: Candidate): stri
 }
 
 /** New names for one, the best first. Each has its casing, and so is exported in Go only if it was. */
-export function proposals(candidate: Candidate, seed: number): string[] {
+export function proposals(candidate: NameToDisguise, seed: number): string[] {
   const { name, role } = candidate;
   const last = RUNNER_ENDING.exec(name)?.[0] ?? '';
   const stem = name.slice(0, name.length - last.length).replace(PART, (part) => synonym(part, seed));
@@ -58,7 +58,7 @@ export function proposals(candidate: Candidate, seed: number): string[] {
 
 /** Gives each name its first proposal that is free. A name with none is left out. */
 export function chooseNames(
-  candidates: Candidate[],
+  candidates: NameToDisguise[],
   seed: number,
   isTaken: (name: string) => boolean,
 ): Map<string, string> {

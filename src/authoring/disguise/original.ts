@@ -7,13 +7,13 @@ import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
 import { type Snapshot, takeSnapshot } from '../../workspace/snapshot.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { textsOfCase } from './case-fields.ts';
-import { type Place, readText, type Text } from './texts.ts';
+import { readText, type Text, type TextOrigin } from './texts.ts';
 
 const MOST_FILES = 50_000;
 const MOST_MIB = 256;
 
 /** A folder, and what each of its plain files is. */
-export interface Files {
+export interface OriginalFiles {
   folder: string;
   texts: Map<string, Text>;
 }
@@ -23,13 +23,13 @@ export interface Patch {
   origin: string;
   diff: Uint8Array;
   /** None if it does not apply, which a known patch may be meant to show. */
-  applied?: { changes: FileChange[]; files: Files };
+  applied?: { changes: FileChange[]; files: OriginalFiles };
 }
 
 /** All of a case that the copy is made from. */
 export interface Original {
-  source: Files;
-  caseFiles: Files;
+  source: OriginalFiles;
+  caseFiles: OriginalFiles;
   patches: Patch[];
   report?: string;
   texts: Text[];
@@ -47,8 +47,8 @@ export async function readOriginal(workspace: Workspace): Promise<Original> {
   const { case: subject, signal } = workspace;
   const texts = textsOfCase(subject);
   let bytes = 0;
-  const read = async (folder: string, paths: Iterable<string>, place: Place): Promise<Files> => {
-    const files: Files = { folder, texts: new Map() };
+  const read = async (folder: string, paths: Iterable<string>, place: TextOrigin): Promise<OriginalFiles> => {
+    const files: OriginalFiles = { folder, texts: new Map() };
     for (const path of paths) {
       signal?.throwIfAborted();
       // A name that is not UTF-8 is not found, and its file is copied as it is.

@@ -4,18 +4,18 @@ import { askLibraries } from './library.ts';
 import { chooseNames, proposals } from './new-names.ts';
 import type { Original } from './original.ts';
 import type { Renames } from './rewrite.ts';
-import { type Candidate, findCandidates } from './survey.ts';
+import { findCandidates, type NameToDisguise } from './survey.ts';
 import { wordsIn } from './words.ts';
 
 /** Each step drops more of the names that code is likeliest to reach in ways that were not seen. */
-const STEPS: ((candidate: Candidate) => boolean)[] = [
+const STEPS: ((candidate: NameToDisguise) => boolean)[] = [
   () => true,
   ({ isQuoted, isOnlyInTests, role }) => !isQuoted && !isOnlyInTests && role !== 'member',
   ({ isInOneFile }) => isInOneFile,
   ({ role }) => role === 'local',
 ];
 
-export interface Plan {
+export interface DisguisePlan {
   defined: number;
   /** The most names first. A name is renamed alike in all. */
   attempts: Renames[];
@@ -26,7 +26,7 @@ export async function planRenames(
   { texts, report = '' }: Original,
   seed: number,
   keep: string[],
-): Promise<Plan> {
+): Promise<DisguisePlan> {
   const defined = new Set(
     texts.flatMap((text) => (text.kind === 'code' ? text.code.defined : [])).map(([name]) => name),
   );

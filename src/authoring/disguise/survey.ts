@@ -7,7 +7,7 @@ import type { DisguisedLanguage } from './nodes.ts';
 import type { Code, Text } from './texts.ts';
 import { isCompound, wordsIn } from './words.ts';
 
-export interface Candidate {
+export interface NameToDisguise {
   name: string;
   role: Role;
   /** The language of its first definition. */
@@ -27,8 +27,8 @@ const isCallable = (role: Role | undefined): boolean => role === 'type' || role 
 const isProduct = ({ place, path }: Text): boolean =>
   place !== 'case' && isOwnPath(path) && !isTestFile(path);
 
-function findDefined(texts: Text[]): Map<string, Candidate> {
-  const defined = new Map<string, Candidate>();
+function findDefined(texts: Text[]): Map<string, NameToDisguise> {
+  const defined = new Map<string, NameToDisguise>();
   for (const text of texts) {
     if (text.kind !== 'code') continue;
     const { language } = text.code;
@@ -50,11 +50,11 @@ function findDefined(texts: Text[]): Map<string, Candidate> {
   return defined;
 }
 
-class Survey {
+class NameSurvey {
   readonly kept = new Set<string>();
   /** The first or last part of names that code puts together, as in `'on_' + event` or `on_##event`. */
   readonly parts = new Set<string>();
-  readonly defined: Map<string, Candidate>;
+  readonly defined: Map<string, NameToDisguise>;
 
   constructor(texts: Text[]) {
     this.defined = findDefined(texts);
@@ -96,8 +96,8 @@ class Survey {
 }
 
 /** The project's own names that may be renamed, as far as its files and the case's tell. */
-export function findCandidates(texts: Text[]): Candidate[] {
-  const survey = new Survey(texts);
+export function findCandidates(texts: Text[]): NameToDisguise[] {
+  const survey = new NameSurvey(texts);
   const firstFile = new Map<string, string>();
   for (const text of texts) {
     // A module or a program may be named for its file. A Java file follows its class instead.

@@ -9,7 +9,7 @@ import { keywordArguments, membersUsed, wireNames } from './wire.ts';
 import { type Zone, zonesIn } from './zones.ts';
 
 /** `patched` is a file of the source as some patch leaves it, and `case` is one of `$CASE_DIR`. */
-export type Place = 'source' | 'patched' | 'case';
+export type TextOrigin = 'source' | 'patched' | 'case';
 
 export interface Code {
   language: DisguisedLanguage;
@@ -22,7 +22,7 @@ export interface Code {
 
 export type Text = {
   path: string;
-  place: Place;
+  place: TextOrigin;
   /** In latin1, so that any bytes come back as they were. */
   content: string;
 } & ({ kind: 'code'; code: Code } | { kind: 'prose' | 'command' | 'data' | 'untouched' });
@@ -38,7 +38,7 @@ const isForeign = (path: string): boolean =>
 const languageOf = (path: string): DisguisedLanguage | undefined =>
   DISGUISED_LANGUAGES.find((name) => name === parsedLanguageOf(path)?.name);
 
-function readCode(path: string, place: Place, content: string): Code | undefined {
+function readCode(path: string, place: TextOrigin, content: string): Code | undefined {
   const parsedAs = path.replace(/\.pyi$/, '.py');
   const language = languageOf(parsedAs);
   // In ASCII, the parser's offsets are ours.
@@ -56,7 +56,7 @@ function readCode(path: string, place: Place, content: string): Code | undefined
 }
 
 /** Tells what a file is. What is not understood is `data`: it stays as it is, and so do the names in it. */
-export function readText(path: string, place: Place, content: string): Text {
+export function readText(path: string, place: TextOrigin, content: string): Text {
   const text = { path, place, content };
   if (content.includes('\0')) return { ...text, content: '', kind: 'untouched' };
   if (place === 'case' ? path.startsWith('inputs/') && !languageOf(path) : isForeign(path))

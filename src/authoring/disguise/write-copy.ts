@@ -7,11 +7,11 @@ import { CASE_FILE } from '../case-folder.ts';
 import { caseText } from '../draft.ts';
 import { REPORT_FILE } from '../identity.ts';
 import { renameFields, SOURCE_FOLDER, withoutAdvisoryIds } from './case-fields.ts';
-import type { Files, Original, Patch } from './original.ts';
+import type { Original, OriginalFiles, Patch } from './original.ts';
 import { type Renames, renameCompounds, renamePath, renameProse, renameText } from './rewrite.ts';
 
 /** Copies a folder, or only these paths of it, with the new names. No link is followed. */
-async function copyRenamed({ folder, texts }: Files, to: string, renames: Renames, only?: string[]) {
+async function copyRenamed({ folder, texts }: OriginalFiles, to: string, renames: Renames, only?: string[]) {
   await mkdir(to, { recursive: true });
   if (!only) await takeSnapshot(folder, to, () => false);
   for (const path of only ?? []) {
@@ -27,7 +27,12 @@ async function copyRenamed({ folder, texts }: Files, to: string, renames: Rename
   }
 }
 
-async function remake(workspace: Workspace, source: Files, { diff, applied }: Patch, renames: Renames) {
+async function remake(
+  workspace: Workspace,
+  source: OriginalFiles,
+  { diff, applied }: Patch,
+  renames: Renames,
+) {
   if (!applied) return Buffer.from(renameCompounds(Buffer.from(diff).toString('latin1'), renames), 'latin1');
   const pathsBut = (kind: string) =>
     applied.changes.filter((change) => change.kind !== kind).map(({ path }) => path);

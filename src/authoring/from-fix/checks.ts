@@ -17,14 +17,14 @@ import { rulesFor, TEST_FILE_RULES } from './test-file-rules.ts';
 const FAILED = 70;
 const NOT_LAID = 126;
 
-export interface Suite {
+export interface FixSuite {
   subject: Case;
   test: TestCheck;
   /** The user's own command is run as it was given. */
   isDetected: boolean;
 }
 
-export interface WrittenCheck {
+export interface DraftCheck {
   fields: object;
   files: [string, DraftFile][];
 }
@@ -35,7 +35,7 @@ const grouped = (command: string): string => `(${command}${command.includes('#')
 const placeOf = (folder: string, { path, isInline }: TestFile): string =>
   posix.join(folder, isInline ? 'appended' : 'tree', storedName(path));
 
-const caseFiles = (folder: string, files: TestFile[]): WrittenCheck['files'] =>
+const caseFiles = (folder: string, files: TestFile[]): DraftCheck['files'] =>
   files.map((file) => {
     const inline = file.isInline ? rulesFor(file.path)?.inline : undefined;
     const content = inline?.asAppendix(parseFile, file.content.toString()) ?? file.content;
@@ -45,7 +45,7 @@ const caseFiles = (folder: string, files: TestFile[]): WrittenCheck['files'] =>
 const compilingRunner = ({ format }: TestCheck) =>
   TEST_FILE_RULES.find(({ runner }) => runner?.format === format)?.runner;
 
-function laying({ subject, test }: Suite, folder: string, files: TestFile[], deleted: string[]): string {
+function laying({ subject, test }: FixSuite, folder: string, files: TestFile[], deleted: string[]): string {
   const inTree = (path: string): string => shellWord(`./${posix.relative(subject.workdir, path)}`);
   const needsBuild =
     !compilingRunner(test) &&
@@ -62,7 +62,7 @@ function laying({ subject, test }: Suite, folder: string, files: TestFile[], del
 }
 
 /** The suite's command, for these files alone where its runner allows. */
-function running({ subject, test, isDetected }: Suite, paths: string[]): string {
+function running({ subject, test, isDetected }: FixSuite, paths: string[]): string {
   const focus = isDetected ? focusFor(test) : undefined;
   const own = paths
     .map((path) => posix.relative(subject.workdir, path))
@@ -71,12 +71,12 @@ function running({ subject, test, isDetected }: Suite, paths: string[]): string 
 }
 
 /** Another test of the same program could crash it, or take long. */
-function onlyTest({ test, isDetected }: Suite, id: string): string {
+function onlyTest({ test, isDetected }: FixSuite, id: string): string {
   const options = isDetected && id !== WHOLE_RUN && compilingRunner(test)?.onlyTest(id);
   return options ? ` ${options}` : '';
 }
 
-export function reproducerCheck(suite: Suite, { id, files, holder }: Reproducer): WrittenCheck {
+export function reproducerCheck(suite: FixSuite, { id, files, holder }: Reproducer): DraftCheck {
   const folder = 'checks/reproducer';
   const command = running(suite, holder ? [holder] : files.map(({ path }) => path)) + onlyTest(suite, id);
   const isNamed = id !== WHOLE_RUN;
@@ -87,7 +87,7 @@ export function reproducerCheck(suite: Suite, { id, files, holder }: Reproducer)
   };
 }
 
-export function maintainerCheck(suite: Suite, files: TestFile[], deleted: string[]): WrittenCheck {
+export function maintainerCheck(suite: FixSuite, files: TestFile[], deleted: string[]): DraftCheck {
   const folder = 'hidden/maintainer';
   const { format, report } = suite.test;
   const run = `${laying(suite, folder, files, deleted)}\n${running(

@@ -3,10 +3,10 @@
 import type { Node } from '../../languages/common/nodes.ts';
 import { identifiersIn, type TestFileRules } from '../../languages/common/test-files.ts';
 import { parseFile } from '../../syntax/parse.ts';
-import { type Span, spanOf } from './definitions.ts';
+import { spanOf, type TextRange } from './definitions.ts';
 import { rulesFor } from './test-file-rules.ts';
 
-export interface Declaration extends Span {
+export interface Declaration extends TextRange {
   names: string[];
   /** In the syntax tree. It stands for the scope, when two versions of a file are compared. */
   depth: number;
@@ -27,13 +27,13 @@ function namesOf(rules: TestFileRules, node: Node): string[] {
   return declarators.flatMap((child) => namesOf(rules, child));
 }
 
-export const holds = (outer: Span, inner: Span): boolean =>
+export const holds = (outer: TextRange, inner: TextRange): boolean =>
   outer.start <= inner.start && inner.end <= outer.end;
 
-const rangeOf = (node: Node): Span => ({ start: node.range().start.index, end: node.range().end.index });
+const rangeOf = (node: Node): TextRange => ({ start: node.range().start.index, end: node.range().end.index });
 
 /** With `around`, only those in the scopes that hold it. */
-export function declarationsIn(path: string, text: string, around?: Span): Declaration[] {
+export function declarationsIn(path: string, text: string, around?: TextRange): Declaration[] {
   const [rules, root] = [rulesFor(path), parseFile(path, text)];
   if (!rules || !root) return [];
   const within = (parent: Node, depth: number): Declaration[] =>
@@ -49,7 +49,7 @@ export function declarationsIn(path: string, text: string, around?: Span): Decla
 }
 
 /** Each word of code, with its place. A string may name a fixture, but where tests have titles it is one, or data. */
-function wordsIn(node: Node, readsStrings: boolean): (Span & { word: string })[] {
+function wordsIn(node: Node, readsStrings: boolean): (TextRange & { word: string })[] {
   const kind = `${node.kind()}`;
   if (kind.endsWith('comment') || (!readsStrings && /^string_(fragment|content)$/.test(kind))) return [];
   const children = readsStrings && kind.includes('string') ? [] : node.children();
@@ -58,13 +58,13 @@ function wordsIn(node: Node, readsStrings: boolean): (Span & { word: string })[]
 }
 
 /** The declarations that only `otherTests` lead to. One that nothing names may be there for its effect, and stays. */
-export function onlyFor(path: string, text: string, kept: Span, otherTests: Span[]): Declaration[] {
+export function onlyFor(path: string, text: string, kept: TextRange, otherTests: TextRange[]): Declaration[] {
   const [rules, root] = [rulesFor(path), parseFile(path, text)];
   if (!rules || !root) return [];
   const declarations = declarationsIn(path, text, kept);
-  const places = new Map(declarations.flatMap(({ names }) => names.map((name) => [name, [] as Span[]])));
+  const places = new Map(declarations.flatMap(({ names }) => names.map((name) => [name, [] as TextRange[]])));
   for (const use of wordsIn(root, !rules.titleBlank)) places.get(use.word)?.push(use);
-  const usesOf = (declaration: Declaration): Span[] =>
+  const usesOf = (declaration: Declaration): TextRange[] =>
     declaration.names.flatMap((name) => places.get(name) ?? []).filter((use) => !holds(declaration, use));
   let spare = declarations.filter(
     (each) =>

@@ -6,18 +6,18 @@ import { leadsInto, nameOf, type TestFileRules } from '../../languages/common/te
 import { parseFile } from '../../syntax/parse.ts';
 import { rulesFor } from './test-file-rules.ts';
 
-export interface Span {
+export interface TextRange {
   start: number;
   end: number;
 }
 
 /** A test or a group of tests, with the attributes and comments above it. */
-export interface Definition extends Span {
+export interface Definition extends TextRange {
   name: string;
   inner: Definition[];
 }
 
-export const spanOf = (rules: TestFileRules, node: Node): Span => ({
+export const spanOf = (rules: TestFileRules, node: Node): TextRange => ({
   start: (leadsInto(node, rules.leadsIn).at(-1) ?? node).range().start.index,
   end: node.range().end.index,
 });

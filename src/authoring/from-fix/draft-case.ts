@@ -4,7 +4,7 @@ import { gitSource } from '../case-folder.ts';
 import type { Draft, DraftFile } from '../draft.ts';
 import { type Identity, REPORT_FILE } from '../identity.ts';
 import { provenBy } from '../known-patches.ts';
-import { maintainerCheck, reproducerCheck, type Suite } from './checks.ts';
+import { type FixSuite, maintainerCheck, reproducerCheck } from './checks.ts';
 import { chooseReproducer, withoutTests } from './selection.ts';
 import type { Split, TestFile } from './split.ts';
 
@@ -14,7 +14,7 @@ export interface Fix {
   message: string;
   identity: Identity;
   repository: Repository;
-  suite: Suite;
+  suite: FixSuite;
   split: Split;
   /** The id of the test that is shown. */
   reproducer: string;

@@ -24,9 +24,9 @@ const MAX_CHANGED_FILES = 2000;
 const MOST_VALIDATIONS = 3;
 
 type Running = Pick<VerifyOptions, 'trustSetup' | 'store' | 'onEvent' | 'signal'>;
-type Commands = Pick<VerifyOptions, 'setup' | 'build' | 'test' | 'testFormat' | 'testReport'>;
+type CommandOptions = Pick<VerifyOptions, 'setup' | 'build' | 'test' | 'testFormat' | 'testReport'>;
 
-export interface FixOptions extends InitOptions, Running, Commands {
+export interface FixOptions extends InitOptions, Running, CommandOptions {
   fromFix: string;
   reproducer?: string;
 }
@@ -106,7 +106,7 @@ function settle(
 export async function initFromFix(options: FixOptions): Promise<Benchmark> {
   const { trustSetup, store, onEvent, signal, setup, build, test, testFormat, testReport } = options;
   const running: Running = { trustSetup, store, onEvent, signal };
-  const commands: Commands = { setup, build, test, testFormat, testReport };
+  const commands: CommandOptions = { setup, build, test, testFormat, testReport };
   const identity = await readIdentity(options);
   const root = await checkoutRoot(options.repository);
   const { commit, message, base, notes } = await findRange(root, options);

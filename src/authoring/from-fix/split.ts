@@ -7,7 +7,7 @@ import { InputError } from '../../verdict/input-error.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
 import { filesAt } from '../../verify/repository/tree-files.ts';
 import { findProtected } from '../../workspace/protection.ts';
-import { bytesAt, type ChangedFile, diffBetween } from '../history.ts';
+import { bytesAt, type CommitChange, diffBetween } from '../history.ts';
 import { rulesFor } from './test-file-rules.ts';
 
 /** A file of tests, or of what they need, as the fix leaves it. */
@@ -33,9 +33,9 @@ export interface Split {
   leftOut: string[];
 }
 
-const isPlain = ({ mode }: ChangedFile): boolean => mode.startsWith('100');
+const isPlain = ({ mode }: CommitChange): boolean => mode.startsWith('100');
 
-function sourceDiff({ path, kind }: ChangedFile, before: string, after: string): string {
+function sourceDiff({ path, kind }: CommitChange, before: string, after: string): string {
   if (before === after) return '';
   const from = kind === 'added' ? '/dev/null' : `a/${path}`;
   const hunks = createTwoFilesPatch(from, `b/${path}`, before, after, undefined, undefined, {
@@ -62,7 +62,7 @@ export async function splitFix(
   { root, commit: base, files: onBase }: Repository,
   subject: Case,
   fix: string,
-  changes: ChangedFile[],
+  changes: CommitChange[],
 ): Promise<Split> {
   const fixed = await filesAt(root, fix);
   const read = (path: string): string => (fixed.paths.has(path) ? fixed : onBase).read(path);

@@ -1,8 +1,8 @@
 import { declarationsIn, holds, onlyFor } from './declarations.ts';
-import { type Definition, definitionsIn, type Span } from './definitions.ts';
+import { type Definition, definitionsIn, type TextRange } from './definitions.ts';
 import { rulesFor } from './test-file-rules.ts';
 
-interface Cut extends Span {
+interface Cut extends TextRange {
   replacement: string;
 }
 
@@ -17,8 +17,12 @@ function cut(path: string, text: string, cuts: Cut[]): string {
 }
 
 /** The tests beside `kept`, each with the base's versions of it. */
-function othersAmong(definitions: Definition[], originals: Definition[], kept: Span): [Span, Span[]][] {
-  return definitions.flatMap((definition): [Span, Span[]][] => {
+function othersAmong(
+  definitions: Definition[],
+  originals: Definition[],
+  kept: TextRange,
+): [TextRange, TextRange[]][] {
+  return definitions.flatMap((definition): [TextRange, TextRange[]][] => {
     const { name, start, end, inner } = definition;
     if (start === kept.start && end === kept.end) return [];
     const namesakes = originals.filter((original) => original.name === name);
@@ -36,11 +40,11 @@ function theirHelpers(
   path: string,
   onBase: string,
   fixed: string,
-  kept: Span,
-  others: Span[],
-): [Span, Span[]][] {
+  kept: TextRange,
+  others: TextRange[],
+): [TextRange, TextRange[]][] {
   const originals = declarationsIn(path, onBase);
-  return onlyFor(path, fixed, kept, others).flatMap((helper): [Span, Span[]][] => {
+  return onlyFor(path, fixed, kept, others).flatMap((helper): [TextRange, TextRange[]][] => {
     const isOwn = (name: string): boolean => helper.names.includes(name);
     const namesakes = originals.filter(({ depth, names }) => depth === helper.depth && names.some(isOwn));
     // To put back one with more names could declare a name twice.

@@ -18,7 +18,7 @@ export interface Written extends Pick<Imported, 'patch' | 'differences'> {
   canBeValidated: boolean;
 }
 
-export interface Outcome {
+export interface ImportOutcome {
   /** The folder that holds a collection's cases. */
   suite?: string;
   written: Written[];
@@ -57,7 +57,7 @@ async function writeMany(
   items: Iterable<Item> | AsyncIterable<Item>,
   options: ImportOptions,
   signal?: AbortSignal,
-): Promise<Outcome> {
+): Promise<ImportOutcome> {
   const suite = options.out ?? DEFAULT_PARENT;
   const wanted = options.id && new Set(options.id);
   const isWanted = ({ name }: Item): boolean => !wanted || (name !== undefined && wanted.has(name));
@@ -69,7 +69,7 @@ async function writeMany(
       `${path} holds ${lone.length} projects, and the flags describe one flaw. Choose its project with --id.`,
     );
 
-  const outcome: Outcome = { suite, written: [], refused: [] };
+  const outcome: ImportOutcome = { suite, written: [], refused: [] };
   const places = new Map<string | undefined, string>();
   for await (const item of items) {
     signal?.throwIfAborted();
@@ -99,7 +99,7 @@ export async function importCases(
   path: string,
   options: ImportOptions,
   signal?: AbortSignal,
-): Promise<Outcome> {
+): Promise<ImportOutcome> {
   if (options.out?.trim() === '') throw new InputError('--out needs the name of a folder.');
   if (options.test?.trim() === '') throw new InputError('--test needs a command.');
   await checkClones(options.repository ?? []);

@@ -14,7 +14,7 @@ import { readPackageJson } from './package-managers.ts';
 
 type Flavor = 'commonjs' | 'module' | 'typescript';
 
-interface Spelling {
+interface FlavorTexts {
   extension: string;
   /** How a probe imports the project, and how a script does, which has no help to find the tree. */
   imports: { probe: string; script: string };
@@ -22,7 +22,7 @@ interface Spelling {
   judgeHead: string;
 }
 
-const SPELLINGS: Record<Flavor, Spelling> = {
+const SPELLINGS: Record<Flavor, FlavorTexts> = {
   commonjs: {
     extension: 'cjs',
     imports: {

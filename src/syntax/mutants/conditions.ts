@@ -1,6 +1,6 @@
 import { isField, kindOf, type Node, partsOf } from '../../languages/common/nodes.ts';
 import type { ParsedLanguage } from '../grammars.ts';
-import { isWritten, type Source } from './source.ts';
+import { isWritten, type ParsedSource } from './source.ts';
 
 /** An expression that chooses what runs. */
 export interface Condition {
@@ -22,7 +22,7 @@ function conditionOf(holder: Node, { is, mutation }: ParsedLanguage): Node | nul
 }
 
 /** The conditions that the patch wrote whole. */
-export const writtenConditions = (source: Source, nodes: Node[]): Condition[] =>
+export const writtenConditions = (source: ParsedSource, nodes: Node[]): Condition[] =>
   nodes.flatMap((holder) => {
     const node = conditionOf(holder, source.language);
     const isMutable = node && !source.language.is(node, 'binding') && !CONSTANT.test(node.text());

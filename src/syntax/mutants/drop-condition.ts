@@ -3,10 +3,10 @@ import { type Condition, constantFor, writtenConditions } from './conditions.ts'
 import { mutation, type Operator, quoted } from './operator.ts';
 import { linesFrom } from './patched-file.ts';
 import { fails } from './refusals.ts';
-import { firstLine, lastLine, type Source } from './source.ts';
+import { firstLine, lastLine, type ParsedSource } from './source.ts';
 
 /** The values at which the code acts as if the condition had never been written. */
-function idleValues({ written, language }: Source, { holder }: Condition): boolean[] {
+function idleValues({ written, language }: ParsedSource, { holder }: Condition): boolean[] {
   if (language.is(holder, 'loop')) return [false];
   if (language.is(holder, 'filter')) return [true];
   const [body, otherwise] = [bodyOf(language, holder), holder.field('alternative')];

@@ -19,7 +19,7 @@ export const dropOperand: Operator = (source, nodes) =>
     const neutral = neutralOf(node);
     if (neutral === undefined || !isTested(node, source.language)) return [];
     return [node.field('left'), node.field('right')].flatMap((operand) =>
-      // A longer chain is a nest of pairs, whose parts each get their own turn.
+      // A longer chain is a nest of pairs, whose parts are each taken out alone.
       operand && neutralOf(operand) !== neutral && isWritten(source, operand)
         ? [
             mutation(

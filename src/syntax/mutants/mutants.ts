@@ -9,7 +9,7 @@ import { type Replacement, replaced } from './patched-file.ts';
 import { revertHunk } from './revert-hunk.ts';
 import { shiftComparison } from './shift-comparison.ts';
 import { shiftLimit } from './shift-limit.ts';
-import { functionAround, nodesOn, type Source } from './source.ts';
+import { functionAround, nodesOn, type ParsedSource } from './source.ts';
 
 /** Those whose survivors tell the most come first. */
 const OPERATORS: Operator[] = [
@@ -47,14 +47,14 @@ const roundRobin = <T>(lists: T[][]): T[] =>
     .map(({ item }) => item);
 
 /** Up to `most` distinct mutants, shared fairly among operators and files, and how many more there would be. */
-export function makeMutants(sources: Source[], most: number): { mutants: Mutant[]; leftOut: number } {
+export function makeMutants(sources: ParsedSource[], most: number): { mutants: Mutant[]; leftOut: number } {
   if (most === 0) return { mutants: [], leftOut: 0 };
   const files = sources.map((source) => ({ source, nodes: nodesOn(source.root, source.written) }));
   const candidates = roundRobin(
     OPERATORS.map((operator) =>
       roundRobin(
         files.map(({ source, nodes }) =>
-          operator(source, nodes).map((made): [Source, Mutation] => [source, made]),
+          operator(source, nodes).map((made): [ParsedSource, Mutation] => [source, made]),
         ),
       ),
     ),

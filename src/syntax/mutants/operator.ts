@@ -1,6 +1,6 @@
 import type { Node } from '../../languages/common/nodes.ts';
 import type { Replacement } from './patched-file.ts';
-import { firstLine, lastLine, replacing, type Source } from './source.ts';
+import { firstLine, lastLine, type ParsedSource, replacing } from './source.ts';
 
 /** One small change to what a patch wrote. */
 export interface Mutation extends Replacement {
@@ -11,7 +11,7 @@ export interface Mutation extends Replacement {
 }
 
 /** `nodes` are those with a part on a line that the patch wrote. */
-export type Operator = (source: Source, nodes: Node[]) => Mutation[];
+export type Operator = (source: ParsedSource, nodes: Node[]) => Mutation[];
 
 const LONGEST_QUOTE = 60;
 

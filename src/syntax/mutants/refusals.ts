@@ -3,7 +3,7 @@ import { functionName } from '../function-name.ts';
 import type { ParsedLanguage } from '../grammars.ts';
 import { nodesOfKinds } from '../parse.ts';
 import { inUsualWords } from '../tokens.ts';
-import { isFunction, type Source } from './source.ts';
+import { isFunction, type ParsedSource } from './source.ts';
 
 const THROWS = /^(throw|raise|goto)\b|^([\w:.]+[.:])?(_?[eE]xit|abort|panic|bail|unreachable|Fatal\w*)!?\(/;
 const LEAVES = /^(return|break|continue)\b/;
@@ -38,7 +38,7 @@ export function fails(language: ParsedLanguage, body: Node): boolean {
 }
 
 /** Whether a statement is in an error's class, or in a function that its file calls only to throw the result. */
-function makesTheError(source: Source, statement: Node): boolean {
+function makesTheError(source: ParsedSource, statement: Node): boolean {
   const { language } = source;
   const around = statement.ancestors();
   const isErrorClass = (node: Node): boolean =>
@@ -58,7 +58,7 @@ function makesTheError(source: Source, statement: Node): boolean {
  * Whether a statement is there only to turn an input away, so that valid use has no way to it.
  * Any branch that leaves early counts: no rule can tell `return notFound()` from a result.
  */
-export function onlyRefuses(source: Source, statement: Node): boolean {
+export function onlyRefuses(source: ParsedSource, statement: Node): boolean {
   const { language } = source;
   const own = startOf(language, statement);
   if (language.mutation.isCleanup?.(statement) || makesTheError(source, statement)) return true;

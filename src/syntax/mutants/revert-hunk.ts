@@ -3,10 +3,10 @@ import type { Hunk } from '../../patch/hunks.ts';
 import { parseFile } from '../parse.ts';
 import type { Mutation, Operator } from './operator.ts';
 import { linesFrom } from './patched-file.ts';
-import { firstLine, lastLine, type Source } from './source.ts';
+import { firstLine, lastLine, type ParsedSource } from './source.ts';
 import { gistOf, tokensOn } from './tokens.ts';
 
-function revert({ text, root, language }: Source, { patchedLine, removed, added }: Hunk): Mutation {
+function revert({ text, root, language }: ParsedSource, { patchedLine, removed, added }: Hunk): Mutation {
   const lines = text.split(/(?<=\n)/);
   const offsetOf = (line: number): number => lines.slice(0, line - 1).join('').length;
   const ending = text.includes('\r\n') ? '\r\n' : '\n';
@@ -32,14 +32,14 @@ function revert({ text, root, language }: Source, { patchedLine, removed, added 
   };
 }
 
-function changesCode({ root, language }: Source, base: Node, hunk: Hunk): boolean {
+function changesCode({ root, language }: ParsedSource, base: Node, hunk: Hunk): boolean {
   const gist = (tree: Node, first: number, { length }: string[]): string =>
     gistOf(language, tree, linesFrom(first, length));
   return gist(base, hunk.line, hunk.removed) !== gist(root, hunk.patchedLine, hunk.added);
 }
 
 /** The hunks that change more than layout, comments and imports. */
-export function hunksOfCode(source: Source): Hunk[] {
+export function hunksOfCode(source: ParsedSource): Hunk[] {
   const base = parseFile(source.path, source.baseText);
   return source.hunks.filter((hunk) => !base || changesCode(source, base, hunk));
 }

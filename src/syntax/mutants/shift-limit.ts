@@ -1,14 +1,14 @@
 import type { Node } from '../../languages/common/nodes.ts';
 import { nameGivenBy } from '../function-name.ts';
 import { type Mutation, mutation, type Operator, quoted } from './operator.ts';
-import { isWritten, type Source } from './source.ts';
+import { isWritten, type ParsedSource } from './source.ts';
 
 const INTEGER = /^(0x[\da-f]{1,12}|[1-9][\d_]{0,14})\s*$/i;
 const LIMIT_NAME = /max|min|limit|most|least|size|len|depth|cap/i;
 const REPEAT = /(?<=[\])\w.]\{\d{0,6},)[1-9]\d{0,5}(?=\})/g;
 const STEPS = [1, -1];
 
-function shiftConstant({ language }: Source, node: Node): Mutation[] {
+function shiftConstant({ language }: ParsedSource, node: Node): Mutation[] {
   const holder = node.ancestors().find((outer) => !language.is(outer, 'valueList'));
   if (!holder || !language.is(holder, 'definition') || !INTEGER.test(node.text())) return [];
   const name = nameGivenBy(holder) ?? holder.child(0)?.text() ?? '';

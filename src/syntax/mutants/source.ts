@@ -5,7 +5,7 @@ import { parseFile } from '../parse.ts';
 import { linesFrom, type PatchedFile, type Replacement, writtenLines } from './patched-file.ts';
 
 /** A patched file in a language that we can parse. */
-export interface Source extends PatchedFile {
+export interface ParsedSource extends PatchedFile {
   language: ParsedLanguage;
   root: Node;
   /** The lines, from 1, that the patch wrote. */
@@ -19,7 +19,7 @@ export const lastLine = (node: Node): number => node.range().end.line + 1;
 export const isFunction = (language: ParsedLanguage, node: Node): boolean =>
   language.is(node, 'function', 'functionValue', 'closure');
 
-export function readSource(file: PatchedFile): Source | undefined {
+export function readSource(file: PatchedFile): ParsedSource | undefined {
   const [language, root] = [parsedLanguageOf(file.path), parseFile(file.path, file.text)];
   return language && root && { ...file, language, root, written: writtenLines(file) };
 }
@@ -38,7 +38,7 @@ export function nodesOn(root: Node, lines: Iterable<number>, skips?: (node: Node
   return found;
 }
 
-export const isWritten = ({ written }: Source, node: Node): boolean =>
+export const isWritten = ({ written }: ParsedSource, node: Node): boolean =>
   linesFrom(firstLine(node), lastLine(node) - firstLine(node) + 1).every((line) => written.has(line));
 
 export function replacing(node: Node, text: string): Replacement {
@@ -47,7 +47,11 @@ export function replacing(node: Node, text: string): Replacement {
 }
 
 /** The innermost function with a name that holds all of these lines. */
-export function functionAround({ root, language }: Source, first: number, last: number): string | undefined {
+export function functionAround(
+  { root, language }: ParsedSource,
+  first: number,
+  last: number,
+): string | undefined {
   return nodesOn(root, [first])
     .filter((node) => isFunction(language, node) && lastLine(node) >= last)
     .map((node) => functionName(language, node))

@@ -3,7 +3,7 @@ import type { ParsedLanguage } from '../grammars.ts';
 import { inUsualWords } from '../tokens.ts';
 import { linesFrom, type Replacement } from './patched-file.ts';
 import { onlyRefuses } from './refusals.ts';
-import { firstLine, functionAround, isFunction, lastLine, nodesOn, type Source } from './source.ts';
+import { firstLine, functionAround, isFunction, lastLine, nodesOn, type ParsedSource } from './source.ts';
 import { tokensOn } from './tokens.ts';
 import { trapBefore, trapInside } from './traps.ts';
 
@@ -54,7 +54,7 @@ function statementOf(token: Node, language: ParsedLanguage): Node | undefined {
  * The one-expression bodies of functions that are kept under a name. The statement that makes such a function
  * runs on load, which says nothing of its body. A callback goes by the statement that passes it.
  */
-const expressionBodies = ({ root, written, language: { is } }: Source): Node[] =>
+const expressionBodies = ({ root, written, language: { is } }: ParsedSource): Node[] =>
   nodesOn(root, written).filter(
     (node) =>
       is(node.parent(), 'shortFunction') &&
@@ -74,7 +74,7 @@ function ownLines(language: ParsedLanguage, node: Node): number[] {
 }
 
 /** The statements on the lines that a patch wrote. A line goes by the first statement on it. */
-export function writtenStatements(source: Source): Statement[] {
+export function writtenStatements(source: ParsedSource): Statement[] {
   const { path, root, written, language } = source;
   const statements = new Map<number, Statement>();
   const placed = new Set<number>();

@@ -1,7 +1,7 @@
 import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { consequenceOf, isCheck } from '../checks.ts';
-import type { Edit, EditedFile } from '../edits.ts';
+import type { EditedFile, FunctionEdit } from '../edits.ts';
 import { codeOf, type Fragment, keyOf, tokensIn, type Unit, variablesOf } from '../outline.ts';
 import { leadAt, quoteCode } from '../place.ts';
 import { clausesOf, isName, isText, mayBeVariable, tokensOf } from '../tokens.ts';
@@ -13,7 +13,7 @@ const ONLY_TELLS =
 const wordsOf = (tokens: string[]): string[] => tokens.filter((token) => isName(token) || isText(token));
 
 /** The parts of a check that no code of the patch can be said to take over. */
-function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
+function lostClauses(edit: FunctionEdit, check: Fragment, all: FunctionEdit[]): string[][] {
   const { file, before, after, gone, fresh } = edit;
   if (!before || !after) return [];
   const had = tokensOf(codeOf(file.before, before), check.language);
@@ -49,7 +49,7 @@ function lostClauses(edit: Edit, check: Fragment, all: Edit[]): string[][] {
 }
 
 /** Conditions that are still tested, and refuse nothing any more. */
-function disarmed(edit: Edit): Lead[] {
+function disarmed(edit: FunctionEdit): Lead[] {
   const { file, before, after, fresh } = edit;
   const branches = (unit: Unit | undefined): Fragment[] =>
     unit?.fragments.filter(({ role }) => role === 'branch') ?? [];

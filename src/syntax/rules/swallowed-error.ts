@@ -1,7 +1,7 @@
 import type { ErrorSigns } from '../../languages/common/syntax.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { consequenceOf } from '../checks.ts';
-import { type Edit, type EditedFile, introduced } from '../edits.ts';
+import { type EditedFile, type FunctionEdit, introduced } from '../edits.ts';
 import { codeOf, contains, type Fragment, type Outline, spanOf, tokensIn } from '../outline.ts';
 import { leadAt } from '../place.ts';
 import { quote, tokensOf } from '../tokens.ts';
@@ -16,7 +16,7 @@ const DROPS_RESULT = /^(?:\w+ , )*_ :?= (.*\))$/;
 const spaced = ({ language }: Outline, code: string): string => tokensOf(code, language).join(' ');
 const signsOf = ({ language }: Outline): ErrorSigns => language.review.errors ?? {};
 
-function isSilentHandler(file: Outline, handler: Fragment, { fresh }: Edit): boolean {
+function isSilentHandler(file: Outline, handler: Fragment, { fresh }: FunctionEdit): boolean {
   const { node, start, end } = handler;
   const attempt = node.parent();
   if (!attempt) return false;
@@ -47,7 +47,7 @@ function isSilentBranch(file: Outline, branch: Fragment): boolean | undefined {
 }
 
 /** A call that stands alone, where the base kept its error. */
-function isLeftBare({ file, gone }: Edit, code: string, all: Edit[]): boolean {
+function isLeftBare({ file, gone }: FunctionEdit, code: string, all: FunctionEdit[]): boolean {
   const { keptError } = signsOf(file.after);
   const name = keptError && /^(?:\w+ \. )*(\w+) \(.*\)$/.exec(code)?.[1];
   // If the patch changes the callee too, it may have no error to give any more.
@@ -56,7 +56,7 @@ function isLeftBare({ file, gone }: Edit, code: string, all: Edit[]): boolean {
 }
 
 /** A result that is thrown away, where the base looked at it. */
-function dropsCheckedResult({ file, gone }: Edit, code: string): boolean {
+function dropsCheckedResult({ file, gone }: FunctionEdit, code: string): boolean {
   const { droppedResult, checkedResult } = signsOf(file.after);
   const call = DROPS_RESULT.exec(code)?.[1] ?? droppedResult?.exec(code)?.[1];
   if (!call) return false;
@@ -65,7 +65,7 @@ function dropsCheckedResult({ file, gone }: Edit, code: string): boolean {
     .some((old) => old.includes(call) && (/\berr\b/.test(old) || checkedResult?.test(old)));
 }
 
-function swallows(edit: Edit, fragment: Fragment, all: Edit[]): boolean | undefined {
+function swallows(edit: FunctionEdit, fragment: Fragment, all: FunctionEdit[]): boolean | undefined {
   const file = edit.file.after;
   const code = tokensIn(fragment).join(' ');
   const { discardingCall, discardingStatement } = signsOf(file);
@@ -77,7 +77,7 @@ function swallows(edit: Edit, fragment: Fragment, all: Edit[]): boolean | undefi
 
 /** Errors that the patch catches or receives, and tells no one of. */
 export function swallowedErrors(files: EditedFile[]): Lead[] {
-  const wasSilent = ({ file, gone }: Edit): boolean =>
+  const wasSilent = ({ file, gone }: FunctionEdit): boolean =>
     gone.some(
       (old) => old.role === 'handler' && isSilentHandler(file.before, old, { file, gone, fresh: [] }),
     );

@@ -1,8 +1,8 @@
 import { isCheck } from '../checks.ts';
-import { type Edit, innermost } from '../edits.ts';
+import { type FunctionEdit, innermost } from '../edits.ts';
 import { contains, type Fragment, LONGEST_FRAGMENT, spanOf, tokensIn, variablesOf } from '../outline.ts';
 import { clausesOf, valuesIn } from '../tokens.ts';
-import type { Clue } from './clue.ts';
+import type { FixedSite } from './fixed-site.ts';
 import { freeNames, shapeOf } from './shape.ts';
 import { asksPermission } from './sinks.ts';
 
@@ -12,7 +12,7 @@ const LINES_AFTER = 25;
 const LINES_BEFORE = 3;
 
 /** The clauses of a check that the function's old conditions lack. */
-export function newClausesOf(guard: Fragment, { gone }: Edit): string[][] {
+export function newClausesOf(guard: Fragment, { gone }: FunctionEdit): string[][] {
   const old = new Set(gone.flatMap((each) => clausesOf(tokensIn(each))).map((clause) => clause.join(' ')));
   return clausesOf(tokensIn(guard)).filter((clause) => !old.has(clause.join(' ')));
 }
@@ -34,7 +34,7 @@ function isCleaning(fragment: Fragment): boolean {
   return fragment.role === 'statement' && sign === '=' && rest.includes(name) && rest.includes('(');
 }
 
-function cluesOf(edit: Edit, guard: Fragment): Clue[] {
+function sitesBehind(edit: FunctionEdit, guard: Fragment): FixedSite[] {
   const file = edit.file.after;
   const variables = variablesOf(file, guard.unit);
   // Go tests `err` after most calls, which says nothing of any one of them.
@@ -80,7 +80,7 @@ function cluesOf(edit: Edit, guard: Fragment): Clue[] {
 }
 
 /** The operations that a function had before, and now reaches only past a new check. */
-export function guardedClues(edit: Edit): Clue[] {
+export function guardedSites(edit: FunctionEdit): FixedSite[] {
   if (!edit.before) return [];
   return edit.fresh
     .filter(
@@ -90,5 +90,5 @@ export function guardedClues(edit: Edit): Clue[] {
         (edit.gone.length === 0 && isCleaning(each)),
     )
     .slice(0, MOST_GUARDS)
-    .flatMap((guard) => cluesOf(edit, guard));
+    .flatMap((guard) => sitesBehind(edit, guard));
 }

@@ -1,10 +1,10 @@
 import { readCall } from '../calls.ts';
 import { isCheck } from '../checks.ts';
-import type { Edit } from '../edits.ts';
+import type { FunctionEdit } from '../edits.ts';
 import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
 import { clausesOf, isName, isText, tokensOf, valuesIn } from '../tokens.ts';
 import { newClausesOf } from './guarded.ts';
-import type { Site } from './search.ts';
+import type { Sibling } from './search.ts';
 import { matchShape, shapeOf } from './shape.ts';
 import { asksPermission } from './sinks.ts';
 
@@ -23,7 +23,7 @@ const callsIn = (fragments: Fragment[]): string[] =>
   fragments.filter(({ role }) => role === 'call').map((call) => readCall(call).name);
 
 /** The functions that the patch newly calls in a function. */
-function curesOf({ file, before, fresh }: Edit): string[] {
+function newCallsOf({ file, before, fresh }: FunctionEdit): string[] {
   const old = new Set(before ? tokensOf(codeOf(file.before, before), file.before.language) : []);
   return callsIn(fresh).filter(
     (name) => isName(name) && !old.has(name) && !/Error|Exception|^Err/.test(name),
@@ -34,7 +34,11 @@ const testsIn = (file: Outline, fragments: Fragment[]): Fragment[] =>
   fragments.filter((each) => each.role === 'branch' || isCheck(file, each));
 
 /** Whether the site's function tests what one clause of the patch tests. */
-function hasTest({ clue, file, fragment, renaming }: Site, wanted: string[], ofPatch: Set<string>): boolean {
+function hasTest(
+  { fixed, file, fragment, renaming }: Sibling,
+  wanted: string[],
+  ofPatch: Set<string>,
+): boolean {
   const variables = variablesOf(file, fragment.unit);
   const marks = marksOf(wanted, ofPatch);
   const subjects = valuesIn(wanted)
@@ -42,7 +46,7 @@ function hasTest({ clue, file, fragment, renaming }: Site, wanted: string[], ofP
     .map((name) => renaming.get(name) ?? name);
   const shape = shapeOf(wanted, ofPatch);
   return testsIn(file, fragment.unit.fragments)
-    .filter((each) => each !== fragment || clue.guard)
+    .filter((each) => each !== fragment || fixed.guard)
     .flatMap((each) => clausesOf(tokensIn(each)))
     .some((clause) => {
       if (shape.anchors.length > 0 && matchShape(shape, clause)) return true;
@@ -55,14 +59,14 @@ function hasTest({ clue, file, fragment, renaming }: Site, wanted: string[], ofP
 }
 
 /** Whether the site's function already does what the patch does. */
-export function isProtected(site: Site, all: Edit[]): boolean {
-  const { edit, guard } = site.clue;
+export function isProtected(site: Sibling, all: FunctionEdit[]): boolean {
+  const { edit, guard } = site.fixed;
   const { unit } = site.fragment;
   if (asksPermission(guard) && testsIn(site.file, unit.fragments).some(asksPermission)) return true;
-  const cures = curesOf(edit);
+  const newCalls = newCallsOf(edit);
   const calls = new Set(callsIn(unit.fragments));
-  if (cures.length > 0 && cures.every((name) => calls.has(name))) return true;
-  const helpers = all.filter(({ after }) => cures.includes(after?.name ?? ''));
+  if (newCalls.length > 0 && newCalls.every((name) => calls.has(name))) return true;
+  const helpers = all.filter(({ after }) => newCalls.includes(after?.name ?? ''));
   if (helpers.some(({ after }) => after === unit || calls.has(after?.name ?? ''))) return true;
 
   const wanted = (guard ? [edit] : [edit, ...helpers]).flatMap((each) =>

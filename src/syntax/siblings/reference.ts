@@ -1,12 +1,12 @@
 import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import { type Edit, type EditedFile, innermost } from '../edits.ts';
+import { type EditedFile, type FunctionEdit, innermost } from '../edits.ts';
 import { leadAt } from '../place.ts';
 
 /** A reference that changes more functions than this is a release, with more in it than the fix. */
 const MOST_FUNCTIONS_OF_A_FIX = 8;
 
-const addsTest = ({ gone, fresh }: Edit): boolean =>
+const addsTest = ({ gone, fresh }: FunctionEdit): boolean =>
   fresh.filter(({ role }) => role === 'branch').length > gone.filter(({ role }) => role === 'branch').length;
 
 /** The functions that the reference changes and the patch does not. They tell of the answer, so they are hidden. */
@@ -14,7 +14,7 @@ export function leftAlone(reference: EditedFile[], patch: EditedFile[]): Lead[] 
   const changed = reference
     .flatMap(({ edits }) => edits)
     .filter(({ before, after }) => before?.name && after);
-  const ownFile = ({ file }: Edit): EditedFile | undefined =>
+  const ownFile = ({ file }: FunctionEdit): EditedFile | undefined =>
     patch.find(({ before }) => before.path === file.before.path);
   return changed
     .filter((edit) => changed.length <= MOST_FUNCTIONS_OF_A_FIX || (ownFile(edit) && addsTest(edit)))

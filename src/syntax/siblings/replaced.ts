@@ -1,9 +1,9 @@
 import { readCall } from '../calls.ts';
-import { type Edit, innermost } from '../edits.ts';
+import { type FunctionEdit, innermost } from '../edits.ts';
 import { contains, type Fragment, keyOf, LONGEST_FRAGMENT, tokensIn, variablesOf } from '../outline.ts';
 import { isName, isText } from '../tokens.ts';
-import type { Clue } from './clue.ts';
-import { kinOf } from './kin.ts';
+import type { FixedSite } from './fixed-site.ts';
+import { sameFlawAs } from './same-flaw.ts';
 import { freeNames, matchShape, shapeOf } from './shape.ts';
 import { isSink } from './sinks.ts';
 
@@ -23,7 +23,7 @@ function isReworded(old: Fragment, now: Fragment, variables: Set<string>): boole
 }
 
 /** The new code that stands where the old did. Code with none was deleted, which tells nothing of its like. */
-function successorOf(old: Fragment, { file, fresh }: Edit): Fragment | undefined {
+function successorOf(old: Fragment, { file, fresh }: FunctionEdit): Fragment | undefined {
   const hunk = file.hunks.find(
     ({ line, removed }) => line <= old.endLine && line + removed.length > old.line,
   );
@@ -39,7 +39,7 @@ function successorOf(old: Fragment, { file, fresh }: Edit): Fragment | undefined
 }
 
 /** A risky call whose arguments now go to another function, as from `os.path.join` to `safe_join`. */
-function isSwappedSink(old: Fragment, { fresh }: Edit): boolean {
+function isSwappedSink(old: Fragment, { fresh }: FunctionEdit): boolean {
   if (old.role !== 'call' || !isSink(old)) return false;
   const { name, args } = readCall(old);
   const given = args.flat().join(' ');
@@ -53,18 +53,18 @@ function isSwappedSink(old: Fragment, { fresh }: Edit): boolean {
 }
 
 /** The code that the patch took out of a function in favor of other code. */
-export function replacedClues(edit: Edit, all: Edit[]): Clue[] {
+export function replacedSites(edit: FunctionEdit, all: FunctionEdit[]): FixedSite[] {
   const { file, before, after, gone, fresh } = edit;
   if (!before || !after || gone.length + fresh.length > MOST_FRAGMENTS) return [];
   if (innermost(gone).length > MOST_REPLACED) return [];
   const variables = variablesOf(file.before, before);
   const removed = new Set(all.flatMap((each) => each.gone.map(keyOf)));
-  const addsTest = (each: Edit): boolean =>
+  const addsTest = (each: FunctionEdit): boolean =>
     each.fresh.some((now) => now.role === 'branch' && !removed.has(keyOf(now)));
   // Code that moves to a helper is only replaced if the helper checks more.
   const moved = new Set(all.filter((each) => !addsTest(each)).flatMap((each) => each.fresh.map(keyOf)));
 
-  const clues = gone.flatMap((fragment): Clue[] => {
+  const fixedSites = gone.flatMap((fragment): FixedSite[] => {
     const { role, start, end } = fragment;
     if (
       role === 'handler' ||
@@ -74,9 +74,9 @@ export function replacedClues(edit: Edit, all: Edit[]): Clue[] {
     )
       return [];
     const shape = shapeOf(tokensIn(fragment), role === 'pattern' ? new Set() : variables);
-    const kin = kinOf(fragment, edit);
-    if (kin || isSwappedSink(fragment, edit))
-      return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect: true, kin }];
+    const sameFlaw = sameFlawAs(fragment, edit);
+    if (sameFlaw || isSwappedSink(fragment, edit))
+      return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect: true, sameFlaw }];
     const successor = successorOf(fragment, edit);
     if (!successor || isReworded(fragment, successor, variables)) return [];
 
@@ -87,9 +87,9 @@ export function replacedClues(edit: Edit, all: Edit[]): Clue[] {
     return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect }];
   });
   // A pattern is the flaw by itself, however it is used.
-  return clues.filter(
+  return fixedSites.filter(
     (outer) =>
-      !clues.some(
+      !fixedSites.some(
         ({ fragment }) =>
           fragment.role === 'pattern' && fragment !== outer.fragment && contains(outer.fragment, fragment),
       ),

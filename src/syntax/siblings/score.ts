@@ -1,9 +1,9 @@
 import { sumBy } from 'es-toolkit/math';
-import type { Edit } from '../edits.ts';
+import type { FunctionEdit } from '../edits.ts';
 import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
 import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
-import type { Clue } from './clue.ts';
-import type { Site } from './search.ts';
+import type { FixedSite } from './fixed-site.ts';
+import type { Sibling } from './search.ts';
 import { asksPermission, isSink } from './sinks.ts';
 
 const NEARBY_CHARACTERS = 1200;
@@ -26,21 +26,21 @@ function likeness(one: Set<string>, other: Set<string>): number {
 }
 
 /** As the code stood on the base, before the patch made it differ from its twins. */
-function onBase({ edit: { file, before }, fragment, guard, file: own }: Clue): Set<string> {
+function onBase({ edit: { file, before }, fragment, guard, file: own }: FixedSite): Set<string> {
   const old =
     guard && before?.fragments.find((each) => each.role === fragment.role && each.text === fragment.text);
   return old ? surroundings(file.before, old) : surroundings(own, fragment);
 }
 
 /** Whether the patch's check could be written at the site, with the variables that are there. */
-function guardFits({ clue, file, fragment, renaming }: Site): boolean {
-  if (!clue.guard) return true;
-  const [ours, theirs] = [variablesOf(clue.file, clue.guard.unit), variablesOf(file, fragment.unit)];
-  return valuesIn(tokensIn(clue.guard)).every((value) => {
+function guardFits({ fixed, file, fragment, renaming }: Sibling): boolean {
+  if (!fixed.guard) return true;
+  const [ours, theirs] = [variablesOf(fixed.file, fixed.guard.unit), variablesOf(file, fragment.unit)];
+  return valuesIn(tokensIn(fixed.guard)).every((value) => {
     const [name = '', member] = value.split('.');
     const there = renaming.get(name) ?? name;
     // A counter is never the text that the check looks for.
-    if (tokensIn(clue.guard ?? fragment).some(isText) && codeOf(file, fragment.unit).includes(` ${there}++`))
+    if (tokensIn(fixed.guard ?? fragment).some(isText) && codeOf(file, fragment.unit).includes(` ${there}++`))
       return false;
     // Under another name it may be of another type, with no such member.
     const hasMember = !member || there === name || codeOf(file, fragment.unit).includes(member);
@@ -57,28 +57,28 @@ const TWIN_LIKENESS = 0.6;
  * How much speaks for a site. `rivals` is how many functions have its shape: the commoner, the less it means.
  * The weights were set on the history of public projects. docs/leads.md gives what they achieve.
  */
-export function scoreOf(site: Site, rivals: number, edits: Edit[]): number {
-  const { clue, file, fragment, renaming, isSameShape } = site;
-  const context = likeness(onBase(clue), surroundings(file, fragment));
-  if (clue.guard && (clue.guard.unit === fragment.unit || !guardFits(site))) return 0;
-  if (clue.guard && !clue.isDirect && context < TWIN_LIKENESS) return 0;
+export function scoreOf(site: Sibling, rivals: number, edits: FunctionEdit[]): number {
+  const { fixed, file, fragment, renaming, isSameShape } = site;
+  const context = likeness(onBase(fixed), surroundings(file, fragment));
+  if (fixed.guard && (fixed.guard.unit === fragment.unit || !guardFits(site))) return 0;
+  if (fixed.guard && !fixed.isDirect && context < TWIN_LIKENESS) return 0;
 
-  const { anchors, tokens } = clue.shape;
+  const { anchors, tokens } = fixed.shape;
   const substance = isSameShape ? Math.min(1, anchors.length / 5 + tokens.length / 36) : 0.4;
   const sameNames = [...renaming].filter(([own, name]) => own === name).length;
   // Code with the same flaw needs no likeness of names.
   const naming =
-    renaming.size === 0 || (clue.kin && sameNames < renaming.size) ? 0.75 : sameNames / renaming.size;
+    renaming.size === 0 || (fixed.sameFlaw && sameNames < renaming.size) ? 0.75 : sameNames / renaming.size;
   // The more that a patch removes, the less likely is any one piece to be the flaw.
   const churn = sumBy(edits, ({ gone }) => gone.length);
-  const isAtSink = clue.isDirect && (isSink(clue.fragment) || asksPermission(clue.guard));
-  const risk = clue.kin ? 3 : Number(isAtSink) * (isSameShape ? 2.5 : 1.5);
+  const isAtSink = fixed.isDirect && (isSink(fixed.fragment) || asksPermission(fixed.guard));
+  const risk = fixed.sameFlaw ? 3 : Number(isAtSink) * (isSameShape ? 2.5 : 1.5);
   const wasLookedAt = edits.some(({ after }) => after === fragment.unit);
   return (
     2.5 * substance +
     1.5 * naming +
     4 * context +
-    (clue.isDirect ? 1 : 0) +
+    (fixed.isDirect ? 1 : 0) +
     risk -
     (wasLookedAt ? 1.5 : 0) -
     0.6 * Math.log2(rivals) -

@@ -6,19 +6,19 @@ import { type Fragment, type Outline, outline, tokensIn } from '../outline.ts';
 import { isBuildOutput, isHandWritten, isOwnPath } from '../own-code.ts';
 import { isText, mayBeVariable } from '../tokens.ts';
 import { looseShapeOf, matchLoosely } from './chains.ts';
-import type { Clue } from './clue.ts';
+import type { FixedSite } from './fixed-site.ts';
 import { matchShape, prefilterOf, type Renaming, type Shape } from './shape.ts';
 import { asksPermission, isSink } from './sinks.ts';
 
 /** The files that the patch leaves as they are. */
-export interface Rest {
+export interface UntouchedFiles {
   paths: string[];
   read(path: string): string;
 }
 
-/** Code that is like a clue's. */
-export interface Site {
-  clue: Clue;
+/** Code that is like a fixed site's. */
+export interface Sibling {
+  fixed: FixedSite;
   file: Outline;
   fragment: Fragment;
   renaming: Renaming;
@@ -31,7 +31,7 @@ const MOST_READ_FILES = 3000;
 const MOST_READ_CHARACTERS = 24 * 2 ** 20;
 const MOST_PARSED_CHARACTERS = 2 ** 20;
 /** Code that is in more files than this is an idiom. Only the patch's own files are searched for it. */
-const MOST_FILES_A_CLUE = 8;
+const MOST_FILES_A_SITE = 8;
 
 function sharedFolders(one: string, other: string): number {
   const [ours, theirs] = [dirname(one).split('/'), dirname(other).split('/')];
@@ -53,58 +53,60 @@ function nearestFirst(paths: string[], edited: string[]): string[] {
 }
 
 /** Whether other calls of its function count, whatever their arguments look like. */
-const isAboutCallee = ({ guard, fragment, isDirect }: Clue): boolean =>
+const isAboutCallee = ({ guard, fragment, isDirect }: FixedSite): boolean =>
   guard !== undefined && isDirect && fragment.role === 'call';
 
 /** Another call of the guarded function, with a variable where the guarded one goes. */
-function matchCall(clue: Clue, fragment: Fragment): Renaming | undefined {
-  const [ours, theirs] = [readCall(clue.fragment), readCall(fragment)];
+function matchCall(fixed: FixedSite, fragment: Fragment): Renaming | undefined {
+  const [ours, theirs] = [readCall(fixed.fragment), readCall(fragment)];
   if (ours.callee !== theirs.callee || ours.args.length !== theirs.args.length) return undefined;
   const renaming: Renaming = new Map();
-  for (const name of clue.guarded) {
+  for (const name of fixed.guarded) {
     const at = ours.args.findIndex((tokens) => tokens.includes(name));
     // What another call has made may well be safe.
     const given = theirs.args[at]?.includes('(') && !ours.args[at]?.includes('(') ? [] : theirs.args[at];
     const variable = given?.find((_, index) => mayBeVariable(given, index));
     if (variable) renaming.set(name, variable);
   }
-  return renaming.size > 0 || asksPermission(clue.guard) ? renaming : undefined;
+  return renaming.size > 0 || asksPermission(fixed.guard) ? renaming : undefined;
 }
 
 /** At a risky call, it matters little where an argument comes from. Elsewhere, members tell code apart. */
-const looseOf = ({ isDirect, fragment, shape }: Clue): Shape | undefined =>
+const looseOf = ({ isDirect, fragment, shape }: FixedSite): Shape | undefined =>
   isDirect && isSink(fragment) && fragment.role !== 'pattern' ? looseShapeOf(shape) : undefined;
 
-function sitesIn(file: Outline, clue: Clue): Site[] {
-  if (file.language !== clue.file.language) return [];
-  const fragments = file.units.flatMap((unit) => unit.fragments).filter((each) => each !== clue.fragment);
-  const { kin, shape } = clue;
-  if (kin)
+function sitesIn(file: Outline, fixed: FixedSite): Sibling[] {
+  if (file.language !== fixed.file.language) return [];
+  const fragments = file.units.flatMap((unit) => unit.fragments).filter((each) => each !== fixed.fragment);
+  const { sameFlaw, shape } = fixed;
+  if (sameFlaw)
     return fragments
-      .filter((each) => kin.has(file, each))
+      .filter((each) => sameFlaw.has(file, each))
       .map((fragment) => {
         const same = matchShape(shape, tokensIn(fragment));
-        return { clue, file, fragment, renaming: same ?? new Map(), isSameShape: same !== undefined };
+        return { fixed, file, fragment, renaming: same ?? new Map(), isSameShape: same !== undefined };
       });
-  const loose = looseOf(clue);
-  const word = isAboutCallee(clue)
-    ? readCall(clue.fragment).name
+  const loose = looseOf(fixed);
+  const word = isAboutCallee(fixed)
+    ? readCall(fixed.fragment).name
     : ((loose ?? shape).anchors[0]?.replace(/^"|"$/g, '') ?? '');
   return fragments
-    .filter((each) => each.role === clue.fragment.role && each.text.includes(word))
+    .filter((each) => each.role === fixed.fragment.role && each.text.includes(word))
     .flatMap((fragment) => {
       const same = matchShape(shape, tokensIn(fragment));
       const renaming =
         same ??
-        (isAboutCallee(clue) ? matchCall(clue, fragment) : loose && matchLoosely(loose, tokensIn(fragment)));
-      return renaming ? [{ clue, file, fragment, renaming, isSameShape: same !== undefined }] : [];
+        (isAboutCallee(fixed)
+          ? matchCall(fixed, fragment)
+          : loose && matchLoosely(loose, tokensIn(fragment)));
+      return renaming ? [{ fixed, file, fragment, renaming, isSameShape: same !== undefined }] : [];
     });
 }
 
-function filterOf(clue: Clue): (text: string) => boolean {
-  const { kin, shape, guard, fragment } = clue;
-  if (kin) return kin.mayHold;
-  if (isAboutCallee(clue)) {
+function filterOf(fixed: FixedSite): (text: string) => boolean {
+  const { sameFlaw, shape, guard, fragment } = fixed;
+  if (sameFlaw) return sameFlaw.mayHold;
+  if (isAboutCallee(fixed)) {
     const start = `${readCall(fragment).callee}${fragment.language.hasOptionalParentheses ? '' : '('}`;
     const pattern = prefilterOf(shape, fragment.language);
     return (text) => text.includes(start) || pattern.test(text);
@@ -112,41 +114,41 @@ function filterOf(clue: Clue): (text: string) => boolean {
   // With no name or literal to look for, only the same text is worth a parse, or a write whose key is now tested.
   const isWorthIt = shape.anchors.length > 0 || (guard && isSink(fragment) && tokensIn(guard).some(isText));
   const pattern = prefilterOf(
-    isWorthIt ? (looseOf(clue) ?? shape) : { ...shape, isFree: [] },
+    isWorthIt ? (looseOf(fixed) ?? shape) : { ...shape, isFree: [] },
     fragment.language,
   );
   return (text) => pattern.test(text);
 }
 
 export interface SiblingSearch {
-  /** For each clue, its sites, and the number of other files that seem to hold one. */
-  found: { clue: Clue; sites: Site[]; spread: number }[];
+  /** For each fixed site, its siblings, and the number of other files that seem to hold one. */
+  found: { fixed: FixedSite; sites: Sibling[]; spread: number }[];
   /** How many files the limits left out. */
   unread: number;
 }
 
-/** Looks for each clue all over the patched tree, nearest files first. */
-export function search(clues: Clue[], edited: EditedFile[], rest: Rest): SiblingSearch {
+/** Looks for each fixed site all over the patched tree, nearest files first. */
+export function search(fixedSites: FixedSite[], edited: EditedFile[], rest: UntouchedFiles): SiblingSearch {
   const own = edited.map(({ after }) => after);
   const paths =
-    clues.length > 0
+    fixedSites.length > 0
       ? nearestFirst(
           rest.paths,
           own.map(({ path }) => path),
         )
       : [];
-  const hits = clues.map((clue) => ({ clue, mayHold: filterOf(clue), paths: [] as string[] }));
+  const hits = fixedSites.map((fixed) => ({ fixed, mayHold: filterOf(fixed), paths: [] as string[] }));
   let [read, characters] = [0, 0];
   for (const path of paths.slice(0, MOST_READ_FILES)) {
     if (characters > MOST_READ_CHARACTERS) break;
     const text = rest.read(path);
     read++;
     characters += text.length;
-    const holding = hits.filter((hit) => hit.paths.length <= MOST_FILES_A_CLUE && hit.mayHold(text));
+    const holding = hits.filter((hit) => hit.paths.length <= MOST_FILES_A_SITE && hit.mayHold(text));
     if (holding.length > 0 && isHandWritten(text)) for (const hit of holding) hit.paths.push(path);
   }
 
-  const rare = hits.filter((hit) => hit.paths.length <= MOST_FILES_A_CLUE);
+  const rare = hits.filter((hit) => hit.paths.length <= MOST_FILES_A_SITE);
   const outlines = new Map<string, Outline | undefined>();
   let room = MOST_PARSED_CHARACTERS;
   for (const path of paths.filter((each) => rare.some((hit) => hit.paths.includes(each)))) {
@@ -159,8 +161,8 @@ export function search(clues: Clue[], edited: EditedFile[], rest: Rest): Sibling
   }
   const found = hits.map((hit) => {
     const others = rare.includes(hit) ? hit.paths.flatMap((path) => outlines.get(path) ?? []) : [];
-    const sites = [...own, ...others].flatMap((file) => sitesIn(file, hit.clue));
-    return { clue: hit.clue, sites, spread: hit.paths.length };
+    const sites = [...own, ...others].flatMap((file) => sitesIn(file, hit.fixed));
+    return { fixed: hit.fixed, sites, spread: hit.paths.length };
   });
   return { found, unread: paths.length - read };
 }

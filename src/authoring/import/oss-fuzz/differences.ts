@@ -4,7 +4,7 @@ import { about, notInstalled, thatApply } from '../remarks.ts';
 import { clonesIn, commandsIn, systemPackagesIn } from '../shell/commands.ts';
 import { runScript } from '../shell/dockerfile.ts';
 import type { Flaw } from './flaw.ts';
-import type { Project } from './project.ts';
+import type { OssFuzzProject } from './project.ts';
 
 const INSTALLS = /^(make|ninja|\.\/b2)\b.* install\b|^cmake --install|^(cp|mv|ln) .* \/(usr|opt|etc|lib)\S*$/;
 
@@ -16,7 +16,7 @@ const IMAGE_PARTS: [RegExp, string][] = [
 ];
 
 export function differencesOf(
-  project: Project,
+  project: OssFuzzProject,
   flaw: Flaw,
   options: ImportOptions,
   hasTests: boolean,

@@ -11,7 +11,7 @@ import { refuseDownloads } from '../shell/downloads.ts';
 import { sourceOf } from '../source.ts';
 import { differencesOf } from './differences.ts';
 import { type Flaw, readFlaw } from './flaw.ts';
-import { type Project, readProject } from './project.ts';
+import { type OssFuzzProject, readProject } from './project.ts';
 import { relocated, replayScript } from './replay.ts';
 
 const NAME = 'an OSS-Fuzz project';
@@ -28,7 +28,7 @@ function contextFile([path, file]: [string, DraftFile]): [string, DraftFile] {
 
 async function draft(
   id: string,
-  project: Project,
+  project: OssFuzzProject,
   flaw: Flaw,
   options: ImportOptions,
   folder: string,

@@ -14,7 +14,7 @@ const settingsSchema = z.object({
   fuzzing_engines: z.array(z.string()).catch(['libfuzzer']),
 });
 
-export interface Project extends FolderFiles {
+export interface OssFuzzProject extends FolderFiles {
   name: string;
   dockerfile: Instruction[];
   /** The project's own repository, as the Dockerfile spells it. */
@@ -33,7 +33,7 @@ function mainClone(clones: string[], mainRepo: string, name: string): string | u
   );
 }
 
-export async function readProject(folder: string): Promise<Project> {
+export async function readProject(folder: string): Promise<OssFuzzProject> {
   const name = basename(resolve(folder));
   const { files, passedOver } = await readFolder(folder);
   const data = yamlIn(files, folder, 'project.yaml');

@@ -19,7 +19,7 @@ export interface Suite {
 }
 
 /** The command that runs these tests. With `alone`, it runs as few others as it can. */
-export type TestCommand = (names: string[], alone?: boolean) => string;
+export type InstanceTestCommand = (names: string[], alone?: boolean) => string;
 
 const words = (list: string[]): string => [...new Set(list)].map(shellWord).join(' ');
 const moduleOf = (path: string): string => path.replace(/(\/__init__)?\.py$/, '').replaceAll('/', '.');
@@ -46,7 +46,7 @@ function unittestModules(names: string[], written: string[], folder: string): st
 }
 
 /** A project whose tests are named from inside their folder keeps a runner there, which loads its settings. */
-function unittestCommand({ instance, tree, written }: Suite): TestCommand {
+function unittestCommand({ instance, tree, written }: Suite): InstanceTestCommand {
   const all = [...instance.FAIL_TO_PASS, ...instance.PASS_TO_PASS];
   const packages = new Set(all.flatMap((name) => UNITTEST_NAME.exec(name)?.[1]?.split('.')[0] ?? []));
   const around = written.flatMap((path) => upFrom(posix.dirname(path)));
@@ -69,7 +69,7 @@ function unittestCommand({ instance, tree, written }: Suite): TestCommand {
 const usesUnittest = ({ FAIL_TO_PASS, PASS_TO_PASS }: Instance): boolean =>
   [...FAIL_TO_PASS, ...PASS_TO_PASS].some((name) => UNITTEST_NAME.test(name));
 
-export function testCommand(suite: Suite): TestCommand {
+export function testCommand(suite: Suite): InstanceTestCommand {
   const { instance, project, written, given } = suite;
   if (given !== undefined) return () => given;
   if (!project)

@@ -1,10 +1,10 @@
 import { isOverridden } from './commands.ts';
 import type { Helpers } from './helpers.ts';
 import type { Pins } from './pins.ts';
-import { missingKinds, type Plan, type PlanCheck, unknownKeys, wordsOf } from './plan.ts';
+import { missingKinds, type PlanCheck, unknownKeys, type ValidationPlan, wordsOf } from './plan.ts';
 
 /** All in which the case will not do what the plan's own runner does. */
-export function differencesOf(plan: Plan, pins: Pins, helpers: Helpers, diffs: string[]): string[] {
+export function differencesOf(plan: ValidationPlan, pins: Pins, helpers: Helpers, diffs: string[]): string[] {
   const checksThat = (matches: (check: PlanCheck) => boolean): string[] =>
     plan.checks.filter(matches).map(({ id }) => id);
   const mentioning = (pattern: RegExp): string[] => [

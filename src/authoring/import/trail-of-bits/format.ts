@@ -10,7 +10,7 @@ import { differencesOf } from './differences.ts';
 import { readHelpers } from './helpers.ts';
 import { otherPatches } from './other-patches.ts';
 import { readPins } from './pins.ts';
-import { type Plan, type PlanCheck, planSchema } from './plan.ts';
+import { type PlanCheck, planSchema, type ValidationPlan } from './plan.ts';
 
 const NAME = 'a Trail of Bits post-patch-validation plan';
 const PATCH_FILE = 'patches/candidate.diff';
@@ -44,7 +44,7 @@ const asComparison = (check: PlanCheck): object => ({
 const purposeOf = ({ kind, rationale, covers }: PlanCheck): string =>
   `${kind}: ${rationale}${covers.length > 0 ? ` Covers: ${covers.join('; ')}` : ''}`;
 
-async function draft(plan: Plan, file: string, folder: string): Promise<Imported> {
+async function draft(plan: ValidationPlan, file: string, folder: string): Promise<Imported> {
   const planFile = realpathSync(file);
   const pins = await readPins(plan, dirname(planFile));
   // Every check can read the helpers, so the patch stays out, as does a checkout that may hold it.

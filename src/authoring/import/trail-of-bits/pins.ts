@@ -8,7 +8,7 @@ import { sha256 } from '../../../workspace/cache.ts';
 import { commitOf } from '../../../workspace/sources/revisions.ts';
 import { findCommit, repositoryRoot } from '../../../workspace/sources/run-git.ts';
 import { diffBetween } from '../../history.ts';
-import type { Plan } from './plan.ts';
+import type { ValidationPlan } from './plan.ts';
 
 /** The base and the patch that a plan was written for. */
 export interface Pins {
@@ -20,7 +20,7 @@ export interface Pins {
   movedRefs: string[];
 }
 
-export async function readPins(plan: Plan, planFolder: string): Promise<Pins> {
+export async function readPins(plan: ValidationPlan, planFolder: string): Promise<Pins> {
   const locate = (path: string): string => resolve(planFolder, path.replace(/^~(?=\/|$)/, homedir));
   const named = locate(plan.repository);
   const repository = await repositoryRoot(named);

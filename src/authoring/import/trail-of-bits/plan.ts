@@ -61,11 +61,11 @@ export const planSchema = z
     error: 'must have either patch_file, or patched_ref with expected_patched_commit',
   });
 
-export type Plan = z.output<typeof planSchema>;
-export type PlanCheck = Plan['checks'][number];
+export type ValidationPlan = z.output<typeof planSchema>;
+export type PlanCheck = ValidationPlan['checks'][number];
 
 /** The keys that this version of the format does not have. */
-export function unknownKeys(plan: Plan): string[] {
+export function unknownKeys(plan: ValidationPlan): string[] {
   const beside = (value: object, known: object): string[] =>
     Object.keys(value).filter((key) => !Object.hasOwn(known, key));
   return [
@@ -74,7 +74,7 @@ export function unknownKeys(plan: Plan): string[] {
   ];
 }
 
-export const missingKinds = ({ checks }: Plan): string[] =>
+export const missingKinds = ({ checks }: ValidationPlan): string[] =>
   KINDS.filter((kind) => !checks.some((check) => check.kind === kind));
 
 export const wordsOf = ({ argv, env }: PlanCheck): string[] => [...argv, ...Object.values(env)];

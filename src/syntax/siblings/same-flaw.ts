@@ -1,13 +1,13 @@
 import { assignmentIn, CLEANS, plainTokensIn, rawValuesIn } from '../built-text.ts';
 import { readCall } from '../calls.ts';
 import { dangerOf } from '../danger-of.ts';
-import type { Edit } from '../edits.ts';
+import type { FunctionEdit } from '../edits.ts';
 import { contains, type Fragment, type Outline } from '../outline.ts';
 import { isText } from '../tokens.ts';
 import { isSink } from './sinks.ts';
 
-/** Code that has a clue's flaw, whatever its shape. */
-export interface Kin {
+/** Code that has a fixed site's flaw, whatever its shape. */
+export interface SameFlaw {
   /** Whether a file's text is worth a parse. */
   mayHold(text: string): boolean;
   has(file: Outline, fragment: Fragment): boolean;
@@ -15,7 +15,7 @@ export interface Kin {
 
 const MARKUP = /<\/[a-z]\w*>|<[a-z]\w* [\w-]+=/;
 
-function callsOf(call: Fragment): Kin {
+function callsOf(call: Fragment): SameFlaw {
   const { callee, name } = readCall(call);
   const spaced = call.language.hasOptionalParentheses ? `${callee} ` : `${callee} (`;
   return {
@@ -25,7 +25,7 @@ function callsOf(call: Fragment): Kin {
 }
 
 /** Where the patch does away with a danger, all code with that danger. */
-function sameDanger(old: Fragment, { file, fresh }: Edit): Kin | undefined {
+function sameDanger(old: Fragment, { file, fresh }: FunctionEdit): SameFlaw | undefined {
   const danger = dangerOf(file.before, old);
   if (!danger || fresh.length === 0 || fresh.some((now) => dangerOf(file.after, now) === danger))
     return undefined;
@@ -52,7 +52,7 @@ const writesMarkup = (file: Outline, each: Fragment): boolean =>
   !each.unit.fragments.some((inner) => inner !== each && inner.role === 'statement' && contains(each, inner));
 
 /** Where the patch escapes a value that goes into text, text of that kind with a value that is not escaped. */
-function sameRawText(old: Fragment, { file, fresh }: Edit): Kin | undefined {
+function sameRawText(old: Fragment, { file, fresh }: FunctionEdit): SameFlaw | undefined {
   const cleaned = fresh
     .filter(({ role }) => role === 'call')
     .map(readCall)
@@ -63,7 +63,7 @@ function sameRawText(old: Fragment, { file, fresh }: Edit): Kin | undefined {
     !rawValuesOf(file.before, old).some((value) => cleaned.includes(value.join(' ')))
   )
     return undefined;
-  const isRaw: Kin['has'] = (other, each) => rawValuesOf(other, each).length > 0;
+  const isRaw: SameFlaw['has'] = (other, each) => rawValuesOf(other, each).length > 0;
   if (writesMarkup(file.before, old))
     return {
       mayHold: (text) => MARKUP.test(text),
@@ -77,5 +77,5 @@ function sameRawText(old: Fragment, { file, fresh }: Edit): Kin | undefined {
   };
 }
 
-export const kinOf = (old: Fragment, edit: Edit): Kin | undefined =>
+export const sameFlawAs = (old: Fragment, edit: FunctionEdit): SameFlaw | undefined =>
   sameDanger(old, edit) ?? sameRawText(old, edit);

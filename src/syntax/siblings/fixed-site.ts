@@ -1,11 +1,11 @@
-import type { Edit } from '../edits.ts';
+import type { FunctionEdit } from '../edits.ts';
 import type { Fragment, Outline } from '../outline.ts';
-import type { Kin } from './kin.ts';
+import type { SameFlaw } from './same-flaw.ts';
 import type { Shape } from './shape.ts';
 
 /** Code that the patch shows to have been unsafe as it stood. */
-export interface Clue {
-  edit: Edit;
+export interface FixedSite {
+  edit: FunctionEdit;
   /** The code, and the version of the file that it is in. */
   fragment: Fragment;
   file: Outline;
@@ -17,5 +17,5 @@ export interface Clue {
   /** False where it may be no more than the neighbor of a fix, or code that was tidied. */
   isDirect: boolean;
   /** Where the patch shows what the flaw is, all that has it. */
-  kin?: Kin;
+  sameFlaw?: SameFlaw;
 }
