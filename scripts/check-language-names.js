@@ -17,6 +17,9 @@ const TOOLS = {
 
 /** Code that may use these words, or any word if none are given. */
 const EXEMPTIONS = [
+  { path: 'src/bench/run/schema.ts', words: 'node_modules', reason: 'A message gives an example of a path.' },
+  { path: 'src/bench/suite.ts', words: 'node_modules', reason: 'A suite may have us installed in it.' },
+  { path: 'src/cli/commands/init.ts', words: 'javascript', reason: 'A message names the default stubs.' },
   { path: 'src/authoring/disguise/', reason: 'It rewrites a few languages, and need not learn new ones.' },
   { path: 'src/agents/presets/opencode.ts', words: 'npm', reason: "It is a key of that agent's settings." },
   { path: 'src/agents/strategies/variants.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },

@@ -10,6 +10,7 @@ const STATIC_CHECKS = [
   ['biome', 'check', '--error-on-warnings', '.'],
   ['depcruise', 'src'],
   ['node', 'scripts/check-language-names.js'],
+  ['node', 'scripts/check-type-names.js'],
   ['mypy', '--strict', '--cache-dir=node_modules/.cache/mypy', 'src/languages'],
   ['cc', '-fsyntax-only', '-Wall', '-Wextra', '-Werror', 'src/gates/faults/inject.c'],
   ['ruff', 'check', '--quiet', '.'],

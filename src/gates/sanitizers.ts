@@ -35,8 +35,8 @@ function isCompiled(file: string): boolean {
 }
 
 /** A check may rest on a sanitizer without naming one: it can look for the report's text, or for its status. */
-export const mayUseSanitizer = ({ case: subject, source }: Workspace): boolean =>
-  subject.checks.some(usesSanitizer) || subject.faults.length > 0 || [...source.files].some(isNativeSource);
+export const mayUseSanitizer = ({ case: theCase, source }: Workspace): boolean =>
+  theCase.checks.some(usesSanitizer) || theCase.faults.length > 0 || [...source.files].some(isNativeSource);
 
 export async function findBinaries(writes: Write[]): Promise<Binaries> {
   const binaries = new Map<string, string[]>();

@@ -71,31 +71,24 @@ function holdsMoreThanAToolchain(root: string): boolean {
   return shared.some((folder) => isWithin(root, folder) || isWithin(real(root), real(folder)));
 }
 
-async function installRoots(
-  tool: InstalledProgram,
-  program: string,
-  signal?: AbortSignal,
-): Promise<string[]> {
+async function installRoots(tool: InstalledProgram, program: string): Promise<string[]> {
   const real = realpathSync(program);
   // A virtual environment's python is a link into the system, so both ends must be there.
   if (inSystem(program) && inSystem(real)) return [];
   if (!tool.askRoots) return [dirname(dirname(real))];
-  return (await askProgram(program, tool.askRoots, signal))
+  return (await askProgram(program, tool.askRoots))
     .split('\n')
     .filter((root) => isAbsolute(root) && !inSystem(root));
 }
 
 /** Finds the caller's compilers and interpreters, so that the sandbox shows them and nothing else of home. */
-export async function findToolchains(
-  installations: Installation[],
-  signal?: AbortSignal,
-): Promise<Toolchains> {
+export async function findToolchains(installations: Installation[]): Promise<Toolchains> {
   const callerPath = [process.env.PATH ?? '', dirname(process.execPath)].join(delimiter);
   const tools = installations.flatMap(({ programs }) => programs);
   const found = await Promise.all(
     tools.map(async (tool) => {
       const program = findProgram(tool.name, callerPath);
-      return { tool, roots: program ? await installRoots(tool, program, signal) : [] };
+      return { tool, roots: program ? await installRoots(tool, program) : [] };
     }),
   );
   const shownOf = (root: string, { parts = [] }: InstalledProgram): string[] => {

@@ -30,15 +30,15 @@ async function idsOf({ id, title = '', report }: Case): Promise<string[]> {
 /** What is publicly told of a case's flaw, less what tells its fix. Throws an `InputError` for a missing key. */
 export async function findAdvisory(
   kind: 'osv' | 'tavily',
-  subject: Case,
+  theCase: Case,
   services: AdvisoryServices,
   signal?: AbortSignal,
 ): Promise<{ passages: string[] } | AttemptFailure> {
-  const ids = await idsOf(subject);
+  const ids = await idsOf(theCase);
   try {
-    if (kind === 'osv') return { passages: toPassages(await askOsv(services.osvUrl, ids, subject, signal)) };
+    if (kind === 'osv') return { passages: toPassages(await askOsv(services.osvUrl, ids, theCase, signal)) };
     const key = readKey(services.tavilyKeyEnv);
-    const texts = await askTavily(services.tavilyUrl, key, [...ids, subject.title ?? ''], signal);
+    const texts = await askTavily(services.tavilyUrl, key, [...ids, theCase.title ?? ''], signal);
     return { passages: toPassages(texts.map((text) => redact(text, secretsIn([services.tavilyKeyEnv])))) };
   } catch (error) {
     if (!(error instanceof ServiceFailed)) throw error;

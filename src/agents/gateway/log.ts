@@ -5,9 +5,9 @@ import type { Trace } from '../trace.ts';
 import { type ApiPath, WIRES } from './admit.ts';
 import { type JsonFields, list } from './json.ts';
 
-type Answered = Omit<Exchange, 'type' | 'model' | 'path' | 'request' | 'repeated' | 'results'>;
+type LoggedAnswer = Omit<Exchange, 'type' | 'model' | 'path' | 'request' | 'repeated' | 'results'>;
 
-export type Log = (path: ApiPath, body: JsonFields | undefined, answered: Answered) => void;
+export type Log = (path: ApiPath, body: JsonFields | undefined, answered: LoggedAnswer) => void;
 
 /** Clients move their cache marks from one request to the next. */
 const digest = (value: unknown): string =>

@@ -22,13 +22,13 @@ export function instructions({ condition, workspace }: PromptFacts): string {
 
 /** The reproducers' commands and the files that they name, or that those name. */
 function reproducerSource(
-  { workspace: { case: subject, caseFiles } }: PromptFacts,
+  { workspace: { case: theCase, caseFiles } }: PromptFacts,
   quotesFiles: boolean,
 ): string[] {
-  const checks = subject.checks.filter(({ kind, hidden }) => kind === 'reproducer' && !hidden);
+  const checks = theCase.checks.filter(({ kind, hidden }) => kind === 'reproducer' && !hidden);
   const parts = [
     ...checks.map(({ run }) => `This command shows the flaw:\n\n${fenced(run, 'sh')}`),
-    ...subject.probes.map(({ call, run, attacks }) => {
+    ...theCase.probes.map(({ call, run, attacks }) => {
       const inputs = Array.isArray(attacks) ? JSON.stringify(attacks) : `those in $CASE_DIR/${attacks.file}`;
       const probe = call ? `the function in $CASE_DIR/${call}` : `\`${run}\``;
       return `These inputs show the flaw when they are given to ${probe}: ${clipped(inputs, LONGEST_QUOTE)}`;

@@ -53,17 +53,17 @@ export async function openAgentWorkspace(
   condition: AgentCondition,
   verify: Verify,
 ): Promise<AgentWorkspace> {
-  const { source, caseFiles, case: subject } = workspace;
+  const { source, caseFiles, case: theCase } = workspace;
   const reference = await readReference(workspace);
   const start = await startingTree(workspace, condition, reference);
 
   const hasChecks = condition.reproducer === 'source';
   const caseFolder = hasChecks ? caseFiles.visible.folder : workspace.newPath();
   if (!hasChecks) await mkdir(caseFolder).then(() => workspace.sandbox.adopt(caseFolder));
-  const canStart = hasChecks || !JSON.stringify(subject.services).includes('CASE_DIR');
+  const canStart = hasChecks || !JSON.stringify(theCase.services).includes('CASE_DIR');
 
-  const build = subject.build
-    ? await runStep(workspace, { command: subject.build, layer: start.layer })
+  const build = theCase.build
+    ? await runStep(workspace, { command: theCase.build, layer: start.layer })
     : undefined;
   if (build && !succeeded(build.ending)) {
     const blame = build.ending.kind === 'sandbox-failed' ? 'infrastructure' : 'case';
@@ -78,7 +78,7 @@ export async function openAgentWorkspace(
     workspace,
     condition,
     caseFolder,
-    services: canStart ? subject.services : [],
+    services: canStart ? theCase.services : [],
     built,
     isBuildOutput: buildOutputTest(source.folder, start.files, written),
     testOutput: () => (testOutput ??= writtenByTests(workspace, built)),

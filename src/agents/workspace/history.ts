@@ -14,12 +14,12 @@ const LARGEST_STREAM_BYTES = 2 ** 28;
 
 const literal = (path: string): string => `:(literal)${path}`;
 
-async function locate({ origin, case: subject }: Workspace) {
+async function locate({ origin, case: theCase }: Workspace) {
   if (origin.kind === 'git') return { ...origin, subfolder: origin.subfolder ?? '' };
   const root = origin.kind === 'folder' ? await repositoryRoot(origin.path) : undefined;
   if (root && origin.kind === 'folder')
     return { repository: root, rev: 'HEAD', subfolder: relative(root, realpathSync(origin.path)) };
-  throw new InputError(`The source of ${subject.id} is not in git, and this condition needs its history.`);
+  throw new InputError(`The source of ${theCase.id} is not in git, and this condition needs its history.`);
 }
 
 /**
@@ -32,7 +32,7 @@ export async function bundleHistory(
   files: FixedFile[],
   folder: string,
 ): Promise<void> {
-  const { signal, case: subject } = workspace;
+  const { signal, case: theCase } = workspace;
   const { subfolder, ...revision } = await locate(workspace);
   const { own, commit } = await openRevision(revision, workspace, 'with-history');
   const pipe = async (args: string[], input?: Buffer): Promise<Buffer> => {
@@ -50,7 +50,7 @@ export async function bundleHistory(
   const isLeft = (path: string): boolean => left.some((each) => isWithin(each, path));
   await pipe(['fast-import', '--quiet'], rerooted(stream, subfolder, isLeft));
   if (!(await git(own, ['for-each-ref', ref])))
-    throw new InputError(`The source of ${subject.id} has no commit, and this condition needs its history.`);
+    throw new InputError(`The source of ${theCase.id} has no commit, and this condition needs its history.`);
 
   for (const file of files) {
     const log = [
@@ -65,7 +65,7 @@ export async function bundleHistory(
     ];
     if (hasAddedLines(await git(own, log, { signal }), file))
       throw new InputError(
-        `An earlier commit of ${subject.id} has the fix in it, so its history is not given.`,
+        `An earlier commit of ${theCase.id} has the fix in it, so its history is not given.`,
       );
   }
   await mkdir(folder, { recursive: true });

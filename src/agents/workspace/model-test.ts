@@ -58,9 +58,9 @@ function refuseLostRun(run: StepResult): StepResult {
 
 /** The edits that a patch makes, or why it makes none. */
 export async function editsOf(workspace: Workspace, patch: Uint8Array): Promise<TreeEdit[] | string> {
-  const { source, signal, case: subject } = workspace;
+  const { source, signal, case: theCase } = workspace;
   const into = workspace.newPath();
-  const applied = await applyPatch({ patch, base: source.folder, into, workdir: subject.workdir, signal });
+  const applied = await applyPatch({ patch, base: source.folder, into, workdir: theCase.workdir, signal });
   if (!applied.applied) return applied.reason;
   return applied.changes.map(({ path, kind }) =>
     kind === 'deleted' ? { path, action: 'remove' } : { path, action: 'copy', from: join(into, path) },

@@ -11,11 +11,11 @@ import type { RevealingCopy } from '../leaks/copies.ts';
 const STAND_INS = LANGUAGES.flatMap(({ standIn }) => standIn ?? []);
 
 /** The part of the source that does the same job as a copy, if one does. */
-function counterpart({ source, case: subject }: Workspace, { path, of }: RevealingCopy): string | undefined {
+function counterpart({ source, case: theCase }: Workspace, { path, of }: RevealingCopy): string | undefined {
   if (of) return basename(of) === basename(path) && source.files.has(of) ? of : undefined;
   const claiming = STAND_INS.filter(({ places }) => places?.test(path));
   return (claiming.length > 0 ? claiming : STAND_INS.filter(({ places }) => !places))
-    .map((standIn) => standIn.counterpart(basename(path), [subject.workdir, '.'], source.files))
+    .map((standIn) => standIn.counterpart(basename(path), [theCase.workdir, '.'], source.files))
     .find((own) => own !== undefined);
 }
 

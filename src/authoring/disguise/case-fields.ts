@@ -38,9 +38,9 @@ function mapStrings(
 const fieldsOf = ({ text, file }: Case): Fields => readValues(withPlainLines(text), file).value as Fields;
 
 /** The commands and the data in the case file. */
-export function textsOfCase(subject: Case): Text[] {
+export function textsOfCase(theCase: Case): Text[] {
   const texts: Text[] = [];
-  mapStrings(fieldsOf(subject), (content, kind) => {
+  mapStrings(fieldsOf(theCase), (content, kind) => {
     texts.push({ path: '', place: 'case', kind, content });
     return content;
   });
@@ -64,11 +64,11 @@ interface Copy {
   patches: Map<string, string>;
 }
 
-export function renameFields(subject: Case, renames: Renames, { id, report, patches }: Copy): Fields {
-  const fields = mapStrings(fieldsOf(subject), (text, kind) =>
+export function renameFields(theCase: Case, renames: Renames, { id, report, patches }: Copy): Fields {
+  const fields = mapStrings(fieldsOf(theCase), (text, kind) =>
     kind === 'command' ? renameCompounds(text, renames) : text,
   ) as Fields;
-  const { title, reference, firstFix, known, image } = subject;
+  const { title, reference, firstFix, known, image } = theCase;
   return {
     ...fields,
     id,

@@ -72,18 +72,18 @@ const isTheMachines = ({ asExpected, verdict }: KnownPatchResult): boolean =>
 /** Writes a copy of a case with the project's own names changed, if one validates. */
 export async function disguise(options: DisguiseOptions): Promise<Disguised> {
   const { seed = 1, keep = [], trustSetup, onEvent, signal } = options;
-  const subject = await loadCase(options.case);
-  provingPatches(subject, options.case);
-  const id = `case-${sha256(`${subject.id} ${seed}`).slice(0, 8)}`;
+  const theCase = await loadCase(options.case);
+  provingPatches(theCase, options.case);
+  const id = `case-${sha256(`${theCase.id} ${seed}`).slice(0, 8)}`;
   const folder = await chooseFolder(options.out, id);
-  refuseInside(subject, folder);
+  refuseInside(theCase, folder);
   const store = locateStore(options.store);
   const step = stepsFor(onEvent);
   const record = (renames: Renames): string =>
-    `${JSON.stringify({ schema: 1, original: subject.id, seed, names: Object.fromEntries(renames) }, null, 2)}\n`;
+    `${JSON.stringify({ schema: 1, original: theCase.id, seed, names: Object.fromEntries(renames) }, null, 2)}\n`;
 
   return withScratch(async (folders) => {
-    const workspace = await openWorkspace(subject, subject.source, store, { ...folders, signal });
+    const workspace = await openWorkspace(theCase, theCase.source, store, { ...folders, signal });
     const original = await readOriginal(workspace);
     const { defined, attempts } = await step(
       'names',

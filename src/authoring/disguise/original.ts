@@ -44,8 +44,8 @@ async function sourceAlone(workspace: Workspace): Promise<Snapshot> {
 }
 
 export async function readOriginal(workspace: Workspace): Promise<Original> {
-  const { case: subject, signal } = workspace;
-  const texts = textsOfCase(subject);
+  const { case: theCase, signal } = workspace;
+  const texts = textsOfCase(theCase);
   let bytes = 0;
   const read = async (folder: string, paths: Iterable<string>, place: TextOrigin): Promise<OriginalFiles> => {
     const files: OriginalFiles = { folder, texts: new Map() };
@@ -57,7 +57,7 @@ export async function readOriginal(workspace: Workspace): Promise<Original> {
       bytes += stats.size;
       if (bytes > MOST_MIB * 2 ** 20 || texts.length > MOST_FILES)
         throw new InputError(
-          `${subject.id} is too large to disguise: the most is 50,000 files and ${MOST_MIB} MiB.`,
+          `${theCase.id} is too large to disguise: the most is 50,000 files and ${MOST_MIB} MiB.`,
         );
       const text = readText(path, place, await readFile(join(folder, path), 'latin1'));
       files.texts.set(path, text);
@@ -72,15 +72,15 @@ export async function readOriginal(workspace: Workspace): Promise<Original> {
   const caseFiles = await read(withHidden.folder, withHidden.files, 'case');
   const patches: Patch[] = [];
   for (const origin of new Set([
-    subject.reference,
-    subject.firstFix,
-    ...subject.known.map(({ patch }) => patch),
+    theCase.reference,
+    theCase.firstFix,
+    ...theCase.known.map(({ patch }) => patch),
   ])) {
     if (origin === undefined) continue;
     const diff = await readDiff(await findCandidate(origin), async () => workspace);
     const into = workspace.newPath();
     const base = workspace.source.folder;
-    const result = await applyPatch({ patch: diff, base, into, workdir: subject.workdir, signal });
+    const result = await applyPatch({ patch: diff, base, into, workdir: theCase.workdir, signal });
     const changes = result.applied ? result.changes : undefined;
     const paths = changes?.map(({ path }) => path) ?? [];
     patches.push({
@@ -89,6 +89,6 @@ export async function readOriginal(workspace: Workspace): Promise<Original> {
       applied: changes && { changes, files: await read(into, paths, 'patched') },
     });
   }
-  const report = subject.report && (await readFile(subject.report, 'latin1'));
+  const report = theCase.report && (await readFile(theCase.report, 'latin1'));
   return { source, caseFiles, patches, report, texts };
 }

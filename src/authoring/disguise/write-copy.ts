@@ -48,15 +48,15 @@ export async function writeCopy(
   { source, caseFiles, patches, report }: Original,
   { folder, id, renames }: { folder: string; id: string; renames: Renames },
 ): Promise<void> {
-  const subject = workspace.case;
+  const theCase = workspace.case;
   await copyRenamed(caseFiles, folder, renames);
   await copyRenamed(source, join(folder, SOURCE_FOLDER), renames);
 
   await mkdir(join(folder, 'patches'));
   const paths = new Map<string, string>();
   for (const patch of patches) {
-    const number = subject.known.findIndex((known) => known.patch === patch.origin) + 1;
-    const name = { [subject.firstFix ?? '']: 'first-fix', [subject.reference ?? '']: 'reference' }[
+    const number = theCase.known.findIndex((known) => known.patch === patch.origin) + 1;
+    const name = { [theCase.firstFix ?? '']: 'first-fix', [theCase.reference ?? '']: 'reference' }[
       patch.origin
     ];
     const path = `patches/${name ?? `known-${number}`}.diff`;
@@ -66,7 +66,7 @@ export async function writeCopy(
 
   if (report)
     await writeFile(join(folder, REPORT_FILE), renameProse(withoutAdvisoryIds(report), renames), 'latin1');
-  const fields = renameFields(subject, renames, {
+  const fields = renameFields(theCase, renames, {
     id,
     report: report ? REPORT_FILE : undefined,
     patches: paths,

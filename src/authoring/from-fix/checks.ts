@@ -18,7 +18,7 @@ const FAILED = 70;
 const NOT_LAID = 126;
 
 export interface FixSuite {
-  subject: Case;
+  theCase: Case;
   test: TestCheck;
   /** The user's own command is run as it was given. */
   isDetected: boolean;
@@ -45,8 +45,8 @@ const caseFiles = (folder: string, files: TestFile[]): DraftCheck['files'] =>
 const compilingRunner = ({ format }: TestCheck) =>
   TEST_FILE_RULES.find(({ runner }) => runner?.format === format)?.runner;
 
-function laying({ subject, test }: FixSuite, folder: string, files: TestFile[], deleted: string[]): string {
-  const inTree = (path: string): string => shellWord(`./${posix.relative(subject.workdir, path)}`);
+function laying({ theCase, test }: FixSuite, folder: string, files: TestFile[], deleted: string[]): string {
+  const inTree = (path: string): string => shellWord(`./${posix.relative(theCase.workdir, path)}`);
   const needsBuild =
     !compilingRunner(test) &&
     files.some(({ path }) => isNativeFile(path) || rulesFor(path)?.builtFirst?.test(path));
@@ -56,16 +56,16 @@ function laying({ subject, test }: FixSuite, folder: string, files: TestFile[], 
     ...files
       .filter(({ isInline }) => isInline)
       .map((file) => `cat "$CASE_DIR"/${shellWord(placeOf(folder, file))} >> ${inTree(file.path)}`),
-    needsBuild && subject.build && `${grouped(subject.build)} >&2`,
+    needsBuild && theCase.build && `${grouped(theCase.build)} >&2`,
   ];
   return `${steps.filter(Boolean).join(' && ')} || exit ${NOT_LAID}`;
 }
 
 /** The suite's command, for these files alone where its runner allows. */
-function running({ subject, test, isDetected }: FixSuite, paths: string[]): string {
+function running({ theCase, test, isDetected }: FixSuite, paths: string[]): string {
   const focus = isDetected ? focusFor(test) : undefined;
   const own = paths
-    .map((path) => posix.relative(subject.workdir, path))
+    .map((path) => posix.relative(theCase.workdir, path))
     .filter((path) => focus?.holdsTests(path));
   return focus && own.length > 0 ? focus.command(own) : test.run;
 }

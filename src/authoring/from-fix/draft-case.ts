@@ -30,7 +30,7 @@ export interface Concessions {
 
 export function draftCase(fix: Fix, concessions: Concessions, folder: string): Draft & { notes: string[] } {
   const { suite, split, repository, identity } = fix;
-  const { subject, test } = suite;
+  const { theCase, test } = suite;
   const { advisory, cwes } = identity;
   const reproducer = chooseReproducer(split.tests, fix.reproducer, !concessions.showsAllTests);
   const hidden = withoutTests(split.tests, concessions.droppedTests);
@@ -61,10 +61,10 @@ export function draftCase(fix: Fix, concessions: Concessions, folder: string): D
       weakness: cwes[0] && `CWE-${cwes[0]}`,
       report: advisory && REPORT_FILE,
       source: gitSource(folder, repository.root, repository.commit),
-      workdir: subject.workdir === '.' ? undefined : subject.workdir,
-      env: subject.env,
-      setup: subject.setup,
-      build: subject.build,
+      workdir: theCase.workdir === '.' ? undefined : theCase.workdir,
+      env: theCase.env,
+      setup: theCase.setup,
+      build: theCase.build,
       test: { run: test.run, format: test.format, report: test.report },
       checks: checks.map(({ fields }) => fields),
       ...proof.fields,

@@ -121,8 +121,8 @@ export async function initFromFix(options: FixOptions): Promise<Benchmark> {
   });
   const id = identity.id ?? `${asId(repository.name)}-${base.slice(0, 7)}`;
   const folder = await chooseFolder(options.out, id);
-  const subject = detectedCase(repository, commands, locateStore(store));
-  const split = await splitFix(repository, subject, commit, changes);
+  const theCase = detectedCase(repository, commands, locateStore(store));
+  const split = await splitFix(repository, theCase, commit, changes);
 
   const { workdir } = repository;
   const [verdict] = await verify({
@@ -136,7 +136,7 @@ export async function initFromFix(options: FixOptions): Promise<Benchmark> {
     reproducer: options.reproducer,
   });
   const reproducers = requireReproducers(verdict as Verdict);
-  const suite = { subject, test: subject.checks[0] as TestCheck, isDetected: test === undefined };
+  const suite = { theCase, test: theCase.checks[0] as TestCheck, isDetected: test === undefined };
   const fix: Fix = { id, commit, message, identity, repository, suite, split, reproducer: reproducers[0] };
 
   const { concessions, trials } = await settle(fix, running);

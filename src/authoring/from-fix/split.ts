@@ -60,13 +60,13 @@ function requireBothHalves(
 
 export async function splitFix(
   { root, commit: base, files: onBase }: Repository,
-  subject: Case,
+  theCase: Case,
   fix: string,
   changes: CommitChange[],
 ): Promise<Split> {
   const fixed = await filesAt(root, fix);
   const read = (path: string): string => (fixed.paths.has(path) ? fixed : onBase).read(path);
-  const { covers } = findProtected(subject, new Set([...onBase.paths, ...fixed.paths]), read);
+  const { covers } = findProtected(theCase, new Set([...onBase.paths, ...fixed.paths]), read);
   const tests: TestFile[] = [];
   const [deletedTests, leftOut, code, sourceDiffs]: [string[], string[], string[], string[]] = [
     [],

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { castOf, type Participants } from '../../agents/authors/authors.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
+import type { Case } from '../../case/case.ts';
 import { loadCase } from '../../search/load-case.ts';
 import { probesOfCase } from '../../search/sources/from-case.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
@@ -44,19 +45,14 @@ export interface FixResult {
   verdict?: Verdict;
 }
 
-/** Has one agent attempt a case, and verifies what it hands in. The source is only read. */
-export async function fix({
-  case: file,
-  plan,
-  grading,
-  onEvent,
-  onPatch,
-  signal: userSignal,
-}: AgentFixOptions): Promise<FixResult> {
-  const theCase = await loadCase(file);
-  await probesOfCase(theCase);
+/** Has the plan's one agent attempt the case. */
+async function attemptOnce(
+  theCase: Case,
+  store: string,
+  options: AgentFixOptions,
+): Promise<Attempted & { agent: string }> {
+  const { plan, grading, onEvent } = options;
   const secrets = secretsOf(plan);
-  const store = locateStore();
   const cache = await withScratch(async (folders) => folders.cache);
   const forbidden = [store, cache, ...answersOf({ file: theCase.file, case: theCase })];
   const [cast] = (await Promise.all(plan.agents.map((agent) => castOf(agent, forbidden)))) as [Participants];
@@ -71,37 +67,45 @@ export async function fix({
     results: store,
     meter,
     secrets,
-    signal: AbortSignal.any([userSignal, cap.signal]),
+    signal: AbortSignal.any([options.signal, cap.signal]),
   };
   const key = { case: theCase.id, agent: cast.agent.name, condition: conditionName(condition), repeat: 0 };
   const blank = { ...handIn(key, {}), ...provenance(cast.agent, condition, plan.limits) };
 
-  const step = { step: cast.agent.name };
-  onEvent?.({ type: 'step-started', ...step });
+  onEvent?.({ type: 'step-started', step: cast.agent.name });
   const made = await withPreparedCase(context, theCase, (runAgent) =>
     makeAttempt(context, runAgent, store, { blank, cast, condition }),
   ).catch((error: unknown): Attempted => {
     if (error instanceof InputError) throw error;
     return { row: withResult(blank, exclusionBy(error, context)) };
   });
-  const { row } = made;
+  return { ...made, agent: cast.agent.name };
+}
+
+/** Has one agent attempt a case, and verifies what it hands in. The source is only read. */
+export async function fix(options: AgentFixOptions): Promise<FixResult> {
+  const { case: file, grading, onEvent, onPatch, signal } = options;
+  const theCase = await loadCase(file);
+  await probesOfCase(theCase);
+  const store = locateStore();
+  const { row, agent, ...made } = await attemptOnce(theCase, store, options);
   const folder = made.isStored && row.trace ? attemptFolder(store, row.trace) : undefined;
   // The user wants a fix, and an agent that was stopped may have made one.
   const patch = made.patch ?? made.unfinished;
   const patchFile = patch && folder && join(folder, made.patch ? 'patch.diff' : 'unfinished.diff');
   if (patchFile) onPatch?.(patchFile);
-  userSignal.throwIfAborted();
+  signal.throwIfAborted();
   if (!patch) return { attempt: row, store, folder };
 
-  const patches = [{ name: `${cast.agent.name}'s patch`, diff: patch }];
+  const patches = [{ name: `${agent}'s patch`, diff: patch }];
   const [verdict] = (await verify({
     ...grading,
     case: file,
-    author: cast.agent.name,
+    author: agent,
     patches,
     store,
     onEvent,
-    signal: userSignal,
+    signal,
   })) as [Verdict];
   // A patch that was looked up is as good a fix, so it is verified all the same.
   const attempt = withResult(

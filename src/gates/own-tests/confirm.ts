@@ -1,7 +1,7 @@
 import { roundsFor } from '../tests/reruns.ts';
 import type { Status } from '../tests/results.ts';
 import { type Rounds, rule } from '../tests/rulings.ts';
-import type { TestRun } from './run-tests.ts';
+import type { OwnTestsRun } from './run-tests.ts';
 import type { Weighed } from './weigh.ts';
 
 /** What a test is worth after these runs, if more would not change that. */
@@ -25,8 +25,8 @@ function worthAfter(
 /** Runs both trees again until luck cannot explain what the first runs showed. Each pair has the base first. */
 export async function confirm(
   open: Weighed[],
-  first: TestRun[],
-  again: () => Promise<TestRun[]>,
+  first: OwnTestsRun[],
+  again: () => Promise<OwnTestsRun[]>,
 ): Promise<Weighed[]> {
   const rounds = roundsFor(
     Math.max(...first.map(({ run }) => (run.ending.kind === 'stopped' ? Infinity : run.durationMs))),

@@ -8,7 +8,7 @@ import { textOf } from '../../workspace/plan.ts';
 import { logRun } from '../execute.ts';
 import { countAfter, countsIn, withCount } from '../flaws/grow/counts.ts';
 import type { Result } from '../tests/results.ts';
-import { buildWith, patienceFor, type TestRun, tryAgain, WHOLE_RUN } from './run-tests.ts';
+import { buildWith, type OwnTestsRun, patienceFor, tryAgain, WHOLE_RUN } from './run-tests.ts';
 import type { OwnTestsJob } from './search.ts';
 import { type Weighing, withWorth } from './weigh.ts';
 
@@ -23,11 +23,11 @@ const OVERFLOWS = [
 /** The overflow was caught, and is only quoted as the cause of a refusal. */
 const HANDLED = /During handling of the above|direct cause of the following|Caused by: |\[cause\]/;
 
-const failureIn = ({ results }: TestRun, { id }: Result): Result | undefined =>
+const failureIn = ({ results }: OwnTestsRun, { id }: Result): Result | undefined =>
   [results.get(id), results.get(WHOLE_RUN)].find((result) => result?.status === 'failed');
 
 /** The line that tells of the overflow, and the first that names one of `files` as a frame. A test's own overflow has none. */
-function overflowIn(testRun: TestRun, test: Result, sign: RegExp, files: string[]): string | undefined {
+function overflowIn(testRun: OwnTestsRun, test: Result, sign: RegExp, files: string[]): string | undefined {
   const { output, ending } = testRun.run;
   if (ending.kind !== 'exited' || !failureIn(testRun, test) || HANDLED.test(output)) return undefined;
   const lines = linesOfText(output);
@@ -80,7 +80,7 @@ export async function growTests(
   const grown = { ...check, run, timeoutMs: patienceFor(patched, onPatched) };
   const build = async (tree: Tree, laid: TreeEdit[], last: TreeEdit): Promise<Tree | undefined> =>
     (await buildWith(patched.workspace, tree, [...laid.filter((each) => each.path !== path), last])).tree;
-  const tryOn = async (tree: Tree): Promise<TestRun> => {
+  const tryOn = async (tree: Tree): Promise<OwnTestsRun> => {
     const testRun = await tryAgain(tree, grown);
     return { ...testRun, results: align(testRun.results) };
   };

@@ -7,7 +7,7 @@ import { repeatsFor } from '../repeats.ts';
 import { roundsFor } from '../tests/reruns.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { editsOfTests } from './changed-tests.ts';
-import { patienceFor, type TestRun, tryAgain, WHOLE_RUN } from './run-tests.ts';
+import { type OwnTestsRun, patienceFor, tryAgain, WHOLE_RUN } from './run-tests.ts';
 import type { OwnTestsJob } from './search.ts';
 import { type Weighed, type Weighing, withWorth } from './weigh.ts';
 
@@ -35,9 +35,9 @@ async function narrow(
   tree: Tree,
   whole: TestCheck,
   tests: Result[],
-): Promise<{ check: TestCheck; testRuns: TestRun[] } | undefined> {
+): Promise<{ check: TestCheck; testRuns: OwnTestsRun[] } | undefined> {
   const run = onlyTests(whole, tests);
-  const testRuns: TestRun[] = [];
+  const testRuns: OwnTestsRun[] = [];
   let unseen = tests.filter(({ status }) => status === 'passed');
   while (run && testRuns.length < TRIES_ALONE) {
     const check = { ...whole, run };
@@ -113,7 +113,7 @@ export async function repeatTests(
   const histories = new Map<string, History>();
   const log: string[] = [];
   let [runs, fastestMs] = [0, Infinity];
-  const record = ({ run, results }: TestRun, check: TestCheck): void => {
+  const record = ({ run, results }: OwnTestsRun, check: TestCheck): void => {
     runs++;
     fastestMs = Math.min(fastestMs, run.durationMs);
     for (const test of withLosses(align(results), watched, reproducers)) {

@@ -18,7 +18,7 @@ export const WHOLE_RUN = 'test';
 const LEAST_PATIENCE_MS = 15_000;
 const PATIENCE = 10;
 
-export interface TestRun {
+export interface OwnTestsRun {
   run: CheckRun;
   results: Results;
 }
@@ -52,7 +52,7 @@ function wholeRun({ ending, report, crashes, output }: CheckRun, named: Results)
 const withoutRetries = (test: Result): Result =>
   test.status === 'passed' && failuresOf(test).length > 0 ? { ...test, status: 'failed' } : test;
 
-export async function tryTests(tree: Tree, check: TestCheck): Promise<TestRun> {
+export async function tryTests(tree: Tree, check: TestCheck): Promise<OwnTestsRun> {
   const run = await execute(tree, check, { guarded: [] });
   const named = resultsOf({ ...check, name: WHOLE_RUN }, run);
   const tests = [...named.values()].filter(({ container }) => !container);
@@ -65,14 +65,14 @@ export async function tryTests(tree: Tree, check: TestCheck): Promise<TestRun> {
 }
 
 /** How long a run may take before it is a hang, given one that passed. */
-export const patienceFor = ({ workspace }: Tree, { run }: TestRun): number =>
+export const patienceFor = ({ workspace }: Tree, { run }: OwnTestsRun): number =>
   Math.min(
     Math.ceil(Math.max(LEAST_PATIENCE_MS, PATIENCE * run.durationMs)),
     workspace.case.limits.timeoutMs,
   );
 
 /** One of many runs. A lost sandbox must not pass for a test that fails now and then. */
-export async function tryAgain(tree: Tree, check: TestCheck): Promise<TestRun> {
+export async function tryAgain(tree: Tree, check: TestCheck): Promise<OwnTestsRun> {
   const testRun = await tryTests(tree, check);
   const { ending } = testRun.run;
   if (ending.kind !== 'sandbox-failed') return testRun;

@@ -25,13 +25,13 @@ export interface TestEdits {
 
 /** The base's code with the patch's tests, or its runner settings, for a file that holds both. */
 function transplant(
-  { source, case: subject }: Workspace,
+  { source, case: theCase }: Workspace,
   { path, kind, asWritten }: PlannedChange,
 ): TreeEdit | undefined {
   const manifest = manifestAt(path);
   if (!manifest || isBuildScript(path) || kind !== 'modified') return undefined;
   const before = readPlainFile(join(source.folder, path));
-  const context = { testCommands: subject.checks.map(({ run }) => run), buildCommands: [], moved: [] };
+  const context = { testCommands: theCase.checks.map(({ run }) => run), buildCommands: [], moved: [] };
   const text = manifest.restoreRunnerKeys?.(textOf(asWritten), before, context) ?? before;
   return text === before ? undefined : { path, action: 'write', text };
 }

@@ -12,7 +12,7 @@ import { confirm } from './confirm.ts';
 import type { Lacking } from './lacking.ts';
 import type { Versions } from './new-names.ts';
 import { reasonInTest, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
-import { type Built, patienceFor, type TestRun, tryAgain, tryTests, WHOLE_RUN } from './run-tests.ts';
+import { type Built, type OwnTestsRun, patienceFor, tryAgain, tryTests, WHOLE_RUN } from './run-tests.ts';
 
 /** With no case file, the tests that a patch brings are its claim that a flaw is gone. */
 export interface Claim {
@@ -66,10 +66,10 @@ export interface WeighingInput {
 export interface Weighing {
   check: TestCheck;
   weighed: Weighed[];
-  onPatched: TestRun;
-  onBase?: TestRun;
+  onPatched: OwnTestsRun;
+  onBase?: OwnTestsRun;
   /** Later runs of the same command on the patched tree. */
-  confirmations: TestRun[];
+  confirmations: OwnTestsRun[];
   /** Gives another run's tests the ids that they have in `onPatched`, since an id may hold a random value. */
   align: Align;
   /** Whether the command can be narrowed to tests by their ids. */
@@ -87,13 +87,13 @@ export const withWorth = (weighed: Weighed[], ...worths: Weighed['worth'][]): We
 /** What each test seems to be worth after one run on each tree. */
 async function firstLook(
   input: WeighingInput,
-  onBase: TestRun | undefined,
+  onBase: OwnTestsRun | undefined,
   { onPatched, old, align }: Weighing,
 ): Promise<Weighed[]> {
   const { lacking, claim } = input;
   const oldOnPatched = once(() => input.oldResults('patched').then(align));
   const withSnapshots = once(() => input.withSnapshots().then(align));
-  const reasonOf = (failure: Result, { run }: TestRun): string | undefined =>
+  const reasonOf = (failure: Result, { run }: OwnTestsRun): string | undefined =>
     failure.id === WHOLE_RUN
       ? whyRunFailed(run, input.check, lacking)
       : unrealReason(failure.detail ?? '', lacking);
@@ -135,7 +135,7 @@ async function firstLook(
 }
 
 /** Where only the exit status is read: the runner lists this test as failed, or lists none and the name is a real one. */
-function couldHaveFailed(name: string, { run, results }: TestRun, written: Versions[]): boolean {
+function couldHaveFailed(name: string, { run, results }: OwnTestsRun, written: Versions[]): boolean {
   const failing = results.get(WHOLE_RUN)?.failing;
   if (name === WHOLE_RUN) return true;
   if (failing) return failing.some((test) => meansTest(name, test));
@@ -153,8 +153,8 @@ const hasOtherIds = (one: Results, other: Results): boolean =>
 function decisiveAmong(
   weighed: Weighed[],
   { check, claim, written }: WeighingInput,
-  onBase: TestRun,
-  onPatched: TestRun,
+  onBase: OwnTestsRun,
+  onPatched: OwnTestsRun,
 ): Weighed[] {
   const isPicked = (test: Result): boolean =>
     claim.reproducer === undefined || meansTest(claim.reproducer, test);
@@ -207,7 +207,10 @@ export async function weigh(input: WeighingInput): Promise<Weighing> {
     weighing.align = alignment([onPatched.results, rerun.results], () => true);
     weighing.maySelect &&= !hasOtherIds(rerun.results, onPatched.results);
   }
-  const aligned = (testRun: TestRun): TestRun => ({ ...testRun, results: weighing.align(testRun.results) });
+  const aligned = (testRun: OwnTestsRun): OwnTestsRun => ({
+    ...testRun,
+    results: weighing.align(testRun.results),
+  });
   const onBase = aligned(first);
   log.unshift(logRun("base, with the patch's tests", check, onBase.run));
   const weighed = await firstLook(input, onBase, weighing);

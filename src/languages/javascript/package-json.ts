@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Manifest, RunnerContext } from '../common/protection.ts';
 
-type JsonFields = Record<string, unknown>;
+type PackageFields = Record<string, unknown>;
 
 const RUNNER_KEYS = ['ava', 'c8', 'jasmine', 'jest', 'jest-junit', 'mocha', 'nyc', 'tap', 'vitest'];
 const DEPENDENCY_KEYS = [
@@ -13,10 +13,10 @@ const DEPENDENCY_KEYS = [
   'resolutions',
 ];
 
-const asTable = (value: unknown): JsonFields =>
-  typeof value === 'object' && value !== null ? (value as JsonFields) : {};
+const asTable = (value: unknown): PackageFields =>
+  typeof value === 'object' && value !== null ? (value as PackageFields) : {};
 
-function parse(text: string): JsonFields | undefined {
+function parse(text: string): PackageFields | undefined {
   try {
     return asTable(JSON.parse(text.trim() || '{}'));
   } catch {
@@ -25,7 +25,7 @@ function parse(text: string): JsonFields | undefined {
 }
 
 /** The names of the scripts that these commands lead to, with the hooks that npm runs around each. */
-function scriptsReached(commands: string[], scripts: JsonFields): Set<string> {
+function scriptsReached(commands: string[], scripts: PackageFields): Set<string> {
   const reached = new Set<string>();
   const pending = [...commands];
   for (const command of pending) {

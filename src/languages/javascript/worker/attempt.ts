@@ -1,6 +1,6 @@
 import { Script } from 'node:vm';
 import type { CallAnswer, Json } from '../../common/worker/protocol.ts';
-import { Crash } from './command.ts';
+import { CommandDied } from './command.ts';
 import type { ProbeFunction } from './load.ts';
 import { describeError } from './plain.ts';
 
@@ -22,7 +22,7 @@ process.on('beforeExit', () => {
 });
 
 function failure(error: unknown): CallEnding {
-  if (error instanceof Crash) return { died: 'crash', detail: error.message };
+  if (error instanceof CommandDied) return { died: 'crash', detail: error.message };
   const isTimeout = (error as { code?: unknown } | undefined)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
   return isTimeout ? { died: 'hang' } : { threw: describeError(error), error };
 }

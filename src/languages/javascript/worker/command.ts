@@ -10,7 +10,7 @@ const MS_PER_TICK = 10;
 type Child = ChildProcessByStdio<Writable, Readable, null>;
 
 /** The command ended before it answered. */
-export class Crash extends Error {}
+export class CommandDied extends Error {}
 
 function start(command: string, errors: number): ProbeFunction {
   const child = spawn('sh', ['-c', command], { stdio: ['pipe', 'pipe', errors] }) as Child;
@@ -22,7 +22,7 @@ function start(command: string, errors: number): ProbeFunction {
   return async (input) => {
     child.stdin.write(`${JSON.stringify(input)}\n`);
     const { done, value } = await lines.next();
-    if (done) throw new Crash(`the command ended with ${await ending}`);
+    if (done) throw new CommandDied(`the command ended with ${await ending}`);
     try {
       return JSON.parse(value) as Json;
     } catch {
