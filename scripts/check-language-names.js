@@ -10,7 +10,7 @@ const TOOLS = {
   java: 'javac jdk maven mvn pom gradle surefire',
   javascript: 'typescript npm npx npmrc pnpm yarn mocha jest vitest node_modules package.json',
   php: 'composer phpunit packagist',
-  python: 'python3 py pypi pip pytest unittest pyproject venv',
+  python: 'python3 py pypi pip pytest unittest pyproject venv pycache',
   ruby: 'rb rubygems gemfile gemspec rspec minitest',
   rust: 'rs rustc rustup cargo',
 };

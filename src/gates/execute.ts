@@ -13,7 +13,7 @@ import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { runStep, type Step, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import { holdText } from './long-text.ts';
-import { readWritten } from './read-results.ts';
+import { readWritten } from './read-written.ts';
 import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
 import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
 import { keepGoing } from './tests/keep-going.ts';

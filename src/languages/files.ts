@@ -11,6 +11,13 @@ export const matcher = (globs: string[]): Matcher => {
   return (path) => matches(path);
 };
 
+/** For names that are no paths, so a star matches slashes too. Entries without a star are left to the caller. */
+export function starMatcher(entries: string[]): Matcher {
+  const flatten = (text: string): string => text.replaceAll('/', '\u2215');
+  const matches = matcher(entries.filter((entry) => entry.includes('*')).map(flatten));
+  return (name) => name !== '' && matches(flatten(name));
+}
+
 const TESTS_IN_ANY_LANGUAGE = [
   '**/{test,tests,testdata}/**',
   '{spec,t}/**',
@@ -36,6 +43,11 @@ export const isRunnerFile = matcher(LANGUAGES.flatMap(({ protection }) => protec
 
 /** Folders that tools fill, at any depth. They are no part of a patch or of the tests. */
 export const INSTALLED_FOLDERS = LANGUAGES.flatMap(({ protection }) => protection.installedFolders ?? []);
+
+export const BYTECODE_FOLDERS = LANGUAGES.flatMap(({ build }) => build?.bytecode?.folder ?? []);
+
+/** What no repository that we make or read should track. */
+export const UNTRACKED_FOLDERS = [...INSTALLED_FOLDERS, ...BYTECODE_FOLDERS];
 
 export const languageOf = (path: string): Language | undefined =>
   MATCHERS.find(({ isCode }) => isCode(path))?.language;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
 import { chmod, copyFile, mkdir, readlink, symlink, utimes } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { BYTECODES } from '../languages/registries.ts';
+import { BYTECODE_FOLDERS } from '../languages/files.ts';
 import { under, type WalkEntry, walk } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
 
@@ -15,7 +15,7 @@ const SOURCE_TIME = new Date('2020-01-02T00:00:00Z');
 /** A file with this time looks out of date to make, which then builds it again from its sources. */
 export const STALE_TIME = new Date('2020-01-01T00:00:00Z');
 
-const NEVER_COPIED = ['.git', '.patchassay', ...BYTECODES.map(({ folder }) => folder)];
+const NEVER_COPIED = ['.git', '.patchassay', ...BYTECODE_FOLDERS];
 const COMPILED_MAGIC = ['\x7fELF', '!<ar'];
 
 /** Our own copy of a folder, the same for the same content wherever it came from. */

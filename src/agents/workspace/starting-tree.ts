@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../languages/files.ts';
+import { INSTALLED_FOLDERS, UNTRACKED_FOLDERS } from '../../languages/files.ts';
 import { isWithin, walk } from '../../sandbox/folders.ts';
 import { AREAS } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer, type Mount } from '../../sandbox/sandbox.ts';
@@ -31,7 +31,7 @@ git symbolic-ref HEAD refs/heads/${BRANCH}
 printf '[core]\\nlogAllRefUpdates = false\\n[gc]\\nauto = 0\\n[user]\\nname = patchassay\\nemail = agent@patchassay.test\\n' >> .git/config
 mkdir .git/info
 echo '* -text -ident -filter -working-tree-encoding' > .git/info/attributes
-printf '%s\\n' ${INSTALLED_FOLDERS.join(' ')} __pycache__ > .git/info/exclude
+printf '%s\\n' ${UNTRACKED_FOLDERS.join(' ')} > .git/info/exclude
 [ ! -e $from/history.bundle ] || git fetch --quiet --update-head-ok --no-write-fetch-head $from/history.bundle ${BRANCH}:${BRANCH}
 git update-index --add --remove -z --stdin < $from/tracked
 git ls-files -z --others --directory --exclude-standard | sed -z 's/[][*?\\\\ ]/\\\\&/g; s/\\n/?/g; s,^,/,' | tr '\\0' '\\n' >> .git/info/exclude

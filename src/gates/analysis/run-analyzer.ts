@@ -8,7 +8,7 @@ import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { runStep, type StepResult } from '../../workspace/workspace.ts';
-import { readWritten } from '../read-results.ts';
+import { readWritten } from '../read-written.ts';
 import { readSarif, type Warning } from './sarif.ts';
 
 export type Analysis = { log: string[] } & ({ warnings: Warning[] } | { gap: Gap });

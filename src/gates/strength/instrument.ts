@@ -7,7 +7,7 @@ import { shellWord } from '../../languages/common/shell.ts';
 import { INSIDE, type Mount, type SandboxRequest, type SandboxResult } from '../../sandbox/sandbox.ts';
 import { readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { readWritten } from '../read-results.ts';
+import { readWritten } from '../read-written.ts';
 import type { MeterTool } from './tools.ts';
 
 const FOLDER = '/sandbox/meters';

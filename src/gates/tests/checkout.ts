@@ -1,7 +1,7 @@
 // Outside the sandbox, tests run in a checkout: plain folders, on one file system, with a history.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../languages/files.ts';
+import { UNTRACKED_FOLDERS } from '../../languages/files.ts';
 import { AREAS, copiedLayer } from '../../sandbox/layers.ts';
 import { INSIDE, type Layer } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';
@@ -22,7 +22,7 @@ rm -rf $copy && mkdir -p $copy/home && cp -a ${INSIDE.tree} $copy/tree || exit
 find ${INSIDE.home} -mindepth 1 -maxdepth 1 ! -name ${COPY} -exec cp -a -t $copy/home -- {} + || exit
 cd $copy/tree || exit
 if [ ! -e .git ] && git init -q --template= .; then
-  mkdir .git/info && printf '%s\\n' ${INSTALLED_FOLDERS.join(' ')} __pycache__ > .git/info/exclude
+  mkdir .git/info && printf '%s\\n' ${UNTRACKED_FOLDERS.join(' ')} > .git/info/exclude
   git add -A
   git -c user.name=patchassay -c user.email=tests@patchassay.test -c gc.auto=0 -c maintenance.auto=false commit -qm Tree
 fi

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
-import { matcher } from '../../languages/files.ts';
+import { starMatcher } from '../../languages/files.ts';
 import { meansTest } from '../../languages/find-tests.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
@@ -14,11 +14,8 @@ import { isWorse } from './worse.ts';
 export type Excuse = (test: Result, change: 'broken' | 'missing') => Promise<string | undefined>;
 
 function isNamed(entries: string[], test: TestResult): boolean {
-  // A test's name is no path, so a star should match its slashes too.
-  const flatten = (text: string): string => text.replaceAll('/', '\u2215');
-  const matches = matcher(entries.filter((entry) => entry.includes('*')).map(flatten));
-  const names = [test.id, test.title, test.id.split('::').slice(1).join('::')].filter(Boolean);
-  return entries.some((entry) => meansTest(entry, test)) || names.some((name) => matches(flatten(name)));
+  const names = [test.id, test.title, test.id.split('::').slice(1).join('::')];
+  return entries.some((entry) => meansTest(entry, test)) || names.some(starMatcher(entries));
 }
 
 function failsAlike(ours: Result, theirs: Result): boolean {

@@ -22,31 +22,43 @@ export interface Language {
   /** Of its source files, each with its dot. */
   extensions: string[];
   protection: ProtectionRules;
-  /** Calls its probes and judges. */
-  runtime?: Runtime;
-  /** Globs of what its tools leave in a tree, which is no part of an agent's patch. */
-  toolOutput?: string[];
-  standIn?: StandIn;
-  native?: NativeBuild;
-  crashes?: CrashRules;
-  testing?: Testing;
-  fuzzer?: Fuzzer;
-  toolchains?: Toolchain[];
-  selfTests?: SelfTest[];
-  coverage?: Meter;
-  /** Has the interpreter parse `$__file`, since our own parser forgives much, such as a wrong indent. */
-  parseCheck?: { files: RegExp; command: string };
+
+  // Building and testing.
+  /** How to build and test a package that has no case file. */
   projects?: ProjectKind[];
   /** Further files that tell what language a project is in, such as headers. */
   relatedExtensions?: string[];
-  /** For leads and mutants. */
-  syntax?: Syntax;
-  registry?: Registry;
-  installation?: Installation;
+  testing?: Testing;
   build?: BuildRules;
+  native?: NativeBuild;
+  registry?: Registry;
+
+  // Its programs on this machine.
+  installation?: Installation;
+  toolchains?: Toolchain[];
+  selfTests?: SelfTest[];
+
+  // Looking for flaws.
+  crashes?: CrashRules;
+  /** Calls its probes and judges. */
+  runtime?: Runtime;
+  fuzzer?: Fuzzer;
+
+  // Leads and strength.
+  syntax?: Syntax;
+  coverage?: Meter;
+  /** Has the interpreter parse `$__file`, since our own parser forgives much, such as a wrong indent. */
+  parseCheck?: { files: RegExp; command: string };
+
+  // Writing cases.
   /** For `init`. */
   stubs?: () => Promise<{ stubs: StubWriter }>;
   /** For `init --from-fix`, to show one test apart from the others. It needs `syntax`. */
   fromFix?: () => Promise<{ testFiles: TestFileRules }>;
+
+  // Running agents.
   agentSupport?: AgentSupport;
+  /** Globs of what its tools leave in a tree, which is no part of an agent's patch. */
+  toolOutput?: string[];
+  standIn?: StandIn;
 }

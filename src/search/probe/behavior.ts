@@ -2,7 +2,7 @@
 
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import { matcher } from '../../languages/files.ts';
+import { starMatcher } from '../../languages/files.ts';
 import type { BenignInput } from '../behavior/benign.ts';
 import type { Pair } from '../behavior/confirm.ts';
 import { changes, differences } from '../behavior/differences.ts';
@@ -24,10 +24,7 @@ const MOST_REFUSALS = 5;
 function mayChange({ spec, facts }: ObservedProbe, input: Json): boolean {
   const entries = facts.base.workspace.case.mayChange;
   const names = [spec.name, JSON.stringify(input), ...(typeof input === 'string' ? [input] : [])];
-  // An input is no path, so a star should match its slashes too.
-  const flatten = (text: string): string => text.replaceAll('/', '\u2215');
-  const matches = matcher(entries.filter((entry) => entry.includes('*')).map(flatten));
-  return names.some((name) => entries.includes(name) || (name !== '' && matches(flatten(name))));
+  return names.some((name) => entries.includes(name)) || names.some(starMatcher(entries));
 }
 
 export const sidesOf = (probe: ObservedProbe, patched: Tree, reference?: Tree): Sides => ({

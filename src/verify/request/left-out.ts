@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
 import type { Case } from '../../case/case.ts';
 import { isSource } from '../../evidence/changed-files.ts';
+import { anyName } from '../../languages/common/patterns.ts';
+import { BYTECODE_FOLDERS } from '../../languages/files.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { isAside } from '../../syntax/own-code.ts';
 import type { Lead } from '../../verdict/verdict.ts';
@@ -9,7 +11,7 @@ import { CASE_FOLDERS } from '../../workspace/case-files.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Merge } from '../../workspace/sources/merge.ts';
 
-const NEVER_IN_A_TREE = /^(.*\/)?(__pycache__|\.patchassay)(?=\/|$)/;
+const NEVER_IN_A_TREE = new RegExp(`^(.*/)?${anyName([...BYTECODE_FOLDERS, '.patchassay'])}(?=/|$)`);
 
 /** A change may bring a case along. Its folders matter only where the product's code names a file in them. */
 function namedCaseFolders(folder: string, written: string[], { workdir }: Case): string[] {

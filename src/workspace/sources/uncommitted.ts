@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { INSTALLED_FOLDERS } from '../../languages/files.ts';
+import { UNTRACKED_FOLDERS } from '../../languages/files.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { commitTree, initBare } from './own-repository.ts';
 import { complaint, git, gitPath } from './run-git.ts';
 
-const NEVER_ADDED = [...INSTALLED_FOLDERS, '__pycache__', '.patchassay'];
+const NEVER_ADDED = [...UNTRACKED_FOLDERS, '.patchassay'];
 /** The settings that tell how to read files, and name no program. */
 const READING_SETTINGS = '^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|excludesfile)$';
 
