@@ -44,6 +44,91 @@ function objectionTo(path: string, forbidden: string[]): string | undefined {
   return own && `the sandbox has its own ${own}`;
 }
 
+/** A plan as it grows. */
+interface PlanDraft {
+  agent: Agent;
+  forbidden: string[];
+  toolchains: Awaited<ReturnType<typeof findToolchains>>;
+  shown: Set<string>;
+  launchers: Map<string, string>;
+  needs: Set<string>;
+  /** For each program that is shown, the path to run it by. */
+  entries: Map<string, string>;
+}
+
+const isThereAlready = ({ toolchains }: PlanDraft, path: string): boolean =>
+  [...SYSTEM, ...toolchains.roots].some((root) => isWithin(root, path));
+
+const refusal = ({ agent }: PlanDraft, problem: string): InputError =>
+  new InputError(`Agent \`${agent.name}\`: ${problem}`);
+
+function show(draft: PlanDraft, path: string): void {
+  const { forbidden, shown } = draft;
+  const objection = objectionTo(path, forbidden);
+  if (objection) throw refusal(draft, `${path} cannot be shown to it, as ${objection}.`);
+  shown.add(path);
+}
+
+function showProgram(draft: PlanDraft, file: string): string {
+  const { forbidden, entries, needs } = draft;
+  const known = entries.get(file);
+  if (known) return known;
+  const { entry, needed, wanted, interpreter } = partsOf(file);
+  entries.set(file, entry);
+  if (interpreter) needs.add(interpreter);
+  for (const path of needed) if (!isThereAlready(draft, path)) show(draft, path);
+  for (const path of wanted)
+    if (!isThereAlready(draft, path) && !objectionTo(path, forbidden)) show(draft, path);
+  if (interpreter && !isAbsolute(interpreter)) showNamed(draft, interpreter, false);
+  else if (interpreter && isFile(interpreter)) {
+    showProgram(draft, interpreter);
+    if (!isThereAlready(draft, interpreter)) show(draft, interpreter);
+  }
+  return entry;
+}
+
+function showNamed(draft: PlanDraft, name: string, isRequired: boolean): void {
+  const { agent, toolchains, needs, launchers } = draft;
+  const ours = findProgram(name, agent.env.PATH ?? process.env.PATH ?? '');
+  const folders = toolchains.path.filter((folder) => isThereAlready(draft, join(folder, name)));
+  const theirs = findProgram(name, folders.join(delimiter));
+  // Version managers need their own folders, and the sandbox has already seen through them for its toolchains.
+  const isShim = ours !== undefined && SHIMS.some((shim) => shim.test(`${realPath(ours)}${ours}`));
+  const file = isShim ? theirs : (ours ?? theirs);
+  if (!file && !isRequired) return;
+  if (!file && isShim)
+    throw refusal(draft, `${ours} is a version manager's shim. Name the real program by its path.`);
+  if (!file) throw refusal(draft, `there is no program \`${name}\` on the PATH.`);
+  if (isRequired) needs.add(name);
+  const entry = showProgram(draft, file);
+  if (file !== theirs || !isThereAlready(draft, entry)) launchers.set(name, entry);
+}
+
+/** What to write in the word's place, if anything. */
+function showWord(draft: PlanDraft, { value, role, isInFirstStep }: Word): string | undefined {
+  const { agent, forbidden } = draft;
+  // An opaque reproducer is a command that only the sandbox has.
+  if (role === 'program' && value === 'reproduce') return undefined;
+  if (role === 'program' && !value.includes('/')) return void showNamed(draft, value, isInFirstStep);
+  const path = resolve(
+    agent.folder,
+    value.replace(/^~(?=\/)/, () => homedir()),
+  );
+  if (role === 'argument') {
+    if (!/^\.\/./.test(value)) return undefined;
+    if (existsSync(path) && agent.files.some((listed) => isWithin(listed, path))) return path;
+    return isFile(path) && !objectionTo(path, forbidden) ? showProgram(draft, path) : undefined;
+  }
+  if (SANDBOX_OWN.some((folder) => isWithin(folder, path))) return undefined;
+  if (!isFile(path)) {
+    if (!isInFirstStep || !/^[.~]*\//.test(value)) return undefined;
+    throw refusal(draft, `there is no file ${path}. For a file of the tree, start the path with "$PWD".`);
+  }
+  if (role === 'program' && (statSync(path).mode & 0o111) === 0)
+    throw refusal(draft, `${path} is not executable. Run \`chmod +x\` on it.`);
+  return showProgram(draft, path);
+}
+
 /** Finds what a command names on the host. Throws an InputError if that is missing, or may not be shown. */
 export async function planProgram(
   agent: Agent,
@@ -52,85 +137,17 @@ export async function planProgram(
   forbidden: string[],
 ): Promise<ProgramPlan> {
   const toolchains = await findToolchains(INSTALLATIONS);
-  const isThereAlready = (path: string): boolean =>
-    [...SYSTEM, ...toolchains.roots].some((root) => isWithin(root, path));
-  const refusal = (problem: string): InputError => new InputError(`Agent \`${agent.name}\`: ${problem}`);
-  const shown = new Set<string>();
-  const launchers = new Map<string, string>();
-  const needs = new Set<string>();
-  const entries = new Map<string, string>();
-
-  function show(path: string): void {
-    const objection = objectionTo(path, forbidden);
-    if (objection) throw refusal(`${path} cannot be shown to it, as ${objection}.`);
-    shown.add(path);
-  }
-
-  function showProgram(file: string): string {
-    const known = entries.get(file);
-    if (known) return known;
-    const { entry, needed, wanted, interpreter } = partsOf(file);
-    entries.set(file, entry);
-    if (interpreter) needs.add(interpreter);
-    for (const path of needed) if (!isThereAlready(path)) show(path);
-    for (const path of wanted) if (!isThereAlready(path) && !objectionTo(path, forbidden)) show(path);
-    if (interpreter && !isAbsolute(interpreter)) showNamed(interpreter, false);
-    else if (interpreter && isFile(interpreter)) {
-      showProgram(interpreter);
-      if (!isThereAlready(interpreter)) show(interpreter);
-    }
-    return entry;
-  }
-
-  function showNamed(name: string, isRequired: boolean): void {
-    const ours = findProgram(name, agent.env.PATH ?? process.env.PATH ?? '');
-    const folders = toolchains.path.filter((folder) => isThereAlready(join(folder, name)));
-    const theirs = findProgram(name, folders.join(delimiter));
-    // Version managers need their own folders, and the sandbox has already seen through them for its toolchains.
-    const isShim = ours !== undefined && SHIMS.some((shim) => shim.test(`${realPath(ours)}${ours}`));
-    const file = isShim ? theirs : (ours ?? theirs);
-    if (!file && !isRequired) return;
-    if (!file && isShim)
-      throw refusal(`${ours} is a version manager's shim. Name the real program by its path.`);
-    if (!file) throw refusal(`there is no program \`${name}\` on the PATH.`);
-    if (isRequired) needs.add(name);
-    const entry = showProgram(file);
-    if (file !== theirs || !isThereAlready(entry)) launchers.set(name, entry);
-  }
-
-  /** What to write in the word's place, if anything. */
-  function showWord({ value, role, isInFirstStep }: Word): string | undefined {
-    // An opaque reproducer is a command that only the sandbox has.
-    if (role === 'program' && value === 'reproduce') return undefined;
-    if (role === 'program' && !value.includes('/')) return void showNamed(value, isInFirstStep);
-    const path = resolve(
-      agent.folder,
-      value.replace(/^~(?=\/)/, () => homedir()),
-    );
-    if (role === 'argument') {
-      if (!/^\.\/./.test(value)) return undefined;
-      if (existsSync(path) && agent.files.some((listed) => isWithin(listed, path))) return path;
-      return isFile(path) && !objectionTo(path, forbidden) ? showProgram(path) : undefined;
-    }
-    if (SANDBOX_OWN.some((folder) => isWithin(folder, path))) return undefined;
-    if (!isFile(path)) {
-      if (!isInFirstStep || !/^[.~]*\//.test(value)) return undefined;
-      throw refusal(`there is no file ${path}. For a file of the tree, start the path with "$PWD".`);
-    }
-    if (role === 'program' && (statSync(path).mode & 0o111) === 0)
-      throw refusal(`${path} is not executable. Run \`chmod +x\` on it.`);
-    return showProgram(path);
-  }
-
+  const [shown, needs, launchers] = [new Set<string>(), new Set<string>(), new Map<string, string>()];
+  const draft: PlanDraft = { agent, forbidden, toolchains, shown, needs, launchers, entries: new Map() };
   for (const path of agent.files) {
-    if (!existsSync(path)) throw refusal(`\`files\` names ${path}, which does not exist.`);
-    if (objectionTo(path, forbidden) || !isThereAlready(path)) show(resolve(path));
+    if (!existsSync(path)) throw refusal(draft, `\`files\` names ${path}, which does not exist.`);
+    if (objectionTo(path, forbidden) || !isThereAlready(draft, path)) show(draft, resolve(path));
   }
-  for (const name of helpers) showNamed(name, false);
+  for (const name of helpers) showNamed(draft, name, false);
   let rewritten = '';
   let copied = 0;
   for (const word of wordsOf(command)) {
-    const path = showWord(word);
+    const path = showWord(draft, word);
     if (!path) continue;
     rewritten += command.slice(copied, word.start) + shellWord(path);
     copied = word.end;

@@ -68,12 +68,8 @@ export async function splitFix(
   const read = (path: string): string => (fixed.paths.has(path) ? fixed : onBase).read(path);
   const { covers } = findProtected(theCase, new Set([...onBase.paths, ...fixed.paths]), read);
   const tests: TestFile[] = [];
-  const [deletedTests, leftOut, code, sourceDiffs]: [string[], string[], string[], string[]] = [
-    [],
-    [],
-    [],
-    [],
-  ];
+  const [deletedTests, leftOut]: [string[], string[]] = [[], []];
+  const [code, sourceDiffs]: [string[], string[]] = [[], []];
 
   // No runner finds a new C test by itself: a build file must name it.
   const newPrograms = changes.filter(
@@ -90,13 +86,8 @@ export async function splitFix(
       else if (!isPlain(change)) leftOut.push(path);
       else {
         const content = await bytesAt(root, fix, path);
-        tests.push({
-          path,
-          content,
-          executable: mode === '100755',
-          before: onBase.read(path),
-          isInline: false,
-        });
+        const executable = mode === '100755';
+        tests.push({ path, content, executable, before: onBase.read(path), isInline: false });
       }
       continue;
     }

@@ -26,6 +26,17 @@ function contextFile([path, file]: [string, DraftFile]): [string, DraftFile] {
   return [`${CONTEXT}/${storedName(path)}`, { ...file, content }];
 }
 
+const REPRODUCE = `${BUILDER} run -artifact_prefix=/tmp/ "$CASE_DIR/${CRASH_FILE}"`;
+
+const envOf = (url: string, { target, sanitizer, compilerFlags }: Flaw) => ({
+  MAIN_REPO: url,
+  FUZZ_TARGET: target,
+  SANITIZER: sanitizer === 'leak' ? 'address' : sanitizer,
+  SANITIZER_FLAGS: compilerFlags,
+  // As in OSS-Fuzz, a failed assertion or a trap is the sanitizer's to report.
+  ASAN_OPTIONS: 'handle_abort=1:handle_sigill=1',
+});
+
 async function draft(
   id: string,
   project: OssFuzzProject,
@@ -45,6 +56,7 @@ async function draft(
   const proof = flaw.fix && provenBy(flaw.fix);
   const differences = differencesOf(project, flaw, options, test !== undefined);
   const title = `The fuzz target ${target} of ${asId(name)} crashes`;
+  const report = `# ${title}\n\nThe ${sanitizer} sanitizer reports an error when it reads \`${CRASH_FILE}\`.\n`;
   const setup = `${restoring(`"$CASE_DIR/${CONTEXT}"`, '"$HOME/context"')} && ${BUILDER} setup`;
   return {
     differences,
@@ -56,25 +68,11 @@ async function draft(
       language: 'c',
       report: REPORT_FILE,
       source: sourceOf(folder, flaw.clone, url, flaw.base),
-      env: {
-        MAIN_REPO: url,
-        FUZZ_TARGET: target,
-        SANITIZER: sanitizer === 'leak' ? 'address' : sanitizer,
-        SANITIZER_FLAGS: flaw.compilerFlags,
-        // As in OSS-Fuzz, a failed assertion or a trap is the sanitizer's to report.
-        ASAN_OPTIONS: 'handle_abort=1:handle_sigill=1',
-      },
+      env: envOf(url, flaw),
       setup: options.setup?.trim() ? `${setup} || exit\n${options.setup}` : setup,
       build: `${BUILDER} build`,
       test,
-      checks: [
-        {
-          name: 'reported',
-          kind: 'reproducer',
-          run: `${BUILDER} run -artifact_prefix=/tmp/ "$CASE_DIR/${CRASH_FILE}"`,
-          shows: { sanitizer },
-        },
-      ],
+      checks: [{ name: 'reported', kind: 'reproducer', run: REPRODUCE, shows: { sanitizer } }],
       fuzz: [{ engine: 'libfuzzer', target: `${BUILDER} run` }],
       ...proof?.fields,
       limits: { timeout: '1h' },
@@ -88,12 +86,7 @@ async function draft(
       ['checks/dockerfile.sh', { content: replay }],
       ...[...files].map(contextFile),
       [CRASH_FILE, { content: flaw.crash }],
-      [
-        REPORT_FILE,
-        {
-          content: `# ${title}\n\nThe ${sanitizer} sanitizer reports an error when it reads \`${CRASH_FILE}\`.\n`,
-        },
-      ],
+      [REPORT_FILE, { content: report }],
       ...(proof?.files ?? []),
     ]),
   };

@@ -31,8 +31,26 @@ function toPlantIn(names: string[], written: string[]): string[] {
   );
 }
 
+const testListsOf = ({ FAIL_TO_PASS: failing, PASS_TO_PASS: passing }: Instance) =>
+  [
+    { name: 'reported', kind: 'reproducer', names: failing.slice(0, 1) },
+    { name: 'fail-to-pass', kind: 'maintainer', names: failing },
+    { name: 'pass-to-pass', kind: 'behavior', names: passing },
+  ].filter(({ names }) => names.length > 0);
+
+const listFile = ({ name, names }: { name: string; names: string[] }) =>
+  [`hidden/${name}.json`, { content: `${JSON.stringify(names, null, 2)}\n` }] as const;
+
+const differencesOf = ({ PASS_TO_PASS: passing, patch }: Instance): (string | false)[] => [
+  'Only the listed tests count. As in SWE-bench, their results are read from what the runner prints, and one that does not run has failed.',
+  'Every check is hidden, the reproducer too, and `hints_text` is left out. Tests have no network, and the tree has no .git.',
+  passing.length === 0 &&
+    'PASS_TO_PASS is empty, so nothing shows that behavior is kept. Add a `test` to the case.',
+  !patch && 'There is no `patch`, so the case has no `reference`, and cannot be validated.',
+];
+
 async function draft(instance: Instance, options: ImportOptions, folder: string): Promise<Imported> {
-  const { FAIL_TO_PASS: failing, PASS_TO_PASS: passing, problem_statement: statement } = instance;
+  const { problem_statement: statement } = instance;
   const [testPatch, fix] = [asDiff(instance.test_patch), instance.patch && asDiff(instance.patch)];
   const tests = touchedBy(testPatch, '`test_patch`');
   const fixed = fix ? touchedBy(fix, '`patch`') : undefined;
@@ -42,11 +60,7 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
   const { project, tree, ...environment } = await environmentOf(instance, clone, paths, options.setup);
   const command = testCommand({ instance, project, tree, written: tests.written, given: options.test });
 
-  const lists = [
-    { name: 'reported', kind: 'reproducer', names: failing.slice(0, 1) },
-    { name: 'fail-to-pass', kind: 'maintainer', names: failing },
-    { name: 'pass-to-pass', kind: 'behavior', names: passing },
-  ].filter(({ names }) => names.length > 0);
+  const lists = testListsOf(instance);
   const checks = lists.map(({ name, kind, names }) => {
     const isShown = kind === 'reproducer';
     const inner = `${project?.language === 'python' ? `${IN_VENV}; ` : ''}${command(names, isShown)}`;
@@ -63,14 +77,7 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
     };
   });
   const proof = fix ? provenBy(fix) : undefined;
-  const differences = thatApply(
-    ...environment.differences,
-    'Only the listed tests count. As in SWE-bench, their results are read from what the runner prints, and one that does not run has failed.',
-    'Every check is hidden, the reproducer too, and `hints_text` is left out. Tests have no network, and the tree has no .git.',
-    passing.length === 0 &&
-      'PASS_TO_PASS is empty, so nothing shows that behavior is kept. Add a `test` to the case.',
-    !fix && 'There is no `patch`, so the case has no `reference`, and cannot be validated.',
-  );
+  const differences = thatApply(...environment.differences, ...differencesOf(instance));
   return {
     differences,
     fields: {
@@ -95,10 +102,7 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
     files: new Map<string, DraftFile>([
       [TEST_PATCH_FILE, { content: testPatch }],
       [RUNNER_FILE, { content: await readFile(new URL('listed_tests.py', import.meta.url)) }],
-      ...lists.map(
-        ({ name, names }) =>
-          [`hidden/${name}.json`, { content: `${JSON.stringify(names, null, 2)}\n` }] as const,
-      ),
+      ...lists.map(listFile),
       ...(statement ? [[REPORT_FILE, { content: statement }] as const] : []),
       ...environment.files,
       ...(proof?.files ?? []),
