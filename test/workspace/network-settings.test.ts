@@ -178,3 +178,21 @@ it('tells registries apart by address, and not by login or proxy', () => {
   expect(named('https://a:1@one.test/', 'p.test')).toEqual(named('https://b:2@one.test/', 'q.test'));
   expect(named('https://one.test/', 'p.test')).not.toEqual(named('https://two.test/', 'p.test'));
 });
+
+it.for([
+  ['UV_INDEX', 'ours=ADDRESS'],
+  ['UV_INDEX', 'first=https://first.test/ ours=ADDRESS https://last.test/'],
+  ['UV_DEFAULT_INDEX', 'our.index=ADDRESS'],
+  ['PIP_EXTRA_INDEX_URL', 'https://first.test/ ADDRESS'],
+  ['GOPROXY', 'https://first.test/, ADDRESS|direct'],
+  ['GOSUMDB', 'sums+key ADDRESS'],
+  ['CARGO_REGISTRIES_A_INDEX', 'sparse+ADDRESS'],
+] as const)('redacts the address in %s=%s, and keys the cache by it', ([name, value]) => {
+  const withAddress = (address: string) =>
+    readFrom({}, { [name]: value.replace('ADDRESS', address) }).settings;
+  const settings = withAddress('https://ann:SECRET@one.test/r');
+  expect(redact('one.test refused SECRET', settings)).toBe('[redacted] refused [redacted]');
+  expect(redact('GET https://one.test/r', readAccess(settings).shown.clients)).toBe('GET [redacted]');
+  expect(registriesKey(settings)).not.toEqual(registriesKey(withAddress('https://ann:SECRET@two.test/r')));
+  expect(registriesKey(settings)).toEqual(registriesKey(withAddress('https://bob:OTHER@one.test/r')));
+});

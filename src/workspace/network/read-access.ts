@@ -22,7 +22,15 @@ import {
 import { loginIn, withStandIns } from '../../sandbox/network/logins.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { proxyChooser } from './choose-proxy.ts';
-import { type ClientSetting, isKind, listSettings, type NetworkSettings, tokensIn } from './settings.ts';
+import {
+  ADDRESS,
+  addressPattern,
+  type ClientSetting,
+  isKind,
+  listSettings,
+  type NetworkSettings,
+  tokensIn,
+} from './settings.ts';
 
 // Those of Debian, Fedora, and Alpine and macOS.
 const SYSTEM_BUNDLES = [
@@ -31,8 +39,6 @@ const SYSTEM_BUNDLES = [
   '/etc/ssl/cert.pem',
 ];
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g;
-const ADDRESS = /https?:\/\/\S+/gi;
-const ADDRESS_IN_A_LIST = /https?:\/\/[^\s,|]+/gi;
 
 export interface ConfiguredRegistry extends RegistryAddress {
   client: ClientSettings;
@@ -56,9 +62,6 @@ export function allowedHosts(): Destination[] | 'all' {
     );
   });
 }
-
-const addressPattern = (setting: ClientSetting): RegExp =>
-  isKind('registryList', setting) ? ADDRESS_IN_A_LIST : ADDRESS;
 
 /** Credentials and proxies are the forwarder's alone. */
 const isWithheld = (setting: ClientSetting): boolean =>

@@ -12,6 +12,8 @@ const SHARED_VARIABLES = [
   /^(https?|all|no)_proxy$/i,
   /^(SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CAINFO)$/,
 ];
+export const ADDRESS = /https?:\/\/\S+/gi;
+const ADDRESS_IN_A_LIST = /https?:\/\/[^\s,|]+/gi;
 const NAMES_AN_ADDRESS = /proxy|registry|index|links$|host$/i;
 const HOLDS_A_SECRET = /(auth|token|ident|password|username|key)$/i;
 const USUAL_KINDS: ClientSettings['kinds'] = {
@@ -46,15 +48,21 @@ export function listSettings(clients: ClientSettings[]): ClientSetting[] {
 export const isKind = (kind: SettingKind, { key, client }: ClientSetting): boolean =>
   [USUAL_KINDS[kind], client.kinds?.[kind]].some((keys) => keys?.test(key));
 
+export const addressPattern = (setting: ClientSetting): RegExp =>
+  isKind('registryList', setting) ? ADDRESS_IN_A_LIST : ADDRESS;
+
 /** Those of proxies too, and those with no scheme. */
 function addressesIn(setting: ClientSetting): { written: string; url: URL }[] {
   const { key, value } = setting;
-  const isAddress =
-    NAMES_AN_ADDRESS.test(key) && !HOLDS_A_SECRET.test(key) && !/no.?(proxy|index)/i.test(key);
+  const mayHoldAny = !HOLDS_A_SECRET.test(key) && !/no.?(proxy|index)/i.test(key);
   // Elsewhere, a comma or a bar may be part of a password.
-  const words = isAddress ? value.split(isKind('registryList', setting) ? /[,|]/ : /\s+/) : [];
+  const separator = isKind('registryList', setting) ? /[,|]/ : /\s+/;
+  const words = mayHoldAny && NAMES_AN_ADDRESS.test(key) ? value.split(separator) : [];
+  // Every address that `setup` may reach, whatever its key is and whatever stands before it, as in `name=address`.
+  const embedded = (mayHoldAny && value.match(addressPattern(setting))) || [];
   // A credential's key may start with its registry.
-  return [...words, ...(/^\/\/([^/]+)/.exec(key)?.slice(1) ?? [])].flatMap((written) => {
+  const inKey = /^\/\/([^/]+)/.exec(key)?.slice(1) ?? [];
+  return [...new Set([...words, ...embedded, ...inKey])].flatMap((written) => {
     const url = URL.parse(written.includes('://') ? written : `http://${written}`);
     return url?.host && /^\w.*[.:]/.test(written) ? [{ written, url }] : [];
   });
