@@ -8,7 +8,14 @@ const LONG_CHARACTERS = 2 ** 20;
 const unusedFiles = new FinalizationRegistry<string>((file) => rm(file, { force: true }, () => {}));
 
 // Apart, since the closures of one function keep alive what any of them holds.
-const readerOf = (file: string) => (): string => readFileSync(file, 'utf8');
+function readerOf(file: string, latest: WeakRef<{ text: string }>): () => string {
+  return () => {
+    // A run is read several times in a row, and a copy for each reading would pile up.
+    const copy = latest.deref() ?? { text: readFileSync(file, 'utf8') };
+    latest = new WeakRef(copy);
+    return copy.text;
+  };
+}
 
 /** Gives a text back on request. Meanwhile a long one waits in a file of `folder`, and takes no memory. */
 export function holdText(text: string, folder: string): () => string {
@@ -20,7 +27,7 @@ export function holdText(text: string, folder: string): () => string {
     // A full disk must not lose what a run has shown.
     return () => text;
   }
-  const read = readerOf(file);
+  const read = readerOf(file, new WeakRef({ text }));
   unusedFiles.register(read, file);
   return read;
 }

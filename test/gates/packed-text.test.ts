@@ -1,3 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { holdText } from '../../src/gates/long-text.ts';
@@ -6,12 +9,17 @@ import { newFolder } from '../support/cases.ts';
 
 const anyText = fc.string({ unit: 'binary', minLength: 1 });
 
-it('gives back a long text whole from its file', () => {
-  const property = fc.property(anyText, (piece) => {
+it('gives back a long text whole from its file', async () => {
+  setFlagsFromString('--expose-gc');
+  const property = fc.asyncProperty(anyText, async (piece) => {
     const text = `\ufeff${piece}`.repeat(Math.ceil(2 ** 20 / piece.length));
-    return holdText(text, newFolder())() === text;
+    const read = holdText(text, newFolder());
+    const atOnce = read();
+    await setImmediate();
+    runInNewContext('gc')();
+    return atOnce === text && read() === text;
   });
-  fc.assert(property, { seed: 1, numRuns: 8 });
+  await fc.assert(property, { seed: 1, numRuns: 8 });
 });
 
 it('records a character whole, though the other stream speaks between its bytes', () => {
