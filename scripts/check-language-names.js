@@ -56,7 +56,8 @@ const EXEMPTIONS = [
   },
   { path: 'src/verify/version.ts', words: 'package.json', reason: 'It reads our own package.' },
   { path: 'src/authoring/init/weaknesses.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
-  { path: 'src/languages/index.ts', reason: 'It is the one list.' },
+  { path: 'src/languages/index.ts', reason: 'It puts the list in order.' },
+  { path: 'src/languages/list.ts', reason: 'It is the one list.' },
 ];
 
 const LANGUAGES = readdirSync('src/languages', { withFileTypes: true })

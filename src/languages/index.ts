@@ -1,12 +1,10 @@
-import { c } from './c/c.ts';
 import type { Language } from './common/language.ts';
-import { go } from './go/go.ts';
-import { java } from './java/java.ts';
-import { javascript } from './javascript/javascript.ts';
-import { python } from './python/python.ts';
-import { rust } from './rust/rust.ts';
+import * as listed from './list.ts';
 
-export const LANGUAGES: Language[] = [javascript, python, c, go, rust, java];
+/** Where two languages could answer, the earlier one does, and users see them in this order. Others follow by name. */
+const FIRST = [listed.javascript, listed.python, listed.c, listed.go, listed.rust, listed.java];
+
+export const LANGUAGES: Language[] = [...new Set([...FIRST, ...Object.values(listed)])];
 
 /** We run on it, so it is always at hand. */
-export const HOST_LANGUAGE = javascript;
+export const HOST_LANGUAGE = listed.javascript;
