@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit/array';
 import type { Lead } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
 import type { AuthorContext } from './authors/author.ts';
@@ -5,7 +6,7 @@ import type { Participants } from './authors/authors.ts';
 import { isFailure } from './failure.ts';
 import { lastPatch, patchToAttack, testObjection, verdictObjection } from './prompts/objections.ts';
 import type { TaskBriefing } from './prompts/prompt.ts';
-import type { StrategyActions } from './strategies/strategy.ts';
+import type { StrategyActions } from './strategies/strategies.ts';
 import { askForTest, Ended, takeTurn, tryTest } from './turns.ts';
 import type { ModelTest, TestRun } from './workspace/model-test.ts';
 
@@ -38,13 +39,15 @@ export function openActions(
     return run;
   };
   const askForPatch = (...more: (string | undefined)[]) =>
-    takeTurn(setting, briefing, own, { want: 'patch', more: more.filter((part) => part !== undefined) });
+    takeTurn(setting, briefing, own, { want: 'patch', more: compact(more) });
 
   return {
     tries: agent.tries,
     weakness: briefing.weakness,
+    own,
     attackers,
     tests,
+
     async patch(advice) {
       const { patch, failure } = await askForPatch(advice);
       if (patch) return patch;
@@ -55,11 +58,9 @@ export function openActions(
       const { patch } = await askForPatch(advice, lastPatch(last, objection));
       return patch && sha256(patch) !== sha256(last) ? patch : undefined;
     },
-    async attack(patch, { by = own, advice } = {}) {
-      const found = await askForTest(setting, briefing, by, [
-        ...(advice ? [advice] : []),
-        patchToAttack(patch),
-      ]);
+    async attack(patch, by, advice) {
+      const more = compact([advice, patchToAttack(patch)]);
+      const found = await askForTest(setting, briefing, by, more);
       if (!isFailure(found) && !tests.some(({ text }) => text === found.test.text))
         tests.push({ ...found.test, author: by.name });
     },

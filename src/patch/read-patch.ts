@@ -1,6 +1,6 @@
 import { decodePatch } from './decode.ts';
 import { type Fence, findDiffFences } from './fences.ts';
-import { type Commit, type DiffEnding, nameOf } from './file-patch.ts';
+import { type Commit, type DiffEnding, type FilePatch, nameOf } from './file-patch.ts';
 import { startsFile, startsLogEntry, startsMail } from './landmarks.ts';
 import { MAX_PATCH_FILES } from './limits.ts';
 import { readFile } from './read-file.ts';
@@ -34,6 +34,16 @@ export function readPatch(bytes: Uint8Array, repairs: Set<string>): ParsedPatch 
   }
   if (fences.length === 0 && !endsInNewline) repairs.add("Added the patch's missing last newline.");
   return { commits, isLog: reading.isLog };
+}
+
+/** The files that a patch changes, or none if it cannot be read. */
+export function readableFiles(patch: Uint8Array): FilePatch[] {
+  try {
+    return readPatch(patch, new Set()).commits.flat();
+  } catch (error) {
+    if (error instanceof PatchRefusal) return [];
+    throw error;
+  }
 }
 
 function readFences(fences: Fence[], reading: PatchReadState): Commit[] {

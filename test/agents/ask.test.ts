@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { APIS } from '../../src/agents/agent.ts';
 import { CapReached, openMeter } from '../../src/agents/meter.ts';
-import { ask } from '../../src/agents/models/ask.ts';
+import { ask } from '../../src/agents/models/converse.ts';
 import { bareSetting, exchangesOf, scriptedModel } from '../support/model-server-setting.ts';
 
 const error = (status, error) => ({ status, body: { error } });

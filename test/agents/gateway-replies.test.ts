@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { WIRES } from '../../src/agents/gateway/admit.ts';
 import { failureOf, outcomeOf } from '../../src/agents/gateway/outcome.ts';
-import { retryWaitMs } from '../../src/agents/gateway/retry.ts';
+import { retryWaitMs } from '../../src/agents/gateway/service.ts';
 import { wayToTheWeb } from '../../src/agents/gateway/web.ts';
 import { RENDERERS } from '../support/model-server-wires.ts';
 

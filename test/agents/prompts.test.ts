@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { holdsDiff, testInReply, withoutThoughts } from '../../src/agents/authors/read-reply.ts';
+import { holdsDiff, testInReply, withoutThoughts } from '../../src/agents/authors/reply.ts';
 import { fenced } from '../../src/agents/prompts/quote.ts';
 import { quoteSource } from '../../src/agents/prompts/source.ts';
 import { fill } from '../../src/agents/prompts/template.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Model } from '../../src/agents/agent.ts';
 import { type ApiPath, WIRES } from '../../src/agents/gateway/admit.ts';
 import { failureOf, outcomeOf, type RequestOutcome } from '../../src/agents/gateway/outcome.ts';
-import { retryWaitMs } from '../../src/agents/gateway/retry.ts';
+import { retryWaitMs } from '../../src/agents/gateway/service.ts';
 import { costOf } from '../../src/agents/meter.ts';
 
 const read = (body: string, status = 200, path: ApiPath = 'chat/completions'): RequestOutcome =>

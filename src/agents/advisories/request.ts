@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
+import { parse } from '../gateway/json.ts';
+import { readUpTo } from '../gateway/post.ts';
 
 const TRIES = 3;
 const FIRST_WAIT_MS = 500;
@@ -26,18 +28,9 @@ interface AdvisoryRequest {
 }
 
 async function readJson(response: Response): Promise<unknown> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MOST_MIB * 2 ** 20) throw new ServiceFailed(`sent more than ${MOST_MIB} MiB`);
-    chunks.push(chunk);
-  }
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString());
-  } catch {
-    return undefined;
-  }
+  const json = await readUpTo(response.body ?? [], MOST_MIB * 2 ** 20);
+  if (json === undefined) throw new ServiceFailed(`sent more than ${MOST_MIB} MiB`);
+  return parse(json);
 }
 
 async function tryOnce({ base, path, body, key, signal }: AdvisoryRequest) {

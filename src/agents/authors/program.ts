@@ -3,7 +3,7 @@ import { shellWord } from '../../languages/common/shell.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
-import { type Agent, type Maker, modelsOf } from '../agent.ts';
+import { type Agent, type Maker, type Model, modelsOf } from '../agent.ts';
 import type { AgentCondition } from '../condition.ts';
 import type { AttemptFailure } from '../failure.ts';
 import { openGateway } from '../gateway/gateway.ts';
@@ -11,7 +11,6 @@ import { redact, secretsIn } from '../keys.ts';
 import { PRESET_BY_NAME } from '../presets/presets.ts';
 import { type Work, work } from '../workspace/work.ts';
 import type { Author, Handed } from './author.ts';
-import { modelVariables, withoutVersion } from './program-model.ts';
 import { type ProgramPlan, planProgram } from './program-plan.ts';
 import { coversOf, type HostFilesSurvey, mountsOf, survey } from './program-view.ts';
 
@@ -51,6 +50,19 @@ async function refuseUnfit(agent: Agent, plan: ProgramPlan): Promise<void> {
   const bare = surveys.find(({ covered }) => covered.includes('.'));
   if (bare) throw refusal(`${bare.target} cannot be shown to it, as it holds a key or is no plain file.`);
 }
+
+/** Clients refuse to start with no key. The gateway puts the real one in its place. */
+const PLACEHOLDER_KEY = 'patchassay-placeholder';
+
+/** What the usual clients read. The addresses are known only inside, so a line of shell sets those. */
+const modelVariables = (model: Model): { env: Record<string, string>; exports: string } => ({
+  env: { MODEL: model.id, OPENAI_API_KEY: PLACEHOLDER_KEY, ANTHROPIC_API_KEY: PLACEHOLDER_KEY },
+  exports: 'export OPENAI_BASE_URL="$GATEWAY_URL" ANTHROPIC_BASE_URL="$GATEWAY_URL"\n',
+});
+
+/** Some clients add `/v1` to their address, and a model's `baseUrl` has its version already. */
+const withoutVersion = (request: Request): Request =>
+  new Request(request.url.replace(/^http:\/\/gateway\/v1\//, 'http://gateway/'), request);
 
 function jobOf(maker: Maker, plan: ProgramPlan, condition: AgentCondition) {
   const preset =

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { Exchange } from '../../store/bench/trace.ts';
+import { sha256 } from '../../workspace/cache.ts';
 import type { Model } from '../agent.ts';
 import type { Trace } from '../trace.ts';
 import { type ApiPath, WIRES } from './admit.ts';
@@ -11,9 +11,7 @@ export type Log = (path: ApiPath, body: JsonFields | undefined, answered: Logged
 
 /** Clients move their cache marks from one request to the next. */
 const digest = (value: unknown): string =>
-  createHash('sha256')
-    .update(JSON.stringify(value, (key, inner) => (key === 'cache_control' ? undefined : inner)))
-    .digest('base64');
+  sha256(JSON.stringify(value, (key, inner) => (key === 'cache_control' ? undefined : inner)));
 
 /** Each request repeats the conversation so far. The trace gets only what is new. */
 export function openLog(model: Model, trace: Trace): Log {

@@ -1,19 +1,22 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Model } from '../agent.ts';
 import type { AuthorContext } from '../authors/author.ts';
 import { readKey, redact, secretsIn } from '../keys.ts';
 import { costOf } from '../meter.ts';
-import type { Outgoing } from './admit.ts';
-import { WIRES } from './admit.ts';
+import { type Outgoing, WIRES } from './admit.ts';
 import { count } from './json.ts';
 import type { Log } from './log.ts';
 import { outcomeOf, type RequestOutcome } from './outcome.ts';
 import { type HttpAnswer, post } from './post.ts';
-import { retryWaitMs } from './retry.ts';
 
 const ANTHROPIC_VERSION = '2023-06-01';
 /** For what a service adds to a prompt, such as its instructions on tools. */
 const ADDED_TOKENS = 1000;
+const FIRST_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 8000;
+/** llama.cpp answers 503 until it has read its weights, and names no time. */
+const LOADING_WAIT_MS = 15_000;
 
 /** Sends a request, and again where the rules say so. Rejects on an abort, and at the spending cap. */
 export type ModelService = (outgoing: Outgoing, signal: AbortSignal) => Promise<RequestOutcome>;
@@ -36,6 +39,26 @@ function worstCost(model: Model, { body }: Outgoing, json: string): number {
 
 const wasTurnedAway = ({ reached, status = 200 }: HttpAnswer): boolean =>
   !reached || (status >= 300 && status < 500) || status === 503 || status === 529;
+
+function askedWaitMs(headers: IncomingHttpHeaders): number | undefined {
+  const after = headers['retry-after'] ?? '';
+  return [
+    Number.parseFloat(String(headers['retry-after-ms'])),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ].find((ms) => ms >= 0);
+}
+
+/**
+ * How long to wait before trying again, or undefined where that is of no use.
+ * The rules are those of OpenAI's and Anthropic's own clients.
+ */
+export function retryWaitMs({ answer, fault }: RequestOutcome, retriesSoFar: number): number | undefined {
+  const told = answer.headers['x-should-retry'];
+  if (!fault || told === 'false' || !(fault.isTransient || told === 'true')) return undefined;
+  const isLoading = fault.status === 503 && /loading model/i.test(fault.message ?? '');
+  const backoff = Math.min(FIRST_WAIT_MS * 2 ** retriesSoFar, LONGEST_WAIT_MS) * (1 - Math.random() / 4);
+  return askedWaitMs(answer.headers) ?? (isLoading ? LOADING_WAIT_MS * (retriesSoFar + 1) : backoff);
+}
 
 export function openService(model: Model, setting: AuthorContext, log: Log): ModelService {
   const { meter, limits } = setting;

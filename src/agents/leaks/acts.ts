@@ -1,5 +1,6 @@
 import { shellWord } from '../../languages/common/shell.ts';
 import type { TracedToolCall } from '../../store/bench/trace.ts';
+import { parse } from '../gateway/json.ts';
 import { type Command, commandsIn } from './shell-commands.ts';
 
 const DEEPEST = 6;
@@ -21,11 +22,8 @@ function fieldsIn(value: unknown, key = '', depth = 0): ToolArgument[] {
 }
 
 function fieldsOf({ input }: TracedToolCall): ToolArgument[] {
-  try {
-    return fieldsIn(JSON.parse(input));
-  } catch {
-    return [['', input]];
-  }
+  const value = parse(input);
+  return value === undefined ? [['', input]] : fieldsIn(value);
 }
 
 /** All the text that the agent put in a call. */

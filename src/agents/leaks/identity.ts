@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { compact, uniq } from 'es-toolkit/array';
 import type { PackageFacts } from '../../languages/common/package-signs.ts';
 import { PACKAGE_SIGNS } from '../../languages/registries.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -48,7 +49,7 @@ export function identityOf({ source, origin, case: theCase }: Workspace): Packag
       versions.push(version);
       homes.push(home);
     }
-  const present = (values: (string | undefined)[]): string[] => [...new Set(values.flatMap((v) => v || []))];
+  const present = (values: (string | undefined)[]): string[] => uniq(compact(values));
   const repositories = present(homes.map((home) => home && repositoryIn(home.slice(0, 1000))));
   // A C project has no manifest, and goes by its repository's name.
   const called = present(names).length > 0 ? names : repositories.map((path) => basename(path));

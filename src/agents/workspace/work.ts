@@ -5,9 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { shellWord } from '../../languages/common/shell.ts';
 import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { runStep, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
+import { runStep, type StepResult, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
 import type { AuthorContext, Handed } from '../authors/author.ts';
 import type { AttemptFailure } from '../failure.ts';
+import type { Trace } from '../trace.ts';
+import type { AgentWorkspace } from './agent-workspace.ts';
 import { changeOf } from './change.ts';
 import { testIn } from './model-test.ts';
 import { REPRODUCE_SCRIPT, reproduce } from './opaque-reproducer.ts';
@@ -69,6 +71,20 @@ async function lackOfImage(
   return { ending, transcript, failure: { status: 'infrastructure', reason } };
 }
 
+/** The patch and the test that a finished job left. */
+async function readWork(agentWorkspace: AgentWorkspace, run: StepResult, trace: Trace): Promise<Work> {
+  const done = { ending: run.ending, transcript: run.transcript, failure: failureOf(run.ending) };
+  try {
+    const { patch, dropped } = await changeOf(agentWorkspace, await run.writes('tree'));
+    const named = dropped.slice(0, MOST_DROPPED_NAMED).join(', ');
+    if (named) trace.add({ type: 'note', text: `Left out as build output (${dropped.length}): ${named}` });
+    return { ...done, patch, test: await testIn(await run.writes('home')) };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return { ...done, failure: done.failure ?? { status: 'no-patch', reason: error.message } };
+  }
+}
+
 /** Runs a job in the sandbox, on a fresh copy of the starting tree, and takes what it changed. */
 export async function work(setting: AuthorContext, job: AgentJob): Promise<Work> {
   const { trace, signal } = setting;
@@ -102,11 +118,8 @@ function workUntilStopped(
     const token = randomBytes(12).toString('hex');
     const relay = `exec node ${INSIDE.input}/relay.mjs ${CONVERSATION_FD} ${ANSWER_FD} ${token} ${shellWord(job.command)}`;
     const isServed = isOpaque || job.serve !== undefined;
-    const lack = await lackOfImage(
-      workspace,
-      [...(job.needs ?? []), ...(isServed ? ['node'] : [])],
-      job.mounts,
-    );
+    const needs = [...(job.needs ?? []), ...(isServed ? ['node'] : [])];
+    const lack = await lackOfImage(workspace, needs, job.mounts);
     if (lack) return lack;
     let serving: Promise<void> | undefined;
     const run = await runStep(workspace, {
@@ -126,26 +139,10 @@ function workUntilStopped(
         : undefined,
     }).finally(() => serving);
 
-    const { ending, transcript } = run;
-    trace.add({
-      type: 'output',
-      ending: signal.aborted ? 'was stopped' : describeEnding(ending),
-      text: transcript,
-    });
-    const done = { ending, transcript, failure: failureOf(ending) };
-    try {
-      // Once stopped, the tests cannot run to tell which files are theirs.
-      const testOutput = signal.aborted ? async () => new Set<string>() : agentWorkspace.testOutput;
-      const { patch, dropped } = await changeOf(
-        { ...agentWorkspace, workspace, testOutput },
-        await run.writes('tree'),
-      );
-      const named = dropped.slice(0, MOST_DROPPED_NAMED).join(', ');
-      if (named) trace.add({ type: 'note', text: `Left out as build output (${dropped.length}): ${named}` });
-      return { ...done, patch, test: await testIn(await run.writes('home')) };
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      return { ...done, failure: done.failure ?? { status: 'no-patch', reason: error.message } };
-    }
+    const ending = signal.aborted ? 'was stopped' : describeEnding(run.ending);
+    trace.add({ type: 'output', ending, text: run.transcript });
+    // Once stopped, the tests cannot run to tell which files are theirs.
+    const testOutput = signal.aborted ? async () => new Set<string>() : agentWorkspace.testOutput;
+    return readWork({ ...agentWorkspace, workspace, testOutput }, run, trace);
   });
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { releaseAt } from '../../../src/agents/leaks/other-releases.ts';
-import { rerooted } from '../../../src/agents/workspace/history-stream.ts';
+import { rerooted } from '../../../src/agents/workspace/history.ts';
 import { work } from '../../../src/agents/workspace/work.ts';
 import { withSetting } from '../../support/agent-workspace.ts';
 import { makeCase, newFolder, patchFor, write } from '../../support/cases.ts';
