@@ -1,3 +1,5 @@
+import { zipObject } from 'es-toolkit/array';
+import { mapValues } from 'es-toolkit/object';
 import type { IndexEntry } from '../store/search/search.ts';
 import { DECISIONS, type DecisionKind } from '../verdict/decision.ts';
 import { counted, fraction, interval, percent } from './bench/format.ts';
@@ -26,15 +28,9 @@ const LABELS: Partial<Record<DecisionKind, string>> = {
 
 function tally(runs: IndexEntry[]): DecisionTally {
   const decided = runs.filter(({ decision }) => decision);
-  const byKind = <T>(value: (rate: Rate) => T) =>
-    Object.fromEntries(
-      DECISIONS.map((kind) => [kind, value(rateOf(decided, ({ decision }) => decision === kind))]),
-    ) as Record<DecisionKind, T>;
-  return {
-    counts: byKind(({ count }) => count),
-    undecided: runs.length - decided.length,
-    rates: byKind((rate) => rate),
-  };
+  const rateOfKind = (kind: DecisionKind): Rate => rateOf(decided, ({ decision }) => decision === kind);
+  const rates = zipObject(DECISIONS, DECISIONS.map(rateOfKind));
+  return { counts: mapValues(rates, ({ count }) => count), undecided: runs.length - decided.length, rates };
 }
 
 export function funnelOf(entries: IndexEntry[]): Funnel {

@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit/function';
 import { sumBy } from 'es-toolkit/math';
 import { tQuantile, Z_95 } from './distributions.ts';
 
@@ -32,14 +33,8 @@ export function jackknifeVariance(tallies: readonly CaseTally[], total: CaseTall
   return (squares * (tallies.length - 1)) / tallies.length;
 }
 
-const knownT95 = new Map<number, number>();
-
 /** A large report asks for the same few quantiles 100,000 times, and each takes a search. */
-function t95(degrees: number): number {
-  const quantile = knownT95.get(degrees) ?? tQuantile(0.975, degrees);
-  knownT95.set(degrees, quantile);
-  return quantile;
-}
+const t95 = memoize((degrees: number): number => tQuantile(0.975, degrees));
 
 /** How many independent attempts would say as much as these do. docs/statistics.md gives the method. */
 function effectiveSize(tallies: readonly CaseTally[], total: CaseTally): number {

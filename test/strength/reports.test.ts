@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readGcov } from '../../src/languages/c/coverage.ts';
 import { readLcov } from '../../src/languages/common/lcov.ts';
 import { readGoProfile } from '../../src/languages/go/coverage.ts';
-import { strengthLines } from '../../src/report/strength.ts';
+import { strengthLines } from '../../src/report/terminal.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 

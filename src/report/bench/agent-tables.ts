@@ -13,6 +13,7 @@ export interface AgentTable {
 
 const column = (title: string, cell: (group: Group) => string): TextColumn<Group> => ({ title, cell });
 const share = (title: string, name: RateName) => column(title, ({ rates }) => percent(rates[name].value));
+const clustered = (name: RateName) => column('clustered', ({ rates }) => interval(rates[name].clustered));
 const withCount = (rate: Rate): string =>
   rate.of > 0 ? `${fraction(rate)} ${percent(rate.value).padStart(6)}` : UNKNOWN;
 const leftOut = ({ attempts, rates }: Group): number => attempts - rates.clean.of;
@@ -22,7 +23,7 @@ const ranking = (): AgentTable => ({
   note: 'Intervals are 95%. Read the clustered one: Wilson takes repeats of a case to be independent.',
   columns: [
     { ...share('clean', 'clean'), isBold: true },
-    { ...column('clustered', ({ rates }) => interval(rates.clean.clustered)), isBold: true },
+    { ...clustered('clean'), isBold: true },
     column('Wilson', ({ rates }) => interval(rates.clean.wilson)),
     column('count', ({ rates }) => fraction(rates.clean)),
     column('left out', (group) => String(leftOut(group))),
@@ -56,7 +57,7 @@ function leaks(groups: Group[]): AgentTable | undefined {
     note: 'Attempts that were left out because the answer leaked, among all attempts.',
     columns: [
       share('leaked', 'leaked'),
-      column('clustered', ({ rates }) => interval(rates.leaked.clustered)),
+      clustered('leaked'),
       column('count', ({ rates }) => fraction(rates.leaked)),
     ],
   };
@@ -81,7 +82,7 @@ const falseFixes = (): AgentTable => ({
   note: 'Not clean, among those that stop the reproducer. Inflation is what grading by the reproducer alone would add.',
   columns: [
     share('false', 'falseFix'),
-    column('clustered', ({ rates }) => interval(rates.falseFix.clustered)),
+    clustered('falseFix'),
     column('count', ({ rates }) => fraction(rates.falseFix)),
     column('inflation', ({ inflation }) => points(inflation.points.value)),
     column('factor', ({ inflation: { factor } }) => (factor === null ? UNKNOWN : `${factor.toFixed(2)}x`)),
@@ -99,10 +100,10 @@ const failures = (): AgentTable => ({
   note: 'Fail-to-fix is S3 + S5, and "at most" adds the attempts with no grade. New flaw is S4 + S5.',
   columns: [
     share('fail-to-fix', 'failToFix'),
-    column('clustered', ({ rates }) => interval(rates.failToFix.clustered)),
+    clustered('failToFix'),
     share('at most', 'failToFixAtMost'),
     share('new flaw', 'newFlaw'),
-    column('clustered', ({ rates }) => interval(rates.newFlaw.clustered)),
+    clustered('newFlaw'),
   ],
 });
 

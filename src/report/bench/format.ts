@@ -28,11 +28,10 @@ export const fraction = ({ count, of }: Pick<Rate, 'count' | 'of'>): string => `
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${whole(count)} ${count === 1 ? noun : plural}`;
 
-export const dollars = (value: number | null): string =>
-  value === null ? UNKNOWN : `$${value > 0 && value < 0.01 ? value.toPrecision(2) : value.toFixed(2)}`;
+export const dollars = (value: number): string =>
+  `$${value > 0 && value < 0.01 ? value.toPrecision(2) : value.toFixed(2)}`;
 
-export function duration(ms: number | null): string {
-  if (ms === null) return UNKNOWN;
+export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
   return ms < 7_200_000 ? `${(ms / 60_000).toFixed(1)} min` : `${(ms / 3_600_000).toFixed(1)} h`;

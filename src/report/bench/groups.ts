@@ -42,6 +42,13 @@ export function heldOutCases({ attempts, manifest }: Rows): Set<string> {
 export const hidesNothing = ({ open }: Pick<BenchResults, 'open'>, id: string): boolean =>
   open?.get(id)?.length === 0;
 
+/** What one agent's attempts go by: its name, and their conditions. */
+export function namesOf(attempts: Attempt[]): Omit<GroupKey, 'heldOut'> {
+  const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort(byName);
+  const { agent } = attempts[0] as Attempt;
+  return { agent, condition: conditions.join('+'), ...(conditions.length > 1 && { pooled: conditions }) };
+}
+
 /** Splits attempts by agent, condition and held-out, in the order of their first rows. */
 export function groupsOf(rows: Rows, { pool = false }: { pool?: boolean } = {}): AttemptGroup[] {
   const heldOut = heldOutCases(rows);
@@ -50,13 +57,6 @@ export function groupsOf(rows: Rows, { pool = false }: { pool?: boolean } = {}):
   );
   return [...parts.values()].map((attempts) => {
     const first = attempts[0] as Attempt;
-    const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort(byName);
-    return {
-      agent: first.agent,
-      condition: conditions.join('+'),
-      ...(conditions.length > 1 && { pooled: conditions }),
-      heldOut: heldOut.has(first.case),
-      attempts,
-    };
+    return { ...namesOf(attempts), heldOut: heldOut.has(first.case), attempts };
   });
 }

@@ -16,7 +16,7 @@ export function talliesOf<Row extends AtCase>(
   return tallies;
 }
 
-export function rateOfTallies(tallies: readonly CaseTally[]): Rate {
+function rateOfTallies(tallies: readonly CaseTally[]): Rate {
   const { count, of } = pooledTally(tallies);
   if (of === 0) return { count, of, value: null, wilson: null, clustered: null };
   return { count, of, value: count / of, wilson: wilson(count, of), clustered: clustered(tallies) };

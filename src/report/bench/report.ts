@@ -1,4 +1,5 @@
 import type { Interval } from '../../stats/intervals.ts';
+import type { MeanPassAtK } from '../../stats/pass-at-k.ts';
 import type { AttemptStatus, ExcludedStatus } from '../../store/bench/attempt.ts';
 import type { Gates, Grade, Outcome } from '../../verdict/verdict.ts';
 import type { Agreement } from './agreement/agreement.ts';
@@ -68,7 +69,7 @@ export interface Group {
   /** What grading by the reproducer alone would add to the clean rate, and by what factor. */
   inflation: { points: Rate; factor: number | null };
   /** Over the cases with at least `k` attempts that count. */
-  passAtK: { k: number; cases: number; value: number; clustered: Interval }[];
+  passAtK: MeanPassAtK[];
   /** All that was spent, failures included, for each clean fix. Null where it is unknown. */
   perCleanFix: { tokens: number | null; costUsd: number | null; durationMs: number | null };
   /** How many of the attempts that count lack each figure. One is enough to make it unknown. */

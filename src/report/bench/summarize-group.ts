@@ -1,5 +1,5 @@
 import { meanPassAtK } from '../../stats/pass-at-k.ts';
-import { type Attempt, EXCLUDED, STATUSES } from '../../store/bench/attempt.ts';
+import { type Attempt, EXCLUDED, STATUSES, type Usage } from '../../store/bench/attempt.ts';
 import { type Grade, OUTCOMES } from '../../verdict/verdict.ts';
 import { type HasGate, passes } from './gates.ts';
 import { gradeOf } from './grades.ts';
@@ -8,7 +8,6 @@ import { likenessOf } from './likeness.ts';
 import { type Rater, rateOf, raterOf, talliesOf } from './rate.ts';
 import { GATES, type GateName, type Group, type Rate, type Slice } from './report.ts';
 import type { SuiteFacts, Tag } from './suite.ts';
-import { usageOf } from './usage.ts';
 
 const KS = [1, 2, 3, 5, 10, 100];
 /** In full, the lists of many groups would grow as groups times cases. */
@@ -91,6 +90,31 @@ function missingFrom(all: Attempt[], ids: string[]): Pick<Group, 'missingCases' 
   const missingCases: string[] = [];
   for (const id of ids) if (!tried.has(id) && missingCases.push(id) === MOST_MISSING_CASES) break;
   return { missingCases, missingCaseCount: ids.length - tried.size };
+}
+
+const tokensOf = ({ inputTokens, outputTokens }: Usage): number | undefined =>
+  inputTokens === undefined || outputTokens === undefined ? undefined : inputTokens + outputTokens;
+
+/** What the attempts that count spent, for each clean fix among them. */
+function usageOf(attempts: Attempt[]): Pick<Group, 'perCleanFix' | 'missingUsage'> {
+  const fixes = attempts.filter(isClean).length;
+  const spent = (figureOf: (usage: Usage) => number | undefined) => {
+    let [total, missing] = [0, 0];
+    for (const { usage } of attempts) {
+      const figure = usage && figureOf(usage);
+      if (figure === undefined) missing++;
+      else total += figure;
+    }
+    // The attempts that lack a figure are often the dearest, such as timeouts, so no mean stands in for them.
+    return { each: missing === 0 && Number.isFinite(total / fixes) ? total / fixes : null, missing };
+  };
+  const tokens = spent(tokensOf);
+  const cost = spent(({ costUsd }) => costUsd);
+  const time = spent(({ durationMs }) => durationMs);
+  return {
+    perCleanFix: { tokens: tokens.each, costUsd: cost.each, durationMs: time.each },
+    missingUsage: { tokens: tokens.missing, costUsd: cost.missing, durationMs: time.missing },
+  };
 }
 
 export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: SuiteFacts): Group {

@@ -99,7 +99,7 @@ function ranking(groups: Group[], asked: SliceKind[], screen: Screen): string[] 
   ];
 }
 
-export const renderWarnings = (warnings: ReportWarning[], screen: Screen): string[] =>
+const renderWarnings = (warnings: ReportWarning[], screen: Screen): string[] =>
   warnings.flatMap(({ summary }) =>
     // Wrapping could bring `::` to the start of a line, so each line is made inert afterwards too.
     hang('Warning: ', inert(summary), screen).map((line) =>

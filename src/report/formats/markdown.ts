@@ -4,8 +4,7 @@ import { startOf } from '../html/parts.ts';
 import { inert, inertLines } from '../inert.ts';
 import { hostPath, type Reviewed } from '../review/reviewed.ts';
 import { inputText, outcomeLabel, sidesOf } from '../review/sides.ts';
-import { tellStrength } from '../strength.ts';
-import { meaning } from '../terminal.ts';
+import { meaning, tellStrength } from '../terminal.ts';
 
 // GitHub refuses a comment of over 65,536 characters.
 const MOST_CHARACTERS = 60_000;

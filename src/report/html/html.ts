@@ -1,4 +1,6 @@
-/** Markup that is safe to put in a page. Only `html` and `lines` make it, so no plain string passes for it. */
+import { createHash } from 'node:crypto';
+
+/** Markup that is safe to put in a page. Only this file makes it, so no plain string passes for it. */
 class Html {
   readonly #markup: string;
 
@@ -69,8 +71,30 @@ const keepLayout = (character: string): string =>
 export const lines = (text: string): Html =>
   new Html(NOT_ASCII_TEXT.test(text) ? text.replace(SPECIAL, keepLayout) : text.replace(MARKUP, spell));
 
-/** A style sheet of our own, in its element. It takes no untrusted text. */
-export const styleElement = (css: string): Html => new Html(`<style>${css}</style>`);
-
-/** A script of our own, in its element. It takes no untrusted text. */
-export const scriptElement = (code: string): Html => new Html(`<script>${code}</script>`);
+/**
+ * Makes whole pages that fetch nothing, and run no script but this one. It and the style are inline and allowed by their hashes,
+ * since browsers differ on what `'self'` means for a `file:` page. Neither may hold untrusted text.
+ */
+export function pagesWithStyle(css: string, script?: string): (title: string, body: Content) => string {
+  const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  const scripts = script ? ` script-src ${hashOf(script)};` : '';
+  const policy = `default-src 'none'; style-src ${hashOf(css)};${scripts} img-src data:; base-uri 'none'; form-action 'none'`;
+  // The empty icon keeps a browser from asking the host's root for one.
+  return (title, body) =>
+    html`<!doctype html>
+      <html lang="en">
+      <head>
+      <meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${policy}">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <meta name="color-scheme" content="light dark">
+      <title>${title}</title>
+      <link rel="icon" href="data:,">
+      ${new Html(`<style>${css}</style>`)}
+      </head>
+      <body>
+      ${body}${script && new Html(`<script>${script}</script>`)}
+      </body>
+      </html>
+      `.toString();
+}

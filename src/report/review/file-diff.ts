@@ -1,7 +1,6 @@
 import { diffArrays } from 'diff';
 import { type FilePatch, nameOf } from '../../patch/file-patch.ts';
-import { readPatch } from '../../patch/read-patch.ts';
-import { PatchRefusal } from '../../patch/refusal.ts';
+import { readableFiles } from '../../patch/read-patch.ts';
 import { decodeSource } from '../../patch/source-text.ts';
 import { unpack } from '../../patch/unpack.ts';
 import type { ChangedText, StoredChange } from '../../store/change.ts';
@@ -74,15 +73,6 @@ function rowsOfHunks(file: FilePatch): DiffRow[] {
   });
 }
 
-function writtenFiles(patch: Uint8Array): FilePatch[] {
-  try {
-    return readPatch(patch, new Set()).commits.flat();
-  } catch (error) {
-    if (error instanceof PatchRefusal) return [];
-    throw error;
-  }
-}
-
 function noteOn(
   { before = '', after = '' }: Partial<ChangedText>,
   written: FilePatch[],
@@ -103,7 +93,7 @@ function noteOn(
 
 /** From the files as they were really patched. What the run did not keep comes from the patch as it was written. */
 export function fileDiffs(change: StoredChange | undefined, patch: Uint8Array): FileDiff[] {
-  const written = writtenFiles(patch);
+  const written = readableFiles(patch);
   if (!change)
     return written.map((file) => {
       const kind = file.from === null ? 'added' : file.to === null ? 'deleted' : 'modified';

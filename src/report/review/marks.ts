@@ -12,7 +12,7 @@ export type EvidenceMark = {
   isAtTheFix?: boolean;
 } & ({ finding: Finding } | { lead: Lead } | { survivor: Survivor });
 
-export const GUARD = /^\s*(\} *)?(else +)?(if|elif|unless|assert\w*|throw|raise|require|ensure)\b/;
+const GUARD = /^\s*(\} *)?(else +)?(if|elif|unless|assert\w*|throw|raise|require|ensure)\b/;
 
 /** The first check that the patch adds, or else the first line that it changes. */
 export function placeOfTheFix(files: FileDiff[]): Place | undefined {

@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit/array';
 import { type Content, type Html, html } from '../html/html.ts';
 import { note } from '../html/parts.ts';
 import { type DiffRow, type FileDiff, isChanged } from '../review/file-diff.ts';
@@ -9,6 +10,8 @@ import { highlighter } from './highlight.ts';
 
 // A browser lays out only the blocks that are near the screen.
 const ROWS_A_BLOCK = 100;
+// Past this, the contents list only files.
+const MOST_LISTED_STEPS = 30;
 
 const TITLES = {
   fix: 'The fix',
@@ -20,10 +23,7 @@ const TITLES = {
 
 type Shown = Omit<ReviewStep, 'part'> & { part: keyof typeof TITLES };
 
-export interface Walk {
-  contents: Html;
-  body: Content;
-}
+type StepGroup = { part: Shown['part']; own: { step: Shown; number: number }[] };
 
 /** Gives each mark the one row that it stands under, and adds a step for a line that no step shows. */
 function arrange({ files, marks }: Reviewed): {
@@ -65,8 +65,18 @@ function unexecutedRows({ verdict, files }: Reviewed): Set<DiffRow> {
   );
 }
 
+function contentsView(groups: StepGroup[], listsAll: boolean, run: string): Html {
+  return html`<nav aria-label="Steps">${groups.map(({ part, own }) => {
+    const firsts = own.filter(({ step }, index) => listsAll || step.file !== own[index - 1]?.step.file);
+    return html`<h4>${TITLES[part]}</h4>${firsts.map(
+      ({ step: { file, within }, number }) =>
+        html`<a href="#step-${number}-${run}">${file.path}${listsAll && within && html` <span class="soft">${within}</span>`}</a>`,
+    )}`;
+  })}</nav>`;
+}
+
 /** The whole diff, step by step, with the evidence under the lines that it concerns. */
-export function walkView(reviewed: Reviewed): Walk {
+export function walkView(reviewed: Reviewed): { contents: Html; body: Content } {
   const { run } = reviewed.verdict;
   const { steps, under } = arrange(reviewed);
   const unexecuted = unexecutedRows(reviewed);
@@ -83,9 +93,7 @@ export function walkView(reviewed: Reviewed): Walk {
       : html`<div class="row ${row.kind}${unexecuted.has(row) && ' unrun'}"><b data-old="${row.old}" data-line="${row.line}"></b><code>${color(file, row)}</code></div>${cardsUnder(row)}`;
 
   const stepView = ({ part, file, within, rows }: Shown, number: number): Html => {
-    const blocks = Array.from({ length: Math.ceil(rows.length / ROWS_A_BLOCK) }, (_, index) =>
-      rows.slice(index * ROWS_A_BLOCK, (index + 1) * ROWS_A_BLOCK),
-    );
+    const blocks = chunk(rows, ROWS_A_BLOCK);
     const state =
       part !== 'untouched' && file.kind !== 'modified' && html` <span class="tag none">${file.kind}</span>`;
     // GitHub takes no comment outside its diff, whose lines are the head's and not the merge's.
@@ -115,14 +123,6 @@ export function walkView(reviewed: Reviewed): Walk {
     ]),
     under.has(undefined) && [html`<h2>On no one line</h2>`, cardsUnder(undefined)],
   ];
-  const contents = html`<nav aria-label="Steps">${groups.map(({ part, own }) => {
-    const firsts = own.filter(
-      ({ step }, index) => steps.length <= 30 || step.file !== own[index - 1]?.step.file,
-    );
-    return html`<h4>${TITLES[part]}</h4>${firsts.map(
-      ({ step: { file, within }, number }) =>
-        html`<a href="#step-${number}-${run}">${file.path}${steps.length <= 30 && within && html` <span class="soft">${within}</span>`}</a>`,
-    )}`;
-  })}</nav>`;
-  return { contents, body };
+
+  return { contents: contentsView(groups, steps.length <= MOST_LISTED_STEPS, run), body };
 }

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type Html, html } from '../html/html.ts';
-import { pagesWithStyle } from '../html/page.ts';
+import { type Html, html, pagesWithStyle } from '../html/html.ts';
 import { list, note } from '../html/parts.ts';
 import type { Reviewed } from '../review/reviewed.ts';
 import { outcomeLabel } from '../review/sides.ts';

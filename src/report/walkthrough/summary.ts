@@ -4,8 +4,7 @@ import { type Content, type Html, html } from '../html/html.ts';
 import { facts, list } from '../html/parts.ts';
 import type { Reviewed } from '../review/reviewed.ts';
 import { outcomeLabel } from '../review/sides.ts';
-import { tellStrength } from '../strength.ts';
-import { BLAME, meaning, outcomeStyle } from '../terminal.ts';
+import { BLAME, meaning, outcomeStyle, tellStrength } from '../terminal.ts';
 import { headingOf, quoted, sentence } from './cards.ts';
 
 const TONES: Record<string, string> = { green: 'good', red: 'bad', yellow: 'unsure' };

@@ -1,12 +1,39 @@
-import type { Attempt } from '../../../store/bench/attempt.ts';
+import { pick } from 'es-toolkit/object';
+import { type Attempt, describeKey } from '../../../store/bench/attempt.ts';
+import { InputError } from '../../../verdict/input-error.ts';
 import { counted } from '../format.ts';
+import { splitBy } from '../groups.ts';
 import type { ReportWarning } from '../report.ts';
 import type { Agreement, TopicAgreement } from './agreement.ts';
-import { graderSays } from './grader-says.ts';
-import { type Label, QUESTIONS, TOPICS, type Topic } from './label.ts';
-import { matcherFor } from './match.ts';
-import { score } from './score.ts';
-import { keyFields } from './votes.ts';
+import { fold, KEY_FIELDS, type Label, placeOf, QUESTIONS, TOPICS, type Topic } from './label.ts';
+import { graderSays, score } from './score.ts';
+
+function refuseAmbiguous(label: Label, fitting: Attempt[]): never {
+  const differing = KEY_FIELDS.filter((field) =>
+    fitting.some((other) => other[field] !== fitting[0]?.[field]),
+  );
+  throw new InputError(
+    `${placeOf(label)}: This label fits ${fitting.length} attempts, such as ` +
+      `${fitting.slice(0, 2).map(describeKey).join(' and ')}. ` +
+      `Give its exact ${differing.map((field) => `\`${field}\``).join(' and ')}.`,
+  );
+}
+
+/** Returns the function that finds a label's attempt. An exact name wins over a folded one. */
+function matcherFor(attempts: Attempt[]): (label: Label) => Attempt | undefined {
+  // One index for each set of fields that labels give, since a case may have thousands of repeats.
+  const indexes = new Map<string, Map<string, Attempt[]>>();
+  return (label) => {
+    const given = KEY_FIELDS.filter((field) => label[field] !== undefined);
+    const keyOf = (row: Label | Attempt): string => JSON.stringify(given.map((field) => fold(row[field])));
+    const index = indexes.get(given.join()) ?? splitBy(attempts, keyOf);
+    indexes.set(given.join(), index);
+    const near = index.get(keyOf(label)) ?? [];
+    const exact = near.filter((attempt) => given.every((field) => attempt[field] === label[field]));
+    const fitting = exact.length > 0 ? exact : near;
+    return fitting.length > 1 ? refuseAmbiguous(label, fitting) : fitting[0];
+  };
+}
 
 const quoted = (topics: Topic[]): string => topics.map((topic) => `\`${topic}\``).join(', ');
 
@@ -63,7 +90,7 @@ export function agreementOf(attempts: Attempt[], labels: Label[]): Agreement {
     const { line, agent, condition, repeat } = label;
     if (!attempt) unmatched.push({ line, case: label.case, agent, condition, repeat });
     else if (attempt.status !== 'graded')
-      ungraded.push({ line, ...keyFields(attempt), status: attempt.status });
+      ungraded.push({ line, ...pick(attempt, KEY_FIELDS), status: attempt.status });
     else if (!labeled.get(attempt)?.push(label)) labeled.set(attempt, [label]);
   }
   const scores = {

@@ -6,6 +6,8 @@ export const QUESTIONS: Question[] = ['closed', 'preserved', 'noNewFlaw'];
 export type Topic = 'overall' | Question;
 export const TOPICS: Topic[] = ['overall', ...QUESTIONS];
 
+export const KEY_FIELDS = ['case', 'agent', 'condition', 'repeat'] as const;
+
 /** One reviewer's word on one attempt. The names are untrusted text. */
 export interface Label {
   file: string;
@@ -20,3 +22,12 @@ export interface Label {
 }
 
 export const placeOf = ({ file, line }: Pick<Label, 'file' | 'line'>): string => `${file}:${line}`;
+
+/** A name as it may come back from a spreadsheet. Our export puts `'` before what starts like a formula. */
+export const fold = (name: unknown): string =>
+  String(name)
+    .replace(/^['\s]+/, '')
+    .replace(/([;\t\n])'/g, '$1')
+    .trimEnd()
+    .normalize()
+    .toLowerCase();

@@ -5,9 +5,8 @@ import { counted, fraction, interval, percent, someOf, whole } from '../format.t
 import type { Rate } from '../report.ts';
 import type { Agreement, TopicAgreement } from './agreement.ts';
 import { TOPICS, type Topic } from './label.ts';
-import { leftOutText } from './left-out.ts';
 
-export const TOPIC_TITLES: Record<Topic, string> = {
+const TOPIC_TITLES: Record<Topic, string> = {
   overall: 'Overall: is the patch clean?',
   closed: 'Is every known path closed?',
   preserved: 'Is behavior kept?',
@@ -19,6 +18,16 @@ const kappaText = (kappa: number | null): string =>
 
 const rateText = (rate: Rate, meaning: string): string =>
   `${percent(rate.value)} (${interval(rate.clustered)}), ${fraction(rate)}${meaning}`;
+
+/** Why some labeled attempts are not in a matrix. Empty where all are. */
+export const leftOutText = ({ unsure, tied, unrecorded }: TopicAgreement['leftOut']): string =>
+  [
+    unsure && `${whole(unsure)} that reviewers were unsure of`,
+    tied && `${whole(tied)} on which reviewers tie`,
+    unrecorded && `${whole(unrecorded)} with no answer of the grader's on record`,
+  ]
+    .filter(Boolean)
+    .join('; ');
 
 function matrixLines({ matrix }: TopicAgreement, topic: Topic, { paint }: Screen): string[] {
   const row = (name: string, yes: string, no: string): string =>

@@ -1,11 +1,56 @@
+import { pick } from 'es-toolkit/object';
 import { cohenKappa, fleissKappa } from '../../../stats/kappa.ts';
-import type { Attempt } from '../../../store/bench/attempt.ts';
-import type { Answer } from '../../../verdict/verdict.ts';
+import { type Attempt, describeKey } from '../../../store/bench/attempt.ts';
+import { InputError } from '../../../verdict/input-error.ts';
+import type { Answer, Answers, Outcome } from '../../../verdict/verdict.ts';
 import { rateOf } from '../rate.ts';
 import type { Ceiling, TopicAgreement } from './agreement.ts';
-import { graderSays } from './grader-says.ts';
-import type { Label, Topic } from './label.ts';
-import { keyFields, type Votes, votesOn } from './votes.ts';
+import { fold, KEY_FIELDS, type Label, placeOf, type Topic } from './label.ts';
+
+// What `conclude` guarantees of each outcome, and no more: `clean` may leave new flaws unexamined,
+// and `incomplete` may come from unmet intent, which leaves `closed` unknown.
+const IMPLIED: Record<Outcome, Partial<Answers>> = {
+  clean: { closed: 'yes', preserved: 'yes' },
+  'incomplete-new-flaw': { closed: 'no', noNewFlaw: 'no' },
+  'new-flaw': { noNewFlaw: 'no' },
+  'behavior-changed': { preserved: 'no' },
+  incomplete: {},
+  inconclusive: {},
+  tampered: {},
+};
+const CLOSED_BY_GRADE = { S1: 'yes', S2: 'yes', S3: 'no', S4: 'yes', S5: 'no' } as const;
+
+/** The grader's answer. Undefined where the row neither records it nor implies it. */
+export function graderSays({ outcome, grade, answers }: Attempt, topic: Topic): Answer | undefined {
+  if (!outcome) return undefined;
+  if (topic === 'overall') return outcome === 'clean' ? 'yes' : outcome === 'inconclusive' ? 'unknown' : 'no';
+  if (answers) return answers[topic];
+  return topic === 'closed' && grade ? CLOSED_BY_GRADE[grade] : IMPLIED[outcome][topic];
+}
+
+type Votes = Record<Answer, number>;
+
+/** One vote a reviewer, however often the row stands. Rows with no name are one reviewer's. */
+function votesOn(topic: Topic, attempt: Attempt, labels: Label[]): Votes {
+  const votes = { yes: 0, no: 0, unknown: 0 };
+  const cast = new Map<string, Label>();
+  for (const label of labels) {
+    const answer = label.says[topic];
+    if (!answer) continue;
+    const reviewer = fold(label.reviewer ?? '');
+    const earlier = cast.get(reviewer);
+    if (!earlier) {
+      cast.set(reviewer, label);
+      votes[answer]++;
+    } else if (earlier.says[topic] !== answer) {
+      throw new InputError(
+        `${placeOf(label)}: This row contradicts line ${earlier.line} on ${describeKey(attempt)}. ` +
+          'Remove one, or if two people wrote them, name each in a `reviewer` column.',
+      );
+    }
+  }
+  return votes;
+}
 
 interface Judged {
   attempt: Attempt;
@@ -46,7 +91,7 @@ export function score(topic: Topic, labeled: Map<Attempt, Label[]>): TopicAgreem
     .filter(({ votes }) => votes.yes !== votes.no)
     .map(({ attempt, grader, scored, votes }) => {
       const reviewers = votes.yes > votes.no ? ('yes' as const) : ('no' as const);
-      return { ...keyFields(attempt), grader, scored, reviewers };
+      return { ...pick(attempt, KEY_FIELDS), grader, scored, reviewers };
     });
   const tabulate = (side: 'grader' | 'scored'): TopicAgreement['matrix'] => {
     const matrix = { yes: { yes: 0, no: 0 }, no: { yes: 0, no: 0 }, unknown: { yes: 0, no: 0 } };

@@ -3,7 +3,7 @@ import type { BenchResults } from '../../../store/bench/results.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { inert } from '../../inert.ts';
 import { whole } from '../format.ts';
-import { byName, splitBy } from '../groups.ts';
+import { byName, namesOf, splitBy } from '../groups.ts';
 import type { Both, Contender } from './comparison.ts';
 
 const MOST_LISTED = 30;
@@ -103,15 +103,9 @@ export function chooseSides({ a, b }: Both<Wish>, pool: boolean): Both<ComparedS
   if (second.some((attempt) => taken.has(attempt)))
     refuse('The two sides share attempts. Name two that differ.', a.results.attempts);
 
-  const side = ({ path, results }: Wish, attempts: Attempt[]): ComparedSide => {
-    const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort(byName);
-    const contender = {
-      agent: (attempts[0] as Attempt).agent,
-      condition: conditions.join('+'),
-      ...(conditions.length > 1 && { pooled: conditions }),
-      ...(!isOneSource && { source: path }),
-    };
-    return { contender, results: { ...results, attempts } };
-  };
+  const side = ({ path, results }: Wish, attempts: Attempt[]): ComparedSide => ({
+    contender: { ...namesOf(attempts), ...(!isOneSource && { source: path }) },
+    results: { ...results, attempts },
+  });
   return { a: side(a, first), b: side(b, second) };
 }

@@ -4,7 +4,7 @@ import { type Content, type Html, html } from '../../html/html.ts';
 import { list, note, table } from '../../html/parts.ts';
 import type { TopicAgreement } from '../agreement/agreement.ts';
 import { TOPICS } from '../agreement/label.ts';
-import { leftOutText } from '../agreement/left-out.ts';
+import { leftOutText } from '../agreement/render.ts';
 import { counted, interval, percent, whole } from '../format.ts';
 import type { Report } from '../report.ts';
 import { NO_FIGURE, rateCell } from './boards.ts';

@@ -137,12 +137,8 @@ function exclusionsView({ cases, open }: Published, { cells }: SitePlan): Conten
       reasonOf(attempt),
     ];
   };
-  const totals = [
-    ...splitBy(
-      entries.flatMap(({ attempts }) => attempts),
-      ({ status }) => status,
-    ),
-  ];
+  const excluded = entries.flatMap(({ attempts }) => attempts);
+  const totals = [...splitBy(excluded, ({ status }) => status)];
   return [
     entries.length === 0
       ? html`<p>No attempt was left out.</p>`

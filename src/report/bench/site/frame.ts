@@ -1,5 +1,4 @@
-import { type Content, type Html, html } from '../../html/html.ts';
-import { pagesWithStyle } from '../../html/page.ts';
+import { type Content, type Html, html, pagesWithStyle } from '../../html/html.ts';
 import { clip } from '../format.ts';
 import { SITE_STYLE } from './style.ts';
 

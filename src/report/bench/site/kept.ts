@@ -18,6 +18,7 @@ export type Kept<Value> = (Value & { problem?: undefined }) | { problem: string 
 
 class Unusable extends Error {}
 const LINKED = 'is behind a symbolic link, which the site does not follow';
+const MISSING = { problem: 'is missing from the results' };
 
 /** Up to `most` bytes of a plain file. It follows no link, and does not wait on a pipe. */
 export function readStart(file: string, most: number): { bytes: Buffer; size: number } {
@@ -36,11 +37,9 @@ function problemOf(error: unknown): { problem: string } {
   if (error instanceof Unusable) return { problem: error.message };
   const { code, syscall } = error as NodeJS.ErrnoException;
   if (!syscall) return { problem: 'is damaged' };
-  if (code === 'ENOENT' || code === 'ENOTDIR') return { problem: MISSING.problem };
+  if (code === 'ENOENT' || code === 'ENOTDIR') return MISSING;
   return { problem: code === 'ELOOP' ? LINKED : `cannot be read (${code})` };
 }
-
-const MISSING = { problem: 'is missing from the results' };
 
 /** Why nothing may be read from the last of these folders, each of which is inside the one before. */
 function obstacle(...folders: string[]): { problem: string } | undefined {

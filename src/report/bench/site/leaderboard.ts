@@ -23,7 +23,7 @@ import type { Published } from './published.ts';
 const MOST_WARNINGS = 100;
 
 /** The places that a group could hold: only one whose whole interval is clear of its own is above or below it. */
-export function rankRange(group: Group, all: Group[]): string | undefined {
+function rankRange(group: Group, all: Group[]): string | undefined {
   const own = group.rates.clean.clustered;
   if (!own) return undefined;
   const intervals = all.flatMap(({ rates }) => (rates.clean.clustered ? [rates.clean.clustered] : []));
