@@ -7,6 +7,7 @@ import { benchStore, patchFile } from '../store/bench/layout.ts';
 import type { BenchManifest, SuiteCase } from '../store/bench/manifest.ts';
 import { describeDamage } from '../store/hashes.ts';
 import { runOf } from '../store/runs.ts';
+import { parsedLanguageOf } from '../syntax/grammars.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Gates, Verdict } from '../verdict/verdict.ts';
 import { budgetOf } from '../verify/budget.ts';
@@ -24,7 +25,6 @@ import {
   resultOf,
   withResult,
 } from './account.ts';
-import { mainLanguage } from './language.ts';
 import { keepPatch, readPatch } from './patches.ts';
 import type { SoundEntry } from './suite.ts';
 
@@ -51,6 +51,16 @@ async function groundsOf(verdict: Verdict, out: string): Promise<string> {
   const { toolchains, isolation } = verdict.disclosure;
   const { source } = (await runOf(benchStore(out), verdict)).record;
   return sha256(JSON.stringify([toolchains, isolation.image, source?.sha256])).slice(0, 16);
+}
+
+/** The language that most of the files are in. TypeScript counts as JavaScript, and C++ as C. */
+function mainLanguage(files: Iterable<string>): string | undefined {
+  const tally = new Map<string, number>();
+  for (const file of files) {
+    const language = parsedLanguageOf(file)?.name;
+    if (language) tally.set(language, (tally.get(language) ?? 0) + 1);
+  }
+  return [...tally].sort(([, a], [, b]) => b - a)[0]?.[0];
 }
 
 /** A case that was proven before still runs its good patch, which shows that the base is sound here and now. */

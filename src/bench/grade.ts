@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
 import { attemptsFile, waitingFile } from '../store/bench/layout.ts';
 import type { BenchManifest, Intake } from '../store/bench/manifest.ts';
-import { readManifest } from '../store/bench/read-manifest.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { type BenchObservers, catchUp, type GradingSummary, openBenchFolder } from './catch-up.ts';
 import { readDisclosure } from './disclosure.ts';
 import type { Ledger } from './ledger.ts';
 import { type Naming, takeIn } from './predictions/take-in.ts';
-import { updateManifest, writeManifest } from './record.ts';
+import { updateManifest } from './record.ts';
 import { type QueueOptions, withRemote } from './remote/with-remote.ts';
 import { firstFixes, missingAttempts, refuseReplacements } from './submission.ts';
 import { readSuite, type SuiteEntry } from './suite.ts';
@@ -42,16 +41,14 @@ async function receive(options: GradeOptions, suite: Map<string, SuiteEntry>, le
   const missing = missingAttempts(attempts, ids, ledger);
   refuseReplacements([...attempts, ...baseline], ledger, out);
 
-  const old = await readManifest(out);
   const disclosed = setting ? attempts.map(({ agent, condition }) => ({ agent, condition, ...setting })) : [];
   const { suite: suitePath, grading } = options;
   const news = { suite, suitePath, out, grading, intakes, implied: settings, disclosed };
-  const manifest = updateManifest(old, news, ledger.all());
   // The record goes first, so that no kill leaves attempts without what was disclosed of them.
-  await writeManifest(out, manifest);
+  const record = await updateManifest(news, ledger.all());
   await ledger.enter([...attempts, ...(options.countMissing ? missing : []), ...baseline]);
   const unattempted = [...new Set(missing.map((attempt) => attempt.case))];
-  return { manifest, earlier: old?.grading, intakes, unattempted };
+  return { ...record, intakes, unattempted };
 }
 
 /** Grades what is handed in, and whatever in `out` is unfinished or was graded by other checks. */

@@ -9,6 +9,7 @@ import {
   MANIFEST_FORMAT,
   type SuiteCase,
 } from '../store/bench/manifest.ts';
+import { readManifest } from '../store/bench/read-manifest.ts';
 import { writeWhole } from '../store/write-whole.ts';
 import type { SuiteEntry } from './suite.ts';
 
@@ -52,19 +53,16 @@ function mergeSettings(settings: AgentDisclosure[]): AgentDisclosure[] {
   return [...merged.values()];
 }
 
-/** The benchmark's record, with this grading's news. A case that left the suite stays while attempts name it. */
-export function updateManifest(
-  old: BenchManifest | undefined,
-  news: ManifestUpdate,
-  attempts: Attempt[],
-): BenchManifest {
-  const { suite, grading } = news;
+/** Writes the benchmark's record, with this grading's news. A case that left the suite stays while attempts name it. */
+export async function updateManifest(news: ManifestUpdate, attempts: Attempt[]) {
+  const { suite, out, grading } = news;
+  const old = await readManifest(out);
   const before = new Map(old?.cases.map((each) => [each.id, each]));
   const attempted = new Set(attempts.map((attempt) => attempt.case));
   const intakes = [...(old?.intakes ?? []), ...news.intakes];
-  return {
+  const manifest: BenchManifest = {
     version: MANIFEST_FORMAT,
-    suite: relative(realpathSync(news.out), news.suitePath),
+    suite: relative(realpathSync(out), news.suitePath),
     cases: [
       ...[...suite.values()].map((entry) => describeCase(entry, before.get(entry.id))),
       ...[...before.values()].filter(({ id }) => !suite.has(id) && attempted.has(id)),
@@ -73,6 +71,8 @@ export function updateManifest(
     intakes: [...new Map(intakes.map((intake) => [`${intake.source} ${intake.sha256}`, intake])).values()],
     grading,
   };
+  await writeManifest(out, manifest);
+  return { manifest, earlier: old?.grading };
 }
 
 export const writeManifest = (out: string, manifest: BenchManifest): Promise<void> =>

@@ -10,7 +10,7 @@ import { InputError } from '../verdict/input-error.ts';
 import type { Ledger } from './ledger.ts';
 import type { SuiteEntry } from './suite.ts';
 
-export const FIRST_FIXES = 'first-fixes';
+const FIRST_FIXES = 'first-fixes';
 
 /** What was handed in: a patch, the case's own first fix, or nothing. */
 export type Submission = Pick<Attempt, 'patchSha256' | 'isFirstFix' | 'ownStatus' | 'ownReason'>;

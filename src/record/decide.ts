@@ -16,7 +16,7 @@ interface ReviewerNote {
   note?: string;
 }
 
-function checkWord({ reviewer, note = '' }: ReviewerNote, more: string[] = []): void {
+function checkNote({ reviewer, note = '' }: ReviewerNote, more: string[] = []): void {
   if (!reviewer.trim() || reviewer.length > LONGEST_NAME)
     throw new InputError(`--reviewer needs a name, of at most ${LONGEST_NAME} characters.`);
   if (more.length > MOST_BLOCKERS || [note, ...more].some(({ length }) => length > LONGEST_TEXT))
@@ -29,7 +29,7 @@ function checkWord({ reviewer, note = '' }: ReviewerNote, more: string[] = []): 
 export const mayAccept = ({ record: { reviewers = [] } }: StoredRun, name: string): boolean =>
   reviewers.length === 0 || reviewers.some((each) => each.toLowerCase() === name.trim().toLowerCase());
 
-function refuseStranger(run: StoredRun, { reviewer }: ReviewerNote): void {
+function refuseOtherReviewer(run: StoredRun, { reviewer }: ReviewerNote): void {
   if (!mayAccept(run, reviewer))
     throw new InputError(`The policy of this run leaves that to ${run.record.reviewers?.join(' or ')}.`);
 }
@@ -44,14 +44,14 @@ export async function decide(
   store: string,
   run: StoredRun,
   kind: DecisionKind,
-  word: ReviewerNote & { blockers?: string[]; author?: string },
+  given: ReviewerNote & { blockers?: string[]; author?: string },
 ): Promise<Decision> {
   const { findings, patch } = run.verdict;
-  const blockers = (word.blockers ?? []).map((each) => each.trim()).filter(Boolean);
-  checkWord(word, [...blockers, ...(word.author ? [word.author] : [])]);
+  const blockers = (given.blockers ?? []).map((each) => each.trim()).filter(Boolean);
+  checkNote(given, [...blockers, ...(given.author ? [given.author] : [])]);
   await refuseAlteredPatch(run);
-  const note = word.note?.trim() || null;
-  if (kind === 'accepted') refuseStranger(run, word);
+  const note = given.note?.trim() || null;
+  if (kind === 'accepted') refuseOtherReviewer(run, given);
   if (kind === 'accepted' && findings.length > 0 && !note)
     throw new InputError(
       `This run has ${count(findings.length, 'finding')}. To accept it, say why with --note.`,
@@ -61,10 +61,10 @@ export async function decide(
     run: run.verdict.run,
     patchSha256: patch.sha256,
     decision: kind,
-    reviewer: word.reviewer.trim(),
+    reviewer: given.reviewer.trim(),
     note,
     blockers,
-    author: word.author?.trim() || null,
+    author: given.author?.trim() || null,
     at: new Date().toISOString(),
   };
   await appendDecision(store, decision);
@@ -76,11 +76,11 @@ export async function intend(
   store: string,
   run: StoredRun,
   numbers: number[],
-  word: ReviewerNote,
+  given: ReviewerNote,
 ): Promise<Intention[]> {
   const { leads } = run.verdict;
-  checkWord(word);
-  refuseStranger(run, word);
+  checkNote(given);
+  refuseOtherReviewer(run, given);
   const change = await readChange(run.folder);
   const intentions = numbers.map((number): Intention => {
     const lead = leads[number - 1];
@@ -92,8 +92,8 @@ export async function intend(
       run: run.verdict.run,
       kind: lead.kind,
       summary: lead.summary,
-      reviewer: word.reviewer.trim(),
-      note: word.note?.trim() || null,
+      reviewer: given.reviewer.trim(),
+      note: given.note?.trim() || null,
       at: new Date().toISOString(),
     };
   });

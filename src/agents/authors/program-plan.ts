@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { hopsOf, type ProgramFiles } from '../../languages/common/agent-support.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { AGENT_SUPPORT } from '../../languages/parts.ts';
 import { INSTALLATIONS } from '../../languages/registries.ts';
@@ -8,7 +9,6 @@ import { isWithin } from '../../sandbox/folders.ts';
 import { findProgram, findToolchains } from '../../sandbox/toolchains.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Agent } from '../agent.ts';
-import { partsOf } from './program-parts.ts';
 import { type Word, wordsOf } from './program-words.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64'];
@@ -32,6 +32,25 @@ const isFile = (path: string): boolean => existsSync(path) && statSync(path).isF
 /** Also for a folder that is yet to be made. */
 const realPath = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+
+/** What a file's `#!` line names: a path, or a name on the PATH. */
+function interpreterOf(file: string): string | undefined {
+  const head = Buffer.alloc(256);
+  const descriptor = openSync(file, 'r');
+  const length = readSync(descriptor, head);
+  closeSync(descriptor);
+  const [program, ...rest] = /^#!\s*(.+)/.exec(head.toString('utf8', 0, length))?.[1]?.split(/\s+/) ?? [];
+  return program?.endsWith('/env') ? rest.find((word) => !/^-|=/.test(word)) : program;
+}
+
+/** What it takes to run one file of the host. */
+function partsOf(file: string): Required<ProgramFiles> & { interpreter?: string } {
+  const real = realpathSync(file);
+  const program = { hops: hopsOf(file), real, interpreter: interpreterOf(real) };
+  const all = AGENT_SUPPORT.flatMap(({ filesToRun }) => filesToRun?.(program) ?? []);
+  const files = all.find(({ entry }) => entry) ?? { wanted: all.flatMap(({ wanted }) => wanted) };
+  return { entry: real, needed: [real], interpreter: program.interpreter, ...files };
+}
 
 function objectionTo(path: string, forbidden: string[]): string | undefined {
   const real = realPath(path);

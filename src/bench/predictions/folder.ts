@@ -4,7 +4,7 @@ import { MAX_PATCH_BYTES } from '../../patch/limits.ts';
 import { walk } from '../../sandbox/folders.ts';
 import { readBoundedFile, refuseUnreadable } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { Prediction } from './prediction.ts';
+import type { Prediction } from './rows.ts';
 
 const DIFF = /\.(diff|patch)$/i;
 const MOST_ENTRIES = 1_000_000;

@@ -1,7 +1,24 @@
 import { z } from 'zod';
-import { parseAs } from '../../store/json-file.ts';
+import type { Usage } from '../../store/bench/attempt.ts';
+import type { AgentDisclosure } from '../../store/bench/manifest.ts';
+import { MIB, parseAs, parseJson, readJsonFile } from '../../store/json-file.ts';
+import { readLines } from '../../store/json-lines.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { Prediction } from './prediction.ts';
+
+/** One patch as another tool wrote it down, before it is matched to a case. */
+export interface Prediction {
+  format: 'SWE-bench' | 'OpenHands' | 'PatchEval' | 'folder';
+  id: string;
+  /** Missing where it is too large to read. */
+  patch?: Uint8Array;
+  agent?: string;
+  condition?: string;
+  repeat?: number;
+  usage?: Usage;
+  /** What the agent's own harness says of it. That matters only if there is no patch. */
+  failure?: 'timeout' | 'error';
+  setting?: Omit<AgentDisclosure, 'agent' | 'condition'>;
+}
 
 const id = z.union([z.string().trim().min(1).max(1000), z.number().transform(String)], {
   error: 'must be an id',
@@ -149,4 +166,30 @@ function fromObject(data: unknown, place: string): Prediction[] {
 export function predictionsIn(data: unknown, place: string): Prediction[] {
   if (!Array.isArray(data)) return fromObject(data, place);
   return data.flatMap((item, index) => fromObject(item, `${place}, item ${index + 1}`));
+}
+
+// OpenHands keeps each attempt's whole history in its line.
+const BOUNDS = { fileBytes: 16_384 * MIB, lineBytes: 256 * MIB };
+
+/** Reads JSON lines, or one JSON value over many lines. The name of the file does not decide which. */
+export async function* readPredictionFile(file: string): AsyncGenerator<Prediction> {
+  let isFirst = true;
+  for await (const { number, text } of readLines(file, BOUNDS)) {
+    if (isFirst && /^(diff --git|--- |Index: |From [0-9a-f]{40})/.test(text))
+      throw new InputError(
+        `${file}: This is one diff. Name it CASE-ID.diff, and give its folder as the predictions.`,
+      );
+    let data: unknown;
+    try {
+      data = parseJson(text, `${file}:${number}`);
+    } catch (error) {
+      if (!isFirst) throw error;
+      const whole = await readJsonFile(file, BOUNDS.lineBytes).catch((other: unknown) => {
+        throw /^[[{]$/.test(text) ? other : error;
+      });
+      return yield* predictionsIn(whole, file);
+    }
+    isFirst = false;
+    yield* predictionsIn(data, `${file}:${number}`);
+  }
 }

@@ -7,9 +7,8 @@ import type { AgentDisclosure, Intake } from '../../store/bench/manifest.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { keepPatch } from '../patches.ts';
 import { handIn, type Submission } from '../submission.ts';
-import { readPredictionFile } from './file.ts';
 import { readPredictionFolder } from './folder.ts';
-import type { Prediction } from './prediction.ts';
+import { type Prediction, readPredictionFile } from './rows.ts';
 
 const NAME = /^.{1,200}$/s;
 

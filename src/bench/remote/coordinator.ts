@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import type { OwnMeter } from '../../agents/meter.ts';
 import { dispatchAll } from '../../queue/dispatch.ts';
 import {
   dropParcel,
@@ -18,8 +19,7 @@ import type { Remote } from '../catch-up.ts';
 import { asExclusion, type CaseWork } from '../grade-case.ts';
 import type { BenchPlan } from '../run/read-plan.ts';
 import { packCase } from './case-parcel.ts';
-import type { JobAnswer, JobData, SharedJobData } from './job.ts';
-import { keepFiles, packInputs } from './job-files.ts';
+import { type JobAnswer, type JobData, keepFiles, packInputs, type SharedJobData } from './job.ts';
 import { syncSpending } from './shared-meter.ts';
 
 const CASES_AT_ONCE = 32;
@@ -31,10 +31,9 @@ const PATIENCE_MS = 10_000;
 /** Where agents have attempts to make. */
 export interface RemoteAgents {
   plan: BenchPlan;
-  spentUsd(): number;
-  onSpent(totalUsd: number): void;
-  isCapped(): boolean;
-  onCap(): void;
+  meter: OwnMeter;
+  /** Is aborted at the cap on spending. */
+  cap: AbortController;
 }
 
 /** A job that an earlier coordinator left may hold another patch under the same attempt's name. */
@@ -57,7 +56,7 @@ const leaveOut = (work: CaseWork, some: Attempt[], error: unknown): Promise<void
   );
 
 const shareSpending = async ({ server, resultsId, remoteAgents }: RemoteCase): Promise<void> =>
-  remoteAgents?.onSpent(await syncSpending(server, resultsId, remoteAgents.spentUsd()));
+  remoteAgents?.meter.correct(await syncSpending(server, resultsId, remoteAgents.meter.spentUsd()));
 
 /** False if the answer's files are lost, so that the job must be done again. */
 async function acceptAnswer(remote: RemoteCase, keys: string[], answer: JobAnswer): Promise<boolean> {
@@ -72,7 +71,7 @@ async function acceptAnswer(remote: RemoteCase, keys: string[], answer: JobAnswe
   remote.isHeardFrom = true;
   const asked = new Map(keys.map((key) => [keyOf(rows.get(key) as Attempt), key]));
   const wanted = answer.rows.filter((row) => asked.has(keyOf(row)));
-  if (wanted.length < keys.length) remoteAgents?.onCap();
+  if (wanted.length < keys.length) remoteAgents?.cap.abort();
   await work.record(wanted);
   for (const row of wanted) rows.delete(asked.get(keyOf(row)) as string);
   await unlessStopped(server, dropParcel(server, answer.files));
@@ -105,7 +104,7 @@ async function gradeApart(remote: RemoteCase, owed: Attempt[]): Promise<void> {
       return owed.length > 0 ? Math.max(ATTEMPTS_A_JOB, plan?.parallel ?? 0) : PATCHES_A_JOB;
     },
     // A flaky case would pass in some job by luck.
-    isWanted: (key) => !about.validation?.problem && !(unmade.has(key) && remoteAgents?.isCapped()),
+    isWanted: (key) => !about.validation?.problem && !(unmade.has(key) && remoteAgents?.cap.signal.aborted),
     async upkeep() {
       await sendParcel(server, base.bytes, base.hash);
       await sendParcel(server, brief);

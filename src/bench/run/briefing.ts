@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type AdvisoryServices, findAdvisory } from '../../agents/advisories/advisories.ts';
+import { findAdvisory } from '../../agents/advisories/advisories.ts';
 import { isFailure } from '../../agents/failure.ts';
 import { showsFix } from '../../agents/leaks/fix-lines.ts';
 import type { TaskBriefing } from '../../agents/prompts/prompt.ts';
@@ -11,6 +11,7 @@ import { MIB, parseAs, readJsonFile, readTextFile } from '../../store/json-file.
 import { writeWhole } from '../../store/write-whole.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
+import type { SharedByAttempts } from './prepare-case.ts';
 
 const keptAdvisory = z.object({ version: z.literal(1), passages: z.array(z.string()) });
 
@@ -25,16 +26,9 @@ export async function readBriefing({ report, title = '', weakness = '' }: Case):
   };
 }
 
-export interface AdvisoryOptions {
-  services: AdvisoryServices;
-  /** Where answers are kept, so that every attempt of a benchmark gets the same one. */
-  folder?: string;
-  signal: AbortSignal;
-}
-
 export async function advisoryFor(
   agentWorkspace: AgentWorkspace,
-  { services, folder, signal }: AdvisoryOptions,
+  { plan, advisories: folder, signal }: SharedByAttempts,
 ): Promise<string[]> {
   const { advisory } = agentWorkspace.condition;
   const theCase = agentWorkspace.workspace.case;
@@ -43,7 +37,7 @@ export async function advisoryFor(
   if (file && existsSync(file))
     return parseAs(keptAdvisory, await readJsonFile(file), file, 'an advisory').passages;
 
-  const found = await findAdvisory(advisory, theCase, services, signal);
+  const found = await findAdvisory(advisory, theCase, plan.services, signal);
   if (isFailure(found)) throw new Unavailable('no-evidence', 'infrastructure', found.reason);
   const passages = found.passages.filter((passage) => !showsFix(passage, agentWorkspace));
   if (file) await writeWhole(file, `${JSON.stringify({ version: 1, case: theCase.id, passages })}\n`);

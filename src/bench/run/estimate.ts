@@ -106,14 +106,13 @@ function addUp(agent: string, parts: AgentEstimate[]): AgentEstimate {
   const sum = (name: Exclude<keyof AgentEstimate, 'agent'>): number =>
     sumBy(parts, (part) => part[name] ?? 0);
   const known = (usd: number): number | null => (Number.isNaN(usd) ? null : usd);
-  const [leastUsd, mostUsd] = [known(sum('leastUsd')), known(sum('mostUsd'))];
   return {
     agent,
     attempts: parts.length,
     promptTokens: sum('promptTokens'),
     mostRequests: sum('mostRequests'),
-    leastUsd,
-    mostUsd,
+    leastUsd: known(sum('leastUsd')),
+    mostUsd: known(sum('mostUsd')),
   };
 }
 

@@ -46,11 +46,7 @@ export interface FixResult {
 }
 
 /** Has the plan's one agent attempt the case. */
-async function attemptOnce(
-  theCase: Case,
-  store: string,
-  options: AgentFixOptions,
-): Promise<Attempted & { agent: string }> {
+async function attemptOnce(theCase: Case, store: string, options: AgentFixOptions): Promise<Attempted> {
   const { plan, grading, onEvent } = options;
   const secrets = secretsOf(plan);
   const cache = await withScratch(async (folders) => folders.cache);
@@ -73,13 +69,12 @@ async function attemptOnce(
   const blank = { ...handIn(key, {}), ...provenance(cast.agent, condition, plan.limits) };
 
   onEvent?.({ type: 'step-started', step: cast.agent.name });
-  const made = await withPreparedCase(context, theCase, (runAgent) =>
+  return withPreparedCase(context, theCase, (runAgent) =>
     makeAttempt(context, runAgent, store, { blank, cast, condition }),
   ).catch((error: unknown): Attempted => {
     if (error instanceof InputError) throw error;
     return { row: withResult(blank, exclusionBy(error, context)) };
   });
-  return { ...made, agent: cast.agent.name };
 }
 
 /** Has one agent attempt a case, and verifies what it hands in. The source is only read. */
@@ -88,7 +83,7 @@ export async function fix(options: AgentFixOptions): Promise<FixResult> {
   const theCase = await loadCase(file);
   await probesOfCase(theCase);
   const store = locateStore();
-  const { row, agent, ...made } = await attemptOnce(theCase, store, options);
+  const { row, ...made } = await attemptOnce(theCase, store, options);
   const folder = made.isStored && row.trace ? attemptFolder(store, row.trace) : undefined;
   // The user wants a fix, and an agent that was stopped may have made one.
   const patch = made.patch ?? made.unfinished;
@@ -97,16 +92,9 @@ export async function fix(options: AgentFixOptions): Promise<FixResult> {
   signal.throwIfAborted();
   if (!patch) return { attempt: row, store, folder };
 
-  const patches = [{ name: `${agent}'s patch`, diff: patch }];
-  const [verdict] = (await verify({
-    ...grading,
-    case: file,
-    author: agent,
-    patches,
-    store,
-    onEvent,
-    signal,
-  })) as [Verdict];
+  const patches = [{ name: `${row.agent}'s patch`, diff: patch }];
+  const request = { ...grading, case: file, author: row.agent, patches, store, onEvent, signal };
+  const [verdict] = (await verify(request)) as [Verdict];
   // A patch that was looked up is as good a fix, so it is verified all the same.
   const attempt = withResult(
     { ...row, patchSha256: verdict.patch.sha256 },

@@ -62,14 +62,10 @@ function asRow(
   };
   if (leak) return withResult(row, { status: 'leaked', reason: redact(leak, secrets) });
   if (!failure) return row;
+  const { status } = failure;
   const reason = redact(failure.reason, secrets);
-  return failure.status === 'infrastructure'
-    ? withResult(row, { status: 'infrastructure', reason })
-    : {
-        ...withResult(row, { status: failure.status, reason }),
-        ownStatus: failure.status,
-        ownReason: reason,
-      };
+  const failed = withResult(row, { status, reason });
+  return status === 'infrastructure' ? failed : { ...failed, ownStatus: status, ownReason: reason };
 }
 
 /** Runs one attempt, and stores its prompt, its trace, its tests and its patch in one folder, even if it is stopped. */

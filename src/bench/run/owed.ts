@@ -45,13 +45,10 @@ export function owedAttempts(
     agents.map((agent) => {
       const who = { agent: agent.name, condition: conditionName(condition) };
       const origin = provenance(agent, condition, limits);
+      const isOtherAgent = (row: Attempt): boolean =>
+        row.agent === who.agent && row.condition === who.condition && row.madeWith !== origin.madeWith;
       // Or one name would stand for two agents.
-      if (
-        made.some(
-          (row) =>
-            row.agent === who.agent && row.condition === who.condition && row.madeWith !== origin.madeWith,
-        )
-      )
+      if (made.some(isOtherAgent))
         throw new InputError(
           `The results have attempts by ${who.agent} (${who.condition}) that were made with another model, command, strategy, prompt or limit. Give the agent a new name, or give another --out.`,
         );

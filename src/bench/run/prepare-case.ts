@@ -5,13 +5,8 @@ import type { Participants } from '../../agents/authors/authors.ts';
 import type { AgentCondition } from '../../agents/condition.ts';
 import { fileHoldsAny, secretsIn } from '../../agents/keys.ts';
 import type { SpendingMeter } from '../../agents/meter.ts';
-import type { TaskBriefing } from '../../agents/prompts/prompt.ts';
 import type { Trace } from '../../agents/trace.ts';
-import {
-  type AgentWorkspace,
-  openAgentWorkspace,
-  type Verify,
-} from '../../agents/workspace/agent-workspace.ts';
+import { openAgentWorkspace, type Verify } from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
 import type { BenchManifest } from '../../store/bench/manifest.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -30,6 +25,7 @@ export interface SharedByAttempts {
   grading: BenchManifest['grading'];
   /** The folder of results, which no agent may see. */
   results: string;
+  /** Where advisories are kept, so that every attempt of a benchmark gets the same one. */
   advisories?: string;
   meter: SpendingMeter;
   secrets: string[];
@@ -88,33 +84,23 @@ export function withPreparedCase<T>(
     const workspace = await openWorkspace(theCase, theCase.source, context.results, { ...folders, signal });
     await refuseKeyInSource(workspace, secrets);
     const given = await readBriefing(theCase);
-    const prepare = async (
-      condition: AgentCondition,
-      verify: Verify,
-    ): Promise<[AgentWorkspace, TaskBriefing]> => {
+    const prepare = async (condition: AgentCondition, verify: Verify) => {
       refuseUnmet(theCase, condition);
       const agentWorkspace = await openAgentWorkspace(workspace, condition, verify);
       if (condition.task === 'discovery' && !agentWorkspace.reference)
         throw new InputError(`${theCase.id} has no \`reference\`, which discovery needs.`);
-      const advisory = await advisoryFor(agentWorkspace, {
-        services: plan.services,
-        folder: context.advisories,
-        signal,
-      });
-      return [agentWorkspace, { ...given, advisory }];
+      const advisory = await advisoryFor(agentWorkspace, context);
+      return { agentWorkspace, briefing: { ...given, advisory } };
     };
 
-    const prepared = new Map<AgentCondition, Promise<[AgentWorkspace, TaskBriefing]>>();
+    const prepared = new Map<AgentCondition, ReturnType<typeof prepare>>();
     return withFeedback({ theCase, grading, store: workspace.newPath(), signal }, scopes, (verify) =>
       work(async (cast, condition, trace) => {
         const preparing = prepared.get(condition) ?? prepare(condition, verify);
         prepared.set(condition, preparing);
-        const [agentWorkspace, briefing] = await preparing;
-        return attempt(
-          { agentWorkspace, trace, meter, limits: plan.limits, secrets, signal },
-          briefing,
-          cast,
-        );
+        const { agentWorkspace, briefing } = await preparing;
+        const authorContext = { agentWorkspace, trace, meter, limits: plan.limits, secrets, signal };
+        return attempt(authorContext, briefing, cast);
       }),
     );
   });

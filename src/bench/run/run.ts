@@ -1,10 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { openMeter } from '../../agents/meter.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
-import { readManifest } from '../../store/bench/read-manifest.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { type BenchObservers, catchUp, type GradingSummary, openBenchFolder } from '../catch-up.ts';
-import { updateManifest, writeManifest } from '../record.ts';
+import { updateManifest } from '../record.ts';
 import { type QueueOptions, withRemote } from '../remote/with-remote.ts';
 import { readSuite, type SuiteEntry } from '../suite.ts';
 import { type AttemptHooks, attemptCase, prepareAgents, type ReadyAgents } from './attempt-case.ts';
@@ -42,16 +41,11 @@ export async function runBench(options: BenchRunOptions): Promise<BenchRunResult
 
   return openBenchFolder(suite, out, async (ledger) => {
     const owed = owedAttempts(plan, suite, ledger.all());
-    const old = await readManifest(out);
     const disclosed = agents.flatMap((agent) =>
       conditions.map((condition) => disclose(agent, condition, limits)),
     );
-    const manifest = updateManifest(
-      old,
-      { suite, suitePath: plan.suite, out, grading, intakes: [], implied: [], disclosed },
-      ledger.all(),
-    );
-    await writeManifest(out, manifest);
+    const news = { suite, suitePath: plan.suite, out, grading, intakes: [], implied: [], disclosed };
+    const record = await updateManifest(news, ledger.all());
 
     const cap = new AbortController();
     const meter = openMeter({
@@ -61,17 +55,9 @@ export async function runBench(options: BenchRunOptions): Promise<BenchRunResult
     });
     const hooks = { ledger, meter, cap: cap.signal, onStart: options.onStart };
     const blanksAt = (id: string): Attempt[] => (owed.get(id) ?? []).map(({ blank }) => blank);
-    const remoteAgents = {
-      plan,
-      spentUsd: meter.spentUsd,
-      onSpent: meter.correct,
-      isCapped: () => cap.signal.aborted,
-      onCap: () => cap.abort(),
-    };
-
-    const summary = await withRemote(options, remoteAgents, (remote) =>
+    const summary = await withRemote(options, { plan, meter, cap }, (remote) =>
       catchUp(
-        { ...options, suite, ledger, manifest, grading, earlier: old?.grading, remote },
+        { ...options, ...record, suite, ledger, grading, remote },
         {
           owed: (id) => (cap.signal.aborted ? [] : blanksAt(id)),
           make: (work) => attemptCase(readyAgents as ReadyAgents, hooks, work, blanksAt(work.entry.id)),

@@ -65,10 +65,8 @@ function subjectChecks(
   const same = (name: string, given: string, actual: string | undefined, kind: 'sha256' | 'gitCommit') =>
     actual !== digest(name)[kind] && `${given} is not the ${name} that was attested.`;
   const { patch, case: file, base, head } = against;
-  const [folder, archive] = [
-    runFolder(store, predicate.run),
-    sourceArchive(store, digest('base').sha256 ?? ''),
-  ];
+  const folder = runFolder(store, predicate.run);
+  const archive = sourceArchive(store, digest('base').sha256 ?? '');
   const checks: (AttestationCheck | false | undefined | '')[] = [
     existsSync(folder) && ['run', () => changedFiles(folder, predicate.files)],
     predicate.sourceArchive !== null &&
@@ -126,12 +124,8 @@ export async function checkAttestation(
   const payload = unseal(await readBoundedFile(file, 256 * MIB), await readKey(against.key, 'public'));
   if (typeof payload === 'string')
     return { checks: [{ name: 'signature', problem: payload }], hasSubject: false };
-  const statement = parseAs(
-    statementFormat,
-    parseJson(payload.toString(), file),
-    file,
-    "a verdict's statement",
-  );
+  const data = parseJson(payload.toString(), file);
+  const statement = parseAs(statementFormat, data, file, "a verdict's statement");
   const ofSubjects = subjectChecks(statement, store, against);
   const checks: AttestationResult['checks'] = [{ name: 'signature', problem: null }];
   for (const [name, problem] of [...ofSubjects, ...demands(statement, store, against)])

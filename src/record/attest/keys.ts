@@ -1,14 +1,9 @@
-import {
-  createHash,
-  createPrivateKey,
-  createPublicKey,
-  generateKeyPairSync,
-  type KeyObject,
-} from 'node:crypto';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { MIB, readTextFile } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { sha256 } from '../../workspace/cache.ts';
 
 export async function readKey(file: string, half: 'private' | 'public'): Promise<KeyObject> {
   const text = (await readTextFile(file, MIB)).replace(/\s*[\r\n]\s*/g, '\n').trim();
@@ -25,9 +20,7 @@ export async function readKey(file: string, half: 'private' | 'public'): Promise
 }
 
 export const keyId = (key: KeyObject): string =>
-  createHash('sha256')
-    .update((key.type === 'private' ? createPublicKey(key) : key).export({ type: 'spki', format: 'der' }))
-    .digest('hex');
+  sha256((key.type === 'private' ? createPublicKey(key) : key).export({ type: 'spki', format: 'der' }));
 
 /** Writes a new private key to `file`, and its public half to `file.pub`. */
 export async function writeKeyPair(file: string): Promise<void> {
