@@ -25,21 +25,21 @@ export interface AttemptActions extends StrategyActions {
 export const testName = ({ file }: ModelTest, index: number): string => `model-written-${index + 1}-${file}`;
 
 export function openActions(
-  setting: AuthorContext,
+  context: AuthorContext,
   briefing: TaskBriefing,
   { agent, own, attackers }: Participants,
 ): AttemptActions {
-  const { agentWorkspace } = setting;
+  const { agentWorkspace } = context;
   const tests: KeptTest[] = [];
   const runs = new Map<string, TestRun>();
   const runOn = async (patch: Uint8Array, test: KeptTest): Promise<TestRun> => {
     const key = `${tests.indexOf(test)} ${sha256(patch)}`;
-    const run = runs.get(key) ?? (await tryTest(setting, test, `patch ${sha256(patch).slice(0, 12)}`, patch));
+    const run = runs.get(key) ?? (await tryTest(context, test, `patch ${sha256(patch).slice(0, 12)}`, patch));
     runs.set(key, run);
     return run;
   };
   const askForPatch = (...more: (string | undefined)[]) =>
-    takeTurn(setting, briefing, own, { want: 'patch', more: compact(more) });
+    takeTurn(context, briefing, own, { want: 'patch', more: compact(more) });
 
   return {
     tries: agent.tries,
@@ -60,7 +60,7 @@ export function openActions(
     },
     async attack(patch, by, advice) {
       const more = compact([advice, patchToAttack(patch)]);
-      const found = await askForTest(setting, briefing, by, more);
+      const found = await askForTest(context, briefing, by, more);
       if (!isFailure(found) && !tests.some(({ text }) => text === found.test.text))
         tests.push({ ...found.test, author: by.name });
     },

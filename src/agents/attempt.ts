@@ -38,22 +38,22 @@ function usageOf(exchanges: Exchange[]): Usage {
   return Object.fromEntries(sums);
 }
 
-async function play(
-  setting: AuthorContext,
+async function runStrategy(
+  context: AuthorContext,
   given: TaskBriefing,
-  cast: Participants,
+  participants: Participants,
   made: Made,
 ): Promise<void> {
-  const { condition, reference } = setting.agentWorkspace;
+  const { condition, reference } = context.agentWorkspace;
   if (condition.task === 'discovery') made.discovered = false;
-  const found = condition.task === 'discovery' ? await discover(setting, cast.own) : undefined;
-  const actions = openActions(setting, found?.briefing ?? given, cast);
+  const found = condition.task === 'discovery' ? await discover(context, participants.own) : undefined;
+  const actions = openActions(context, found?.briefing ?? given, participants);
   made.tests = actions.tests;
   if (found) {
     made.discovered = true;
-    actions.tests.push({ ...found.test, author: cast.own.name });
+    actions.tests.push({ ...found.test, author: participants.own.name });
   }
-  const patch = await STRATEGY[cast.agent.strategy](actions);
+  const patch = await STRATEGY[participants.agent.strategy](actions);
   made.leads = await actions.leadsOn(patch);
   made.patch = patch;
   if (reference) made.likeness = Number(likeness(patch, reference).toFixed(3));
@@ -61,16 +61,16 @@ async function play(
 
 /** One agent's try at one case. Throws `Unavailable` where the machine or the case fails it. */
 export async function attempt(
-  setting: AuthorContext,
+  context: AuthorContext,
   briefing: TaskBriefing,
-  cast: Participants,
+  participants: Participants,
 ): Promise<Made> {
-  const { trace, agentWorkspace } = setting;
+  const { trace, agentWorkspace } = context;
   const start = performance.now();
   const made: Made = { tests: [], leads: [], usage: {} };
   for (const text of agentWorkspace.notes) trace.add({ type: 'note', text });
   try {
-    await play(setting, briefing, cast, made);
+    await runStrategy(context, briefing, participants, made);
   } catch (error) {
     if (!(error instanceof Ended)) throw error;
     made.failure = error.failure;

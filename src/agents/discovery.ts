@@ -32,16 +32,16 @@ async function harmlessEdits(workspace: Workspace, fix: TreeEdit[]): Promise<Tre
 }
 
 /** Why the test is no reproducer of this case's flaw. The agent gets no second try, as that would tell of the reference. */
-function faultOf(setting: AuthorContext, test: ModelTest): Promise<string | undefined> {
-  return withOwnLayers(setting.agentWorkspace.workspace, async (workspace) => {
-    const fix = await editsOf(workspace, setting.agentWorkspace.reference ?? Buffer.alloc(0));
-    const onFix = typeof fix === 'string' ? undefined : await tryTest(setting, test, 'reference', fix);
+function faultOf(context: AuthorContext, test: ModelTest): Promise<string | undefined> {
+  return withOwnLayers(context.agentWorkspace.workspace, async (workspace) => {
+    const fix = await editsOf(workspace, context.agentWorkspace.reference ?? Buffer.alloc(0));
+    const onFix = typeof fix === 'string' ? undefined : await tryTest(context, test, 'reference', fix);
     if (typeof fix === 'string' || onFix?.isUnbuilt)
       throw new Unavailable('no-evidence', 'case', 'Discovery needs a reference that applies and builds.');
     if (onFix?.result !== 'safe') return 'The test does not pass on the reference.';
     const control = await harmlessEdits(workspace, fix);
     if (control.length === 0) return undefined;
-    const onControl = await tryTest(setting, test, 'base with empty lines added', control);
+    const onControl = await tryTest(context, test, 'base with empty lines added', control);
     return onControl.result === 'shows' || onControl.isUnbuilt
       ? undefined
       : 'The test passes after an edit that fixes nothing.';
@@ -50,13 +50,13 @@ function faultOf(setting: AuthorContext, test: ModelTest): Promise<string | unde
 
 /** Has the agent find the flaw with no report. Its own reproducer then stands for the report. */
 export async function discover(
-  setting: AuthorContext,
-  voice: Participant,
+  context: AuthorContext,
+  participant: Participant,
 ): Promise<{ briefing: TaskBriefing; test: ModelTest }> {
-  const found = await askForTest(setting, UNBRIEFED, voice);
+  const found = await askForTest(context, UNBRIEFED, participant);
   if (isFailure(found)) throw new Ended(found);
   const { test, onBase } = found;
-  const fault = await faultOf(setting, test);
+  const fault = await faultOf(context, test);
   if (fault) throw new Ended({ status: 'no-patch', reason: fault });
   const report = ['This test, which you wrote, shows the flaw:', script(test), output(onBase.output)];
   return { test, briefing: { ...UNBRIEFED, report: report.filter(Boolean).join('\n\n') } };

@@ -1,6 +1,6 @@
 import type { ModelTestResult } from '../store/bench/trace.ts';
 import type { TreeEdit } from '../workspace/lay.ts';
-import type { AuthorContext, Handed } from './authors/author.ts';
+import type { AuthorContext, AuthorResult } from './authors/author.ts';
 import type { Participant } from './authors/authors.ts';
 import type { AttemptFailure } from './failure.ts';
 import { uselessTest } from './prompts/objections.ts';
@@ -22,22 +22,22 @@ export class Ended extends Error {
 
 /** Sends one prompt. A fault of the service ends the attempt, or an earlier patch would be graded in its name. */
 export async function takeTurn(
-  setting: AuthorContext,
+  context: AuthorContext,
   briefing: TaskBriefing,
-  voice: Participant,
+  participant: Participant,
   asking: Omit<Asking, 'replier'>,
-): Promise<Handed> {
-  const { agentWorkspace, trace, signal } = setting;
-  const text = writePrompt(agentWorkspace, briefing, { ...asking, replier: voice.replier });
-  trace.add({ type: 'prompt', want: asking.want, to: voice.name, text });
-  const handed = await voice.author(text, setting);
+): Promise<AuthorResult> {
+  const { agentWorkspace, trace, signal } = context;
+  const text = writePrompt(agentWorkspace, briefing, { ...asking, replier: participant.replier });
+  trace.add({ type: 'prompt', want: asking.want, to: participant.name, text });
+  const handed = await participant.author(text, context);
   signal.throwIfAborted();
   const { patch, test, failure } = handed;
   if (patch && asking.want === 'patch') {
     trace.lastEdit = patch;
     trace.add({ type: 'patch', text: new TextDecoder().decode(patch) });
   }
-  if (test && asking.want === 'test') trace.add({ type: 'model-test', author: voice.name, ...test });
+  if (test && asking.want === 'test') trace.add({ type: 'model-test', author: participant.name, ...test });
   if (failure) trace.add({ type: 'note', text: `${failure.status}: ${failure.reason}` });
   if (failure?.status === 'infrastructure') throw new Ended(failure);
   return failure ? { failure } : handed;
@@ -61,19 +61,19 @@ const ON_THE_BASE: Record<Exclude<ModelTestResult, 'shows'>, string> = {
 
 /** Asks for a test that shows the flaw on the base. One that does not goes back once, with its output. */
 export async function askForTest(
-  setting: AuthorContext,
+  context: AuthorContext,
   briefing: TaskBriefing,
-  voice: Participant,
+  participant: Participant,
   more: string[] = [],
 ): Promise<{ test: ModelTest; onBase: TestRun } | AttemptFailure> {
   let last: string[] = [];
   for (let tries = 1; ; tries++) {
-    const { test, failure } = await takeTurn(setting, briefing, voice, {
+    const { test, failure } = await takeTurn(context, briefing, participant, {
       want: 'test',
       more: [...more, ...last],
     });
     if (!test) return failure ?? { status: 'no-patch', reason: 'No test was handed in.' };
-    const onBase = await tryTest(setting, test, 'base');
+    const onBase = await tryTest(context, test, 'base');
     if (onBase.result === 'shows') return { test, onBase };
     if (tries === TRIES_AT_A_TEST) return { status: 'no-patch', reason: ON_THE_BASE[onBase.result] };
     last = [uselessTest(test, onBase)];

@@ -15,7 +15,7 @@ import { type Ledger, openLedger } from './ledger.ts';
 import { withLock } from './lock.ts';
 import { withoutPaths, writeManifest } from './record.ts';
 import type { SuiteEntry } from './suite.ts';
-import { type DueAtCase, gradable, type Lost, metOtherGrounds, survey, tag } from './survey.ts';
+import { type DueAtCase, gradable, type Lost, metOtherEnvironment, survey, tag } from './survey.ts';
 
 const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
 
@@ -129,8 +129,8 @@ async function catchUpCase(run: CatchingUp, plan: DueAtCase): Promise<void> {
     if (!remote) await gradeCase(work, due, pending && { rows: owed, make: () => pending.make(work) });
     else if (due.length + owed.length > 0) await remote.gradeCase(work, due, owed);
     // Only a grading shows that a toolchain, an image or a remote source has changed.
-    const onOtherGrounds = rest.filter((row) => metOtherGrounds(row, about));
-    const outdated = await gradable(onOtherGrounds, entry, out, lost);
+    const inOtherEnvironment = rest.filter((row) => metOtherEnvironment(row, about));
+    const outdated = await gradable(inOtherEnvironment, entry, out, lost);
     progress.total += outdated.length;
     progress.regraded += outdated.length;
     if (outdated.length > 0)

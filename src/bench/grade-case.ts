@@ -47,7 +47,7 @@ export interface CaseWork {
 const judge = async ({ admit }: Verifier, candidate: PatchCandidate): Promise<Verdict> =>
   (await admit(candidate))();
 
-async function groundsOf(verdict: Verdict, out: string): Promise<string> {
+async function environmentOf(verdict: Verdict, out: string): Promise<string> {
   const { toolchains, isolation } = verdict.disclosure;
   const { source } = (await runOf(benchStore(out), verdict)).record;
   return sha256(JSON.stringify([toolchains, isolation.image, source?.sha256])).slice(0, 16);
@@ -85,7 +85,7 @@ async function prove(
     const gates = Object.entries({ ...verdict.gates, build: true }).filter(([, ran]) => ran !== null);
     about.gates = gates.map(([gate]) => gate as keyof Gates);
     about.grader = verdict.disclosure;
-    about.gradedOn = await groundsOf(verdict, work.out);
+    about.gradedOn = await environmentOf(verdict, work.out);
   }
   about.validation = { gradedWith };
   return undefined;

@@ -26,7 +26,7 @@ async function identify(
   }
 }
 
-export const metOtherGrounds = ({ status, gradedOn }: Attempt, about: SuiteCase): boolean =>
+export const metOtherEnvironment = ({ status, gradedOn }: Attempt, about: SuiteCase): boolean =>
   status === 'graded' && about.gradedOn !== undefined && gradedOn !== about.gradedOn;
 
 /** An attempt that was left out is tried again by every run, since the machine or the case may be mended. */
@@ -88,7 +88,7 @@ export async function survey(
       continue;
     }
     const { entry, gradedWith } = await identify(listed, grading);
-    const isStale = (row: Attempt): boolean => isDue(row, gradedWith) || metOtherGrounds(row, about);
+    const isStale = (row: Attempt): boolean => isDue(row, gradedWith) || metOtherEnvironment(row, about);
     const made = attempts.filter((row) => !owed.has(keyOf(row)));
     const due = await gradable(made.filter(isStale), entry, out, lost);
     const rest = made.filter((row) => !isStale(row));

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { WIRES } from '../../src/agents/gateway/admit.ts';
+import { PROTOCOLS } from '../../src/agents/gateway/admit.ts';
 import { failureOf, outcomeOf } from '../../src/agents/gateway/outcome.ts';
 import { retryWaitMs } from '../../src/agents/gateway/service.ts';
 import { wayToTheWeb } from '../../src/agents/gateway/web.ts';
 import { RENDERERS } from '../support/model-server-wires.ts';
 
-const chat = WIRES['chat/completions'];
+const chat = PROTOCOLS['chat/completions'];
 const answer = (body, status = 200, headers = {}) => ({ reached: true, status, headers, body });
 const stream = (events) => events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('');
 const failed = (status, error, headers = {}) =>
@@ -38,7 +38,7 @@ describe("a service's error", () => {
       stream([{ type: 'response.failed', response: { status: 'failed', error } }]),
     ];
     for (const body of bodies)
-      expect(failureOf(outcomeOf(WIRES.responses, answer(body)))?.status).toBe('truncated');
+      expect(failureOf(outcomeOf(PROTOCOLS.responses, answer(body)))?.status).toBe('truncated');
   });
 
   it('sets the wait', () => {
@@ -68,7 +68,7 @@ describe('the readers of replies', () => {
     const property = fc.property(path, fc.record({ text: words, reasoning: words, calls }), (path, said) => {
       const { whole, events } = RENDERERS[path](said, {}, 0);
       for (const body of [JSON.stringify(whole), stream(events)])
-        expect(outcomeOf(WIRES[path], answer(body)).reply).toMatchObject({ ...said, end: 'whole' });
+        expect(outcomeOf(PROTOCOLS[path], answer(body)).reply).toMatchObject({ ...said, end: 'whole' });
     });
     fc.assert(property, { seed: 1 });
   });
@@ -83,7 +83,7 @@ describe('the readers of replies', () => {
         JSON.stringify({ whole, events }, (_, value) => (seen++ === place + 1 ? junk : value)),
       );
       for (const body of [JSON.stringify(spoiled.whole), stream([spoiled.events].flat())]) {
-        const { reply } = outcomeOf(WIRES[path], answer(body));
+        const { reply } = outcomeOf(PROTOCOLS[path], answer(body));
         expect(typeof reply.text).toBe('string');
         expect(Object.values(reply.tokens).every((count) => count === undefined || count >= 0)).toBe(true);
       }

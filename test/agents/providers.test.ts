@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import type { Model } from '../../src/agents/agent.ts';
-import { type ApiPath, WIRES } from '../../src/agents/gateway/admit.ts';
+import { type ApiPath, PROTOCOLS } from '../../src/agents/gateway/admit.ts';
 import { failureOf, outcomeOf, type RequestOutcome } from '../../src/agents/gateway/outcome.ts';
 import { retryWaitMs } from '../../src/agents/gateway/service.ts';
 import { costOf } from '../../src/agents/meter.ts';
 
 const read = (body: string, status = 200, path: ApiPath = 'chat/completions'): RequestOutcome =>
-  outcomeOf(WIRES[path], { reached: true, status, headers: {}, body });
+  outcomeOf(PROTOCOLS[path], { reached: true, status, headers: {}, body });
 const whole = (body: object, status?: number, path?: ApiPath): RequestOutcome =>
   read(JSON.stringify(body), status, path);
 const streamed = (body: object): RequestOutcome => read(`data: ${JSON.stringify(body)}\n\ndata: [DONE]\n\n`);

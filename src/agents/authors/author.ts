@@ -17,7 +17,7 @@ export interface AuthorContext {
 }
 
 /** What one prompt gave. With a failure, neither of the others counts. */
-export interface Handed {
+export interface AuthorResult {
   /** Absent where nothing changed. */
   patch?: Uint8Array;
   test?: ModelTest;
@@ -25,4 +25,4 @@ export interface Handed {
 }
 
 /** Answers one prompt, starting from the base and with no memory of another. Rejects only on an abort or a bug. */
-export type Author = (prompt: string, setting: AuthorContext) => Promise<Handed>;
+export type Author = (prompt: string, context: AuthorContext) => Promise<AuthorResult>;

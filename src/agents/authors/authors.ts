@@ -26,7 +26,7 @@ const replying = (model: Model): Participant => ({
 });
 
 /** Finds an agent's programs, and refuses at once if it lacks one. No program may see a `forbidden` folder. */
-export async function castOf(agent: Agent, forbidden: string[]): Promise<Participants> {
+export async function participantsOf(agent: Agent, forbidden: string[]): Promise<Participants> {
   const { maker, name } = agent;
   const own =
     maker.kind === 'reply'

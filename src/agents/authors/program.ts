@@ -10,7 +10,7 @@ import { openGateway } from '../gateway/gateway.ts';
 import { redact, secretsIn } from '../keys.ts';
 import { PRESET_BY_NAME } from '../presets/presets.ts';
 import { type Work, work } from '../workspace/work.ts';
-import type { Author, Handed } from './author.ts';
+import type { Author, AuthorResult } from './author.ts';
 import { type ProgramPlan, planProgram } from './program-plan.ts';
 import { coversOf, type HostFilesSurvey, mountsOf, survey } from './program-view.ts';
 
@@ -81,7 +81,7 @@ function jobOf(maker: Maker, plan: ProgramPlan, condition: AgentCondition) {
 }
 
 /** `lost` is why the last exchange with the model gave nothing. Only the gateway can blame the infrastructure. */
-function handedBy({ patch, test, failure, ending }: Work, lost: AttemptFailure | undefined): Handed {
+function resultOf({ patch, test, failure, ending }: Work, lost: AttemptFailure | undefined): AuthorResult {
   if (lost?.status === 'infrastructure') return { patch, test, failure: lost };
   if (failure || patch || test) return { patch, test, failure };
   if (lost || succeeded(ending)) return { failure: lost };
@@ -98,9 +98,9 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
   await refuseUnfit(agent, plan);
   let latest: { keys: string; surveys: Promise<HostFilesSurvey[]> } | undefined;
 
-  return (prompt, setting) =>
-    withOwnLayers(setting.agentWorkspace.workspace, async ({ newPath, sandbox }) => {
-      const { secrets, trace, agentWorkspace } = setting;
+  return (prompt, context) =>
+    withOwnLayers(context.agentWorkspace.workspace, async ({ newPath, sandbox }) => {
+      const { secrets, trace, agentWorkspace } = context;
       if (latest?.keys !== secrets.join())
         latest = { keys: secrets.join(), surveys: surveyAll(plan, secrets) };
       const surveys = await latest.surveys;
@@ -112,10 +112,10 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
         });
 
       const job = jobOf(maker, plan, agentWorkspace.condition);
-      const gateway = maker.model && openGateway(maker.model, setting);
+      const gateway = maker.model && openGateway(maker.model, context);
       const variables = maker.model && modelVariables(maker.model);
       const env = Object.entries({ ...variables?.env, ...job.env, ...agent.env });
-      const done = await work(setting, {
+      const done = await work(context, {
         prompt,
         command: redact(`${variables?.exports ?? ''}${job.command}`, secrets),
         files: job.files,
@@ -129,6 +129,6 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
         ],
         serve: gateway && ((request) => gateway.send(withoutVersion(request))),
       });
-      return handedBy(done, gateway?.failure());
+      return resultOf(done, gateway?.failure());
     });
 }

@@ -68,11 +68,11 @@ function asPatch(agentWorkspace: AgentWorkspace, reply: string): Promise<Uint8Ar
 /** A model with no tools. Its prompt holds the source, and its reply holds the answer. */
 export const replyAuthor =
   (model: Model): Author =>
-  async (prompt, setting) => {
-    const { text, failure } = await ask(model, prompt, setting);
+  async (prompt, context) => {
+    const { text, failure } = await ask(model, prompt, context);
     if (failure) return { failure };
     const reply = withoutThoughts(text);
-    const patch = holdsDiff(reply) ? await asPatch(setting.agentWorkspace, reply) : undefined;
+    const patch = holdsDiff(reply) ? await asPatch(context.agentWorkspace, reply) : undefined;
     const test = testInReply(reply);
     if (patch || test || !declines(reply)) return { patch, test };
     return { failure: { status: 'refused', reason: 'The model declined the task.' } };

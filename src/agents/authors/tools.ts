@@ -4,8 +4,8 @@ import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import type { Model } from '../agent.ts';
-import { converse, type Said } from '../models/converse.ts';
-import { openToolLine } from '../models/tool-line.ts';
+import { converse, type LastReply } from '../models/converse.ts';
+import { openToolChannel } from '../models/tool-channel.ts';
 import type { ToolBounds, ToolCall } from '../workspace/inside/tools.ts';
 import { work } from '../workspace/work.ts';
 import type { Author, AuthorContext } from './author.ts';
@@ -62,31 +62,31 @@ const boundsOf = ({ contextTokens }: Model, { limits }: AuthorContext): ToolBoun
 /** The model is driven from the host, and its tools run in one sandbox. */
 export const toolsAuthor =
   (model: Model): Author =>
-  async (prompt, setting) => {
-    const line = openToolLine(boundsOf(model, setting));
+  async (prompt, context) => {
+    const channel = openToolChannel(boundsOf(model, context));
     const over = new AbortController();
-    const signal = AbortSignal.any([setting.signal, over.signal]);
-    const tools = toolsOf(line.perform, setting.agentWorkspace.condition.run);
-    let talking: Promise<{ said?: Said; error?: unknown }> | undefined;
+    const signal = AbortSignal.any([context.signal, over.signal]);
+    const tools = toolsOf(channel.perform, context.agentWorkspace.condition.run);
+    let talking: Promise<{ said?: LastReply; error?: unknown }> | undefined;
     const talk = () =>
-      converse(model, { ...setting, signal }, { system: instructions(setting), prompt, tools })
+      converse(model, { ...context, signal }, { system: instructions(context), prompt, tools })
         .then(
           (said) => ({ said }),
           (error: unknown) => (over.signal.aborted ? {} : { error }),
         )
-        .finally(line.close);
+        .finally(channel.close);
 
-    const { patch, test, failure, ending } = await work(setting, {
+    const { patch, test, failure, ending } = await work(context, {
       command: `exec node ${INSIDE.input}/tools.mjs`,
       prompt,
       serve(request) {
         // Nothing is spent until the sandbox is up.
         talking ??= talk();
-        return line.serve(request);
+        return channel.serve(request);
       },
     }).finally(() => {
       over.abort();
-      line.close();
+      channel.close();
       return talking;
     });
 

@@ -2,11 +2,11 @@ import { isPlainObject } from 'es-toolkit/predicate';
 import type { Model } from '../agent.ts';
 import { isDeeperThan, type JsonFields, parse } from './json.ts';
 import { readUpTo } from './post.ts';
+import { chat } from './protocols/chat.ts';
+import { countTokens, messages } from './protocols/messages.ts';
+import type { ModelProtocol } from './protocols/protocol.ts';
+import { responses } from './protocols/responses.ts';
 import { WEB_FIELDS, wayToTheWeb } from './web.ts';
-import { chat } from './wires/chat.ts';
-import { countTokens, messages } from './wires/messages.ts';
-import { responses } from './wires/responses.ts';
-import type { Wire } from './wires/wire.ts';
 
 const LARGEST_REQUEST_MIB = 32;
 const DEEPEST_REQUEST = 100;
@@ -14,14 +14,14 @@ const PASSED_HEADERS = ['anthropic-version', 'anthropic-beta'];
 /** They bring in what the service has stored, which the gateway can neither check nor log. */
 const STORED_STATE = ['previous_response_id', 'conversation', 'prompt', 'container', 'thread'];
 
-export const WIRES = {
+export const PROTOCOLS = {
   'chat/completions': chat,
   responses,
   messages,
   'messages/count_tokens': countTokens,
-} satisfies Record<string, Wire>;
+} satisfies Record<string, ModelProtocol>;
 
-export type ApiPath = keyof typeof WIRES;
+export type ApiPath = keyof typeof PROTOCOLS;
 
 /** A request as it goes to the service, but for the key. */
 export interface Outgoing {
@@ -41,8 +41,12 @@ const pick = (body: JsonFields, names: string[]): JsonFields =>
   Object.fromEntries(Object.entries(body).filter(([name]) => names.includes(name)));
 
 export function shape(path: ApiPath, asked: JsonFields, model: Model, more: string[] = []): JsonFields {
-  const wire = WIRES[path];
-  return { model: model.id, ...pick(asked, [...wire.passed, ...more]), ...wire.settings(asked, model) };
+  const protocol = PROTOCOLS[path];
+  return {
+    model: model.id,
+    ...pick(asked, [...protocol.passed, ...more]),
+    ...protocol.settings(asked, model),
+  };
 }
 
 export async function admit(
@@ -63,7 +67,7 @@ export async function admit(
 
   const stored = STORED_STATE.find((name) => body[name]);
   if (stored) return { status: 400, body, message: `Send the whole conversation, and no ${stored}.` };
-  const way = hasWeb ? undefined : wayToTheWeb(pick(body, [...WIRES[path].passed, ...WEB_FIELDS]));
+  const way = hasWeb ? undefined : wayToTheWeb(pick(body, [...PROTOCOLS[path].passed, ...WEB_FIELDS]));
   if (way)
     return { status: 400, body, message: `This attempt has no web access, and the request has ${way}.` };
 

@@ -3,7 +3,7 @@ import type { Model } from '../agent.ts';
 import type { AuthorContext } from '../authors/author.ts';
 import type { AttemptFailure } from '../failure.ts';
 import type { Serve } from '../workspace/serve.ts';
-import { type ApiPath, admit, type Outgoing, shape, WIRES } from './admit.ts';
+import { type ApiPath, admit, type Outgoing, PROTOCOLS, shape } from './admit.ts';
 import { openLog } from './log.ts';
 import { failureOf, type RequestOutcome } from './outcome.ts';
 import { openService } from './service.ts';
@@ -56,12 +56,12 @@ function controlRequest(model: Model, stream: boolean): Outgoing {
  */
 export function openGateway(
   model: Model,
-  setting: AuthorContext,
+  context: AuthorContext,
   sender: 'ours' | 'untrusted' = 'untrusted',
 ): Gateway {
-  const { agentWorkspace, trace, limits } = setting;
+  const { agentWorkspace, trace, limits } = context;
   const log = openLog(model, trace);
-  const service = openService(model, setting, log);
+  const service = openService(model, context, log);
   const left = { steps: limits.steps, counts: limits.steps * COUNTS_A_STEP };
   let last: AttemptFailure | undefined;
   const sending = new Mutex();
@@ -106,10 +106,10 @@ export function openGateway(
     async send(request) {
       const path = new URL(request.url).pathname.slice(1);
       if (request.method === 'GET' && path === 'models') return modelList(model);
-      if (request.method !== 'POST' || !Object.hasOwn(WIRES, path))
-        return errorResponse(404, `The gateway takes only POST to ${Object.keys(WIRES).join(', ')}.`);
+      if (request.method !== 'POST' || !Object.hasOwn(PROTOCOLS, path))
+        return errorResponse(404, `The gateway takes only POST to ${Object.keys(PROTOCOLS).join(', ')}.`);
       // One at a time, so that no burst fills the host's memory or trips a rate limit.
-      const signal = AbortSignal.any([setting.signal, request.signal]);
+      const signal = AbortSignal.any([context.signal, request.signal]);
       return sending.runExclusive(() => forward(path as ApiPath, request, signal));
     },
   };

@@ -2,7 +2,7 @@ import type { Exchange } from '../../store/bench/trace.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import type { Model } from '../agent.ts';
 import type { Trace } from '../trace.ts';
-import { type ApiPath, WIRES } from './admit.ts';
+import { type ApiPath, PROTOCOLS } from './admit.ts';
 import { type JsonFields, list } from './json.ts';
 
 type LoggedAnswer = Omit<Exchange, 'type' | 'model' | 'path' | 'request' | 'repeated' | 'results'>;
@@ -19,8 +19,8 @@ export function openLog(model: Model, trace: Trace): Log {
   const carried = new Set<string>();
   const isNew = (key: string): boolean => !carried.has(key) && Boolean(carried.add(key));
   return (path, body, answered) => {
-    const wire = WIRES[path];
-    const given = body?.[wire.turns];
+    const protocol = PROTOCOLS[path];
+    const given = body?.[protocol.turns];
     const turns: unknown[] = Array.isArray(given) ? given : [];
     const digests = turns.map(digest);
     const firstNew = digests.findIndex((each, index) => each !== before[index]);
@@ -31,10 +31,10 @@ export function openLog(model: Model, trace: Trace): Log {
       type: 'exchange',
       model: model.id,
       path,
-      request: repeated > 0 ? { ...body, [wire.turns]: fresh } : (body ?? null),
+      request: repeated > 0 ? { ...body, [protocol.turns]: fresh } : (body ?? null),
       repeated,
       results: list(fresh)
-        .flatMap(wire.results)
+        .flatMap(protocol.results)
         .filter((result) => isNew(digest(result)))
         .map(({ text }) => text),
       ...answered,

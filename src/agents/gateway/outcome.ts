@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import type { AttemptFailure } from '../failure.ts';
 import { asText, fields, isDeeperThan, type JsonFields, list, parse, text } from './json.ts';
 import type { HttpAnswer } from './post.ts';
-import { endOf, type ModelReply, type Wire } from './wires/wire.ts';
+import { endOf, type ModelProtocol, type ModelReply } from './protocols/protocol.ts';
 
 const DEEPEST_REPLY = 200;
 const LONGEST_MESSAGE = 2000;
@@ -110,11 +110,11 @@ function faultOf(error: JsonFields, httpStatus: number | undefined): ServiceFaul
 }
 
 /** What an answer holds, and what is wrong with it. */
-export function outcomeOf(wire: Wire, answer: HttpAnswer): RequestOutcome {
+export function outcomeOf(protocol: ModelProtocol, answer: HttpAnswer): RequestOutcome {
   const { status = 200, body, lost, reached } = answer;
   const isJson = /^\s*[{[]/.test(body);
   const events = isJson ? [readFields(body)] : eventsIn(body);
-  const reply = isJson ? wire.readWhole(fields(events[0])) : wire.readStream(events);
+  const reply = isJson ? protocol.readWhole(fields(events[0])) : protocol.readStream(events);
   const error = events.map(errorIn).find(Boolean);
   if (status >= 300) return { answer, reply, fault: faultOf(error ?? { message: body }, status) };
   if (error) return { answer, reply, fault: faultOf(error, undefined) };

@@ -4,7 +4,7 @@ import type { Model } from '../agent.ts';
 import type { AuthorContext } from '../authors/author.ts';
 import { readKey, redact, secretsIn } from '../keys.ts';
 import { costOf } from '../meter.ts';
-import { type Outgoing, WIRES } from './admit.ts';
+import { type Outgoing, PROTOCOLS } from './admit.ts';
 import { count } from './json.ts';
 import type { Log } from './log.ts';
 import { outcomeOf, type RequestOutcome } from './outcome.ts';
@@ -60,10 +60,10 @@ export function retryWaitMs({ answer, fault }: RequestOutcome, retriesSoFar: num
   return askedWaitMs(answer.headers) ?? (isLoading ? LOADING_WAIT_MS * (retriesSoFar + 1) : backoff);
 }
 
-export function openService(model: Model, setting: AuthorContext, log: Log): ModelService {
-  const { meter, limits } = setting;
+export function openService(model: Model, context: AuthorContext, log: Log): ModelService {
+  const { meter, limits } = context;
   const key = keyHeader(model);
-  const secrets = [...setting.secrets, ...secretsIn(model.keyEnv ? [model.keyEnv] : [])];
+  const secrets = [...context.secrets, ...secretsIn(model.keyEnv ? [model.keyEnv] : [])];
   const deadline = Date.now() + limits.timeoutMs;
   let wantsNewCapName = false;
 
@@ -84,7 +84,7 @@ export function openService(model: Model, setting: AuthorContext, log: Log): Mod
     const settle = await meter.reserve(worst);
     const started = Date.now();
     const answer = await post(`${model.baseUrl}/${path}`, headers, json, signal);
-    const outcome = outcomeOf(WIRES[path], { ...answer, body: redact(answer.body, secrets) });
+    const outcome = outcomeOf(PROTOCOLS[path], { ...answer, body: redact(answer.body, secrets) });
     const { reply, fault } = outcome;
     const { inputTokens, outputTokens, reasoningTokens } = reply.tokens;
     const costUsd = costOf(model, reply.tokens);

@@ -8,7 +8,7 @@ import { openGateway } from '../gateway/gateway.ts';
 
 const GATEWAY = 'http://gateway';
 
-export interface Said {
+export interface LastReply {
   /** The last reply's. */
   text: string;
   failure?: AttemptFailure;
@@ -23,16 +23,16 @@ function languageModel({ api, id }: Model, send: typeof fetch): LanguageModel {
 
 /**
  * Prompts a model through a gateway of its own, and runs the tools that it calls, for at most `limits.steps` replies.
- * Rejects when `setting.signal` aborts, and at the spending cap.
+ * Rejects when `context.signal` aborts, and at the spending cap.
  */
 export async function converse(
   model: Model,
-  setting: AuthorContext,
+  context: AuthorContext,
   request: { prompt: string; system?: string; tools?: ToolSet },
-): Promise<Said> {
+): Promise<LastReply> {
   // The SDK has no switch but this for its warnings, which would land amid a command's output.
   globalThis.AI_SDK_LOG_WARNINGS = false;
-  const gateway = openGateway(model, setting, 'ours');
+  const gateway = openGateway(model, context, 'ours');
   let sending: Promise<Response> | undefined;
   let isUnread = false;
   let text = '';
@@ -44,7 +44,7 @@ export async function converse(
     }),
     maxOutputTokens: model.maxTokens,
     maxRetries: 0,
-    stopWhen: [stepCountIs(setting.limits.steps), () => gateway.failure() !== undefined],
+    stopWhen: [stepCountIs(context.limits.steps), () => gateway.failure() !== undefined],
     onError: () => {},
   });
   for await (const part of reply.fullStream) {
@@ -54,7 +54,7 @@ export async function converse(
   }
   // The SDK turns a rejection into a part of its stream.
   await sending;
-  setting.signal.throwIfAborted();
+  context.signal.throwIfAborted();
   const unread: AttemptFailure = {
     status: 'infrastructure',
     reason: "The service's reply is not in its protocol.",
@@ -62,17 +62,17 @@ export async function converse(
   return { text, failure: gateway.failure() ?? (isUnread ? unread : undefined) };
 }
 
-/** One prompt and its reply. Rejects when `setting.signal` aborts, and at the spending cap. */
-export async function ask(model: Model, prompt: string, setting: AuthorContext): Promise<Said> {
-  const { timeoutMs } = setting.limits;
+/** One prompt and its reply. Rejects when `context.signal` aborts, and at the spending cap. */
+export async function ask(model: Model, prompt: string, context: AuthorContext): Promise<LastReply> {
+  const { timeoutMs } = context.limits;
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);
   try {
-    const signal = AbortSignal.any([setting.signal, late.signal]);
+    const signal = AbortSignal.any([context.signal, late.signal]);
     // With no tools, a call of one would only be answered with an error.
-    return await converse(model, { ...setting, limits: { ...setting.limits, steps: 1 }, signal }, { prompt });
+    return await converse(model, { ...context, limits: { ...context.limits, steps: 1 }, signal }, { prompt });
   } catch (error) {
-    setting.signal.throwIfAborted();
+    context.signal.throwIfAborted();
     if (!late.signal.aborted) throw error;
     return {
       text: '',

@@ -6,7 +6,7 @@ import { shellWord } from '../../languages/common/shell.ts';
 import { ANSWER_FD, CONVERSATION_FD, type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { runStep, type StepResult, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
-import type { AuthorContext, Handed } from '../authors/author.ts';
+import type { AuthorContext, AuthorResult } from '../authors/author.ts';
 import type { AttemptFailure } from '../failure.ts';
 import type { Trace } from '../trace.ts';
 import type { AgentWorkspace } from './agent-workspace.ts';
@@ -32,7 +32,7 @@ export interface AgentJob {
   needs?: string[];
 }
 
-export interface Work extends Handed {
+export interface Work extends AuthorResult {
   ending: Ending;
   transcript: string;
 }
@@ -86,10 +86,10 @@ async function readWork(agentWorkspace: AgentWorkspace, run: StepResult, trace: 
 }
 
 /** Runs a job in the sandbox, on a fresh copy of the starting tree, and takes what it changed. */
-export async function work(setting: AuthorContext, job: AgentJob): Promise<Work> {
-  const { trace, signal } = setting;
+export async function work(context: AuthorContext, job: AgentJob): Promise<Work> {
+  const { trace, signal } = context;
   signal.throwIfAborted();
-  const done = await workUntilStopped(setting, job);
+  const done = await workUntilStopped(context, job);
   const wantsTest = trace.events.findLast((event) => event.type === 'prompt')?.want === 'test';
   if (signal.aborted && done.patch && !wantsTest) trace.lastEdit = done.patch;
   signal.throwIfAborted();

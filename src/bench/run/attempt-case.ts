@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Mutex } from 'async-mutex';
-import { castOf, type Participants } from '../../agents/authors/authors.ts';
+import { type Participants, participantsOf } from '../../agents/authors/authors.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
 import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
@@ -18,7 +18,7 @@ import type { BenchPlan } from './read-plan.ts';
 export interface ReadyAgents {
   plan: BenchPlan;
   secrets: string[];
-  casts: Map<string, Participants>;
+  byAgent: Map<string, Participants>;
 }
 
 export interface AttemptHooks {
@@ -32,14 +32,15 @@ export interface AttemptHooks {
 
 /** No program may see a `forbidden` folder. */
 export async function prepareAgents(plan: BenchPlan, forbidden: string[]): Promise<ReadyAgents> {
-  const readyAgents: ReadyAgents = { plan, secrets: secretsOf(plan), casts: new Map() };
-  for (const agent of plan.agents) readyAgents.casts.set(agent.name, await castOf(agent, forbidden));
+  const readyAgents: ReadyAgents = { plan, secrets: secretsOf(plan), byAgent: new Map() };
+  for (const agent of plan.agents)
+    readyAgents.byAgent.set(agent.name, await participantsOf(agent, forbidden));
   return readyAgents;
 }
 
 /** Has the agents attempt one case, and gives the attempts that the grader must now see. */
 export async function attemptCase(
-  { plan, secrets, casts }: ReadyAgents,
+  { plan, secrets, byAgent }: ReadyAgents,
   { ledger, meter, cap, onStart }: AttemptHooks,
   work: CaseWork,
   blanks: Attempt[],
@@ -74,8 +75,8 @@ export async function attemptCase(
       forEachAtOnce(plan.parallel, blanks, async (blank) => {
         signal.throwIfAborted();
         onStart?.(blank);
-        const cast = casts.get(blank.agent) as Participants;
-        const task = { blank, cast, condition: conditions.get(blank.condition) as AgentCondition };
+        const participants = byAgent.get(blank.agent) as Participants;
+        const task = { blank, participants, condition: conditions.get(blank.condition) as AgentCondition };
         const { row, patch, isStored } = await makeAttempt(context, runAgent, benchStore(out), task);
         // One that was stopped stays unmade, and the next run makes it.
         if (row.status === 'infrastructure') signal.throwIfAborted();

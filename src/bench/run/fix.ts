@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { castOf, type Participants } from '../../agents/authors/authors.ts';
+import { type Participants, participantsOf } from '../../agents/authors/authors.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
 import type { Case } from '../../case/case.ts';
@@ -51,7 +51,9 @@ async function attemptOnce(theCase: Case, store: string, options: AgentFixOption
   const secrets = secretsOf(plan);
   const cache = await withScratch(async (folders) => folders.cache);
   const forbidden = [store, cache, ...answersOf({ file: theCase.file, case: theCase })];
-  const [cast] = (await Promise.all(plan.agents.map((agent) => castOf(agent, forbidden)))) as [Participants];
+  const [participants] = (await Promise.all(
+    plan.agents.map((agent) => participantsOf(agent, forbidden)),
+  )) as [Participants];
   const [condition] = plan.conditions as [AgentCondition];
   await prepareStore(store);
 
@@ -65,12 +67,17 @@ async function attemptOnce(theCase: Case, store: string, options: AgentFixOption
     secrets,
     signal: AbortSignal.any([options.signal, cap.signal]),
   };
-  const key = { case: theCase.id, agent: cast.agent.name, condition: conditionName(condition), repeat: 0 };
-  const blank = { ...handIn(key, {}), ...provenance(cast.agent, condition, plan.limits) };
+  const key = {
+    case: theCase.id,
+    agent: participants.agent.name,
+    condition: conditionName(condition),
+    repeat: 0,
+  };
+  const blank = { ...handIn(key, {}), ...provenance(participants.agent, condition, plan.limits) };
 
-  onEvent?.({ type: 'step-started', step: cast.agent.name });
+  onEvent?.({ type: 'step-started', step: participants.agent.name });
   return withPreparedCase(context, theCase, (runAgent) =>
-    makeAttempt(context, runAgent, store, { blank, cast, condition }),
+    makeAttempt(context, runAgent, store, { blank, participants, condition }),
   ).catch((error: unknown): Attempted => {
     if (error instanceof InputError) throw error;
     return { row: withResult(blank, exclusionBy(error, context)) };

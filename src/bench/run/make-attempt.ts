@@ -19,7 +19,7 @@ import type { RunAgent, SharedByAttempts } from './prepare-case.ts';
 export interface Task {
   /** The row, before the agent has done anything. */
   blank: Attempt;
-  cast: Participants;
+  participants: Participants;
   condition: AgentCondition;
 }
 
@@ -73,12 +73,12 @@ export async function makeAttempt(
   context: SharedByAttempts,
   runAgent: RunAgent,
   store: string,
-  { blank, cast, condition }: Task,
+  { blank, participants, condition }: Task,
 ): Promise<Attempted> {
   const start = { ...blank, trace: newRunId() };
   const folder = attemptFolder(store, start.trace);
   const trace = openTrace(join(folder, 'trace.jsonl'), context.secrets);
-  const made = await runAgent(cast, condition, trace).catch((error: unknown) =>
+  const made = await runAgent(participants, condition, trace).catch((error: unknown) =>
     context.signal.aborted ? stoppedBy(context.signal) : exclusionBy(error, context),
   );
 

@@ -33,7 +33,7 @@ export interface SharedByAttempts {
 }
 
 /** Has one agent try the case. */
-export type RunAgent = (cast: Participants, condition: AgentCondition, trace: Trace) => Promise<Made>;
+export type RunAgent = (participants: Participants, condition: AgentCondition, trace: Trace) => Promise<Made>;
 
 /** Reads every key at the start, so that a missing one costs nothing. */
 export function secretsOf({ agents, conditions, services }: AgentPlan): string[] {
@@ -95,12 +95,12 @@ export function withPreparedCase<T>(
 
     const prepared = new Map<AgentCondition, ReturnType<typeof prepare>>();
     return withFeedback({ theCase, grading, store: workspace.newPath(), signal }, scopes, (verify) =>
-      work(async (cast, condition, trace) => {
+      work(async (participants, condition, trace) => {
         const preparing = prepared.get(condition) ?? prepare(condition, verify);
         prepared.set(condition, preparing);
         const { agentWorkspace, briefing } = await preparing;
         const authorContext = { agentWorkspace, trace, meter, limits: plan.limits, secrets, signal };
-        return attempt(authorContext, briefing, cast);
+        return attempt(authorContext, briefing, participants);
       }),
     );
   });

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { withCurrentSuite } from '../../bench/current-suite.ts';
-import type { Wish } from '../../report/bench/compare/choose.ts';
+import type { SideChoice } from '../../report/bench/compare/choose.ts';
 import { compare } from '../../report/bench/compare/compare.ts';
 import type { Both } from '../../report/bench/compare/comparison.ts';
 import { renderComparison } from '../../report/bench/compare/render.ts';
@@ -21,7 +21,7 @@ interface BenchCompareFlags {
 
 const open = async (path: string): Promise<BenchResults> => withCurrentSuite(await openResults(path));
 
-async function wishesOf([path, a, b]: Operands, flags: BenchCompareFlags): Promise<Both<Wish>> {
+async function choicesOf([path, a, b]: Operands, flags: BenchCompareFlags): Promise<Both<SideChoice>> {
   const isNamed = a !== undefined && b !== undefined;
   if (isNamed && flags.agent) throw new InputError('Name the agents as A and B, or with --agent, not both.');
   const [agents, conditions] = [isNamed ? [a, b] : (flags.agent ?? []), flags.condition ?? []];
@@ -42,7 +42,7 @@ async function wishesOf([path, a, b]: Operands, flags: BenchCompareFlags): Promi
 }
 
 export async function run(operands: Operands, flags: BenchCompareFlags): Promise<number> {
-  const comparison = compare(await wishesOf(operands, flags), flags);
+  const comparison = compare(await choicesOf(operands, flags), flags);
   const text = flags.json ? inertJson(comparison) : renderComparison(comparison, screenFor(process.stdout));
   process.stdout.write(`${text}\n`);
   return EXIT.clean;

@@ -9,7 +9,7 @@ import type { Both, Contender } from './comparison.ts';
 const MOST_LISTED = 30;
 
 /** What the user said of one side. */
-export interface Wish {
+export interface SideChoice {
   path: string;
   results: BenchResults;
   /** `AGENT`, or `AGENT@CONDITION`. */
@@ -26,7 +26,7 @@ export interface ComparedSide {
 const fullName = ({ agent, condition }: Attempt): string => `${agent}@${condition}`;
 
 /** Names are compared whole and never split, since an agent's may hold an `@`. */
-const fits = (attempt: Attempt, { agent, condition }: Wish): boolean =>
+const fits = (attempt: Attempt, { agent, condition }: SideChoice): boolean =>
   condition === undefined
     ? agent === undefined || agent === attempt.agent || agent === fullName(attempt)
     : condition === attempt.condition && (agent === undefined || agent === attempt.agent);
@@ -47,10 +47,10 @@ function refuse(problem: string, attempts: Attempt[]): never {
   );
 }
 
-function candidates(wish: Wish, pool: boolean): Attempt[][] {
-  const { path, results, agent, condition } = wish;
+function candidates(choice: SideChoice, pool: boolean): Attempt[][] {
+  const { path, results, agent, condition } = choice;
   if (results.attempts.length === 0) throw new InputError(`${path}: There are no attempts to compare.`);
-  const fitting = results.attempts.filter((attempt) => fits(attempt, wish));
+  const fitting = results.attempts.filter((attempt) => fits(attempt, choice));
   if (fitting.length === 0) {
     const asked = [agent !== undefined && `by "${agent}"`, condition !== undefined && `under "${condition}"`];
     refuse(`${path} has no attempt ${asked.filter(Boolean).join(' ')}.`, results.attempts);
@@ -58,42 +58,42 @@ function candidates(wish: Wish, pool: boolean): Attempt[][] {
   return [...splitBy(fitting, (row) => JSON.stringify([row.agent, pool ? '' : row.condition])).values()];
 }
 
-function theOne(wish: Wish, pool: boolean): Attempt[] {
-  const [first = [], ...others] = candidates(wish, pool);
+function theOne(choice: SideChoice, pool: boolean): Attempt[] {
+  const [first = [], ...others] = candidates(choice, pool);
   if (others.length === 0) return first;
   const all = first.concat(others.flat());
   if (all.every(({ agent }) => agent === first[0]?.agent))
     refuse(
-      `In ${wish.path}, "${first[0]?.agent}" ran under ${others.length + 1} conditions. ` +
+      `In ${choice.path}, "${first[0]?.agent}" ran under ${others.length + 1} conditions. ` +
         'Name one as AGENT@CONDITION or with --condition, or add --pool.',
       all,
     );
-  return wish.agent === undefined
-    ? refuse(`${wish.path} holds several agents. Pick one with --agent.`, all)
+  return choice.agent === undefined
+    ? refuse(`${choice.path} holds several agents. Pick one with --agent.`, all)
     : refuse(
-        `In ${wish.path}, "${wish.agent}" can be read in two ways. Give --condition for each side.`,
+        `In ${choice.path}, "${choice.agent}" can be read in two ways. Give --condition for each side.`,
         all,
       );
 }
 
-/** One wish for both sides must leave two groups. They go by name, as the order of rows is chance. */
-function theTwo(wish: Wish, pool: boolean): Attempt[][] {
-  const groups = candidates(wish, pool);
+/** One choice for both sides must leave two groups. They go by name, as the order of rows is chance. */
+function theTwo(choice: SideChoice, pool: boolean): Attempt[][] {
+  const groups = candidates(choice, pool);
   if (groups.length === 1)
     refuse(
-      `Both sides would be the same attempts of ${wish.path}. Name two, or a second file.`,
-      wish.results.attempts,
+      `Both sides would be the same attempts of ${choice.path}. Name two, or a second file.`,
+      choice.results.attempts,
     );
   if (groups.length > 2)
     refuse(
-      `${wish.path} holds ${whole(groups.length)} groups. Name two: bench compare RESULTS A B.`,
+      `${choice.path} holds ${whole(groups.length)} groups. Name two: bench compare RESULTS A B.`,
       groups.flat(),
     );
   return groups.sort(([a], [b]) => byName(fullName(a as Attempt), fullName(b as Attempt)));
 }
 
 /** Finds the attempts that each side means. Anything but one reading is an error that lists the choices. */
-export function chooseSides({ a, b }: Both<Wish>, pool: boolean): Both<ComparedSide> {
+export function chooseSides({ a, b }: Both<SideChoice>, pool: boolean): Both<ComparedSide> {
   const isOneSource = a.results === b.results;
   const [first = [], second = []] =
     isOneSource && a.agent === b.agent && a.condition === b.condition
@@ -103,7 +103,7 @@ export function chooseSides({ a, b }: Both<Wish>, pool: boolean): Both<ComparedS
   if (second.some((attempt) => taken.has(attempt)))
     refuse('The two sides share attempts. Name two that differ.', a.results.attempts);
 
-  const side = ({ path, results }: Wish, attempts: Attempt[]): ComparedSide => ({
+  const side = ({ path, results }: SideChoice, attempts: Attempt[]): ComparedSide => ({
     contender: { ...namesOf(attempts), ...(!isOneSource && { source: path }) },
     results: { ...results, attempts },
   });

@@ -6,7 +6,7 @@ import { inert } from '../../inert.ts';
 import { someOf } from '../format.ts';
 import { byName, counts, heldOutCases, isClean } from '../groups.ts';
 import { talliesOf } from '../rate.ts';
-import { type ComparedSide, chooseSides, type Wish } from './choose.ts';
+import { type ComparedSide, chooseSides, type SideChoice } from './choose.ts';
 import type { BenchComparison, Both, Contrast, SideFigures } from './comparison.ts';
 import { comparisonWarnings } from './warnings.ts';
 
@@ -63,10 +63,13 @@ function contrastOf(attempts: Both<Attempt[]>, heldOut: boolean): Contrast {
   };
 }
 
-export function compare(wishes: Both<Wish>, { pool = false }: { pool?: boolean } = {}): BenchComparison {
-  const sides = chooseSides(wishes, pool);
+export function compare(
+  choices: Both<SideChoice>,
+  { pool = false }: { pool?: boolean } = {},
+): BenchComparison {
+  const sides = chooseSides(choices, pool);
   // A case that either source holds out is held out for both.
-  const heldOut = new Set([...heldOutCases(wishes.a.results), ...heldOutCases(wishes.b.results)]);
+  const heldOut = new Set([...heldOutCases(choices.a.results), ...heldOutCases(choices.b.results)]);
   const comparisons = [false, true].flatMap((isHeldOut) => {
     const part = ({ results }: ComparedSide) =>
       results.attempts.filter((row) => heldOut.has(row.case) === isHeldOut);

@@ -6,7 +6,7 @@ const LARGEST_RESULT_BYTES = 2 ** 17;
 const GONE = 'Error: The tools have stopped.';
 
 /** The host's end of `workspace/inside/tools.ts`. Calls run one at a time, in the order in which they were made. */
-export interface ToolLine {
+export interface ToolChannel {
   perform(call: ToolCall): Promise<string>;
   serve: Serve;
   /** Ends the program inside. Calls that have no result yet get an error. */
@@ -18,7 +18,7 @@ interface Pending {
   resolve(result: string): void;
 }
 
-export function openToolLine(bounds: ToolBounds): ToolLine {
+export function openToolChannel(bounds: ToolBounds): ToolChannel {
   const waiting: Pending[] = [];
   let running: Pending | undefined;
   let isAsked = false;

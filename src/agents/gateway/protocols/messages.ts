@@ -1,6 +1,6 @@
 import type { Model } from '../../agent.ts';
 import { asText, contentText, count, fields, type JsonFields, list, text } from '../json.ts';
-import { capped, endOf, type ModelReply, NO_REPLY, type Wire } from './wire.ts';
+import { capped, endOf, type ModelProtocol, type ModelReply, NO_REPLY } from './protocol.ts';
 
 const LEAST_THINKING_TOKENS = 1024;
 
@@ -77,7 +77,7 @@ const PROMPT = [
 ];
 
 /** Anthropic's messages. */
-export const messages: Wire = {
+export const messages: ModelProtocol = {
   passed: [...PROMPT, 'output_config', 'stream', 'stop_sequences', 'temperature', 'top_p', 'top_k'],
   turns: 'messages',
   settings(body, model) {
@@ -99,7 +99,7 @@ export const messages: Wire = {
 };
 
 /** It runs no model, and is free. */
-export const countTokens: Wire = {
+export const countTokens: ModelProtocol = {
   ...messages,
   passed: PROMPT,
   settings: () => ({}),

@@ -1,6 +1,6 @@
 import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
-import { capped, endOf, type ModelReply, tokensOf, type Wire } from './wire.ts';
+import { capped, endOf, type ModelProtocol, type ModelReply, tokensOf } from './protocol.ts';
 
 const callOf = (item: JsonFields): TracedToolCall => ({
   name: text(item.name) || text(item.type).replace(/_call$/, ''),
@@ -31,7 +31,7 @@ function read(response: JsonFields): ModelReply {
 }
 
 /** OpenAI's Responses. */
-export const responses: Wire = {
+export const responses: ModelProtocol = {
   passed: [
     ...['input', 'instructions', 'tools', 'tool_choice', 'parallel_tool_calls', 'text', 'stream', 'store'],
     ...['temperature', 'top_p', 'reasoning', 'include', 'truncation', 'prompt_cache_key'],

@@ -58,7 +58,7 @@ export function tokensOf(
 }
 
 /** One protocol for asking a model. */
-export interface Wire {
+export interface ModelProtocol {
   /** The fields that are passed on. Others can choose another model, lift the cap or raise the price. */
   passed: string[];
   /** The field that holds the conversation. */

@@ -1,7 +1,7 @@
 import { isPlainObject } from 'es-toolkit/predicate';
 import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
-import { capped, endOf, type ModelReply, tokensOf, type Wire } from './wire.ts';
+import { capped, endOf, type ModelProtocol, type ModelReply, tokensOf } from './protocol.ts';
 
 /** A piece with an id that is new starts a call: some servers give every call the same index. */
 function callsIn(parts: JsonFields[]): TracedToolCall[] {
@@ -43,7 +43,7 @@ function read(chunks: JsonFields[]): ModelReply {
 }
 
 /** OpenAI's chat completions. */
-export const chat: Wire = {
+export const chat: ModelProtocol = {
   passed: [
     ...['messages', 'tools', 'tool_choice', 'parallel_tool_calls', 'response_format', 'stream', 'stop'],
     ...['temperature', 'top_p', 'top_k', 'min_p', 'seed', 'frequency_penalty', 'presence_penalty'],
