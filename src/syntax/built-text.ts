@@ -1,8 +1,7 @@
-import type { ReviewRules } from '../languages/common/syntax.ts';
+import { asLiteral, type ReviewRules, type Syntax } from '../languages/common/syntax.ts';
 import { withParentheses } from './calls.ts';
-import { plainTokensOf } from './literals.ts';
 import { codeOf, type Fragment, type Outline } from './outline.ts';
-import { isName, isText, splitAt } from './tokens.ts';
+import { isName, isText, splitAt, tokensOf } from './tokens.ts';
 
 const LONGEST_CODE = 4000;
 const MOST_DEPTH = 12;
@@ -11,6 +10,28 @@ export const CLEANS = /escape|quote|saniti[sz]e|encode(URI|_?html)/i;
 /** Constants, numbers, a choice of literals, and the parts of a query that hold its placeholders. */
 const HARMLESS =
   /^(\w+ \. )*[A-Z][A-Z\d_]+$|^\d+$|\? "[^"]*" : "[^"]*"$|^"[^"]*" if .* else "[^"]*"$|"[\s,]*(\?|%s|\$)[\s,]*"|" (AND|OR|and|or) "|[pP]laceholder|^(int|len|parseInt) \(/;
+
+const LITERAL =
+  /([\w$]{0,40})("""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[\s\S])*`)/g;
+
+function spelledOut(language: Syntax, prefix: string, literal: string): string {
+  const width = /^("""|''')/.test(literal) ? 3 : 1;
+  const body = literal.slice(width, -width);
+  return language.spellOut?.(prefix, literal.slice(0, width), body) ?? `${prefix} ${asLiteral(body)}`;
+}
+
+/** Tokens with one way to write text: a template is a sum, and literals that are joined are one literal. */
+function plainTokensOf(code: string, language: Syntax): string[] {
+  const tokens: string[] = [];
+  const spelled = code.replace(LITERAL, (_, prefix, text) => spelledOut(language, prefix, text));
+  for (const token of tokensOf(spelled, language)) {
+    if (isText(token) && tokens.at(-1) === '+' && isText(tokens.at(-2) ?? '')) tokens.pop();
+    tokens.push(
+      isText(token) && isText(tokens.at(-1) ?? '') ? `${tokens.pop()?.slice(0, -1)}${token.slice(1)}` : token,
+    );
+  }
+  return tokens;
+}
 
 const known = new WeakMap<Fragment, string[]>();
 

@@ -1,5 +1,14 @@
 import { type Hunk, hunksBetween, patchedLineOf } from '../patch/hunks.ts';
-import { contains, type Fragment, keyOf, type Outline, outline, type Span, type Unit } from './outline.ts';
+import {
+  clausesIn,
+  contains,
+  type Fragment,
+  keyOf,
+  type Outline,
+  outline,
+  type Span,
+  type Unit,
+} from './outline.ts';
 
 /** A file on both trees. Where it is missing, its text is empty. */
 export interface FileTexts {
@@ -110,14 +119,15 @@ export const innermost = (fragments: Fragment[]): Fragment[] =>
 
 /** What the patch writes, less what it only moves from one function or file to another. */
 export function introduced(edits: FunctionEdit[]): { edit: FunctionEdit; fragment: Fragment }[] {
-  const fresh = new Set(
-    leftOver(
-      edits.flatMap((edit) => edit.fresh),
-      edits.flatMap((edit) => edit.gone),
-      () => true,
-    ),
-  );
+  const [written, removed] = [edits.flatMap(({ fresh }) => fresh), edits.flatMap(({ gone }) => gone)];
+  const fresh = new Set(leftOver(written, removed, () => true));
   return edits.flatMap((edit) =>
     edit.fresh.filter((each) => fresh.has(each)).map((fragment) => ({ edit, fragment })),
   );
+}
+
+/** The clauses of a condition that the function's old conditions lack. */
+export function newClausesOf(condition: Fragment, { gone }: FunctionEdit): string[][] {
+  const old = new Set(gone.flatMap(clausesIn).map((clause) => clause.join(' ')));
+  return clausesIn(condition).filter((clause) => !old.has(clause.join(' ')));
 }

@@ -2,7 +2,7 @@ import { kindOf, type Node } from '../languages/common/nodes.ts';
 import { functionName } from './function-name.ts';
 import { type ParsedLanguage, parsedLanguageOf } from './grammars.ts';
 import { nodesOfKinds, parseFile } from './parse.ts';
-import { tokensOf, variablesIn } from './tokens.ts';
+import { clausesOf, tokensOf, variablesIn } from './tokens.ts';
 
 const FRAGMENT_ROLES = ['call', 'index', 'statement', 'branch', 'assertion', 'pattern', 'handler'] as const;
 const OTHER_ROLES = ['function', 'comment', 'attribute'] as const;
@@ -68,10 +68,8 @@ function nodesByRole(path: string, root: Node, language: ParsedLanguage): [Outli
   return nodesOfKinds({ path, root }, [...roles.keys()]).flatMap((node) => {
     const role = roles.get(kindOf(node)) as OutlineRole;
     const standsAlone = role === 'call' && kinds.statementList && is(node.parent(), 'statementList');
-    return (standsAlone ? (['statement', role] as const) : [role]).map((each): [OutlineRole, Node] => [
-      each,
-      node,
-    ]);
+    const played: OutlineRole[] = standsAlone ? ['statement', role] : [role];
+    return played.map((each): [OutlineRole, Node] => [each, node]);
   });
 }
 
@@ -137,6 +135,8 @@ const unitVariables = new WeakMap<Unit, Set<string>>();
 
 export const tokensIn = (fragment: Fragment): string[] =>
   remembered(fragmentTokens, fragment, () => tokensOf(fragment.text, fragment.language));
+
+export const clausesIn = (fragment: Fragment): string[][] => clausesOf(tokensIn(fragment));
 
 /** Equal for two fragments that differ only in layout. */
 export const keyOf = (fragment: Fragment): string => `${fragment.role} ${tokensIn(fragment).join(' ')}`;

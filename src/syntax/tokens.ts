@@ -36,6 +36,8 @@ export const isName = (token: string): boolean => /^[\p{L}_$]/u.test(token) && !
 
 export const isText = (token: string): boolean => token.length > 1 && token.startsWith('"');
 
+export const isNameOrText = (token: string): boolean => isName(token) || isText(token);
+
 export const isAccess = (token: string | undefined): boolean => /^(\.|\?\.|->|::)$/.test(token ?? '');
 
 /** Whether the token at `index` may be a variable: no member, function, type or constant. */

@@ -1,9 +1,12 @@
 import { isField, kindOf, type Node, partsOf } from '../../languages/common/nodes.ts';
+import { bodyOf } from '../checks.ts';
 import type { ParsedLanguage } from '../grammars.ts';
+import { mutation, type Operator, quoted } from './operator.ts';
+import { fails } from './refusals.ts';
 import { isWritten, type ParsedSource } from './source.ts';
 
 /** An expression that chooses what runs. */
-export interface Condition {
+interface Condition {
   node: Node;
   /** The `if`, loop or conditional expression that it belongs to. */
   holder: Node;
@@ -11,7 +14,7 @@ export interface Condition {
 
 const CONSTANT = /^([Tt]rue|[Ff]alse|\d+)$/;
 
-export const logicOf = ({ mutation }: ParsedLanguage) =>
+const logicOf = ({ mutation }: ParsedLanguage) =>
   mutation.logic ?? { true: 'true', false: 'false', not: '!' };
 
 function conditionOf(holder: Node, { is, mutation }: ParsedLanguage): Node | null | undefined {
@@ -22,7 +25,7 @@ function conditionOf(holder: Node, { is, mutation }: ParsedLanguage): Node | nul
 }
 
 /** The conditions that the patch wrote whole. */
-export const writtenConditions = (source: ParsedSource, nodes: Node[]): Condition[] =>
+const writtenConditions = (source: ParsedSource, nodes: Node[]): Condition[] =>
   nodes.flatMap((holder) => {
     const node = conditionOf(holder, source.language);
     const isMutable = node && !source.language.is(node, 'binding') && !CONSTANT.test(node.text());
@@ -30,7 +33,7 @@ export const writtenConditions = (source: ParsedSource, nodes: Node[]): Conditio
   });
 
 /** Whether only the truth of an expression matters. Elsewhere, `a || b` may be a default value. */
-export function isTested(node: Node, language: ParsedLanguage): boolean {
+function isTested(node: Node, language: ParsedLanguage): boolean {
   if (!language.isInterpreted) return true;
   const outward = [node, ...node.ancestors()];
   const passesTruthOn = (outer: Node): boolean =>
@@ -46,9 +49,66 @@ export function isTested(node: Node, language: ParsedLanguage): boolean {
 }
 
 /** `true` or `false`. A compiler may refuse an unused name, so there the old code stays, where it never runs. */
-export function constantFor(node: Node, value: boolean, language: ParsedLanguage): string {
+function constantFor(node: Node, value: boolean, language: ParsedLanguage): string {
   const word = logicOf(language)[`${value}`];
   if (language.isInterpreted) return word;
   const text = `${word} ${value ? '||' : '&&'} (${node.text()})`;
   return /^(&&|\|\|)$/.test(kindOf(node.parent()?.field('operator'))) ? `(${text})` : text;
 }
+
+/** The values at which the code acts as if the condition had never been written. */
+function idleValues(source: ParsedSource, holder: Node): boolean[] {
+  const { language } = source;
+  if (language.is(holder, 'loop')) return [false];
+  if (language.is(holder, 'filter')) return [true];
+  const [body, otherwise] = [bodyOf(language, holder), holder.field('alternative')];
+  if (!body) return [false, true];
+  if (fails(language, body)) return [false];
+  const wrapsOldCode = !isWritten(source, body);
+  if (wrapsOldCode || (otherwise && fails(language, otherwise))) return [true];
+  // An early result may be the valid one, with the refusal after it.
+  return otherwise || /\breturn\b/.test(body.text()) ? [false, true] : [false];
+}
+
+/** Makes each condition a constant. */
+export const dropCondition: Operator = (source, nodes) =>
+  writtenConditions(source, nodes).flatMap(({ node, holder }) =>
+    idleValues(source, holder).map((idle) => {
+      const value = idle !== source.language.is(holder, 'inverted');
+      const difference = `that takes ${quoted(node.text())} as always ${value}`;
+      return mutation(node, constantFor(node, value, source.language), difference);
+    }),
+  );
+
+/** For each connective, the operand that changes nothing. */
+const NEUTRAL = new Map([
+  ['&&', true],
+  ['and', true],
+  ['||', false],
+  ['or', false],
+]);
+
+const neutralOf = (node: Node): boolean | undefined => NEUTRAL.get(kindOf(node.field('operator')));
+
+/** Takes each part out of an `&&` or an `||`. */
+export const dropOperand: Operator = (source, nodes) =>
+  nodes.flatMap((node) => {
+    const neutral = neutralOf(node);
+    if (neutral === undefined || !isTested(node, source.language)) return [];
+    return [node.field('left'), node.field('right')].flatMap((operand) => {
+      // A longer chain is a nest of pairs, whose parts are each taken out alone.
+      if (!operand || neutralOf(operand) === neutral || !isWritten(source, operand)) return [];
+      const constant = constantFor(operand, neutral, source.language);
+      return [mutation(operand, constant, `without ${quoted(operand.text())}`)];
+    });
+  });
+
+/** Negates each condition. */
+export const flipCondition: Operator = (source, nodes) =>
+  writtenConditions(source, nodes).map(({ node }) =>
+    mutation(
+      node,
+      `${logicOf(source.language).not}(${node.text()})`,
+      `with the opposite of ${quoted(node.text())}`,
+    ),
+  );

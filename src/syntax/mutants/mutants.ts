@@ -1,14 +1,10 @@
 import type { Node } from '../../languages/common/nodes.ts';
 import { parseFile } from '../parse.ts';
-import { dropCondition } from './drop-condition.ts';
-import { dropMargin } from './drop-margin.ts';
-import { dropOperand } from './drop-operand.ts';
-import { flipCondition } from './flip-condition.ts';
-import type { Mutation, Operator } from './operator.ts';
+import { dropMargin, shiftComparison, shiftLimit } from './bounds.ts';
+import { dropCondition, dropOperand, flipCondition } from './conditions.ts';
+import type { Operator } from './operator.ts';
 import { type Replacement, replaced } from './patched-file.ts';
 import { revertHunk } from './revert-hunk.ts';
-import { shiftComparison } from './shift-comparison.ts';
-import { shiftLimit } from './shift-limit.ts';
 import { functionAround, nodesOn, type ParsedSource } from './source.ts';
 
 /** Those whose survivors tell the most come first. */
@@ -50,18 +46,12 @@ const roundRobin = <T>(lists: T[][]): T[] =>
 export function makeMutants(sources: ParsedSource[], most: number): { mutants: Mutant[]; leftOut: number } {
   if (most === 0) return { mutants: [], leftOut: 0 };
   const files = sources.map((source) => ({ source, nodes: nodesOn(source.root, source.written) }));
-  const candidates = roundRobin(
-    OPERATORS.map((operator) =>
-      roundRobin(
-        files.map(({ source, nodes }) =>
-          operator(source, nodes).map((made): [ParsedSource, Mutation] => [source, made]),
-        ),
-      ),
-    ),
-  );
+  const madeBy = (operator: Operator) =>
+    files.map(({ source, nodes }) => operator(source, nodes).map((made) => ({ source, ...made })));
+  const candidates = roundRobin(OPERATORS.map((operator) => roundRobin(madeBy(operator))));
   const mutants: Mutant[] = [];
   const known = new Set(sources.map(({ path, text }) => `${path}\0${text}`));
-  for (const [index, [source, { lines, difference, ...change }]] of candidates.entries()) {
+  for (const [index, { source, lines, difference, ...change }] of candidates.entries()) {
     const { path, text, root } = source;
     if (mutants.length === most) return { mutants, leftOut: candidates.length - index };
     const mutated = replaced(text, [change]);

@@ -1,6 +1,6 @@
 import type { Node } from '../../languages/common/nodes.ts';
 import type { Replacement } from './patched-file.ts';
-import { firstLine, lastLine, type ParsedSource, replacing } from './source.ts';
+import { firstLine, lastLine, type ParsedSource } from './source.ts';
 
 /** One small change to what a patch wrote. */
 export interface Mutation extends Replacement {
@@ -21,7 +21,9 @@ export function quoted(code: string): string {
 }
 
 export const mutation = (node: Node, text: string, difference?: string): Mutation => ({
-  ...replacing(node, text),
+  start: node.range().start.index,
+  end: node.range().end.index,
+  text,
   lines: [firstLine(node), lastLine(node)],
   difference: difference ?? `with ${quoted(text)} in place of ${quoted(node.text())}`,
 });

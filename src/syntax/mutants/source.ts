@@ -1,8 +1,9 @@
+import { range } from 'es-toolkit/math';
 import type { Node } from '../../languages/common/nodes.ts';
 import { functionName } from '../function-name.ts';
 import { type ParsedLanguage, parsedLanguageOf } from '../grammars.ts';
 import { parseFile } from '../parse.ts';
-import { linesFrom, type PatchedFile, type Replacement, writtenLines } from './patched-file.ts';
+import { type PatchedFile, writtenLines } from './patched-file.ts';
 
 /** A patched file in a language that we can parse. */
 export interface ParsedSource extends PatchedFile {
@@ -16,6 +17,7 @@ const LONGEST_NAME = 80;
 
 export const firstLine = (node: Node): number => node.range().start.line + 1;
 export const lastLine = (node: Node): number => node.range().end.line + 1;
+export const linesOf = (node: Node): number[] => range(firstLine(node), lastLine(node) + 1);
 export const isFunction = (language: ParsedLanguage, node: Node): boolean =>
   language.is(node, 'function', 'functionValue', 'closure');
 
@@ -39,12 +41,7 @@ export function nodesOn(root: Node, lines: Iterable<number>, skips?: (node: Node
 }
 
 export const isWritten = ({ written }: ParsedSource, node: Node): boolean =>
-  linesFrom(firstLine(node), lastLine(node) - firstLine(node) + 1).every((line) => written.has(line));
-
-export function replacing(node: Node, text: string): Replacement {
-  const { start, end } = node.range();
-  return { start: start.index, end: end.index, text };
-}
+  linesOf(node).every((line) => written.has(line));
 
 /** The innermost function with a name that holds all of these lines. */
 export function functionAround(

@@ -1,11 +1,18 @@
 import { isField, kindOf, type Node, partsOf } from '../../languages/common/nodes.ts';
 import type { ParsedLanguage } from '../grammars.ts';
 import { inUsualWords } from '../tokens.ts';
-import { linesFrom, type Replacement } from './patched-file.ts';
+import type { Replacement } from './patched-file.ts';
 import { onlyRefuses } from './refusals.ts';
-import { firstLine, functionAround, isFunction, lastLine, nodesOn, type ParsedSource } from './source.ts';
+import {
+  firstLine,
+  functionAround,
+  isFunction,
+  lastLine,
+  linesOf,
+  nodesOn,
+  type ParsedSource,
+} from './source.ts';
 import { tokensOn } from './tokens.ts';
-import { trapBefore, trapInside } from './traps.ts';
 
 /** A statement that the patch wrote, whole or in part. */
 export interface Statement {
@@ -66,11 +73,32 @@ const expressionBodies = ({ root, written, language: { is } }: ParsedSource): No
 /** From its start to where its body starts. */
 function ownLines(language: ParsedLanguage, node: Node): number[] {
   const [first, last] = [firstLine(node), lastLine(node)];
-  const all = linesFrom(first, last - first + 1);
+  const all = linesOf(node);
   const body = nodesOn(node, [last]).find((part) => part.isNamed() && language.is(part, 'body'));
   const inner =
     node.field('consequence') ?? partsOf(node)[0]?.field('consequence') ?? node.field('body') ?? body;
   return inner ? all.filter((line) => line === first || line < firstLine(inner)) : all;
+}
+
+const insert = (at: number, text: string): Replacement => ({ start: at, end: at, text });
+
+/** What makes a statement kill the process that reaches it. */
+function trapBefore({ language: { is, mutation }, text }: ParsedSource, statement: Node): Replacement[] {
+  const parent = statement.parent();
+  const node = parent && is(parent, 'prefix') ? parent : statement;
+  const [start, end] = [node.range().start.index, node.range().end.index];
+  const placed = mutation.placeTrap?.(node, text.slice(text.lastIndexOf('\n', start) + 1, start));
+  if (placed) return [insert(start + placed[0], placed[1])];
+  return is(node.parent(), 'holdsOne')
+    ? [insert(start, `{ ${mutation.trap} `), insert(end, ' }')]
+    : [insert(start, `${mutation.trap} `)];
+}
+
+/** The same for an expression. */
+function trapInside({ language }: ParsedSource, expression: Node): Replacement[] {
+  const { start, end } = expression.range();
+  const [before = '', after = ''] = language.mutation.trapAround ?? [];
+  return [insert(start.index, before), insert(end.index, after)];
 }
 
 /** The statements on the lines that a patch wrote. A line goes by the first statement on it. */

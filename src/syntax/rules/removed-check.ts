@@ -2,34 +2,30 @@ import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { consequenceOf, isCheck } from '../checks.ts';
 import type { EditedFile, FunctionEdit } from '../edits.ts';
-import { codeOf, type Fragment, keyOf, tokensIn, type Unit, variablesOf } from '../outline.ts';
+import { clausesIn, codeOf, type Fragment, keyOf, type Unit, variablesOf } from '../outline.ts';
 import { leadAt, quoteCode } from '../place.ts';
-import { clausesOf, isName, isText, mayBeVariable, tokensOf } from '../tokens.ts';
+import { isNameOrText, mayBeVariable, tokensOf } from '../tokens.ts';
 import { isRefusal } from './refusal.ts';
 
 const ONLY_TELLS =
   /^(\{ )?(pass|(console|log|logger|logging|warnings|LOG|print|println|eprintln|printf|fprintf)\b(?!.*\b(return|throw|raise|goto|continue|break|exit|abort|Fatal\w*|Panic\w*)\b).*)? ?\}?$/;
 
-const wordsOf = (tokens: string[]): string[] => tokens.filter((token) => isName(token) || isText(token));
-
 /** The parts of a check that no code of the patch can be said to take over. */
 function lostClauses(edit: FunctionEdit, check: Fragment, all: FunctionEdit[]): string[][] {
-  const { file, before, after, gone, fresh } = edit;
+  const { file, before, after, gone } = edit;
   if (!before || !after) return [];
   const had = tokensOf(codeOf(file.before, before), check.language);
   const remaining = new Set(tokensOf(codeOf(file.after, after), check.language));
   const variables = variablesOf(file.before, before);
-  const old = new Set(gone.flatMap((each) => clausesOf(tokensIn(each))).map((clause) => clause.join(' ')));
-  const newClauses = (fragments: Fragment[]): string[][] =>
-    fragments
-      .filter(({ role }) => role !== 'statement' && role !== 'index')
-      .flatMap((each) => clausesOf(tokensIn(each)));
-  const here = newClauses(fresh);
-  const elsewhere = newClauses(all.filter((other) => other !== edit).flatMap((other) => other.fresh));
-  const standing = after.fragments.flatMap((each) => clausesOf(tokensIn(each))).map((each) => each.join(' '));
+  const old = new Set(gone.flatMap(clausesIn).map((clause) => clause.join(' ')));
+  const newClauses = ({ fresh }: FunctionEdit): string[][] =>
+    fresh.filter(({ role }) => role !== 'statement' && role !== 'index').flatMap(clausesIn);
+  const here = newClauses(edit).filter((clause) => !old.has(clause.join(' ')));
+  const elsewhere = all.filter((other) => other !== edit).flatMap(newClauses);
+  const standing = after.fragments.flatMap(clausesIn).map((each) => each.join(' '));
 
-  return clausesOf(tokensIn(check)).filter((clause) => {
-    const words = wordsOf(clause);
+  return clausesIn(check).filter((clause) => {
+    const words = clause.filter(isNameOrText);
     // A name that the function uses only here is a global.
     const subjects = clause.filter(
       (token, index) =>
@@ -38,9 +34,7 @@ function lostClauses(edit: FunctionEdit, check: Fragment, all: FunctionEdit[]): 
     // With its subject gone, there is nothing left to check.
     if (words.length === 0 || !subjects.every((name) => remaining.has(name))) return false;
     if (standing.includes(clause.join(' '))) return false;
-    const isRewritten = here.some(
-      (now) => !old.has(now.join(' ')) && words.some((word) => now.includes(word)),
-    );
+    const isRewritten = here.some((now) => words.some((word) => now.includes(word)));
     const isMoved = elsewhere.some(
       (now) => words.filter((word) => now.includes(word)).length * 2 >= words.length,
     );
@@ -77,7 +71,7 @@ export function removedChecks(files: EditedFile[]): Lead[] {
       const { file, after, fresh } = edit;
       if (!after || !isRefusal(file.before, check)) return [];
       const line = Math.min(patchedLineOf(file.hunks, check.line), after.endLine);
-      const clauses = clausesOf(tokensIn(check));
+      const clauses = clausesIn(check);
       const lost = lostClauses(edit, check, edits);
       // Without one side of an "and", a check refuses more than it did.
       const isStricter =

@@ -84,13 +84,8 @@ export function swallowedErrors(files: EditedFile[]): Lead[] {
   const edits = files.flatMap((file) => file.edits);
   return introduced(edits)
     .filter(({ edit, fragment }) => swallows(edit, fragment, edits) && !wasSilent(edit))
-    .map(({ edit, fragment: { line, unit, text } }) =>
-      leadAt(
-        'swallowed-error',
-        edit.file.after.path,
-        line,
-        unit,
-        `the patch adds ${quote(text)}, which hides an error.`,
-      ),
-    );
+    .map(({ edit, fragment: { line, unit, text } }) => {
+      const what = `the patch adds ${quote(text)}, which hides an error.`;
+      return leadAt('swallowed-error', edit.file.after.path, line, unit, what);
+    });
 }

@@ -1,7 +1,7 @@
 import { isCheck } from '../checks.ts';
-import { type FunctionEdit, innermost } from '../edits.ts';
+import { type FunctionEdit, innermost, newClausesOf } from '../edits.ts';
 import { contains, type Fragment, LONGEST_FRAGMENT, spanOf, tokensIn, variablesOf } from '../outline.ts';
-import { clausesOf, valuesIn } from '../tokens.ts';
+import { valuesIn } from '../tokens.ts';
 import type { FixedSite } from './fixed-site.ts';
 import { freeNames, shapeOf } from './shape.ts';
 import { asksPermission } from './sinks.ts';
@@ -11,22 +11,10 @@ const MOST_OPERATIONS = 2;
 const LINES_AFTER = 25;
 const LINES_BEFORE = 3;
 
-/** The clauses of a check that the function's old conditions lack. */
-export function newClausesOf(guard: Fragment, { gone }: FunctionEdit): string[][] {
-  const old = new Set(gone.flatMap((each) => clausesOf(tokensIn(each))).map((clause) => clause.join(' ')));
-  return clausesOf(tokensIn(guard)).filter((clause) => !old.has(clause.join(' ')));
+function assignedBy(tokens: string[]): string[] {
+  const sign = tokens.findIndex((token) => /^:?=$/.test(token));
+  return sign < 0 ? [] : valuesIn(tokens.slice(0, sign));
 }
-
-const assignedBy = (tokens: string[]): string[] =>
-  valuesIn(
-    tokens.slice(
-      0,
-      Math.max(
-        0,
-        tokens.findIndex((token) => /^:?=$/.test(token)),
-      ),
-    ),
-  );
 
 /** Such as `name = basename(name)`. */
 function isCleaning(fragment: Fragment): boolean {

@@ -1,9 +1,8 @@
 import { readCall } from '../calls.ts';
 import { isCheck } from '../checks.ts';
-import type { FunctionEdit } from '../edits.ts';
-import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
-import { clausesOf, isName, isText, tokensOf, valuesIn } from '../tokens.ts';
-import { newClausesOf } from './guarded.ts';
+import { type FunctionEdit, newClausesOf } from '../edits.ts';
+import { clausesIn, codeOf, type Fragment, type Outline, variablesOf } from '../outline.ts';
+import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
 import type { Sibling } from './search.ts';
 import { matchShape, shapeOf } from './shape.ts';
 import { asksPermission } from './sinks.ts';
@@ -47,7 +46,7 @@ function hasTest(
   const shape = shapeOf(wanted, ofPatch);
   return testsIn(file, fragment.unit.fragments)
     .filter((each) => each !== fragment || fixed.guard)
-    .flatMap((each) => clausesOf(tokensIn(each)))
+    .flatMap(clausesIn)
     .some((clause) => {
       if (shape.anchors.length > 0 && matchShape(shape, clause)) return true;
       const shared = marksOf(clause, variables).filter((mark) => marks.includes(mark));

@@ -1,7 +1,7 @@
 import { readCall } from '../calls.ts';
 import { type FunctionEdit, innermost } from '../edits.ts';
 import { contains, type Fragment, keyOf, LONGEST_FRAGMENT, tokensIn, variablesOf } from '../outline.ts';
-import { isName, isText } from '../tokens.ts';
+import { isNameOrText, isText } from '../tokens.ts';
 import type { FixedSite } from './fixed-site.ts';
 import { sameFlawAs } from './same-flaw.ts';
 import { freeNames, matchShape, shapeOf } from './shape.ts';
@@ -30,7 +30,7 @@ function successorOf(old: Fragment, { file, fresh }: FunctionEdit): Fragment | u
   // With no hunk, the diff took the old line for one of a new helper.
   const isNear = ({ line, endLine }: Fragment): boolean =>
     !hunk || (endLine >= hunk.patchedLine && line <= hunk.patchedLine + hunk.added.length);
-  const words = new Set(tokensIn(old).filter((token) => isName(token) || isText(token)));
+  const words = new Set(tokensIn(old).filter(isNameOrText));
   const sharedBy = (now: Fragment): number => new Set(tokensIn(now).filter((token) => words.has(token))).size;
   return fresh
     .filter((now) => now.role === old.role && isNear(now))
@@ -66,13 +66,8 @@ export function replacedSites(edit: FunctionEdit, all: FunctionEdit[]): FixedSit
 
   const fixedSites = gone.flatMap((fragment): FixedSite[] => {
     const { role, start, end } = fragment;
-    if (
-      role === 'handler' ||
-      MAKES_ERROR.test(fragment.text) ||
-      end - start > LONGEST_FRAGMENT ||
-      moved.has(keyOf(fragment))
-    )
-      return [];
+    if (role === 'handler' || MAKES_ERROR.test(fragment.text)) return [];
+    if (end - start > LONGEST_FRAGMENT || moved.has(keyOf(fragment))) return [];
     const shape = shapeOf(tokensIn(fragment), role === 'pattern' ? new Set() : variables);
     const sameFlaw = sameFlawAs(fragment, edit);
     if (sameFlaw || isSwappedSink(fragment, edit))

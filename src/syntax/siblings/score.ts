@@ -1,7 +1,7 @@
 import { sumBy } from 'es-toolkit/math';
 import type { FunctionEdit } from '../edits.ts';
 import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
-import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
+import { isNameOrText, isText, tokensOf, valuesIn } from '../tokens.ts';
 import type { FixedSite } from './fixed-site.ts';
 import type { Sibling } from './search.ts';
 import { asksPermission, isSink } from './sinks.ts';
@@ -13,7 +13,7 @@ const NEARBY_WORDS = 25;
 function surroundings(file: Outline, fragment: Fragment): Set<string> {
   const { start, end, unit } = fragment;
   const words = (from: number, to: number): string[] =>
-    tokensOf(file.code.slice(from, to), file.language).filter((token) => isName(token) || isText(token));
+    tokensOf(file.code.slice(from, to), file.language).filter(isNameOrText);
   return new Set([
     ...words(Math.max(unit.start, start - NEARBY_CHARACTERS), start).slice(-NEARBY_WORDS),
     ...words(end, Math.min(unit.end, end + NEARBY_CHARACTERS)).slice(0, NEARBY_WORDS),

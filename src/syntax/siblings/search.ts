@@ -5,9 +5,8 @@ import { parsedLanguageOf } from '../grammars.ts';
 import { type Fragment, type Outline, outline, tokensIn } from '../outline.ts';
 import { isBuildOutput, isHandWritten, isOwnPath } from '../own-code.ts';
 import { isText, mayBeVariable } from '../tokens.ts';
-import { looseShapeOf, matchLoosely } from './chains.ts';
 import type { FixedSite } from './fixed-site.ts';
-import { matchShape, prefilterOf, type Renaming, type Shape } from './shape.ts';
+import { looseShapeOf, matchLoosely, matchShape, prefilterOf, type Renaming, type Shape } from './shape.ts';
 import { asksPermission, isSink } from './sinks.ts';
 
 /** The files that the patch leaves as they are. */
@@ -39,7 +38,8 @@ function sharedFolders(one: string, other: string): number {
   return first < 0 ? ours.length + Number(ours.length === theirs.length) : first;
 }
 
-function nearestFirst(paths: string[], edited: string[]): string[] {
+function nearestFirst(paths: string[], files: Outline[]): string[] {
+  const edited = files.map(({ path }) => path);
   const languages = new Set(edited.map(parsedLanguageOf));
   const readsOutput = edited.some(isBuildOutput);
   return paths
@@ -129,14 +129,9 @@ export interface SiblingSearch {
 
 /** Looks for each fixed site all over the patched tree, nearest files first. */
 export function search(fixedSites: FixedSite[], edited: EditedFile[], rest: UntouchedFiles): SiblingSearch {
+  if (fixedSites.length === 0) return { found: [], unread: 0 };
   const own = edited.map(({ after }) => after);
-  const paths =
-    fixedSites.length > 0
-      ? nearestFirst(
-          rest.paths,
-          own.map(({ path }) => path),
-        )
-      : [];
+  const paths = nearestFirst(rest.paths, own);
   const hits = fixedSites.map((fixed) => ({ fixed, mayHold: filterOf(fixed), paths: [] as string[] }));
   let [read, characters] = [0, 0];
   for (const path of paths.slice(0, MOST_READ_FILES)) {

@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit/array';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { EditedFile } from '../edits.ts';
 import { keyOf } from '../outline.ts';
@@ -31,15 +32,15 @@ function describe({ fixed, file, fragment }: Sibling): Lead {
 export function findSiblings(files: EditedFile[], rest: UntouchedFiles): { leads: Lead[]; unread: number } {
   const edits = files.flatMap((file) => file.edits);
   const written = new Set(edits.flatMap(({ fresh }) => fresh));
-  const all = edits.flatMap((edit) => [...replacedSites(edit, edits), ...guardedSites(edit)]);
-  const distinct = new Map<string, FixedSite>();
-  for (const fixed of all
+  const fixedSites = edits
+    .flatMap((edit) => [...replacedSites(edit, edits), ...guardedSites(edit)])
     .filter((each) => !isTrivial(each))
-    .sort((a, b) => Number(b.isDirect) - Number(a.isDirect))) {
-    const key = `${keyOf(fixed.fragment)} ${fixed.guard ? keyOf(fixed.guard) : ''}`;
-    if (!distinct.has(key)) distinct.set(key, fixed);
-  }
-  const { found, unread } = search([...distinct.values()].slice(0, MOST_FIXED_SITES), files, rest);
+    .sort((a, b) => Number(b.isDirect) - Number(a.isDirect));
+  const distinct = uniqBy(
+    fixedSites,
+    ({ fragment, guard }) => `${keyOf(fragment)} ${guard ? keyOf(guard) : ''}`,
+  );
+  const { found, unread } = search(distinct.slice(0, MOST_FIXED_SITES), files, rest);
 
   const ranked = found
     .flatMap(({ sites, spread }) => {
