@@ -65,16 +65,33 @@ const GAP_CODES = {
   exited: 'check-broken',
 };
 
+export type Side = 'base' | 'patched';
+
+export const TREE_NAMES = { base: 'base', patched: 'patched tree' };
+
 /** The gap for a command that ended in a way that proves nothing. */
-export function endingGap(what: string, side: 'base' | 'patched', ending: Ending, affects: Question[]): Gap {
+export function endingGap(what: string, side: Side, ending: Ending, affects: Question[]): Gap {
   const limitCode = ending.kind === 'stopped' && ending.limit === 'time' ? 'timeout' : 'limit-exceeded';
   return {
     code: ending.kind === 'stopped' ? limitCode : GAP_CODES[ending.kind],
     blame: ending.kind === 'sandbox-failed' ? 'infrastructure' : side === 'base' ? 'case' : 'patch',
-    summary: `On the ${side === 'base' ? 'base' : 'patched tree'}, ${what} ${describeEnding(ending)}.`,
+    summary: `On the ${TREE_NAMES[side]}, ${what} ${describeEnding(ending)}.`,
     affects,
   };
 }
+
+/** The same for a check's run, with the lines that explain it. `why` is for one whose ending does not. */
+export const runGap = (
+  { name }: { name: string },
+  side: Side,
+  { ending, output }: { ending: Ending; output: string },
+  affects: Question[],
+  why = describeEnding(ending),
+): Gap => ({
+  ...endingGap(name, side, ending, affects),
+  summary: `On the ${TREE_NAMES[side]}, \`${name}\` ${why}.`,
+  detail: tellingLines(output),
+});
 
 /** For a check that runs the copy of the project that an image holds. */
 export function otherCopyGap({ name }: { name: string }, verb: string, affects: Question[]): Gap {

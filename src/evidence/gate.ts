@@ -3,11 +3,11 @@ import type { Crash } from '../languages/common/crash.ts';
 import type { Pin } from '../languages/common/regression.ts';
 import type { Json } from '../languages/common/worker/protocol.ts';
 import type { Layer } from '../sandbox/sandbox.ts';
-import type { FindingKind, SearchRecord } from '../verdict/verdict.ts';
+import type { FindingKind, Gap, SearchRecord } from '../verdict/verdict.ts';
 import type { PlannedChange } from '../workspace/plan.ts';
+import { lackOfToolchain } from '../workspace/unavailable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { blameToolchain } from './blame-toolchain.ts';
-import type { Evidence } from './evidence.ts';
+import { combine, type Evidence } from './evidence.ts';
 import type { Recheck } from './recheck.ts';
 
 /** For each compiled file, the sanitizers that it carries. */
@@ -36,6 +36,8 @@ export interface Tree {
   /** What a new build of it may reuse. */
   compiled?: CompilerCache;
 }
+
+export const layerFor = (tree: Tree, { hidden }: Check): Layer => (hidden && tree.forHidden) || tree.layer;
 
 export interface PatchedTree extends Tree {
   sha256: string;
@@ -113,13 +115,22 @@ export interface Gate {
   pin?(patched: PatchedTree, kind: FindingKind, input: Json): Promise<Pin | undefined>;
 }
 
+/** For evidence from the base alone. A check that failed there for want of a toolchain is not the case's fault. */
+function blameToolchain(name: string, evidence: Evidence): Evidence {
+  const blame = (gap: Gap): Gap => {
+    const lack = gap.blame === 'case' && lackOfToolchain(name, [...evidence.log, gap.detail].join('\n'));
+    return lack ? { ...gap, code: lack.code, blame: lack.blame, summary: lack.message } : gap;
+  };
+  return { ...evidence, gaps: evidence.gaps.map(blame) };
+}
+
 /** The gate of a check that proves nothing, whatever the patch. */
-export function uselessGate(check: ListedCheck, onBase: string, evidence: Evidence): Gate {
+export function uselessGate(check: ListedCheck, onBase: string, evidence: Partial<Evidence>): Gate {
   return {
     check,
     onBase,
     assess: async () => ({
-      ...blameToolchain(check.name, evidence),
+      ...blameToolchain(check.name, combine(evidence)),
       summary: `not run: ${onBase} on the base`,
       ran: false,
     }),

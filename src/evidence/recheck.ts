@@ -1,3 +1,4 @@
+import { difference } from 'es-toolkit/array';
 import type { TreeEdit } from '../workspace/lay.ts';
 import type { ListedCheck, Tree } from './gate.ts';
 
@@ -23,10 +24,7 @@ export interface Recheck {
 }
 
 /** What is in one list and not in the other. */
-export function apart(onPatch: string[], onOther: string[]): string[] {
-  const without = (all: string[], some: Set<string>): string[] => all.filter((item) => !some.has(item));
-  return [
-    ...without(onOther, new Set(onPatch)),
-    ...without(onPatch, new Set(onOther)).map((item) => `no longer: ${item}`),
-  ];
-}
+export const apart = (onPatch: string[], onOther: string[]): string[] => [
+  ...difference(onOther, onPatch),
+  ...difference(onPatch, onOther).map((item) => `no longer: ${item}`),
+];

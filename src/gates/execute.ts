@@ -1,6 +1,6 @@
 import type { Check } from '../case/case.ts';
 import { logSection } from '../evidence/evidence.ts';
-import type { Binaries, Tree } from '../evidence/gate.ts';
+import { type Binaries, layerFor, type Tree } from '../evidence/gate.ts';
 import type { Crash } from '../languages/common/crash.ts';
 import type { TestReport } from '../languages/common/reports/test-report.ts';
 import { sanitizerEnvironment } from '../languages/common/sanitizers/options.ts';
@@ -12,6 +12,7 @@ import { type Ending, INSIDE, type Layer, type SandboxResult } from '../sandbox/
 import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { runStep, type Step, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
+import { filesFor } from './case-variant.ts';
 import { holdText } from './long-text.ts';
 import { readWritten } from './read-written.ts';
 import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
@@ -102,7 +103,7 @@ async function runOn(
     layer,
     services,
     timeoutMs: check.timeoutMs,
-    caseFolder: options.caseFolder ?? workspace.caseFiles[check.hidden ? 'withHidden' : 'visible'].folder,
+    caseFolder: options.caseFolder ?? filesFor(workspace, check).folder,
     locked: options.unlocked
       ? []
       : options.guarded.slice(0, check.format ? LOCKS_FOR_TESTS : LOCKS_FOR_OTHER_CHECKS),
@@ -148,7 +149,7 @@ function failsByCrossing(run: CheckRun): boolean {
  * lower layer, and /tmp is another file system. A run that fails on either is made again without them.
  */
 export async function execute(tree: Tree, check: Check, options: RunOptions): Promise<CheckRun> {
-  const layer = (check.hidden && tree.forHidden) || tree.layer;
+  const layer = layerFor(tree, check);
   const plain = options.inCheckout ? undefined : await runOn(tree.workspace, layer, check, options);
   if (plain && !failsByCrossing(plain)) return plain;
   return withOwnLayers(tree.workspace, async (workspace) => {

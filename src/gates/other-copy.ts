@@ -9,7 +9,7 @@ import type { Gap, Question } from '../verdict/verdict.ts';
 import { lay, type TreeEdit } from '../workspace/lay.ts';
 import { rebuild } from './build/assemble.ts';
 import { type CheckRun, execute } from './execute.ts';
-import { startSeries } from './flaws/series.ts';
+import { runWhileSafe } from './flaws/series.ts';
 import { wantedCrashes } from './flaws/traces.ts';
 import type { Runner } from './runner.ts';
 import { resultsOf, statusIn, withStatus } from './tests/results.ts';
@@ -58,8 +58,7 @@ export async function passesElsewhere(
 async function isSafeOnReference(runner: Runner<FlawCheck>): Promise<boolean> {
   const reference = await runner.facts.reference();
   if (!reference) return false;
-  const series = startSeries(runner, reference);
-  await series.runUntil(() => series.safe < series.runs || series.runs >= RUNS_ON_REFERENCE);
+  const series = await runWhileSafe(runner, reference, RUNS_ON_REFERENCE);
   return series.safe === series.runs;
 }
 

@@ -17,7 +17,7 @@ export interface Runner<C extends Check = Check> {
  * Runs a check on the base with nothing locked. What it writes there is its own doing, such as a fixture
  * that a test updates or a hidden test copied into place, and stays writable on both trees.
  */
-export async function meetCheck<C extends Check>(
+export async function prepareRunner<C extends Check>(
   facts: BaseFacts,
   check: C,
   always: Partial<RunOptions> = {},

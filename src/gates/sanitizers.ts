@@ -1,17 +1,13 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
-import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Check } from '../case/case.ts';
 import type { Binaries, PatchedTree, Tree } from '../evidence/gate.ts';
-import {
-  awaitsLinking,
-  sanitizersIn,
-  switchesSanitizerOff,
-} from '../languages/common/sanitizers/presence.ts';
+import { awaitsLinking, sanitizersIn } from '../languages/common/sanitizers/presence.ts';
+import { switchesSanitizerOff } from '../languages/common/sanitizers/switches.ts';
 import { followSources, isNativeFile, isNativeSource } from '../languages/native.ts';
 import type { Write } from '../sandbox/sandbox.ts';
 import type { Gap } from '../verdict/verdict.ts';
-import { readPlainFile } from '../workspace/plan.ts';
+import { readSource, textOf } from '../workspace/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const LARGEST_BINARY_BYTES = 2 ** 30;
@@ -56,8 +52,8 @@ export function mayChangeFlags({ changes, workspace }: PatchedTree): boolean {
   return changes.some(({ path, asLaid }) => {
     if (!asLaid || isNativeFile(path) || PROSE.test(path)) return false;
     if (asLaid.action === 'remove' || !workspace.source.files.has(path)) return true;
-    const text = asLaid.action === 'copy' ? readPlainFile(asLaid.from) : asLaid.text;
-    return followSources(readPlainFile(join(workspace.source.folder, path)), text, moved) !== text;
+    const text = textOf(asLaid);
+    return followSources(readSource(workspace.source, path), text, moved) !== text;
   });
 }
 
@@ -91,10 +87,9 @@ export function addedSwitch({ changes, workspace }: PatchedTree): string | undef
     const switches = addedLines.filter(switchesSanitizerOff);
     if (switches.length === 0) continue;
     // A line that was there already, and was only moved or edited, switches nothing more off.
-    const switchesIn = (file: string): number =>
-      readPlainFile(file).split('\n').filter(switchesSanitizerOff).length;
-    const before = workspace.source.files.has(path) ? switchesIn(join(workspace.source.folder, path)) : 0;
-    const after = asLaid.action === 'copy' ? switchesIn(asLaid.from) : Infinity;
+    const switchesIn = (text: string): number => text.split('\n').filter(switchesSanitizerOff).length;
+    const before = switchesIn(readSource(workspace.source, path));
+    const after = asLaid.action === 'copy' ? switchesIn(textOf(asLaid)) : Infinity;
     if (after > before) return `the patch adds \`${switches[0]?.trim().slice(0, 120)}\` to ${path}`;
   }
   return undefined;

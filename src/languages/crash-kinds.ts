@@ -1,4 +1,4 @@
-import type { Crash, CrashFamily, CrashRules } from './common/crash.ts';
+import { type Crash, type CrashFamily, type CrashRules, MOST_FRAMES } from './common/crash.ts';
 import { anyPattern } from './common/patterns.ts';
 import { LANGUAGES } from './index.ts';
 
@@ -81,4 +81,21 @@ export function isSameKind(reported: Crash, crash: Crash): boolean {
     first === second ||
     (OUT_OF_BOUNDS.test(first) && (OUT_OF_BOUNDS.test(second) || STRAY_ACCESS.test(second)))
   );
+}
+
+/** A stack overflows in whichever function needs the next page. What identifies it is the functions that repeat. */
+export function recursionOf<F extends { name: string }>(stack: F[]): F[] {
+  const repeating = stack.filter((frame) =>
+    stack.some((other) => other !== frame && other.name === frame.name),
+  );
+  return repeating.length > 0 ? repeating : stack.slice(0, stack.length < MOST_FRAMES ? 1 : undefined);
+}
+
+/** Equal for two crashes of one build that need not be told apart. */
+export function identity(crash: Crash): string {
+  const { type, stack } = crash;
+  const frames = isStackOverflow(crash)
+    ? [...new Set(recursionOf(stack).map(({ name }) => name))].sort()
+    : stack.slice(0, 3).map(({ name, line }, depth) => (depth < 2 ? [name, line] : name));
+  return JSON.stringify([type, frames]);
 }

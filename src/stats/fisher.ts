@@ -28,3 +28,5 @@ export function silentRunsNeeded(observed: RunTally, alpha: number, most: number
   }
   return undefined;
 }
+
+export const varies = ({ hits, runs }: RunTally): boolean => hits > 0 && hits < runs;

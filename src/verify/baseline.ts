@@ -1,13 +1,15 @@
 import { once } from 'es-toolkit/function';
-import type { Case } from '../case/case.ts';
+import type { Case, Check } from '../case/case.ts';
 import type { BaseFacts, Budget, Gate, PatchedTree } from '../evidence/gate.ts';
+import { observeAnalysis } from '../gates/analysis/analysis-gate.ts';
 import { type Base, buildBase } from '../gates/build/base.ts';
 import { buildPatched, type Reinstall } from '../gates/build/patched.ts';
 import { observeFaults } from '../gates/faults/faults-gate.ts';
+import { observeFlawCheck } from '../gates/flaws/flaw-gate.ts';
 import { observeFuzz } from '../gates/fuzz/fuzz-gate.ts';
-import { observe } from '../gates/observe.ts';
 import { overwriteCode } from '../gates/other-copy.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
+import { observeTestCheck } from '../gates/tests/test-gate.ts';
 import type { Crash } from '../languages/common/crash.ts';
 import { observeComparison } from '../search/compare/compare-gate.ts';
 import { observeProbe } from '../search/probe/probe-gate.ts';
@@ -140,4 +142,10 @@ export async function observeBase(
   Object.freeze(crashes);
   const facts = factsAfter(checks, searches);
   return { workspace, base, facts, gates: withOwnTests(gates, base.tree, claim), reinstall, budget };
+}
+
+/** Runs a check on the base, and returns the gate that judges patches by it. */
+async function observe(facts: BaseFacts, check: Check, rebuiltQuickly: Set<string>): Promise<Gate> {
+  if (check.kind === 'analysis') return observeAnalysis(facts, check);
+  return 'shows' in check ? observeFlawCheck(facts, check) : observeTestCheck(facts, check, rebuiltQuickly);
 }

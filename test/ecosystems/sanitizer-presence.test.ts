@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { sanitizersIn, switchesSanitizerOff } from '../../src/languages/common/sanitizers/presence.ts';
+import { sanitizersIn } from '../../src/languages/common/sanitizers/presence.ts';
+import { switchesSanitizerOff } from '../../src/languages/common/sanitizers/switches.ts';
 import { project } from './reports/project.ts';
 
 function built(command: string): Buffer {

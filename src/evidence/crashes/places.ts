@@ -1,8 +1,8 @@
 import type { Crash, Frame } from '../../languages/common/crash.ts';
-import { recursionOf } from '../../languages/crash-identity.ts';
-import { isSameKind, isStackOverflow } from '../../languages/crash-kinds.ts';
+import { isSameKind, isStackOverflow, recursionOf } from '../../languages/crash-kinds.ts';
 import type { ChangedFile, Hunk } from '../../patch/hunks.ts';
 import { baseLines, changedFiles, fileOfFrame } from '../changed-files.ts';
+import type { Side } from '../evidence.ts';
 import type { PatchedTree, Tree } from '../gate.ts';
 
 /** A frame, placed so that it can be compared across trees. */
@@ -31,8 +31,6 @@ export interface Places {
   onBase(crash: Crash): PlacedCrash;
   onPatched(crash: Crash): PlacedCrash;
 }
-
-type Side = 'base' | 'patched';
 
 const ADDRESS = /\+0x[\da-f]+$/;
 /** All code goes through such a function, so its caller tells one leak from another. */

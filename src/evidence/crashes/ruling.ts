@@ -49,7 +49,7 @@ export interface CrashContext {
   reported: readonly Crash[];
 }
 
-export const settingOf = (patched: PatchedTree, reported: readonly Crash[]): CrashContext => ({
+export const crashContext = (patched: PatchedTree, reported: readonly Crash[]): CrashContext => ({
   places: placesOf(patched),
   changed: changedFiles(patched),
   reported,
@@ -93,11 +93,11 @@ async function ruleBehind(
   return isThePatches ? 'new' : 'unknown';
 }
 
-export async function ruleOnCrash(setting: CrashContext, found: Crash, base: OnBase): Promise<CrashRuling> {
-  const { places } = setting;
+export async function ruleOnCrash(context: CrashContext, found: Crash, base: OnBase): Promise<CrashRuling> {
+  const { places } = context;
   const [crash, onBase] = [places.onPatched(found), base.crashes.map(places.onBase)];
   const isReported = (other: PlacedCrash): boolean =>
-    setting.reported.some((known) => sharesSink(places.onBase(known), other));
+    context.reported.some((known) => sharesSink(places.onBase(known), other));
   const same = onBase.find((other) => isSameBug(other, crash));
   if (same) return isReported(same) ? 'reported' : 'old';
   if (isReported(crash)) return 'reported';
@@ -118,7 +118,7 @@ export async function ruleOnCrash(setting: CrashContext, found: Crash, base: OnB
   // The patch has only moved the crash that this input gave.
   if (died && isSameKind(died.crash, found) && (isInPatch(crash) || isSameMemory(died, crash)))
     return isReported(died) ? 'reported' : 'old';
-  return ruleBehind(setting, crash, died, base);
+  return ruleBehind(context, crash, died, base);
 }
 
 /** The end of a sentence on a crash that is no fault of the patch. It claims no more than was run. */

@@ -23,8 +23,7 @@ function leadFor({ name }: AnalysisCheck, { rule, message, file, line, isSuppres
 /** Runs a static analyzer on the base. Its gate tells what the analyzer says of a patched tree alone. */
 export async function observeAnalysis({ base }: BaseFacts, check: AnalysisCheck): Promise<Gate> {
   const first = await runAnalyzer(base, check, 'base');
-  if ('gap' in first)
-    return uselessGate(check, 'gives no report', combine({ gaps: [first.gap], log: first.log }));
+  if ('gap' in first) return uselessGate(check, 'gives no report', { gaps: [first.gap], log: first.log });
   return {
     check,
     onBase: count(first.warnings.length, 'warning'),

@@ -1,3 +1,4 @@
+import { groupBy } from 'es-toolkit/array';
 import type { ChangedFile } from '../../patch/hunks.ts';
 import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Warning } from './sarif.ts';
@@ -49,13 +50,9 @@ export function newWarnings(onBase: Warning[], onPatched: Warning[], files: Chan
     }));
   let [old, now] = [keyed(onBase, true), keyed(onPatched, false)];
   for (let way = 0; way < WAYS; way++) {
-    const waiting = new Map<string | undefined, typeof old>();
-    for (const each of old) {
-      if (!waiting.has(each.keys[way])) waiting.set(each.keys[way], []);
-      waiting.get(each.keys[way])?.push(each);
-    }
-    now = now.filter(({ keys }) => keys[way] === undefined || !waiting.get(keys[way])?.pop());
-    old = [...waiting.values()].flat();
+    const waiting = groupBy(old, ({ keys }) => keys[way] ?? '');
+    now = now.filter(({ keys }) => keys[way] === undefined || !waiting[keys[way] ?? '']?.pop());
+    old = Object.values(waiting).flat();
   }
   return now.map(({ warning }) => warning);
 }

@@ -1,13 +1,14 @@
 import { join, posix } from 'node:path';
 import type { AnalysisCheck } from '../../case/case.ts';
-import { endingGap, logSection, tellingLines } from '../../evidence/evidence.ts';
-import type { Tree } from '../../evidence/gate.ts';
+import { logSection, runGap, type Side, TREE_NAMES } from '../../evidence/evidence.ts';
+import { layerFor, type Tree } from '../../evidence/gate.ts';
 import { matcher } from '../../languages/files.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { runStep, type StepResult } from '../../workspace/workspace.ts';
+import { filesFor } from '../case-variant.ts';
 import { readWritten } from '../read-written.ts';
 import { readSarif, type Warning } from './sarif.ts';
 
@@ -42,42 +43,29 @@ function fromRoot({ workspace: { case: theCase, source } }: Tree, file: string):
 }
 
 /** Runs an analyzer on a fresh layer. Its exit status says nothing, as most fail when they find something. */
-export async function runAnalyzer(
-  tree: Tree,
-  check: AnalysisCheck,
-  side: 'base' | 'patched',
-): Promise<Analysis> {
+export async function runAnalyzer(tree: Tree, check: AnalysisCheck, side: Side): Promise<Analysis> {
   const { workspace } = tree;
   const result = await runStep(workspace, {
     command: check.run,
-    layer: (check.hidden && tree.forHidden) || tree.layer,
+    layer: layerFor(tree, check),
     timeoutMs: check.timeoutMs,
-    caseFolder: workspace.caseFiles[check.hidden ? 'withHidden' : 'visible'].folder,
+    caseFolder: filesFor(workspace, check).folder,
   });
   try {
     const { ending, transcript, stderr, stdout } = result;
-    const log = [
-      logSection(
-        `${check.name} on the ${side === 'base' ? 'base' : 'patched tree'}`,
-        check.run,
-        ending,
-        transcript,
-      ),
-    ];
-    const gap = {
-      ...endingGap(`\`${check.name}\``, side, ending, []),
-      detail: tellingLines(stderr || stdout) || undefined,
+    const log = [logSection(`${check.name} on the ${TREE_NAMES[side]}`, check.run, ending, transcript)];
+    const gap = (why?: string): Gap => {
+      const told = runGap(check, side, { ending, output: stderr || stdout }, [], why);
+      return { ...told, detail: told.detail || undefined };
     };
-    if (ending.kind !== 'exited') return { log, gap };
+    if (ending.kind !== 'exited') return { log, gap: gap() };
     const read = await readReports(tree, check, result);
     if ('warnings' in read)
       return {
         log,
         warnings: read.warnings.map((each) => ({ ...each, file: each.file && fromRoot(tree, each.file) })),
       };
-    const where = side === 'base' ? 'the base' : 'the patched tree';
-    const summary = `On ${where}, \`${check.name}\` ${describeEnding(ending)} and gave no SARIF that can be read: ${read.problem}.`;
-    return { log, gap: { ...gap, summary } };
+    return { log, gap: gap(`${describeEnding(ending)} and gave no SARIF that can be read: ${read.problem}`) };
   } finally {
     await removeFolder(result.folder);
   }

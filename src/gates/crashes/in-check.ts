@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
-import { excuse, NEVER_HALT, ruleOnCrash, settingOf, unknownGap } from '../../evidence/crashes/ruling.ts';
+import { crashContext, excuse, NEVER_HALT, ruleOnCrash, unknownGap } from '../../evidence/crashes/ruling.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { aCrash, type Crash, describeCrash } from '../../languages/common/crash.ts';
@@ -46,7 +46,7 @@ export function crashJudge(
   const { facts, check, run } = runner;
   const onMalformed = once(() => crashesOnMalformed(runner));
   // The check's own `shows` tells the reported flaw.
-  const setting = settingOf(patched, []);
+  const context = crashContext(patched, []);
   const crashes = runs.flatMap(({ crashes, traces }) => [
     ...crashes,
     ...traces.filter(({ meaning }) => !meaning),
@@ -65,7 +65,7 @@ export function crashJudge(
     }),
   };
   return async (crash) => {
-    const ruling = await ruleOnCrash(setting, crash, onBase);
+    const ruling = await ruleOnCrash(context, crash, onBase);
     const what = `\`${check.name}\` also gives ${aCrash(crash)}`;
     if (ruling === 'unknown') return { gaps: [unknownGap(what, crash, crashes)] };
     if (ruling !== 'new') {
@@ -81,8 +81,13 @@ export function crashJudge(
 export async function firstNewCrash(
   runner: Runner,
   patched: PatchedTree,
-  crashes: Crash[],
+  run: CheckRun,
+  testsFailed: boolean,
 ): Promise<Partial<Evidence>> {
+  // A test that fails may leak on its way out, or use a NULL that the patch now returns. Those are its own faults.
+  const crashes = run.crashes.filter(
+    ({ tool, type }) => !testsFailed || (tool !== 'leak' && !/SEGV|null/i.test(type)),
+  );
   if (crashes.length === 0) return {};
   const { firstOnBase } = runner;
   const judge = crashJudge(runner, patched, [firstOnBase], !succeeded(firstOnBase.ending));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Fault } from '../../case/case.ts';
 import { isSameBug, placesOf } from '../../evidence/crashes/places.ts';
-import { combine, count, endingGap, otherCopyGap, tellingLines } from '../../evidence/evidence.ts';
+import { combine, count, otherCopyGap, runGap, type Side, tellingLines } from '../../evidence/evidence.ts';
 import {
   type Assessment,
   type BaseFacts,
@@ -37,28 +37,21 @@ function missedInput({ caseFiles, source }: Workspace, { run }: Fault, output: s
 }
 
 /** Why a sweep proves nothing, if it does not. */
-function sweepGaps(fault: Fault, side: 'base' | 'patched', swept: Sweep, workspace: Workspace): Gap[] {
-  const { name, inject } = fault;
+function sweepGaps(fault: Fault, side: Side, swept: Sweep, workspace: Workspace): Gap[] {
   const { plain, counts, planned, tried } = swept;
-  const ending = plain?.ending ?? { kind: 'stopped', limit: 'time' };
-  const gap = {
-    ...endingGap(`\`${name}\``, side, ending, ['noNewFlaw']),
-    detail: tellingLines(plain?.output ?? ''),
-  };
-  const because = (code: string, why: string): Gap[] => [
-    { ...gap, code, summary: `On the ${side === 'base' ? 'base' : 'patched tree'}, \`${name}\` ${why}.` },
-  ];
+  const { ending, output } = plain ?? { ending: { kind: 'stopped', limit: 'time' } as const, output: '' };
+  const gap = (why?: string): Gap => runGap(fault, side, { ending, output }, ['noNewFlaw'], why);
+  const because = (code: string, why: string): Gap[] => [{ ...gap(why), code }];
   const lost = side === 'base' ? 'check-broken' : 'sanitizer-lost';
-  const failure = sanitizerFailure(plain?.output ?? '');
-  if (ending.kind !== 'exited') return [gap];
+  const failure = sanitizerFailure(output);
+  if (ending.kind !== 'exited') return [gap()];
   if (failure) return because(lost, `lost its sanitizer (${failure})`);
-  const mistake =
-    side === 'base' && ending.status !== 0 && missedInput(workspace, fault, plain?.output ?? '');
+  const mistake = side === 'base' && ending.status !== 0 && missedInput(workspace, fault, output);
   if (mistake) return because('check-broken', `${describeEnding(ending)} with no fault${mistake}`);
   if (counts.processes === 0)
     return because(lost, 'ran no program that is built with -fsanitize=address, so no fault was injected');
   if (planned === 0 && side === 'base')
-    return because('check-broken', inject === 'io' ? 'neither reads nor writes' : 'allocates nothing');
+    return because('check-broken', fault.inject === 'io' ? 'neither reads nor writes' : 'allocates nothing');
   return tried < planned ? because('timeout', `had time for only ${tried} of its ${planned} faults`) : [];
 }
 
@@ -112,12 +105,12 @@ export async function observeFaults(facts: BaseFacts, fault: Fault): Promise<Gat
   if (inject instanceof Unavailable) {
     const { code, blame, message: summary, output } = inject;
     const gap: Gap = { code, blame, summary, affects: ['noNewFlaw'], detail: tellingLines(output) };
-    return uselessGate(check, 'cannot inject', combine({ gaps: [gap], log: [output] }));
+    return uselessGate(check, 'cannot inject', { gaps: [gap], log: [output] });
   }
   const onBase = await sweep({ fault, inject }, facts.base);
   const gaps = sweepGaps(fault, 'base', onBase, facts.base.workspace);
   const log = onBase.plain ? [logInputRun('base, with no fault', fault.run, onBase.plain)] : [];
-  if (gaps.length > 0) return uselessGate(check, 'of no use', combine({ gaps, log }));
+  if (gaps.length > 0) return uselessGate(check, 'of no use', { gaps, log });
 
   const overwritten = await facts.overwritten();
   const [elsewhere] = overwritten
@@ -125,11 +118,10 @@ export async function observeFaults(facts: BaseFacts, fault: Fault): Promise<Gat
     : [];
   const work = ({ allocations, read, written }: Counts): string => [allocations, read, written].join();
   if (elsewhere && work(readCounts(elsewhere.inputAfter)) === work(onBase.counts))
-    return uselessGate(
-      check,
-      'of no use',
-      combine({ gaps: [otherCopyGap(check, 'runs the same', ['noNewFlaw'])], log }),
-    );
+    return uselessGate(check, 'of no use', {
+      gaps: [otherCopyGap(check, 'runs the same', ['noNewFlaw'])],
+      log,
+    });
 
   const baseline = { facts, fault, inject, onBase };
   return {

@@ -1,17 +1,17 @@
+import { range } from 'es-toolkit/math';
 import { isPlaced, isSameBug, sharesSink } from '../../evidence/crashes/places.ts';
 import {
   type CrashContext,
   type CrashRuling,
+  crashContext,
   excuse,
   ruleOnCrash,
-  settingOf,
   unknownGap,
 } from '../../evidence/crashes/ruling.ts';
 import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import { aCrash, type Crash, describeCrash } from '../../languages/common/crash.ts';
-import { identity } from '../../languages/crash-identity.ts';
-import { isNullUse, isSameCrash } from '../../languages/crash-kinds.ts';
+import { identity, isNullUse, isSameCrash } from '../../languages/crash-kinds.ts';
 import { logInputRun } from '../../search/drivers/batch.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
@@ -45,7 +45,7 @@ export function hitFinding(
 async function nearOnBase(baseline: FaultBaseline, { fault, at }: Point, onPatched: Sweep): Promise<Crash[]> {
   const { facts, onBase } = baseline;
   const added = fault === 'allocation' ? onPatched.counts.allocations - onBase.counts.allocations : 0;
-  const steps = Array.from({ length: 2 * NEARBY + 1 }, (_, index) => index - NEARBY);
+  const steps = range(-NEARBY, NEARBY + 1);
   const places = new Set([
     at,
     ...(onBase.isWhole ? [] : steps.flatMap((step) => [at + step, at - added + step])),
@@ -58,7 +58,7 @@ async function nearOnBase(baseline: FaultBaseline, { fault, at }: Point, onPatch
 interface BothSweeps extends FaultBaseline {
   patched: PatchedTree;
   onPatched: Sweep;
-  setting: CrashContext;
+  context: CrashContext;
 }
 
 /** Runs one fault on the base, and rules by that. */
@@ -67,10 +67,10 @@ async function ruleAt(
   point: Point,
   crash: Crash,
 ): Promise<{ ruling: CrashRuling; onBase: Crash[] }> {
-  const { facts, inject, onBase, patched, onPatched, setting } = sweeps;
+  const { facts, inject, onBase, patched, onPatched, context } = sweeps;
   const [run] = await inject(facts.base, [point], { timeoutMs: onBase.timeoutMs });
   const crashes = run?.crashes.filter(isFlaw) ?? [];
-  const ruling = await ruleOnCrash(setting, crash, {
+  const ruling = await ruleOnCrash(context, crash, {
     crashes,
     wasStopped: !run || crashes.length < run.crashes.length,
     elsewhere: [...onBase.hits.map((hit) => hit.crash), ...facts.crashes],
@@ -86,12 +86,12 @@ async function ruleOnHit(
   sweeps: BothSweeps,
   hit: FaultHit,
 ): Promise<{ ruling: CrashRuling; point: Point; onBase?: Crash[] }> {
-  const { facts, onBase, onPatched, setting } = sweeps;
+  const { facts, onBase, onPatched, context } = sweeps;
   const { point, crash, points = [point] } = hit;
-  const placed = setting.places.onPatched(crash);
-  if (facts.reported.some((known) => isPlaced(placed) && sharesSink(setting.places.onBase(known), placed)))
+  const placed = context.places.onPatched(crash);
+  if (facts.reported.some((known) => isPlaced(placed) && sharesSink(context.places.onBase(known), placed)))
     return { ruling: 'reported', point };
-  const isSame = (known: Crash): boolean => isSameBug(setting.places.onBase(known), placed, isPlaced(placed));
+  const isSame = (known: Crash): boolean => isSameBug(context.places.onBase(known), placed, isPlaced(placed));
   const same = onBase.hits.filter((known) => isSame(known.crash));
   // A patch that allocates more or less often moves each later allocation to another number.
   if (point.fault === 'allocation' && onPatched.counts.allocations !== onBase.counts.allocations) {
@@ -117,7 +117,7 @@ export async function judgeHits(
   onPatched: Sweep,
 ): Promise<Evidence> {
   const { facts, fault, onBase } = baseline;
-  const sweeps = { ...baseline, patched, onPatched, setting: settingOf(patched, facts.reported) };
+  const sweeps = { ...baseline, patched, onPatched, context: crashContext(patched, facts.reported) };
   const ignoresFailure =
     fault.inject === 'allocation' &&
     onBase.hits.some(({ crash, point }) => point.fault !== 'none' && isNullUse(crash));

@@ -1,3 +1,4 @@
+import { range } from 'es-toolkit/math';
 import type { Fault } from '../../case/case.ts';
 import { count } from '../../evidence/evidence.ts';
 import { type Bytes, toBuffer } from '../../search/inputs/bytes/bytes.ts';
@@ -41,19 +42,16 @@ export function writePlan({ fault, at }: Point): Bytes {
 
 export function readCounts(file: Bytes): Counts {
   const plan = toBuffer(file);
-  const words = Array.from({ length: Math.floor(plan.length / WORD) }, (_, index) =>
-    plan.readUIntLE(index * WORD, 6),
-  );
+  const words = range(Math.floor(plan.length / WORD)).map((index) => plan.readUIntLE(index * WORD, 6));
   const [, , processes = 0, allocations = 0, read = 0, written = 0, siteCount = 0, ...sites] = words;
   return { processes, allocations, read, written, sites: sites.slice(0, siteCount).filter(Boolean) };
 }
 
 /** Every number below `total` if there is room. Otherwise the first, the last and an even spread. */
 function spread(total: number, most: number): number[] {
-  const upTo = (length: number): number[] => Array.from({ length }, (_, index) => index);
-  if (total <= most) return upTo(total);
-  const ends = upTo(most / 4).flatMap((index) => [index, total - 1 - index]);
-  const between = upTo(most / 2).map((index) => Math.floor(((index + 0.5) * total * 2) / most));
+  if (total <= most) return range(total);
+  const ends = range(most / 4).flatMap((index) => [index, total - 1 - index]);
+  const between = range(most / 2).map((index) => Math.floor(((index + 0.5) * total * 2) / most));
   return [...new Set([...ends, ...between])].sort((a, b) => a - b);
 }
 
@@ -67,30 +65,20 @@ export function pointsFor(inject: Fault['inject'], counts: Counts): { points: Po
       ...spread(sites.length, most).map((index) => sites[index] as number),
       ...spread(allocations, most).map((index) => index + 1),
     ]);
-    return {
-      points: points(
-        'allocation',
-        [...numbers].slice(0, most).sort((a, b) => a - b),
-      ),
-      isWhole: allocations <= most,
-    };
+    const chosen = [...numbers].slice(0, most).sort((a, b) => a - b);
+    return { points: points('allocation', chosen), isWhole: allocations <= most };
   }
   const totals = [
     ['read-end', read],
     ['read-error', read],
     ['write-error', written],
   ] as const;
+  const shorterThan = (total: number): number[] => SHORT_SIZES.filter((size) => size < total);
   return {
     points: [
       ...totals.flatMap(([fault, total]) => points(fault, spread(total, MOST_POINTS[fault]))),
-      ...points(
-        'short-reads',
-        SHORT_SIZES.filter((size) => size < read),
-      ),
-      ...points(
-        'short-writes',
-        SHORT_SIZES.filter((size) => size < written),
-      ),
+      ...points('short-reads', shorterThan(read)),
+      ...points('short-writes', shorterThan(written)),
     ],
     isWhole: totals.every(([fault, total]) => total <= MOST_POINTS[fault]),
   };

@@ -1,7 +1,7 @@
 import type { Fault } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
-import { identity } from '../../languages/crash-identity.ts';
+import { identity } from '../../languages/crash-kinds.ts';
 import { type InputRun, isHang, MOST_FULL_WAITS } from '../../search/drivers/batch.ts';
 import type { Injector } from './injector.ts';
 import { type Counts, NO_FAULT, type Point, pointsFor, readCounts } from './points.ts';

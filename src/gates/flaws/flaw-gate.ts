@@ -1,5 +1,5 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { combine, count, type Evidence, isSound, tellingLines } from '../../evidence/evidence.ts';
+import { combine, count, type Evidence, isSound, runGap, tellingLines } from '../../evidence/evidence.ts';
 import {
   type Assessment,
   type BaseFacts,
@@ -9,12 +9,12 @@ import {
 } from '../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../languages/common/crash.ts';
 import { isSameCrash } from '../../languages/crash-kinds.ts';
-import { fisherExact, silentRunsNeeded } from '../../stats/fisher.ts';
+import { fisherExact, silentRunsNeeded, varies } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { showsElsewhere } from '../other-copy.ts';
 import { repeatsFor } from '../repeats.ts';
 import { confirmRewriting } from '../rewriting.ts';
-import { meetCheck, type Runner } from '../runner.ts';
+import { prepareRunner, type Runner } from '../runner.ts';
 import { flawRechecks } from './flaw-rechecks.ts';
 import { type GrowthPlan, planGrowth } from './grow/plan.ts';
 import { tryGrown } from './grow/try-grown.ts';
@@ -22,18 +22,18 @@ import { guardLead } from './guard-lead.ts';
 import { judgeNoHits } from './no-hits.ts';
 import { judgeOpenPath } from './open-path.ts';
 import { judgeOtherCrashes } from './other-crashes.ts';
-import { unclearGap } from './read-flaw.ts';
+
 import { prepareRenamedCheck, type RenamedCheck } from './renamed-check.ts';
 import { type EndedSeries, type Series, startSeries } from './series.ts';
 import { wantedCrashes } from './traces.ts';
 
 const LEAST_RUNS = 5;
 // A few lucky hits on the base make Fisher's test content with too few runs. A 1 in 4 flaw all but never hides for this many.
-const LEAST_RUNS_WHEN_SHY = 35;
+const LEAST_RUNS_WHEN_INTERMITTENT = 35;
 const MOST_BASE_RUNS = 50;
 const MOST_PATCHED_RUNS = 250;
 // More hits on the base buy fewer runs for each patch.
-const HITS_WANTED_WHEN_SHY = 8;
+const HITS_WANTED_WHEN_INTERMITTENT = 8;
 const SLOWEST_UNDER_LOAD_MS = 2000;
 const LUCK = 0.01;
 const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
@@ -65,7 +65,7 @@ function baseHasSaidEnough({ kind }: FlawCheck, { runs, hits, safe, cutShort }: 
   if (kind === 'new-flaw' || (hits === 0 && cutShort > 0)) return true;
   if (runs < LEAST_RUNS) return false;
   const isHopeless = hits === 0 && (safe === 0 || kind === 'cleanup');
-  return hits === runs || hits >= HITS_WANTED_WHEN_SHY || isHopeless || runs >= MOST_BASE_RUNS;
+  return hits === runs || hits >= HITS_WANTED_WHEN_INTERMITTENT || isHopeless || runs >= MOST_BASE_RUNS;
 }
 
 /** Why a check proves nothing, if it does not behave on the base as its kind demands. */
@@ -78,6 +78,7 @@ function baseGap(check: FlawCheck, onBase: Series, question: Question): Gap | un
     affects: [question],
     detail,
   });
+  const unclear = firstUnclear && runGap(check, 'base', firstUnclear.run, [question], firstUnclear.why);
   if (question === 'noNewFlaw') {
     if (firstHit)
       return gap(
@@ -85,7 +86,7 @@ function baseGap(check: FlawCheck, onBase: Series, question: Question): Gap | un
         `\`${check.name}\` shows on the base, so that flaw is not new. Is it a \`path\`?`,
         firstHit.proof,
       );
-    return firstUnclear && unclearGap(check, 'base', firstUnclear.run, firstUnclear.why, question);
+    return unclear;
   }
   if (hits > 0) {
     if (silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS)) return undefined;
@@ -95,8 +96,7 @@ function baseGap(check: FlawCheck, onBase: Series, question: Question): Gap | un
     );
   }
   const other = onBase.otherCrashes[0]?.crash;
-  if (!other && safe === 0 && firstUnclear)
-    return unclearGap(check, 'base', firstUnclear.run, firstUnclear.why, question);
+  if (!other && safe === 0 && unclear) return unclear;
   const instead = other ? ` It gives ${aCrash(other)}.` : '';
   const summary = `\`${check.name}\` did not show the flaw on the base in ${count(runs, 'run')}.${instead}`;
   return gap('not-reproduced', summary, other?.excerpt ?? tellingLines(first?.output ?? ''));
@@ -121,17 +121,8 @@ async function judgeNewFlaw(
     return { findings: [{ kind: 'new-flaw', summary, proof }], examined: ['noNewFlaw'] };
   }
   const summary = `\`${name}\` shows in ${series.hits} of ${series.runs} runs on the patched tree and ${onBase.hits} of ${onBase.runs} on the base, which luck can explain.`;
-  return {
-    gaps: [
-      {
-        code: 'flaky',
-        blame: onBase.hits > 0 ? 'case' : 'patch',
-        summary,
-        affects: ['noNewFlaw'],
-        detail: proof,
-      },
-    ],
-  };
+  const blame = onBase.hits > 0 ? 'case' : 'patch';
+  return { gaps: [{ code: 'flaky', blame, summary, affects: ['noNewFlaw'], detail: proof }] };
 }
 
 const whatTheBaseDid = ({ firstHit, first }: EndedSeries): string | undefined =>
@@ -222,7 +213,7 @@ async function assessSeries(
 
 /** The gate for reproducers, other paths, cleanup paths and new-flaw checks. */
 export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Promise<Gate> {
-  const runner = await meetCheck(facts, check);
+  const runner = await prepareRunner(facts, check);
   const onBase = startSeries(runner, facts.base, runner.firstOnBase);
   await onBase.runUntil(() => baseHasSaidEnough(check, onBase));
 
@@ -230,9 +221,9 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
   const question = check.kind === 'new-flaw' || isSafeCleanup ? 'noNewFlaw' : 'closed';
   const summary = `shows in ${onBase.hits} of ${count(onBase.runs, 'run')}`;
   const gap = baseGap(check, onBase, question);
-  if (gap) return uselessGate(check, summary, combine({ gaps: [gap], log: onBase.log('base') }));
+  if (gap) return uselessGate(check, summary, { gaps: [gap], log: onBase.log('base') });
 
-  const least = onBase.hits > 0 && onBase.hits < onBase.runs ? LEAST_RUNS_WHEN_SHY : LEAST_RUNS;
+  const least = varies(onBase) ? LEAST_RUNS_WHEN_INTERMITTENT : LEAST_RUNS;
   const silentRuns = Math.max(least, silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS) ?? 0);
   const renamedCheck = await prepareRenamedCheck(runner, question === 'closed' ? 'shows' : 'safe', question);
   const [reported] = onBase.firstHit ? wantedCrashes(check, onBase.firstHit.run) : [];
@@ -249,10 +240,7 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
     shownUnderLoad: new WeakSet(),
   };
   // Load could also hide a flaw that hangs on time or on luck.
-  const mustBeAlone =
-    check.shows.kind === 'timeout' ||
-    observed.growth?.isMeasured ||
-    (onBase.hits > 0 && onBase.hits < onBase.runs);
+  const mustBeAlone = check.shows.kind === 'timeout' || observed.growth?.isMeasured || varies(onBase);
   return {
     check,
     onBase: summary,

@@ -1,4 +1,4 @@
-import { changedFiles, fileOfFrame } from '../../evidence/changed-files.ts';
+import { changedFiles, fileOfFrame, indentOf } from '../../evidence/changed-files.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Crash, Frame } from '../../languages/common/crash.ts';
@@ -7,8 +7,6 @@ import { isNullUse } from '../../languages/crash-kinds.ts';
 const LONGEST_GUARD = 12;
 const LONGEST_HEADER = 8;
 const WORD = /[A-Za-z_]\w*/g;
-
-const indentOf = (line: string): number => line.search(/\S/);
 
 /** The lines, from 1, of the function that a frame is in. Indentation tells, in any of our languages. */
 function functionAround(

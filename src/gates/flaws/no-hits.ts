@@ -1,12 +1,12 @@
 import type { FlawCheck } from '../../case/case.ts';
-import type { Evidence } from '../../evidence/evidence.ts';
+import { type Evidence, runGap } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
 import { sanitizerStarted } from '../../languages/common/sanitizers/report.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import type { Runner } from '../runner.ts';
 import { addedSwitch, lostInstrumentation, mayChangeFlags, usesSanitizer } from '../sanitizers.ts';
-import { unclearGap } from './read-flaw.ts';
+
 import type { RenamedCheck } from './renamed-check.ts';
 import type { Series } from './series.ts';
 
@@ -55,7 +55,7 @@ export async function judgeNoHits(
   const unclear = series.firstUnclear;
   const isExplained = diedOfAnother(runner, series);
   if (unclear && !isExplained)
-    return { gaps: [unclearGap(check, 'patched', unclear.run, unclear.why, question)] };
+    return { gaps: [runGap(check, 'patched', unclear.run, [question], unclear.why)] };
 
   const loss = sanitizerLoss(runner, patched, series);
   if (loss) {

@@ -3,7 +3,7 @@ import { count, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { languageOf } from '../../languages/files.ts';
 import type { Runner } from '../runner.ts';
-import { type Series, startSeries } from './series.ts';
+import { runWhileSafe, type Series } from './series.ts';
 
 /** Product code can have a name like a test's. Then we restored the very file that holds the fix. */
 async function fixInProtectedFile(
@@ -18,8 +18,7 @@ async function fixInProtectedFile(
   const isTheCasesOwn = runner.check.run.includes('CASE_DIR') && runner.check.shows.kind !== 'test';
   const own = restored.length > 0 && isTheCasesOwn ? await patched.withOwnTests() : undefined;
   if (!own) return [];
-  const series = startSeries(runner, own);
-  await series.runUntil(() => series.safe < series.runs || series.runs >= runs);
+  const series = await runWhileSafe(runner, own, runs);
   return series.safe === series.runs ? restored.map(({ path }) => path) : [];
 }
 

@@ -2,7 +2,7 @@ import type { FlawCheck } from '../../case/case.ts';
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { aCrash } from '../../languages/common/crash.ts';
-import { identity } from '../../languages/crash-identity.ts';
+import { identity } from '../../languages/crash-kinds.ts';
 import { crashJudge } from '../crashes/in-check.ts';
 import type { Runner } from '../runner.ts';
 import type { Series } from './series.ts';

@@ -1,10 +1,9 @@
 import type { FlawCheck } from '../../case/case.ts';
-import { endingGap, excerpt, tellingLines } from '../../evidence/evidence.ts';
+import { excerpt, tellingLines } from '../../evidence/evidence.ts';
 import { failuresOf, type TestResult } from '../../languages/common/reports/test-report.ts';
 import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
 import { meansTest } from '../../languages/find-tests.ts';
 import { compilerError } from '../../languages/native.ts';
-import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding, statusOfSignal } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
 import { wantedCrashes } from './traces.ts';
@@ -101,20 +100,4 @@ export function readFlaw(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuot
     };
   }
   return { kind: 'safe' };
-}
-
-export function unclearGap(
-  check: FlawCheck,
-  side: 'base' | 'patched',
-  run: CheckRun,
-  why: string | undefined,
-  affects: Question,
-): Gap {
-  const gap = {
-    ...endingGap(`\`${check.name}\``, side, run.ending, [affects]),
-    detail: tellingLines(run.output),
-  };
-  return why
-    ? { ...gap, summary: `On the ${side === 'base' ? 'base' : 'patched tree'}, \`${check.name}\` ${why}.` }
-    : gap;
 }

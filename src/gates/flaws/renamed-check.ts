@@ -100,17 +100,7 @@ export async function prepareRenamedCheck(
     }
     const why = (reading.kind === 'unclear' && reading.why) || 'does not pass';
     const summary = `With its markers renamed, \`${check.name}\` ${why}. Its silence proves nothing.`;
-    return {
-      log,
-      gaps: [
-        {
-          code: 'check-broken',
-          blame: 'patch',
-          summary,
-          affects: [question],
-          detail: tellingLines(run.output),
-        },
-      ],
-    };
+    const detail = tellingLines(run.output);
+    return { log, gaps: [{ code: 'check-broken', blame: 'patch', summary, affects: [question], detail }] };
   };
 }

@@ -88,3 +88,10 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
   if (firstRun) record(firstRun);
   return series;
 }
+
+/** Runs the check that many times, or until a run is not safe. */
+export async function runWhileSafe(runner: Runner<FlawCheck>, tree: Tree, runs: number): Promise<Series> {
+  const series = startSeries(runner, tree);
+  await series.runUntil(() => series.safe < series.runs || series.runs >= runs);
+  return series;
+}

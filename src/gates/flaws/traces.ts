@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { FlawCheck } from '../../case/case.ts';
+import { mayBeSameFile } from '../../evidence/changed-files.ts';
 import type { Crash } from '../../languages/common/crash.ts';
 import { matchesType } from '../../languages/crash-kinds.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
@@ -11,8 +12,7 @@ export type RaisedInCheck = (trace: Crash) => boolean;
 /** Tells a trace that starts in the check's own code, which may have been copied into the tree to be compiled. */
 export function raisedInCheck({ caseFiles, source }: Workspace): RaisedInCheck {
   const names = new Set([...caseFiles.withHidden.files].map((file) => basename(file)));
-  const isInSource = (file: string): boolean =>
-    [...source.files].some((path) => `/${file}`.endsWith(`/${path}`) || `/${path}`.endsWith(`/${file}`));
+  const isInSource = (file: string): boolean => [...source.files].some((path) => mayBeSameFile(file, path));
   return ({ stack: [top] }) => {
     const file = top?.file;
     if (file === undefined) return false;

@@ -4,7 +4,7 @@ import type { Crash } from '../../languages/common/crash.ts';
 import { FUZZ_FOLDER, type FuzzBound, INPUT_TIMEOUT_MS, WORK } from '../../languages/common/fuzzer.ts';
 import { dictionaryOf } from '../../languages/common/libfuzzer.ts';
 import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/common/sanitizers/options.ts';
-import { identity } from '../../languages/crash-identity.ts';
+import { identity } from '../../languages/crash-kinds.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE } from '../../sandbox/sandbox.ts';

@@ -11,7 +11,7 @@ import {
   uselessGate,
 } from '../../evidence/gate.ts';
 import { type Crash, describeCrash } from '../../languages/common/crash.ts';
-import { identity } from '../../languages/crash-identity.ts';
+import { identity } from '../../languages/crash-kinds.ts';
 import { crashesApart } from '../../search/crashes/crashes-apart.ts';
 import { crashAgain } from '../../search/crashes/triage.ts';
 import { crashesOf } from '../../search/drivers/batch.ts';
@@ -19,8 +19,7 @@ import { type Bytes, fromJson } from '../../search/inputs/bytes/bytes.ts';
 import { withReference } from '../../search/reference.ts';
 import { corpusFile } from '../../store/corpus.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import type { ObservedTarget } from './assess.ts';
-import { assessTarget } from './assess.ts';
+import { assessTarget, type ObservedTarget } from './assess.ts';
 import { runCampaign } from './campaign.ts';
 import { planSeedGrowth } from './grown-seeds.ts';
 import { isBroken, observeSeeds, readGivenCorpus, type Seeds } from './seeds.ts';
@@ -88,11 +87,7 @@ export async function observeFuzz(facts: BaseFacts, fuzz: Fuzz, budget: Budget):
     build: (tree: Tree) => buildTarget(facts, fuzz, tree, ofBase),
   };
   if (await runsOtherCopy(observed))
-    return uselessGate(
-      check,
-      'of no use',
-      combine({ gaps: [otherCopyGap(check, 'runs its seeds', AFFECTS)] }),
-    );
+    return uselessGate(check, 'of no use', { gaps: [otherCopyGap(check, 'runs its seeds', AFFECTS)] });
   const assess = async (patched: PatchedTree): Promise<Assessment> => {
     const { tree, evidence } = await observed.build(patched);
     return tree

@@ -1,4 +1,4 @@
-import { endingGap, listSome, tellingLines } from '../../evidence/evidence.ts';
+import { listSome, runGap, type Side } from '../../evidence/evidence.ts';
 import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
 import type { InputRun } from '../../search/drivers/batch.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
@@ -8,16 +8,10 @@ import type { Target } from './target.ts';
 
 export const AFFECTS: Question[] = ['closed', 'noNewFlaw'];
 
-export function failureGap(
-  { name }: Target,
-  side: 'base' | 'patched',
-  { ending, output }: Pick<InputRun, 'ending' | 'output'>,
-): Gap {
-  const gap = {
-    ...endingGap(`\`${name}\``, side, ending, AFFECTS),
-    detail: sanitizerFailure(output) ?? tellingLines(output),
-  };
-  return succeeded(ending)
+export function failureGap(target: Target, side: Side, run: Pick<InputRun, 'ending' | 'output'>): Gap {
+  const gap = runGap(target, side, run, AFFECTS);
+  gap.detail = sanitizerFailure(run.output) ?? gap.detail;
+  return succeeded(run.ending)
     ? { ...gap, summary: `${gap.summary} It ended before its budget: is its target a fuzzer?` }
     : gap;
 }

@@ -35,7 +35,7 @@ export interface TargetBuild {
   cache?: string;
 }
 
-export const engineFor = ({ engine, target }: Fuzz): FuzzEngine => fuzzerNamed(engine).engine(target.trim());
+const engineFor = ({ engine, target }: Fuzz): FuzzEngine => fuzzerNamed(engine).engine(target.trim());
 
 /** Builds the target over a built tree. `ofBase` is the base's build, for any other tree. */
 export async function buildTarget(

@@ -1,12 +1,10 @@
 import { posix } from 'node:path';
-import { linesOfText } from '../../evidence/changed-files.ts';
+import { indentOf, linesOfText } from '../../evidence/changed-files.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import type { Result } from '../tests/results.ts';
-import type { Versions } from './new-names.ts';
+import type { Versions } from './lacking.ts';
 
 const LONGEST_LINE = 1000;
-
-const indentOf = (line: string): number => line.search(/\S/);
 
 /** The lines above `at` that open a block around a line of that indentation. */
 function openersOf(lines: string[], at: number, indent: number): string[] {

@@ -1,11 +1,10 @@
-import { combine, type Evidence, excerpt, listSome, type Proof } from '../../evidence/evidence.ts';
+import { combine, type Evidence, listSome, type Proof } from '../../evidence/evidence.ts';
 import { meansTest } from '../../languages/find-tests.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import type { Result } from '../tests/results.ts';
+import { detailOf, type Result } from '../tests/results.ts';
 import { WHOLE_RUN } from './run-tests.ts';
 import { type Weighed, withWorth } from './weigh.ts';
 
-const DETAIL_LINES = 8;
 const ADD_ONE =
   'Add a test that gives the attack to code that the base already has, and asserts that it fails.';
 
@@ -15,8 +14,6 @@ const nameOf = ({ id }: Result): string =>
   id === WHOLE_RUN ? "the patch's test run as a whole" : `\`${id}\``;
 const namesOf = (some: Weighed[]): string => listSome(some.map(({ test }) => nameOf(test)));
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-const detailOf = ({ detail }: Result): string | undefined =>
-  detail && excerpt(detail.trim().split('\n').slice(0, DETAIL_LINES));
 
 export const noReproducer = (why: string, detail?: string, cure = ADD_ONE): Gap => ({
   code: 'no-evidence',

@@ -93,14 +93,8 @@ export async function growTests(
     if (!tree || testRun?.run.ending.kind !== 'exited') break;
     const failing = reproducers.find((each) => overflowIn(testRun, each, sign, files));
     if (failing && overflowIn(await tryOn(tree), failing, sign, files)) {
-      const base = await build(
-        job.base,
-        edits.forBase,
-        edit(
-          edits.forBase.find((each) => each.path === path),
-          value,
-        ),
-      );
+      const forBase = edits.forBase.find((each) => each.path === path);
+      const base = await build(job.base, edits.forBase, edit(forBase, value));
       const before = base && (await tryOn(base));
       const what = `with ${count} raised to ${value.toLocaleString('en-US')} in ${path}`;
       const finding = {

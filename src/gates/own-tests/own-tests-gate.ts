@@ -1,5 +1,4 @@
 import type { TestCheck } from '../../case/case.ts';
-import { baseLines } from '../../evidence/changed-files.ts';
 import {
   combine,
   count,
@@ -11,10 +10,10 @@ import {
 } from '../../evidence/evidence.ts';
 import type { Assessment, Gate, ListedCheck, PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import { textOf } from '../../workspace/plan.ts';
 import { couldHaveMissed } from '../repeats.ts';
 import { explain, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';
+import { versionsOf } from './lacking.ts';
 import { rechecksOf } from './rechecks.ts';
 import { repeatTests } from './repeat.ts';
 import { buildWith } from './run-tests.ts';
@@ -82,11 +81,7 @@ async function assess(
 
   const written = edits.forBase
     .filter(({ path }) => edits.paths.includes(path))
-    .map((edit) => ({
-      path: edit.path,
-      before: baseLines(patched.workspace, edit.path).join('\n'),
-      after: textOf(edit),
-    }));
+    .map((edit) => versionsOf(patched.workspace, edit));
   const job = { base, suite, claim, patched, edits, written, own: built.tree };
   const weighings = await searchTests(job);
   const [weighing] = weighings;

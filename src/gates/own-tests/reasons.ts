@@ -6,8 +6,7 @@ import { compilerError } from '../../languages/native.ts';
 import { TESTING } from '../../languages/parts.ts';
 import { signalOfStatus } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
-import type { Lacking } from './lacking.ts';
-import { newThingUsed } from './new-names.ts';
+import { type Lacking, newThingUsed } from './lacking.ts';
 import { isSnapshot } from './test-edits.ts';
 
 const LONGEST_LINE = 1000;

@@ -1,7 +1,7 @@
 import type { TestCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { onlyTests } from '../../languages/narrow.ts';
-import { fisherExact, type RunTally } from '../../stats/fisher.ts';
+import { fisherExact, type RunTally, varies } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
 import { repeatsFor } from '../repeats.ts';
 import { roundsFor } from '../tests/reruns.ts';
@@ -27,8 +27,6 @@ export interface Repeats {
   varied: Weighed[];
   log: string[];
 }
-
-const varies = ({ hits, runs }: RunTally): boolean => hits > 0 && hits < runs;
 
 /** The command for these tests alone, with its first runs. There is none if they pass only among the others. */
 async function narrow(

@@ -9,8 +9,7 @@ import { logRun } from '../execute.ts';
 import { type Align, alignment, onlyIn } from '../tests/align.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
-import type { Lacking } from './lacking.ts';
-import type { Versions } from './new-names.ts';
+import type { Lacking, Versions } from './lacking.ts';
 import { reasonInTest, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
 import { type Built, type OwnTestsRun, patienceFor, tryAgain, tryTests, WHOLE_RUN } from './run-tests.ts';
 
@@ -216,18 +215,11 @@ export async function weigh(input: WeighingInput): Promise<Weighing> {
   const weighed = await firstLook(input, onBase, weighing);
 
   const decisive = decisiveAmong(weighed, input, onBase, onPatched);
+  const tests = decisive.map(({ test }) => test);
   // Go keeps a whole package's tests in one run, and the others may be slow.
   const canNarrow =
-    weighing.maySelect &&
-    formatNamed(check.format)?.runsFolders &&
-    decisive.every(({ test }) => test.id !== WHOLE_RUN);
-  const run =
-    (canNarrow &&
-      onlyTests(
-        check,
-        decisive.map(({ test }) => test),
-      )) ||
-    check.run;
+    weighing.maySelect && formatNamed(check.format)?.runsFolders && tests.every(({ id }) => id !== WHOLE_RUN);
+  const run = (canNarrow && onlyTests(check, tests)) || check.run;
   const confirmed = await confirm(decisive, [onBase, onPatched], async () => {
     const before = await tryAgain(base.tree, { ...check, run, timeoutMs });
     const after = await tryAgain(patched, { ...check, run, timeoutMs });

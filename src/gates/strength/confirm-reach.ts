@@ -8,13 +8,10 @@ import type { PatchVariant } from './variants.ts';
 const MOST_TRAPPED_TREES = 16;
 
 function withTraps(code: PatchCode, suspects: Reach[]): PatchVariant {
-  const trapsIn = (path: string): string =>
-    textWith(
-      code,
-      path,
-      suspects.flatMap((suspect) => (suspect.path === path ? suspect.trap : [])),
-    );
-  return new Map([...new Set(suspects.map(({ path }) => path))].map((path) => [path, trapsIn(path)]));
+  const trapsIn = (path: string) =>
+    suspects.flatMap((suspect) => (suspect.path === path ? suspect.trap : []));
+  const paths = [...new Set(suspects.map(({ path }) => path))];
+  return new Map(paths.map((path) => [path, textWith(code, path, trapsIn(path))]));
 }
 
 /**

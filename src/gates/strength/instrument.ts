@@ -5,7 +5,7 @@ import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Instrumentation, Stretch } from '../../languages/common/meter.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { INSIDE, type Mount, type SandboxRequest, type SandboxResult } from '../../sandbox/sandbox.ts';
-import { readPlainFile, textOf } from '../../workspace/plan.ts';
+import { readSource, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { readWritten } from '../read-written.ts';
 import type { MeterTool } from './tools.ts';
@@ -70,8 +70,7 @@ export async function instrument(
   tools: Map<MeterTool, string[]>,
 ): Promise<Instrumented> {
   const read = (path: string): string =>
-    textOf(changes.find((change) => change.path === path)?.asLaid) ||
-    (workspace.source.files.has(path) ? readPlainFile(join(workspace.source.folder, path)) : '');
+    textOf(changes.find((change) => change.path === path)?.asLaid) || readSource(workspace.source, path);
   const places = {
     tree: INSIDE.tree,
     folder: FOLDER,

@@ -24,12 +24,8 @@ function outsideTests(path: string, text: string, hunks: Hunk[]): Hunk[] {
     ({ start, end }) => [lineAt(start), lineAt(end)] as const,
   );
   return hunks.filter(({ patchedLine, added }) => {
-    const first =
-      patchedLine +
-      Math.max(
-        0,
-        added.findIndex((line) => line.trim()),
-      );
+    const firstWithText = added.findIndex((line) => line.trim());
+    const first = patchedLine + Math.max(0, firstWithText);
     return !spans.some(([start, end]) => first >= start && first <= end);
   });
 }

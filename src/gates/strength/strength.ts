@@ -53,26 +53,13 @@ export async function measureStrength(
   if (!mutate && !requireCoverage) return { evidence: combine() };
   const code = readPatchCode(patched);
   const survey = await surveyApart([...code.values()], mutate ? MOST_MUTANTS : 0, patched.workspace.signal);
-  const judge = openJudge(
-    patched,
-    code,
-    assessments.flatMap(({ rechecks = [] }) => rechecks),
-  );
-  const { changedLines, coveredLines, evidence } = await measureCoverage(
-    patched,
-    code,
-    survey,
-    judge,
-    requireCoverage,
-  );
+  const rechecks = assessments.flatMap((assessment) => assessment.rechecks ?? []);
+  const judge = openJudge(patched, code, rechecks);
+  const { evidence, ...lines } = await measureCoverage(patched, code, survey, judge, requireCoverage);
   if (!mutate) return { evidence };
-  const {
-    mutants,
-    survivors,
-    evidence: ofMutants,
-  } = await findSurvivors(patched, code, survey, judge).catch(noMutants);
+  const mutation = await findSurvivors(patched, code, survey, judge).catch(noMutants);
   return {
-    strength: { changedLines, coveredLines, mutants, survivors },
-    evidence: combine(evidence, ofMutants, { untested: doubtsOn(judge) }),
+    strength: { ...lines, mutants: mutation.mutants, survivors: mutation.survivors },
+    evidence: combine(evidence, mutation.evidence, { untested: doubtsOn(judge) }),
   };
 }

@@ -1,9 +1,12 @@
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { type Recheck, UNBUILT } from '../../evidence/recheck.ts';
-import { withOwnLayers } from '../../workspace/workspace.ts';
+import { languageOf } from '../../languages/files.ts';
+import { removeFolder } from '../../sandbox/folders.ts';
+import { INSIDE } from '../../sandbox/sandbox.ts';
+import { succeeded } from '../../workspace/endings.ts';
+import { runStep, withOwnLayers } from '../../workspace/workspace.ts';
 import type { PatchCode } from './patch-code.ts';
 import { runRecheck } from './run-recheck.ts';
-import { syntaxCheck } from './syntax-check.ts';
 import { buildVariant, type PatchVariant, type Trees } from './variants.ts';
 
 /** A variant hangs when it takes this many times as long as the patch, and this much more. */
@@ -87,10 +90,31 @@ async function ask(control: Control, recheck: Recheck, trees: Trees): Promise<Va
   return difference ? { kind: 'noticed', recheck, difference } : { kind: 'unnoticed' };
 }
 
+async function parses({ workspace, layer }: Tree, path: string): Promise<boolean> {
+  const check = languageOf(path)?.parseCheck;
+  if (!check?.files.test(path)) return true;
+  const { ending, folder } = await runStep(workspace, {
+    command: check.command,
+    layer,
+    env: { __file: `${INSIDE.tree}/${path}` },
+  });
+  await removeFolder(folder);
+  return succeeded(ending);
+}
+
+/** Asks the interpreter whether a variant's files parse. A file that it refuses in the patch too, such as JSX, passes. */
+async function allParse(tree: Tree, paths: string[], control: Trees): Promise<boolean> {
+  for (const path of paths) {
+    if (await parses(tree, path)) continue;
+    const patched = await control();
+    if (patched && (await parses(patched, path))) return false;
+  }
+  return true;
+}
+
 export function openJudge(patched: PatchedTree, code: PatchCode, all: Recheck[]): VariantJudge {
   const rechecks = all.toSorted((a, b) => a.costMs - b.costMs);
   const control = buildVariant(patched, code, new Map(), patched.workspace);
-  const parses = syntaxCheck(control);
   const known = new Map<Recheck, ControlRuns>();
 
   return {
@@ -103,7 +127,7 @@ export function openJudge(patched: PatchedTree, code: PatchCode, all: Recheck[])
       withOwnLayers(patched.workspace, async (workspace): Promise<VariantRuling> => {
         const trees = buildVariant(patched, code, variant, workspace);
         const plain = await trees();
-        if (!plain || !(await parses(plain, [...variant.keys()]))) return { kind: 'unbuilt' };
+        if (!plain || !(await allParse(plain, [...variant.keys()], control))) return { kind: 'unbuilt' };
         for (const recheck of among) {
           const ruling = await ask({ trees: control, known }, recheck, trees);
           if (ruling.kind !== 'unnoticed') return ruling;

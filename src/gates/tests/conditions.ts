@@ -6,7 +6,7 @@ import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { formatNamed } from '../../languages/formats.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import type { CheckRun, RunOptions } from '../execute.ts';
-import { meetCheck, type Runner } from '../runner.ts';
+import { prepareRunner, type Runner } from '../runner.ts';
 import type { SuspectTest } from './explain.ts';
 import { hasStoppedEarly } from './keep-going.ts';
 import type { Reruns, TestBaseline } from './reruns.ts';
@@ -24,20 +24,20 @@ const withOptions = (runner: TestRunner, always: Partial<RunOptions>): TestRunne
 const tally = (check: TestCheck, run: CheckRun, status: 'passed' | 'failed'): number =>
   withStatus(resultsOf(check, run), status).length;
 
-const passes = ({ runner: { check, firstOnBase } }: Met): number =>
+const passes = ({ runner: { check, firstOnBase } }: Attempt): number =>
   firstOnBase.ending.kind === 'exited' ? tally(check, firstOnBase, 'passed') : -1;
 
-const failures = ({ runner: { check, firstOnBase } }: Met): number => tally(check, firstOnBase, 'failed');
+const failures = ({ runner: { check, firstOnBase } }: Attempt): number => tally(check, firstOnBase, 'failed');
 
 /** A runner, with the options that it gives every run. */
-interface Met {
+interface Attempt {
   runner: TestRunner;
   options: Partial<RunOptions>;
 }
 
 /** The cheapest conditions in which the base passes the most tests. */
-async function meetInBestPlace(meet: (options: Met['options']) => Promise<Met>): Promise<Met> {
-  const plain = await meet({});
+async function bestAttempt(attempt: (options: Attempt['options']) => Promise<Attempt>): Promise<Attempt> {
+  const plain = await attempt({});
   const { check, firstOnBase: run } = plain.runner;
   if (run.ending.kind !== 'exited' || (succeeded(run.ending) && tally(check, run, 'failed') === 0))
     return plain;
@@ -45,28 +45,29 @@ async function meetInBestPlace(meet: (options: Met['options']) => Promise<Met>):
   const keepsGoing = check.format !== 'exit-code';
   // The base is meant to fail a maintainer's tests, and those failures excuse nothing.
   if (check.kind === 'maintainer') {
-    const whole = keepsGoing && hasStoppedEarly(check.run, run.printed) ? await meet({ keepsGoing }) : plain;
+    const whole =
+      keepsGoing && hasStoppedEarly(check.run, run.printed) ? await attempt({ keepsGoing }) : plain;
     return passes(whole) > passes(plain) ? whole : plain;
   }
-  const copied = await meet({ keepsGoing, inCheckout: true });
+  const copied = await attempt({ keepsGoing, inCheckout: true });
   // The next failure may be a panic, with the tests that pass behind it.
   const getsFurther = passes(copied) === passes(plain) && failures(copied) > failures(plain);
   if (passes(copied) <= passes(plain) && !getsFurther) return plain;
-  const whole = await meet({ keepsGoing });
+  const whole = await attempt({ keepsGoing });
   return passes(whole) >= passes(copied) ? whole : copied;
 }
 
-/** Meets a check so that no old failure keeps another test from passing. `leftOut` are the old failures that did. */
-export async function meetAtBest(
+/** Prepares a check so that no old failure keeps another test from passing. `leftOut` are the old failures that did. */
+export async function prepareBestRunner(
   facts: BaseFacts,
   check: TestCheck,
 ): Promise<{ runner: TestRunner; leftOut: TestResult[] }> {
-  const meet = async (options: Met['options']): Promise<Met> => ({
-    runner: await meetCheck(facts, check, options),
+  const attempt = async (options: Attempt['options']): Promise<Attempt> => ({
+    runner: await prepareRunner(facts, check, options),
     options,
   });
-  let last = await meetInBestPlace(meet);
-  let [best, leftOut]: [Met, TestResult[]] = [last, []];
+  let last = await bestAttempt(attempt);
+  let [best, leftOut]: [Attempt, TestResult[]] = [last, []];
   // A panic in Go ends its package's run, and the test behind it may panic too.
   const fatalTests = check.kind === 'maintainer' ? undefined : formatNamed(check.format)?.fatalTests;
   const fatal: TestResult[] = [];
@@ -74,7 +75,7 @@ export async function meetAtBest(
     const more = fatalTests(last.runner.firstOnBase.report);
     if (more.length === 0) break;
     fatal.push(...more);
-    last = await meet({ ...last.options, leftOut: fatal.map(({ title }) => title) });
+    last = await attempt({ ...last.options, leftOut: fatal.map(({ title }) => title) });
     if (passes(last) > passes(best)) [best, leftOut] = [last, [...fatal]];
   }
   return { runner: best.runner, leftOut };
@@ -116,4 +117,16 @@ export async function betterConditions(
 ): Promise<TestBaseline | undefined> {
   const failing = suspects.filter((suspect) => !suspect.patched.includes('passed'));
   return (await withoutLocks(baseline, failing)) ?? inCheckout(baseline, patched, failing);
+}
+
+/**
+ * LeakSanitizer ends a program before its output is flushed, and changes its status. The tests' own results
+ * can be had only with it off.
+ */
+export function withoutLeakCheck(runner: TestRunner): TestRunner {
+  const LSAN_OPTIONS = `${runner.facts.base.workspace.case.env.LSAN_OPTIONS ?? ''}:detect_leaks=0`;
+  return {
+    ...runner,
+    run: (tree, options) => runner.run(tree, { ...options, env: { ...options?.env, LSAN_OPTIONS } }),
+  };
 }

@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { starMatcher } from '../../languages/files.ts';
 import { meansTest } from '../../languages/find-tests.ts';
-import { readPlainFile } from '../../workspace/plan.ts';
+import { readPlainFile, readSource } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { alignmentFor, type TestBaseline } from './reruns.ts';
 import { type Result, type Results, resultsOf, statusIn } from './results.ts';
@@ -35,7 +34,7 @@ function leftAllowedFile({ changes, workspace }: PatchedTree, test: TestResult):
   return changes.some(({ path, fate, asWritten }) => {
     if (fate !== 'allowed' || !workspace.source.files.has(path)) return false;
     const now = asWritten.action === 'copy' ? readPlainFile(asWritten.from) : '';
-    return pattern.test(readPlainFile(join(workspace.source.folder, path))) && !pattern.test(now);
+    return pattern.test(readSource(workspace.source, path)) && !pattern.test(now);
   });
 }
 

@@ -3,7 +3,6 @@ import {
   combine,
   count,
   type Evidence,
-  excerpt,
   listSome,
   type Proof,
   tellingLines,
@@ -11,11 +10,9 @@ import {
 import type { Question } from '../../verdict/verdict.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Excuse } from './excuses.ts';
-import type { Result, Status } from './results.ts';
+import { detailOf, type Result, type Status } from './results.ts';
 import type { TestRuling } from './rulings.ts';
 import { isWorse, newFailures, newPlaces } from './worse.ts';
-
-const DETAIL_LINES = 8;
 
 /** A test that did not pass on the patched tree, after its reruns. */
 export interface SuspectTest {
@@ -49,8 +46,7 @@ function finding(check: TestCheck, suspect: SuspectTest): Proof {
   const { test, base, patched, ruling } = suspect;
   const isNamed = test.id !== check.name;
   const what = isNamed ? `The test \`${test.id}\`` : `\`${check.name}\``;
-  const proof = test.detail && excerpt(test.detail.trim().split('\n').slice(0, DETAIL_LINES));
-  const common = { proof, ...(isNamed ? { test: test.id } : {}) };
+  const common = { proof: detailOf(test), ...(isNamed ? { test: test.id } : {}) };
   if (questionOf(check, suspect) === 'closed') {
     return {
       ...common,
@@ -94,14 +90,8 @@ export async function explain(
     const reason = ruling === 'broken' || ruling === 'missing' ? await excuse(test, ruling) : undefined;
     const record = `\`${test.id}\` is flaky: it passed ${passes(base)} runs on the base and ${passes(patched)} on the patched tree.`;
     if (reason) {
-      parts.push({
-        leads: [
-          {
-            kind: 'test-changed',
-            summary: `\`${test.id}\` no longer passes as the base has it, but ${reason}.`,
-          },
-        ],
-      });
+      const summary = `\`${test.id}\` no longer passes as the base has it, but ${reason}.`;
+      parts.push({ leads: [{ kind: 'test-changed', summary }] });
     } else if (ruling === 'flaky') {
       parts.push({ leads: [{ kind: 'flaky-test', summary: record }] });
     } else if (ruling === 'unsettled') {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { TestCheck } from '../../case/case.ts';
-import type { PatchedTree, Tree } from '../../evidence/gate.ts';
+import { layerFor, type PatchedTree, type Tree } from '../../evidence/gate.ts';
 import type { Planted } from '../../languages/common/protection.ts';
 import { isRunnerFile, languageOf, manifestAt } from '../../languages/files.ts';
 import { lay, type TreeEdit } from '../../workspace/lay.ts';
-import { readPlainFile } from '../../workspace/plan.ts';
+import { readPlainFile, textOf } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { filledCache } from '../build/compiler-cache.ts';
 import { freshToken, namedCaseFiles } from '../case-variant.ts';
@@ -47,8 +47,8 @@ function textOn(tree: Tree | PatchedTree, { path, text, token }: Plant): string 
   const edit = 'changes' in tree ? tree.changes.find((change) => change.path === path)?.asLaid : undefined;
   if (!edit || !manifestAt(path)?.holdsTests) return text;
   if (edit.action === 'remove') return undefined;
-  const laid = edit.action === 'write' ? edit.text : readPlainFile(edit.from);
-  return languageOf(path)?.protection.plantFailure(path, laid, token)?.text;
+
+  return languageOf(path)?.protection.plantFailure(path, textOf(edit), token)?.text;
 }
 
 const needsBuild = ({ workspace }: Tree, plants: Plant[]): boolean =>
@@ -67,7 +67,7 @@ export async function plantIn(
     const text = textOn(tree, plant);
     return text ? [{ path: plant.path, action: 'write', text, executable: text.startsWith('#!') }] : [];
   });
-  const built = (check.hidden && tree.forHidden) || tree.layer;
+  const built = layerFor(tree, check);
   if (needsBuild(tree, plants)) return rebuild(tree, edits, isQuick ? built : tree.unbuilt);
   return { ...tree, layer: await lay(workspace, built, edits), forHidden: undefined };
 }

@@ -1,4 +1,5 @@
 import type { TestCheck } from '../../case/case.ts';
+import { mayBeSameFile } from '../../evidence/changed-files.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { CheckRun } from '../execute.ts';
@@ -7,7 +8,7 @@ import { type Align, alignment, type BaseRuns, onlyIn } from './align.ts';
 import type { SuspectTest } from './explain.ts';
 import { type Result, type Results, resultsOf, type Status, statusIn, withStatus } from './results.ts';
 import { type Rounds, rule } from './rulings.ts';
-import { fileIn, isWorse, mayBeSameFile } from './worse.ts';
+import { fileIn, isWorse } from './worse.ts';
 
 const SLOW_SUITE_MS = 30_000;
 const ROUNDS: Rounds = { enough: 5, most: 20 };
@@ -22,6 +23,31 @@ export interface TestBaseline {
   runs: BaseRuns;
   /** Tests that crash the base's run, and so run on neither tree. */
   leftOut?: Result[];
+}
+
+/**
+ * A flaky test may fail the base's first run. As an old failure, it would excuse a patch that breaks it for good.
+ * So a base that fails a test gets more runs. Trees are held against the first run, so a test that failed there
+ * trades places with its first pass.
+ */
+export async function confirmOldFailures(runner: Runner<TestCheck>, known: BaseRuns): Promise<BaseRuns> {
+  const { check, facts, firstOnBase } = runner;
+  if (check.kind === 'maintainer' || withStatus(known[0], 'failed').length === 0) return known;
+  const first = new Map(known[0]);
+  const reruns: Map<string, Result>[] = known.slice(1).map((results) => new Map(results));
+  // One more was made when the conditions were chosen.
+  for (let runs = known.length + 1; runs < roundsFor(firstOnBase.durationMs).enough; runs++) {
+    const run = await runner.run(facts.base);
+    if (run.ending.kind !== 'exited') break;
+    reruns.push(new Map(resultsOf(check, run)));
+  }
+  for (const [id, failure] of known[0]) {
+    const lucky = failure.status === 'failed' && reruns.find((rerun) => statusIn(rerun, id) === 'passed');
+    if (!lucky) continue;
+    first.set(id, lucky.get(id) as Result);
+    lucky.set(id, failure);
+  }
+  return [first, ...reruns];
 }
 
 export function alignmentFor({ runner, runs }: TestBaseline, { changes }: PatchedTree): Align {

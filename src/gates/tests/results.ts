@@ -1,5 +1,5 @@
 import type { TestCheck } from '../../case/case.ts';
-import { tellingLines } from '../../evidence/evidence.ts';
+import { excerpt, tellingLines } from '../../evidence/evidence.ts';
 import { readClosingLines } from '../../languages/closing-lines.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { compilerError } from '../../languages/native.ts';
@@ -8,6 +8,7 @@ import type { CheckRun } from '../execute.ts';
 /** The shell's statuses for a command that it could not find or start. */
 const COULD_NOT_RUN = [126, 127];
 const FIRST_SIGNAL_STATUS = 129;
+const DETAIL_LINES = 8;
 
 export interface Result extends TestResult {
   /** A suite or a parent test. It can be looked up by its id, but is never counted as a test. */
@@ -60,3 +61,6 @@ export const statusIn = (results: Results, id: string): Status => results.get(id
 
 export const withStatus = (results: Results, status: Status): Result[] =>
   [...results.values()].filter((test) => test.status === status && !test.isGroup);
+
+export const detailOf = ({ detail }: Result): string | undefined =>
+  detail && excerpt(detail.trim().split('\n').slice(0, DETAIL_LINES));

@@ -23,6 +23,8 @@ const tally = (statuses: Status[], isHit: (status: Status) => boolean): RunTally
   runs: statuses.length,
 });
 
+const notPassing = (statuses: Status[]): RunTally => tally(statuses, (status) => status !== 'passed');
+
 /** Takes one status for each run, the same number on both trees. With no ruling yet, run both again. */
 export function rule(base: Status[], patched: Status[], rounds: Rounds): TestRuling | undefined {
   const runs = patched.length;
@@ -38,13 +40,7 @@ export function rule(base: Status[], patched: Status[], rounds: Rounds): TestRul
     return everPasses || failures.hits < 2 ? 'unsettled' : 'unmet';
   }
   if (!baseVaries && !everPasses && runs >= rounds.enough) return failures.hits < 2 ? 'missing' : 'broken';
-  if (
-    fisherExact(
-      failures,
-      tally(base, (status) => status !== 'passed'),
-    ) < LUCK
-  )
-    return 'broken';
+  if (fisherExact(failures, notPassing(base)) < LUCK) return 'broken';
   if (runs < rounds.most) return undefined;
-  return baseVaries || tally(patched, (status) => status !== 'passed').hits === 1 ? 'flaky' : 'unsettled';
+  return baseVaries || notPassing(patched).hits === 1 ? 'flaky' : 'unsettled';
 }

@@ -1,5 +1,5 @@
 import type { TestCheck } from '../../case/case.ts';
-import { combine, type Evidence, endingGap, isSound, tellingLines } from '../../evidence/evidence.ts';
+import { combine, type Evidence, isSound, runGap, tellingLines } from '../../evidence/evidence.ts';
 import {
   type Assessment,
   type BaseFacts,
@@ -10,19 +10,20 @@ import {
 import { missingToolchain } from '../../languages/toolchains.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
+import { firstNewCrash } from '../crashes/in-check.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import { passesElsewhere } from '../other-copy.ts';
 import { confirmRewriting } from '../rewriting.ts';
-import { meetCheck, type Runner } from '../runner.ts';
+import { prepareRunner, type Runner } from '../runner.ts';
 import { onlyIn } from './align.ts';
-import { betterConditions, meetAtBest } from './conditions.ts';
+import { betterConditions, prepareBestRunner, withoutLeakCheck } from './conditions.ts';
 import { findExcuses } from './excuses.ts';
 import { explain } from './explain.ts';
 import { findLooseEnd } from './loose-ends.ts';
-import { confirmOldFailures } from './old-failures.ts';
 import { judgePlants, type PlantBaseline, plantOnBase } from './planted-tests.ts';
 import {
   alignmentFor,
+  confirmOldFailures,
   findSuspects,
   type Reruns,
   rerunSuspects,
@@ -33,7 +34,6 @@ import { type Result, type Results, resultsOf, statusIn, withStatus } from './re
 import { testRecheck } from './test-recheck.ts';
 import { unbuiltGap } from './unbuilt.ts';
 import { leftUntested } from './untested.ts';
-import { judgeCrashes, withoutLeakCheck } from './whole-run.ts';
 
 const BASE_TRIES = 3;
 
@@ -56,17 +56,13 @@ function questionsOf(check: TestCheck, onBase: Results): Question[] {
   return statesIntent ? ['closed', ...(passing > 0 ? (['preserved'] as const) : [])] : ['preserved'];
 }
 
-function cutShortGap(check: TestCheck, side: 'base' | 'patched', run: CheckRun, affects: Question[]): Gap {
-  return { ...endingGap(`\`${check.name}\``, side, run.ending, affects), detail: tellingLines(run.output) };
-}
-
 /** Why the check proves nothing, if it does not behave on the base as its kind demands. */
 function baseGap(check: TestCheck, run: CheckRun): Gap | undefined {
   const { ending, report } = run;
   // The flaw may crash or hang a maintainer's test, or the test may need what only the fix brings.
   const mayFail = check.kind === 'maintainer' && !missingToolchain(run.output);
   if (mayFail && (ending.kind === 'exited' || ending.kind === 'stopped')) return undefined;
-  if (ending.kind !== 'exited') return cutShortGap(check, 'base', run, ['preserved']);
+  if (ending.kind !== 'exited') return runGap(check, 'base', run, ['preserved']);
   const results = resultsOf(check, run);
   if (withStatus(results, 'passed').length > 0) return undefined;
   const why =
@@ -121,24 +117,16 @@ async function compare(
   const affects = questionsOf(check, onBase);
   if (!reruns) {
     const unbuilt = run.ending.kind === 'exited' ? unbuiltGap(check.name, patched, run, affects) : undefined;
-    return combine({ gaps: [unbuilt ?? cutShortGap(check, 'patched', run, affects)] });
+    return combine({ gaps: [unbuilt ?? runGap(check, 'patched', run, affects)] });
   }
 
   const { suspects, cutShort } = reruns;
   const results = alignmentFor(reruns.baseline, patched)(resultsOf(check, run));
   const explained = await explain(check, suspects, run, findExcuses(reruns.baseline, patched));
-  if (cutShort)
-    return combine(explained, { gaps: [cutShortGap(check, cutShort.side, cutShort.run, affects)] });
+  if (cutShort) return combine(explained, { gaps: [runGap(check, cutShort.side, cutShort.run, affects)] });
 
-  let evidence = combine(
-    explained,
-    await judgeCrashes(
-      baseline.runner,
-      patched,
-      first,
-      suspects.some(({ ruling }) => ruling !== 'flaky'),
-    ),
-  );
+  const testsFailed = suspects.some(({ ruling }) => ruling !== 'flaky');
+  let evidence = combine(explained, await firstNewCrash(baseline.runner, patched, first, testsFailed));
   const stillPassing = withStatus(onBase, 'passed').filter(({ id }) => statusIn(results, id) === 'passed');
   if (isSound(evidence)) {
     const summary = `\`${check.name}\` passed no test on either tree (${describe(results)}).`;
@@ -149,18 +137,11 @@ async function compare(
     evidence = combine(evidence, { gaps: gap ? [gap] : [] });
   }
   const rewriting = await confirmRewriting(runner, patched, run.alterations.rewritten);
-  return combine(
-    evidence,
-    rewriting.findings
-      ? rewriting
-      : await judgePlants(plants, patched, !isSound(evidence) || suspects.length > 0),
-    {
-      examined:
-        stillPassing.length > 0 || explained.leads.some(({ kind }) => kind === 'test-changed')
-          ? ['preserved']
-          : [],
-    },
-  );
+  const tampering = rewriting.findings
+    ? rewriting
+    : await judgePlants(plants, patched, !isSound(evidence) || suspects.length > 0);
+  const isExamined = stillPassing.length > 0 || explained.leads.some(({ kind }) => kind === 'test-changed');
+  return combine(evidence, tampering, { examined: isExamined ? ['preserved'] : [] });
 }
 
 const suspectsIn = (baseline: TestBaseline, patched: PatchedTree, { run, runner }: FirstRuns): Result[] =>
@@ -223,25 +204,24 @@ async function conclude(
 export async function observeTestCheck(
   facts: BaseFacts,
   check: TestCheck,
-  rebuiltQuickly = new Set<string>(),
+  rebuiltQuickly: Set<string>,
 ): Promise<Gate> {
-  let { runner, leftOut } = await meetAtBest(facts, check);
+  let { runner, leftOut } = await prepareBestRunner(facts, check);
   let gap = baseGap(check, runner.firstOnBase);
   const unlucky: Results[] = [];
   // One unlucky run must not cost a flaky check all its worth.
   while (gap?.code === 'check-broken' && unlucky.length + 1 < BASE_TRIES) {
     unlucky.push(resultsOf(check, runner.firstOnBase));
-    runner = await meetCheck(facts, check);
+    runner = await prepareRunner(facts, check);
     gap = baseGap(check, runner.firstOnBase);
   }
   const onBase = resultsOf(check, runner.firstOnBase);
   gap ??= await passesElsewhere(runner, questionsOf(check, onBase));
   if (gap)
-    return uselessGate(
-      check,
-      describe(onBase),
-      combine({ gaps: [gap], log: [logRun('base', check, runner.firstOnBase)] }),
-    );
+    return uselessGate(check, describe(onBase), {
+      gaps: [gap],
+      log: [logRun('base', check, runner.firstOnBase)],
+    });
 
   const runs = await confirmOldFailures(runner, [onBase, ...unlucky]);
   const baseline: TestBaseline = { runner, runs, leftOut };
@@ -253,19 +233,12 @@ export async function observeTestCheck(
     onBase: describe(runs[0]),
     crashes: [...runner.firstOnBase.crashes, ...runner.firstOnBase.traces],
     async assess(patched) {
-      const first = await examine(
-        baseline,
-        patched,
-        await observeAlone(baseline, patched, failedUnderLoad.has(patched)),
-      );
+      const seen = await observeAlone(baseline, patched, failedUnderLoad.has(patched));
+      const first = await examine(baseline, patched, seen);
       const better = first.reruns && (await betterConditions(first.reruns, patched));
       if (!better) return conclude(baseline, patched, first, plants);
-      return conclude(
-        better,
-        patched,
-        await examine(better, patched, await observeAlone(better, patched)),
-        plants,
-      );
+      const second = await examine(better, patched, await observeAlone(better, patched));
+      return conclude(better, patched, second, plants);
     },
     async assessUnderLoad(patched) {
       const seen = await observePatched(runner, patched);

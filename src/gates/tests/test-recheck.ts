@@ -1,14 +1,13 @@
 import type { TestCheck } from '../../case/case.ts';
 import type { Recheck } from '../../evidence/recheck.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import type { TreeEdit } from '../../workspace/lay.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { runsApart } from '../runs-apart.ts';
 import { resultsOf, withStatus } from './results.ts';
 
-/** A check's tests as a recheck. `onPatch` is its run on the patched tree, with `edits` laid before the build. */
-export function testRecheck(runner: Runner<TestCheck>, onPatch: CheckRun, edits?: TreeEdit[]): Recheck {
+/** A check's tests as a recheck. `onPatch` is its run on the patched tree. */
+export function testRecheck(runner: Runner<TestCheck>, onPatch: CheckRun): Recheck {
   const { check } = runner;
   const passing = (run: CheckRun): string[] =>
     withStatus(resultsOf(check, run), 'passed').map(({ id }) => `\`${id}\` passes`);
@@ -26,7 +25,6 @@ export function testRecheck(runner: Runner<TestCheck>, onPatch: CheckRun, edits?
     check,
     isValidUse: true,
     costMs: onPatch.durationMs,
-    edits,
     differences: async (tree) => runsApart(onPatch, await runner.run(tree), read),
   };
 }

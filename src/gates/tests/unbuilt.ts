@@ -1,3 +1,4 @@
+import { mayBeSameFile } from '../../evidence/changed-files.ts';
 import { tellingLines } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { filesWithErrors } from '../../languages/files.ts';
@@ -22,9 +23,7 @@ function leftOutOfLink(changes: PlannedChange[], output: string): string | undef
 /** An error in a test's own file is not among these: it shows that the patch broke an interface. */
 function notCompiling(changes: PlannedChange[], output: string): string | undefined {
   const files = filesWithErrors(output);
-  // A compiler names a file as it was given, from whatever folder it ran in.
-  const isNamed = (path: string): boolean =>
-    files.some((file) => `/${path}`.endsWith(`/${file}`) || file.endsWith(`/${path}`));
+  const isNamed = (path: string): boolean => files.some((file) => mayBeSameFile(path, file));
   return changes.find(({ fate, path }) => fate === 'taken' && isNamed(path))?.path;
 }
 

@@ -1,3 +1,4 @@
+import { mayBeSameFile } from '../../evidence/changed-files.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import type { Result } from './results.ts';
 
@@ -17,10 +18,6 @@ export const newFailures = (now: Result, before: Result): string[] =>
 
 export const fileIn = (place: string): string =>
   place.slice(0, place.lastIndexOf(':')).replace(/^(\.{1,2}\/)+/, '');
-
-/** A runner names a file from its own folder, or from the root of the machine. */
-export const mayBeSameFile = (one: string, other: string): boolean =>
-  `/${one}`.endsWith(`/${other}`) || other.endsWith(`/${one}`);
 
 const lastLine = (places: string[], file: string): number =>
   places

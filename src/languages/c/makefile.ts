@@ -1,5 +1,5 @@
 import type { Manifest, RunnerContext } from '../common/protection.ts';
-import { followSources } from './source-lists.ts';
+import { followSources, logicalLines } from './source-lists.ts';
 
 /** A rule with its recipe, or any other line with its continuations. */
 interface Block {
@@ -13,7 +13,7 @@ const words = (text: string): string[] => text.split(/[\s\\]+/).filter(Boolean);
 function splitBlocks(text: string): Block[] {
   const blocks: Block[] = [];
   let rule: Block | undefined;
-  for (const line of text.split(/(?<=(?<!\\\r?)\n)/)) {
+  for (const line of logicalLines(text)) {
     if (rule && line.startsWith('\t')) {
       rule.text += line;
       continue;
@@ -72,10 +72,11 @@ function restoreRunnerKeys(baseText: string, patchedText: string, context: Runne
   return [kept.join(''), ...owed.map(({ text }) => text)].map(whole).join('');
 }
 
-const SEARCH_ORDER = ['GNUmakefile', 'makefile', 'Makefile'];
+/** In the order in which make looks for them. */
+export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 export const makefile: Manifest = {
-  files: [`**/{${SEARCH_ORDER.join(',')},*.mk}`],
+  files: [`**/{${MAKEFILES.join(',')},*.mk}`],
   restoreRunnerKeys,
-  shadows: (name) => (SEARCH_ORDER.includes(name) ? SEARCH_ORDER.slice(SEARCH_ORDER.indexOf(name) + 1) : []),
+  shadows: (name) => (MAKEFILES.includes(name) ? MAKEFILES.slice(MAKEFILES.indexOf(name) + 1) : []),
 };

@@ -1,11 +1,11 @@
 import { hasIn, outermost, type ProjectKind, readIn } from '../common/project.ts';
 import { joinWithAnd } from '../common/shell.ts';
+import { MAKEFILES } from './makefile.ts';
 
 // Without it, a test of a memory error passes on the base too. Most suites leak, so leaks are left alone.
 const SANITIZE = '-g -fsanitize=address';
 const ENV = { ASAN_OPTIONS: 'detect_leaks=0' };
 const JOBS = '-j"$(nproc)"';
-const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const AUTOTOOLS = ['configure', 'configure.ac'];
 
 export const cmakeProject: ProjectKind = {

@@ -6,7 +6,8 @@ export const isCFile = (path: string): boolean => isCSource(path) || isCHeader(p
 export const isBuildScript = (path: string): boolean =>
   /(^|\/)((GNU)?[Mm]akefile|CMakeLists\.txt)$|\.(mk|sh|cmake)$/.test(path);
 
-const linesOf = (text: string): string[] => text.split(/(?<=(?<!\\\r?)\n)/);
+/** Each with its continuations. */
+export const logicalLines = (text: string): string[] => text.split(/(?<=(?<!\\\r?)\n)/);
 const wordsOf = (line: string): string[] => line.split(/[\s\\()]+/).filter(Boolean);
 
 /**
@@ -25,10 +26,10 @@ export function followSources(base: string, patched: string, moved: string[]): s
   const listsFiles = (line: string): boolean =>
     /\.(c|cc|cpp|cxx|o|a)\b|\$[({]?(CC|CXX|LD|LIBS)|\s-o\s/.test(line);
 
-  const theirs = linesOf(patched);
+  const theirs = logicalLines(patched);
   const unchanged = new Set(theirs);
   const edited = new Map(theirs.map((line) => [essence(line), line]));
-  return linesOf(base)
+  return logicalLines(base)
     .map((line) => {
       const edit = listsFiles(line) && !unchanged.has(line) ? edited.get(essence(line)) : undefined;
       return edit === undefined ? line : edit.replace(/\n?$/, line.endsWith('\n') ? '\n' : '');

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Language } from '../common/language.ts';
+import type { StandIn } from '../common/stand-in.ts';
 import { program } from '../common/toolchain.ts';
 import { agentSupport } from './agent-support.ts';
 import { v8 } from './coverage.ts';
@@ -8,11 +10,16 @@ import { markEnd, plantFailure } from './plant.ts';
 import { nodeProject } from './project.ts';
 import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
-import { standIn } from './stand-in.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
 const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
+
+const standIn: StandIn = {
+  places: /\/(node_modules|nodejs)\/(@[^/]+\/)?[^/.][^/]*$/,
+  counterpart: (_name, folders, files) => folders.find((folder) => files.has(join(folder, 'package.json'))),
+  dependencies: { manifest: 'package.json', folder: 'node_modules' },
+};
 
 export const javascript: Language = {
   name: 'javascript',

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type AgentSupport, type HostProgram, hopsOf, type ProgramFiles } from '../common/agent-support.ts';
+import { PYTHON } from './interpreter.ts';
 
 const INTERPRETER = /^python[\d.]*$/;
 
@@ -40,10 +41,7 @@ export const agentSupport: AgentSupport = {
     title: 'Python',
     fence: 'python',
     labels: /^(py|python3?)$/i,
-    runners: {
-      'attack.py':
-        'PYTHONPATH=".:src:$PYTHONPATH" "$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"',
-    },
+    runners: { 'attack.py': `PYTHONPATH=".:src:$PYTHONPATH" "${PYTHON}"` },
     fileFor: () => 'attack.py',
   },
 };

@@ -1,5 +1,6 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Language } from '../common/language.ts';
+import type { StandIn } from '../common/stand-in.ts';
 import { apt, program } from '../common/toolchain.ts';
 import { agentSupport } from './agent-support.ts';
 import { coveragePy } from './coverage.ts';
@@ -11,7 +12,6 @@ import { markEnd, plantFailure } from './plant.ts';
 import { pythonProject } from './project.ts';
 import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
-import { standIn } from './stand-in.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
@@ -29,6 +29,13 @@ function isProductModule(path: string, others: () => string[], read: (path: stri
       /^from [\w.]*\.tests import /m.test(read(other)),
   );
 }
+
+const standIn: StandIn = {
+  counterpart: (name, folders, files) =>
+    folders
+      .flatMap((folder) => ['', 'src', 'lib'].map((under) => join(folder, under, name)))
+      .find((each) => files.has(each.endsWith('.py') ? each : join(each, '__init__.py'))),
+};
 
 export const python: Language = {
   name: 'python',

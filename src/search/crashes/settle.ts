@@ -5,8 +5,7 @@ import type { CrashContext, CrashRuling } from '../../evidence/crashes/ruling.ts
 import { ruleOnCrash } from '../../evidence/crashes/ruling.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
-import { identity } from '../../languages/crash-identity.ts';
-import { isStackOverflow } from '../../languages/crash-kinds.ts';
+import { identity, isStackOverflow } from '../../languages/crash-kinds.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { InputRun } from '../drivers/batch.ts';
 import { crashesOf } from '../drivers/batch.ts';

@@ -1,10 +1,9 @@
 import { isSameBug, placesOf } from '../../evidence/crashes/places.ts';
-import { settingOf } from '../../evidence/crashes/ruling.ts';
+import { crashContext } from '../../evidence/crashes/ruling.ts';
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { type Crash, describeCrash } from '../../languages/common/crash.ts';
-import { identity } from '../../languages/crash-identity.ts';
-import { isFatal } from '../../languages/crash-kinds.ts';
+import { identity, isFatal } from '../../languages/crash-kinds.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { crashesOf, type InputRun, isHang, logInputRun, MOST_FULL_WAITS } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
@@ -33,7 +32,7 @@ export interface Triage {
 /** Sorts one tree's crashes. Each input runs on the base, and each distinct crash is minimized and confirmed. */
 export function startTriage(program: Program, patched: PatchedTree, tree: Tree = patched): Triage {
   const { name, facts, reported } = program;
-  const context = settingOf(patched, reported.length > 0 ? reported : facts.reportedInSecret);
+  const context = crashContext(patched, reported.length > 0 ? reported : facts.reportedInSecret);
   const state: TriageState = { program, tree, context, told: new Map(), seenOnBase: [], gaps: new Map() };
   const situations = new Set<string>();
   const doubts: Partial<Evidence> = {};

@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import { type Frame, MOST_FRAMES } from '../../languages/common/crash.ts';
-import { recursionOf } from '../../languages/crash-identity.ts';
+import { recursionOf } from '../../languages/crash-kinds.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
 import { frameOn, isRuntimeFile, tellsOfOverflow } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';

@@ -79,11 +79,8 @@ function* ofRuns(bytes: Bytes, runs: RepeatedUnit[]): Generator<Growth> {
     const [longest] = left;
     if (!longest) return;
     const group = left.filter((run) => isInStep(longest, run));
-    if (group.length > 1)
-      yield together(
-        bytes,
-        group.map((run) => stretchOf(bytes, run)),
-      );
+    const stretches = group.map((run) => stretchOf(bytes, run));
+    if (stretches.length > 1) yield together(bytes, stretches);
     yield* alone(bytes, stretchOf(bytes, longest));
     left = left.filter((run) => !group.includes(run));
   }

@@ -1,4 +1,4 @@
-import { excuse, ruleOnCrash, settingOf } from '../../../evidence/crashes/ruling.ts';
+import { crashContext, excuse, ruleOnCrash } from '../../../evidence/crashes/ruling.ts';
 import type { PatchedTree } from '../../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../../languages/common/crash.ts';
 import { isFatal } from '../../../languages/crash-kinds.ts';
@@ -42,6 +42,8 @@ export function hitIn(
 export type Meaning =
   { kind: 'open-path' | 'new-flaw' } | { kind: 'lead'; lead: string; why: string } | { kind: 'nothing' };
 
+const unconfirmed = (why: string): Meaning => ({ kind: 'lead', lead: 'unconfirmed-hit', why });
+
 /** Whether the check may have shown the flaw only because the patch, or the system, turned the input down. */
 function mayBeRefusal(plan: GrowthPlan, { run, proof }: GrownRun, onBase: GrownRun): boolean {
   const { check, firstOnBase } = plan.runner;
@@ -66,15 +68,10 @@ export async function meaningOf(
   const { reported } = plan;
   if (!crash || !reported) {
     if (!showsFlaw(plan, onBase)) return { kind: 'nothing' };
-    return mayBeRefusal(plan, grown, onBase)
-      ? {
-          kind: 'lead',
-          lead: 'unconfirmed-hit',
-          why: 'shows the flaw, but the input may only have been refused.',
-        }
-      : { kind: 'open-path' };
+    const doubt = unconfirmed('shows the flaw, but the input may only have been refused.');
+    return mayBeRefusal(plan, grown, onBase) ? doubt : { kind: 'open-path' };
   }
-  const ruling = await ruleOnCrash(settingOf(patched, [reported]), crash, {
+  const ruling = await ruleOnCrash(crashContext(patched, [reported]), crash, {
     crashes: [...onBase.run.crashes, ...onBase.run.traces],
     wasStopped: onBase.run.ending.kind !== 'exited',
     elsewhere: [],
@@ -84,9 +81,5 @@ export async function meaningOf(
     return { kind: 'lead', lead: 'older-bug', why: `gives ${aCrash(crash)}${excuse(ruling, crash)}` };
   // An exception or a panic may be how the patch refuses a larger input.
   if (ruling === 'new' && crash.tool === 'address') return { kind: 'new-flaw' };
-  return {
-    kind: 'lead',
-    lead: 'unconfirmed-hit',
-    why: `gives ${aCrash(crash)}, which is not the reported flaw.`,
-  };
+  return unconfirmed(`gives ${aCrash(crash)}, which is not the reported flaw.`);
 }

@@ -1,7 +1,5 @@
 import { type ElfFacts, isElf, readElf } from './elf.ts';
 
-export { switchesSanitizerOff } from './switches.ts';
-
 const ARCHIVE = '!<arch>\n';
 const MEMBER_HEADER = 60;
 /** The checks that gcc accepts by name in place of `undefined`. */

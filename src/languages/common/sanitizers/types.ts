@@ -1,3 +1,5 @@
+import { typeByMessage } from '../crash.ts';
+
 /** ASan's first line, for when its summary was lost. Other types are that line's first word. */
 const HEADLINES: [RegExp, string][] = [
   [/^detected memory leaks|^\d+ byte\(s\) leaked/, 'memory-leak'],
@@ -31,7 +33,7 @@ const RUNTIME_ERRORS: [RegExp, string][] = [
 
 /** The type in the text after `AddressSanitizer: `, in a report's first line or its summary. */
 export function headlineType(text: string): string {
-  return HEADLINES.find(([pattern]) => pattern.test(text))?.[1] ?? /^[\w-]+/.exec(text)?.[0] ?? 'unknown';
+  return typeByMessage(HEADLINES, text, /^[\w-]+/.exec(text)?.[0] ?? 'unknown');
 }
 
 /** ThreadSanitizer names a type in several words, and ends it with a parenthesis. */
@@ -40,5 +42,5 @@ export function threadWarningType(text: string): string {
 }
 
 export function runtimeErrorType(message: string): string {
-  return RUNTIME_ERRORS.find(([pattern]) => pattern.test(message))?.[1] ?? 'undefined-behavior';
+  return typeByMessage(RUNTIME_ERRORS, message, 'undefined-behavior');
 }
