@@ -17,6 +17,7 @@ import { holdText } from './long-text.ts';
 import { readWritten } from './read-written.ts';
 import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
 import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
+import { mountFormatFiles } from './tests/format-files.ts';
 import { keepGoing } from './tests/keep-going.ts';
 
 // A lock is a mount, and costs a millisecond. Files past these numbers are hash-checked only.
@@ -102,6 +103,7 @@ async function runOn(
     command: check.run,
     layer,
     services,
+    mounts: await mountFormatFiles(workspace, check),
     timeoutMs: check.timeoutMs,
     caseFolder: options.caseFolder ?? filesFor(workspace, check).folder,
     locked: options.unlocked

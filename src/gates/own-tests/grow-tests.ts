@@ -2,7 +2,9 @@ import { posix } from 'node:path';
 import { changedFiles, linesOfText } from '../../evidence/changed-files.ts';
 import { type Evidence, excerpt } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
+import { anyPattern } from '../../languages/common/patterns.ts';
 import { onlyTests } from '../../languages/narrow.ts';
+import { TESTING } from '../../languages/parts.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
 import { textOf } from '../../workspace/plan.ts';
 import { logRun } from '../execute.ts';
@@ -17,7 +19,7 @@ const FACTORS = [4, 32, 1024];
 
 /** How runtimes say that a depth or a length was too much. A failed assertion says nothing once a test is changed. */
 const OVERFLOWS = [
-  /maximum recursion depth exceeded|Maximum call stack size exceeded|stack.overflow|StackOverflowError/,
+  anyPattern([/stack.overflow/, ...TESTING.flatMap(({ tooDeep }) => tooDeep ?? [])]),
   /-buffer-overflow|-param-overlap|unknown-crash|index out of (?:range|bounds)|slice bounds out of range|IndexOutOfBoundsException/,
 ];
 /** The overflow was caught, and is only quoted as the cause of a refusal. */

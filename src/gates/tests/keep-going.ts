@@ -33,7 +33,7 @@ const entriesOf = (key: 'options' | 'files' | 'standIns'): [string, string][] =>
 export async function keepGoing(workspace: Workspace, step: Step): Promise<Step> {
   const folder = workspace.newPath();
   await mkdir(folder);
-  const mounts = [{ source: folder, target: PROGRAMS }];
+  const mounts = [...(step.mounts ?? []), { source: folder, target: PROGRAMS }];
   for (const [name, text] of entriesOf('files')) {
     await writeFile(join(folder, name), text);
     mounts.push({ source: join(folder, name), target: `${ABOVE_TREE}/${name}` });

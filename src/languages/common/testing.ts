@@ -20,6 +20,8 @@ export interface TestFormat {
   command: RegExp;
   /** The variables that make the runner report in full, and skip the tests whose titles are in `leftOut`. */
   env?(existing: Record<string, string>, resultsFolder: string, leftOut: string[]): Record<string, string>;
+  /** Files of ours that `env` has the runner load. They appear in `ABOVE_TREE`, by name. */
+  files?(): Record<string, string>;
   read(output: RunOutput): TestReport | Promise<TestReport>;
   /** The failed tests that ended the run before others had their turn. `env` must be able to skip them. */
   fatalTests?(report: TestReport): TestResult[];
@@ -92,6 +94,8 @@ export interface Testing {
   /** Each line of totals, and the counts in it that are failures or retries. */
   totals?: [line: RegExp, counts: RegExp][];
   signs?: FailureSigns;
+  /** How a failure says that a recursion went too deep, if not as a "stack overflow". */
+  tooDeep?: RegExp;
   /** Finds where each test begins in a file. Its group `title` is the test's name. */
   testStart?: RegExp;
   /** The names that other code can take from a file, where asking for a missing one may raise no error. */

@@ -14,6 +14,7 @@ export const testing: Testing = {
       : undefined,
   keepGoing: { options: { MAVEN_OPTS: '-Dmaven.test.failure.ignore=true' } },
   totals: [[/^(?:\[\w+\] )?Tests run: \d+, [\w:, ]+$/, /(?:Failures|Errors|Flakes): (\d+)/g]],
+  tooDeep: /StackOverflowError/,
   signs: {
     missingImport: /NoClassDefFoundError|ClassNotFoundException/,
     notCompiled: /COMPILATION ERROR/,

@@ -56,6 +56,7 @@ export const testing: Testing = {
     // node:test, tape, ava and mocha
     [/^[#ℹ] (?:fail|cancelled) +\d+$|^ *\d+ failing$/, /(\d+)/g],
   ],
+  tooDeep: /Maximum call stack size exceeded/,
   signs: {
     missingImport:
       /Cannot find (module|package)|MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED|does not provide an export named|Named export .* not found|Failed to (resolve import|load url)/,

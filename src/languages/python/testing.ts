@@ -57,6 +57,7 @@ export const testing: Testing = {
     [/^(?:=+ )?\d+ [a-z].* in \d+\.\d+s/, /(\d+) (?:failed|error|rerun)/g],
     [/^FAILED \(/, /(?:\(|, )(?:failures|errors)=(\d+)/g],
   ],
+  tooDeep: /maximum recursion depth exceeded/,
   signs: {
     missingImport: /ModuleNotFoundError|ImportError|fixture '.*' not found/,
     wrongCall:
