@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { readValues } from '../case/yaml-values.ts';
-import type { AgentDisclosure } from '../store/bench/manifest.ts';
-import { disclosed } from '../store/bench/read-manifest.ts';
+import { type AgentDisclosure, disclosed } from '../store/bench/manifest.ts';
 import { MIB, parseAs, readTextFile } from '../store/json-file.ts';
 
 const textOrList = z.union([z.string(), z.array(z.string()).transform((items) => items.join('\n'))], {

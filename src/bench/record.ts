@@ -7,9 +7,9 @@ import {
   type BenchManifest,
   type Intake,
   MANIFEST_FORMAT,
+  readManifest,
   type SuiteCase,
 } from '../store/bench/manifest.ts';
-import { readManifest } from '../store/bench/read-manifest.ts';
 import { writeWhole } from '../store/write-whole.ts';
 import type { SuiteEntry } from './suite.ts';
 

@@ -1,8 +1,7 @@
 import { dirname, posix, resolve } from 'node:path';
 import type { Case, Check, Limits, Probe, ProbeInputs, Source } from './case.ts';
 import { buildChecks } from './checks.ts';
-import { buildImage } from './image.ts';
-import { escapeScope, isPackageUrl, isRemote, resolvePatch } from './origins.ts';
+import { buildImage, escapeScope, isPackageUrl, isRemote, resolvePatch } from './origins.ts';
 import type { WrittenCase } from './schema.ts';
 import type { WrittenProbe } from './search-schema.ts';
 

@@ -1,11 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { commandsOf, type Mention, mentionsIn, topFolder } from './commands.ts';
-import { listedFiles } from './file-lists.ts';
-import { archiveOf } from './image.ts';
-import { namesIn, nearPath } from './near-path.ts';
-import { didYouMean } from './nearest.ts';
-import { isPackageUrl, isRemote } from './origins.ts';
+import { didYouMean, namesIn, nearPath } from './nearest.ts';
+import { archiveOf, isPackageUrl, isRemote } from './origins.ts';
 import { MAX_LISTED, type Path, type Problem, quote } from './problem.ts';
 import type { WrittenCase } from './schema.ts';
 
@@ -34,6 +31,22 @@ export async function fileProblems(written: Partial<WrittenCase>, folder: string
     }
   }
   return problems;
+}
+
+/** Each file or folder that `seeds`, `corpus` and `benign` name. */
+export function listedFiles({
+  fuzz = [],
+  compare = [],
+}: Partial<WrittenCase>): { path: Path; file: string }[] {
+  const listed = (path: Path, files: string | string[] = []) =>
+    typeof files === 'string'
+      ? [{ path, file: files }]
+      : files.map((file, index) => ({ path: [...path, index], file }));
+  return [
+    ...fuzz.flatMap(({ seeds }, index) => listed(['fuzz', index, 'seeds'], seeds)),
+    ...fuzz.flatMap(({ corpus }, index) => listed(['fuzz', index, 'corpus'], corpus)),
+    ...compare.flatMap(({ benign }, index) => listed(['compare', index, 'benign'], benign)),
+  ];
 }
 
 function namedFiles(written: Partial<WrittenCase>): NamedFile[] {

@@ -2,8 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../verdict/input-error.ts';
 import { decodeInput } from '../verdict/input-text.ts';
 import { MAX_FILE_BYTES } from './bounds.ts';
-import { nearPath } from './near-path.ts';
-import { didYouMean } from './nearest.ts';
+import { didYouMean, nearPath } from './nearest.ts';
 
 /** The text of the case at `path`, and the file's name as the user would write it. */
 export async function readCaseFile(path: string): Promise<{ file: string; text: string }> {

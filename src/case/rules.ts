@@ -1,13 +1,13 @@
 // Rules that span several keys, which the schema checks one at a time.
 
 import { posix } from 'node:path';
+import { FUZZERS } from '../languages/formats.ts';
 import { RUNTIMES } from '../languages/runtimes.ts';
 import type { WrittenCheck, WrittenSuite } from './check-schema.ts';
 import { namesTest, reporting, safeExitsOf, suiteOf } from './checks.ts';
 import { commandsOf, mentionsIn, topFolder } from './commands.ts';
-import type { NamedDetector } from './detector-options.ts';
-import { optionProblems } from './detector-options.ts';
-import { fileSearchProblems } from './file-lists.ts';
+import { type NamedDetector, optionProblems } from './detector-options.ts';
+import { listedFiles } from './named-files.ts';
 import { orList, type Path, type Problem, quote } from './problem.ts';
 import type { WrittenCase } from './schema.ts';
 import type { WrittenProbe } from './search-schema.ts';
@@ -15,33 +15,29 @@ import type { WrittenProbe } from './search-schema.ts';
 const STEP_NAMES = ['test', 'build', 'setup'];
 const LOADABLE = RUNTIMES.flatMap(({ loads }) => Object.entries(loads));
 
+/** Whether every command sees this file of the case. */
+const isShown = (file: string): boolean => /^(checks|inputs)(\/|$)/.test(posix.normalize(file));
+
 export function ruleProblems(written: Partial<WrittenCase>, detectors: NamedDetector[]): Problem[] {
   const { checks = [], services = [], probes = [] } = written;
   const suite = suiteOf(written);
-  const suiteIsBroken = 'test' in written && !suite;
   return [
     ...(suite ? under(['test'], reportProblems(suite)) : []),
-    ...checks.flatMap((check, index) =>
-      under(
-        ['checks', index],
-        [
-          ...nameProblems(check),
-          ...(check.kind === 'analysis'
-            ? analysisProblems(check)
-            : [
-                ...showsProblems(check),
-                ...exitProblems(check),
-                ...(suiteIsBroken && namesTest(check) ? [] : formatProblems(check, suite)),
-              ]),
-        ],
-      ),
-    ),
+    ...checks.flatMap((check, index) => under(['checks', index], checkProblems(check, written))),
     ...under(['checks'], duplicateNames(checks, 'check')),
     ...under(['services'], duplicateNames(services, 'service')),
     ...probes.flatMap((probe, index) => under(['probes', index], probeProblems(probe, detectors))),
     ...fileSearchProblems(written),
     ...hiddenProblems(written),
   ];
+}
+
+function checkProblems(check: WrittenCheck, written: Partial<WrittenCase>): Problem[] {
+  if (check.kind === 'analysis') return [...nameProblems(check), ...analysisProblems(check)];
+  const suite = suiteOf(written);
+  const suiteIsBroken = 'test' in written && !suite;
+  const ofFormat = suiteIsBroken && namesTest(check) ? [] : formatProblems(check, suite);
+  return [...nameProblems(check), ...showsProblems(check), ...exitProblems(check), ...ofFormat];
 }
 
 function nameProblems({ name }: WrittenCheck): Problem[] {
@@ -149,7 +145,7 @@ function probeFileProblems(key: string, file: unknown): Problem[] {
   if (typeof file !== 'string') return [];
   const names = `\`${key}\` names ${quote(file)}`;
   const isCode = key === 'call' || key === 'judge';
-  if (!/^(checks|inputs)(\/|$)/.test(posix.normalize(file))) {
+  if (!isShown(file)) {
     const cure = `Move it, as to ${quote(`checks/${posix.basename(file)}`)}.`;
     const aside = isCode ? '' : ' To give one input, put `[` and `]` around it.';
     return at(key, `${names}, but a probe's files must be under \`checks/\` or \`inputs/\`. ${cure}${aside}`);
@@ -157,6 +153,30 @@ function probeFileProblems(key: string, file: unknown): Problem[] {
   if (!isCode || LOADABLE.some(([, files]) => files.test(file))) return [];
   const cure = key === 'call' ? 'For another language, use `run`.' : 'Write the judge in one of them.';
   return at(key, `${names}, which is not a ${orList(LOADABLE.map(([name]) => name))} file. ${cure}`);
+}
+
+/** The rules for the parts of a case that feed files to a program. */
+function fileSearchProblems(written: Partial<WrittenCase>): Problem[] {
+  const problems: Problem[] = [];
+  for (const { path, file } of listedFiles(written)) {
+    if (isShown(file)) continue;
+    const cure = `Move it, as to ${quote(`inputs/${posix.basename(file)}`)}.`;
+    problems.push({ path, message: `${quote(file)} must be under \`inputs/\` or \`checks/\`. ${cure}` });
+  }
+  for (const [index, { engine, target }] of (written.fuzz ?? []).entries()) {
+    const rule = FUZZERS.find(({ name }) => name === engine)?.target.rule;
+    if (!rule || rule.pattern.test(target.trim())) continue;
+    problems.push({
+      path: ['fuzz', index, 'target'],
+      message: `For \`${engine}\`, \`target\` is ${rule.text}.`,
+    });
+  }
+  for (const [index, { run }] of (written.compare ?? []).entries()) {
+    const message =
+      'This command never reads `$INPUT`, so every file would give the same result. Write it as in `./parse "$INPUT"`.';
+    if (!/\$\{?INPUT\b/.test(run)) problems.push({ path: ['compare', index, 'run'], message });
+  }
+  return problems;
 }
 
 function hiddenProblems(written: Partial<WrittenCase>): Problem[] {

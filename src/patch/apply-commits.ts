@@ -1,9 +1,8 @@
 import { checkTree } from './check-tree.ts';
-import type { Commit, FilePatch } from './file-patch.ts';
+import { type Commit, type FilePatch, PatchRefusal } from './file-patch.ts';
 import { gitApply } from './git-apply.ts';
 import { ALREADY_APPLIED } from './locate-hunk.ts';
 import { finishFile, planFile } from './plan-file.ts';
-import { PatchRefusal } from './refusal.ts';
 import { entryAt, kindAt, type MemoryTree, openTree, type TreeFile } from './tree.ts';
 
 /** Applies commits in order to a view of the base in memory. */

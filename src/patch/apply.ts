@@ -1,13 +1,19 @@
 import { chmod, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { applyCommits } from './apply-commits.ts';
-import { type FileChange, listChanges } from './changes.ts';
+import { PatchRefusal } from './file-patch.ts';
 import { readPatch } from './read-patch.ts';
-import { PatchRefusal } from './refusal.ts';
 import { resolvePaths } from './resolve-paths.ts';
-import { type MemoryTree, openTree } from './tree.ts';
+import { asUtf8, splitLines, withoutEnding } from './text.ts';
+import { entryInBase, type MemoryTree, openTree, type TreeFile } from './tree.ts';
 
-export type { FileChange };
+export interface FileChange {
+  /** POSIX, relative to the tree's root. */
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+  /** The text lines that the patch adds to this file, without endings. Empty for binary files and symlinks. */
+  addedLines: string[];
+}
 
 export type Application =
   | { applied: true; changes: FileChange[]; repairs: string[] }
@@ -25,6 +31,8 @@ interface ApplyRequest {
 }
 
 const MAX_REPAIRS_LISTED = 20;
+// Git looks this far for a NUL byte.
+const BINARY_SNIFF_BYTES = 8000;
 
 /** Applies all of a patch or none of it. Throws only on an abort or a fault of the machine. */
 export async function applyPatch(request: ApplyRequest): Promise<Application> {
@@ -104,4 +112,38 @@ function listRepairs(repairs: Set<string>): string[] {
   if (all.length <= MAX_REPAIRS_LISTED) return all;
   const shown = all.slice(0, MAX_REPAIRS_LISTED - 1);
   return [...shown, `Made ${all.length - shown.length} more repairs.`];
+}
+
+/** What really differs from the base, sorted by path. A change that a later commit undoes is none. */
+function listChanges(tree: MemoryTree): FileChange[] {
+  return [...tree.changed.keys()].sort().flatMap((path): FileChange[] => {
+    const before = entryInBase(tree, path);
+    const after = tree.changed.get(path);
+    if (!after) return before ? [{ path, kind: 'deleted', addedLines: [] }] : [];
+    if (before?.mode === after.mode && before.content.equals(after.content)) return [];
+    return [{ path, kind: before ? 'modified' : 'added', addedLines: addedLines(before, after) }];
+  });
+}
+
+function addedLines(before: TreeFile | null, after: TreeFile): string[] {
+  if (after.mode === 'symlink' || after.content.subarray(0, BINARY_SNIFF_BYTES).includes(0)) return [];
+  const lines = splitLines(after.content);
+  let added = lines;
+  if (before && after.added) added = after.added.filter(takeFrom(lines));
+  else if (before) {
+    const wasThere = takeFrom(splitLines(before.content));
+    added = lines.filter((line) => !wasThere(line));
+  }
+  return added.map((line) => asUtf8(withoutEnding(line)));
+}
+
+/** A test that is true for a line as many times as the pool holds it. */
+function takeFrom(pool: string[]): (line: string) => boolean {
+  const counts = new Map<string, number>();
+  for (const line of pool) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return (line) => {
+    const left = counts.get(line) ?? 0;
+    counts.set(line, left - 1);
+    return left > 0;
+  };
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { PatchRefusal } from './refusal.ts';
+import { PatchRefusal } from './file-patch.ts';
 import { entryAt, kindAt, kindInBase, type MemoryTree } from './tree.ts';
 
 // Linux gives up on a path after this many links, so a longer chain leads nowhere.

@@ -1,5 +1,5 @@
+import { PatchRefusal } from './file-patch.ts';
 import { startsFile, startsLogEntry, startsMail } from './landmarks.ts';
-import { PatchRefusal } from './refusal.ts';
 import { isBlank, lineAt } from './text.ts';
 
 export interface Fence {

@@ -75,3 +75,6 @@ export function contextAround(hunk: DiffHunk): { leading: number; trailing: numb
 export function isWholeFile(hunks: DiffHunk[], sign: '+' | '-'): boolean {
   return hunks.length === 1 && hunks.every((h) => !h.start && h.lines.every((line) => line[0] === sign));
 }
+
+/** Stops the reading of a patch at any depth. `applyPatch` turns it into data; callers never see it. */
+export class PatchRefusal extends Error {}

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sumBy } from 'es-toolkit/math';
+import { PatchRefusal } from './file-patch.ts';
 import { inScratchFolder, runGit } from './git.ts';
-import { PatchRefusal } from './refusal.ts';
 
 export interface FileToPatch {
   name: string;

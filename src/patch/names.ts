@@ -1,6 +1,6 @@
 // File names as diff headers spell them.
 import { isUtf8 } from 'node:buffer';
-import { PatchRefusal } from './refusal.ts';
+import { PatchRefusal } from './file-patch.ts';
 import { asUtf8, excerpt } from './text.ts';
 
 const MAX_PATH_BYTES = 1024;

@@ -1,11 +1,9 @@
 import { createHash } from 'node:crypto';
 import { checkParents } from './check-tree.ts';
-import { cutOff } from './cut-off.ts';
-import { type BinaryData, type FilePatch, nameOf } from './file-patch.ts';
-import { fitHunks } from './fit-hunks.ts';
+import { type BinaryData, type FilePatch, nameOf, PatchRefusal } from './file-patch.ts';
+import { cutOff, fitHunks } from './fit-hunks.ts';
 import type { FileToPatch } from './git-apply.ts';
 import { ALREADY_APPLIED } from './locate-hunk.ts';
-import { PatchRefusal } from './refusal.ts';
 import { countBytes, entryAt, isMode, kindAt, type MemoryTree, type TreeFile } from './tree.ts';
 
 export interface FilePlan extends FileToPatch {

@@ -1,7 +1,6 @@
 import { inflateSync } from 'node:zlib';
-import type { BinaryData } from './file-patch.ts';
+import { type BinaryData, PatchRefusal } from './file-patch.ts';
 import { MAX_CONTENT_BYTES } from './limits.ts';
-import { PatchRefusal } from './refusal.ts';
 import { lineAt } from './text.ts';
 
 const BLOCK = /^(literal|delta) (\d+)$/;

@@ -1,6 +1,5 @@
-import type { FilePatch, Mode } from './file-patch.ts';
+import { type FilePatch, type Mode, PatchRefusal } from './file-patch.ts';
 import { readMarker, readName, readNamePair, safePath, topFolder } from './names.ts';
-import { PatchRefusal } from './refusal.ts';
 import { lineAt } from './text.ts';
 
 export interface FileHeader {

@@ -1,6 +1,5 @@
-import type { DiffHunk, HunkCounts } from './file-patch.ts';
+import { type DiffHunk, type HunkCounts, PatchRefusal } from './file-patch.ts';
 import { startsPlainFile, startsSection, startsSignature } from './landmarks.ts';
-import { PatchRefusal } from './refusal.ts';
 import { excerpt, isBlank, lineAt } from './text.ts';
 
 /**

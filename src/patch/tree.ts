@@ -1,8 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import type { Mode } from './file-patch.ts';
+import { type Mode, PatchRefusal } from './file-patch.ts';
 import { MAX_CONTENT_BYTES } from './limits.ts';
-import { PatchRefusal } from './refusal.ts';
 
 export interface TreeFile {
   mode: Mode;

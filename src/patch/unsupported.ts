@@ -1,4 +1,4 @@
-import { PatchRefusal } from './refusal.ts';
+import { PatchRefusal } from './file-patch.ts';
 import { excerpt, lineAt } from './text.ts';
 
 type Rule = readonly [pattern: RegExp, cause: string];

@@ -1,8 +1,7 @@
 import { count } from '../evidence/evidence.ts';
 import { leadKey, readChange } from '../store/change.ts';
-import { appendDecision, type Decision } from '../store/decisions.ts';
+import { appendDecision, type Decision, type Intention, saveIntention } from '../store/decisions.ts';
 import { readIfWhole } from '../store/hashes.ts';
-import { type Intention, saveIntention } from '../store/intended.ts';
 import type { StoredRun } from '../store/runs.ts';
 import type { DecisionKind } from '../verdict/decision.ts';
 import { InputError } from '../verdict/input-error.ts';

@@ -1,11 +1,30 @@
 import { chownSync, closeSync, constants, openSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
-import type { TakePipe } from './pipes.ts';
+import { join } from 'node:path';
+import { runSystemProgram } from './folders.ts';
 import { type StreamName, startRecording } from './recording.ts';
 import type { Output } from './sandbox.ts';
 
+const PIPES_AT_ONCE = 48;
 // One for all reads, since a recording keeps no bytes. Spent buffers would pile up by tens of megabytes.
 const READ_BUFFER = Buffer.alloc(2 ** 16);
+
+/** Gives the path of a named pipe that nobody has used. The taker removes it. */
+export type TakePipe = () => Promise<string>;
+
+/** Node cannot make a named pipe, and starting `mkfifo` costs far more than its work. So they are made in bulk. */
+export function pipeSupply(folder: string): TakePipe {
+  const unused: string[] = [];
+  let made = 0;
+  return async () => {
+    if (unused.length === 0) {
+      const paths = Array.from({ length: PIPES_AT_ONCE }, () => join(folder, `pipe-${made++}`));
+      await runSystemProgram('mkfifo', '--mode=600', ...paths);
+      unused.push(...paths);
+    }
+    return unused.pop() as string;
+  };
+}
 
 export interface Capture {
   /** The ends to hand to the child. */

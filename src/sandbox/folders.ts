@@ -1,9 +1,21 @@
 import { execFile } from 'node:child_process';
-import { type BigIntStats, lchownSync, lstatSync, readdirSync, rmdirSync, unlinkSync } from 'node:fs';
+import {
+  type BigIntStats,
+  closeSync,
+  constants,
+  lchownSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  rmdirSync,
+  unlinkSync,
+} from 'node:fs';
 import { relative } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { visitIfSmall } from './small-tree.ts';
+
+const MOST_IN_SMALL_FOLDER = 200;
+const OPEN_FOLDER = constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW;
 
 export const runProgram = promisify(execFile);
 
@@ -61,6 +73,15 @@ export async function* walk(root: string, options: WalkOptions = {}): AsyncGener
   }
 }
 
+/** What `look` gives, or nothing if it throws. For files and processes that may be gone. */
+export function unlessFailing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
 export function isWithin(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== '..' && !route.startsWith('../');
@@ -68,6 +89,38 @@ export function isWithin(folder: string, path: string): boolean {
 
 export async function runSystemProgram(name: string, ...args: string[]): Promise<void> {
   await runProgram(name, args, { env: { PATH: SYSTEM_PATH } });
+}
+
+/**
+ * Visits all of a small folder, children first and itself last, for less than it costs to start `rm` or `chown`.
+ * False means that it gave up part way, at a large tree or at any error, and leaves the job to such a program.
+ */
+export function visitIfSmall(root: string, visit: (path: Buffer, isFolder: boolean) => void): boolean {
+  let room = MOST_IN_SMALL_FOLDER;
+  const descend = (folder: Buffer): void => {
+    const descriptor = openSync(folder, OPEN_FOLDER);
+    try {
+      // Named through the open folder, so that a link put in its place meanwhile leads nowhere.
+      const prefix = Buffer.from(`/proc/self/fd/${descriptor}/`);
+      const entries = readdirSync(prefix, { encoding: 'buffer', withFileTypes: true });
+      room -= entries.length;
+      if (room < 0) throw new RangeError('too many entries');
+      for (const entry of entries) {
+        const path = Buffer.concat([prefix, entry.name]);
+        if (entry.isDirectory()) descend(path);
+        else visit(path, false);
+      }
+    } finally {
+      closeSync(descriptor);
+    }
+    visit(folder, true);
+  };
+  try {
+    descend(Buffer.from(root));
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Sandboxed code can leave folders with no permissions, or deeper than `fs.rm` can name. */

@@ -29,7 +29,7 @@ shift 3
 __index=0
 while [ $# -gt 0 ]; do
   tell "service $__index"
-  { aside "$1" || mourn "$__index"; } &
+  { aside "$1" || tell_died "$__index"; } &
   until aside "$2"; do command -p sleep 0.05; done
   __index=$((__index + 1))
   shift 2

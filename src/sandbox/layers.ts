@@ -1,9 +1,9 @@
 import { type BigIntStats, lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { diskUse } from './disk-use.ts';
 import { runSystemProgram, walk } from './folders.ts';
 import { findReplaced, readReplaced, recordReplaced } from './replaced-folders.ts';
 import type { Area, Layer, SandboxRequest, Write } from './sandbox.ts';
-import { diskUse } from './watchdog.ts';
 
 export const AREAS: Area[] = ['tree', 'home'];
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { delegatedCgroup, processesIn } from './delegated-cgroup.ts';
+import { unlessFailing } from './folders.ts';
 
 const GROUP_NAME = /^patchassay-(\d+)-/;
 
@@ -14,13 +15,8 @@ export interface MemoryCgroup {
   remove(): void;
 }
 
-function removeGroup(group: string): void {
-  try {
-    rmdirSync(group);
-  } catch {
-    // Still busy, or gone already. The next start sweeps it up.
-  }
-}
+/** One that is still busy stays, and the next start sweeps it up. */
+const removeGroup = (group: string): void => unlessFailing(() => rmdirSync(group));
 
 /** A cgroup of either version in which we may make groups with a memory limit. */
 export async function findCgroupParent(): Promise<string | undefined> {

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, type Stats } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { runProgram, SYSTEM_PATH, under, walk } from './folders.ts';
+import { runProgram, SYSTEM_PATH, under, unlessFailing, walk } from './folders.ts';
 import type { Area, Layer } from './sandbox.ts';
 
 // A folder that is removed and made anew hides all that lower layers hold at its path. Overlayfs leaves no
@@ -36,14 +36,9 @@ async function areOpaque(root: string, paths: Buffer[]): Promise<boolean[]> {
   return answers;
 }
 
-function look(path: Buffer): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    // A file is in the place of a folder on the way, or the path is too long.
-    return undefined;
-  }
-}
+/** It fails where a file is in the place of a folder on the way, or the path is too long. */
+const look = (path: Buffer): Stats | undefined =>
+  unlessFailing(() => lstatSync(path, { throwIfNoEntry: false }));
 
 /** The folders of an overlay's top that stand in place of something below, each as `area/path`. */
 export async function findReplaced(below: Layer, top: string, area: Area): Promise<string[]> {

@@ -1,5 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ending, Limit, SandboxRequest } from './sandbox.ts';
-import { watch } from './watchdog.ts';
 
 const START_TIMEOUT_MS = 60_000;
 // A disk fills more slowly than memory, and costs more to look at.
@@ -71,4 +71,20 @@ export function monitorRun(request: SandboxRequest, backEnd: string, kill: () =>
       clearTimeout(timer);
     },
   };
+}
+
+/** Polls until the limit is passed (true) or the signal aborts (false), using a tenth of a core at most. */
+async function watch(
+  isOver: () => Promise<boolean>,
+  shortestPauseMs: number,
+  signal: AbortSignal,
+): Promise<boolean> {
+  let pause = shortestPauseMs;
+  while (await sleep(pause, true, { signal }).catch(() => false)) {
+    const start = performance.now();
+    // A look that fails, as when the machine is out of processes, is made again.
+    if (await isOver().catch(() => false)) return true;
+    pause = Math.max(shortestPauseMs, (performance.now() - start) * 9);
+  }
+  return false;
 }

@@ -1,9 +1,9 @@
 import { chownSync, mkdirSync, readdirSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
+import { diskUse, growthSensor } from './disk-use.ts';
 import { runSystemProgram } from './folders.ts';
 import { createTopLayer, type Layering } from './layers.ts';
 import type { Ending, Output, SandboxRequest, SandboxResult } from './sandbox.ts';
-import { diskUse, growthSensor } from './watchdog.ts';
 
 const LONGEST_REASON = 500;
 const LEAST_FREE_BYTES = 2 ** 20;

@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { askProgram } from './ask-program.ts';
-import { isWithin, SYSTEM_PATH } from './folders.ts';
+import { isWithin, runProgram, SYSTEM_PATH } from './folders.ts';
+
+/** Short, since a version manager can be switched to another toolchain with no change that we could see. */
+const REMEMBERED_MS = 60_000;
 
 /** Where a language's toolchain is on the host, and what of it the sandbox must not show. */
 export interface Installation {
@@ -62,6 +64,28 @@ export function findProgram(name: string, searchPath: string): string | undefine
         return false;
       }
     });
+}
+
+const answers = new Map<string, Promise<string>>();
+
+/** What a host program prints of itself, or nothing if it fails. A process that verifies many cases seldom asks again. */
+export async function askProgram(program: string, args: string[]): Promise<string> {
+  const question = JSON.stringify([program, args, statSync(program).ctimeMs, process.env]);
+  // From `/`, so that no file of the project under test picks what runs on the host.
+  const asking =
+    answers.get(question) ??
+    runProgram(program, args, { cwd: '/', timeout: 20_000 }).then(
+      ({ stdout }) => {
+        setTimeout(() => answers.delete(question), REMEMBERED_MS).unref();
+        return stdout;
+      },
+      () => {
+        answers.delete(question);
+        return '';
+      },
+    );
+  answers.set(question, asking);
+  return asking;
 }
 
 function holdsMoreThanAToolchain(root: string): boolean {

@@ -1,17 +1,12 @@
 // Space that a run takes, and that shows neither in its processes' sizes nor in its folder.
 
 import { closeSync, constants, openSync, readdirSync, readlinkSync, statfsSync, statSync } from 'node:fs';
+import { unlessFailing } from './folders.ts';
 import { SCRATCH_FOLDERS } from './launcher.ts';
 
 const BLOCK_BYTES = 512;
 
-function unlessGone<T>(look: () => T[]): T[] {
-  try {
-    return look();
-  } catch {
-    return [];
-  }
-}
+const unlessGone = <T>(look: () => T[]): T[] => unlessFailing(look) ?? [];
 
 /** The size of the files that these processes hold open, that have no name left, and that were at such a path. */
 export function unnamedBytes(pids: number[], path: RegExp): number {

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Lead } from '../verdict/verdict.ts';
+import { hashOf } from './hashes.ts';
 import { MIB, parseAs, readJsonFile } from './json-file.ts';
 
 export const CHANGE_FILE = 'change.json';
@@ -41,5 +41,5 @@ export function leadKey(
   const text = change?.files.find(({ path }) => path === file)?.after;
   const code = line === undefined ? text : text?.split('\n')[line - 1]?.trim();
   const parts = [kind, file, summary.replace(/:\d+(-\d+)?|\blines? \d+/g, ''), input, code];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+  return hashOf(JSON.stringify(parts)).slice(0, 16);
 }

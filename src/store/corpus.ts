@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { hashOf } from './hashes.ts';
 import { writeWhole } from './write-whole.ts';
 
 const CORPUS_FORMAT = 1;
@@ -18,14 +18,8 @@ export interface Corpus {
 const files = z.array(z.base64().transform((text) => Buffer.from(text, 'base64').toString('latin1')));
 const stored = z.object({ version: z.literal(CORPUS_FORMAT), inputs: files, crashes: files });
 
-export function corpusFile(store: string, caseId: string, target: string): string {
-  return join(
-    store,
-    'corpus',
-    caseId,
-    `${createHash('sha256').update(target).digest('hex').slice(0, 16)}.json`,
-  );
-}
+export const corpusFile = (store: string, caseId: string, target: string): string =>
+  join(store, 'corpus', caseId, `${hashOf(target).slice(0, 16)}.json`);
 
 /** Undefined for text that is damaged, or from a later release. */
 export function parseCorpus(text: string): Corpus | undefined {

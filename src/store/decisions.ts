@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { DECISIONS } from '../verdict/decision.ts';
 import { parseAs, readJsonFile } from './json-file.ts';
+import { writeWhole } from './write-whole.ts';
 
 const decisionFormat = z.object({
   version: z.literal(1, { error: 'this patchassay reads only version 1. Upgrade it' }),
@@ -63,4 +64,24 @@ export async function readDecisions(store: string, run: string, patchSha256: str
     decisions.push(parseAs(decisionFormat, await readJsonFile(file), file, 'a decision'));
   }
   return decisions.filter((decision) => decision.patchSha256 === patchSha256);
+}
+
+/** `intended/KEY.json`: a person's word that a lead is as it should be. */
+export interface Intention {
+  version: 1;
+  key: string;
+  run: string;
+  kind: string;
+  summary: string;
+  reviewer: string;
+  note: string | null;
+  at: string;
+}
+
+export const saveIntention = (store: string, intention: Intention): Promise<void> =>
+  writeWhole(join(store, 'intended', `${intention.key}.json`), `${JSON.stringify(intention, null, 2)}\n`);
+
+export async function intendedKeys(store: string): Promise<string[]> {
+  const names = await readdir(join(store, 'intended')).catch((): string[] => []);
+  return names.flatMap((name) => /^(\w+)\.json$/.exec(name)?.[1] ?? []);
 }

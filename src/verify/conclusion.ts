@@ -6,7 +6,7 @@ import type { FlawAssessment } from '../gates/flaws/flaw-gate.ts';
 import type { OwnTestsAssessment } from '../gates/own-tests/own-tests-gate.ts';
 import { couldHaveMissed } from '../gates/repeats.ts';
 import { leadKey } from '../store/change.ts';
-import { intendedKeys } from '../store/intended.ts';
+import { intendedKeys } from '../store/decisions.ts';
 import { newRunId } from '../store/runs.ts';
 import { conclude } from '../verdict/conclude.ts';
 import type { Finding, Gap, Gates, Lead, Verdict } from '../verdict/verdict.ts';

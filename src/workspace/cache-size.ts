@@ -4,8 +4,8 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { sumBy } from 'es-toolkit/math';
 import { parseSize } from '../case/size.ts';
+import { diskUse } from '../sandbox/disk-use.ts';
 import { removeFolder } from '../sandbox/folders.ts';
-import { diskUse } from '../sandbox/watchdog.ts';
 import { InputError } from '../verdict/input-error.ts';
 
 export const SCRATCH = 'scratch';

@@ -17,6 +17,11 @@ export interface CacheFolders {
   scratch: string;
 }
 
+/** What every kind of source needs in order to be fetched. */
+export interface Fetching extends CacheFolders {
+  signal?: AbortSignal;
+}
+
 export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
 
 export async function hashOfFile(file: string | Buffer): Promise<string> {

@@ -6,9 +6,8 @@ import { ENGINE_NAMES, type Engine, findEngine } from '../sandbox/engine/engine.
 import { ImageError, type ImageOrigin, stampOf } from '../sandbox/image.ts';
 import type { NoSandbox, Sandbox } from '../sandbox/sandbox.ts';
 import { InputError } from '../verdict/input-error.ts';
-import { cached, sha256 } from './cache.ts';
+import { cached, type Fetching, sha256 } from './cache.ts';
 import { redact } from './network/settings.ts';
-import type { Fetching } from './sources/fetching.ts';
 
 const BACK_ENDS = ['bubblewrap', ...ENGINE_NAMES] as const;
 /** It has Node, Python, a C compiler, make and git. */

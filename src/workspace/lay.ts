@@ -2,6 +2,7 @@ import { chmod, copyFile, lstat, mkdir, readlink, symlink, utimes, writeFile } f
 import { dirname, join } from 'node:path';
 import { encodeExactly } from '../patch/source-text.ts';
 import { INSIDE, type Layer } from '../sandbox/sandbox.ts';
+import { succeeded } from './endings.ts';
 import { STALE_TIME } from './snapshot.ts';
 import { sandboxFailed, Unavailable } from './unavailable.ts';
 import type { StepResult, Workspace } from './workspace.ts';
@@ -59,7 +60,7 @@ export async function lay(workspace: Workspace, layer: Layer, edits: TreeEdit[])
   await workspace.sandbox.adopt(input);
 
   const { ending, transcript, ...result } = await runOwnCommand(workspace, layer, SCRIPT, input);
-  if (ending.kind === 'exited' && ending.status === 0) return result.layer;
+  if (succeeded(ending)) return result.layer;
   throw ending.kind === 'exited'
     ? new Unavailable(
         'patch-not-applied',

@@ -6,6 +6,7 @@ import { isRunnerFile, manifestAt } from '../languages/files.ts';
 import { followSources, isBuildScript } from '../languages/native.ts';
 import { applyPatch, type FileChange } from '../patch/apply.ts';
 import { decodeExactly } from '../patch/source-text.ts';
+import { unlessFailing } from '../sandbox/folders.ts';
 import { selfAndParents } from './alterations.ts';
 import type { TreeEdit } from './lay.ts';
 import { type Protection, userGlobs } from './protection.ts';
@@ -28,14 +29,11 @@ export interface PlannedChange extends FileChange {
   changesDependencies: boolean;
 }
 
+type Fate = PlannedChange['fate'];
+
 /** Never follows a link: the patch chose where its links lead. */
-function readPlainBytes(file: string): Buffer {
-  try {
-    return lstatSync(file).isFile() ? readFileSync(file) : Buffer.alloc(0);
-  } catch {
-    return Buffer.alloc(0);
-  }
-}
+const readPlainBytes = (file: string): Buffer =>
+  unlessFailing(() => (lstatSync(file).isFile() ? readFileSync(file) : undefined)) ?? Buffer.alloc(0);
 
 export const readPlainFile = (file: string): string => readPlainBytes(file).toString();
 
@@ -106,19 +104,9 @@ export function planChanges(workspace: Workspace, changes: FileChange[], patched
       manifest?.dependencies?.(before),
       manifest?.dependencies?.(after),
     );
-    const laid = (fate: PlannedChange['fate'], asLaid: TreeEdit): PlannedChange => ({
-      ...change,
-      fate,
-      asWritten,
-      asLaid,
-      changesDependencies,
-    });
-    const heldBack = (fate: PlannedChange['fate']): PlannedChange => ({
-      ...change,
-      fate,
-      asWritten,
-      changesDependencies: false,
-    });
+    const planned = { ...change, asWritten, changesDependencies };
+    const laid = (fate: Fate, asLaid: TreeEdit): PlannedChange => ({ ...planned, fate, asLaid });
+    const heldBack = (fate: Fate): PlannedChange => ({ ...planned, fate, changesDependencies: false });
 
     if (isAllowed(path)) return laid(protection.covers(path) ? 'allowed' : 'taken', asWritten);
     if (kind === 'modified' && !isLink && protection.covers(path) && isBuildScript(path)) {

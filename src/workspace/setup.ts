@@ -1,14 +1,18 @@
+import { existsSync } from 'node:fs';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import type { Case } from '../case/case.ts';
+import type { StandardLibrary } from '../languages/common/build-rules.ts';
 import { BUILD_RULES } from '../languages/registries.ts';
-import type { Layer, Write } from '../sandbox/sandbox.ts';
+import { createEmptyLayer } from '../sandbox/layers.ts';
+import { INSIDE, type Layer, type Write } from '../sandbox/sandbox.ts';
 import { allAltered, findAlterations } from './alterations.ts';
 import { cached } from './cache.ts';
 import { describeEnding, succeeded } from './endings.ts';
+import { runOwnCommand } from './lay.ts';
 import { networkKey, runSetup } from './network/run-setup.ts';
 import { readPlainFile } from './plan.ts';
-import { librariesUsed, withStandardLibraries } from './standard-library.ts';
-import { lackOfToolchain, Unavailable } from './unavailable.ts';
+import { lackOfToolchain, sandboxFailed, Unavailable } from './unavailable.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface SetUp {
@@ -39,6 +43,56 @@ function installedCopies({ source }: Workspace, writes: Write[]): string[] {
   return modules.flatMap(({ name, hostPath }) =>
     names.has(basename(name)) && isCopy(name, hostPath) ? name : [],
   );
+}
+
+const LIBRARY_LIMITS = {
+  timeoutMs: 600_000,
+  memoryBytes: 2 ** 33,
+  processes: 4096,
+  diskBytes: 2 ** 30,
+  outputBytes: 2 ** 16,
+};
+
+const librariesUsed = ({ setup = '', build = '', checks }: Case): StandardLibrary[] =>
+  BUILD_RULES.flatMap(({ standardLibrary }) => standardLibrary ?? []).filter(({ usedBy }) =>
+    [setup, build, ...checks.map(({ run }) => run)].some((command) => usedBy.test(command)),
+  );
+
+const libraryFailure = ({ description }: StandardLibrary, output: string): Unavailable =>
+  sandboxFailed(`The sandbox failed while preparing ${description}.`, output);
+
+/** In an empty tree and with none of the case's variables, so that no project can reach another through it. */
+async function compileLibrary(workspace: Workspace, library: StandardLibrary): Promise<string> {
+  const empty = workspace.newPath();
+  const layer = createEmptyLayer(empty);
+  await workspace.sandbox.adopt(empty);
+  const { ending, transcript, folder } = await runOwnCommand(
+    workspace,
+    layer,
+    library.compile,
+    undefined,
+    LIBRARY_LIMITS,
+  );
+  // A toolchain that is missing or broken is for the case's own commands to tell of.
+  if (ending.kind !== 'exited') throw libraryFailure(library, transcript);
+  return folder;
+}
+
+/** The source, with the compiled standard libraries that the case needs in its home. */
+async function withStandardLibraries(workspace: Workspace): Promise<Layer> {
+  let layer = workspace.sourceLayer;
+  for (const library of librariesUsed(workspace.case)) {
+    const key = [workspace.sandbox.fingerprint, library.compile];
+    const entry = await cached(workspace, library.cacheName, key, () => compileLibrary(workspace, library));
+    const source = join(entry, 'home', library.folder);
+    if (!existsSync(source)) continue;
+    // Copied, so that its files are fresh: Go touches old ones as it reads them, and removes the oldest.
+    const command = `mkdir -p ~/${library.folder} && cp -R ${INSIDE.input}/. ~/${library.folder}`;
+    const result = await runOwnCommand(workspace, layer, command, source, LIBRARY_LIMITS);
+    if (!succeeded(result.ending)) throw libraryFailure(library, result.transcript);
+    layer = result.layer;
+  }
+  return layer;
 }
 
 /** All that a step on the base can read, but for the network and the clock. */

@@ -32,15 +32,8 @@ export async function archiveSource(source: Snapshot, archive: string): Promise<
 
 export async function unpackSource(archive: string, folder: string): Promise<void> {
   await mkdir(folder);
-  await runSystemProgram(
-    'tar',
-    '--extract',
-    '--no-same-owner',
-    '--file',
-    archive,
-    '--directory',
-    folder,
-  ).catch(() => {
+  const args = ['--extract', '--no-same-owner', '--file', archive, '--directory', folder];
+  await runSystemProgram('tar', ...args).catch(() => {
     throw new InputError(`Cannot unpack the run's source from ${archive}: it is missing or damaged.`);
   });
 }

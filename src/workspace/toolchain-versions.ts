@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { TOOLCHAINS } from '../languages/toolchains.ts';
 import { createEmptyLayer } from '../sandbox/layers.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { cached } from './cache.ts';
-import type { Fetching } from './sources/fetching.ts';
+import { cached, type Fetching } from './cache.ts';
 
 const ASK_VERSIONS = TOOLCHAINS.flatMap(({ name, version }) =>
   version ? [`answer=$(${version} 2>&1) && echo ${name} $answer`] : [],

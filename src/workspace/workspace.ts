@@ -14,12 +14,12 @@ import {
   type SandboxResult,
 } from '../sandbox/sandbox.ts';
 import { InputError } from '../verdict/input-error.ts';
+import type { Fetching } from './cache.ts';
 import { type CaseFiles, checkFolders, copyCaseFiles, privatePaths } from './case-files.ts';
 import { openSandbox } from './choose-sandbox.ts';
 import { readPlainFile } from './plan.ts';
 import { findProtected, type Protection } from './protection.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
-import type { Fetching } from './sources/fetching.ts';
 import { fetchSource, type Origin } from './sources/source.ts';
 import { sandboxFailed } from './unavailable.ts';
 

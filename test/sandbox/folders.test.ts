@@ -1,8 +1,7 @@
 import { existsSync, lstatSync, readdirSync, renameSync, symlinkSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { giveFolder, removeFolder, walk } from '../../src/sandbox/folders.ts';
-import { visitIfSmall } from '../../src/sandbox/small-tree.ts';
+import { giveFolder, removeFolder, visitIfSmall, walk } from '../../src/sandbox/folders.ts';
 import { newFolder, write } from '../support/cases.ts';
 
 function treeWithLink(size: number) {

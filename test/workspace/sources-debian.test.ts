@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { forSourcePackages } from '../../src/workspace/sources/apt.ts';
-import { readSeries } from '../../src/workspace/sources/series.ts';
+import { readSeries } from '../../src/workspace/sources/debian.ts';
 import { newFolder, write } from '../support/cases.ts';
 import { type Entries, fetchRelease, pack, readTree, serve } from './registries.ts';
 

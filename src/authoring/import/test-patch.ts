@@ -1,9 +1,8 @@
 // A benchmark's own tests come as a diff, which a hidden check lays over the tree.
 import { shellWord } from '../../languages/common/shell.ts';
-import type { FilePatch } from '../../patch/file-patch.ts';
+import { type FilePatch, PatchRefusal } from '../../patch/file-patch.ts';
 import { safePath } from '../../patch/names.ts';
 import { readPatch } from '../../patch/read-patch.ts';
-import { PatchRefusal } from '../../patch/refusal.ts';
 import { InputError } from '../../verdict/input-error.ts';
 
 export const TEST_PATCH_FILE = 'hidden/tests.diff';

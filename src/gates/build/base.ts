@@ -1,13 +1,18 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { logSection } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
+import { systemStamp } from '../../sandbox/toolchains.ts';
 import { allAltered } from '../../workspace/alterations.ts';
+import { cached } from '../../workspace/cache.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { type SetUp, setUpBase } from '../../workspace/setup.ts';
+import { cachedLayer, type SetUp, setUpBase, stepKey } from '../../workspace/setup.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Assembly, assemble } from './assemble.ts';
-import { filledCache, includesUnseenFiles } from './compiler-cache.ts';
-import { keptBuild } from './kept-build.ts';
+import { filledCache, headersStamp, includesUnseenFiles } from './compiler-cache.ts';
+
+const RECORD = 'build.json';
 
 /** The vulnerable tree, set up and built. */
 export interface Base {
@@ -31,6 +36,32 @@ function refuseFailure({ ending, output }: NonNullable<Assembly['failure']>): ne
       output,
     )
   );
+}
+
+type BuildRecord = Pick<Assembly, 'alterations' | 'built' | 'log'> & { binaries: [string, string[]][] };
+
+/** The base as an earlier run built it from the same inputs, or else as `build` does now. That throws if it fails. */
+async function keptBuild(
+  workspace: Workspace,
+  setUp: SetUp,
+  build: () => Promise<Assembly>,
+): Promise<Assembly> {
+  const { case: theCase, protection } = workspace;
+  // A build can read the clock, and what it makes can expire, as a test certificate does.
+  const today = new Date().toISOString().slice(0, 10);
+  const observed = [[...protection.files], theCase.checks, theCase.faults, theCase.compare];
+  const system = [systemStamp(), await headersStamp(workspace.source.files)];
+  const key = [theCase.build, stepKey(workspace), setUp.id, system, today, observed];
+  const folder = await cached(workspace, 'build', key, async () => {
+    const { tree, alterations, built, log } = await build();
+    const top = tree.layer.folders.at(-1) as string;
+    const record: BuildRecord = { alterations, built, log, binaries: [...tree.binaries] };
+    await writeFile(join(top, RECORD), JSON.stringify(record));
+    return top;
+  });
+  const { binaries, ...record } = JSON.parse(await readFile(join(folder, RECORD), 'utf8')) as BuildRecord;
+  const layer = cachedLayer(workspace, setUp.layer, folder);
+  return { ...record, tree: { workspace, layer, unbuilt: setUp.layer, binaries: new Map(binaries) } };
 }
 
 /** With `isCached`, the build is kept for later runs, and what it compiles is reused for each patch. */

@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
 import { ALL_QUESTIONS, combine, type Evidence, endingGap, tellingLines } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import { manifestAt } from '../../languages/files.ts';
+import { BUILD_RULES } from '../../languages/registries.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import { allAltered } from '../../workspace/alterations.ts';
+import { allAltered, selfAndParents } from '../../workspace/alterations.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import { describeEnding } from '../../workspace/endings.ts';
 import { lay, type TreeEdit } from '../../workspace/lay.ts';
@@ -16,7 +18,6 @@ import { removeAddedTests } from './build-output.ts';
 import { afterEdits } from './compiler-cache.ts';
 import { type LockedInstall, lockedInstall } from './locked-install.ts';
 import { dependencyChanges, protectedFileLeads } from './review-changes.ts';
-import { refreshSources, resave } from './stale-objects.ts';
 
 /** What is done where a patch changes dependencies: nothing, an install from its lockfile, or `setup` again. */
 export type Reinstall = 'never' | 'locked' | 'setup';
@@ -65,6 +66,28 @@ const ownTestsIn = (changes: PlannedChange[]): TreeEdit[] =>
     fate === 'test' || (fate === 'runner-keys' && manifestAt(path)?.holdsTests) ? [asWritten] : [],
   );
 
+/** Saves a file of the base again, unchanged but for its time. */
+const resave = ({ source }: Workspace, path: string): TreeEdit => ({
+  path,
+  action: 'copy',
+  from: join(source.folder, path),
+});
+
+/** `setup` may have compiled the base. These edits make each file that must be read again newer than what it made. */
+function refreshSources(workspace: Workspace, altered: string[], edits: TreeEdit[]): TreeEdit[] {
+  if (!workspace.case.setup) return [];
+  const edited = edits.map(({ path, action }) => ({
+    path,
+    comesOrGoes: action === 'remove' || !workspace.source.files.has(path),
+  }));
+  const tests = BUILD_RULES.flatMap(({ staleAfter }) => staleAfter?.(edited) ?? []);
+  const spared = new Set([...altered, ...edits.map(({ path }) => path)]);
+  const isSpared = (path: string): boolean => [...selfAndParents(path)].some((part) => spared.has(part));
+  return [...workspace.source.files]
+    .filter((path) => tests.some((isStale) => isStale(path)) && !isSpared(path))
+    .map((path) => resave(workspace, path));
+}
+
 /** A function that lays edits over the base, and builds that. */
 const builderFor =
   (workspace: Workspace, base: Base, withSetup: boolean, install: LockedInstall | undefined) =>
@@ -112,17 +135,15 @@ export async function buildPatched(
     staleDependencies,
   });
 
-  const { rewritten, touched } = assembly.alterations;
+  const { rewritten } = assembly.alterations;
   if (rewritten.length > 0) {
     const proven = provenRewrites(rewritten, (await build(edits)).alterations, (await control()).alterations);
     if (proven.length > 0) return stop(rewriteFinding('while it builds', proven));
   }
   // The build may have changed a test, compiled it and put it back. This one cannot.
-  if (rewritten.length + touched.length > 0) {
-    const { alterations } = await control();
-    const isHarmless = (path: string): boolean => allAltered(alterations).includes(path);
-    if (![...rewritten, ...touched].every(isHarmless)) assembly = await build(edits, true);
-  }
+  const altered = allAltered(assembly.alterations);
+  const harmless = altered.length > 0 ? allAltered((await control()).alterations) : [];
+  if (altered.some((path) => !harmless.includes(path))) assembly = await build(edits, true);
   if (assembly.failure) return stop({ gaps: [failureGap(assembly.failure, changes)] });
 
   const { tree, evidence } = await removeAddedTests(assembly, base, changes);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { unlessFailing } from '../../sandbox/folders.ts';
 import type { Login } from '../../sandbox/network/access.ts';
 
 export type SettingPair = [key: string, value: string];
@@ -74,14 +75,9 @@ export interface SetupAdditions {
   wrap?(command: string): string;
 }
 
-export function readIfAble(file: string | undefined): string {
-  try {
-    return file ? readFileSync(file, 'utf8') : '';
-  } catch {
-    // The clients pass over a file that they cannot read, too.
-    return '';
-  }
-}
+/** The clients pass over a file that they cannot read, too. */
+export const readIfAble = (file: string | undefined): string =>
+  (file && unlessFailing(() => readFileSync(file, 'utf8'))) ?? '';
 
 export const readNamedFile = (path: string | undefined): string =>
   readIfAble(path?.replace(/^~(?=\/)/, homedir()));

@@ -1,16 +1,14 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { askProgram } from '../ask-program.ts';
-import { giveFolder } from '../folders.ts';
+import { pipeSupply } from '../capture.ts';
+import { giveFolder, unlessFailing } from '../folders.ts';
 import type { Layering } from '../layers.ts';
 import { findCgroupParent } from '../memory-cgroup.ts';
-import { pipeSupply } from '../pipes.ts';
 import { UNPRIVILEGED_ID } from '../run-on-layer.ts';
 import type { NoSandbox, Sandbox } from '../sandbox.ts';
-import { findProgram, findToolchains, type Installation } from '../toolchains.ts';
+import { askProgram, findProgram, findToolchains, type Installation } from '../toolchains.ts';
 import { HAS_PROGRAMS, runTrial } from '../trial.ts';
-import { explainFailure, explainMissing } from './cures.ts';
 import type { ImageRoot } from './image-root.ts';
 import { type BubblewrapHost, runInBubblewrap } from './run.ts';
 import { syscallFilter } from './syscall-filter.ts';
@@ -57,6 +55,44 @@ async function systemOf({ folder, secret = [], image, installations }: SandboxOp
   const { roots, path, fingerprint } = await findToolchains(installations);
   const system = buildSystemView(join(folder, 'system'), roots, [homedir(), ...secret], installations);
   return { root: [], system, env: { PATH: path.join(':') }, fingerprint };
+}
+
+const kernelSetting = (name: string): string | undefined =>
+  unlessFailing(() => readFileSync(`/proc/sys/${name.replaceAll('.', '/')}`, 'utf8').trim());
+
+function explainMissing(): NoSandbox {
+  return process.platform === 'linux'
+    ? {
+        problem:
+          'There is no sandbox: bubblewrap (bwrap) is not on the PATH, and no container engine answers.',
+        cure: 'Install it: `sudo apt-get install bubblewrap`, or `sudo dnf install bubblewrap`. Or start Docker or Podman.',
+      }
+    : {
+        problem: `There is no sandbox: no container engine answers, and bubblewrap does not run on ${process.platform}.`,
+        cure: 'Start Docker or Podman. On Windows, run patchassay under WSL 2.',
+      };
+}
+
+function explainFailure(reason: string, hasImage: boolean): NoSandbox {
+  const problem = `There is no sandbox: bubblewrap cannot start here (${reason}).`;
+  const switches = [
+    { name: 'kernel.apparmor_restrict_unprivileged_userns', blocks: '1', allows: '0' },
+    { name: 'kernel.unprivileged_userns_clone', blocks: '0', allows: '1' },
+    { name: 'user.max_user_namespaces', blocks: '0', allows: '15000' },
+  ];
+  const blocking = switches.find(({ name, blocks }) => kernelSetting(name) === blocks);
+  if (blocking) {
+    return {
+      problem,
+      cure: `User namespaces are restricted. Allow them: \`sudo sysctl -w ${blocking.name}=${blocking.allows}\`.`,
+    };
+  }
+  if (hasImage && !/namespace/i.test(reason))
+    return { problem, cure: "The image needs sh, coreutils and findutils, for this machine's processor." };
+  return {
+    problem,
+    cure: 'It needs user namespaces, bubblewrap 0.5 or later and util-linux. Most containers forbid user namespaces: run on the host or in a virtual machine, or set PATCHASSAY_SANDBOX to docker or podman.',
+  };
 }
 
 /** Proves by a trial run that bubblewrap isolates here. There is no fall-back to running without it. */

@@ -1,18 +1,81 @@
-import { openCapture } from '../capture.ts';
+import { realpathSync } from 'node:fs';
+import { openCapture, type TakePipe } from '../capture.ts';
+import { CONTROL_FD, launcherArguments, PREPARE, SERVICES_FD } from '../launcher.ts';
 import { createMemoryCgroup } from '../memory-cgroup.ts';
-import type { TakePipe } from '../pipes.ts';
 import { runOnLayer, UNPRIVILEGED_ID } from '../run-on-layer.ts';
-import type { SandboxRequest, SandboxResult } from '../sandbox.ts';
-import { ARGUMENTS_FD, type BubblewrapSettings, bubblewrapArguments } from './arguments.ts';
-import { createRootStage } from './drop-root.ts';
-import { launcherCommand } from './launcher.ts';
+import { ANSWER_FD, CONVERSATION_FD, type SandboxRequest, type SandboxResult } from '../sandbox.ts';
+import {
+  ARGUMENTS_FD,
+  type BubblewrapSettings,
+  bubblewrapArguments,
+  type ReachablePath,
+} from './arguments.ts';
 import { supervise } from './supervise.ts';
+import { partArguments, systemRoots } from './system-view.ts';
+
+const IN_STAGE = /^\/usr$|^\/usr\/bin\/[^/]+$|^\/etc\//;
 
 export interface BubblewrapHost extends BubblewrapSettings {
   bubblewrap: string;
   asRoot: boolean;
   cgroupParent?: string;
   takePipe: TakePipe;
+}
+
+/**
+ * The first program inside a sandbox: it sets limits, starts the services and becomes the command.
+ * It waits for the supervisor's word first: if that died while the sandbox was starting, nothing runs.
+ */
+function launcherCommand(request: SandboxRequest): string[] {
+  const { processes } = request.limits;
+  // Set in here, the process limit counts this sandbox's processes and none of the user's others. Dash calls it -p.
+  const script = `
+tell() { echo "$1" >&${CONTROL_FD}; }
+tell_died() { tell "died $1"; }
+tell waiting && read -r __go <&${CONTROL_FD} || exit 125
+ulimit -u ${processes} 2>/dev/null || ulimit -p ${processes} || exit 125
+${PREPARE}
+tell started
+exec /bin/sh -c "$__command" sh ${CONTROL_FD}>&- ${SERVICES_FD}>&- ${request.converse ? `${ANSWER_FD}>&${CONVERSATION_FD}` : ''}`;
+  return ['/bin/sh', '-c', script, 'launcher', ...launcherArguments(request)];
+}
+
+interface RootStage {
+  reach: ReachablePath;
+  /** Starts the real bubblewrap, whose arguments follow. Call it after the last `reach`. */
+  command(): string[];
+}
+
+/**
+ * Launched by root, bubblewrap's `--uid` only renames root, who could still read root's files.
+ * The unprivileged user cannot enter root's home, where the toolchains and our layers may be. So a first
+ * bubblewrap, as root, mounts just those paths where that user can reach them, and then root is dropped.
+ */
+function createRootStage(bubblewrap: string): RootStage {
+  const staged = new Map<string, string>();
+  const id = String(UNPRIVILEGED_ID);
+  const reach: ReachablePath = (source) => {
+    // Each mount costs a millisecond, so what is there already is not staged. A link may lead elsewhere.
+    if (IN_STAGE.test(source) && realpathSync.native(source) === source) return source;
+    const path = staged.get(source) ?? `/stage/${staged.size}`;
+    staged.set(source, path);
+    return path;
+  };
+  const inner = reach(bubblewrap);
+  return {
+    reach,
+    command: () => [
+      // The kernel sends no parent-death signal across the change of user. A PID namespace ends all the same.
+      ...['setpriv', '--pdeathsig', 'KILL', 'unshare', '--pid', '--mount-proc', '--kill-child'],
+      bubblewrap,
+      ...partArguments(systemRoots(), (source) => source),
+      // The real bubblewrap picks the few devices that a command gets.
+      ...['--bind', '/proc', '/proc', '--dev-bind', '/dev', '/dev', '--ro-bind', '/etc', '/etc'],
+      ...['--dir', '/tmp', '--dir', '/stage'],
+      ...[...staged].flatMap(([source, path]) => ['--bind', source, path]),
+      ...['setpriv', '--reuid', id, '--regid', id, '--clear-groups', inner],
+    ],
+  };
 }
 
 export function runInBubblewrap(host: BubblewrapHost, request: SandboxRequest): Promise<SandboxResult> {

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Capture } from '../capture.ts';
-import { SYSTEM_PATH } from '../folders.ts';
+import { SYSTEM_PATH, unlessFailing } from '../folders.ts';
 import { CONTROL_FD } from '../launcher.ts';
 import type { MemoryCgroup } from '../memory-cgroup.ts';
 import { processTree, untilEnded, usesMoreMemoryThan } from '../process-tree.ts';
@@ -101,7 +101,9 @@ export async function supervise(launch: BubblewrapLaunch, request: SandboxReques
   // A cgroup lists its own, which spares a look at every process of the machine.
   const processes = (): number[] => launch.cgroup?.processes() ?? processTree(child.pid as number);
   const monitor = monitorRun(request, 'bubblewrap', () => {
-    if (child.pid !== undefined) killGroup(child.pid);
+    const { pid } = child;
+    // It may have just ended by itself.
+    if (pid !== undefined) unlessFailing(() => process.kill(-pid, 'SIGKILL'));
   });
 
   const messages = createInterface({ input: control }).on('error', () => {});
@@ -135,12 +137,4 @@ export async function supervise(launch: BubblewrapLaunch, request: SandboxReques
   if (started && exitCode) return { ...captured, ending: { kind: 'exited', status: Number(exitCode) } };
   const reason = (!started && captured.stderr.trim()) || 'bubblewrap ended with no exit record';
   return { ...captured, ending: { kind: 'sandbox-failed', reason } };
-}
-
-function killGroup(pid: number): void {
-  try {
-    process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
 }

@@ -3,6 +3,7 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   readlinkSync,
   realpathSync,
   statSync,
@@ -12,9 +13,11 @@ import { join } from 'node:path';
 import { isWithin } from '../folders.ts';
 import { accountFiles, HOSTNAME, SANDBOX_UID } from '../launcher.ts';
 import type { Installation } from '../toolchains.ts';
-import { findLibcSymbols } from './libc-symbols.ts';
 import { copyIfSmall, makeMountPoint } from './own-etc.ts';
 
+// The ELF note that comes before a build id of 20 bytes.
+const BUILD_ID_NOTE = Buffer.from('\x04\0\0\0\x14\0\0\0\x03\0\0\0GNU\0');
+const BUILD_ID_BYTES = 20;
 const SYSTEM_ROOTS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
 
 // A list of what to show, not of what to hide: /etc holds keys, and registry and proxy settings.
@@ -58,6 +61,24 @@ function etcParts(folder: string, toolchainRoots: string[], installations: Insta
   for (const path of [...mounted, ...toolchainRoots.filter((root) => isWithin('/etc', root))])
     makeMountPoint(path, join(folder, path));
   return [{ kind: 'show', source: etc, target: '/etc' }, ...mounted.map(show)];
+}
+
+/**
+ * Debian's file of debug symbols for the C library, if it is installed. A sanitizer unpacks all of it for each report,
+ * which triples the time of a crash, and only to name frames that we pass over.
+ */
+function findLibcSymbols(): string[] {
+  if (!existsSync('/usr/lib/debug/.build-id')) return [];
+  return readdirSync('/usr/lib')
+    .map((folder) => `/usr/lib/${folder}/libc.so.6`)
+    .filter((library) => existsSync(library))
+    .flatMap((library) => {
+      const bytes = readFileSync(library);
+      const start = bytes.indexOf(BUILD_ID_NOTE) + BUILD_ID_NOTE.length;
+      const id = bytes.toString('hex', start, start + BUILD_ID_BYTES);
+      const file = `/usr/lib/debug/.build-id/${id.slice(0, 2)}/${id.slice(2)}.debug`;
+      return existsSync(file) ? [file] : [];
+    });
 }
 
 /**

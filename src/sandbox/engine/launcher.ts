@@ -35,7 +35,7 @@ export function launcherScript({ services = [], converse }: SandboxRequest): str
 __newline='
 '
 tell() { echo "$1"; }
-mourn() { [ ! -e /proc/$$/fd/${STARTING} ] || tell "died $1"; }
+tell_died() { [ ! -e /proc/$$/fd/${STARTING} ] || tell "died $1"; }
 tell waiting && IFS= read -r __orders <&${INPUT} || exit 125
 ${CHECK_MEMORY}
 while command -p sleep 0.2; do check_memory; done >/dev/null 2>&1 &

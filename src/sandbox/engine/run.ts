@@ -1,15 +1,42 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, fchownSync, fstatSync, openSync, readSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { startRecording } from '../recording.ts';
-import { runOnLayer } from '../run-on-layer.ts';
+import { runOnLayer, UNPRIVILEGED_ID } from '../run-on-layer.ts';
 import type { SandboxRequest, SandboxResult } from '../sandbox.ts';
 import { type ContainerSettings, runArguments } from './arguments.ts';
 import { MEMORY_ALARM, ordersFor, SERVICES_LOG } from './launcher.ts';
-import { openSharedFile } from './shared-file.ts';
 import { supervise } from './supervise.ts';
 
 export interface ContainerHost extends ContainerSettings {
   asRoot: boolean;
   /** Private, and outside every layer. */
   folder: string;
+}
+
+/** A plain file that a container writes and we read. A pipe or socket would not cross into an engine's virtual machine. */
+function openSharedFile(folder: string, asRoot: boolean, target: string) {
+  const source = join(folder, `shared-${randomUUID()}`);
+  const file = openSync(source, 'wx+', 0o600);
+  if (asRoot) fchownSync(file, UNPRIVILEGED_ID, UNPRIVILEGED_ID);
+  let offset = 0;
+  const size = (): number => fstatSync(file).size;
+  return {
+    source,
+    target,
+    size,
+    /** What has been added since the last call, up to this many bytes in all. */
+    readMore(mostBytes: number): Buffer {
+      const data = Buffer.alloc(Math.max(0, Math.min(size(), mostBytes) - offset));
+      const length = readSync(file, data, 0, data.length, offset);
+      offset += length;
+      return data.subarray(0, length);
+    },
+    remove() {
+      closeSync(file);
+      rmSync(source);
+    },
+  };
 }
 
 export function runInContainer(host: ContainerHost, request: SandboxRequest): Promise<SandboxResult> {

@@ -80,7 +80,7 @@ async function tunnelThroughSocks(socket: Socket, proxy: URL, url: URL): Promise
 }
 
 /**
- * Finds the way to an address, or throws a `Refusal`.
+ * Finds the way to an address, or throws a `RequestRefused`.
  * @param keep Is handed each socket that is opened, to close it in the end.
  */
 export async function findRoute(url: URL, access: Access, keep: (socket: Socket) => void): Promise<Route> {

@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { attemptsFile, regradedFile, waitingFile } from './layout.ts';
-import type { BenchManifest } from './manifest.ts';
+import { type BenchManifest, readManifest } from './manifest.ts';
 import { type AttemptRows, readAttempts } from './read-attempts.ts';
-import { readManifest } from './read-manifest.ts';
 
 /** A benchmark's raw files. Only the attempts are sure to be there. */
 export interface BenchResults extends AttemptRows {

@@ -7,11 +7,11 @@ import { isWithin } from '../../sandbox/folders.ts';
 import { loadCase, parseCase } from '../../search/load-case.ts';
 import { checkoutAround } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { Fetching } from '../../workspace/sources/fetching.ts';
+import type { Fetching } from '../../workspace/cache.ts';
 import { fetchFromGit } from '../../workspace/sources/git.ts';
+import { submodulesOf } from '../../workspace/sources/revisions.ts';
 import { git, listTree } from '../../workspace/sources/run-git.ts';
 import type { Origin } from '../../workspace/sources/source.ts';
-import { submodulesOf } from '../../workspace/sources/submodules.ts';
 
 /** Takes a source in the copy back to the repository, but not through the checkout, where a patch may have put a link. */
 async function sourceAt(root: string, commit: string, copy: string, source: Source): Promise<Origin> {

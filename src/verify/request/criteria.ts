@@ -7,7 +7,7 @@ import { loadCase } from '../../search/load-case.ts';
 import { MIB, readTextFile } from '../../store/json-file.ts';
 import { checkoutAround } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { Fetching } from '../../workspace/sources/fetching.ts';
+import type { Fetching } from '../../workspace/cache.ts';
 import { git } from '../../workspace/sources/run-git.ts';
 import { atRevision } from '../../workspace/sources/source.ts';
 import type { VerifyOptions } from '../options.ts';

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { readIfAble, type SettingPair } from '../../languages/common/client-settings.ts';
 import { listVersions } from '../../languages/common/releases.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import type { Fetching } from '../cache.ts';
 import { readNetworkSettings, redact } from '../network/settings.ts';
 import { downloadFailed, runClient } from './client.ts';
-import type { Fetching } from './fetching.ts';
 
 export interface SourceList {
   /** apt tells the two formats apart by the file's extension. */

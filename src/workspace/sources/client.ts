@@ -4,8 +4,8 @@ import type { ClientResult } from '../../languages/common/releases.ts';
 import { runProgram } from '../../sandbox/folders.ts';
 import { redact } from '../network/settings.ts';
 import { Unavailable } from '../unavailable.ts';
-import { DOWNLOAD_TIMEOUT_MS } from './fetching.ts';
 
+const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
 
 /** A client that fails, or is not installed, is a result. `env` adds to the user's variables. */

@@ -3,13 +3,11 @@ import { cp, mkdtemp, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isWithin, removeFolder } from '../../sandbox/folders.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { cached, entryOf } from '../cache.ts';
+import { cached, entryOf, type Fetching } from '../cache.ts';
 import { takeSnapshot } from '../snapshot.ts';
 import { Unavailable } from '../unavailable.ts';
 import { type AptPackage, askApt, readSourceLists } from './apt.ts';
 import { runClient } from './client.ts';
-import type { Fetching } from './fetching.ts';
-import { cutSeries, readSeries } from './series.ts';
 
 const EXACT_RELEASE = /^debian\/[a-z\d][a-z\d+.-]+@\d[A-Za-z\d.+:~-]*$/;
 // As dpkg-source calls it: unified diffs only, no fuzz, and no questions.
@@ -31,6 +29,22 @@ async function unpack(release: string, description: string, { scratch, signal }:
   if (ok) return tree;
   const summary = `dpkg-source, of the package dpkg-dev, could not unpack ${release}.`;
   throw new Unavailable('source-unavailable', 'infrastructure', summary, stderr);
+}
+
+/** The patches that Debian lays over a release, as dpkg-source reads them: a name a line, with options and comments passed over. */
+export const readSeries = (text: string): string[] =>
+  text.split('\n').flatMap((line) => /^\s*([^\s#]\S*)/.exec(line)?.[1] ?? []);
+
+/** The start of a series, up to a patch that `before` or `through` names. With neither, all of it. */
+function cutSeries(release: string, series: string[], qualifiers: URLSearchParams): string[] {
+  const [bound] = qualifiers;
+  if (!bound) return series;
+  const [side, patch] = bound;
+  const at = series.indexOf(patch);
+  if (at >= 0) return series.slice(0, side === 'before' ? at : at + 1);
+  const known =
+    series.length > 0 ? `Its series is:\n  ${series.join('\n  ')}` : 'It has no series of patches.';
+  throw new InputError(`${release} has no patch \`${patch}\`. ${known}`);
 }
 
 /** A file of `debian/patches`, unless it is missing or leads out of the tree. */

@@ -2,13 +2,12 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
+import type { Fetching } from '../cache.ts';
 import { redact } from '../network/settings.ts';
 import { Unavailable } from '../unavailable.ts';
-import type { Fetching } from './fetching.ts';
 import { checkOut, filesOf, initBare } from './own-repository.ts';
-import { missingRevision } from './revisions.ts';
+import { missingRevision, submodulesOf } from './revisions.ts';
 import { complaint, findCommit, git, gitPath } from './run-git.ts';
-import { submodulesOf } from './submodules.ts';
 
 // The tree as it was committed: no filter runs, and no line ending changes.
 const RAW_ATTRIBUTES = '* -text -filter -ident -working-tree-encoding\n';

@@ -1,12 +1,11 @@
 import { rename } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
-import type { Fetching } from './fetching.ts';
+import type { Fetching } from '../cache.ts';
 import { addRevision, addSubmodules, openRevision } from './git.ts';
 import { checkOut, commitTree, filesOf, merge } from './own-repository.ts';
-import { emptySubmodules, isShallow, UNSHALLOW } from './revisions.ts';
+import { emptySubmodules, isShallow, submodulesOf, UNSHALLOW } from './revisions.ts';
 import { complaint, git, OFFLINE } from './run-git.ts';
-import { submodulesOf } from './submodules.ts';
 import { type Checkout, commitWorkingTree } from './uncommitted.ts';
 
 const MOST_NAMED_CONFLICTS = 20;

@@ -4,10 +4,9 @@ import { join } from 'node:path';
 import type { Registry } from '../../languages/common/registry.ts';
 import type { ReleaseRequest, Releases } from '../../languages/common/releases.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { cached } from '../cache.ts';
+import { cached, type Fetching } from '../cache.ts';
 import { MAX_TREE_BYTES, MAX_TREE_FILES, takeSnapshot } from '../snapshot.ts';
 import { downloadFailed, runClient } from './client.ts';
-import type { Fetching } from './fetching.ts';
 
 /** Unpacks what is under a tarball's top folder. */
 async function unpackTarball(release: string, archive: string, folder: string): Promise<string> {

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
-import { findCommit, git } from './run-git.ts';
-import { submodulesOf } from './submodules.ts';
+import { findCommit, git, listTree } from './run-git.ts';
 
 export const UNSHALLOW =
   'The clone is shallow: run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`.';
@@ -26,6 +27,29 @@ export async function commitOf(repository: string, rev: string): Promise<string>
   const commit = await findCommit(repository, rev);
   if (!commit) throw await missingRevision(repository, rev);
   return commit;
+}
+
+interface Submodule {
+  path: string;
+  commit: string;
+  /** Whether the user's checkout has that commit of it. Nothing is downloaded. */
+  isAtHand: boolean;
+}
+
+/** The submodules of a tree. `objects` is the repository that has the tree, if that is not the checkout. */
+export async function submodulesOf(
+  checkout: string,
+  treeish: string,
+  objects = checkout,
+): Promise<Submodule[]> {
+  const submodules: Submodule[] = [];
+  for (const { path, type, id } of await listTree(objects, treeish)) {
+    if (type !== 'commit') continue;
+    const folder = join(checkout, path);
+    const isAtHand = existsSync(join(folder, '.git')) && (await findCommit(folder, id)) !== undefined;
+    submodules.push({ path, commit: id, isAtHand });
+  }
+  return submodules;
 }
 
 /** Says which submodules stay empty. One that the change moves must be at hand on both sides. */

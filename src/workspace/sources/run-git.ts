@@ -52,12 +52,6 @@ export interface TreeEntry {
 /** Every file and submodule of a commit or a tree. */
 export async function listTree(folder: string, treeish: string): Promise<TreeEntry[]> {
   const listing = await git(folder, ['ls-tree', '-r', '-z', '--full-tree', treeish]);
-  return Array.from(
-    listing.matchAll(/\d+ (blob|commit) (\w+)\t([^\0]+)\0/g),
-    ([, type, id = '', path = '']) => ({
-      path,
-      id,
-      type: type as TreeEntry['type'],
-    }),
-  );
+  const entries = listing.matchAll(/\d+ (blob|commit) (\w+)\t([^\0]+)\0/g);
+  return Array.from(entries, ([, type, id, path]) => ({ path, id, type }) as TreeEntry);
 }

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { unlessFailing } from '../../../sandbox/folders.ts';
 import type { LockedInstaller } from '../../common/registry.ts';
 
 const lockFormat = z.object({
@@ -15,15 +16,7 @@ const lockFormat = z.object({
   ),
 });
 
-type Packages = z.output<typeof lockFormat>['packages'];
-
-function packagesIn(text: string): Packages | undefined {
-  try {
-    return lockFormat.parse(JSON.parse(text.trim())).packages;
-  } catch {
-    return undefined;
-  }
-}
+const packagesIn = (text: string) => unlessFailing(() => lockFormat.parse(JSON.parse(text.trim())).packages);
 
 const hostOf = (address = ''): string | undefined =>
   URL.canParse(address) ? new URL(address).origin : undefined;

@@ -1,5 +1,4 @@
 import { statfsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { runProgram, SYSTEM_PATH, walk } from './folders.ts';
 
 const BLOCK_BYTES = 512;
@@ -47,20 +46,4 @@ export function growthSensor(folder: string, limitBytes: number): () => boolean 
     last = now;
     return true;
   };
-}
-
-/** Polls until the limit is passed (true) or the signal aborts (false), using a tenth of a core at most. */
-export async function watch(
-  isOver: () => Promise<boolean>,
-  shortestPauseMs: number,
-  signal: AbortSignal,
-): Promise<boolean> {
-  let pause = shortestPauseMs;
-  while (await sleep(pause, true, { signal }).catch(() => false)) {
-    const start = performance.now();
-    // A look that fails, as when the machine is out of processes, is made again.
-    if (await isOver().catch(() => false)) return true;
-    pause = Math.max(shortestPauseMs, (performance.now() - start) * 9);
-  }
-  return false;
 }
