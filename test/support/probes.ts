@@ -14,7 +14,8 @@ export async function withProbe<T>(
   use: (worker: Worker, probe: OpenProbe) => Promise<T>,
   cover: string[] = [],
 ) {
-  const folder = makeCase({ probes: [probe] }, { 'project/README': '', ...files });
+  // A probe must have an input, though these tests pass their own to the worker.
+  const folder = makeCase({ probes: [{ benign: [null], ...probe }] }, { 'project/README': '', ...files });
   const subject = await loadCase(folder);
   return withScratch(async (folders) => {
     const workspace = await openWorkspace(subject, subject.source, join(folder, 'store'), folders);
