@@ -69,6 +69,12 @@ function packageOf(files: TreeFiles, path: string): string | undefined {
   return undefined;
 }
 
+/** Whether any code outside `workdir` belongs to a package. */
+export const hasOtherPackages = (files: TreeFiles, workdir: string): boolean =>
+  [...files.paths].some(
+    (path) => isCode(path) && !upFrom(path).includes(workdir) && packageOf(files, path) !== undefined,
+  );
+
 /** The folder of the package that holds these changed files. */
 export function findWorkdir(files: TreeFiles, changed: string[]): string {
   const packagesOf = (paths: string[]): string[] => [

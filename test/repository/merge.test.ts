@@ -188,3 +188,28 @@ describe("the base's case", () => {
     });
   });
 });
+
+describe('the packages whose tests do not run', () => {
+  const packageIn = (folder: string) => ({
+    [`${folder}/package.json`]: '{ "scripts": { "test": "node --test" } }',
+    [`${folder}/index.js`]: '',
+  });
+  const [a, b] = [packageIn('packages/a'), packageIn('packages/b')];
+  const inA = { 'packages/a/index.js': '// fixed\n' };
+  const changed = (files: Files, change: Files) => write(makeRepository(files), change);
+
+  it('are told of in the verdict', async () => {
+    const [{ untested }] = await verifyIn(changed({ ...a, ...b }, inA));
+    expect(untested).toContain(
+      'Only the tests in packages/a are run, and not those of packages that depend on it.',
+    );
+  });
+
+  it.each<[string, Files, Files]>([
+    ['beside a lone package', { ...a, 'tools/release.js': '' }, inA],
+    ['in a fixture', { ...a, ...packageIn('test/fixtures/b') }, inA],
+    ['where the tests run at the root', { ...a, ...b, ...packageIn('.') }, { 'index.js': '// fixed\n' }],
+  ])('are none %s', async (_, files, change) => {
+    expect((await request(changed(files, change))).caveats).toEqual([]);
+  });
+});

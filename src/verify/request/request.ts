@@ -4,6 +4,7 @@ import type { Case } from '../../case/case.ts';
 import type { Policy } from '../../case/policy.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
 import type { TreeFiles } from '../../languages/common/project.ts';
+import { hasOtherPackages } from '../../languages/detect.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { probesOfCase } from '../../search/sources/from-case.ts';
 import { locateStore } from '../../store/store.ts';
@@ -38,7 +39,7 @@ export interface VerifyRequest {
   claim?: Claim;
   /** The build tool that was found, where there is no case file. */
   tool?: string;
-  /** What the choice of revisions leaves untested. */
+  /** What the choice of revisions and of a package leaves untested. */
   caveats: string[];
   policy?: Policy;
   /** On the patch's edits to the case and the policy. */
@@ -97,11 +98,11 @@ async function readCase(
   { origin, files }: RequestedBase,
   options: VerifyRequest['options'],
   changed: string[] | undefined,
-): Promise<Pick<VerifyRequest, 'case' | 'tool' | 'claim'>> {
+): Promise<Pick<VerifyRequest, 'case' | 'tool' | 'claim' | 'caveats'>> {
   if (origin.kind !== 'git' || !files) {
     const loaded = criteria.case as Case;
     await probesOfCase(loaded);
-    return { case: loaded };
+    return { case: loaded, caveats: [] };
   }
   const { base = '', repository = '.', workdir, reproducer, store } = options;
   const found = describeFiles(
@@ -112,6 +113,9 @@ async function readCase(
     case: detectedCase(found, options, store),
     tool: found.project?.tool,
     claim: { reproducer, mayNarrow: options.test === undefined },
+    caveats: hasOtherPackages(files, found.workdir)
+      ? [`Only the tests in ${found.workdir} are run, and not those of packages that depend on it.`]
+      : [],
   };
 }
 
@@ -149,7 +153,7 @@ export async function completeRequest(
     origin,
     candidates,
     budget: budgetOf(options),
-    caveats: [...criteria.caveats, ...(merge ?? base).caveats],
+    caveats: [...criteria.caveats, ...(merge ?? base).caveats, ...found.caveats],
     policy: criteria.policy,
     leads: merge ? [...editLeads(criteria, name, merge.paths), ...leftOutLeads(merge, found.case)] : [],
   };
