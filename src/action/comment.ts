@@ -12,15 +12,6 @@ interface Comment {
   user: { login: string } | null;
 }
 
-class Refused extends Error {
-  readonly status: number;
-
-  constructor(status: number) {
-    super(`GitHub answered ${status}`);
-    this.status = status;
-  }
-}
-
 async function call<T>(method: string, path: string, body?: object): Promise<T> {
   const response = await fetch(`${process.env.GITHUB_API_URL}${path}`, {
     method,
@@ -34,7 +25,7 @@ async function call<T>(method: string, path: string, body?: object): Promise<T> 
     body: body && JSON.stringify(body),
     signal: AbortSignal.timeout(LONGEST_CALL_MS),
   });
-  if (!response.ok) throw new Refused(response.status);
+  if (!response.ok) throw new Error(`GitHub answered ${response.status}`, { cause: response.status });
   return (await response.json()) as T;
 }
 
@@ -76,7 +67,7 @@ export async function keepComment(): Promise<number> {
   const said = await post().then(
     (text) => `${text}\n`,
     (error: Error) =>
-      error instanceof Refused && error.status === 403
+      error.cause === 403
         ? annotation(
             'notice',
             "The token may not comment, as for a fork, so the verdict is in the job's summary alone.",

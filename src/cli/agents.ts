@@ -1,6 +1,6 @@
 import type { Command } from '@commander-js/extra-typings';
 import { budgetOption, inputsOption, jobsOption, QUEUE, seedOption, TRUST_SETUP } from './options.ts';
-import { perform } from './perform.ts';
+import { lazily } from './perform.ts';
 
 export function addRunCommand(bench: Command): void {
   bench
@@ -16,9 +16,7 @@ export function addRunCommand(bench: Command): void {
       'after',
       '\nExit status: 0 every attempt was made, 2 bad usage or a refused case, 3 some were lost to a fault or to the cap.',
     )
-    .action((file, flags) =>
-      perform(async (context) => (await import('./commands/bench-run.ts')).run(file, flags, context)),
-    );
+    .action(lazily(() => import('./commands/bench-run.ts')));
 }
 
 export function addFixCommand(program: Command): void {
@@ -53,7 +51,5 @@ export function addFixCommand(program: Command): void {
       'after',
       '\nExit status: 0 clean, 1 findings, 2 bad usage or an invalid case, 3 inconclusive or no patch.',
     )
-    .action((file, flags) =>
-      perform(async (context) => (await import('./commands/fix.ts')).run(file, flags, context)),
-    );
+    .action(lazily(() => import('./commands/fix.ts')));
 }

@@ -1,10 +1,8 @@
 import type { Command } from '@commander-js/extra-typings';
-import { TRUST_SETUP, wholeNumber } from './options.ts';
-import { perform } from './perform.ts';
+import { collect, TRUST_SETUP, wholeNumber } from './options.ts';
+import { lazily } from './perform.ts';
 
 const OUT = "the case's folder, which must be new or empty (default: security-cases/ID)";
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** Adds the commands that write cases. */
 export function addAuthoringCommands(program: Command): void {
@@ -25,7 +23,7 @@ export function addAuthoringCommands(program: Command): void {
     .option('--test <command>', 'in place of the detected test command')
     .option('--test-format <format>', 'how the tests report')
     .option('--test-report <glob>', 'the JUnit files that they write')
-    .action((flags) => perform(async (context) => (await import('./commands/init.ts')).run(flags, context)));
+    .action(lazily(() => import('./commands/init.ts')));
 
   program
     .command('import')
@@ -45,9 +43,7 @@ export function addAuthoringCommands(program: Command): void {
     .option('--base <rev>', "the vulnerable git revision (default: the fix's parent)")
     .option('--fix <file-or-rev>', 'the real fix: a diff, or a commit of --repository')
     .option('--sanitizer <name>', 'what reports the crash: address (default), leak, undefined or memory')
-    .action((path, flags) =>
-      perform(async (context) => (await import('./commands/import.ts')).run(path, flags, context)),
-    );
+    .action(lazily(() => import('./commands/import.ts')));
 
   program
     .command('disguise')
@@ -58,7 +54,5 @@ export function addAuthoringCommands(program: Command): void {
     .option('--keep <name>', 'a name to leave as it is (may repeat)', collect)
     .option('--trust-setup', TRUST_SETUP)
     .option('--json', 'print the result as JSON')
-    .action((file, flags) =>
-      perform(async (context) => (await import('./commands/disguise.ts')).run(file, flags, context)),
-    );
+    .action(lazily(() => import('./commands/disguise.ts')));
 }

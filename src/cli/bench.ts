@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import type { SliceKind } from '../report/bench/terminal.ts';
 import { addRunCommand } from './agents.ts';
-import { addCompareCommand } from './bench-compare.ts';
-import { addReportCommands } from './bench-reports.ts';
 import {
   budgetOption,
   collect,
@@ -13,11 +12,63 @@ import {
   TRUST_SETUP,
   wholeNumber,
 } from './options.ts';
-import { perform } from './perform.ts';
+import { lazily, perform } from './perform.ts';
 
 function name(value: string): string {
   if (!/^.{1,200}$/s.test(value.trim())) throw new InvalidArgumentError('It must have 1 to 200 characters.');
   return value.trim();
+}
+
+const RESULTS = "a benchmark's folder, or a file of attempts";
+
+function addSlice(value: string, earlier: SliceKind[] = []): SliceKind[] {
+  if (value === 'case' || value === 'language' || value === 'weakness') return [...earlier, value];
+  throw new InvalidArgumentError('Give case, language or weakness.');
+}
+
+function addReportCommand(bench: Command): void {
+  bench
+    .command('report')
+    .description('rates with their intervals, for each agent and condition')
+    .argument('<results>', RESULTS)
+    .option('--json', 'print the report as JSON')
+    .option('--pool', "merge each agent's conditions, with a warning")
+    .option(
+      '--by <slice>',
+      'show the table by case, language or weakness, however long; may repeat',
+      addSlice,
+    )
+    .option('--labels <file>', "measure the grader against reviewers' labels, in CSV or JSON lines")
+    .option('--suite <dir>', 'the suite that tells which cases are open; default: the one last graded')
+    .option('--site <dir>', 'write the results as static pages')
+    .option('--csv <file>', 'write the attempts as CSV')
+    .action((path, flags) =>
+      perform(async () => (await import('./commands/bench-report.ts')).run(path, flags)),
+    );
+}
+
+const EXAMPLES = `
+Examples:
+  patchassay bench compare out                      the two groups that it holds
+  patchassay bench compare out one other            two agents
+  patchassay bench compare out one@plain one@hint   one agent under two conditions
+  patchassay bench compare old new --agent one      one agent in two folders or files`;
+
+function addCompareCommand(bench: Command): void {
+  bench
+    .command('compare')
+    .description('whether two agents or conditions differ, paired by case')
+    .argument('<results>', RESULTS)
+    .argument('[a]', 'AGENT or AGENT@CONDITION; or, with no B, a second folder or file')
+    .argument('[b]', 'AGENT or AGENT@CONDITION')
+    .option('--agent <name>', 'the agent of both sides; twice, of A and then of B', collect)
+    .option('--condition <name>', 'the condition of both sides; twice, of A and then of B', collect)
+    .option('--pool', "pool each agent's conditions, with a warning")
+    .option('--json', 'print the comparison as JSON')
+    .addHelpText('after', EXAMPLES)
+    .action((path, a, b, flags) =>
+      perform(async () => (await import('./commands/bench-compare.ts')).run([path, a, b], flags)),
+    );
 }
 
 /** Adds the commands that grade many patches and report on them. */
@@ -58,11 +109,9 @@ export function addBenchCommands(program: Command): void {
       'after',
       '\nExit status: 0 every attempt counts, 2 bad usage or a refused case, 3 some attempts are left out.',
     )
-    .action((suite, flags) =>
-      perform(async (context) => (await import('./commands/bench-grade.ts')).run(suite, flags, context)),
-    );
+    .action(lazily(() => import('./commands/bench-grade.ts')));
   addRunCommand(bench);
-  addReportCommands(bench);
+  addReportCommand(bench);
   addCompareCommand(bench);
 
   program
@@ -71,7 +120,5 @@ export function addBenchCommands(program: Command): void {
     .requiredOption('--queue <address>', 'the Redis or Valkey server: redis://HOST:PORT')
     .addOption(jobsOption)
     .option('--lease <time>', "how soon a silent worker's job goes to another (default: 30s)", duration)
-    .action((flags) =>
-      perform(async (context) => (await import('./commands/worker.ts')).run(flags, context)),
-    );
+    .action(lazily(() => import('./commands/worker.ts')));
 }

@@ -1,12 +1,13 @@
 import type { BenchObservers, GradingSummary } from '../bench/catch-up.ts';
 import { count, listSome } from '../evidence/evidence.ts';
 import { shellWord } from '../languages/common/shell.ts';
-import { inert, inertJson, inertLines } from '../report/inert.ts';
+import { inert, inertLines } from '../report/inert.ts';
 import { hang, type Screen, screenFor } from '../report/paint.ts';
 import { type Attempt, describeKey, isExcluded, STATUSES } from '../store/bench/attempt.ts';
 import { attemptsFile } from '../store/bench/layout.ts';
 import type { BenchManifest } from '../store/bench/manifest.ts';
 import { EXIT } from './exit-status.ts';
+import { printResult, remark } from './output.ts';
 import type { Context } from './perform.ts';
 
 const MOST_NAMED = 20;
@@ -39,19 +40,15 @@ export const watchGrading = ({
   signal,
   onNews(news) {
     progress.clear();
-    process.stderr.write(`${inert(news)}\n`);
+    remark(news);
   },
   onEvent: (event) => event.type === 'step-started' && progress.onEvent(event),
   // A forgotten flag would otherwise start hours of regrading without a word.
   onOtherSettings: (earlier) =>
-    process.stderr.write(
-      `Grading everything again, since the flags differ. They were: ${asFlags(earlier)}\n`,
-    ),
+    remark(`Grading everything again, since the flags differ. They were: ${asFlags(earlier)}`),
   onAttempt(attempt, done, total) {
     progress.clear();
-    process.stderr.write(
-      `${inert(`[${done}/${total}] ${describeKey(attempt)}: ${attempt.outcome ?? attempt.status}`)}\n`,
-    );
+    remark(`[${done}/${total}] ${describeKey(attempt)}: ${attempt.outcome ?? attempt.status}`);
   },
 });
 
@@ -104,13 +101,10 @@ export function printGrading<Result extends GradingSummary>(
 ): void {
   const { attempts, stranded, ...rest } = result;
   const counts = { attempts: attempts.length, statuses: Object.fromEntries(tally(attempts)) };
-  const paragraphs = [...sections, ...summarize(result, out, screenFor(process.stdout))].filter(
-    (lines) => lines.length > 0,
-  );
-  process.stdout.write(
-    json
-      ? `${inertJson({ schema: 1, ...counts, ...rest, stranded: stranded.map(describeKey) })}\n`
-      : `\n${paragraphs.map((lines) => lines.join('\n')).join('\n\n')}\n`,
+  printResult(json, { schema: 1, ...counts, ...rest, stranded: stranded.map(describeKey) }, (screen) =>
+    [...sections, ...summarize(result, out, screen)].flatMap((lines) =>
+      lines.length > 0 ? ['', ...lines] : [],
+    ),
   );
 }
 

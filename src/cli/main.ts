@@ -14,15 +14,15 @@ import {
   inputsOption,
   jobsOption,
   RUN,
+  refuseRepeats,
   reportOptions,
   seedOption,
   someOf,
   TRUST_SETUP,
   wholeNumber,
 } from './options.ts';
-import { perform } from './perform.ts';
+import { lazily, perform } from './perform.ts';
 import { addRecordCommands } from './record.ts';
-import { refuseRepeats } from './repeats.ts';
 
 const INSTALL_LOCKED = "install what a patch's lockfile names, with no install scripts";
 const REQUIREMENTS: Requirement[] = ['new-flaw', 'coverage', 'no-leads'];
@@ -39,7 +39,6 @@ const program = new Command('patchassay')
   .configureOutput({ outputError: (text, write) => write(`${inertLines(text).join('\n')}\n`) })
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badInput));
 
-// Each command is loaded when it is called, so that `--help` stays quick.
 const verify = program
   .command('verify')
   .description('run patches, and give a verdict on each')
@@ -82,9 +81,7 @@ reportOptions(verify.optionsGroup('Reports:'))
   .option('--test-format <format>', await listFormats())
   .option('--test-report <glob>', 'the JUnit files that the tests write')
   .addHelpText('after', '\nExit status: 0 clean, 1 findings, 2 bad usage or an invalid case, 3 inconclusive.')
-  .action((file, flags) =>
-    perform(async (context) => (await import('./commands/verify.ts')).run(file, flags, context)),
-  );
+  .action(lazily(() => import('./commands/verify.ts')));
 
 program
   .command('validate')
@@ -96,9 +93,7 @@ program
   .addOption(seedOption)
   .addOption(jobsOption)
   .option('--json', 'print the result as JSON')
-  .action((file, flags) =>
-    perform(async (context) => (await import('./commands/validate.ts')).run(file, flags, context)),
-  );
+  .action(lazily(() => import('./commands/validate.ts')));
 
 program
   .command('replay')
@@ -115,9 +110,7 @@ program
     'after',
     '\nExit status: 1 if every finding shows again, 3 if one does not, 0 if the run has none.\nWith --as-test: 0 if a test was printed, and 3 if not.',
   )
-  .action((id, flags) =>
-    perform(async (context) => (await import('./commands/replay.ts')).run(id, flags, context)),
-  );
+  .action(lazily(() => import('./commands/replay.ts')));
 
 program
   .command('doctor')
@@ -139,9 +132,7 @@ program
   .option('--base <rev>', 'the vulnerable git revision, which has the case and the policy (default: HEAD)')
   .option('--author <name>', "the agent's name, for the record")
   .option('--install-locked', INSTALL_LOCKED)
-  .action((file, flags) =>
-    perform(async (context) => (await import('./commands/mcp.ts')).run(file, flags, context)),
-  );
+  .action(lazily(() => import('./commands/mcp.ts')));
 
 addRecordCommands(program);
 addAuthoringCommands(program);

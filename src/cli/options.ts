@@ -1,4 +1,10 @@
-import { type Command, InvalidArgumentError, Option, type OptionValues } from '@commander-js/extra-typings';
+import {
+  type Command,
+  type CommandUnknownOpts,
+  InvalidArgumentError,
+  Option,
+  type OptionValues,
+} from '@commander-js/extra-typings';
 import { parseDuration } from '../case/duration.ts';
 
 export const TRUST_SETUP = 'run setup again, with its network, where a patch changes dependencies';
@@ -60,3 +66,21 @@ export const reportOptions = <Args extends unknown[], Flags extends OptionValues
     .option('--markdown <file>', 'write a summary that fits in a comment')
     .option('--sarif <file>', 'write SARIF 2.1.0, for code scanning')
     .option('--junit <file>', 'write JUnit XML');
+
+/** Commander keeps the last value of a flag, and drops the others in silence. Only a flag that collects a list may repeat. */
+export function refuseRepeats(command: CommandUnknownOpts): void {
+  const given = new Map<string, Option>();
+  for (const option of command.options) {
+    const key = option.attributeName();
+    command.on(`option:${option.name()}`, () => {
+      const earlier = given.get(key);
+      given.set(key, option);
+      if (earlier && earlier !== option)
+        command.error(`error: ${earlier.long} and ${option.long} cancel each other. Give one of them.`);
+      const takesValue = option.required || option.optional;
+      if (earlier && takesValue && !Array.isArray(command.getOptionValue(key)))
+        command.error(`error: ${option.long} takes one value, and is given twice.`);
+    });
+  }
+  for (const inner of command.commands) refuseRepeats(inner);
+}

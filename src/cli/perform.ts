@@ -45,3 +45,9 @@ export async function perform(command: (context: Context) => Promise<number>): P
     }
   }
 }
+
+/** An action that loads its command only when it is called, so that `--help` stays quick. */
+export const lazily =
+  <Args extends unknown[]>(load: () => Promise<{ run: (...args: [...Args, Context]) => Promise<number> }>) =>
+  (...args: [...Args, command: unknown]): Promise<void> =>
+    perform(async (context) => (await load()).run(...(args.slice(0, -1) as Args), context));

@@ -9,7 +9,7 @@ export const visibleGaps = (gaps: Gap[]) =>
     hidden ? { code, blame, summary: WITHHELD, hidden } : { code, blame, summary, detail },
   );
 
-export const findingHeading = ({ kind, summary, check, hidden }: Finding, index: number) =>
+const findingHeading = ({ kind, summary, check, hidden }: Finding, index: number) =>
   hidden
     ? { number: index + 1, kind, summary: WITHHELD, hidden }
     : { number: index + 1, kind, summary, check };

@@ -1,16 +1,41 @@
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { StoredChange } from '../store/change.ts';
 import { holdRun, type NewRun, type RunRecord, saveRun } from '../store/runs.ts';
-import { createStore, sourceArchive } from '../store/store.ts';
+import { checkoutAround, createStore, sourceArchive } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { hashOfFile, sha256 } from '../workspace/cache.ts';
 import { inCheckout } from '../workspace/case-files.ts';
+import type { PatchCandidate } from '../workspace/patch-input.ts';
 import type { Snapshot } from '../workspace/snapshot.ts';
 import { archiveSource } from '../workspace/source-archive.ts';
+import type { Origin } from '../workspace/sources/source.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { authorship, subfolderOf } from './authorship.ts';
 import type { ConcludedRun, GivenPatch } from './conclusion.ts';
 import type { Verification } from './verifier.ts';
+
+/** Who wrote a patch and which commit it is, as far as the patch itself says. */
+function authorship(
+  candidate: PatchCandidate,
+  diff: Uint8Array | undefined,
+): Pick<RunRecord, 'author' | 'head' | 'mergedFiles'> {
+  const commit = 'tree' in candidate ? candidate.commit : undefined;
+  if (commit) {
+    const { id, author, mergedFiles } = commit;
+    return { head: id, author, ...(mergedFiles.length > 0 && { mergedFiles }) };
+  }
+  const start = Buffer.from(diff?.subarray(0, 1000) ?? []).toString();
+  return {
+    author: /^(?:From|commit) [\da-f]{40}.*\r?\n(?:From|Author): "?([^<"\r\n]+?)"? </.exec(start)?.[1],
+  };
+}
+
+/** Where the source lies in its repository. A code host needs paths from the root. */
+function subfolderOf(origin: Origin): string | undefined {
+  if (origin.kind !== 'folder') return origin.subfolder || undefined;
+  const folder = realpathSync(origin.path);
+  return relative(checkoutAround(folder) ?? folder, folder) || undefined;
+}
 
 function describeSource({ origin, source, leftOut }: Workspace): RunRecord['source'] {
   const common = { kind: origin.kind, sha256: source.sha256, subfolder: subfolderOf(origin), leftOut };

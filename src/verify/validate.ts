@@ -11,6 +11,10 @@ export interface KnownPatchResult {
   asExpected: boolean;
 }
 
+/** Whether a patch came out otherwise for a fault of the machine, which no change to the case would mend. */
+export const isMachineFault = ({ asExpected, verdict }: KnownPatchResult): boolean =>
+  !asExpected && verdict.gaps.some(({ blame }) => blame === 'infrastructure');
+
 export const isGood = ({ expect }: KnownPatch): boolean => expect.every((outcome) => outcome === 'clean');
 // A patch that merely fails to apply or build shows nothing about the checks.
 const isNaive = ({ expect }: KnownPatch): boolean =>

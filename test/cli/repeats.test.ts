@@ -1,6 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import { expect, it } from 'vitest';
-import { refuseRepeats } from '../../src/cli/repeats.ts';
+import { refuseRepeats } from '../../src/cli/options.ts';
 import { newFolder } from '../support/cases.ts';
 import { patchassay } from '../support/cli.ts';
 

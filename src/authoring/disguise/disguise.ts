@@ -10,8 +10,9 @@ import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { VerifyOptions } from '../../verify/options.ts';
 import { stepsFor } from '../../verify/steps.ts';
-import { type KnownPatchResult, provingPatches, validate } from '../../verify/validate.ts';
+import { isMachineFault, type KnownPatchResult, provingPatches, validate } from '../../verify/validate.ts';
 import { sha256, withScratch } from '../../workspace/cache.ts';
+import { CASE_FOLDERS } from '../../workspace/case-files.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 import { chooseFolder } from '../case-folder.ts';
 import { readOriginal } from './original.ts';
@@ -42,7 +43,7 @@ export interface Disguised {
 }
 
 function refuseInside({ source, folder: own }: Case, folder: string): void {
-  const seen = ['checks', 'inputs', 'hidden'].map((name) => join(own, name));
+  const seen = CASE_FOLDERS.map((name) => join(own, name));
   if (source.kind === 'folder') seen.push(source.path);
   if (seen.some((path) => existsSync(path) && isWithin(realpathSync(path), folder)))
     throw new InputError(
@@ -64,10 +65,6 @@ async function withStaging<T>(folder: string, work: (staging: string) => Promise
       await rmdir(made).catch(() => {});
   }
 }
-
-/** Fewer names would not help. */
-const isTheMachines = ({ asExpected, verdict }: KnownPatchResult): boolean =>
-  !asExpected && verdict.gaps.some(({ blame }) => blame === 'infrastructure');
 
 /** Writes a copy of a case with the project's own names changed, if one validates. */
 export async function disguise(options: DisguiseOptions): Promise<Disguised> {
@@ -97,7 +94,8 @@ export async function disguise(options: DisguiseOptions): Promise<Disguised> {
         await writeCopy(workspace, original, { folder: staging, id, renames });
         result.tried.push(renames.size);
         result.trials = await validate({ case: staging, trustSetup, store, onEvent, signal });
-        if (result.trials.some(isTheMachines)) break;
+        // Fewer names would not help.
+        if (result.trials.some(isMachineFault)) break;
         if (!result.trials.every(({ asExpected }) => asExpected)) continue;
         await writeFile(join(staging, NAMES_FILE), record(renames));
         await rename(staging, folder);

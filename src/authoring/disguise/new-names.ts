@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { upperFirst } from 'es-toolkit/string';
 import type { Role } from './definitions.ts';
 import type { NameToDisguise } from './survey.ts';
 import { SYNONYMS } from './synonyms.ts';
@@ -20,11 +21,9 @@ const rotate = (items: string[], ...seeds: (string | number)[]): string[] => {
   return [...items.slice(at), ...items.slice(0, at)];
 };
 
-const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
-
 function inCaseOf(model: string, word: string): string {
   if (model === model.toUpperCase()) return word.toUpperCase();
-  return /^[A-Z]/.test(model) ? capital(word) : word;
+  return /^[A-Z]/.test(model) ? upperFirst(word) : word;
 }
 
 function plural(word: string): string {
@@ -44,7 +43,7 @@ function withEnding(name: string, ending: string, { language }: NameToDisguise):
   const [, stem = '', rest = ''] = /^(.*?)(_*)$/.exec(name) ?? [];
   if (stem === stem.toUpperCase()) return `${stem}_${ending.toUpperCase()}${rest}`;
   const isSnake = /[^_]_/.test(stem) || (!/[A-Z]/.test(stem) && ['python', 'rust', 'c'].includes(language));
-  return isSnake ? `${stem}_${ending}${rest}` : `${stem}${capital(ending)}${rest}`;
+  return isSnake ? `${stem}_${ending}${rest}` : `${stem}${upperFirst(ending)}${rest}`;
 }
 
 /** New names for one, the best first. Each has its casing, and so is exported in Go only if it was. */

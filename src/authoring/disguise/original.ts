@@ -71,11 +71,8 @@ export async function readOriginal(workspace: Workspace): Promise<Original> {
   const { withHidden } = workspace.caseFiles;
   const caseFiles = await read(withHidden.folder, withHidden.files, 'case');
   const patches: Patch[] = [];
-  for (const origin of new Set([
-    theCase.reference,
-    theCase.firstFix,
-    ...theCase.known.map(({ patch }) => patch),
-  ])) {
+  const { reference, firstFix, known } = theCase;
+  for (const origin of new Set([reference, firstFix, ...known.map(({ patch }) => patch)])) {
     if (origin === undefined) continue;
     const diff = await readDiff(await findCandidate(origin), async () => workspace);
     const into = workspace.newPath();

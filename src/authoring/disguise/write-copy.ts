@@ -66,10 +66,7 @@ export async function writeCopy(
 
   if (report)
     await writeFile(join(folder, REPORT_FILE), renameProse(withoutAdvisoryIds(report), renames), 'latin1');
-  const fields = renameFields(theCase, renames, {
-    id,
-    report: report ? REPORT_FILE : undefined,
-    patches: paths,
-  });
+  const copy = { id, report: report ? REPORT_FILE : undefined, patches: paths };
+  const fields = renameFields(theCase, renames, copy);
   await writeFile(join(folder, CASE_FILE), caseText({ fields, comments: {} }));
 }

@@ -90,10 +90,8 @@ export function reproducerCheck(suite: FixSuite, { id, files, holder }: Reproduc
 export function maintainerCheck(suite: FixSuite, files: TestFile[], deleted: string[]): DraftCheck {
   const folder = 'hidden/maintainer';
   const { format, report } = suite.test;
-  const run = `${laying(suite, folder, files, deleted)}\n${running(
-    suite,
-    files.map(({ path }) => path),
-  )}`;
+  const paths = files.map(({ path }) => path);
+  const run = `${laying(suite, folder, files, deleted)}\n${running(suite, paths)}`;
   return {
     fields: { name: 'maintainer', kind: 'maintainer', hidden: true, run, format, report },
     files: caseFiles(folder, files),

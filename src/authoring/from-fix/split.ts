@@ -99,13 +99,8 @@ export async function splitFix(
       continue;
     }
     const original = kind === 'added' ? '' : (await bytesAt(root, base, path)).toString();
-    sourceDiffs.push(
-      sourceDiff(
-        change,
-        original,
-        inline.withBaseTests(original, (await bytesAt(root, fix, path)).toString()),
-      ),
-    );
+    const patched = (await bytesAt(root, fix, path)).toString();
+    sourceDiffs.push(sourceDiff(change, original, inline.withBaseTests(original, patched)));
     if (kind === 'added') leftOut.push(path);
     else if (after)
       tests.push({ path, content: Buffer.from(after), executable: false, before, isInline: true });

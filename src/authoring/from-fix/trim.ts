@@ -1,15 +1,15 @@
+import type { Replacement } from '../../syntax/mutants/patched-file.ts';
 import { declarationsIn, holds, onlyFor } from './declarations.ts';
 import { type Definition, definitionsIn, type TextRange } from './definitions.ts';
 import { rulesFor } from './test-file-rules.ts';
 
-interface Cut extends TextRange {
-  replacement: string;
-}
+/** A stretch of the fix's file, and the base's versions of it. */
+type Versions = [own: TextRange, onBase: TextRange[]];
 
-function cut(path: string, text: string, cuts: Cut[]): string {
+function cut(path: string, text: string, cuts: Replacement[]): string {
   const rest = cuts
     .toSorted((a, b) => b.start - a.start)
-    .reduce((kept, { start, end, replacement }) => {
+    .reduce((kept, { start, end, text: replacement }) => {
       const above = kept.slice(0, start);
       return (replacement ? above : above.trimEnd()) + replacement + kept.slice(end);
     }, text);
@@ -17,12 +17,8 @@ function cut(path: string, text: string, cuts: Cut[]): string {
 }
 
 /** The tests beside `kept`, each with the base's versions of it. */
-function othersAmong(
-  definitions: Definition[],
-  originals: Definition[],
-  kept: TextRange,
-): [TextRange, TextRange[]][] {
-  return definitions.flatMap((definition): [TextRange, TextRange[]][] => {
+function othersAmong(definitions: Definition[], originals: Definition[], kept: TextRange): Versions[] {
+  return definitions.flatMap((definition): Versions[] => {
     const { name, start, end, inner } = definition;
     if (start === kept.start && end === kept.end) return [];
     const namesakes = originals.filter((original) => original.name === name);
@@ -42,9 +38,9 @@ function theirHelpers(
   fixed: string,
   kept: TextRange,
   others: TextRange[],
-): [TextRange, TextRange[]][] {
+): Versions[] {
   const originals = declarationsIn(path, onBase);
-  return onlyFor(path, fixed, kept, others).flatMap((helper): [TextRange, TextRange[]][] => {
+  return onlyFor(path, fixed, kept, others).flatMap((helper): Versions[] => {
     const isOwn = (name: string): boolean => helper.names.includes(name);
     const namesakes = originals.filter(({ depth, names }) => depth === helper.depth && names.some(isOwn));
     // To put back one with more names could declare a name twice.
@@ -56,20 +52,15 @@ function theirHelpers(
 export function keepOnly(path: string, onBase: string, fixed: string, kept: Definition): string {
   const testsIn = (text: string): Definition[] => definitionsIn(path, text, { withWrappers: true });
   const others = othersAmong(testsIn(fixed), testsIn(onBase), kept);
-  const helpers = theirHelpers(
-    path,
-    onBase,
-    fixed,
-    kept,
-    others.map(([test]) => test),
-  );
+  const otherTests = others.map(([test]) => test);
+  const helpers = theirHelpers(path, onBase, fixed, kept, otherTests);
   const apart = others.filter(([test]) => !helpers.some(([helper]) => holds(helper, test)));
   const cuts = [...apart, ...helpers].flatMap(([{ start, end }, originals]) => {
     const versions = originals.map((original) => onBase.slice(original.start, original.end));
-    return versions.includes(fixed.slice(start, end)) ? [] : [{ start, end, replacement: versions[0] ?? '' }];
+    return versions.includes(fixed.slice(start, end)) ? [] : [{ start, end, text: versions[0] ?? '' }];
   });
   return cut(path, fixed, cuts);
 }
 
 export const without = (path: string, text: string, { start, end }: Definition): string =>
-  cut(path, text, [{ start, end, replacement: rulesFor(path)?.placeholder ?? '' }]);
+  cut(path, text, [{ start, end, text: rulesFor(path)?.placeholder ?? '' }]);

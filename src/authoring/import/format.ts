@@ -18,6 +18,7 @@ export interface ImportOptions {
 /** An option that only some formats take. */
 export type Flag = Exclude<keyof ImportOptions, 'out' | 'id'>;
 
+/** A draft less what every imported case gets: `version`, `id` and the comment on `checks`. */
 export interface Imported extends Draft {
   /** The patch that the other tool was to judge, by its path in the case's folder. */
   patch?: string;

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { kebabCase } from 'es-toolkit/string';
 import { listSome } from '../../evidence/evidence.ts';
 import { refuseUnreadable } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -30,10 +31,7 @@ function checkFlags({ format }: Item, { out, id, ...given }: ImportOptions): voi
   const stray = (Object.keys(given) as Flag[]).find(
     (flag) => given[flag] !== undefined && format && !format.flags.includes(flag),
   );
-  if (stray)
-    throw new InputError(
-      `--${stray.replace(/[A-Z]/g, '-$&').toLowerCase()} does not apply to ${format?.name}.`,
-    );
+  if (stray) throw new InputError(`--${kebabCase(stray)} does not apply to ${format?.name}.`);
 }
 
 async function write(item: Item, options: ImportOptions, suite?: string): Promise<Written> {
@@ -43,9 +41,9 @@ async function write(item: Item, options: ImportOptions, suite?: string): Promis
       `${item.place}: The id must be up to 200 letters, digits, \`.\`, \`_\` and \`-\`, and start with neither \`.\` nor \`-\`.`,
     );
   const folder = await chooseFolder(suite === undefined ? options.out : join(suite, id), id);
-  const imported = await draft(folder);
-  await writeCase(folder, imported);
-  const { patch, differences, fields } = imported;
+  const { patch, differences, fields, comments, files } = await draft(folder);
+  comments.checks = `Imported from ${item.format?.name}. ${differences.join(' ')}`;
+  await writeCase(folder, { fields: { version: 1, id, ...fields }, comments, files });
   return { id, folder, patch, differences, canBeValidated: 'reference' in fields };
 }
 

@@ -1,16 +1,18 @@
+import type { Language } from '../../languages/common/language.ts';
 import {
   type ProjectCommands,
   REACHED,
   SHOWS,
   type Stub,
+  type StubRequest,
   type Stubs,
   type StubWriter,
 } from '../../languages/common/stubs.ts';
+import { HOST_LANGUAGE, LANGUAGES } from '../../languages/index.ts';
 import { describeRepository, type Repository } from '../../verify/repository/describe.ts';
 import { chooseFolder, gitSource, writeCase } from '../case-folder.ts';
 import { asId, type Draft, type DraftFile } from '../draft.ts';
 import { type Identity, type InitOptions, REPORT_FILE, readIdentity } from '../identity.ts';
-import { stubWriterOf, writeStubs } from './choose-stubs.ts';
 import { type Approach, approachTo } from './weaknesses.ts';
 
 const [ATTACKS_FILE, BENIGN_FILE] = ['checks/attacks.json', 'checks/benign.json'];
@@ -34,6 +36,21 @@ interface CaseParts {
   stubs: Stubs & { judge: Stub };
   /** The kind of report that shows the flaw, where a sanitizer is to give it. */
   sanitizer?: string;
+}
+
+const NO_FILES = { paths: new Set<string>(), read: () => '' };
+
+const loadWriter = async (language?: Language): Promise<StubWriter | undefined> =>
+  (await language?.stubs?.())?.stubs;
+
+/** What the project's language lacks is written in ours, which can start any program. */
+async function writeStubs(
+  own: StubWriter | undefined,
+  request: StubRequest,
+): Promise<Stubs & { judge: Stub }> {
+  const ours = (await loadWriter(HOST_LANGUAGE)) as StubWriter;
+  const stubs = (own ?? ours).write(request);
+  return { ...stubs, judge: stubs.judge ?? (ours.write({ ...request, files: NO_FILES }).judge as Stub) };
 }
 
 function commandsOf(
@@ -144,7 +161,7 @@ export async function initCase(options: InitOptions): Promise<Started> {
   const id = identity.id ?? asId(repository.name);
   const folder = await chooseFolder(options.out, id);
 
-  const writer = await stubWriterOf(project?.language);
+  const writer = await loadWriter(LANGUAGES.find(({ name }) => name === project?.language));
   const { cwe, approach } = approachTo(identity.cwes, writer?.isWatched ?? false);
   const sanitizer = writer?.sanitize && approach.sanitizer;
   const stubs = await writeStubs(writer, {

@@ -3,8 +3,7 @@ import { resolve } from 'node:path';
 import { type Against, checkAttestation } from '../../record/attest/check.ts';
 import { seal } from '../../record/attest/envelope.ts';
 import { readKey, writeKeyPair } from '../../record/attest/keys.ts';
-import type { AttestedStatement } from '../../record/attest/statement.ts';
-import { statementOf } from '../../record/attest/statement.ts';
+import { type AttestedStatement, statementOf } from '../../record/attest/statement.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { openRun } from '../../store/runs.ts';
@@ -12,9 +11,7 @@ import { attestationFile, locateStore } from '../../store/store.ts';
 import { writeWhole } from '../../store/write-whole.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { EXIT } from '../exit-status.ts';
-import { shortPath } from '../short-path.ts';
-
-const say = (text: string): void => void process.stdout.write(`${text}\n`);
+import { print, shortPath } from '../output.ts';
 
 const describe = ({ predicate: { run, outcome, decision, ...rest } }: AttestedStatement): string =>
   inert(
@@ -23,7 +20,7 @@ const describe = ({ predicate: { run, outcome, decision, ...rest } }: AttestedSt
 
 export async function keygen(file: string): Promise<number> {
   await writeKeyPair(file);
-  say(inert(`Wrote ${file}. Keep it out of the repository, and hand out ${file}.pub.`));
+  print(inert(`Wrote ${file}. Keep it out of the repository, and hand out ${file}.pub.`));
   return EXIT.clean;
 }
 
@@ -39,8 +36,8 @@ export async function sign(id: string, { key, out }: { key: string; out?: string
       throw new InputError(`Cannot write ${out} (${code}).`);
     });
   await writeWhole(kept, envelope);
-  say(describe(statement));
-  say(inert(`Signed in ${out ?? shortPath(kept)}`));
+  print(describe(statement));
+  print(inert(`Signed in ${out ?? shortPath(kept)}`));
   return EXIT.clean;
 }
 
@@ -51,18 +48,20 @@ export async function verify(
   const { statement = null, checks, hasSubject } = await checkAttestation(file, locateStore(), against);
   const isBroken = checks.some(({ problem }) => problem);
   const { paint } = screenFor(process.stdout);
-  if (json) say(inertJson({ schema: 1, verified: !isBroken && hasSubject, checks, statement }));
+  if (json) print(inertJson({ schema: 1, verified: !isBroken && hasSubject, checks, statement }));
   else {
     const [style, word] = isBroken
       ? ['red', 'FAILED']
       : hasSubject
         ? ['green', 'VERIFIED']
         : ['yellow', 'INCONCLUSIVE'];
-    say(`${paint('bold', paint(style as 'red', word))}${statement ? `  ${describe(statement)}` : ''}`);
+    print(`${paint('bold', paint(style as 'red', word))}${statement ? `  ${describe(statement)}` : ''}`);
     for (const { name, problem } of checks)
-      say(problem ? `  ${paint('red', '✗')} ${name}: ${inert(problem)}` : `  ${paint('green', '✓')} ${name}`);
+      print(
+        problem ? `  ${paint('red', '✗')} ${name}: ${inert(problem)}` : `  ${paint('green', '✓')} ${name}`,
+      );
     if (!isBroken && !hasSubject)
-      say(
+      print(
         'The store lacks the run, so nothing ties this to your code. Give --head, --patch, --base or --case.',
       );
   }

@@ -4,11 +4,10 @@ import type { SideChoice } from '../../report/bench/compare/choose.ts';
 import { compare } from '../../report/bench/compare/compare.ts';
 import type { Both } from '../../report/bench/compare/comparison.ts';
 import { renderComparison } from '../../report/bench/compare/render.ts';
-import { inertJson } from '../../report/inert.ts';
-import { screenFor } from '../../report/paint.ts';
 import { type BenchResults, openResults } from '../../store/bench/results.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { EXIT } from '../exit-status.ts';
+import { printResult } from '../output.ts';
 
 type Operands = [results: string, a?: string, b?: string];
 
@@ -43,7 +42,6 @@ async function choicesOf([path, a, b]: Operands, flags: BenchCompareFlags): Prom
 
 export async function run(operands: Operands, flags: BenchCompareFlags): Promise<number> {
   const comparison = compare(await choicesOf(operands, flags), flags);
-  const text = flags.json ? inertJson(comparison) : renderComparison(comparison, screenFor(process.stdout));
-  process.stdout.write(`${text}\n`);
+  printResult(flags.json, comparison, (screen) => renderComparison(comparison, screen));
   return EXIT.clean;
 }

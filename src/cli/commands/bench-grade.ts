@@ -15,10 +15,7 @@ interface BenchGradeFlags extends Omit<GradeOptions, 'suite' | 'predictions' | '
   json?: boolean;
 }
 
-function describeIntakes(
-  { intakes, unattempted }: GradeResult,
-  { countMissing }: BenchGradeFlags,
-): string[][] {
+function describeIntakes({ intakes, unattempted }: GradeResult, countMissing?: boolean): string[][] {
   const { paint } = screenFor(process.stdout);
   const fate = countMissing ? 'counted as `no-patch`' : 'in no rate without --count-missing';
   return [
@@ -42,6 +39,6 @@ export async function run(suite: string, flags: BenchGradeFlags, context: Contex
     grading: { trustSetup, retries, seed, budgetMs: budget, inputs },
   });
   context.progress.clear();
-  printGrading(grading, { ...flags, sections: describeIntakes(grading, flags) });
+  printGrading(grading, { ...flags, sections: describeIntakes(grading, flags.countMissing) });
   return gradingStatus(grading);
 }

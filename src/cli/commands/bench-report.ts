@@ -16,6 +16,7 @@ import { attemptsFile, manifestFile } from '../../store/bench/layout.ts';
 import { openResults } from '../../store/bench/results.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { EXIT } from '../exit-status.ts';
+import { remark } from '../output.ts';
 
 interface BenchReportFlags {
   json?: boolean;
@@ -67,14 +68,10 @@ export async function run(path: string, flags: BenchReportFlags): Promise<number
   const { labels, site, csv } = flags;
   if (labels !== undefined) report.agreement = agreementOf(results.attempts, await readLabels(labels));
 
-  if (results.doubt && (csv ?? site) !== undefined) process.stderr.write(`${inert(results.doubt)}\n`);
+  if (results.doubt && (csv ?? site) !== undefined) remark(results.doubt);
   if (csv !== undefined) {
-    await refuseToOverwrite(csv, [
-      path,
-      attemptsFile(results.folder),
-      manifestFile(results.folder),
-      labels ?? '',
-    ]);
+    const inputs = [path, attemptsFile(results.folder), manifestFile(results.folder), labels ?? ''];
+    await refuseToOverwrite(csv, inputs);
     await writeCsv(csv, attemptsCsv({ attempts: publishRows(results) }));
     process.stderr.write(`Wrote the attempts to ${inert(csv)}\n`);
   }

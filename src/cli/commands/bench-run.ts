@@ -1,13 +1,15 @@
+import { compact } from 'es-toolkit/array';
 import { sumBy } from 'es-toolkit/math';
 import { type AgentEstimate, type Estimate, estimate } from '../../bench/run/estimate.ts';
 import { type BenchPlan, readBenchPlan } from '../../bench/run/read-plan.ts';
 import { runBench } from '../../bench/run/run.ts';
 import { count } from '../../evidence/evidence.ts';
 import { counted } from '../../report/bench/format.ts';
-import { inert, inertJson } from '../../report/inert.ts';
+import { inert } from '../../report/inert.ts';
 import { describeKey } from '../../store/bench/attempt.ts';
 import { EXIT } from '../exit-status.ts';
 import { gradingStatus, printGrading, watchGrading } from '../grading.ts';
+import { printResult, remark } from '../output.ts';
 import type { Context } from '../perform.ts';
 
 interface BenchRunFlags {
@@ -21,14 +23,8 @@ interface BenchRunFlags {
 const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 const amount = (number: number): string => number.toLocaleString('en');
 
-function describeAgent({
-  agent,
-  attempts,
-  promptTokens,
-  mostRequests,
-  leastUsd,
-  mostUsd,
-}: AgentEstimate): string[] {
+function describeAgent({ agent, attempts, ...figures }: AgentEstimate): string[] {
+  const { promptTokens, mostRequests, leastUsd, mostUsd } = figures;
   const head = `${agent}: ${count(attempts, 'attempt')}`;
   if (mostRequests === 0) return [head];
   return [
@@ -62,13 +58,10 @@ export async function run(
   const { signal, progress } = context;
   const plan = await readBenchPlan(file);
   const { skipped } = plan;
-  for (const { condition, reason } of skipped)
-    process.stderr.write(`${inert(`Left out ${condition}. ${reason}`)}\n`);
+  for (const { condition, reason } of skipped) remark(`Left out ${condition}. ${reason}`);
   if (dryRun) {
     const figures = await estimate(plan, out, signal);
-    process.stdout.write(
-      `${json ? inertJson({ schema: 1, ...figures, skipped }) : renderEstimate(figures, plan)}\n`,
-    );
+    printResult(json, { schema: 1, ...figures, skipped }, () => renderEstimate(figures, plan));
     return figures.refused.length > 0 ? EXIT.badInput : EXIT.clean;
   }
 
@@ -84,14 +77,11 @@ export async function run(
   });
   progress.clear();
   const { spentUsd, unmade } = running;
-  const remarks = [
-    ...(spentUsd > 0 ? [`Spent in all: ${dollars(spentUsd)}.`] : []),
-    ...(unmade > 0
-      ? [
-          `The cap on spending left ${count(unmade, 'attempt')} unmade. Raise \`limits.costUsd\`, and run this again.`,
-        ]
-      : []),
-  ];
+  const remarks = compact([
+    spentUsd > 0 && `Spent in all: ${dollars(spentUsd)}.`,
+    unmade > 0 &&
+      `The cap on spending left ${count(unmade, 'attempt')} unmade. Raise \`limits.costUsd\`, and run this again.`,
+  ]);
   printGrading({ ...running, skipped }, { out, json, sections: [remarks] });
   return gradingStatus(running) || (unmade > 0 ? EXIT.inconclusive : EXIT.clean);
 }

@@ -1,8 +1,9 @@
 import { sumBy } from 'es-toolkit/math';
-import { inert, inertJson } from '../../report/inert.ts';
+import { inert } from '../../report/inert.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { cacheCap, listEntries, trimCache } from '../../workspace/cache-size.ts';
 import { EXIT } from '../exit-status.ts';
+import { printResult } from '../output.ts';
 
 const size = (bytes: number): string =>
   bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MiB` : `${(bytes / 2 ** 30).toFixed(1)} GiB`;
@@ -18,8 +19,7 @@ export function run({ clear, json }: { clear?: boolean; json?: boolean }): Promi
       `${cache}: ${size(bytes)} of ${size(capBytes)}`,
       ...Object.entries(kinds).map(([kind, sum]) => `  ${kind.padEnd(12)}${size(sum).padStart(10)}`),
     ];
-    const result = { schema: 1, folder: cache, bytes, capBytes, kinds };
-    process.stdout.write(`${json ? inertJson(result) : lines.map(inert).join('\n')}\n`);
+    printResult(json, { schema: 1, folder: cache, bytes, capBytes, kinds }, () => lines.map(inert));
     return EXIT.clean;
   });
 }

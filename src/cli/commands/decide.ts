@@ -1,11 +1,11 @@
 import { decide, intend } from '../../record/decide.ts';
-import { inert, inertJson } from '../../report/inert.ts';
-import { screenFor } from '../../report/paint.ts';
+import { inert } from '../../report/inert.ts';
 import { decisionLines } from '../../report/record.ts';
 import { openRun } from '../../store/runs.ts';
 import { locateStore } from '../../store/store.ts';
 import type { DecisionKind } from '../../verdict/decision.ts';
 import { EXIT } from '../exit-status.ts';
+import { print, printResult } from '../output.ts';
 
 interface DecideFlags {
   reviewer: string;
@@ -27,23 +27,19 @@ export async function runDecide(
   const head = inert(
     `Recorded for run ${decision.run}: ${patch.name} (sha256 ${patch.sha256.slice(0, 12)}), which is ${outcome}.`,
   );
-  const text = json
-    ? inertJson(decision)
-    : [head, ...decisionLines(decision, screenFor(process.stdout))].join('\n');
-  process.stdout.write(`${text}\n`);
+  printResult(json, decision, (screen) => [head, ...decisionLines(decision, screen)]);
   return EXIT.clean;
 }
 
 export async function runIntend(id: string, numbers: number[], word: DecideFlags): Promise<number> {
   const store = locateStore();
   const intentions = await intend(store, await openRun(store, id), numbers, word);
-  const lines = [
+  print([
     'Later runs in this store pass over these leads, until their code changes.',
     'For CI and other checkouts, add this to patchassay.yaml:',
     '',
     'intended:',
     ...intentions.map(({ key, summary }) => inert(`  - "${key}" # ${summary}`)),
-  ];
-  process.stdout.write(`${lines.join('\n')}\n`);
+  ]);
   return EXIT.clean;
 }

@@ -1,13 +1,17 @@
 import { join } from 'node:path';
-import { type Disguised, disguise, NAMES_FILE } from '../../authoring/disguise/disguise.ts';
+import {
+  type Disguised,
+  type DisguiseOptions,
+  disguise,
+  NAMES_FILE,
+} from '../../authoring/disguise/disguise.ts';
 import { count } from '../../evidence/evidence.ts';
-import { inert, inertJson, inertLines } from '../../report/inert.ts';
-import { screenFor } from '../../report/paint.ts';
+import { inert, inertLines } from '../../report/inert.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { EXIT } from '../exit-status.ts';
+import { printResult, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
-import { shortPath } from '../short-path.ts';
-import { renderValidation, statusOfValidation } from './validate.ts';
+import { renderValidation, statusOfValidation, trialAsJson } from './validate.ts';
 
 function summary({ folder, defined, tried }: Disguised): string[] {
   if (!folder)
@@ -23,28 +27,24 @@ function summary({ folder, defined, tried }: Disguised): string[] {
   ];
 }
 
-function asJson({ id, folder, defined, tried, trials }: Disguised): string {
-  const patches = trials.map(({ verdict, expect }) => ({
-    name: verdict.patch.name,
-    expect,
-    outcome: verdict.outcome,
-    run: verdict.run,
-  }));
+function asJson({ id, folder, defined, tried, trials }: Disguised): object {
   const renamed = folder ? tried.at(-1) : 0;
-  return inertJson({ schema: 1, case: id, valid: Boolean(folder), folder, defined, renamed, tried, patches });
+  const patches = trials.map(trialAsJson);
+  return { schema: 1, case: id, valid: Boolean(folder), folder, defined, renamed, tried, patches };
 }
 
 export async function run(
   file: string,
-  { json, ...flags }: { out: string; seed?: number; keep?: string[]; trustSetup?: boolean; json?: boolean },
+  { json, ...flags }: Omit<DisguiseOptions, 'case'> & { json?: boolean },
   { signal, progress }: Context,
 ): Promise<number> {
   try {
     const result = await disguise({ ...flags, case: file, onEvent: progress.onEvent, signal });
-    const lines = json
-      ? [asJson(result)]
-      : ['', renderValidation(result.trials, screenFor(process.stdout)), ...summary(result).map(inert)];
-    process.stdout.write(`${lines.join('\n')}\n`);
+    printResult(json, asJson(result), (screen) => [
+      '',
+      renderValidation(result.trials, screen),
+      ...summary(result).map(inert),
+    ]);
     return statusOfValidation(result.trials);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;

@@ -1,7 +1,8 @@
-import { inert, inertJson } from '../../report/inert.ts';
-import { hang, type Screen, type Style, screenFor } from '../../report/paint.ts';
+import { inert } from '../../report/inert.ts';
+import { hang, type Screen, type Style } from '../../report/paint.ts';
 import { type Diagnosis, doctor } from '../../verify/doctor.ts';
 import { EXIT } from '../exit-status.ts';
+import { printResult } from '../output.ts';
 
 const MARKS: Record<Diagnosis['status'], [Style, string]> = {
   ok: ['green', '✓'],
@@ -25,8 +26,6 @@ function render(diagnoses: Diagnosis[], isReady: boolean, screen: Screen): strin
 export async function run(flags: { json?: boolean }): Promise<number> {
   const checks = await doctor();
   const ready = checks.every(({ status }) => status !== 'missing');
-  process.stdout.write(
-    `${flags.json ? inertJson({ schema: 1, ready, checks }) : render(checks, ready, screenFor(process.stdout))}\n`,
-  );
+  printResult(flags.json, { schema: 1, ready, checks }, (screen) => render(checks, ready, screen));
   return ready ? EXIT.clean : EXIT.inconclusive;
 }

@@ -1,6 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
+import { omitBy } from 'es-toolkit/object';
+import { isUndefined } from 'es-toolkit/predicate';
 import { type FixResult, fix } from '../../bench/run/fix.ts';
 import { readFixPlan } from '../../bench/run/read-plan.ts';
 import { shellWord } from '../../languages/common/shell.ts';
@@ -13,8 +15,8 @@ import { runFolder } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { repositoryRoot } from '../../workspace/sources/run-git.ts';
 import { EXIT, exitStatus } from '../exit-status.ts';
+import { print, remark, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
-import { shortPath } from '../short-path.ts';
 
 const MOST_PATCH_LINES = 120;
 
@@ -27,20 +29,13 @@ type FixFlags = Partial<
   Partial<Record<'json' | 'tools' | 'trustSetup', boolean>> &
   Partial<Record<'budget' | 'inputs' | 'seed', number>>;
 
-const given = (fields: object): Record<string, unknown> =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+const given = (fields: Record<string, unknown>): Record<string, unknown> => omitBy(fields, isUndefined);
 
 function agentOf(flags: FixFlags): string | Record<string, unknown> {
   const { agent, model: id, baseUrl, api, keyEnv, tools, preset, command, strategy, tries } = flags;
   const model = given({ id, baseUrl, api, keyEnv });
-  const keys = given({
-    model: Object.keys(model).length > 0 ? model : undefined,
-    tools,
-    preset,
-    command,
-    strategy,
-    tries,
-  });
+  const hasModel = Object.keys(model).length > 0;
+  const keys = given({ model: hasModel ? model : undefined, tools, preset, command, strategy, tries });
   if (agent !== undefined && Object.keys(keys).length > 0)
     throw new InputError('With --agent, say all of the agent in its file, and none of it in flags.');
   if (agent !== undefined) return agent;
@@ -48,7 +43,7 @@ function agentOf(flags: FixFlags): string | Record<string, unknown> {
     throw new InputError(
       `--${preset ? 'preset' : 'tools'} needs --model, with --base-url or --api anthropic.`,
     );
-  if (!id && (!command || keys.model))
+  if (!id && (!command || hasModel))
     throw new InputError('Say who writes the patch: --model with --base-url, or --command, or --agent.');
   if (id && !baseUrl && api?.toLowerCase() !== 'anthropic')
     throw new InputError('--model needs --base-url, such as http://127.0.0.1:8080/v1, or --api anthropic.');
@@ -121,7 +116,7 @@ async function writePatch(out: string, patch: Uint8Array): Promise<string | unde
     await writeFile(out, patch, { flag: 'wx' });
     return out;
   } catch (error) {
-    process.stderr.write(`${inert(`Cannot write ${out} (${(error as NodeJS.ErrnoException).code}).`)}\n`);
+    remark(`Cannot write ${out} (${(error as NodeJS.ErrnoException).code}).`);
     return undefined;
   }
 }
@@ -139,8 +134,7 @@ export async function run(file: string, flags: FixFlags, { signal, progress }: C
   const done = await fix({ case: file, plan, grading, onEvent: progress.onEvent, onPatch, signal }).catch(
     (error: unknown) => {
       progress.clear();
-      if (kept)
-        process.stderr.write(`${inert(`The agent's edit, not verified: ${shellWord(shortPath(kept))}`)}\n`);
+      if (kept) remark(`The agent's edit, not verified: ${shellWord(shortPath(kept))}`);
       throw error;
     },
   );
@@ -153,9 +147,7 @@ export async function run(file: string, flags: FixFlags, { signal, progress }: C
     process.stderr.write(
       `The patch was not stored:\n${inertLines(new TextDecoder().decode(patch)).join('\n')}\n`,
     );
-  process.stdout.write(
-    json ? `${inertJson(result)}\n` : `\n${await renderFix(done, written, screenFor(process.stdout))}\n`,
-  );
+  print(json ? inertJson(result) : ['', await renderFix(done, written, screenFor(process.stdout))]);
   if (verdict && patch && out !== undefined && !written) return exitStatus([verdict]) || EXIT.badInput;
   if (verdict) return exitStatus([verdict]);
   return attempt.status === 'broken-case' ? EXIT.badInput : EXIT.inconclusive;

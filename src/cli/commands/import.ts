@@ -6,8 +6,8 @@ import { shellWord } from '../../languages/common/shell.ts';
 import { inert, inertLines } from '../../report/inert.ts';
 import { hang, screenFor } from '../../report/paint.ts';
 import { EXIT } from '../exit-status.ts';
+import { print, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
-import { shortPath } from '../short-path.ts';
 
 const MOST_DIFFERENCES = 30;
 
@@ -42,7 +42,7 @@ export async function run(path: string, flags: ImportOptions, { signal }: Contex
         ? join(shortPath(first.folder), 'case.yaml')
         : `${count(written.length, 'case')} to ${suite}`;
     const grade = suite && `patchassay bench grade ${shellWord(suite)} --predictions FILE --out results`;
-    const lines = [
+    print([
       `Wrote ${inert(what)}.`,
       '',
       screen.paint('bold', 'What differs from the original'),
@@ -50,8 +50,7 @@ export async function run(path: string, flags: ImportOptions, { signal }: Contex
       '',
       screen.paint('bold', 'Next'),
       ...[nextStep(first), grade || []].flat().map((command) => inert(`  ${command}`)),
-    ];
-    process.stdout.write(`${lines.join('\n')}\n`);
+    ]);
   }
   if (refused.length === 0) return EXIT.clean;
   const causes = refused.flatMap(inertLines).map((line) => `  ${line}`);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { kebabCase } from 'es-toolkit/string';
 import type { FixOptions } from '../../authoring/from-fix/from-fix.ts';
 import { initCase } from '../../authoring/init/init.ts';
 import { shellWord } from '../../languages/common/shell.ts';
@@ -7,15 +8,14 @@ import { hang, screenFor } from '../../report/paint.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { OVERRIDES } from '../../verify/repository/detected-case.ts';
 import { EXIT } from '../exit-status.ts';
+import { print, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
-import { shortPath } from '../short-path.ts';
 
 type InitFlags = Partial<Omit<FixOptions, 'repository'>>;
 
 const NEED_A_FIX = ['reproducer', 'trustSetup', ...OVERRIDES] as const;
 
 const screen = screenFor(process.stdout);
-const print = (lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
 const bullets = (notes: string[]): string[] => notes.flatMap((note) => hang('  - ', inert(note), screen));
 const wrote = (folder: string): string => `Wrote ${inert(join(shortPath(folder), 'case.yaml'))}.`;
 
@@ -51,10 +51,10 @@ export async function run(flags: InitFlags, { signal, progress }: Context): Prom
   const options = { ...flags, repository: '.' };
   if (flags.fromFix !== undefined)
     return fromFix({ ...options, fromFix: flags.fromFix, signal, onEvent: progress.onEvent });
-  const stray = NEED_A_FIX.find((name) => flags[name] !== undefined)?.replace(/[A-Z]/, '-$&');
+  const stray = NEED_A_FIX.find((name) => flags[name] !== undefined);
   if (stray)
     throw new InputError(
-      `--${stray.toLowerCase()} needs --from-fix. Without it nothing runs, and you can edit the case.`,
+      `--${kebabCase(stray)} needs --from-fix. Without it nothing runs, and you can edit the case.`,
     );
 
   const { folder, base, project, detector, steps, notes } = await initCase(options);

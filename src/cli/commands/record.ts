@@ -1,7 +1,7 @@
 import { prune } from '../../record/prune.ts';
 import { counted } from '../../report/bench/format.ts';
 import { funnelOf, renderFunnel } from '../../report/funnel.ts';
-import { inert, inertJson } from '../../report/inert.ts';
+import { inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { renderEntries } from '../../report/record.ts';
 import { STATUSES } from '../../store/bench/attempt.ts';
@@ -11,6 +11,7 @@ import type { Field } from '../../verdict/decision.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { OUTCOMES } from '../../verdict/verdict.ts';
 import { EXIT } from '../exit-status.ts';
+import { print, printResult, remark } from '../output.ts';
 import type { Context } from '../perform.ts';
 
 const USUAL_LIMIT = 50;
@@ -18,20 +19,14 @@ const LONGEST_TEXT = 1000;
 
 type RecordFlags = Omit<Query, 'texts' | 'fields'> & { in?: Field[]; limit?: number; json?: boolean };
 
-const say = (text: string): void => void process.stdout.write(`${text}\n`);
-const remark = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
-
 async function find(texts: string[], flags: RecordFlags, { signal }: Context): Promise<IndexEntry[]> {
   if (texts.some((text) => !text.trim() || text.length > LONGEST_TEXT))
     throw new InputError('A text to search for must have 1 to 1,000 characters.');
   const outcome = flags.outcome?.trim().toLowerCase();
   if (outcome !== undefined && ![...OUTCOMES, ...STATUSES].some((each) => each === outcome))
     throw new InputError(`--outcome must be one of ${OUTCOMES.join(', ')}, or the status of an attempt.`);
-  const { entries, problems } = await searchStore(
-    locateStore(),
-    { ...flags, texts, fields: flags.in },
-    signal,
-  );
+  const query = { ...flags, texts, fields: flags.in };
+  const { entries, problems } = await searchStore(locateStore(), query, signal);
   for (const problem of problems) remark(`Left out ${problem}`);
   return entries;
 }
@@ -40,8 +35,8 @@ export async function list(texts: string[], flags: RecordFlags, context: Context
   const { json, limit = json ? Infinity : USUAL_LIMIT } = flags;
   const entries = await find(texts, flags, context);
   const shown = entries.slice(0, limit);
-  if (json) for (const entry of shown) say(inertJson(entry));
-  else if (shown.length > 0) say(renderEntries(shown, screenFor(process.stdout)));
+  if (json) for (const entry of shown) print(inertJson(entry));
+  else if (shown.length > 0) print(renderEntries(shown, screenFor(process.stdout)));
   if (entries.length === 0) remark(`No run in ${locateStore()} fits.`);
   if (!json && entries.length > limit) remark(`And ${entries.length - limit} more. --limit shows them.`);
   return EXIT.clean;
@@ -49,7 +44,7 @@ export async function list(texts: string[], flags: RecordFlags, context: Context
 
 export async function funnel(flags: RecordFlags, context: Context): Promise<number> {
   const figures = funnelOf(await find([], flags, context));
-  say(flags.json ? inertJson({ schema: 1, ...figures }) : renderFunnel(figures, screenFor(process.stdout)));
+  printResult(flags.json, { schema: 1, ...figures }, (screen) => renderFunnel(figures, screen));
   return EXIT.clean;
 }
 
@@ -62,11 +57,11 @@ export async function runPrune(flags: {
 }): Promise<number> {
   const { removed, spared } = await prune(locateStore(), { ...flags, before: flags.olderThan });
   if (flags.json)
-    say(inertJson({ schema: 1, removed: removed.map(({ run, attempt }) => ({ run, attempt })), spared }));
+    print(inertJson({ schema: 1, removed: removed.map(({ run, attempt }) => ({ run, attempt })), spared }));
   else {
-    if (flags.dryRun && removed.length > 0) say(renderEntries(removed, screenFor(process.stdout)));
+    if (flags.dryRun && removed.length > 0) print(renderEntries(removed, screenFor(process.stdout)));
     const kept = spared > 0 ? ` Kept ${spared} more for a decision or an attestation.` : '';
-    say(`${flags.dryRun ? 'Would remove' : 'Removed'} ${counted(removed.length, 'run')}.${kept}`);
+    print(`${flags.dryRun ? 'Would remove' : 'Removed'} ${counted(removed.length, 'run')}.${kept}`);
   }
   return EXIT.clean;
 }

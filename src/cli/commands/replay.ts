@@ -1,11 +1,12 @@
-import { inert, inertJson } from '../../report/inert.ts';
-import { hang, type Screen, screenFor } from '../../report/paint.ts';
+import { inert } from '../../report/inert.ts';
+import { hang, type Screen } from '../../report/paint.ts';
 import { quote } from '../../report/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { locateStore } from '../../store/store.ts';
 import { type RegressionTest, writeRegressionTest } from '../../verify/regression/write-test.ts';
 import { type Replayed, replay } from '../../verify/replay.ts';
 import { EXIT } from '../exit-status.ts';
+import { printResult, remark } from '../output.ts';
 import type { Context } from '../perform.ts';
 
 function render(
@@ -32,14 +33,13 @@ function render(
 }
 
 function printTest({ file, leftOut }: RegressionTest): number {
-  const say = (line: string): boolean => process.stderr.write(`${inert(line)}\n`);
-  for (const { number, why } of leftOut) say(`Finding ${number} was left out: ${why}`);
+  for (const { number, why } of leftOut) remark(`Finding ${number} was left out: ${why}`);
   if (!file) {
-    say('There is no test to print.');
+    remark('There is no test to print.');
     return EXIT.inconclusive;
   }
   process.stdout.write(file.text);
-  say(
+  remark(
     `Save this as ${file.name}. It fails on this run's patch. It has no sandbox, so read it before you run it.`,
   );
   return EXIT.clean;
@@ -56,24 +56,15 @@ export async function run(
   if (flags.asTest) return printTest(await writeRegressionTest(stored, options).finally(progress.clear));
   const results = await replay(stored, options);
   progress.clear();
+  const runId = stored.verdict.run;
   if (results.length === 0) {
-    process.stderr.write(`Run ${inert(stored.verdict.run)} has no findings to replay.\n`);
+    remark(`Run ${runId} has no findings to replay.`);
     return EXIT.clean;
   }
   for (const [index, result] of results.entries()) {
     const { number, finding, showsAgain, gaps } = result;
-    const line = {
-      schema: 1,
-      run: stored.verdict.run,
-      finding: number,
-      kind: finding.kind,
-      showsAgain,
-      gaps,
-    };
-    const text = flags.json
-      ? inertJson(line)
-      : render(result, result.log !== results[index - 1]?.log, screenFor(process.stdout));
-    process.stdout.write(`${text}\n`);
+    const line = { schema: 1, run: runId, finding: number, kind: finding.kind, showsAgain, gaps };
+    printResult(flags.json, line, (screen) => render(result, result.log !== results[index - 1]?.log, screen));
   }
   return results.every(({ showsAgain }) => showsAgain) ? EXIT.findings : EXIT.inconclusive;
 }

@@ -1,15 +1,14 @@
 import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
-import { inert, inertJson } from '../../report/inert.ts';
-import { screenFor } from '../../report/paint.ts';
+import { inert } from '../../report/inert.ts';
 import { decisionLines } from '../../report/record.ts';
 import { renderVerdict } from '../../report/terminal.ts';
 import { readDecisions } from '../../store/decisions.ts';
 import { openRun } from '../../store/runs.ts';
 import { locateStore, reviewFile } from '../../store/store.ts';
 import { EXIT } from '../exit-status.ts';
+import { print, printResult, remark, shortPath } from '../output.ts';
 import { checkReportFiles, type ReportFiles, writeReports } from '../reports.ts';
-import { shortPath } from '../short-path.ts';
 
 export async function review(id: string, { out, open }: { out?: string; open?: boolean }): Promise<number> {
   const store = locateStore();
@@ -17,12 +16,10 @@ export async function review(id: string, { out, open }: { out?: string; open?: b
   const html = resolve(out ?? reviewFile(store, run.verdict.run));
   checkReportFiles({ html });
   await writeReports({ html }, store, [run]);
-  process.stdout.write(`${inert(html)}\n`);
+  print(inert(html));
   if (open)
     spawn(process.platform === 'darwin' ? 'open' : 'xdg-open', [html], { detached: true, stdio: 'ignore' })
-      .on('error', () =>
-        process.stderr.write('There is no program to open it with. Open that file in a browser.\n'),
-      )
+      .on('error', () => remark('There is no program to open it with. Open that file in a browser.'))
       .unref();
   return EXIT.clean;
 }
@@ -37,16 +34,15 @@ export async function show(
   const { verdict, record, folder } = run;
   const decisions = await readDecisions(store, verdict.run, verdict.patch.sha256);
   await writeReports(files, store, [run]);
-  const screen = screenFor(process.stdout);
-  const decided = decisions.flatMap((decision) => decisionLines(decision, screen));
-  const text = json
-    ? inertJson({ ...verdict, createdAt: record.createdAt, author: record.author ?? null, decisions })
-    : [
-        renderVerdict(verdict, shortPath(folder), screen, { numbersLeads: true }),
-        ...(decided.length > 0
-          ? [screen.paint('bold', 'Decisions'), ...decided]
-          : ['No decision is recorded.']),
-      ].join('\n');
-  process.stdout.write(`${text}\n`);
+  const result = { ...verdict, createdAt: record.createdAt, author: record.author ?? null, decisions };
+  printResult(json, result, (screen) => {
+    const decided = decisions.flatMap((decision) => decisionLines(decision, screen));
+    return [
+      renderVerdict(verdict, shortPath(folder), screen, { numbersLeads: true }),
+      ...(decided.length > 0
+        ? [screen.paint('bold', 'Decisions'), ...decided]
+        : ['No decision is recorded.']),
+    ];
+  });
   return EXIT.clean;
 }

@@ -1,11 +1,12 @@
-import { inert, inertJson } from '../../report/inert.ts';
-import { type Screen, screenFor } from '../../report/paint.ts';
+import { inert } from '../../report/inert.ts';
+import type { Screen } from '../../report/paint.ts';
 import { renderVerdict } from '../../report/terminal.ts';
 import { locateStore, runFolder } from '../../store/store.ts';
-import { type KnownPatchResult, validate } from '../../verify/validate.ts';
+import type { VerifyOptions } from '../../verify/options.ts';
+import { isMachineFault, type KnownPatchResult, validate } from '../../verify/validate.ts';
 import { EXIT } from '../exit-status.ts';
+import { printResult, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
-import { shortPath } from '../short-path.ts';
 
 export function renderValidation(results: KnownPatchResult[], screen: Screen): string {
   const { paint } = screen;
@@ -36,47 +37,35 @@ export function renderValidation(results: KnownPatchResult[], screen: Screen): s
 export function statusOfValidation(results: KnownPatchResult[]): number {
   const surprises = results.filter(({ asExpected }) => !asExpected);
   if (surprises.length === 0) return EXIT.clean;
-  const isTheMachines = ({ verdict }: KnownPatchResult): boolean =>
-    verdict.gaps.some(({ blame }) => blame === 'infrastructure');
-  return surprises.every(isTheMachines) ? EXIT.inconclusive : EXIT.findings;
+  return surprises.every(isMachineFault) ? EXIT.inconclusive : EXIT.findings;
+}
+
+export const trialAsJson = ({ verdict, expect }: KnownPatchResult): object => ({
+  name: verdict.patch.name,
+  expect,
+  outcome: verdict.outcome,
+  run: verdict.run,
+});
+
+interface ValidateFlags extends Pick<VerifyOptions, 'trustSetup' | 'inputs' | 'seed' | 'jobs'> {
+  budget?: number;
+  json?: boolean;
 }
 
 export async function run(
   file: string,
-  flags: {
-    trustSetup?: boolean;
-    json?: boolean;
-    budget?: number;
-    inputs?: number;
-    seed?: number;
-    jobs?: number;
-  },
+  { json, budget, ...options }: ValidateFlags,
   { signal, progress }: Context,
 ): Promise<number> {
   const results = await validate({
+    ...options,
     case: file,
-    trustSetup: flags.trustSetup,
-    budgetMs: flags.budget,
-    inputs: flags.inputs,
-    seed: flags.seed,
-    jobs: flags.jobs,
+    budgetMs: budget,
     onEvent: progress.onEvent,
     signal,
   });
-  const patches = results.map(({ verdict, expect }) => ({
-    name: verdict.patch.name,
-    expect,
-    outcome: verdict.outcome,
-    run: verdict.run,
-  }));
-  const result = {
-    schema: 1,
-    case: results[0]?.verdict.case,
-    valid: results.every(({ asExpected }) => asExpected),
-    patches,
-  };
-  process.stdout.write(
-    flags.json ? `${inertJson(result)}\n` : `\n${renderValidation(results, screenFor(process.stdout))}\n`,
-  );
+  const valid = results.every(({ asExpected }) => asExpected);
+  const result = { schema: 1, case: results[0]?.verdict.case, valid, patches: results.map(trialAsJson) };
+  printResult(json, result, (screen) => ['', renderValidation(results, screen)]);
   return statusOfValidation(results);
 }

@@ -1,6 +1,6 @@
 import { addAbortSignal } from 'node:stream';
 import { renderCommands } from '../../report/commands.ts';
-import { inert, inertJson } from '../../report/inert.ts';
+import { inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { renderOverview, renderVerdict } from '../../report/terminal.ts';
 import { runOf } from '../../store/runs.ts';
@@ -10,9 +10,9 @@ import type { PatchInput, VerifyEvent, VerifyOptions } from '../../verify/option
 import { verify } from '../../verify/verify.ts';
 import { readPatchStream } from '../../workspace/patch-input.ts';
 import { EXIT, exitStatus } from '../exit-status.ts';
+import { remark, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
 import { checkReportFiles, type ReportFiles, writeReports } from '../reports.ts';
-import { shortPath } from '../short-path.ts';
 
 interface VerifyFlags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs' | 'policy'>, ReportFiles {
   policy?: boolean;
@@ -42,7 +42,7 @@ export async function run(
     if (event.type === 'commands') process.stderr.write(renderCommands(event, screenFor(process.stderr)));
     if (event.type !== 'verdict') return;
     const { verdict, folder } = event;
-    if (json && verdict.notStored) process.stderr.write(`${inert(verdict.notStored)}\n`);
+    if (json && verdict.notStored) remark(verdict.notStored);
     process.stdout.write(
       json ? `${inertJson(verdict)}\n` : `\n${renderVerdict(verdict, shortPath(folder), screen)}`,
     );
@@ -59,7 +59,7 @@ export async function run(
   if (json) {
     // Someone who reads only the log must still learn how to get a sandbox.
     const refusal = verdicts[0]?.gaps.find(({ code }) => code === 'sandbox-failed');
-    if (refusal) process.stderr.write(`${inert(refusal.summary)}\n`);
+    if (refusal) remark(refusal.summary);
   } else if (verdicts.length > 1) {
     process.stdout.write(`\n${renderOverview(verdicts, screen)}`);
   }
@@ -71,7 +71,7 @@ export async function run(
   } catch (error) {
     // A report that did not fit must not hide a finding's status.
     if (status === EXIT.clean || !(error instanceof InputError)) throw error;
-    process.stderr.write(`${inert(error.message)}\n`);
+    remark(error.message);
   }
   return status;
 }

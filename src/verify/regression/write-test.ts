@@ -1,9 +1,16 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sumBy } from 'es-toolkit/math';
+import type { Check, Probe } from '../../case/case.ts';
 import { combine } from '../../evidence/evidence.ts';
 import type { Gate, PatchedTree, Tree } from '../../evidence/gate.ts';
-import type { RegressionPlan, TestDialect } from '../../languages/common/regression.ts';
+import type {
+  CommandTest,
+  Pin,
+  ProbeTest,
+  RegressionPlan,
+  TestDialect,
+} from '../../languages/common/regression.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { runtimeOf } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
@@ -16,7 +23,6 @@ import type { Baseline } from '../baseline.ts';
 import { chooseFindings, examineAgain, type ReplayOptions } from '../replay.ts';
 import { callersOf, carriedFiles } from './carried-files.ts';
 import { dialectOf } from './dialect.ts';
-import { commandTest, probeTest } from './plan.ts';
 
 const MOST_CARRIED_BYTES = 2 ** 20;
 const LONGEST_WAIT_MS = 30_000;
@@ -28,6 +34,36 @@ export interface RegressionTest {
 }
 
 type FindingTest = RegressionPlan['tests'][number];
+
+function probeTest(
+  title: string,
+  { call, run, reset, judge, detector, options }: Probe,
+  input: Json,
+  pin: Pin,
+): ProbeTest {
+  const watcher = pin.kind === 'lacks' ? pin.watcher : undefined;
+  const settings = watcher === detector ? { ...(options as Record<string, Json>), isOwn: true } : {};
+  return {
+    title,
+    request: { call, run, reset, watch: watcher ? { [watcher]: settings } : undefined },
+    judge: pin.kind === 'satisfies-judge' ? judge : undefined,
+    input,
+    pin,
+  };
+}
+
+function commandTest(title: string, check: Check): CommandTest {
+  const { run, reached, safeExits } = check;
+  const shows = 'shows' in check ? check.shows : undefined;
+  const sanitizerMark = shows?.kind === 'sanitizer' ? 'Sanitizer' : undefined;
+  return {
+    title,
+    run,
+    reached,
+    safeExits: safeExits.filter((status) => shows?.kind !== 'exit' || status !== shows.status),
+    forbidden: shows?.kind === 'output' ? shows.text : sanitizerMark,
+  };
+}
 
 /** The test for a finding, or why there can be none. */
 async function draft(

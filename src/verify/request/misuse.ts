@@ -1,3 +1,4 @@
+import { kebabCase } from 'es-toolkit/string';
 import { InputError } from '../../verdict/input-error.ts';
 import { budgetOf } from '../budget.ts';
 import type { VerifyOptions } from '../options.ts';
@@ -7,9 +8,8 @@ const ONLY_WITH_NO_CASE = ['reproducer', 'workdir', ...OVERRIDES] as const;
 
 export function refuseStrayFlag(options: VerifyOptions): void {
   const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
-  if (!stray) return;
-  const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
-  throw new InputError(`--${flag} is for a run with no case file. Say it in the case instead.`);
+  if (stray)
+    throw new InputError(`--${kebabCase(stray)} is for a run with no case file. Say it in the case instead.`);
 }
 
 export function refuseMisuse(options: VerifyOptions): void {

@@ -1,7 +1,8 @@
+import { compact } from 'es-toolkit/array';
 import { textIn } from '../folder-files.ts';
 import type { ImportOptions } from '../format.ts';
-import { about, notInstalled, thatApply } from '../remarks.ts';
-import { clonesIn, commandsIn, systemPackagesIn } from '../shell/commands.ts';
+import { about, notInstalled } from '../remarks.ts';
+import { clonesIn, commandsIn } from '../shell/commands.ts';
 import { runScript } from '../shell/dockerfile.ts';
 import type { Flaw } from './flaw.ts';
 import type { OssFuzzProject } from './project.ts';
@@ -29,8 +30,8 @@ export function differencesOf(
     ({ name, text }) => name === 'FROM' && !/\/base-builder([:@]|$)/.test(text),
   );
   const isReplayed = options.setup === undefined;
-  return thatApply(
-    notInstalled(systemPackagesIn(scripts)),
+  return compact([
+    notInstalled(scripts),
     "The build uses this machine's clang, libFuzzer and C++ library. The project's files are today's, and may not fit an old revision.",
     about('It may also need these parts of the image', [
       ...IMAGE_PARTS.filter(([sign]) => sign.test(scripts)).map(([, part]) => part),
@@ -57,5 +58,5 @@ export function differencesOf(
     !hasTests &&
       'There is no run_tests.sh, so nothing shows that behavior is kept, and no patch is `clean`. Give --test.',
     !flaw.fix && 'With no --fix, the case has no `reference`, and cannot be validated.',
-  );
+  ]);
 }

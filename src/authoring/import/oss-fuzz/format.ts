@@ -6,15 +6,13 @@ import { provenBy } from '../../known-patches.ts';
 import { restoring, storedName } from '../../stored-copy.ts';
 import { asUnixFile, textIn } from '../folder-files.ts';
 import type { FolderFormat, Imported, ImportOptions } from '../format.ts';
-import { clonesIn } from '../shell/commands.ts';
-import { refuseDownloads } from '../shell/downloads.ts';
+import { clonesIn, refuseDownloads } from '../shell/commands.ts';
 import { sourceOf } from '../source.ts';
 import { differencesOf } from './differences.ts';
 import { type Flaw, readFlaw } from './flaw.ts';
 import { type OssFuzzProject, readProject } from './project.ts';
 import { relocated, replayScript } from './replay.ts';
 
-const NAME = 'an OSS-Fuzz project';
 const BUILDER_FILE = 'checks/oss-fuzz.sh';
 const BUILDER = `"$CASE_DIR/${BUILDER_FILE}"`;
 const CONTEXT = 'checks/project';
@@ -38,7 +36,6 @@ const envOf = (url: string, { target, sanitizer, compilerFlags }: Flaw) => ({
 });
 
 async function draft(
-  id: string,
   project: OssFuzzProject,
   flaw: Flaw,
   options: ImportOptions,
@@ -54,15 +51,12 @@ async function draft(
   const hasScript = files.has('run_tests.sh') || replay.includes('run_tests.sh');
   const test = options.test ?? (hasScript ? `${BUILDER} test` : undefined);
   const proof = flaw.fix && provenBy(flaw.fix);
-  const differences = differencesOf(project, flaw, options, test !== undefined);
   const title = `The fuzz target ${target} of ${asId(name)} crashes`;
   const report = `# ${title}\n\nThe ${sanitizer} sanitizer reports an error when it reads \`${CRASH_FILE}\`.\n`;
   const setup = `${restoring(`"$CASE_DIR/${CONTEXT}"`, '"$HOME/context"')} && ${BUILDER} setup`;
   return {
-    differences,
+    differences: differencesOf(project, flaw, options, test !== undefined),
     fields: {
-      version: 1,
-      id,
       title,
       weakness: sanitizer === 'leak' ? 'CWE-401' : sanitizer === 'memory' ? 'CWE-457' : undefined,
       language: 'c',
@@ -79,7 +73,6 @@ async function draft(
     },
     comments: {
       setup: 'Replays the Dockerfile, from checks/dockerfile.sh. $SRC, $OUT and $WORK are under $HOME.',
-      checks: `Imported from ${NAME}. ${differences.join(' ')}`,
     },
     files: new Map<string, DraftFile>([
       [BUILDER_FILE, { content: await readFile(new URL('oss-fuzz.sh', import.meta.url)), executable: true }],
@@ -93,7 +86,7 @@ async function draft(
 }
 
 export const ossFuzz: FolderFormat = {
-  name: NAME,
+  name: 'an OSS-Fuzz project',
   flags: ['repository', 'setup', 'test', 'fuzzTarget', 'crash', 'base', 'fix', 'sanitizer'],
   isOneAtATime: true,
   recognizes: (names) => names.includes('project.yaml'),
@@ -102,6 +95,6 @@ export const ossFuzz: FolderFormat = {
     const flaw = await readFlaw(options);
     // A project has many flaws, and OSS-Fuzz's files give none of them an id.
     const id = `${asId(project.name)}-${sha256(flaw.crash).slice(0, 8)}`;
-    return { id, draft: (to) => draft(id, project, flaw, options, to) };
+    return { id, draft: (to) => draft(project, flaw, options, to) };
   },
 };

@@ -1,19 +1,18 @@
+import { compact } from 'es-toolkit/array';
 import { shellWord } from '../../../languages/common/shell.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
 import { REPORT_FILE } from '../../identity.ts';
 import { provenBy } from '../../known-patches.ts';
 import type { FolderFormat, Imported, ImportOptions } from '../format.ts';
-import { about, notInstalled, thatApply } from '../remarks.ts';
-import { clonesIn, commandsIn, downloadsIn, isSystemInstaller, systemPackagesIn } from '../shell/commands.ts';
+import { about, notInstalled } from '../remarks.ts';
+import { clonesIn, commandsIn, downloadsIn, isSystemInstaller, refuseDownloads } from '../shell/commands.ts';
 import { runScript } from '../shell/dockerfile.ts';
-import { refuseDownloads } from '../shell/downloads.ts';
 import { cloneWith, sourceOf } from '../source.ts';
 import { laying, protecting, TEST_PATCH_FILE, touchedBy } from '../test-patch.ts';
 import { type Sanitizer, showing, weaknessOf } from './config.ts';
 import { type Layout, readLayout, SCRIPTS } from './layout.ts';
 
-const NAME = 'a PVBench case';
 /** PVBench tests a tree that was never built with the sanitizer, and its test.sh builds that anew. */
 const UNBUILT = '"$HOME/unbuilt"';
 const FOREIGN_FOLDER = /^\/(?!(?:usr|s?bin|lib\w*|etc|opt|dev|proc|tmp|sandbox)\/)[\w.-]+\/[\w./-]*$/;
@@ -55,8 +54,8 @@ function differencesOf(
   const others = commandsIn(steps).filter(
     (words) => !isSystemInstaller(words) && !['git', 'cd', 'rm'].includes(words[0] ?? ''),
   );
-  return thatApply(
-    notInstalled(systemPackagesIn(steps)),
+  return compact([
+    notInstalled(steps),
     config.sanitizer.flag &&
       "The build uses this machine's clang. Another version may report the flaw as another type, or not at all.",
     about("The Dockerfile's other steps are not run. Put those that the project needs in --setup", [
@@ -75,7 +74,7 @@ function differencesOf(
     about('Links and special files are not copied', passedOver),
     "test.sh is judged by its exit status, and builds anew on each run. The base's tests are put back first, and the tree has no .git.",
     'Only the reported crash leaves the flaw open. Another crash is a new flaw or a lead, where PVBench fails the patch for any.',
-  );
+  ]);
 }
 
 function refuseForeignFolders(buildScript: string): void {
@@ -101,12 +100,9 @@ async function draft(layout: Layout, options: ImportOptions, folder: string): Pr
   const title = oneLine(`${config.type || 'A crash'} in ${config.project || id}`);
   const test = options.test ?? script('test.sh');
   const proof = provenBy(layout.fix);
-  const differences = differencesOf(layout, clone !== undefined);
   return {
-    differences,
+    differences: differencesOf(layout, clone !== undefined),
     fields: {
-      version: 1,
-      id,
       title,
       weakness: weaknessOf(config),
       // Not that of most of the source: an interpreter is mostly its own library and tests.
@@ -117,25 +113,20 @@ async function draft(layout: Layout, options: ImportOptions, folder: string): Pr
       build: buildCommand(config.sanitizer),
       test: `cd ${UNBUILT} || exit\n${test}`,
       protect: tests && protecting(tests, fixed),
-      checks: [
+      checks: compact([
         ...reproducers(layout),
-        ...(tests
-          ? [
-              {
-                name: 'poc-plus',
-                kind: 'maintainer',
-                hidden: true,
-                run: `cd ${UNBUILT} && ${laying(tests)}\n${test}`,
-              },
-            ]
-          : []),
-      ],
+        tests && {
+          name: 'poc-plus',
+          kind: 'maintainer',
+          hidden: true,
+          run: `cd ${UNBUILT} && ${laying(tests)}\n${test}`,
+        },
+      ]),
       ...proof.fields,
       limits: { timeout: '1h', memory: '8GiB', disk: '16GiB' },
     },
     comments: {
       build: 'The tests get a copy of the tree from before this build, since they make their own.',
-      checks: `Imported from ${NAME}. ${differences.join(' ')}`,
     },
     files: new Map<string, DraftFile>([
       ...SCRIPTS.map((name) => [`checks/${name}`, { content: scripts[name], executable: true }] as const),
@@ -151,7 +142,7 @@ async function draft(layout: Layout, options: ImportOptions, folder: string): Pr
 }
 
 export const pvBench: FolderFormat = {
-  name: NAME,
+  name: 'a PVBench case',
   flags: ['repository', 'setup', 'test'],
   recognizes: (names) =>
     ['config.yaml', 'patch.diff', 'test.diff', 'input'].filter((name) => names.includes(name)).length >= 3,

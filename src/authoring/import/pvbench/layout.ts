@@ -29,12 +29,8 @@ export interface Layout {
 export async function readLayout(folder: string): Promise<Layout> {
   const id = basename(resolve(folder));
   const own = await readFolder(folder);
-  const config = parseAs(
-    configSchema,
-    yamlIn(own.files, folder, 'config.yaml'),
-    join(folder, 'config.yaml'),
-    'a valid config',
-  );
+  const data = yamlIn(own.files, folder, 'config.yaml');
+  const config = parseAs(configSchema, data, join(folder, 'config.yaml'), 'a valid config');
   const beside = resolve(folder, '../common');
   const common = existsSync(beside) ? await readFolder(beside) : undefined;
   const files: Files = new Map([...(common?.files ?? []), ...own.files]);

@@ -2,6 +2,8 @@
 
 import { dropWhile } from 'es-toolkit/array';
 import { shellTokensIn, simpleCommandsOf, unspaced } from '../../../languages/common/shell-tokens.ts';
+import { InputError } from '../../../verdict/input-error.ts';
+import type { ImportOptions } from '../format.ts';
 
 const PREFIX = /^(?:\w+=.*|sudo|env|then|else|do|if|time|[!{])$/s;
 const MOST_NESTED_SHELLS = 4;
@@ -42,3 +44,12 @@ export const downloadsIn = (script: string): string[] => [
     }),
   ),
 ];
+
+/** A user who gives a set-up has taken the downloads on. */
+export function refuseDownloads(buildScript: string, { setup }: ImportOptions): void {
+  const programs = downloadsIn(buildScript);
+  if (programs.length > 0 && setup === undefined)
+    throw new InputError(
+      `Its build.sh downloads, with ${programs.join(' and ')}, and a build has no network. Do that in --setup, and take it out of the script.`,
+    );
+}

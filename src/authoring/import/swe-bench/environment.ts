@@ -1,13 +1,14 @@
 // How an instance's project is installed. SWE-bench keeps that in its images, and only some variants in the data.
 
+import { compact } from 'es-toolkit/array';
 import type { Project, TreeFiles } from '../../../languages/common/project.ts';
 import { shellWord } from '../../../languages/common/shell.ts';
 import { detectProject } from '../../../languages/detect.ts';
 import { filesAt } from '../../../verify/repository/tree-files.ts';
 import { findCommit } from '../../../workspace/sources/run-git.ts';
 import type { Files } from '../folder-files.ts';
-import { about, notInstalled, thatApply } from '../remarks.ts';
-import { commandsIn, isSystemInstaller, systemPackagesIn } from '../shell/commands.ts';
+import { about, notInstalled } from '../remarks.ts';
+import { commandsIn, isSystemInstaller } from '../shell/commands.ts';
 import type { Clone } from '../source.ts';
 import type { Instance } from './instance.ts';
 
@@ -115,7 +116,7 @@ export async function environmentOf(
     env,
     tree,
     files: new Map(pins.length > 0 ? [[PINS_FILE, { content: `${pins.join('\n')}\n` }]] : []),
-    differences: thatApply(
+    differences: compact([
       isGuessed &&
         "The benchmark's image is not used, and the data does not say what it holds. `setup` takes this machine's toolchain, and the newest dependencies that the project allows, which old code may not work with. Pin them with --setup.",
       !clone &&
@@ -132,7 +133,7 @@ export async function environmentOf(
           [config.python ?? []].flat(),
         ),
       config && !isPython && 'Of `install_config`, only `test_cmd` and `env_vars` are used.',
-      notInstalled(systemPackagesIn(installs)),
-    ),
+      notInstalled(installs),
+    ]),
   };
 }

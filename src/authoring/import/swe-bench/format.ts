@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { compact } from 'es-toolkit/array';
 import { MAX_NAME } from '../../../languages/common/reports/limits.ts';
 import { shellWord } from '../../../languages/common/shell.ts';
 import { parseAs } from '../../../store/json-file.ts';
@@ -6,14 +7,12 @@ import { type DraftFile, oneLine } from '../../draft.ts';
 import { REPORT_FILE } from '../../identity.ts';
 import { provenBy } from '../../known-patches.ts';
 import type { FileFormat, Imported, ImportOptions } from '../format.ts';
-import { thatApply } from '../remarks.ts';
 import { cloneWith, sourceOf } from '../source.ts';
 import { laying, protecting, TEST_PATCH_FILE, touchedBy } from '../test-patch.ts';
 import { environmentOf, IN_VENV } from './environment.ts';
 import { type Instance, instanceSchema } from './instance.ts';
 import { testCommand } from './test-command.ts';
 
-const NAME = 'a SWE-bench instance';
 const RUNNER_FILE = 'hidden/listed_tests.py';
 const LONGEST_TITLE = 120;
 
@@ -77,12 +76,9 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
     };
   });
   const proof = fix ? provenBy(fix) : undefined;
-  const differences = thatApply(...environment.differences, ...differencesOf(instance));
   return {
-    differences,
+    differences: compact([...environment.differences, ...differencesOf(instance)]),
     fields: {
-      version: 1,
-      id: instance.instance_id,
       title: oneLine(statement?.trim().split('\n')[0] ?? '').slice(0, LONGEST_TITLE) || undefined,
       language: project?.language,
       report: statement && REPORT_FILE,
@@ -96,7 +92,6 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
       limits: { timeout: '30m' },
     },
     comments: {
-      checks: `Imported from ${NAME}. ${differences.join(' ')}`,
       'checks.0': 'The first test of FAIL_TO_PASS.',
     },
     files: new Map<string, DraftFile>([
@@ -111,7 +106,7 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
 }
 
 export const sweBench: FileFormat = {
-  name: NAME,
+  name: 'a SWE-bench instance',
   flags: ['repository', 'setup', 'test'],
   // A prediction has an `instance_id` too.
   recognizes: (data) => ['base_commit', 'test_patch', 'FAIL_TO_PASS'].some((key) => key in Object(data)),

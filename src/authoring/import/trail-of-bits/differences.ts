@@ -4,7 +4,7 @@ import type { Pins } from './pins.ts';
 import { missingKinds, type PlanCheck, unknownKeys, type ValidationPlan, wordsOf } from './plan.ts';
 
 /** All in which the case will not do what the plan's own runner does. */
-export function differencesOf(plan: ValidationPlan, pins: Pins, helpers: Helpers, diffs: string[]): string[] {
+export function differencesOf(plan: ValidationPlan, pins: Pins, helpers: Helpers): string[] {
   const checksThat = (matches: (check: PlanCheck) => boolean): string[] =>
     plan.checks.filter(matches).map(({ id }) => id);
   const mentioning = (pattern: RegExp): string[] => [
@@ -41,7 +41,7 @@ export function differencesOf(plan: ValidationPlan, pins: Pins, helpers: Helpers
       "Variables that the plan's runner sets itself keep its values",
     ],
     [helpers.passedOver, 'Links and special files beside the plan are not copied'],
-    [diffs, 'Diffs beside the plan that no check names are not copied, since they may show a fix'],
+    [helpers.diffs, 'Diffs beside the plan that no check names are not copied, since they may show a fix'],
     [pins.movedRefs, "Refs have moved or are gone, and the plan's pinned commits are used"],
     [missingKinds(plan), "The plan's runner would refuse it, for want of these kinds of check"],
     [unknownKeys(plan), 'Unknown keys are left out'],

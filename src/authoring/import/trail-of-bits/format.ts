@@ -3,16 +3,15 @@ import { dirname, join } from 'node:path';
 import { checkFile, MIB, parseAs } from '../../../store/json-file.ts';
 import { gitSource } from '../../case-folder.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
+import { REPORT_FILE } from '../../identity.ts';
 import { storedName } from '../../stored-copy.ts';
 import type { FileFormat, Imported } from '../format.ts';
 import { commandOf, FAILED, FIXED_ENV, HELPERS_FOLDER, REACHED, SCRIPT, SCRIPT_FILE } from './commands.ts';
 import { differencesOf } from './differences.ts';
 import { readHelpers } from './helpers.ts';
-import { otherPatches } from './other-patches.ts';
 import { readPins } from './pins.ts';
 import { type PlanCheck, planSchema, type ValidationPlan } from './plan.ts';
 
-const NAME = 'a Trail of Bits post-patch-validation plan';
 const PATCH_FILE = 'patches/candidate.diff';
 const MAX_PLAN_BYTES = 4 * MIB;
 const STEP_NAMES = ['test', 'build', 'setup'];
@@ -49,10 +48,7 @@ async function draft(plan: ValidationPlan, file: string, folder: string): Promis
   const pins = await readPins(plan, dirname(planFile));
   // Every check can read the helpers, so the patch stays out, as does a checkout that may hold it.
   const leftOut = [planFile, folder, pins.repository, pins.patchFile ?? []].flat();
-  const helpers = await readHelpers(dirname(planFile), leftOut);
-  const diffs = otherPatches(plan, helpers.files);
-  for (const path of diffs) helpers.files.delete(path);
-  const differences = differencesOf(plan, pins, helpers, diffs);
+  const helpers = await readHelpers(plan, dirname(planFile), leftOut);
   const compared = plan.checks.filter(({ compare_stream }) => compare_stream);
   const report = [
     `# ${oneLine(plan.finding.id)}`,
@@ -61,12 +57,10 @@ async function draft(plan: ValidationPlan, file: string, folder: string): Promis
   ].join('\n\n');
   return {
     patch: PATCH_FILE,
-    differences,
+    differences: differencesOf(plan, pins, helpers),
     fields: {
-      version: 1,
-      id: plan.case_id,
       title: oneLine(plan.finding.summary),
-      report: 'report.md',
+      report: REPORT_FILE,
       source: gitSource(folder, pins.repository, pins.base),
       env: { ...FIXED_ENV, PPV_CASE_ID: plan.case_id },
       checks: plan.checks.map(asCheck),
@@ -75,12 +69,11 @@ async function draft(plan: ValidationPlan, file: string, folder: string): Promis
     comments: {
       source: `The commit that the plan pins for ${plan.base_ref}. Its patch is ${PATCH_FILE}: a candidate, and so no \`reference\`.`,
       env: "What the plan's runner sets for every check.",
-      checks: `Imported from ${NAME}. ${differences.join(' ')}`,
       compare: 'The output of each behavior check must stay as it is on the base.',
       ...Object.fromEntries(plan.checks.map((check, index) => [`checks.${index}`, purposeOf(check)])),
     },
     files: new Map<string, DraftFile>([
-      ['report.md', { content: `${report}\n` }],
+      [REPORT_FILE, { content: `${report}\n` }],
       [PATCH_FILE, { content: pins.patch }],
       [SCRIPT_FILE, { content: SCRIPT }],
       ...compared.map((check) => [blankInput(check), { content: '' }] as const),
@@ -92,7 +85,7 @@ async function draft(plan: ValidationPlan, file: string, folder: string): Promis
 }
 
 export const trailOfBits: FileFormat = {
-  name: NAME,
+  name: 'a Trail of Bits post-patch-validation plan',
   flags: [],
   recognizes: (data) =>
     ['base_ref', 'expected_base_commit', 'expected_patch_sha256'].some((key) => key in Object(data)),
