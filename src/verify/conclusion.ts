@@ -9,15 +9,17 @@ import { leadKey } from '../store/change.ts';
 import { intendedKeys } from '../store/decisions.ts';
 import { newRunId } from '../store/runs.ts';
 import { conclude } from '../verdict/conclude.ts';
-import type { Finding, Gap, Gates, Lead, Verdict } from '../verdict/verdict.ts';
+import type { Disclosure, Finding, Gap, Gates, Lead, Verdict } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
 import type { PatchCandidate } from '../workspace/patch-input.ts';
+import { toolchainVersions } from '../workspace/toolchain-versions.ts';
+import { sharersOf } from './budget.ts';
 import { withFlagHint } from './claim.ts';
-import { disclose } from './disclosure.ts';
 import type { Examination } from './examination.ts';
 import { policyGaps } from './policy.ts';
 import { shortfalls } from './shortfalls.ts';
 import type { Verification } from './verifier.ts';
+import { VERSION } from './version.ts';
 
 /** A patch as it was given. `diff` is missing if it could not be fetched. */
 export interface GivenPatch {
@@ -126,6 +128,21 @@ function hiddenUntestedOf(steps: StepEvidence[], examination: Examination): stri
     ...steps.flatMap(({ evidence, origin }) => (origin.hidden ? evidence.untested : [])),
     ...(isOneBlind ? blindChecks(examination) : []),
   ];
+}
+
+/** The conditions under which a verdict was reached. */
+async function disclose({ request, workspace }: Verification): Promise<Disclosure> {
+  const { ms, inputs, seed } = request.budget;
+  const bounds = sharersOf(request.budget, request.case) > 0 ? Object.entries({ budgetMs: ms, inputs }) : [];
+  return {
+    version: VERSION,
+    sandbox: workspace?.sandbox.name ?? 'none',
+    isolation: workspace?.sandbox.isolation ?? {},
+    seed,
+    limits: { ...request.case.limits, ...Object.fromEntries(bounds.filter(([, limit]) => limit < Infinity)) },
+    // Asking for them takes room on the disk, and they are not worth the verdict.
+    toolchains: workspace ? await toolchainVersions(workspace.sandbox, workspace).catch(() => ({})) : {},
+  };
 }
 
 /** Gathers the gates' evidence into a verdict. */

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { cp, mkdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Case } from '../case/case.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { type Fetching, withScratch } from '../workspace/cache.ts';
-import { inCheckout } from '../workspace/case-files.ts';
+import { CASE_FOLDERS, inCheckout } from '../workspace/case-files.ts';
 import { readPlainFile } from '../workspace/plan.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { findCommit, git } from '../workspace/sources/run-git.ts';
@@ -12,7 +13,6 @@ import { fetchSource, type Origin } from '../workspace/sources/source.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import type { VerifyOptions } from './options.ts';
 import { usualSearchMs } from './policy.ts';
-import { copyCase } from './request/copy-case.ts';
 import { type Criteria, readCriteria } from './request/criteria.ts';
 import { completeRequest, type RequestedBase, readBase } from './request/request.ts';
 import { revisionsOf } from './request/revisions.ts';
@@ -42,6 +42,36 @@ async function usualBase(theCase: Case | undefined): Promise<string | undefined>
   const folder = theCase?.source.kind === 'folder' ? theCase.source.path : undefined;
   const isTracked = !folder || (await git(folder, ['ls-tree', 'HEAD', '.']).catch(() => '')) !== '';
   return isTracked ? 'HEAD' : undefined;
+}
+
+/** The same case, read from a copy in `to` of every file that it names. Each has its full path there. */
+async function copyCase(theCase: Case, to: string): Promise<Case> {
+  const placeOf = (path: string): string =>
+    join(to, inCheckout(theCase, join(realpathSync(dirname(path)), basename(path))));
+  const copy = async (path: string): Promise<string> => {
+    if (!isAbsolute(path) || !existsSync(path)) return path;
+    await cp(realpathSync(path), placeOf(path), { recursive: true, verbatimSymlinks: true, force: false });
+    return placeOf(path);
+  };
+
+  const { reference, firstFix, report, image } = theCase;
+  const file = placeOf(theCase.file);
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, theCase.text);
+  for (const name of CASE_FOLDERS) await copy(join(theCase.folder, name));
+  const known: Case['known'] = [];
+  for (const each of theCase.known) known.push({ ...each, patch: await copy(each.patch) });
+  return {
+    ...theCase,
+    file,
+    folder: dirname(file),
+    copied: { from: '/', to },
+    reference: reference && (await copy(reference)),
+    firstFix: firstFix && (await copy(firstFix)),
+    report: report && (await copy(report)),
+    image: image && { ...image, location: await copy(image.location) },
+    known,
+  };
 }
 
 async function copyBase(

@@ -1,4 +1,5 @@
 // A case as a commit has it, whatever a patch has made of it in the checkout.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Case, Source } from '../../case/case.ts';
@@ -8,6 +9,7 @@ import { loadCase, parseCase } from '../../search/load-case.ts';
 import { checkoutAround } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Fetching } from '../../workspace/cache.ts';
+import { CASE_FOLDERS } from '../../workspace/case-files.ts';
 import { fetchFromGit } from '../../workspace/sources/git.ts';
 import { submodulesOf } from '../../workspace/sources/revisions.ts';
 import { git, listTree } from '../../workspace/sources/run-git.ts';
@@ -74,7 +76,7 @@ export async function caseAt(root: string, commit: string, path: string, base: s
 /** The paths of the repository that such a case was read from. */
 export function partsOf({ file, folder, copied }: Case): string[] {
   const copy = copied?.to ?? '';
-  return [file, ...['checks', 'inputs', 'hidden'].map((name) => join(folder, name))]
+  return [file, ...CASE_FOLDERS.map((name) => join(folder, name))]
     .filter((path) => existsSync(path))
     .flatMap((path) => [relative(copy, path), relative(realpathSync(copy), realpathSync(path))])
     .filter((path) => !path.startsWith('../'));

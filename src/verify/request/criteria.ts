@@ -5,14 +5,13 @@ import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { loadCase } from '../../search/load-case.ts';
 import { MIB, readTextFile } from '../../store/json-file.ts';
-import { checkoutAround } from '../../store/store.ts';
+import { checkoutAround, locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Fetching } from '../../workspace/cache.ts';
 import { git } from '../../workspace/sources/run-git.ts';
 import { atRevision } from '../../workspace/sources/source.ts';
 import type { VerifyOptions } from '../options.ts';
 import { caseAt, hasCase, partsOf } from './committed-case.ts';
-import { refusePlantedStore } from './planted-store.ts';
 import type { RevisionsIn } from './revisions.ts';
 
 /** What a patch is judged by. */
@@ -96,6 +95,29 @@ async function fromBase(
         `The checkout has another case or policy than \`${base}\`, and it was not used. To use it, pass --trust-case.`,
     ].filter((caveat) => caveat !== false),
   };
+}
+
+/**
+ * The store is trusted, and is left out of every diff. A branch that commits to it, or links a folder on the way to it,
+ * could quiet its own leads or bring runs and decisions of its own, unseen.
+ */
+async function refusePlantedStore(
+  { base, repository = '.', store }: VerifyOptions,
+  revisionsIn: RevisionsIn,
+): Promise<void> {
+  const [root, folder] = [checkoutAround(resolve(repository)), locateStore(store, repository)];
+  if (base === undefined || !root || !isWithin(root, folder)) return;
+  const { base: commit, checkedOut: tip } = await revisionsIn(root);
+  if (!commit || !tip) return;
+  const fork = await git(root, ['merge-base', commit, tip]).catch(() => commit);
+  const written = await git(root, ['diff-tree', '-r', '--name-only', '--diff-filter=d', '-z', fork, tip]);
+  const planted = written
+    .split('\0')
+    .find((path) => path && (isWithin(folder, join(root, path)) || isWithin(join(root, path), folder)));
+  if (planted)
+    throw new InputError(
+      `The branch that is checked out commits ${planted}, where runs are stored. Trust nothing there, and set PATCHASSAY_STORE to a folder outside the checkout.`,
+    );
 }
 
 /** Reads the case and the policy. With a base they come from there, since the checkout may be the patch's. */

@@ -22,8 +22,7 @@ import { checkoutRoot, describeFiles } from '../repository/describe.ts';
 import { detectedCase } from '../repository/detected-case.ts';
 import { filesAt } from '../repository/tree-files.ts';
 import { type Criteria, readCriteria } from './criteria.ts';
-import { editLeads } from './criteria-edits.ts';
-import { leftOutLeads } from './left-out.ts';
+import { editLeads, leftOutLeads } from './merge-leads.ts';
 import { refuseStrayFlag } from './misuse.ts';
 import { type RevisionsIn, revisionsOf } from './revisions.ts';
 
@@ -125,7 +124,7 @@ export interface PatchlessRequest {
   base: RequestedBase;
 }
 
-/** Adds the patches to the grounds. */
+/** Adds the patches to that. */
 export async function completeRequest(
   given: VerifyOptions,
   { criteria, base }: PatchlessRequest,

@@ -10,6 +10,19 @@ import type { Lead } from '../../verdict/verdict.ts';
 import { CASE_FOLDERS } from '../../workspace/case-files.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Merge } from '../../workspace/sources/merge.ts';
+import type { Criteria } from './criteria.ts';
+
+/** A lead for each edit to the case or the policy that was passed over. `changed` may name a submodule that holds them. */
+export function editLeads({ guarded }: Criteria, base: string, changed: string[]): Lead[] {
+  return changed
+    .filter((file) => guarded.some((path) => isWithin(path, file) || isWithin(file, path)))
+    .map((file) => ({
+      kind: 'case-edited',
+      summary: `The patch edits ${file}. The version in \`${base}\` was used, as it is unless you pass --trust-case.`,
+      file,
+      ...(/(^|\/)hidden\//.test(file) && { hidden: true }),
+    }));
+}
 
 const NEVER_IN_A_TREE = new RegExp(`^(.*/)?${anyName([...BYTECODE_FOLDERS, '.patchassay'])}(?=/|$)`);
 
