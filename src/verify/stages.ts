@@ -7,7 +7,7 @@ import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength } from '../gates/strength/strength.ts';
 import { observeProbe } from '../search/probe/probe-gate.ts';
 import type { ProbeSource, ProbeSpec } from '../search/sources/source.ts';
-import { DERIVED_SOURCES } from '../search/sources/sources.ts';
+import { DERIVED_SOURCES } from '../search/sources/source.ts';
 import type { Strength } from '../verdict/verdict.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';

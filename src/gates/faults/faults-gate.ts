@@ -12,8 +12,8 @@ import {
 import { apart, type Recheck } from '../../evidence/recheck.ts';
 import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
 import { logInputRun } from '../../search/drivers/batch.ts';
+import { searchRecord } from '../../search/drivers/program.ts';
 import { withReference } from '../../search/reference.ts';
-import { searchRecord } from '../../search/search-record.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';

@@ -12,9 +12,9 @@ import {
 } from '../../evidence/gate.ts';
 import { type Crash, describeCrash } from '../../languages/common/crash.ts';
 import { identity } from '../../languages/crash-kinds.ts';
-import { crashesApart } from '../../search/crashes/crashes-apart.ts';
 import { crashAgain } from '../../search/crashes/triage.ts';
 import { crashesOf } from '../../search/drivers/batch.ts';
+import { crashesApart } from '../../search/drivers/program.ts';
 import { type Bytes, fromJson } from '../../search/inputs/bytes/bytes.ts';
 import { withReference } from '../../search/reference.ts';
 import { corpusFile } from '../../store/corpus.ts';

@@ -4,10 +4,9 @@ import { combine } from '../../evidence/evidence.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { runFresh } from '../drivers/driver.ts';
 import type { Observation } from '../worker/worker.ts';
-import type { BehaviorChange } from './confirm.ts';
+import type { BehaviorChange, Sides } from './confirm.ts';
 import { changeFinding, confirmChanges } from './confirm.ts';
 import { changes, variation } from './differences.ts';
-import type { Sides } from './sides.ts';
 
 const MOST_FINDINGS = 20;
 /** Of findings and of leads, where each run of an input takes a process. */

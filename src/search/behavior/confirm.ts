@@ -1,13 +1,36 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import { combine } from '../../evidence/evidence.ts';
+import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Driver } from '../drivers/driver.ts';
 import { runFresh } from '../drivers/driver.ts';
 import type { Observation } from '../worker/worker.ts';
 import { changes, variation } from './differences.ts';
-import type { Sides } from './sides.ts';
 
 const PATCHED_PROCESSES = 3;
 const PASSES = 3;
+
+/** One driver on the trees whose behavior is compared. */
+export interface Sides<Input extends Json = Json> {
+  driver: Driver<Input>;
+  base: Tree;
+  patched: Tree;
+  /** Left out where there is none, or it cannot vouch for this patch. */
+  reference?: Tree;
+  /** For one input: short where a hang only wastes time, and long where it would count. */
+  searchTimeoutMs: number;
+  timeoutMs: number;
+  /** Where an answer shows a flaw, a fix is meant to change it. */
+  showsFlaw(seen: Observation[]): Promise<boolean[]>;
+  /** Whether the case's `mayChange` excuses a change at this input. */
+  mayChange(input: Input): boolean;
+}
+
+/** Runs inputs in a process of their own, at the speed of a search. */
+export function runQuickly(sides: Sides, tree: Tree, inputs: Json[], until?: number): Promise<Observation[]> {
+  const worker = sides.driver.open(tree);
+  return worker.call(inputs, { timeoutMs: sides.searchTimeoutMs, until }).finally(worker.stop);
+}
 
 /** One input, on the base and on the patched tree. */
 export interface Pair {

@@ -6,11 +6,9 @@ import type { Lead } from '../../verdict/verdict.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
 import { distanceFrom } from '../inputs/json/shrink.ts';
 import type { Observation } from '../worker/worker.ts';
-import type { BehaviorChange, Pair } from './confirm.ts';
-import { changeFinding, confirmChanges } from './confirm.ts';
+import type { BehaviorChange, Pair, Sides } from './confirm.ts';
+import { changeFinding, confirmChanges, runQuickly } from './confirm.ts';
 import { changes, variation } from './differences.ts';
-import type { Sides } from './sides.ts';
-import { runQuickly } from './sides.ts';
 
 // Compares inputs near the benign ones on both trees. That is how a fix that is too strict gets seen.
 const MOST_LEADS = 10;

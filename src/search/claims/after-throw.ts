@@ -1,5 +1,4 @@
 // A probe that throws returns no state, so its judge cannot tell a refusal from an act and then a refusal.
-
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';

@@ -1,12 +1,11 @@
 // What a probe may say that it looked for, and what it was blind to.
-
 import type { Evidence } from '../../evidence/evidence.ts';
 import { combine } from '../../evidence/evidence.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Detector } from '../detectors/detector.ts';
 import { detectorsOf } from '../detectors/detectors.ts';
-import type { Elsewhere } from '../drivers/visibility.ts';
-import { blindPlace, hasChildren } from '../drivers/visibility.ts';
+import type { Elsewhere } from '../drivers/driver.ts';
+import { blindPlace, hasChildren } from '../drivers/driver.ts';
 import type { Search } from '../explore/search.ts';
 import { show } from '../inputs/json/json.ts';
 import type { ObservedProbe } from '../probe/observed-probe.ts';

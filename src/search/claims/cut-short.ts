@@ -1,5 +1,4 @@
 // A search that found nothing counts only if it could have found something.
-
 import { count, type Evidence } from '../../evidence/evidence.ts';
 import type { Losses } from '../../search/worker/worker.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';

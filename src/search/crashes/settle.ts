@@ -1,5 +1,4 @@
 // Rules on each crash of one tree, and shrinks and confirms those that tell something new.
-
 import { isSameBug } from '../../evidence/crashes/places.ts';
 import type { CrashContext, CrashRuling } from '../../evidence/crashes/ruling.ts';
 import { ruleOnCrash } from '../../evidence/crashes/ruling.ts';

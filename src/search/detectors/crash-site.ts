@@ -1,5 +1,4 @@
 // Where a probe crashed, which tells the reported flaw from an old bug beside it.
-
 import { basename } from 'node:path';
 import { type Frame, MOST_FRAMES } from '../../languages/common/crash.ts';
 import { recursionOf } from '../../languages/crash-kinds.ts';

@@ -1,5 +1,4 @@
 // Timing one hit takes seconds. Past the least, it goes on only for as long as the search did.
-
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Confirm, Confirmation, Proven } from '../flaws/confirm.ts';

@@ -1,5 +1,4 @@
 // Tells an old slow pattern from the reported one, by where each spends its time.
-
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
 import { changedFiles } from '../../evidence/changed-files.ts';

@@ -1,6 +1,9 @@
 import type { BaseFacts, Tree } from '../../evidence/gate.ts';
+import { apart } from '../../evidence/recheck.ts';
 import type { Crash } from '../../languages/common/crash.ts';
+import type { SearchRecord } from '../../verdict/verdict.ts';
 import type { Bytes } from '../inputs/bytes/bytes.ts';
+import { showBytes } from '../inputs/bytes/bytes.ts';
 import type { Batch, InputRun } from './batch.ts';
 
 /** A program that takes a file, on any tree. */
@@ -20,3 +23,30 @@ export interface Program {
   exploreBase?(): Promise<readonly Crash[]>;
   run(tree: Tree, inputs: Bytes[], options?: Partial<Batch>): Promise<InputRun[]>;
 }
+
+/** The crashes that only one of two trees gives, over the same inputs. */
+export function crashesApart(inputs: Bytes[], onPatch: InputRun[], runs: InputRun[]): string[] {
+  // A batch may be cut short, on either tree.
+  const crashes = (all: InputRun[]): string[] =>
+    all
+      .slice(0, Math.min(onPatch.length, runs.length))
+      .flatMap((run, index) =>
+        run.crashes.map(({ type }) => `input ${index + 1}, ${showBytes(inputs[index] ?? '')}, gives ${type}`),
+      );
+  return apart(crashes(onPatch), crashes(runs));
+}
+
+/** For a search of whole programs, which measures no coverage. `started` is from `performance.now`. */
+export const searchRecord = (
+  probe: string,
+  givenInputs: number,
+  inputs: number,
+  started: number,
+): SearchRecord => ({
+  probe,
+  givenInputs,
+  inputs,
+  durationMs: Math.round(performance.now() - started),
+  coveredLines: null,
+  coveredChangedLines: null,
+});

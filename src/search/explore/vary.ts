@@ -6,7 +6,6 @@ import { isTimed } from '../probe/observed-probe.ts';
 import type { Observation } from '../worker/worker.ts';
 import { noLosses, type Worker } from '../worker/worker.ts';
 import { hasNoAnswer } from './given.ts';
-import { pairOf } from './pair.ts';
 import type { Search } from './search.ts';
 import { startOf, stillWorks } from './search.ts';
 import type { Steer } from './steering.ts';
@@ -99,6 +98,25 @@ async function runRounds(search: Search, variants: Variants, patched: Worker, ba
       if (explorers.length > 0) halvedInputs += batch.length * 2;
     }
   }
+}
+
+const LEAST_SHARED = 8;
+
+/** Two workers as one. Each takes half of a batch. */
+function pairOf(first: Worker, second: Worker): Worker {
+  return {
+    async call(inputs, options) {
+      if (inputs.length < LEAST_SHARED) return first.call(inputs, options);
+      const half = inputs.length >> 1;
+      const [front, back] = await Promise.all([
+        first.call(inputs.slice(0, half), options),
+        second.call(inputs.slice(half), options),
+      ]);
+      // Observations go by their place, so none may follow an input that the deadline cut off.
+      return front.length < half ? front : [...front, ...back];
+    },
+    stop: async () => (await Promise.all([first.stop(), second.stop()])).join(''),
+  };
 }
 
 /** Tries variants of the attacks on the patched tree, until the budget is spent. */

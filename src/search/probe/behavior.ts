@@ -1,15 +1,13 @@
 // What a probe hands to the comparison of behavior.
-
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { starMatcher } from '../../languages/files.ts';
 import type { BenignInput } from '../behavior/benign.ts';
-import type { Pair } from '../behavior/confirm.ts';
+import type { Pair, Sides } from '../behavior/confirm.ts';
+import { runQuickly } from '../behavior/confirm.ts';
 import { changes, differences } from '../behavior/differences.ts';
 import type { NeighborGroup } from '../behavior/neighbors.ts';
 import { differs, groupNeighbors } from '../behavior/neighbors.ts';
-import type { Sides } from '../behavior/sides.ts';
-import { runQuickly } from '../behavior/sides.ts';
 import type { Search } from '../explore/search.ts';
 import { watch } from '../explore/search.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';

@@ -14,7 +14,7 @@ import { isUsedUp, runsOtherCopy } from '../claims/soundness.ts';
 import type { CrashSite } from '../detectors/crash-site.ts';
 import type { Detector } from '../detectors/detector.ts';
 import { optionsOf } from '../detectors/detectors.ts';
-import { blindPlace, hasChildren } from '../drivers/visibility.ts';
+import { blindPlace, hasChildren } from '../drivers/driver.ts';
 import { logObservations, tell } from '../inputs/json/tell.ts';
 import type { CallOptions, Observation, Worker } from '../worker/worker.ts';
 import type { ObservedProbe } from './observed-probe.ts';

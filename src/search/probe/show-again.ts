@@ -1,5 +1,4 @@
 // Machines differ in speed, and so does one machine under load. The growth must still show.
-
 import type { Evidence } from '../../evidence/evidence.ts';
 import { combine } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';

@@ -24,3 +24,6 @@ export interface ProbeSource {
   /** @param checks What the checks found with this patch. */
   probes(facts: BaseFacts, patched: PatchedTree, checks: Assessment[]): Promise<ProbeSpec[]>;
 }
+
+/** The sources that are asked for each patch, once its checks have run. A case's own probes need no patch. */
+export const DERIVED_SOURCES: ProbeSource[] = [];

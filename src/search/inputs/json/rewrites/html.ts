@@ -1,7 +1,7 @@
 // The HTML standard's tokenizer (§13.2.5) has many ways into script, and ends tags and comments where a pattern does not.
 import { MARKER } from '../../../../languages/common/worker/marker.ts';
 import type { Rewrite } from './rewrite.ts';
-import { replaceSome } from './text.ts';
+import { replaceByOne } from './text.ts';
 
 const LOOKS_LIKE_HTML = /<[a-z][\w-]*[\s/>]|<\/[a-z]+>|[\s"'/]on[a-z]+\s*=/i;
 const SCRIPT = /<script[^>]*>([^<]+)|\bon[a-z]+\s*=\s*(?:"([^"]+)|'([^']+)|([^\s>]+))|javascript:([^\s">]+)/i;
@@ -108,8 +108,7 @@ export const html: Rewrite[] = [
     when: LOOKS_LIKE_HTML,
     text(text, { random }) {
       const [found, others] = random.pick(TAG_SPELLINGS);
-      const other = random.favor(others);
-      return replaceSome(text, found, random, () => other);
+      return replaceByOne(text, found, random, others);
     },
   },
   {

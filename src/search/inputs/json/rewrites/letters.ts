@@ -1,7 +1,7 @@
 // A check sees one letter, and what follows it folds case, normalizes (UAX #15, UTS #46) or keeps only the low byte.
 import { respell } from './encodings.ts';
 import type { Rewrite } from './rewrite.ts';
-import { replaceSome, someTokens, splice } from './text.ts';
+import { replaceByOne, someTokens, splice } from './text.ts';
 
 const CASES: ((text: string) => string)[] = [
   (text) => text.toUpperCase(),
@@ -61,8 +61,7 @@ export const letters: Rewrite[] = [
     weight: 1,
     text(text, { random }) {
       const [plain, forms] = random.pick(Object.entries(LOOKALIKES));
-      const form = random.favor(forms);
-      return replaceSome(text, new RegExp(plain.replace(/\W/g, '\\$&'), 'gi'), random, () => form);
+      return replaceByOne(text, new RegExp(plain.replace(/\W/g, '\\$&'), 'gi'), random, forms);
     },
   },
   {

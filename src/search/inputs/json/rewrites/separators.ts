@@ -1,6 +1,6 @@
 // Two parsers rarely agree on where a field ends.
 import type { Rewrite } from './rewrite.ts';
-import { insert, PUNCTUATION, replaceSome, someEdge, someTokens, splice, tokensOf } from './text.ts';
+import { insert, PUNCTUATION, replaceByOne, someEdge, someTokens, splice, tokensOf } from './text.ts';
 
 /** For each kind of separator, the others that some reader takes for it. */
 const KINDS: [name: string, found: RegExp, others: string[]][] = [
@@ -26,10 +26,7 @@ export const separators: Rewrite[] = [
       name,
       weight: 2.5,
       when: new RegExp(found.source),
-      text(text, { random }) {
-        const other = random.favor(others);
-        return replaceSome(text, found, random, () => other);
-      },
+      text: (text, { random }) => replaceByOne(text, found, random, others),
     }),
   ),
   {
@@ -41,10 +38,7 @@ export const separators: Rewrite[] = [
     name: 'another sign',
     weight: 2,
     when: /\W/,
-    text(text, { random }) {
-      const other = random.favor(PUNCTUATION);
-      return replaceSome(text, /\W/g, random, () => other);
-    },
+    text: (text, { random }) => replaceByOne(text, /\W/g, random, PUNCTUATION),
   },
   {
     name: 'quotes or brackets around a part',

@@ -1,7 +1,7 @@
 // SQL has several quotes, comments and ways to state one condition. Source: SQLite's "SQL As Understood By SQLite".
 import { MARKER_NUMBER } from '../../../../languages/common/worker/marker.ts';
 import type { Rewrite, RewriteContext } from './rewrite.ts';
-import { replaceSome } from './text.ts';
+import { replaceByOne } from './text.ts';
 
 const LOOKS_LIKE_SQL =
   /['"\d)][\s+]*\b(or|and)\b.*(=|\blike\b|\btrue\b|\d\s*--)|\bunion\b.*\bselect\b|[(;]\s*select\b|;\s*(drop|delete|update|insert)\s|\bcase\s+when\b|'\s*\)*\s*;?\s*(--|\/\*)|'\s*\|\|/is;
@@ -115,9 +115,6 @@ export const sql: Rewrite[] = [
     name: 'another LIKE wildcard',
     weight: 8,
     when: /^(?!.*%[\da-f]{2})[\w @.-]*%[\w %@.-]*$/i,
-    text(text, { random }) {
-      const other = random.favor(WILDCARDS);
-      return replaceSome(text, /%/g, random, () => other);
-    },
+    text: (text, { random }) => replaceByOne(text, /%/g, random, WILDCARDS),
   },
 ];

@@ -62,3 +62,14 @@ export function replaceSome(
     text,
   );
 }
+
+/** The same, with one of `others` for every match. */
+export function replaceByOne(
+  text: string,
+  pattern: RegExp,
+  random: Random,
+  others: string[],
+): string | undefined {
+  const other = random.favor(others);
+  return replaceSome(text, pattern, random, () => other);
+}
