@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { openMeter } from '../../src/agents/meter.ts';
 import { fingerprint } from '../../src/bench/fingerprint.ts';
 import { pack, unpack } from '../../src/bench/remote/archive.ts';
 import { packCase, readPackedCase } from '../../src/bench/remote/case-parcel.ts';
@@ -111,10 +112,11 @@ it('what was handed in is graded past the cap on spending', async () => {
     handIn({ case: 'door', agent, condition: 'default', repeat: 0 }, { ownStatus: 'no-patch' }),
   );
   const plan = await readBenchPlan(benchFile({ agents: [(await scripted({})).agent('m')] }));
-  const making = { plan, spentUsd: () => 1, onSpent() {}, isCapped: () => true };
+  const agents = { plan, meter: openMeter({ spentUsd: 1 }), cap: new AbortController() };
+  agents.cap.abort();
   const work = { entry, about: { id: 'door' }, gradedWith, out, grading, record };
   farm.worker();
-  await withRemote({ out, queue: farm.queue }, making, (remote) => remote.gradeCase(work, [a, b], [unmade]));
+  await withRemote({ out, queue: farm.queue }, agents, (remote) => remote.gradeCase(work, [a, b], [unmade]));
   expect(recorded).toEqual(['a', 'b']);
 });
 
