@@ -1,8 +1,10 @@
 import type { PackageSigns } from './common/package-signs.ts';
 import { LANGUAGES } from './index.ts';
+import { NATIVE_LAST } from './parts.ts';
 
 export const REGISTRIES = LANGUAGES.flatMap(({ registry }) => registry ?? []);
-export const INSTALLATIONS = LANGUAGES.flatMap(({ installation }) => installation ?? []);
+/** In the order of the sandbox's PATH. A compiler's prefix often holds other toolchains, which must not hide the user's. */
+export const INSTALLATIONS = NATIVE_LAST.flatMap(({ installation }) => installation ?? []);
 export const BUILD_RULES = LANGUAGES.flatMap(({ build }) => build ?? []);
 export const BYTECODES = BUILD_RULES.flatMap(({ bytecode }) => bytecode ?? []);
 export const ACCOUNT_PAGES = REGISTRIES.flatMap(({ accountPages }) => accountPages ?? []);

@@ -1,9 +1,13 @@
+import { chmodSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { INSTALLATIONS } from '../../src/languages/registries.ts';
 import { missingToolchain } from '../../src/languages/toolchains.ts';
+import { findProgram, findToolchains } from '../../src/sandbox/toolchains.ts';
 import { doctor } from '../../src/verify/doctor.ts';
 import { told } from '../gates/table.ts';
-import { judge, makeCase, swap } from '../support/cases.ts';
+import { judge, makeCase, newFolder, swap, write } from '../support/cases.ts';
 import { project } from './reports/project.ts';
 
 const files = {
@@ -75,4 +79,16 @@ test('doctor tells of each toolchain, and needs none', async () => {
     expect(found.get(name), name).toMatchObject({ status: 'ok', detail: expect.stringMatching(/^\d+/) });
   for (const name of ['clang', 'libFuzzer', 'cargo-fuzz'])
     expect(found.get(name)?.status, name).toMatch(/^(ok|limited)$/);
+});
+
+test("another Java beside CMake does not hide the one that the user's PATH picks", async () => {
+  const folder = realpathSync(newFolder());
+  for (const program of ['jdk/bin/java', 'tools/bin/java', 'tools/bin/cmake']) {
+    write(folder, { [program]: '#!/bin/sh\n' });
+    chmodSync(join(folder, program), 0o755);
+  }
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('PATH', `${folder}/jdk/bin:${folder}/tools/bin`);
+  const { path } = await findToolchains(INSTALLATIONS);
+  expect(findProgram('java', path.join(':'))).toBe(join(folder, 'jdk/bin/java'));
 });
