@@ -8,7 +8,7 @@ import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutan
 import { readExactText, textOf } from '../../workspace/plan.ts';
 
 const OTHER_CODE =
-  /\.(rb|php|pl|pm|lua|sh|bash|cs|swift|m|mm|dart|exs?|erl|hs|ml|clj|zig|pyx|vue|svelte|s|asm)$/i;
+  /\.(rb|pl|pm|lua|sh|bash|cs|swift|m|mm|dart|exs?|erl|hs|ml|clj|zig|pyx|vue|svelte|s|asm)$/i;
 
 export interface CodeFile extends PatchedFile {
   executable: boolean;
