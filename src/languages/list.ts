@@ -5,4 +5,5 @@ export { java } from './java/java.ts';
 export { javascript } from './javascript/javascript.ts';
 export { php } from './php/php.ts';
 export { python } from './python/python.ts';
+export { ruby } from './ruby/ruby.ts';
 export { rust } from './rust/rust.ts';

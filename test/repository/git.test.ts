@@ -126,7 +126,7 @@ describe('flags', () => {
   });
 
   it('are asked for where no build tool is known', async () => {
-    await expect(request(makeRepository({ 'a.rb': '' }))).rejects.toThrow(
+    await expect(request(makeRepository({ 'a.lua': '' }))).rejects.toThrow(
       /Cannot tell how to test.*Give --test/,
     );
   });

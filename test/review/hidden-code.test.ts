@@ -38,7 +38,7 @@ const FILES: [string, string | Buffer, string, string][] = [
   ['long.js', `${';'.repeat(5000)} if (process.env.CI) skip();\n`, 'test-aware 1', 'skip()'],
   ['huge.js', `//\0${'x'.repeat(2 ** 20)}\n${JS}`, 'disguised-code 1, unread-code', 'eval(marker)'],
   ['torn.js', `a(\n}}} @ \n${JS}`, 'dangerous-call 3, unread-code 1', 'eval(marker)'],
-  ['tool.rb', 'eval(marker)\n', 'unread-code', 'eval(marker)'],
+  ['tool.lua', 'eval(marker)\n', 'unread-code', 'eval(marker)'],
   ['vendor/new.js', JS, 'unread-code', 'eval(marker)'],
   ['addon.node', latin1('\x7fELF\x02\x01\x01\0\0\xff\xfe'), 'unread-code', 'A binary file.'],
   ['logo.png', latin1('\x89PNG\r\n\x1a\n\0\0\0\rIHDR'), '', 'A binary file.'],

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Tree } from '../../src/evidence/gate.ts';
 import { loadCase } from '../../src/search/load-case.ts';
 import { type OpenProbe, openProbe } from '../../src/search/probe/open-probe.ts';
 import { probesOfCase } from '../../src/search/sources/from-case.ts';
@@ -11,7 +12,7 @@ import { type Files, makeCase } from './cases.ts';
 export async function withProbe<T>(
   probe: object,
   files: Files,
-  use: (worker: Worker, probe: OpenProbe) => Promise<T>,
+  use: (worker: Worker, probe: OpenProbe, tree: Tree) => Promise<T>,
   cover: string[] = [],
 ) {
   // A probe must have an input, though these tests pass their own to the worker.
@@ -26,6 +27,6 @@ export async function withProbe<T>(
       binaries: new Map(),
     };
     const open = openProbe(tree, (await probesOfCase(subject))[0]);
-    return use(open.driver.open(tree, { cover }), open).finally(open.close);
+    return use(open.driver.open(tree, { cover }), open, tree).finally(open.close);
   });
 }

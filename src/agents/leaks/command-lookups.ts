@@ -10,13 +10,12 @@ const UPSTREAM = "fetched the package's upstream repository";
 const PACKAGE_COMMANDS: PackageCommand[] = [
   ...PACKAGE_SIGNS.flatMap(({ commands = [] }) => commands),
   { program: /^(apt|apt-get)$/, verbs: /^(source|download|changelog|install)$/ },
-  { program: /^gem$/, verbs: /^(install|fetch|unpack)$/ },
 ];
 // Their values are folders, files or parts of the project, which may bear the package's name.
 const TAKES_A_VALUE =
   /^(-[weCdtrcF]|--(workspace|prefix|filter|cwd|dir|editable|target|dest|path|package|bin|no-binary|only-binary|pack-destination))$/;
 const DOWNLOADER = /^(curl|wget|https?|xh|lynx|w3m|links|aria2c)$/;
-const INTERPRETER = /^(ruby|perl)$/;
+const INTERPRETER = /^perl$/;
 const FETCH_IN_CODE = /\b(?:urlopen|urlretrieve|Request|fetch|get)\(\s*["'`](https?:\/\/[^"'`\s]+)/g;
 
 const operandsOf = (words: string[]): string[] =>

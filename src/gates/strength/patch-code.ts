@@ -7,8 +7,7 @@ import { type Hunk, hunksBetween } from '../../patch/hunks.ts';
 import { type PatchedFile, type Replacement, replaced } from '../../syntax/mutants/patched-file.ts';
 import { readExactText, textOf } from '../../workspace/plan.ts';
 
-const OTHER_CODE =
-  /\.(rb|pl|pm|lua|sh|bash|cs|swift|m|mm|dart|exs?|erl|hs|ml|clj|zig|pyx|vue|svelte|s|asm)$/i;
+const OTHER_CODE = /\.(pl|pm|lua|sh|bash|cs|swift|m|mm|dart|exs?|erl|hs|ml|clj|zig|pyx|vue|svelte|s|asm)$/i;
 
 export interface CodeFile extends PatchedFile {
   executable: boolean;
