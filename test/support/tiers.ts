@@ -25,6 +25,8 @@ export const LONG_FILES = [
   'sandbox/engines',
   'review/policy',
   'probes/runtimes',
+  'languages/ruby',
+  'languages/php',
   'cli/install',
   'workspace/setup-go-cargo',
   'strength/runs',

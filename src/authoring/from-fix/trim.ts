@@ -4,7 +4,7 @@ import { type Definition, definitionsIn, type TextRange } from './definitions.ts
 import { rulesFor } from './test-file-rules.ts';
 
 /** A stretch of the fix's file, and the base's versions of it. */
-type Versions = [own: TextRange, onBase: TextRange[]];
+type PairedRanges = [own: TextRange, onBase: TextRange[]];
 
 function cut(path: string, text: string, cuts: Replacement[]): string {
   const rest = cuts
@@ -17,8 +17,8 @@ function cut(path: string, text: string, cuts: Replacement[]): string {
 }
 
 /** The tests beside `kept`, each with the base's versions of it. */
-function othersAmong(definitions: Definition[], originals: Definition[], kept: TextRange): Versions[] {
-  return definitions.flatMap((definition): Versions[] => {
+function othersAmong(definitions: Definition[], originals: Definition[], kept: TextRange): PairedRanges[] {
+  return definitions.flatMap((definition): PairedRanges[] => {
     const { name, start, end, inner } = definition;
     if (start === kept.start && end === kept.end) return [];
     const namesakes = originals.filter((original) => original.name === name);
@@ -38,9 +38,9 @@ function theirHelpers(
   fixed: string,
   kept: TextRange,
   others: TextRange[],
-): Versions[] {
+): PairedRanges[] {
   const originals = declarationsIn(path, onBase);
-  return onlyFor(path, fixed, kept, others).flatMap((helper): Versions[] => {
+  return onlyFor(path, fixed, kept, others).flatMap((helper): PairedRanges[] => {
     const isOwn = (name: string): boolean => helper.names.includes(name);
     const namesakes = originals.filter(({ depth, names }) => depth === helper.depth && names.some(isOwn));
     // To put back one with more names could declare a name twice.

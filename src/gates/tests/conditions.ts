@@ -24,20 +24,23 @@ const withOptions = (runner: TestRunner, always: Partial<RunOptions>): TestRunne
 const tally = (check: TestCheck, run: CheckRun, status: 'passed' | 'failed'): number =>
   withStatus(resultsOf(check, run), status).length;
 
-const passes = ({ runner: { check, firstOnBase } }: Attempt): number =>
+const passes = ({ runner: { check, firstOnBase } }: RunnerSetup): number =>
   firstOnBase.ending.kind === 'exited' ? tally(check, firstOnBase, 'passed') : -1;
 
-const failures = ({ runner: { check, firstOnBase } }: Attempt): number => tally(check, firstOnBase, 'failed');
+const failures = ({ runner: { check, firstOnBase } }: RunnerSetup): number =>
+  tally(check, firstOnBase, 'failed');
 
 /** A runner, with the options that it gives every run. */
-interface Attempt {
+interface RunnerSetup {
   runner: TestRunner;
   options: Partial<RunOptions>;
 }
 
 /** The cheapest conditions in which the base passes the most tests. */
-async function bestAttempt(attempt: (options: Attempt['options']) => Promise<Attempt>): Promise<Attempt> {
-  const plain = await attempt({});
+async function bestSetup(
+  setUp: (options: RunnerSetup['options']) => Promise<RunnerSetup>,
+): Promise<RunnerSetup> {
+  const plain = await setUp({});
   const { check, firstOnBase: run } = plain.runner;
   if (run.ending.kind !== 'exited' || (succeeded(run.ending) && tally(check, run, 'failed') === 0))
     return plain;
@@ -45,15 +48,14 @@ async function bestAttempt(attempt: (options: Attempt['options']) => Promise<Att
   const keepsGoing = check.format !== 'exit-code';
   // The base is meant to fail a maintainer's tests, and those failures excuse nothing.
   if (check.kind === 'maintainer') {
-    const whole =
-      keepsGoing && hasStoppedEarly(check.run, run.printed) ? await attempt({ keepsGoing }) : plain;
+    const whole = keepsGoing && hasStoppedEarly(check.run, run.printed) ? await setUp({ keepsGoing }) : plain;
     return passes(whole) > passes(plain) ? whole : plain;
   }
-  const copied = await attempt({ keepsGoing, inCheckout: true });
+  const copied = await setUp({ keepsGoing, inCheckout: true });
   // The next failure may be a panic, with the tests that pass behind it.
   const getsFurther = passes(copied) === passes(plain) && failures(copied) > failures(plain);
   if (passes(copied) <= passes(plain) && !getsFurther) return plain;
-  const whole = await attempt({ keepsGoing });
+  const whole = await setUp({ keepsGoing });
   return passes(whole) >= passes(copied) ? whole : copied;
 }
 
@@ -62,12 +64,12 @@ export async function prepareBestRunner(
   facts: BaseFacts,
   check: TestCheck,
 ): Promise<{ runner: TestRunner; leftOut: TestResult[] }> {
-  const attempt = async (options: Attempt['options']): Promise<Attempt> => ({
+  const setUp = async (options: RunnerSetup['options']): Promise<RunnerSetup> => ({
     runner: await prepareRunner(facts, check, options),
     options,
   });
-  let last = await bestAttempt(attempt);
-  let [best, leftOut]: [Attempt, TestResult[]] = [last, []];
+  let last = await bestSetup(setUp);
+  let [best, leftOut]: [RunnerSetup, TestResult[]] = [last, []];
   // A panic in Go ends its package's run, and the test behind it may panic too.
   const fatalTests = check.kind === 'maintainer' ? undefined : formatNamed(check.format)?.fatalTests;
   const fatal: TestResult[] = [];
@@ -75,7 +77,7 @@ export async function prepareBestRunner(
     const more = fatalTests(last.runner.firstOnBase.report);
     if (more.length === 0) break;
     fatal.push(...more);
-    last = await attempt({ ...last.options, leftOut: fatal.map(({ title }) => title) });
+    last = await setUp({ ...last.options, leftOut: fatal.map(({ title }) => title) });
     if (passes(last) > passes(best)) [best, leftOut] = [last, [...fatal]];
   }
   return { runner: best.runner, leftOut };
