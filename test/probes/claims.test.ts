@@ -20,17 +20,17 @@ const claimed = (verdict: Verdict) => listed(verdict, 'looked for new flaws of')
 const ALL = ['prototype-pollution', 'command-injection', 'code-injection', 'slow-input', 'crash'];
 
 describe('a detector is claimed only where it could see', () => {
-  sampleOf(['cjs', 'ts'], ['cjs'], 'a probe in %s sees all, once every bait has run', async (extension) => {
+  sampleOf(['cjs', 'ts'], ['cjs'], 'a probe in %s sees all, once every marker has run', async (extension) => {
     const call = `checks/probe.${extension}`;
     const folder = nodeCase({ ...REDIRECT, call }, { [call]: CALL });
     const { patch } = await judge(folder, { patch: guard(SAFE) }, { inputs: 400 });
     expect([patch.outcome, claimed(patch)]).toEqual(['clean', ALL]);
   });
 
-  test('a small budget leaves baits out', async () => {
+  test('a small budget leaves markers out', async () => {
     const { patch } = await judge(nodeCase(REDIRECT), { patch: guard(SAFE) }, { inputs: 70 });
     expect(claimed(patch)).toEqual(['prototype-pollution', 'crash']);
-    expect(listed(patch, 'every bait')).toEqual(['command-injection', 'code-injection', 'slow-input']);
+    expect(listed(patch, 'every marker')).toEqual(['command-injection', 'code-injection', 'slow-input']);
   });
 
   const SERVE = `const next = require(process.cwd() + '/index.js');

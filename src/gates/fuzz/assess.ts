@@ -2,8 +2,9 @@ import { combine } from '../../evidence/evidence.ts';
 import type { Assessment, Budget, PatchedTree, Tree } from '../../evidence/gate.ts';
 import { type Recheck, UNBUILT } from '../../evidence/recheck.ts';
 import { isFatal } from '../../languages/crash-kinds.ts';
+import { outOfTimeGaps, stillMissing } from '../../search/claims/cut-short.ts';
 import { startTriage, type Triage } from '../../search/crashes/triage.ts';
-import { crashesOf, type InputRun, outOfTimeGap } from '../../search/drivers/batch.ts';
+import { crashesOf, type InputRun } from '../../search/drivers/batch.ts';
 import { crashesApart, searchRecord } from '../../search/drivers/program.ts';
 import { boundWords, neighborsAtBounds } from '../../search/inputs/bytes/at-bounds.ts';
 import { type Bytes, fromJson, LARGEST_INPUT } from '../../search/inputs/bytes/bytes.ts';
@@ -116,7 +117,7 @@ export async function assessTarget(
     ),
   );
   const cutShort: Gap[] = [
-    ...(runs.length < first.length ? [outOfTimeGap(target.name, runs.length, first.length, AFFECTS)] : []),
+    ...outOfTimeGaps(target.name, runs.length, first.length, AFFECTS),
     ...stoppedGaps(target, campaign),
   ];
   const hasSeen = {
@@ -129,7 +130,7 @@ export async function assessTarget(
       log: campaign.log,
       gaps: [
         ...(failure ? [failureGap(target, 'patched', failure)] : []),
-        ...(found.findings.length === 0 ? cutShort : []),
+        ...stillMissing(cutShort, found),
         ...blindnessGap(target.name, target.base, tree, patched),
       ],
       examined: AFFECTS.filter((question) => hasSeen[question]),

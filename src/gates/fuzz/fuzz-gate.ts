@@ -12,11 +12,11 @@ import {
 } from '../../evidence/gate.ts';
 import { type Crash, describeCrash } from '../../languages/common/crash.ts';
 import { identity } from '../../languages/crash-kinds.ts';
-import { crashAgain } from '../../search/crashes/triage.ts';
 import { crashesOf } from '../../search/drivers/batch.ts';
 import { crashesApart } from '../../search/drivers/program.ts';
 import { type Bytes, fromJson } from '../../search/inputs/bytes/bytes.ts';
 import { withReference } from '../../search/reference.ts';
+import { crashAgain } from '../../search/replay.ts';
 import { corpusFile } from '../../store/corpus.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { assessTarget, type ObservedTarget } from './assess.ts';

@@ -1,11 +1,9 @@
 import { partition } from 'es-toolkit/array';
-import type { Evidence } from '../../evidence/evidence.ts';
-import { combine } from '../../evidence/evidence.ts';
+import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { runFresh } from '../drivers/driver.ts';
 import type { Observation } from '../worker/worker.ts';
-import type { BehaviorChange, Sides } from './confirm.ts';
-import { changeFinding, confirmChanges } from './confirm.ts';
+import { type BehaviorChange, changeFinding, confirmChanges, type Sides } from './confirm.ts';
 import { changes, variation } from './differences.ts';
 
 const MOST_FINDINGS = 20;

@@ -1,9 +1,8 @@
 import type { Evidence } from '../../evidence/evidence.ts';
-import { combine } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Driver } from '../drivers/driver.ts';
-import { runFresh } from '../drivers/driver.ts';
+import type { Detect } from '../detectors/detector.ts';
+import { type Driver, runFresh } from '../drivers/driver.ts';
 import type { Observation } from '../worker/worker.ts';
 import { changes, variation } from './differences.ts';
 
@@ -11,8 +10,8 @@ const PATCHED_PROCESSES = 3;
 const PASSES = 3;
 
 /** One driver on the trees whose behavior is compared. */
-export interface Sides<Input extends Json = Json> {
-  driver: Driver<Input>;
+export interface Sides {
+  driver: Driver;
   base: Tree;
   patched: Tree;
   /** Left out where there is none, or it cannot vouch for this patch. */
@@ -21,9 +20,9 @@ export interface Sides<Input extends Json = Json> {
   searchTimeoutMs: number;
   timeoutMs: number;
   /** Where an answer shows a flaw, a fix is meant to change it. */
-  showsFlaw(seen: Observation[]): Promise<boolean[]>;
+  detect: Detect;
   /** Whether the case's `mayChange` excuses a change at this input. */
-  mayChange(input: Input): boolean;
+  mayChange(input: Json): boolean;
 }
 
 /** Runs inputs in a process of their own, at the speed of a search. */
@@ -77,13 +76,4 @@ export function changeFinding(
   const { log, ...told } = inputs.tellChange(change);
   const input = inputs.store(change.before.input);
   return { findings: [{ kind: 'behavior-change', summary, input, ...told }], log: [log] };
-}
-
-/** A stored change, from its input alone. A benign input may build on those before it in `benign`. */
-export async function changeAgain(sides: Sides, stored: Json, benign: Json[] = []): Promise<Evidence> {
-  const input = sides.driver.inputs.load(stored);
-  const index = benign.findIndex((each) => JSON.stringify(each) === JSON.stringify(input));
-  const change = (await confirmChanges(index < 0 ? [input] : benign, sides))[Math.max(index, 0)];
-  const summary = `The ${sides.driver.inputs.noun} gives another result than on the base.`;
-  return combine(change ? changeFinding(sides, change, summary) : {});
 }

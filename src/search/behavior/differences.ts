@@ -1,7 +1,7 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation } from '../../search/worker/worker.ts';
 import type { InputKind } from '../inputs/input-kind.ts';
 import { isTable, valueAt } from '../inputs/json/json.ts';
+import type { Observation } from '../worker/worker.ts';
 
 const MOST_PLACES = 200;
 

@@ -1,13 +1,18 @@
 import { groupBy, partition } from 'es-toolkit/array';
-import type { Evidence } from '../../evidence/evidence.ts';
-import { combine } from '../../evidence/evidence.ts';
+import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
 import { distanceFrom } from '../inputs/json/shrink.ts';
 import type { Observation } from '../worker/worker.ts';
-import type { BehaviorChange, Pair, Sides } from './confirm.ts';
-import { changeFinding, confirmChanges, runQuickly } from './confirm.ts';
+import {
+  type BehaviorChange,
+  changeFinding,
+  confirmChanges,
+  type Pair,
+  runQuickly,
+  type Sides,
+} from './confirm.ts';
 import { changes, variation } from './differences.ts';
 
 // Compares inputs near the benign ones on both trees. That is how a fix that is too strict gets seen.
@@ -45,14 +50,14 @@ export async function groupNeighbors(
     runQuickly(sides, sides.base, inputs),
     sides.reference ? runQuickly(sides, sides.reference, inputs) : [],
   ]);
-  const [flawsOfBase, flawsOfReference] = [await sides.showsFlaw(second), await sides.showsFlaw(onReference)];
+  const [hitsOnBase, hitsOnReference] = [await sides.detect(second), await sides.detect(onReference)];
 
   const changed = differing.flatMap((each, index): ChangedNeighbor[] => {
     const { before, after, neighborhood, input } = each;
     const varying = variation([before, second[index] as Observation]);
-    if (flawsOfBase[index] || changes(before, after, varying).length === 0) return [];
+    if (hitsOnBase[index]?.length || changes(before, after, varying).length === 0) return [];
     const [wasRefused, isRefused] = [isRefusal(before, []), isRefusal(after, refusals)];
-    const theirs = flawsOfReference[index] ? undefined : onReference[index];
+    const theirs = hitsOnReference[index]?.length ? undefined : onReference[index];
     if ((wasRefused && isRefused) || (theirs && changes(theirs, after, varying).length === 0)) return [];
     const isAgreed = theirs !== undefined && changes(before, theirs, varying).length === 0;
     const isProven = isAgreed && !wasRefused && !neighborhood.isDoubtful && !sides.mayChange(input);

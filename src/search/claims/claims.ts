@@ -1,11 +1,9 @@
 // What a probe may say that it looked for, and what it was blind to.
-import type { Evidence } from '../../evidence/evidence.ts';
-import { combine } from '../../evidence/evidence.ts';
+import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Detector } from '../detectors/detector.ts';
 import { detectorsOf } from '../detectors/detectors.ts';
-import type { Elsewhere } from '../drivers/driver.ts';
-import { blindPlace, hasChildren } from '../drivers/driver.ts';
+import { blindPlace, type Elsewhere, hasChildren } from '../drivers/driver.ts';
 import type { Search } from '../explore/search.ts';
 import { show } from '../inputs/json/json.ts';
 import type { ObservedProbe } from '../probe/observed-probe.ts';
@@ -52,7 +50,7 @@ function otherDetectors(
   const claimed: string[] = [];
   for (const detector of detectorsOf(spec).filter((each) => !own.includes(each))) {
     const place = blindPlace(driver, detector, elsewhere);
-    const reason = place ? `is blind to these ${place}` : 'did not try every bait for these';
+    const reason = place ? `is blind to these ${place}` : 'did not try every marker for these';
     if (!place && marked.includes(detector)) claimed.push(detector.name);
     else byReason.set(reason, [...(byReason.get(reason) ?? []), detector.name]);
   }

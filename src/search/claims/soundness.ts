@@ -2,8 +2,7 @@ import type { Json } from '../../languages/common/worker/protocol.ts';
 import { changes, variation } from '../behavior/differences.ts';
 import { runFresh } from '../drivers/driver.ts';
 import type { ObservedProbe } from '../probe/observed-probe.ts';
-import type { Observation } from '../worker/worker.ts';
-import { type Worker, WorkerFailure } from '../worker/worker.ts';
+import { type Observation, type Worker, WorkerFailure } from '../worker/worker.ts';
 
 // Two ways in which a probe that shows the flaw on the base would still say nothing of a patch.
 

@@ -8,13 +8,13 @@ import { judgeBenign } from '../behavior/benign.ts';
 import type { Pair, Sides } from '../behavior/confirm.ts';
 import { resultsApart } from '../behavior/differences.ts';
 import { differs, groupNeighbors, judgeNeighbors } from '../behavior/neighbors.ts';
-import type { Triage } from '../crashes/triage.ts';
-import { startTriage } from '../crashes/triage.ts';
+import { outOfTimeGaps, stillMissing } from '../claims/cut-short.ts';
+import { startTriage, type Triage } from '../crashes/triage.ts';
+import type { Detect } from '../detectors/detector.ts';
 import type { InputRun } from '../drivers/batch.ts';
-import { outOfTimeGap } from '../drivers/batch.ts';
-import { fileDriver, observed } from '../drivers/file.ts';
-import type { Program } from '../drivers/program.ts';
-import { crashesApart, searchRecord } from '../drivers/program.ts';
+import type { Driver } from '../drivers/driver.ts';
+import { observed } from '../drivers/file.ts';
+import { crashesApart, type Program, searchRecord } from '../drivers/program.ts';
 import type { Bytes } from '../inputs/bytes/bytes.ts';
 import { FILE_INPUTS } from '../inputs/bytes/kind.ts';
 import { patchBounds } from '../inputs/bytes/patch-bounds.ts';
@@ -31,6 +31,8 @@ export interface ObservedCommand extends Program {
   /** Each benign file, by its path in the case. */
   readonly benign: ReadonlyMap<string, Bytes>;
   readonly benignOnBase: InputRun[];
+  readonly driver: Driver;
+  readonly detect: Detect;
 }
 
 function mayChange({ facts, name }: Program, path = name): boolean {
@@ -38,15 +40,12 @@ function mayChange({ facts, name }: Program, path = name): boolean {
   return entries.includes(name) || matcher(entries.flatMap((entry) => [entry, `**/${entry}`]))(path);
 }
 
-export const fileSides = (program: Program, patched: Tree, reference?: Tree): Sides<Bytes> => ({
-  driver: fileDriver(program),
-  base: program.base,
+export const fileSides = (command: ObservedCommand, patched: Tree, reference?: Tree): Sides => ({
+  ...command,
   patched,
   reference,
-  timeoutMs: program.timeoutMs,
-  searchTimeoutMs: program.timeoutMs,
-  showsFlaw: async (seen) => seen.map(({ died }) => died !== undefined),
-  mayChange: () => mayChange(program),
+  searchTimeoutMs: command.timeoutMs,
+  mayChange: () => mayChange(command),
 });
 
 /** The leak check replaces a run's status, and loses its last output. So a run that leaked is made again without. */
@@ -132,7 +131,8 @@ async function compareNeighbors(
   const deadline = performance.now() + patched.workspace.case.limits.timeoutMs;
   const [onBase, onPatched] = await Promise.all([run(base), run(patched)]);
   const tried = Math.min(onBase.length, onPatched.length);
-  const isCutShort = tried < inputs.length && performance.now() >= deadline;
+  const gaps =
+    performance.now() >= deadline ? outOfTimeGaps(command.name, tried, inputs.length, ['preserved']) : [];
   await triage.take(inputs, onPatched);
   const differing = pairsOf(
     inputs,
@@ -148,7 +148,7 @@ async function compareNeighbors(
   ]);
   return {
     evidence: await judgeNeighbors(sides, await groupNeighbors(sides, plainestFirst)),
-    gaps: isCutShort ? [outOfTimeGap(command.name, tried, inputs.length, ['preserved'])] : [],
+    gaps,
     rechecks: filesRechecks(command, inputs, onPatched, false),
     tried,
   };
@@ -162,8 +162,7 @@ export async function assessFiles(command: ObservedCommand, patched: PatchedTree
   const triage = startTriage(command, patched);
   const benign = await compareBenign(command, sides, triage);
   const most = Math.min(MOST_NEIGHBORS, budget.inputs);
-  const neighbors =
-    budget.ms > 0 ? sides.driver.inputs.neighbors(benign.sound, patchBounds(patched), most) : [];
+  const neighbors = budget.ms > 0 ? FILE_INPUTS.neighbors(benign.sound, patchBounds(patched), most) : [];
   const near = await compareNeighbors(command, sides, triage, neighbors);
 
   const crashes = triage.evidence();
@@ -172,7 +171,7 @@ export async function assessFiles(command: ObservedCommand, patched: PatchedTree
   const alone = `\`${name}\` ran the case's own files alone, and none near them.`;
   return {
     ...combine(crashes, benign.evidence, near.evidence, {
-      gaps: [...(benign.lost > 0 && crashes.findings.length === 0 ? [lost] : []), ...near.gaps],
+      gaps: [...stillMissing(benign.lost > 0 ? [lost] : [], crashes), ...near.gaps],
       examined: benign.lost === 0 ? ['preserved'] : [],
       untested: [...(near.tried === 0 ? [alone] : []), ...benign.untested],
     }),

@@ -1,21 +1,18 @@
 // Rules on each crash of one tree, and shrinks and confirms those that tell something new.
+
 import { isSameBug } from '../../evidence/crashes/places.ts';
-import type { CrashContext, CrashRuling } from '../../evidence/crashes/ruling.ts';
-import { ruleOnCrash } from '../../evidence/crashes/ruling.ts';
+import { type CrashContext, type CrashRuling, ruleOnCrash } from '../../evidence/crashes/ruling.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
 import { identity, isStackOverflow } from '../../languages/crash-kinds.ts';
 import type { Gap } from '../../verdict/verdict.ts';
-import type { InputRun } from '../drivers/batch.ts';
-import { crashesOf } from '../drivers/batch.ts';
+import { crashesOf, type InputRun } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
-import type { Bytes } from '../inputs/bytes/bytes.ts';
-import { LARGEST_INPUT } from '../inputs/bytes/bytes.ts';
+import { isFinding } from '../flaws/classify.ts';
+import { type Bytes, LARGEST_INPUT } from '../inputs/bytes/bytes.ts';
 import { FILE_INPUTS } from '../inputs/bytes/kind.ts';
-import type { Ruled } from './crash-evidence.ts';
-import { whatCrashed } from './crash-evidence.ts';
-import type { Compared } from './on-base.ts';
-import { askBase, runOnBase } from './on-base.ts';
+import { type Ruled, whatCrashed } from './crash-evidence.ts';
+import { askBase, type Compared, runOnBase } from './on-base.ts';
 
 const SHRINKING_MS = 10_000;
 /** Of each ruling. Every crash is judged, and those past this many would not change the outcome. */
@@ -32,8 +29,6 @@ const WEIGHTS: Record<CrashRuling, number> = {
   new: 3,
   reported: 4,
 };
-
-const isFinding = ({ ruling }: Ruled): boolean => ruling === 'new' || ruling === 'reported';
 
 const crashesKey = ({ crashes }: InputRun): string => crashes.map(identity).join();
 
@@ -106,7 +101,7 @@ async function settle(state: TriageState, found: Ruled): Promise<Ruled | undefin
   const small = input === found.input ? undefined : await again(state, input, found.crash);
   if (small && (small.ruling === found.ruling || WEIGHTS[small.ruling] > WEIGHTS[found.ruling])) return small;
   // The small input may be one that the base survives, and so have shown the crash to be old.
-  return isFinding(found) ? again(state, found.input, found.crash) : found;
+  return isFinding(found.ruling) ? again(state, found.input, found.crash) : found;
 }
 
 export async function judgeCrashes(state: TriageState, compared: Compared): Promise<void> {

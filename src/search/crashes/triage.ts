@@ -1,18 +1,14 @@
-import { isSameBug, placesOf } from '../../evidence/crashes/places.ts';
 import { crashContext } from '../../evidence/crashes/ruling.ts';
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
-import { type Crash, describeCrash } from '../../languages/common/crash.ts';
+import type { Crash } from '../../languages/common/crash.ts';
 import { identity, isFatal } from '../../languages/crash-kinds.ts';
-import type { FindingKind } from '../../verdict/verdict.ts';
-import { crashesOf, type InputRun, isHang, logInputRun, MOST_FULL_WAITS } from '../drivers/batch.ts';
+import { type InputRun, isHang, MOST_FULL_WAITS } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
 import { classify } from '../flaws/classify.ts';
 import { type Bytes, showBytes, toJson } from '../inputs/bytes/bytes.ts';
 import { crashEvidence } from './crash-evidence.ts';
-import { runOnBase } from './on-base.ts';
-import type { TriageState } from './settle.ts';
-import { addGap, compareNamed, crashedAmong, judgeCrashes, withBase } from './settle.ts';
+import { addGap, compareNamed, crashedAmong, judgeCrashes, type TriageState, withBase } from './settle.ts';
 
 /** Equal for inputs that would get the same ruling on this crash: it is the same, and so is what the base does. */
 function situation(crash: Crash, run: InputRun, onBase: InputRun): string {
@@ -79,28 +75,4 @@ export function startTriage(program: Program, patched: PatchedTree, tree: Tree =
       });
     },
   };
-}
-
-/** One stored finding, from its input alone. */
-export async function crashAgain(
-  program: Program,
-  patched: PatchedTree,
-  tree: Tree,
-  kind: FindingKind,
-  input: Bytes,
-): Promise<Evidence> {
-  const runs = await program.run(tree, [input]);
-  const places = placesOf(patched);
-  const ofBase = kind === 'new-flaw' ? await runOnBase(program, crashedAmong([input], runs)) : [];
-  const old = crashesOf([...ofBase.values()]).map(places.onBase);
-  const crashes = crashesOf(runs).filter(
-    (each) => !old.some((known) => isSameBug(known, places.onPatched(each))),
-  );
-  const crash = crashes.find(isFatal) ?? crashes[0];
-  return combine({
-    findings: crash
-      ? [{ kind, summary: describeCrash(crash), input: toJson(input), proof: crash.excerpt }]
-      : [],
-    log: runs.map((run) => logInputRun(`patched: ${showBytes(input)}`, program.command, run)),
-  });
 }

@@ -1,7 +1,6 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { LARGEST_GROWTH } from '../inputs/json/grow.ts';
-import type { Observation } from '../worker/worker.ts';
-import { type Worker, WorkerFailure } from '../worker/worker.ts';
+import { type Observation, type Worker, WorkerFailure } from '../worker/worker.ts';
 import type { Detector, Judge } from './detector.ts';
 
 const TIMEOUT_MS = 5000;

@@ -1,5 +1,5 @@
 import { MARKER } from '../../languages/common/worker/marker.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { shellLinesOf } from './command-injection.ts';
 import { type Detector, oneByOne } from './detector.ts';
 import { quoted, stringsOf, textsOf } from './values.ts';

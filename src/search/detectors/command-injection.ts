@@ -1,5 +1,5 @@
 import { MARKER } from '../../languages/common/worker/marker.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, type DetectorContext, oneByOne, serially } from './detector.ts';
 import { asText, fieldOf, listOf, mostOfEach, quoted, resultField, stringsOf, textsOf } from './values.ts';
 

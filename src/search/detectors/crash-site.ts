@@ -5,7 +5,7 @@ import { recursionOf } from '../../languages/crash-kinds.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
 import { frameOn, isRuntimeFile, tellsOfOverflow } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 
 const LONGEST_LINE = 1000;
 const SIGNAL = /(?:exited|ended) with (?:SIG|status 1(?:2[89]|[3-9]\d))/;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { mapping, text } from '../../case/fields.ts';
 import { isErrorOfKind } from '../../languages/runtimes.ts';
-import type { Observation } from '../../search/worker/worker.ts';
 import { LARGEST_GROWTH } from '../inputs/json/grow.ts';
+import type { Observation } from '../worker/worker.ts';
 import { functionsOf, siteOf } from './crash-site.ts';
 import { type Detection, type Detector, oneByOne } from './detector.ts';
 

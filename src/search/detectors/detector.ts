@@ -27,6 +27,9 @@ export interface Hit extends Detection {
   detector: Detector;
 }
 
+/** For each observation, what every detector saw in it. */
+export type Detect = (observations: Observation[]) => Promise<Hit[][]>;
+
 /** Runs inputs in a fresh process, with more options for the watcher of the probe's own detector. */
 export type Rerun = (inputs: Json[], options: Record<string, Json>) => Promise<Observation[]>;
 

@@ -30,14 +30,16 @@ export const DETECTORS: Detector[] = [
   crash,
 ];
 
+export type DetectorChoice = Pick<ProbeSpec, 'detector' | 'options' | 'judge' | 'attacks'>;
+
 export const detectorNamed = (wanted?: string): Detector | undefined =>
   DETECTORS.find(({ name }) => name === wanted);
 
 /** The one that a probe names, and those that watch every probe. */
-export const detectorsOf = ({ detector }: ProbeSpec): Detector[] =>
+export const detectorsOf = ({ detector }: DetectorChoice): Detector[] =>
   DETECTORS.filter(({ name, markers }) => name === detector || markers);
 
-export const optionsOf = ({ detector, options }: ProbeSpec, { name }: Detector): Record<string, Json> =>
+export const optionsOf = ({ detector, options }: DetectorChoice, { name }: Detector): Record<string, Json> =>
   name === detector ? options : {};
 
 /** The watchers that a worker starts. `more` adds to the options of the probe's own. */

@@ -1,5 +1,5 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, serially } from './detector.ts';
 import { judgeParameters } from './header-parameters.ts';
 import { parseHeaders, withFullLineEnds } from './http-head.ts';

@@ -1,5 +1,5 @@
 // An attack that stays inside one header, and adds a parameter (RFC 9110 §5.6.6) or a cookie's attribute.
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import type { Detection } from './detector.ts';
 import { quoted, stringsOf, unescaped } from './values.ts';
 

@@ -1,5 +1,5 @@
 import { MARKER } from '../../languages/common/worker/marker.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, oneByOne } from './detector.ts';
 import { elementsIn, pageReader, textIn } from './page.ts';
 import { type PageScript, scriptsIn } from './page-scripts.ts';

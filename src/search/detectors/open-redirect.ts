@@ -1,5 +1,5 @@
 import { mapping, text } from '../../case/fields.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detector, oneByOne } from './detector.ts';
 import { targetReader } from './targets.ts';
 import { asText, fieldOf, listOf, parseUrl, quoted, resultField } from './values.ts';

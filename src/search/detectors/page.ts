@@ -1,6 +1,6 @@
 // A page, as the HTML standard's parser reads it.
 import { type DefaultTreeAdapterTypes, parse } from 'parse5';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { asText, fieldOf, leavesOf, resultField } from './values.ts';
 
 export type Element = DefaultTreeAdapterTypes.Element;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { mapping, text } from '../../case/fields.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, type DetectorContext, oneByOne } from './detector.ts';
 import { type Read, withholding } from './path-reads.ts';
 import { commonFolder, foldersAboveInput, type Names, namer, namesOf, partingOf } from './path-roots.ts';

@@ -1,7 +1,7 @@
 // A fix may open a file first, and then ask the kernel what it opened. What counts is whether the file was given out.
 import { basename } from 'node:path';
-import type { Observation } from '../../search/worker/worker.ts';
 import { isRefusal } from '../inputs/json/neighbors.ts';
+import type { Observation } from '../worker/worker.ts';
 import { asText, stringsOf } from './values.ts';
 
 export interface Read {

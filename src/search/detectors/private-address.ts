@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detector, oneByOne } from './detector.ts';
 import { targetReader } from './targets.ts';
 import { parseUrl } from './values.ts';

@@ -1,4 +1,4 @@
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detector, oneByOne } from './detector.ts';
 import { stringsOf } from './values.ts';
 

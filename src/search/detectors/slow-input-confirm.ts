@@ -3,11 +3,9 @@ import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Confirm, Confirmation, Proven } from '../flaws/confirm.ts';
 import { olderBug } from '../flaws/older.ts';
-import type { Suspect } from '../flaws/suspects.ts';
-import { shapeOf } from '../flaws/suspects.ts';
+import { type Suspect, shapeOf } from '../flaws/suspects.ts';
 import { kindOfRun, resize, sizeOf } from '../inputs/json/scale.ts';
-import type { ObservedProbe } from '../probe/observed-probe.ts';
-import { isReported, isTimed, tryFresh } from '../probe/observed-probe.ts';
+import { isReported, isTimed, type ObservedProbe, tryFresh } from '../probe/observed-probe.ts';
 import { confirmGrowth } from './slow-input-growth.ts';
 import { olderSlowness } from './slow-input-older.ts';
 

@@ -1,6 +1,6 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Worker } from '../../search/worker/worker.ts';
 import { barerForms, resize, sizeOf } from '../inputs/json/scale.ts';
+import type { Worker } from '../worker/worker.ts';
 
 // Twice the input takes twice the time if the work is linear, and four times if it is quadratic.
 const LEAST_GROWTH = 2.8;

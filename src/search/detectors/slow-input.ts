@@ -1,8 +1,7 @@
 import { integer, mapping } from '../../case/fields.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { LARGEST_GROWTH } from '../inputs/json/grow.ts';
-import type { Detector } from './detector.ts';
-import { oneByOne } from './detector.ts';
+import { type Detector, oneByOne } from './detector.ts';
 import { confirmSlowness } from './slow-input-confirm.ts';
 
 const USUAL_CPU_MS = 1000;

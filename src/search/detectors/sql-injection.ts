@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { mapping } from '../../case/fields.ts';
 import { MARKER_NUMBER } from '../../languages/common/worker/marker.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, oneByOne } from './detector.ts';
 import { returnedReader } from './sql-results.ts';
 import { judgeRows } from './sql-rows.ts';

@@ -1,6 +1,6 @@
 // The statements in a probe's result.
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import type { SqlStatement } from './sql-tokens.ts';
 import { asText, fieldOf } from './values.ts';
 

@@ -1,6 +1,6 @@
 // For a probe whose statements cannot be seen: the rows that it returns.
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import type { Detection } from './detector.ts';
 import { leavesOf, resultField } from './values.ts';
 

@@ -1,6 +1,6 @@
 // Where a probe says that a browser or a client would go.
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 import type { DetectorContext } from './detector.ts';
 import { asText, fieldOf, leavesOf, resultField } from './values.ts';
 

@@ -1,6 +1,6 @@
 // Reading inputs and results, which may be any JSON value.
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Observation } from '../../search/worker/worker.ts';
+import type { Observation } from '../worker/worker.ts';
 
 const LONGEST_QUOTE = 80;
 const REFUSAL = /^(\w*(error|exception)|refused|rejected|blocked|denied|invalid|forbidden|unsafe|bad)[: ]/i;

@@ -5,7 +5,6 @@ import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/common/
 import { readCrashes, stackEnv } from '../../languages/read-crashes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { type Ending, INSIDE, type Mount, type Write } from '../../sandbox/sandbox.ts';
-import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep } from '../../workspace/workspace.ts';
@@ -178,14 +177,6 @@ export async function runBatch(tree: Tree, batch: Batch, inputs: Bytes[]): Promi
     await Promise.all([removeFolder(result.folder), removeFolder(source)]);
   }
 }
-
-/** For a search that the case's time limit ended before its budget did. */
-export const outOfTimeGap = (name: string, tried: number, planned: number, affects: Question[]): Gap => ({
-  code: 'timeout',
-  blame: 'patch',
-  summary: `\`${name}\` had time for only ${tried} of its ${planned} inputs. \`limits.timeout\` gives it more.`,
-  affects,
-});
 
 export const logInputRun = (title: string, command: string, { ending, output }: InputRun): string =>
   logSection(title, command, ending, output);

@@ -5,6 +5,7 @@ import { JSON_INPUTS } from '../inputs/json/kind.ts';
 import type { ProbeSpec } from '../sources/source.ts';
 import { workerPool } from '../worker/pool.ts';
 import type { Driver } from './driver.ts';
+
 export const SEEN_IN_A_COMMAND: Effect[] = ['commands', 'cpu', 'exits'];
 
 /** Speaks JSON lines to a command in any language. */

@@ -1,10 +1,13 @@
 import type { Tree } from '../../evidence/gate.ts';
 import type { Effect } from '../../languages/common/runtime.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { Detector } from '../detectors/detector.ts';
+import type { Detector, Rerun } from '../detectors/detector.ts';
 import type { InputKind } from '../inputs/input-kind.ts';
 import type { Observation, Worker } from '../worker/worker.ts';
-export interface DriverOptions {
+
+const RERUN_TIMEOUT_MS = 10_000;
+
+interface DriverOptions {
   /** Files of the tree whose coverage the worker can report. */
   cover?: string[];
   /** More options for the watcher of the probe's own detector. */
@@ -39,6 +42,11 @@ export function runFresh(
   const worker = driver.open(tree, options);
   return worker.call(inputs, { timeoutMs, careful: true }).finally(worker.stop);
 }
+
+export const rerunOn =
+  (driver: Driver, tree: Tree): Rerun =>
+  (inputs, watch) =>
+    runFresh({ driver, timeoutMs: RERUN_TIMEOUT_MS }, tree, inputs, { watch });
 
 // A driver sees some effects, and a detector needs some. Where they do not meet, silence means nothing.
 

@@ -1,12 +1,12 @@
 import { describeCrash } from '../../languages/common/crash.ts';
 import { rulesOf } from '../../languages/crash-kinds.ts';
-import type { Bytes } from '../inputs/bytes/bytes.ts';
-import { showBytes } from '../inputs/bytes/bytes.ts';
+import { type Bytes, showBytes } from '../inputs/bytes/bytes.ts';
 import { FILE_INPUTS } from '../inputs/bytes/kind.ts';
 import type { Observation } from '../worker/worker.ts';
 import type { InputRun } from './batch.ts';
 import type { Driver } from './driver.ts';
 import type { Program } from './program.ts';
+
 /** A run in a probe's terms, so that the same rules compare it. Of a refusal, only the status counts. */
 export function observed(input: Bytes, run: InputRun | undefined): Observation {
   if (run?.ending.kind !== 'exited') return { input, died: 'hang' };
@@ -22,7 +22,8 @@ export function observed(input: Bytes, run: InputRun | undefined): Observation {
 /** Hands each input to a new process, as the file `$INPUT`. The program has its own limit on time. */
 export const fileDriver = (program: Program): Driver<Bytes> => ({
   title: 'a command',
-  sees: ['exits'],
+  // Of time, it sees only that an input was stopped at the limit.
+  sees: ['exits', 'cpu'],
   inputs: FILE_INPUTS,
   keepsState: false,
   open: (tree) => ({

@@ -7,6 +7,7 @@ import { JSON_INPUTS } from '../inputs/json/kind.ts';
 import type { ProbeSpec } from '../sources/source.ts';
 import { workerPool } from '../worker/pool.ts';
 import type { Driver } from './driver.ts';
+
 /** Calls a function of the case's, inside a worker of its language. */
 export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
   const { title, sees, seesIfAsked = [], readsListAsText } = runtimeOf(spec.entry);

@@ -2,8 +2,7 @@ import type { BaseFacts, Tree } from '../../evidence/gate.ts';
 import { apart } from '../../evidence/recheck.ts';
 import type { Crash } from '../../languages/common/crash.ts';
 import type { SearchRecord } from '../../verdict/verdict.ts';
-import type { Bytes } from '../inputs/bytes/bytes.ts';
-import { showBytes } from '../inputs/bytes/bytes.ts';
+import { type Bytes, showBytes } from '../inputs/bytes/bytes.ts';
 import type { Batch, InputRun } from './batch.ts';
 
 /** A program that takes a file, on any tree. */

@@ -1,8 +1,7 @@
-import type { Evidence } from '../../evidence/evidence.ts';
-import { combine } from '../../evidence/evidence.ts';
+import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { SearchRecord } from '../../verdict/verdict.ts';
-import type { Detector } from '../detectors/detector.ts';
-import { needsNoMarker } from '../detectors/detector.ts';
+import { stillMissing } from '../claims/cut-short.ts';
+import { type Detector, needsNoMarker } from '../detectors/detector.ts';
 import { detectorsOf } from '../detectors/detectors.ts';
 import { prove } from '../flaws/prove.ts';
 import type { Suspect } from '../flaws/suspects.ts';
@@ -11,9 +10,9 @@ import { isTimed } from '../probe/observed-probe.ts';
 import { unanswered } from './given.ts';
 import { tryGrown } from './grown.ts';
 import { tryMarkers } from './markers.ts';
-import type { Search } from './search.ts';
-import { startOf } from './search.ts';
+import { type Search, startOf } from './search.ts';
 import { tryVariants } from './vary.ts';
+
 export interface Finished {
   evidence: Evidence;
   record: SearchRecord;
@@ -44,7 +43,7 @@ export async function finishSearch(search: Search): Promise<Finished> {
   const durationMs = Math.round(performance.now() - startOf(search));
 
   const found = await prove(probe, tree, given.worker, ranked(search, grown.suspects));
-  const gaps = found.findings.length > 0 ? [] : unanswered(probe, given);
+  const gaps = stillMissing(unanswered(probe, given), found);
   const untested = grown.hung ? [`\`${spec.name}\` did not finish an attack of ${grown.hung.steps[0]}.`] : [];
   const seen = [...given.attacks.slice(0, firing.length), ...given.benign];
   const inputs = search.tried + tally.tried;

@@ -7,8 +7,7 @@ import { show } from '../inputs/json/json.ts';
 import { isRefusal } from '../inputs/json/neighbors.ts';
 import { resize } from '../inputs/json/scale.ts';
 import { tell } from '../inputs/json/tell.ts';
-import type { ObservedProbe } from '../probe/observed-probe.ts';
-import { isReportedFlaw, isTimed } from '../probe/observed-probe.ts';
+import { isReportedFlaw, isTimed, type ObservedProbe } from '../probe/observed-probe.ts';
 import type { Observation, Worker } from '../worker/worker.ts';
 import { withStateGuard } from './state-guard.ts';
 

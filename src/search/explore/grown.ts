@@ -1,12 +1,10 @@
 import { needsNoMarker } from '../detectors/detector.ts';
 import type { Suspect } from '../flaws/suspects.ts';
-import type { GrowthLimits } from '../inputs/json/grow.ts';
-import { GROWN_TIMEOUT_MS, grownForms } from '../inputs/json/grow.ts';
+import { GROWN_TIMEOUT_MS, type GrowthLimits, grownForms } from '../inputs/json/grow.ts';
 import type { Variant } from '../inputs/json/variants.ts';
 import { isTimed } from '../probe/observed-probe.ts';
 import type { Worker } from '../worker/worker.ts';
-import type { Search } from './search.ts';
-import { startOf, stillWorks } from './search.ts';
+import { type Search, startOf, stillWorks } from './search.ts';
 
 const MOST_ATTACKS = 5;
 /** A step makes the input four times as large. Time that grows faster than this would soon be too long. */

@@ -2,12 +2,10 @@ import { partition } from 'es-toolkit/array';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Detector } from '../detectors/detector.ts';
 import { detectorsOf } from '../detectors/detectors.ts';
-import type { InputSite } from '../inputs/json/sites.ts';
-import { sitesOf } from '../inputs/json/sites.ts';
+import { type InputSite, sitesOf } from '../inputs/json/sites.ts';
 import type { Variant } from '../inputs/json/variants.ts';
 import type { CallOptions, Worker } from '../worker/worker.ts';
-import type { Search } from './search.ts';
-import { startOf, watch } from './search.ts';
+import { type Search, startOf, watch } from './search.ts';
 import { isLong } from './variant-filter.ts';
 
 const MOST_PLACES = 12;
@@ -39,7 +37,7 @@ function withMarkers(benign: Json[], detectors: Detector[]): Marked[] {
         valuesAt(site, marker).map((value) => ({
           input: site.put(value),
           origin,
-          steps: ['a bait'],
+          steps: ['a marker'],
           detector,
         })),
       ),

@@ -3,21 +3,14 @@ import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Tally } from '../claims/cut-short.ts';
-import type { Suspects } from '../flaws/suspects.ts';
-import { collectSuspects } from '../flaws/suspects.ts';
-import type { Dictionary } from '../inputs/dictionary/dictionary.ts';
-import { buildDictionary } from '../inputs/dictionary/dictionary.ts';
+import { collectSuspects, type Suspects } from '../flaws/suspects.ts';
+import { buildDictionary, type Dictionary } from '../inputs/dictionary/dictionary.ts';
 import type { Variant } from '../inputs/json/variants.ts';
-import type { ObservedProbe } from '../probe/observed-probe.ts';
-import { isReportedFlaw, isTimed } from '../probe/observed-probe.ts';
-import type { CallOptions, Observation } from '../worker/worker.ts';
-import { noLosses } from '../worker/worker.ts';
-import type { GivenRun } from './given.ts';
-import { runGiven } from './given.ts';
-import type { PatchedCode } from './patched-code.ts';
-import { patchedCode } from './patched-code.ts';
-import type { VariantFilter } from './variant-filter.ts';
-import { avoidingKnownRuns, avoidingLong, NO_FILTER } from './variant-filter.ts';
+import { isReportedFlaw, isTimed, type ObservedProbe } from '../probe/observed-probe.ts';
+import { type CallOptions, noLosses, type Observation } from '../worker/worker.ts';
+import { type GivenRun, runGiven } from './given.ts';
+import { type PatchedCode, patchedCode } from './patched-code.ts';
+import { avoidingKnownRuns, avoidingLong, NO_FILTER, type VariantFilter } from './variant-filter.ts';
 
 const MOST_VALUES = 400;
 

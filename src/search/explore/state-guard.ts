@@ -1,5 +1,5 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { CallOptions, Observation, Worker } from '../../search/worker/worker.ts';
+import type { CallOptions, Observation, Worker } from '../worker/worker.ts';
 
 const MOST_SPLITS = 4;
 

@@ -1,5 +1,5 @@
-import type { CallOptions, Observation, Worker } from '../../search/worker/worker.ts';
 import type { Variant, Variants } from '../inputs/json/variants.ts';
+import type { CallOptions, Observation, Worker } from '../worker/worker.ts';
 
 const MOST_OUTCOMES = 300;
 const FINDS_IN_A_ROUND = 4;

@@ -1,6 +1,6 @@
-import type { Observation } from '../../search/worker/worker.ts';
 import { kindOfRun, sizeOf } from '../inputs/json/scale.ts';
 import type { Variant } from '../inputs/json/variants.ts';
+import type { Observation } from '../worker/worker.ts';
 
 const LONG_BY = 500;
 const SLOW_MS = 100;

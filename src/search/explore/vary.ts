@@ -3,13 +3,10 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Variant, Variants } from '../inputs/json/variants.ts';
 import { seededRandom } from '../inputs/random.ts';
 import { isTimed } from '../probe/observed-probe.ts';
-import type { Observation } from '../worker/worker.ts';
-import { noLosses, type Worker } from '../worker/worker.ts';
+import { noLosses, type Observation, type Worker } from '../worker/worker.ts';
 import { hasNoAnswer } from './given.ts';
-import type { Search } from './search.ts';
-import { startOf, stillWorks } from './search.ts';
-import type { Steer } from './steering.ts';
-import { findExplorers, steering } from './steering.ts';
+import { type Search, startOf, stillWorks } from './search.ts';
+import { findExplorers, type Steer, steering } from './steering.ts';
 
 const FIRST_BATCH = 32;
 const TIMED_BATCH = 24;

@@ -8,6 +8,8 @@ const LEADS: Partial<Record<string, string>> = {
   unconfirmed: 'unconfirmed-hit',
 };
 
+export const isFinding = (ruling: CrashRuling): boolean => ruling in FINDINGS;
+
 /** Only the reported flaw and a new one are findings. What the base has too, or what did not come again, is a lead. */
 export function classify(
   ruling: Exclude<CrashRuling, 'unknown'> | 'unconfirmed',

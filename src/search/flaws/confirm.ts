@@ -1,12 +1,11 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
+import { rerunOn } from '../drivers/driver.ts';
 import { GROWN_TIMEOUT_MS } from '../inputs/json/grow.ts';
 import { distanceFrom } from '../inputs/json/shrink.ts';
 import { logObservations, tell } from '../inputs/json/tell.ts';
-import type { ObservedProbe } from '../probe/observed-probe.ts';
-import { tryFresh } from '../probe/observed-probe.ts';
-import { rerunOn } from '../probe/open-probe.ts';
+import { type ObservedProbe, tryFresh } from '../probe/observed-probe.ts';
 import type { Worker } from '../worker/worker.ts';
 import { hasKnownCause } from './causes.ts';
 import type { Suspect } from './suspects.ts';

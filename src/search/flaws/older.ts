@@ -1,19 +1,14 @@
-import type { Evidence } from '../../evidence/evidence.ts';
-import { combine, count } from '../../evidence/evidence.ts';
+import { combine, count, type Evidence } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { CrashSite } from '../detectors/crash-site.ts';
-import { isSameSite } from '../detectors/crash-site.ts';
+import { type CrashSite, isSameSite } from '../detectors/crash-site.ts';
 import type { Detector, Hit } from '../detectors/detector.ts';
 import { resize } from '../inputs/json/scale.ts';
-import type { ObservedProbe } from '../probe/observed-probe.ts';
-import { isReportedSite } from '../probe/observed-probe.ts';
-import type { Losses } from '../worker/worker.ts';
-import { noLosses, type Worker } from '../worker/worker.ts';
+import { isReportedSite, type ObservedProbe } from '../probe/observed-probe.ts';
+import { type Losses, noLosses, type Worker } from '../worker/worker.ts';
 import { classify } from './classify.ts';
-import type { Suspect } from './suspects.ts';
-import { effectOf } from './suspects.ts';
+import { effectOf, type Suspect } from './suspects.ts';
 
 // Hits that are neither the reported flaw nor the patch's doing. Each is run on the base before it is called so.
 const MOST_CHECKED = 300;

@@ -1,15 +1,12 @@
-import type { Evidence } from '../../evidence/evidence.ts';
-import { combine } from '../../evidence/evidence.ts';
+import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { runFresh } from '../drivers/driver.ts';
 import { tell } from '../inputs/json/tell.ts';
-import type { ObservedProbe } from '../probe/observed-probe.ts';
-import { isReported } from '../probe/observed-probe.ts';
+import { isReported, type ObservedProbe } from '../probe/observed-probe.ts';
 import type { Worker } from '../worker/worker.ts';
 import { hasKnownCause } from './causes.ts';
 import { classify } from './classify.ts';
-import type { Proven } from './confirm.ts';
-import { borneOut, confirmEffect } from './confirm.ts';
+import { borneOut, confirmEffect, type Proven } from './confirm.ts';
 import { withoutOlder } from './older.ts';
 import type { Suspect } from './suspects.ts';
 

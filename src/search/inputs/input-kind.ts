@@ -3,6 +3,7 @@ import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { BehaviorChange, Pair } from '../behavior/confirm.ts';
 import type { Observation } from '../worker/worker.ts';
 import type { Material, Variants } from './json/variants.ts';
+
 /** An input that is one small step from a benign one. */
 export interface Neighbor<Input = Json> {
   input: Input;

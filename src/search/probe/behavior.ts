@@ -3,13 +3,10 @@ import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { starMatcher } from '../../languages/files.ts';
 import type { BenignInput } from '../behavior/benign.ts';
-import type { Pair, Sides } from '../behavior/confirm.ts';
-import { runQuickly } from '../behavior/confirm.ts';
+import { type Pair, runQuickly, type Sides } from '../behavior/confirm.ts';
 import { changes, differences } from '../behavior/differences.ts';
-import type { NeighborGroup } from '../behavior/neighbors.ts';
-import { differs, groupNeighbors } from '../behavior/neighbors.ts';
-import type { Search } from '../explore/search.ts';
-import { watch } from '../explore/search.ts';
+import { differs, groupNeighbors, type NeighborGroup } from '../behavior/neighbors.ts';
+import { type Search, watch } from '../explore/search.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
 import type { Observation } from '../worker/worker.ts';
 import type { ObservedProbe } from './observed-probe.ts';
@@ -30,7 +27,6 @@ export const sidesOf = (probe: ObservedProbe, patched: Tree, reference?: Tree): 
   base: probe.facts.base,
   patched,
   reference,
-  showsFlaw: async (seen) => (await probe.detect(seen)).map(({ length }) => length > 0),
   mayChange: (input) => mayChange(probe, input),
 });
 

@@ -1,12 +1,12 @@
 import type { BaseFacts, Budget, Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import type { CrashSite } from '../detectors/crash-site.ts';
-import { isSameSite } from '../detectors/crash-site.ts';
-import type { Detector, Hit } from '../detectors/detector.ts';
+import { type CrashSite, isSameSite } from '../detectors/crash-site.ts';
+import type { Detect, Detector, Hit } from '../detectors/detector.ts';
 import { runFresh } from '../drivers/driver.ts';
 import type { Suspect } from '../flaws/suspects.ts';
 import type { Observation } from '../worker/worker.ts';
-import type { Detect, OpenProbe } from './open-probe.ts';
+import type { OpenProbe } from './open-probe.ts';
+
 /** A probe, with what it did on the base. All patches share it, so none may write to it. */
 export interface ObservedProbe extends Readonly<OpenProbe> {
   readonly facts: BaseFacts;

@@ -1,8 +1,8 @@
-import type { Evidence } from '../../evidence/evidence.ts';
 import {
   ALL_QUESTIONS,
   combine,
   count,
+  type Evidence,
   listSome,
   otherCopyGap,
   tellingLines,
@@ -12,14 +12,13 @@ import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { isUsedUp, runsOtherCopy } from '../claims/soundness.ts';
 import type { CrashSite } from '../detectors/crash-site.ts';
-import type { Detector } from '../detectors/detector.ts';
+import type { Detect, Detector } from '../detectors/detector.ts';
 import { optionsOf } from '../detectors/detectors.ts';
 import { blindPlace, hasChildren } from '../drivers/driver.ts';
 import { logObservations, tell } from '../inputs/json/tell.ts';
 import type { CallOptions, Observation, Worker } from '../worker/worker.ts';
-import type { ObservedProbe } from './observed-probe.ts';
-import { isTimed } from './observed-probe.ts';
-import type { Detect, OpenProbe } from './open-probe.ts';
+import { isTimed, type ObservedProbe } from './observed-probe.ts';
+import type { OpenProbe } from './open-probe.ts';
 
 const PATIENCE_MS = 30_000;
 const LEAST_SEARCH_TIMEOUT_MS = 500;

@@ -1,7 +1,22 @@
-import type { Evidence } from '../../evidence/evidence.ts';
-import { ALL_QUESTIONS, combine, count, endingGap, tellingLines } from '../../evidence/evidence.ts';
-import type { Assessment, BaseFacts, Budget, Gate, PatchedTree, Tree } from '../../evidence/gate.ts';
-import { uselessGate } from '../../evidence/gate.ts';
+import {
+  ALL_QUESTIONS,
+  combine,
+  count,
+  type Evidence,
+  endingGap,
+  type Side,
+  TREE_NAMES,
+  tellingLines,
+} from '../../evidence/evidence.ts';
+import {
+  type Assessment,
+  type BaseFacts,
+  type Budget,
+  type Gate,
+  type PatchedTree,
+  type Tree,
+  uselessGate,
+} from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Lead, SearchRecord } from '../../verdict/verdict.ts';
 import { judgeBenign } from '../behavior/benign.ts';
@@ -12,21 +27,20 @@ import { cutShort } from '../claims/cut-short.ts';
 import { finishSearch } from '../explore/finish.ts';
 import { startSearch } from '../explore/search.ts';
 import { searchingReference } from '../reference.ts';
+import { hitAgain, showAgain } from '../replay.ts';
 import type { ProbeSpec } from '../sources/source.ts';
 import { WorkerFailure } from '../worker/worker.ts';
 import { sidesOf, suspectBenign, tryNeighbors } from './behavior.ts';
-import type { ObservedProbe } from './observed-probe.ts';
-import { isReported } from './observed-probe.ts';
+import { isReported, type ObservedProbe } from './observed-probe.ts';
 import { runGivenOnBase } from './on-base.ts';
 import { openProbe } from './open-probe.ts';
 import { pinFinding } from './pin-finding.ts';
 import { probeRechecks } from './probe-rechecks.ts';
-import { showAgain } from './show-again.ts';
 
-function failureGap({ name }: ProbeSpec, side: 'base' | 'patched', error: unknown): Evidence {
+function failureGap({ name }: ProbeSpec, side: Side, error: unknown): Evidence {
   if (!(error instanceof WorkerFailure)) throw error;
   const { ending, output } = error.remains;
-  const summary = `On the ${side === 'base' ? 'base' : 'patched tree'}, \`${name}\` ${error.message.split('\n')[0]?.replace(/\.$/, '')}.`;
+  const summary = `On the ${TREE_NAMES[side]}, \`${name}\` ${error.message.split('\n')[0]?.replace(/\.$/, '')}.`;
   const gap = {
     ...endingGap('', side, ending, ALL_QUESTIONS),
     summary,
@@ -119,7 +133,9 @@ export async function observeProbe(facts: BaseFacts, spec: ProbeSpec, budget: Bu
       return { ...assessment, ...combine(evidence, assessment) };
     },
     showAgain: (patched, kind, input) =>
-      showAgain(probe, patched, kind, input).catch(failed).finally(probe.close),
+      showAgain(sidesOf(probe, patched), kind, input, () => hitAgain(probe, patched, input), spec.benign)
+        .then((shown) => ({ ...shown, log: shown.findings.map(({ proof }) => `${proof}\n`) }), failed)
+        .finally(probe.close),
     pin: (patched, kind, input) => pinFinding(probe, patched, kind, input).finally(probe.close),
   };
 }

@@ -1,17 +1,14 @@
 import { once } from 'es-toolkit/function';
 import type { Proof } from '../../evidence/evidence.ts';
 import type { ListedCheck, Tree } from '../../evidence/gate.ts';
-import type { Recheck } from '../../evidence/recheck.ts';
-import { apart } from '../../evidence/recheck.ts';
+import { apart, type Recheck } from '../../evidence/recheck.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { resultsApart } from '../behavior/differences.ts';
 import { runFresh } from '../drivers/driver.ts';
 import { openDriver } from '../drivers/drivers.ts';
 import { finishSearch } from '../explore/finish.ts';
-import type { Search } from '../explore/search.ts';
-import { startSearch } from '../explore/search.ts';
-import type { Observation } from '../worker/worker.ts';
-import { WorkerFailure } from '../worker/worker.ts';
+import { type Search, startSearch } from '../explore/search.ts';
+import { type Observation, WorkerFailure } from '../worker/worker.ts';
 import { neighborsFor } from './behavior.ts';
 import type { ObservedProbe } from './observed-probe.ts';
 

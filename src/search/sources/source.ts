@@ -1,6 +1,7 @@
 import type { Assessment, BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { DriverName } from '../drivers/drivers.ts';
+
 /** All that defines a probe. It is JSON, so that a run can store one which no case file holds. */
 export interface ProbeSpec {
   name: string;

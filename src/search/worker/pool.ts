@@ -1,6 +1,7 @@
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { WorkerPlan } from './process.ts';
 import { openWorker, type Worker } from './worker.ts';
+
 export interface WorkerPool {
   open(plan: Omit<WorkerPlan, 'workspace'>): Worker;
   /** Ends every process. The workers can be called again. */

@@ -2,8 +2,7 @@ import { withArticle } from '../../../languages/common/crash.ts';
 import type { Pair } from '../../behavior/confirm.ts';
 import type { Observation } from '../../worker/worker.ts';
 import type { InputKind } from '../input-kind.ts';
-import type { Bytes } from './bytes.ts';
-import { fromJson, showBytes, toJson } from './bytes.ts';
+import { type Bytes, fromJson, showBytes, toJson } from './bytes.ts';
 import { minimize } from './minimize.ts';
 import { validNeighbors } from './valid-neighbors.ts';
 
