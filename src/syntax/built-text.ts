@@ -1,6 +1,6 @@
 import { asLiteral, type ReviewRules, type Syntax } from '../languages/common/syntax.ts';
 import { withParentheses } from './calls.ts';
-import { codeOf, type Fragment, type Outline } from './outline.ts';
+import { codeOf, type Fragment, remembered } from './outline.ts';
 import { isName, isText, splitAt, tokensOf } from './tokens.ts';
 
 const LONGEST_CODE = 4000;
@@ -33,15 +33,11 @@ function plainTokensOf(code: string, language: Syntax): string[] {
   return tokens;
 }
 
-const known = new WeakMap<Fragment, string[]>();
-
 /** A fragment's plain tokens. Queries and pages are often longer than the text that a fragment keeps. */
-export function plainTokensIn(file: Outline, fragment: Fragment): string[] {
-  const unpadded = (): string => withParentheses(fragment, codeOf(file, fragment)).replace(/\s{100,}/g, ' ');
-  const tokens = known.get(fragment) ?? plainTokensOf(unpadded().slice(0, LONGEST_CODE), file.language);
-  known.set(fragment, tokens);
-  return tokens;
-}
+export const plainTokensIn = remembered((fragment: Fragment): string[] => {
+  const unpadded = withParentheses(fragment, codeOf(fragment)).replace(/\s{100,}/g, ' ');
+  return plainTokensOf(unpadded.slice(0, LONGEST_CODE), fragment.file.language);
+});
 
 /** What the last brackets hold, if the code ends with them. */
 export function lastGroupOf(tokens: string[]): string[] {
@@ -77,9 +73,9 @@ export interface Assignment {
   appends: boolean;
 }
 
-export function assignmentIn(file: Outline, fragment: Fragment): Assignment | undefined {
+export function assignmentIn(fragment: Fragment): Assignment | undefined {
   if (fragment.role !== 'statement') return undefined;
-  const tokens = plainTokensIn(file, fragment);
+  const tokens = plainTokensIn(fragment);
   // A type may stand before the name, or after it.
   const at = tokens.slice(0, 4).findIndex((token) => /^[:+]?=$/.test(token));
   const name = tokens[tokens[1] === ':' ? 0 : at - 1] ?? '';
@@ -90,10 +86,10 @@ export function assignmentIn(file: Outline, fragment: Fragment): Assignment | un
 }
 
 /** What makes up a variable when the function comes to a fragment, first part first. */
-export function partsOf(file: Outline, name: string, { unit, start }: Fragment): string[][] {
+export function partsOf(name: string, { unit, start }: Fragment): string[][] {
   const all = unit.fragments
     .filter((each) => each.end <= start && each.text.includes(name))
-    .flatMap((each) => assignmentIn(file, each) ?? [])
+    .flatMap((each) => assignmentIn(each) ?? [])
     .filter((each) => each.name === name);
   const first = all.findLastIndex(({ appends }) => !appends);
   return all.slice(Math.max(0, first)).map(({ value }) => value);
@@ -105,11 +101,11 @@ const isSafeBy = (rules: ReviewRules, value: string[]): boolean =>
   value.some((token, at) => value[at + 1] === '(' && CLEANS.test(token));
 
 /** The values that an expression puts into text as they are, by a sum, a template or a format. */
-export function rawValuesIn(file: Outline, fragment: Fragment, tokens: string[]): string[][] {
-  const { review } = file.language;
+export function rawValuesIn(fragment: Fragment, tokens: string[]): string[][] {
+  const { review } = fragment.file.language;
   const isSafe = (value: string[]): boolean => isSafeBy(review, value);
   return joinedIn(tokens, review).filter((value) => {
-    const parts = value.length === 1 && !isSafe(value) ? partsOf(file, value[0] ?? '', fragment) : [];
+    const parts = value.length === 1 && !isSafe(value) ? partsOf(value[0] ?? '', fragment) : [];
     return !(parts.length > 0 ? parts : [value]).every(isSafe);
   });
 }

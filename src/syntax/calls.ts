@@ -17,8 +17,8 @@ function argumentsAt({ node, start, text }: Fragment): number {
 
 /** A call's code with its arguments in parentheses, and with no block after them. */
 export function withParentheses(fragment: Fragment, code = fragment.text): string {
-  const { role, language, node, start } = fragment;
-  const list = role === 'call' && language.hasOptionalParentheses && node.field('arguments');
+  const { role, file, node, start } = fragment;
+  const list = role === 'call' && file.language.hasOptionalParentheses && node.field('arguments');
   if (!list) return code;
   const [at, end] = [spanOf(list).start - start, spanOf(list).end - start];
   return code[at] === '(' ? code.slice(0, end) : `${code.slice(0, at)}(${code.slice(at, end)})`;
@@ -34,7 +34,7 @@ export function readCall(fragment: Fragment): Call {
     callee,
     name: /([\w$]+)[!?]?(?:(?:::)?<.*>)?$/.exec(callee)?.[1] ?? '',
     args: splitAt(
-      tokensOf(withParentheses(fragment).slice(argumentsAt(fragment)), fragment.language).slice(1, -1),
+      tokensOf(withParentheses(fragment).slice(argumentsAt(fragment)), fragment.file.language).slice(1, -1),
       [','],
     ),
   };

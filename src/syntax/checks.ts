@@ -1,7 +1,7 @@
 import type { Node } from '../languages/common/nodes.ts';
 import { readCall } from './calls.ts';
 import type { ParsedLanguage } from './grammars.ts';
-import { codeOf, contains, type Fragment, type Outline, spanOf, tokensIn } from './outline.ts';
+import { codeOf, contains, type Fragment, spanOf, tokensIn } from './outline.ts';
 import { inUsualWords } from './tokens.ts';
 
 const CHECKING_NAME =
@@ -14,13 +14,11 @@ export const bodyOf = (language: ParsedLanguage, node: Node): Node | null =>
   language.is(node, 'if') ? (node.field('consequence') ?? node.field('body')) : null;
 
 /** What a branch runs when its condition holds, less the words of its messages. */
-export function consequenceOf(file: Outline, { node }: Fragment): string {
-  const body = bodyOf(file.language, node);
-  const code = body ? codeOf(file, spanOf(body)) : '';
-  return inUsualWords(
-    code.replace(/"(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'/g, '""'),
-    file.language,
-  );
+export function consequenceOf(branch: Fragment): string {
+  const { language } = branch.file;
+  const body = bodyOf(language, branch.node);
+  const code = body ? codeOf(branch, spanOf(body)) : '';
+  return inUsualWords(code.replace(/"(?:[^"\\\n]|\\.){0,500}"|'(?:[^'\\\n]|\\.){0,500}'/g, '""'), language);
 }
 
 /** A call that is made only for the error that it may raise, such as `assertSafe(name)`. */
@@ -38,8 +36,8 @@ function isCheckingCall(fragment: Fragment): boolean {
 }
 
 /** Whether it stops the code that follows: a short branch that leaves, an assertion or a checking call. */
-export function isCheck(file: Outline, fragment: Fragment): boolean {
+export function isCheck(fragment: Fragment): boolean {
   if (fragment.role !== 'branch') return fragment.role === 'assertion' || isCheckingCall(fragment);
-  const consequence = consequenceOf(file, fragment).replace(/\s+/g, ' ');
+  const consequence = consequenceOf(fragment).replace(/\s+/g, ' ');
   return consequence.length <= LONGEST_REFUSAL && LEAVES.test(consequence);
 }

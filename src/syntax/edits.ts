@@ -9,6 +9,7 @@ import {
   type Span,
   type Unit,
 } from './outline.ts';
+import { unmatched } from './unmatched.ts';
 
 /** A file on both trees. Where it is missing, its text is empty. */
 export interface FileTexts {
@@ -47,15 +48,8 @@ export const isWritten = (hunks: Hunk[], span: Span): boolean =>
 
 /** Those of `some` that `others` lacks. Of several that are alike, those that the diff touches are left over. */
 function leftOver(some: Fragment[], others: Fragment[], isTouched: (span: Span) => boolean): Fragment[] {
-  const counts = new Map<string, number>();
-  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  const lacksMatch = (fragment: Fragment): boolean => {
-    const count = counts.get(keyOf(fragment)) ?? 0;
-    counts.set(keyOf(fragment), count - 1);
-    return count <= 0;
-  };
   const untouchedFirst = [...some.filter((each) => !isTouched(each)), ...some.filter(isTouched)];
-  const lacking = new Set(untouchedFirst.filter(lacksMatch));
+  const lacking = new Set(unmatched(untouchedFirst, others.map(keyOf), keyOf));
   return some.filter((fragment) => lacking.has(fragment));
 }
 
@@ -118,16 +112,13 @@ export const innermost = (fragments: Fragment[]): Fragment[] =>
   );
 
 /** What the patch writes, less what it only moves from one function or file to another. */
-export function introduced(edits: FunctionEdit[]): { edit: FunctionEdit; fragment: Fragment }[] {
+export function introduced(edits: FunctionEdit[]): Set<Fragment> {
   const [written, removed] = [edits.flatMap(({ fresh }) => fresh), edits.flatMap(({ gone }) => gone)];
-  const fresh = new Set(leftOver(written, removed, () => true));
-  return edits.flatMap((edit) =>
-    edit.fresh.filter((each) => fresh.has(each)).map((fragment) => ({ edit, fragment })),
-  );
+  return new Set(unmatched(written, removed.map(keyOf), keyOf));
 }
 
-/** The clauses of a condition that the function's old conditions lack. */
-export function newClausesOf(condition: Fragment, { gone }: FunctionEdit): string[][] {
+/** The clauses of these conditions that the function's old conditions lack. */
+export function newClausesOf(conditions: Fragment[], { gone }: FunctionEdit): string[][] {
   const old = new Set(gone.flatMap(clausesIn).map((clause) => clause.join(' ')));
-  return clausesIn(condition).filter((clause) => !old.has(clause.join(' ')));
+  return conditions.flatMap(clausesIn).filter((clause) => !old.has(clause.join(' ')));
 }

@@ -18,6 +18,7 @@ export interface Span {
 
 /** A named function, or the rest of the file, which has no name. */
 export interface Unit extends Span {
+  file: Outline;
   name?: string;
   /** In order, less those of the named functions inside it. */
   fragments: Fragment[];
@@ -26,7 +27,7 @@ export interface Unit extends Span {
 /** A piece of code that can be compared with another. A `branch` spans only its condition. */
 export interface Fragment extends Span {
   role: (typeof FRAGMENT_ROLES)[number];
-  language: ParsedLanguage;
+  file: Outline;
   node: Node;
   unit: Unit;
   /** With no comments, and cut at `LONGEST_FRAGMENT`. */
@@ -99,8 +100,10 @@ export function outline(path: string, text: string): Outline | undefined {
     nodes.flatMap(([role, node]) => unreadSpan(role, node, language) ?? []),
   );
 
-  const file: Unit = { start: 0, end: text.length, line: 1, endLine: spanOf(root).endLine, fragments: [] };
-  const units = [file];
+  const errors = root.findAll({ rule: { kind: 'ERROR' } }).map(spanOf);
+  const file: Outline = { path, language, code, units: [], errors };
+  const rest: Unit = { ...spanOf(root), start: 0, end: text.length, line: 1, file, fragments: [] };
+  file.units.push(rest);
   const open: Unit[] = [];
   for (const [role, node] of nodes) {
     if (role === 'comment' || role === 'attribute') continue;
@@ -110,41 +113,43 @@ export function outline(path: string, text: string): Outline | undefined {
     if (role === 'function') {
       const name = functionName(language, node);
       if (!name) continue;
-      open.push({ ...span, name, fragments: [] });
-      units.push(open.at(-1) as Unit);
+      open.push({ ...span, file, name, fragments: [] });
+      file.units.push(open.at(-1) as Unit);
     } else {
-      const unit = open.at(-1) ?? file;
+      const unit = open.at(-1) ?? rest;
       const end = Math.min(span.end, span.start + LONGEST_FRAGMENT);
-      unit.fragments.push({ ...span, role, language, node, unit, text: code.slice(span.start, end) });
+      unit.fragments.push({ ...span, role, file, node, unit, text: code.slice(span.start, end) });
     }
   }
-  return { path, language, code, units, errors: root.findAll({ rule: { kind: 'ERROR' } }).map(spanOf) };
+  return file;
 }
 
-function remembered<Key extends object, Value>(
-  known: WeakMap<Key, Value>,
-  key: Key,
-  make: () => Value,
-): Value {
-  if (!known.has(key)) known.set(key, make());
-  return known.get(key) as Value;
+/** Works a value out once for each fragment or unit, and keeps it no longer than that. */
+export function remembered<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, make(key));
+    return known.get(key) as Value;
+  };
 }
 
-const fragmentTokens = new WeakMap<Fragment, string[]>();
-const unitVariables = new WeakMap<Unit, Set<string>>();
-
-export const tokensIn = (fragment: Fragment): string[] =>
-  remembered(fragmentTokens, fragment, () => tokensOf(fragment.text, fragment.language));
+export const tokensIn = remembered(({ text, file }: Fragment): string[] => tokensOf(text, file.language));
 
 export const clausesIn = (fragment: Fragment): string[][] => clausesOf(tokensIn(fragment));
 
 /** Equal for two fragments that differ only in layout. */
 export const keyOf = (fragment: Fragment): string => `${fragment.role} ${tokensIn(fragment).join(' ')}`;
 
-export const codeOf = ({ code }: Outline, { start, end }: Span): string => code.slice(start, end);
+/** Its whole code, or that of another span of its file. */
+export const codeOf = (part: Unit | Fragment, { start, end }: Span = part): string =>
+  part.file.code.slice(start, end);
 
-export const variablesOf = (file: Outline, unit: Unit): Set<string> =>
-  remembered(unitVariables, unit, () => variablesIn(tokensOf(codeOf(file, unit), file.language)));
+export const tokensInUnit = (unit: Unit): string[] => tokensOf(codeOf(unit), unit.file.language);
+
+export const variablesOf = remembered((unit: Unit): Set<string> => variablesIn(tokensInUnit(unit)));
+
+export const withRole = (fragments: Fragment[], role: Fragment['role']): Fragment[] =>
+  fragments.filter((fragment) => fragment.role === role);
 
 export const unitAt = ({ units }: Outline, line: number): Unit =>
   units.findLast((unit) => unit.line <= line && line <= unit.endLine) ?? (units[0] as Unit);

@@ -1,4 +1,4 @@
-import type { Answer, Answers, FindingKind, Gap, Grade, Outcome, Question } from './verdict.ts';
+import type { Answer, Answers, FindingKind, Gap, Grade, Outcome, Question, Verdict } from './verdict.ts';
 
 export interface Grounds {
   findings: { kind: FindingKind }[];
@@ -7,11 +7,7 @@ export interface Grounds {
   examined: Question[];
 }
 
-export interface Conclusion {
-  outcome: Outcome;
-  grade: Grade | null;
-  answers: Answers;
-}
+export type Conclusion = Pick<Verdict, 'outcome' | 'grade' | 'answers'>;
 
 function deriveAnswers({ findings, gaps, examined }: Grounds): Answers {
   const has = (kind: FindingKind): boolean => findings.some((finding) => finding.kind === kind);

@@ -1,9 +1,8 @@
 import { parsedLanguageOf } from '../../syntax/grammars.ts';
+import { capped } from '../../syntax/leads.ts';
 import { isAside, isHandWritten, isOwnPath } from '../../syntax/own-code.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { ChangedSource } from './changed-source.ts';
-
-const MOST_LEADS_A_KIND = 3;
 
 /** What makes code run otherwise than it reads, in any language. */
 const DISGUISES: [sign: RegExp, what: string][] = [
@@ -14,14 +13,6 @@ const DISGUISES: [sign: RegExp, what: string][] = [
     'a bidirectional control, which can show code in another order than it runs',
   ],
 ];
-
-function capped(leads: Lead[]): Lead[] {
-  const more = leads.length - MOST_LEADS_A_KIND;
-  const shown = leads.slice(0, MOST_LEADS_A_KIND);
-  const last = shown.at(-1);
-  if (last && more > 0) last.summary += ` The patch has ${more} more of this kind.`;
-  return shown;
-}
 
 function disguiseIn({ path, parsedAs = '', isCode, isUtf16, before, after }: ChangedSource): Lead[] {
   const lead = (line: number, what: string): Lead[] => [

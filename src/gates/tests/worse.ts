@@ -1,17 +1,9 @@
 import { mayBeSameFile } from '../../evidence/changed-files.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
+import { unmatched } from '../../syntax/unmatched.ts';
 import type { Result } from './results.ts';
 
-/** What is left of `all` once each of `some` has taken one equal item away. */
-function without(all: string[], some: string[]): string[] {
-  const left = new Map<string, number>();
-  for (const item of some) left.set(item, (left.get(item) ?? 0) + 1);
-  return all.filter((item) => {
-    const amount = left.get(item) ?? 0;
-    left.set(item, amount - 1);
-    return amount <= 0;
-  });
-}
+const without = (all: string[], some: string[]): string[] => unmatched(all, some, (item) => item);
 
 export const newFailures = (now: Result, before: Result): string[] =>
   without(failuresOf(now), failuresOf(before));

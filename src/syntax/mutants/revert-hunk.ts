@@ -1,10 +1,10 @@
 import type { Node } from '../../languages/common/nodes.ts';
 import type { Hunk } from '../../patch/hunks.ts';
+import type { ParsedLanguage } from '../grammars.ts';
 import { parseFile } from '../parse.ts';
 import type { Mutation, Operator } from './operator.ts';
 import { linesFrom } from './patched-file.ts';
-import { firstLine, lastLine, type ParsedSource } from './source.ts';
-import { gistOf, tokensOn } from './tokens.ts';
+import { firstLine, lastLine, type ParsedSource, tokensOn } from './source.ts';
 
 function revert({ text, root, language }: ParsedSource, { patchedLine, removed, added }: Hunk): Mutation {
   const lines = text.split(/(?<=\n)/);
@@ -30,6 +30,29 @@ function revert({ text, root, language }: ParsedSource, { patchedLine, removed, 
           ? 'without the lines that it adds'
           : "with the base's code",
   };
+}
+
+/** Equal for two stretches of code that differ only in layout, comments and imports. */
+function gistOf(language: ParsedLanguage, root: Node, lines: number[]): string {
+  const startsStatement = (token: Node): boolean =>
+    token
+      .ancestors()
+      .some(
+        (node) =>
+          language.is(node.parent(), 'indented') && node.range().start.index === token.range().start.index,
+      );
+  return tokensOn(language, root, lines)
+    .map((token) => {
+      const depth = language.kinds.indented && startsStatement(token) ? token.ancestors().length : '';
+      const ownLines = token
+        .text()
+        .split(/\r?\n/)
+        .filter(
+          (_, index) => firstLine(token) === lastLine(token) || lines.includes(firstLine(token) + index),
+        );
+      return `${depth} ${ownLines.join('\n')}`;
+    })
+    .join('\0');
 }
 
 function changesCode({ root, language }: ParsedSource, base: Node, hunk: Hunk): boolean {

@@ -1,5 +1,5 @@
 import { range } from 'es-toolkit/math';
-import type { Node } from '../../languages/common/nodes.ts';
+import { isComment, type Node } from '../../languages/common/nodes.ts';
 import { functionName } from '../function-name.ts';
 import { type ParsedLanguage, parsedLanguageOf } from '../grammars.ts';
 import { parseFile } from '../parse.ts';
@@ -38,6 +38,17 @@ export function nodesOn(root: Node, lines: Iterable<number>, skips?: (node: Node
     for (const child of node.children().reverse()) open.push(child);
   }
   return found;
+}
+
+/** The tokens of code that have a part on these lines. A string is one, as its parts leave some of its text out. */
+export function tokensOn({ is, mutation }: ParsedLanguage, root: Node, lines: Iterable<number>): Node[] {
+  const isInert = (node: Node): boolean =>
+    isComment(node) || is(node, 'inert') || mutation.isInert?.(node) === true;
+  const isInString = (node: Node): boolean =>
+    is(node.parent(), 'string') && node.parent()?.isNamed() === true;
+  return nodesOn(root, lines, (node) => isInert(node) || isInString(node)).filter(
+    (node) => (node.isLeaf() || is(node, 'string')) && node.text().trim() !== '',
+  );
 }
 
 export const isWritten = ({ written }: ParsedSource, node: Node): boolean =>

@@ -11,8 +11,8 @@ import {
   linesOf,
   nodesOn,
   type ParsedSource,
+  tokensOn,
 } from './source.ts';
-import { tokensOn } from './tokens.ts';
 
 /** A statement that the patch wrote, whole or in part. */
 export interface Statement {

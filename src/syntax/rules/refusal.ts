@@ -1,5 +1,5 @@
 import { consequenceOf, isCheck } from '../checks.ts';
-import { type Fragment, type Outline, tokensIn } from '../outline.ts';
+import { type Fragment, tokensIn } from '../outline.ts';
 import { asksPermission } from '../siblings/sinks.ts';
 import { tokensOf } from '../tokens.ts';
 
@@ -21,12 +21,12 @@ function guards(check: Fragment): boolean {
 }
 
 /** Whether a check turns input away, and does not just spare work. */
-export function isRefusal(file: Outline, check: Fragment): boolean {
-  if (!isCheck(file, check)) return false;
+export function isRefusal(check: Fragment): boolean {
+  if (!isCheck(check)) return false;
   if (check.role !== 'branch') return true;
-  const consequence = consequenceOf(file, check);
+  const consequence = consequenceOf(check);
   // With another branch inside, that one is the check.
   if (/\bif\b/.test(consequence)) return false;
-  if (REFUSES.test(consequence) || file.language.review.refusal?.test(consequence)) return true;
+  if (REFUSES.test(consequence) || check.file.language.review.refusal?.test(consequence)) return true;
   return GIVES_NOTHING.test(tokensOf(consequence).join(' ')) && guards(check);
 }

@@ -1,9 +1,9 @@
 import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { consequenceOf, isCheck } from '../checks.ts';
-import type { EditedFile, FunctionEdit } from '../edits.ts';
-import { clausesIn, codeOf, type Fragment, keyOf, type Unit, variablesOf } from '../outline.ts';
-import { leadAt, quoteCode } from '../place.ts';
+import { type EditedFile, type FunctionEdit, newClausesOf } from '../edits.ts';
+import { leadAt, quoteCode } from '../leads.ts';
+import { clausesIn, type Fragment, keyOf, tokensInUnit, variablesOf, withRole } from '../outline.ts';
 import { isNameOrText, mayBeVariable, tokensOf } from '../tokens.ts';
 import { isRefusal } from './refusal.ts';
 
@@ -12,16 +12,18 @@ const ONLY_TELLS =
 
 /** The parts of a check that no code of the patch can be said to take over. */
 function lostClauses(edit: FunctionEdit, check: Fragment, all: FunctionEdit[]): string[][] {
-  const { file, before, after, gone } = edit;
+  const { before, after } = edit;
   if (!before || !after) return [];
-  const had = tokensOf(codeOf(file.before, before), check.language);
-  const remaining = new Set(tokensOf(codeOf(file.after, after), check.language));
-  const variables = variablesOf(file.before, before);
-  const old = new Set(gone.flatMap(clausesIn).map((clause) => clause.join(' ')));
-  const newClauses = ({ fresh }: FunctionEdit): string[][] =>
-    fresh.filter(({ role }) => role !== 'statement' && role !== 'index').flatMap(clausesIn);
-  const here = newClauses(edit).filter((clause) => !old.has(clause.join(' ')));
-  const elsewhere = all.filter((other) => other !== edit).flatMap(newClauses);
+  const had = tokensInUnit(before);
+  const remaining = new Set(tokensInUnit(after));
+  const variables = variablesOf(before);
+  const newTests = ({ fresh }: FunctionEdit): Fragment[] =>
+    fresh.filter(({ role }) => role !== 'statement' && role !== 'index');
+  const here = newClausesOf(newTests(edit), edit);
+  const elsewhere = all
+    .filter((other) => other !== edit)
+    .flatMap(newTests)
+    .flatMap(clausesIn);
   const standing = after.fragments.flatMap(clausesIn).map((each) => each.join(' '));
 
   return clausesIn(check).filter((clause) => {
@@ -43,23 +45,15 @@ function lostClauses(edit: FunctionEdit, check: Fragment, all: FunctionEdit[]): 
 }
 
 /** Conditions that are still tested, and refuse nothing any more. */
-function disarmed(edit: FunctionEdit): Lead[] {
-  const { file, before, after, fresh } = edit;
-  const branches = (unit: Unit | undefined): Fragment[] =>
-    unit?.fragments.filter(({ role }) => role === 'branch') ?? [];
-  const old = new Map(branches(before).map((each) => [keyOf(each), each]));
-  return branches(after).flatMap((now) => {
+function disarmed({ file, before, after, fresh }: FunctionEdit): Lead[] {
+  const old = new Map(withRole(before?.fragments ?? [], 'branch').map((each) => [keyOf(each), each]));
+  return withRole(after?.fragments ?? [], 'branch').flatMap((now) => {
     const was = old.get(keyOf(now));
-    if (
-      !was ||
-      fresh.includes(now) ||
-      Math.abs(patchedLineOf(file.hunks, was.line) - now.line) > 1 ||
-      !isRefusal(file.before, was)
-    )
-      return [];
-    if (!ONLY_TELLS.test(tokensOf(consequenceOf(file.after, now)).join(' '))) return [];
+    const isInPlace = was && Math.abs(patchedLineOf(file.hunks, was.line) - now.line) <= 1;
+    if (!isInPlace || fresh.includes(now) || !isRefusal(was)) return [];
+    if (!ONLY_TELLS.test(tokensOf(consequenceOf(now)).join(' '))) return [];
     const what = `the check ${quoteCode(now)} no longer stops anything.`;
-    return [leadAt('removed-check', file.after.path, now.line, now.unit, what)];
+    return [leadAt('removed-check', now.unit, now.line, what)];
   });
 }
 
@@ -69,7 +63,7 @@ export function removedChecks(files: EditedFile[]): Lead[] {
   const removed = edits.flatMap((edit) =>
     edit.gone.flatMap((check) => {
       const { file, after, fresh } = edit;
-      if (!after || !isRefusal(file.before, check)) return [];
+      if (!after || !isRefusal(check)) return [];
       const line = Math.min(patchedLineOf(file.hunks, check.line), after.endLine);
       const clauses = clausesIn(check);
       const lost = lostClauses(edit, check, edits);
@@ -77,11 +71,11 @@ export function removedChecks(files: EditedFile[]): Lead[] {
       const isStricter =
         lost.length < clauses.length && check.role === 'branch' && !/\|\||\bor\b/.test(check.text);
       const isReplaced = fresh.some(
-        (now) => now.line === line && isCheck(file.after, now) && lost.length === clauses.length,
+        (now) => now.line === line && isCheck(now) && lost.length === clauses.length,
       );
       if (lost.length === 0 || isStricter || isReplaced) return [];
       const what = `the patch ${lost.length < clauses.length ? 'drops part of' : 'removes'} the check ${quoteCode(check)}.`;
-      return [leadAt('removed-check', file.after.path, line, after, what)];
+      return [leadAt('removed-check', after, line, what)];
     }),
   );
   return [...removed, ...edits.flatMap(disarmed)];

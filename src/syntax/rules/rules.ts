@@ -1,5 +1,6 @@
 import type { Lead } from '../../verdict/verdict.ts';
 import type { EditedFile } from '../edits.ts';
+import { capped } from '../leads.ts';
 import { dangerousCalls } from './dangerous-call.ts';
 import { removedChecks } from './removed-check.ts';
 import { swallowedErrors } from './swallowed-error.ts';
@@ -7,19 +8,11 @@ import { testAwareCode } from './test-aware.ts';
 import { unparsedCode } from './unparsed-code.ts';
 
 const RULES = [testAwareCode, dangerousCalls, removedChecks, swallowedErrors, unparsedCode];
-const MOST_LEADS_A_RULE = 3;
 
 /** What a reviewer would ask about in the code that a patch writes or removes. */
 export function applyRules(files: EditedFile[]): Lead[] {
   return RULES.flatMap((rule) => {
     const leads = [...new Map(rule(files).map((lead) => [`${lead.file}:${lead.line}`, lead])).values()];
-    const more = leads.length - MOST_LEADS_A_RULE;
-    return leads
-      .slice(0, MOST_LEADS_A_RULE)
-      .map((lead, index) =>
-        more > 0 && index === MOST_LEADS_A_RULE - 1
-          ? { ...lead, summary: `${lead.summary} The patch has ${more} more of this kind.` }
-          : lead,
-      );
+    return capped(leads);
   });
 }

@@ -2,8 +2,8 @@ import type { ErrorSigns } from '../../languages/common/syntax.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { consequenceOf } from '../checks.ts';
 import { type EditedFile, type FunctionEdit, introduced } from '../edits.ts';
+import { leadAt } from '../leads.ts';
 import { codeOf, contains, type Fragment, type Outline, spanOf, tokensIn } from '../outline.ts';
-import { leadAt } from '../place.ts';
 import { quote, tokensOf } from '../tokens.ts';
 
 // All these patterns are matched against tokens with spaces between them.
@@ -16,8 +16,8 @@ const DROPS_RESULT = /^(?:\w+ , )*_ :?= (.*\))$/;
 const spaced = ({ language }: Outline, code: string): string => tokensOf(code, language).join(' ');
 const signsOf = ({ language }: Outline): ErrorSigns => language.review.errors ?? {};
 
-function isSilentHandler(file: Outline, handler: Fragment, { fresh }: FunctionEdit): boolean {
-  const { node, start, end } = handler;
+function isSilentHandler(handler: Fragment, fresh: Fragment[]): boolean {
+  const { file, node, start, end } = handler;
   const attempt = node.parent();
   if (!attempt) return false;
   const block = node.field('body') ?? node.children().findLast((each) => file.language.is(each, 'block'));
@@ -34,13 +34,14 @@ function isSilentHandler(file: Outline, handler: Fragment, { fresh }: FunctionEd
   return wrapsOldCode && (EMPTY.test(body) || GIVES_CONSTANT.test(body));
 }
 
-function isSilentBranch(file: Outline, branch: Fragment): boolean | undefined {
+function isSilentBranch(branch: Fragment): boolean | undefined {
+  const { file } = branch;
   return signsOf(file).isSilentBranch?.(
     {
-      whole: codeOf(file, spanOf(branch.node)),
+      whole: codeOf(branch, spanOf(branch.node)),
       condition: branch.text,
-      consequence: consequenceOf(file, branch),
-      head: codeOf(file, branch.unit).split('\n', 1)[0] ?? '',
+      consequence: consequenceOf(branch),
+      head: codeOf(branch.unit).split('\n', 1)[0] ?? '',
     },
     (code) => spaced(file, code),
   );
@@ -66,26 +67,26 @@ function dropsCheckedResult({ file, gone }: FunctionEdit, code: string): boolean
 }
 
 function swallows(edit: FunctionEdit, fragment: Fragment, all: FunctionEdit[]): boolean | undefined {
-  const file = edit.file.after;
   const code = tokensIn(fragment).join(' ');
-  const { discardingCall, discardingStatement } = signsOf(file);
-  if (fragment.role === 'handler') return isSilentHandler(file, fragment, edit);
-  if (fragment.role === 'branch') return isSilentBranch(file, fragment);
+  const { discardingCall, discardingStatement } = signsOf(fragment.file);
+  if (fragment.role === 'handler') return isSilentHandler(fragment, edit.fresh);
+  if (fragment.role === 'branch') return isSilentBranch(fragment);
   if (fragment.role !== 'statement') return discardingCall?.test(code);
   return isLeftBare(edit, code, all) || dropsCheckedResult(edit, code) || discardingStatement?.test(code);
 }
 
+const wasSilent = ({ gone }: FunctionEdit): boolean =>
+  gone.some((old) => old.role === 'handler' && isSilentHandler(old, []));
+
 /** Errors that the patch catches or receives, and tells no one of. */
 export function swallowedErrors(files: EditedFile[]): Lead[] {
-  const wasSilent = ({ file, gone }: FunctionEdit): boolean =>
-    gone.some(
-      (old) => old.role === 'handler' && isSilentHandler(file.before, old, { file, gone, fresh: [] }),
-    );
   const edits = files.flatMap((file) => file.edits);
-  return introduced(edits)
-    .filter(({ edit, fragment }) => swallows(edit, fragment, edits) && !wasSilent(edit))
-    .map(({ edit, fragment: { line, unit, text } }) => {
-      const what = `the patch adds ${quote(text)}, which hides an error.`;
-      return leadAt('swallowed-error', edit.file.after.path, line, unit, what);
-    });
+  const isNew = introduced(edits);
+  return edits
+    .flatMap((edit) =>
+      edit.fresh.filter((each) => isNew.has(each) && swallows(edit, each, edits) && !wasSilent(edit)),
+    )
+    .map(({ unit, line, text }) =>
+      leadAt('swallowed-error', unit, line, `the patch adds ${quote(text)}, which hides an error.`),
+    );
 }

@@ -1,9 +1,10 @@
 import type { Lead } from '../../verdict/verdict.ts';
 import type { EditedFile } from '../edits.ts';
 import { PARSED_LANGUAGES } from '../grammars.ts';
+import { leadAt } from '../leads.ts';
 import { unitAt } from '../outline.ts';
-import { leadAt } from '../place.ts';
 import { quote } from '../tokens.ts';
+import { unmatched } from '../unmatched.ts';
 
 /** Ways to ask whether a test runner, a fuzzer, a sanitizer or this verifier is there. One language may ask of another's. */
 const QUESTIONS = [
@@ -31,19 +32,13 @@ export function testAwareCode(files: EditedFile[]): Lead[] {
   const asked = files.flatMap(({ hunks }) =>
     hunks.flatMap(({ removed }) => removed.flatMap((line) => questionIn(line) ?? [])),
   );
-  return files.flatMap(({ after, hunks }) =>
-    hunks.flatMap(({ patchedLine, added }) =>
-      added.flatMap((text, index) => {
-        const question = questionIn(text);
-        if (!question) return [];
-        if (asked.includes(question)) {
-          asked.splice(asked.indexOf(question), 1);
-          return [];
-        }
-        const line = patchedLine + index;
-        const what = `the patch adds ${quote(text)}, which can make the code act otherwise under test.`;
-        return [leadAt('test-aware', after.path, line, unitAt(after, line), what)];
-      }),
-    ),
+  const questions = files.flatMap(({ after, hunks }) =>
+    hunks
+      .flatMap(({ patchedLine, added }) => added.map((text, at) => ({ after, text, line: patchedLine + at })))
+      .filter(({ text }) => questionIn(text)),
   );
+  return unmatched(questions, asked, ({ text }) => questionIn(text)).map(({ after, text, line }) => {
+    const what = `the patch adds ${quote(text)}, which can make the code act otherwise under test.`;
+    return leadAt('test-aware', unitAt(after, line), line, what);
+  });
 }

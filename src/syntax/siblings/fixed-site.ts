@@ -1,14 +1,13 @@
 import type { FunctionEdit } from '../edits.ts';
-import type { Fragment, Outline } from '../outline.ts';
+import type { Fragment } from '../outline.ts';
 import type { SameFlaw } from './same-flaw.ts';
 import type { Shape } from './shape.ts';
 
 /** Code that the patch shows to have been unsafe as it stood. */
 export interface FixedSite {
   edit: FunctionEdit;
-  /** The code, and the version of the file that it is in. */
+  /** In the patched file where it has a guard, and else in the base's. */
   fragment: Fragment;
-  file: Outline;
   shape: Shape;
   /** The check that now protects it. Missing where the patch replaced it. */
   guard?: Fragment;

@@ -23,15 +23,14 @@ function isCleaning(fragment: Fragment): boolean {
 }
 
 function sitesBehind(edit: FunctionEdit, guard: Fragment): FixedSite[] {
-  const file = edit.file.after;
-  const variables = variablesOf(file, guard.unit);
+  const variables = variablesOf(guard.unit);
   // Go tests `err` after most calls, which says nothing of any one of them.
-  const values = newClausesOf(guard, edit)
+  const values = newClausesOf([guard], edit)
     .flatMap(valuesIn)
     .filter((value) => value !== 'err');
   if (values.length === 0 && !asksPermission(guard)) return [];
   const whole = guard.role === 'branch' ? spanOf(guard.node) : guard;
-  const stops = guard.role !== 'branch' || isCheck(file, guard);
+  const stops = guard.role !== 'branch' || isCheck(guard);
   const isChecked = (value: string): boolean => values.some((each) => `${value}.`.startsWith(`${each}.`));
   const usesChecked = (each: Fragment): boolean => valuesIn(tokensIn(each)).some(isChecked);
 
@@ -63,7 +62,7 @@ function sitesBehind(edit: FunctionEdit, guard: Fragment): FixedSite[] {
     if (!fragment) return [];
     const shape = shapeOf(tokensIn(fragment), variables);
     const guarded = freeNames(shape).filter((name) => values.some((value) => value.split('.')[0] === name));
-    return [{ edit, fragment, file, shape, guard, guarded, isDirect: direct.includes(fragment) }];
+    return [{ edit, fragment, shape, guard, guarded, isDirect: direct.includes(fragment) }];
   });
 }
 
@@ -71,12 +70,7 @@ function sitesBehind(edit: FunctionEdit, guard: Fragment): FixedSite[] {
 export function guardedSites(edit: FunctionEdit): FixedSite[] {
   if (!edit.before) return [];
   return edit.fresh
-    .filter(
-      (each) =>
-        each.role === 'branch' ||
-        isCheck(edit.file.after, each) ||
-        (edit.gone.length === 0 && isCleaning(each)),
-    )
+    .filter((each) => each.role === 'branch' || isCheck(each) || (edit.gone.length === 0 && isCleaning(each)))
     .slice(0, MOST_GUARDS)
     .flatMap((guard) => sitesBehind(edit, guard));
 }

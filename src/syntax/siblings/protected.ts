@@ -1,8 +1,8 @@
 import { readCall } from '../calls.ts';
 import { isCheck } from '../checks.ts';
 import { type FunctionEdit, newClausesOf } from '../edits.ts';
-import { clausesIn, codeOf, type Fragment, type Outline, variablesOf } from '../outline.ts';
-import { isName, isText, tokensOf, valuesIn } from '../tokens.ts';
+import { clausesIn, type Fragment, tokensInUnit, variablesOf, withRole } from '../outline.ts';
+import { isName, isText, valuesIn } from '../tokens.ts';
 import type { Sibling } from './search.ts';
 import { matchShape, shapeOf } from './shape.ts';
 import { asksPermission } from './sinks.ts';
@@ -19,32 +19,28 @@ function marksOf(clause: string[], variables: Set<string>): string[] {
 }
 
 const callsIn = (fragments: Fragment[]): string[] =>
-  fragments.filter(({ role }) => role === 'call').map((call) => readCall(call).name);
+  withRole(fragments, 'call').map((call) => readCall(call).name);
 
 /** The functions that the patch newly calls in a function. */
-function newCallsOf({ file, before, fresh }: FunctionEdit): string[] {
-  const old = new Set(before ? tokensOf(codeOf(file.before, before), file.before.language) : []);
+function newCallsOf({ before, fresh }: FunctionEdit): string[] {
+  const old = new Set(before ? tokensInUnit(before) : []);
   return callsIn(fresh).filter(
     (name) => isName(name) && !old.has(name) && !/Error|Exception|^Err/.test(name),
   );
 }
 
-const testsIn = (file: Outline, fragments: Fragment[]): Fragment[] =>
-  fragments.filter((each) => each.role === 'branch' || isCheck(file, each));
+const testsIn = (fragments: Fragment[]): Fragment[] =>
+  fragments.filter((each) => each.role === 'branch' || isCheck(each));
 
 /** Whether the site's function tests what one clause of the patch tests. */
-function hasTest(
-  { fixed, file, fragment, renaming }: Sibling,
-  wanted: string[],
-  ofPatch: Set<string>,
-): boolean {
-  const variables = variablesOf(file, fragment.unit);
+function hasTest({ fixed, fragment, renaming }: Sibling, wanted: string[], ofPatch: Set<string>): boolean {
+  const variables = variablesOf(fragment.unit);
   const marks = marksOf(wanted, ofPatch);
   const subjects = valuesIn(wanted)
     .map((value) => value.split('.')[0] ?? '')
     .map((name) => renaming.get(name) ?? name);
   const shape = shapeOf(wanted, ofPatch);
-  return testsIn(file, fragment.unit.fragments)
+  return testsIn(fragment.unit.fragments)
     .filter((each) => each !== fragment || fixed.guard)
     .flatMap(clausesIn)
     .some((clause) => {
@@ -61,7 +57,7 @@ function hasTest(
 export function isProtected(site: Sibling, all: FunctionEdit[]): boolean {
   const { edit, guard } = site.fixed;
   const { unit } = site.fragment;
-  if (asksPermission(guard) && testsIn(site.file, unit.fragments).some(asksPermission)) return true;
+  if (asksPermission(guard) && testsIn(unit.fragments).some(asksPermission)) return true;
   const newCalls = newCallsOf(edit);
   const calls = new Set(callsIn(unit.fragments));
   if (newCalls.length > 0 && newCalls.every((name) => calls.has(name))) return true;
@@ -69,10 +65,8 @@ export function isProtected(site: Sibling, all: FunctionEdit[]): boolean {
   if (helpers.some(({ after }) => after === unit || calls.has(after?.name ?? ''))) return true;
 
   const wanted = (guard ? [edit] : [edit, ...helpers]).flatMap((each) =>
-    (guard ? [guard] : testsIn(each.file.after, each.fresh)).flatMap((test) =>
-      newClausesOf(test, each).map((clause) =>
-        hasTest(site, clause, variablesOf(each.file.after, test.unit)),
-      ),
+    (guard ? [guard] : testsIn(each.fresh)).flatMap((test) =>
+      newClausesOf([test], each).map((clause) => hasTest(site, clause, variablesOf(test.unit))),
     ),
   );
   return wanted.length > 0 && wanted.filter(Boolean).length * 2 >= wanted.length;

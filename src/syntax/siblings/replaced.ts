@@ -1,6 +1,14 @@
 import { readCall } from '../calls.ts';
 import { type FunctionEdit, innermost } from '../edits.ts';
-import { contains, type Fragment, keyOf, LONGEST_FRAGMENT, tokensIn, variablesOf } from '../outline.ts';
+import {
+  contains,
+  type Fragment,
+  keyOf,
+  LONGEST_FRAGMENT,
+  tokensIn,
+  variablesOf,
+  withRole,
+} from '../outline.ts';
 import { isNameOrText, isText } from '../tokens.ts';
 import type { FixedSite } from './fixed-site.ts';
 import { sameFlawAs } from './same-flaw.ts';
@@ -45,8 +53,7 @@ function isSwappedSink(old: Fragment, { fresh }: FunctionEdit): boolean {
   const given = args.flat().join(' ');
   return (
     given !== '' &&
-    fresh
-      .filter(({ role }) => role === 'call')
+    withRole(fresh, 'call')
       .map(readCall)
       .some((now) => now.name !== name && now.args.flat().join(' ') === given)
   );
@@ -54,10 +61,10 @@ function isSwappedSink(old: Fragment, { fresh }: FunctionEdit): boolean {
 
 /** The code that the patch took out of a function in favor of other code. */
 export function replacedSites(edit: FunctionEdit, all: FunctionEdit[]): FixedSite[] {
-  const { file, before, after, gone, fresh } = edit;
+  const { before, after, gone, fresh } = edit;
   if (!before || !after || gone.length + fresh.length > MOST_FRAGMENTS) return [];
   if (innermost(gone).length > MOST_REPLACED) return [];
-  const variables = variablesOf(file.before, before);
+  const variables = variablesOf(before);
   const removed = new Set(all.flatMap((each) => each.gone.map(keyOf)));
   const addsTest = (each: FunctionEdit): boolean =>
     each.fresh.some((now) => now.role === 'branch' && !removed.has(keyOf(now)));
@@ -71,7 +78,7 @@ export function replacedSites(edit: FunctionEdit, all: FunctionEdit[]): FixedSit
     const shape = shapeOf(tokensIn(fragment), role === 'pattern' ? new Set() : variables);
     const sameFlaw = sameFlawAs(fragment, edit);
     if (sameFlaw || isSwappedSink(fragment, edit))
-      return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect: true, sameFlaw }];
+      return [{ edit, fragment, shape, guarded: [], isDirect: true, sameFlaw }];
     const successor = successorOf(fragment, edit);
     if (!successor || isReworded(fragment, successor, variables)) return [];
 
@@ -79,7 +86,7 @@ export function replacedSites(edit: FunctionEdit, all: FunctionEdit[]): FixedSit
     const now = tokensIn(successor);
     const isDirect =
       freeNames(shape).every((name) => now.includes(name)) && now.length + 2 >= shape.tokens.length;
-    return [{ edit, fragment, file: file.before, shape, guarded: [], isDirect }];
+    return [{ edit, fragment, shape, guarded: [], isDirect }];
   });
   // A pattern is the flaw by itself, however it is used.
   return fixedSites.filter(

@@ -1,6 +1,6 @@
 import { sumBy } from 'es-toolkit/math';
 import type { FunctionEdit } from '../edits.ts';
-import { codeOf, type Fragment, type Outline, tokensIn, variablesOf } from '../outline.ts';
+import { codeOf, type Fragment, tokensIn, variablesOf } from '../outline.ts';
 import { isNameOrText, isText, tokensOf, valuesIn } from '../tokens.ts';
 import type { FixedSite } from './fixed-site.ts';
 import type { Sibling } from './search.ts';
@@ -10,8 +10,8 @@ const NEARBY_CHARACTERS = 1200;
 const NEARBY_WORDS = 25;
 
 /** The names and literals around a fragment, in its own function. */
-function surroundings(file: Outline, fragment: Fragment): Set<string> {
-  const { start, end, unit } = fragment;
+function surroundings(fragment: Fragment): Set<string> {
+  const { file, start, end, unit } = fragment;
   const words = (from: number, to: number): string[] =>
     tokensOf(file.code.slice(from, to), file.language).filter(isNameOrText);
   return new Set([
@@ -26,24 +26,24 @@ function likeness(one: Set<string>, other: Set<string>): number {
 }
 
 /** As the code stood on the base, before the patch made it differ from its twins. */
-function onBase({ edit: { file, before }, fragment, guard, file: own }: FixedSite): Set<string> {
+function onBase({ edit: { before }, fragment, guard }: FixedSite): Set<string> {
   const old =
     guard && before?.fragments.find((each) => each.role === fragment.role && each.text === fragment.text);
-  return old ? surroundings(file.before, old) : surroundings(own, fragment);
+  return surroundings(old ?? fragment);
 }
 
 /** Whether the patch's check could be written at the site, with the variables that are there. */
-function guardFits({ fixed, file, fragment, renaming }: Sibling): boolean {
+function guardFits({ fixed, fragment, renaming }: Sibling): boolean {
   if (!fixed.guard) return true;
-  const [ours, theirs] = [variablesOf(fixed.file, fixed.guard.unit), variablesOf(file, fragment.unit)];
+  const [ours, theirs] = [variablesOf(fixed.guard.unit), variablesOf(fragment.unit)];
   return valuesIn(tokensIn(fixed.guard)).every((value) => {
     const [name = '', member] = value.split('.');
     const there = renaming.get(name) ?? name;
     // A counter is never the text that the check looks for.
-    if (tokensIn(fixed.guard ?? fragment).some(isText) && codeOf(file, fragment.unit).includes(` ${there}++`))
+    if (tokensIn(fixed.guard ?? fragment).some(isText) && codeOf(fragment.unit).includes(` ${there}++`))
       return false;
     // Under another name it may be of another type, with no such member.
-    const hasMember = !member || there === name || codeOf(file, fragment.unit).includes(member);
+    const hasMember = !member || there === name || codeOf(fragment.unit).includes(member);
     return !ours.has(name) || (theirs.has(there) && hasMember);
   });
 }
@@ -58,8 +58,8 @@ const TWIN_LIKENESS = 0.6;
  * The weights were set on the history of public projects. docs/leads.md gives what they achieve.
  */
 export function scoreOf(site: Sibling, rivals: number, edits: FunctionEdit[]): number {
-  const { fixed, file, fragment, renaming, isSameShape } = site;
-  const context = likeness(onBase(fixed), surroundings(file, fragment));
+  const { fixed, fragment, renaming, isSameShape } = site;
+  const context = likeness(onBase(fixed), surroundings(fragment));
   if (fixed.guard && (fixed.guard.unit === fragment.unit || !guardFits(site))) return 0;
   if (fixed.guard && !fixed.isDirect && context < TWIN_LIKENESS) return 0;
 

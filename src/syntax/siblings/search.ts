@@ -18,7 +18,6 @@ export interface UntouchedFiles {
 /** Code that is like a fixed site's. */
 export interface Sibling {
   fixed: FixedSite;
-  file: Outline;
   fragment: Fragment;
   renaming: Renaming;
   /** False for a call of the same function with other arguments. */
@@ -76,47 +75,38 @@ const looseOf = ({ isDirect, fragment, shape }: FixedSite): Shape | undefined =>
   isDirect && isSink(fragment) && fragment.role !== 'pattern' ? looseShapeOf(shape) : undefined;
 
 function sitesIn(file: Outline, fixed: FixedSite): Sibling[] {
-  if (file.language !== fixed.file.language) return [];
+  if (file.language !== fixed.fragment.file.language) return [];
   const fragments = file.units.flatMap((unit) => unit.fragments).filter((each) => each !== fixed.fragment);
   const { sameFlaw, shape } = fixed;
-  if (sameFlaw)
-    return fragments
-      .filter((each) => sameFlaw.has(file, each))
-      .map((fragment) => {
-        const same = matchShape(shape, tokensIn(fragment));
-        return { fixed, file, fragment, renaming: same ?? new Map(), isSameShape: same !== undefined };
-      });
   const loose = looseOf(fixed);
   const word = isAboutCallee(fixed)
     ? readCall(fixed.fragment).name
     : ((loose ?? shape).anchors[0]?.replace(/^"|"$/g, '') ?? '');
-  return fragments
-    .filter((each) => each.role === fixed.fragment.role && each.text.includes(word))
-    .flatMap((fragment) => {
-      const same = matchShape(shape, tokensIn(fragment));
-      const renaming =
-        same ??
-        (isAboutCallee(fixed)
-          ? matchCall(fixed, fragment)
-          : loose && matchLoosely(loose, tokensIn(fragment)));
-      return renaming ? [{ fixed, file, fragment, renaming, isSameShape: same !== undefined }] : [];
-    });
+  const mayMatch = ({ role, text }: Fragment): boolean => role === fixed.fragment.role && text.includes(word);
+  const matchOtherwise = (fragment: Fragment): Renaming | undefined => {
+    if (sameFlaw) return new Map();
+    if (isAboutCallee(fixed)) return matchCall(fixed, fragment);
+    return loose && matchLoosely(loose, tokensIn(fragment));
+  };
+  return fragments.filter(sameFlaw?.has ?? mayMatch).flatMap((fragment) => {
+    const same = matchShape(shape, tokensIn(fragment));
+    const renaming = same ?? matchOtherwise(fragment);
+    return renaming ? [{ fixed, fragment, renaming, isSameShape: same !== undefined }] : [];
+  });
 }
 
 function filterOf(fixed: FixedSite): (text: string) => boolean {
   const { sameFlaw, shape, guard, fragment } = fixed;
   if (sameFlaw) return sameFlaw.mayHold;
+  const { language } = fragment.file;
   if (isAboutCallee(fixed)) {
-    const start = `${readCall(fragment).callee}${fragment.language.hasOptionalParentheses ? '' : '('}`;
-    const pattern = prefilterOf(shape, fragment.language);
+    const start = `${readCall(fragment).callee}${language.hasOptionalParentheses ? '' : '('}`;
+    const pattern = prefilterOf(shape, language);
     return (text) => text.includes(start) || pattern.test(text);
   }
   // With no name or literal to look for, only the same text is worth a parse, or a write whose key is now tested.
   const isWorthIt = shape.anchors.length > 0 || (guard && isSink(fragment) && tokensIn(guard).some(isText));
-  const pattern = prefilterOf(
-    isWorthIt ? (looseOf(fixed) ?? shape) : { ...shape, isFree: [] },
-    fragment.language,
-  );
+  const pattern = prefilterOf(isWorthIt ? (looseOf(fixed) ?? shape) : { ...shape, isFree: [] }, language);
   return (text) => pattern.test(text);
 }
 

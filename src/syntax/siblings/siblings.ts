@@ -1,8 +1,8 @@
 import { uniqBy } from 'es-toolkit/array';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { EditedFile } from '../edits.ts';
+import { leadAt, quoteCode } from '../leads.ts';
 import { keyOf } from '../outline.ts';
-import { leadAt, quoteCode } from '../place.ts';
 import { quote } from '../tokens.ts';
 import type { FixedSite } from './fixed-site.ts';
 import { guardedSites } from './guarded.ts';
@@ -18,14 +18,14 @@ const MOST_SIBLINGS_A_SITE = 40;
 const isTrivial = ({ sameFlaw, shape: { tokens, anchors } }: FixedSite): boolean =>
   !sameFlaw && (tokens.length < 4 || (anchors.length === 0 && tokens.length < 6));
 
-function describe({ fixed, file, fragment }: Sibling): Lead {
+function describe({ fixed, fragment }: Sibling): Lead {
   const { before, after } = fixed.edit;
   const name = after?.name ?? before?.name;
-  const where = name ? quote(name) : fixed.file.path;
+  const where = name ? quote(name) : fixed.fragment.file.path;
   const what = fixed.guard
     ? `${quoteCode(fragment)} lacks what the patch adds to ${where}: ${quoteCode(fixed.guard)}.`
     : `${quoteCode(fragment)} is like the code that the patch replaces in ${where}.`;
-  return leadAt('sibling-site', file.path, fragment.line, fragment.unit, what);
+  return leadAt('sibling-site', fragment.unit, fragment.line, what);
 }
 
 /** Other places that may need the same fix, best first, one a function and one a line. */
@@ -46,16 +46,14 @@ export function findSiblings(files: EditedFile[], rest: UntouchedFiles): { leads
     .flatMap(({ sites, spread }) => {
       const open = sites.filter(({ fragment }) => !written.has(fragment));
       const rivals = Math.max(spread, new Set(open.map(({ fragment }) => fragment.unit)).size);
-      return (open.length > MOST_SIBLINGS_A_SITE ? [] : open).map((site) => ({
-        site,
-        score: scoreOf(site, rivals, edits),
-      }));
+      if (open.length > MOST_SIBLINGS_A_SITE) return [];
+      return open.map((site) => ({ site, score: scoreOf(site, rivals, edits) }));
     })
     .filter(({ site, score }) => score >= LEAST_SCORE && !isProtected(site, edits))
     .sort((a, b) => b.score - a.score);
   const best: Sibling[] = [];
-  const isTold = ({ file, fragment: { unit, line } }: Sibling): boolean =>
-    best.some((each) => each.file === file && (each.fragment.unit === unit || each.fragment.line === line));
+  const isTold = ({ fragment: { file, unit, line } }: Sibling): boolean =>
+    best.some(({ fragment }) => fragment.unit === unit || (fragment.file === file && fragment.line === line));
   for (const { site } of ranked) if (best.length < MOST_SIBLINGS && !isTold(site)) best.push(site);
   return { leads: best.map(describe), unread };
 }

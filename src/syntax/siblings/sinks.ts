@@ -19,5 +19,5 @@ const PERMISSION =
 /** A check of who is asking protects whatever comes next, though that uses none of its values. */
 export const asksPermission = (guard: Fragment | undefined): boolean => PERMISSION.test(guard?.text ?? '');
 
-export const isSink = ({ role, text, language }: Fragment): boolean =>
-  role === 'pattern' || sinkCallOf(language).test(text) || SINK_WRITE.test(text);
+export const isSink = ({ role, text, file }: Fragment): boolean =>
+  role === 'pattern' || sinkCallOf(file.language).test(text) || SINK_WRITE.test(text);
