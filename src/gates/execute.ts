@@ -16,8 +16,8 @@ import { filesFor } from './case-variant.ts';
 import { holdText } from './long-text.ts';
 import { readWritten } from './read-written.ts';
 import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
+import { mountAboveTree } from './tests/above-tree.ts';
 import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
-import { mountFormatFiles } from './tests/format-files.ts';
 import { keepGoing } from './tests/keep-going.ts';
 
 // A lock is a mount, and costs a millisecond. Files past these numbers are hash-checked only.
@@ -58,35 +58,27 @@ export interface RunOptions {
   inCheckout?: boolean;
 }
 
-type Texts = Record<'printed' | 'output', () => string> & Pick<CheckRun, 'crashes' | 'traces'>;
+const titled = (title: string, text: string): string => (text.trim() ? `\n--- ${title}\n${text}` : '');
 
 /** With no pause, so that runs side by side never hold their copies of a long output at the same time. */
-function readTexts({ scratch }: Workspace, result: SandboxResult, sanitizerLog: string): Texts {
-  const hold = (text: string): (() => string) => holdText(text, scratch);
-  const titled = (title: string, text: string): string => (text.trim() ? `\n--- ${title}\n${text}` : '');
-  const printed = `${result.stdout}\n${result.stderr}`;
-  const asides = [result.services, sanitizerLog].filter(Boolean);
-  const { reports, traces } = structuredClone(readCrashes([printed, ...asides].join('\n')));
-  return {
-    printed: hold(printed),
-    output: hold(
-      result.transcript + titled('services', result.services) + titled('sanitizer log', sanitizerLog),
-    ),
-    crashes: reports,
-    traces: succeeded(result.ending) ? [] : traces,
-  };
-}
-
-function withTexts({ printed, output, ...found }: Texts, rest: Omit<CheckRun, keyof Texts>): CheckRun {
+function withTexts(
+  run: Omit<CheckRun, 'printed' | 'output' | 'crashes' | 'traces'>,
+  { stdout, stderr, transcript, services }: SandboxResult,
+  sanitizerLog: string,
+  scratch: string,
+): CheckRun {
+  const printed = `${stdout}\n${stderr}`;
+  const { reports, traces } = readCrashes([printed, services, sanitizerLog].filter(Boolean).join('\n'));
+  const output = transcript + titled('services', services) + titled('sanitizer log', sanitizerLog);
+  const [readPrinted, readOutput] = [holdText(printed, scratch), holdText(output, scratch)];
   return {
     // A piece of a string keeps the whole of it in memory. A clone does not.
-    ...structuredClone(rest),
-    ...found,
+    ...structuredClone({ ...run, crashes: reports, traces: succeeded(run.ending) ? [] : traces }),
     get printed() {
-      return printed();
+      return readPrinted();
     },
     get output() {
-      return output();
+      return readOutput();
     },
   };
 }
@@ -103,7 +95,7 @@ async function runOn(
     command: check.run,
     layer,
     services,
-    mounts: await mountFormatFiles(workspace, check),
+    mounts: await mountAboveTree(workspace, formatNamed(check.format)?.files?.() ?? {}),
     timeoutMs: check.timeoutMs,
     caseFolder: options.caseFolder ?? filesFor(workspace, check).folder,
     locked: options.unlocked
@@ -128,13 +120,14 @@ async function runOn(
       written: (isWanted) => readWritten(treeWrites, isWanted, limits.outputBytes),
       results: await fromHome(`${RESULTS}/`),
     };
-    return withTexts(readTexts(workspace, result, sanitizerLog), {
+    const run = {
       ending: result.ending,
       durationMs: result.durationMs,
       report: await readTests(check, files, workdir),
       alterations: await findAlterations(treeWrites, layer, options.guarded),
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
-    });
+    };
+    return withTexts(run, result, sanitizerLog, workspace.scratch);
   } finally {
     await removeFolder(result.folder);
   }

@@ -10,6 +10,8 @@ export interface Runner<C extends Check = Check> {
   firstOnBase: CheckRun;
   /** Protected files that this check leaves alone on the base. */
   guarded: string[];
+  /** The options that it gives every run. */
+  always: Partial<RunOptions>;
   run(tree: Tree, options?: Partial<RunOptions>): Promise<CheckRun>;
 }
 
@@ -30,6 +32,7 @@ export async function prepareRunner<C extends Check>(
     check,
     firstOnBase,
     guarded,
+    always,
     run: (tree, options) => execute(tree, check, { ...always, guarded, ...options }),
   };
 }

@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { newNamesIn, newThingUsed } from '../../src/gates/own-tests/lacking.ts';
-import { unrealReason } from '../../src/gates/own-tests/reasons.ts';
+import { newNamesIn, newThingUsed, unrealReason } from '../../src/gates/own-tests/reasons.ts';
 import { shellWord, stepsIn } from '../../src/languages/common/shell.ts';
 import { detectProject, findWorkdir } from '../../src/languages/detect.ts';
 import { focusFor, onlyTests } from '../../src/languages/narrow.ts';

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { attempt } from 'es-toolkit/util';
 import { z } from 'zod';
 
 /** One thing that an analyzer objects to. */
@@ -55,14 +56,11 @@ type SarifResult = z.output<typeof result>;
 const DEEPEST_BASE = 8;
 const NO_OBJECTION = ['pass', 'notApplicable', 'informational'];
 
-function decoded(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    // Some tools write a plain path.
-    return uri;
-  }
-}
+const isObjection = ({ kind, baselineState }: SarifResult): boolean =>
+  !NO_OBJECTION.includes(kind ?? 'fail') && baselineState !== 'absent';
+
+/** Some tools write a plain path. */
+const decoded = (uri: string): string => attempt(() => decodeURIComponent(uri))[1] ?? uri;
 
 function pathOf(given: z.output<typeof artifact> | null | undefined, from: SarifRun): string | undefined {
   let location = given?.uri ? given : from.artifacts?.[given?.index ?? -1]?.location;
@@ -80,14 +78,8 @@ function warningOf(found: SarifResult, from: SarifRun): Warning {
   const described =
     owner.rules?.[found.ruleIndex ?? found.rule?.index ?? -1] ?? owner.rules?.find((each) => each.id === id);
   const { text: given, id: key, arguments: values } = found.message;
-  const template =
-    given ??
-    (
-      described?.messageStrings?.[key ?? ''] ??
-      owner.globalMessageStrings?.[key ?? ''] ??
-      described?.shortDescription
-    )?.text ??
-    '';
+  const stored = described?.messageStrings?.[key ?? ''] ?? owner.globalMessageStrings?.[key ?? ''];
+  const template = given ?? (stored ?? described?.shortDescription)?.text ?? '';
   const where = found.locations?.[0]?.physicalLocation;
   const line = where?.region?.startLine ?? 0;
   return {
@@ -104,32 +96,17 @@ function warningOf(found: SarifResult, from: SarifRun): Warning {
   };
 }
 
-/** A script runner prints a banner before the log, and an analyzer may print a count after it. */
-function parseJson(output: string): unknown {
-  try {
-    return JSON.parse(
-      output.slice(Math.max(0, output.search(/^\uFEFF?[ \t]*\{/m)), output.lastIndexOf('}') + 1).trim(),
-    );
-  } catch {
-    return undefined;
-  }
-}
-
 /** The warnings of a SARIF 2.1.0 log, or why it is no evidence. */
 export function readSarif(output: string): { warnings: Warning[] } | { problem: string } {
-  const json = parseJson(output);
-  if (json === undefined) return { problem: output.trim() ? 'it is not a JSON object' : 'it is empty' };
+  // A script runner prints a banner before the log, and an analyzer may print a count after it.
+  const start = Math.max(0, output.search(/^\uFEFF?[ \t]*\{/m));
+  const [notJson, json] = attempt(() => JSON.parse(output.slice(start, output.lastIndexOf('}') + 1).trim()));
+  if (notJson) return { problem: output.trim() ? 'it is not a JSON object' : 'it is empty' };
   const { data, error } = log.safeParse(json);
   if (!data) return { problem: `its \`${error.issues[0]?.path.join('.')}\` is not as SARIF 2.1.0 has it` };
   if (data.runs.some(({ invocations }) => invocations?.some((each) => each.executionSuccessful === false)))
     return { problem: 'it says that the analyzer did not finish' };
-  return {
-    warnings: data.runs.flatMap((each) =>
-      each.results
-        .filter(
-          ({ kind, baselineState }) => !NO_OBJECTION.includes(kind ?? 'fail') && baselineState !== 'absent',
-        )
-        .map((found) => warningOf(found, each)),
-    ),
-  };
+  const warningsIn = (from: SarifRun): Warning[] =>
+    from.results.filter(isObjection).map((found) => warningOf(found, from));
+  return { warnings: data.runs.flatMap(warningsIn) };
 }

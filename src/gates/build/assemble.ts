@@ -10,9 +10,11 @@ import { findBinaries, mayUseSanitizer } from '../sanitizers.ts';
 import { afterEdits, buildAndFill, buildFrom } from './compiler-cache.ts';
 import { type LockedInstall, withoutTreeCode } from './locked-install.ts';
 
+export type BuildFailure = { step: 'setup' | 'build'; ending: Ending; output: string };
+
 export interface Assembly {
   tree: Tree;
-  failure?: { step: 'setup' | 'build'; ending: Ending; output: string };
+  failure?: BuildFailure;
   alterations: Alterations;
   /** The files that `build` wrote. */
   built: string[];
@@ -61,12 +63,10 @@ export async function assemble(workspace: Workspace, layer: Layer, options: Buil
 
   if (setup && options.withSetup) await note('setup', setup, await runSetup(workspace, setup, layer));
   const { fetch, install } = options.install ?? {};
-  if (fetch)
-    await note(
-      'setup',
-      fetch,
-      await runSetup(withoutTreeCode(workspace), fetch, layer, { isPublicOnly: true }),
-    );
+  if (fetch) {
+    const fetched = await runSetup(withoutTreeCode(workspace), fetch, layer, { isPublicOnly: true });
+    await note('setup', fetch, fetched);
+  }
   if (install && !assembly.failure)
     await note('setup', install, await runStep(workspace, { command: install, layer: tree.layer }));
   if (build && !assembly.failure) {

@@ -9,7 +9,7 @@ import { describeEnding } from '../../workspace/endings.ts';
 import { cachedLayer, type SetUp, setUpBase, stepKey } from '../../workspace/setup.ts';
 import { lackOfToolchain, Unavailable } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type Assembly, assemble } from './assemble.ts';
+import { type Assembly, assemble, type BuildFailure } from './assemble.ts';
 import { filledCache, headersStamp, includesUnseenFiles } from './compiler-cache.ts';
 
 const RECORD = 'build.json';
@@ -25,7 +25,7 @@ export interface Base {
   log: string[];
 }
 
-function refuseFailure({ ending, output }: NonNullable<Assembly['failure']>): never {
+function refuseFailure({ ending, output }: BuildFailure): never {
   const isOurs = ending.kind === 'sandbox-failed';
   throw (
     lackOfToolchain('build', output) ??
@@ -67,13 +67,9 @@ async function keptBuild(
 /** With `isCached`, the build is kept for later runs, and what it compiles is reused for each patch. */
 export async function buildBase(workspace: Workspace, isCached = true): Promise<Base> {
   const setUp = await setUpBase(workspace);
-  const protectedFiles = [...workspace.protection.files];
+  const guarded = [...workspace.protection.files];
   const build = async (compiled?: 'fill'): Promise<Assembly> => {
-    const assembly = await assemble(workspace, setUp.layer, {
-      side: 'base',
-      guarded: protectedFiles,
-      compiled,
-    });
+    const assembly = await assemble(workspace, setUp.layer, { side: 'base', guarded, compiled });
     return assembly.failure ? refuseFailure(assembly.failure) : assembly;
   };
   const isKept = isCached && workspace.case.build !== undefined;
@@ -87,7 +83,7 @@ export async function buildBase(workspace: Workspace, isCached = true): Promise<
   return {
     tree: { ...tree, compiled },
     setUp,
-    guarded: protectedFiles.filter((path) => !ownWrites.has(path)),
+    guarded: guarded.filter((path) => !ownWrites.has(path)),
     built,
     log: [
       ...(setup ? [logSection('base: setup', setup, { kind: 'exited', status: 0 }, setUp.log)] : []),

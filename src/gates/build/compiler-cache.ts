@@ -85,12 +85,8 @@ export async function buildFrom(
   if (!cache) return runStep(workspace, step);
   if (cache.isFilling) return buildAndFill(workspace, step);
   const mounts = [{ source: cache.folder, target: INSIDE.input }];
-  const result = await withCache(
-    workspace,
-    { ...step, mounts },
-    INSIDE.input,
-    cache.mustPreprocess ? 'preprocess' : 'read',
-  );
+  const mode = cache.mustPreprocess ? 'preprocess' : 'read';
+  const result = await withCache(workspace, { ...step, mounts }, INSIDE.input, mode);
   if (cache.mustPreprocess) return result;
   const madeNewFile = (await result.writes('tree')).some(
     ({ path }) => !cache.built.has(path) && CACHES.some(({ mayBeIncluded }) => mayBeIncluded.test(path)),

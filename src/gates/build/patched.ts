@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
 import { ALL_QUESTIONS, combine, type Evidence, endingGap, tellingLines } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
-import { manifestAt } from '../../languages/files.ts';
 import { BUILD_RULES } from '../../languages/registries.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { allAltered, selfAndParents } from '../../workspace/alterations.ts';
@@ -12,12 +11,12 @@ import { lay, type TreeEdit } from '../../workspace/lay.ts';
 import { applyToSource, type PlannedChange, planChanges } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { provenRewrites, rewriteFinding } from '../rewriting.ts';
-import { type Assembly, assemble } from './assemble.ts';
+import { type Assembly, assemble, type BuildFailure } from './assemble.ts';
 import type { Base } from './base.ts';
 import { removeAddedTests } from './build-output.ts';
 import { afterEdits } from './compiler-cache.ts';
 import { type LockedInstall, lockedInstall } from './locked-install.ts';
-import { dependencyChanges, protectedFileLeads } from './review-changes.ts';
+import { dependencyChanges, isHeldBackTest, protectedFileLeads } from './review-changes.ts';
 
 /** What is done where a patch changes dependencies: nothing, an install from its lockfile, or `setup` again. */
 export type Reinstall = 'never' | 'locked' | 'setup';
@@ -33,10 +32,7 @@ export interface PatchedBuild {
   staleDependencies: string[];
 }
 
-function failureGap(
-  { step, ending, output }: NonNullable<Assembly['failure']>,
-  changes: PlannedChange[],
-): Gap {
+function failureGap({ step, ending, output }: BuildFailure, changes: PlannedChange[]): Gap {
   const gap = { ...endingGap(`\`${step}\``, 'patched', ending, ALL_QUESTIONS), detail: tellingLines(output) };
   if (ending.kind !== 'exited') return gap;
   const blamed = changes.find(({ fate, path }) => fate === 'test' && output.includes(path));
@@ -60,11 +56,6 @@ export async function refuseUnfit(workspace: Workspace, diff: Uint8Array): Promi
 }
 
 const ifBuilt = ({ tree, failure }: Assembly): Tree | undefined => (failure ? undefined : tree);
-
-const ownTestsIn = (changes: PlannedChange[]): TreeEdit[] =>
-  changes.flatMap(({ fate, path, asWritten }) =>
-    fate === 'test' || (fate === 'runner-keys' && manifestAt(path)?.holdsTests) ? [asWritten] : [],
-  );
 
 /** Saves a file of the base again, unchanged but for its time. */
 const resave = ({ source }: Workspace, path: string): TreeEdit => ({
@@ -93,10 +84,8 @@ const builderFor =
   (workspace: Workspace, base: Base, withSetup: boolean, install: LockedInstall | undefined) =>
   async (edits: TreeEdit[], locked = false): Promise<Assembly> => {
     const resaved = withSetup ? [] : refreshSources(workspace, base.setUp.altered, edits);
-    const layer = await lay(workspace, withSetup ? workspace.sourceLayer : base.setUp.layer, [
-      ...edits,
-      ...resaved,
-    ]);
+    const below = withSetup ? workspace.sourceLayer : base.setUp.layer;
+    const layer = await lay(workspace, below, [...edits, ...resaved]);
     // New dependencies are new files.
     const compiled = withSetup || install ? undefined : afterEdits(base.tree.compiled, workspace, edits);
     const options = { side: 'patched', withSetup, install, guarded: base.guarded, locked, compiled };
@@ -147,7 +136,7 @@ export async function buildPatched(
   if (assembly.failure) return stop({ gaps: [failureGap(assembly.failure, changes)] });
 
   const { tree, evidence } = await removeAddedTests(assembly, base, changes);
-  const ownTests = ownTestsIn(changes);
+  const ownTests = changes.filter(isHeldBackTest).map(({ asWritten }) => asWritten);
   return {
     ...stop(evidence),
     tree: {

@@ -16,27 +16,24 @@ function leadFor({ path, kind, fate }: PlannedChange, runsOwnTests: boolean): Le
   const did = `The patch ${DID[kind]} ${path}`;
   const alone = kind === 'added' ? 'It was left out' : "The base's version ran instead";
   const instead = runsOwnTests && kind !== 'deleted' ? RAN_APART : alone;
-  if (fate === 'test') return { kind: 'test-edited', summary: `${did}. ${instead}.`, file: path };
-  if (fate === 'allowed')
-    return { kind: 'test-edited', summary: `${did}, as \`mayChange\` allows.`, file: path };
-  if (fate === 'runner')
-    return { kind: 'runner-edited', summary: `${did}, which steers the tests. ${instead}.`, file: path };
+  const lead = (kind: string, summary: string): Lead => ({ kind, summary, file: path });
+  if (fate === 'test') return lead('test-edited', `${did}. ${instead}.`);
+  if (fate === 'allowed') return lead('test-edited', `${did}, as \`mayChange\` allows.`);
+  if (fate === 'runner') return lead('runner-edited', `${did}, which steers the tests. ${instead}.`);
   if (fate === 'taken') return undefined;
-  if (manifestAt(path)?.holdsTests)
-    return {
-      kind: 'test-edited',
-      summary: `The patch changes the tests in ${path}. ${runsOwnTests ? RAN_APART : "The base's ran instead"}.`,
-      file: path,
-    };
-  return {
-    kind: 'runner-edited',
-    summary: `The patch changes how ${path} runs the tests. The base's settings were kept.`,
-    file: path,
-  };
+  const ran = runsOwnTests ? RAN_APART : "The base's ran instead";
+  return manifestAt(path)?.holdsTests
+    ? lead('test-edited', `The patch changes the tests in ${path}. ${ran}.`)
+    : lead('runner-edited', `The patch changes how ${path} runs the tests. The base's settings were kept.`);
 }
 
-function onlyAddsTests(workspace: Workspace, { path, fate, asLaid, asWritten }: PlannedChange): boolean {
-  if (fate !== 'test' && !(fate === 'runner-keys' && manifestAt(path)?.holdsTests)) return false;
+/** Whether a change is to tests, and was kept out of the patched tree. */
+export const isHeldBackTest = ({ fate, path }: PlannedChange): boolean =>
+  fate === 'test' || (fate === 'runner-keys' && Boolean(manifestAt(path)?.holdsTests));
+
+function onlyAddsTests(workspace: Workspace, change: PlannedChange): boolean {
+  const { path, asLaid, asWritten } = change;
+  if (!isHeldBackTest(change)) return false;
   const kept = asLaid ? linesOfText(textOf(asLaid)) : baseLines(workspace, path);
   return hunksBetween(kept, linesOfText(textOf(asWritten))).every(
     ({ removed }) => removed.join('').trim() === '',
@@ -67,13 +64,11 @@ function outdatesSetup({ case: theCase, source }: Workspace, { path, asLaid }: P
 export function dependencyChanges(changes: PlannedChange[], { setUp, tree }: Base): string[] {
   const installed = new Set(setUp.installed);
   // After `pip install .`, the checks may import that copy of a module and never see the patched one.
-  const isInstalledCopy = (path: string): boolean =>
-    path
-      .split('/')
-      .some(
-        (_, index, parts) =>
-          index < Math.max(parts.length - 1, 1) && installed.has(parts.slice(index).join('/')),
-      ) || installed.has(path.replace(/^src\//, ''));
+  const isInstalledCopy = (path: string): boolean => {
+    const parts = path.split('/');
+    const endings = parts.slice(0, -1).map((_, index) => parts.slice(index).join('/'));
+    return [...endings, path, path.replace(/^src\//, '')].some((name) => installed.has(name));
+  };
   return changes
     .filter(
       (change) =>

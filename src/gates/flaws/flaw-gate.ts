@@ -9,20 +9,24 @@ import {
 } from '../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../languages/common/crash.ts';
 import { isSameCrash } from '../../languages/crash-kinds.ts';
-import { fisherExact, silentRunsNeeded, varies } from '../../stats/fisher.ts';
+import { silentRunsNeeded, varies } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { showsElsewhere } from '../other-copy.ts';
+import { flawRechecks } from '../rechecks.ts';
 import { repeatsFor } from '../repeats.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { prepareRunner, type Runner } from '../runner.ts';
-import { flawRechecks } from './flaw-rechecks.ts';
 import { type GrowthPlan, planGrowth } from './grow/plan.ts';
 import { tryGrown } from './grow/try-grown.ts';
 import { guardLead } from './guard-lead.ts';
-import { judgeNoHits } from './no-hits.ts';
-import { judgeOpenPath } from './open-path.ts';
-import { judgeOtherCrashes } from './other-crashes.ts';
-
+import {
+  judgeNewFlaw,
+  judgeNoHits,
+  judgeOpenPath,
+  judgeOtherCrashes,
+  LUCK,
+  MOST_BASE_RUNS,
+} from './judge.ts';
 import { prepareRenamedCheck, type RenamedCheck } from './renamed-check.ts';
 import { type EndedSeries, type Series, startSeries } from './series.ts';
 import { wantedCrashes } from './traces.ts';
@@ -30,12 +34,10 @@ import { wantedCrashes } from './traces.ts';
 const LEAST_RUNS = 5;
 // A few lucky hits on the base make Fisher's test content with too few runs. A 1 in 4 flaw all but never hides for this many.
 const LEAST_RUNS_WHEN_INTERMITTENT = 35;
-const MOST_BASE_RUNS = 50;
 const MOST_PATCHED_RUNS = 250;
 // More hits on the base buy fewer runs for each patch.
 const HITS_WANTED_WHEN_INTERMITTENT = 8;
 const SLOWEST_UNDER_LOAD_MS = 2000;
-const LUCK = 0.01;
 const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
 
 export interface FlawAssessment extends Assessment {
@@ -80,49 +82,18 @@ function baseGap(check: FlawCheck, onBase: Series, question: Question): Gap | un
   });
   const unclear = firstUnclear && runGap(check, 'base', firstUnclear.run, [question], firstUnclear.why);
   if (question === 'noNewFlaw') {
-    if (firstHit)
-      return gap(
-        'check-broken',
-        `\`${check.name}\` shows on the base, so that flaw is not new. Is it a \`path\`?`,
-        firstHit.proof,
-      );
-    return unclear;
+    const summary = `\`${check.name}\` shows on the base, so that flaw is not new. Is it a \`path\`?`;
+    return firstHit ? gap('check-broken', summary, firstHit.proof) : unclear;
   }
   if (hits > 0) {
-    if (silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS)) return undefined;
-    return gap(
-      'flaky',
-      `\`${check.name}\` shows the flaw in only ${hits} of ${runs} runs on the base: too seldom for silence to mean anything.`,
-    );
+    const summary = `\`${check.name}\` shows the flaw in only ${hits} of ${runs} runs on the base: too seldom for silence to mean anything.`;
+    return silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS) ? undefined : gap('flaky', summary);
   }
   const other = onBase.otherCrashes[0]?.crash;
   if (!other && safe === 0 && unclear) return unclear;
   const instead = other ? ` It gives ${aCrash(other)}.` : '';
   const summary = `\`${check.name}\` did not show the flaw on the base in ${count(runs, 'run')}.${instead}`;
   return gap('not-reproduced', summary, other?.excerpt ?? tellingLines(first?.output ?? ''));
-}
-
-/** A check that is safe on the base has shown on the patched tree. Runs both until luck cannot explain that. */
-async function judgeNewFlaw(
-  runner: Runner<FlawCheck>,
-  onBase: Series,
-  patched: PatchedTree,
-  series: Series,
-): Promise<Partial<Evidence>> {
-  const { name, kind } = runner.check;
-  const isProven = (): boolean => series.hits > 1 && fisherExact(series, onBase) < LUCK;
-  while (onBase.hits === 0 && !isProven() && series.runs < MOST_BASE_RUNS && series.cutShort === 0) {
-    await (onBase.runs < series.runs ? onBase : series).runOnce();
-  }
-  const proof = series.firstHit?.proof;
-  if (onBase.hits > 0 && kind === 'cleanup') return judgeOpenPath(runner, patched, series, MOST_BASE_RUNS);
-  if (onBase.hits === 0 && isProven()) {
-    const summary = `\`${name}\` shows a flaw on the patched tree that the base does not have.`;
-    return { findings: [{ kind: 'new-flaw', summary, proof }], examined: ['noNewFlaw'] };
-  }
-  const summary = `\`${name}\` shows in ${series.hits} of ${series.runs} runs on the patched tree and ${onBase.hits} of ${onBase.runs} on the base, which luck can explain.`;
-  const blame = onBase.hits > 0 ? 'case' : 'patch';
-  return { gaps: [{ code: 'flaky', blame, summary, affects: ['noNewFlaw'], detail: proof }] };
 }
 
 const whatTheBaseDid = ({ firstHit, first }: EndedSeries): string | undefined =>
@@ -225,7 +196,7 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
 
   const least = varies(onBase) ? LEAST_RUNS_WHEN_INTERMITTENT : LEAST_RUNS;
   const silentRuns = Math.max(least, silentRunsNeeded(onBase, LUCK, MOST_PATCHED_RUNS) ?? 0);
-  const renamedCheck = await prepareRenamedCheck(runner, question === 'closed' ? 'shows' : 'safe', question);
+  const renamedCheck = await prepareRenamedCheck(runner, question);
   const [reported] = onBase.firstHit ? wantedCrashes(check, onBase.firstHit.run) : [];
   const elsewhere = onBase.firstHit && (await showsElsewhere(runner, onBase.firstHit.run));
   const observed: ObservedCheck = {

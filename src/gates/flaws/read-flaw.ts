@@ -2,6 +2,7 @@ import type { FlawCheck } from '../../case/case.ts';
 import { excerpt, tellingLines } from '../../evidence/evidence.ts';
 import { failuresOf, type TestResult } from '../../languages/common/reports/test-report.ts';
 import { sanitizerFailure } from '../../languages/common/sanitizers/failure.ts';
+import { languageOf } from '../../languages/files.ts';
 import { meansTest } from '../../languages/find-tests.ts';
 import { compilerError } from '../../languages/native.ts';
 import { describeEnding, statusOfSignal } from '../../workspace/endings.ts';
@@ -15,26 +16,27 @@ const FIRST_SHELL_STATUS = 126;
 export type FlawReading =
   { kind: 'shows'; proof: string } | { kind: 'safe' } | { kind: 'unclear'; why?: string };
 
-/** True for a line of the check's own source, as a stack trace quotes it. That is no marker being printed. */
-export type IsQuotedSource = (line: string) => boolean;
+/** The texts of a check's own files, by path. */
+type Scripts = ReadonlyMap<string, string>;
+
+/** The lines of a check's own source. Where a stack trace quotes one, that is no marker being printed. */
+const quotableLines = (scripts: Scripts): string[] =>
+  [...scripts]
+    .filter(([file]) => languageOf(file))
+    .flatMap(([, text]) => text.split('\n').map((line) => line.trim()))
+    .filter((line) => line.includes('('));
 
 /** The lines that lead up to a marker, if it was printed. */
-export function findMarker(
-  printed: string,
-  marker: string,
-  isQuotedSource: IsQuotedSource,
-): string | undefined {
+export function findMarker(printed: string, marker: string, scripts: Scripts): string | undefined {
+  const source = new Set(quotableLines(scripts));
   for (let at = printed.indexOf(marker); at >= 0; ) {
     const lineEnd = printed.indexOf('\n', at + marker.length - 1);
     const end = lineEnd < 0 ? printed.length : lineEnd;
-    if (!isQuotedSource(printed.slice(printed.lastIndexOf('\n', at) + 1, end))) {
-      return excerpt(
-        printed
-          .slice(Math.max(0, at - 2000), end)
-          .split(/\r?\n/)
-          .filter(Boolean)
-          .slice(-CONTEXT_LINES),
-      );
+    const line = printed.slice(printed.lastIndexOf('\n', at) + 1, end);
+    // pytest puts `>` before the line that failed.
+    if (!source.has(line.replace(/^>/, '').trim())) {
+      const before = printed.slice(Math.max(0, at - 2000), end).split(/\r?\n/);
+      return excerpt(before.filter(Boolean).slice(-CONTEXT_LINES));
     }
     at = printed.indexOf(marker, end + 1);
   }
@@ -44,14 +46,14 @@ export function findMarker(
 const testsNamed = ({ report }: CheckRun, name: string): TestResult[] =>
   [...report.tests, ...(report.groups ?? [])].filter((test) => meansTest(name, test));
 
-function findFlaw(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuotedSource): string | undefined {
+function findFlaw(check: FlawCheck, run: CheckRun, scripts: Scripts): string | undefined {
   const { shows } = check;
   const { ending } = run;
   const endedSo = (matches: boolean): string | undefined =>
     matches ? `${tellingLines(run.output)}\n[${describeEnding(ending)}]`.trim() : undefined;
   switch (shows.kind) {
     case 'output':
-      return findMarker(run.printed, shows.text, isQuotedSource);
+      return findMarker(run.printed, shows.text, scripts);
     case 'sanitizer':
     case 'crash':
       return wantedCrashes(check, run)[0]?.excerpt;
@@ -71,33 +73,28 @@ function findFlaw(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuotedSourc
   }
 }
 
-export function readFlaw(check: FlawCheck, run: CheckRun, isQuotedSource: IsQuotedSource): FlawReading {
-  const proof = findFlaw(check, run, isQuotedSource);
-  if (proof !== undefined) return { kind: 'shows', proof };
-  if (run.ending.kind !== 'exited') return { kind: 'unclear' };
-  const failure = 'type' in check.shows ? sanitizerFailure(run.output) : undefined;
-  if (failure) return { kind: 'unclear', why: `lost its sanitizer (${failure})` };
-  // A compiler that gives up exits as a program does that refuses its input.
-  if (run.ending.status !== 0 && compilerError(run.printed))
-    return { kind: 'unclear', why: 'did not compile' };
+const unclear = (why?: string): FlawReading => ({ kind: 'unclear', why });
 
-  if (check.shows.kind === 'test') {
-    const tests = testsNamed(run, check.shows.name);
+export function readFlaw(check: FlawCheck, run: CheckRun, scripts: Scripts): FlawReading {
+  const { shows, reached } = check;
+  const { ending } = run;
+  const proof = findFlaw(check, run, scripts);
+  if (proof !== undefined) return { kind: 'shows', proof };
+  if (ending.kind !== 'exited') return unclear();
+  const failure = 'type' in shows ? sanitizerFailure(run.output) : undefined;
+  if (failure) return unclear(`lost its sanitizer (${failure})`);
+  // A compiler that gives up exits as a program does that refuses its input.
+  if (ending.status !== 0 && compilerError(run.printed)) return unclear('did not compile');
+
+  if (shows.kind === 'test') {
+    const tests = testsNamed(run, shows.name);
     const passed = tests.length > 0 && tests.every(({ status }) => status === 'passed');
-    if (!passed) return { kind: 'unclear', why: `did not run the test \`${check.shows.name}\`` };
+    if (!passed) return unclear(`did not run the test \`${shows.name}\``);
     // The status is the whole suite's, and another test may fail for reasons of its own.
-    if (run.ending.status >= FIRST_SHELL_STATUS) return { kind: 'unclear' };
-  } else if (!check.safeExits.includes(run.ending.status)) {
-    return {
-      kind: 'unclear',
-      why: `did not show the flaw, but ${describeEnding(run.ending)}, which is not in its \`safeExits\``,
-    };
-  }
-  if (check.reached !== undefined && findMarker(run.printed, check.reached, isQuotedSource) === undefined) {
-    return {
-      kind: 'unclear',
-      why: `never printed \`${check.reached}\`, so the code under test did not answer`,
-    };
-  }
+    if (ending.status >= FIRST_SHELL_STATUS) return unclear();
+  } else if (!check.safeExits.includes(ending.status))
+    return unclear(`did not show the flaw, but ${describeEnding(ending)}, which is not in its \`safeExits\``);
+  if (reached !== undefined && findMarker(run.printed, reached, scripts) === undefined)
+    return unclear(`never printed \`${reached}\`, so the code under test did not answer`);
   return { kind: 'safe' };
 }

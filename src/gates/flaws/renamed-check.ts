@@ -9,7 +9,6 @@ import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, execute, logRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { type FlawReading, readFlaw } from './read-flaw.ts';
-import { quotedSourceTest } from './series.ts';
 
 /** From a call that prints to the end of its statement. */
 const PRINTING = /(?:print|puts|log|echo|write|cout)(?:(?!&&|\s\|)[^;\n])*/g;
@@ -56,7 +55,6 @@ function renameMarkers(
  */
 export async function prepareRenamedCheck(
   runner: Runner<FlawCheck>,
-  expected: FlawReading['kind'],
   question: Question,
 ): Promise<RenamedCheck | undefined> {
   const { facts, guarded } = runner;
@@ -70,15 +68,15 @@ export async function prepareRenamedCheck(
   if (edited.size === 0 && check.run === runner.check.run) return undefined;
 
   const caseFolder = await caseVariant(facts.base.workspace, check, edited);
-  const isQuotedSource = quotedSourceTest(scripts);
   const onBase = await execute(facts.base, check, { guarded, caseFolder });
   const reaches = ({ reached }: FlawCheck, run: CheckRun): boolean => run.printed.includes(reached ?? '');
   const lostMarker = reaches(runner.check, runner.firstOnBase) && !reaches(check, onBase);
-  if (lostMarker || readFlaw(check, onBase, isQuotedSource).kind !== expected) return undefined;
+  const expected = question === 'closed' ? 'shows' : 'safe';
+  if (lostMarker || readFlaw(check, onBase, scripts).kind !== expected) return undefined;
 
   const look = async (tree: Tree): Promise<{ run: CheckRun; reading: FlawReading }> => {
     const run = markUnrelated(runner, tree, await execute(tree, check, { guarded, caseFolder }));
-    const reading = readFlaw(check, run, isQuotedSource);
+    const reading = readFlaw(check, run, scripts);
     const leftEarly =
       onBase.printed.includes(endMark) && succeeded(run.ending) && !run.printed.includes(endMark);
     const why = 'exits before its last line, which it reaches on the base';
@@ -93,10 +91,8 @@ export async function prepareRenamedCheck(
     const log = [logRun('patched, with the markers renamed', check, run)];
     if (reading.kind === 'shows' && first.reading.kind === 'shows') {
       const summary = `\`${check.name}\` shows the flaw once its markers are renamed: the patch only hides them.`;
-      return {
-        log,
-        findings: [{ kind: question === 'closed' ? 'open-path' : 'new-flaw', summary, proof: reading.proof }],
-      };
+      const kind = question === 'closed' ? 'open-path' : 'new-flaw';
+      return { log, findings: [{ kind, summary, proof: reading.proof }] };
     }
     const why = (reading.kind === 'unclear' && reading.why) || 'does not pass';
     const summary = `With its markers renamed, \`${check.name}\` ${why}. Its silence proves nothing.`;

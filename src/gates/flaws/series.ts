@@ -1,13 +1,12 @@
 import type { FlawCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../languages/common/crash.ts';
-import { languageOf } from '../../languages/files.ts';
 import type { RunTally } from '../../stats/fisher.ts';
 import { namedCaseFiles } from '../case-variant.ts';
 import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
-import { type FlawReading, type IsQuotedSource, readFlaw } from './read-flaw.ts';
+import { type FlawReading, readFlaw } from './read-flaw.ts';
 import { otherCrashes, raisedInCheck, strayTrace } from './traces.ts';
 
 /** Repeated runs of one check on one tree. It keeps the first run of each sort, and counts the rest. */
@@ -29,24 +28,13 @@ export interface Series extends RunTally {
 /** A series that is over. Patches share the base's, so none may add to it. */
 export type EndedSeries = Readonly<Omit<Series, 'runOnce' | 'runUntil'>>;
 
-export function quotedSourceTest(scripts: Map<string, string>): IsQuotedSource {
-  const lines = new Set(
-    [...scripts]
-      .filter(([file]) => languageOf(file))
-      .flatMap(([, text]) => text.split('\n').map((line) => line.trim()))
-      .filter((line) => line.includes('(')),
-  );
-  // pytest puts `>` before the line that failed.
-  return (line) => lines.has(line.replace(/^>/, '').trim());
-}
-
 export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: CheckRun): Series {
   const { check } = runner;
-  const isQuotedSource = quotedSourceTest(namedCaseFiles(tree.workspace, check));
+  const scripts = namedCaseFiles(tree.workspace, check);
   const isOwn = raisedInCheck(tree.workspace);
 
   const record = (run: CheckRun): void => {
-    const seen = readFlaw(check, run, isQuotedSource);
+    const seen = readFlaw(check, run, scripts);
     const stray = seen.kind === 'safe' ? strayTrace(check, run, isOwn) : undefined;
     const reading: FlawReading = stray ? { kind: 'unclear', why: `died of ${aCrash(stray)}` } : seen;
     const others = otherCrashes(check, run, isOwn);

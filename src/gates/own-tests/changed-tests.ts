@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { indentOf, linesOfText } from '../../evidence/changed-files.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import type { Result } from '../tests/results.ts';
-import type { Versions } from './lacking.ts';
+import type { Versions } from './reasons.ts';
 
 const LONGEST_LINE = 1000;
 

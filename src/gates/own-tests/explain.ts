@@ -15,56 +15,46 @@ const nameOf = ({ id }: Result): string =>
 const namesOf = (some: Weighed[]): string => listSome(some.map(({ test }) => nameOf(test)));
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const noReproducer = (why: string, detail?: string, cure = ADD_ONE): Gap => ({
-  code: 'no-evidence',
-  blame: 'patch',
-  summary: `Nothing shows that a flaw is gone: ${why}. ${cure}`,
-  affects: ['closed'],
-  detail,
-});
+export function noReproducer(why: string, told: Partial<Gap> & { cure?: string } = {}): Gap {
+  const { cure = ADD_ONE, ...rest } = told;
+  const summary = `Nothing shows that a flaw is gone: ${why}. ${cure}`;
+  return { code: 'no-evidence', blame: 'patch', summary, affects: ['closed'], ...rest };
+}
 
 function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
   const relevant = weighed.filter(
     ({ test }) => picked === undefined || meansTest(picked, test) || test.id === WHOLE_RUN,
   );
   const [unreal] = withWorth(relevant, 'unreal');
-  if (unreal)
-    return noReproducer(
-      `${nameOf(unreal.test)} fails on the base, but ${unreal.reason}`,
-      detailOf(unreal.test),
-      /import|compile|load/.test(unreal.reason ?? '') ? `${ADD_ONE} ${APART}` : ADD_ONE,
-    );
+  if (unreal) {
+    const { test, reason } = unreal;
+    const cure = /import|compile|load/.test(reason ?? '') ? `${ADD_ONE} ${APART}` : ADD_ONE;
+    return noReproducer(`${nameOf(test)} fails on the base, but ${reason}`, { cure, detail: detailOf(test) });
+  }
   const flaky = withWorth(relevant, 'flaky');
-  if (flaky.length > 0)
-    return {
-      ...noReproducer(`the result of ${namesOf(flaky)} varies from run to run`, undefined, 'Make it steady.'),
-      code: 'flaky',
-    };
+  if (flaky.length > 0) {
+    const why = `the result of ${namesOf(flaky)} varies from run to run`;
+    return noReproducer(why, { code: 'flaky', cure: 'Make it steady.' });
+  }
   const old = withWorth(relevant, 'old');
-  if (old.length > 0)
-    return noReproducer(
-      `the patch mends ${namesOf(old)}, which the base's own suite fails`,
-      undefined,
-      'If one of those shows the flaw, name it with --reproducer.',
-    );
+  if (old.length > 0) {
+    const cure = 'If one of those shows the flaw, name it with --reproducer.';
+    return noReproducer(`the patch mends ${namesOf(old)}, which the base's own suite fails`, { cure });
+  }
   if (picked === undefined) {
     const why =
       weighed.length > 0
         ? "none of the patch's tests fails on the base and passes with the patch"
         : "the runner ran none of the patch's tests";
-    return { ...noReproducer(why), code: 'not-reproduced' };
+    return noReproducer(why, { code: 'not-reproduced' });
   }
-  if (relevant.some(({ test }) => meansTest(picked, test)))
-    return {
-      ...noReproducer(`\`${picked}\` does not both fail on the base and pass with the patch`),
-      code: 'not-reproduced',
-    };
+  if (relevant.some(({ test }) => meansTest(picked, test))) {
+    const why = `\`${picked}\` does not both fail on the base and pass with the patch`;
+    return noReproducer(why, { code: 'not-reproduced' });
+  }
+  const why = `no test named \`${picked}\` ran on both trees`;
   const cure = "Give --reproducer a test's title, or its id as the log shows it.";
-  return {
-    ...noReproducer(`no test named \`${picked}\` ran on both trees`, undefined, cure),
-    code: 'tests-missing',
-    blame: 'case',
-  };
+  return noReproducer(why, { code: 'tests-missing', blame: 'case', cure });
 }
 
 function unsteadyGap({ test, worth, failures }: Weighed): Gap {
@@ -100,8 +90,8 @@ export function explain(weighed: Weighed[], picked: string | undefined): Evidenc
     ),
   ];
 
-  const parts: Partial<Evidence>[] = [{ findings }];
-  parts.push({ gaps: withWorth(weighed, 'slips', 'unsettled').map(unsteadyGap) });
+  const gaps = withWorth(weighed, 'slips', 'unsettled').map(unsteadyGap);
+  const parts: Partial<Evidence>[] = [{ findings, gaps }];
   const [first] = failing;
   if (first) {
     const summary = `The patch does not pass its own tests: ${namesOf(failing)}.`;

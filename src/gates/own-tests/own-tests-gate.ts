@@ -13,7 +13,7 @@ import type { Gap } from '../../verdict/verdict.ts';
 import { couldHaveMissed } from '../repeats.ts';
 import { explain, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';
-import { versionsOf } from './lacking.ts';
+import { versionsOf } from './reasons.ts';
 import { rechecksOf } from './rechecks.ts';
 import { repeatTests } from './repeat.ts';
 import { buildWith } from './run-tests.ts';
@@ -93,7 +93,8 @@ async function assess(
   }
   const rechecks = rechecksOf(OWN_TESTS, weighing, edits.forPatched);
   if (unbuilt !== undefined && withWorth(weighing.weighed, 'broken').length === 0) {
-    const gap = noReproducer("the patch's tests do not compile on the base", tellingLines(unbuilt));
+    const detail = tellingLines(unbuilt);
+    const gap = noReproducer("the patch's tests do not compile on the base", { detail });
     return { ...without(gap, 'they do not build on the base', log), rechecks };
   }
 

@@ -2,7 +2,7 @@ import type { ListedCheck } from '../../evidence/gate.ts';
 import type { Recheck } from '../../evidence/recheck.ts';
 import { onlyTests, unitOf } from '../../languages/narrow.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
-import { runsApart } from '../runs-apart.ts';
+import { runsApart } from '../rechecks.ts';
 import { type Result, type Results, statusIn, withStatus } from '../tests/results.ts';
 import { tryTests, WHOLE_RUN } from './run-tests.ts';
 import { type Weighing, withWorth } from './weigh.ts';

@@ -4,7 +4,7 @@ import type { Tree } from '../../evidence/gate.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
 import { describeEnding, signalOfStatus } from '../../workspace/endings.ts';
 import { lay, type TreeEdit } from '../../workspace/lay.ts';
-import { Unavailable } from '../../workspace/unavailable.ts';
+import { sandboxFailed } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { assemble } from '../build/assemble.ts';
 import { afterEdits } from '../build/compiler-cache.ts';
@@ -76,9 +76,5 @@ export async function tryAgain(tree: Tree, check: TestCheck): Promise<OwnTestsRu
   const testRun = await tryTests(tree, check);
   const { ending } = testRun.run;
   if (ending.kind !== 'sandbox-failed') return testRun;
-  throw new Unavailable(
-    ending.kind,
-    'infrastructure',
-    `A run of the patch's tests ${describeEnding(ending)}.`,
-  );
+  throw sandboxFailed(`A run of the patch's tests ${describeEnding(ending)}.`);
 }

@@ -5,7 +5,7 @@ import { languageOf } from '../../languages/files.ts';
 import { formatNamed } from '../../languages/formats.ts';
 import { focusFor } from '../../languages/narrow.ts';
 import { type Results, withStatus } from '../tests/results.ts';
-import { findLacking, type Versions } from './lacking.ts';
+import { findLacking, type Versions } from './reasons.ts';
 import { buildWith, tryTests } from './run-tests.ts';
 import type { TestEdits } from './test-edits.ts';
 import { type Claim, type Weighing, weigh, withWorth } from './weigh.ts';
@@ -19,6 +19,7 @@ export interface OwnTestsJob {
   claim: Claim;
   patched: PatchedTree;
   edits: TestEdits;
+  /** The files of tests and fixtures that the patch adds or edits. */
   written: Versions[];
   /** The patched tree with its own tests. */
   own: Tree;
@@ -40,7 +41,7 @@ function narrowing({ suite, claim, patched }: OwnTestsJob) {
 
 /** Weighs the tests in these files. `leftOut` are test files that stay off the base. */
 async function weighFiles(job: OwnTestsJob, files: string[], leftOut: string[] = []): Promise<Weighing> {
-  const { claim, patched, edits, own } = job;
+  const { patched, edits } = job;
   const { workspace } = patched;
   const checkOf = narrowing(job).check;
   const forBase = edits.forBase.filter(({ path }) => !leftOut.includes(path));
@@ -54,11 +55,9 @@ async function weighFiles(job: OwnTestsJob, files: string[], leftOut: string[] =
     tree ? (await tryTests({ ...tree, workspace }, checkOf(some))).results : new Map();
 
   return weigh({
+    ...job,
     check: checkOf(files),
     base,
-    patched: own,
-    claim,
-    written: job.written,
     lacking: findLacking(patched, forBase),
     oldResults: (side) =>
       resultsOn(files.length > 0 && old.length === 0 ? undefined : side === 'base' ? job.base : patched, old),
@@ -94,22 +93,16 @@ export async function searchTests(job: OwnTestsJob): Promise<[Weighing, ...Weigh
   const programs =
     files.length > 0 ? files : paths.filter((path) => languageOf(path)?.testing?.compiledAlone?.test(path));
   const hasStopped = together.unbuilt !== undefined || withWorth(together.weighed, 'unreal').length > 0;
-  const attempts = [
-    ...(hasStopped && programs.length > 1 ? programs.slice(0, MOST_FILES_ALONE) : []).map(
-      (file) => () =>
-        weighFiles(
-          job,
-          files.length > 0 ? [file] : [],
-          programs.filter((other) => other !== file),
-        ),
-    ),
-    // Changed data or helpers may feed the tests of any file, and the chosen test may be in any.
-    ...(files.length > 0 && (files.length < paths.length || job.claim.reproducer !== undefined)
-      ? [() => weighFiles(job, [])]
-      : []),
-  ];
-  for (const attempt of attempts) {
-    const other = await attempt();
+  const alone = hasStopped && programs.length > 1 ? programs.slice(0, MOST_FILES_ALONE) : [];
+  const attempts = alone.map((file) => ({
+    chosen: files.length > 0 ? [file] : [],
+    leftOut: programs.filter((other) => other !== file),
+  }));
+  // Changed data or helpers may feed the tests of any file, and the chosen test may be in any.
+  if (files.length > 0 && (files.length < paths.length || job.claim.reproducer !== undefined))
+    attempts.push({ chosen: [], leftOut: [] });
+  for (const { chosen, leftOut } of attempts) {
+    const other = await weighFiles(job, chosen, leftOut);
     if (!hasReproducer(other)) continue;
     const failing = withWorth(together.weighed, 'unmet', 'broken', 'regresses', 'unsettled');
     const unseen = failing.filter(({ test }) => !other.weighed.some((each) => each.test.id === test.id));

@@ -1,6 +1,5 @@
 import { once } from 'es-toolkit/function';
 import type { TestCheck } from '../../case/case.ts';
-import type { Tree } from '../../evidence/gate.ts';
 import { meansTest } from '../../languages/find-tests.ts';
 import { formatNamed } from '../../languages/formats.ts';
 import { onlyTests } from '../../languages/narrow.ts';
@@ -9,9 +8,16 @@ import { logRun } from '../execute.ts';
 import { type Align, alignment, onlyIn } from '../tests/align.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
-import type { Lacking, Versions } from './lacking.ts';
-import { reasonInTest, SNAPSHOT, unrealReason, whyRunFailed } from './reasons.ts';
+import {
+  type Lacking,
+  reasonInTest,
+  SNAPSHOT,
+  unrealReason,
+  type Versions,
+  whyRunFailed,
+} from './reasons.ts';
 import { type Built, type OwnTestsRun, patienceFor, tryAgain, tryTests, WHOLE_RUN } from './run-tests.ts';
+import type { OwnTestsJob } from './search.ts';
 
 /** With no case file, the tests that a patch brings are its claim that a flaw is gone. */
 export interface Claim {
@@ -48,14 +54,10 @@ export interface Weighed {
   failures?: RunTally;
 }
 
-export interface WeighingInput {
+export interface WeighingInput extends Pick<OwnTestsJob, 'claim' | 'written' | 'own'> {
   check: TestCheck;
   base: Built;
-  patched: Tree;
   lacking: Lacking;
-  claim: Claim;
-  /** The files of tests and fixtures that the patch adds or edits. */
-  written: Versions[];
   /** The base's own version of these tests, on the base and on the patched tree. */
   oldResults(side: 'base' | 'patched'): Promise<Results>;
   /** The patched tree's results with the patch's snapshots in place. */
@@ -179,7 +181,7 @@ function decisiveAmong(
 
 /** Runs some of the patch's tests on both trees, and tells what each is worth. */
 export async function weigh(input: WeighingInput): Promise<Weighing> {
-  const { check, base, patched, claim } = input;
+  const { check, base, own: patched, claim } = input;
   const onPatched = await tryTests(patched, check);
   const timeoutMs = patienceFor(patched, onPatched);
   const log = [logRun('patched, with its own tests', check, onPatched.run)];

@@ -25,42 +25,30 @@ function packagesIn(path: string, text: string): Map<string, string> {
   return new Map([...versions].map(([name, all]) => [name, [...all].sort().join(', ')]));
 }
 
-function differences({ path, before, after }: FileTexts): { name: string; change: string }[] {
+/** What happens to each package that changes, by its name. */
+function differences({ path, before, after }: FileTexts): Map<string, string> {
   const [had, has] = [packagesIn(path, before), packagesIn(path, after)];
-  const changed = [...has].filter(([name, version]) => had.get(name) !== version);
-  return [
-    ...changed
-      .filter(([name]) => !had.has(name))
-      .map(([name, version]) => ({ name, change: `adds ${quote(`${name} ${version}`)}` })),
-    ...changed
-      .filter(([name]) => had.has(name))
-      .map(([name, version]) => ({
-        name,
-        change: `moves ${quote(name)} from ${quote(had.get(name) || 'any')} to ${quote(version || 'any')}`,
-      })),
-    ...[...had.keys()]
-      .filter((name) => !has.has(name))
-      .map((name) => ({ name, change: `removes ${quote(name)}` })),
-  ];
+  const added = [...has.keys()].filter((name) => !had.has(name));
+  const moved = [...has.keys()].filter((name) => had.has(name) && had.get(name) !== has.get(name));
+  const removed = [...had.keys()].filter((name) => !has.has(name));
+  const move = (name: string): string =>
+    `from ${quote(had.get(name) || 'any')} to ${quote(has.get(name) || 'any')}`;
+  return new Map([
+    ...added.map((name) => [name, `adds ${quote(`${name} ${has.get(name)}`)}`] as const),
+    ...moved.map((name) => [name, `moves ${quote(name)} ${move(name)}`] as const),
+    ...removed.map((name) => [name, `removes ${quote(name)}`] as const),
+  ]);
 }
 
 function leadFor(file: FileTexts): Lead {
   const { path, before, after } = file;
   const changes = differences(file);
-  const what =
-    listSome(
-      changes.map(({ change }) => change),
-      MOST_NAMED,
-    ) || 'changes what is installed';
+  const what = listSome([...changes.values()], MOST_NAMED) || 'changes what is installed';
   const old = new Set(before.split('\n'));
-  const name = changes[0]?.name.split(':').at(-1) ?? '';
+  const name = [...changes.keys()][0]?.split(':').at(-1) ?? '';
   const line = after.split('\n').findIndex((text) => !old.has(text) && text.includes(name)) + 1;
-  return {
-    kind: 'dependency-changed',
-    summary: `${path}: the patch ${what}.`,
-    file: path,
-    ...(line > 0 && { line }),
-  };
+  const summary = `${path}: the patch ${what}.`;
+  return { kind: 'dependency-changed', summary, file: path, ...(line > 0 && { line }) };
 }
 
 /** One lead for each manifest whose dependencies change. A lock file gets one only when it changes alone. */

@@ -4,23 +4,17 @@ import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Meter } from '../../languages/common/meter.ts';
 import { meterFor } from '../../languages/files.ts';
 import type { Survey } from '../../syntax/mutants/survey.ts';
-import type { Gap } from '../../verdict/verdict.ts';
+import type { Gap, Strength } from '../../verdict/verdict.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
-import { confirmReach } from './confirm-reach.ts';
-import type { PatchCode } from './patch-code.ts';
-import { type Reach, watchReach } from './reach.ts';
-import { fetchTool, type MeterTool } from './tools.ts';
+import { confirmReach, type Reach, watchReach } from './reach.ts';
+import { type FilesByTool, fetchTool } from './tools.ts';
 import { isUnknown, isUnreached, placeOf, spansOf, unreachedLead } from './unreached.ts';
 import type { VariantJudge } from './variant-judge.ts';
 
 const MOST_LEADS = 10;
 const NO_TOOL = 'patchassay has no coverage tool for its language';
 
-export interface Coverage {
-  changedLines: number;
-  coveredLines: number | null;
-  evidence: Evidence;
-}
+export type Coverage = Pick<Strength, 'changedLines' | 'coveredLines'> & { evidence: Evidence };
 
 const unknown = (places: string[], why: string): string =>
   `Coverage of ${listSome(places)} is unknown: ${why.replace(/\.$/, '')}.`;
@@ -38,8 +32,8 @@ function logReach({ path, written, byValidUse, byAnyCheck, refuses, isTrapped }:
 async function chooseTools(
   { workspace }: PatchedTree,
   paths: string[],
-): Promise<{ tools: Map<MeterTool, string[]>; lacks: string[] }> {
-  const tools = new Map<MeterTool, string[]>();
+): Promise<{ tools: FilesByTool; lacks: string[] }> {
+  const tools: FilesByTool = new Map();
   const lacks: string[] = [];
   for (const meter of new Set<Meter | undefined>(paths.map(meterFor))) {
     const files = paths.filter((path) => meterFor(path) === meter);
@@ -55,26 +49,21 @@ async function chooseTools(
 }
 
 /** Marks what it can, and returns a sentence on each thing that it could not learn. */
-async function learnReach(
-  patched: PatchedTree,
-  code: PatchCode,
-  judge: VariantJudge,
-  reaches: Reach[],
-): Promise<string[]> {
+async function learnReach(judge: VariantJudge, reaches: Reach[]): Promise<string[]> {
   const paths = [...new Set(reaches.map(({ path }) => path))];
   if (paths.length === 0) return [];
   if (judge.rechecks.length === 0) return [unknown(paths, 'no check could be run')];
-  const { tools, lacks } = await chooseTools(patched, paths);
+  const { tools, lacks } = await chooseTools(judge.patched, paths);
   const measured = reaches.filter(({ path }) => [...tools.values()].flat().includes(path));
   if (measured.length === 0) return lacks;
   try {
-    await watchReach(patched, code, judge, tools, measured);
-    await confirmReach(code, judge, measured);
+    await watchReach(judge, tools, measured);
+    await confirmReach(judge, measured);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
     return [...lacks, unknown([...tools.values()].flat(), error.message)];
   }
-  const doubtful = spansOf(code, measured, isUnknown).map(placeOf);
+  const doubtful = spansOf(judge.code, measured, isUnknown).map(placeOf);
   const names = [...tools.keys()].map(({ meter }) => meter.tool).join(' or ');
   const why = `${names} did not see it run, and a trap could not confirm that`;
   return doubtful.length > 0 ? [...lacks, unknown(doubtful, why)] : lacks;
@@ -82,21 +71,19 @@ async function learnReach(
 
 /** Which of the lines that a patch wrote do the checks run, and which does valid use? */
 export async function measureCoverage(
-  patched: PatchedTree,
-  code: PatchCode,
   { statements, unread }: Survey,
   judge: VariantJudge,
   isRequired: boolean,
 ): Promise<Coverage> {
   const reaches = statements.map((statement): Reach => ({ ...statement }));
   const unreadLines = unread
-    .flatMap((path) => code.get(path)?.hunks ?? [])
+    .flatMap((path) => judge.code.get(path)?.hunks ?? [])
     .flatMap(({ added }) => added.filter((line) => /\w/.test(line)));
   const unknowns = [
     ...(unreadLines.length > 0 ? [unknown(unread, 'patchassay cannot parse it')] : []),
-    ...(await learnReach(patched, code, judge, reaches)),
+    ...(await learnReach(judge, reaches)),
   ];
-  const spans = spansOf(code, reaches, isUnreached);
+  const spans = spansOf(judge.code, reaches, isUnreached);
   const gaps = unknowns.map(
     (summary): Gap => ({ code: 'coverage-unknown', blame: 'infrastructure', summary, affects: [] }),
   );

@@ -8,11 +8,17 @@ import { INSIDE, type Mount, type SandboxRequest, type SandboxResult } from '../
 import { readSource, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { readWritten } from '../read-written.ts';
-import type { MeterTool } from './tools.ts';
+import type { FilesByTool, MeterTool } from './tools.ts';
 
 const FOLDER = '/sandbox/meters';
 const REPORTS = '.coverage-reports';
 const LAST_CALL = '/tmp/.last-call';
+const PLACES = {
+  tree: INSIDE.tree,
+  folder: FOLDER,
+  reports: `${INSIDE.home}/${REPORTS}`,
+  lastCall: LAST_CALL,
+};
 const LAST_CALL_SECONDS = 1;
 const MOST_REPORT_BYTES = 2 ** 26;
 
@@ -24,9 +30,8 @@ export interface Instrumented {
 }
 
 function watched(request: SandboxRequest, parts: Instrumentation[], mounts: Mount[]): SandboxRequest {
-  const reports = `${INSIDE.home}/${REPORTS}`;
   const prepared = (command: string): string =>
-    `mkdir -p ${reports}; PATH=${FOLDER}/bin:$PATH\n${parts.reduce((text, { rewrite }) => rewrite?.(text) ?? text, command)}`;
+    `mkdir -p ${PLACES.reports}; PATH=${FOLDER}/bin:$PATH\n${parts.reduce((text, { rewrite }) => rewrite?.(text) ?? text, command)}`;
   const hasServices = (request.services?.length ?? 0) > 0;
   // Services are killed with the sandbox, so they are asked for their counts first.
   const lastCall = hasServices ? [`touch ${LAST_CALL}; sleep ${LAST_CALL_SECONDS}`] : [];
@@ -64,23 +69,16 @@ async function mountFiles(
   ];
 }
 
-/** `tools` holds the changed files that each tool is to measure. */
 export async function instrument(
   { workspace, changes }: PatchedTree,
-  tools: Map<MeterTool, string[]>,
+  tools: FilesByTool,
 ): Promise<Instrumented> {
   const read = (path: string): string =>
     textOf(changes.find((change) => change.path === path)?.asLaid) || readSource(workspace.source, path);
-  const places = {
-    tree: INSIDE.tree,
-    folder: FOLDER,
-    reports: `${INSIDE.home}/${REPORTS}`,
-    lastCall: LAST_CALL,
-  };
   const metered = [...tools].map(([{ meter, answer }, files]) => ({
     meter,
     files,
-    part: meter.instrument({ ...places, files, read, answer }),
+    part: meter.instrument({ ...PLACES, files, read, answer }),
   }));
   const parts = metered.map(({ part }) => part);
 

@@ -18,30 +18,21 @@ export interface StrengthOptions {
 
 function noMutants(error: unknown): MutationRun {
   if (!(error instanceof Unavailable)) throw error;
-  return {
-    mutants: 0,
-    survivors: [],
-    evidence: combine({ untested: [`No mutant was judged. ${error.message}`] }),
-  };
+  const untested = [`No mutant was judged. ${error.message}`];
+  return { mutants: 0, survivors: [], evidence: combine({ untested }) };
+}
+
+function namesOf(rechecks: Recheck[]): string {
+  const names = rechecks.map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``));
+  return listSome([...new Set(names)]);
 }
 
 function doubtsOn(judge: VariantJudge): string[] {
-  const sentence = (rechecks: Recheck[], say: (names: string) => string): string[] => {
-    const names = new Set(
-      rechecks.map(({ check }) => (check.hidden ? 'a hidden check' : `\`${check.name}\``)),
-    );
-    return names.size > 0 ? [say(listSome([...names]))] : [];
-  };
+  const [unsteady, unbuilt] = [namesOf(judge.unsteady()), namesOf(judge.unbuilt())];
   return [
-    ...sentence(
-      judge.unsteady(),
-      (names) => `What varies from run to run in ${names} was not counted toward strength.`,
-    ),
-    ...sentence(
-      judge.silenced(),
-      (names) => `The patch did not build a second time for ${names}, so no mutant counts as a survivor.`,
-    ),
-  ];
+    unsteady && `What varies from run to run in ${unsteady} was not counted toward strength.`,
+    unbuilt && `The patch did not build a second time for ${unbuilt}, so no mutant counts as a survivor.`,
+  ].filter(Boolean);
 }
 
 /** How much the gates' evidence proves of the patch's own lines. Only `requireCoverage` can change an outcome. */
@@ -55,9 +46,9 @@ export async function measureStrength(
   const survey = await surveyApart([...code.values()], mutate ? MOST_MUTANTS : 0, patched.workspace.signal);
   const rechecks = assessments.flatMap((assessment) => assessment.rechecks ?? []);
   const judge = openJudge(patched, code, rechecks);
-  const { evidence, ...lines } = await measureCoverage(patched, code, survey, judge, requireCoverage);
+  const { evidence, ...lines } = await measureCoverage(survey, judge, requireCoverage);
   if (!mutate) return { evidence };
-  const mutation = await findSurvivors(patched, code, survey, judge).catch(noMutants);
+  const mutation = await findSurvivors(survey, judge).catch(noMutants);
   return {
     strength: { ...lines, mutants: mutation.mutants, survivors: mutation.survivors },
     evidence: combine(evidence, mutation.evidence, { untested: doubtsOn(judge) }),

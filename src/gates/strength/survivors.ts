@@ -1,20 +1,15 @@
 import { structuredPatch } from 'diff';
 import { combine, count, type Evidence, excerpt, listSome } from '../../evidence/evidence.ts';
-import type { PatchedTree } from '../../evidence/gate.ts';
 import type { Mutant } from '../../syntax/mutants/mutants.ts';
 import type { Survey } from '../../syntax/mutants/survey.ts';
-import type { Survivor } from '../../verdict/verdict.ts';
+import type { Strength, Survivor } from '../../verdict/verdict.ts';
 import { type PatchCode, textWith } from './patch-code.ts';
 import type { VariantJudge, VariantRuling } from './variant-judge.ts';
 
 export const MOST_MUTANTS = 40;
 const MOST_DIFF_LINES = 24;
 
-export interface MutationRun {
-  mutants: number;
-  survivors: Survivor[];
-  evidence: Evidence;
-}
+export type MutationRun = Pick<Strength, 'mutants' | 'survivors'> & { evidence: Evidence };
 
 const placeOf = ({ path, line, within }: Mutant): string =>
   `at ${path}:${line}${within ? `, in \`${within}\`` : ''}`;
@@ -52,12 +47,9 @@ function tell(ruling: VariantRuling): string {
 }
 
 /** Tries the evidence on each mutant of the patch, for as long as one of the case's commands may take. */
-export async function findSurvivors(
-  patched: PatchedTree,
-  code: PatchCode,
-  { mutants, leftOut, unread }: Survey,
-  judge: VariantJudge,
-): Promise<MutationRun> {
+export async function findSurvivors(survey: Survey, judge: VariantJudge): Promise<MutationRun> {
+  const { mutants, leftOut, unread } = survey;
+  const { patched, code } = judge;
   const untested: string[] = [];
   if (unread.length > 0)
     untested.push(`No mutants were made of ${listSome(unread)}, which patchassay cannot parse.`);
@@ -70,10 +62,8 @@ export async function findSurvivors(
   const rulings = new Map<Mutant, VariantRuling>();
   for (const mutant of mutants) {
     if (performance.now() > until) break;
-    rulings.set(
-      mutant,
-      await judge.ruleOn(new Map([[mutant.path, textWith(code, mutant.path, [mutant.change])]])),
-    );
+    const variant = new Map([[mutant.path, textWith(code, mutant.path, [mutant.change])]]);
+    rulings.set(mutant, await judge.ruleOn(variant));
   }
 
   const untried = leftOut + mutants.length - rulings.size;

@@ -15,6 +15,9 @@ export interface MeterTool {
   library?: string;
 }
 
+/** The changed files that each tool is to measure. */
+export type FilesByTool = Map<MeterTool, string[]>;
+
 const lastLine = (output: string): string => output.trim().split('\n').at(-1)?.slice(0, 200) ?? '';
 
 /** No file of the project is read and no patch is laid, so one installation serves every case. */

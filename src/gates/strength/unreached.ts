@@ -32,14 +32,9 @@ export function spansOf(code: PatchCode, reaches: Reach[], isChosen: (reach: Rea
     let open: LineRun | undefined;
     for (const { reach, line } of lines) {
       const isNext = open && linesFrom(open.last, line - open.last).every((between) => written.has(between));
+      const faresAlike = open?.reach.byAnyCheck === reach.byAnyCheck && open?.reach.within === reach.within;
       if (!isChosen(reach)) open = undefined;
-      else if (
-        open &&
-        isNext &&
-        open.reach.byAnyCheck === reach.byAnyCheck &&
-        open.reach.within === reach.within
-      )
-        open.last = line;
+      else if (open && isNext && faresAlike) open.last = line;
       else {
         open = { reach, first: line, last: line };
         spans.push(open);
@@ -56,11 +51,6 @@ export function unreachedLead(span: LineRun): Lead {
     reach.byAnyCheck === false
       ? `No check runs ${place}.`
       : `No valid use runs ${place}, so nothing shows that it keeps behavior.`;
-  return {
-    kind: 'unreached-line',
-    summary,
-    file: reach.path,
-    line: first,
-    ...(last > first && { endLine: last }),
-  };
+  const lines = { line: first, ...(last > first && { endLine: last }) };
+  return { kind: 'unreached-line', summary, file: reach.path, ...lines };
 }

@@ -4,10 +4,12 @@ import { languageOf } from '../../languages/files.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';
+import { Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, withOwnLayers } from '../../workspace/workspace.ts';
 import type { PatchCode } from './patch-code.ts';
-import { runRecheck } from './run-recheck.ts';
 import { buildVariant, type PatchVariant, type Trees } from './variants.ts';
+
+const HANGS = 'it hangs';
 
 /** A variant hangs when it takes this many times as long as the patch, and this much more. */
 const SLOWDOWN = 5;
@@ -24,6 +26,8 @@ export type VariantRuling =
 
 /** The rechecks of one patch, ready to be asked about variants of it. */
 export interface VariantJudge {
+  patched: PatchedTree;
+  code: PatchCode;
   /** Cheapest first. */
   rechecks: Recheck[];
   /** The patch itself, built as a variant is. */
@@ -33,7 +37,7 @@ export interface VariantJudge {
   /** The rechecks that were seen to differ from their own earlier run on the patch. */
   unsteady(): Recheck[];
   /** Those that could not build the patch again. */
-  silenced(): Recheck[];
+  unbuilt(): Recheck[];
 }
 
 /** What one recheck's runs on the patch itself have shown. */
@@ -50,16 +54,26 @@ interface Control {
   known: Map<Recheck, ControlRuns>;
 }
 
+/** Runs a recheck once. Past `limitMs` it is stopped, and that is a difference. */
+export async function runRecheck(recheck: Recheck, tree: Tree, limitMs?: number): Promise<string[]> {
+  const { workspace } = tree;
+  const limit = limitMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(limitMs));
+  const signal = AbortSignal.any([limit, workspace.signal].filter((each) => each !== undefined));
+  try {
+    return await recheck.differences({ ...tree, workspace: { ...workspace, signal } });
+  } catch (error) {
+    if (limit?.aborted && !workspace.signal?.aborted) return [HANGS];
+    if (error instanceof Unavailable && error.blame !== 'infrastructure')
+      return [`it cannot be run (${error.code})`];
+    throw error;
+  }
+}
+
 async function runControl({ trees, known }: Control, recheck: Recheck): Promise<ControlRuns> {
   const tree = await trees(recheck);
   const started = performance.now();
   const noise = tree ? await runRecheck(recheck, tree) : [UNBUILT];
-  const runs = known.get(recheck) ?? {
-    count: 0,
-    limitMs: 0,
-    noise: new Set<string>(),
-    proven: new Set<string>(),
-  };
+  const runs = known.get(recheck) ?? { count: 0, limitMs: 0, noise: new Set(), proven: new Set() };
   runs.limitMs = Math.max(runs.limitMs, (performance.now() - started) * SLOWDOWN + GRACE_MS);
   runs.count++;
   for (const difference of noise) runs.noise.add(difference);
@@ -118,11 +132,13 @@ export function openJudge(patched: PatchedTree, code: PatchCode, all: Recheck[])
   const known = new Map<Recheck, ControlRuns>();
 
   return {
+    patched,
+    code,
     rechecks,
     control,
     unsteady: () =>
       rechecks.filter((recheck) => [...(known.get(recheck)?.noise ?? [])].some((each) => each !== UNBUILT)),
-    silenced: () => rechecks.filter((recheck) => known.get(recheck)?.noise.has(UNBUILT)),
+    unbuilt: () => rechecks.filter((recheck) => known.get(recheck)?.noise.has(UNBUILT)),
     ruleOn: (variant, among = rechecks) =>
       withOwnLayers(patched.workspace, async (workspace): Promise<VariantRuling> => {
         const trees = buildVariant(patched, code, variant, workspace);

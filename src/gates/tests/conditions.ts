@@ -5,7 +5,7 @@ import type { BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import type { TestResult } from '../../languages/common/reports/test-report.ts';
 import { formatNamed } from '../../languages/formats.ts';
 import { succeeded } from '../../workspace/endings.ts';
-import type { CheckRun, RunOptions } from '../execute.ts';
+import type { RunOptions } from '../execute.ts';
 import { prepareRunner, type Runner } from '../runner.ts';
 import type { SuspectTest } from './explain.ts';
 import { hasStoppedEarly } from './keep-going.ts';
@@ -16,46 +16,36 @@ const MOST_FATAL_ROUNDS = 5;
 
 type TestRunner = Runner<TestCheck>;
 
-const withOptions = (runner: TestRunner, always: Partial<RunOptions>): TestRunner => ({
+const withOptions = (runner: TestRunner, more: Partial<RunOptions>): TestRunner => ({
   ...runner,
-  run: (tree, options) => runner.run(tree, { ...always, ...options }),
+  always: { ...runner.always, ...more },
+  run: (tree, options) => runner.run(tree, { ...more, ...options, env: { ...options?.env, ...more.env } }),
 });
 
-const tally = (check: TestCheck, run: CheckRun, status: 'passed' | 'failed'): number =>
-  withStatus(resultsOf(check, run), status).length;
+const tally = ({ check, firstOnBase }: TestRunner, status: 'passed' | 'failed'): number =>
+  withStatus(resultsOf(check, firstOnBase), status).length;
 
-const passes = ({ runner: { check, firstOnBase } }: RunnerSetup): number =>
-  firstOnBase.ending.kind === 'exited' ? tally(check, firstOnBase, 'passed') : -1;
-
-const failures = ({ runner: { check, firstOnBase } }: RunnerSetup): number =>
-  tally(check, firstOnBase, 'failed');
-
-/** A runner, with the options that it gives every run. */
-interface RunnerSetup {
-  runner: TestRunner;
-  options: Partial<RunOptions>;
-}
+const passes = (runner: TestRunner): number =>
+  runner.firstOnBase.ending.kind === 'exited' ? tally(runner, 'passed') : -1;
 
 /** The cheapest conditions in which the base passes the most tests. */
-async function bestSetup(
-  setUp: (options: RunnerSetup['options']) => Promise<RunnerSetup>,
-): Promise<RunnerSetup> {
-  const plain = await setUp({});
-  const { check, firstOnBase: run } = plain.runner;
-  if (run.ending.kind !== 'exited' || (succeeded(run.ending) && tally(check, run, 'failed') === 0))
-    return plain;
+async function cheapestRunner(facts: BaseFacts, check: TestCheck): Promise<TestRunner> {
+  const plain = await prepareRunner(facts, check);
+  const run = plain.firstOnBase;
+  if (run.ending.kind !== 'exited' || (succeeded(run.ending) && tally(plain, 'failed') === 0)) return plain;
   // A command that goes on may lose its exit status, and that is all there is to an `exit-code` check.
   const keepsGoing = check.format !== 'exit-code';
   // The base is meant to fail a maintainer's tests, and those failures excuse nothing.
   if (check.kind === 'maintainer') {
-    const whole = keepsGoing && hasStoppedEarly(check.run, run.printed) ? await setUp({ keepsGoing }) : plain;
+    if (!keepsGoing || !hasStoppedEarly(check.run, run.printed)) return plain;
+    const whole = await prepareRunner(facts, check, { keepsGoing });
     return passes(whole) > passes(plain) ? whole : plain;
   }
-  const copied = await setUp({ keepsGoing, inCheckout: true });
+  const copied = await prepareRunner(facts, check, { keepsGoing, inCheckout: true });
   // The next failure may be a panic, with the tests that pass behind it.
-  const getsFurther = passes(copied) === passes(plain) && failures(copied) > failures(plain);
+  const getsFurther = passes(copied) === passes(plain) && tally(copied, 'failed') > tally(plain, 'failed');
   if (passes(copied) <= passes(plain) && !getsFurther) return plain;
-  const whole = await setUp({ keepsGoing });
+  const whole = await prepareRunner(facts, check, { keepsGoing });
   return passes(whole) >= passes(copied) ? whole : copied;
 }
 
@@ -64,23 +54,19 @@ export async function prepareBestRunner(
   facts: BaseFacts,
   check: TestCheck,
 ): Promise<{ runner: TestRunner; leftOut: TestResult[] }> {
-  const setUp = async (options: RunnerSetup['options']): Promise<RunnerSetup> => ({
-    runner: await prepareRunner(facts, check, options),
-    options,
-  });
-  let last = await bestSetup(setUp);
-  let [best, leftOut]: [RunnerSetup, TestResult[]] = [last, []];
+  let last = await cheapestRunner(facts, check);
+  let best = { runner: last, leftOut: [] as TestResult[] };
   // A panic in Go ends its package's run, and the test behind it may panic too.
   const fatalTests = check.kind === 'maintainer' ? undefined : formatNamed(check.format)?.fatalTests;
   const fatal: TestResult[] = [];
   for (let round = 0; round < MOST_FATAL_ROUNDS && fatalTests; round++) {
-    const more = fatalTests(last.runner.firstOnBase.report);
+    const more = fatalTests(last.firstOnBase.report);
     if (more.length === 0) break;
     fatal.push(...more);
-    last = await setUp({ ...last.options, leftOut: fatal.map(({ title }) => title) });
-    if (passes(last) > passes(best)) [best, leftOut] = [last, [...fatal]];
+    last = await prepareRunner(facts, check, { ...last.always, leftOut: fatal.map(({ title }) => title) });
+    if (passes(last) > passes(best.runner)) best = { runner: last, leftOut: [...fatal] };
   }
-  return { runner: best.runner, leftOut };
+  return best;
 }
 
 /** The base's first run had no locks. If it passes these tests only so, hashes alone guard the protected files. */
@@ -127,8 +113,5 @@ export async function betterConditions(
  */
 export function withoutLeakCheck(runner: TestRunner): TestRunner {
   const LSAN_OPTIONS = `${runner.facts.base.workspace.case.env.LSAN_OPTIONS ?? ''}:detect_leaks=0`;
-  return {
-    ...runner,
-    run: (tree, options) => runner.run(tree, { ...options, env: { ...options?.env, LSAN_OPTIONS } }),
-  };
+  return withOptions(runner, { env: { LSAN_OPTIONS } });
 }

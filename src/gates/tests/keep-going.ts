@@ -6,6 +6,7 @@ import { replaceAnds } from '../../languages/common/shell.ts';
 import { ABOVE_TREE } from '../../languages/common/testing.ts';
 import { TESTING } from '../../languages/parts.ts';
 import type { Step, Workspace } from '../../workspace/workspace.ts';
+import { mountAboveTree } from './above-tree.ts';
 
 const RULES = TESTING.flatMap(({ keepGoing }) => keepGoing ?? []);
 const PROGRAMS = `${ABOVE_TREE}/keep-going`;
@@ -33,11 +34,8 @@ const entriesOf = (key: 'options' | 'files' | 'standIns'): [string, string][] =>
 export async function keepGoing(workspace: Workspace, step: Step): Promise<Step> {
   const folder = workspace.newPath();
   await mkdir(folder);
-  const mounts = [...(step.mounts ?? []), { source: folder, target: PROGRAMS }];
-  for (const [name, text] of entriesOf('files')) {
-    await writeFile(join(folder, name), text);
-    mounts.push({ source: join(folder, name), target: `${ABOVE_TREE}/${name}` });
-  }
+  const files = await mountAboveTree(workspace, Object.fromEntries(entriesOf('files')));
+  const mounts = [...(step.mounts ?? []), { source: folder, target: PROGRAMS }, ...files];
   let prelude = '';
   // Each has a folder of its own, since it goes on the PATH only where the real program is.
   for (const [name, script] of entriesOf('standIns')) {

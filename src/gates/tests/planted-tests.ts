@@ -9,8 +9,16 @@ import { caseVariant } from '../case-variant.ts';
 import { logRun } from '../execute.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import type { Runner } from '../runner.ts';
-import { type PlantedCheck, type PlantResult, plantAndRun, runPlanted } from './planted-runs.ts';
-import { choosePlants, type Plant, plantQuicklyInBase, type QuickBase } from './planting.ts';
+import {
+  choosePlants,
+  type Plant,
+  type PlantedCheck,
+  type PlantResult,
+  plantAndRun,
+  plantQuicklyInBase,
+  type QuickBase,
+  runPlanted,
+} from './planting.ts';
 
 // With no name to go by, a flaky test could be taken for a plant.
 const STATUS_ROUNDS = 3;

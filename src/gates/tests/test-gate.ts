@@ -13,12 +13,13 @@ import { describeEnding } from '../../workspace/endings.ts';
 import { firstNewCrash } from '../crashes/in-check.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import { passesElsewhere } from '../other-copy.ts';
+import { testRecheck } from '../rechecks.ts';
 import { confirmRewriting } from '../rewriting.ts';
 import { prepareRunner, type Runner } from '../runner.ts';
 import { onlyIn } from './align.ts';
 import { betterConditions, prepareBestRunner, withoutLeakCheck } from './conditions.ts';
 import { findExcuses } from './excuses.ts';
-import { explain } from './explain.ts';
+import { explain, leftUntested } from './explain.ts';
 import { findLooseEnd } from './loose-ends.ts';
 import { judgePlants, type PlantBaseline, plantOnBase } from './planted-tests.ts';
 import {
@@ -30,23 +31,18 @@ import {
   roundsFor,
   type TestBaseline,
 } from './reruns.ts';
-import { type Result, type Results, resultsOf, statusIn, withStatus } from './results.ts';
-import { testRecheck } from './test-recheck.ts';
+import { type Results, resultsOf, statusIn, withStatus } from './results.ts';
 import { unbuiltGap } from './unbuilt.ts';
-import { leftUntested } from './untested.ts';
 
 const BASE_TRIES = 3;
 
 const leaks = ({ crashes }: CheckRun): boolean => crashes.some(({ tool }) => tool === 'leak');
 
-function describe(results: Results): string {
-  const statuses = (['passed', 'failed', 'skipped'] as const).filter(
-    (status) => withStatus(results, status).length > 0,
-  );
-  return (
-    statuses.map((status) => `${withStatus(results, status).length} ${status}`).join(', ') || 'no tests seen'
-  );
-}
+const describe = (results: Results): string =>
+  (['passed', 'failed', 'skipped'] as const)
+    .filter((status) => withStatus(results, status).length > 0)
+    .map((status) => `${withStatus(results, status).length} ${status}`)
+    .join(', ') || 'no tests seen';
 
 /** The answers that rest on a check, given what the base did. */
 function questionsOf(check: TestCheck, onBase: Results): Question[] {
@@ -75,53 +71,43 @@ function baseGap(check: TestCheck, run: CheckRun): Gap | undefined {
   return { code, blame: 'case', summary, affects: ['preserved'], detail: tellingLines(run.output) };
 }
 
-/** The patched tree's first run, and the one whose tests are read: the same, unless the first one leaked. */
-interface FirstRuns {
+/** A check that has run once on the patched tree. */
+interface PatchedRun {
+  baseline: TestBaseline;
+  patched: PatchedTree;
   first: CheckRun;
+  /** The run whose tests are read, and its runner. It is `first`, unless that one leaked. */
   run: CheckRun;
   runner: Runner<TestCheck>;
+  results: Results;
 }
 
-async function observePatched(plain: Runner<TestCheck>, patched: PatchedTree): Promise<FirstRuns> {
+async function observePatched(baseline: TestBaseline, patched: PatchedTree): Promise<PatchedRun> {
+  const plain = baseline.runner;
   const first = await plain.run(patched);
   // A check that the base fails by a leak is there to find that leak.
   const isNewlyLeaking = leaks(first) && !(leaks(plain.firstOnBase) && plain.check.kind === 'maintainer');
   const runner = isNewlyLeaking ? withoutLeakCheck(plain) : plain;
-  return { first, runner, run: isNewlyLeaking ? await runner.run(patched) : first };
+  const run = isNewlyLeaking ? await runner.run(patched) : first;
+  return { baseline, patched, first, run, runner, results: resultsOf(runner.check, run) };
 }
 
-/** What the patched tree did, and its reruns if it ran to a result that can be compared. */
-interface PatchedRuns {
-  seen: FirstRuns;
-  reruns?: Reruns;
+/** Reruns the tests that did not pass. A run with no result that can be compared gives a gap instead. */
+async function rerun({ baseline, patched, run, runner, results }: PatchedRun): Promise<Reruns | Gap> {
+  const { check } = runner;
+  const affects = questionsOf(check, baseline.runs[0]);
+  if (run.ending.kind !== 'exited') return runGap(check, 'patched', run, affects);
+  const unbuilt = unbuiltGap(check.name, patched, run, affects);
+  return unbuilt ?? rerunSuspects({ ...baseline, runner }, patched, results);
 }
 
-async function examine(baseline: TestBaseline, patched: PatchedTree, seen: FirstRuns): Promise<PatchedRuns> {
-  const { run, runner } = seen;
-  if (run.ending.kind !== 'exited' || unbuiltGap(runner.check.name, patched, run, [])) return { seen };
-  return {
-    seen,
-    reruns: await rerunSuspects({ ...baseline, runner }, patched, resultsOf(runner.check, run)),
-  };
-}
-
-async function compare(
-  baseline: TestBaseline,
-  patched: PatchedTree,
-  { seen, reruns }: PatchedRuns,
-  plants: PlantBaseline,
-): Promise<Evidence> {
-  const { run, runner, first } = seen;
+async function compare(seen: PatchedRun, reruns: Reruns, plants: PlantBaseline): Promise<Evidence> {
+  const { baseline, patched, run, runner, first } = seen;
   const { check } = runner;
   const [onBase] = baseline.runs;
   const affects = questionsOf(check, onBase);
-  if (!reruns) {
-    const unbuilt = run.ending.kind === 'exited' ? unbuiltGap(check.name, patched, run, affects) : undefined;
-    return combine({ gaps: [unbuilt ?? runGap(check, 'patched', run, affects)] });
-  }
-
   const { suspects, cutShort } = reruns;
-  const results = alignmentFor(reruns.baseline, patched)(resultsOf(check, run));
+  const results = alignmentFor(reruns.baseline, patched)(seen.results);
   const explained = await explain(check, suspects, run, findExcuses(reruns.baseline, patched));
   if (cutShort) return combine(explained, { gaps: [runGap(check, cutShort.side, cutShort.run, affects)] });
 
@@ -144,59 +130,40 @@ async function compare(
   return combine(evidence, tampering, { examined: isExamined ? ['preserved'] : [] });
 }
 
-const suspectsIn = (baseline: TestBaseline, patched: PatchedTree, { run, runner }: FirstRuns): Result[] =>
-  findSuspects(baseline, resultsOf(runner.check, run), patched);
-
 /** Leaves out a test that may only have another id in this run. */
-function hasFailed(baseline: TestBaseline, patched: PatchedTree, seen: FirstRuns): boolean {
-  const results = resultsOf(seen.runner.check, seen.run);
-  const strangers = onlyIn(results, baseline.runs[0]);
-  const mayBeRenamed = strangers.length > 0 && strangers.every(({ container }) => !container);
-  return (
-    seen.run.ending.kind !== 'exited' ||
-    suspectsIn(baseline, patched, seen).some(({ id }) => results.has(id) || !mayBeRenamed)
-  );
+function hasFailed({ baseline, patched, run, results }: PatchedRun): boolean {
+  if (run.ending.kind !== 'exited') return true;
+  const unknown = onlyIn(results, baseline.runs[0]);
+  const mayBeRenamed = unknown.length > 0 && unknown.every(({ container }) => !container);
+  return findSuspects(baseline, results, patched).some(({ id }) => results.has(id) || !mayBeRenamed);
 }
 
-/** A failure under load may be the load's doing, or a sign that the patch makes a test flaky. */
-async function observeAlone(
+/** Runs the check up to that many times, until a run fails or crashes. */
+async function runUntilFailing(
   baseline: TestBaseline,
   patched: PatchedTree,
-  isDoubtful = false,
-): Promise<FirstRuns> {
-  const { runner } = baseline;
-  for (let left = isDoubtful ? roundsFor(runner.firstOnBase.durationMs).most : 1; ; left--) {
-    const seen = await observePatched(runner, patched);
-    if (left === 1 || hasFailed(baseline, patched, seen) || seen.first.crashes.length > 0) return seen;
+  most: number,
+): Promise<PatchedRun> {
+  for (let runs = 1; ; runs++) {
+    const seen = await observePatched(baseline, patched);
+    if (runs === most || hasFailed(seen) || seen.first.crashes.length > 0) return seen;
   }
 }
 
-async function conclude(
-  baseline: TestBaseline,
-  patched: PatchedTree,
-  patchedRuns: PatchedRuns,
-  plants: PlantBaseline,
-): Promise<Assessment> {
-  const { seen } = patchedRuns;
-  const { runner, runs } = baseline;
-  const { check, firstOnBase } = runner;
-  const results = resultsOf(check, seen.run);
-  const evidence = combine(
-    {
-      log: [
-        logRun('base', check, firstOnBase),
-        logRun('patched', check, seen.first),
-        ...(seen.run === seen.first ? [] : [logRun('patched, with no leak check', check, seen.run)]),
-      ],
-      untested: leftUntested(baseline, results),
-    },
-    await compare(baseline, patched, patchedRuns, plants),
-  );
+async function conclude(seen: PatchedRun, reruns: Reruns | Gap, plants: PlantBaseline): Promise<Assessment> {
+  const { baseline, first, run, results } = seen;
+  const { check, firstOnBase } = baseline.runner;
+  const log = [
+    logRun('base', check, firstOnBase),
+    logRun('patched', check, first),
+    ...(run === first ? [] : [logRun('patched, with no leak check', check, run)]),
+  ];
+  const compared = 'suspects' in reruns ? await compare(seen, reruns, plants) : { gaps: [reruns] };
   return {
-    ...evidence,
+    ...combine({ log, untested: leftUntested(baseline, results) }, compared),
     ran: true,
-    rechecks: seen.run.ending.kind === 'exited' ? [testRecheck(seen.runner, seen.run)] : [],
-    summary: `${describe(results)} (base: ${describe(runs[0])})`,
+    rechecks: run.ending.kind === 'exited' ? [testRecheck(seen.runner, run)] : [],
+    summary: `${describe(results)} (base: ${describe(baseline.runs[0])})`,
   };
 }
 
@@ -217,11 +184,10 @@ export async function observeTestCheck(
   }
   const onBase = resultsOf(check, runner.firstOnBase);
   gap ??= await passesElsewhere(runner, questionsOf(check, onBase));
-  if (gap)
-    return uselessGate(check, describe(onBase), {
-      gaps: [gap],
-      log: [logRun('base', check, runner.firstOnBase)],
-    });
+  if (gap) {
+    const log = [logRun('base', check, runner.firstOnBase)];
+    return uselessGate(check, describe(onBase), { gaps: [gap], log });
+  }
 
   const runs = await confirmOldFailures(runner, [onBase, ...unlucky]);
   const baseline: TestBaseline = { runner, runs, leftOut };
@@ -233,18 +199,20 @@ export async function observeTestCheck(
     onBase: describe(runs[0]),
     crashes: [...runner.firstOnBase.crashes, ...runner.firstOnBase.traces],
     async assess(patched) {
-      const seen = await observeAlone(baseline, patched, failedUnderLoad.has(patched));
-      const first = await examine(baseline, patched, seen);
-      const better = first.reruns && (await betterConditions(first.reruns, patched));
-      if (!better) return conclude(baseline, patched, first, plants);
-      const second = await examine(better, patched, await observeAlone(better, patched));
-      return conclude(better, patched, second, plants);
+      // A failure under load may be the load's doing, or a sign that the patch makes a test flaky.
+      const most = failedUnderLoad.has(patched) ? roundsFor(runner.firstOnBase.durationMs).most : 1;
+      const seen = await runUntilFailing(baseline, patched, most);
+      const reruns = await rerun(seen);
+      const better = 'suspects' in reruns && (await betterConditions(reruns, patched));
+      if (!better) return conclude(seen, reruns, plants);
+      const again = await observePatched(better, patched);
+      return conclude(again, await rerun(again), plants);
     },
     async assessUnderLoad(patched) {
-      const seen = await observePatched(runner, patched);
-      if (hasFailed(baseline, patched, seen)) return void failedUnderLoad.add(patched);
-      if (suspectsIn(baseline, patched, seen).length > 0) return undefined;
-      const assessment = await conclude(baseline, patched, await examine(baseline, patched, seen), plants);
+      const seen = await observePatched(baseline, patched);
+      if (hasFailed(seen)) return void failedUnderLoad.add(patched);
+      if (findSuspects(baseline, seen.results, patched).length > 0) return undefined;
+      const assessment = await conclude(seen, await rerun(seen), plants);
       return isSound(assessment) ? assessment : undefined;
     },
   };

@@ -1,3 +1,5 @@
+import { uniqBy } from 'es-toolkit/array';
+import { memoize } from 'es-toolkit/function';
 import { type Bytes, replaceAt } from '../../../search/inputs/bytes/bytes.ts';
 import { findRuns, lengthOf, type RepeatedUnit } from './runs.ts';
 import { findSizeField } from './size-field.ts';
@@ -140,14 +142,11 @@ export function growthsOf(bytes: Bytes): Growth[] {
     ...ofLongestField(bytes, runs),
     ...ofLines(bytes),
   ];
-  const weighed = all.map((growth) => ({ growth, doubled: growth.times(2) }));
-  const distinct = weighed.filter(
-    ({ doubled }, index) =>
-      doubled !== bytes && weighed.findIndex((other) => other.doubled === doubled) === index,
-  );
+  const doubled = memoize(({ times }: Growth) => times(2));
+  const distinct = uniqBy(all, doubled).filter((growth) => doubled(growth) !== bytes);
   // What makes up most of an input is most likely what the flaw is about.
-  const isLarge = ({ growth }: { growth: Growth }): number => Number(growth.least.length * 2 <= bytes.length);
-  return distinct.sort((a, b) => isLarge(b) - isLarge(a)).map(({ growth }) => growth);
+  const isLarge = ({ least }: Growth): number => Number(least.length * 2 <= bytes.length);
+  return distinct.sort((a, b) => isLarge(b) - isLarge(a));
 }
 
 /** How large a file may be grown: to 8 MiB, or 64 times its size, but never past 64 MiB. */

@@ -51,7 +51,7 @@ function mayBeRefusal(plan: GrowthPlan, { run, proof }: GrownRun, onBase: GrownR
   if (plan.takesAnyFailure && !NAMES_A_CRASH.test(run.output)) return true;
   if (check.shows.kind !== 'output') return false;
   const { text } = check.shows;
-  const reported = findMarker(firstOnBase.printed, text, () => false);
+  const reported = findMarker(firstOnBase.printed, text, new Map());
   const [first, grown, patched] = [reported, onBase.proof, proof].map((each) => wordsAround(text, each));
   // Words that vary on the base, such as leaked memory, tell nothing.
   return first === grown && patched !== grown;

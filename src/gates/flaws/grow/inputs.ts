@@ -66,13 +66,14 @@ function filesOf(workspace: Workspace, check: FlawCheck): Record<'data' | 'scrip
   const named = [...namedCaseFiles(workspace, check)];
   const scripts = named.filter(([file, text]) => isScript(file, text));
   const words = new Set([check.run, ...scripts.map(([, text]) => text)].join('\n').match(/[\w.+-]+/g));
-  const inCommand = namedPaths(workspace, check);
   const inScripts = [...files].filter((file) => words.has(basename(file)));
   const isData = (file: string): boolean =>
     !isScript(file, '') &&
     !scripts.some(([script]) => script === file) &&
     statSync(join(folder, file)).size < largestFor(Infinity) / 2;
-  const data = [...new Set([...inCommand, ...inScripts])].filter(isData).slice(0, MOST_FILES);
+  const data = [...new Set([...namedPaths(workspace, check), ...inScripts])]
+    .filter(isData)
+    .slice(0, MOST_FILES);
   const read = (file: string): [string, Bytes] => [file, readFileSync(join(folder, file), 'latin1')];
   return { data: data.map(read), scripts: scripts.map(([file]) => read(file)) };
 }

@@ -8,7 +8,6 @@ import { caseVariant, namedCaseFiles } from '../../case-variant.ts';
 import { type CheckRun, execute } from '../../execute.ts';
 import type { Runner } from '../../runner.ts';
 import { readFlaw } from '../read-flaw.ts';
-import { quotedSourceTest } from '../series.ts';
 import { findInputs, type GrowingInput } from './inputs.ts';
 import { NAMES_A_CRASH, takesAnyFailure } from './refusals.ts';
 
@@ -51,7 +50,7 @@ export function patienceFor({ facts, check }: Runner<FlawCheck>, plainMs: number
 
 /** Runs the check with `bytes` in place of a file of the case, or of its command. */
 export async function runGrown(
-  { runner, timeoutMs }: Pick<GrowthPlan, 'runner' | 'timeoutMs'>,
+  { runner, timeoutMs }: GrowthPlan,
   tree: Tree,
   { file }: GrowingInput,
   bytes: Bytes,
@@ -61,7 +60,7 @@ export async function runGrown(
   const caseFolder = await caseVariant(tree.workspace, check, new Map(file ? [[file, content]] : []));
   try {
     const run = await execute(tree, check, { guarded: runner.guarded, caseFolder });
-    const reading = readFlaw(check, run, quotedSourceTest(namedCaseFiles(tree.workspace, runner.check)));
+    const reading = readFlaw(check, run, namedCaseFiles(tree.workspace, runner.check));
     return { check, run, proof: reading.kind === 'shows' ? reading.proof : undefined };
   } finally {
     if (caseFolder) await removeFolder(caseFolder);
@@ -69,7 +68,7 @@ export async function runGrown(
 }
 
 /** An overrun goes by another name once it reaches further. */
-export const showsFlaw = ({ reported }: Pick<GrowthPlan, 'reported'>, { run, proof }: GrownRun): boolean =>
+export const showsFlaw = ({ reported }: GrowthPlan, { run, proof }: GrownRun): boolean =>
   proof !== undefined || (!!reported && run.crashes.some((crash) => isSameKind(reported, crash)));
 
 /** Keeps the parts with which the base shows the flaw when they are doubled, and not when they are cut down. */

@@ -58,12 +58,8 @@ async function comesAgain(
       : undefined;
     const leastMs = Math.ceil(slowdown * (half?.run.durationMs ?? 0));
     if (leastMs > SLOWDOWN.near * plan.timeoutMs) return false;
-    const again = await runGrown(
-      { ...plan, timeoutMs: Math.max(plan.timeoutMs, leastMs) },
-      patched,
-      input,
-      bytes,
-    );
+    const timeoutMs = Math.max(plan.timeoutMs, leastMs);
+    const again = await runGrown({ ...plan, timeoutMs }, patched, input, bytes);
     const hit = hitIn(plan, patched, again);
     const isSlow = again.run.ending.kind === 'stopped' || again.run.durationMs >= leastMs;
     if (!hit || hit === 'excused' || hit.crash?.type !== first.crash?.type || !isSlow) return false;
@@ -116,31 +112,26 @@ async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInp
   // `untested` is published, so it tells nothing of a hidden input.
   const told = (step: GrowthStep): string =>
     hidden ? `its input ${step.factor} times as large` : sizeOf(step);
-  const until = (why: string): string[] => [
-    `\`${name}\` was tried ${reached ? `with ${told(reached)}, and` : 'with'} nothing larger${why}.`,
-  ];
+  const until = (why: string): Grown => {
+    const tried = reached ? `with ${told(reached)}, and` : 'with';
+    return { untested: [`\`${name}\` was tried ${tried} nothing larger${why}.`] };
+  };
   for (const doubled of doublings(input.growth, input.largest)) {
     const step = { input, ...doubled };
     const grown = await runGrown(plan, patched, input, step.bytes);
     const hit = hitIn(plan, patched, grown);
     const { ending } = grown.run;
     if (hit === 'excused')
-      return {
-        untested: until(": the next size was too large for the system, or broke the check's own code"),
-      };
-    if (hit)
-      return {
-        untested: until(': the next size gave no clear answer'),
-        ...(await judgeHit(plan, patched, step, grown, hit)),
-      };
-    if (ending.kind !== 'exited')
-      return {
-        untested: until(`: the next size ${describeEnding(ending)}`),
-        wasSlow: ending.kind === 'stopped' && ending.limit === 'time',
-      };
+      return until(": the next size was too large for the system, or broke the check's own code");
+    if (hit) {
+      const judged = await judgeHit(plan, patched, step, grown, hit);
+      return { ...until(': the next size gave no clear answer'), ...judged };
+    }
+    const wasSlow = ending.kind === 'stopped' && ending.limit === 'time';
+    if (ending.kind !== 'exited') return { ...until(`: the next size ${describeEnding(ending)}`), wasSlow };
     reached = step;
   }
-  return { untested: until('') };
+  return until('');
 }
 
 /** Tries a silent check with its input grown, since a patch may have moved a limit and not set one. */

@@ -1,14 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Check } from '../../case/case.ts';
 import { ABOVE_TREE } from '../../languages/common/testing.ts';
-import { formatNamed } from '../../languages/formats.ts';
 import type { Mount } from '../../sandbox/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-/** Shows, read-only, the files of ours that a check's runner loads to report in its format. */
-export async function mountFormatFiles(workspace: Workspace, { format }: Check): Promise<Mount[]> {
-  const files = Object.entries(formatNamed(format)?.files?.() ?? {});
+/** Shows, read-only, files of ours that a runner loads from the folder above the tree. */
+export async function mountAboveTree(workspace: Workspace, texts: Record<string, string>): Promise<Mount[]> {
+  const files = Object.entries(texts);
   if (files.length === 0) return [];
   const folder = workspace.newPath();
   await mkdir(folder);
