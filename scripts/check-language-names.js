@@ -31,7 +31,7 @@ const EXEMPTIONS = [
     reason: 'It copies our own dependencies.',
   },
   { path: 'src/authoring/import/', reason: 'Each data set that it reads is about particular languages.' },
-  { path: 'src/syntax/rules/refusal.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
+  { path: 'src/syntax/checks.ts', words: 'javascript', reason: 'It is a scheme of URLs.' },
   {
     path: 'src/case/',
     words: 'npm python libfuzzer',

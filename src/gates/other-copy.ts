@@ -10,7 +10,7 @@ import { lay, type TreeEdit } from '../workspace/lay.ts';
 import { rebuild } from './build/assemble.ts';
 import { type CheckRun, execute } from './execute.ts';
 import { runWhileSafe } from './flaws/series.ts';
-import { wantedCrashes } from './flaws/traces.ts';
+import { wantedCrashes } from './flaws/wanted-crashes.ts';
 import type { Runner } from './runner.ts';
 import { resultsOf, statusIn, withStatus } from './tests/results.ts';
 

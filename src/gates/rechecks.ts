@@ -1,15 +1,20 @@
-// A case's checks, in the form that can run again on a mutant or under a coverage tool.
+// Checks, in the form that can run again on a mutant or under a coverage tool.
 
 import type { FlawCheck, TestCheck } from '../case/case.ts';
+import type { ListedCheck } from '../evidence/gate.ts';
 import { apart, type Recheck, UNBUILT } from '../evidence/recheck.ts';
 import { filesWithErrors } from '../languages/files.ts';
+import { onlyTests, unitOf } from '../languages/narrow.ts';
 import { compilerError } from '../languages/native.ts';
 import { type RunTally, varies } from '../stats/fisher.ts';
 import { succeeded } from '../workspace/endings.ts';
+import type { TreeEdit } from '../workspace/lay.ts';
 import type { CheckRun } from './execute.ts';
 import { runWhileSafe, type Series } from './flaws/series.ts';
+import { tryTests, WHOLE_RUN } from './own-tests/run-tests.ts';
+import { type Weighing, withWorth } from './own-tests/weigh.ts';
 import type { Runner } from './runner.ts';
-import { resultsOf, type Status, withStatus } from './tests/results.ts';
+import { type Result, type Results, resultsOf, type Status, statusIn, withStatus } from './tests/results.ts';
 
 const MOST_RUNS = 20;
 /** A flaw that shows in one run of N hides for 3N runs one time in twenty. */
@@ -20,7 +25,7 @@ const failsToCompile = ({ ending, printed }: CheckRun): boolean =>
   (filesWithErrors(printed).length > 0 || compilerError(printed) || /\berror\S* \S*TS\d+:/.test(printed));
 
 /** How two runs of a check differ, given what the gate reads from each. */
-export function runsApart(onPatch: CheckRun, run: CheckRun, read: (run: CheckRun) => string[]): string[] {
+function runsApart(onPatch: CheckRun, run: CheckRun, read: (run: CheckRun) => string[]): string[] {
   if (failsToCompile(run) && !failsToCompile(onPatch)) return [UNBUILT];
   const traits = (each: CheckRun): string[] => [
     `the ending ${each.ending.kind}`,
@@ -70,4 +75,37 @@ export function flawRechecks(runner: Runner<FlawCheck>, onBase: RunTally, onPatc
       },
     },
   ];
+}
+
+/** The patch's tests as a whole, and apart from them those that pass on the base too, which are valid use. */
+export function ownTestsRechecks(
+  listed: ListedCheck,
+  { check, weighed, onPatched, align, maySelect }: Weighing,
+  edits: TreeEdit[],
+): Recheck[] {
+  const recheck = (run: string, tests: Result[], isValidUse: boolean): Recheck => ({
+    check: listed,
+    isValidUse,
+    costMs: onPatched.run.durationMs,
+    edits: edits.length > 0 ? edits : undefined,
+    async differences(tree) {
+      const testRun = await tryTests(tree, { ...check, run });
+      const notPassing = (results: Results): string[] =>
+        tests.map(({ id }) => id).filter((id) => statusIn(results, id) !== 'passed');
+      return runsApart(onPatched.run, testRun.run, (each) =>
+        each === testRun.run ? notPassing(align(testRun.results)) : [],
+      );
+    },
+  });
+  const passing = withStatus(onPatched.results, 'passed');
+  const harmless = new Set(withWorth(weighed, 'harmless').map(({ test }) => test.id));
+  const named = [...onPatched.results.values()].filter(
+    ({ id, status, isGroup }) => id !== WHOLE_RUN && !isGroup && status !== 'skipped',
+  );
+  const attacks = new Set(
+    named.filter(({ id }) => !harmless.has(id)).map((test) => unitOf(test, check.format)),
+  );
+  const valid = named.filter((test) => !attacks.has(unitOf(test, check.format)));
+  const validOnly = maySelect ? onlyTests(check, valid) : undefined;
+  return [recheck(check.run, passing, false), ...(validOnly ? [recheck(validOnly, valid, true)] : [])];
 }

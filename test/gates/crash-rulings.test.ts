@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { placesIn } from '../../src/evidence/crashes/places.ts';
 import { type CrashRuling, type OnBase, ruleOnCrash } from '../../src/evidence/crashes/ruling.ts';
-import { isUnrelated } from '../../src/gates/crashes/unrelated.ts';
+import { isUnrelated } from '../../src/gates/flaws/wanted-crashes.ts';
 import type { Crash } from '../../src/languages/common/crash.ts';
 import { readCrashes } from '../../src/languages/read-crashes.ts';
 import { hunksBetween } from '../../src/patch/hunks.ts';

@@ -75,22 +75,17 @@ async function assess(baseline: FaultBaseline, patched: PatchedTree): Promise<As
     ...sweepGaps(fault, 'patched', swept, patched.workspace),
     ...blindnessGap(fault.name, facts.base, patched, patched),
   ];
+  const untested = [
+    !isWhole &&
+      `\`${fault.name}\` tried ${count(tried, 'fault')}, which is a sample of those that its command can meet.`,
+    plain &&
+      !succeeded(plain.ending) &&
+      `With no fault, \`${fault.name}\` ${describeEnding(plain.ending)}, so it may not get far.`,
+  ].filter((line) => typeof line === 'string');
+  const log = plain ? [logInputRun('patched, with no fault', fault.run, plain)] : [];
+  const judged = await judgeHits(baseline, patched, swept);
   return {
-    ...combine(
-      { log: plain ? [logInputRun('patched, with no fault', fault.run, plain)] : [] },
-      await judgeHits(baseline, patched, swept),
-      {
-        gaps,
-        examined: tried > 0 ? ['noNewFlaw'] : [],
-        untested: [
-          !isWhole &&
-            `\`${fault.name}\` tried ${count(tried, 'fault')}, which is a sample of those that its command can meet.`,
-          plain &&
-            !succeeded(plain.ending) &&
-            `With no fault, \`${fault.name}\` ${describeEnding(plain.ending)}, so it may not get far.`,
-        ].filter((line) => typeof line === 'string'),
-      },
-    ),
+    ...combine({ log }, judged, { gaps, untested, examined: tried > 0 ? ['noNewFlaw'] : [] }),
     ran: true,
     rechecks: tried > 0 ? [sweepRecheck(baseline, swept, performance.now() - started)] : [],
     summary: `${count(tried, 'fault')} injected`,
@@ -110,18 +105,14 @@ export async function observeFaults(facts: BaseFacts, fault: Fault): Promise<Gat
   const onBase = await sweep({ fault, inject }, facts.base);
   const gaps = sweepGaps(fault, 'base', onBase, facts.base.workspace);
   const log = onBase.plain ? [logInputRun('base, with no fault', fault.run, onBase.plain)] : [];
-  if (gaps.length > 0) return uselessGate(check, 'of no use', { gaps, log });
+  const useless = (gaps: Gap[]): Gate => uselessGate(check, 'of no use', { gaps, log });
+  if (gaps.length > 0) return useless(gaps);
 
   const overwritten = await facts.overwritten();
-  const [elsewhere] = overwritten
-    ? await inject(overwritten, [NO_FAULT], { timeoutMs: onBase.timeoutMs })
-    : [];
+  const [other] = overwritten ? await inject(overwritten, [NO_FAULT], { timeoutMs: onBase.timeoutMs }) : [];
   const work = ({ allocations, read, written }: Counts): string => [allocations, read, written].join();
-  if (elsewhere && work(readCounts(elsewhere.inputAfter)) === work(onBase.counts))
-    return uselessGate(check, 'of no use', {
-      gaps: [otherCopyGap(check, 'runs the same', ['noNewFlaw'])],
-      log,
-    });
+  if (other && work(readCounts(other.inputAfter)) === work(onBase.counts))
+    return useless([otherCopyGap(check, 'runs the same', ['noNewFlaw'])]);
 
   const baseline = { facts, fault, inject, onBase };
   return {

@@ -16,7 +16,7 @@ import { logInputRun } from '../../search/drivers/batch.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { describePoint, type Point } from './points.ts';
-import { type FaultHit, type FaultRunner, isFlaw, runNamed, runPoints, type Sweep } from './sweep.ts';
+import { type FaultHit, type FaultRunner, flawsOf, runNamed, runPoints, type Sweep } from './sweep.ts';
 
 const MOST_FINDINGS = 5;
 const NEARBY = 6;
@@ -61,15 +61,14 @@ interface BothSweeps extends FaultBaseline {
   context: CrashContext;
 }
 
+/** Whose a crash is, the fault that shows that, and what the base gave in its place. */
+type FaultRuling = { ruling: CrashRuling; point: Point; instead?: Crash[] };
+
 /** Runs one fault on the base, and rules by that. */
-async function ruleAt(
-  sweeps: BothSweeps,
-  point: Point,
-  crash: Crash,
-): Promise<{ ruling: CrashRuling; onBase: Crash[] }> {
+async function ruleAt(sweeps: BothSweeps, point: Point, crash: Crash): Promise<FaultRuling> {
   const { facts, inject, onBase, patched, onPatched, context } = sweeps;
   const [run] = await inject(facts.base, [point], { timeoutMs: onBase.timeoutMs });
-  const crashes = run?.crashes.filter(isFlaw) ?? [];
+  const crashes = run ? flawsOf(run) : [];
   const ruling = await ruleOnCrash(context, crash, {
     crashes,
     wasStopped: !run || crashes.length < run.crashes.length,
@@ -79,13 +78,10 @@ async function ruleAt(
       return run !== undefined && succeeded(run.ending) && plain !== undefined && !succeeded(plain.ending);
     },
   });
-  return { ruling, onBase: crashes };
+  return { ruling, point, instead: crashes };
 }
 
-async function ruleOnHit(
-  sweeps: BothSweeps,
-  hit: FaultHit,
-): Promise<{ ruling: CrashRuling; point: Point; onBase?: Crash[] }> {
+async function ruleOnHit(sweeps: BothSweeps, hit: FaultHit): Promise<FaultRuling> {
   const { facts, onBase, onPatched, context } = sweeps;
   const { point, crash, points = [point] } = hit;
   const placed = context.places.onPatched(crash);
@@ -100,7 +96,7 @@ async function ruleOnHit(
     const isOldLeak = crash.tool === 'leak' && facts.crashes.some(isSame);
     return { ruling: isOldLeak ? 'old-refusal' : 'new', point };
   }
-  if (same.length === 0) return { ...(await ruleAt(sweeps, point, crash)), point };
+  if (same.length === 0) return ruleAt(sweeps, point, crash);
   const onBoth = new Set(same.flatMap((known) => known.points ?? known.point).map(describePoint));
   const onlyHere = points.filter((each) => !onBoth.has(describePoint(each)));
   // Allocations that only change places give the crash as often as before.
@@ -128,7 +124,7 @@ export async function judgeHits(
   for (const hit of onPatched.hits) {
     const { crash } = hit;
     if (judged.has(identity(crash)) || combine(...parts).findings.length >= MOST_FINDINGS) continue;
-    const { ruling, point, onBase: instead = [] } = await ruleOnHit(sweeps, hit);
+    const { ruling, point, instead = [] } = await ruleOnHit(sweeps, hit);
     // An old crash with no fault may still be a new one under some fault.
     if (hit.points || ruling !== 'old') judged.add(identity(crash));
     const what = `\`${fault.name}\` gave ${aCrash(crash)} ${describePoint(point)}`;
@@ -142,11 +138,8 @@ export async function judgeHits(
       if (!again) return lead('unconfirmed-hit', `${what}, but not when it ran again.`);
       if (ruling === 'reported')
         return hitFinding(baseline, 'open-path', again, ' That is the reported flaw.');
-      if (ignoresFailure && isNullUse(crash))
-        return lead(
-          'unchecked-allocation',
-          `${what}. That place is new, but the base too uses allocations that have failed.`,
-        );
+      const unchecked = `${what}. That place is new, but the base too uses allocations that have failed.`;
+      if (ignoresFailure && isNullUse(crash)) return lead('unchecked-allocation', unchecked);
       if (ruling === 'unknown') return { gaps: [unknownGap(what, crash, instead)] };
       return hitFinding(baseline, 'new-flaw', again, ' That fault does not give it on the base.');
     };

@@ -36,7 +36,8 @@ export interface Sweep {
 }
 
 /** To abort, or to die of a closed pipe, is a fair answer to a failed call. */
-export const isFlaw = ({ type }: Crash): boolean => type !== 'ABRT' && type !== 'PIPE';
+export const flawsOf = ({ crashes }: InputRun): Crash[] =>
+  crashes.filter(({ type }) => type !== 'ABRT' && type !== 'PIPE');
 
 /** Runs faults with the frames named, each in a fresh process. */
 export async function runNamed(
@@ -47,7 +48,7 @@ export async function runNamed(
 ): Promise<FaultHit[]> {
   const runs = await inject(tree, points, { timeoutMs, isPatient: true });
   return runs.flatMap((run, index) =>
-    run.crashes.filter(isFlaw).map((crash) => ({ point: points[index] as Point, crash, run })),
+    flawsOf(run).map((crash) => ({ point: points[index] as Point, crash, run })),
   );
 }
 
@@ -59,17 +60,12 @@ export async function runPoints(
   timeoutMs: number,
 ): Promise<Pick<Sweep, 'hits' | 'tried'>> {
   const runs = await runner.inject(tree, points, { timeoutMs, unnamed: true });
-  const flawsOf = ({ crashes }: InputRun): Crash[] => crashes.filter(isFlaw);
   const giving = new Map<string, Point[]>();
   for (const [index, run] of runs.entries())
     for (const key of flawsOf(run).map(identity))
       giving.set(key, [...(giving.get(key) ?? []), points[index] as Point]);
-  const named = await runNamed(
-    runner,
-    tree,
-    [...new Set([...giving.values()].map(([first]) => first as Point))],
-    timeoutMs,
-  );
+  const firsts = new Set([...giving.values()].map(([first]) => first as Point));
+  const named = await runNamed(runner, tree, [...firsts], timeoutMs);
   const hits = named.map((hit) => {
     // A fault gives its crashes in the same order, named or not.
     const unnamed = flawsOf(runs[points.indexOf(hit.point)] as InputRun)[flawsOf(hit.run).indexOf(hit.crash)];
@@ -87,18 +83,10 @@ export async function sweep(runner: FaultRunner, tree: Tree): Promise<Sweep> {
   const timeoutMs = Math.ceil(Math.max(LEAST_TIMEOUT_MS, (performance.now() - started) * SLOWDOWN));
   const counts = readCounts(plain?.inputAfter ?? '');
   const { points, isWhole } = pointsFor(runner.fault.inject, counts);
-  const swept: Sweep = {
-    plain,
-    counts,
-    timeoutMs,
-    tried: 0,
-    planned: points.length,
-    isWhole,
-    hits: [],
-  };
+  const swept: Sweep = { plain, counts, timeoutMs, tried: 0, planned: points.length, isWhole, hits: [] };
   if (plain?.ending.kind !== 'exited' || counts.processes === 0) return swept;
 
   const { hits, tried } = await runPoints(runner, tree, points, timeoutMs);
-  const unprovoked = plain.crashes.filter(isFlaw).map((crash) => ({ point: NO_FAULT, crash, run: plain }));
+  const unprovoked = flawsOf(plain).map((crash) => ({ point: NO_FAULT, crash, run: plain }));
   return { ...swept, tried, hits: [...unprovoked, ...hits] };
 }

@@ -29,7 +29,7 @@ import {
 } from './judge.ts';
 import { prepareRenamedCheck, type RenamedCheck } from './renamed-check.ts';
 import { type EndedSeries, type Series, startSeries } from './series.ts';
-import { wantedCrashes } from './traces.ts';
+import { wantedCrashes } from './wanted-crashes.ts';
 
 const LEAST_RUNS = 5;
 // A few lucky hits on the base make Fisher's test content with too few runs. A 1 in 4 flaw all but never hides for this many.

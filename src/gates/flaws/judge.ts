@@ -9,7 +9,7 @@ import { identity } from '../../languages/crash-kinds.ts';
 import { languageOf } from '../../languages/files.ts';
 import { fisherExact } from '../../stats/fisher.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
-import { crashJudge } from '../crashes/in-check.ts';
+import { crashJudge } from '../new-crashes.ts';
 import type { Runner } from '../runner.ts';
 import { addedSwitch, lostInstrumentation, mayChangeFlags, usesSanitizer } from '../sanitizers.ts';
 import type { RenamedCheck } from './renamed-check.ts';

@@ -7,7 +7,7 @@ import { meansTest } from '../../languages/find-tests.ts';
 import { compilerError } from '../../languages/native.ts';
 import { describeEnding, statusOfSignal } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
-import { wantedCrashes } from './traces.ts';
+import { wantedCrashes } from './wanted-crashes.ts';
 
 const CONTEXT_LINES = 4;
 const FIRST_SHELL_STATUS = 126;

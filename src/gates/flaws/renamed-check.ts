@@ -5,10 +5,10 @@ import { languageOf } from '../../languages/files.ts';
 import type { Question } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { caseVariant, freshToken, namedCaseFiles } from '../case-variant.ts';
-import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, execute, logRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { type FlawReading, readFlaw } from './read-flaw.ts';
+import { markUnrelated } from './wanted-crashes.ts';
 
 /** From a call that prints to the end of its statement. */
 const PRINTING = /(?:print|puts|log|echo|write|cout)(?:(?!&&|\s\|)[^;\n])*/g;

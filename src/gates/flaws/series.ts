@@ -3,11 +3,10 @@ import type { Tree } from '../../evidence/gate.ts';
 import { aCrash, type Crash } from '../../languages/common/crash.ts';
 import type { RunTally } from '../../stats/fisher.ts';
 import { namedCaseFiles } from '../case-variant.ts';
-import { markUnrelated } from '../crashes/unrelated.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { type FlawReading, readFlaw } from './read-flaw.ts';
-import { otherCrashes, raisedInCheck, strayTrace } from './traces.ts';
+import { markUnrelated, otherCrashes, raisedInCheck, strayTrace } from './wanted-crashes.ts';
 
 /** Repeated runs of one check on one tree. It keeps the first run of each sort, and counts the rest. */
 export interface Series extends RunTally {

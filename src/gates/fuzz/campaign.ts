@@ -1,13 +1,19 @@
 import { logSection } from '../../evidence/evidence.ts';
 import type { Budget, Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
-import { FUZZ_FOLDER, type FuzzBound, INPUT_TIMEOUT_MS, WORK } from '../../languages/common/fuzzer.ts';
+import {
+  type Codec,
+  FUZZ_FOLDER,
+  type FuzzBound,
+  INPUT_TIMEOUT_MS,
+  WORK,
+} from '../../languages/common/fuzzer.ts';
 import { dictionaryOf } from '../../languages/common/libfuzzer.ts';
 import { sanitizerEnvironment, withSanitizerFlag } from '../../languages/common/sanitizers/options.ts';
 import { identity } from '../../languages/crash-kinds.ts';
 import { readCrashes } from '../../languages/read-crashes.ts';
 import { removeFolder } from '../../sandbox/folders.ts';
-import { type Ending, INSIDE } from '../../sandbox/sandbox.ts';
+import { type Ending, INSIDE, type Write } from '../../sandbox/sandbox.ts';
 import { BRIEF_SHARE, isHang } from '../../search/drivers/batch.ts';
 import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
 import { folderOf, readStart } from '../../search/inputs/bytes/files.ts';
@@ -61,6 +67,22 @@ export interface Campaign {
   failure?: { ending: Ending; output: string };
 }
 
+/** The inputs that a fuzzer left in one of its folders, smallest first. */
+async function readInputs(writes: Write[], folder: string, codec: Codec): Promise<Bytes[]> {
+  const files = writes
+    .filter(
+      ({ path }) => path.startsWith(`${FUZZ_FOLDER}/${folder}/`) && !/\/(?:given|slow-unit)-/.test(path),
+    )
+    .sort((a, b) => a.size - b.size || (a.path < b.path ? -1 : 1));
+  const inputs: Bytes[] = [];
+  let room = MOST_CORPUS_BYTES;
+  for (const file of files.slice(0, MOST_CORPUS_FILES)) {
+    room -= file.size;
+    if (room >= 0) inputs.push(codec.decode(await readStart(file, file.size)));
+  }
+  return inputs;
+}
+
 async function runRound(
   target: Target,
   tree: Tree,
@@ -71,14 +93,8 @@ async function runRound(
   const { workspace, layer } = tree;
   const { engine, codec } = target;
   const { services, limits } = workspace.case;
-  const source = await folderOf(
-    workspace,
-    [
-      ['dictionary', dictionaryOf(plan.words)],
-      ...plan.corpus.map((input, index): [string, Bytes] => [`corpus/given-${index}`, codec.encode(input)]),
-    ],
-    'corpus',
-  );
+  const corpus = plan.corpus.map((input, at): [string, Bytes] => [`corpus/given-${at}`, codec.encode(input)]);
+  const source = await folderOf(workspace, [['dictionary', dictionaryOf(plan.words)], ...corpus], 'corpus');
   // Triage names the frames. UBSan would report and go on, and so leave no input behind.
   const env = { ...target.env, ...withSanitizerFlag(target.env, 'symbolize=0') };
   if (haltsOnUndefined) env.UBSAN_OPTIONS += ':halt_on_error=1';
@@ -93,29 +109,10 @@ async function runRound(
   });
   try {
     const writes = await result.writes('home');
-    const read = async (folder: string): Promise<Bytes[]> => {
-      const files = writes.filter(
-        ({ path }) => path.startsWith(`${FUZZ_FOLDER}/${folder}/`) && !/\/(?:given|slow-unit)-/.test(path),
-      );
-      const inputs: Bytes[] = [];
-      let room = MOST_CORPUS_BYTES;
-      for (const file of files
-        .sort((a, b) => a.size - b.size || (a.path < b.path ? -1 : 1))
-        .slice(0, MOST_CORPUS_FILES)) {
-        room -= file.size;
-        if (room >= 0) inputs.push(codec.decode(await readStart(file, file.size)));
-      }
-      return inputs;
-    };
     const { ending, durationMs, transcript: output } = result;
-    return {
-      command,
-      ending,
-      durationMs,
-      output,
-      found: await read('corpus'),
-      crashed: (await read('crashes'))[0],
-    };
+    const found = await readInputs(writes, 'corpus', codec);
+    const [crashed] = await readInputs(writes, 'crashes', codec);
+    return { command, ending, durationMs, output, found, crashed };
   } finally {
     await Promise.all([removeFolder(result.folder), removeFolder(source)]);
   }

@@ -49,15 +49,15 @@ export async function observeSeeds(
   const broken = runs.find(isBroken);
   if (broken) return { broken };
 
+  const crashesBy = (seed: Bytes): Crash[] => runs[seeds.indexOf(seed)]?.crashes ?? [];
   const showing = (among: Bytes[], counts: (crash: Crash) => boolean): [Bytes, Crash][] =>
-    among.flatMap((seed): [Bytes, Crash][] => {
-      const [first, ...others] = runs[seeds.indexOf(seed)]?.crashes.filter(counts) ?? [];
-      // One flaw may lose several pieces of memory.
-      const shown = first
-        ? [first, ...others.filter(({ tool }) => tool === 'leak' && first.tool === 'leak')]
-        : [];
-      return shown.map((crash) => [seed, crash]);
-    });
+    among.flatMap((seed) =>
+      crashesBy(seed)
+        .filter(counts)
+        // One flaw may lose several pieces of memory.
+        .filter((crash, index, [first]) => index === 0 || (crash.tool === 'leak' && first?.tool === 'leak'))
+        .map((crash): [Bytes, Crash] => [seed, crash]),
+    );
   const { onBase } = placesOf(base);
   const isReported = (crash: Crash): boolean =>
     facts.reported.some((known) => sharesSink(onBase(known), onBase(crash)));
@@ -75,9 +75,7 @@ export async function observeSeeds(
     ].find(({ length }) => length > 0) ?? [];
   const crashes = shown.map(([, crash]) => crash);
   if (facts.reported.length === 0 && !crashes.some(isFatal)) {
-    const types = new Set(
-      shown.flatMap(([seed]) => runs[seeds.indexOf(seed)]?.crashes ?? []).map(({ type }) => type),
-    );
+    const types = new Set(shown.flatMap(([seed]) => crashesBy(seed)).map(({ type }) => type));
     if (types.size > 1) return { unclear: [...types] };
   }
   const reproducers = [...new Set(shown.map(([seed]) => seed))];

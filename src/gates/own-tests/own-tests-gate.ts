@@ -10,11 +10,11 @@ import {
 } from '../../evidence/evidence.ts';
 import type { Assessment, Gate, ListedCheck, PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Gap } from '../../verdict/verdict.ts';
+import { ownTestsRechecks } from '../rechecks.ts';
 import { couldHaveMissed } from '../repeats.ts';
 import { explain, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';
 import { versionsOf } from './reasons.ts';
-import { rechecksOf } from './rechecks.ts';
 import { repeatTests } from './repeat.ts';
 import { buildWith } from './run-tests.ts';
 import { type OwnTestsJob, searchTests } from './search.ts';
@@ -91,7 +91,7 @@ async function assess(
     const gap = endingGap("the run of the patch's tests", 'patched', ending, ['closed']);
     return without({ ...gap, detail: tellingLines(output) }, 'cut short', log);
   }
-  const rechecks = rechecksOf(OWN_TESTS, weighing, edits.forPatched);
+  const rechecks = ownTestsRechecks(OWN_TESTS, weighing, edits.forPatched);
   if (unbuilt !== undefined && withWorth(weighing.weighed, 'broken').length === 0) {
     const detail = tellingLines(unbuilt);
     const gap = noReproducer("the patch's tests do not compile on the base", { detail });

@@ -10,8 +10,8 @@ import {
 import { missingToolchain } from '../../languages/toolchains.ts';
 import type { Gap, Question } from '../../verdict/verdict.ts';
 import { describeEnding } from '../../workspace/endings.ts';
-import { firstNewCrash } from '../crashes/in-check.ts';
 import { type CheckRun, logRun } from '../execute.ts';
+import { firstNewCrash } from '../new-crashes.ts';
 import { passesElsewhere } from '../other-copy.ts';
 import { testRecheck } from '../rechecks.ts';
 import { confirmRewriting } from '../rewriting.ts';

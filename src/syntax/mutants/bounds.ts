@@ -13,6 +13,8 @@ const SHIFTS = new Map([
 /** A step of one means nothing for these. */
 const NO_INTEGER = /string|char|rune|float|tuple|list/;
 
+const mayBeInteger = (node: Node): boolean => !NO_INTEGER.test(kindOf(node)) && !/^\d*\.\d/.test(node.text());
+
 function stepped(bound: Node, step: number): string {
   const text = bound.text();
   if (/^(0|[1-9]\d{0,14})$/.test(text)) return String(Number(text) + step);
@@ -28,13 +30,7 @@ export const shiftComparison: Operator = (source, nodes) =>
     const bound = node.nextAll().find((next) => !isComment(next));
     const old = node.parent()?.text() ?? '';
     const swapped = mutation(node, shift.sign, `with ${quoted(shift.sign)} in ${quoted(old)}`);
-    if (
-      !bound ||
-      !isWritten(source, bound) ||
-      NO_INTEGER.test(kindOf(bound)) ||
-      /^\d*\.\d/.test(bound.text())
-    )
-      return [swapped];
+    if (!bound || !isWritten(source, bound) || !mayBeInteger(bound)) return [swapped];
     const moved = stepped(bound, shift.step);
     return [swapped, mutation(bound, moved, `with ${quoted(`${node.text()} ${moved}`)} in ${quoted(old)}`)];
   });

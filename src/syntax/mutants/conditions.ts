@@ -105,10 +105,7 @@ export const dropOperand: Operator = (source, nodes) =>
 
 /** Negates each condition. */
 export const flipCondition: Operator = (source, nodes) =>
-  writtenConditions(source, nodes).map(({ node }) =>
-    mutation(
-      node,
-      `${logicOf(source.language).not}(${node.text()})`,
-      `with the opposite of ${quoted(node.text())}`,
-    ),
-  );
+  writtenConditions(source, nodes).map(({ node }) => {
+    const negated = `${logicOf(source.language).not}(${node.text()})`;
+    return mutation(node, negated, `with the opposite of ${quoted(node.text())}`);
+  });

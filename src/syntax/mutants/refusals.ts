@@ -62,12 +62,8 @@ export function onlyRefuses(source: ParsedSource, statement: Node): boolean {
   const { language } = source;
   const own = startOf(language, statement);
   if (language.mutation.isCleanup?.(statement) || makesTheError(source, statement)) return true;
-  if (
-    THROWS.test(own) ||
-    (own.startsWith('return') && YIELDS_FAILURE.test(own)) ||
-    /^(Err\(|None$|false$)/.test(own)
-  )
-    return true;
+  const returnsFailure = own.startsWith('return') && YIELDS_FAILURE.test(own);
+  if (THROWS.test(own) || returnsFailure || /^(Err\(|None$|false$)/.test(own)) return true;
   if (/^(if|elif)\b/.test(own) && isField(statement, 'alternative')) return false;
   let body = statement;
   for (let parent = body.parent(); parent && isBlock(language, parent); parent = body.parent()) body = parent;

@@ -44,12 +44,8 @@ function gistOf(language: ParsedLanguage, root: Node, lines: number[]): string {
   return tokensOn(language, root, lines)
     .map((token) => {
       const depth = language.kinds.indented && startsStatement(token) ? token.ancestors().length : '';
-      const ownLines = token
-        .text()
-        .split(/\r?\n/)
-        .filter(
-          (_, index) => firstLine(token) === lastLine(token) || lines.includes(firstLine(token) + index),
-        );
+      const [first, tokenLines] = [firstLine(token), token.text().split(/\r?\n/)];
+      const ownLines = tokenLines.filter((_, at) => first === lastLine(token) || lines.includes(first + at));
       return `${depth} ${ownLines.join('\n')}`;
     })
     .join('\0');

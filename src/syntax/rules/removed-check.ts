@@ -1,11 +1,10 @@
 import { patchedLineOf } from '../../patch/hunks.ts';
 import type { Lead } from '../../verdict/verdict.ts';
-import { consequenceOf, isCheck } from '../checks.ts';
+import { consequenceOf, isCheck, isRefusal } from '../checks.ts';
 import { type EditedFile, type FunctionEdit, newClausesOf } from '../edits.ts';
 import { leadAt, quoteCode } from '../leads.ts';
 import { clausesIn, type Fragment, keyOf, tokensInUnit, variablesOf, withRole } from '../outline.ts';
 import { isNameOrText, mayBeVariable, tokensOf } from '../tokens.ts';
-import { isRefusal } from './refusal.ts';
 
 const ONLY_TELLS =
   /^(\{ )?(pass|(console|log|logger|logging|warnings|LOG|print|println|eprintln|printf|fprintf)\b(?!.*\b(return|throw|raise|goto|continue|break|exit|abort|Fatal\w*|Panic\w*)\b).*)? ?\}?$/;

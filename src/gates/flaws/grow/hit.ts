@@ -4,7 +4,7 @@ import { aCrash, type Crash } from '../../../languages/common/crash.ts';
 import { isFatal } from '../../../languages/crash-kinds.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
 import { findMarker } from '../read-flaw.ts';
-import { raisedInCheck, wantedCrashes } from '../traces.ts';
+import { raisedInCheck, wantedCrashes } from '../wanted-crashes.ts';
 import { type GrownRun, type GrowthPlan, showsFlaw } from './plan.ts';
 import { lastWords, NAMES_A_CRASH, wordsAround } from './refusals.ts';
 

@@ -1,19 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { once } from 'es-toolkit/function';
-import { crashContext, excuse, NEVER_HALT, ruleOnCrash, unknownGap } from '../../evidence/crashes/ruling.ts';
-import type { Evidence } from '../../evidence/evidence.ts';
-import type { PatchedTree } from '../../evidence/gate.ts';
-import { aCrash, type Crash, describeCrash } from '../../languages/common/crash.ts';
-import { withSanitizerFlag } from '../../languages/common/sanitizers/options.ts';
-import { isSameCrash } from '../../languages/crash-kinds.ts';
-import { removeFolder } from '../../sandbox/folders.ts';
-import { malformedLike } from '../../search/crashes/on-base.ts';
-import { toBuffer } from '../../search/inputs/bytes/bytes.ts';
-import { succeeded } from '../../workspace/endings.ts';
-import { caseVariant, filesFor, namedPaths } from '../case-variant.ts';
-import type { CheckRun } from '../execute.ts';
-import type { Runner } from '../runner.ts';
+import { crashContext, excuse, NEVER_HALT, ruleOnCrash, unknownGap } from '../evidence/crashes/ruling.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { PatchedTree } from '../evidence/gate.ts';
+import { aCrash, type Crash, describeCrash } from '../languages/common/crash.ts';
+import { withSanitizerFlag } from '../languages/common/sanitizers/options.ts';
+import { isSameCrash } from '../languages/crash-kinds.ts';
+import { removeFolder } from '../sandbox/folders.ts';
+import { malformedLike } from '../search/crashes/on-base.ts';
+import { toBuffer } from '../search/inputs/bytes/bytes.ts';
+import { succeeded } from '../workspace/endings.ts';
+import { caseVariant, filesFor, namedPaths } from './case-variant.ts';
+import type { CheckRun } from './execute.ts';
+import type { Runner } from './runner.ts';
 
 const MOST_FILES = 2;
 
