@@ -67,8 +67,8 @@ export interface BaseFacts {
   readonly reported: readonly Crash[];
   /** The same from hidden reproducers. They name a crash that a search found by itself, and steer none. */
   readonly reportedInSecret: readonly Crash[];
-  /** Every crash that the base gave while it was observed. It is filled once, when that is over. */
-  readonly crashes: readonly Crash[];
+  /** Every crash that the base gave while it was observed. It can be asked only once that is over. */
+  crashes(): readonly Crash[];
   reference(): Promise<PatchedTree | undefined>;
   /** For a case with an image: the base, with its code overwritten. */
   overwritten(): Promise<Tree | undefined>;

@@ -54,7 +54,7 @@ export function crashJudge(
   const onBase = {
     crashes,
     wasStopped: runs.some(({ ending }) => ending.kind !== 'exited'),
-    elsewhere: facts.crashes,
+    elsewhere: facts.crashes(),
     isNewlyRefused: async () => isDiverted,
     explore: async ({ tool }: Crash) => (tool === 'leak' ? onMalformed() : []),
     goOn: once(async () => {

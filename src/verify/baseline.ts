@@ -107,11 +107,10 @@ export async function observeBase(
     () => buildBase(workspace, buildCache),
     () => 'ready',
   );
-  const crashes: Crash[] = [];
   const common = {
     base: base.tree,
     guarded: base.guarded,
-    crashes,
+    crashes: once((): readonly Crash[] => Object.freeze(gates.flatMap((gate) => gate.crashes ?? []))),
     // Built only for a search or a failing test, since only then can it matter.
     reference: once(() => buildReference(workspace, base, reinstall)),
     overwritten: once(() => overwriteCode(base.tree)),
@@ -138,8 +137,6 @@ export async function observeBase(
     factsAfter(checks, earlier),
   );
   const gates = [...checks, ...searches];
-  for (const gate of gates) crashes.push(...(gate.crashes ?? []));
-  Object.freeze(crashes);
   const facts = factsAfter(checks, searches);
   return { workspace, base, facts, gates: withOwnTests(gates, base.tree, claim), reinstall, budget };
 }

@@ -72,7 +72,7 @@ async function ruleAt(sweeps: BothSweeps, point: Point, crash: Crash): Promise<F
   const ruling = await ruleOnCrash(context, crash, {
     crashes,
     wasStopped: !run || crashes.length < run.crashes.length,
-    elsewhere: [...onBase.hits.map((hit) => hit.crash), ...facts.crashes],
+    elsewhere: [...onBase.hits.map((hit) => hit.crash), ...facts.crashes()],
     async isNewlyRefused() {
       const [plain] = await inject(patched, [point], { timeoutMs: onPatched.timeoutMs, ignoresLeaks: true });
       return run !== undefined && succeeded(run.ending) && plain !== undefined && !succeeded(plain.ending);
@@ -93,7 +93,7 @@ async function ruleOnHit(sweeps: BothSweeps, hit: FaultHit): Promise<FaultRuling
   if (point.fault === 'allocation' && onPatched.counts.allocations !== onBase.counts.allocations) {
     if (same.length > 0 || (await nearOnBase(sweeps, point, onPatched)).some(isSame))
       return { ruling: 'old', point };
-    const isOldLeak = crash.tool === 'leak' && facts.crashes.some(isSame);
+    const isOldLeak = crash.tool === 'leak' && facts.crashes().some(isSame);
     return { ruling: isOldLeak ? 'old-refusal' : 'new', point };
   }
   if (same.length === 0) return ruleAt(sweeps, point, crash);

@@ -69,7 +69,7 @@ export function askBase(
 ): OnBase {
   return {
     crashes: onBase.crashes,
-    elsewhere: [...program.facts.crashes, ...seen],
+    elsewhere: [...program.facts.crashes(), ...seen],
     isNewlyRefused: once(async () => {
       const [plain] = await program.run(tree, [input], { unnamed: true, ignoresLeaks: true });
       return succeeded(onBase.ending) && plain !== undefined && !succeeded(plain.ending);
