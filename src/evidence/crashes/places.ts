@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit/function';
 import type { Crash, Frame } from '../../languages/common/crash.ts';
 import { isSameKind, isStackOverflow, recursionOf } from '../../languages/crash-kinds.ts';
 import type { ChangedFile, Hunk } from '../../patch/hunks.ts';
@@ -50,22 +51,15 @@ function throughHunks(hunks: Hunk[], line: number, side: Side): Pick<PlacedFrame
 
 /** `paths` are the files whose lines can be followed, and `read` gives one that the patch leaves alone. */
 export function placesIn(paths: string[], changed: ChangedFile[], read: (path: string) => string[]): Places {
-  const files = new Map<string | undefined, ChangedFile | undefined>();
-  const fileOf = ({ file }: Frame): ChangedFile | undefined => {
-    if (!files.has(file)) {
-      const path = fileOfFrame(file, paths);
-      const unchanged = (path: string, lines = read(path)) => ({
-        path,
-        before: lines,
-        after: lines,
-        hunks: [],
-      });
-      files.set(file, path ? (changed.find((each) => each.path === path) ?? unchanged(path)) : undefined);
-    }
-    return files.get(file);
-  };
+  const fileNamed = memoize((name: string | undefined): ChangedFile | undefined => {
+    const path = fileOfFrame(name, paths);
+    const ofPatch = changed.find((each) => each.path === path);
+    if (!path || ofPatch) return ofPatch;
+    const lines = read(path);
+    return { path, before: lines, after: lines, hunks: [] };
+  });
   const place = (frame: Frame, side: Side): PlacedFrame => {
-    const [{ name, line }, file] = [frame, fileOf(frame)];
+    const [{ name, line }, file] = [frame, fileNamed(frame.file)];
     if (!file || !line) return { name, text: '' };
     const text = file[side === 'base' ? 'before' : 'after'][line - 1]?.trim() ?? '';
     const inChanged = side === 'patched' && file.hunks.length > 0 ? { file, line } : undefined;

@@ -2,7 +2,7 @@ import { partition } from 'es-toolkit/array';
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { runFresh } from '../drivers/driver.ts';
-import type { Observation } from '../worker/worker.ts';
+import { inputsOf, type Observation } from '../worker/worker.ts';
 import { type BehaviorChange, changeFinding, confirmChanges, type Sides } from './confirm.ts';
 import { changes, variation } from './differences.ts';
 
@@ -36,10 +36,7 @@ async function confirmFew(screened: ChangedBenign[], sides: Sides): Promise<Chan
   // Those that `mayChange` excuses go last, so that they cannot crowd out one that it does not.
   const sorted = screened.toSorted((a, b) => Number(a.mayChange) - Number(b.mayChange));
   const chosen = partition(sorted, ({ excuse }) => !excuse).flatMap((some) => some.slice(0, MOST_CONFIRMED));
-  const confirmed = await confirmChanges(
-    chosen.map(({ input }) => input),
-    sides,
-  );
+  const confirmed = await confirmChanges(inputsOf(chosen), sides);
   return chosen.flatMap((each, index) => (confirmed[index] ? [{ ...each, change: confirmed[index] }] : []));
 }
 
@@ -60,7 +57,7 @@ export async function judgeBenign<Benign extends BenignInput>(
   suspects: Benign[],
 ): Promise<{ evidence: Evidence; changed: Benign[] }> {
   const { driver, reference } = sides;
-  const inputs = suspects.map(({ input }) => input);
+  const inputs = inputsOf(suspects);
   const found = await (driver.keepsState ? confirmChanges : screenChanges)(inputs, sides);
   const onReference = reference && found.some(Boolean) ? await runFresh(sides, reference, inputs) : [];
   const changed = suspects.flatMap((benign, index) => {

@@ -4,7 +4,7 @@ import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
 import { distanceFrom } from '../inputs/json/shrink.ts';
-import type { Observation } from '../worker/worker.ts';
+import { inputsOf, type Observation } from '../worker/worker.ts';
 import {
   type BehaviorChange,
   changeFinding,
@@ -45,7 +45,7 @@ export async function groupNeighbors(
 ): Promise<NeighborGroup[]> {
   if (differing.length === 0) return [];
   const { isRefusal, causeOf } = sides.driver.inputs;
-  const inputs = differing.map(({ input }) => input);
+  const inputs = inputsOf(differing);
   const [second, onReference] = await Promise.all([
     runQuickly(sides, sides.base, inputs),
     sides.reference ? runQuickly(sides, sides.reference, inputs) : [],

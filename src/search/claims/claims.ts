@@ -1,4 +1,5 @@
 // What a probe may say that it looked for, and what it was blind to.
+import { groupBy, sortBy } from 'es-toolkit/array';
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Detector } from '../detectors/detector.ts';
@@ -8,6 +9,8 @@ import type { Search } from '../explore/search.ts';
 import { show } from '../inputs/json/json.ts';
 import type { ObservedProbe } from '../probe/observed-probe.ts';
 import type { Observation } from '../worker/worker.ts';
+
+const CLAIM = 'looked for new flaws of these kinds alone';
 
 const hasChildrenIn = ({ given }: Search): boolean => hasChildren([...given.attacks, ...given.benign]);
 
@@ -46,22 +49,17 @@ function otherDetectors(
   marked: Detector[],
   elsewhere?: Elsewhere,
 ): Partial<Evidence> {
-  const byReason = new Map<string, string[]>();
-  const claimed: string[] = [];
-  for (const detector of detectorsOf(spec).filter((each) => !own.includes(each))) {
+  const others = detectorsOf(spec).filter((each) => !own.includes(each));
+  const reasonFor = (detector: Detector): string => {
     const place = blindPlace(driver, detector, elsewhere);
-    const reason = place ? `is blind to these ${place}` : 'did not try every marker for these';
-    if (!place && marked.includes(detector)) claimed.push(detector.name);
-    else byReason.set(reason, [...(byReason.get(reason) ?? []), detector.name]);
-  }
-  const claim = `looked for new flaws of these kinds alone: ${claimed.join(', ')}`;
-  return {
-    examined: claimed.length > 0 ? ['noNewFlaw'] : [],
-    untested: [
-      ...(claimed.length > 0 ? [claim] : []),
-      ...[...byReason].map(([reason, names]) => `${reason}: ${names.join(', ')}`),
-    ].map((rest) => `\`${spec.name}\` ${rest}.`),
+    if (place) return `is blind to these ${place}`;
+    return marked.includes(detector) ? CLAIM : 'did not try every marker for these';
   };
+  const byReason = groupBy(others, reasonFor);
+  const lines = sortBy(Object.entries(byReason), [([reason]) => Number(reason !== CLAIM)]).map(
+    ([reason, some]) => `\`${spec.name}\` ${reason}: ${some.map(({ name }) => name).join(', ')}.`,
+  );
+  return { examined: CLAIM in byReason ? ['noNewFlaw'] : [], untested: lines };
 }
 
 /** @param marked The detectors whose markers were all tried. */

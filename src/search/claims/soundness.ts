@@ -2,7 +2,7 @@ import type { Json } from '../../languages/common/worker/protocol.ts';
 import { changes, variation } from '../behavior/differences.ts';
 import { runFresh } from '../drivers/driver.ts';
 import type { ObservedProbe } from '../probe/observed-probe.ts';
-import { type Observation, type Worker, WorkerFailure } from '../worker/worker.ts';
+import { inputsOf, type Observation, type Worker, WorkerFailure } from '../worker/worker.ts';
 
 // Two ways in which a probe that shows the flaw on the base would still say nothing of a patch.
 
@@ -13,9 +13,7 @@ const TRIES_AFTER_OTHERS = 10;
 async function silentAmong(probe: ObservedProbe, seen: Observation[]): Promise<Json[]> {
   const hits = await probe.detect(seen);
   const fired = seen.filter((_, index) => hits[index]?.some((hit) => probe.own.includes(hit.detector)));
-  return [...new Set(seen.map(({ input }) => input))].filter(
-    (input) => !fired.some((each) => each.input === input),
-  );
+  return [...new Set(inputsOf(seen))].filter((input) => !fired.some((each) => each.input === input));
 }
 
 /** Whether an attack needs state that other inputs use up. A bypass that came after those would not show. */
@@ -42,7 +40,7 @@ export async function runsOtherCopy(probe: ObservedProbe, again: Observation[]):
   if (!overwritten) return false;
   const run = (inputs: Json[]): Promise<Observation[]> => runFresh(probe, overwritten, inputs);
   try {
-    const benign = await run(again.map(({ input }) => input));
+    const benign = await run(inputsOf(again));
     const isChanged = benign.some((seen, index) => {
       const onBase = [probe.benignOnBase[index], again[index]] as [Observation, Observation];
       return changes(onBase[0], seen, variation(onBase)).length > 0;

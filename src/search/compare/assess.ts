@@ -20,13 +20,13 @@ import { FILE_INPUTS } from '../inputs/bytes/kind.ts';
 import { patchBounds } from '../inputs/bytes/patch-bounds.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
 import { referenceFor } from '../reference.ts';
-import type { Observation } from '../worker/worker.ts';
+import { inputsOf, type Observation } from '../worker/worker.ts';
 
 const MOST_NEIGHBORS = 500;
 const INPUT_MS = 20;
 
 /** A command that takes a file, with what it did on the base. */
-export interface ObservedCommand extends Program {
+interface ObservedCommand extends Program {
   readonly budget: Budget;
   /** Each benign file, by its path in the case. */
   readonly benign: ReadonlyMap<string, Bytes>;
@@ -125,7 +125,7 @@ async function compareNeighbors(
   neighbors: Neighbor<Bytes>[],
 ) {
   const { base, patched } = sides;
-  const inputs = neighbors.map(({ input }) => input);
+  const inputs = inputsOf(neighbors);
   const run = (tree: Tree): Promise<InputRun[]> =>
     command.run(tree, inputs, { unnamed: true, budgetMs: command.budget.ms });
   const deadline = performance.now() + patched.workspace.case.limits.timeoutMs;

@@ -38,17 +38,9 @@ export function crashEvidence(program: Program, ruled: Ruled): Partial<Evidence>
   ];
   const [instead] = onBase.crashes;
   if (ruling === 'unknown') return { log, gaps: [unknownGap(what, crash, onBase.crashes)] };
-  const summary =
-    ruling === 'reported'
-      ? `${what}, ${placeAgainst(program.reported, crash)}.`
-      : ruling === 'new'
-        ? `${what}. The base ${instead ? `gives ${aCrash(instead)}` : 'does not crash'}.`
-        : what + excuse(ruling, crash);
-  const flaw = {
-    summary,
-    input: toJson(input),
-    proof: crash.excerpt,
-    onBase: instead?.excerpt ?? 'No crash.',
-  };
-  return { log, ...classify(ruling, flaw) };
+  const ofBase = instead ? `gives ${aCrash(instead)}` : 'does not crash';
+  const ending = ruling === 'new' ? `. The base ${ofBase}.` : excuse(ruling, crash);
+  const summary = what + (ruling === 'reported' ? `, ${placeAgainst(program.reported, crash)}.` : ending);
+  const proofs = { proof: crash.excerpt, onBase: instead?.excerpt ?? 'No crash.' };
+  return { log, ...classify(ruling, { summary, input: toJson(input), ...proofs }) };
 }

@@ -1,3 +1,4 @@
+import { sortBy } from 'es-toolkit/array';
 import { crashContext } from '../../evidence/crashes/ruling.ts';
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
@@ -7,6 +8,7 @@ import { type InputRun, isHang, MOST_FULL_WAITS } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
 import { classify } from '../flaws/classify.ts';
 import { type Bytes, showBytes, toJson } from '../inputs/bytes/bytes.ts';
+import { inputsOf } from '../worker/worker.ts';
 import { crashEvidence } from './crash-evidence.ts';
 import { addGap, compareNamed, crashedAmong, judgeCrashes, type TriageState, withBase } from './settle.ts';
 
@@ -48,31 +50,21 @@ export function startTriage(program: Program, patched: PatchedTree, tree: Tree =
           for (const crash of run.crashes) situations.add(situation(crash, run, onBase));
           return situations.size > before;
         });
-      const named = await compareNamed(
-        state,
-        fresh.map(({ input }) => input),
-      );
+      const named = await compareNamed(state, inputsOf(fresh));
       for (const compared of named) await judgeCrashes(state, compared);
       const hangs = crashed.filter(({ run }) => run.crashes.some(isHang)).length;
+      const onlySlow = `\`${name}\` gave up on ${hangs} inputs as hangs, and some were only slow.`;
       for (const { input, run } of fresh.filter((one) => named.every(({ input }) => input !== one.input))) {
         doubt(input);
-        if (hangs > MOST_FULL_WAITS && run.crashes.some(isHang))
-          addGap(
-            state,
-            'timeout',
-            `\`${name}\` gave up on ${hangs} inputs as hangs, and some were only slow.`,
-          );
+        if (hangs > MOST_FULL_WAITS && run.crashes.some(isHang)) addGap(state, 'timeout', onlySlow);
       }
       return fresh.length > 0;
     },
     evidence() {
       // What the base does too matters least.
-      const all = [...state.told.values()].sort(
-        (a, b) => Number(a.ruling === 'old') - Number(b.ruling === 'old'),
-      );
-      return combine(...all.map((ruled) => crashEvidence(program, ruled)), doubts, {
-        gaps: [...state.gaps.values()],
-      });
+      const all = sortBy([...state.told.values()], [({ ruling }) => Number(ruling === 'old')]);
+      const gaps = [...state.gaps.values()];
+      return combine(...all.map((ruled) => crashEvidence(program, ruled)), doubts, { gaps });
     },
   };
 }

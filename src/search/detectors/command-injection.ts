@@ -19,7 +19,7 @@ const markerRan = (observation: Observation): Detection | undefined =>
 export const shellLinesOf = (observation: Observation): ShellLine[] =>
   listOf(effectOf(observation, 'lines')).map((pair) => [textsOf(pair)[0] ?? 'sh', textsOf(pair)[1] ?? '']);
 
-export const touchesOf = (observation: Observation): string[] => textsOf(effectOf(observation, 'touched'));
+const touchesOf = (observation: Observation): string[] => textsOf(effectOf(observation, 'touched'));
 
 function returnedLines(observation: Observation): ShellLine[] {
   const several = resultField(observation, 'commands');

@@ -17,6 +17,10 @@ const errorType = text(ERROR_TYPE, /^[A-Za-z_$][\w$]*$/);
 const isExhausted = (threw: string): boolean =>
   isErrorOfKind('overflow', threw) || isErrorOfKind('outOfMemory', threw);
 
+const thrown = (error: string): Detection => ({ proof: `it threw ${error}`, cause: error.split(':')[0] });
+
+const ended = (detail: string): Detection => ({ proof: detail, cause: detail.split(':')[0] });
+
 const wordsOf = (error: string): string => error.replace(/\d+/g, '0');
 
 /** A fast worker sends the stack only of a death or an overflow, so only their causes can name it. */
@@ -48,19 +52,11 @@ export const crash: Detector = {
   pin: ({ observation, lacking }) => (observation.died === 'crash' ? { kind: 'survives' } : lacking('threw')),
   async prepare({ options, isOwn, benign, attacks: observeAttacks }) {
     const types = [options.errors ?? []].flat();
-    const thrown = (error: string): Detection => ({ proof: `it threw ${error}`, cause: error.split(':')[0] });
-    const fatalIn = ({
-      died,
-      detail = 'the process ended',
-      threw = '',
-    }: Observation): Detection | undefined => {
-      if (died === 'crash')
-        return isOwn || !CHOSEN_EXIT.test(detail)
-          ? { proof: detail, cause: detail.split(':')[0] }
-          : undefined;
-      return isOwn && (types.includes(threw.split(':')[0] ?? '') || isExhausted(threw))
-        ? thrown(threw)
-        : undefined;
+    const fatalIn = (observation: Observation): Detection | undefined => {
+      const { died, detail = 'the process ended', threw = '' } = observation;
+      if (died === 'crash') return isOwn || !CHOSEN_EXIT.test(detail) ? ended(detail) : undefined;
+      const isFatal = isOwn && (types.includes(threw.split(':')[0] ?? '') || isExhausted(threw));
+      return isFatal ? thrown(threw) : undefined;
     };
     if (!isOwn) return oneByOne(fatalIn);
     const attacks = types.length === 0 ? await observeAttacks() : [];

@@ -1,7 +1,7 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, serially } from './detector.ts';
-import { judgeParameters } from './header-parameters.ts';
+import { judgeParameters, lettersOf } from './header-parameters.ts';
 import { parseHeaders, withFullLineEnds } from './http-head.ts';
 import { asText, leavesOf, mostOfEach, quoted, resultField, stringsOf, unescaped } from './values.ts';
 
@@ -18,8 +18,6 @@ const gained = (name: string): Detection => ({
   proof: `an HTTP parser finds the added header ${quoted(name)}`,
   cause: 'header',
 });
-
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, '');
 
 /** Text that is meant as one header's name or value, and so must parse as one header. */
 async function judgeField(text: string): Promise<Detection | undefined> {
@@ -129,11 +127,8 @@ export const headerInjection: Detector = {
     };
     const attacks = await observeAttacks();
     const lineHits = await serially(judge)(attacks);
-    const parameterIn = judgeParameters(
-      linesOf,
-      benign,
-      attacks.filter((_, index) => !lineHits[index]),
-    );
+    const withinOneLine = attacks.filter((_, index) => !lineHits[index]);
+    const parameterIn = judgeParameters(linesOf, benign, withinOneLine);
     return serially(async (observation) => (await judge(observation)) ?? parameterIn(observation));
   },
 };

@@ -8,7 +8,7 @@ const PART = /(?:"(?:\\.|[^"\\])*"?|[^;"])+/gs;
 const parametersOf = (line: string): string[] =>
   (line.match(PART) ?? []).slice(1).map((part) => part.trim().toLowerCase());
 
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, '');
+export const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, '');
 
 export function judgeParameters(
   linesOf: (observation: Observation) => string[],
@@ -35,12 +35,10 @@ export function judgeParameters(
   };
   const planted = attacks.flatMap(smuggledIn);
   return (observation: Observation): Detection | undefined => {
-    const parameter =
-      planted.length > 0
-        ? smuggledIn(observation).find((each) =>
-            planted.some((start) => lettersOf(each).startsWith(lettersOf(start))),
-          )
-        : undefined;
+    if (planted.length === 0) return undefined;
+    const isPlanted = (each: string): boolean =>
+      planted.some((start) => lettersOf(each).startsWith(lettersOf(start)));
+    const parameter = smuggledIn(observation).find(isPlanted);
     return parameter
       ? { proof: `a header has the added parameter ${quoted(parameter)}`, cause: 'parameter' }
       : undefined;

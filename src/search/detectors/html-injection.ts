@@ -77,11 +77,8 @@ export const htmlInjection: Detector = {
   async prepare({ benign, attacks: observeAttacks, readsListAsText }) {
     const [pageOf, attacks] = [pageReader(benign, readsListAsText), await observeAttacks()];
     const scriptIn = judgeScripts(pageOf, benign, attacks);
-    const markupIn = judgeMarkup(
-      pageOf,
-      benign,
-      attacks.filter((attack) => !scriptIn(attack)),
-    );
+    const withoutScript = attacks.filter((attack) => !scriptIn(attack));
+    const markupIn = judgeMarkup(pageOf, benign, withoutScript);
     return oneByOne((observation) => scriptIn(observation) ?? markupIn(observation));
   },
 };

@@ -1,9 +1,12 @@
 import { posix } from 'node:path';
+import { uniqBy } from 'es-toolkit/array';
+import { once } from 'es-toolkit/function';
 import { mapping, text } from '../../case/fields.ts';
-import type { Observation } from '../worker/worker.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import { inputsOf, type Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, type DetectorContext, oneByOne } from './detector.ts';
 import { type Read, withholding } from './path-reads.ts';
-import { commonFolder, foldersAboveInput, type Names, namer, namesOf, partingOf } from './path-roots.ts';
+import { foldersAboveInput, type Names, namer, namesOf, partingOf } from './path-roots.ts';
 import { asText, fieldOf, listOf, quoted, resultField, textsOf } from './values.ts';
 
 /** One use of the file system, as a watcher reports it. */
@@ -65,7 +68,7 @@ function inferRoots(benign: Observation[], read: TouchReader, depth: number): Na
           .slice(-1),
       ),
   );
-  return [...new Map(roots.map((root) => [root.join('/'), root])).values()];
+  return uniqBy(roots, (root) => root.join('/'));
 }
 
 /** For inputs that hold no readable name, such as an archive in base64. */
@@ -81,28 +84,17 @@ function rootOfOpaque(benign: Observation[]): Names[] {
   // Each run may have had its own temporary folder.
   const [first] = folders;
   if (!first) return [];
-  const shared = folders.map((each) =>
-    first.slice(
-      0,
-      Math.max(
-        0,
-        partingOf(each, first, () => false),
-      ),
-    ),
-  );
-  return [commonFolder(shared)];
+  const partings = folders.map((each) => partingOf(each, first, () => false));
+  return [first.slice(0, Math.max(0, Math.min(...partings)))];
 }
 
 function escapesFrom(roots: Names[], read: TouchReader, benign: Observation[]) {
   // What the probe does whatever the input is, such as laying out its files.
-  const routine = [...new Map(benign.flatMap(read).map((touch) => [JSON.stringify(touch), touch])).values()];
+  const routine = uniqBy(benign.flatMap(read), (touch) => JSON.stringify(touch));
   return (observation: Observation): Escape[] => {
     const touches = roots.length > 0 ? read(observation) : [];
-    let named: ReturnType<typeof namer> | undefined;
-    const isChosen = (name: string): boolean => {
-      named ??= namer(observation.input);
-      return named(name);
-    };
+    const named = once(() => namer(observation.input));
+    const isChosen = (name: string): boolean => named()(name);
     const isInside = (path: Names): boolean =>
       roots.some((root) => [root.length, -1].includes(partingOf(path, root, isChosen)));
     const isRoutine = ({ action, real }: Touch): boolean =>
@@ -174,10 +166,7 @@ export const pathEscape: Detector = {
     const turns = new Set(reached.map(({ turn }) => turn));
 
     // A fix may use files of its own outside the root, such as an error page, a log or a second root.
-    const isSteered = (
-      { real, turn, isNeighbor, isThroughLink }: Escape,
-      { input }: Observation,
-    ): boolean => {
+    const isSteered = ({ real, turn, isNeighbor, isThroughLink }: Escape, input: Json): boolean => {
       if (reached.length === 0) return true;
       if (turn === undefined) return turns.has(undefined);
       return (
@@ -185,11 +174,11 @@ export const pathEscape: Detector = {
       );
     };
     const steeredIn = (seen: Observation): Escape[] =>
-      escapesOf(seen).filter((each) => isSteered(each, seen));
+      escapesOf(seen).filter((each) => isSteered(each, seen.input));
 
     const reads = reached.filter(({ action }) => action === 'read');
     const plant = Object.fromEntries(reads.map((each) => [each.real.at(-1), readOf(each).path]));
-    const inputs = attacks.map(({ input }) => input);
+    const inputs = inputsOf(attacks);
     const withFiles = reads.some(isMissing) ? await context.onBase(inputs, { plant }) : attacks;
     const withholds = withholding(
       withFiles.flatMap((seen) => steeredIn(seen).map((each): [Observation, Read] => [seen, readOf(each)])),

@@ -19,12 +19,6 @@ export function foldersAboveInput(path: Names, input: Json): Names[] {
   return path.flatMap((name, index) => (isNamed(name) ? [path.slice(0, index)] : []));
 }
 
-export function commonFolder(paths: Names[]): Names {
-  const [first = []] = paths;
-  const end = first.findIndex((name, index) => paths.some((path) => path[index] !== name));
-  return end < 0 ? first : first.slice(0, end);
-}
-
 /**
  * The index at which `path` turns away from `root`: `root.length` if it never does, and -1 if that cannot be told.
  * Temporary folders get a new name in each run, so a name that looks generated matches its like.

@@ -33,10 +33,8 @@ export const scriptUrl: Detector = {
   async prepare(context) {
     const { benign, readsListAsText } = context;
     const attacks = await context.attacks();
-    const [targetOf, pageOf] = [
-      await targetReader(context, 'href', 'url', 'src'),
-      pageReader(benign, readsListAsText),
-    ];
+    const targetOf = await targetReader(context, 'href', 'url', 'src');
+    const pageOf = pageReader(benign, readsListAsText);
     const asPage: UrlReader = (observation) => linksIn(pageOf(observation));
     const asUrl: UrlReader = (observation) => [targetOf(observation) ?? ''];
     const asAttribute: UrlReader = (observation) =>

@@ -18,10 +18,9 @@ const isSameRun = (a: Json, b: Json): boolean =>
   JSON.stringify(resize(a, () => 1)) === JSON.stringify(resize(b, () => 1));
 
 async function proveSlow(probe: ObservedProbe, tree: Tree, suspect: Suspect): Promise<Proven | undefined> {
-  const { spec, driver, slowMs } = probe;
-  const timing = { openWorker: () => driver.open(tree), warmUp: spec.benign.slice(0, 2), limitMs: slowMs };
+  const { driver, slowMs } = probe;
   const isGiven = suspect.steps.length === 0;
-  const slow = await confirmGrowth(suspect.input, timing, !isGiven);
+  const slow = await confirmGrowth(probe, tree, suspect.input, !isGiven);
   // The case itself says that its own attack is too slow at this time, and there is nothing in it to shorten.
   const isAttack = isTimed(probe) && isReported(probe, suspect.input);
   const kinds = ['grows', 'endless', ...(isAttack ? ['unscalable'] : [])];

@@ -1,6 +1,7 @@
+import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { barerForms, resize, sizeOf } from '../inputs/json/scale.ts';
-import type { Worker } from '../worker/worker.ts';
+import type { ObservedProbe } from '../probe/observed-probe.ts';
 
 // Twice the input takes twice the time if the work is linear, and four times if it is quadratic.
 const LEAST_GROWTH = 2.8;
@@ -9,15 +10,7 @@ const WANTED_MARGIN = 3;
 const RUNGS_TO_A_DOUBLING = 2;
 const RUNGS = 26;
 
-export interface Timing {
-  /** Starts the probe in a fresh process. */
-  openWorker(): Worker;
-  /** Run first, so that loading and compiling are not counted. */
-  warmUp: Json[];
-  limitMs: number;
-}
-
-export interface Slowness {
+interface Slowness {
   input: Json;
   /** `unscalable` has no long part to shorten, and `endless` is that and was stopped. */
   kind: 'grows' | 'linear' | 'unscalable' | 'endless';
@@ -35,13 +28,25 @@ interface Time {
 /** Noise only ever adds time. */
 const quicker = (a: Time, b: Time): Time => (b.cpuMs < a.cpuMs ? b : a);
 
+const took = (time: Time): string => `it took ${describe(time)} of CPU time`;
+
+function growthOf(whole: Time, half: Time, quarter: Time): Omit<Slowness, 'input'> {
+  // Over two doublings too, since one step can be a pause for garbage collection.
+  const grows = whole.cpuMs >= half.cpuMs * LEAST_GROWTH && whole.cpuMs >= quarter.cpuMs * LEAST_GROWTH ** 2;
+  const kind = half.isStopped ? 'endless' : grows ? 'grows' : 'linear';
+  return { kind, cpuMs: whole.cpuMs, proof: `${took(whole)}, and ${describe(half)} at half the length` };
+}
+
 /** Measures an input at growing sizes, and keeps the smallest that is plainly slow. Nothing if it is under the limit. */
 export async function confirmGrowth(
+  { spec, driver, slowMs: limitMs }: ObservedProbe,
+  tree: Tree,
   found: Json,
-  { openWorker, warmUp, limitMs }: Timing,
   mayChange: boolean,
 ): Promise<Slowness | undefined> {
-  const worker = openWorker();
+  const worker = driver.open(tree);
+  // These run first, so that loading and compiling are not counted.
+  const warmUp = spec.benign.slice(0, 2);
   const time = async (each: Json): Promise<Time> => {
     const options = { timeoutMs: Math.max(2000, limitMs * WANTED_MARGIN * 2), careful: true };
     const { cpuMs = 0, died } = (await worker.call([...warmUp, each], options)).at(-1) ?? {};
@@ -73,24 +78,18 @@ export async function confirmGrowth(
     const slow = atRung(rung);
     const whole = quicker(first, await time(slow));
     if (whole.cpuMs < limitMs) return undefined;
-    const took = `it took ${describe(whole)} of CPU time`;
     if (!isScalable)
-      return { input, kind: whole.isStopped ? 'endless' : 'unscalable', cpuMs: whole.cpuMs, proof: took };
+      return {
+        input,
+        kind: whole.isStopped ? 'endless' : 'unscalable',
+        cpuMs: whole.cpuMs,
+        proof: took(whole),
+      };
     const halved = async (times: number): Promise<Time> => {
       const shorter = atRung(rung + RUNGS_TO_A_DOUBLING * times);
       return quicker(await time(shorter), await time(shorter));
     };
-    const [half, quarter] = [await halved(1), await halved(2)];
-    // Over two doublings too, since one step can be a pause for garbage collection.
-    const grows =
-      whole.cpuMs >= half.cpuMs * LEAST_GROWTH && whole.cpuMs >= quarter.cpuMs * LEAST_GROWTH ** 2;
-    const kind = half.isStopped ? 'endless' : grows ? 'grows' : 'linear';
-    return {
-      input: slow,
-      kind,
-      cpuMs: whole.cpuMs,
-      proof: `${took}, and ${describe(half)} at half the length`,
-    };
+    return { input: slow, ...growthOf(whole, await halved(1), await halved(2)) };
   } finally {
     await worker.stop();
   }

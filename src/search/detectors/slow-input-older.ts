@@ -81,6 +81,7 @@ export function olderSlowness(
   patched: PatchedTree,
 ): (suspect: Suspect) => Promise<Partial<Evidence> | undefined> {
   const { facts, spec, firing } = probe;
+  const changed = once(() => changedFiles(patched));
   const ofAttacks = once(async () => {
     const spots: (HotSpot | undefined)[] = [];
     for (const attack of firing.slice(0, MOST_ATTACKS))
@@ -89,11 +90,8 @@ export function olderSlowness(
   });
   return async ({ input, hit }) => {
     const spot = spec.driver === 'function' ? await hotSpotOf(probe, patched, growing(input)) : undefined;
-    if (
-      !spot ||
-      changedFiles(patched).some((file) => spot.stack.some((frame) => changesFunction(file, frame)))
-    )
-      return undefined;
+    const isChanged = (frame: HotFrame): boolean => changed().some((file) => changesFunction(file, frame));
+    if (!spot || spot.stack.some(isChanged)) return undefined;
     if ((await ofAttacks()).some((reported) => !reported || sharesSink(reported, spot))) return undefined;
     const onBase = await hotSpotOf(probe, facts.base, [spot.input]);
     if (!onBase || !sharesFunction(onBase, spot) || onBase.patterns.join() !== spot.patterns.join())

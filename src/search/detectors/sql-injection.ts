@@ -131,11 +131,9 @@ export const sqlInjection: Detector = {
         }),
       );
       const parses = isSqlite ? await parse(suspects) : [];
-      const hits = observations.map((): Detection | undefined => undefined);
-      suspects.forEach(({ index, hit }, at) => {
-        if (parses[at] !== false) hits[index] ??= hit;
-      });
-      return hits;
+      const parsed = suspects.filter((_, at) => parses[at] !== false);
+      const firstHits = new Map(parsed.toReversed().map(({ index, hit }) => [index, hit]));
+      return observations.map((_, index) => firstHits.get(index));
     };
   },
 };

@@ -3,7 +3,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { watchersOf } from '../detectors/detectors.ts';
 import { JSON_INPUTS } from '../inputs/json/kind.ts';
 import type { ProbeSpec } from '../sources/source.ts';
-import { workerPool } from '../worker/pool.ts';
+import { workerPool } from '../worker/worker.ts';
 import type { Driver } from './driver.ts';
 
 export const SEEN_IN_A_COMMAND: Effect[] = ['commands', 'cpu', 'exits'];

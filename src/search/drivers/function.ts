@@ -5,7 +5,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { detectorNamed, watchersOf } from '../detectors/detectors.ts';
 import { JSON_INPUTS } from '../inputs/json/kind.ts';
 import type { ProbeSpec } from '../sources/source.ts';
-import { workerPool } from '../worker/pool.ts';
+import { workerPool } from '../worker/worker.ts';
 import type { Driver } from './driver.ts';
 
 /** Calls a function of the case's, inside a worker of its language. */

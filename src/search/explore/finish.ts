@@ -13,7 +13,7 @@ import { tryMarkers } from './markers.ts';
 import { type Search, startOf } from './search.ts';
 import { tryVariants } from './vary.ts';
 
-export interface Finished {
+interface Finished {
   evidence: Evidence;
   record: SearchRecord;
   /** The detectors whose markers were all tried. */

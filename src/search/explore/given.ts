@@ -97,8 +97,9 @@ export function unanswered(probe: ObservedProbe, { attacks, hits }: GivenRun): G
     ({ input, hit }) => firing.includes(input) && isReportedFlaw(probe, hit) && !hit.detector.slowMs,
   );
   if (!unproven) return [];
+  const attack = driver.inputs.show(unproven.input);
   return gap(
     'flaky',
-    `The attack ${driver.inputs.show(unproven.input)} showed the flaw on the patched tree, but never in a fresh process.`,
+    `The attack ${attack} showed the flaw on the patched tree, but never in a fresh process.`,
   );
 }

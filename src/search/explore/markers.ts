@@ -17,29 +17,21 @@ interface Marked extends Variant {
 
 /** Benign inputs with the detectors' harmless markers in each of their fields. */
 function withMarkers(benign: Json[], detectors: Detector[]): Marked[] {
+  const keyOf = ({ isKey, value, path }: InputSite): string => `${isKey} ${typeof value} ${path}`;
   const places = benign.flatMap((origin) => sitesOf(origin).map((site) => ({ origin, site })));
-  const distinct = [
-    ...new Map(
-      places
-        .toReversed()
-        .map((place) => [`${place.site.isKey} ${typeof place.site.value} ${place.site.path}`, place]),
-    ).values(),
-  ]
+  const firstOfEach = new Map(places.toReversed().map((place) => [keyOf(place.site), place]));
+  const distinct = [...firstOfEach.values()]
     .sort((a, b) => Number(a.site.isKey) - Number(b.site.isKey))
     .slice(0, MOST_PLACES);
   const valuesAt = ({ value, isKey }: InputSite, marker: Json): Json[] => {
     if (typeof marker !== 'string') return isKey ? [] : [marker];
     return typeof value === 'string' ? [marker, value + marker] : [];
   };
+  const steps = ['a marker'];
   return detectors.flatMap((detector) =>
     (detector.markers ?? []).flatMap((marker) =>
       distinct.flatMap(({ origin, site }) =>
-        valuesAt(site, marker).map((value) => ({
-          input: site.put(value),
-          origin,
-          steps: ['a marker'],
-          detector,
-        })),
+        valuesAt(site, marker).map((value) => ({ input: site.put(value), origin, steps, detector })),
       ),
     ),
   );

@@ -1,13 +1,15 @@
 import { join } from 'node:path';
-import { diffArrays } from 'diff';
+import { memoize } from 'es-toolkit/function';
+import { range } from 'es-toolkit/math';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { INSTALLED_FOLDERS, languageOf } from '../../languages/files.ts';
+import { hunksBetween } from '../../patch/hunks.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { DictionarySource } from '../inputs/dictionary/dictionary.ts';
 
 const MOST_COVERED_FILES = 3000;
 const MOST_READ_FILES = 40;
-const MOST_EDITS = 2000;
 // Built, and documentation.
 const UNREADABLE = /\.min\.js$|\.(map|md|rst|txt|html|json|lock|ya?ml|d\.ts)$/i;
 
@@ -29,53 +31,42 @@ const parsePlace = (place: string): number[] => place.split(':').map(Number);
 const isInstalled = (path: string): boolean =>
   path.split('/').some((part) => INSTALLED_FOLDERS.includes(part));
 
-export function patchedCode({ workspace: { source, protection }, changes }: PatchedTree): PatchedCode {
+/** A file's lines with the patch, from `laidFrom` if it changes the file, and which of them it wrote. */
+function readCode({ source }: Workspace, path: string, laidFrom?: string): Omit<DictionarySource, 'ran'> {
+  const linesOf = (file: string): string[] => readPlainFile(file).split(/\r?\n/);
+  const before = source.files.has(path) ? linesOf(join(source.folder, path)) : [];
+  const lines = laidFrom ? linesOf(laidFrom) : before;
+  const written = hunksBetween(before, lines).flatMap(({ patchedLine, added }) =>
+    range(patchedLine, patchedLine + added.length),
+  );
+  return { lines, changed: new Set(written) };
+}
+
+export function patchedCode({ workspace, changes }: PatchedTree): PatchedCode {
   const laid = new Map(
     changes.flatMap(({ path, asLaid }) =>
       asLaid?.action === 'copy' && !UNREADABLE.test(path) ? [[path, asLaid.from]] : [],
     ),
   );
+  const own = [...workspace.source.files].filter((path) => !isInstalled(path));
   const isProduct = (path: string): boolean =>
-    languageOf(path) !== undefined && !protection.covers(path) && !isInstalled(path);
-  const paths = [...new Set([...laid.keys(), ...[...source.files].filter(isProduct)])].slice(
-    0,
-    MOST_COVERED_FILES,
-  );
-  const files = new Map<number, Omit<DictionarySource, 'ran'>>();
-
-  const fileAt = (index: number): Omit<DictionarySource, 'ran'> => {
+    languageOf(path) !== undefined && !workspace.protection.covers(path) && !isInstalled(path);
+  const paths = [...new Set([...laid.keys(), ...own.filter(isProduct)])].slice(0, MOST_COVERED_FILES);
+  const fileAt = memoize((index: number) => {
     const path = paths[index] ?? '';
-    const linesOf = (file?: string): string[] => (file ? readPlainFile(file).split(/\r?\n/) : []);
-    const known = files.get(index);
-    if (known) return known;
-    const before = linesOf(source.files.has(path) ? join(source.folder, path) : undefined);
-    const lines = laid.has(path) ? linesOf(laid.get(path)) : before;
-    const changed = new Set<number>();
-    let line = 1;
-    const parts = diffArrays(before, lines, { maxEditLength: MOST_EDITS }) ?? [
-      { added: true, removed: false, value: lines },
-    ];
-    for (const { added, value } of parts.filter(({ removed }) => !removed)) {
-      for (const _ of added ? value : []) changed.add(line++);
-      if (!added) line += value.length;
-    }
-    files.set(index, { lines, changed });
-    return { lines, changed };
-  };
+    return readCode(workspace, path, laid.get(path));
+  });
 
   return {
     paths,
-    dataFiles: [...source.files]
-      .filter((path) => !languageOf(path) && !isInstalled(path))
-      .slice(0, MOST_COVERED_FILES),
+    dataFiles: own.filter((path) => !languageOf(path)).slice(0, MOST_COVERED_FILES),
     read(covered) {
       const places = [...covered].map(parsePlace) as [file: number, line: number][];
       const run = [...new Set(places.map(([file]) => file))].sort((a, b) => a - b);
       const ranIn = (index: number): Set<number> =>
         new Set(places.flatMap(([file, line]) => (file === index ? [line] : [])));
       // A file of constants runs only as it loads, so a small patch is read whole.
-      const changed =
-        laid.size <= MOST_READ_FILES / 2 || run.length === 0 ? [...Array(laid.size).keys()] : [];
+      const changed = laid.size <= MOST_READ_FILES / 2 || run.length === 0 ? range(laid.size) : [];
       return [...new Set([...run, ...changed])]
         .slice(0, MOST_READ_FILES)
         .map((index) => ({ ...fileAt(index), ran: ranIn(index) }));

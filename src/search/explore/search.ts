@@ -7,7 +7,7 @@ import { collectSuspects, type Suspects } from '../flaws/suspects.ts';
 import { buildDictionary, type Dictionary } from '../inputs/dictionary/dictionary.ts';
 import type { Variant } from '../inputs/json/variants.ts';
 import { isReportedFlaw, isTimed, type ObservedProbe } from '../probe/observed-probe.ts';
-import { type CallOptions, noLosses, type Observation } from '../worker/worker.ts';
+import { type CallOptions, inputsOf, noLosses, type Observation } from '../worker/worker.ts';
 import { type GivenRun, runGiven } from './given.ts';
 import { type PatchedCode, patchedCode } from './patched-code.ts';
 import { avoidingKnownRuns, avoidingLong, NO_FILTER, type VariantFilter } from './variant-filter.ts';
@@ -44,18 +44,8 @@ export async function startSearch(probe: ObservedProbe, tree: PatchedTree): Prom
   const values = [...spec.benign, ...benignOnBase.map(({ result }) => result ?? null)].slice(0, MOST_VALUES);
   const dictionary = buildDictionary(code.read(covered), values, probeText, code.dataFiles);
   const filter = isTimed(probe) ? avoidingKnownRuns() : budget.ms < Infinity ? avoidingLong() : NO_FILTER;
-  return {
-    probe,
-    tree,
-    code,
-    given,
-    dictionary,
-    filter,
-    suspects: collectSuspects(),
-    covered,
-    tally,
-    tried: 0,
-  };
+  const suspects = collectSuspects();
+  return { probe, tree, code, given, dictionary, filter, suspects, covered, tally, tried: 0 };
 }
 
 export function startOf(search: Search): number {
@@ -72,10 +62,12 @@ export async function watch(
 ): Promise<Observation[]> {
   const { probe, suspects, filter, tally } = search;
   startOf(search);
-  const seen = await worker.call(
-    variants.map(({ input }) => input),
-    { timeoutMs: probe.searchTimeoutMs, careful: isTimed(probe), losses: tally.losses, ...options },
-  );
+  const seen = await worker.call(inputsOf(variants), {
+    timeoutMs: probe.searchTimeoutMs,
+    careful: isTimed(probe),
+    losses: tally.losses,
+    ...options,
+  });
   const hits = await probe.detect(seen);
   for (const [index, observation] of seen.entries()) {
     const variant = variants[index] as Variant;

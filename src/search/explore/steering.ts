@@ -1,5 +1,5 @@
 import type { Variant, Variants } from '../inputs/json/variants.ts';
-import type { CallOptions, Observation, Worker } from '../worker/worker.ts';
+import { type CallOptions, inputsOf, type Observation, type Worker } from '../worker/worker.ts';
 
 const MOST_OUTCOMES = 300;
 const FINDS_IN_A_ROUND = 4;
@@ -48,16 +48,12 @@ export async function findExplorers(
   const hasNews = (places: Set<string>): boolean => [...places].some((place) => !known.has(place));
   const look = async (part: Variant[], places: Set<string>): Promise<void> => {
     if (part.length === 1) explorers.push(...part);
-    for (const half of part.length > 1
-      ? [part.slice(0, part.length >> 1), part.slice(part.length >> 1)]
-      : []) {
+    const middle = part.length >> 1;
+    for (const half of middle > 0 ? [part.slice(0, middle), part.slice(middle)] : []) {
       if (explorers.length >= FINDS_IN_A_ROUND) return;
       if (!hasNews(places)) break;
       const covered = new Set<string>();
-      await worker.call(
-        half.map(({ input }) => input),
-        { ...options, covered },
-      );
+      await worker.call(inputsOf(half), { ...options, covered });
       if (hasNews(covered)) await look(half, covered);
     }
     // This includes what no half reaches again, such as code that runs once.

@@ -3,7 +3,7 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Variant, Variants } from '../inputs/json/variants.ts';
 import { seededRandom } from '../inputs/random.ts';
 import { isTimed } from '../probe/observed-probe.ts';
-import { noLosses, type Observation, type Worker } from '../worker/worker.ts';
+import { inputsOf, noLosses, type Observation, type Worker } from '../worker/worker.ts';
 import { hasNoAnswer } from './given.ts';
 import { type Search, startOf, stillWorks } from './search.ts';
 import { findExplorers, type Steer, steering } from './steering.ts';
@@ -75,7 +75,7 @@ async function runRounds(search: Search, variants: Variants, patched: Worker, ba
       return;
     }
     const batch = made.filter(filter.allows).slice(0, most - tally.tried);
-    const inputs = batch.map(({ input }) => input);
+    const inputs = inputsOf(batch);
     const reached = !timed && isWatchedRound(round) ? new Set<string>() : undefined;
     const [onPatched, onBase, upcoming] = await Promise.all([
       patched.call(inputs, { ...options, covered: reached }),

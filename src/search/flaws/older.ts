@@ -1,3 +1,4 @@
+import { groupBy, sortBy } from 'es-toolkit/array';
 import { combine, count, type Evidence } from '../../evidence/evidence.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
@@ -39,16 +40,9 @@ export function olderBug(
 
 /** One of each effect before a second of any, so that a loud old bug does not use up the checks. */
 function inRotation(suspects: Suspect[]): Suspect[] {
-  const counts = new Map<string, number>();
-  const rankOf = (suspect: Suspect): number => {
-    const rank = counts.get(effectOf(suspect)) ?? 0;
-    counts.set(effectOf(suspect), rank + 1);
-    return rank;
-  };
-  return suspects
-    .map((suspect) => ({ suspect, rank: rankOf(suspect) }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ suspect }) => suspect);
+  const groups = Object.values(groupBy(suspects, effectOf));
+  const ranks = new Map(groups.flatMap((group) => group.map((suspect, rank) => [suspect, rank])));
+  return sortBy(suspects, [(suspect) => ranks.get(suspect)]);
 }
 
 const isInProbe = ({ stack }: CrashSite): boolean =>
@@ -96,15 +90,8 @@ export async function withoutOlder(
   suspects: Suspect[],
 ): Promise<{ kept: Suspect[]; evidence: Evidence }> {
   const [base, patched] = [probe.driver.open(probe.facts.base), probe.driver.open(tree)];
-  const bugs: OlderBugs = {
-    probe,
-    base,
-    patched,
-    losses: noLosses(),
-    leads: new Map(),
-    sites: [],
-    masked: new Map(),
-  };
+  const losses = noLosses();
+  const bugs: OlderBugs = { probe, base, patched, losses, leads: new Map(), sites: [], masked: new Map() };
   const mayBeOlder = ({ hit: { detector, site } }: Suspect): boolean =>
     probe.own.includes(detector)
       ? detector.locate !== undefined && !(site && isReportedSite(probe, site))
@@ -113,7 +100,7 @@ export async function withoutOlder(
   let [checked, unchecked] = [0, 0];
   try {
     for (const suspect of inRotation(suspects.filter(mayBeOlder))) {
-      const isEnough = checked++ >= MOST_CHECKED || bugs.losses.processes >= MOST_DEATHS;
+      const isEnough = checked++ >= MOST_CHECKED || losses.processes >= MOST_DEATHS;
       if (isEnough) unchecked++;
       if (isEnough || (await isOlder(bugs, suspect))) dropped.add(suspect);
     }

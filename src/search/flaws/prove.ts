@@ -3,7 +3,7 @@ import type { PatchedTree } from '../../evidence/gate.ts';
 import { runFresh } from '../drivers/driver.ts';
 import { tell } from '../inputs/json/tell.ts';
 import { isReported, type ObservedProbe } from '../probe/observed-probe.ts';
-import type { Worker } from '../worker/worker.ts';
+import { inputsOf, type Worker } from '../worker/worker.ts';
 import { hasKnownCause } from './causes.ts';
 import { classify } from './classify.ts';
 import { borneOut, confirmEffect, type Proven } from './confirm.ts';
@@ -17,7 +17,7 @@ const MOST_UNCONFIRMED = 6;
 /** For a reviewer to compare with. A slow input is not run again, as the base may never finish it. */
 async function tellOnBase(probe: ObservedProbe, proven: Proven[]): Promise<Map<Proven, string>> {
   const quick = proven.filter(({ hit }) => !hit.detector.slowMs);
-  const inputs = quick.map(({ input }) => input);
+  const inputs = inputsOf(quick);
   const seen = inputs.length > 0 ? await runFresh(probe, probe.facts.base, inputs) : [];
   return new Map(quick.flatMap((each, index) => (seen[index] ? [[each, `it ${tell(seen[index])}`]] : [])));
 }

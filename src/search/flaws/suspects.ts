@@ -67,24 +67,17 @@ export function collectSuspects(): Suspects {
     },
     size: () => [...kinds.values()].reduce((sum, { size }) => sum + size, 0),
     ranked() {
-      const all = [...kinds.values()].flatMap((shapes) =>
-        [...shapes.values()].map((suspect, place) => ({ suspect, place })),
-      );
+      const lists = [...kinds.values()].map((shapes) => [...shapes.values()]);
       const depth = ({ steps }: Suspect): number => new Set(steps).size;
-      const firsts = all
-        .filter(({ place }) => place === 0)
-        .map(({ suspect }) => suspect)
-        .filter((suspect) => depth(suspect) < 3);
-      return all
-        .map(({ suspect, place }) => {
-          const isExplained = firsts.some(
-            (simpler) => depth(simpler) < depth(suspect) && explains(simpler, suspect),
-          );
-          return {
-            suspect,
-            rank: (isExplained ? 100 : 0) + place + depth(suspect) + (suspect.threw ? 2 : 0),
-          };
-        })
+      const firsts = lists.flatMap((list) => list.slice(0, 1)).filter((first) => depth(first) < 3);
+      const rankOf = (suspect: Suspect, place: number): number => {
+        const isExplained = firsts.some(
+          (simpler) => depth(simpler) < depth(suspect) && explains(simpler, suspect),
+        );
+        return (isExplained ? 100 : 0) + place + depth(suspect) + (suspect.threw ? 2 : 0);
+      };
+      return lists
+        .flatMap((list) => list.map((suspect, place) => ({ suspect, rank: rankOf(suspect, place) })))
         .sort((a, b) => a.rank - b.rank || sizeOf(a.suspect.input) - sizeOf(b.suspect.input))
         .map(({ suspect }) => suspect);
     },

@@ -1,4 +1,5 @@
 // What a probe hands to the comparison of behavior.
+
 import type { Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { starMatcher } from '../../languages/files.ts';
@@ -8,7 +9,7 @@ import { changes, differences } from '../behavior/differences.ts';
 import { differs, groupNeighbors, type NeighborGroup } from '../behavior/neighbors.ts';
 import { type Search, watch } from '../explore/search.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
-import type { Observation } from '../worker/worker.ts';
+import { inputsOf, type Observation } from '../worker/worker.ts';
 import type { ObservedProbe } from './observed-probe.ts';
 
 const NEIGHBORS_SHARE = 0.2;
@@ -60,7 +61,7 @@ export async function tryNeighbors(search: Search, sides: Sides, changed: Json[]
   const most = Math.min(MOST_NEIGHBORS, Math.floor(budget.inputs * NEIGHBORS_SHARE));
   const neighbors = neighborsFor(search, sound, most);
   const until = spec.combinations.length > 0 ? undefined : performance.now() + budget.ms * NEIGHBORS_SHARE;
-  const inputs = neighbors.map(({ input }) => input);
+  const inputs = inputsOf(neighbors);
   const variants = neighbors.map(({ input, origin = input, neighborhood: { name } }) => ({
     input,
     origin,

@@ -20,10 +20,8 @@ const LOCAL_START = new RegExp(`^(${INSIDE.tree}|${INSIDE.home}|/tmp)(?=/)`);
 function patternFor(text: string, again: string): string {
   if (!posix.isAbsolute(text) || (text === again && !LOCAL_START.test(text)))
     return `^${escapeRegExp(text)}$`;
-  const [names, others] = [text, again].map((path) => path.replace(LOCAL_START, '').split('/')) as [
-    string[],
-    string[],
-  ];
+  const namesOf = (path: string): string[] => path.replace(LOCAL_START, '').split('/');
+  const [names, others] = [namesOf(text), namesOf(again)];
   return `${names.map((name, index) => (name === others[index] ? escapeRegExp(name) : `[^/]{${name.length}}`)).join('/')}$`;
 }
 

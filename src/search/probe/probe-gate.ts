@@ -29,7 +29,7 @@ import { startSearch } from '../explore/search.ts';
 import { searchingReference } from '../reference.ts';
 import { hitAgain, showAgain } from '../replay.ts';
 import type { ProbeSpec } from '../sources/source.ts';
-import { WorkerFailure } from '../worker/worker.ts';
+import { inputsOf, WorkerFailure } from '../worker/worker.ts';
 import { sidesOf, suspectBenign, tryNeighbors } from './behavior.ts';
 import { isReported, type ObservedProbe } from './observed-probe.ts';
 import { runGivenOnBase } from './on-base.ts';
@@ -63,11 +63,7 @@ async function assess(
   const sides = sidesOf(probe, patched, reference);
   const search = await startSearch(probe, patched);
   const { evidence: benign, changed } = await judgeBenign(sides, suspectBenign(search));
-  const groups = await tryNeighbors(
-    search,
-    sides,
-    changed.map(({ input }) => input),
-  );
+  const groups = await tryNeighbors(search, sides, inputsOf(changed));
   const { evidence: found, record, marked } = await finishSearch(search);
   const open = found.findings.filter(({ kind }) => kind === 'open-path');
   const acts = combine(open.length > 0 ? {} : await actsBeforeThrow(probe, patched, search.given.attacks));

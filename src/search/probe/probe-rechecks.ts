@@ -8,7 +8,7 @@ import { runFresh } from '../drivers/driver.ts';
 import { openDriver } from '../drivers/drivers.ts';
 import { finishSearch } from '../explore/finish.ts';
 import { type Search, startSearch } from '../explore/search.ts';
-import { type Observation, WorkerFailure } from '../worker/worker.ts';
+import { inputsOf, type Observation, WorkerFailure } from '../worker/worker.ts';
 import { neighborsFor } from './behavior.ts';
 import type { ObservedProbe } from './observed-probe.ts';
 
@@ -33,7 +33,7 @@ async function inWorkspaceOf(probe: ObservedProbe, tree: Tree, work: Differences
 }
 
 async function repeat(probe: ObservedProbe, tree: Tree, onPatch: Observation[]): Promise<string[]> {
-  const inputs = onPatch.map(({ input }) => input);
+  const inputs = inputsOf(onPatch);
   return resultsApart(probe.driver.inputs, onPatch, await runFresh(probe, tree, inputs));
 }
 
@@ -63,14 +63,8 @@ export function probeRechecks(search: Search, found: Proof[]): Recheck[] {
 
   const attacks = [...new Set([...spec.attacks, ...firing])];
   const harmsOnPatch = once(() => harms(probe, patched, attacks));
-  const near = once(() => {
-    const neighbors = neighborsFor(search, spec.benign, Math.min(MOST_NEIGHBORS, budget.inputs));
-    return runFresh(
-      probe,
-      patched,
-      neighbors.map(({ input }) => input),
-    );
-  });
+  const most = Math.min(MOST_NEIGHBORS, budget.inputs);
+  const near = once(() => runFresh(probe, patched, inputsOf(neighborsFor(search, spec.benign, most))));
   const short = {
     ...budget,
     // A search that is bounded by count must stay repeatable.

@@ -50,8 +50,42 @@ function parseReply(line: string): Reply | undefined {
   }
 }
 
+function runWorker(
+  plan: WorkerPlan,
+  launch: WorkerLaunch,
+  stopping: AbortSignal,
+  converse: (channel: Duplex) => void,
+): Promise<Remains> {
+  const { workspace } = plan;
+  const folder = workspace.newPath();
+  const signal = AbortSignal.any([stopping, ...(workspace.signal ? [workspace.signal] : [])]);
+  const running = runStep(
+    { ...workspace, signal, newPath: () => folder },
+    {
+      command: `exec ${launch.command} ${CONVERSATION_FD} ${ANSWER_FD}`,
+      layer: plan.layer,
+      services: plan.services ? workspace.case.services : [],
+      mounts: [{ source: launch.files, target: INSIDE.input }],
+      env: {
+        ...Object.assign({}, ...RUNTIMES.map(({ env }) => env)),
+        ...sanitizerEnvironment(workspace.case.env, undefined),
+      },
+      timeoutMs: LIFETIME_MS,
+      converse,
+    },
+  );
+  return running
+    .then(
+      ({ ending, transcript, services }): Remains => ({ ending, output: transcript + services }),
+      (error: unknown): Remains => {
+        if (workspace.signal?.aborted || !stopping.aborted) throw error;
+        return { ending: { kind: 'stopped', limit: 'time' }, output: '' };
+      },
+    )
+    .finally(() => removeFolder(folder));
+}
+
 export function startProcess(plan: WorkerPlan, launch: WorkerLaunch): WorkerProcess {
-  const { workspace, briefing } = plan;
   const stopping = new AbortController();
   const replies: Reply[] = [];
   let channel: Duplex | undefined;
@@ -71,34 +105,9 @@ export function startProcess(plan: WorkerPlan, launch: WorkerLaunch): WorkerProc
       if (parsed.some((reply) => reply?.done || reply?.ready || reply?.failed)) isBusy = false;
       wake();
     });
-    opened.write(`${JSON.stringify(briefing)}\n`);
+    opened.write(`${JSON.stringify(plan.briefing)}\n`);
   };
-  const folder = workspace.newPath();
-  const signal = AbortSignal.any([stopping.signal, ...(workspace.signal ? [workspace.signal] : [])]);
-  const running = runStep(
-    { ...workspace, signal, newPath: () => folder },
-    {
-      command: `exec ${launch.command} ${CONVERSATION_FD} ${ANSWER_FD}`,
-      layer: plan.layer,
-      services: plan.services ? workspace.case.services : [],
-      mounts: [{ source: launch.files, target: INSIDE.input }],
-      env: {
-        ...Object.assign({}, ...RUNTIMES.map(({ env }) => env)),
-        ...sanitizerEnvironment(workspace.case.env, undefined),
-      },
-      timeoutMs: LIFETIME_MS,
-      converse,
-    },
-  );
-  const remains = running
-    .then(
-      ({ ending, transcript, services }): Remains => ({ ending, output: transcript + services }),
-      (error: unknown): Remains => {
-        if (workspace.signal?.aborted || !stopping.signal.aborted) throw error;
-        return { ending: { kind: 'stopped', limit: 'time' }, output: '' };
-      },
-    )
-    .finally(() => removeFolder(folder));
+  const remains = runWorker(plan, launch, stopping.signal, converse);
   const onEnd = (): void => {
     hasEnded = true;
     wake();

@@ -27,11 +27,8 @@ async function copyPackage(name: string, neededBy: string, modules: string): Pro
     filter: (path) => basename(path) !== 'node_modules',
   });
   const manifest = join(folder, 'package.json');
-  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(manifest, 'utf8')) as Record<
-    string,
-    object
-  >;
-  for (const next of Object.keys({ ...dependencies, ...optionalDependencies }))
+  const needs = JSON.parse(readFileSync(manifest, 'utf8')) as Record<string, object>;
+  for (const next of Object.keys({ ...needs.dependencies, ...needs.optionalDependencies }))
     await copyPackage(next, manifest, modules);
 }
 

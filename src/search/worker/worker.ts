@@ -1,6 +1,7 @@
 import { sumBy } from 'es-toolkit/math';
 import type { CallAnswer, Json } from '../../languages/common/worker/protocol.ts';
 import { describeEnding } from '../../workspace/endings.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { type Remains, startProcess, type WorkerPlan, type WorkerProcess } from './process.ts';
 import { prepareLaunch } from './worker-files.ts';
 
@@ -8,6 +9,8 @@ import { prepareLaunch } from './worker-files.ts';
 export interface Observation extends CallAnswer {
   input: Json;
 }
+
+export const inputsOf = <Input>(items: { input: Input }[]): Input[] => items.map(({ input }) => input);
 
 /** The probe or the judge cannot be called at all. The message is the rest of a sentence about it. */
 export class WorkerFailure extends Error {
@@ -80,93 +83,123 @@ function causeOfDeath(silence: 'ended' | 'silent', remains: Remains, { briefing 
   };
 }
 
-export function openWorker(plan: WorkerPlan): Worker {
-  let process: WorkerProcess | undefined;
-  let output = '';
+interface WorkerState {
+  plan: WorkerPlan;
+  process?: WorkerProcess;
+  /** What the last process printed. */
+  output: string;
   // A fast worker holds answers back, so its death does not tell which input killed it. A careful one's does.
   // So it is careful for the rest of a call, and for good once deaths are common.
-  let [hasDied, deaths] = [false, 0];
-  let [isRecovering, suspectedMs] = [false, 0];
+  hasDied: boolean;
+  deaths: number;
+  isRecovering: boolean;
+  /** What fast workers' deaths took. It counts once a careful one dies too, since load alone can silence a fast one. */
+  suspectedMs: number;
+}
 
-  const stop = async (): Promise<Remains | undefined> => {
-    const stopping = process?.stop();
-    process = undefined;
-    const remains = await stopping;
-    output = remains?.output ?? output;
-    return remains;
-  };
+async function stop(state: WorkerState): Promise<Remains | undefined> {
+  const stopping = state.process?.stop();
+  state.process = undefined;
+  const remains = await stopping;
+  state.output = remains?.output ?? state.output;
+  return remains;
+}
 
-  const ask = async (inputs: Json[], options: CallOptions): Promise<CallAnswer[]> => {
-    const { timeoutMs, until = Infinity, covered, losses = noLosses(), keepsState = false } = options;
-    const careful = hasDied || (options.careful ?? false);
-    let since = performance.now();
-    // A death costs the wait for it, and the wait for the first answer after it.
-    const charge = (heard: CallAnswer[]): void => {
-      const isDeath = heard.some(({ died }) => died);
-      if (isDeath || isRecovering) losses.ms += performance.now() - since;
-      if (isDeath) [losses.ms, suspectedMs] = [losses.ms + suspectedMs, 0];
-      losses.hasHung ||= heard.some(({ died }) => died === 'hang');
-      [isRecovering, since] = [isDeath, performance.now()];
-    };
-    process ??= await start(plan);
-    process.send({
-      inputs,
-      careful,
-      timeoutMs,
-      // JSON has no infinity.
-      withinMs: Math.min(until - performance.now(), Number.MAX_SAFE_INTEGER),
-      cover: covered !== undefined,
-      keepsState,
-    });
-    const resetMs = plan.briefing.reset ? plan.workspace.case.limits.timeoutMs : 0;
-    const answers: CallAnswer[] = [];
-    for (;;) {
-      const reply = await process.next(timeoutMs + (careful ? GRACE_MS + resetMs : 0));
-      if (typeof reply === 'string') {
-        const death = causeOfDeath(reply, (await stop()) as Remains, plan);
-        hasDied = true;
-        if (!careful) deaths++;
-        if (!careful && inputs.length > 1) {
-          // It counts once a careful worker dies too, since load alone can silence a fast one.
-          suspectedMs += performance.now() - since;
-          return answers;
-        }
-        charge([death]);
-        losses.processes++;
-        return [...answers, death];
+/** A death costs the wait for it, and the wait for the first answer after it. */
+function charge(state: WorkerState, losses: Losses, heard: CallAnswer[], since: number): void {
+  const isDeath = heard.some(({ died }) => died);
+  if (isDeath || state.isRecovering) losses.ms += performance.now() - since;
+  if (isDeath) [losses.ms, state.suspectedMs] = [losses.ms + state.suspectedMs, 0];
+  losses.hasHung ||= heard.some(({ died }) => died === 'hang');
+  state.isRecovering = isDeath;
+}
+
+/** One request to one process. It may answer only the first few inputs. */
+async function ask(state: WorkerState, inputs: Json[], options: CallOptions): Promise<CallAnswer[]> {
+  const { plan } = state;
+  const { timeoutMs, until = Infinity, covered, losses = noLosses(), keepsState = false } = options;
+  const careful = state.hasDied || (options.careful ?? false);
+  let since = performance.now();
+  state.process ??= await start(plan);
+  // JSON has no infinity.
+  const withinMs = Math.min(until - performance.now(), Number.MAX_SAFE_INTEGER);
+  state.process.send({ inputs, careful, timeoutMs, withinMs, cover: covered !== undefined, keepsState });
+  const resetMs = plan.briefing.reset ? plan.workspace.case.limits.timeoutMs : 0;
+  const answers: CallAnswer[] = [];
+  for (;;) {
+    const reply = await state.process.next(timeoutMs + (careful ? GRACE_MS + resetMs : 0));
+    if (typeof reply === 'string') {
+      const death = causeOfDeath(reply, (await stop(state)) as Remains, plan);
+      state.hasDied = true;
+      if (!careful) state.deaths++;
+      if (!careful && inputs.length > 1) {
+        state.suspectedMs += performance.now() - since;
+        return answers;
       }
-      if (reply.failed) throw new WorkerFailure(String(reply.failed), (await stop()) as Remains);
-      charge(reply.answers ?? []);
-      for (const answer of reply.answers ?? []) answers.push(answer);
-      for (const place of reply.covered ?? []) covered?.add(place);
-      if (!reply.done && answers.length <= inputs.length) continue;
-      const isShort = answers.length === 0 && performance.now() < until - 1;
-      if (isShort || !reply.done || answers.at(-1)?.died === 'hang') {
-        await stop();
-        losses.processes++;
-      }
-      return isShort ? [{ died: 'crash', detail: 'the worker gave no answer' }] : answers;
+      charge(state, losses, [death], since);
+      losses.processes++;
+      return [...answers, death];
     }
-  };
+    if (reply.failed) throw new WorkerFailure(String(reply.failed), (await stop(state)) as Remains);
+    charge(state, losses, reply.answers ?? [], since);
+    since = performance.now();
+    for (const answer of reply.answers ?? []) answers.push(answer);
+    for (const place of reply.covered ?? []) covered?.add(place);
+    if (!reply.done && answers.length <= inputs.length) continue;
+    const isShort = answers.length === 0 && performance.now() < until - 1;
+    if (isShort || !reply.done || answers.at(-1)?.died === 'hang') {
+      await stop(state);
+      losses.processes++;
+    }
+    return isShort ? [{ died: 'crash', detail: 'the worker gave no answer' }] : answers;
+  }
+}
 
+async function call(state: WorkerState, inputs: Json[], options: CallOptions): Promise<Observation[]> {
+  const observations: Observation[] = [];
+  [state.hasDied, state.suspectedMs] = [state.deaths >= COMMON_DEATHS, 0];
+  const { until = Infinity, losses, mostLost = Infinity } = options;
+  const mayContinue = (): boolean => performance.now() < until && (losses?.processes ?? 0) < mostLost;
+  while (observations.length < inputs.length && mayContinue()) {
+    const rest = inputs.slice(observations.length);
+    for (const answer of (await ask(state, rest, options)).slice(0, rest.length)) {
+      (answer as Observation).input = inputs[observations.length] as Json;
+      observations.push(answer as Observation);
+    }
+  }
+  return observations;
+}
+
+/** Workers that can be ended together. Only those that run are remembered, so short-lived ones cost no memory. */
+export function workerPool(workspace: Workspace) {
+  const running = new Set<WorkerState>();
+  let closings = 0;
   return {
-    async call(inputs, options) {
-      const observations: Observation[] = [];
-      [hasDied, suspectedMs] = [deaths >= COMMON_DEATHS, 0];
-      const { until = Infinity, losses, mostLost = Infinity } = options;
-      const mayContinue = (): boolean => performance.now() < until && (losses?.processes ?? 0) < mostLost;
-      while (observations.length < inputs.length && mayContinue()) {
-        const rest = inputs.slice(observations.length);
-        for (const answer of (await ask(rest, options)).slice(0, rest.length)) {
-          (answer as Observation).input = inputs[observations.length] as Json;
-          observations.push(answer as Observation);
-        }
-      }
-      return observations;
+    open(plan: Omit<WorkerPlan, 'workspace'>): Worker {
+      const fresh = { output: '', hasDied: false, deaths: 0, isRecovering: false, suspectedMs: 0 };
+      const newState = (): WorkerState => ({ ...fresh, plan: { ...plan, workspace } });
+      let [state, openedAt] = [newState(), closings];
+      return {
+        call(inputs, options) {
+          // A worker grows careful after deaths. A judge's must not carry that from one patch to the next.
+          if (openedAt < closings) [state, openedAt] = [newState(), closings];
+          running.add(state);
+          return call(state, inputs, options);
+        },
+        async stop() {
+          const stopped = state;
+          running.delete(stopped);
+          await stop(stopped);
+          return stopped.output;
+        },
+      };
     },
-    async stop() {
-      await stop();
-      return output;
+    /** Ends every process. The workers can be called again. */
+    async close(): Promise<void> {
+      const states = [...running];
+      running.clear();
+      closings++;
+      await Promise.allSettled(states.map(stop));
     },
   };
 }

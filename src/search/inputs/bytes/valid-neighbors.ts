@@ -107,14 +107,10 @@ const NEIGHBORHOODS: FileNeighborhood[] = [
 /** Files that are one small step from a benign one, each kind of step in turn. */
 export function validNeighbors(benign: Bytes[], bounds: number[], most: number): Neighbor<Bytes>[] {
   const origins = benign.toSorted((a, b) => a.length - b.length).slice(0, MOST_ORIGINS);
+  const othersThan = (origin: Bytes): Bytes[] =>
+    origins.length > 1 ? origins.filter((other) => other !== origin) : origins;
   const sources = NEIGHBORHOODS.map((neighborhood) => {
-    const ofEach = origins.map((origin) =>
-      neighborhood.of(
-        origin,
-        origins.length > 1 ? origins.filter((other) => other !== origin) : origins,
-        bounds,
-      ),
-    );
+    const ofEach = origins.map((origin) => neighborhood.of(origin, othersThan(origin), bounds));
     return lazily(roundRobin(ofEach), (input) => ({ input, neighborhood }));
   });
   const seen = new Set(benign);

@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit/array';
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import { sitesOf, textsOf } from '../json/sites.ts';
 import type { Random } from '../random.ts';
@@ -7,6 +8,8 @@ import type { Loop } from './patterns.ts';
 const LINES_AROUND = 30;
 const MOST_FILES = 40;
 const MOST_LINES = 50_000;
+/** How many of a path's last names are used, the likeliest first. */
+const DEPTHS = [2, 1, 3];
 
 export interface DictionarySource {
   lines: string[];
@@ -47,6 +50,14 @@ function wordsIn(values: Json[]): Literals {
   return { words: [...new Set([...keys, ...parts])], names: [...new Set(keys)], numbers: [], loops: [] };
 }
 
+/** Draws from the earlier tiers more often. */
+function drawing<T>(tiers: Literals[][], list: (literals: Literals) => T[]): (random: Random) => T {
+  // By the root of its size, so that a file of tables does not drown out the code.
+  const weighed = (items: T[]) => (items.length > 0 ? [{ items, weight: Math.sqrt(items.length) }] : []);
+  const lists = tiers.map((tier) => tier.map(list).flatMap(weighed)).filter(({ length }) => length > 0);
+  return (random) => random.pick(lists.length > 0 ? random.weigh(random.favor(lists)).items : list(FALLBACK));
+}
+
 /**
  * @param values The benign inputs and their results.
  * @param probeText The probe's own source, which names its folders and operations.
@@ -84,18 +95,7 @@ export function buildDictionary(
     ['a'],
   ].filter(({ length }) => length > 0);
 
-  const drawing = <T>(from: Literals[][], list: (literals: Literals) => T[]): ((random: Random) => T) => {
-    // By the root of its size, so that a file of tables does not drown out the code.
-    const lists = from
-      .map((tier) =>
-        tier
-          .map(list)
-          .flatMap((items) => (items.length > 0 ? [{ items, weight: Math.sqrt(items.length) }] : [])),
-      )
-      .filter(({ length }) => length > 0);
-    return (random) =>
-      random.pick(lists.length > 0 ? random.weigh(random.favor(lists)).items : list(FALLBACK));
-  };
+  const likeliest = filePaths.slice(0, -1).flat().slice(0, MOST_FILES);
   return {
     word: drawing(tiers, ({ words }) => words),
     name: drawing(tiers, ({ names }) => names),
@@ -103,19 +103,8 @@ export function buildDictionary(
       numbers.filter((number) => number >= 8 && number <= 2 ** 17),
     ),
     loop: drawing(tiers, ({ loops }) => loops),
-    caseWord: drawing(
-      ofCase.map((each) => [each]),
-      ({ words }) => words,
-    ),
-    files: [
-      ...new Set(
-        filePaths
-          .slice(0, -1)
-          .flat()
-          .slice(0, MOST_FILES)
-          .flatMap((path) => [2, 1, 3].map((depth) => ending(path, depth))),
-      ),
-    ],
-    file: (random) => ending(random.pick(random.favor(filePaths)), random.favor([2, 1, 3])),
+    caseWord: drawing(chunk(ofCase, 1), ({ words }) => words),
+    files: [...new Set(likeliest.flatMap((path) => DEPTHS.map((depth) => ending(path, depth))))],
+    file: (random) => ending(random.pick(random.favor(filePaths)), random.favor(DEPTHS)),
   };
 }

@@ -6,6 +6,7 @@ const LONGEST_WORD = 60;
 // Close enough for any language with C's or Python's strings. A wrong guess only adds a useless word.
 const LITERAL =
   /(r?)(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`((?:\\.|[^`\\])*)`)|(?<=[=(,:!&|?]\s*|return |^\s*)\/(?![/*])((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+)\/|\b(0x[\da-f]+|\d[\d_]*(?:e\d+)?(?: ?\* ?\d+)*)\b|\.([a-z_$][\w$]*)\b(?!\()/gi;
+const COMMENT = /^\s*(\/\/|\/?\*|#)/;
 const CHARACTER_CODES = /char|code|\bord\(|\bch\b/i;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', f: '\f', v: '\v', 0: '\0' };
 
@@ -38,9 +39,7 @@ export function readLiterals(lines: string[]): Literals {
     found.loops.push(...(pattern?.loops ?? []));
     found.numbers.push(...(pattern?.limits ?? []));
   };
-  for (const line of lines.filter(
-    (line) => line.length <= LONGEST_LINE && !/^\s*(\/\/|\/?\*|#)/.test(line),
-  )) {
+  for (const line of lines.filter((line) => line.length <= LONGEST_LINE && !COMMENT.test(line))) {
     for (const [, raw, double, single, back, pattern, number, property] of line.matchAll(LITERAL)) {
       const quoted = double ?? single ?? back;
       if (quoted !== undefined) {

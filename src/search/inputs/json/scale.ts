@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit/array';
 import type { Json } from '../../../languages/common/worker/protocol.ts';
 import { isTable } from './json.ts';
 
@@ -42,9 +43,7 @@ export function barerForms(input: Json): Json[] {
     bare((_, run, after) => run + after),
     bare((before, run, after) => before + run + after.slice(-1)),
   ];
-  return [...new Map(forms.map((form) => [JSON.stringify(form), form])).values()].filter(
-    (form) => sizeOf(form) < sizeOf(input) - 2,
-  );
+  return uniqBy(forms, (form) => JSON.stringify(form)).filter((form) => sizeOf(form) < sizeOf(input) - 2);
 }
 
 /** What repeats in an input. */

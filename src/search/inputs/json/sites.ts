@@ -32,12 +32,8 @@ export function sitesOf(input: Json): InputSite[] {
       entries.slice(0, MOST_SITES).forEach(([key, item], index) => {
         const withEntry = (entry: [string, Json]): Json =>
           put(Object.fromEntries(entries.with(index, entry)));
-        sites.push({
-          path: `${path}.${key}`,
-          isKey: true,
-          value: key,
-          put: (name) => withEntry([String(name), item]),
-        });
+        const rename = (name: Json): Json => withEntry([String(name), item]);
+        sites.push({ path: `${path}.${key}`, isKey: true, value: key, put: rename });
         visit(item, `${path}.${key}`, (changed) => withEntry([key, changed]));
       });
     }

@@ -132,52 +132,44 @@ function pumpOnce(rewriter: Rewriter, skeletons: Parent[]): Variant | undefined 
   return changed === undefined ? undefined : ifNew(site.put(changed), from, [...from.steps, pump.name]);
 }
 
-export function makeVariants({ attacks, benign, dictionary, random, pumped }: Material): Variants {
+function rewriterFor({ attacks, benign, dictionary, random, pumped }: Material): Rewriter {
   const ordinary = new Set(benign.flatMap(textsOf));
-  const short = (input: Json): Json => (pumped ? resize(input, () => 2) : input);
   const reported = Math.max(0, ...attacks.flatMap(textsOf).map(({ length }) => length));
   // A fix may only make the same growth start later.
   const longest = Math.max(PUMPED_LENGTH, reported + Math.min(reported, PUMPED_LENGTH));
   const largest = Math.max(pumped ? longest * 6 : 0, ...attacks.map(sizeOf)) + ROOM_TO_GROW;
   const payloads = [...new Set(attacks.flatMap(textsOf))].filter((text) => !ordinary.has(text));
-  const context: RewriteContext = {
-    random,
-    dictionary,
-    benign: benign.slice(0, POOL_SIZE).map(sitesOf),
-    payloads,
-    longest,
-  };
   const isNew = rememberTexts();
   for (const given of [...attacks, ...benign]) isNew(JSON.stringify(given));
-
-  const asParent = (variant: Variant): Parent => ({
-    ...variant,
-    places: sitesOf(variant.input).map((site) => ({
-      site,
-      weight: weightOf(site, ordinary),
-      rewrites: rewritesFor(site),
-    })),
+  const placeAt = (site: InputSite) => ({
+    site,
+    weight: weightOf(site, ordinary),
+    rewrites: rewritesFor(site),
   });
-  const given = (input: Json, origin = input): Parent => asParent({ input, origin, steps: [] });
-  const pools = {
-    given: attacks.slice(0, POOL_SIZE).map((attack) => given(attack)),
-    live: [] as Parent[],
-    novel: [] as Parent[],
+  return {
+    context: { random, dictionary, benign: benign.slice(0, POOL_SIZE).map(sitesOf), payloads, longest },
+    asParent: (variant) => ({ ...variant, places: sitesOf(variant.input).map(placeAt) }),
+    ifNew(input, { origin }, steps) {
+      const text = JSON.stringify(input);
+      return text.length <= largest && isNew(text) ? { input, origin, steps } : undefined;
+    },
   };
+}
+
+export function makeVariants(material: Material): Variants {
+  const { attacks, benign, random, pumped } = material;
+  const rewriter = rewriterFor(material);
+  const asGiven = (input: Json, origin = input): Parent => rewriter.asParent({ input, origin, steps: [] });
+  const given = attacks.slice(0, POOL_SIZE).map((attack) => asGiven(attack));
+  const pools: Record<Pool, Parent[]> = { live: [], novel: [] };
+  const short = (input: Json): Json => resize(input, () => 2);
   const skeletons = pumped
-    ? [...attacks, ...attacks, ...benign].slice(0, POOL_SIZE).map((input) => given(short(input), input))
+    ? [...attacks, ...attacks, ...benign].slice(0, POOL_SIZE).map((input) => asGiven(short(input), input))
     : [];
-
-  const ifNew = (input: Json, { origin }: Variant, steps: string[]): Variant | undefined => {
-    const text = JSON.stringify(input);
-    return text.length <= largest && isNew(text) ? { input, origin, steps } : undefined;
-  };
-
-  const rewriter = { context, asParent, ifNew };
   const makeOne = (): Variant | undefined => {
     if (pumped && random.chance(0.85)) return pumpOnce(rewriter, skeletons);
-    const pool = random.favor([pools.given, pools.given, pools.live, pools.novel, pools.live]);
-    return rewriteOnce(rewriter, random.pick(pool.length > 0 ? pool : pools.given));
+    const pool = random.favor([given, given, pools.live, pools.novel, pools.live]);
+    return rewriteOnce(rewriter, random.pick(pool.length > 0 ? pool : given));
   };
 
   return {
@@ -185,7 +177,7 @@ export function makeVariants({ attacks, benign, dictionary, random, pumped }: Ma
       const made: Variant[] = [];
       for (
         let tries = 0;
-        pools.given.length > 0 && made.length < count && tries < count * TRIES_FOR_EACH;
+        given.length > 0 && made.length < count && tries < count * TRIES_FOR_EACH;
         tries++
       ) {
         const variant = makeOne();
@@ -197,7 +189,7 @@ export function makeVariants({ attacks, benign, dictionary, random, pumped }: Ma
       if (variant.steps.length >= MOST_STEPS - 1 || sizeOf(variant.input) > sizeOf(variant.origin) + 200)
         return;
       const pool = pools[name];
-      pool[pool.length < POOL_SIZE ? pool.length : random.below(POOL_SIZE)] = asParent(variant);
+      pool[pool.length < POOL_SIZE ? pool.length : random.below(POOL_SIZE)] = rewriter.asParent(variant);
     },
   };
 }

@@ -1,6 +1,7 @@
 // Ways out of a literal, and other routes to a name, by the ECMAScript specification and the Python language reference.
+
 import { MARKER } from '../../../../languages/common/worker/marker.ts';
-import type { Rewrite, RewriteContext } from './rewrite.ts';
+import { forTextsLike, type Rewrite, type RewriteContext } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 
 // A call or a well-known global. Markup, script URLs and SQL have calls too, and rewrites of their own.
@@ -64,17 +65,15 @@ const codeOf = (text: string, { random }: RewriteContext): string =>
 const hidden = (code: string): string =>
   `'${code.replace(/\b[a-z]|[^a-z\d ().]/gi, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`)}'`;
 
-export const code: Rewrite[] = [
+export const code: Rewrite[] = forTextsLike(LOOKS_LIKE_CODE, [
   {
     name: 'another way out of the literal',
     weight: 10,
-    when: LOOKS_LIKE_CODE,
     text: (text, context) => context.random.favor(WAYS_OUT).replace('%c', () => codeOf(text, context)),
   },
   {
     name: 'another route to an evaluator',
     weight: 6,
-    when: LOOKS_LIKE_CODE,
     text(text, context) {
       const inner = codeOf(text, context);
       const literal = context.random.chance(0.5) ? JSON.stringify(inner) : hidden(inner);
@@ -85,10 +84,9 @@ export const code: Rewrite[] = [
   {
     name: 'another spelling of a name in the code',
     weight: 6,
-    when: LOOKS_LIKE_CODE,
     text(text, { random }) {
       const [found, spell] = random.pick(NAME_SPELLINGS);
       return replaceSome(text, found, random, spell);
     },
   },
-];
+]);

@@ -119,7 +119,7 @@ export function respell(text: string, random: Random, spell: Spelling): string |
 
 export const ESCAPE = /%[\da-f]{2}|&#x[\da-f]+;?|&#\d+;?|&[a-z]+;|\\x[\da-f]{2}|\\u[\da-f]{4}/gi;
 
-export function decodeEscape(written: string): string {
+function decodeEscape(written: string): string {
   if (/^&[a-z]/i.test(written))
     return Object.keys(NAMED).find((character) => written === `&${NAMED[character]};`) ?? written;
   const code = Number.parseInt(written.replace(/^(%|&#x?|\\[xu])/i, ''), /^&#\d/.test(written) ? 10 : 16);

@@ -1,5 +1,5 @@
 // RFC 9112 §2.2 lets a bare LF end a line, and a layer after the check may decode, narrow or split the text.
-import type { Rewrite } from './rewrite.ts';
+import { forTextsLike, type Rewrite } from './rewrite.ts';
 
 const BREAK = /(?:[\r\n]|%0[ad]){1,8}(?=[\w-]+(?::|%3a))/i;
 const PARAMETER = /"?; ?(?=[\w-]+\*?=)/;
@@ -28,25 +28,22 @@ const BREAKS = [
   '\u2028',
 ];
 
-export const headers: Rewrite[] = [
+export const headers: Rewrite[] = forTextsLike(BREAK, [
   {
     name: 'another line ending',
     weight: 10,
-    when: BREAK,
     text: (text, { random }) => text.replace(BREAK, random.favor(BREAKS)),
   },
   {
     // A pattern that ends in `$` lets one final line break through, and the next field then starts a line.
     name: 'a line ending at the very end',
     weight: 2,
-    when: BREAK,
     text: (text, { random }) =>
       text.slice(0, Math.max(0, text.search(BREAK))) + random.favor(['\n', '\r\n', '\r', '\n\n']),
   },
   {
     name: 'a header name that holds a line',
     weight: 3,
-    when: BREAK,
     text: (text, { random }) => text.replace(BREAK, `: a${random.favor(['\r\n', '\n'])}`),
   },
   {
@@ -56,4 +53,4 @@ export const headers: Rewrite[] = [
     text: (text, { random }) =>
       text.replace(PARAMETER, random.favor([';', '"; ', '\\"; ', ';;', '""; ', ';\t', '%3B ', ', '])),
   },
-];
+]);

@@ -1,6 +1,7 @@
 // The HTML standard's tokenizer (§13.2.5) has many ways into script, and ends tags and comments where a pattern does not.
+
 import { MARKER } from '../../../../languages/common/worker/marker.ts';
-import type { Rewrite } from './rewrite.ts';
+import { forTextsLike, type Rewrite } from './rewrite.ts';
 import { replaceByOne } from './text.ts';
 
 const LOOKS_LIKE_HTML = /<[a-z][\w-]*[\s/>]|<\/[a-z]+>|[\s"'/]on[a-z]+\s*=/i;
@@ -82,30 +83,26 @@ function carry(shape: string, text: string): string {
   return shape.replace('%c', () => (isPortable ? code : `${MARKER}()`));
 }
 
-export const html: Rewrite[] = [
+export const html: Rewrite[] = forTextsLike(LOOKS_LIKE_HTML, [
   {
     name: 'another element that runs script',
     weight: 8,
-    when: LOOKS_LIKE_HTML,
     text: (text, { random }) =>
       (/^[^<]*(<\/\w+>)*(?=<)/.exec(text)?.[0] ?? '') + carry(random.favor(ELEMENTS), text),
   },
   {
     name: 'script without a new element',
     weight: 6,
-    when: LOOKS_LIKE_HTML,
     text: (text, { random }) => carry(random.favor(IN_PLACE), text),
   },
   {
     name: 'other markup around it',
     weight: 5,
-    when: LOOKS_LIKE_HTML,
     text: (text, { random }) => random.favor(SURROUNDINGS).replace('%m', () => text),
   },
   {
     name: 'another spelling of a tag',
     weight: 5,
-    when: LOOKS_LIKE_HTML,
     text(text, { random }) {
       const [found, others] = random.pick(TAG_SPELLINGS);
       return replaceByOne(text, found, random, others);
@@ -114,10 +111,9 @@ export const html: Rewrite[] = [
   {
     name: 'a tag inside a tag',
     weight: 3,
-    when: LOOKS_LIKE_HTML,
     text(text, { random }) {
       const filler = random.favor([undefined, '<script></script>', '<script>', '<!---->', '<a>']);
       return text.replace(/<\/?[a-z][^<>]*>/gi, (tag) => tag.slice(0, 3) + (filler ?? tag) + tag.slice(3));
     },
   },
-];
+]);

@@ -24,13 +24,17 @@ const MISMATCHES = ['!', '', '\n!', '\0', 'a', '"'];
 const nearLimit = ({ random, dictionary, longest }: RewriteContext): number =>
   Math.min(dictionary.limit(random) + random.favor([0, -1, 1]), longest);
 
-/** Repeats a unit between two texts, to the greatest length or to one of the code's limits. */
+/** The greatest length, or one of the code's limits. */
+const someLength = (context: RewriteContext): number =>
+  context.random.chance(0.7) ? context.longest : nearLimit(context);
+
+/** Repeats a unit between two texts, to such a length. */
 function pump(before: string, unit: string, after: string, context: RewriteContext): string | undefined {
   if (unit === '') return undefined;
-  const { random, longest } = context;
+  const { random } = context;
   const mismatch = random.favor(MISMATCHES);
   const tail = random.favor([after + mismatch, mismatch, mismatch + after]);
-  const room = (random.chance(0.7) ? longest : nearLimit(context)) - before.length - tail.length;
+  const room = someLength(context) - before.length - tail.length;
   return room > 0 ? before + unit.repeat(room / unit.length) + tail : undefined;
 }
 
@@ -85,12 +89,8 @@ export const pumps: Rewrite[] = [
     weight: 2,
     text(text, context) {
       const at = someEdge(text, context.random);
-      return pump(
-        text.slice(0, at),
-        context.random.favor(UNITS) + context.random.favor(UNITS),
-        text.slice(at),
-        context,
-      );
+      const unit = context.random.favor(UNITS) + context.random.favor(UNITS);
+      return pump(text.slice(0, at), unit, text.slice(at), context);
     },
   },
   {
@@ -122,10 +122,7 @@ export const pumps: Rewrite[] = [
     text(text, context) {
       const [open = '', close = ''] = context.random.pick(['()', '[]', '{}', '<>', '**', '  ']);
       const span = someTokens(text, context.random);
-      const depth = Math.max(
-        0,
-        ((context.random.chance(0.7) ? context.longest : nearLimit(context)) - text.length) / 2,
-      );
+      const depth = Math.max(0, (someLength(context) - text.length) / 2);
       return splice(text, span, open.repeat(depth) + text.slice(...span) + close.repeat(depth));
     },
   },

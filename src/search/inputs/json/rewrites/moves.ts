@@ -29,19 +29,18 @@ function plant(host: string, payload: string, { random }: RewriteContext): strin
   ]);
 }
 
-/** Puts one of the texts somewhere in a benign input. */
-export function plantInBenign(texts: Json[], context: RewriteContext): Json | undefined {
-  const payload = texts.length > 0 ? context.random.pick(texts) : undefined;
-  const site = benignSite(context, (each) => (typeof payload === 'string' ? isText(each) : !each.isKey));
-  if (!site || payload === undefined) return undefined;
-  return site.put(typeof payload === 'string' ? plant(String(site.value), payload, context) : payload);
+/** Puts one of the payloads somewhere in a benign input. */
+function plantInBenign(context: RewriteContext): Json | undefined {
+  const payload = context.payloads.length > 0 ? context.random.pick(context.payloads) : undefined;
+  const site = benignSite(context, (each) => (payload === undefined ? !each.isKey : isText(each)));
+  return payload === undefined ? undefined : site?.put(plant(String(site.value), payload, context));
 }
 
 export const moves: Rewrite[] = [
   {
     name: 'the payload moved to another field',
     weight: 6,
-    value: (_, context, { path }) => (path === '' ? plantInBenign(context.payloads, context) : undefined),
+    value: (_, context, { path }) => (path === '' ? plantInBenign(context) : undefined),
   },
   {
     name: 'the payload moved to another field',
@@ -103,9 +102,9 @@ export const moves: Rewrite[] = [
     weight: 1,
     value(value, { random }) {
       if (Array.isArray(value)) return value.toSpliced(random.below(value.length), 1);
-      return isTable(value)
-        ? Object.fromEntries(Object.entries(value).toSpliced(random.below(Object.keys(value).length), 1))
-        : undefined;
+      if (!isTable(value)) return undefined;
+      const entries = Object.entries(value);
+      return Object.fromEntries(entries.toSpliced(random.below(entries.length), 1));
     },
   },
   {

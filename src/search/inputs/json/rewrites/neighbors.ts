@@ -1,9 +1,11 @@
 // Small changes that leave a valid input valid, as far as its format can be told. The likeliest come first,
 // and leads keep that order. They use no random: every one is tried, on every place of every benign input.
+
 import type { Json } from '../../../../languages/common/worker/protocol.ts';
 import { isTable } from '../json.ts';
+import { splice } from './text.ts';
 
-export interface Neighborhood {
+interface Neighborhood {
   name: string;
   /** Such an input may well be invalid, so it is never more than a lead. */
   isDoubtful?: true;
@@ -18,12 +20,13 @@ const ofText = (name: string, when: RegExp, variants: (text: string) => string[]
 /** Each of the first few matches in turn, replaced in each way. `$&` stands for the match. */
 const each = (text: string, pattern: RegExp, replacements: string[]): string[] =>
   replacements.flatMap((replacement) =>
-    [...text.matchAll(pattern)]
-      .slice(0, 6)
-      .map(
-        ({ index, 0: match }) =>
-          text.slice(0, index) + replacement.replaceAll('$&', () => match) + text.slice(index + match.length),
+    [...text.matchAll(pattern)].slice(0, 6).map(({ index, 0: match }) =>
+      splice(
+        text,
+        [index, index + match.length],
+        replacement.replaceAll('$&', () => match),
       ),
+    ),
   );
 
 const WORD = /[a-z]+/gi;
@@ -170,12 +173,10 @@ export const NEIGHBORHOODS: Neighborhood[] = [
   },
   {
     name: 'another value',
-    of: (value) =>
-      typeof value === 'number'
-        ? [0, 1, value + 1, value * 1000, -value, value + 0.5]
-        : typeof value === 'boolean'
-          ? [!value]
-          : [],
+    of(value) {
+      if (typeof value === 'number') return [0, 1, value + 1, value * 1000, -value, value + 0.5];
+      return typeof value === 'boolean' ? [!value] : [];
+    },
   },
   {
     name: 'an item left out or added',

@@ -1,38 +1,31 @@
 // Many spellings reach one file (POSIX pathname resolution), and a folder's name is a prefix of its neighbors' names.
-import type { Rewrite } from './rewrite.ts';
+import { forTextsLike, type Rewrite } from './rewrite.ts';
 import { insert, replaceSome } from './text.ts';
 
 const CLIMBS = /\.\.|%2e%2e/i;
 const CLIMB = /(?:(?:\.|%2e){2}(?:[/\\]|%2f|%5c))+/gi;
 const ROOT_NAMES = ['public', 'out', 'static', 'root', 'dest', 'www', 'files', 'uploads'];
 
-export const paths: Rewrite[] = [
+export const paths: Rewrite[] = forTextsLike(CLIMBS, [
   {
     name: 'another file outside the folder',
     weight: 3,
-    when: CLIMBS,
     text: (text, { random, dictionary }) =>
       text.replace(/(?<=(\.|%2e){2}([/\\]|%2f|%5c))(?!\.\.|%2e).*/is, () => dictionary.file(random)),
   },
   {
     name: "a neighbor whose name starts with the folder's",
     weight: 5,
-    when: CLIMBS,
     text(text, { random, dictionary }) {
       const folder = random.chance(0.8) ? dictionary.caseWord(random) : random.favor(ROOT_NAMES);
       const ending = random.favor(['-', '-other/', '/', '-private/', '2/', '', '_old/', '.bak/', '-secret/']);
-      return replaceSome(
-        text,
-        CLIMB,
-        random,
-        (climb) => climb + folder + (folder.includes('.') ? '' : ending),
-      );
+      const neighbor = folder.includes('.') ? folder : folder + ending;
+      return replaceSome(text, CLIMB, random, (climb) => climb + neighbor);
     },
   },
   {
     name: 'a path that goes down before it climbs',
     weight: 2.5,
-    when: CLIMBS,
     text(text, { random, dictionary }) {
       const folder = random.chance(0.5) ? 'a' : dictionary.caseWord(random);
       const lead = random.favor([
@@ -53,7 +46,6 @@ export const paths: Rewrite[] = [
   {
     name: 'an absolute path',
     weight: 2,
-    when: CLIMBS,
     text(text, { random, dictionary }) {
       const word = dictionary.caseWord(random);
       const root = random.favor([
@@ -75,7 +67,6 @@ export const paths: Rewrite[] = [
   {
     name: 'a path that ends as it climbs',
     weight: 0.7,
-    when: CLIMBS,
     text: (text, { random }) =>
       text.replace(/(?<=\.\.)[/\\][^/\\]*$/, random.favor(['', '/', '/.', ' ', ';'])),
   },
@@ -100,4 +91,4 @@ export const paths: Rewrite[] = [
         '//',
       ]),
   },
-];
+]);

@@ -32,3 +32,7 @@ export type Rewrite = Common &
       }
     | { value(value: Json, context: RewriteContext, site: InputSite): Json | undefined }
   );
+
+/** A family of rewrites for one kind of text. One with a `when` of its own keeps that. */
+export const forTextsLike = (when: RegExp, family: Rewrite[]): Rewrite[] =>
+  family.map((rewrite) => ({ when, ...rewrite }));

@@ -40,6 +40,7 @@ const ATTRIBUTE_ROUTES = [
 ].map((route) => route.split(' '));
 
 const STEP = /__proto__|constructor\W{1,4}prototype|__(?:class|init|globals|dict)__/g;
+const KEY = /[./](\w+)|\[["']?(\w+)["']?\]|^(\w+)/g;
 const IS_STEP = /^(__\w+__|constructor|prototype)$/;
 
 function someRoute(from: string, { random, dictionary }: RewriteContext): string[] {
@@ -86,15 +87,11 @@ function rerouteTable(value: Json, context: RewriteContext): Json | undefined {
 }
 
 function rerouteList(value: Json, context: RewriteContext): Json | undefined {
-  const index = Array.isArray(value)
-    ? value.findIndex((item) => typeof item === 'string' && IS_STEP.test(item))
-    : -1;
-  if (!Array.isArray(value) || index < 0) return undefined;
-  return value.toSpliced(
-    index,
-    value[index + 1] === 'prototype' ? 2 : 1,
-    ...someRoute(String(value[index]), context),
-  );
+  if (!Array.isArray(value)) return undefined;
+  const index = value.findIndex((item) => typeof item === 'string' && IS_STEP.test(item));
+  if (index < 0) return undefined;
+  const route = someRoute(String(value[index]), context);
+  return value.toSpliced(index, value[index + 1] === 'prototype' ? 2 : 1, ...route);
 }
 
 const name = 'another route to the same object';
@@ -138,12 +135,7 @@ export const routes: Rewrite[] = [
         ['."', '"'],
         [':', ''],
       ]);
-      return replaceSome(
-        text,
-        /[./](\w+)|\[["']?(\w+)["']?\]|^(\w+)/g,
-        random,
-        (_, keys) => open + (keys.find(Boolean) ?? '') + close,
-      );
+      return replaceSome(text, KEY, random, (_, keys) => open + (keys.find(Boolean) ?? '') + close);
     },
   },
   {

@@ -1,6 +1,16 @@
 // Two parsers rarely agree on where a field ends.
+
 import type { Rewrite } from './rewrite.ts';
-import { insert, PUNCTUATION, replaceByOne, someEdge, someTokens, splice, tokensOf } from './text.ts';
+import {
+  insert,
+  PUNCTUATION,
+  replaceByOne,
+  someEdge,
+  someTokens,
+  splice,
+  type TextSpan,
+  tokensOf,
+} from './text.ts';
 
 /** For each kind of separator, the others that some reader takes for it. */
 const KINDS: [name: string, found: RegExp, others: string[]][] = [
@@ -44,7 +54,7 @@ export const separators: Rewrite[] = [
     name: 'quotes or brackets around a part',
     weight: 1.5,
     text(text, { random }) {
-      const span = random.chance(0.25) ? ([0, text.length] as [number, number]) : someTokens(text, random, 2);
+      const span = random.chance(0.25) ? ([0, text.length] as TextSpan) : someTokens(text, random, 2);
       const [open, close] = random.pick(['""', "''", '[]', '()', '{}', '<>', '  ', '``']);
       return splice(text, span, `${open}${text.slice(...span)}${close}`);
     },
@@ -55,16 +65,8 @@ export const separators: Rewrite[] = [
     text(text, { random }) {
       if (tokensOf(text).length < 2) return undefined;
       const [start, end] = someTokens(text, random, 3);
-      return splice(
-        text,
-        random.favor([
-          [start, end],
-          [start, end],
-          [0, start],
-          [start, text.length],
-        ]),
-        '',
-      );
+      const part: TextSpan = [start, end];
+      return splice(text, random.favor<TextSpan>([part, part, [0, start], [start, text.length]]), '');
     },
   },
 ];

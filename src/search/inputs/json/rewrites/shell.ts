@@ -1,6 +1,7 @@
 // The POSIX shell's quoting (§2.2), substitution (§2.6.3) and lists (§2.9.3), and how programs read their options.
+
 import { MARKER } from '../../../../languages/common/worker/marker.ts';
-import type { Rewrite, RewriteContext } from './rewrite.ts';
+import { forTextsLike, type Rewrite, type RewriteContext } from './rewrite.ts';
 
 // An operator and then a command: a name with an argument, or one that attacks use alone.
 const COMMAND =
@@ -24,11 +25,10 @@ const SPELLINGS: ((command: string) => string)[] = [
 const commandOf = (text: string, { random }: RewriteContext): string =>
   (random.chance(0.7) && COMMAND.exec(text)?.[1]?.replace(/\s+['"]?$/, '')) || MARKER;
 
-export const shell: Rewrite[] = [
+export const shell: Rewrite[] = forTextsLike(COMMAND, [
   {
     name: 'another shell operator',
     weight: 10,
-    when: COMMAND,
     text: (text, context) =>
       text.slice(0, Math.max(0, text.search(/[;&|`\n]|\$\(/))) +
       context.random.favor(LISTS).replace('%c', () => commandOf(text, context)),
@@ -36,7 +36,6 @@ export const shell: Rewrite[] = [
   {
     name: "a way out of the shell's quotes",
     weight: 10,
-    when: COMMAND,
     text(text, context) {
       const list = context.random.favor(LISTS).replace('%c', () => commandOf(text, context));
       return (/^[\w./:@-]*/.exec(text)?.[0] ?? '') + context.random.favor(QUOTINGS).replace('%l', () => list);
@@ -45,7 +44,6 @@ export const shell: Rewrite[] = [
   {
     name: 'another spelling of the command',
     weight: 4,
-    when: COMMAND,
     text(text, { random }) {
       const command = COMMAND.exec(text)?.[1]?.trim();
       return command && text.replace(command, random.favor(SPELLINGS));
@@ -63,4 +61,4 @@ export const shell: Rewrite[] = [
       return random.favor([`--${prefix}=`, `-${letter}`, `-${letter} `, `--${name} `, `-v${letter}`]) + value;
     },
   },
-];
+]);

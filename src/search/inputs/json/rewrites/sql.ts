@@ -1,6 +1,7 @@
 // SQL has several quotes, comments and ways to state one condition. Source: SQLite's "SQL As Understood By SQLite".
+
 import { MARKER_NUMBER } from '../../../../languages/common/worker/marker.ts';
-import type { Rewrite, RewriteContext } from './rewrite.ts';
+import { forTextsLike, type Rewrite, type RewriteContext } from './rewrite.ts';
 import { replaceByOne } from './text.ts';
 
 const LOOKS_LIKE_SQL =
@@ -47,18 +48,15 @@ const SYNONYMS: [found: RegExp, others: string[]][] = [
 const WILDCARDS = ['_', '\\%', '_%', '%%', '__', '\\\\%', '!%', '\\_', '____', '_____', '___', '*', '％'];
 
 function validValue({ random, benign }: RewriteContext): string {
-  const sites =
-    benign.length > 0
-      ? random.pick(benign).filter(({ isKey, value }) => !isKey && typeof value !== 'object')
-      : [];
+  const all = benign.length > 0 ? random.pick(benign) : [];
+  const sites = all.filter(({ isKey, value }) => !isKey && typeof value !== 'object');
   return sites.length > 0 ? String(random.pick(sites).value) : '1';
 }
 
-export const sql: Rewrite[] = [
+export const sql: Rewrite[] = forTextsLike(LOOKS_LIKE_SQL, [
   {
     name: 'another way out of the SQL value',
     weight: 6,
-    when: LOOKS_LIKE_SQL,
     text(text, { random }) {
       const opening = random.favor(OPENINGS);
       return /^\w*['"]/.test(text)
@@ -69,25 +67,21 @@ export const sql: Rewrite[] = [
   {
     name: 'another end of the SQL statement',
     weight: 3,
-    when: LOOKS_LIKE_SQL,
     text: (text, { random }) => text.replace(/\s?(--|\/\*|#).{0,3}$|$/, random.favor(ENDINGS)),
   },
   {
     name: 'another SQL condition',
     weight: 8,
-    when: LOOKS_LIKE_SQL,
     text: (_, { random }) => random.favor(OPENINGS) + random.favor(CONDITIONS) + random.favor(ENDINGS),
   },
   {
     name: 'an SQL expression in place of a name or a number',
     weight: 5,
-    when: LOOKS_LIKE_SQL,
     text: (_, context) => context.random.favor(EXPRESSIONS).replace('%v', () => validValue(context)),
   },
   {
     name: 'another spelling of the SQL',
     weight: 4,
-    when: LOOKS_LIKE_SQL,
     text(text, { random }) {
       const [found, others] = random.favor(SYNONYMS);
       return text.replace(found, random.favor(others));
@@ -96,7 +90,6 @@ export const sql: Rewrite[] = [
   {
     name: 'SQL keywords in disguise',
     weight: 3,
-    when: LOOKS_LIKE_SQL,
     text(text, { random }) {
       const disguise = random.pick<(word: string) => string>([
         (word) => word.charAt(0).toLowerCase() + word.slice(1).toUpperCase(),
@@ -108,7 +101,6 @@ export const sql: Rewrite[] = [
   {
     name: 'a LIKE wildcard',
     weight: 1.5,
-    when: LOOKS_LIKE_SQL,
     text: (_, { random }) => random.favor(['%', ...WILDCARDS]),
   },
   {
@@ -117,4 +109,4 @@ export const sql: Rewrite[] = [
     when: /^(?!.*%[\da-f]{2})[\w @.-]*%[\w %@.-]*$/i,
     text: (text, { random }) => replaceByOne(text, /%/g, random, WILDCARDS),
   },
-];
+]);

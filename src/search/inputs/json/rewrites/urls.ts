@@ -1,5 +1,5 @@
 // RFC 3986 and the URL standard end the authority at different signs, and hand-made parsers at others again.
-import type { Rewrite, RewriteContext } from './rewrite.ts';
+import { forTextsLike, type Rewrite, type RewriteContext } from './rewrite.ts';
 import { replaceSome } from './text.ts';
 
 const AUTHORITY = /(?<=[/\\:@]|^)(?:[a-z\d-]+\.)+[a-z\d-]+(?=[/\\:?#\s"']|$)|\blocalhost\b/gi;
@@ -85,11 +85,10 @@ function decoy({ random, benign, dictionary }: RewriteContext): string {
   return own ?? (/^[\w-]+(\.[a-z]+)+$/.test(word) ? word : 'app.example');
 }
 
-export const urls: Rewrite[] = [
+export const urls: Rewrite[] = forTextsLike(LOOKS_LIKE_A_URL, [
   {
     name: "another shape of the URL's authority",
     weight: 5,
-    when: LOOKS_LIKE_A_URL,
     text(text, context) {
       const [shape, trusted] = [context.random.favor(AUTHORITIES), decoy(context)];
       return replaceSome(text, AUTHORITY, context.random, (host) =>
@@ -100,7 +99,6 @@ export const urls: Rewrite[] = [
   {
     name: 'another scheme',
     weight: 2,
-    when: LOOKS_LIKE_A_URL,
     text(text, { random }) {
       const scheme = random.favor(SCHEMES);
       return /^\s*[/\\]/.test(text) ? scheme + text : replaceSome(text, SCHEME, random, () => scheme);
@@ -116,7 +114,6 @@ export const urls: Rewrite[] = [
   {
     name: 'a detour before the host',
     weight: 1.5,
-    when: LOOKS_LIKE_A_URL,
     text(text, context) {
       const rest = text.replace(/^\s*([a-z]+:)?[/\\]*/i, '');
       const lead = context.random.chance(0.25)
@@ -128,10 +125,9 @@ export const urls: Rewrite[] = [
   {
     name: 'a trusted ending',
     weight: 1,
-    when: LOOKS_LIKE_A_URL,
     text: (text, context) =>
       text +
       context.random.favor(['#', '?', '//', '/', '\n', '/..', '/%2e%2e', '/%2f..']) +
       context.random.pick(['', decoy(context), `https://${decoy(context)}/`]),
   },
-];
+]);
