@@ -9,6 +9,7 @@ import { withSanitizerFlag } from '../languages/common/sanitizers/options.ts';
 import { isSameCrash } from '../languages/crash-kinds.ts';
 import { removeFolder } from '../sandbox/folders.ts';
 import { malformedLike } from '../search/crashes/on-base.ts';
+import { leadKindOf } from '../search/flaws/classify.ts';
 import { toBuffer } from '../search/inputs/bytes/bytes.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { caseVariant, filesFor, namedPaths } from './case-variant.ts';
@@ -68,10 +69,8 @@ export function crashJudge(
     const ruling = await ruleOnCrash(context, crash, onBase);
     const what = `\`${check.name}\` also gives ${aCrash(crash)}`;
     if (ruling === 'unknown') return { gaps: [unknownGap(what, crash, crashes)] };
-    if (ruling !== 'new') {
-      const kind = ruling === 'panics-instead' ? ruling : 'older-bug';
-      return { leads: [{ kind, summary: what + excuse(ruling, crash) }] };
-    }
+    if (ruling !== 'new')
+      return { leads: [{ kind: leadKindOf(ruling), summary: what + excuse(ruling, crash) }] };
     const summary = `\`${check.name}\` gives a crash that the base does not: ${describeCrash(crash)}.`;
     return { findings: [{ kind: 'new-flaw', summary, proof: crash.excerpt }] };
   };

@@ -13,6 +13,7 @@ import type { BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import { aCrash, type Crash, describeCrash } from '../../languages/common/crash.ts';
 import { identity, isNullUse, isSameCrash } from '../../languages/crash-kinds.ts';
 import { logInputRun } from '../../search/drivers/batch.ts';
+import { isFinding, leadKindOf } from '../../search/flaws/classify.ts';
 import type { FindingKind } from '../../verdict/verdict.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { describePoint, type Point } from './points.ts';
@@ -144,8 +145,8 @@ export async function judgeHits(
       return hitFinding(baseline, 'new-flaw', again, ' That fault does not give it on the base.');
     };
     if (ruling === 'old') older.set(describeCrash(crash), older.get(describeCrash(crash)) ?? point);
-    else if (['reported', 'new', 'unknown'].includes(ruling)) parts.push(await confirmed());
-    else parts.push(lead(ruling === 'panics-instead' ? ruling : 'older-bug', what + excuse(ruling, crash)));
+    else if (isFinding(ruling) || ruling === 'unknown') parts.push(await confirmed());
+    else parts.push(lead(leadKindOf(ruling), what + excuse(ruling, crash)));
   }
   const [input] = older.values();
   const summary = `Under \`${fault.name}\`, both trees give: ${listSome([...older.keys()])}.`;

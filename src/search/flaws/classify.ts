@@ -10,6 +10,8 @@ const LEADS: Partial<Record<string, string>> = {
 
 export const isFinding = (ruling: CrashRuling): boolean => ruling in FINDINGS;
 
+export const leadKindOf = (ruling: CrashRuling | 'unconfirmed'): string => LEADS[ruling] ?? 'older-bug';
+
 /** Only the reported flaw and a new one are findings. What the base has too, or what did not come again, is a lead. */
 export function classify(
   ruling: Exclude<CrashRuling, 'unknown'> | 'unconfirmed',
@@ -17,5 +19,5 @@ export function classify(
 ): Partial<Evidence> {
   const kind = FINDINGS[ruling];
   if (kind) return { findings: [{ kind, ...flaw, proof }] };
-  return { leads: [{ kind: LEADS[ruling] ?? 'older-bug', summary: flaw.summary, input: flaw.input }] };
+  return { leads: [{ kind: leadKindOf(ruling), summary: flaw.summary, input: flaw.input }] };
 }
