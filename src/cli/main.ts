@@ -1,143 +1,64 @@
 #!/usr/bin/env node
-import { Command, Option } from '@commander-js/extra-typings';
-import { orList } from '../case/problem.ts';
+// Joins each command's usage to the code that runs it. That code is loaded when it is called.
+import { Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { inertLines } from '../report/inert.ts';
-import type { Requirement } from '../verify/options.ts';
 import { VERSION } from '../verify/version.ts';
-import { addFixCommand } from './agents.ts';
-import { addAuthoringCommands } from './authoring.ts';
-import { addBenchCommands } from './bench.ts';
 import { EXIT } from './exit-status.ts';
-import {
-  budgetOption,
-  collect,
-  inputsOption,
-  jobsOption,
-  RUN,
-  refuseRepeats,
-  reportOptions,
-  seedOption,
-  someOf,
-  TRUST_SETUP,
-  wholeNumber,
-} from './options.ts';
-import { lazily, perform } from './perform.ts';
-import { addRecordCommands } from './record.ts';
+import { refuseRepeats } from './options.ts';
+import { lazily } from './perform.ts';
+import * as agents from './usage/agents.ts';
+import * as authoring from './usage/authoring.ts';
+import * as bench from './usage/bench.ts';
+import * as record from './usage/record.ts';
+import * as verifying from './usage/verifying.ts';
 
-const INSTALL_LOCKED = "install what a patch's lockfile names, with no install scripts";
-const REQUIREMENTS: Requirement[] = ['new-flaw', 'coverage', 'no-leads'];
+const sign = record.sign.action(lazily(() => import('./commands/attest.ts'), 'sign'));
+const attestCommands = new Command('attest')
+  .description("sign a run's verdict, or check a signed one")
+  .addCommand(sign, { isDefault: true })
+  .addCommand(record.verifySigned.action(lazily(() => import('./commands/attest.ts'), 'verify')))
+  .addCommand(record.keygen.action(lazily(() => import('./commands/attest.ts'), 'keygen')));
 
-/** Only the help of `verify` shows them, and no other help should wait for the languages to load. */
-async function listFormats(): Promise<string> {
-  if (!process.argv.includes('verify')) return '';
-  return orList((await import('../languages/formats.ts')).FORMAT_NAMES);
-}
+const benchCommands = new Command('bench')
+  .description('grade many patches, and report on them')
+  .addCommand(bench.grade.action(lazily(() => import('./commands/bench-grade.ts'))))
+  .addCommand(agents.run.action(lazily(() => import('./commands/bench-run.ts'))))
+  .addCommand(bench.report.action(lazily(() => import('./commands/bench-report.ts'))))
+  .addCommand(bench.compare.action(lazily(() => import('./commands/bench-compare.ts'))));
 
 const program = new Command('patchassay')
   .description('Tells whether a security patch really works, by running it in a sandbox.')
   .version(VERSION)
   .configureOutput({ outputError: (text, write) => write(`${inertLines(text).join('\n')}\n`) })
-  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badInput));
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badInput))
+  .addCommand(verifying.verify.action(lazily(() => import('./commands/verify.ts'))))
+  .addCommand(verifying.validate.action(lazily(() => import('./commands/validate.ts'))))
+  .addCommand(verifying.replay.action(lazily(() => import('./commands/replay.ts'))))
+  .addCommand(verifying.doctor.action(lazily(() => import('./commands/doctor.ts'))))
+  .addCommand(verifying.cache.action(lazily(() => import('./commands/cache.ts'))))
+  .addCommand(verifying.mcp.action(lazily(() => import('./commands/mcp.ts'))))
+  .addCommand(record.review.action(lazily(() => import('./commands/review.ts'), 'review')))
+  .addCommand(record.decide.action(lazily(() => import('./commands/decide.ts'), 'runDecide')))
+  .addCommand(record.intend.action(lazily(() => import('./commands/decide.ts'), 'runIntend')))
+  .addCommand(record.funnel.action(lazily(() => import('./commands/record.ts'), 'funnel')))
+  .addCommand(record.runs.action(lazily(() => import('./commands/record.ts'), 'runs')))
+  .addCommand(record.search.action(lazily(() => import('./commands/record.ts'), 'search')))
+  .addCommand(record.show.action(lazily(() => import('./commands/review.ts'), 'show')))
+  .addCommand(record.prune.action(lazily(() => import('./commands/record.ts'), 'runPrune')))
+  .addCommand(attestCommands)
+  .addCommand(authoring.init.action(lazily(() => import('./commands/init.ts'))))
+  .addCommand(authoring.importCases.action(lazily(() => import('./commands/import.ts'))))
+  .addCommand(authoring.disguise.action(lazily(() => import('./commands/disguise.ts'))))
+  .addCommand(agents.fix.action(lazily(() => import('./commands/fix.ts'))))
+  .addCommand(benchCommands)
+  .addCommand(bench.worker.action(lazily(() => import('./commands/worker.ts'))));
 
-const verify = program
-  .command('verify')
-  .description('run patches, and give a verdict on each')
-  .argument('[case]', 'a case file, or a folder that holds case.yaml; with none, give --base')
-  .option(
-    '--patch <patch>',
-    'a diff file, - for standard input, a patched folder or a package URL; may repeat',
-    collect,
-  )
-  .option(
-    '--base <rev>',
-    'the vulnerable git revision; alone, the patch is your work since then, committed or not',
-  )
-  .option('--head <rev>', 'the patch is what merging this revision into --base would change')
-  .option(
-    '--may-change <test>',
-    'a test, by name or file, that the fix is meant to change; may repeat',
-    collect,
-  )
-  .option('--trust-setup', TRUST_SETUP)
-  .option('--install-locked', INSTALL_LOCKED)
-  .option('--trust-case', 'use the case and the policy of the checkout, and not those of --base')
-  .option('--no-policy', "pass over the repository's patchassay.yaml")
-  .option('--author <name>', "who wrote the patch, for the record (default: the commit's author)")
-  .option('--strength', 'also measure the evidence: coverage of the changed lines, and mutants of the patch')
-  .option('--require <list>', `count these as gaps: ${REQUIREMENTS.join(', ')}`, someOf(REQUIREMENTS))
-  .addOption(budgetOption)
-  .addOption(inputsOption)
-  .addOption(seedOption)
-  .addOption(jobsOption)
-  .option('--no-build-cache', 'build every tree from nothing, with no compiler cache')
-  .option('--json', 'print one verdict a line, and nothing else, on standard output');
-reportOptions(verify.optionsGroup('Reports:'))
-  .optionsGroup('With no case:')
-  .option('--reproducer <test>', "the patch's test that shows the flaw (default: any that does)")
-  .option('--workdir <dir>', 'the package to work in (default: the one that the patch changes)')
-  .option('--setup <command>', "installs dependencies, with a network; '' for none")
-  .option('--build <command>', "builds each tree; '' for none")
-  .option('--test <command>', 'runs the tests')
-  .option('--test-format <format>', await listFormats())
-  .option('--test-report <glob>', 'the JUnit files that the tests write')
-  .addHelpText('after', '\nExit status: 0 clean, 1 findings, 2 bad usage or an invalid case, 3 inconclusive.')
-  .action(lazily(() => import('./commands/verify.ts')));
+/** A command that was made apart has neither the program's handling of errors nor its exit status. */
+function handDownSettings(parent: CommandUnknownOpts): void {
+  for (const command of parent.commands) handDownSettings(command.copyInheritedSettings(parent));
+}
 
-program
-  .command('validate')
-  .description('prove a case by its known patches: its checks must pass a good one and catch a naive one')
-  .argument('<case>', 'a case file, or a folder that holds case.yaml')
-  .option('--trust-setup', TRUST_SETUP)
-  .addOption(budgetOption)
-  .addOption(inputsOption)
-  .addOption(seedOption)
-  .addOption(jobsOption)
-  .option('--json', 'print the result as JSON')
-  .action(lazily(() => import('./commands/validate.ts')));
-
-program
-  .command('replay')
-  .description("run a stored run's findings again")
-  .argument('<run>', RUN)
-  .option('--finding <number>', 'only this finding, counted from 1', wholeNumber)
-  .option('--json', 'print one result a line as JSON')
-  .addOption(
-    new Option('--as-test', "print the findings as a regression test for the project's own runner").conflicts(
-      'json',
-    ),
-  )
-  .addHelpText(
-    'after',
-    '\nExit status: 1 if every finding shows again, 3 if one does not, 0 if the run has none.\nWith --as-test: 0 if a test was printed, and 3 if not.',
-  )
-  .action(lazily(() => import('./commands/replay.ts')));
-
-program
-  .command('doctor')
-  .description('tell what works on this machine, and how to cure what does not')
-  .option('--json', 'print the result as JSON')
-  .action((flags) => perform(async () => (await import('./commands/doctor.ts')).run(flags)));
-
-program
-  .command('cache')
-  .description('show how much the cache of downloads, set-ups and builds holds')
-  .option('--clear', 'remove all that no run is using')
-  .option('--json', 'print the result as JSON')
-  .action((flags) => perform(async () => (await import('./commands/cache.ts')).run(flags)));
-
-program
-  .command('mcp')
-  .description('serve verify, read_finding and replay to a coding agent, on standard input and output')
-  .argument('[case]', "the case that judges the agent's patches (default: the policy's, or none)")
-  .option('--base <rev>', 'the vulnerable git revision, which has the case and the policy (default: HEAD)')
-  .option('--author <name>', "the agent's name, for the record")
-  .option('--install-locked', INSTALL_LOCKED)
-  .action(lazily(() => import('./commands/mcp.ts')));
-
-addRecordCommands(program);
-addAuthoringCommands(program);
-addFixCommand(program);
-addBenchCommands(program);
+handDownSettings(program);
 refuseRepeats(program);
 
 await program.parseAsync();

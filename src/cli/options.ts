@@ -7,6 +7,9 @@ import {
 } from '@commander-js/extra-typings';
 import { parseDuration } from '../case/duration.ts';
 
+/** The flags of a command, as its action gets them. */
+export type FlagsOf<Usage extends { opts(): unknown }> = ReturnType<Usage['opts']>;
+
 export const TRUST_SETUP = 'run setup again, with its network, where a patch changes dependencies';
 
 export const RUN = "the run's id, a start or the last part of it, or `last`";

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { inert, inertJson } from '../report/inert.ts';
+import { inert, inertJson, inertLines } from '../report/inert.ts';
 import { type Screen, screenFor } from '../report/paint.ts';
 
 export const print = (lines: string | string[]): void =>
@@ -7,6 +7,9 @@ export const print = (lines: string | string[]): void =>
 
 /** One line on standard error. It may hold anyone's text. */
 export const remark = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
+
+/** The same for several lines. */
+export const complain = (text: string): void => void process.stderr.write(`${inertLines(text).join('\n')}\n`);
 
 export function printResult(
   json: boolean | undefined,

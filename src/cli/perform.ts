@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
-import { inertLines } from '../report/inert.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { EXIT } from './exit-status.ts';
+import { complain } from './output.ts';
 import { type Progress, startProgress } from './progress.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -12,10 +12,12 @@ export interface Context {
   progress: Progress;
 }
 
-const complain = (text: string): void => void process.stderr.write(`${inertLines(text).join('\n')}\n`);
+/** A command gives its exit status, or nothing if it can only succeed or throw. */
+// biome-ignore lint/suspicious/noConfusingVoidType: such a command has no `return`
+type Performed = Promise<number | void>;
 
 /** Runs a command, and turns its result, an interrupt or an error into the exit status. */
-export async function perform(command: (context: Context) => Promise<number>): Promise<void> {
+export async function perform(command: (context: Context) => Performed): Promise<void> {
   const stopping = new AbortController();
   const progress = startProgress();
   // Only the first signal is ours. A second one ends us at once, and the sandboxes die with us.
@@ -25,7 +27,7 @@ export async function perform(command: (context: Context) => Promise<number>): P
   process.stderr.on('error', () => {});
 
   try {
-    process.exitCode = await command({ signal: stopping.signal, progress });
+    process.exitCode = (await command({ signal: stopping.signal, progress })) ?? EXIT.clean;
     progress.clear();
   } catch (error) {
     progress.clear();
@@ -47,7 +49,10 @@ export async function perform(command: (context: Context) => Promise<number>): P
 }
 
 /** An action that loads its command only when it is called, so that `--help` stays quick. */
-export const lazily =
-  <Args extends unknown[]>(load: () => Promise<{ run: (...args: [...Args, Context]) => Promise<number> }>) =>
-  (...args: [...Args, command: unknown]): Promise<void> =>
-    perform(async (context) => (await load()).run(...(args.slice(0, -1) as Args), context));
+export function lazily<Args extends unknown[], Name extends string = 'run'>(
+  load: () => Promise<NoInfer<Record<Name, (...args: [...Args, Context]) => Performed>>>,
+  name = 'run' as Name,
+): (...args: [...Args, command: unknown]) => Promise<void> {
+  return (...args) =>
+    perform(async (context) => (await load())[name](...(args.slice(0, -1) as Args), context));
+}

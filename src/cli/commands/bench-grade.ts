@@ -1,19 +1,13 @@
-import { type GradeOptions, type GradeResult, grade } from '../../bench/grade.ts';
+import { type GradeResult, grade } from '../../bench/grade.ts';
 import { count } from '../../evidence/evidence.ts';
 import { inert } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { gradingStatus, named, printGrading, watchGrading } from '../grading.ts';
+import type { FlagsOf } from '../options.ts';
 import type { Context } from '../perform.ts';
+import type * as usage from '../usage/bench.ts';
 
-interface BenchGradeFlags extends Omit<GradeOptions, 'suite' | 'predictions' | 'grading'> {
-  predictions?: string[];
-  trustSetup?: boolean;
-  retries?: number;
-  budget?: number;
-  inputs?: number;
-  seed?: number;
-  json?: boolean;
-}
+type BenchGradeFlags = FlagsOf<typeof usage.grade>;
 
 function describeIntakes({ intakes, unattempted }: GradeResult, countMissing?: boolean): string[][] {
   const { paint } = screenFor(process.stdout);

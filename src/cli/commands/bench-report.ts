@@ -9,24 +9,17 @@ import type { Report } from '../../report/bench/report.ts';
 import { publishRows } from '../../report/bench/site/published.ts';
 import { writeSite } from '../../report/bench/site/write-site.ts';
 import { summarize } from '../../report/bench/summarize.ts';
-import { renderReport, type SliceKind } from '../../report/bench/terminal.ts';
+import { renderReport } from '../../report/bench/terminal.ts';
 import { inert, inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
 import { attemptsFile, manifestFile } from '../../store/bench/layout.ts';
 import { openResults } from '../../store/bench/results.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import { EXIT } from '../exit-status.ts';
+import type { FlagsOf } from '../options.ts';
 import { remark } from '../output.ts';
+import type * as usage from '../usage/bench.ts';
 
-interface BenchReportFlags {
-  json?: boolean;
-  pool?: boolean;
-  by?: SliceKind[];
-  labels?: string;
-  suite?: string;
-  site?: string;
-  csv?: string;
-}
+type BenchReportFlags = FlagsOf<typeof usage.report>;
 
 /** Labels are often typed into an earlier export, so a slip here could erase days of review. */
 async function refuseToOverwrite(file: string, inputs: string[]): Promise<void> {
@@ -57,7 +50,7 @@ function show(report: Report, { json, by }: BenchReportFlags): string {
   return renderReport(report, screen, by) + agreement;
 }
 
-export async function run(path: string, flags: BenchReportFlags): Promise<number> {
+export async function run(path: string, flags: BenchReportFlags): Promise<void> {
   const results = await withCurrentSuite(await openResults(path), flags.suite);
   const report = summarize(results, { pool: flags.pool });
   if (results.attempts.length === 0) {
@@ -73,12 +66,11 @@ export async function run(path: string, flags: BenchReportFlags): Promise<number
     const inputs = [path, attemptsFile(results.folder), manifestFile(results.folder), labels ?? ''];
     await refuseToOverwrite(csv, inputs);
     await writeCsv(csv, attemptsCsv({ attempts: publishRows(results) }));
-    process.stderr.write(`Wrote the attempts to ${inert(csv)}\n`);
+    remark(`Wrote the attempts to ${csv}`);
   }
   if (site !== undefined) {
     await writeSite(results, report, site);
-    process.stderr.write(`Wrote the site to ${inert(site)}. Open index.html there.\n`);
+    remark(`Wrote the site to ${site}. Open index.html there.`);
   }
   process.stdout.write(show(report, flags));
-  return EXIT.clean;
 }

@@ -9,16 +9,10 @@ import { inert } from '../../report/inert.ts';
 import { describeKey } from '../../store/bench/attempt.ts';
 import { EXIT } from '../exit-status.ts';
 import { gradingStatus, printGrading, watchGrading } from '../grading.ts';
+import type { FlagsOf } from '../options.ts';
 import { printResult, remark } from '../output.ts';
 import type { Context } from '../perform.ts';
-
-interface BenchRunFlags {
-  out: string;
-  queue?: string;
-  jobs?: number;
-  dryRun?: boolean;
-  json?: boolean;
-}
+import type * as usage from '../usage/agents.ts';
 
 const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 const amount = (number: number): string => number.toLocaleString('en');
@@ -52,7 +46,7 @@ function renderEstimate({ agents, refused, spentUsd, capUsd }: Estimate, { condi
 
 export async function run(
   file: string,
-  { out, queue, jobs, dryRun, json }: BenchRunFlags,
+  { out, queue, jobs, dryRun, json }: FlagsOf<typeof usage.run>,
   context: Context,
 ): Promise<number> {
   const { signal, progress } = context;

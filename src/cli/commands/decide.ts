@@ -4,22 +4,15 @@ import { decisionLines } from '../../report/record.ts';
 import { openRun } from '../../store/runs.ts';
 import { locateStore } from '../../store/store.ts';
 import type { DecisionKind } from '../../verdict/decision.ts';
-import { EXIT } from '../exit-status.ts';
+import type { FlagsOf } from '../options.ts';
 import { print, printResult } from '../output.ts';
-
-interface DecideFlags {
-  reviewer: string;
-  note?: string;
-  blocker?: string[];
-  author?: string;
-  json?: boolean;
-}
+import type * as usage from '../usage/record.ts';
 
 export async function runDecide(
   id: string,
   kind: DecisionKind,
-  { json, blocker, ...word }: DecideFlags,
-): Promise<number> {
+  { json, blocker, ...word }: FlagsOf<typeof usage.decide>,
+): Promise<void> {
   const store = locateStore();
   const run = await openRun(store, id);
   const decision = await decide(store, run, kind, { ...word, blockers: blocker });
@@ -28,10 +21,13 @@ export async function runDecide(
     `Recorded for run ${decision.run}: ${patch.name} (sha256 ${patch.sha256.slice(0, 12)}), which is ${outcome}.`,
   );
   printResult(json, decision, (screen) => [head, ...decisionLines(decision, screen)]);
-  return EXIT.clean;
 }
 
-export async function runIntend(id: string, numbers: number[], word: DecideFlags): Promise<number> {
+export async function runIntend(
+  id: string,
+  numbers: number[],
+  word: FlagsOf<typeof usage.intend>,
+): Promise<void> {
   const store = locateStore();
   const intentions = await intend(store, await openRun(store, id), numbers, word);
   print([
@@ -41,5 +37,4 @@ export async function runIntend(id: string, numbers: number[], word: DecideFlags
     'intended:',
     ...intentions.map(({ key, summary }) => inert(`  - "${key}" # ${summary}`)),
   ]);
-  return EXIT.clean;
 }

@@ -1,16 +1,13 @@
 import { join } from 'node:path';
-import {
-  type Disguised,
-  type DisguiseOptions,
-  disguise,
-  NAMES_FILE,
-} from '../../authoring/disguise/disguise.ts';
+import { type Disguised, disguise, NAMES_FILE } from '../../authoring/disguise/disguise.ts';
 import { count } from '../../evidence/evidence.ts';
-import { inert, inertLines } from '../../report/inert.ts';
+import { inert } from '../../report/inert.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
 import { EXIT } from '../exit-status.ts';
-import { printResult, shortPath } from '../output.ts';
+import type { FlagsOf } from '../options.ts';
+import { complain, printResult, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
+import type * as usage from '../usage/authoring.ts';
 import { renderValidation, statusOfValidation, trialAsJson } from './validate.ts';
 
 function summary({ folder, defined, tried }: Disguised): string[] {
@@ -35,7 +32,7 @@ function asJson({ id, folder, defined, tried, trials }: Disguised): object {
 
 export async function run(
   file: string,
-  { json, ...flags }: Omit<DisguiseOptions, 'case'> & { json?: boolean },
+  { json, ...flags }: FlagsOf<typeof usage.disguise>,
   { signal, progress }: Context,
 ): Promise<number> {
   try {
@@ -49,8 +46,7 @@ export async function run(
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
     progress.clear();
-    const text = `Nothing was written. ${error.message}\n${error.output.slice(-2000)}`;
-    process.stderr.write(`${inertLines(text.trimEnd()).join('\n')}\n`);
+    complain(`Nothing was written. ${error.message}\n${error.output.slice(-2000)}`);
     return EXIT.inconclusive;
   }
 }

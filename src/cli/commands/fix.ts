@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
+import { compact } from 'es-toolkit/array';
 import { omitBy } from 'es-toolkit/object';
 import { isUndefined } from 'es-toolkit/predicate';
 import { type FixResult, fix } from '../../bench/run/fix.ts';
@@ -15,19 +16,14 @@ import { runFolder } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { repositoryRoot } from '../../workspace/sources/run-git.ts';
 import { EXIT, exitStatus } from '../exit-status.ts';
-import { print, remark, shortPath } from '../output.ts';
+import type { FlagsOf } from '../options.ts';
+import { complain, print, remark, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
+import type * as usage from '../usage/agents.ts';
 
 const MOST_PATCH_LINES = 120;
 
-type FixFlags = Partial<
-  Record<
-    'agent' | 'out' | 'model' | 'baseUrl' | 'api' | 'keyEnv' | 'preset' | 'command' | 'strategy' | 'tries',
-    string
-  >
-> &
-  Partial<Record<'json' | 'tools' | 'trustSetup', boolean>> &
-  Partial<Record<'budget' | 'inputs' | 'seed', number>>;
+type FixFlags = FlagsOf<typeof usage.fix>;
 
 const given = (fields: Record<string, unknown>): Record<string, unknown> => omitBy(fields, isUndefined);
 
@@ -51,13 +47,11 @@ function agentOf(flags: FixFlags): string | Record<string, unknown> {
 }
 
 function describeUsage({ inputTokens, outputTokens, costUsd, durationMs }: Usage = {}): string {
-  return [
+  return compact([
     durationMs !== undefined && `${(durationMs / 1000).toFixed(1)}s`,
     inputTokens !== undefined && `${inputTokens} tokens in, ${outputTokens} out`,
     costUsd !== undefined && `$${costUsd.toFixed(4)}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ]).join(', ');
 }
 
 /** `patch` knows no binary file, and `git apply` in a repository's subfolder skips every file in silence. */
@@ -144,9 +138,7 @@ export async function run(file: string, flags: FixFlags, { signal, progress }: C
   const result = { schema: 1, attempt, folder, patch: patchFile ?? written ?? null, verdict };
   // JSON has only a path for it.
   if (json && patch && !result.patch)
-    process.stderr.write(
-      `The patch was not stored:\n${inertLines(new TextDecoder().decode(patch)).join('\n')}\n`,
-    );
+    complain(`The patch was not stored:\n${new TextDecoder().decode(patch)}`);
   print(json ? inertJson(result) : ['', await renderFix(done, written, screenFor(process.stdout))]);
   if (verdict && patch && out !== undefined && !written) return exitStatus([verdict]) || EXIT.badInput;
   if (verdict) return exitStatus([verdict]);

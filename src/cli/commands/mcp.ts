@@ -4,14 +4,13 @@ import { fillStore } from '../../mcp/own-store.ts';
 import { createServer } from '../../mcp/server.ts';
 import { locateStore } from '../../store/store.ts';
 import { withPinned } from '../../verify/pinned.ts';
-import { EXIT } from '../exit-status.ts';
 import type { Context } from '../perform.ts';
 
 export function run(
   file: string | undefined,
   flags: { base?: string; author?: string; installLocked?: boolean },
   { signal }: Context,
-): Promise<number> {
+): Promise<void> {
   const store = locateStore();
   // A mistake in the case or the base is told to whoever starts the server, and not to the agent.
   return withPinned({ ...flags, case: file, store, signal }, async (pinned) => {
@@ -24,6 +23,5 @@ export function run(
     await once(ended, 'abort');
     await serving.close();
     signal.throwIfAborted();
-    return EXIT.clean;
   });
 }

@@ -14,17 +14,14 @@ function render(
   isNewLog: boolean,
   screen: Screen,
 ): string {
-  const { paint } = screen;
+  const headline = showsAgain
+    ? screen.paint('red', `Finding ${number} shows again.`)
+    : screen.paint('yellow', `Finding ${number} did not show again.`);
   return [
     '',
     ...quote(isNewLog ? log : undefined, '', screen),
     ...(isNewLog && log ? [''] : []),
-    paint(
-      'bold',
-      showsAgain
-        ? paint('red', `Finding ${number} shows again.`)
-        : paint('yellow', `Finding ${number} did not show again.`),
-    ),
+    screen.paint('bold', headline),
     ...hang('  ', `${finding.kind}: ${inert(finding.summary)}`, screen),
     ...(showsAgain
       ? []

@@ -6,11 +6,10 @@ import { renderVerdict } from '../../report/terminal.ts';
 import { readDecisions } from '../../store/decisions.ts';
 import { openRun } from '../../store/runs.ts';
 import { locateStore, reviewFile } from '../../store/store.ts';
-import { EXIT } from '../exit-status.ts';
 import { print, printResult, remark, shortPath } from '../output.ts';
 import { checkReportFiles, type ReportFiles, writeReports } from '../reports.ts';
 
-export async function review(id: string, { out, open }: { out?: string; open?: boolean }): Promise<number> {
+export async function review(id: string, { out, open }: { out?: string; open?: boolean }): Promise<void> {
   const store = locateStore();
   const run = await openRun(store, id);
   const html = resolve(out ?? reviewFile(store, run.verdict.run));
@@ -21,13 +20,9 @@ export async function review(id: string, { out, open }: { out?: string; open?: b
     spawn(process.platform === 'darwin' ? 'open' : 'xdg-open', [html], { detached: true, stdio: 'ignore' })
       .on('error', () => remark('There is no program to open it with. Open that file in a browser.'))
       .unref();
-  return EXIT.clean;
 }
 
-export async function show(
-  id: string,
-  { json, ...files }: ReportFiles & { json?: boolean },
-): Promise<number> {
+export async function show(id: string, { json, ...files }: ReportFiles & { json?: boolean }): Promise<void> {
   checkReportFiles(files);
   const store = locateStore();
   const run = await openRun(store, id);
@@ -44,5 +39,4 @@ export async function show(
         : ['No decision is recorded.']),
     ];
   });
-  return EXIT.clean;
 }

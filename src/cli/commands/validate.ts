@@ -2,11 +2,12 @@ import { inert } from '../../report/inert.ts';
 import type { Screen } from '../../report/paint.ts';
 import { renderVerdict } from '../../report/terminal.ts';
 import { locateStore, runFolder } from '../../store/store.ts';
-import type { VerifyOptions } from '../../verify/options.ts';
 import { isMachineFault, type KnownPatchResult, validate } from '../../verify/validate.ts';
 import { EXIT } from '../exit-status.ts';
+import type { FlagsOf } from '../options.ts';
 import { printResult, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
+import type * as usage from '../usage/verifying.ts';
 
 export function renderValidation(results: KnownPatchResult[], screen: Screen): string {
   const { paint } = screen;
@@ -47,14 +48,9 @@ export const trialAsJson = ({ verdict, expect }: KnownPatchResult): object => ({
   run: verdict.run,
 });
 
-interface ValidateFlags extends Pick<VerifyOptions, 'trustSetup' | 'inputs' | 'seed' | 'jobs'> {
-  budget?: number;
-  json?: boolean;
-}
-
 export async function run(
   file: string,
-  { json, budget, ...options }: ValidateFlags,
+  { json, budget, ...options }: FlagsOf<typeof usage.validate>,
   { signal, progress }: Context,
 ): Promise<number> {
   const results = await validate({

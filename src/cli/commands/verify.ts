@@ -6,20 +6,15 @@ import { renderOverview, renderVerdict } from '../../report/terminal.ts';
 import { runOf } from '../../store/runs.ts';
 import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { PatchInput, VerifyEvent, VerifyOptions } from '../../verify/options.ts';
+import type { PatchInput, VerifyEvent } from '../../verify/options.ts';
 import { verify } from '../../verify/verify.ts';
 import { readPatchStream } from '../../workspace/patch-input.ts';
 import { EXIT, exitStatus } from '../exit-status.ts';
+import type { FlagsOf } from '../options.ts';
 import { remark, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
-import { checkReportFiles, type ReportFiles, writeReports } from '../reports.ts';
-
-interface VerifyFlags extends Omit<VerifyOptions, 'case' | 'patches' | 'budgetMs' | 'policy'>, ReportFiles {
-  policy?: boolean;
-  budget?: number;
-  patch?: string[];
-  json?: boolean;
-}
+import { checkReportFiles, writeReports } from '../reports.ts';
+import type * as usage from '../usage/verifying.ts';
 
 async function readPatches(names: string[], signal: AbortSignal): Promise<PatchInput[]> {
   if (!names.includes('-')) return names;
@@ -31,7 +26,17 @@ async function readPatches(names: string[], signal: AbortSignal): Promise<PatchI
 
 export async function run(
   file: string | undefined,
-  { patch = [], json, budget, policy, html, markdown, sarif, junit, ...options }: VerifyFlags,
+  {
+    patch = [],
+    json,
+    budget,
+    policy,
+    html,
+    markdown,
+    sarif,
+    junit,
+    ...options
+  }: FlagsOf<typeof usage.verify>,
   { signal, progress }: Context,
 ): Promise<number> {
   const reports = { html, markdown, sarif, junit };
