@@ -152,7 +152,7 @@ export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Pro
       withScratch(async (own) => {
         const given = { ...options, ...request, base: name, store };
         const heads = revisionsOf({ head: request.head });
-        const complete = await completeRequest(given, { criteria, base }, heads, {
+        const complete = await completeRequest(given, criteria, base, heads, {
           ...own,
           signal: request.signal,
         });

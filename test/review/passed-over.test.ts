@@ -1,10 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readCriteria } from '../../src/verify/request/criteria.ts';
 import { revisionsOf } from '../../src/verify/request/revisions.ts';
 import { withScratch } from '../../src/workspace/cache.ts';
 import { commit, git } from '../repository/repository.ts';
-import { write } from '../support/cases.ts';
+import { request } from '../repository/request.ts';
+import { newFolder, write } from '../support/cases.ts';
 import { guardedRepository } from './pull-request.ts';
 
 test("a patch file is judged by the base's case, and the user is told if the checkout has another", async () => {
@@ -21,4 +23,14 @@ test("a patch file is judged by the base's case, and the user is told if the che
   expect(await caveats()).toEqual([expect.stringContaining('--trust-case')]);
   commit(repository, {});
   expect(await caveats()).toEqual([expect.stringContaining('--trust-case')]);
+});
+
+test("the base's tree is listed once for its policy, its case and its source", async () => {
+  const repository = guardedRepository();
+  const trace = join(newFolder(), 'trace');
+  vi.stubEnv('GIT_TRACE', trace);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await request(repository, { base: 'HEAD', patches: [{ name: 'fix', diff: '' }] });
+  // The second is of our own repository, from which the case is written out.
+  expect(readFileSync(trace, 'utf8').match(/git ls-tree/g)).toHaveLength(2);
 });

@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { memoize } from 'es-toolkit/function';
 import type { TreeFiles } from '../../languages/common/project.ts';
-import { gitEnvironment, listTree } from '../../workspace/sources/run-git.ts';
+import { gitEnvironment, listTree, type TreeEntry } from '../../workspace/sources/run-git.ts';
 
 const LOCKFILE_BYTES = 2 ** 27;
 
 /** A commit's files, read when they are asked for, with nothing checked out. */
-export async function filesAt(repository: string, commit: string): Promise<TreeFiles> {
-  const blobs = (await listTree(repository, commit)).filter(({ type }) => type === 'blob');
+export function filesIn(repository: string, entries: TreeEntry[]): TreeFiles {
+  const blobs = entries.filter(({ type }) => type === 'blob');
   const ids = new Map(blobs.map(({ path, id }) => [path, id]));
   const options = { env: gitEnvironment(), maxBuffer: LOCKFILE_BYTES };
   return {
@@ -20,3 +20,6 @@ export async function filesAt(repository: string, commit: string): Promise<TreeF
     }),
   };
 }
+
+export const filesAt = async (repository: string, commit: string): Promise<TreeFiles> =>
+  filesIn(repository, await listTree(repository, commit));

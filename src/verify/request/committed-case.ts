@@ -12,42 +12,38 @@ import type { Fetching } from '../../workspace/cache.ts';
 import { CASE_FOLDERS } from '../../workspace/case-files.ts';
 import { fetchFromGit } from '../../workspace/sources/git.ts';
 import { submodulesOf } from '../../workspace/sources/revisions.ts';
-import { git, listTree } from '../../workspace/sources/run-git.ts';
 import type { Origin } from '../../workspace/sources/source.ts';
+import { type NamedCommit, namedCommit } from './revisions.ts';
 
 /** Takes a source in the copy back to the repository, but not through the checkout, where a patch may have put a link. */
-async function sourceAt(root: string, commit: string, copy: string, source: Source): Promise<Origin> {
+async function sourceAt(root: string, commit: NamedCommit, copy: string, source: Source): Promise<Origin> {
   const back = (each: string): string => (isWithin(copy, each) ? join(root, relative(copy, each)) : each);
   if (source.kind === 'git' && source.repository.startsWith('/'))
     return { ...source, repository: back(source.repository) };
   if (source.kind !== 'folder' || !isWithin(copy, source.path)) return source;
   const subfolder = relative(realpathSync(copy), realpathSync(source.path));
   // Any other is in a submodule, or behind a link of the base's own.
-  const type = await git(root, ['cat-file', '-t', `${commit}:${subfolder}`]).catch(() => undefined);
-  return type === 'tree'
-    ? { kind: 'git', repository: root, rev: commit, subfolder }
+  const isTree = !subfolder || (await commit.entries()).some(({ path }) => path.startsWith(`${subfolder}/`));
+  return isTree
+    ? { kind: 'git', repository: root, rev: commit.id, subfolder }
     : { ...source, path: back(source.path) };
 }
 
-/** A case in a submodule must come from the commit that the base names, as the patch may have moved it. */
-async function submoduleHas(root: string, commit: string, path: string, base: string): Promise<boolean> {
-  const holder = (await submodulesOf(root, commit)).find((each) => isWithin(each.path, path));
-  if (!holder) return false;
-  if (holder.isAtHand)
-    return hasCase(join(root, holder.path), holder.commit, relative(holder.path, path), base);
-  throw new InputError(
-    `The case is in the submodule ${holder.path}, whose commit in \`${base}\` is not here. Run \`git submodule update --init\`, then \`git fetch\` in that folder.`,
-  );
-}
-
 /** Whether a commit has the case's file, by any name, or a link on the way to it. */
-export async function hasCase(root: string, commit: string, path: string, name: string): Promise<boolean> {
+export async function hasCase(root: string, commit: NamedCommit, path: string): Promise<boolean> {
   const file = `${join(path, 'case.yaml')}/`;
-  const entries = await listTree(root, commit);
-  return (
-    entries.some((each) => each.type === 'blob' && file.startsWith(`${each.path}/`)) ||
-    submoduleHas(root, commit, path, name)
-  );
+  const entries = await commit.entries();
+  if (entries.some((each) => each.type === 'blob' && file.startsWith(`${each.path}/`))) return true;
+
+  // A case in a submodule must come from the commit that the base names, as the patch may have moved it.
+  const holder = (await submodulesOf(root, entries)).find((each) => isWithin(each.path, path));
+  if (!holder) return false;
+  if (!holder.isAtHand)
+    throw new InputError(
+      `The case is in the submodule ${holder.path}, whose commit in \`${commit.name}\` is not here. Run \`git submodule update --init\`, then \`git fetch\` in that folder.`,
+    );
+  const inner = namedCommit(holder.folder, holder.commit, commit.name);
+  return hasCase(holder.folder, inner, relative(holder.path, path));
 }
 
 /** Whether the case in a copy is about another checkout, which it names by a path that only works from its real place. */
@@ -60,8 +56,8 @@ async function isAboutAnother(root: string, copy: string, path: string): Promise
 }
 
 /** Loads a case from a copy of the revision. Its source is still the repository. */
-export async function caseAt(root: string, commit: string, path: string, base: string, fetching: Fetching) {
-  const { folder: copy } = await fetchFromGit({ repository: root, rev: commit }, fetching);
+export async function caseAt(root: string, commit: NamedCommit, path: string, fetching: Fetching) {
+  const { folder: copy } = await fetchFromGit({ repository: root, rev: commit.id }, fetching);
   try {
     const loaded = await loadCase(join(copy, path));
     const source = await sourceAt(root, commit, copy, loaded.source);
@@ -69,7 +65,7 @@ export async function caseAt(root: string, commit: string, path: string, base: s
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     if (await isAboutAnother(root, copy, path).catch(() => false)) return 'elsewhere';
-    throw new InputError(error.message.replaceAll(`${copy}/`, `${base}:`));
+    throw new InputError(error.message.replaceAll(`${copy}/`, `${commit.name}:`));
   }
 }
 

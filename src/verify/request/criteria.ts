@@ -12,7 +12,7 @@ import { git } from '../../workspace/sources/run-git.ts';
 import { atRevision } from '../../workspace/sources/source.ts';
 import type { VerifyOptions } from '../options.ts';
 import { caseAt, hasCase, partsOf } from './committed-case.ts';
-import type { RevisionsIn } from './revisions.ts';
+import type { NamedCommit, RevisionsIn } from './revisions.ts';
 
 /** What a patch is judged by. */
 export interface Criteria {
@@ -28,19 +28,12 @@ async function policyIn(root: string | undefined): Promise<Policy | undefined> {
   return file ? parsePolicy(await readTextFile(file, MIB), file) : undefined;
 }
 
-async function policyAt(
-  root: string,
-  commit: string,
-  base: string,
-): Promise<{ name?: string; policy?: Policy }> {
-  const [name] = (await git(root, ['ls-tree', '--name-only', '-z', commit, '--', ...POLICY_FILES])).split(
-    '\0',
-  );
+async function policyAt(root: string, commit: NamedCommit): Promise<{ name?: string; policy?: Policy }> {
+  const entries = await commit.entries();
+  const name = POLICY_FILES.find((each) => entries.some(({ path }) => `${path}/`.startsWith(`${each}/`)));
   if (!name) return {};
-  return {
-    name,
-    policy: parsePolicy(await git(root, ['cat-file', 'blob', `${commit}:${name}`]), `${base}:${name}`),
-  };
+  const text = await git(root, ['cat-file', 'blob', `${commit.id}:${name}`]);
+  return { name, policy: parsePolicy(text, `${commit.name}:${name}`) };
 }
 
 async function fromCheckout(options: VerifyOptions, root: string | undefined): Promise<Criteria> {
@@ -67,15 +60,13 @@ async function fromBase(
   const { base = '', head, patches = [] } = options;
   const { base: commit, head: tip } = root ? await revisionsIn(root) : {};
   if (!root || !commit) return fromCheckout(options, root);
-  const { name, policy } = options.policy === false ? {} : await policyAt(root, commit, base);
+  const { name, policy } = options.policy === false ? {} : await policyAt(root, commit);
   const named = given ?? (policy?.case && join(root, policy.case));
   const path = named && isWithin(root, named) ? relative(root, named) || '.' : undefined;
   const atBase =
-    path && (await hasCase(root, commit, path, base))
-      ? await caseAt(root, commit, path, base, fetching)
-      : undefined;
+    path && (await hasCase(root, commit, path)) ? await caseAt(root, commit, path, fetching) : undefined;
   if (atBase === 'elsewhere') return fromCheckout(options, root);
-  const isThePatchs = !atBase && !!path && !!tip && (await hasCase(root, tip, path, head ?? 'HEAD'));
+  const isThePatchs = !atBase && !!path && !!tip && (await hasCase(root, tip, path));
   if (policy && !atBase && (isThePatchs || (path && !given)))
     throw new InputError(
       `\`${base}\` has a policy, and no case at ${path}. Merge the case first, or read it and pass --trust-case.`,
@@ -84,7 +75,7 @@ async function fromBase(
   // Where the patch comes from the repository, its edits to them are leads.
   const hasOnlyFiles = head === undefined && patches.length > 0;
   const watched = [...guarded, ...(options.policy === false ? [] : POLICY_FILES)];
-  const isPassedOver = hasOnlyFiles && (await differsInCheckout(root, commit, watched));
+  const isPassedOver = hasOnlyFiles && (await differsInCheckout(root, commit.id, watched));
   return {
     policy,
     case: atBase ?? (options.case === undefined ? undefined : await loadCase(options.case)),
@@ -109,8 +100,8 @@ async function refusePlantedStore(
   if (base === undefined || !root || !isWithin(root, folder)) return;
   const { base: commit, checkedOut: tip } = await revisionsIn(root);
   if (!commit || !tip) return;
-  const fork = await git(root, ['merge-base', commit, tip]).catch(() => commit);
-  const written = await git(root, ['diff-tree', '-r', '--name-only', '--diff-filter=d', '-z', fork, tip]);
+  const fork = await git(root, ['merge-base', commit.id, tip.id]).catch(() => commit.id);
+  const written = await git(root, ['diff-tree', '-r', '--name-only', '--diff-filter=d', '-z', fork, tip.id]);
   const planted = written
     .split('\0')
     .find((path) => path && (isWithin(folder, join(root, path)) || isWithin(join(root, path), folder)));

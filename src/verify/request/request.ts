@@ -13,14 +13,14 @@ import type { Lead } from '../../verdict/verdict.ts';
 import type { Fetching } from '../../workspace/cache.ts';
 import { findCandidate, type PatchCandidate } from '../../workspace/patch-input.ts';
 import { findMerge, type Merge } from '../../workspace/sources/merge.ts';
-import { commitOf, emptySubmodules } from '../../workspace/sources/revisions.ts';
+import { emptySubmodules, missingRevision, submodulesOf } from '../../workspace/sources/revisions.ts';
 import { atRevision, type Origin } from '../../workspace/sources/source.ts';
 import { budgetOf, type RunBudget } from '../budget.ts';
 import type { VerifyOptions } from '../options.ts';
 import { underPolicy } from '../policy.ts';
 import { checkoutRoot, describeFiles } from '../repository/describe.ts';
 import { detectedCase } from '../repository/detected-case.ts';
-import { filesAt } from '../repository/tree-files.ts';
+import { filesIn } from '../repository/tree-files.ts';
 import { type Criteria, readCriteria } from './criteria.ts';
 import { editLeads, leftOutLeads } from './merge-leads.ts';
 import { refuseStrayFlag } from './misuse.ts';
@@ -68,14 +68,16 @@ export async function readBase(
     const origin = await atRevision(loaded.source, base, repository);
     // A remote or missing revision is looked for, and told of, when the source is fetched.
     const commit = isAbsolute(origin.repository) ? (await revisionsIn(origin.repository)).base : undefined;
-    return { origin: commit ? { ...origin, rev: commit, revName: base } : origin, caveats: [] };
+    return { origin: commit ? { ...origin, rev: commit.id, revName: base } : origin, caveats: [] };
   }
   const root = await checkoutRoot(repository);
-  const commit = (await revisionsIn(root)).base ?? (await commitOf(root, base ?? 'HEAD'));
+  const { base: commit } = await revisionsIn(root);
+  if (!commit) throw await missingRevision(root, base ?? 'HEAD');
+  const entries = await commit.entries();
   return {
-    origin: { kind: 'git', repository: root, rev: commit },
-    files: await filesAt(root, commit),
-    caveats: await emptySubmodules(root, [commit]),
+    origin: { kind: 'git', repository: root, rev: commit.id },
+    files: filesIn(root, entries),
+    caveats: emptySubmodules(await submodulesOf(root, entries)),
   };
 }
 
@@ -118,16 +120,11 @@ async function readCase(
   };
 }
 
-/** What is settled before any patch is looked at. A server settles it once, for all its requests. */
-export interface PatchlessRequest {
-  criteria: Criteria;
-  base: RequestedBase;
-}
-
-/** Adds the patches to that. */
+/** Adds the patches to the criteria and the base. A server reads those once, for all its requests. */
 export async function completeRequest(
   given: VerifyOptions,
-  { criteria, base }: PatchlessRequest,
+  criteria: Criteria,
+  base: RequestedBase,
   revisionsIn: RevisionsIn,
   fetching: Fetching,
 ): Promise<VerifyRequest> {
@@ -139,7 +136,7 @@ export async function completeRequest(
   let { origin } = base;
   let merge: Merge | undefined;
   if (origin.kind === 'git' && (head !== undefined || patches.length === 0)) {
-    const tip = isAbsolute(origin.repository) ? (await revisionsIn(origin.repository)).head : undefined;
+    const tip = isAbsolute(origin.repository) ? (await revisionsIn(origin.repository)).head?.id : undefined;
     merge = await findMerge({ ...origin, base: name, head, tip, isUntrusted: base.isUntrusted }, fetching);
     candidates.push(asCandidate(merge, origin, options));
     origin = { ...origin, rev: merge.base, revName: undefined };
@@ -163,5 +160,5 @@ export async function readRequest(given: VerifyOptions, fetching: Fetching): Pro
   const revisionsIn = revisionsOf(given);
   const criteria = await readCriteria(given, revisionsIn, fetching);
   const base = await readBase(criteria, given, revisionsIn);
-  return completeRequest(given, { criteria, base }, revisionsIn, fetching);
+  return completeRequest(given, criteria, base, revisionsIn, fetching);
 }

@@ -6,8 +6,8 @@ import type { Fetching } from '../cache.ts';
 import { redact } from '../network/settings.ts';
 import { Unavailable } from '../unavailable.ts';
 import { checkOut, filesOf, initBare } from './own-repository.ts';
-import { missingRevision, submodulesOf } from './revisions.ts';
-import { complaint, findCommit, git, gitPath } from './run-git.ts';
+import { missingRevision, type Submodule, submodulesOf } from './revisions.ts';
+import { complaint, findCommit, git, gitPath, listTree } from './run-git.ts';
 
 // The tree as it was committed: no filter runs, and no line ending changes.
 const RAW_ATTRIBUTES = '* -text -filter -ident -working-tree-encoding\n';
@@ -81,17 +81,14 @@ export async function openRevision(
   return { own, commit: await addRevision(own, revision, extent, signal) };
 }
 
+/** The submodules of a tree that our own repository has. Only a local checkout can fill them. */
+export const submodulesAt = async (repository: string, own: string, tree: string): Promise<Submodule[]> =>
+  isAbsolute(repository) ? submodulesOf(repository, await listTree(own, tree)) : [];
+
 /** Fills the submodules of a tree that is written out, as far as the checkout has their commits. */
-export async function addSubmodules(
-  repository: string,
-  own: string,
-  tree: string,
-  fetching: Fetching,
-): Promise<void> {
-  if (!isAbsolute(repository)) return;
-  for (const { path, commit, isAtHand } of await submodulesOf(repository, tree, own)) {
-    if (!isAtHand) continue;
-    const { folder } = await fetchFromGit({ repository: join(repository, path), rev: commit }, fetching);
+export async function addSubmodules(own: string, submodules: Submodule[], fetching: Fetching): Promise<void> {
+  for (const { path, folder: repository, commit } of submodules.filter(({ isAtHand }) => isAtHand)) {
+    const { folder } = await fetchFromGit({ repository, rev: commit }, fetching);
     await rename(folder, join(filesOf(own), path));
   }
 }
@@ -107,6 +104,6 @@ export async function fetchFromGit(
     fetching.signal?.throwIfAborted();
     throw new InputError(`Cannot check out \`${revName}\` of ${repository}: ${complaint(error)}`);
   });
-  await addSubmodules(repository, own, commit, fetching);
+  await addSubmodules(own, await submodulesAt(repository, own, commit), fetching);
   return { folder: filesOf(own), commit };
 }

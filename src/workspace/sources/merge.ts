@@ -2,9 +2,9 @@ import { rename } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
 import type { Fetching } from '../cache.ts';
-import { addRevision, addSubmodules, openRevision } from './git.ts';
+import { addRevision, addSubmodules, openRevision, submodulesAt } from './git.ts';
 import { checkOut, commitTree, filesOf, merge } from './own-repository.ts';
-import { emptySubmodules, isShallow, submodulesOf, UNSHALLOW } from './revisions.ts';
+import { emptySubmodules, isShallow, type Submodule, UNSHALLOW } from './revisions.ts';
 import { complaint, git, OFFLINE } from './run-git.ts';
 import { type Checkout, commitWorkingTree } from './uncommitted.ts';
 
@@ -80,18 +80,17 @@ async function writeMerge(
   );
 }
 
-/** Fills each submodule with the commit that `tree` names, and its own uncommitted work. Gives the paths of that work. */
+/** Fills each submodule with the commit that is named for it, and its own uncommitted work. Gives the paths of that work. */
 async function addSubmoduleWork(
   query: MergeQuery,
   outer: string,
-  tree: string,
+  submodules: Submodule[],
   fetching: Fetching,
 ): Promise<string[]> {
   const { signal } = fetching;
   const paths: string[] = [];
-  for (const { path, commit, isAtHand } of await submodulesOf(query.repository, tree, outer)) {
-    if (!isAtHand) continue;
-    const inner = { ...query, repository: join(query.repository, path) };
+  for (const { path, folder, commit } of submodules.filter(({ isAtHand }) => isAtHand)) {
+    const inner = { ...query, repository: folder };
     const { own, commit: head } = await openRevision({ ...inner, rev: 'HEAD' }, fetching, 'alone');
     const work = await commitWorkingTree({ ...inner, signal }, own, head);
     // Where the base has moved the submodule, only what is uncommitted is carried over.
@@ -99,7 +98,7 @@ async function addSubmoduleWork(
     const merged = await writeMerge(own, [named, work], inner, signal);
     const changed = [
       ...(await pathsBetween(own, commit, merged)),
-      ...(await addSubmoduleWork(inner, own, merged, fetching)),
+      ...(await addSubmoduleWork(inner, own, await submodulesAt(folder, own, merged), fetching)),
     ];
     await rename(filesOf(own), join(filesOf(outer), path));
     paths.push(...changed.map((each) => join(path, each)));
@@ -115,19 +114,16 @@ export async function findMerge(query: MergeQuery, fetching: Fetching): Promise<
   if (head === undefined && !isLocal)
     throw new InputError('A remote repository has no uncommitted work. Give --head or --patch.');
   const { own, commit: base } = await openRevision(query, fetching, 'with-history');
-  const tip = await addRevision(
-    own,
-    { repository, rev: query.tip ?? head ?? 'HEAD' },
-    'with-history',
-    signal,
-  );
+  const rev = query.tip ?? head ?? 'HEAD';
+  const tip = await addRevision(own, { repository, rev }, 'with-history', signal);
   const work = head === undefined ? await commitWorkingTree({ ...query, signal }, own, tip) : tip;
   const tree = await writeMerge(own, [base, work], query, signal);
 
   let paths = await pathsBetween(own, base, tree);
-  const caveats = isLocal ? await emptySubmodules(repository, [base, tree], paths, own) : [];
-  if (head === undefined) paths = [...paths, ...(await addSubmoduleWork(query, own, tree, fetching))];
-  else await addSubmodules(repository, own, tree, fetching);
+  const submodules = await submodulesAt(repository, own, tree);
+  const caveats = emptySubmodules([...(await submodulesAt(repository, own, base)), ...submodules], paths);
+  if (head === undefined) paths = [...paths, ...(await addSubmoduleWork(query, own, submodules, fetching))];
+  else await addSubmodules(own, submodules, fetching);
   if (paths.length === 0 && tree !== work)
     throw new InputError(
       `${nameOf(head)} is already in \`${query.base}\`, so merging it changes nothing. To verify a fix that is merged, give --base a commit from before it.`,

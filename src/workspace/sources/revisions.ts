@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
-import { findCommit, git, listTree } from './run-git.ts';
+import { findCommit, git, type TreeEntry } from './run-git.ts';
 
 export const UNSHALLOW =
   'The clone is shallow: run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`.';
@@ -29,37 +29,27 @@ export async function commitOf(repository: string, rev: string): Promise<string>
   return commit;
 }
 
-interface Submodule {
+export interface Submodule {
   path: string;
+  /** Its place in the user's checkout. */
+  folder: string;
   commit: string;
   /** Whether the user's checkout has that commit of it. Nothing is downloaded. */
   isAtHand: boolean;
 }
 
-/** The submodules of a tree. `objects` is the repository that has the tree, if that is not the checkout. */
-export async function submodulesOf(
-  checkout: string,
-  treeish: string,
-  objects = checkout,
-): Promise<Submodule[]> {
+export async function submodulesOf(checkout: string, entries: TreeEntry[]): Promise<Submodule[]> {
   const submodules: Submodule[] = [];
-  for (const { path, type, id } of await listTree(objects, treeish)) {
-    if (type !== 'commit') continue;
+  for (const { path, id } of entries.filter(({ type }) => type === 'commit')) {
     const folder = join(checkout, path);
     const isAtHand = existsSync(join(folder, '.git')) && (await findCommit(folder, id)) !== undefined;
-    submodules.push({ path, commit: id, isAtHand });
+    submodules.push({ path, folder, commit: id, isAtHand });
   }
   return submodules;
 }
 
 /** Says which submodules stay empty. One that the change moves must be at hand on both sides. */
-export async function emptySubmodules(
-  repository: string,
-  trees: string[],
-  changed: string[] = [],
-  objects = repository,
-): Promise<string[]> {
-  const all = (await Promise.all(trees.map((tree) => submodulesOf(repository, tree, objects)))).flat();
+export function emptySubmodules(all: Submodule[], changed: string[] = []): string[] {
   const lacking = all.filter(({ isAtHand }) => !isAtHand);
   const moved = lacking.find(({ path }) => changed.includes(path));
   if (moved) {
