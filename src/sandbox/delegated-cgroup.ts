@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { once } from 'es-toolkit/function';
 import { runProgram } from './folders.ts';
 import { processTree } from './process-tree.ts';
 
@@ -95,10 +96,5 @@ async function claim(): Promise<string | undefined> {
   return group;
 }
 
-let claimed: Promise<string | undefined> | undefined;
-
 /** The folder of a cgroup whose children have memory limits, if one can be had. This process may be moved for it. */
-export function delegatedCgroup(): Promise<string | undefined> {
-  claimed ??= claim().catch(() => undefined);
-  return claimed;
-}
+export const delegatedCgroup = once((): Promise<string | undefined> => claim().catch(() => undefined));

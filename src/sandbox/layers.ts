@@ -131,8 +131,11 @@ export function folderHolding(layer: Layer, path: string): string | undefined {
   return undefined;
 }
 
-/** Those of a request's locked files that are there, each with the layer folder that holds it. */
-export function lockedFiles({ layer, locked = [] }: SandboxRequest): { path: string; folder: string }[] {
+/** A locked file of the tree, and the layer folder that holds it. */
+export type LockedFile = { path: string; folder: string };
+
+/** Those of a request's locked files that are there. */
+export function lockedFiles({ layer, locked = [] }: SandboxRequest): LockedFile[] {
   return locked.flatMap((path) => {
     const folder = folderHolding(layer, path);
     return folder ? [{ path, folder }] : [];
@@ -143,9 +146,9 @@ export function lockedFiles({ layer, locked = [] }: SandboxRequest): { path: str
  * In a copy, a locked file's folder could be renamed away and made anew. The kernel renames no mount point, even
  * a covered one, or one in another view of the same folder. These are the folders to mount on, parents first.
  */
-export function foldersToPin(locked: string[]): string[] {
+export function foldersToPin(locked: LockedFile[]): string[] {
   const folders = new Set<string>();
-  for (const path of locked)
+  for (const { path } of locked)
     for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) folders.add(folder);
   return [...folders].slice(0, MOST_PINS).sort((a, b) => a.length - b.length);
 }

@@ -1,5 +1,7 @@
 import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { groupBy } from 'es-toolkit/array';
+import { sum, sumBy } from 'es-toolkit/math';
 
 // Shared, since `readFileSync` takes new memory for each of these files, and collecting that costs more than reading.
 const page = Buffer.alloc(2 ** 12);
@@ -27,20 +29,15 @@ function statusFields(pid: number): string[] {
 
 /** A process and all below it. Inside a PID namespace, orphans stay in the tree. */
 export function processTree(root: number): number[] {
-  const children = new Map<number, number[]>();
-  for (const pid of readdirSync('/proc').map(Number).filter(Number.isInteger)) {
-    const parent = Number(statusFields(pid)[1]);
-    const siblings = children.get(parent) ?? [];
-    siblings.push(pid);
-    children.set(parent, siblings);
-  }
+  const all = readdirSync('/proc').map(Number).filter(Number.isInteger);
+  const children = groupBy(all, (pid) => Number(statusFields(pid)[1]));
   const tree = [root];
-  for (const pid of tree) tree.push(...(children.get(pid) ?? []));
+  for (const pid of tree) tree.push(...(children[pid] ?? []));
   return tree;
 }
 
 function sumOfField(pids: number[], file: string, field: RegExp): number {
-  return pids.reduce((sum, pid) => sum + Number(field.exec(readProcessFile(pid, file))?.[1] ?? 0) * 1024, 0);
+  return sumBy(pids, (pid) => Number(field.exec(readProcessFile(pid, file))?.[1] ?? 0) * 1024);
 }
 
 /** @param fileBytes What their files in memory take. */
@@ -53,7 +50,7 @@ export function usesMoreMemoryThan(pids: number[], bytes: number, fileBytes = 0)
   );
   // What is mapped of those files is in the shares already.
   const mapped = sumOfField(pids, 'smaps_rollup', /^Pss_Shmem:\s*(\d+)/m);
-  return fairShares.reduce((sum, share) => sum + share, Math.max(0, fileBytes - mapped)) > bytes;
+  return sum(fairShares) + Math.max(0, fileBytes - mapped) > bytes;
 }
 
 export async function untilEnded(pids: number[]): Promise<void> {

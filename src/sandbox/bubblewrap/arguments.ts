@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { environmentOf, HOSTNAME, SANDBOX_UID, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
-import { AREAS, foldersToPin, type Layering, layeringOn, lockedFiles } from '../layers.ts';
+import { AREAS, foldersToPin, type Layering, type LockedFile, layeringOn, lockedFiles } from '../layers.ts';
 import { INSIDE, type SandboxRequest } from '../sandbox.ts';
 import { networkParts, partArguments, type SystemPart } from './system-view.ts';
 
@@ -41,15 +41,10 @@ function isolationArguments(request: SandboxRequest, setting: BubblewrapSettings
 }
 
 /** The folders are mounted on, and the tree then covers them and is one mount again. */
-function pinArguments(tree: string, locked: string[]): string[] {
+function pinArguments(tree: string, locked: LockedFile[]): string[] {
   const deepestFirst = foldersToPin(locked).reverse();
-  if (deepestFirst.length === 0) return [];
-  return [
-    '--bind',
-    tree,
-    INSIDE.tree,
-    ...deepestFirst.flatMap((path) => ['--tmpfs', join(INSIDE.tree, path)]),
-  ];
+  const pins = deepestFirst.flatMap((path) => ['--tmpfs', join(INSIDE.tree, path)]);
+  return pins.length > 0 ? ['--bind', tree, INSIDE.tree, ...pins] : [];
 }
 
 function layerArguments(request: SandboxRequest, layering: Layering, reach: ReachablePath): string[] {
@@ -62,16 +57,17 @@ function layerArguments(request: SandboxRequest, layering: Layering, reach: Reac
           ...['--overlay', join(top, area), join(top, `${area}-work`), INSIDE[area]],
         ],
   );
-  const locks = lockedFiles(request).map(({ path, folder }) => ({
-    path,
-    source: join(reach(folder), 'tree', path),
-  }));
-  const locked = locks.map(({ path }) => path);
+  const locked = lockedFiles(request);
+  const locks = locked.flatMap(({ path, folder }) => [
+    '--ro-bind',
+    join(reach(folder), 'tree', path),
+    join(INSIDE.tree, path),
+  ]);
   return [
     // Overlayfs refuses by itself to rename a folder of a lower layer.
     ...(layering === 'copy' ? pinArguments(join(top, 'tree'), locked) : []),
     ...areas,
-    ...locks.flatMap(({ path, source }) => ['--ro-bind', source, join(INSIDE.tree, path)]),
+    ...locks,
   ];
 }
 

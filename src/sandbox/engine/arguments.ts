@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { HOSTNAME, SCRATCH_FOLDERS, scratchBytes } from '../launcher.ts';
-import { AREAS, foldersToPin, lockedFiles } from '../layers.ts';
+import { AREAS, foldersToPin, type LockedFile, lockedFiles } from '../layers.ts';
 import { INSIDE, type Mount, type SandboxRequest } from '../sandbox.ts';
 import { type Engine, engineArguments } from './engine.ts';
 import type { EngineImage } from './images.ts';
@@ -57,7 +57,7 @@ function scratchArguments(request: SandboxRequest, { engine, image }: ContainerS
 }
 
 /** An engine orders mounts by depth, so none can be covered. The folders are mounted on in a second view of the tree. */
-function pins(tree: string, locked: string[]): Mount[] {
+function pins(tree: string, locked: LockedFile[]): Mount[] {
   const folders = foldersToPin(locked);
   const paths = folders.length > 0 ? ['.', ...folders] : [];
   return paths.map((path) => ({ source: join(tree, path), target: join(PINS, path) }));
@@ -70,10 +70,7 @@ export function runArguments(
   writable: Mount[],
 ): string[] {
   const locked = lockedFiles(request);
-  const pinned = pins(
-    join(request.folder, 'tree'),
-    locked.map(({ path }) => path),
-  );
+  const pinned = pins(join(request.folder, 'tree'), locked);
   const locks = locked.map(({ path, folder }) => ({
     source: join(folder, 'tree', path),
     target: join(INSIDE.tree, path),

@@ -53,19 +53,9 @@ export async function readyImage(
     const name = `patchassay-${randomUUID()}`;
     const confined = ['--network=none', '--cap-drop=ALL', '--cap-add=DAC_OVERRIDE', '--cap-add=FOWNER'];
     const shell = ['--security-opt=no-new-privileges', '--user=0:0', '--entrypoint=/bin/sh', id];
+    const args = [`--name=${name}`, ...confined, ...engineArguments(engine), ...shell];
     try {
-      await call(
-        'put the tree into',
-        'run',
-        `--name=${name}`,
-        ...confined,
-        ...engineArguments(engine),
-        ...shell,
-        '-c',
-        LINK_TREE,
-        'sh',
-        path,
-      );
+      await call('put the tree into', 'run', ...args, '-c', LINK_TREE, 'sh', path);
       await call('put the tree into', 'commit', name, tag);
     } finally {
       await runImageTool('clean up', [engine.program, 'rm', '--force', '--volumes', name]).catch(() => {});

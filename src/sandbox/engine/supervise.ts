@@ -68,11 +68,8 @@ function splitOutput(
     pending = Buffer.concat([pending, data]);
     // A service can reach this stream through /proc, and fill it.
     if (pending.length > LONGEST_PREAMBLE) pending = Buffer.alloc(0);
-    for (
-      let end = pending.indexOf(NEWLINE);
-      end >= 0 && !monitor.hasStarted();
-      end = pending.indexOf(NEWLINE)
-    ) {
+    while (!monitor.hasStarted() && pending.includes(NEWLINE)) {
+      const end = pending.indexOf(NEWLINE);
       onLine(pending.toString('utf8', 0, end));
       pending = pending.subarray(end + 1);
     }

@@ -106,12 +106,10 @@ export async function findRoute(url: URL, access: Access, keep: (socket: Socket)
   const openRaw = async (): Promise<Socket> => {
     if (proxy) return (isSocks ? tunnelThroughSocks : tunnelThrough)(await openProxy(proxy), proxy, url);
     const socket = connect({
-      ...{
-        host: hostOf(url),
-        port: portOf(url),
-        autoSelectFamily: true,
-        autoSelectFamilyAttemptTimeout: 2000,
-      },
+      host: hostOf(url),
+      port: portOf(url),
+      autoSelectFamily: true,
+      autoSelectFamilyAttemptTimeout: 2000,
       // A second look-up could give an address that was not checked.
       lookup: (_host, _options, answer) => process.nextTick(answer, null, addresses),
     });

@@ -88,16 +88,12 @@ export async function forwardRequest(
       path: `${route.proxyHeaders ? url.origin : ''}${url.pathname}${url.search}`,
       headers: { ...headers, ...login?.headers, ...route.proxyHeaders, host: url.host },
     });
+    sent.on('error', () => {});
     outgoing.on('close', () => outgoing.writableFinished || sent.destroy());
     if (hasBody) incoming.pipe(sent);
     else sent.end();
     try {
-      return (
-        await once(
-          sent.on('error', () => {}),
-          'response',
-        )
-      )[0];
+      return (await once(sent, 'response'))[0];
     } catch (error) {
       // The server closed an idle connection just as we took it.
       if (sent.reusedSocket && !hasBody && !outgoing.destroyed) return send();

@@ -80,6 +80,23 @@ function pooled(route: Forwarding['route'], { logins }: Access): Connect {
   };
 }
 
+/** Takes each connection that the relay carries. One that was made to the proxy's port has no destination. */
+function acceptConnections(channel: Duplex, accept: (client: Duplex, destination: unknown) => void): void {
+  const limits = {
+    maxSessionMemory: MOST_BUFFERED_MEGABYTES,
+    settings: { maxConcurrentStreams: MOST_CONNECTIONS },
+  };
+  createMultiplexer(limits)
+    .on('sessionError', () => channel.destroy())
+    .on('stream', (stream, { destination }) => {
+      stream.on('error', () => {});
+      if (stream.destroyed || stream.closed) return;
+      stream.respond({ ':status': 200 });
+      accept(plainStream(stream), destination);
+    })
+    .emit('connection', channel);
+}
+
 /** Serves one run. Resolves when its channel has closed, with a sentence on each request that was not forwarded. */
 export async function serveNetwork(
   channel: Duplex,
@@ -126,20 +143,10 @@ export async function serveNetwork(
     void tunnel(client, url, true, forwarding);
   });
 
-  const limits = {
-    maxSessionMemory: MOST_BUFFERED_MEGABYTES,
-    settings: { maxConcurrentStreams: MOST_CONNECTIONS },
-  };
-  createMultiplexer(limits)
-    .on('sessionError', () => channel.destroy())
-    .on('stream', (stream, { destination }) => {
-      stream.on('error', () => {});
-      if (stream.destroyed || stream.closed) return;
-      stream.respond({ ':status': 200 });
-      if (destination) void tunnel(plainStream(stream), String(destination), false, forwarding);
-      else http.emit('connection', plainStream(stream));
-    })
-    .emit('connection', channel);
+  acceptConnections(channel, (client, destination) => {
+    if (destination) void tunnel(client, String(destination), false, forwarding);
+    else http.emit('connection', client);
+  });
   await new Promise((resolve) => channel.on('close', resolve));
   for (const socket of sockets) socket.destroy();
   return [...notes];
