@@ -1,5 +1,5 @@
 import { once } from 'es-toolkit/function';
-import type { Case, Check } from '../case/case.ts';
+import type { Case } from '../case/case.ts';
 import type { BaseFacts, Budget, Gate, PatchedTree } from '../evidence/gate.ts';
 import { observeAnalysis } from '../gates/analysis/analysis-gate.ts';
 import { type Base, buildBase } from '../gates/build/base.ts';
@@ -78,16 +78,20 @@ interface Unobserved {
   run(facts: BaseFacts): Promise<Gate>;
 }
 
+const each = <T extends { name: string }>(all: T[], run: (facts: BaseFacts, item: T) => Promise<Gate>) =>
+  all.map((item): Unobserved => ({ name: item.name, run: (facts) => run(facts, item) }));
+
 function checksOf({ checks }: Case): Unobserved[] {
   const rebuiltQuickly = new Set<string>();
-  return checks.map((check) => ({ name: check.name, run: (facts) => observe(facts, check, rebuiltQuickly) }));
+  return each(checks, async (facts, check) => {
+    if (check.kind === 'analysis') return observeAnalysis(facts, check);
+    return 'shows' in check ? observeFlawCheck(facts, check) : observeTestCheck(facts, check, rebuiltQuickly);
+  });
 }
 
 function searchesOf(theCase: Case, probes: ProbeSpec[], budget: RunBudget): Unobserved[] {
   const { fuzz, faults, compare } = theCase;
   const share = (seconds?: number): Budget => shareOf(budget, sharersOf(budget, theCase), seconds);
-  const each = <S extends { name: string }>(all: S[], run: (facts: BaseFacts, search: S) => Promise<Gate>) =>
-    all.map((search): Unobserved => ({ name: search.name, run: (facts) => run(facts, search) }));
   return [
     ...each(probes, (facts, probe) => observeProbe(facts, probe, share())),
     ...each(fuzz, (facts, target) => observeFuzz(facts, target, share(target.seconds))),
@@ -95,6 +99,8 @@ function searchesOf(theCase: Case, probes: ProbeSpec[], budget: RunBudget): Unob
     ...each(compare, (facts, comparison) => observeComparison(facts, comparison, share())),
   ];
 }
+
+export const summaryOnBase = ({ onBase }: Gate): string => onBase;
 
 /** Builds the base and runs the case's checks and searches on it, one at a time. */
 export async function observeBase(
@@ -120,13 +126,7 @@ export async function observeBase(
   const observeAll = async (all: Unobserved[], factsFor: (earlier: Gate[]) => BaseFacts): Promise<Gate[]> => {
     const gates: Gate[] = [];
     for (const { name, run } of all.filter(({ name }) => only?.includes(name) ?? true))
-      gates.push(
-        await step(
-          name,
-          () => run(factsFor(gates)),
-          ({ onBase }) => onBase,
-        ),
-      );
+      gates.push(await step(name, () => run(factsFor(gates)), summaryOnBase));
     return gates;
   };
 
@@ -139,10 +139,4 @@ export async function observeBase(
   const gates = [...checks, ...searches];
   const facts = factsAfter(checks, searches);
   return { workspace, base, facts, gates: withOwnTests(gates, base.tree, claim), reinstall, budget };
-}
-
-/** Runs a check on the base, and returns the gate that judges patches by it. */
-async function observe(facts: BaseFacts, check: Check, rebuiltQuickly: Set<string>): Promise<Gate> {
-  if (check.kind === 'analysis') return observeAnalysis(facts, check);
-  return 'shows' in check ? observeFlawCheck(facts, check) : observeTestCheck(facts, check, rebuiltQuickly);
 }

@@ -17,49 +17,42 @@ export interface Diagnosis {
   cure?: string;
 }
 
-const ok = (name: string, detail: string): Diagnosis => ({ name, status: 'ok', detail });
-const limited = (name: string, detail: string, cure?: string): Diagnosis => ({
-  name,
-  status: 'limited',
-  detail,
-  cure,
-});
+const withStatus =
+  (status: Diagnosis['status']) =>
+  (name: string, detail: string, cure?: string): Diagnosis => ({ name, status, detail, cure });
+const ok = withStatus('ok');
+const limited = withStatus('limited');
+const missing = withStatus('missing');
 
-function diagnoseIsolation({ name, isolation }: Sandbox): Diagnosis[] {
-  if (name !== 'bubblewrap') {
-    return [
-      ok('sandbox', `${name} ${isolation.version}`),
-      ok('image', `${isolation.image}. For other toolchains, set PATCHASSAY_IMAGE or a case's \`image\``),
-      limited(
-        'layers',
-        'every run copies the tree and starts a container, which is slow',
-        'On Linux, use bubblewrap.',
-      ),
-    ];
-  }
+const diagnoseEngine = ({ image }: Sandbox['isolation']): Diagnosis[] => [
+  ok('image', `${image}. For other toolchains, set PATCHASSAY_IMAGE or a case's \`image\``),
+  limited(
+    'layers',
+    'every run copies the tree and starts a container, which is slow',
+    'On Linux, use bubblewrap.',
+  ),
+];
+
+function diagnoseBubblewrap({ layers, memory, nestedNamespaces }: Sandbox['isolation']): Diagnosis[] {
   const newer = 'Install bubblewrap 0.11 or later, and keep PATCHASSAY_CACHE off overlay file systems.';
+  const polled =
+    'polled, so a fast allocation can overshoot for a moment. For a cgroup, run it in a systemd login, or in a service with Delegate=yes';
+  const weakness = 'sandboxed code can make user namespaces, and /tmp has no size limit';
   return [
-    ok('sandbox', `${name} ${isolation.version}`),
-    isolation.layers === 'overlay'
+    layers === 'overlay'
       ? ok('layers', 'overlays')
       : limited('layers', 'every run copies the tree, which is slow for a large one', newer),
-    ok(
-      'memory limit',
-      isolation.memory === 'cgroup'
-        ? 'held by a cgroup'
-        : 'polled, so a fast allocation can overshoot for a moment. For a cgroup, run it in a systemd login, or in a service with Delegate=yes',
-    ),
-    ...(isolation.nestedNamespaces === 'refused'
+    ok('memory limit', memory === 'cgroup' ? 'held by a cgroup' : polled),
+    ...(nestedNamespaces === 'refused'
       ? []
-      : [
-          limited(
-            'hardening',
-            'sandboxed code can make user namespaces, and /tmp has no size limit',
-            'Install bubblewrap 0.8 or later.',
-          ),
-        ]),
+      : [limited('hardening', weakness, 'Install bubblewrap 0.8 or later.')]),
   ];
 }
+
+const diagnoseIsolation = ({ name, isolation }: Sandbox): Diagnosis[] => [
+  ok('sandbox', `${name} ${isolation.version}`),
+  ...(name === 'bubblewrap' ? diagnoseBubblewrap(isolation) : diagnoseEngine(isolation)),
+];
 
 async function diagnoseToolchains(sandbox: Sandbox, scratch: string): Promise<Diagnosis[]> {
   const versions = await askVersions(sandbox, join(scratch, 'versions'));
@@ -75,37 +68,23 @@ async function diagnoseToolchains(sandbox: Sandbox, scratch: string): Promise<Di
   return found;
 }
 
-const diagnoseLock = (): Diagnosis[] =>
-  process.platform !== 'linux' || findProgram('flock', `${SYSTEM_PATH}:${process.env.PATH}`)
-    ? []
-    : [
-        limited(
-          'flock',
-          'is not installed, and `bench` locks its results with it',
-          'sudo apt-get install util-linux',
-        ),
-      ];
+function diagnoseLock(): Diagnosis[] {
+  if (process.platform !== 'linux' || findProgram('flock', `${SYSTEM_PATH}:${process.env.PATH}`)) return [];
+  const detail = 'is not installed, and `bench` locks its results with it';
+  return [limited('flock', detail, 'sudo apt-get install util-linux')];
+}
 
 /** Tries everything that a run depends on, the way a run would use it. */
 export function doctor(): Promise<Diagnosis[]> {
   return withScratch(async ({ cache, scratch }) => {
     const git = await runProgram('git', ['--version']).then(
       ({ stdout }) => ok('git', stdout.trim().replace('git version ', '')),
-      (): Diagnosis => ({
-        name: 'git',
-        status: 'missing',
-        detail: 'is not on the PATH, and applies every patch',
-        cure: 'sudo apt-get install git',
-      }),
+      () => missing('git', 'is not on the PATH, and applies every patch', 'sudo apt-get install git'),
     );
     const places = [...diagnoseLock(), ok('store', locateStore()), ok('cache', cache)];
     const sandbox = await openSandbox({ cache, scratch });
     if ('problem' in sandbox)
-      return [
-        { name: 'sandbox', status: 'missing', detail: sandbox.problem, cure: sandbox.cure || undefined },
-        git,
-        ...places,
-      ];
+      return [missing('sandbox', sandbox.problem, sandbox.cure || undefined), git, ...places];
     return [...diagnoseIsolation(sandbox), git, ...(await diagnoseToolchains(sandbox, scratch)), ...places];
   });
 }

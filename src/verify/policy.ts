@@ -37,9 +37,9 @@ export function underPolicy(
 
 /** What a policy asks for, and a patch that built did not get. */
 export function policyGaps({ require: asked }: Policy, { checks, strength }: Examination): Gap[] {
-  const gap = (blame: Gap['blame'], lack: string): Gap => ({
+  const gap = (lack: string): Gap => ({
     code: 'policy-unmet',
-    blame,
+    blame: 'case',
     summary: `The policy ${lack}.`,
     affects: [],
   });
@@ -50,16 +50,15 @@ export function policyGaps({ require: asked }: Policy, { checks, strength }: Exa
   );
   const gaps = asked.checks
     .filter((kind) => !ran.has(kind))
-    .map((kind) => gap('case', `asks for a check of the kind \`${kind}\`, and none ran`));
+    .map((kind) => gap(`asks for a check of the kind \`${kind}\`, and none ran`));
   if (asked.fuzzTime !== undefined && !['probe', 'fuzz', 'compare'].some((kind) => ran.has(kind)))
-    gaps.push(gap('case', 'has a `fuzzTime`, and no probe, fuzz target or comparison ran'));
+    gaps.push(gap('has a `fuzzTime`, and no probe, fuzz target or comparison ran'));
 
   const most = asked.strength.survivors;
   if (most === undefined) return gaps;
   if (!strength || (strength.mutants === 0 && strength.changedLines > 0))
-    return [...gaps, gap('case', 'limits surviving mutants, and no mutant could be tried')];
-  const { length } = strength.survivors;
-  return length > most
-    ? [...gaps, gap('case', `lets ${count(most, 'mutant')} survive, and ${length} did`)]
-    : gaps;
+    gaps.push(gap('limits surviving mutants, and no mutant could be tried'));
+  else if (strength.survivors.length > most)
+    gaps.push(gap(`lets ${count(most, 'mutant')} survive, and ${strength.survivors.length} did`));
+  return gaps;
 }

@@ -40,11 +40,8 @@ export function shortfalls(
   );
 
   if (isUnasked('preserved') && !hasFound('behavior-change', 'tampering')) {
-    gaps.push(
-      noEvidence('Nothing shows that valid use still works. Give the case a `test` or a `behavior` check.', [
-        'preserved',
-      ]),
-    );
+    const summary = 'Nothing shows that valid use still works. Give the case a `test` or a `behavior` check.';
+    gaps.push(noEvidence(summary, ['preserved']));
   }
   if (isUnasked('noNewFlaw') && !hasFound('new-flaw')) {
     const cause = hasNoCase

@@ -6,11 +6,10 @@ import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength } from '../gates/strength/strength.ts';
 import { observeProbe } from '../search/probe/probe-gate.ts';
-import type { ProbeSource, ProbeSpec } from '../search/sources/source.ts';
-import { DERIVED_SOURCES } from '../search/sources/source.ts';
+import { DERIVED_SOURCES, type ProbeSource, type ProbeSpec } from '../search/sources/source.ts';
 import type { Strength } from '../verdict/verdict.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import type { Baseline } from './baseline.ts';
+import { type Baseline, summaryOnBase } from './baseline.ts';
 import { shareOf, sharersOf } from './budget.ts';
 import {
   type Assessed,
@@ -115,12 +114,7 @@ export async function deriveProbes(
   const probes = (await sharedThenAlone(scheduler, DERIVED_SOURCES.map(ask))).flat();
   const sharers = sharersOf(budget, workspace.case) + probes.length;
   const observe = (probe: ProbeSpec): LoadSensitive<Gate> => ({
-    alone: () =>
-      step(
-        probe.name,
-        () => observeProbe(facts, probe, shareOf(budget, sharers)),
-        ({ onBase }) => onBase,
-      ),
+    alone: () => step(probe.name, () => observeProbe(facts, probe, shareOf(budget, sharers)), summaryOnBase),
   });
   return sharedThenAlone(scheduler, probes.map(observe));
 }

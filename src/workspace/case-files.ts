@@ -78,13 +78,8 @@ function foldersInSource(theCase: Case, leftOut: string[], names: string[]): str
   if (!file) return [];
   // In a package's own folder, these names may as well be the product's.
   const isShared = ['.', theCase.workdir].includes(dirname(file));
-  const named = JSON.stringify([
-    theCase.checks,
-    theCase.probes,
-    theCase.fuzz,
-    theCase.faults,
-    theCase.compare,
-  ]);
+  const { checks, probes, fuzz, faults, compare } = theCase;
+  const named = JSON.stringify([checks, probes, fuzz, faults, compare]);
   return names
     .filter((name) => !isShared || named.includes(`${name}/`))
     .map((name) => join(dirname(file), name));

@@ -61,14 +61,9 @@ async function open(fetching: Fetching, { image, secret }: SandboxNeeds): Promis
   return openBubblewrap({ folder, installations: [], image: { ...root, fingerprint } });
 }
 
-export async function openSandbox(
-  fetching: Fetching,
-  needs: SandboxNeeds = {},
-): Promise<Sandbox | NoSandbox> {
-  try {
-    return await open(fetching, needs);
-  } catch (error) {
+export function openSandbox(fetching: Fetching, needs: SandboxNeeds = {}): Promise<Sandbox | NoSandbox> {
+  return open(fetching, needs).catch((error: unknown) => {
     if (!(error instanceof ImageError)) throw error;
     return { problem: redact(error.message), cure: '' };
-  }
+  });
 }

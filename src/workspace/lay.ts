@@ -61,12 +61,8 @@ export async function lay(workspace: Workspace, layer: Layer, edits: TreeEdit[])
 
   const { ending, transcript, ...result } = await runOwnCommand(workspace, layer, SCRIPT, input);
   if (succeeded(ending)) return result.layer;
-  throw ending.kind === 'exited'
-    ? new Unavailable(
-        'patch-not-applied',
-        'patch',
-        'The patch collides with files that `setup` made.',
-        transcript,
-      )
-    : sandboxFailed('The sandbox failed while laying files over the base.', transcript);
+  if (ending.kind !== 'exited')
+    throw sandboxFailed('The sandbox failed while laying files over the base.', transcript);
+  const summary = 'The patch collides with files that `setup` made.';
+  throw new Unavailable('patch-not-applied', 'patch', summary, transcript);
 }

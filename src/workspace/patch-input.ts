@@ -76,13 +76,10 @@ async function diffAgainstBase(workspace: Workspace, name: string, tree: TreeInp
   // What happens to be installed in a working copy is no part of its patch.
   const isInstalled = (path: string): boolean =>
     tree.kind === 'folder' && INSTALLED_FOLDERS.includes(basename(path));
+  const isLeftOut = (path: string): boolean =>
+    leftOut.includes(path) || isInstalled(path) || isNewCaseFile(workspace, folder, path);
   try {
-    await takeSnapshot(
-      folder,
-      copy,
-      (path) => leftOut.includes(path) || isInstalled(path) || isNewCaseFile(workspace, folder, path),
-      signal,
-    );
+    await takeSnapshot(folder, copy, isLeftOut, signal);
     const hasInstalled = [...source.files].some((path) => [...selfAndParents(path)].some(isInstalled));
     const base = hasInstalled
       ? (await takeSnapshot(source.folder, `${copy}-base`, isInstalled, signal)).folder

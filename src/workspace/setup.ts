@@ -13,7 +13,7 @@ import { runOwnCommand } from './lay.ts';
 import { networkKey, runSetup } from './network/run-setup.ts';
 import { readPlainFile } from './plan.ts';
 import { lackOfToolchain, sandboxFailed, Unavailable } from './unavailable.ts';
-import type { Workspace } from './workspace.ts';
+import type { StepResult, Workspace } from './workspace.ts';
 
 export interface SetUp {
   layer: Layer;
@@ -66,16 +66,10 @@ async function compileLibrary(workspace: Workspace, library: StandardLibrary): P
   const empty = workspace.newPath();
   const layer = createEmptyLayer(empty);
   await workspace.sandbox.adopt(empty);
-  const { ending, transcript, folder } = await runOwnCommand(
-    workspace,
-    layer,
-    library.compile,
-    undefined,
-    LIBRARY_LIMITS,
-  );
+  const result = await runOwnCommand(workspace, layer, library.compile, undefined, LIBRARY_LIMITS);
   // A toolchain that is missing or broken is for the case's own commands to tell of.
-  if (ending.kind !== 'exited') throw libraryFailure(library, transcript);
-  return folder;
+  if (result.ending.kind !== 'exited') throw libraryFailure(library, result.transcript);
+  return result.folder;
 }
 
 /** The source, with the compiled standard libraries that the case needs in its home. */
@@ -108,6 +102,12 @@ export const cachedLayer = ({ sandbox }: Workspace, below: Layer, folder: string
   folders: [...(sandbox.isolation.layers === 'overlay' ? below.folders : []), folder],
 });
 
+function setupFailure({ ending, transcript }: StepResult): Unavailable {
+  const blame = ending.kind === 'sandbox-failed' ? 'infrastructure' : 'case';
+  const summary = `\`setup\` ${describeEnding(ending)} on the base.`;
+  return new Unavailable('setup-failed', blame, summary, transcript);
+}
+
 /** The base after `setup`. */
 export async function setUpBase(workspace: Workspace): Promise<SetUp> {
   const { source } = workspace;
@@ -118,17 +118,7 @@ export async function setUpBase(workspace: Workspace): Promise<SetUp> {
   const key = [setup, stepKey(workspace), networkKey()];
   const folder = await cached(workspace, 'setup', key, async () => {
     const result = await runSetup(workspace, setup, sourceLayer);
-    if (!succeeded(result.ending)) {
-      const lack = lackOfToolchain('setup', result.transcript);
-      if (lack) throw lack;
-      const blame = result.ending.kind === 'sandbox-failed' ? 'infrastructure' : 'case';
-      throw new Unavailable(
-        'setup-failed',
-        blame,
-        `\`setup\` ${describeEnding(result.ending)} on the base.`,
-        result.transcript,
-      );
-    }
+    if (!succeeded(result.ending)) throw lackOfToolchain('setup', result.transcript) ?? setupFailure(result);
     const writes = await result.writes('tree');
     const record: Omit<SetUp, 'layer'> = {
       log: result.transcript,

@@ -49,13 +49,8 @@ export async function openWorkspace(
   fetching: Fetching,
 ): Promise<Workspace> {
   const { scratch, cache, signal } = fetching;
-  const secret = [
-    BUNDLED_SUITE,
-    theCase.folder,
-    store,
-    cache,
-    ...(origin.kind === 'folder' ? [origin.path] : []),
-  ];
+  const secret = [BUNDLED_SUITE, theCase.folder, store, cache];
+  if (origin.kind === 'folder') secret.push(origin.path);
   const sandbox = await openSandbox(fetching, {
     image: theCase.image,
     secret: secret.filter((path) => existsSync(path)).map((path) => realpathSync(path)),
@@ -65,12 +60,8 @@ export async function openWorkspace(
   const fetched = await fetchSource(origin, fetching);
   const leftOut = privatePaths(theCase, fetched.checkout, [store, cache]);
   const layer = join(scratch, 'source');
-  const source = await takeSnapshot(
-    fetched.folder,
-    join(layer, 'tree'),
-    (path) => leftOut.includes(path),
-    signal,
-  );
+  const isPrivate = (path: string): boolean => leftOut.includes(path);
+  const source = await takeSnapshot(fetched.folder, join(layer, 'tree'), isPrivate, signal);
   if (!existsSync(join(source.folder, theCase.workdir))) {
     throw new InputError(
       `${theCase.file}: the source has no folder ${theCase.workdir}, which \`workdir\` names.`,

@@ -20,14 +20,10 @@ const MANIFESTS = PROJECT_KINDS.flatMap(
 );
 
 function chooseTest(detected: TestCommand | undefined, { test, testFormat, testReport }: Overrides) {
-  if (test === undefined)
-    return (
-      detected && {
-        ...detected,
-        ...(testFormat && { format: testFormat }),
-        report: testReport ?? detected.report,
-      }
-    );
+  if (test === undefined) {
+    if (!detected) return undefined;
+    return { ...detected, ...(testFormat && { format: testFormat }), report: testReport ?? detected.report };
+  }
   if (test.trim() === '')
     throw new InputError('--test needs a command: with no tests, there is no evidence.');
   const hasSameReports = PROJECT_KINDS.some(({ sameReports }) => sameReports?.test(test));
@@ -74,18 +70,7 @@ export function detectedCase(
   }
 }
 
-export function commandsEvent(
-  { workdir, setup, build, env, checks: [suite] }: Case,
-  tool?: string,
-): VerifyEvent {
-  return {
-    type: 'commands',
-    tool,
-    workdir,
-    setup,
-    build,
-    test: suite?.run ?? '',
-    testFormat: suite?.format ?? '',
-    env,
-  };
+export function commandsEvent({ workdir, setup, build, env, checks }: Case, tool?: string): VerifyEvent {
+  const { run: test = '', format: testFormat = '' } = checks[0] ?? {};
+  return { type: 'commands', tool, workdir, setup, build, test, testFormat, env };
 }

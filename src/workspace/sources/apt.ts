@@ -106,14 +106,8 @@ export async function askApt(
     },
     async download(version) {
       const cwd = await mkdtemp(join(scratch, 'download-'));
-      const got = await apt(
-        cwd,
-        'apt-get',
-        'source',
-        '--only-source',
-        '--download-only',
-        `${name}=${version}`,
-      );
+      const flags = ['--only-source', '--download-only'];
+      const got = await apt(cwd, 'apt-get', 'source', ...flags, `${name}=${version}`);
       const description = (await readdir(cwd)).find((file) => file.endsWith('.dsc'));
       if (!got.ok || !description) throw failed(got.stderr);
       return join(cwd, description);

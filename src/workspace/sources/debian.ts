@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdtemp, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { once } from 'es-toolkit/function';
 import { isWithin, removeFolder } from '../../sandbox/folders.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { cached, entryOf, type Fetching } from '../cache.ts';
 import { takeSnapshot } from '../snapshot.ts';
 import { Unavailable } from '../unavailable.ts';
-import { type AptPackage, askApt, readSourceLists } from './apt.ts';
+import { askApt, readSourceLists } from './apt.ts';
 import { runClient } from './client.ts';
 
 const EXACT_RELEASE = /^debian\/[a-z\d][a-z\d+.-]+@\d[A-Za-z\d.+:~-]*$/;
@@ -140,8 +141,7 @@ export async function fetchFromDebian(
 
   const lists = await readSourceLists(release, fetching);
   return cached(fetching, 'debian', [release, lists, [...cut], sha256], async () => {
-    let asked: Promise<AptPackage> | undefined;
-    const apt = (): Promise<AptPackage> => (asked ??= askApt(name, release, lists, fetching));
+    const apt = once(() => askApt(name, release, lists, fetching));
     const treeOf = async (exact: string): Promise<string> => {
       const revision = `${name}@${exact}`;
       const unpatched = await cached(fetching, 'debian', [revision, lists], async () =>
