@@ -1,6 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { applyBinary } from './apply-binary.ts';
 import { checkTree } from './check-tree.ts';
 import { type Commit, type FilePatch, PatchRefusal } from './file-patch.ts';
-import { gitApply } from './git-apply.ts';
 import { ALREADY_APPLIED } from './locate-hunk.ts';
 import { finishFile, planFile } from './plan-file.ts';
 import { entryAt, kindAt, type MemoryTree, openTree, type TreeFile } from './tree.ts';
@@ -14,10 +15,12 @@ export async function applyCommits(
 ): Promise<MemoryTree> {
   const tree = openTree(base);
   for (const round of commits.flatMap(splitIntoRounds)) {
+    // Text is patched without a pause, so this is where an abort can arrive.
+    await nextTurn();
     signal?.throwIfAborted();
     const plans = round.map((file) => planFile(file, tree, repairs));
-    const contents = await gitApply(plans, signal);
-    const entries = plans.map((plan, i) => finishFile(plan, contents[i] ?? plan.content));
+    await applyBinary(plans, signal);
+    const entries = plans.map(finishFile);
     // Removals go first, so that one file may take another's place.
     for (const { from, move } of round) {
       if (from !== null && move !== 'copy') tree.changed.set(from, null);

@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { lstat, open, readdir, readlink } from 'node:fs/promises';
 import { sumBy } from 'es-toolkit/math';
 import type { Mode } from './file-patch.ts';
-import { type GitRun, inScratchFolder, runGit } from './git.ts';
-import { MAX_CONTENT_BYTES, MAX_PATCH_BYTES } from './limits.ts';
+import { inScratchFolder, runGit } from './git.ts';
+import { MAX_CONTENT_BYTES } from './limits.ts';
 import { isMode, kindOfStats } from './tree.ts';
 
 const GIT_MODES = { file: '100644', executable: '100755', symlink: '120000' } as const;
@@ -17,7 +17,8 @@ export async function diffTrees(request: {
   patched: string;
   signal?: AbortSignal;
 }): Promise<Buffer> {
-  const { before, after } = await compareTrees(request.base, request.patched, request.signal);
+  const { base, patched, signal } = request;
+  const { before, after } = await compareTrees(base, patched, signal);
   if (before.length + after.length === 0) return Buffer.alloc(0);
   for (const files of [before, after]) {
     if (sumBy(files, (file) => file.size) > MAX_CONTENT_BYTES) {
@@ -27,28 +28,15 @@ export async function diffTrees(request: {
 
   // The files go into a bare repository as raw bytes, where no ignore rule or attribute is read.
   return inScratchFolder(async (folder) => {
-    const git = (args: string[], options?: Partial<GitRun>) =>
-      outputOf({ args: ['--git-dir=.', ...args], folder, signal: request.signal, ...options });
+    const failure = (message: string) => new Error(`git could not compare the trees: ${message}`);
+    const git = (args: string[], input?: AsyncIterable<Buffer>) =>
+      runGit(['--git-dir=.', ...args], { folder, input, signal, failure });
     await git(['init', '--quiet', '--bare', '--template=']);
-    await git(
-      ['-c', 'core.protectNTFS=false', '-c', 'pack.compression=0', 'fast-import', '--quiet', '--depth=0'],
-      {
-        input: importStream({ before, after }),
-      },
-    );
+    const settings = ['-c', 'core.protectNTFS=false', '-c', 'pack.compression=0'];
+    await git([...settings, 'fast-import', '--quiet', '--depth=0'], importStream({ before, after }));
     const format = ['-r', '--patch', '--binary', '--full-index', '--no-renames'];
-    return git(['diff-tree', ...format, 'refs/heads/before', 'refs/heads/after'], {
-      maxOutputBytes: MAX_PATCH_BYTES,
-    });
+    return git(['diff-tree', ...format, 'refs/heads/before', 'refs/heads/after']);
   });
-}
-
-async function outputOf(run: GitRun): Promise<Buffer> {
-  const result = await runGit(run);
-  if (result.status === 'ok') return result.output;
-  if (result.status === 'failed')
-    throw new Error(`git could not compare the trees: ${result.message.trim()}`);
-  throw new RangeError(`The diff of the trees is larger than the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);
 }
 
 async function* importStream(branches: Record<string, ListedFile[]>): AsyncIterable<Buffer> {

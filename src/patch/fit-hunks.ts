@@ -6,7 +6,7 @@ import {
   oldLines,
   PatchRefusal,
 } from './file-patch.ts';
-import { ALREADY_APPLIED, lineFinder, locateHunk } from './locate-hunk.ts';
+import { ALREADY_APPLIED, locateHunk, targetFile } from './locate-hunk.ts';
 import { isBlank, splitLines, withoutEnding } from './text.ts';
 
 const USUAL_CONTEXT = 3;
@@ -19,16 +19,17 @@ interface PlacedHunk {
 }
 
 export interface Fit {
-  /** One exact hunk over the whole file. Git copies the file for each hunk, which many would make quadratic. */
-  lines: string[];
+  content: Buffer;
+  /** The lines of `content` that the hunks added. */
+  added: string[];
   mayBeCutOff: boolean;
 }
 
-/** Places a file's hunks in its content, and gives them that content's line endings. */
+/** Places a file's hunks in its content, and applies them with that content's line endings. */
 export function fitHunks(file: FilePatch, content: Buffer, repairs: Set<string>): Fit {
   const name = nameOf(file);
   const lines = splitLines(content);
-  const target = { lines, finder: lineFinder(lines, name) };
+  const target = targetFile(lines, name);
   let drift = 0;
   let mayBeCutOff = false;
 
@@ -50,7 +51,8 @@ export function fitHunks(file: FilePatch, content: Buffer, repairs: Set<string>)
     const found = editsOf(hunk, start, label);
     return keepEndings ? found.map((edit) => withEndingsOf(lines, edit)) : found;
   });
-  return { lines: wholeFileHunk(lines, edits), mayBeCutOff };
+  edits.sort((a, b) => a.start - b.start);
+  return { content: edited(lines, edits), added: edits.flatMap(({ added }) => added), mayBeCutOff };
 }
 
 function endingsDiffer(hunk: DiffHunk, lines: string[], start: number, label: string): boolean {
@@ -97,29 +99,26 @@ function endingNear(lines: string[], index: number): string {
   return line?.endsWith('\r\n') ? '\r\n' : '\n';
 }
 
-function wholeFileHunk(lines: string[], edits: PlacedHunk[]): string[] {
-  const signed: string[] = [];
-  let at = 0;
-  let lineIsOpen = false;
-  const keep = (sign: string, line: string, label: string) => {
-    if (lineIsOpen)
-      throw new PatchRefusal(`${label} leaves a line with no newline in the middle of the file.`);
-    lineIsOpen = !line.endsWith('\n');
-    signed.push(sign + line);
-  };
+/** `edits` are in the file's order. */
+function edited(lines: string[], edits: PlacedHunk[]): Buffer {
+  const result: string[] = [];
   let previous: PlacedHunk | undefined;
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    if (edit.start < at || edit.start === previous?.start) {
+  const append = (more: string[], label?: string) => {
+    for (const line of more) {
+      if (result.at(-1)?.endsWith('\n') === false)
+        throw new PatchRefusal(`${label} leaves a line with no newline in the middle of the file.`);
+      result.push(line);
+    }
+  };
+  for (const edit of edits) {
+    if (previous && (edit.start < previous.end || edit.start === previous.start)) {
       throw new PatchRefusal(`${edit.label} changes the same lines as another hunk.`);
     }
-    for (; at < edit.start; at++) keep(' ', lines[at] ?? '', edit.label);
-    for (; at < edit.end; at++) signed.push(`-${lines[at]}`);
-    for (const line of edit.added) keep('+', line, edit.label);
+    append([...lines.slice(previous?.end, edit.start), ...edit.added], edit.label);
     previous = edit;
   }
-  if (!previous) return [];
-  for (; at < lines.length; at++) keep(' ', lines[at] ?? '', previous.label);
-  return signed;
+  append(lines.slice(previous?.end), previous?.label);
+  return Buffer.from(result.join(''), 'latin1');
 }
 
 export function cutOff(file: FilePatch): PatchRefusal {

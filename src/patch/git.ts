@@ -1,21 +1,20 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
+import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
+import { MAX_PATCH_BYTES } from './limits.ts';
 
-export interface GitRun {
-  args: string[];
+interface GitRun {
   /** A folder from `inScratchFolder`. */
   folder: string;
   input?: Iterable<Buffer> | AsyncIterable<Buffer>;
-  maxOutputBytes?: number;
   signal?: AbortSignal;
+  /** What to throw if git fails with this message. */
+  failure(message: string): Error;
 }
-
-export type GitResult =
-  { status: 'ok'; output: Buffer } | { status: 'failed'; message: string } | { status: 'too-much-output' };
 
 export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(resolve(tmpdir(), 'patchassay-git-'));
@@ -27,37 +26,24 @@ export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): 
 }
 
 /** Runs git with no settings but its defaults, so that it acts the same on every machine. */
-export async function runGit(run: GitRun): Promise<GitResult> {
-  const { args, folder, input = [], maxOutputBytes = Number.POSITIVE_INFINITY, signal } = run;
+export async function runGit(args: string[], { folder, input = [], signal, failure }: GitRun): Promise<Buffer> {
   signal?.throwIfAborted();
-  const child = spawn('git', args, { cwd: folder, env: isolatedEnvironment(folder) });
-  await once(child, 'spawn').catch((cause) => {
-    throw new Error('Could not run git, which is needed to handle patches. Install git.', { cause });
-  });
-  const stop = () => child.kill('SIGKILL');
+  const options = { cwd: folder, env: isolatedEnvironment(folder), maxBuffer: MAX_PATCH_BYTES };
+  const running = promisify(execFile)('git', args, { ...options, encoding: 'buffer' });
+  // Given the signal, `execFile` would return while git still writes to the folder.
+  const stop = () => running.child.kill('SIGKILL');
   signal?.addEventListener('abort', stop);
-
-  const output: Buffer[] = [];
-  let outputBytes = 0;
-  let message = '';
-  child.stdout.on('data', (chunk: Buffer) => {
-    outputBytes += chunk.length;
-    if (outputBytes > maxOutputBytes) stop();
-    else output.push(chunk);
-  });
-  child.stderr.on('data', (chunk: Buffer) => {
-    if (message.length < 4096) message += chunk.toString();
-  });
-  const [[code], inputError] = await Promise.all([
-    once(child, 'close'),
-    pipeline(input, child.stdin).catch((error: NodeJS.ErrnoException) => error),
-  ]).finally(() => signal?.removeEventListener('abort', stop));
+  const [run, feed] = await Promise.allSettled([running, pipeline(input, running.child.stdin as Writable)]);
+  signal?.removeEventListener('abort', stop);
 
   signal?.throwIfAborted();
+  if (run.status === 'rejected' && run.reason.syscall)
+    throw new Error('Could not run git, which is needed to handle patches. Install git.', { cause: run.reason });
   // Git may stop reading early, and its exit status then says why.
-  if (inputError && !/^(EPIPE|ECONNRESET|ERR_STREAM_)/.test(inputError.code ?? '')) throw inputError;
-  if (outputBytes > maxOutputBytes) return { status: 'too-much-output' };
-  return code === 0 ? { status: 'ok', output: Buffer.concat(output) } : { status: 'failed', message };
+  if (feed.status === 'rejected' && !/^(EPIPE|ECONNRESET|ERR_STREAM_)/.test(feed.reason.code)) throw feed.reason;
+  if (run.status === 'fulfilled') return run.value.stdout;
+  if (run.reason.code !== 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw failure(`${run.reason.stderr}`.trim());
+  throw new RangeError(`The diff of the trees is larger than the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);
 }
 
 function isolatedEnvironment(folder: string): NodeJS.ProcessEnv {

@@ -1,11 +1,6 @@
 import { contextAround, type DiffHunk, newLines, oldLines, PatchRefusal } from './file-patch.ts';
 import { excerpt, withoutEnding } from './text.ts';
 
-export interface TargetFile {
-  lines: string[];
-  finder: LineFinder;
-}
-
 export const ALREADY_APPLIED = 'The patch seems to be already applied, or reversed.';
 
 /** The index at which a hunk's old lines stand. `drift` is how far off the hunk before it was. */
@@ -28,13 +23,13 @@ function placeInsertion(hunk: DiffHunk, { lines }: TargetFile, drift: number, la
 function search(hunk: DiffHunk, target: TargetFile, drift: number, label: string): number {
   const old = oldLines(hunk);
   const stated = hunk.start === undefined ? [] : [hunk.start + drift, hunk.start];
-  const direct = stated.find((start) => target.finder.matchesAt(old, start));
+  const direct = stated.find((start) => target.matchesAt(old, start));
   if (direct !== undefined) return direct;
 
   // As in git, the match nearest to the stated line wins.
   const [expected] = stated;
   const distance = (start: number) => (expected === undefined ? 0 : Math.abs(start - expected));
-  const [best, second] = target.finder.findAll(old).sort((a, b) => distance(a) - distance(b));
+  const [best, second] = target.findAll(old).sort((a, b) => distance(a) - distance(b));
   if (best === undefined)
     throw new PatchRefusal(`${label} does not match. ${mismatch(hunk, target, expected)}`);
   if (second !== undefined && distance(second) === distance(best)) {
@@ -49,39 +44,35 @@ function search(hunk: DiffHunk, target: TargetFile, drift: number, label: string
   return best;
 }
 
-function isAppliedAt(hunk: DiffHunk, { finder }: TargetFile, expected: number, match: number): boolean {
+function isAppliedAt(hunk: DiffHunk, target: TargetFile, expected: number, match: number): boolean {
   const fresh = newLines(hunk);
   const apart = Math.abs(match - expected) >= hunk.lines.length;
-  return apart && contextAround(hunk).leading > 0 && finder.matchesAt(fresh, expected);
+  return apart && contextAround(hunk).leading > 0 && target.matchesAt(fresh, expected);
 }
 
 /** Lines added at a file's start or end have context on one side, which still matches afterwards. */
-function repeatsEdgeAddition(
-  hunk: DiffHunk,
-  { lines, finder }: TargetFile,
-  start: number,
-  end: number,
-): boolean {
+function repeatsEdgeAddition(hunk: DiffHunk, target: TargetFile, start: number, end: number): boolean {
   const { leading, trailing } = contextAround(hunk);
   const fresh = newLines(hunk);
   if (fresh.length <= end - start) return false;
-  if (leading > 0 && trailing === 0) return end < lines.length && finder.matchesAt(fresh, start);
-  return leading === 0 && trailing > 0 && start > 0 && finder.matchesAt(fresh, end - fresh.length);
+  if (leading > 0 && trailing === 0) return end < target.lines.length && target.matchesAt(fresh, start);
+  return leading === 0 && trailing > 0 && start > 0 && target.matchesAt(fresh, end - fresh.length);
 }
 
-function mismatch(hunk: DiffHunk, { lines, finder }: TargetFile, expected: number | undefined): string {
-  if (finder.findAll(newLines(hunk)).length > 0) return ALREADY_APPLIED;
+function mismatch(hunk: DiffHunk, target: TargetFile, expected: number | undefined): string {
+  if (target.findAll(newLines(hunk)).length > 0) return ALREADY_APPLIED;
   const old = oldLines(hunk);
-  const start = finder.findAll(old.slice(0, 2))[0] ?? expected ?? 0;
-  const differs = old.findIndex((_, i) => !finder.matchesAt(old.slice(i, i + 1), start + i));
+  const start = target.findAll(old.slice(0, 2))[0] ?? expected ?? 0;
+  const differs = old.findIndex((_, i) => !target.matchesAt(old.slice(i, i + 1), start + i));
   const wanted = excerpt(old[differs] ?? '');
-  const found = lines[start + differs];
+  const found = target.lines[start + differs];
   if (found === undefined) return `It expects ${wanted} past the end of the file.`;
   return `It expects ${wanted} at line ${start + differs + 1}, where the file has ${excerpt(found)}.`;
 }
 
-/** Searches one file for runs of lines, whatever their line endings. */
-interface LineFinder {
+/** A file that is searched for runs of lines, whatever their line endings. */
+interface TargetFile {
+  lines: string[];
   matchesAt(wanted: string[], start: number): boolean;
   findAll(wanted: string[]): number[];
 }
@@ -90,7 +81,7 @@ interface LineFinder {
 const STEPS_PER_LINE = 200;
 const LEAST_STEPS = 200_000;
 
-export function lineFinder(lines: string[], name: string): LineFinder {
+export function targetFile(lines: string[], name: string): TargetFile {
   const texts = lines.map(withoutEnding);
   let stepsLeft = LEAST_STEPS + STEPS_PER_LINE * lines.length;
   let places: Map<string, number[]> | undefined;
@@ -104,6 +95,7 @@ export function lineFinder(lines: string[], name: string): LineFinder {
     });
 
   return {
+    lines,
     matchesAt: (wanted, start) =>
       start >= 0 && start <= texts.length && textsMatchAt(wanted.map(withoutEnding), start),
     findAll(wanted) {

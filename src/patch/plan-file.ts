@@ -1,32 +1,30 @@
 import { createHash } from 'node:crypto';
 import { checkParents } from './check-tree.ts';
 import { type BinaryData, type FilePatch, nameOf, PatchRefusal } from './file-patch.ts';
-import { cutOff, fitHunks } from './fit-hunks.ts';
-import type { FileToPatch } from './git-apply.ts';
+import { cutOff, type Fit, fitHunks } from './fit-hunks.ts';
 import { ALREADY_APPLIED } from './locate-hunk.ts';
 import { countBytes, entryAt, isMode, kindAt, type MemoryTree, type TreeFile } from './tree.ts';
 
-export interface FilePlan extends FileToPatch {
+export interface FilePlan extends Fit {
   file: FilePatch;
   source: TreeFile;
-  mayBeCutOff?: boolean;
+  /** What git has yet to apply to `content`. */
+  binaryPatch?: string;
 }
 
-/** Checks one file's patch against the tree, and says exactly what git is to do. */
+/** Checks one file's patch against the tree, and applies its hunks. */
 export function planFile(file: FilePatch, tree: MemoryTree, repairs: Set<string>): FilePlan {
-  const name = nameOf(file);
   const source = sourceOf(file, tree);
-  const plan = { name, file, source, content: source.content };
-  countBytes(tree, Math.max(source.content.length, file.binary?.resultBytes ?? 0), name);
-  if (file.binary) return { ...plan, change: binaryChange(file, file.binary, source.content) };
-  if (file.hunks.length === 0) return plan;
-  const { lines, mayBeCutOff } = fitHunks(file, source.content, repairs);
-  return { ...plan, change: lines.length > 0 ? { hunk: lines } : undefined, mayBeCutOff };
+  const { content } = source;
+  const plan = { file, source, content, added: [], mayBeCutOff: false };
+  countBytes(tree, Math.max(content.length, file.binary?.resultBytes ?? 0), nameOf(file));
+  if (file.binary) return { ...plan, binaryPatch: binaryPatch(file, file.binary, content) };
+  return file.hunks.length === 0 ? plan : { ...plan, ...fitHunks(file, content, repairs) };
 }
 
 /** The file as the plan leaves it, or null if it is deleted. */
-export function finishFile(plan: FilePlan, content: Buffer): TreeFile | null {
-  const { file, source, change } = plan;
+export function finishFile(plan: FilePlan): TreeFile | null {
+  const { file, source, content } = plan;
   const { blobs } = file;
   if (plan.mayBeCutOff && blobs) {
     // Made-up ids prove nothing, and those of a new file cannot be told from real ones.
@@ -35,12 +33,10 @@ export function finishFile(plan: FilePlan, content: Buffer): TreeFile | null {
   }
   if (file.to === null) {
     if (content.length === 0) return null;
-    throw new PatchRefusal(`The patch deletes ${plan.name}, but the file holds more than the patch removes.`);
+    throw new PatchRefusal(`The patch deletes ${file.from}, but the file holds more than the patch removes.`);
   }
   const added = file.move || file.binary ? undefined : source.added;
-  for (const line of change && 'hunk' in change ? change.hunk : []) {
-    if (line[0] === '+') added?.push(line.slice(1));
-  }
+  for (const line of plan.added) added?.push(line);
   return { mode: file.newMode ?? source.mode, content, added };
 }
 
@@ -65,7 +61,7 @@ function sourceOf(file: FilePatch, tree: MemoryTree): TreeFile {
   return source;
 }
 
-function binaryChange(file: FilePatch, binary: BinaryData, content: Buffer): FileToPatch['change'] {
+function binaryPatch(file: FilePatch, binary: BinaryData, content: Buffer): string {
   const name = nameOf(file);
   const { old = '', new: fresh = '' } = file.blobs ?? {};
   if (![old, fresh].every((id) => /^[0-9a-f]{40}$/.test(id))) {
@@ -77,7 +73,7 @@ function binaryChange(file: FilePatch, binary: BinaryData, content: Buffer): Fil
   }
   // A deletion comes out as an empty file, as it does for text.
   const newBlob = file.to === null ? blobId(Buffer.alloc(0)) : fresh;
-  return { binary: binary.lines, oldBlob: blobId(content), newBlob };
+  return `index ${blobId(content)}..${newBlob}\nGIT binary patch\n${binary.lines.join('\n')}\n\n`;
 }
 
 function isBlob(content: Buffer, id: string): boolean {

@@ -8,7 +8,7 @@ export interface FileHeader {
   /** The header tells of a change in content, so hunks or binary data must follow. */
   promisesContent: boolean;
   /** Sides that `diff -N` or Subversion marks as not existing. */
-  markedAbsent: { old: boolean; new: boolean };
+  markedAbsent?: { old: boolean; new: boolean };
 }
 
 const GIT_FIELD =
@@ -62,12 +62,7 @@ function readGitHeader(lines: string[], at: number): FileHeader {
     hunks: [],
   };
   const complete = isCompleteWithoutContent(file, fields.get('similarity index'), next >= lines.length);
-  return {
-    file,
-    next: hasMarkers ? next + 2 : next,
-    promisesContent: hasMarkers || !complete,
-    markedAbsent: { old: false, new: false },
-  };
+  return { file, next: hasMarkers ? next + 2 : next, promisesContent: hasMarkers || !complete };
 }
 
 interface GitNames {

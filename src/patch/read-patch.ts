@@ -174,8 +174,8 @@ function readFile(lines: string[], at: number, repairs: Set<string>): { file: Fi
   }
 
   // A real file may be dated 1970 too, so the hunk has to agree.
-  if (markedAbsent.old && isWholeFile(file.hunks, '+')) file.absent = 'old';
-  if (markedAbsent.new && isWholeFile(file.hunks, '-')) file.absent = 'new';
+  if (markedAbsent?.old && isWholeFile(file.hunks, '+')) file.absent = 'old';
+  if (markedAbsent?.new && isWholeFile(file.hunks, '-')) file.absent = 'new';
   return { file, next };
 }
 
