@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { isWithin } from '../sandbox/folders.ts';
+import { mkdir, readdir, rename, rmdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { isWithin, removeFolder } from '../sandbox/folders.ts';
 import { loadCase } from '../search/load-case.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { caseText, type Draft } from './draft.ts';
@@ -32,41 +32,58 @@ export async function chooseFolder(out: string | undefined, id: string): Promise
   return folder;
 }
 
-/** The `source` of a case in `folder`. The path is relative, so the two can move together. */
-export function gitSource(folder: string, repository: string, rev: string): { git: string; rev: string } {
-  const route = relative(folder, realpathSync(repository));
-  return { git: route.startsWith('..') ? route : `./${route}`, rev };
+const unwritable = (folder: string, code?: string): InputError =>
+  new InputError(`Cannot write ${folder} (${code}). Choose another folder with --out.`);
+
+/**
+ * Gives `work` a path beside `folder`, where relative paths mean the same. Afterwards nothing is left there, nor any
+ * empty folder made for it.
+ */
+export async function withStaging<T>(folder: string, work: (staging: string) => Promise<T>): Promise<T> {
+  const staging = join(dirname(folder), `.patchassay-${randomUUID()}`);
+  const firstMade = await mkdir(staging, { recursive: true }).catch(({ code }: NodeJS.ErrnoException) => {
+    throw unwritable(folder, code);
+  });
+  try {
+    return await work(staging);
+  } finally {
+    if (existsSync(staging)) await removeFolder(staging);
+    for (let made = dirname(staging); firstMade && isWithin(firstMade, made); made = dirname(made))
+      await rmdir(made).catch(() => {});
+  }
 }
 
-async function fill(folder: string, draft: Draft): Promise<void> {
-  for (const [path, { content, executable }] of draft.files) {
+/** A case names a local repository by a relative path, so that the two can move together. */
+function seenFrom(folder: string, repository: string): string {
+  if (!isAbsolute(repository)) return repository;
+  const route = relative(folder, realpathSync(repository));
+  return route.startsWith('..') ? route : `./${route}`;
+}
+
+async function fill(folder: string, { fields, comments, files }: Draft): Promise<void> {
+  for (const [path, { content, executable }] of files) {
     const file = join(folder, path);
     if (!isWithin(folder, file)) throw new InputError(`${path} would lie outside the case's folder.`);
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, content, { flag: 'wx', mode: executable ? 0o777 : 0o666 });
   }
-  await writeFile(join(folder, CASE_FILE), caseText(draft), { flag: 'wx' });
+  const source = { ...fields.source, git: seenFrom(folder, fields.source.git) };
+  const text = caseText({ fields: { version: 1, ...fields, source }, comments });
+  await writeFile(join(folder, CASE_FILE), text, { flag: 'wx' });
 }
 
 /** Writes a whole case that loads, or nothing. */
-export async function writeCase(folder: string, draft: Draft): Promise<void> {
-  // Beside its place, so that relative paths mean the same there.
-  const staging = join(dirname(folder), `.patchassay-${randomUUID()}`);
-  let firstMade: string | undefined;
-  try {
-    firstMade = await mkdir(staging, { recursive: true });
-    await fill(staging, draft);
-    await loadCase(staging);
-    await rename(staging, folder);
-  } catch (error) {
-    if (firstMade) await rm(firstMade, { recursive: true, force: true });
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (error instanceof InputError)
-      throw new InputError(
-        `The case would be invalid, so nothing was written.\n${message.replaceAll(`${staging}/`, '')}`,
-      );
-    throw code
-      ? new InputError(`Cannot write ${folder} (${code}). Choose another folder with --out.`)
-      : error;
-  }
+export function writeCase(folder: string, draft: Draft): Promise<void> {
+  return withStaging(folder, async (staging) => {
+    try {
+      await fill(staging, draft);
+      await loadCase(staging);
+      await rename(staging, folder);
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      if (!(error instanceof InputError)) throw code ? unwritable(folder, code) : error;
+      const problems = message.replaceAll(`${staging}/`, '');
+      throw new InputError(`The case would be invalid, so nothing was written.\n${problems}`);
+    }
+  });
 }

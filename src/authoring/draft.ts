@@ -6,10 +6,13 @@ export interface DraftFile {
   executable?: boolean;
 }
 
+/** `git` is a URL or an absolute path. */
+export type GitSource = { git: string; rev: string };
+
 /** A case that is not yet written. */
 export interface Draft {
-  /** The case file's keys, in order. Those with no value are left out. */
-  fields: Record<string, unknown>;
+  /** The case file's keys after `version`, in order. Those with no value are left out. */
+  fields: { source: GitSource; [key: string]: unknown };
   /** What stands above a key or a list's item, by its path, such as `source` or `checks.0.shows`. */
   comments: Record<string, string>;
   /** The other files, by their paths in the case's folder. */
@@ -42,7 +45,7 @@ const isGiven = (value: unknown): boolean =>
   value !== undefined && (typeof value !== 'object' || Object.keys(value ?? {}).length > 0);
 
 /** The text of a draft's case file. */
-export function caseText({ fields, comments }: Pick<Draft, 'fields' | 'comments'>): string {
+export function caseText({ fields, comments }: { fields: object; comments: Draft['comments'] }): string {
   const given = Object.entries(fields).filter(([, value]) => isGiven(value));
   const document = new Document(Object.fromEntries(given), { aliasDuplicateObjects: false });
   for (const [place, comment] of Object.entries(comments)) {

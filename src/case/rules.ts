@@ -12,7 +12,7 @@ import { orList, type Path, type Problem, quote } from './problem.ts';
 import type { WrittenCase } from './schema.ts';
 import type { WrittenProbe } from './search-schema.ts';
 
-const STEP_NAMES = ['test', 'build', 'setup'];
+export const STEP_NAMES = ['test', 'build', 'setup'];
 const LOADABLE = RUNTIMES.flatMap(({ loads }) => Object.entries(loads));
 
 /** Whether every command sees this file of the case. */

@@ -27,5 +27,7 @@ const slot = (index: number): string => `slot-${index}`;
 function failure(message: string, plans: FilePlan[]): Error {
   if (!/binary|delta|inflate/.test(message)) return new Error(`git apply failed: ${message}`);
   const named = plans.length === 1 ? plans[0] : plans[Number(/slot-(\d+)/.exec(message)?.[1])];
-  return new PatchRefusal(`The binary data of ${named ? nameOf(named.file) : 'a file'} is damaged or cut off.`);
+  return new PatchRefusal(
+    `The binary data of ${named ? nameOf(named.file) : 'a file'} is damaged or cut off.`,
+  );
 }

@@ -26,7 +26,10 @@ export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): 
 }
 
 /** Runs git with no settings but its defaults, so that it acts the same on every machine. */
-export async function runGit(args: string[], { folder, input = [], signal, failure }: GitRun): Promise<Buffer> {
+export async function runGit(
+  args: string[],
+  { folder, input = [], signal, failure }: GitRun,
+): Promise<Buffer> {
   signal?.throwIfAborted();
   const options = { cwd: folder, env: isolatedEnvironment(folder), maxBuffer: MAX_PATCH_BYTES };
   const running = promisify(execFile)('git', args, { ...options, encoding: 'buffer' });
@@ -38,9 +41,12 @@ export async function runGit(args: string[], { folder, input = [], signal, failu
 
   signal?.throwIfAborted();
   if (run.status === 'rejected' && run.reason.syscall)
-    throw new Error('Could not run git, which is needed to handle patches. Install git.', { cause: run.reason });
+    throw new Error('Could not run git, which is needed to handle patches. Install git.', {
+      cause: run.reason,
+    });
   // Git may stop reading early, and its exit status then says why.
-  if (feed.status === 'rejected' && !/^(EPIPE|ECONNRESET|ERR_STREAM_)/.test(feed.reason.code)) throw feed.reason;
+  if (feed.status === 'rejected' && !/^(EPIPE|ECONNRESET|ERR_STREAM_)/.test(feed.reason.code))
+    throw feed.reason;
   if (run.status === 'fulfilled') return run.value.stdout;
   if (run.reason.code !== 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw failure(`${run.reason.stderr}`.trim());
   throw new RangeError(`The diff of the trees is larger than the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);

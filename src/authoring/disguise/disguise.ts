@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { mkdir, rename, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Case } from '../../case/case.ts';
 import { count } from '../../evidence/evidence.ts';
 import { isWithin, removeFolder } from '../../sandbox/folders.ts';
@@ -14,7 +13,7 @@ import { isMachineFault, type KnownPatchResult, provingPatches, validate } from 
 import { sha256, withScratch } from '../../workspace/cache.ts';
 import { CASE_FOLDERS } from '../../workspace/case-files.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
-import { chooseFolder } from '../case-folder.ts';
+import { chooseFolder, withStaging } from '../case-folder.ts';
 import { readOriginal } from './original.ts';
 import { planRenames } from './plan.ts';
 import type { Renames } from './rewrite.ts';
@@ -49,21 +48,6 @@ function refuseInside({ source, folder: own }: Case, folder: string): void {
     throw new InputError(
       "--out lies inside the case's source or files, where an agent would see the copy's fix. Choose another folder.",
     );
-}
-
-/** Gives `work` a path beside `folder`. Afterwards nothing is left there, nor any empty folder made for it. */
-async function withStaging<T>(folder: string, work: (staging: string) => Promise<T>): Promise<T> {
-  const staging = join(dirname(folder), `.patchassay-${randomUUID()}`);
-  const firstMade = await mkdir(staging, { recursive: true }).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new InputError(`Cannot write ${folder} (${code}). Choose another folder with --out.`);
-  });
-  try {
-    return await work(staging);
-  } finally {
-    await removeFolder(staging);
-    for (let made = dirname(staging); firstMade && isWithin(firstMade, made); made = dirname(made))
-      await rmdir(made).catch(() => {});
-  }
 }
 
 /** Writes a copy of a case with the project's own names changed, if one validates. */

@@ -1,6 +1,5 @@
 import { listSome } from '../../evidence/evidence.ts';
 import type { Repository } from '../../verify/repository/describe.ts';
-import { gitSource } from '../case-folder.ts';
 import type { Draft, DraftFile } from '../draft.ts';
 import { type Identity, REPORT_FILE } from '../identity.ts';
 import { provenBy } from '../known-patches.ts';
@@ -28,7 +27,9 @@ export interface Concessions {
   droppedTests: string[];
 }
 
-export function draftCase(fix: Fix, concessions: Concessions, folder: string): Draft & { notes: string[] } {
+export type NotedDraft = Draft & { notes: string[] };
+
+export function draftCase(fix: Fix, concessions: Concessions): NotedDraft {
   const { suite, split, repository, identity } = fix;
   const { theCase, test } = suite;
   const { advisory, cwes } = identity;
@@ -55,12 +56,11 @@ export function draftCase(fix: Fix, concessions: Concessions, folder: string): D
   return {
     notes,
     fields: {
-      version: 1,
       id: fix.id,
       title: advisory?.title,
       weakness: cwes[0] && `CWE-${cwes[0]}`,
       report: advisory && REPORT_FILE,
-      source: gitSource(folder, repository.root, repository.commit),
+      source: { git: repository.root, rev: repository.commit },
       workdir: theCase.workdir === '.' ? undefined : theCase.workdir,
       env: theCase.env,
       setup: theCase.setup,

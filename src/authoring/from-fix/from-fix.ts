@@ -17,7 +17,7 @@ import { chooseFolder, writeCase } from '../case-folder.ts';
 import { asId } from '../draft.ts';
 import { changedFiles, readCommit } from '../history.ts';
 import { type InitOptions, readIdentity } from '../identity.ts';
-import { type Concessions, draftCase, type Fix } from './draft-case.ts';
+import { type Concessions, draftCase, type Fix, type NotedDraft } from './draft-case.ts';
 import { splitFix } from './split.ts';
 
 const MAX_CHANGED_FILES = 2000;
@@ -69,7 +69,7 @@ function requireReproducers({ reproducers = [], gaps, findings, run }: Verdict):
   );
 }
 
-/** What the case must give up, given how its own reference fared. */
+/** How the case must be relaxed, given the verdict on its own reference. */
 function concede(before: Concessions, { findings, gaps }: Verdict): Concessions {
   const isFaulted = (...checks: (string | undefined)[]): boolean =>
     [...findings, ...gaps].some(({ check }) => checks.includes(check));
@@ -84,19 +84,17 @@ function concede(before: Concessions, { findings, gaps }: Verdict): Concessions 
   };
 }
 
-/** Validates the strictest form of the case, and gives way only where the fix itself cannot pass that. */
-function settle(
-  fix: Fix,
-  running: Running,
-): Promise<{ concessions: Concessions; trials: KnownPatchResult[] }> {
+/** Validates the strictest form of the case, and relaxes it only where the fix itself cannot pass that. */
+function settle(fix: Fix, running: Running): Promise<{ draft: NotedDraft; trials: KnownPatchResult[] }> {
   return withScratch(async ({ scratch }) => {
     let concessions: Concessions = { showsAllTests: false, referenceHasTests: false, droppedTests: [] };
     for (let round = 1; ; round++) {
       const folder = join(realpathSync(scratch), `case-${round}`);
-      await writeCase(folder, draftCase(fix, concessions, folder));
+      const draft = draftCase(fix, concessions);
+      await writeCase(folder, draft);
       const trials = await validate({ ...running, case: folder });
       const next = trials[0] ? concede(concessions, trials[0].verdict) : concessions;
-      if (round === MOST_VALIDATIONS || isDeepStrictEqual(next, concessions)) return { concessions, trials };
+      if (round === MOST_VALIDATIONS || isDeepStrictEqual(next, concessions)) return { draft, trials };
       concessions = next;
     }
   });
@@ -139,8 +137,7 @@ export async function initFromFix(options: FixOptions): Promise<Benchmark> {
   const suite = { theCase, test: theCase.checks[0] as TestCheck, isDetected: test === undefined };
   const fix: Fix = { id, commit, message, identity, repository, suite, split, reproducer: reproducers[0] };
 
-  const { concessions, trials } = await settle(fix, running);
-  const draft = draftCase(fix, concessions, folder);
+  const { draft, trials } = await settle(fix, running);
   await writeCase(folder, draft);
   return {
     folder,

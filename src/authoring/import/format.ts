@@ -18,19 +18,13 @@ export interface ImportOptions {
 /** An option that only some formats take. */
 export type Flag = Exclude<keyof ImportOptions, 'out' | 'id'>;
 
-/** A draft less what every imported case gets: `version`, `id` and the comment on `checks`. */
+/** One item of another tool, as a draft. Its `id` and the comment on `checks` are added when it is written. */
 export interface Imported extends Draft {
+  id: string;
   /** The patch that the other tool was to judge, by its path in the case's folder. */
   patch?: string;
   /** Each thing that the case does otherwise than the other tool, or not at all. */
   differences: string[];
-}
-
-/** One item of another tool, read and checked. */
-export interface Reading {
-  id: string;
-  /** Makes the case that is to be written in `folder`. */
-  draft(folder: string): Promise<Imported>;
 }
 
 export interface Format {
@@ -45,13 +39,13 @@ export interface FileFormat extends Format {
   /** Whether the content is meant to be of this format, even if it has mistakes. */
   recognizes(data: unknown): boolean;
   /** `place` is a file, or a place in one. */
-  read(data: unknown, place: string, options: ImportOptions): Promise<Reading>;
+  read(data: unknown, place: string, options: ImportOptions): Promise<Imported>;
 }
 
 export interface FolderFormat extends Format {
   /** Whether a folder with these entries is meant to be one item. */
   recognizes(names: string[]): boolean;
-  read(folder: string, options: ImportOptions): Promise<Reading>;
+  read(folder: string, options: ImportOptions): Promise<Imported>;
 }
 
 /** What may become a case, before it is checked. */
@@ -60,7 +54,7 @@ export interface Item {
   name?: string;
   place: string;
   format?: Format;
-  read(options: ImportOptions): Promise<Reading>;
+  read(options: ImportOptions): Promise<Imported>;
 }
 
 /** What a path holds: one item, or a collection, whose cases each get a folder even if there is only one. */

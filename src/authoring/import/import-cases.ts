@@ -13,8 +13,7 @@ import { checkClones } from './source.ts';
 /** Unlike `asId`, this changes nothing: predictions name a case by the benchmark's own id. */
 const FIT_ID = /^\w[\w.-]{0,199}$/;
 
-export interface Written extends Pick<Imported, 'patch' | 'differences'> {
-  id: string;
+export interface Written extends Pick<Imported, 'id' | 'patch' | 'differences'> {
   folder: string;
   canBeValidated: boolean;
 }
@@ -35,15 +34,14 @@ function checkFlags({ format }: Item, { out, id, ...given }: ImportOptions): voi
 }
 
 async function write(item: Item, options: ImportOptions, suite?: string): Promise<Written> {
-  const { id, draft } = await item.read(options);
+  const { id, patch, differences, fields, comments, files } = await item.read(options);
   if (!FIT_ID.test(id))
     throw new InputError(
       `${item.place}: The id must be up to 200 letters, digits, \`.\`, \`_\` and \`-\`, and start with neither \`.\` nor \`-\`.`,
     );
   const folder = await chooseFolder(suite === undefined ? options.out : join(suite, id), id);
-  const { patch, differences, fields, comments, files } = await draft(folder);
   comments.checks = `Imported from ${item.format?.name}. ${differences.join(' ')}`;
-  await writeCase(folder, { fields: { version: 1, id, ...fields }, comments, files });
+  await writeCase(folder, { fields: { id, ...fields }, comments, files });
   return { id, folder, patch, differences, canBeValidated: 'reference' in fields };
 }
 

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../verdict/input-error.ts';
 import { complaint, findCommit, git, repositoryRoot } from '../../workspace/sources/run-git.ts';
-import { gitSource } from '../case-folder.ts';
+import type { GitSource } from '../draft.ts';
 
 export interface Clone {
   root: string;
@@ -10,7 +10,7 @@ export interface Clone {
 }
 
 /** Another's file may name only a server: never a folder of this machine, or a program for git to run. */
-export const isRemote = (url: string): boolean => /^(https?|git):\/\/\w[\w.:~%+/-]*$/.test(url);
+const isRemote = (url: string): boolean => /^(https?|git):\/\/\w[\w.:~%+/-]*$/.test(url);
 
 export async function checkClones(folders: string[]): Promise<void> {
   for (const folder of folders) {
@@ -31,13 +31,8 @@ export async function cloneWith(folders: string[] | undefined, rev: string): Pro
   throw new InputError(`No --repository has the revision ${rev}. Fetch it, or add the clone that has it.`);
 }
 
-export function sourceOf(
-  folder: string,
-  clone: Clone | undefined,
-  url: string | undefined,
-  rev: string,
-): { git: string; rev: string } {
-  if (clone) return gitSource(folder, clone.root, clone.commit);
+export function sourceOf(clone: Clone | undefined, url: string | undefined, rev: string): GitSource {
+  if (clone) return { git: clone.root, rev: clone.commit };
   if (url === undefined || !isRemote(url))
     throw new InputError(
       'It names no repository by an http, https or git URL. Give a clone with --repository.',

@@ -20,16 +20,10 @@ export interface Touched {
 export function touchedBy(diff: Uint8Array, name: string): Touched {
   try {
     const files = readPatch(diff, new Set()).commits.flat();
-    const paths = (side: 'from' | 'to', chosen: FilePatch[]): string[] =>
+    const paths = (chosen: FilePatch[], side: 'from' | 'to'): string[] =>
       chosen.flatMap((file) => (file[side] === null ? [] : safePath(file[side])));
-    return {
-      written: paths('to', files),
-      added: paths(
-        'to',
-        files.filter(({ from, to }) => from !== to),
-      ),
-      altered: paths('from', files),
-    };
+    const renamedOrNew = files.filter(({ from, to }) => from !== to);
+    return { written: paths(files, 'to'), added: paths(renamedOrNew, 'to'), altered: paths(files, 'from') };
   } catch (error) {
     throw error instanceof PatchRefusal
       ? new InputError(`Its ${name} cannot be read. ${error.message}`)

@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit/array';
 import type { Language } from '../../languages/common/language.ts';
 import {
   type ProjectCommands,
@@ -10,7 +11,7 @@ import {
 } from '../../languages/common/stubs.ts';
 import { HOST_LANGUAGE, LANGUAGES } from '../../languages/index.ts';
 import { describeRepository, type Repository } from '../../verify/repository/describe.ts';
-import { chooseFolder, gitSource, writeCase } from '../case-folder.ts';
+import { chooseFolder, writeCase } from '../case-folder.ts';
 import { asId, type Draft, type DraftFile } from '../draft.ts';
 import { type Identity, type InitOptions, REPORT_FILE, readIdentity } from '../identity.ts';
 import { type Approach, approachTo } from './weaknesses.ts';
@@ -28,12 +29,14 @@ export interface Started {
   notes: string[];
 }
 
+type AllStubs = Stubs & { judge: Stub };
+
 interface CaseParts {
   repository: Repository;
   identity: Identity;
   cwe?: number;
   approach: Approach;
-  stubs: Stubs & { judge: Stub };
+  stubs: AllStubs;
   /** The kind of report that shows the flaw, where a sanitizer is to give it. */
   sanitizer?: string;
 }
@@ -44,10 +47,7 @@ const loadWriter = async (language?: Language): Promise<StubWriter | undefined> 
   (await language?.stubs?.())?.stubs;
 
 /** What the project's language lacks is written in ours, which can start any program. */
-async function writeStubs(
-  own: StubWriter | undefined,
-  request: StubRequest,
-): Promise<Stubs & { judge: Stub }> {
+async function writeStubs(own: StubWriter | undefined, request: StubRequest): Promise<AllStubs> {
   const ours = (await loadWriter(HOST_LANGUAGE)) as StubWriter;
   const stubs = (own ?? ours).write(request);
   return { ...stubs, judge: stubs.judge ?? (ours.write({ ...request, files: NO_FILES }).judge as Stub) };
@@ -96,18 +96,15 @@ function commentsOf(
 }
 
 function filesOf({ stubs, approach, identity: { advisory } }: CaseParts): Map<string, DraftFile> {
-  const written = [
+  const texts = compact([
     stubs.reproducer,
     stubs.probe,
     stubs.program?.support,
-    approach.detector ? undefined : stubs.judge,
-  ];
-  const texts = [
-    ...written.filter((stub) => stub !== undefined),
+    !approach.detector && stubs.judge,
     { path: ATTACKS_FILE, text: `${JSON.stringify([approach.attack])}\n` },
     { path: BENIGN_FILE, text: `${JSON.stringify([approach.benign])}\n` },
-    ...(advisory ? [{ path: REPORT_FILE, text: advisory.report }] : []),
-  ];
+    advisory && { path: REPORT_FILE, text: advisory.report },
+  ]);
   return new Map(texts.map(({ path, text }) => [path, { content: text }]));
 }
 
@@ -127,20 +124,19 @@ function evidenceOf({ stubs, approach: { detector }, sanitizer }: CaseParts): ob
 }
 
 function stepsOf({ stubs, approach, repository }: CaseParts): Started['steps'] {
-  const steps: (Started['steps'][number] | false)[] = [
+  return compact<Started['steps'][number] | false>([
     !repository.project?.test && ['case.yaml', 'Add `test`, with `setup` and `build` if it needs them.'],
     [stubs.probe.path, approach.task],
     !approach.detector && [stubs.judge.path, 'Say when the flaw shows.'],
     [ATTACKS_FILE, 'Replace the sample with the reported input.'],
     [BENIGN_FILE, 'Replace the sample with a few valid inputs.'],
     [stubs.reproducer.path, 'Run the reported exploit. Or delete its check from case.yaml.'],
-  ];
-  return steps.filter((step) => step !== false);
+  ]);
 }
 
 function notesOf({ identity: { advisory }, cwe, approach, stubs }: CaseParts): string[] {
   const [fix] = advisory?.fixCommits ?? [];
-  const notes = [
+  return compact([
     !approach.detector &&
       (cwe
         ? `No detector is known to suit CWE-${cwe} here.`
@@ -148,8 +144,7 @@ function notesOf({ identity: { advisory }, cwe, approach, stubs }: CaseParts): s
     stubs.note,
     advisory?.isWithdrawn && 'The advisory has been withdrawn.',
     fix && `The advisory names ${fix} as a fix. \`init --from-fix\` makes a case of that commit's tests.`,
-  ];
-  return notes.filter((note) => typeof note === 'string');
+  ]);
 }
 
 /** Writes a commented case for a repository, with stubs to fill in. Nothing of the project runs. */
@@ -173,12 +168,11 @@ export async function initCase(options: InitOptions): Promise<Started> {
   const parts: CaseParts = { repository, identity, cwe, approach, stubs, sanitizer };
   await writeCase(folder, {
     fields: {
-      version: 1,
       id,
       title: identity.advisory?.title,
       weakness: cwe && `CWE-${cwe}`,
       report: identity.advisory && REPORT_FILE,
-      source: gitSource(folder, root, commit),
+      source: { git: root, rev: commit },
       workdir: workdir === '.' ? undefined : workdir,
       ...commandsOf(parts, writer),
       ...evidenceOf(parts),

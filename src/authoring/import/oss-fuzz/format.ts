@@ -10,7 +10,7 @@ import { clonesIn, refuseDownloads } from '../shell/commands.ts';
 import { sourceOf } from '../source.ts';
 import { differencesOf } from './differences.ts';
 import { type Flaw, readFlaw } from './flaw.ts';
-import { type OssFuzzProject, readProject } from './project.ts';
+import { readProject } from './project.ts';
 import { relocated, replayScript } from './replay.ts';
 
 const BUILDER_FILE = 'checks/oss-fuzz.sh';
@@ -35,12 +35,9 @@ const envOf = (url: string, { target, sanitizer, compilerFlags }: Flaw) => ({
   ASAN_OPTIONS: 'handle_abort=1:handle_sigill=1',
 });
 
-async function draft(
-  project: OssFuzzProject,
-  flaw: Flaw,
-  options: ImportOptions,
-  folder: string,
-): Promise<Imported> {
+async function read(folder: string, options: ImportOptions): Promise<Imported> {
+  const project = await readProject(folder);
+  const flaw = await readFlaw(options);
   const { name, files, url, dockerfile } = project;
   const { target, sanitizer } = flaw;
   const steps = dockerfile.filter(
@@ -55,13 +52,15 @@ async function draft(
   const report = `# ${title}\n\nThe ${sanitizer} sanitizer reports an error when it reads \`${CRASH_FILE}\`.\n`;
   const setup = `${restoring(`"$CASE_DIR/${CONTEXT}"`, '"$HOME/context"')} && ${BUILDER} setup`;
   return {
+    // A project has many flaws, and OSS-Fuzz's files give none of them an id.
+    id: `${asId(name)}-${sha256(flaw.crash).slice(0, 8)}`,
     differences: differencesOf(project, flaw, options, test !== undefined),
     fields: {
       title,
       weakness: sanitizer === 'leak' ? 'CWE-401' : sanitizer === 'memory' ? 'CWE-457' : undefined,
       language: 'c',
       report: REPORT_FILE,
-      source: sourceOf(folder, flaw.clone, url, flaw.base),
+      source: sourceOf(flaw.clone, url, flaw.base),
       env: envOf(url, flaw),
       setup: options.setup?.trim() ? `${setup} || exit\n${options.setup}` : setup,
       build: `${BUILDER} build`,
@@ -90,11 +89,5 @@ export const ossFuzz: FolderFormat = {
   flags: ['repository', 'setup', 'test', 'fuzzTarget', 'crash', 'base', 'fix', 'sanitizer'],
   isOneAtATime: true,
   recognizes: (names) => names.includes('project.yaml'),
-  async read(folder, options) {
-    const project = await readProject(folder);
-    const flaw = await readFlaw(options);
-    // A project has many flaws, and OSS-Fuzz's files give none of them an id.
-    const id = `${asId(project.name)}-${sha256(flaw.crash).slice(0, 8)}`;
-    return { id, draft: (to) => draft(project, flaw, options, to) };
-  },
+  read,
 };

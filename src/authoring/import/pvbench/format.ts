@@ -89,7 +89,8 @@ function reportOf(title: string, report: string): string {
   return `# ${title}\n\n${report.trimEnd().replace(/^(?=.)/gm, '    ')}\n`;
 }
 
-async function draft(layout: Layout, options: ImportOptions, folder: string): Promise<Imported> {
+async function read(folder: string, options: ImportOptions): Promise<Imported> {
+  const layout = await readLayout(folder);
   const { id, config, scripts, report } = layout;
   refuseDownloads(scripts['build.sh'].toString(), options);
   refuseForeignFolders(scripts['build.sh'].toString());
@@ -101,6 +102,7 @@ async function draft(layout: Layout, options: ImportOptions, folder: string): Pr
   const test = options.test ?? script('test.sh');
   const proof = provenBy(layout.fix);
   return {
+    id,
     differences: differencesOf(layout, clone !== undefined),
     fields: {
       title,
@@ -108,7 +110,7 @@ async function draft(layout: Layout, options: ImportOptions, folder: string): Pr
       // Not that of most of the source: an interpreter is mostly its own library and tests.
       language: 'c',
       report: report && REPORT_FILE,
-      source: sourceOf(folder, clone, url, config.trigger_commit),
+      source: sourceOf(clone, url, config.trigger_commit),
       setup: options.setup?.trim() || undefined,
       build: buildCommand(config.sanitizer),
       test: `cd ${UNBUILT} || exit\n${test}`,
@@ -131,7 +133,7 @@ async function draft(layout: Layout, options: ImportOptions, folder: string): Pr
     files: new Map<string, DraftFile>([
       ...SCRIPTS.map((name) => [`checks/${name}`, { content: scripts[name], executable: true }] as const),
       ...Object.values(config.sanitizer.flag ? COMPILERS : {}).map(
-        (compiler) => [`checks/debug-${compiler}`, wrapper(`${compiler}`)] as const,
+        (compiler) => [`checks/debug-${compiler}`, wrapper(compiler)] as const,
       ),
       ...[...layout.inputs].map(([path, file]) => [`inputs/${path}`, file] as const),
       ...(layout.tests ? [[TEST_PATCH_FILE, { content: layout.tests }] as const] : []),
@@ -146,8 +148,5 @@ export const pvBench: FolderFormat = {
   flags: ['repository', 'setup', 'test'],
   recognizes: (names) =>
     ['config.yaml', 'patch.diff', 'test.diff', 'input'].filter((name) => names.includes(name)).length >= 3,
-  async read(folder, options) {
-    const layout = await readLayout(folder);
-    return { id: layout.id, draft: (to) => draft(layout, options, to) };
-  },
+  read,
 };

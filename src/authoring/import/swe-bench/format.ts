@@ -8,10 +8,10 @@ import { REPORT_FILE } from '../../identity.ts';
 import { provenBy } from '../../known-patches.ts';
 import type { FileFormat, Imported, ImportOptions } from '../format.ts';
 import { cloneWith, sourceOf } from '../source.ts';
-import { laying, protecting, TEST_PATCH_FILE, touchedBy } from '../test-patch.ts';
+import { laying, protecting, TEST_PATCH_FILE, type Touched, touchedBy } from '../test-patch.ts';
 import { environmentOf, IN_VENV } from './environment.ts';
 import { type Instance, instanceSchema } from './instance.ts';
-import { testCommand } from './test-command.ts';
+import { type InstanceTestCommand, testCommand } from './test-command.ts';
 
 const RUNNER_FILE = 'hidden/listed_tests.py';
 const LONGEST_TITLE = 120;
@@ -30,15 +30,38 @@ function toPlantIn(names: string[], written: string[]): string[] {
   );
 }
 
-const testListsOf = ({ FAIL_TO_PASS: failing, PASS_TO_PASS: passing }: Instance) =>
+type TestList = { name: string; kind: string; names: string[] };
+
+const testListsOf = ({ FAIL_TO_PASS: failing, PASS_TO_PASS: passing }: Instance): TestList[] =>
   [
     { name: 'reported', kind: 'reproducer', names: failing.slice(0, 1) },
     { name: 'fail-to-pass', kind: 'maintainer', names: failing },
     { name: 'pass-to-pass', kind: 'behavior', names: passing },
   ].filter(({ names }) => names.length > 0);
 
-const listFile = ({ name, names }: { name: string; names: string[] }) =>
+const listFile = ({ name, names }: TestList) =>
   [`hidden/${name}.json`, { content: `${JSON.stringify(names, null, 2)}\n` }] as const;
+
+function checkOf(
+  { name, kind, names }: TestList,
+  tests: Touched,
+  command: InstanceTestCommand,
+  isPython: boolean,
+): object {
+  const isShown = kind === 'reproducer';
+  const inner = `${isPython ? `${IN_VENV}; ` : ''}${command(names, isShown)}`;
+  const kept =
+    kind === 'behavior' ? ['', '--kept', ...toPlantIn(names, tests.written).map(shellWord)].join(' ') : '';
+  return {
+    name,
+    kind,
+    hidden: true,
+    // Isolated, so that no module of the tree stands in for one of Python's own.
+    run: `${laying(tests)}\npython3 -I "$CASE_DIR/${RUNNER_FILE}" "$CASE_DIR/hidden/${name}.json" ${shellWord(inner)}${kept}`,
+    format: 'tap',
+    shows: isShown ? { test: oneLine(names.join()).slice(0, MAX_NAME) } : undefined,
+  };
+}
 
 const differencesOf = ({ PASS_TO_PASS: passing, patch }: Instance): (string | false)[] => [
   'Only the listed tests count. As in SWE-bench, their results are read from what the runner prints, and one that does not run has failed.',
@@ -48,35 +71,23 @@ const differencesOf = ({ PASS_TO_PASS: passing, patch }: Instance): (string | fa
   !patch && 'There is no `patch`, so the case has no `reference`, and cannot be validated.',
 ];
 
-async function draft(instance: Instance, options: ImportOptions, folder: string): Promise<Imported> {
+async function read(data: unknown, place: string, options: ImportOptions): Promise<Imported> {
+  const instance = parseAs(instanceSchema, data, place, 'a valid instance');
   const { problem_statement: statement } = instance;
   const [testPatch, fix] = [asDiff(instance.test_patch), instance.patch && asDiff(instance.patch)];
   const tests = touchedBy(testPatch, '`test_patch`');
   const fixed = fix ? touchedBy(fix, '`patch`') : undefined;
   const clone = await cloneWith(options.repository, instance.base_commit);
-  const source = sourceOf(folder, clone, urlOf(instance.repo), instance.base_commit);
+  const source = sourceOf(clone, urlOf(instance.repo), instance.base_commit);
   const paths = [...tests.written, ...(fixed?.written ?? [])];
   const { project, tree, ...environment } = await environmentOf(instance, clone, paths, options.setup);
   const command = testCommand({ instance, project, tree, written: tests.written, given: options.test });
 
   const lists = testListsOf(instance);
-  const checks = lists.map(({ name, kind, names }) => {
-    const isShown = kind === 'reproducer';
-    const inner = `${project?.language === 'python' ? `${IN_VENV}; ` : ''}${command(names, isShown)}`;
-    const kept =
-      kind === 'behavior' ? ['', '--kept', ...toPlantIn(names, tests.written).map(shellWord)].join(' ') : '';
-    return {
-      name,
-      kind,
-      hidden: true,
-      // Isolated, so that no module of the tree stands in for one of Python's own.
-      run: `${laying(tests)}\npython3 -I "$CASE_DIR/${RUNNER_FILE}" "$CASE_DIR/hidden/${name}.json" ${shellWord(inner)}${kept}`,
-      format: 'tap',
-      shows: isShown ? { test: oneLine(names.join()).slice(0, MAX_NAME) } : undefined,
-    };
-  });
+  const checks = lists.map((list) => checkOf(list, tests, command, project?.language === 'python'));
   const proof = fix ? provenBy(fix) : undefined;
   return {
+    id: instance.instance_id,
     differences: compact([...environment.differences, ...differencesOf(instance)]),
     fields: {
       title: oneLine(statement?.trim().split('\n')[0] ?? '').slice(0, LONGEST_TITLE) || undefined,
@@ -91,9 +102,7 @@ async function draft(instance: Instance, options: ImportOptions, folder: string)
       ...proof?.fields,
       limits: { timeout: '30m' },
     },
-    comments: {
-      'checks.0': 'The first test of FAIL_TO_PASS.',
-    },
+    comments: { 'checks.0': 'The first test of FAIL_TO_PASS.' },
     files: new Map<string, DraftFile>([
       [TEST_PATCH_FILE, { content: testPatch }],
       [RUNNER_FILE, { content: await readFile(new URL('listed_tests.py', import.meta.url)) }],
@@ -110,8 +119,5 @@ export const sweBench: FileFormat = {
   flags: ['repository', 'setup', 'test'],
   // A prediction has an `instance_id` too.
   recognizes: (data) => ['base_commit', 'test_patch', 'FAIL_TO_PASS'].some((key) => key in Object(data)),
-  async read(data, place, options) {
-    const instance = parseAs(instanceSchema, data, place, 'a valid instance');
-    return { id: instance.instance_id, draft: (folder) => draft(instance, options, folder) };
-  },
+  read,
 };

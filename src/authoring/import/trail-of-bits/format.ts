@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { STEP_NAMES } from '../../../case/rules.ts';
 import { checkFile, MIB, parseAs } from '../../../store/json-file.ts';
-import { gitSource } from '../../case-folder.ts';
 import { type DraftFile, oneLine } from '../../draft.ts';
 import { REPORT_FILE } from '../../identity.ts';
 import { storedName } from '../../stored-copy.ts';
@@ -10,11 +10,10 @@ import { commandOf, FAILED, FIXED_ENV, HELPERS_FOLDER, REACHED, SCRIPT, SCRIPT_F
 import { differencesOf } from './differences.ts';
 import { readHelpers } from './helpers.ts';
 import { readPins } from './pins.ts';
-import { type PlanCheck, planSchema, type ValidationPlan } from './plan.ts';
+import { type PlanCheck, planSchema } from './plan.ts';
 
 const PATCH_FILE = 'patches/candidate.diff';
 const MAX_PLAN_BYTES = 4 * MIB;
-const STEP_NAMES = ['test', 'build', 'setup'];
 
 function meaningOf(check: PlanCheck): object {
   const shows = { exit: FAILED };
@@ -43,11 +42,13 @@ const asComparison = (check: PlanCheck): object => ({
 const purposeOf = ({ kind, rationale, covers }: PlanCheck): string =>
   `${kind}: ${rationale}${covers.length > 0 ? ` Covers: ${covers.join('; ')}` : ''}`;
 
-async function draft(plan: ValidationPlan, file: string, folder: string): Promise<Imported> {
+async function read(data: unknown, file: string): Promise<Imported> {
+  await checkFile(file, MAX_PLAN_BYTES);
+  const plan = parseAs(planSchema, data, file, 'a valid plan');
   const planFile = realpathSync(file);
   const pins = await readPins(plan, dirname(planFile));
   // Every check can read the helpers, so the patch stays out, as does a checkout that may hold it.
-  const leftOut = [planFile, folder, pins.repository, pins.patchFile ?? []].flat();
+  const leftOut = [planFile, pins.repository, pins.patchFile ?? []].flat();
   const helpers = await readHelpers(plan, dirname(planFile), leftOut);
   const compared = plan.checks.filter(({ compare_stream }) => compare_stream);
   const report = [
@@ -56,12 +57,13 @@ async function draft(plan: ValidationPlan, file: string, folder: string): Promis
     `Evidence level: ${plan.evidence_level}.`,
   ].join('\n\n');
   return {
+    id: plan.case_id,
     patch: PATCH_FILE,
     differences: differencesOf(plan, pins, helpers),
     fields: {
       title: oneLine(plan.finding.summary),
       report: REPORT_FILE,
-      source: gitSource(folder, pins.repository, pins.base),
+      source: { git: pins.repository, rev: pins.base },
       env: { ...FIXED_ENV, PPV_CASE_ID: plan.case_id },
       checks: plan.checks.map(asCheck),
       compare: compared.map(asComparison),
@@ -89,9 +91,5 @@ export const trailOfBits: FileFormat = {
   flags: [],
   recognizes: (data) =>
     ['base_ref', 'expected_base_commit', 'expected_patch_sha256'].some((key) => key in Object(data)),
-  async read(data, file) {
-    await checkFile(file, MAX_PLAN_BYTES);
-    const plan = parseAs(planSchema, data, file, 'a valid plan');
-    return { id: plan.case_id, draft: (folder) => draft(plan, file, folder) };
-  },
+  read,
 };
