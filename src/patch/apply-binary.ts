@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { nameOf, PatchRefusal } from './file-patch.ts';
+import { nameOf } from './file-patch.ts';
 import { inScratchFolder, runGit } from './git.ts';
 import type { FilePlan } from './plan-file.ts';
+import { damaged } from './read-binary.ts';
 
 /**
  * Has git apply the plans' binary patches, and sets their `content`. Git sees only regular files with numbers
@@ -27,7 +28,5 @@ const slot = (index: number): string => `slot-${index}`;
 function failure(message: string, plans: FilePlan[]): Error {
   if (!/binary|delta|inflate/.test(message)) return new Error(`git apply failed: ${message}`);
   const named = plans.length === 1 ? plans[0] : plans[Number(/slot-(\d+)/.exec(message)?.[1])];
-  return new PatchRefusal(
-    `The binary data of ${named ? nameOf(named.file) : 'a file'} is damaged or cut off.`,
-  );
+  return damaged(named ? nameOf(named.file) : 'a file');
 }

@@ -3,6 +3,7 @@ import { checkParents } from './check-tree.ts';
 import { type BinaryData, type FilePatch, nameOf, PatchRefusal } from './file-patch.ts';
 import { cutOff, type Fit, fitHunks } from './fit-hunks.ts';
 import { ALREADY_APPLIED } from './locate-hunk.ts';
+import { damaged } from './read-binary.ts';
 import { countBytes, entryAt, isMode, kindAt, type MemoryTree, type TreeFile } from './tree.ts';
 
 export interface FilePlan extends Fit {
@@ -35,6 +36,8 @@ export function finishFile(plan: FilePlan): TreeFile | null {
     if (content.length === 0) return null;
     throw new PatchRefusal(`The patch deletes ${file.from}, but the file holds more than the patch removes.`);
   }
+  // At damaged data in any file but its first, git skips the rest of its input and still succeeds.
+  if (file.binary && blobs && !isBlob(content, blobs.new)) throw damaged(file.to);
   const added = file.move || file.binary ? undefined : source.added;
   for (const line of plan.added) added?.push(line);
   return { mode: file.newMode ?? source.mode, content, added };

@@ -7,11 +7,14 @@ const BLOCK = /^(literal|delta) (\d+)$/;
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
 const LINE_LENGTHS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 
+export const damaged = (name: string): PatchRefusal =>
+  new PatchRefusal(`The binary data of ${name} is damaged or cut off.`);
+
 /** Reads the data after a `GIT binary patch` line. The second block, for undoing, is skipped. */
 export function readBinary(lines: string[], at: number, name: string): { binary: BinaryData; next: number } {
   const block = readBlock(lines, at);
   const resultBytes = resultSize(block);
-  if (resultBytes === undefined) throw new PatchRefusal(`The binary data of ${name} is damaged or cut off.`);
+  if (resultBytes === undefined) throw damaged(name);
   let next = at + block.length + 1;
   if (BLOCK.test(lineAt(lines, next))) next += readBlock(lines, next).length + 1;
   return { binary: { lines: block, resultBytes }, next };

@@ -40,6 +40,11 @@ it("is blind to the user's settings and an enclosing repository", async () => {
   await expectTree(one, plain, two);
 });
 
+it('says so when there is no git', async () => {
+  vi.stubEnv('PATH', writeTree({}));
+  await expect(diff({}, { f: 'x\n' })).rejects.toThrow(/Install git/);
+});
+
 it('throws past the size limit', async () => {
   const failure = diff({}, { big: `${'x'.repeat(1023)}\n`.repeat(MAX_PATCH_BYTES / 1024) });
   await expect(failure).rejects.toThrow(RangeError);

@@ -124,6 +124,11 @@ describe('limits', () => {
     expect(await reasonFor({}, creates('b/f').repeat(MAX_PATCH_FILES + 1))).toMatch(/limit of 20000 files/);
   });
 
+  it('names the damaged one among several files', async () => {
+    const patch = gitDiff({}, { a: 'text\n', b: '\0', c: '\0c' }).replace(/(literal 2\n.{4})./, '$1~');
+    expect(await reasonFor({}, patch)).toMatch(/binary data of c /);
+  });
+
   it('refuses binary data that would inflate past the limit', async () => {
     const patch = gitDiff({}, { f: '\0' }).replace('literal 1', 'literal 9000000000');
     expect(await reasonFor({}, patch)).toMatch(/limit of 500 MiB/);
