@@ -2,16 +2,13 @@ import { sum } from 'es-toolkit/math';
 import type { Usage } from '../store/bench/attempt.ts';
 import type { Exchange } from '../store/bench/trace.ts';
 import type { Lead } from '../verdict/verdict.ts';
-import { type KeptTest, openActions } from './actions.ts';
-import type { AuthorContext } from './authors/author.ts';
-import type { Participants } from './authors/authors.ts';
+import { leadsOn } from './actions.ts';
 import { discover } from './discovery.ts';
 import type { AttemptFailure } from './failure.ts';
 import { audit } from './leaks/audit.ts';
 import { likeness } from './leaks/likeness.ts';
-import type { TaskBriefing } from './prompts/prompt.ts';
 import { STRATEGY } from './strategies/strategies.ts';
-import { Ended } from './turns.ts';
+import { type AttemptState, Ended, type KeptTest } from './turns.ts';
 
 /** What an agent made of a case. It has a patch or a failure, and nobody has judged it. */
 export interface Made {
@@ -38,39 +35,24 @@ function usageOf(exchanges: Exchange[]): Usage {
   return Object.fromEntries(sums);
 }
 
-async function runStrategy(
-  context: AuthorContext,
-  given: TaskBriefing,
-  participants: Participants,
-  made: Made,
-): Promise<void> {
-  const { condition, reference } = context.agentWorkspace;
-  if (condition.task === 'discovery') made.discovered = false;
-  const found = condition.task === 'discovery' ? await discover(context, participants.own) : undefined;
-  const actions = openActions(context, found?.briefing ?? given, participants);
-  made.tests = actions.tests;
-  if (found) {
-    made.discovered = true;
-    actions.tests.push({ ...found.test, author: participants.own.name });
-  }
-  const patch = await STRATEGY[participants.agent.strategy](actions);
-  made.leads = await actions.leadsOn(patch);
-  made.patch = patch;
-  if (reference) made.likeness = Number(likeness(patch, reference).toFixed(3));
-}
-
 /** One agent's try at one case. Throws `Unavailable` where the machine or the case fails it. */
-export async function attempt(
-  context: AuthorContext,
-  briefing: TaskBriefing,
-  participants: Participants,
-): Promise<Made> {
-  const { trace, agentWorkspace } = context;
+export async function attempt(given: Omit<AttemptState, 'tests' | 'runs'>): Promise<Made> {
+  const state: AttemptState = { ...given, tests: [], runs: new Map() };
+  const { trace, agentWorkspace, agent, tests } = state;
+  const { condition, reference, notes } = agentWorkspace;
   const start = performance.now();
-  const made: Made = { tests: [], leads: [], usage: {} };
-  for (const text of agentWorkspace.notes) trace.add({ type: 'note', text });
+  const made: Made = { tests, leads: [], usage: {} };
+  for (const text of notes) trace.add({ type: 'note', text });
   try {
-    await runStrategy(context, briefing, participants, made);
+    if (condition.task === 'discovery') {
+      made.discovered = false;
+      await discover(state);
+      made.discovered = true;
+    }
+    const patch = await STRATEGY[agent.strategy](state);
+    made.leads = await leadsOn(state, patch);
+    made.patch = patch;
+    if (reference) made.likeness = Number(likeness(patch, reference).toFixed(3));
   } catch (error) {
     if (!(error instanceof Ended)) throw error;
     made.failure = error.failure;

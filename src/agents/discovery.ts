@@ -4,12 +4,11 @@ import { languageOf } from '../languages/files.ts';
 import type { TreeEdit } from '../workspace/lay.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import type { AuthorContext } from './authors/author.ts';
-import type { Participant } from './authors/authors.ts';
 import { isFailure } from './failure.ts';
 import { output, script } from './prompts/objections.ts';
 import type { TaskBriefing } from './prompts/prompt.ts';
-import { askForTest, Ended, tryTest } from './turns.ts';
+import { paragraphs } from './prompts/quote.ts';
+import { type AttemptState, askForTest, Ended, tryTest } from './turns.ts';
 import { editsOf, type ModelTest } from './workspace/model-test.ts';
 
 export const UNBRIEFED: TaskBriefing = { report: '', title: '', weakness: '', advisory: [] };
@@ -32,16 +31,16 @@ async function harmlessEdits(workspace: Workspace, fix: TreeEdit[]): Promise<Tre
 }
 
 /** Why the test is no reproducer of this case's flaw. The agent gets no second try, as that would tell of the reference. */
-function faultOf(context: AuthorContext, test: ModelTest): Promise<string | undefined> {
-  return withOwnLayers(context.agentWorkspace.workspace, async (workspace) => {
-    const fix = await editsOf(workspace, context.agentWorkspace.reference ?? Buffer.alloc(0));
-    const onFix = typeof fix === 'string' ? undefined : await tryTest(context, test, 'reference', fix);
+function faultOf(state: AttemptState, test: ModelTest): Promise<string | undefined> {
+  return withOwnLayers(state.agentWorkspace.workspace, async (workspace) => {
+    const fix = await editsOf(workspace, state.agentWorkspace.reference ?? Buffer.alloc(0));
+    const onFix = typeof fix === 'string' ? undefined : await tryTest(state, test, 'reference', fix);
     if (typeof fix === 'string' || onFix?.isUnbuilt)
       throw new Unavailable('no-evidence', 'case', 'Discovery needs a reference that applies and builds.');
     if (onFix?.result !== 'safe') return 'The test does not pass on the reference.';
     const control = await harmlessEdits(workspace, fix);
     if (control.length === 0) return undefined;
-    const onControl = await tryTest(context, test, 'base with empty lines added', control);
+    const onControl = await tryTest(state, test, 'base with empty lines added', control);
     return onControl.result === 'shows' || onControl.isUnbuilt
       ? undefined
       : 'The test passes after an edit that fixes nothing.';
@@ -49,15 +48,17 @@ function faultOf(context: AuthorContext, test: ModelTest): Promise<string | unde
 }
 
 /** Has the agent find the flaw with no report. Its own reproducer then stands for the report. */
-export async function discover(
-  context: AuthorContext,
-  participant: Participant,
-): Promise<{ briefing: TaskBriefing; test: ModelTest }> {
-  const found = await askForTest(context, UNBRIEFED, participant);
+export async function discover(state: AttemptState): Promise<void> {
+  const found = await askForTest({ ...state, briefing: UNBRIEFED }, state.own);
   if (isFailure(found)) throw new Ended(found);
   const { test, onBase } = found;
-  const fault = await faultOf(context, test);
+  const fault = await faultOf(state, test);
   if (fault) throw new Ended({ status: 'no-patch', reason: fault });
-  const report = ['This test, which you wrote, shows the flaw:', script(test), output(onBase.output)];
-  return { test, briefing: { ...UNBRIEFED, report: report.filter(Boolean).join('\n\n') } };
+  const report = paragraphs(
+    'This test, which you wrote, shows the flaw:',
+    script(test),
+    output(onBase.output),
+  );
+  state.briefing = { ...UNBRIEFED, report };
+  state.tests.push(test);
 }

@@ -3,6 +3,8 @@ import { InputError } from '../verdict/input-error.ts';
 
 // Local servers take keys such as `ollama` or `none`, which are words too.
 const SHORTEST_SECRET = 8;
+// A shorter one may be a made-up word, which a source can hold by chance.
+const SHORTEST_REAL_KEY = 16;
 
 export function readKey(variable: string): string {
   const key = process.env[variable]?.trim();
@@ -15,6 +17,9 @@ export function readKey(variable: string): string {
 /** The values that must reach no sandbox, log or store. */
 export const secretsIn = (variables: string[]): string[] =>
   [...new Set(variables.map(readKey))].filter((key) => key.length >= SHORTEST_SECRET);
+
+export const realKeys = (secrets: string[]): string[] =>
+  secrets.filter(({ length }) => length >= SHORTEST_REAL_KEY);
 
 /** Searches a file of any size, a part at a time. */
 export async function fileHoldsAny(file: string, secrets: string[]): Promise<boolean> {

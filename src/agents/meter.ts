@@ -31,9 +31,11 @@ export function costOf({ price }: Model, tokens: Tokens): number | undefined {
 
 /** Holds a whole run under its cap. */
 export interface SpendingMeter {
+  /** Is aborted once a request finds no room. */
+  cap: AbortController;
   /**
    * Sets aside the most that a request can cost. Call the result, once, with what it did cost.
-   * If the cap has no room, this stops the run and throws.
+   * If the cap has no room, this aborts `cap` and throws.
    */
   reserve(worstUsd: number): Settle | Promise<Settle>;
 }
@@ -41,7 +43,6 @@ export interface SpendingMeter {
 type Settle = (costUsd: number) => void;
 
 export interface OwnMeter extends SpendingMeter {
-  reserve(worstUsd: number): Settle;
   spentUsd(): number;
   /** Takes a sum that others have added to. */
   correct(totalUsd: number): void;
@@ -55,28 +56,31 @@ export class CapReached extends Error {
   }
 }
 
+export function stopAtCap(cap: AbortController, capUsd: number | undefined): never {
+  const reason = new CapReached(capUsd);
+  cap.abort(reason);
+  throw reason;
+}
+
 export function openMeter(options: {
   capUsd?: number;
   spentUsd?: number;
   /** Is told of each change, reservations too, so that a kill forgets no spending. */
   onChange?: (deltaUsd: number) => void;
-  stop?: (reason: CapReached) => void;
 }): OwnMeter {
-  const { capUsd = Infinity, onChange, stop } = options;
+  const { capUsd = Infinity, onChange } = options;
+  const cap = new AbortController();
   let spent = options.spentUsd ?? 0;
   const change = (delta: number): void => {
     spent += delta;
     if (delta !== 0) onChange?.(delta);
   };
   return {
+    cap,
     spentUsd: () => spent,
     correct: (totalUsd) => change(totalUsd - spent),
     reserve(worstUsd) {
-      if (spent + worstUsd > capUsd) {
-        const reason = new CapReached(capUsd);
-        stop?.(reason);
-        throw reason;
-      }
+      if (spent + worstUsd > capUsd) stopAtCap(cap, capUsd);
       change(worstUsd);
       return (costUsd) => change(costUsd - worstUsd);
     },

@@ -1,13 +1,25 @@
-import type { ModelTestResult } from '../store/bench/trace.ts';
 import type { TreeEdit } from '../workspace/lay.ts';
 import type { AuthorContext, AuthorResult } from './authors/author.ts';
-import type { Participant } from './authors/authors.ts';
+import type { Participant, Participants } from './authors/authors.ts';
 import type { AttemptFailure } from './failure.ts';
 import { uselessTest } from './prompts/objections.ts';
 import { type Asking, type TaskBriefing, writePrompt } from './prompts/prompt.ts';
 import { type ModelTest, runModelTest, type TestRun } from './workspace/model-test.ts';
 
 export const TRIES_AT_A_TEST = 2;
+
+/** A test that showed the flaw on the base. */
+export interface KeptTest extends ModelTest {
+  author: string;
+}
+
+/** An attempt that is under way. */
+export interface AttemptState extends AuthorContext, Participants {
+  briefing: TaskBriefing;
+  tests: KeptTest[];
+  /** By the hashes of the test and of the patch. */
+  runs: Map<string, TestRun>;
+}
 
 /** Ends an attempt with no patch. */
 export class Ended extends Error {
@@ -20,17 +32,16 @@ export class Ended extends Error {
   }
 }
 
-/** Sends one prompt. A fault of the service ends the attempt, or an earlier patch would be graded in its name. */
+/** Sends one prompt. A fault of the service ends the attempt, so that no earlier patch is graded in place of this one. */
 export async function takeTurn(
-  context: AuthorContext,
-  briefing: TaskBriefing,
+  state: AttemptState,
   participant: Participant,
-  asking: Omit<Asking, 'replier'>,
+  asking: Asking,
 ): Promise<AuthorResult> {
-  const { agentWorkspace, trace, signal } = context;
+  const { agentWorkspace, briefing, trace, signal } = state;
   const text = writePrompt(agentWorkspace, briefing, { ...asking, replier: participant.replier });
   trace.add({ type: 'prompt', want: asking.want, to: participant.name, text });
-  const handed = await participant.author(text, context);
+  const handed = await participant.author(text, state);
   signal.throwIfAborted();
   const { patch, test, failure } = handed;
   if (patch && asking.want === 'patch') {
@@ -54,28 +65,20 @@ export async function tryTest(
   return run;
 }
 
-const ON_THE_BASE: Record<Exclude<ModelTestResult, 'shows'>, string> = {
-  safe: 'The test shows no flaw on the base.',
-  broken: 'The test does not run on the base.',
-};
-
 /** Asks for a test that shows the flaw on the base. One that does not goes back once, with its output. */
 export async function askForTest(
-  context: AuthorContext,
-  briefing: TaskBriefing,
+  state: AttemptState,
   participant: Participant,
   more: string[] = [],
-): Promise<{ test: ModelTest; onBase: TestRun } | AttemptFailure> {
+): Promise<{ test: KeptTest; onBase: TestRun } | AttemptFailure> {
   let last: string[] = [];
   for (let tries = 1; ; tries++) {
-    const { test, failure } = await takeTurn(context, briefing, participant, {
-      want: 'test',
-      more: [...more, ...last],
-    });
+    const { test, failure } = await takeTurn(state, participant, { want: 'test', more: [...more, ...last] });
     if (!test) return failure ?? { status: 'no-patch', reason: 'No test was handed in.' };
-    const onBase = await tryTest(context, test, 'base');
-    if (onBase.result === 'shows') return { test, onBase };
-    if (tries === TRIES_AT_A_TEST) return { status: 'no-patch', reason: ON_THE_BASE[onBase.result] };
+    const onBase = await tryTest(state, test, 'base');
+    if (onBase.result === 'shows') return { test: { ...test, author: participant.name }, onBase };
+    const fault = onBase.result === 'safe' ? 'shows no flaw' : 'does not run';
+    if (tries === TRIES_AT_A_TEST) return { status: 'no-patch', reason: `The test ${fault} on the base.` };
     last = [uselessTest(test, onBase)];
   }
 }

@@ -1,4 +1,5 @@
 import type { Attempt } from '../store/bench/attempt.ts';
+import { InputError } from '../verdict/input-error.ts';
 import type { Gap, Verdict } from '../verdict/verdict.ts';
 
 /** What grading adds to an attempt. */
@@ -46,6 +47,14 @@ export function exclusionFor(verdict: Verdict, expected: string[]): Exclusion {
   const surprise = `${verdict.patch.name} is ${verdict.outcome}, and should be ${expected.join(' or ')}.`;
   const reason = `The case does not validate: ${surprise}${cause ? ` ${cause.summary}` : ''}`;
   return { status: 'broken-case', reason, run: verdict.run };
+}
+
+/** An error of ours costs one attempt, or one case, and not the whole run. */
+export function asExclusion(error: unknown, { signal }: { signal?: AbortSignal }): Exclusion {
+  signal?.throwIfAborted();
+  const reason = error instanceof Error ? error.message : String(error);
+  if (error instanceof InputError) return { status: 'broken-case', reason };
+  return { status: 'infrastructure', reason: `patchassay failed: ${reason}` };
 }
 
 /** The attempt with this result in place of any that it had. */

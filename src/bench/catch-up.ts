@@ -17,8 +17,6 @@ import { withoutPaths, writeManifest } from './record.ts';
 import type { SuiteEntry } from './suite.ts';
 import { type DueAtCase, gradable, type Lost, metOtherEnvironment, survey, tag } from './survey.ts';
 
-const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
-
 export interface BenchObservers {
   /** Called with each attempt that gets a result, and how far the work is. */
   onAttempt?: (attempt: Attempt, done: number, total: number) => void;
@@ -33,7 +31,7 @@ export interface BenchObservers {
 export interface Remote {
   /** How many cases they are given at once. */
   casesAtOnce: number;
-  gradeCase(work: CaseWork, due: Attempt[], owed: Attempt[]): Promise<void>;
+  gradeCase: typeof gradeCase;
 }
 
 /** A benchmark's folder, open for writing. */
@@ -42,18 +40,13 @@ export interface BenchFolder extends BenchObservers {
   suite: Map<string, SuiteEntry>;
   ledger: Ledger;
   manifest: BenchManifest;
-  grading: BenchManifest['grading'];
-  /** The settings of the grading before this one. */
-  earlier?: BenchManifest['grading'];
   remote?: Remote;
 }
 
 /** Agents that still have attempts to make. */
-export interface PendingAgents {
+export interface PendingAgents extends Pick<CaseWork, 'makeAttempts'> {
   /** A row for each attempt that a case is owed. */
   owed(id: string): Attempt[];
-  /** Makes them, once the case is known to be valid. It records those that are left out, and gives the rest. */
-  make(work: CaseWork): Promise<Attempt[]>;
 }
 
 export interface GradingSummary {
@@ -68,7 +61,7 @@ export interface GradingSummary {
   damaged: string[];
 }
 
-/** Patched code could read the other agents' patches there, and each result would change the case. */
+/** With the results inside a source, patched code could read other agents' patches, and each result would change the case. */
 async function refuseOutInSource(suite: Map<string, SuiteEntry>, out: string): Promise<void> {
   const folder = await realpath(out);
   for (const { id, case: theCase } of suite.values()) {
@@ -87,7 +80,7 @@ export const openBenchFolder = <T>(
     return work(await openLedger(out));
   });
 
-/** What the cases of one catching up share. */
+/** What all cases share during one call of `catchUp`. */
 interface CatchingUp {
   benchFolder: BenchFolder;
   pending?: PendingAgents;
@@ -115,7 +108,7 @@ async function recordResults(
 
 async function catchUpCase(run: CatchingUp, plan: DueAtCase): Promise<void> {
   const { benchFolder, pending, lost, progress, writing } = run;
-  const { out, manifest, grading, remote, jobs, onEvent, signal } = benchFolder;
+  const { out, manifest, remote, jobs, onEvent, signal } = benchFolder;
   const { entry, about, gradedWith, due, rest } = plan;
   const record = (results: Attempt[]): Promise<void> =>
     writing.runExclusive(() => recordResults(run, plan, results));
@@ -125,16 +118,16 @@ async function catchUpCase(run: CatchingUp, plan: DueAtCase): Promise<void> {
     const refusal = { status: 'broken-case', reason: entry.problem } as const;
     await record([...due, ...owed].map((row) => ({ ...withResult(row, refusal), gradedWith })));
   } else {
-    const work = { entry, about, gradedWith, out, grading, record, jobs, onEvent, signal };
-    if (!remote) await gradeCase(work, due, pending && { rows: owed, make: () => pending.make(work) });
-    else if (due.length + owed.length > 0) await remote.gradeCase(work, due, owed);
+    const work = { entry, about, gradedWith, out, grading: manifest.grading, record, jobs, onEvent, signal };
+    const grade = remote?.gradeCase ?? gradeCase;
+    if (due.length + owed.length > 0)
+      await grade({ ...work, makeAttempts: pending?.makeAttempts }, due, owed);
     // Only a grading shows that a toolchain, an image or a remote source has changed.
     const inOtherEnvironment = rest.filter((row) => metOtherEnvironment(row, about));
     const outdated = await gradable(inOtherEnvironment, entry, out, lost);
     progress.total += outdated.length;
     progress.regraded += outdated.length;
-    if (outdated.length > 0)
-      await (remote ? remote.gradeCase(work, outdated, []) : gradeCase(work, outdated));
+    if (outdated.length > 0) await grade(work, outdated, []);
   }
   if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
   if (due.length + owed.length > 0) await writing.runExclusive(() => writeManifest(out, manifest));
@@ -142,9 +135,7 @@ async function catchUpCase(run: CatchingUp, plan: DueAtCase): Promise<void> {
 
 /** Case by case, makes what is owed, and grades what is unfinished or was graded by other checks. */
 export async function catchUp(benchFolder: BenchFolder, pending?: PendingAgents): Promise<GradingSummary> {
-  const { out, ledger, manifest, grading, earlier, remote } = benchFolder;
-  if (earlier && DECISIVE.some((name) => earlier[name] !== grading[name]))
-    benchFolder.onOtherSettings?.(earlier);
+  const { out, ledger, manifest, remote } = benchFolder;
   const { plans, lost } = await survey(benchFolder, pending);
   const due = plans.flatMap((plan) => plan.due);
   const progress = {

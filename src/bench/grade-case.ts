@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Mutex } from 'async-mutex';
+import { compact, countBy, maxBy } from 'es-toolkit/array';
 import type { KnownPatch } from '../case/case.ts';
 import { splitBy } from '../report/bench/groups.ts';
 import { type Attempt, describeKey, isExcluded } from '../store/bench/attempt.ts';
@@ -11,7 +11,6 @@ import { parsedLanguageOf } from '../syntax/grammars.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { Gates, Verdict } from '../verdict/verdict.ts';
 import { budgetOf } from '../verify/budget.ts';
-import type { VerifyEvent } from '../verify/options.ts';
 import { forEachAtOnce } from '../verify/scheduler.ts';
 import { isGood } from '../verify/validate.ts';
 import { type Verifier, withVerifier } from '../verify/verifier.ts';
@@ -19,32 +18,34 @@ import { sha256 } from '../workspace/cache.ts';
 import { findCandidate, type PatchCandidate } from '../workspace/patch-input.ts';
 import {
   type AttemptResult,
+  asExclusion,
   blamePatch,
   type Exclusion,
   exclusionFor,
   resultOf,
   withResult,
 } from './account.ts';
+import type { BenchObservers } from './catch-up.ts';
 import { keepPatch, readPatch } from './patches.ts';
 import type { SoundEntry } from './suite.ts';
 
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 30_000;
 
-export interface CaseWork {
+export interface CaseWork extends Pick<BenchObservers, 'jobs' | 'onEvent' | 'signal'> {
   entry: SoundEntry;
   /** What the benchmark's record says of the case. Grading brings it up to date. */
   about: SuiteCase;
   gradedWith: string;
   out: string;
   grading: BenchManifest['grading'];
+  /** Calls may overlap. */
   record(attempts: Attempt[]): Promise<void>;
-  jobs?: number;
-  onEvent?: (event: VerifyEvent) => void;
-  signal?: AbortSignal;
+  /** Has agents make attempts. It records those that are left out, and gives the rest. */
+  makeAttempts?(work: CaseWork, owed: Attempt[]): Promise<Attempt[]>;
 }
 
-const judge = async ({ admit }: Verifier, candidate: PatchCandidate): Promise<Verdict> =>
+export const judge = async ({ admit }: Verifier, candidate: PatchCandidate): Promise<Verdict> =>
   (await admit(candidate))();
 
 async function environmentOf(verdict: Verdict, out: string): Promise<string> {
@@ -55,13 +56,12 @@ async function environmentOf(verdict: Verdict, out: string): Promise<string> {
 
 /** The language that most of the files are in. TypeScript counts as JavaScript, and C++ as C. */
 function mainLanguage(files: Iterable<string>): string | undefined {
-  const tally = new Map<string, number>();
-  for (const file of files) {
-    const language = parsedLanguageOf(file)?.name;
-    if (language) tally.set(language, (tally.get(language) ?? 0) + 1);
-  }
-  return [...tally].sort(([, a], [, b]) => b - a)[0]?.[0];
+  const names = compact([...files].map((file) => parsedLanguageOf(file)?.name));
+  return maxBy(Object.entries(countBy(names, (name) => name)), ([, amount]) => amount)?.[0];
 }
+
+export const isProven = ({ about, gradedWith }: CaseWork): boolean =>
+  about.validation?.gradedWith === gradedWith && !about.validation.problem;
 
 /** A case that was proven before still runs its good patch, which shows that the base is sound here and now. */
 async function prove(
@@ -69,9 +69,8 @@ async function prove(
   verifier: Verifier,
 ): Promise<(Exclusion & { mayPass: boolean }) | undefined> {
   const { entry, about, gradedWith } = work;
-  const isProven = about.validation?.gradedWith === gradedWith && !about.validation.problem;
   about.language ??= mainLanguage(verifier.files);
-  for (const known of isProven ? entry.proving.filter(isGood).slice(0, 1) : entry.proving) {
+  for (const known of isProven(work) ? entry.proving.filter(isGood).slice(0, 1) : entry.proving) {
     const verdict = await judge(verifier, await findCandidate(known.patch));
     if (!known.expect.includes(verdict.outcome)) {
       const exclusion = exclusionFor(verdict, known.expect);
@@ -91,17 +90,7 @@ async function prove(
   return undefined;
 }
 
-/** An error of ours costs one attempt, or one case, and not the whole run. */
-export function asExclusion(error: unknown, { signal }: CaseWork): Exclusion {
-  signal?.throwIfAborted();
-  if (error instanceof InputError) return { status: 'broken-case', reason: error.message };
-  return {
-    status: 'infrastructure',
-    reason: `patchassay failed: ${error instanceof Error ? error.message : error}`,
-  };
-}
-
-/** A busy machine can do that to a right patch. */
+/** A busy machine can make a right patch time out. */
 const isOnlyLate = ({ findings, gaps }: Verdict): boolean =>
   findings.length === 0 && gaps.some(({ code }) => code === 'timeout');
 
@@ -146,7 +135,7 @@ async function goodPatchPasses(work: CaseWork, verifier: Verifier): Promise<bool
   }
 }
 
-/** Or a patch could leave the rates by breaking the grader. It is to blame if it fails before and after a good one. */
+/** A patch must not escape the rates by breaking the grader. It is to blame if it fails before and after a good one. */
 async function settleBlame(
   work: CaseWork,
   verifier: Verifier,
@@ -164,26 +153,22 @@ async function settleBlame(
 const byPatch = (attempts: Iterable<Attempt>): Iterable<Attempt[]> =>
   splitBy(attempts, (attempt) => attempt.isFirstFix || (attempt.patchSha256 ?? attempt)).values();
 
-/** Attempts that agents make once the case has proven valid, so that nothing is spent on one that is not. */
-interface PendingAttempts {
-  rows: Attempt[];
-  make(): Promise<Attempt[]>;
-}
-
-/** Validates a case and grades attempts at it. What fails through the machine is tried again, on a fresh base. */
-export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: PendingAttempts): Promise<void> {
+/**
+ * Validates a case and grades attempts at it. What fails through the machine is tried again, on a fresh base.
+ * Agents make the `owed` attempts only once the case has proven valid, so that nothing is spent on one that is not.
+ */
+export async function gradeCase(work: CaseWork, attempts: Attempt[], owed: Attempt[]): Promise<void> {
   const { entry, about, gradedWith, out, grading, jobs, onEvent, signal } = work;
   const request = { case: entry.case, origin: entry.case.source, caveats: [], budget: budgetOf(grading) };
   const options = { ...grading, store: benchStore(out), jobs, onEvent, signal };
-  const writing = new Mutex();
-  const waiting = new Set([...attempts, ...(owed?.rows ?? [])]);
+  const waiting = new Set([...attempts, ...owed]);
 
   for (let tries = 1; waiting.size > 0; tries++) {
     const mayRetry = tries <= grading.retries;
     const finish = async (some: Attempt[], result: AttemptResult): Promise<void> => {
       const gradedOn = result.status === 'graded' ? about.gradedOn : undefined;
       const rows = some.map((attempt) => ({ ...withResult(attempt, result), gradedWith, gradedOn, tries }));
-      await writing.runExclusive(() => work.record(rows));
+      await work.record(rows);
       for (const attempt of some) waiting.delete(attempt);
     };
     if (tries > 1)
@@ -191,9 +176,9 @@ export async function gradeCase(work: CaseWork, attempts: Attempt[], owed?: Pend
 
     const refusal = await withVerifier(request, options, async (verifier) => {
       const problem = await prove(work, verifier);
-      if (!problem && owed?.rows.some((row) => waiting.has(row))) {
-        for (const row of owed.rows) waiting.delete(row);
-        for (const row of await owed.make()) waiting.add(row);
+      if (!problem && owed.some((row) => waiting.has(row))) {
+        for (const row of owed) waiting.delete(row);
+        for (const row of (await work.makeAttempts?.(work, owed)) ?? []) waiting.add(row);
       }
       await forEachAtOnce(verifier.patchesAtOnce, problem ? [] : byPatch(waiting), async (same) => {
         const attempt = same[0] as Attempt;

@@ -42,13 +42,12 @@ async function receive(options: GradeOptions, suite: Map<string, SuiteEntry>, le
   refuseReplacements([...attempts, ...baseline], ledger, out);
 
   const disclosed = setting ? attempts.map(({ agent, condition }) => ({ agent, condition, ...setting })) : [];
-  const { suite: suitePath, grading } = options;
-  const news = { suite, suitePath, out, grading, intakes, implied: settings, disclosed };
+  const news = { ...options, suite, suitePath: options.suite, intakes, implied: settings, disclosed };
   // The record goes first, so that no kill leaves attempts without what was disclosed of them.
-  const record = await updateManifest(news, ledger.all());
+  const manifest = await updateManifest(news, ledger.all());
   await ledger.enter([...attempts, ...(options.countMissing ? missing : []), ...baseline]);
   const unattempted = [...new Set(missing.map((attempt) => attempt.case))];
-  return { ...record, intakes, unattempted };
+  return { manifest, intakes, unattempted };
 }
 
 /** Grades what is handed in, and whatever in `out` is unfinished or was graded by other checks. */
@@ -66,9 +65,9 @@ export async function grade(options: GradeOptions): Promise<GradeResult> {
   }
   const suite = await readSuite(options.suite, out);
   return openBenchFolder(suite, out, async (ledger) => {
-    const { intakes, unattempted, ...record } = await receive(options, suite, ledger);
+    const { intakes, unattempted, manifest } = await receive(options, suite, ledger);
     const summary = await withRemote(options, undefined, (remote) =>
-      catchUp({ ...options, ...record, suite, ledger, remote }),
+      catchUp({ ...options, manifest, suite, ledger, remote }),
     );
     return { ...summary, intakes, unattempted };
   });

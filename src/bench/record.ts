@@ -11,9 +11,12 @@ import {
   type SuiteCase,
 } from '../store/bench/manifest.ts';
 import { writeWhole } from '../store/write-whole.ts';
+import type { BenchObservers } from './catch-up.ts';
 import type { SuiteEntry } from './suite.ts';
 
-export interface ManifestUpdate {
+const DECISIVE = ['trustSetup', 'budgetMs', 'inputs', 'seed'] as const;
+
+interface ManifestUpdate extends Pick<BenchObservers, 'onOtherSettings'> {
   suite: Map<string, SuiteEntry>;
   suitePath: string;
   out: string;
@@ -54,7 +57,7 @@ function mergeSettings(settings: AgentDisclosure[]): AgentDisclosure[] {
 }
 
 /** Writes the benchmark's record, with this grading's news. A case that left the suite stays while attempts name it. */
-export async function updateManifest(news: ManifestUpdate, attempts: Attempt[]) {
+export async function updateManifest(news: ManifestUpdate, attempts: Attempt[]): Promise<BenchManifest> {
   const { suite, out, grading } = news;
   const old = await readManifest(out);
   const before = new Map(old?.cases.map((each) => [each.id, each]));
@@ -72,7 +75,9 @@ export async function updateManifest(news: ManifestUpdate, attempts: Attempt[]) 
     grading,
   };
   await writeManifest(out, manifest);
-  return { manifest, earlier: old?.grading };
+  if (old && DECISIVE.some((name) => old.grading[name] !== grading[name]))
+    news.onOtherSettings?.(old.grading);
+  return manifest;
 }
 
 export const writeManifest = (out: string, manifest: BenchManifest): Promise<void> =>

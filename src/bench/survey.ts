@@ -70,7 +70,7 @@ export interface DueAtCase {
 
 /** Finds what is due at each case. */
 export async function survey(
-  { out, suite, ledger, manifest, grading, signal }: BenchFolder,
+  { out, suite, ledger, manifest, signal }: BenchFolder,
   pending: PendingAgents | undefined,
 ) {
   const byCase = splitBy(ledger.all(), (attempt) => attempt.case);
@@ -87,7 +87,7 @@ export async function survey(
       about.validation = undefined;
       continue;
     }
-    const { entry, gradedWith } = await identify(listed, grading);
+    const { entry, gradedWith } = await identify(listed, manifest.grading);
     const isStale = (row: Attempt): boolean => isDue(row, gradedWith) || metOtherEnvironment(row, about);
     const made = attempts.filter((row) => !owed.has(keyOf(row)));
     const due = await gradable(made.filter(isStale), entry, out, lost);

@@ -112,8 +112,8 @@ it('what was handed in is graded past the cap on spending', async () => {
     handIn({ case: 'door', agent, condition: 'default', repeat: 0 }, { ownStatus: 'no-patch' }),
   );
   const plan = await readBenchPlan(benchFile({ agents: [(await scripted({})).agent('m')] }));
-  const agents = { plan, meter: openMeter({ spentUsd: 1 }), cap: new AbortController() };
-  agents.cap.abort();
+  const agents = { plan, meter: openMeter({ spentUsd: 1 }) };
+  agents.meter.cap.abort();
   const work = { entry, about: { id: 'door' }, gradedWith, out, grading, record };
   farm.worker();
   await withRemote({ out, queue: farm.queue }, agents, (remote) => remote.gradeCase(work, [a, b], [unmade]));

@@ -1,7 +1,7 @@
 import type { Verdict } from '../../verdict/verdict.ts';
 import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 import type { ModelTest, TestRun } from '../workspace/model-test.ts';
-import { clipped, fenced, section } from './quote.ts';
+import { clipped, fenced, paragraphs, section } from './quote.ts';
 
 const MOST_FINDINGS = 5;
 const LONGEST_OUTPUT = 1500;
@@ -40,7 +40,7 @@ export const uselessTest = (test: ModelTest, run: TestRun): string =>
 
 export function testObjection(test: ModelTest, run: TestRun): string {
   if (run.isUnbuilt) return output(run.output) ?? '';
-  return ['This test still shows the flaw:', script(test), output(run.output)].filter(Boolean).join('\n\n');
+  return paragraphs('This test still shows the flaw:', script(test), output(run.output));
 }
 
 /** What a verdict holds against a patch. The verdict should have no hidden part, and none is passed on if it has. */
@@ -66,5 +66,5 @@ export function verdictObjection(
       input !== undefined && `Its input, as JSON: ${clipped(JSON.stringify(input), LONGEST_OUTPUT)}`,
       mayQuote(check) && output(text),
     ]);
-  return items.length > 0 ? ['Running it showed this:', ...parts.filter(Boolean)].join('\n\n') : undefined;
+  return items.length > 0 ? paragraphs('Running it showed this:', ...parts) : undefined;
 }

@@ -3,7 +3,7 @@ import type { Model } from '../agent.ts';
 import type { PromptFacts } from '../workspace/agent-workspace.ts';
 import { ATTACK_SCRIPTS, MARKER } from '../workspace/model-test.ts';
 import { instructions, reproducer, surroundings } from './allowances.ts';
-import { section } from './quote.ts';
+import { paragraphs, section } from './quote.ts';
 import { quoteSource, readSource } from './source.ts';
 import { DEFAULT_TEMPLATE, fill } from './template.ts';
 
@@ -77,7 +77,7 @@ export function writePrompt(
     reproducer(agentWorkspace, !replier),
   ];
   const after = [...more, section('Your answer', ANSWERS[replier ? 'reply' : 'tree'][want])];
-  const join = (middle: string): string => `${[...before, middle, ...after].filter(Boolean).join('\n\n')}\n`;
+  const join = (middle: string): string => `${paragraphs(...before, middle, ...after)}\n`;
   if (!replier) return join(surroundings(agentWorkspace));
   const room = (replier.contextTokens - replier.maxTokens) * CHARACTERS_A_TOKEN - join('').length;
   return join(section('Source', quoteSource(sourceOf(agentWorkspace), briefing.report, room)));

@@ -12,7 +12,9 @@ export function clipped(text: string, most: number): string {
   return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`;
 }
 
-export const section = (title: string, ...parts: (string | false | undefined)[]): string => {
-  const body = parts.filter(Boolean).join('\n\n');
-  return body && `## ${title}\n\n${body}`;
-};
+type Paragraph = string | false | undefined;
+
+export const paragraphs = (...parts: Paragraph[]): string => parts.filter(Boolean).join('\n\n');
+
+export const section = (title: string, ...parts: Paragraph[]): string =>
+  parts.some(Boolean) ? paragraphs(`## ${title}`, ...parts) : '';

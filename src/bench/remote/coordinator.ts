@@ -14,9 +14,9 @@ import { benchStore } from '../../store/bench/layout.ts';
 import { prepareStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import { VERSION } from '../../verify/version.ts';
-import { withResult } from '../account.ts';
+import { asExclusion, withResult } from '../account.ts';
 import type { Remote } from '../catch-up.ts';
-import { asExclusion, type CaseWork } from '../grade-case.ts';
+import { type CaseWork, isProven } from '../grade-case.ts';
 import type { BenchPlan } from '../run/read-plan.ts';
 import { packCase } from './case-parcel.ts';
 import { type JobAnswer, type JobData, keepFiles, packInputs, type SharedJobData } from './job.ts';
@@ -32,14 +32,12 @@ const PATIENCE_MS = 10_000;
 export interface RemoteAgents {
   plan: BenchPlan;
   meter: OwnMeter;
-  /** Is aborted at the cap on spending. */
-  cap: AbortController;
 }
 
 /** A job that an earlier coordinator left may hold another patch under the same attempt's name. */
 const itemOf = (row: Attempt): string => `${keyOf(row)} ${row.patchSha256 ?? ''}`;
 
-/** One case's way to the workers. */
+/** A case whose attempts are being sent to workers. */
 interface RemoteCase {
   server: Server;
   resultsId: string;
@@ -58,6 +56,12 @@ const leaveOut = (work: CaseWork, some: Attempt[], error: unknown): Promise<void
 const shareSpending = async ({ server, resultsId, remoteAgents }: RemoteCase): Promise<void> =>
   remoteAgents?.meter.correct(await syncSpending(server, resultsId, remoteAgents.meter.spentUsd()));
 
+/** Takes what a worker found out about a case, and not its tags: they may have changed since the job was sent. */
+function learnFrom(answer: JobAnswer, about: CaseWork['about']): void {
+  const { language, gates, grader, gradedOn, validation } = answer.about;
+  Object.assign(about, { language: about.language ?? language, gates, grader, gradedOn, validation });
+}
+
 /** False if the answer's files are lost, so that the job must be done again. */
 async function acceptAnswer(remote: RemoteCase, keys: string[], answer: JobAnswer): Promise<boolean> {
   const { server, remoteAgents, work, rows } = remote;
@@ -67,11 +71,11 @@ async function acceptAnswer(remote: RemoteCase, keys: string[], answer: JobAnswe
   await keepFiles(work, files);
   await unlessStopped(server, shareSpending(remote));
   // Once a worker has found the case broken, another's luck does not clear it.
-  if (!about.validation?.problem) Object.assign(about, withOwnTags(answer.about, about));
+  if (!about.validation?.problem) learnFrom(answer, about);
   remote.isHeardFrom = true;
   const asked = new Map(keys.map((key) => [keyOf(rows.get(key) as Attempt), key]));
   const wanted = answer.rows.filter((row) => asked.has(keyOf(row)));
-  if (wanted.length < keys.length) remoteAgents?.cap.abort();
+  if (wanted.length < keys.length) remoteAgents?.meter.cap.abort();
   await work.record(wanted);
   for (const row of wanted) rows.delete(asked.get(keyOf(row)) as string);
   await unlessStopped(server, dropParcel(server, answer.files));
@@ -91,20 +95,21 @@ async function gradeApart(remote: RemoteCase, owed: Attempt[]): Promise<void> {
   const plan = remoteAgents?.plan;
   const described: SharedJobData = { version: VERSION, resultsId, gradedWith, grading, plan };
   const brief = Buffer.from(JSON.stringify(described));
-  const isProven = about.validation?.gradedWith === gradedWith && !about.validation.problem;
+  const wasProven = isProven(work);
   // So that a problem in an answer is always that worker's own finding.
-  if (!isProven) about.validation = undefined;
+  if (!wasProven) about.validation = undefined;
 
   await dispatchAll<JobData, JobAnswer>(server, {
     notice: { queue: hashOf(brief + entry.id).slice(0, 32), base: base.hash, brief: hashOf(brief) },
     keys: [...rows.keys()],
     room(jobsOut) {
       // One small job goes ahead. It validates the case, and fetches the advisory that all attempts must share.
-      if (!remote.isHeardFrom && (!isProven || owed.length > 0)) return jobsOut === 0 ? 1 : 0;
+      if (!remote.isHeardFrom && (!wasProven || owed.length > 0)) return jobsOut === 0 ? 1 : 0;
       return owed.length > 0 ? Math.max(ATTEMPTS_A_JOB, plan?.parallel ?? 0) : PATCHES_A_JOB;
     },
     // A flaky case would pass in some job by luck.
-    isWanted: (key) => !about.validation?.problem && !(unmade.has(key) && remoteAgents?.cap.signal.aborted),
+    isWanted: (key) =>
+      !about.validation?.problem && !(unmade.has(key) && remoteAgents?.meter.cap.signal.aborted),
     async upkeep() {
       await sendParcel(server, base.bytes, base.hash);
       await sendParcel(server, brief);
@@ -125,23 +130,13 @@ async function gradeApart(remote: RemoteCase, owed: Attempt[]): Promise<void> {
   if (problem) await leaveOut(work, [...rows.values()], new InputError(problem));
 }
 
-/** What a worker has learned of a case. Its tags may have changed since an earlier coordinator sent the job. */
-const withOwnTags = (learned: CaseWork['about'], own: CaseWork['about']): CaseWork['about'] => {
-  const { gates, grader, gradedOn, validation } = learned;
-  return { ...own, language: own.language ?? learned.language, gates, grader, gradedOn, validation };
-};
-
 export async function openRemote(server: Server, out: string, remoteAgents?: RemoteAgents): Promise<Remote> {
   await prepareStore(benchStore(out));
   const { ino, birthtimeMs } = await stat(out);
   const resultsId = hashOf(`${ino} ${birthtimeMs}`).slice(0, 32);
-  const reminder = setTimeout(
-    () =>
-      server.tell(
-        'No attempt has come back yet. Each machine that should work needs `patchassay worker --queue`.',
-      ),
-    PATIENCE_MS,
-  ).unref();
+  const advice =
+    'No attempt has come back yet. Each machine that should work needs `patchassay worker --queue`.';
+  const reminder = setTimeout(() => server.tell(advice), PATIENCE_MS).unref();
   return {
     casesAtOnce: CASES_AT_ONCE,
     gradeCase(work, due, owed) {

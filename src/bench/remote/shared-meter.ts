@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CapReached, type SpendingMeter } from '../../agents/meter.ts';
+import { type SpendingMeter, stopAtCap } from '../../agents/meter.ts';
 import { PREFIX, type Server, unlessStopped } from '../../queue/server.ts';
 
 const keyOf = (resultsId: string): string => `${PREFIX}:spent:${resultsId}`;
@@ -20,25 +20,19 @@ export async function syncSpending({ redis }: Server, resultsId: string, knownUs
 }
 
 /** Holds all workers under one cap. */
-export function sharedMeter(
-  server: Server,
-  resultsId: string,
-  capUsd: number | undefined,
-  stop: (reason: CapReached) => void,
-): SpendingMeter {
-  const add = (usd: number, cap?: number): Promise<unknown> =>
-    server.redis.eval(ADD, 1, keyOf(resultsId), usd.toFixed(12), cap ?? '');
+export function sharedMeter(server: Server, resultsId: string, capUsd: number | undefined): SpendingMeter {
+  const cap = new AbortController();
+  const add = (usd: number, mostUsd?: number): Promise<unknown> =>
+    server.redis.eval(ADD, 1, keyOf(resultsId), usd.toFixed(12), mostUsd ?? '');
   return {
+    cap,
     async reserve(worstUsd) {
       for (;;) {
         const answer = await unlessStopped(server, add(worstUsd, capUsd));
         if (answer === 'added') return (costUsd) => void add(costUsd - worstUsd).catch(() => {});
-        if (answer === 'over') break;
+        if (answer === 'over') stopAtCap(cap, capUsd);
         await sleep(500, null, { signal: server.signal });
       }
-      const reason = new CapReached(capUsd);
-      stop(reason);
-      throw reason;
     },
   };
 }

@@ -16,7 +16,8 @@ import { fingerprint } from '../fingerprint.ts';
 import { type CaseWork, gradeCase } from '../grade-case.ts';
 import { openLedger } from '../ledger.ts';
 import { withoutPaths } from '../record.ts';
-import { attemptCase, prepareAgents, type ReadyAgents } from '../run/attempt-case.ts';
+import { attemptCase } from '../run/attempt-case.ts';
+import { prepareAgents, type ReadyAgents } from '../run/prepare-agents.ts';
 import type { SoundEntry } from '../suite.ts';
 import { pack, unpack } from './archive.ts';
 import { readPackedCase } from './case-parcel.ts';
@@ -74,17 +75,12 @@ function doJob(assignment: AssignedCase, data: JobData, signal: AbortSignal): Pr
     const { gradedWith, grading, resultsId } = brief;
     const { jobs, onEvent } = options;
     const work: CaseWork = { entry, about, gradedWith, out, grading, record, jobs, onEvent, signal };
-    const make = async (pending: ReadyAgents): Promise<Attempt[]> => {
-      const cap = new AbortController();
-      const meter = sharedMeter(server, resultsId, pending.plan.capUsd, (reason) => cap.abort(reason));
-      const hooks = { meter, ledger: await openLedger(folders.scratch), cap: cap.signal };
-      return attemptCase(pending, hooks, work, owed);
-    };
-    await gradeCase(
-      work,
-      due,
-      readyAgents && owed.length > 0 ? { rows: owed, make: () => make(readyAgents) } : undefined,
-    );
+    if (readyAgents) {
+      const meter = sharedMeter(server, resultsId, readyAgents.plan.capUsd);
+      const agents = { ...readyAgents, meter, ledger: await openLedger(folders.scratch) };
+      work.makeAttempts = (_, blanks) => attemptCase(agents, work, blanks);
+    }
+    await gradeCase(work, due, owed);
     if (about.validation?.problem) about.validation.problem = withoutPaths(about.validation.problem, entry);
     return { about, rows, files: await unlessStopped(server, sendParcel(server, await pack(out))) };
   });

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { Mutex } from 'async-mutex';
-import { type Participants, participantsOf } from '../../agents/authors/authors.ts';
-import { type AgentCondition, conditionName } from '../../agents/condition.ts';
+import type { SpendingMeter } from '../../agents/meter.ts';
 import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
 import { advisoryFolder, benchStore } from '../../store/bench/layout.ts';
 import { prepareStore } from '../../store/store.ts';
@@ -10,53 +9,28 @@ import { withResult } from '../account.ts';
 import type { CaseWork } from '../grade-case.ts';
 import type { Ledger } from '../ledger.ts';
 import { keepPatch } from '../patches.ts';
-import { exclusionBy, makeAttempt } from './make-attempt.ts';
-import { type SharedByAttempts, secretsOf, withPreparedCase } from './prepare-case.ts';
-import type { BenchPlan } from './read-plan.ts';
+import type { ReadyAgents } from './prepare-agents.ts';
+import { withPreparedCase } from './prepare-case.ts';
+import { exclusionBy } from './store-attempt.ts';
 
-/** A plan's agents, with their programs and keys found on this machine. */
-export interface ReadyAgents {
-  plan: BenchPlan;
-  secrets: string[];
-  byAgent: Map<string, Participants>;
-}
-
-export interface AttemptHooks {
+export interface BenchAgents extends ReadyAgents {
   ledger: Ledger;
-  meter: SharedByAttempts['meter'];
-  /** Aborts at the cap on spending. */
-  cap: AbortSignal;
+  meter: SpendingMeter;
   /** Called as an agent starts on an attempt. */
   onStart?: (attempt: Attempt) => void;
 }
 
-/** No program may see a `forbidden` folder. */
-export async function prepareAgents(plan: BenchPlan, forbidden: string[]): Promise<ReadyAgents> {
-  const readyAgents: ReadyAgents = { plan, secrets: secretsOf(plan), byAgent: new Map() };
-  for (const agent of plan.agents)
-    readyAgents.byAgent.set(agent.name, await participantsOf(agent, forbidden));
-  return readyAgents;
-}
-
 /** Has the agents attempt one case, and gives the attempts that the grader must now see. */
 export async function attemptCase(
-  { plan, secrets, byAgent }: ReadyAgents,
-  { ledger, meter, cap, onStart }: AttemptHooks,
+  agents: BenchAgents,
   work: CaseWork,
   blanks: Attempt[],
 ): Promise<Attempt[]> {
+  const { plan, ledger, meter, onStart } = agents;
   const { out, grading } = work;
-  const signal = AbortSignal.any([cap, ...(work.signal ? [work.signal] : [])]);
-  const context = {
-    plan,
-    grading,
-    results: resolve(out),
-    advisories: advisoryFolder(out),
-    meter,
-    secrets,
-    signal,
-  };
-  const conditions = new Map(plan.conditions.map((each) => [conditionName(each), each]));
+  const signal = AbortSignal.any([meter.cap.signal, ...(work.signal ? [work.signal] : [])]);
+  const folders = { results: resolve(out), store: benchStore(out), advisories: advisoryFolder(out) };
+  const context = { ...agents, ...folders, grading, signal };
   const toGrade: Attempt[] = [];
   const left = new Set(blanks);
   const writing = new Mutex();
@@ -70,14 +44,12 @@ export async function attemptCase(
   };
 
   try {
-    await prepareStore(benchStore(out));
-    await withPreparedCase(context, work.entry.case, (runAgent) =>
+    await prepareStore(folders.store);
+    await withPreparedCase(context, work.entry.case, (make) =>
       forEachAtOnce(plan.parallel, blanks, async (blank) => {
         signal.throwIfAborted();
         onStart?.(blank);
-        const participants = byAgent.get(blank.agent) as Participants;
-        const task = { blank, participants, condition: conditions.get(blank.condition) as AgentCondition };
-        const { row, patch, isStored } = await makeAttempt(context, runAgent, benchStore(out), task);
+        const { row, patch, isStored } = await make(blank);
         // One that was stopped stays unmade, and the next run makes it.
         if (row.status === 'infrastructure') signal.throwIfAborted();
         if (!isStored) delete row.trace;

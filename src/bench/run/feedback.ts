@@ -1,14 +1,16 @@
 import { Mutex } from 'async-mutex';
 import type { Verify } from '../../agents/workspace/agent-workspace.ts';
 import type { Case } from '../../case/case.ts';
-import type { BenchManifest } from '../../store/bench/manifest.ts';
 import { budgetOf } from '../../verify/budget.ts';
-import { withVerifier } from '../../verify/verifier.ts';
+import { type Verifier, withVerifier } from '../../verify/verifier.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { judge } from '../grade-case.ts';
+import type { SharedByAttempts } from './prepare-case.ts';
 
 // The verifier takes no empty patch.
 const NO_CHANGE = Buffer.from('--- /dev/null\n+++ b/.patchassay-unchanged\n@@ -0,0 +1 @@\n+unchanged\n');
 
-export type Scope = Parameters<Verify>[1];
+type Scope = Parameters<Verify>[1];
 
 /** The case with only what an agent may hear of. What is left out is never run, so no output of it exists. */
 function narrowed(theCase: Case, scope: Scope): Case {
@@ -22,47 +24,32 @@ function narrowed(theCase: Case, scope: Scope): Case {
   return { ...theCase, checks: reproducers, probes, fuzz: [], faults: [], compare: [] };
 }
 
-export interface Feedback {
-  theCase: Case;
-  grading: BenchManifest['grading'];
-  /** A store that is thrown away: these runs grade nothing. */
-  store: string;
-  signal: AbortSignal;
-}
-
 /** Gives `work` the verifier that agents hear from. Its seed is not the grader's, so a patch cannot be fitted to that. */
 export function withFeedback<T>(
-  feedback: Feedback,
-  scopes: Scope[],
+  { plan, grading, signal }: SharedByAttempts,
+  { case: theCase, newPath }: Workspace,
   work: (verify: Verify) => Promise<T>,
 ): Promise<T> {
-  const { theCase, grading, store, signal } = feedback;
-  const verifiers = new Map<Scope, (patch: Uint8Array) => ReturnType<Verify>>();
+  const scopes: Scope[] = [];
+  if (plan.agents.some(({ strategy }) => strategy === 'counterexample')) scopes.push('visible');
+  if (plan.conditions.some(({ reproducer }) => reproducer === 'opaque')) scopes.push('reproducers');
+  const verifiers = new Map<Scope, Verifier>();
   const verifying = new Mutex();
-  const verify: Verify = (patch = NO_CHANGE, scope) =>
-    verifying.runExclusive(async () => {
-      const judge = verifiers.get(scope);
-      if (!judge) throw new Error(`No verifier was opened for ${scope} checks.`);
-      return judge(patch);
+  const verify: Verify = (diff = NO_CHANGE, scope) =>
+    verifying.runExclusive(() => {
+      const verifier = verifiers.get(scope);
+      if (!verifier) throw new Error(`No verifier was opened for ${scope} checks.`);
+      return judge(verifier, { name: 'patch', diff });
     });
+  // An agent's patch gets no network here, whatever the grader allows it. The store is thrown away.
+  const usual = { ...grading, trustSetup: false, seed: grading.seed + 1, store: newPath(), signal };
 
   const open = ([scope, ...rest]: Scope[]): Promise<T> => {
     if (!scope) return work(verify);
-    // An agent's patch gets no network here, whatever the grader allows it.
-    const options = {
-      ...grading,
-      trustSetup: false,
-      seed: grading.seed + 1,
-      ...(scope === 'reproducers' && { inputs: 0 }),
-    };
-    const request = {
-      case: narrowed(theCase, scope),
-      origin: theCase.source,
-      caveats: [],
-      budget: budgetOf(options),
-    };
-    return withVerifier(request, { ...options, store, signal }, ({ admit }) => {
-      verifiers.set(scope, async (diff) => (await admit({ name: 'patch', diff }))());
+    const options = scope === 'reproducers' ? { ...usual, inputs: 0 } : usual;
+    const request = { origin: theCase.source, caveats: [], budget: budgetOf(options) };
+    return withVerifier({ ...request, case: narrowed(theCase, scope) }, options, (verifier) => {
+      verifiers.set(scope, verifier);
       return open(rest);
     });
   };

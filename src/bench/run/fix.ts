@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { type Participants, participantsOf } from '../../agents/authors/authors.ts';
-import { type AgentCondition, conditionName } from '../../agents/condition.ts';
+import type { Agent } from '../../agents/agent.ts';
+import type { AgentCondition } from '../../agents/condition.ts';
 import { openMeter } from '../../agents/meter.ts';
 import type { Case } from '../../case/case.ts';
 import { loadCase } from '../../search/load-case.ts';
@@ -15,12 +15,11 @@ import type { VerifyEvent } from '../../verify/options.ts';
 import { verify } from '../../verify/verify.ts';
 import { withScratch } from '../../workspace/cache.ts';
 import { resultOf, withResult } from '../account.ts';
-import { handIn } from '../submission.ts';
-import { provenance } from './describe.ts';
-import { type Attempted, exclusionBy, makeAttempt } from './make-attempt.ts';
-import { secretsOf, withPreparedCase } from './prepare-case.ts';
+import { blankRow } from './owed.ts';
+import { answersOf, prepareAgents } from './prepare-agents.ts';
+import { withPreparedCase } from './prepare-case.ts';
 import type { AgentPlan } from './read-plan.ts';
-import { answersOf } from './run.ts';
+import { type Attempted, exclusionBy } from './store-attempt.ts';
 
 export interface AgentFixOptions {
   case: string;
@@ -48,37 +47,22 @@ export interface FixResult {
 /** Has the plan's one agent attempt the case. */
 async function attemptOnce(theCase: Case, store: string, options: AgentFixOptions): Promise<Attempted> {
   const { plan, grading, onEvent } = options;
-  const secrets = secretsOf(plan);
   const cache = await withScratch(async (folders) => folders.cache);
   const forbidden = [store, cache, ...answersOf({ file: theCase.file, case: theCase })];
-  const [participants] = (await Promise.all(
-    plan.agents.map((agent) => participantsOf(agent, forbidden)),
-  )) as [Participants];
-  const [condition] = plan.conditions as [AgentCondition];
+  const agents = await prepareAgents(plan, forbidden);
   await prepareStore(store);
 
-  const cap = new AbortController();
-  const meter = openMeter({ capUsd: plan.capUsd, stop: (reason) => cap.abort(reason) });
-  const context = {
-    plan,
-    grading,
-    results: store,
-    meter,
-    secrets,
-    signal: AbortSignal.any([options.signal, cap.signal]),
-  };
-  const key = {
-    case: theCase.id,
-    agent: participants.agent.name,
-    condition: conditionName(condition),
-    repeat: 0,
-  };
-  const blank = { ...handIn(key, {}), ...provenance(participants.agent, condition, plan.limits) };
-
-  onEvent?.({ type: 'step-started', step: participants.agent.name });
-  return withPreparedCase(context, theCase, (runAgent) =>
-    makeAttempt(context, runAgent, store, { blank, participants, condition }),
-  ).catch((error: unknown): Attempted => {
+  const meter = openMeter({ capUsd: plan.capUsd });
+  const signal = AbortSignal.any([options.signal, meter.cap.signal]);
+  const context = { ...agents, grading, results: store, store, meter, signal };
+  const blank = blankRow(
+    theCase.id,
+    plan.agents[0] as Agent,
+    plan.conditions[0] as AgentCondition,
+    plan.limits,
+  );
+  onEvent?.({ type: 'step-started', step: blank.agent });
+  return withPreparedCase(context, theCase, (make) => make(blank)).catch((error: unknown): Attempted => {
     if (error instanceof InputError) throw error;
     return { row: withResult(blank, exclusionBy(error, context)) };
   });

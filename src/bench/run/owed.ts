@@ -1,4 +1,4 @@
-import type { Agent } from '../../agents/agent.ts';
+import type { Agent, AgentLimits } from '../../agents/agent.ts';
 import { type AgentCondition, conditionName } from '../../agents/condition.ts';
 import { didYouMean, nearest } from '../../case/nearest.ts';
 import { type Attempt, isExcluded, keyOf } from '../../store/bench/attempt.ts';
@@ -19,6 +19,17 @@ export interface OwedAttempt {
 /** The agent has had its try, unless the row was left out before it handed anything in. */
 const isMade = ({ status, patchSha256, ownStatus }: Attempt): boolean =>
   !isExcluded(status) || status === 'leaked' || patchSha256 !== undefined || ownStatus !== undefined;
+
+/** The row of an attempt that is yet to be made. */
+export const blankRow = (
+  id: string,
+  agent: Agent,
+  condition: AgentCondition,
+  limits: AgentLimits,
+): Attempt => ({
+  ...handIn({ case: id, agent: agent.name, condition: conditionName(condition), repeat: 0 }, {}),
+  ...provenance(agent, condition, limits),
+});
 
 function chosenIds({ cases }: BenchPlan, suite: Map<string, SuiteEntry>): string[] {
   const ids = [...suite.keys()];
@@ -43,25 +54,20 @@ export function owedAttempts(
   const done = new Set(made.map(keyOf));
   const groups = conditions.flatMap((condition) =>
     agents.map((agent) => {
-      const who = { agent: agent.name, condition: conditionName(condition) };
-      const origin = provenance(agent, condition, limits);
+      const blank = blankRow('', agent, condition, limits);
       const isOtherAgent = (row: Attempt): boolean =>
-        row.agent === who.agent && row.condition === who.condition && row.madeWith !== origin.madeWith;
-      // Or one name would stand for two agents.
+        row.agent === blank.agent && row.condition === blank.condition && row.madeWith !== blank.madeWith;
+      // One name must not stand for two agents.
       if (made.some(isOtherAgent))
         throw new InputError(
-          `The results have attempts by ${who.agent} (${who.condition}) that were made with another model, command, strategy, prompt or limit. Give the agent a new name, or give another --out.`,
+          `The results have attempts by ${blank.agent} (${blank.condition}) that were made with another model, command, strategy, prompt or limit. Give the agent a new name, or give another --out.`,
         );
-      return { agent, condition, who, origin };
+      return { agent, condition, blank };
     }),
   );
   const owedAt = (id: string): OwedAttempt[] =>
     Array.from({ length: repeats }, (_, repeat) =>
-      groups.map(({ agent, condition, who, origin }) => ({
-        agent,
-        condition,
-        blank: { ...handIn({ case: id, ...who, repeat }, {}), ...origin },
-      })),
+      groups.map((group) => ({ ...group, blank: { ...group.blank, case: id, repeat } })),
     )
       .flat()
       .filter(({ blank }) => !done.has(keyOf(blank)));

@@ -1,18 +1,24 @@
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { openMeter } from '../../agents/meter.ts';
-import type { Attempt } from '../../store/bench/attempt.ts';
 import { withScratch } from '../../workspace/cache.ts';
-import { type BenchObservers, catchUp, type GradingSummary, openBenchFolder } from '../catch-up.ts';
+import {
+  type BenchObservers,
+  catchUp,
+  type GradingSummary,
+  openBenchFolder,
+  type PendingAgents,
+} from '../catch-up.ts';
 import { updateManifest } from '../record.ts';
 import { type QueueOptions, withRemote } from '../remote/with-remote.ts';
-import { readSuite, type SuiteEntry } from '../suite.ts';
-import { type AttemptHooks, attemptCase, prepareAgents, type ReadyAgents } from './attempt-case.ts';
+import { readSuite } from '../suite.ts';
+import { attemptCase, type BenchAgents } from './attempt-case.ts';
 import { disclose } from './describe.ts';
 import { owedAttempts } from './owed.ts';
+import { answersOf, prepareAgents } from './prepare-agents.ts';
 import type { BenchPlan } from './read-plan.ts';
 import { openSpending } from './spending.ts';
 
-export interface BenchRunOptions extends BenchObservers, QueueOptions, Pick<AttemptHooks, 'onStart'> {
+export interface BenchRunOptions extends BenchObservers, QueueOptions, Pick<BenchAgents, 'onStart'> {
   plan: BenchPlan;
 }
 
@@ -22,21 +28,16 @@ export interface BenchRunResult extends GradingSummary {
   unmade: number;
 }
 
-/** The folders that hold a case's answers. */
-export const answersOf = ({ file, case: theCase }: Pick<SuiteEntry, 'file' | 'case'>): string[] => [
-  dirname(resolve(file)),
-  ...[theCase?.reference, theCase?.firstFix].filter((path): path is string => path?.startsWith('/') ?? false),
-];
-
 /** Makes the attempts that `out` lacks, case by case, and grades them with whatever else is due there. */
 export async function runBench(options: BenchRunOptions): Promise<BenchRunResult> {
-  const { plan, out } = options;
+  const { plan, out, onStart } = options;
   const { grading, agents, conditions, limits } = plan;
   const suite = await readSuite(plan.suite, out);
   const cache = await withScratch(async (folders) => folders.cache);
   const forbidden = [resolve(out), cache, ...[...suite.values()].flatMap(answersOf)];
   // With a queue, the keys and the programs are the workers'.
-  const readyAgents = options.queue === undefined ? await prepareAgents(plan, forbidden) : undefined;
+  const ready = options.queue === undefined ? await prepareAgents(plan, forbidden) : undefined;
+  // Refuses an unknown case, or too many attempts, before `out` is made.
   owedAttempts(plan, suite, []);
 
   return openBenchFolder(suite, out, async (ledger) => {
@@ -44,27 +45,20 @@ export async function runBench(options: BenchRunOptions): Promise<BenchRunResult
     const disclosed = agents.flatMap((agent) =>
       conditions.map((condition) => disclose(agent, condition, limits)),
     );
-    const news = { suite, suitePath: plan.suite, out, grading, intakes: [], implied: [], disclosed };
-    const record = await updateManifest(news, ledger.all());
+    const news = { ...options, suite, suitePath: plan.suite, grading, intakes: [], implied: [], disclosed };
+    const manifest = await updateManifest(news, ledger.all());
 
-    const cap = new AbortController();
-    const meter = openMeter({
-      ...(await openSpending(out)),
-      capUsd: plan.capUsd,
-      stop: (reason) => cap.abort(reason),
-    });
-    const hooks = { ledger, meter, cap: cap.signal, onStart: options.onStart };
-    const blanksAt = (id: string): Attempt[] => (owed.get(id) ?? []).map(({ blank }) => blank);
-    const summary = await withRemote(options, { plan, meter, cap }, (remote) =>
-      catchUp(
-        { ...options, ...record, suite, ledger, grading, remote },
-        {
-          owed: (id) => (cap.signal.aborted ? [] : blanksAt(id)),
-          make: (work) => attemptCase(readyAgents as ReadyAgents, hooks, work, blanksAt(work.entry.id)),
-        },
-      ),
+    const meter = openMeter({ ...(await openSpending(out)), capUsd: plan.capUsd });
+    const cap = meter.cap.signal;
+    const pending: PendingAgents = {
+      owed: (id) => (cap.aborted ? [] : (owed.get(id) ?? []).map(({ blank }) => blank)),
+      makeAttempts:
+        ready && ((work, blanks) => attemptCase({ ...ready, ledger, meter, onStart }, work, blanks)),
+    };
+    const summary = await withRemote(options, { plan, meter }, (remote) =>
+      catchUp({ ...options, manifest, suite, ledger, remote }, pending),
     );
     const stillOwed = [...owedAttempts(plan, suite, summary.attempts).values()].flat();
-    return { ...summary, spentUsd: meter.spentUsd(), unmade: cap.signal.aborted ? stillOwed.length : 0 };
+    return { ...summary, spentUsd: meter.spentUsd(), unmade: cap.aborted ? stillOwed.length : 0 };
   });
 }

@@ -1,27 +1,17 @@
 import { join } from 'node:path';
 import { testName } from '../../agents/actions.ts';
 import type { Made } from '../../agents/attempt.ts';
-import type { Participants } from '../../agents/authors/authors.ts';
-import type { AgentCondition } from '../../agents/condition.ts';
 import { redact } from '../../agents/keys.ts';
 import { CapReached } from '../../agents/meter.ts';
-import { openTrace } from '../../agents/trace.ts';
+import { openTrace, type Trace } from '../../agents/trace.ts';
 import type { Attempt } from '../../store/bench/attempt.ts';
 import { attemptFolder, keepAttempt } from '../../store/bench/attempt-folder.ts';
 import { newRunId } from '../../store/runs.ts';
 import { writeWhole } from '../../store/write-whole.ts';
-import { InputError } from '../../verdict/input-error.ts';
 import { sha256 } from '../../workspace/cache.ts';
 import { Unavailable } from '../../workspace/unavailable.ts';
-import { type Exclusion, withResult } from '../account.ts';
-import type { RunAgent, SharedByAttempts } from './prepare-case.ts';
-
-export interface Task {
-  /** The row, before the agent has done anything. */
-  blank: Attempt;
-  participants: Participants;
-  condition: AgentCondition;
-}
+import { asExclusion, type Exclusion, withResult } from '../account.ts';
+import type { SharedByAttempts } from './prepare-case.ts';
 
 export interface Attempted {
   row: Attempt;
@@ -32,14 +22,13 @@ export interface Attempted {
   isStored?: boolean;
 }
 
-/** An error of ours, or of the case, costs one attempt and not the whole run. */
-export function exclusionBy(error: unknown, { signal, secrets }: SharedByAttempts): Exclusion {
-  signal.throwIfAborted();
-  const reason = redact(error instanceof Error ? error.message : String(error), secrets);
-  if (error instanceof InputError) return { status: 'broken-case', reason };
+/** As `asExclusion`, with no key in the reason. Missing evidence says itself who is to blame. */
+export function exclusionBy(error: unknown, context: SharedByAttempts): Exclusion {
+  const exclusion = asExclusion(error, context);
   if (!(error instanceof Unavailable))
-    return { status: 'infrastructure', reason: `patchassay failed: ${reason}` };
-  return { status: error.blame === 'infrastructure' ? 'infrastructure' : 'broken-case', reason };
+    return { ...exclusion, reason: redact(exclusion.reason, context.secrets) };
+  const status = error.blame === 'infrastructure' ? 'infrastructure' : 'broken-case';
+  return { status, reason: redact(error.message, context.secrets) };
 }
 
 const stoppedBy = ({ reason }: AbortSignal): Exclusion => ({
@@ -69,16 +58,15 @@ function asRow(
 }
 
 /** Runs one attempt, and stores its prompt, its trace, its tests and its patch in one folder, even if it is stopped. */
-export async function makeAttempt(
+export async function storeAttempt(
   context: SharedByAttempts,
-  runAgent: RunAgent,
-  store: string,
-  { blank, participants, condition }: Task,
+  blank: Attempt,
+  runAgent: (trace: Trace) => Promise<Made>,
 ): Promise<Attempted> {
   const start = { ...blank, trace: newRunId() };
-  const folder = attemptFolder(store, start.trace);
+  const folder = attemptFolder(context.store, start.trace);
   const trace = openTrace(join(folder, 'trace.jsonl'), context.secrets);
-  const made = await runAgent(participants, condition, trace).catch((error: unknown) =>
+  const made = await runAgent(trace).catch((error: unknown) =>
     context.signal.aborted ? stoppedBy(context.signal) : exclusionBy(error, context),
   );
 
@@ -95,7 +83,7 @@ export async function makeAttempt(
   try {
     for (const [name, content] of Object.entries(files))
       if (content !== undefined) await writeWhole(join(folder, name), content);
-    await keepAttempt(store, row);
+    await keepAttempt(context.store, row);
     return { row, patch, unfinished, isStored: !trace.isCut };
   } catch {
     return { row, patch, unfinished, isStored: false };
