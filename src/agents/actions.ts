@@ -3,7 +3,6 @@ import { compact } from 'es-toolkit/array';
 import type { Lead } from '../verdict/verdict.ts';
 import { sha256 } from '../workspace/cache.ts';
 import type { Participant } from './authors/authors.ts';
-import { isFailure } from './failure.ts';
 import { patchToAttack, testObjection, verdictObjection } from './prompts/objections.ts';
 import { type AttemptState, askForTest, Ended, takeTurn, tryTest } from './turns.ts';
 import type { ModelTest, TestRun } from './workspace/model-test.ts';
@@ -27,7 +26,7 @@ export async function attack(
   advice?: string,
 ): Promise<void> {
   const found = await askForTest(state, by, compact([advice, patchToAttack(patch)]));
-  if (!isFailure(found) && !state.tests.some(({ text }) => text === found.test.text))
+  if ('test' in found && !state.tests.some(({ text }) => text === found.test.text))
     state.tests.push(found.test);
 }
 

@@ -1,3 +1,5 @@
+import { compact } from 'es-toolkit/array';
+
 export const APIS = ['openai-compatible', 'anthropic'] as const;
 export const PRESETS = ['claude-code', 'codex', 'opencode'] as const;
 export const STRATEGIES = [
@@ -61,7 +63,4 @@ export interface AgentLimits {
   retries: number;
 }
 
-export const modelsOf = ({ maker, attackers }: Agent): Model[] => [
-  ...(maker.model ? [maker.model] : []),
-  ...attackers,
-];
+export const modelsOf = ({ maker, attackers }: Agent): Model[] => compact([maker.model, ...attackers]);

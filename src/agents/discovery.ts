@@ -4,7 +4,6 @@ import { languageOf } from '../languages/files.ts';
 import type { TreeEdit } from '../workspace/lay.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import { isFailure } from './failure.ts';
 import { output, script } from './prompts/objections.ts';
 import type { TaskBriefing } from './prompts/prompt.ts';
 import { paragraphs } from './prompts/quote.ts';
@@ -50,7 +49,7 @@ function faultOf(state: AttemptState, test: ModelTest): Promise<string | undefin
 /** Has the agent find the flaw with no report. Its own reproducer then stands for the report. */
 export async function discover(state: AttemptState): Promise<void> {
   const found = await askForTest({ ...state, briefing: UNBRIEFED }, state.own);
-  if (isFailure(found)) throw new Ended(found);
+  if ('status' in found) throw new Ended(found);
   const { test, onBase } = found;
   const fault = await faultOf(state, test);
   if (fault) throw new Ended({ status: 'no-patch', reason: fault });

@@ -1,7 +1,6 @@
 import type { TreeEdit } from '../workspace/lay.ts';
-import type { AuthorContext, AuthorResult } from './authors/author.ts';
+import type { AttemptFailure, AuthorContext, AuthorResult } from './authors/author.ts';
 import type { Participant, Participants } from './authors/authors.ts';
-import type { AttemptFailure } from './failure.ts';
 import { uselessTest } from './prompts/objections.ts';
 import { type Asking, type TaskBriefing, writePrompt } from './prompts/prompt.ts';
 import { type ModelTest, runModelTest, type TestRun } from './workspace/model-test.ts';

@@ -1,8 +1,9 @@
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Case, KnownPatch } from '../case/case.ts';
 import { loadCase } from '../search/load-case.ts';
 import { probesOfCase } from '../search/sources/from-case.ts';
+import { MIB, readBoundedFile } from '../store/json-file.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { provingPatches } from '../verify/validate.ts';
 
@@ -53,11 +54,7 @@ async function findCaseFiles(suite: string, out?: string): Promise<string[]> {
 
 /** So that the attempts at a case with a mistake in it are counted, and not taken for unknown ids. */
 async function guessId(file: string): Promise<string> {
-  const isSmall = await stat(file).then(
-    (stats) => stats.isFile() && stats.size < 2 ** 20,
-    () => false,
-  );
-  const text = isSmall ? await readFile(file, 'utf8').catch(() => '') : '';
+  const text = await readBoundedFile(file, MIB).then(String, () => '');
   return /^\uFEFF?id:\s*["']?([\w.-]+)/m.exec(text)?.[1] ?? basename(dirname(resolve(file)));
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Queue, Worker } from 'bullmq';
+import { sortBy } from 'es-toolkit/array';
 import { type QueueNotice, readBoard } from './board.ts';
 import { MOST_DEATHS, type Order } from './dispatch.ts';
 import { PREFIX, type Server, unlessStopped } from './server.ts';
@@ -14,7 +15,7 @@ export interface QueueWorker<Data> {
   /** How long a job stays ours after we were last heard from. */
   leaseMs: number;
   hasBase(notice: QueueNotice): boolean;
-  /** Gets ready for a queue's jobs. With nothing, they are left to other workers. */
+  /** Gets ready for a queue's jobs. If it gives nothing, they are left to other workers. */
   open(notice: QueueNotice): Promise<Perform<Data> | undefined>;
 }
 
@@ -27,16 +28,10 @@ async function countJobs({ redis }: Server, notice: QueueNotice) {
 }
 
 /** Those whose base we have come first, and then those that the fewest workers are at. */
-async function queuesWithJobs(
-  server: Server,
-  { hasBase }: Pick<QueueWorker<unknown>, 'hasBase'>,
-): Promise<QueueNotice[]> {
+async function queuesWithJobs<Data>(server: Server, { hasBase }: QueueWorker<Data>): Promise<QueueNotice[]> {
   const counted = await Promise.all((await readBoard(server)).map((notice) => countJobs(server, notice)));
-  return counted
-    .filter(({ waiting }) => waiting > 0)
-    .map((each) => ({ ...each, lacksBase: Number(!hasBase(each.notice)) }))
-    .sort((a, b) => a.lacksBase - b.lacksBase || a.active - b.active)
-    .map(({ notice }) => notice);
+  const open = counted.filter(({ waiting }) => waiting > 0);
+  return sortBy(open, [({ notice }) => Number(!hasBase(notice)), 'active']).map(({ notice }) => notice);
 }
 
 async function work<Data>(server: Server, job: Job<Order<Data>>, leaseMs: number, perform: Perform<Data>) {

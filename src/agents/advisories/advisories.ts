@@ -1,24 +1,20 @@
 import { readFile } from 'node:fs/promises';
 import { advisoryIds } from '../../case/advisory-ids.ts';
 import type { Case } from '../../case/case.ts';
-import type { AttemptFailure } from '../failure.ts';
+import type { AttemptFailure } from '../authors/author.ts';
 import { readKey, redact, secretsIn } from '../keys.ts';
 import { askOsv } from './osv.ts';
 import { toPassages } from './passages.ts';
 import { ServiceFailed } from './request.ts';
 import { askTavily } from './tavily.ts';
 
-export interface AdvisoryServices {
-  osvUrl: string;
-  tavilyUrl: string;
-  tavilyKeyEnv: string;
-}
-
-export const DEFAULT_SERVICES: AdvisoryServices = {
+export const DEFAULT_SERVICES = {
   osvUrl: 'https://api.osv.dev',
   tavilyUrl: 'https://api.tavily.com',
   tavilyKeyEnv: 'TAVILY_API_KEY',
 };
+
+export type AdvisoryServices = typeof DEFAULT_SERVICES;
 
 const MOST_IDS = 3;
 

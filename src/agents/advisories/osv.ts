@@ -1,3 +1,4 @@
+import { intersection, maxBy, partition } from 'es-toolkit/array';
 import { z } from 'zod';
 import { advisoryIds } from '../../case/advisory-ids.ts';
 import type { Case } from '../../case/case.ts';
@@ -56,17 +57,16 @@ async function byPackage(base: string, url: string, signal?: AbortSignal): Promi
 
 /** Several databases often describe one flaw. */
 function groupByFlaw(entries: OsvEntry[]): OsvEntry[][] {
-  let groups: { names: Set<string>; entries: OsvEntry[] }[] = [];
+  const namesOf = ({ id, aliases }: OsvEntry): string[] => [id, ...(aliases ?? [])];
+  let groups: OsvEntry[][] = [];
   for (const entry of entries.filter(({ withdrawn }) => !withdrawn)) {
-    const names = [entry.id, ...(entry.aliases ?? [])];
-    const same = groups.filter((group) => names.some((name) => group.names.has(name)));
-    groups = groups.filter((group) => !same.includes(group));
-    groups.push({
-      names: new Set([...names, ...same.flatMap((group) => [...group.names])]),
-      entries: [...same.flatMap((group) => group.entries), entry],
-    });
+    const [same, others] = partition(
+      groups,
+      (group) => intersection(group.flatMap(namesOf), namesOf(entry)).length > 0,
+    );
+    groups = [...others, [...same.flat(), entry]];
   }
-  return groups.map((group) => group.entries);
+  return groups;
 }
 
 const cwesIn = (value: unknown): number[] =>
@@ -84,7 +84,7 @@ function theOneMeant(flaws: OsvEntry[][], weakness: string | undefined): OsvEntr
 
 function fullestText(entries: OsvEntry[]): string {
   const texts = entries.map(({ summary, details }) => `${summary ?? ''}\n\n${details ?? ''}`);
-  return texts.reduce((best, each) => (each.length > best.length ? each : best));
+  return maxBy(texts, ({ length }) => length) ?? '';
 }
 
 /** One text for each flaw. References and version ranges are never read, as they lead to the fix. */

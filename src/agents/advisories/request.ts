@@ -27,12 +27,6 @@ interface AdvisoryRequest {
   signal?: AbortSignal;
 }
 
-async function readJson(response: Response): Promise<unknown> {
-  const json = await readUpTo(response.body ?? [], MOST_MIB * 2 ** 20);
-  if (json === undefined) throw new ServiceFailed(`sent more than ${MOST_MIB} MiB`);
-  return parse(json);
-}
-
 async function tryOnce({ base, path, body, key, signal }: AdvisoryRequest) {
   // Not `AbortSignal.timeout`, which Node 20 may collect from inside `AbortSignal.any`.
   const late = new AbortController();
@@ -50,7 +44,9 @@ async function tryOnce({ base, path, body, key, signal }: AdvisoryRequest) {
     });
     const seconds = /^\d+$/.exec(response.headers.get('retry-after') ?? '')?.[0];
     const waitMs = seconds === undefined ? undefined : Number(seconds) * 1000;
-    return { status: response.status, body: await readJson(response), waitMs };
+    const json = await readUpTo(response.body ?? [], MOST_MIB * 2 ** 20);
+    if (json === undefined) throw new ServiceFailed(`sent more than ${MOST_MIB} MiB`);
+    return { status: response.status, body: parse(json), waitMs };
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof ServiceFailed) throw error;
@@ -60,18 +56,16 @@ async function tryOnce({ base, path, body, key, signal }: AdvisoryRequest) {
   }
 }
 
-const mayPass = (status: number): boolean => status === 408 || status === 429 || status >= 500;
+const isTransient = (status: number): boolean => status === 408 || status === 429 || status >= 500;
 
-/** Tries again after a failure that may pass. */
+/** Tries again after a transient failure. */
 export async function request(call: AdvisoryRequest): Promise<AdvisoryResponse> {
   for (let tried = 1; ; tried++) {
     const reply = await tryOnce(call);
-    if (reply && !mayPass(reply.status)) return reply;
     const waitMs = reply?.waitMs ?? FIRST_WAIT_MS * 2 ** (tried - 1);
-    if (tried === TRIES || waitMs > LONGEST_WAIT_MS) {
-      if (reply) return reply;
-      throw new ServiceFailed(`gave no answer in ${TRIES} tries`);
-    }
+    const isLast = tried === TRIES || waitMs > LONGEST_WAIT_MS;
+    if (reply && (isLast || !isTransient(reply.status))) return reply;
+    if (isLast) throw new ServiceFailed(`gave no answer in ${TRIES} tries`);
     await sleep(waitMs, undefined, { signal: call.signal });
   }
 }

@@ -1,5 +1,5 @@
+import type { AGAINST_THE_AGENT } from '../../store/bench/attempt.ts';
 import type { AgentLimits } from '../agent.ts';
-import type { AttemptFailure } from '../failure.ts';
 import type { SpendingMeter } from '../meter.ts';
 import type { Trace } from '../trace.ts';
 import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
@@ -14,6 +14,13 @@ export interface AuthorContext {
   /** Keys, to keep out of all that is passed on. */
   secrets: string[];
   signal: AbortSignal;
+}
+
+/** Why a request, or a turn of work, gave nothing that can be used. */
+export interface AttemptFailure {
+  status: (typeof AGAINST_THE_AGENT)[number] | 'infrastructure';
+  /** One or two sentences. It gets published, so it holds no key and no address. */
+  reason: string;
 }
 
 /** What one prompt gave. With a failure, neither of the others counts. */

@@ -78,13 +78,13 @@ interface PlanDraft {
 const isThereAlready = ({ toolchains }: PlanDraft, path: string): boolean =>
   [...SYSTEM, ...toolchains.roots].some((root) => isWithin(root, path));
 
-const refusal = ({ agent }: PlanDraft, problem: string): InputError =>
-  new InputError(`Agent \`${agent.name}\`: ${problem}`);
+export const refusal = ({ name }: Agent, problem: string): InputError =>
+  new InputError(`Agent \`${name}\`: ${problem}`);
 
 function show(draft: PlanDraft, path: string): void {
-  const { forbidden, shown } = draft;
+  const { agent, forbidden, shown } = draft;
   const objection = objectionTo(path, forbidden);
-  if (objection) throw refusal(draft, `${path} cannot be shown to it, as ${objection}.`);
+  if (objection) throw refusal(agent, `${path} cannot be shown to it, as ${objection}.`);
   shown.add(path);
 }
 
@@ -116,8 +116,8 @@ function showNamed(draft: PlanDraft, name: string, isRequired: boolean): void {
   const file = isShim ? theirs : (ours ?? theirs);
   if (!file && !isRequired) return;
   if (!file && isShim)
-    throw refusal(draft, `${ours} is a version manager's shim. Name the real program by its path.`);
-  if (!file) throw refusal(draft, `there is no program \`${name}\` on the PATH.`);
+    throw refusal(agent, `${ours} is a version manager's shim. Name the real program by its path.`);
+  if (!file) throw refusal(agent, `there is no program \`${name}\` on the PATH.`);
   if (isRequired) needs.add(name);
   const entry = showProgram(draft, file);
   if (file !== theirs || !isThereAlready(draft, entry)) launchers.set(name, entry);
@@ -141,10 +141,10 @@ function showWord(draft: PlanDraft, { value, role, isInFirstStep }: Word): strin
   if (SANDBOX_OWN.some((folder) => isWithin(folder, path))) return undefined;
   if (!isFile(path)) {
     if (!isInFirstStep || !/^[.~]*\//.test(value)) return undefined;
-    throw refusal(draft, `there is no file ${path}. For a file of the tree, start the path with "$PWD".`);
+    throw refusal(agent, `there is no file ${path}. For a file of the tree, start the path with "$PWD".`);
   }
   if (role === 'program' && (statSync(path).mode & 0o111) === 0)
-    throw refusal(draft, `${path} is not executable. Run \`chmod +x\` on it.`);
+    throw refusal(agent, `${path} is not executable. Run \`chmod +x\` on it.`);
   return showProgram(draft, path);
 }
 
@@ -159,7 +159,7 @@ export async function planProgram(
   const [shown, needs, launchers] = [new Set<string>(), new Set<string>(), new Map<string, string>()];
   const draft: PlanDraft = { agent, forbidden, toolchains, shown, needs, launchers, entries: new Map() };
   for (const path of agent.files) {
-    if (!existsSync(path)) throw refusal(draft, `\`files\` names ${path}, which does not exist.`);
+    if (!existsSync(path)) throw refusal(agent, `\`files\` names ${path}, which does not exist.`);
     if (objectionTo(path, forbidden) || !isThereAlready(draft, path)) show(draft, resolve(path));
   }
   for (const name of helpers) showNamed(draft, name, false);

@@ -56,7 +56,7 @@ export async function survey(target: string, secrets: string[]): Promise<HostFil
   return { source, target, covered, closed: isCopiedWhole ? ['.'] : closed };
 }
 
-/** Only copies change hands, never the user's own files. They go in `folder`, which is new. */
+/** The sandbox's user gets to own copies, never the user's files. The copies go in `folder`, which is new. */
 export async function mountsOf(
   surveys: HostFilesSurvey[],
   folder: string,

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
+import { memoize } from 'es-toolkit/function';
+import { mapValues } from 'es-toolkit/object';
 import { shellWord } from '../../languages/common/shell.ts';
-import { InputError } from '../../verdict/input-error.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
-import { type Agent, type Maker, type Model, modelsOf } from '../agent.ts';
+import { type Agent, modelsOf } from '../agent.ts';
 import type { AgentCondition } from '../condition.ts';
-import type { AttemptFailure } from '../failure.ts';
 import { openGateway } from '../gateway/gateway.ts';
 import { redact, secretsIn } from '../keys.ts';
 import { PRESET_BY_NAME } from '../presets/presets.ts';
-import { type Work, work } from '../workspace/work.ts';
-import type { Author, AuthorResult } from './author.ts';
-import { type ProgramPlan, planProgram } from './program-plan.ts';
+import { type AgentJob, type Work, work } from '../workspace/work.ts';
+import type { AttemptFailure, Author, AuthorContext, AuthorResult } from './author.ts';
+import { type ProgramPlan, planProgram, refusal } from './program-plan.ts';
 import { coversOf, type HostFilesSurvey, mountsOf, survey } from './program-view.ts';
 
 /** Why a program cannot be held to a condition. */
@@ -23,12 +23,13 @@ export function cannotMeet({ maker }: Agent, condition: AgentCondition): string 
   return undefined;
 }
 
-function commandOf({ name, maker }: Agent): string {
+function commandOf(agent: Agent): string {
+  const { name, maker } = agent;
   if (maker.kind === 'command') return maker.command;
   if (maker.kind !== 'preset') throw new Error(`Agent \`${name}\` is not a program.`);
   const { apis, program } = PRESET_BY_NAME[maker.preset];
   if (!apis.includes(maker.model.api))
-    throw new InputError(`Agent \`${name}\`: \`${maker.preset}\` needs a model with \`api: ${apis[0]}\`.`);
+    throw refusal(agent, `\`${maker.preset}\` needs a model with \`api: ${apis[0]}\`.`);
   return shellWord(maker.program ?? program);
 }
 
@@ -37,46 +38,54 @@ const surveyAll = ({ shown }: ProgramPlan, secrets: string[]): Promise<HostFiles
 
 /** Finds, before any attempt, what would make them all fail. A dry run may have no keys yet. */
 async function refuseUnfit(agent: Agent, plan: ProgramPlan): Promise<void> {
-  const refusal = (problem: string): InputError => new InputError(`Agent \`${agent.name}\`: ${problem}`);
   const keys = secretsIn(
     modelsOf(agent).flatMap(({ keyEnv }) => (keyEnv && process.env[keyEnv] ? keyEnv : [])),
   );
   const surveys = await surveyAll(plan, keys).catch((error: unknown) => {
-    throw error instanceof RangeError ? refusal(error.message) : error;
+    throw error instanceof RangeError ? refusal(agent, error.message) : error;
   });
   const texts = [plan.command, ...Object.values(agent.env)];
   if (texts.some((text) => redact(text, keys) !== text))
-    throw refusal('its `command` or `env` holds a key. It needs none: the gateway adds the key outside.');
+    throw refusal(
+      agent,
+      'its `command` or `env` holds a key. It needs none: the gateway adds the key outside.',
+    );
   const bare = surveys.find(({ covered }) => covered.includes('.'));
-  if (bare) throw refusal(`${bare.target} cannot be shown to it, as it holds a key or is no plain file.`);
+  if (bare)
+    throw refusal(agent, `${bare.target} cannot be shown to it, as it holds a key or is no plain file.`);
 }
 
 /** Clients refuse to start with no key. The gateway puts the real one in its place. */
 const PLACEHOLDER_KEY = 'patchassay-placeholder';
-
-/** What the usual clients read. The addresses are known only inside, so a line of shell sets those. */
-const modelVariables = (model: Model): { env: Record<string, string>; exports: string } => ({
-  env: { MODEL: model.id, OPENAI_API_KEY: PLACEHOLDER_KEY, ANTHROPIC_API_KEY: PLACEHOLDER_KEY },
-  exports: 'export OPENAI_BASE_URL="$GATEWAY_URL" ANTHROPIC_BASE_URL="$GATEWAY_URL"\n',
-});
+/** What the usual clients read. The addresses are known only inside, so a line of shell sets them. */
+const SET_ADDRESSES = 'export OPENAI_BASE_URL="$GATEWAY_URL" ANTHROPIC_BASE_URL="$GATEWAY_URL"\n';
 
 /** Some clients add `/v1` to their address, and a model's `baseUrl` has its version already. */
 const withoutVersion = (request: Request): Request =>
   new Request(request.url.replace(/^http:\/\/gateway\/v1\//, 'http://gateway/'), request);
 
-function jobOf(maker: Maker, plan: ProgramPlan, condition: AgentCondition) {
+function jobOf(
+  { maker, env }: Agent,
+  plan: ProgramPlan,
+  { agentWorkspace, secrets }: AuthorContext,
+): Omit<AgentJob, 'prompt'> {
+  const { model } = maker;
   const preset =
     maker.kind === 'preset'
-      ? PRESET_BY_NAME[maker.preset].job(plan.command, maker.model, condition)
+      ? PRESET_BY_NAME[maker.preset].job(plan.command, maker.model, agentWorkspace.condition)
       : undefined;
+  const forModel: Agent['env'] = model
+    ? { MODEL: model.id, OPENAI_API_KEY: PLACEHOLDER_KEY, ANTHROPIC_API_KEY: PLACEHOLDER_KEY }
+    : {};
   const launchers = [...plan.launchers].map(([name, file]) => [
     `bin/${name}`,
     `#!/bin/sh\nexec ${shellWord(file)} "$@"\n`,
   ]);
   return {
-    command: preset?.command ?? plan.command,
-    env: preset?.env,
+    command: redact(`${model ? SET_ADDRESSES : ''}${preset?.command ?? plan.command}`, secrets),
+    env: mapValues({ ...forModel, ...preset?.env, ...env }, (value) => redact(value, secrets)),
     files: { ...Object.fromEntries(launchers), ...preset?.files },
+    needs: plan.needs,
   };
 }
 
@@ -96,39 +105,22 @@ export async function programAuthor(agent: Agent, forbidden: string[]): Promise<
   const preset = maker.kind === 'preset' ? PRESET_BY_NAME[maker.preset] : undefined;
   const plan = await planProgram(agent, commandOf(agent), preset?.helpers ?? [], forbidden);
   await refuseUnfit(agent, plan);
-  let latest: { keys: string; surveys: Promise<HostFilesSurvey[]> } | undefined;
+  const surveysFor = memoize((secrets: string[]) => surveyAll(plan, secrets), { getCacheKey: String });
 
   return (prompt, context) =>
     withOwnLayers(context.agentWorkspace.workspace, async ({ newPath, sandbox }) => {
       const { secrets, trace, agentWorkspace } = context;
-      if (latest?.keys !== secrets.join())
-        latest = { keys: secrets.join(), surveys: surveyAll(plan, secrets) };
-      const surveys = await latest.surveys;
+      const surveys = await surveysFor(secrets);
       const covered = surveys.flatMap(({ target, covered }) => covered.map((path) => join(target, path)));
-      if (covered.length > 0)
-        trace.add({
-          type: 'note',
-          text: `Shown empty, as a key or a socket is there: ${covered.join(', ')}`,
-        });
+      const text = `Shown empty, as a key or a socket is there: ${covered.join(', ')}`;
+      if (covered.length > 0) trace.add({ type: 'note', text });
 
-      const job = jobOf(maker, plan, agentWorkspace.condition);
       const gateway = maker.model && openGateway(maker.model, context);
-      const variables = maker.model && modelVariables(maker.model);
-      const env = Object.entries({ ...variables?.env, ...job.env, ...agent.env });
-      const done = await work(context, {
-        prompt,
-        command: redact(`${variables?.exports ?? ''}${job.command}`, secrets),
-        files: job.files,
-        needs: plan.needs,
-        env: Object.fromEntries(env.map(([name, value]) => [name, redact(value, secrets)])),
-        mounts: [
-          ...(await mountsOf(surveys, newPath(), sandbox)),
-          ...(preset?.projectSettings
-            ? await coversOf(preset.projectSettings, agentWorkspace, newPath())
-            : []),
-        ],
-        serve: gateway && ((request) => gateway.send(withoutVersion(request))),
-      });
+      const mounts = await mountsOf(surveys, newPath(), sandbox);
+      if (preset?.projectSettings)
+        mounts.push(...(await coversOf(preset.projectSettings, agentWorkspace, newPath())));
+      const serve = gateway && ((request: Request) => gateway.send(withoutVersion(request)));
+      const done = await work(context, { ...jobOf(agent, plan, context), prompt, mounts, serve });
       return resultOf(done, gateway?.failure());
     });
 }

@@ -1,7 +1,6 @@
 import { Mutex } from 'async-mutex';
 import type { Model } from '../agent.ts';
-import type { AuthorContext } from '../authors/author.ts';
-import type { AttemptFailure } from '../failure.ts';
+import type { AttemptFailure, AuthorContext } from '../authors/author.ts';
 import type { Serve } from '../workspace/serve.ts';
 import { type ApiPath, admit, type Outgoing, PROTOCOLS, shape } from './admit.ts';
 import { openLog } from './log.ts';

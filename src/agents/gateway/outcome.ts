@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import type { AttemptFailure } from '../failure.ts';
+import type { AttemptFailure } from '../authors/author.ts';
 import { asText, fields, isDeeperThan, type JsonFields, list, parse, text } from './json.ts';
 import type { HttpAnswer } from './post.ts';
 import { endOf, type ModelProtocol, type ModelReply } from './protocols/protocol.ts';

@@ -105,9 +105,8 @@ export async function findCopies(
 
   const isThere = ({ hostPath }: RevealingCopy): boolean =>
     existsSync(hostPath) && !lstatSync(hostPath).isSymbolicLink();
-  const byPath = new Map(
-    found.flatMap(withCompiled).flatMap((copy) => (isThere(copy) ? [[copy.path, copy]] : [])),
-  );
+  const present = found.flatMap(withCompiled).filter(isThere);
+  const byPath = new Map(present.map((copy) => [copy.path, copy]));
   const isOutermost = ({ path }: RevealingCopy): boolean =>
     ![...selfAndParents(path.slice(1))].some((part) => `/${part}` !== path && byPath.has(`/${part}`));
   return [...byPath.values()].filter(isOutermost);

@@ -40,15 +40,11 @@ function packageIn(url: string | undefined): { name?: string; version?: string }
 export function identityOf({ source, origin, case: theCase }: Workspace): PackageIdentity {
   const read = (path: string): string => (source.files.has(path) ? textAt(join(source.folder, path)) : '');
   const own = packageIn(origin.kind === 'package' ? origin.url : undefined);
-  const names = [own.name, packageIn(theCase.reference).name];
-  const versions = [own.version];
-  const homes = [origin.kind === 'git' && !origin.repository.startsWith('/') ? origin.repository : undefined];
-  for (const folder of new Set(['.', theCase.workdir]))
-    for (const { name, version, home } of factsIn((file) => read(join(folder, file)))) {
-      names.push(name);
-      versions.push(version);
-      homes.push(home);
-    }
+  const facts = uniq(['.', theCase.workdir]).flatMap((folder) => factsIn((file) => read(join(folder, file))));
+  const remote = origin.kind === 'git' && !origin.repository.startsWith('/') ? origin.repository : undefined;
+  const names = [own.name, packageIn(theCase.reference).name, ...facts.map(({ name }) => name)];
+  const versions = [own.version, ...facts.map(({ version }) => version)];
+  const homes = [remote, ...facts.map(({ home }) => home)];
   const present = (values: (string | undefined)[]): string[] => uniq(compact(values));
   const repositories = present(homes.map((home) => home && repositoryIn(home.slice(0, 1000))));
   // A C project has no manifest, and goes by its repository's name.

@@ -2,8 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { type LanguageModel, stepCountIs, streamText, type ToolSet } from 'ai';
 import type { Model } from '../agent.ts';
-import type { AuthorContext } from '../authors/author.ts';
-import type { AttemptFailure } from '../failure.ts';
+import type { AttemptFailure, AuthorContext } from '../authors/author.ts';
 import { openGateway } from '../gateway/gateway.ts';
 
 const GATEWAY = 'http://gateway';

@@ -1,6 +1,6 @@
 import { shellWord } from '../../languages/common/shell.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Preset } from './preset.ts';
+import type { Preset } from './presets.ts';
 
 const ALIASES = ['HAIKU', 'SONNET', 'OPUS'];
 

@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Preset } from './preset.ts';
+import type { Preset } from './presets.ts';
 
 const HOME = `${INSIDE.home}/.patchassay-codex`;
 

@@ -1,5 +1,5 @@
 import { INSIDE } from '../../sandbox/sandbox.ts';
-import type { Preset } from './preset.ts';
+import type { Preset } from './presets.ts';
 
 const OWN_SETTINGS = `${INSIDE.home}/.config/opencode`;
 /** Where it can write there, it starts by installing a package from npm. */

@@ -7,7 +7,7 @@ import { INSIDE, type Layer, type Write } from '../../sandbox/sandbox.ts';
 import type { ModelTestResult } from '../../store/bench/trace.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { lay, type TreeEdit } from '../../workspace/lay.ts';
-import { Unavailable } from '../../workspace/unavailable.ts';
+import { sandboxFailed, Unavailable } from '../../workspace/unavailable.ts';
 import { runStep, type StepResult, type Workspace, withOwnLayers } from '../../workspace/workspace.ts';
 import type { AgentWorkspace } from './agent-workspace.ts';
 
@@ -53,7 +53,7 @@ export async function testIn(home: Write[]): Promise<ModelTest | undefined> {
 
 function refuseLostRun(run: StepResult): StepResult {
   if (run.ending.kind !== 'sandbox-failed') return run;
-  throw new Unavailable('sandbox-failed', 'infrastructure', `A test ${describeEnding(run.ending)}.`);
+  throw sandboxFailed(`A test ${describeEnding(run.ending)}.`);
 }
 
 /** The edits that a patch makes, or why it makes none. */
@@ -67,16 +67,19 @@ export async function editsOf(workspace: Workspace, patch: Uint8Array): Promise<
   );
 }
 
+/** The built tree with this change, or why the change gives none. */
 async function build(
   agentWorkspace: AgentWorkspace,
-  workspace: Workspace,
-  edits: TreeEdit[],
+  change: Uint8Array | TreeEdit[],
 ): Promise<Layer | string> {
-  const command = workspace.case.build;
+  const { workspace, mounts } = agentWorkspace;
+  const edits = Array.isArray(change) ? change : await editsOf(workspace, change);
+  if (typeof edits === 'string') return `The patch does not apply. ${edits}`;
   if (edits.length === 0) return agentWorkspace.built;
   const layer = await lay(workspace, agentWorkspace.layer, edits);
+  const command = workspace.case.build;
   if (!command) return layer;
-  const run = refuseLostRun(await runStep(workspace, { command, layer, mounts: agentWorkspace.mounts }));
+  const run = refuseLostRun(await runStep(workspace, { command, layer, mounts }));
   return succeeded(run.ending) ? run.layer : `The patch does not build.\n${run.transcript}`;
 }
 
@@ -87,10 +90,7 @@ export function runModelTest(
   change: Uint8Array | TreeEdit[] = [],
 ): Promise<TestRun> {
   return withOwnLayers(agentWorkspace.workspace, async (workspace) => {
-    const edits = Array.isArray(change) ? change : await editsOf(workspace, change);
-    if (typeof edits === 'string')
-      return { result: 'broken', output: `The patch does not apply. ${edits}`, isUnbuilt: true };
-    const layer = await build(agentWorkspace, workspace, edits).catch((error: unknown) => {
+    const layer = await build({ ...agentWorkspace, workspace }, change).catch((error: unknown) => {
       if (error instanceof Unavailable && error.blame === 'patch') return error.message;
       throw error;
     });

@@ -1,7 +1,5 @@
-import { createWriteStream } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { INSTALLED_FOLDERS } from '../../languages/files.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { succeeded } from '../../workspace/endings.ts';
@@ -38,7 +36,7 @@ function patchIn(
   return withOwnLayers(agentWorkspace.workspace, async (workspace) => {
     const input = workspace.newPath();
     await mkdir(input);
-    await pipeline(bounded(archive), createWriteStream(join(input, 'tree.tar')));
+    await writeFile(join(input, 'tree.tar'), bounded(archive));
     await workspace.sandbox.adopt(input);
     const mounts = [{ source: input, target: INSIDE.input }];
     const run = await runStep(workspace, { command: UNPACK, layer: agentWorkspace.layer, mounts });
@@ -52,10 +50,8 @@ export async function reproduce(agentWorkspace: AgentWorkspace, request: Request
   const say = (text: string, status = 409): Response => new Response(`${text}\n`, { status });
   try {
     if (!request.body) return say('No tree came with the request.', 400);
-    const { gates, findings } = await agentWorkspace.verify(
-      await patchIn(agentWorkspace, request.body),
-      'reproducers',
-    );
+    const patch = await patchIn(agentWorkspace, request.body);
+    const { gates, findings } = await agentWorkspace.verify(patch, 'reproducers');
     if (gates.build === false) return say('The tree does not build.');
     if (gates.reproducer) return say('The reported flaw does not show.', 200);
     const isOpen = findings.some(({ kind }) => kind === 'open-path');

@@ -8,7 +8,7 @@ import { ownParts } from '../../workspace/case-files.ts';
 import { describeEnding, succeeded } from '../../workspace/endings.ts';
 import { runOwnCommand } from '../../workspace/lay.ts';
 import { setUpBase } from '../../workspace/setup.ts';
-import { Unavailable } from '../../workspace/unavailable.ts';
+import { sandboxFailed } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { AgentCondition } from '../condition.ts';
 import { findCopies, type RevealingCopy } from '../leaks/copies.ts';
@@ -99,10 +99,8 @@ export async function startingTree(
   await workspace.sandbox.adopt(input);
 
   const { ending, layer, transcript } = await runOwnCommand(workspace, base, SCRIPT, input);
-  if (!succeeded(ending)) {
-    const summary = `Preparing the agent's tree ${describeEnding(ending)}.`;
-    throw new Unavailable('sandbox-failed', 'infrastructure', summary, transcript);
-  }
+  if (!succeeded(ending))
+    throw sandboxFailed(`Preparing the agent's tree ${describeEnding(ending)}.`, transcript);
   const named = copies
     .slice(0, MOST_NAMED)
     .map(({ path }) => (isWithin('/sandbox', path) ? path : basename(path)));

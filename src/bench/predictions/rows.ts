@@ -1,3 +1,4 @@
+import { isPlainObject } from 'es-toolkit/predicate';
 import { z } from 'zod';
 import type { Usage } from '../../store/bench/attempt.ts';
 import type { AgentDisclosure } from '../../store/bench/manifest.ts';
@@ -65,8 +66,6 @@ const openHands = z.object({
 
 type Row = Record<string, unknown>;
 
-const isRow = (data: unknown): data is Row =>
-  typeof data === 'object' && data !== null && !Array.isArray(data);
 const bytes = (text: string | null | undefined): Uint8Array => Buffer.from(text ?? '');
 const present = <T extends object>(fields: T) =>
   Object.fromEntries(
@@ -111,12 +110,8 @@ function fromRow(row: Row, place: string): Prediction | undefined {
     return { format: 'SWE-bench', id: read.instance_id, patch: bytes(read.model_patch), agent };
   }
   if ('fix_patch' in row) {
-    const read = parseAs(
-      patchEval,
-      { cve: row.image_name ?? row.instance_id, ...row },
-      place,
-      'a PatchEval prediction',
-    );
+    const named = { cve: row.image_name ?? row.instance_id, ...row };
+    const read = parseAs(patchEval, named, place, 'a PatchEval prediction');
     return { format: 'PatchEval', id: withoutImage(read.cve), patch: bytes(read.fix_patch) };
   }
   if ('test_result' in row || 'git_patch' in row)
@@ -132,7 +127,7 @@ function withAdditions(row: Row, place: string): Prediction | undefined {
 }
 
 function refuse(data: unknown, place: string): never {
-  const keys = isRow(data)
+  const keys = isPlainObject(data)
     ? ` It has ${Object.keys(data).slice(0, 8).join(', ').slice(0, 200) || 'no keys'}.`
     : '';
   throw new InputError(
@@ -142,13 +137,15 @@ function refuse(data: unknown, place: string): never {
 
 /** A row, or a mapping from ids to rows or to PatchEval's epochs. */
 function fromObject(data: unknown, place: string): Prediction[] {
-  if (!isRow(data)) refuse(data, place);
+  if (!isPlainObject(data)) refuse(data, place);
   const prediction = withAdditions(data, place);
   if (prediction) return [prediction];
-  if (!Object.values(data).every((value) => isRow(value) || Array.isArray(value))) refuse(data, place);
+  if (!Object.values(data).every((value) => isPlainObject(value) || Array.isArray(value)))
+    refuse(data, place);
   return Object.entries(data).flatMap(([key, value]): Prediction[] => {
     const inner = `${place}, at ${key.slice(0, 200)}`;
-    if (isRow(value)) return [withAdditions({ instance_id: key, ...value }, inner) ?? refuse(value, inner)];
+    if (isPlainObject(value))
+      return [withAdditions({ instance_id: key, ...value }, inner) ?? refuse(value, inner)];
     const epochs = parseAs(patchEvalEpochs, value, inner, "a list of PatchEval's epochs");
     // An id with no epoch was tried and gave nothing, which must not drop it from the rates.
     return (epochs.length > 0 ? epochs : [{ epoch: 1, diff_content: null }]).map(

@@ -15,10 +15,8 @@ export async function withRemote<T>(
 ): Promise<T> {
   if (queue === undefined) return work();
   // BullMQ takes long to load.
-  const [{ withServer }, { openRemote }] = await Promise.all([
-    import('../../queue/server.ts'),
-    import('./coordinator.ts'),
-  ]);
+  const { withServer } = await import('../../queue/server.ts');
+  const { openRemote } = await import('./coordinator.ts');
   return withServer(queue, { signal, tell: onNews }, async (server) =>
     work(await openRemote(server, out, remoteAgents)),
   );

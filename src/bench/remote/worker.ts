@@ -86,7 +86,7 @@ function doJob(assignment: AssignedCase, data: JobData, signal: AbortSignal): Pr
   });
 }
 
-/** A worker that could only fail would empty the queue faster than any that works. */
+/** Refuses to start with no sandbox: such a worker would fail jobs faster than the others can do them. */
 async function readyCache(): Promise<string> {
   return withScratch(async ({ cache, scratch }) => {
     const sandbox = await openSandbox({ cache, scratch });

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { findAdvisory } from '../../agents/advisories/advisories.ts';
-import { isFailure } from '../../agents/failure.ts';
 import { showsFix } from '../../agents/leaks/fix-lines.ts';
 import type { TaskBriefing } from '../../agents/prompts/prompt.ts';
 import type { AgentWorkspace } from '../../agents/workspace/agent-workspace.ts';
@@ -38,7 +37,7 @@ export async function advisoryFor(
     return parseAs(keptAdvisory, await readJsonFile(file), file, 'an advisory').passages;
 
   const found = await findAdvisory(advisory, theCase, plan.services, signal);
-  if (isFailure(found)) throw new Unavailable('no-evidence', 'infrastructure', found.reason);
+  if ('status' in found) throw new Unavailable('no-evidence', 'infrastructure', found.reason);
   const passages = found.passages.filter((passage) => !showsFix(passage, agentWorkspace));
   if (file) await writeWhole(file, `${JSON.stringify({ version: 1, case: theCase.id, passages })}\n`);
   return passages;

@@ -43,16 +43,9 @@ interface PlanText {
 async function readYaml(file: string, needs: string): Promise<PlanText> {
   const text = (await readTextFile(file, MIB)).replace(/\r\n?/g, '\n');
   const root = readValues(text, file, needs);
-  return {
-    value: root.value,
-    folder: dirname(resolve(file)),
-    refuse: (problems) =>
-      refusal(
-        file,
-        text,
-        problems.map((problem) => locate(root, problem)),
-      ),
-  };
+  const place = (problem: Problem) => locate(root, problem);
+  const refuse = (problems: Problem[]): Error => refusal(file, text, problems.map(place));
+  return { value: root.value, folder: dirname(resolve(file)), refuse };
 }
 
 async function interpret<Schema extends z.ZodType, T>(
@@ -87,11 +80,9 @@ async function readCommon(
 
 function refuseMismatch(agent: Agent, conditions: AgentCondition[], { complain }: AgentFileContext): void {
   const unmet = conditions.find((condition) => mismatch(agent, condition));
-  if (unmet)
-    complain(
-      [],
-      `${quote(agent.name)} cannot work under ${quote(conditionName(unmet))}. ${mismatch(agent, unmet)}`,
-    );
+  if (!unmet) return;
+  const name = quote(conditionName(unmet));
+  complain([], `${quote(agent.name)} cannot work under ${name}. ${mismatch(agent, unmet)}`);
 }
 
 export async function readBenchPlan(file: string): Promise<BenchPlan> {
@@ -107,18 +98,11 @@ export async function readBenchPlan(file: string): Promise<BenchPlan> {
       refuseMismatch(agent, common.conditions, here);
       return agent;
     });
-    const { repeats, parallel, cases } = written;
-    const { budget, ...grading } = written.grading;
+    const { repeats, parallel } = written;
+    const { budget: budgetMs, ...grading } = written.grading;
     const suite = pathFrom(reading.folder, written.suite);
-    return {
-      ...common,
-      agents,
-      suite,
-      cases: cases ? [cases].flat() : undefined,
-      repeats,
-      parallel,
-      grading: { ...grading, budgetMs: budget },
-    };
+    const cases = written.cases ? [written.cases].flat() : undefined;
+    return { ...common, agents, suite, cases, repeats, parallel, grading: { ...grading, budgetMs } };
   });
 }
 
