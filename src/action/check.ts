@@ -1,12 +1,13 @@
 import { appendFile, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { groupBy } from 'es-toolkit/array';
 import { parseDuration } from '../case/duration.ts';
 import { alertsOf } from '../report/formats/alerts.ts';
 import { junitReport } from '../report/formats/junit.ts';
 import { markdownReport, prose } from '../report/formats/markdown.ts';
 import { sarifReport } from '../report/formats/sarif.ts';
-import { readReviewed } from '../report/review/reviewed.ts';
+import { type Reviewed, readReviewed } from '../report/review/reviewed.ts';
 import { walkthroughPage } from '../report/walkthrough/page.ts';
 import { runOf } from '../store/runs.ts';
 import { InputError } from '../verdict/input-error.ts';
@@ -42,6 +43,15 @@ async function keepSummary(results: string, summary: string): Promise<void> {
   if (process.env.GITHUB_STEP_SUMMARY) await appendFile(process.env.GITHUB_STEP_SUMMARY, summary);
 }
 
+async function annotate(reviewed: Reviewed): Promise<void> {
+  const byLevel = groupBy(alertsOf(reviewed), ({ level }) => (level === 'note' ? 'notice' : level));
+  for (const [level, alerts] of Object.entries(byLevel))
+    for (const { kind, text, place } of alerts.slice(0, MOST_ANNOTATIONS)) {
+      const onHead = place && (await placeOnHead('.', reviewed, place));
+      process.stdout.write(annotation(level, text, { ...onHead, title: `patchassay: ${kind}` }));
+    }
+}
+
 /** Verifies the pull request, and leaves its reports and its store in a new folder. This step has no token. */
 export async function check(running: Pick<VerifyOptions, 'onEvent' | 'signal'>): Promise<Verdict> {
   const results = await mkdtemp(join(process.env.RUNNER_TEMP ?? tmpdir(), 'patchassay-'));
@@ -55,16 +65,7 @@ export async function check(running: Pick<VerifyOptions, 'onEvent' | 'signal'>):
     await writeFile(join(results, 'junit.xml'), junitReport([reviewed]));
     await keepSummary(results, markdownReport([reviewed]));
     setOutputs({ outcome: verdict.outcome, run: verdict.run });
-    for (const level of ['error', 'warning', 'note'])
-      for (const { kind, text, place } of alertsOf(reviewed)
-        .filter((alert) => alert.level === level)
-        .slice(0, MOST_ANNOTATIONS))
-        process.stdout.write(
-          annotation(level === 'note' ? 'notice' : level, text, {
-            ...(place && (await placeOnHead('.', reviewed, place))),
-            title: `patchassay: ${kind}`,
-          }),
-        );
+    await annotate(reviewed);
     return verdict;
   } catch (error) {
     // Or the comment would go on showing an earlier commit's verdict.

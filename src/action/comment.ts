@@ -5,6 +5,8 @@ import { annotation, input, pullRequest } from './github.ts';
 
 const A_PAGE = 100;
 const LONGEST_CALL_MS = 30_000;
+const MAY_NOT_COMMENT =
+  "The token may not comment, as for a fork, so the verdict is in the job's summary alone.";
 
 interface Comment {
   id: number;
@@ -68,10 +70,7 @@ export async function keepComment(): Promise<number> {
     (text) => `${text}\n`,
     (error: Error) =>
       error.cause === 403
-        ? annotation(
-            'notice',
-            "The token may not comment, as for a fork, so the verdict is in the job's summary alone.",
-          )
+        ? annotation('notice', MAY_NOT_COMMENT)
         : annotation('warning', `The comment was not posted: ${error.message}.`),
   );
   process.stdout.write(said);

@@ -1,7 +1,8 @@
 // The agent can write the usual store, so the server reads only one of its own, and copies between the two.
 import { existsSync } from 'node:fs';
-import { cp, mkdtemp, rename, rm } from 'node:fs/promises';
+import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
+import { placeRun } from '../store/runs.ts';
 import { prepareStore, runFolder } from '../store/store.ts';
 
 async function copyParts(from: string, to: string, names: string[]): Promise<void> {
@@ -19,11 +20,7 @@ export async function fillStore(usual: string, own: string): Promise<void> {
 export async function publishRun(own: string, usual: string, run: string): Promise<void> {
   await prepareStore(usual);
   await copyParts(own, usual, ['sources', 'corpus']);
-  const draft = await mkdtemp(join(usual, 'unfinished', 'run-'));
-  try {
-    await cp(runFolder(own, run), join(draft, 'run'), { recursive: true, verbatimSymlinks: true });
-    await rename(join(draft, 'run'), runFolder(usual, run));
-  } finally {
-    await rm(draft, { recursive: true, force: true });
-  }
+  await placeRun(usual, run, (draft) =>
+    cp(runFolder(own, run), draft, { recursive: true, verbatimSymlinks: true }),
+  );
 }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { hashOf } from './hashes.ts';
+import { parseIfValid } from './json-file.ts';
 import { writeWhole } from './write-whole.ts';
 
 const CORPUS_FORMAT = 1;
@@ -22,13 +23,7 @@ export const corpusFile = (store: string, caseId: string, target: string): strin
   join(store, 'corpus', caseId, `${hashOf(target).slice(0, 16)}.json`);
 
 /** Undefined for text that is damaged, or from a later release. */
-export function parseCorpus(text: string): Corpus | undefined {
-  try {
-    return stored.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
+export const parseCorpus = (text: string): Corpus | undefined => parseIfValid(stored, text);
 
 /** Leaves a file that it cannot read as it is. No verdict rests on a corpus, so a full disk is no error. */
 export async function growCorpus(file: string, found: Corpus): Promise<void> {

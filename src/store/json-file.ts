@@ -1,4 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
+import { attempt } from 'es-toolkit/util';
 import { z } from 'zod';
 import { InputError } from '../verdict/input-error.ts';
 import { decodeInput } from '../verdict/input-text.ts';
@@ -55,12 +56,7 @@ export function parseJson(text: string, place: string): unknown {
 }
 
 /** The data as the schema reads it. Otherwise an `InputError` that says where it is not `what`. */
-export function parseAs<Schema extends z.ZodType>(
-  schema: Schema,
-  data: unknown,
-  place: string,
-  what: string,
-): z.output<Schema> {
+export function parseAs<Data>(schema: z.ZodType<Data>, data: unknown, place: string, what: string): Data {
   const result = schema.safeParse(data);
   if (result.success) return result.data;
   const problems = result.error.issues
@@ -70,4 +66,10 @@ export function parseAs<Schema extends z.ZodType>(
         `  ${z.core.toDotPath(path).replace(/\s+/g, ' ') || 'the top level'}: ${message}`,
     );
   throw new InputError([`${place}: This is not ${what}.`, ...problems].join('\n'));
+}
+
+/** For a file that may be damaged, where that is no error. */
+export function parseIfValid<Data>(schema: z.ZodType<Data>, text: string): Data | undefined {
+  const [, data] = attempt(() => JSON.parse(text));
+  return schema.safeParse(data).data;
 }

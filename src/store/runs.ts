@@ -106,17 +106,24 @@ async function writeRun(draft: string, run: NewRun): Promise<void> {
 }
 
 /** Writes the run elsewhere and moves it in whole, so that a run is never seen in part. */
-export async function saveRun(store: string, run: NewRun): Promise<string> {
+export async function placeRun(
+  store: string,
+  id: string,
+  write: (draft: string) => Promise<void>,
+): Promise<string> {
   const place = await mkdtemp(join(store, 'unfinished', 'run-'));
-  const [draft, folder] = [join(place, 'run'), runFolder(store, run.verdict.run)];
+  const [draft, folder] = [join(place, 'run'), runFolder(store, id)];
   try {
-    await writeRun(draft, run);
+    await write(draft);
     await rename(draft, folder);
     return folder;
   } finally {
     await rm(place, { recursive: true, force: true });
   }
 }
+
+export const saveRun = (store: string, run: NewRun): Promise<string> =>
+  placeRun(store, run.verdict.run, (draft) => writeRun(draft, run));
 
 export const listRuns = (store: string): Promise<string[]> => readdir(join(store, 'runs')).catch(() => []);
 

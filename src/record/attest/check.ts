@@ -34,7 +34,8 @@ export interface AttestationResult {
   hasSubject: boolean;
 }
 
-type AttestationCheck = [name: string, problem: () => Promise<string | false | undefined>];
+/** What is wrong, by the name of the check. False for a check that holds. */
+type AttestationProblems = Record<string, string | false>;
 
 const treeDigest = (folder: string, leftOut: string[]): Promise<string> =>
   withScratch(
@@ -50,66 +51,53 @@ async function digestOfCase(path: string): Promise<string> {
 
 async function changedFiles(folder: string, attested: [string, string][]): Promise<string | false> {
   const [before, now] = [new Map(attested), new Map(await hashFiles(folder))];
-  const changed = [...new Set([...before.keys(), ...now.keys()])].filter(
-    (path) => before.get(path) !== now.get(path),
-  );
+  const paths = new Set([...before.keys(), ...now.keys()]);
+  const changed = [...paths].filter((path) => before.get(path) !== now.get(path));
   return changed.length > 0 && `These files are not as they were attested: ${listSome(changed, 10)}.`;
 }
 
-function subjectChecks(
-  { subject, predicate }: AttestedStatement,
+const digestOf = ({ subject }: AttestedStatement, name: string) =>
+  subject.find((each) => each.name === name)?.digest ?? {};
+
+async function checkSubjects(
+  statement: AttestedStatement,
   store: string,
   against: Against,
-): AttestationCheck[] {
-  const digest = (name: string) => subject.find((each) => each.name === name)?.digest ?? {};
-  const same = (name: string, given: string, actual: string | undefined, kind: 'sha256' | 'gitCommit') =>
-    actual !== digest(name)[kind] && `${given} is not the ${name} that was attested.`;
-  const { patch, case: file, base, head } = against;
+): Promise<AttestationProblems> {
+  const { predicate } = statement;
+  const problems: AttestationProblems = {};
   const folder = runFolder(store, predicate.run);
-  const archive = sourceArchive(store, digest('base').sha256 ?? '');
-  const checks: (AttestationCheck | false | undefined | '')[] = [
-    existsSync(folder) && ['run', () => changedFiles(folder, predicate.files)],
-    predicate.sourceArchive !== null &&
-      existsSync(folder) && [
-        'stored source',
-        async () =>
-          (await hashOfFile(archive).catch(() => '')) !== predicate.sourceArchive &&
-          `${archive} is missing or changed.`,
-      ],
-    patch && [
-      'patch',
-      async () => same('patch', patch, sha256(await readBoundedFile(patch, 64 * MIB)), 'sha256'),
-    ],
-    file && ['case', async () => same('case', file, await digestOfCase(file), 'sha256')],
-    base && [
-      'base',
-      async () =>
-        statSync(base, { throwIfNoEntry: false })?.isDirectory() && !(await findCommit('.', base))
-          ? same('base', base, await treeDigest(base, predicate.leftOut), 'sha256')
-          : same('base', base, await commitOf('.', base), 'gitCommit'),
-    ],
-    head && ['head', async () => same('head', head, await commitOf('.', head), 'gitCommit')],
-  ];
-  return checks.filter((check) => Array.isArray(check));
+  if (existsSync(folder)) problems.run = await changedFiles(folder, predicate.files);
+  if (existsSync(folder) && predicate.sourceArchive !== null) {
+    const archive = sourceArchive(store, digestOf(statement, 'base').sha256 ?? '');
+    const actual = await hashOfFile(archive).catch(() => '');
+    problems['stored source'] = actual !== predicate.sourceArchive && `${archive} is missing or changed.`;
+  }
+
+  const compare = (name: keyof Against, kind: 'sha256' | 'gitCommit', actual: string | undefined): void => {
+    const isSame = actual === digestOf(statement, name)[kind];
+    problems[name] = !isSame && `${against[name]} is not the ${name} that was attested.`;
+  };
+  const { patch, case: file, base, head } = against;
+  if (patch) compare('patch', 'sha256', sha256(await readBoundedFile(patch, 64 * MIB)));
+  if (file) compare('case', 'sha256', await digestOfCase(file));
+  if (base && statSync(base, { throwIfNoEntry: false })?.isDirectory() && !(await findCommit('.', base)))
+    compare('base', 'sha256', await treeDigest(base, predicate.leftOut));
+  else if (base) compare('base', 'gitCommit', await commitOf('.', base));
+  if (head) compare('head', 'gitCommit', await commitOf('.', head));
+  return problems;
 }
 
-function demands(
-  { subject, predicate }: AttestedStatement,
+async function checkDemand(
+  demand: 'clean' | 'accepted',
+  statement: AttestedStatement,
   store: string,
-  { require = [] }: Against,
-): AttestationCheck[] {
-  const { outcome, decision, run } = predicate;
-  const all: Record<(typeof require)[number], AttestationCheck[1]> = {
-    clean: async () => outcome !== 'clean' && `The outcome is ${outcome}.`,
-    async accepted() {
-      if (decision?.decision !== 'accepted')
-        return `The attested decision is ${decision?.decision ?? 'none'}.`;
-      const patch = subject.find(({ name }) => name === 'patch')?.digest.sha256 ?? '';
-      const latest = (await readDecisions(store, run, patch)).at(-1);
-      return latest && latest.decision !== 'accepted' && `It has since been marked ${latest.decision}.`;
-    },
-  };
-  return [...new Set(require)].map((name) => [name, all[name]]);
+): Promise<string | false> {
+  const { outcome, decision, run } = statement.predicate;
+  if (demand === 'clean') return outcome !== 'clean' && `The outcome is ${outcome}.`;
+  if (decision?.decision !== 'accepted') return `The attested decision is ${decision?.decision ?? 'none'}.`;
+  const latest = (await readDecisions(store, run, digestOf(statement, 'patch').sha256 ?? '')).at(-1);
+  return !!latest && latest.decision !== 'accepted' && `It has since been marked ${latest.decision}.`;
 }
 
 export async function checkAttestation(
@@ -126,9 +114,9 @@ export async function checkAttestation(
     return { checks: [{ name: 'signature', problem: payload }], hasSubject: false };
   const data = parseJson(payload.toString(), file);
   const statement = parseAs(statementFormat, data, file, "a verdict's statement");
-  const ofSubjects = subjectChecks(statement, store, against);
-  const checks: AttestationResult['checks'] = [{ name: 'signature', problem: null }];
-  for (const [name, problem] of [...ofSubjects, ...demands(statement, store, against)])
-    checks.push({ name, problem: (await problem()) || null });
-  return { statement, checks, hasSubject: ofSubjects.length > 0 };
+  const ofSubjects = await checkSubjects(statement, store, against);
+  const problems: AttestationProblems = { signature: false, ...ofSubjects };
+  for (const demand of against.require ?? []) problems[demand] = await checkDemand(demand, statement, store);
+  const checks = Object.entries(problems).map(([name, problem]) => ({ name, problem: problem || null }));
+  return { statement, checks, hasSubject: Object.keys(ofSubjects).length > 0 };
 }

@@ -1,5 +1,6 @@
 import { type KeyObject, sign, verify } from 'node:crypto';
 import { z } from 'zod';
+import { parseIfValid } from '../../store/json-file.ts';
 import { keyId } from './keys.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
@@ -28,17 +29,9 @@ export function seal(payload: Buffer, key: KeyObject): Buffer {
   return Buffer.from(`${JSON.stringify(envelope)}\n`);
 }
 
-function readEnvelope(bytes: Buffer): z.output<typeof envelopeFormat> | undefined {
-  try {
-    return envelopeFormat.parse(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch {
-    return undefined;
-  }
-}
-
 /** The payload, or why it cannot be believed. */
 export function unseal(bytes: Buffer, key: KeyObject): Buffer | string {
-  const envelope = readEnvelope(bytes);
+  const envelope = parseIfValid(envelopeFormat, new TextDecoder().decode(bytes));
   if (!envelope) return `The file is no DSSE envelope, or has over ${MOST_SIGNATURES} signatures.`;
   const { payloadType, payload, signatures } = envelope;
   if (payloadType !== PAYLOAD_TYPE) return `The envelope's payload is not of the type ${PAYLOAD_TYPE}.`;

@@ -1,5 +1,5 @@
 import { escapeRegExp } from 'es-toolkit/string';
-import type { Database } from 'node-sqlite3-wasm';
+import type { Database, QueryResult } from 'node-sqlite3-wasm';
 import type { DecisionKind, Field } from '../../verdict/decision.ts';
 import { type Decision, decidedRuns, readDecisions } from '../decisions.ts';
 import { withIndex } from './database.ts';
@@ -47,12 +47,10 @@ async function catchUp(database: Database, store: string, problems: string[], si
     const source = await read().catch((error: Error) => void problems.push(`${key}: ${error.message}`));
     if (!source) continue;
     database.run('INSERT INTO sources VALUES (?, ?)', [key, JSON.stringify(source.listing)]);
-    for (const [field, body] of source.texts.filter(([, text]) => text))
-      database.run('INSERT INTO texts (key, field, body) VALUES (?, ?, ?)', [
-        key,
-        field,
-        body.replaceAll('\0', ' '),
-      ]);
+    for (const [field, text] of Object.entries(source.texts)) {
+      const body = text.replaceAll('\0', ' ');
+      if (body) database.run('INSERT INTO texts (key, field, body) VALUES (?, ?, ?)', [key, field, body]);
+    }
   }
   for (const key of gone) {
     database.run('DELETE FROM texts WHERE key = ?', key);
@@ -64,24 +62,19 @@ async function catchUp(database: Database, store: string, problems: string[], si
 function excerptOf(body: string, text: string): string | undefined {
   const found = new RegExp(escapeRegExp(text), 'iu').exec(body);
   if (!found) return undefined;
-  const before = body
-    .slice(Math.max(0, found.index - AROUND), found.index)
-    .split('\n')
-    .at(-1);
-  const after = body
-    .slice(found.index + found[0].length, found.index + found[0].length + AROUND)
-    .split('\n')[0];
-  return `${before}${found[0]}${after}`.trim();
+  const [start, end] = [found.index, found.index + found[0].length];
+  const before = body.slice(Math.max(0, start - AROUND), start).split('\n');
+  const after = body.slice(end, end + AROUND).split('\n');
+  return `${before.at(-1)}${found[0]}${after[0]}`.trim();
 }
 
 function* occurrences(database: Database, text: string): Generator<Match & { key: string }> {
   const isIndexed = [...text].length >= SHORTEST_INDEXED;
   const where = isIndexed ? 'WHERE id IN (SELECT rowid FROM words WHERE words MATCH ?)' : '';
+  const phrases = isIndexed ? [`"${text.replaceAll('"', '""')}"`] : [];
   const statement = database.prepare(`SELECT key, field, body FROM texts ${where}`);
   try {
-    for (const { key, field, body } of statement.iterate(
-      isIndexed ? [`"${text.replaceAll('"', '""')}"`] : [],
-    )) {
+    for (const { key, field, body } of statement.iterate(phrases)) {
       const excerpt = excerptOf(String(body), text);
       if (excerpt !== undefined) yield { key: String(key), field: field as Field, excerpt };
     }
@@ -104,6 +97,22 @@ function fits(entry: IndexEntry, { case: id, outcome, author, decision, since }:
   );
 }
 
+/** An attempt and its run make one entry. `idOf` leads from a folder's key to its entry's id. */
+function entriesOf(rows: QueryResult[]): { entries: Map<string, IndexEntry>; idOf: Map<string, string> } {
+  const entries = new Map<string, IndexEntry>();
+  const idOf = new Map<string, string>();
+  for (const row of rows) {
+    const listing = JSON.parse(String(row.listing)) as Listing;
+    const id = listing.run ?? `attempt ${listing.attempt}`;
+    const earlier = entries.get(id);
+    const attempt = listing.attempt ?? earlier?.attempt ?? null;
+    const author = earlier?.author ?? listing.author;
+    entries.set(id, { ...listing, attempt, author, decision: null, matches: [] });
+    idOf.set(String(row.key), id);
+  }
+  return { entries, idOf };
+}
+
 /** Finds runs, and attempts that have none. It brings the index up to date first. */
 export async function searchStore(store: string, query: Query, signal?: AbortSignal): Promise<IndexResults> {
   const { texts = [], fields } = query;
@@ -115,19 +124,7 @@ export async function searchStore(store: string, query: Query, signal?: AbortSig
     return { rows, problems, hits: texts.map((text) => [...occurrences(database, text)]) };
   });
 
-  const entries = new Map<string, IndexEntry>();
-  const idOf = new Map<string, string>();
-  for (const row of rows) {
-    const listing = JSON.parse(String(row.listing)) as Listing;
-    const id = listing.run ?? `attempt ${listing.attempt}`;
-    const earlier = entries.get(id);
-    const [attempt, author] = [
-      listing.attempt ?? earlier?.attempt ?? null,
-      earlier?.author ?? listing.author,
-    ];
-    entries.set(id, { ...listing, attempt, author, decision: null, matches: [] });
-    idOf.set(String(row.key), id);
-  }
+  const { entries, idOf } = entriesOf(rows);
   for (const run of await decidedRuns(store)) {
     const entry = entries.get(run);
     if (!entry?.patch) continue;

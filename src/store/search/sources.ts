@@ -22,10 +22,12 @@ export interface Listing {
   author: string | null;
 }
 
+type FolderContent = { listing: Listing; texts: Partial<Record<Field, string>> };
+
 /** A folder of the store. Its key changes whenever its content may have. */
 export interface IndexedFolder {
   key: string;
-  read(): Promise<{ listing: Listing; texts: [Field, string][] }>;
+  read(): Promise<FolderContent>;
 }
 
 async function startOf(file: string): Promise<string> {
@@ -55,12 +57,11 @@ function stringsIn(json: string): string {
 const wordsOf = ({ input, ...item }: { summary: string; input?: unknown }): string => {
   const { replay, log, affects, ...words } = item as Record<string, unknown>;
   const json = JSON.stringify(input) ?? '';
-  return [...Object.values(words).filter((value) => typeof value === 'string'), json, stringsIn(json)].join(
-    '\n',
-  );
+  const texts = Object.values(words).filter((value) => typeof value === 'string');
+  return [...texts, json, stringsIn(json)].join('\n');
 };
 
-async function readRunSource(folder: string): ReturnType<IndexedFolder['read']> {
+async function readRunSource(folder: string): Promise<FolderContent> {
   const { verdict, record, patchFile, readChange } = await readRun(folder);
   const diff = await startOf(patchFile);
   // Git packs a source file that has a NUL, and the run keeps its text.
@@ -78,20 +79,16 @@ async function readRunSource(folder: string): ReturnType<IndexedFolder['read']> 
       patch: { name: patch.name, sha256: patch.sha256 },
       author: record.author ?? null,
     },
-    texts: [
-      ['patch', [patch.name, diff, ...unpacked].join('\n')],
-      ['finding', findings.map(wordsOf).join('\n')],
-      ['lead', [...leads, ...intended].map(wordsOf).join('\n')],
-      ['gap', gaps.map(wordsOf).join('\n')],
-    ],
+    texts: {
+      patch: [patch.name, diff, ...unpacked].join('\n'),
+      finding: findings.map(wordsOf).join('\n'),
+      lead: [...leads, ...intended].map(wordsOf).join('\n'),
+      gap: gaps.map(wordsOf).join('\n'),
+    },
   };
 }
 
-async function readAttemptSource(
-  folder: string,
-  id: string,
-  changed: Date,
-): ReturnType<IndexedFolder['read']> {
+async function readAttemptSource(folder: string, id: string, changed: Date): Promise<FolderContent> {
   const row = (await readJsonFile(join(folder, 'attempt.json'))) as Record<string, string | undefined>;
   const trace = (await startOf(join(folder, 'trace.jsonl'))).split('\n').map(stringsIn);
   return {
@@ -105,10 +102,7 @@ async function readAttemptSource(
       patch: null,
       author: row.agent ?? null,
     },
-    texts: [
-      ['prompt', await startOf(join(folder, 'prompt.md'))],
-      ['trace', trace.join('\n')],
-    ],
+    texts: { prompt: await startOf(join(folder, 'prompt.md')), trace: trace.join('\n') },
   };
 }
 
@@ -120,11 +114,9 @@ export async function listSources(store: string): Promise<IndexedFolder[]> {
   for (const id of await readdir(join(store, 'attempts')).catch((): string[] => [])) {
     const folder = attemptFolder(store, id);
     const stats = await stat(join(folder, 'attempt.json')).catch(() => undefined);
-    if (stats)
-      sources.push({
-        key: `attempts/${id} ${stats.mtimeMs}`,
-        read: () => readAttemptSource(folder, id, stats.mtime),
-      });
+    if (!stats) continue;
+    const key = `attempts/${id} ${stats.mtimeMs}`;
+    sources.push({ key, read: () => readAttemptSource(folder, id, stats.mtime) });
   }
   return sources;
 }
