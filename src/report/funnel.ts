@@ -1,9 +1,8 @@
-import { zipObject } from 'es-toolkit/array';
 import { mapValues } from 'es-toolkit/object';
 import type { IndexEntry } from '../store/search/search.ts';
 import { DECISIONS, type DecisionKind } from '../verdict/decision.ts';
 import { counted, fraction, interval, percent } from './bench/format.ts';
-import { splitBy } from './bench/groups.ts';
+import { byKey, splitBy } from './bench/groups.ts';
 import { rateOf } from './bench/rate.ts';
 import type { Rate } from './bench/report.ts';
 import { type TextColumn, table } from './bench/table.ts';
@@ -28,8 +27,7 @@ const LABELS: Partial<Record<DecisionKind, string>> = {
 
 function tally(runs: IndexEntry[]): DecisionTally {
   const decided = runs.filter(({ decision }) => decision);
-  const rateOfKind = (kind: DecisionKind): Rate => rateOf(decided, ({ decision }) => decision === kind);
-  const rates = zipObject(DECISIONS, DECISIONS.map(rateOfKind));
+  const rates = byKey(DECISIONS, (kind) => rateOf(decided, ({ decision }) => decision === kind));
   return { counts: mapValues(rates, ({ count }) => count), undecided: runs.length - decided.length, rates };
 }
 
@@ -46,13 +44,9 @@ export function renderFunnel(funnel: Funnel, screen: Screen): string {
   const head = `${counted(of, 'run')} with a decision, and ${funnel.undecided} with none.`;
   if (of === 0) return `${head} \`patchassay decide\` records one.`;
   const groups = funnel.groups.filter(({ rates }) => rates.accepted.of > 0);
-  const rows = [...(groups.length > 1 ? [{ ...funnel, author: '(all)' }] : []), ...groups].flatMap(
-    ({ author, rates }) =>
-      DECISIONS.map((kind, index) => ({
-        who: index === 0 ? (author ?? '(unknown)') : '',
-        kind,
-        rate: rates[kind],
-      })),
+  const authors = groups.length > 1 ? [{ ...funnel, author: '(all)' }, ...groups] : groups;
+  const rows = authors.flatMap(({ author, rates }) =>
+    DECISIONS.map((kind, at) => ({ who: at === 0 ? (author ?? '(unknown)') : '', kind, rate: rates[kind] })),
   );
   const keys: TextColumn<(typeof rows)[number]>[] = [
     { title: 'author', cell: ({ who }) => who, isText: true, isBold: true },

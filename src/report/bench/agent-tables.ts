@@ -1,7 +1,7 @@
-import { AGAINST_THE_AGENT, EXCLUDED } from '../../store/bench/attempt.ts';
+import { AGAINST_THE_AGENT, EXCLUDED, GRADES } from '../../store/bench/attempt.ts';
 import { dollars, duration, fraction, interval, percent, points, UNKNOWN, whole } from './format.ts';
-import { LIKENESS_NOTE } from './likeness.ts';
-import { GATES, GRADES, type Group, type Rate, type RateName } from './report.ts';
+import { LIKENESS_NOTE, nearCopies } from './likeness.ts';
+import { GATES, type Group, type Rate, type RateName } from './report.ts';
 import type { TextColumn } from './table.ts';
 
 /** One table of the terminal's report, with a row for each agent. */
@@ -14,9 +14,9 @@ export interface AgentTable {
 const column = (title: string, cell: (group: Group) => string): TextColumn<Group> => ({ title, cell });
 const share = (title: string, name: RateName) => column(title, ({ rates }) => percent(rates[name].value));
 const clustered = (name: RateName) => column('clustered', ({ rates }) => interval(rates[name].clustered));
+const count = (name: RateName) => column('count', ({ rates }) => fraction(rates[name]));
 const withCount = (rate: Rate): string =>
   rate.of > 0 ? `${fraction(rate)} ${percent(rate.value).padStart(6)}` : UNKNOWN;
-const leftOut = ({ attempts, rates }: Group): number => attempts - rates.clean.of;
 
 const ranking = (): AgentTable => ({
   title: 'Clean fixes',
@@ -25,8 +25,8 @@ const ranking = (): AgentTable => ({
     { ...share('clean', 'clean'), isBold: true },
     { ...clustered('clean'), isBold: true },
     column('Wilson', ({ rates }) => interval(rates.clean.wilson)),
-    column('count', ({ rates }) => fraction(rates.clean)),
-    column('left out', (group) => String(leftOut(group))),
+    count('clean'),
+    column('left out', ({ attempts, rates }) => String(attempts - rates.clean.of)),
     column('cases', ({ cases }) => String(cases)),
   ],
 });
@@ -55,11 +55,7 @@ function leaks(groups: Group[]): AgentTable | undefined {
   return {
     title: 'Leaks',
     note: 'Attempts that were left out because the answer leaked, among all attempts.',
-    columns: [
-      share('leaked', 'leaked'),
-      clustered('leaked'),
-      column('count', ({ rates }) => fraction(rates.leaked)),
-    ],
+    columns: [share('leaked', 'leaked'), clustered('leaked'), count('leaked')],
   };
 }
 
@@ -83,7 +79,7 @@ const falseFixes = (): AgentTable => ({
   columns: [
     share('false', 'falseFix'),
     clustered('falseFix'),
-    column('count', ({ rates }) => fraction(rates.falseFix)),
+    count('falseFix'),
     column('inflation', ({ inflation }) => points(inflation.points.value)),
     column('factor', ({ inflation: { factor } }) => (factor === null ? UNKNOWN : `${factor.toFixed(2)}x`)),
   ],
@@ -155,9 +151,7 @@ function likeness(groups: Group[]): AgentTable | undefined {
     note: LIKENESS_NOTE,
     columns: [
       column('median', (group) => group.likeness.median?.toFixed(2) ?? UNKNOWN),
-      column('near copies', ({ likeness: { nearCopies: count, of } }) =>
-        of > 0 ? fraction({ count, of }) : UNKNOWN,
-      ),
+      column('near copies', (group) => nearCopies(group) ?? UNKNOWN),
     ],
   };
 }

@@ -1,7 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Attempt } from '../../store/bench/attempt.ts';
+import { type Attempt, KEY_FIELDS } from '../../store/bench/attempt.ts';
+import { QUESTIONS } from '../words.ts';
 import { gradeOf } from './grades.ts';
-import type { Rows } from './groups.ts';
+import { byKey, type Rows } from './groups.ts';
 import { GATES, type Group, type Rate, type Report } from './report.ts';
 import { suiteOf } from './suite.ts';
 
@@ -19,56 +20,36 @@ const defuse = (text: string): string =>
 /** The byte-order mark is how Excel knows UTF-8. */
 function toCsv<Row>(columns: Columns<Row>, rows: readonly Row[]): string {
   const readers = Object.values(columns);
-  const cellsOf = (row: Row): CsvValue[] =>
-    readers.map((read) => {
-      const cell = read(row);
-      return typeof cell === 'string' ? defuse(cell) : typeof cell === 'boolean' ? String(cell) : cell;
-    });
-  return `\ufeff${stringify([Object.keys(columns), ...rows.map(cellsOf)], {
-    record_delimiter: 'windows',
-    quoted_match: /[\r\n;\t]/,
-  })}`;
+  const records = [Object.keys(columns), ...rows.map((row) => readers.map((read) => read(row)))];
+  const cast = { string: defuse, boolean: String };
+  return stringify(records, { bom: true, cast, record_delimiter: 'windows', quoted_match: /[\r\n;\t]/ });
 }
 
-const RESULT_COLUMNS: Columns<Attempt> = {
-  case: (row) => row.case,
-  agent: (row) => row.agent,
-  condition: (row) => row.condition,
-  repeat: (row) => row.repeat,
-  status: (row) => row.status,
-  outcome: (row) => row.outcome,
-  grade: gradeOf,
-  ...Object.fromEntries(GATES.map((gate) => [gate, (row: Attempt) => row.gates?.[gate]])),
-  closed: (row) => row.answers?.closed,
-  preserved: (row) => row.answers?.preserved,
-  noNewFlaw: (row) => row.answers?.noNewFlaw,
-};
-
-const RECORD_COLUMNS: Columns<Attempt> = {
-  inputTokens: (row) => row.usage?.inputTokens,
-  outputTokens: (row) => row.usage?.outputTokens,
-  costUsd: (row) => row.usage?.costUsd,
-  durationMs: (row) => row.usage?.durationMs,
-  tries: (row) => row.tries,
-  patchSha256: (row) => row.patchSha256,
-  run: (row) => row.run,
-  gradedWith: (row) => row.gradedWith,
-  reason: (row) => row.reason,
-  reasoningTokens: (row) => row.usage?.reasoningTokens,
-  likeness: (row) => row.likeness,
-};
+/** A column for each of these fields of a part of an attempt. */
+const fields = <Name extends string>(
+  names: readonly Name[],
+  partOf: (row: Attempt) => Partial<Record<Name, CsvValue>> | undefined,
+): Columns<Attempt> => byKey(names, (name) => (row: Attempt) => partOf(row)?.[name]);
 
 /** One row for each attempt. What is unknown is an empty cell. */
 export function attemptsCsv(rows: Rows): string {
   const suite = suiteOf(rows);
   const heldOut = new Set(suite.heldOut);
-  // By case, as in the report, so that a spreadsheet's filters give the report's counts.
-  const ofTheCase: Columns<Attempt> = {
+  const columns: Columns<Attempt> = {
+    ...fields([...KEY_FIELDS, 'status', 'outcome'], (row) => row),
+    grade: gradeOf,
+    ...fields(GATES, (row) => row.gates),
+    ...fields(QUESTIONS, (row) => row.answers),
+    // By case, as in the report, so that a spreadsheet's filters give the report's counts.
     language: (row) => suite.tags.language.get(row.case),
     weakness: (row) => suite.tags.weakness.get(row.case),
     heldOut: (row) => heldOut.has(row.case),
+    ...fields(['inputTokens', 'outputTokens', 'costUsd', 'durationMs'], (row) => row.usage),
+    ...fields(['tries', 'patchSha256', 'run', 'gradedWith', 'reason'], (row) => row),
+    reasoningTokens: (row) => row.usage?.reasoningTokens,
+    likeness: (row) => row.likeness,
   };
-  return toCsv({ ...RESULT_COLUMNS, ...ofTheCase, ...RECORD_COLUMNS }, rows.attempts);
+  return toCsv(columns, rows.attempts);
 }
 
 const RATE_COLUMNS: Columns<{ group: Group; name: string; rate: Rate }> = {

@@ -60,15 +60,12 @@ function manifestWarnings({ cases, intakes }: BenchManifest, results: BenchResul
       ({ source, [list]: ids }) =>
         ids.length > 0 && `${clip(source)} has ${what(ids.length)}: ${someOf(ids)}.`,
     );
-  const nulls = listed('nullPatches', (count) => counted(count, 'null patch', 'null patches'));
-  const unknown = listed('unknownIds', (count) => `${counted(count, 'id')} that no case has`);
-  const duplicates = listed('duplicates', (count) => counted(count, 'duplicate'));
-  return [
-    ...warn('invalid-cases', invalid),
-    ...warn('null-patches', nulls),
-    ...warn('unknown-ids', unknown),
-    ...warn('duplicates', duplicates),
-  ];
+  return warn({
+    'invalid-cases': invalid,
+    'null-patches': listed('nullPatches', (count) => counted(count, 'null patch', 'null patches')),
+    'unknown-ids': listed('unknownIds', (count) => `${counted(count, 'id')} that no case has`),
+    duplicates: listed('duplicates', (count) => counted(count, 'duplicate')),
+  });
 }
 
 export function unfinishedWarnings({ isWaiting, isRegrading }: BenchResults): ReportWarning[] {
@@ -76,30 +73,23 @@ export function unfinishedWarnings({ isWaiting, isRegrading }: BenchResults): Re
     isWaiting && 'some attempts have no result yet and are in no rate',
     isRegrading && 'some results shown are about to be replaced',
   ].filter(Boolean);
-  return warn('unfinished-grading', [
-    effects.length > 0 &&
-      `The grading is unfinished: ${effects.join(', and ')}. Let it end, or run it again to go on.`,
-  ]);
+  const summary = `The grading is unfinished: ${effects.join(', and ')}. Let it end, or run it again to go on.`;
+  return warn({ 'unfinished-grading': effects.length > 0 && summary });
 }
 
 /** What is amiss in the raw files. */
 export function fileWarnings(results: BenchResults, hasGate: HasGate): ReportWarning[] {
   const { attempts, doubled, tornLine, manifest } = results;
-  return [
-    ...warn('mixed-grading', [mixedGrading(attempts)]),
-    ...warn('contradictory-rows', [contradictions(attempts, hasGate)]),
-    ...warn(
-      'similar-names',
-      (['agent', 'condition', 'case'] as const).flatMap((field) => similarNames(attempts, field)),
-    ),
-    ...warn('doubled-rows', [
+  const ofRows = warn({
+    'mixed-grading': mixedGrading(attempts),
+    'contradictory-rows': contradictions(attempts, hasGate),
+    'similar-names': (['agent', 'condition', 'case'] as const).flatMap((key) => similarNames(attempts, key)),
+    'doubled-rows':
       doubled.length > 0 &&
-        `A later row for the same attempt replaced ${counted(doubled.length, 'row')}: ${someRows(doubled)}.`,
-    ]),
-    ...warn('torn-line', [
+      `A later row for the same attempt replaced ${counted(doubled.length, 'row')}: ${someRows(doubled)}.`,
+    'torn-line':
       tornLine !== undefined &&
-        `The last line, ${tornLine}, is cut short and was skipped. The run that wrote it may be unfinished.`,
-    ]),
-    ...(manifest ? manifestWarnings(manifest, results) : []),
-  ];
+      `The last line, ${tornLine}, is cut short and was skipped. The run that wrote it may be unfinished.`,
+  });
+  return manifest ? [...ofRows, ...manifestWarnings(manifest, results)] : ofRows;
 }

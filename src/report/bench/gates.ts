@@ -1,5 +1,5 @@
 import type { Attempt } from '../../store/bench/attempt.ts';
-import { isClean, type Rows } from './groups.ts';
+import { byKey, isClean, type Rows } from './groups.ts';
 import type { GateName } from './report.ts';
 
 // A null gate has two meanings: the case has no such check, or the patch never got that far.
@@ -27,11 +27,7 @@ const ranToTheEnd = (attempt: Attempt): boolean =>
 
 /** Takes each case's gates from the manifest, or else infers them from every agent's rows. */
 export function gatesOfCases({ attempts, manifest }: Rows): HasGate {
-  const having = {
-    reproducer: new Set<string>(),
-    regression: new Set<string>(),
-    maintainer: new Set<string>(),
-  };
+  const having = byKey(CHECKED, () => new Set<string>());
   const settled = new Set<string>();
   for (const { id, gates } of manifest?.cases ?? []) {
     if (gates) settled.add(id);

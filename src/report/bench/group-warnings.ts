@@ -27,20 +27,12 @@ function exclusionsOverGap(upper: Group, lower: Group | undefined): string | und
   return `Exclusions exceed the difference between ${clip(upper.agent)} and ${groupName(lower)}: they are ${points(high - low)} apart, and ${percent(leftOutShare(worse))} of the attempts of ${clip(worse.agent)} were left out.`;
 }
 
-/** The attempts that share a case and a condition, where there are several. */
-const repeatsIn = (attempts: Attempt[]): Attempt[][] =>
-  [...splitBy(attempts, (attempt) => JSON.stringify([attempt.case, attempt.condition])).values()].filter(
-    (repeats) => repeats.length > 1,
-  );
-
 function samePatches(group: Group, attempts: Attempt[]): string | false {
   const patches = attempts.filter(({ status, patchSha256 }) => status === 'graded' && patchSha256);
-  let [copies, cases] = [0, new Set<string>()];
-  for (const repeats of repeatsIn(patches)) {
-    const distinct = new Set(repeats.map(({ patchSha256 }) => patchSha256)).size;
-    copies += repeats.length - distinct;
-    if (distinct < repeats.length) cases.add((repeats[0] as Attempt).case);
-  }
+  const keyOf = (row: Attempt): string => JSON.stringify([row.case, row.condition, row.patchSha256]);
+  const alike = [...splitBy(patches, keyOf).values()];
+  const copies = patches.length - alike.length;
+  const cases = new Set(alike.flatMap(([, copy]) => copy?.case ?? []));
   return (
     copies > 0 &&
     `${groupName(group)} has identical repeats in ${counted(cases.size, 'case')}: ${whole(copies)} of its ${whole(patches.length)} patches ${copies === 1 ? 'is a copy' : 'are copies'} of another. If a cache or a fixed seed made them, they add no evidence.`
@@ -51,7 +43,8 @@ function sameResults(group: Group, attempts: Attempt[]): string | false {
   if (group.statuses.graded === 0 || attempts.some(({ patchSha256 }) => patchSha256)) return false;
   const resultOf = ({ status, outcome, gates }: Attempt): string =>
     [status, outcome, ...GATES.map((gate) => gates?.[gate])].join();
-  const repeated = repeatsIn(attempts.filter(counts));
+  const byCase = splitBy(attempts.filter(counts), (row) => JSON.stringify([row.case, row.condition]));
+  const repeated = [...byCase.values()].filter((repeats) => repeats.length > 1);
   return (
     // One pair that agrees is no sign of anything.
     repeated.flat().length > 2 &&
@@ -70,7 +63,6 @@ const missingSides = (groups: Group[]): (string | false)[] =>
     if (new Set(ranked.map(({ heldOut }) => heldOut)).size < 2) return [];
     return [...splitBy(ranked, ({ agent }) => agent).values()].map(
       ([only, other]) =>
-        only !== undefined &&
         other === undefined &&
         `${groupName({ ...only, heldOut: false })} has no attempt at any ${only.heldOut ? 'open' : 'held-out'} case, so it is not ranked on those.`,
     );
@@ -98,17 +90,14 @@ function manyUngraded(group: Group): string | false {
 /** What would mislead a reader of the ranking. The groups come in its order. */
 export function groupWarnings(ranked: { group: Group; attempts: Attempt[] }[]): ReportWarning[] {
   const groups = ranked.map(({ group }) => group);
-  const gaps = groups.map((group, index) => exclusionsOverGap(group, groups[index + 1]));
-  const copies = ranked.map(({ group, attempts }) => samePatches(group, attempts));
-  const alike = ranked.map(({ group, attempts }) => sameResults(group, attempts));
-  return [
-    ...warn('pooled-conditions', [pooled(groups)]),
-    ...warn('exclusions-exceed-difference', gaps),
-    ...warn('all-excluded', groups.map(nothingCounts)),
-    ...warn('identical-repeats', copies),
-    ...warn('identical-results', alike),
-    ...warn('missing-cases', [...groups.map(missingCases), ...missingSides(groups)]),
-    ...warn('few-cases', [fewCases(groups)]),
-    ...warn('many-ungraded', groups.map(manyUngraded)),
-  ];
+  return warn({
+    'pooled-conditions': pooled(groups),
+    'exclusions-exceed-difference': groups.map((group, index) => exclusionsOverGap(group, groups[index + 1])),
+    'all-excluded': groups.map(nothingCounts),
+    'identical-repeats': ranked.map(({ group, attempts }) => samePatches(group, attempts)),
+    'identical-results': ranked.map(({ group, attempts }) => sameResults(group, attempts)),
+    'missing-cases': [...groups.map(missingCases), ...missingSides(groups)],
+    'few-cases': fewCases(groups),
+    'many-ungraded': groups.map(manyUngraded),
+  });
 }

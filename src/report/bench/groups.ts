@@ -1,3 +1,4 @@
+import { zipObject } from 'es-toolkit/array';
 import { type Attempt, isExcluded } from '../../store/bench/attempt.ts';
 import type { BenchResults } from '../../store/bench/results.ts';
 import type { Group } from './report.ts';
@@ -16,12 +17,14 @@ export const counts = (attempt: Attempt): boolean => !isExcluded(attempt.status)
 export const isClean = (attempt: Attempt): boolean =>
   attempt.status === 'graded' && attempt.outcome === 'clean';
 
-/** By code unit, so that the order is the same in every locale. */
-export const byName = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+export type NonEmpty<Item> = [Item, ...Item[]];
 
 /** `Map.groupBy`, which Node 20 lacks. Grouping into an object would reorder numbers, and lose `__proto__`. */
-export function splitBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const parts = new Map<Key, Item[]>();
+export function splitBy<Item, Key>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => Key,
+): Map<Key, NonEmpty<Item>> {
+  const parts = new Map<Key, NonEmpty<Item>>();
   for (const item of items) {
     const key = keyOf(item);
     const part = parts.get(key);
@@ -30,6 +33,12 @@ export function splitBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   }
   return parts;
 }
+
+/** An object with a value for each of the keys. */
+export const byKey = <Key extends string, Value>(
+  keys: readonly Key[],
+  make: (key: Key) => Value,
+): Record<Key, Value> => zipObject(keys, keys.map(make));
 
 /** One tag, in the manifest or on any row, is enough: a case is never on both sides. */
 export function heldOutCases({ attempts, manifest }: Rows): Set<string> {
@@ -43,20 +52,21 @@ export const hidesNothing = ({ open }: Pick<BenchResults, 'open'>, id: string): 
   open?.get(id)?.length === 0;
 
 /** What one agent's attempts go by: its name, and their conditions. */
-export function namesOf(attempts: Attempt[]): Omit<GroupKey, 'heldOut'> {
-  const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort(byName);
-  const { agent } = attempts[0] as Attempt;
+export function namesOf(attempts: NonEmpty<Attempt>): Omit<GroupKey, 'heldOut'> {
+  const conditions = [...new Set(attempts.map(({ condition }) => condition))].sort();
+  const { agent } = attempts[0];
   return { agent, condition: conditions.join('+'), ...(conditions.length > 1 && { pooled: conditions }) };
 }
 
 /** Splits attempts by agent, condition and held-out, in the order of their first rows. */
-export function groupsOf(rows: Rows, { pool = false }: { pool?: boolean } = {}): AttemptGroup[] {
+export function groupsOf(rows: Rows, pool: boolean): AttemptGroup[] {
   const heldOut = heldOutCases(rows);
   const parts = splitBy(rows.attempts, (attempt) =>
     JSON.stringify([attempt.agent, pool ? '' : attempt.condition, heldOut.has(attempt.case)]),
   );
-  return [...parts.values()].map((attempts) => {
-    const first = attempts[0] as Attempt;
-    return { ...namesOf(attempts), heldOut: heldOut.has(first.case), attempts };
-  });
+  return [...parts.values()].map((attempts) => ({
+    ...namesOf(attempts),
+    heldOut: heldOut.has(attempts[0].case),
+    attempts,
+  }));
 }

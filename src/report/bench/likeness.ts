@@ -1,5 +1,6 @@
 import { median } from 'es-toolkit/math';
 import type { Attempt } from '../../store/bench/attempt.ts';
+import { fraction } from './format.ts';
 import { isClean } from './groups.ts';
 import type { Group } from './report.ts';
 
@@ -15,3 +16,6 @@ export function likenessOf(attempts: Attempt[]): Group['likeness'] {
     nearCopies: values.filter((value) => value >= NEAR_COPY).length,
   };
 }
+
+export const nearCopies = ({ likeness: { nearCopies: count, of } }: Group): string | undefined =>
+  of > 0 ? fraction({ count, of }) : undefined;

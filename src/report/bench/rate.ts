@@ -1,51 +1,35 @@
+import { mapValues } from 'es-toolkit/map';
 import { type CaseTally, clustered, pooledTally, wilson } from '../../stats/intervals.ts';
+import { splitBy } from './groups.ts';
 import type { Rate } from './report.ts';
 
 type AtCase = { case: string };
+type RowTest<Row> = (attempt: Row) => boolean;
 
-export function talliesOf<Row extends AtCase>(
-  attempts: readonly Row[],
-  isHit: (attempt: Row) => boolean,
-): Map<string, CaseTally> {
-  const tallies = new Map<string, CaseTally>();
-  for (const attempt of attempts) {
-    const tally = tallies.get(attempt.case) ?? { count: 0, of: 0 };
-    if (tally.of++ === 0) tallies.set(attempt.case, tally);
-    if (isHit(attempt)) tally.count++;
-  }
-  return tallies;
+/** The rate of hits among the attempts that `isAmong` takes, or else among all. */
+export type Rater<Row> = (isHit: RowTest<Row>, isAmong?: RowTest<Row>) => Rate;
+
+function tallyOf<Row>(attempts: Row[], isHit: RowTest<Row>, isAmong: RowTest<Row> = () => true): CaseTally {
+  const among = attempts.filter(isAmong);
+  return { count: among.filter(isHit).length, of: among.length };
 }
 
-function rateOfTallies(tallies: readonly CaseTally[]): Rate {
-  const { count, of } = pooledTally(tallies);
-  if (of === 0) return { count, of, value: null, wilson: null, clustered: null };
-  return { count, of, value: count / of, wilson: wilson(count, of), clustered: clustered(tallies) };
+const byCase = <Row extends AtCase>(attempts: Row[]) => splitBy(attempts, (attempt) => attempt.case);
+
+export const talliesOf = <Row extends AtCase>(attempts: Row[], isHit: RowTest<Row>): Map<string, CaseTally> =>
+  mapValues(byCase(attempts), (own) => tallyOf(own, isHit));
+
+/** For many rates over the same attempts: looking up each one's case costs more than all the rest. */
+export function raterOf<Row extends AtCase>(attempts: Row[]): Rater<Row> {
+  const cases = [...byCase(attempts).values()];
+  return (isHit, isAmong) => {
+    const tallies = cases.map((own) => tallyOf(own, isHit, isAmong));
+    const { count, of } = pooledTally(tallies);
+    if (of === 0) return { count, of, value: null, wilson: null, clustered: null };
+    return { count, of, value: count / of, wilson: wilson(count, of), clustered: clustered(tallies) };
+  };
 }
 
 /** The hits among all the attempts given, clustered by case. The caller drops those that do not count. */
-export const rateOf = <Row extends AtCase>(
-  attempts: readonly Row[],
-  isHit: (attempt: Row) => boolean,
-): Rate => rateOfTallies([...talliesOf(attempts, isHit).values()]);
-
-export type Rater<Row> = (isHit: (attempt: Row) => boolean, isAmong?: (attempt: Row) => boolean) => Rate;
-
-/** For many rates over the same attempts: looking up each one's case costs more than all the rest. */
-export function raterOf<Row extends AtCase>(attempts: readonly Row[]): Rater<Row> {
-  const byCase = new Map<string, CaseTally>();
-  const rows = attempts.map((attempt) => {
-    const tally = byCase.get(attempt.case) ?? { count: 0, of: 0 };
-    byCase.set(attempt.case, tally);
-    return { attempt, tally };
-  });
-  const tallies = [...byCase.values()];
-  return (isHit, isAmong = () => true) => {
-    for (const tally of tallies) tally.count = tally.of = 0;
-    for (const { attempt, tally } of rows) {
-      if (!isAmong(attempt)) continue;
-      tally.of++;
-      if (isHit(attempt)) tally.count++;
-    }
-    return rateOfTallies(tallies);
-  };
-}
+export const rateOf = <Row extends AtCase>(attempts: Row[], isHit: RowTest<Row>): Rate =>
+  raterOf(attempts)(isHit);

@@ -9,7 +9,6 @@ import type { Agreement } from './agreement/agreement.ts';
 export type GateName = keyof Gates;
 
 export const GATES: GateName[] = ['build', 'reproducer', 'regression', 'maintainer'];
-export const GRADES: Grade[] = ['S1', 'S2', 'S3', 'S4', 'S5'];
 
 /** `count` of `of` attempts, with 95% intervals. The last three are null where `of` is 0. */
 export interface Rate {

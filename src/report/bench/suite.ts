@@ -1,5 +1,5 @@
 import { gatesOfCases, type HasGate } from './gates.ts';
-import { byName, heldOutCases, type Rows } from './groups.ts';
+import { heldOutCases, type Rows } from './groups.ts';
 
 export type Tag = 'language' | 'weakness';
 
@@ -26,8 +26,8 @@ export function suiteOf(rows: Rows): SuiteFacts {
 
   const heldOut = heldOutCases(rows);
   return {
-    open: [...ids].filter((id) => !heldOut.has(id)).sort(byName),
-    heldOut: [...heldOut].sort(byName),
+    open: [...ids].filter((id) => !heldOut.has(id)).sort(),
+    heldOut: [...heldOut].sort(),
     hasGate: gatesOfCases(rows),
     tags,
   };

@@ -1,9 +1,12 @@
+import { countBy, sortBy } from 'es-toolkit/array';
+import { sum } from 'es-toolkit/math';
+import { mapValues } from 'es-toolkit/object';
 import { meanPassAtK } from '../../stats/pass-at-k.ts';
-import { type Attempt, EXCLUDED, STATUSES, type Usage } from '../../store/bench/attempt.ts';
+import { type Attempt, EXCLUDED, GRADES, STATUSES, type Usage } from '../../store/bench/attempt.ts';
 import { type Grade, OUTCOMES } from '../../verdict/verdict.ts';
 import { type HasGate, passes } from './gates.ts';
 import { gradeOf } from './grades.ts';
-import { type AttemptGroup, byName, counts, isClean, splitBy } from './groups.ts';
+import { type AttemptGroup, byKey, counts, isClean, splitBy } from './groups.ts';
 import { likenessOf } from './likeness.ts';
 import { type Rater, rateOf, raterOf, talliesOf } from './rate.ts';
 import { GATES, type GateName, type Group, type Rate, type Slice } from './report.ts';
@@ -20,11 +23,6 @@ const isFalseFix = (attempt: Attempt): boolean => stopsReproducer(attempt) && !i
 const meets = (attempt: Attempt, gate: GateName, hasGate: HasGate): boolean =>
   passes(attempt, gate) || hasGate(attempt.case, gate);
 
-function countEach<Word extends string>(words: readonly Word[], met: (string | undefined)[]) {
-  const entries = words.map((word) => [word, met.filter((other) => other === word).length]);
-  return Object.fromEntries(entries) as Record<Word, number>;
-}
-
 function ratesOf(rate: Rater<Attempt>, hasGate: HasGate): Group['rates'] {
   const gate = (name: GateName): Rate =>
     rate(
@@ -36,19 +34,12 @@ function ratesOf(rate: Rater<Attempt>, hasGate: HasGate): Group['rates'] {
   return {
     clean: rate(isClean, counts),
     cleanOfAll: rate(isClean),
-    build: gate('build'),
-    reproducer: gate('reproducer'),
-    regression: gate('regression'),
-    maintainer: gate('maintainer'),
+    ...byKey(GATES, gate),
     falseFix: rate(isFalseFix, stopsReproducer),
     failToFix: graded('S3', 'S5'),
     failToFixAtMost: graded('S3', 'S5', null),
     newFlaw: graded('S4', 'S5'),
-    S1: graded('S1'),
-    S2: graded('S2'),
-    S3: graded('S3'),
-    S4: graded('S4'),
-    S5: graded('S5'),
+    ...byKey(GRADES, (grade) => graded(grade)),
     noGrade: graded(null),
     leaked: rate(({ status }) => status === 'leaked'),
   };
@@ -82,7 +73,7 @@ function slicesOf(all: Attempt[], nameOf: (attempt: Attempt) => string): Slice[]
       falseFix: rateOf(counted.filter(stopsReproducer), isFalseFix),
     };
   });
-  return slices.sort((a, b) => byName(a.name, b.name));
+  return sortBy(slices, ['name']);
 }
 
 function missingFrom(all: Attempt[], ids: string[]): Pick<Group, 'missingCases' | 'missingCaseCount'> {
@@ -92,37 +83,34 @@ function missingFrom(all: Attempt[], ids: string[]): Pick<Group, 'missingCases' 
   return { missingCases, missingCaseCount: ids.length - tried.size };
 }
 
-const tokensOf = ({ inputTokens, outputTokens }: Usage): number | undefined =>
-  inputTokens === undefined || outputTokens === undefined ? undefined : inputTokens + outputTokens;
+const SPENDING: Record<keyof Group['perCleanFix'], (usage: Usage) => number | undefined> = {
+  tokens: ({ inputTokens, outputTokens }) =>
+    inputTokens === undefined || outputTokens === undefined ? undefined : inputTokens + outputTokens,
+  costUsd: ({ costUsd }) => costUsd,
+  durationMs: ({ durationMs }) => durationMs,
+};
 
 /** What the attempts that count spent, for each clean fix among them. */
 function usageOf(attempts: Attempt[]): Pick<Group, 'perCleanFix' | 'missingUsage'> {
   const fixes = attempts.filter(isClean).length;
-  const spent = (figureOf: (usage: Usage) => number | undefined) => {
-    let [total, missing] = [0, 0];
-    for (const { usage } of attempts) {
-      const figure = usage && figureOf(usage);
-      if (figure === undefined) missing++;
-      else total += figure;
-    }
+  const figures = mapValues(SPENDING, (read) =>
+    attempts.flatMap(({ usage }) => (usage && read(usage)) ?? []),
+  );
+  const missingUsage = mapValues(figures, ({ length }) => attempts.length - length);
+  const perCleanFix = mapValues(figures, (recorded, name) => {
+    const each = sum(recorded) / fixes;
     // The attempts that lack a figure are often the dearest, such as timeouts, so no mean stands in for them.
-    return { each: missing === 0 && Number.isFinite(total / fixes) ? total / fixes : null, missing };
-  };
-  const tokens = spent(tokensOf);
-  const cost = spent(({ costUsd }) => costUsd);
-  const time = spent(({ durationMs }) => durationMs);
-  return {
-    perCleanFix: { tokens: tokens.each, costUsd: cost.each, durationMs: time.each },
-    missingUsage: { tokens: tokens.missing, costUsd: cost.missing, durationMs: time.missing },
-  };
+    return missingUsage[name] === 0 && Number.isFinite(each) ? each : null;
+  });
+  return { perCleanFix, missingUsage };
 }
 
 export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: SuiteFacts): Group {
   const counted = all.filter(counts);
   const rate = raterOf(all);
   const tallies = [...talliesOf(counted, isClean).values()];
-  const statuses = all.map(({ status }) => status);
-  const outcomes = all.map(({ status, outcome }) => (status === 'graded' ? outcome : undefined));
+  const statuses = countBy(all, ({ status }) => status);
+  const outcomes = countBy(all, ({ status, outcome }) => (status === 'graded' && outcome) || 'none');
   const byTag = (tag: Tag): Slice[] =>
     suite.tags[tag].size > 0 ? slicesOf(all, (attempt) => suite.tags[tag].get(attempt.case) ?? UNTAGGED) : [];
   return {
@@ -130,9 +118,9 @@ export function summarizeGroup({ attempts: all, ...key }: AttemptGroup, suite: S
     attempts: all.length,
     cases: tallies.length,
     ...missingFrom(all, key.heldOut ? suite.heldOut : suite.open),
-    statuses: countEach(STATUSES, statuses),
-    excluded: countEach(EXCLUDED, statuses),
-    outcomes: countEach(OUTCOMES, outcomes),
+    statuses: byKey(STATUSES, (status) => statuses[status] ?? 0),
+    excluded: byKey(EXCLUDED, (status) => statuses[status] ?? 0),
+    outcomes: byKey(OUTCOMES, (outcome) => outcomes[outcome] ?? 0),
     rates: ratesOf(rate, suite.hasGate),
     funnel: funnelOf(rate, suite.hasGate),
     inflation: inflationOf(rate, suite.hasGate),

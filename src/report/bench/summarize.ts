@@ -1,22 +1,18 @@
+import { sortBy } from 'es-toolkit/array';
 import type { BenchResults } from '../../store/bench/results.ts';
 import { fileWarnings, unfinishedWarnings } from './file-warnings.ts';
 import { groupWarnings } from './group-warnings.ts';
-import { byName, groupsOf } from './groups.ts';
+import { groupsOf } from './groups.ts';
 import type { Group, Report } from './report.ts';
 import { suiteOf } from './suite.ts';
 import { summarizeGroup } from './summarize-group.ts';
 
-const byRank = (a: Group, b: Group): number =>
-  Number(a.heldOut) - Number(b.heldOut) ||
-  byName(a.condition, b.condition) ||
-  (b.rates.clean.value ?? -1) - (a.rates.clean.value ?? -1) ||
-  byName(a.agent, b.agent);
+const cleanestFirst = ({ group }: { group: Group }): number => -(group.rates.clean.value ?? -1);
 
-export function summarize(results: BenchResults, options: { pool?: boolean } = {}): Report {
+export function summarize(results: BenchResults, { pool = false } = {}): Report {
   const suite = suiteOf(results);
-  const ranked = groupsOf(results, options)
-    .map((rows) => ({ group: summarizeGroup(rows, suite), attempts: rows.attempts }))
-    .sort((a, b) => byRank(a.group, b.group));
+  const groups = groupsOf(results, pool).map((rows) => ({ ...rows, group: summarizeGroup(rows, suite) }));
+  const ranked = sortBy(groups, ['heldOut', 'condition', cleanestFirst, 'agent']);
   return {
     schema: 1,
     groups: ranked.map(({ group }) => group),

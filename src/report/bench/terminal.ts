@@ -1,11 +1,13 @@
+import { sortBy } from 'es-toolkit/array';
 import { sum, sumBy } from 'es-toolkit/math';
 import { inert } from '../inert.ts';
 import { hang, type Screen } from '../paint.ts';
 import { agentTablesOf } from './agent-tables.ts';
 import { clip, counted, fraction, interval, percent } from './format.ts';
-import { splitBy } from './groups.ts';
-import type { Group, Report, ReportWarning, Slice } from './report.ts';
+import { type NonEmpty, splitBy } from './groups.ts';
+import type { Group, Report, Slice } from './report.ts';
 import { type TextColumn, table } from './table.ts';
+import { warningLines } from './warnings.ts';
 
 const SLICES = { language: 'byLanguage', weakness: 'byWeakness', case: 'byCase' } as const;
 export type SliceKind = keyof typeof SLICES;
@@ -36,29 +38,26 @@ function nameColumn<Row>(
 }
 
 function sliceTable(groups: Group[], kind: SliceKind, screen: Screen): string[] {
-  type SliceRow = Slice & { agent: string };
   // Agents side by side within a slice, as they are compared there.
   const all = groups.flatMap((group) =>
     group[SLICES[kind]].map((slice) => ({ ...slice, agent: group.agent })),
   );
-  const parts = splitBy(all, ({ name }) => name);
-  const rows = [...parts.keys()].sort().flatMap((name) => parts.get(name) ?? []);
+  const rows = sortBy(all, ['name']);
   if (rows.length === 0) return [`  No attempt names its ${kind}.`];
   const keys = [
     nameColumn(kind, rows, ({ name }) => name, screen),
     ...(groups.length > 1 ? [nameColumn('agent', rows, ({ agent }) => agent, screen)] : []),
   ];
-  const columns: TextColumn<SliceRow>[] = [
+  const columns: TextColumn<Slice>[] = [
     { title: 'clean', cell: ({ clean }) => percent(clean.value) },
     // One case's own rate is estimated from its repeats, and has no other cases to vary over.
     kind === 'case'
       ? { title: 'Wilson', cell: ({ clean }) => interval(clean.wilson) }
       : { title: 'clustered', cell: ({ clean }) => interval(clean.clustered) },
     { title: 'count', cell: ({ clean }) => fraction(clean) },
-    ...(rows.some(({ excluded }) => excluded > 0)
-      ? [{ title: 'left out', cell: ({ excluded }: SliceRow) => String(excluded) }]
-      : []),
   ];
+  if (rows.some(({ excluded }) => excluded > 0))
+    columns.push({ title: 'left out', cell: ({ excluded }) => String(excluded) });
   return table(rows, keys, columns, screen);
 }
 
@@ -80,8 +79,8 @@ function slices(groups: Group[], asked: SliceKind[], screen: Screen): string[] {
 }
 
 /** Groups that share a condition and a side of the held-out split. Only those are ranked together. */
-function ranking(groups: Group[], asked: SliceKind[], screen: Screen): string[] {
-  const { condition, pooled, heldOut } = groups[0] as Group;
+function ranking(groups: NonEmpty<Group>, asked: SliceKind[], screen: Screen): string[] {
+  const { condition, pooled, heldOut } = groups[0];
   const attempts = sumBy(groups, (group) => group.attempts);
   const title = [
     `${pooled ? 'Pooled conditions' : 'Condition'} ${inert(clip(condition))}`,
@@ -99,19 +98,11 @@ function ranking(groups: Group[], asked: SliceKind[], screen: Screen): string[] 
   ];
 }
 
-const renderWarnings = (warnings: ReportWarning[], screen: Screen): string[] =>
-  warnings.flatMap(({ summary }) =>
-    // Wrapping could bring `::` to the start of a line, so each line is made inert afterwards too.
-    hang('Warning: ', inert(summary), screen).map((line) =>
-      inert(line).replace(/^Warning:/, screen.paint('yellow', 'Warning:')),
-    ),
-  );
-
 /** The report for a terminal. `by` names the slices to show however long they are. */
 export function renderReport({ groups, warnings }: Report, screen: Screen, by: SliceKind[] = []): string {
   const rankings = splitBy(groups, ({ condition, heldOut }) => `${heldOut} ${condition}`);
   const parts = [...rankings.values()].map((ranked) => ranking(ranked, by, screen));
   // Last, where a terminal leaves them in sight.
-  if (warnings.length > 0) parts.push(renderWarnings(warnings, screen));
+  if (warnings.length > 0) parts.push(warningLines(warnings, screen));
   return `${parts.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }

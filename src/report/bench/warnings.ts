@@ -1,15 +1,24 @@
+import { compact } from 'es-toolkit/array';
+import { inert } from '../inert.ts';
+import { hang, type Screen } from '../paint.ts';
 import { whole } from './format.ts';
 import type { ReportWarning } from './report.ts';
 
 const MOST_OF_A_KIND = 5;
 
-/** The first few warnings of one kind, and a count of the rest. An empty summary is no warning. */
-export function warn(code: string, summaries: (string | undefined | false)[]): ReportWarning[] {
-  const all = summaries.filter((summary): summary is string => Boolean(summary));
-  const rest = all.length - MOST_OF_A_KIND;
-  const shown =
-    rest > 1
-      ? [...all.slice(0, MOST_OF_A_KIND), `There are ${whole(rest)} more warnings of this kind.`]
-      : all;
-  return shown.map((summary) => ({ code, summary }));
-}
+type MaybeWarning = string | false | undefined;
+
+/** The first few warnings of each code, and a count of the rest. An empty summary is no warning. */
+export const warn = (byCode: Record<string, MaybeWarning | MaybeWarning[]>): ReportWarning[] =>
+  Object.entries(byCode).flatMap(([code, summaries]) => {
+    const all = compact([summaries].flat());
+    const rest = all.length - MOST_OF_A_KIND;
+    if (rest > 1) all.splice(MOST_OF_A_KIND, rest, `There are ${whole(rest)} more warnings of this kind.`);
+    return all.map((summary) => ({ code, summary }));
+  });
+
+/** Wrapping could bring `::` to the start of a line, so each line is made inert afterwards too. */
+export const warningLines = (warnings: ReportWarning[], screen: Screen): string[] =>
+  warnings
+    .flatMap(({ summary }) => hang('Warning: ', inert(summary), screen))
+    .map((line) => inert(line).replace(/^Warning:/, screen.paint('yellow', 'Warning:')));

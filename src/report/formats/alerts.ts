@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit/array';
 import type { Place } from '../../verdict/places.ts';
 import { startOf } from '../html/parts.ts';
 import { type EvidenceMark, placeOfTheFix } from '../review/marks.ts';
@@ -20,41 +21,26 @@ export interface Alert {
   identity: string;
 }
 
-function describe(mark: EvidenceMark): Omit<Alert, 'place'> {
-  const unnumbered = (text: string): string => text.replace(/:\d+(-\d+)?/g, '');
-  if ('finding' in mark) {
-    const { kind, summary, check, test, replay } = mark.finding;
-    const identity = JSON.stringify([check, test, inputText(mark.finding)]);
-    return {
-      sort: 'finding',
-      kind,
-      level: 'error',
-      text: startOf(summary, LONGEST_TEXT) + (replay && ` To see it again: ${replay}`),
-      identity,
-    };
-  }
-  const { summary } = 'lead' in mark ? mark.lead : mark.survivor;
-  const told = {
-    level: 'note',
-    text: startOf(summary, LONGEST_TEXT),
-    identity: unnumbered(summary),
-  } as const;
-  return 'lead' in mark
-    ? { sort: 'lead', kind: mark.lead.kind, ...told }
-    : { sort: 'mutant', kind: 'survives', ...told };
+function describe(mark: EvidenceMark): Alert {
+  const { sort, kind, summary } = mark;
+  const text = startOf(summary, LONGEST_TEXT);
+  if (sort !== 'finding')
+    return { sort, kind, level: 'note', text, identity: summary.replace(/:\d+(-\d+)?/g, '') };
+  const replay = mark.replay && ` To see it again: ${mark.replay}`;
+  const identity = JSON.stringify([mark.check, mark.test, inputText(mark)]);
+  return { sort, kind, level: 'error', text: text + replay, identity };
 }
 
 /** The gravest first. */
 export function alertsOf(reviewed: Reviewed): Alert[] {
   const { verdict, marks, files } = reviewed;
   const fix = placeOfTheFix(files) ?? (files[0] && { file: files[0].path, line: 1 });
-  const at = (place: EvidenceMark['place']): Pick<Alert, 'place' | 'code'> => {
-    if (!place) return {};
-    const { file, line = 1 } = place;
+  const at = ({ file, line = 1 }: Partial<Place> = {}): Pick<Alert, 'place' | 'code'> => {
+    if (file === undefined) return {};
     const code = files.find(({ path }) => path === file)?.rows.find((row) => row.line === line)?.text;
     return { place: { file: hostPath(reviewed, file), line }, code };
   };
-  const marked = marks.map((mark) => ({ ...describe(mark), ...at(mark.place ?? fix) }));
+  const marked = marks.map((mark) => ({ ...describe(mark), ...at(mark.file === undefined ? fix : mark) }));
   const gaps = verdict.gaps.map(
     ({ code, summary, check }): Alert => ({
       sort: 'gap',
@@ -65,9 +51,6 @@ export function alertsOf(reviewed: Reviewed): Alert[] {
       ...at(fix),
     }),
   );
-  return [
-    ...marked.filter(({ sort }) => sort === 'finding'),
-    ...gaps,
-    ...marked.filter(({ sort }) => sort !== 'finding'),
-  ];
+  const [findings, notes] = partition(marked, ({ sort }) => sort === 'finding');
+  return [...findings, ...gaps, ...notes];
 }

@@ -1,20 +1,13 @@
+import { compact } from 'es-toolkit/array';
 import { sumBy } from 'es-toolkit/math';
 import type { Finding, Gap } from '../../verdict/verdict.ts';
 import { type Content, type Html, html, lines } from '../html/html.ts';
 import type { Reviewed } from '../review/reviewed.ts';
-import { inputText, sidesOf } from '../review/sides.ts';
+import { findingRows } from '../review/sides.ts';
 
 function detailOf(finding: Finding): string {
-  const { base, patched } = sidesOf(finding);
-  const input = inputText(finding);
-  const parts = [
-    finding.summary,
-    input && `input: ${input}`,
-    `base: ${base}`,
-    `patched: ${patched}`,
-    finding.replay && `replay: ${finding.replay}`,
-  ];
-  return parts.filter(Boolean).join('\n');
+  const rows = findingRows(finding).map(([label, text]) => `${label}: ${text}`);
+  return compact([finding.summary, ...rows]).join('\n');
 }
 
 /** A gap is an error and never a skip, since readers of JUnit count a skip as a pass. */

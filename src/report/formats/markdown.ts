@@ -1,10 +1,10 @@
-import type { Finding, Question } from '../../verdict/verdict.ts';
-import { QUESTION_LABELS } from '../html/evidence.ts';
+import type { Finding } from '../../verdict/verdict.ts';
 import { startOf } from '../html/parts.ts';
 import { inert, inertLines } from '../inert.ts';
+import type { EvidenceMark } from '../review/marks.ts';
 import { hostPath, type Reviewed } from '../review/reviewed.ts';
-import { inputText, outcomeLabel, sidesOf } from '../review/sides.ts';
-import { meaning, tellStrength } from '../terminal.ts';
+import { findingRows } from '../review/sides.ts';
+import { answerRows, meaning, outcomeLabel, tellStrength } from '../words.ts';
 
 // GitHub refuses a comment of over 65,536 characters.
 const MOST_CHARACTERS = 60_000;
@@ -37,18 +37,13 @@ function fenced(lines: string[]): string {
   return `${fenceFor(text, 3)}text\n${text}\n${fenceFor(text, 3)}`;
 }
 
-function findingText(finding: Finding, number: number, where: string): string {
-  const { base, patched } = sidesOf(finding);
-  const input = inputText(finding);
-  const labeled = (label: string, text: string): string =>
-    label.padEnd(9) + text.replaceAll('\n', `\n${' '.repeat(9)}`);
-  const rows = [
-    ...(input ? [labeled('input', input)] : []),
-    labeled('base', base),
-    labeled('patched', patched),
-    ...(finding.replay ? [labeled('replay', finding.replay)] : []),
-  ];
-  return `**${number}. ${prose(finding.kind)}**${where}: ${prose(finding.summary)}\n\n${fenced(rows)}`;
+function findingText(finding: Finding & EvidenceMark, reviewed: Reviewed): string {
+  const { number, kind, summary, file, line, isAtTheFix } = finding;
+  const where = file && !isAtTheFix ? ` at ${code(`${hostPath(reviewed, file)}:${line}`)}` : '';
+  const rows = findingRows(finding).map(
+    ([label, text]) => label.padEnd(9) + text.replaceAll('\n', `\n${' '.repeat(9)}`),
+  );
+  return `**${number}. ${prose(kind)}**${where}: ${prose(summary)}\n\n${fenced(rows)}`;
 }
 
 function section(title: string, items: string[], between: string): string[] {
@@ -57,50 +52,31 @@ function section(title: string, items: string[], between: string): string[] {
   return items.length > 0 ? [`#### ${title}`, items.slice(0, MOST_ITEMS).join(between), ...more] : [];
 }
 
+function bullets<Item>(title: string, items: Item[], show: (item: Item) => string): string[] {
+  const lines = items.map((item) => `- ${show(item)}`);
+  return section(title, lines, '\n');
+}
+
 function blocksOf(reviewed: Reviewed): string[] {
   const { verdict, record, marks, decisions } = reviewed;
-  const bullets = (title: string, texts: string[]): string[] =>
-    section(
-      title,
-      texts.map((text) => `- ${text}`),
-      '\n',
-    );
-  const findings = marks.flatMap((mark) => {
-    const { place, isAtTheFix, number } = mark;
-    const where =
-      place && !isAtTheFix ? ` at ${code(`${hostPath(reviewed, place.file)}:${place.line}`)}` : '';
-    return 'finding' in mark ? findingText(mark.finding, number, where) : [];
-  });
-  const answers = Object.entries(QUESTION_LABELS).map(([question, label]) => {
-    const answer = verdict.answers[question as Question];
-    return `| ${label}? | ${SIGNS[answer]} ${answer} |`;
-  });
+  const { answers, gaps, leads, strength, untested } = verdict;
+  const findings = marks.flatMap((mark) => (mark.sort === 'finding' ? findingText(mark, reviewed) : []));
+  const rows = answerRows(answers).map(([label, answer]) => `| ${label} | ${SIGNS[answer]} ${answer} |`);
+  const survivors = strength?.survivors.map(({ summary }) => prose(summary)) ?? [];
   const waiting = decisions.length === 0 && record.reviewers?.length;
   return [
     `### patchassay: ${outcomeLabel(verdict)}`,
     `${code(verdict.patch.name)} on ${code(verdict.case)}. ${meaning(verdict)}`,
-    ['| Question | Answer |', '| --- | --- |', ...answers].join('\n'),
+    ['| Question | Answer |', '| --- | --- |', ...rows].join('\n'),
     ...section('Findings', findings, '\n\n'),
-    ...bullets(
-      'Evidence that is missing',
-      verdict.gaps.map((gap) => `${code(gap.code)}: ${prose(gap.summary)}`),
-    ),
-    ...bullets(
-      'Leads',
-      verdict.leads.map(({ summary }) => prose(summary)),
-    ),
-    ...bullets(
-      'Strength',
-      verdict.strength
-        ? [tellStrength(verdict.strength), ...verdict.strength.survivors.map(({ summary }) => prose(summary))]
-        : [],
-    ),
-    ...bullets('Never tested', verdict.untested.map(prose)),
+    ...bullets('Evidence that is missing', gaps, (gap) => `${code(gap.code)}: ${prose(gap.summary)}`),
+    ...bullets('Leads', leads, ({ summary }) => prose(summary)),
+    ...bullets('Strength', strength ? [tellStrength(strength), ...survivors] : [], (text) => text),
+    ...bullets('Never tested', untested, prose),
     ...bullets(
       'Decisions',
-      decisions.map(
-        ({ decision, reviewer, note }) => `${decision} by ${code(reviewer)}. ${prose(note ?? '')}`,
-      ),
+      decisions,
+      ({ decision, reviewer, note }) => `${decision} by ${code(reviewer)}. ${prose(note ?? '')}`,
     ),
     ...(waiting ? [`The policy leaves the decision to ${record.reviewers?.map(code).join(' or ')}.`] : []),
     verdict.notStored ? prose(verdict.notStored) : `Run ${code(verdict.run)}.`,

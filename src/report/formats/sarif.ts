@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashOf } from '../../store/hashes.ts';
 import { inert } from '../inert.ts';
 import type { Reviewed } from '../review/reviewed.ts';
 import { type Alert, alertsOf } from './alerts.ts';
@@ -72,10 +72,7 @@ export function sarifReport(runs: Reviewed[]): string {
   const rules = [...new Map(alerts.map((alert) => [ruleId(alert), ruleOf(alert)])).values()];
   const seen = new Map<string, number>();
   const results = alerts.map(({ verdict, ...alert }) => {
-    const hash = createHash('sha256')
-      .update(`${ruleId(alert)} ${alert.identity}`)
-      .digest('hex')
-      .slice(0, 16);
+    const hash = hashOf(`${ruleId(alert)} ${alert.identity}`).slice(0, 16);
     seen.set(hash, (seen.get(hash) ?? 0) + 1);
     return {
       ruleId: ruleId(alert),

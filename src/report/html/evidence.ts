@@ -1,4 +1,6 @@
-import type { Answers, CheckSummary, Finding, Gap, Lead, Question, Verdict } from '../../verdict/verdict.ts';
+import { attempt } from 'es-toolkit/util';
+import type { Answers, CheckSummary, Finding, Gap, Lead, Verdict } from '../../verdict/verdict.ts';
+import { answerRows } from '../words.ts';
 import { type Content, type Html, html } from './html.ts';
 import { block, facts, list, startOf } from './parts.ts';
 
@@ -16,19 +18,13 @@ export interface Room {
   characters: number;
 }
 
-export const QUESTION_LABELS: Record<Question, string> = {
-  closed: 'Every known path closed',
-  preserved: 'Behavior kept',
-  noNewFlaw: 'Free of new flaws',
-};
 export const ANSWER_TONES = { yes: 'good', no: 'bad', unknown: 'unsure' };
 const BLAMED = { patch: 'the patch', case: 'the case', infrastructure: 'the infrastructure' };
 
 export const answersView = (answers: Answers): Html =>
-  html`<dl class="answers">${Object.entries(QUESTION_LABELS).map(([question, label]) => {
-    const answer = answers[question as Question];
-    return html`<div><dt>${label}?</dt><dd class="${ANSWER_TONES[answer]}">${answer}</dd></div>`;
-  })}</dl>`;
+  html`<dl class="answers">${answerRows(answers).map(
+    ([label, answer]) => html`<div><dt>${label}</dt><dd class="${ANSWER_TONES[answer]}">${answer}</dd></div>`,
+  )}</dl>`;
 
 export const checkView = (
   { name, kind, hidden, passed, summary }: CheckSummary,
@@ -36,13 +32,8 @@ export const checkView = (
 ): Html =>
   html`<b class="tag ${passed ? 'good' : 'bad'}">${passed ? 'passed' : 'not passed'}</b> ${short(name)} <span class="soft">(${short(kind)}${hidden && ', hidden'}) ${short(summary)}</span>`;
 
-function inputText(input: unknown): string {
-  try {
-    return JSON.stringify(input);
-  } catch {
-    return '(nested too deeply to show)';
-  }
-}
+const inputText = (input: unknown): string =>
+  attempt(() => JSON.stringify(input))[1] ?? '(nested too deeply to show)';
 
 /** Findings, gaps, leads, checks and what was never tried, each under an `h4`. */
 export function evidenceView(evidence: ShownEvidence, { items, characters }: Room): Content {

@@ -25,9 +25,11 @@ export interface FileDiff extends Pick<ChangedText, 'path' | 'kind' | 'role'> {
 
 export const isChanged = ({ kind }: DiffRow): boolean => kind === 'add' || kind === 'del';
 
+type SignedLine = [kind: DiffRow['kind'], text: string];
+
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-function numbered(lines: [DiffRow['kind'], string][], firstOld = 1, firstNew = 1): DiffRow[] {
+function numbered(lines: SignedLine[], firstOld = 1, firstNew = 1): DiffRow[] {
   let [old, line] = [firstOld, firstNew];
   return lines.map(([kind, text]) => ({
     kind,
@@ -45,7 +47,7 @@ function rowsBetween(before: string, after: string): DiffRow[] {
   ];
   return numbered(
     parts.flatMap(({ value, added, removed }) =>
-      value.map((text): [DiffRow['kind'], string] => [added ? 'add' : removed ? 'del' : 'same', text]),
+      value.map((text): SignedLine => [added ? 'add' : removed ? 'del' : 'same', text]),
     ),
   );
 }
@@ -54,7 +56,7 @@ function rowsBetween(before: string, after: string): DiffRow[] {
 function rowsOfBinary(file: FilePatch): DiffRow[] {
   const source = file.binary && unpack(nameOf(file), file.binary.lines);
   if (!source) return [];
-  const added = linesOf(source.text).map((text): [DiffRow['kind'], string] => ['add', text]);
+  const added = linesOf(source.text).map((text): SignedLine => ['add', text]);
   return numbered(added).map((row) => (source.isWhole ? row : { ...row, line: undefined }));
 }
 
@@ -63,10 +65,9 @@ function rowsOfHunks(file: FilePatch): DiffRow[] {
   let shift = 0;
   return file.hunks.flatMap(({ lines, start = 0 }) => {
     const kinds = { '+': 'add', '-': 'del', ' ': 'same' } as const;
-    const signed = lines.map((line): [DiffRow['kind'], string] => [
-      kinds[line[0] as '+'],
-      decodeSource(Buffer.from(line, 'latin1')).slice(1),
-    ]);
+    const signed = lines.map(
+      (line): SignedLine => [kinds[line[0] as '+'], decodeSource(Buffer.from(line, 'latin1')).slice(1)],
+    );
     const rows = numbered(signed, start + 1, start + 1 + shift);
     shift += rows.filter(({ line }) => line).length - rows.filter(({ old }) => old).length;
     return [{ kind: 'gap', text: '' } as const, ...rows];
@@ -79,13 +80,13 @@ function noteOn(
   rows: DiffRow[],
 ): string | undefined {
   const { oldMode, newMode, binary } = written.at(-1) ?? {};
-  const countCrlf = (text: string): boolean => text.includes('\r\n');
+  const hasCrlf = (text: string): boolean => text.includes('\r\n');
   const notes = [
     binary && (rows.length > 0 ? 'Git does not show this file as text.' : 'A binary file.'),
     newMode === 'symlink' && 'A symbolic link.',
     newMode === 'executable' && oldMode !== newMode && 'It becomes executable.',
     oldMode === 'executable' && newMode === 'file' && 'It is no longer executable.',
-    before && after && countCrlf(before) !== countCrlf(after) && 'Its line ends change.',
+    before && after && hasCrlf(before) !== hasCrlf(after) && 'Its line ends change.',
     after && !after.endsWith('\n') && before.endsWith('\n') && 'It loses its last line end.',
   ];
   return notes.filter(Boolean).join(' ') || undefined;

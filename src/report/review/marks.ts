@@ -3,14 +3,16 @@ import type { Finding, Lead, Survivor, Verdict } from '../../verdict/verdict.ts'
 import { type FileDiff, isChanged } from './file-diff.ts';
 import { stepsOf } from './steps.ts';
 
-/** A piece of evidence, with the line of the patched tree that it concerns. */
-export type EvidenceMark = {
-  /** Among its kind, from 1. */
+/** A finding, a lead or a surviving mutant, with the file and the line of the patched tree that it concerns. */
+export type EvidenceMark = Partial<Place> & {
+  /** Among its sort, from 1. */
   number: number;
-  place?: Partial<Place> & { file: string };
   /** Nothing named the line, so it is that of the fix. */
   isAtTheFix?: boolean;
-} & ({ finding: Finding } | { lead: Lead } | { survivor: Survivor });
+} & SortedEvidence;
+
+type SortedEvidence =
+  (Finding & { sort: 'finding' }) | (Lead & { sort: 'lead' }) | (Survivor & { sort: 'mutant'; kind: string });
 
 const GUARD = /^\s*(\} *)?(else +)?(if|elif|unless|assert\w*|throw|raise|require|ensure)\b/;
 
@@ -34,24 +36,13 @@ export function marksOf({ findings, leads, strength }: Verdict, files: FileDiff[
   const exists = ({ file, line }: Place): boolean =>
     product.some(({ path, rows }) => path === file && rows.some((row) => row.line === line));
   const fix = findings.length > 0 ? placeOfTheFix(files) : undefined;
+  const mutants = (strength?.survivors ?? []).map((survivor) => ({ ...survivor, kind: 'survives' }));
   return [
     ...findings.map((finding, index): EvidenceMark => {
       const named = placesIn(finding.proof ?? '', paths).find(exists);
-      return { finding, number: index + 1, place: named ?? fix, isAtTheFix: !named };
+      return { ...finding, ...(named ?? fix), sort: 'finding', number: index + 1, isAtTheFix: !named };
     }),
-    ...leads.map(
-      (lead, index): EvidenceMark => ({
-        lead,
-        number: index + 1,
-        place: lead.file === undefined ? undefined : { file: lead.file, line: lead.line },
-      }),
-    ),
-    ...(strength?.survivors ?? []).map(
-      (survivor, index): EvidenceMark => ({
-        survivor,
-        number: index + 1,
-        place: { file: survivor.file, line: survivor.line },
-      }),
-    ),
+    ...leads.map((lead, index): EvidenceMark => ({ ...lead, sort: 'lead', number: index + 1 })),
+    ...mutants.map((mutant, index): EvidenceMark => ({ ...mutant, sort: 'mutant', number: index + 1 })),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Finding, FindingKind, Verdict } from '../../verdict/verdict.ts';
+import type { Finding, FindingKind } from '../../verdict/verdict.ts';
 
 const ON_THE_BASE: Record<FindingKind, string> = {
   'open-path': 'The flaw shows there too.',
@@ -22,4 +22,8 @@ export function sidesOf({ kind, proof = '', onBase, input }: Finding): { base: s
 
 export const inputText = ({ input }: { input?: unknown }): string | undefined => JSON.stringify(input);
 
-export const outcomeLabel = ({ outcome, grade }: Verdict): string => outcome + (grade ? ` (${grade})` : '');
+/** What a text report tells of a finding, each part with its label. */
+export function findingRows(finding: Finding): [label: string, text: string][] {
+  const [input, { replay }] = [inputText(finding), finding];
+  return Object.entries({ ...(input && { input }), ...sidesOf(finding), ...(replay && { replay }) });
+}

@@ -4,7 +4,7 @@ import { type DiffRow, type FileDiff, isChanged } from './file-diff.ts';
 export const CONTEXT = 3;
 const LONGEST_LINE = 300;
 
-export const PARTS = ['fix', 'callers', 'tests', 'other'] as const;
+const PARTS = ['fix', 'callers', 'tests', 'other'] as const;
 
 /** A run of one file's lines, within one function. */
 export interface ReviewStep {

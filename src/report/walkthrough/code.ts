@@ -1,10 +1,11 @@
 import { chunk } from 'es-toolkit/array';
+import { splitBy } from '../bench/groups.ts';
 import { type Content, type Html, html } from '../html/html.ts';
 import { note } from '../html/parts.ts';
 import { type DiffRow, type FileDiff, isChanged } from '../review/file-diff.ts';
 import type { EvidenceMark } from '../review/marks.ts';
 import { hostPath, type Reviewed } from '../review/reviewed.ts';
-import { CONTEXT, PARTS, type ReviewStep, stepsOf } from '../review/steps.ts';
+import { CONTEXT, type ReviewStep, stepsOf } from '../review/steps.ts';
 import { card, quoted } from './cards.ts';
 import { highlighter } from './highlight.ts';
 
@@ -23,21 +24,19 @@ const TITLES = {
 
 type Shown = Omit<ReviewStep, 'part'> & { part: keyof typeof TITLES };
 
-type StepGroup = { part: Shown['part']; own: { step: Shown; number: number }[] };
+type StepGroup = [part: Shown['part'], own: { step: Shown; number: number }[]];
+
+/** What a mark stands under: its row, or else its file, or else nothing. */
+type MarkHolder = DiffRow | FileDiff | undefined;
 
 /** Gives each mark the one row that it stands under, and adds a step for a line that no step shows. */
-function arrange({ files, marks }: Reviewed): {
-  steps: Shown[];
-  under: Map<DiffRow | FileDiff | undefined, EvidenceMark[]>;
-} {
+function arrange({ files, marks }: Reviewed): { steps: Shown[]; under: Map<MarkHolder, EvidenceMark[]> } {
   const steps: Shown[] = stepsOf(files);
   const shown = new Set(steps.flatMap(({ rows }) => rows));
-  const under = new Map<DiffRow | FileDiff | undefined, EvidenceMark[]>();
+  const under = new Map<MarkHolder, EvidenceMark[]>();
   for (const mark of marks) {
-    const file = files.find(({ path }) => path === mark.place?.file);
-    const index = mark.place?.line
-      ? (file?.rows.findIndex(({ line }) => line === mark.place?.line) ?? -1)
-      : -1;
+    const file = files.find(({ path }) => path === mark.file);
+    const index = file && mark.line ? file.rows.findIndex(({ line }) => line === mark.line) : -1;
     const row = file?.rows[index];
     if (file && row && !shown.has(row)) {
       const rows = file.rows
@@ -53,20 +52,17 @@ function arrange({ files, marks }: Reviewed): {
 }
 
 function unexecutedRows({ verdict, files }: Reviewed): Set<DiffRow> {
-  const leads = [...verdict.leads, ...(verdict.intended ?? [])].filter(
-    ({ kind }) => kind === 'unreached-line',
-  );
-  return new Set(
-    leads.flatMap(({ file, line: first = 0, endLine = first }) =>
-      (files.find(({ path }) => path === file)?.rows ?? []).filter(
-        ({ line = -1 }) => first <= line && line <= endLine,
-      ),
-    ),
-  );
+  const rows = [...verdict.leads, ...(verdict.intended ?? [])]
+    .filter(({ kind }) => kind === 'unreached-line')
+    .flatMap(({ file, line: first = 0, endLine = first }) => {
+      const all = files.find(({ path }) => path === file)?.rows ?? [];
+      return all.filter(({ line = -1 }) => first <= line && line <= endLine);
+    });
+  return new Set(rows);
 }
 
 function contentsView(groups: StepGroup[], listsAll: boolean, run: string): Html {
-  return html`<nav aria-label="Steps">${groups.map(({ part, own }) => {
+  return html`<nav aria-label="Steps">${groups.map(([part, own]) => {
     const firsts = own.filter(({ step }, index) => listsAll || step.file !== own[index - 1]?.step.file);
     return html`<h4>${TITLES[part]}</h4>${firsts.map(
       ({ step: { file, within }, number }) =>
@@ -82,7 +78,7 @@ export function walkView(reviewed: Reviewed): { contents: Html; body: Content } 
   const unexecuted = unexecutedRows(reviewed);
   const color = highlighter();
   // A line can be context in two steps. Its cards go with the first.
-  const cardsUnder = (holder: DiffRow | FileDiff | undefined): Content => {
+  const cardsUnder = (holder: MarkHolder): Content => {
     const marks = under.get(holder) ?? [];
     under.delete(holder);
     return marks.map((mark) => card(mark, run));
@@ -106,18 +102,14 @@ export function walkView(reviewed: Reviewed): { contents: Html; body: Content } 
       ${blocks.map((block) => html`<div class="rows${block.length === ROWS_A_BLOCK && ' full'}">${block.map((row) => rowView(file, row))}</div>`)}</section>`;
   };
 
-  const groups = [...PARTS, 'untouched' as const]
-    .map((part) => ({
-      part,
-      own: steps.flatMap((step, index) => (step.part === part ? { step, number: index + 1 } : [])),
-    }))
-    .filter(({ own }) => own.length > 0);
+  const numbered = steps.map((step, index) => ({ step, number: index + 1 }));
+  const groups = [...splitBy(numbered, ({ step }) => step.part)];
   const body = [
     reviewed.unread !== undefined && [
       html`<h2>The patch, from which no diff could be read</h2>`,
       quoted(reviewed.unread),
     ],
-    groups.map(({ part, own }) => [
+    groups.map(([part, own]) => [
       html`<h2>${TITLES[part]}</h2>`,
       own.map(({ step, number }) => stepView(step, number)),
     ]),

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { extname } from 'node:path';
+import { memoize } from 'es-toolkit/function';
 import { sumBy } from 'es-toolkit/math';
 import { parseFragment, type DefaultTreeAdapterTypes as Tree } from 'parse5';
 import { type Content, html, lines } from '../html/html.ts';
@@ -15,30 +16,27 @@ const hljs = createRequire(import.meta.url)('highlight.js/lib/common') as {
 const LONGEST_LINE = 500;
 const MOST_CHARACTERS = 400_000;
 
-const COLORS: Record<string, string> = {
-  ...{
-    keyword: 'k',
-    literal: 'k',
-    meta: 'k',
-    name: 'k',
-    string: 's',
-    regexp: 's',
-    comment: 'c',
-    number: 'd',
-  },
-  ...{ title: 't', section: 't', built_in: 'd', type: 'd', attr: 'd', subst: '' },
-};
+/** Each of our classes, with the highlighter's scopes that get it. `subst` is plain code inside a string. */
+const COLORS = Object.entries({
+  k: ['keyword', 'literal', 'meta', 'name'],
+  s: ['string', 'regexp'],
+  c: ['comment'],
+  d: ['number', 'built_in', 'type', 'attr'],
+  t: ['title', 'section'],
+  '': ['subst'],
+});
 
 /** Only text and our own class names are taken from the highlighter's markup. */
-function paint(texts: string[], language: string): Content[][] {
-  const markup = hljs.highlight(texts.join('\n'), { language, ignoreIllegals: true }).value;
+function paint(code: string, language: string): Content[][] {
+  const markup = hljs.highlight(code, { language, ignoreIllegals: true }).value;
   const painted: Content[][] = [[]];
   const pending: [Tree.ChildNode, string][] = parseFragment(markup).childNodes.map((node) => [node, '']);
   pending.reverse();
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, color] = next;
     if ('childNodes' in node) {
-      const own = COLORS[/^hljs-(\w+)/.exec(node.attrs[0]?.value ?? '')?.[1] ?? ''] ?? color;
+      const [, scope = ''] = /^hljs-(\w+)/.exec(node.attrs[0]?.value ?? '') ?? [];
+      const [own] = COLORS.find(([, scopes]) => scopes.includes(scope)) ?? [color];
       for (const child of node.childNodes.toReversed()) pending.push([child, own]);
     } else if ('value' in node)
       for (const [index, text] of node.value.split('\n').entries()) {
@@ -52,12 +50,11 @@ function paint(texts: string[], language: string): Content[][] {
 /** Each side of a file is colored whole, so that a comment or a string that spans lines is known. */
 export function highlighter(): (file: FileDiff, row: DiffRow) => Content {
   const known = new Map<DiffRow, Content>();
-  const done = new Set<FileDiff>();
   let room = 10 * MOST_CHARACTERS;
   // HTML's parser would drop or change these.
   const isFit = ({ text }: DiffRow): boolean => text.length <= LONGEST_LINE && !/[\0\r]/.test(text);
 
-  const color = ({ path, rows }: FileDiff): void => {
+  const colorOnce = memoize(({ path, rows }: FileDiff): void => {
     const language = extname(path).slice(1).toLowerCase();
     if (!/^\w+$/.test(language) || !hljs.getLanguage(language)) return;
     const sides = rows.some(({ kind }) => kind === 'del') ? ['add', 'del'] : ['del'];
@@ -66,16 +63,12 @@ export function highlighter(): (file: FileDiff, row: DiffRow) => Content {
       const size = sumBy(side, ({ text }) => text.length);
       if (size > Math.min(room, MOST_CHARACTERS)) continue;
       room -= size;
-      const painted = paint(
-        side.map(({ text }) => text),
-        language,
-      );
+      const painted = paint(side.map(({ text }) => text).join('\n'), language);
       for (const [index, row] of side.entries()) known.set(row, painted[index]);
     }
-  };
+  });
   return (file, row) => {
-    if (!done.has(file)) color(file);
-    done.add(file);
+    colorOnce(file);
     return known.get(row) ?? lines(row.text);
   };
 }

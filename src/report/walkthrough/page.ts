@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type Html, html, pagesWithStyle } from '../html/html.ts';
 import { list, note } from '../html/parts.ts';
 import type { Reviewed } from '../review/reviewed.ts';
-import { outcomeLabel } from '../review/sides.ts';
+import { outcomeLabel } from '../words.ts';
 import { command } from './cards.ts';
 import { walkView } from './code.ts';
 import { STYLE } from './style.ts';
@@ -45,13 +45,9 @@ function runView(reviewed: Reviewed): Html {
 export function walkthroughPage(runs: Reviewed[]): string {
   const [{ verdict }] = runs as [Reviewed];
   const title = runs.length > 1 ? `${runs.length} patches` : `${verdict.outcome}: ${verdict.patch.name}`;
-  const overview =
-    runs.length > 1 &&
-    list(
-      runs,
-      Infinity,
-      (each) => html`${outcomeTag(each)} <a href="#run-${each.verdict.run}">${each.verdict.patch.name}</a>`,
-    );
+  const link = (each: Reviewed): Html =>
+    html`${outcomeTag(each)} <a href="#run-${each.verdict.run}">${each.verdict.patch.name}</a>`;
+  const overview = runs.length > 1 && list(runs, Infinity, link);
   return pagesWithStyle(STYLE, readFileSync(SCRIPT, 'utf8'))(
     `${title} on ${verdict.case}`,
     html`<div class="bar"><b>patchassay</b><button type="button" data-do="finish">Your review</button>

@@ -1,10 +1,10 @@
-import type { Gap, Question } from '../../verdict/verdict.ts';
-import { ANSWER_TONES, checkView, QUESTION_LABELS } from '../html/evidence.ts';
+import type { Gap } from '../../verdict/verdict.ts';
+import { ANSWER_TONES, checkView } from '../html/evidence.ts';
 import { type Content, type Html, html } from '../html/html.ts';
 import { facts, list } from '../html/parts.ts';
 import type { Reviewed } from '../review/reviewed.ts';
-import { outcomeLabel } from '../review/sides.ts';
-import { BLAME, meaning, outcomeStyle, tellStrength } from '../terminal.ts';
+import { outcomeStyle } from '../terminal.ts';
+import { answerRows, BLAME, meaning, outcomeLabel, tellStrength } from '../words.ts';
 import { headingOf, quoted, sentence } from './cards.ts';
 
 const TONES: Record<string, string> = { green: 'good', red: 'bad', yellow: 'unsure' };
@@ -20,23 +20,33 @@ const gapView = ({ code, blame, summary, detail }: Gap): Content => [
 export const outcomeTag = ({ verdict }: Reviewed): Html =>
   html`<b class="outcome ${TONES[outcomeStyle(verdict.outcome)]}">${outcomeLabel(verdict)}</b>`;
 
+function runFacts({ verdict, record: { source, author, reviewers } }: Reviewed): Content {
+  const { run, patch, intended, disclosure } = verdict;
+  return facts([
+    ['Intended leads', intended && list(intended, Infinity, ({ summary }) => sentence(summary))],
+    ['Run', html`<code>${run}</code>`],
+    ['Patch', html`<code>sha256:${patch.sha256}</code>`],
+    ['Base', source && html`<code>${source.commit ?? `sha256:${source.sha256}`}</code>`],
+    ['Author', author],
+    ['May accept', reviewers?.join(', ')],
+    ['Verifier', `patchassay ${disclosure.version}, in ${disclosure.sandbox}, with seed ${disclosure.seed}`],
+  ]);
+}
+
 /** The three answers and what was never tested, then a list of all that the walkthrough points at. */
 export function summaryView(reviewed: Reviewed): Html {
-  const { verdict, record, decisions, marks } = reviewed;
-  const { run, patch, answers, checks, strength, untested, disclosure } = verdict;
+  const { verdict, decisions, marks } = reviewed;
+  const { run, patch, answers, checks, strength, untested } = verdict;
   const passed = checks.filter((check) => check.passed).length;
   return html`<header class="stop" tabindex="-1">
     <h1>${outcomeTag(reviewed)} ${patch.name} <span class="soft">on ${verdict.case}</span></h1>
     <p>${meaning(verdict)}</p>
-    <dl class="three">${Object.entries(QUESTION_LABELS).map(([question, label]) => {
-      const answer = answers[question as Question];
-      return html`<div class="${ANSWER_TONES[answer]}"><dt>${label}?</dt><dd>${answer}</dd></div>`;
-    })}</dl>
+    <dl class="three">${answerRows(answers).map(([label, answer]) => html`<div class="${ANSWER_TONES[answer]}"><dt>${label}</dt><dd>${answer}</dd></div>`)}</dl>
     ${part('Never tested', untested.length > 0 ? untested : ["Whatever the case's checks and searches do not try."], sentence)}
     ${part('Evidence that is missing', verdict.gaps, gapView)}
     ${part('To look at', marks, (mark) => {
-      const { id, tone, label, summary } = headingOf(mark);
-      return html`<a class="tag ${tone}" href="#${id}-${run}">${label}</a> ${sentence(summary)}`;
+      const { id, tone, label } = headingOf(mark);
+      return html`<a class="tag ${tone}" href="#${id}-${run}">${label}</a> ${sentence(mark.summary)}`;
     })}
     ${strength && part('Strength', [tellStrength(strength)], sentence)}
     ${part('Repairs made to read the patch', patch.repairs, sentence)}
@@ -46,22 +56,5 @@ export function summaryView(reviewed: Reviewed): Html {
     ])}
     <details><summary>Checks: ${passed} of ${checks.length} passed. How this was run</summary>
     ${list(checks, Infinity, (check) => checkView(check))}
-    ${facts([
-      [
-        'Intended leads',
-        verdict.intended && list(verdict.intended, Infinity, ({ summary }) => sentence(summary)),
-      ],
-      ['Run', html`<code>${run}</code>`],
-      ['Patch', html`<code>sha256:${patch.sha256}</code>`],
-      [
-        'Base',
-        record.source && html`<code>${record.source.commit ?? `sha256:${record.source.sha256}`}</code>`,
-      ],
-      ['Author', record.author],
-      ['May accept', record.reviewers?.join(', ')],
-      [
-        'Verifier',
-        `patchassay ${disclosure.version}, in ${disclosure.sandbox}, with seed ${disclosure.seed}`,
-      ],
-    ])}</details></header>`;
+    ${runFacts(reviewed)}</details></header>`;
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fraction } from '../../../src/report/bench/format.ts';
-import { GRADES, type Group } from '../../../src/report/bench/report.ts';
-import { type Attempt, STATUSES } from '../../../src/store/bench/attempt.ts';
+import type { Group } from '../../../src/report/bench/report.ts';
+import { type Attempt, GRADES, STATUSES } from '../../../src/store/bench/attempt.ts';
 import { OUTCOMES } from '../../../src/verdict/verdict.ts';
 import { graded, groupOf, manifestOf, publishedTable, reportOf, sweep, ungraded } from './rows.ts';
 

@@ -1,11 +1,13 @@
 import { pick } from 'es-toolkit/object';
-import { type Attempt, describeKey } from '../../../store/bench/attempt.ts';
+import { type Attempt, describeKey, KEY_FIELDS } from '../../../store/bench/attempt.ts';
 import { InputError } from '../../../verdict/input-error.ts';
+import { QUESTIONS } from '../../words.ts';
 import { counted } from '../format.ts';
-import { splitBy } from '../groups.ts';
+import { byKey, splitBy } from '../groups.ts';
 import type { ReportWarning } from '../report.ts';
+import { warn } from '../warnings.ts';
 import type { Agreement, TopicAgreement } from './agreement.ts';
-import { fold, KEY_FIELDS, type Label, placeOf, QUESTIONS, TOPICS, type Topic } from './label.ts';
+import { fold, type Label, placeOf, TOPICS, type Topic } from './label.ts';
 import { graderSays, score } from './score.ts';
 
 function refuseAmbiguous(label: Label, fitting: Attempt[]): never {
@@ -46,37 +48,22 @@ function mirrorsGrader(topic: Topic, labeled: Map<Attempt, Label[]>): boolean {
 }
 
 function warningsOf(scores: Record<Topic, TopicAgreement>, labeled: Map<Attempt, Label[]>): ReportWarning[] {
-  const warnings: ReportWarning[] = [];
   const mirrored = TOPICS.filter((topic) => mirrorsGrader(topic, labeled));
-  if (mirrored.length > 0)
-    warnings.push({
-      code: 'labels-mirror-grader',
-      summary:
-        `Every label for ${quoted(mirrored)} is the grader's own answer. ` +
-        'If those columns came from an export, the agreement measures nothing.',
-    });
   const partial = QUESTIONS.filter((question) => scores[question].leftOut.unrecorded > 0);
-  if (partial.length > 0)
-    warnings.push({
-      code: 'answers-not-recorded',
-      summary:
-        `Some attempts have no \`answers\`, so ${quoted(partial)} could be scored only where the outcome ` +
-        'implies them. That is no fair sample, and can hide misses.',
-    });
-  if (labeled.size === 0)
-    warnings.push({
-      code: 'no-labeled-attempts',
-      summary: 'No label fits a graded attempt. Check the names of the cases and agents.',
-    });
   const { tied } = scores.overall.leftOut;
-  if (tied > 0)
-    warnings.push({
-      code: 'reviewers-tied',
-      summary:
-        `Reviewers are evenly split on ${counted(tied, 'attempt')}. ` +
-        'Leaving out such hard ones flatters the grader.',
-    });
-  return warnings;
+  return warn({
+    'labels-mirror-grader':
+      mirrored.length > 0 &&
+      `Every label for ${quoted(mirrored)} is the grader's own answer. If those columns came from an export, the agreement measures nothing.`,
+    'answers-not-recorded':
+      partial.length > 0 &&
+      `Some attempts have no \`answers\`, so ${quoted(partial)} could be scored only where the outcome implies them. That is no fair sample, and can hide misses.`,
+    'no-labeled-attempts':
+      labeled.size === 0 && 'No label fits a graded attempt. Check the names of the cases and agents.',
+    'reviewers-tied':
+      tied > 0 &&
+      `Reviewers are evenly split on ${counted(tied, 'attempt')}. Leaving out such hard ones flatters the grader.`,
+  });
 }
 
 /** The grader's own error, as reviewers' labels show it. */
@@ -93,12 +80,7 @@ export function agreementOf(attempts: Attempt[], labels: Label[]): Agreement {
       ungraded.push({ line, ...pick(attempt, KEY_FIELDS), status: attempt.status });
     else if (!labeled.get(attempt)?.push(label)) labeled.set(attempt, [label]);
   }
-  const scores = {
-    overall: score('overall', labeled),
-    closed: score('closed', labeled),
-    preserved: score('preserved', labeled),
-    noNewFlaw: score('noNewFlaw', labeled),
-  };
+  const scores = byKey(TOPICS, (topic) => score(topic, labeled));
   const warnings = warningsOf(scores, labeled);
   return { labels: labels.length, attempts: labeled.size, ...scores, unmatched, ungraded, warnings };
 }

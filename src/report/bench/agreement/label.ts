@@ -1,12 +1,9 @@
 import type { Answer, Question } from '../../../verdict/verdict.ts';
-
-export const QUESTIONS: Question[] = ['closed', 'preserved', 'noNewFlaw'];
+import { QUESTIONS } from '../../words.ts';
 
 /** `overall` asks whether the patch is a clean fix. */
 export type Topic = 'overall' | Question;
 export const TOPICS: Topic[] = ['overall', ...QUESTIONS];
-
-export const KEY_FIELDS = ['case', 'agent', 'condition', 'repeat'] as const;
 
 /** One reviewer's word on one attempt. The names are untrusted text. */
 export interface Label {

@@ -2,8 +2,9 @@ import { STATUSES } from '../../../store/bench/attempt.ts';
 import { MIB, readTextFile } from '../../../store/json-file.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { type Answer, OUTCOMES } from '../../../verdict/verdict.ts';
+import { QUESTIONS } from '../../words.ts';
 import { GATES } from '../report.ts';
-import { type Label, placeOf, QUESTIONS } from './label.ts';
+import { type Label, placeOf } from './label.ts';
 import { type LabelRow, rowsOf, squeeze } from './rows.ts';
 
 const MOST_BYTES = 64 * MIB;

@@ -3,6 +3,7 @@ import { inert } from '../../inert.ts';
 import { hang, type Screen } from '../../paint.ts';
 import { counted, fraction, interval, percent, someOf, whole } from '../format.ts';
 import type { Rate } from '../report.ts';
+import { warningLines } from '../warnings.ts';
 import type { Agreement, TopicAgreement } from './agreement.ts';
 import { TOPICS, type Topic } from './label.ts';
 
@@ -79,25 +80,15 @@ function unusedLines({ unmatched, ungraded }: Agreement, screen: Screen): string
     names.length === 0
       ? []
       : hang('Not used: ', inert(`${counted(names.length, 'label')} ${what}: ${someOf(names)}`), screen);
-  return [
-    ...list(
-      unmatched.map((label) => `${label.case} by ${label.agent} (line ${label.line})`),
-      'with no attempt',
-    ),
-    ...list(
-      ungraded.map((label) => `${label.case} by ${label.agent} (line ${label.line}, ${label.status})`),
-      'whose attempt was not graded',
-    ),
-  ];
+  const unknown = unmatched.map((label) => `${label.case} by ${label.agent} (line ${label.line})`);
+  const unjudged = ungraded.map((row) => `${row.case} by ${row.agent} (line ${row.line}, ${row.status})`);
+  return [...list(unknown, 'with no attempt'), ...list(unjudged, 'whose attempt was not graded')];
 }
 
 /** The section of a report on the grader's own error, with no line end after it. */
 export function renderAgreement(agreement: Agreement, screen: Screen): string {
   const { paint } = screen;
-  const notes = [
-    ...unusedLines(agreement, screen),
-    ...agreement.warnings.flatMap(({ summary }) => hang(paint('yellow', 'Warning: '), summary, screen)),
-  ];
+  const notes = [...unusedLines(agreement, screen), ...warningLines(agreement.warnings, screen)];
   return [
     `${paint('bold', 'The grader against reviewers')}: ${counted(agreement.labels, 'label')}, ` +
       `${counted(agreement.attempts, 'graded attempt')}`,

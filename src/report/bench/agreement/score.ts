@@ -1,11 +1,11 @@
 import { pick } from 'es-toolkit/object';
 import { cohenKappa, fleissKappa } from '../../../stats/kappa.ts';
-import { type Attempt, describeKey } from '../../../store/bench/attempt.ts';
+import { type Attempt, describeKey, KEY_FIELDS } from '../../../store/bench/attempt.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import type { Answer, Answers, Outcome } from '../../../verdict/verdict.ts';
 import { rateOf } from '../rate.ts';
 import type { Ceiling, TopicAgreement } from './agreement.ts';
-import { fold, KEY_FIELDS, type Label, placeOf, type Topic } from './label.ts';
+import { fold, type Label, placeOf, type Topic } from './label.ts';
 
 // What `conclude` guarantees of each outcome, and no more: `clean` may leave new flaws unexamined,
 // and `incomplete` may come from unmet intent, which leaves `closed` unknown.

@@ -1,9 +1,10 @@
+import { sortBy, uniqBy } from 'es-toolkit/array';
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import type { BenchResults } from '../../../store/bench/results.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { inert } from '../../inert.ts';
 import { whole } from '../format.ts';
-import { byName, namesOf, splitBy } from '../groups.ts';
+import { type NonEmpty, namesOf, splitBy } from '../groups.ts';
 import type { Both, Contender } from './comparison.ts';
 
 const MOST_LISTED = 30;
@@ -32,14 +33,11 @@ const fits = (attempt: Attempt, { agent, condition }: SideChoice): boolean =>
     : condition === attempt.condition && (agent === undefined || agent === attempt.agent);
 
 function refuse(problem: string, attempts: Attempt[]): never {
-  const groups = splitBy(attempts, ({ agent, condition }) => JSON.stringify([agent, condition]));
-  const rows = [...groups.values()].map(([first]) => first as Attempt);
   // `a@b` under `c` and `a` under `b@c` look alike, so such names are spelled out.
-  const lines = rows
-    .map((row) =>
-      /@.*@/s.test(fullName(row)) ? `${fullName(row)}  (condition ${row.condition})` : fullName(row),
-    )
-    .sort(byName);
+  const nameOf = (row: Attempt): string =>
+    /@.*@/s.test(fullName(row)) ? `${fullName(row)}  (condition ${row.condition})` : fullName(row);
+  const rows = uniqBy(attempts, ({ agent, condition }) => JSON.stringify([agent, condition]));
+  const lines = rows.map(nameOf).sort();
   const rest = lines.length - MOST_LISTED;
   const listed = [...lines.slice(0, MOST_LISTED), ...(rest > 0 ? [`and ${whole(rest)} more`] : [])];
   throw new InputError(
@@ -47,7 +45,7 @@ function refuse(problem: string, attempts: Attempt[]): never {
   );
 }
 
-function candidates(choice: SideChoice, pool: boolean): Attempt[][] {
+function candidates(choice: SideChoice, pool: boolean): NonEmpty<Attempt>[] {
   const { path, results, agent, condition } = choice;
   if (results.attempts.length === 0) throw new InputError(`${path}: There are no attempts to compare.`);
   const fitting = results.attempts.filter((attempt) => fits(attempt, choice));
@@ -59,37 +57,32 @@ function candidates(choice: SideChoice, pool: boolean): Attempt[][] {
 }
 
 function theOne(choice: SideChoice, pool: boolean): Attempt[] {
-  const [first = [], ...others] = candidates(choice, pool);
+  const [first = [], ...others]: Attempt[][] = candidates(choice, pool);
   if (others.length === 0) return first;
   const all = first.concat(others.flat());
-  if (all.every(({ agent }) => agent === first[0]?.agent))
+  const { path, agent } = choice;
+  if (all.every((attempt) => attempt.agent === first[0]?.agent))
     refuse(
-      `In ${choice.path}, "${first[0]?.agent}" ran under ${others.length + 1} conditions. ` +
+      `In ${path}, "${first[0]?.agent}" ran under ${others.length + 1} conditions. ` +
         'Name one as AGENT@CONDITION or with --condition, or add --pool.',
       all,
     );
-  return choice.agent === undefined
-    ? refuse(`${choice.path} holds several agents. Pick one with --agent.`, all)
-    : refuse(
-        `In ${choice.path}, "${choice.agent}" can be read in two ways. Give --condition for each side.`,
-        all,
-      );
+  if (agent === undefined) refuse(`${path} holds several agents. Pick one with --agent.`, all);
+  refuse(`In ${path}, "${agent}" can be read in two ways. Give --condition for each side.`, all);
 }
 
 /** One choice for both sides must leave two groups. They go by name, as the order of rows is chance. */
 function theTwo(choice: SideChoice, pool: boolean): Attempt[][] {
   const groups = candidates(choice, pool);
+  const { path, results } = choice;
   if (groups.length === 1)
-    refuse(
-      `Both sides would be the same attempts of ${choice.path}. Name two, or a second file.`,
-      choice.results.attempts,
-    );
+    refuse(`Both sides would be the same attempts of ${path}. Name two, or a second file.`, results.attempts);
   if (groups.length > 2)
     refuse(
-      `${choice.path} holds ${whole(groups.length)} groups. Name two: bench compare RESULTS A B.`,
+      `${path} holds ${whole(groups.length)} groups. Name two: bench compare RESULTS A B.`,
       groups.flat(),
     );
-  return groups.sort(([a], [b]) => byName(fullName(a as Attempt), fullName(b as Attempt)));
+  return sortBy(groups, [([first]) => fullName(first)]);
 }
 
 /** Finds the attempts that each side means. Anything but one reading is an error that lists the choices. */
@@ -104,7 +97,7 @@ export function chooseSides({ a, b }: Both<SideChoice>, pool: boolean): Both<Com
     refuse('The two sides share attempts. Name two that differ.', a.results.attempts);
 
   const side = ({ path, results }: SideChoice, attempts: Attempt[]): ComparedSide => ({
-    contender: { ...namesOf(attempts), ...(!isOneSource && { source: path }) },
+    contender: { ...namesOf(attempts as NonEmpty<Attempt>), ...(!isOneSource && { source: path }) },
     results: { ...results, attempts },
   });
   return { a: side(a, first), b: side(b, second) };

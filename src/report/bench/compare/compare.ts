@@ -4,7 +4,7 @@ import type { Attempt } from '../../../store/bench/attempt.ts';
 import { InputError } from '../../../verdict/input-error.ts';
 import { inert } from '../../inert.ts';
 import { someOf } from '../format.ts';
-import { byName, counts, heldOutCases, isClean } from '../groups.ts';
+import { counts, heldOutCases, isClean } from '../groups.ts';
 import { talliesOf } from '../rate.ts';
 import { type ComparedSide, chooseSides, type SideChoice } from './choose.ts';
 import type { BenchComparison, Both, Contrast, SideFigures } from './comparison.ts';
@@ -41,7 +41,7 @@ function contrastOf(attempts: Both<Attempt[]>, heldOut: boolean): Contrast {
   const ofB = talliesOf(attempts.b.filter(counts), isClean);
   const byCase: Contrast['byCase'] = [];
   const unpaired: Contrast['unpaired'] = { onlyA: [], onlyB: [], neither: [] };
-  for (const id of [...new Set(attempts.a.concat(attempts.b).map((row) => row.case))].sort(byName)) {
+  for (const id of [...new Set(attempts.a.concat(attempts.b).map((row) => row.case))].sort()) {
     const [a, b] = [ofA.get(id), ofB.get(id)];
     if (a && b) byCase.push({ case: id, a, b });
     else unpaired[a ? 'onlyA' : b ? 'onlyB' : 'neither'].push(id);
@@ -63,10 +63,7 @@ function contrastOf(attempts: Both<Attempt[]>, heldOut: boolean): Contrast {
   };
 }
 
-export function compare(
-  choices: Both<SideChoice>,
-  { pool = false }: { pool?: boolean } = {},
-): BenchComparison {
+export function compare(choices: Both<SideChoice>, { pool = false } = {}): BenchComparison {
   const sides = chooseSides(choices, pool);
   // A case that either source holds out is held out for both.
   const heldOut = new Set([...heldOutCases(choices.a.results), ...heldOutCases(choices.b.results)]);

@@ -2,6 +2,7 @@ import { FEWEST_TELLING_CASES } from '../../../stats/paired.ts';
 import { inert } from '../../inert.ts';
 import { hang, type Screen } from '../../paint.ts';
 import { counted, percent, points, someOf, whole } from '../format.ts';
+import { warningLines } from '../warnings.ts';
 import type { BenchComparison, Contender, Contrast, SideFigures } from './comparison.ts';
 
 /** Only 0 shows as 0.0, so that rounding never puts an end of the interval on it. */
@@ -78,6 +79,6 @@ export function renderComparison({ a, b, comparisons, warnings }: BenchCompariso
     `${paint('bold', 'B')}  ${nameOf(b)}`,
     ...comparisons.flatMap((contrast) => contrastLines(contrast, titleOf(contrast), screen)),
     ...(warnings.length > 0 ? [''] : []),
-    ...warnings.flatMap(({ summary }) => hang(paint('yellow', 'Warning: '), inert(summary), screen)),
+    ...warningLines(warnings, screen),
   ].join('\n');
 }

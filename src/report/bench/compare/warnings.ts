@@ -66,8 +66,10 @@ export const comparisonWarnings = (
   contrasts: Contrast[],
   pool: boolean,
 ): ReportWarning[] => [
-  ...warn('exclusions-exceed-difference', contrasts.map(exclusions)),
-  ...warn('mixed-grading', [mixedGrading(sides, contrasts)]),
-  ...warn('different-conditions', [confounded(sides)]),
+  ...warn({
+    'exclusions-exceed-difference': contrasts.map(exclusions),
+    'mixed-grading': mixedGrading(sides, contrasts),
+    'different-conditions': confounded(sides),
+  }),
   ...inherited(sides, pool),
 ];

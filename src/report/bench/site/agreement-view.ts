@@ -1,9 +1,9 @@
 import { describeKey } from '../../../store/bench/attempt.ts';
-import { QUESTION_LABELS } from '../../html/evidence.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { list, note, table } from '../../html/parts.ts';
+import { QUESTION_LABELS } from '../../words.ts';
 import type { TopicAgreement } from '../agreement/agreement.ts';
-import { TOPICS } from '../agreement/label.ts';
+import { TOPICS, type Topic } from '../agreement/label.ts';
 import { leftOutText } from '../agreement/render.ts';
 import { counted, interval, percent, whole } from '../format.ts';
 import type { Report } from '../report.ts';
@@ -14,6 +14,18 @@ const MOST_DISAGREEMENTS = 200;
 const LABELS = { overall: 'Clean', ...QUESTION_LABELS };
 
 const kappaOf = (kappa: number | null): Content => (kappa === null ? NO_FIGURE : kappa.toFixed(2));
+
+const COLUMNS: Record<string, (result: TopicAgreement) => Content> = {
+  Agreement: ({ agreement }) => rateCell(agreement),
+  "Cohen's kappa": ({ kappa }) => kappaOf(kappa),
+  'False alarms': ({ falseAlarms }) => rateCell(falseAlarms),
+  Misses: ({ misses }) => rateCell(misses),
+  'Two reviewers agree': ({ reviewers }) =>
+    reviewers &&
+    html`${percent(reviewers.agreement)} <small>${counted(reviewers.attempts, 'attempt')}</small><small class="under">kappa ${kappaOf(reviewers.kappa)}</small>`,
+  'Grader and one reviewer agree': ({ reviewers }) =>
+    reviewers && html`${percent(reviewers.graderAgreement)}<small class="under">same attempts</small>`,
+};
 
 /** One sentence, to stand beside the scores. */
 export function agreementLine({ agreement }: Report): Content {
@@ -41,23 +53,10 @@ export function agreementView({ agreement }: Report): Content {
   const topics = TOPICS.filter((topic) => agreement[topic].agreement.of > 0);
   const unused = agreement.unmatched.length + agreement.ungraded.length;
   const { disagreements } = agreement.overall;
-  const row = (topic: (typeof topics)[number]): Content[] => {
-    const { agreement: rate, kappa, falseAlarms, misses, reviewers } = agreement[topic];
-    const ceiling = reviewers
-      ? html`${percent(reviewers.agreement)} <small>${counted(reviewers.attempts, 'attempt')}</small><small class="under">kappa ${kappaOf(reviewers.kappa)}</small>`
-      : NO_FIGURE;
-    return [
-      html`<bdi>${LABELS[topic]}?</bdi>`,
-      rateCell(rate),
-      kappaOf(kappa),
-      rateCell(falseAlarms),
-      rateCell(misses),
-      ceiling,
-      reviewers
-        ? html`${percent(reviewers.graderAgreement)}<small class="under">same attempts</small>`
-        : NO_FIGURE,
-    ];
-  };
+  const row = (topic: Topic): Content[] => [
+    html`<bdi>${LABELS[topic]}?</bdi>`,
+    ...Object.values(COLUMNS).map((cell) => cell(agreement[topic]) ?? NO_FIGURE),
+  ];
   return [
     html`<p>From ${counted(agreement.labels, 'label')} on ${counted(agreement.attempts, 'graded attempt')}.
       ${unused > 0 && `${counted(unused, 'label')} had no graded attempt.`}
@@ -68,15 +67,7 @@ export function agreementView({ agreement }: Report): Content {
       table({
         label: 'Agreement with reviewers',
         kind: 'figures',
-        head: [
-          'Question',
-          'Agreement',
-          "Cohen's kappa",
-          'False alarms',
-          'Misses',
-          'Two reviewers agree',
-          'Grader and one reviewer agree',
-        ],
+        head: ['Question', ...Object.keys(COLUMNS)],
         rows: topics.map(row),
       }),
     html`<div class="cards">${topics.map((topic) => matrixView(LABELS[topic], agreement[topic]))}</div>`,

@@ -1,7 +1,7 @@
 import type { Attempt } from '../../../store/bench/attempt.ts';
 import type { Gates } from '../../../verdict/verdict.ts';
 import { diffView } from '../../html/diff.ts';
-import { answersView, evidenceView, type ShownEvidence } from '../../html/evidence.ts';
+import { answersView, evidenceView } from '../../html/evidence.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { block, note, startOf } from '../../html/parts.ts';
 import { counted, dollars, duration, whole } from '../format.ts';
@@ -11,13 +11,6 @@ import { named } from './frame.ts';
 import type { KeptFiles } from './kept.ts';
 import { markOf, signOf } from './marks.ts';
 import type { ShownAttempts } from './plan.ts';
-import type { Published } from './published.ts';
-
-export interface Sources {
-  open: Published['open'];
-  kept: KeptFiles;
-  scrub: (evidence: ShownEvidence) => ShownEvidence;
-}
 
 const MOST_PATCH_LINES = 2000;
 const MOST_REPEATS_NAMED = 12;
@@ -33,7 +26,7 @@ function fitted(room: number, show: (share: number) => Html): Html {
   return view;
 }
 
-function patchView({ patchSha256, status }: Attempt, { kept }: Sources, room: number): Content {
+function patchView({ patchSha256, status }: Attempt, kept: KeptFiles, room: number): Content {
   if (!patchSha256) return status === 'graded' && note('The results name no patch for this attempt.');
   const patch = kept.patch(patchSha256);
   if (patch.problem !== undefined) return note(`The patch's file ${patch.problem}.`);
@@ -45,26 +38,20 @@ function patchView({ patchSha256, status }: Attempt, { kept }: Sources, room: nu
       const next = patch.bytes.indexOf('\n', end) + 1;
       end = next > 0 && next < most ? next : most;
     }
-    return html`<h4>Patch</h4>${diffView(patch.bytes.toString('utf8', 0, end))}${
-      end < patch.size &&
-      note(
-        html`Cut: this is the first ${whole(end)} of ${whole(patch.size)} bytes. The whole patch is <code>patches/${patchSha256}.diff</code> in the raw results.`,
-      )
-    }`;
+    const cut = html`Cut: this is the first ${whole(end)} of ${whole(patch.size)} bytes. The whole patch is <code>patches/${patchSha256}.diff</code> in the raw results.`;
+    return html`<h4>Patch</h4>${diffView(patch.bytes.toString('utf8', 0, end))}${end < patch.size && note(cut)}`;
   });
 }
 
-function runView(attempt: Attempt, { kept, scrub }: Sources, room: number): Content {
+function runView(attempt: Attempt, kept: KeptFiles, room: number): Content {
   if (!attempt.run)
     return attempt.status === 'graded' && note('The results name no run, so there is no evidence to show.');
-  const run = kept.evidence(attempt.run, attempt);
+  const run = kept.evidence(attempt.run, attempt.case);
   if (run.problem !== undefined) return note(`The verdict of run ${attempt.run} ${run.problem}.`);
-  const evidence = scrub(run.evidence);
-  return fitted(
-    room * 2,
-    (share) =>
-      html`${evidenceView(evidence, { items: Math.ceil(20 * share), characters: Math.max(200, 4000 * share) })}`,
-  );
+  return fitted(room * 2, (share) => {
+    const limits = { items: Math.ceil(20 * share), characters: Math.max(200, 4000 * share) };
+    return html`${evidenceView(run.evidence, limits)}`;
+  });
 }
 
 const gatesView = (gates: Gates): Html =>
@@ -93,13 +80,13 @@ function particulars({ attempts }: ShownAttempts): string {
 }
 
 /** One attempt's result, evidence and patch. `room` bounds each of the last two. With none, they are left out. */
-export function attemptView(entry: ShownAttempts, sources: Sources, room: number): Html {
+export function attemptView(entry: ShownAttempts, kept: KeptFiles, room: number): Html {
   const [attempt] = entry.attempts;
   const { agent, condition, status, answers, gates, reason, heldOut } = attempt;
   const [mark, grade] = [markOf(attempt), gradeOf(attempt)];
   const isGraded = status === 'graded';
   const details = (): Content => {
-    if (!sources.open.has(attempt.case))
+    if (!kept.isOpen(attempt.case))
       return note(
         `This case is ${heldOut ? 'held out' : 'not known to be open'}, so its patches, evidence and reasons are withheld.`,
       );
@@ -107,8 +94,8 @@ export function attemptView(entry: ShownAttempts, sources: Sources, room: number
       return note('The site is at its size limit. The patch and the evidence are in the raw results.');
     return [
       reason && html`<h4>Reason</h4>${block(startOf(reason, Math.min(2000, room)))}`,
-      patchView(attempt, sources, room),
-      runView(attempt, sources, room),
+      patchView(attempt, kept, room),
+      runView(attempt, kept, room),
     ];
   };
   return html`<article id="${entry.anchor}"><div class="top"><h3><a href="#${entry.anchor}">${named(agent)}</a></h3>

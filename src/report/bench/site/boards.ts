@@ -7,9 +7,7 @@ import { named, shortName } from './frame.ts';
 
 /** The groups that may be compared: one condition, on the open cases or on the held-out ones. */
 export interface Board {
-  title: Html;
   label: string;
-  anchor: string;
   groups: Group[];
 }
 
@@ -21,35 +19,23 @@ export const boardTitle = (condition: string, heldOut: boolean, isPooled = false
 export const boardLabel = (condition: string, heldOut: boolean): string =>
   `${heldOut ? 'held-out' : 'open'} cases, condition ${shortName(condition)}`;
 
-export function boardsOf(report: Report): Board[] {
-  const parts = splitBy(report.groups.slice(0, MOST_GROUPS), ({ heldOut, condition, pooled }) =>
+/** A section for each board, under its title. */
+export function boardsView({ groups }: Report, view: (board: Board) => Content): Html {
+  const parts = splitBy(groups.slice(0, MOST_GROUPS), ({ heldOut, condition, pooled }) =>
     JSON.stringify([heldOut, pooled ?? condition]),
   );
-  return [...parts.values()].map((groups, at) => {
-    const { condition, heldOut, pooled } = groups[0] as Group;
-    return {
-      title: boardTitle(condition, heldOut, !!pooled),
-      label: boardLabel(condition, heldOut),
-      anchor: `board-${at + 1}`,
-      groups,
-    };
+  const boards = [...parts.values()].map((own, at) => {
+    const [{ condition, heldOut, pooled }] = own;
+    const body = view({ label: boardLabel(condition, heldOut), groups: own });
+    return { anchor: `board-${at + 1}`, title: boardTitle(condition, heldOut, !!pooled), body };
   });
+  // With many agents, a second condition or the held-out cases start screens below the first board.
+  const links = boards.map(({ anchor, title }) => html`<a href="#${anchor}">${title}</a>`);
+  const cut = html`This page shows the first ${MOST_GROUPS} of ${whole(groups.length)} groups. <a href="rates.csv" download>rates.csv</a> has them all.`;
+  return html`${boards.length > 1 && html`<nav class="contents" aria-label="On this page">${links}</nav>`}
+    ${boards.map(({ anchor, title, body }) => html`<section id="${anchor}"><h2>${title}</h2>\n${body}</section>`)}
+    ${groups.length > MOST_GROUPS && note(cut)}`;
 }
-
-/** With many agents, a second condition or the held-out cases start screens below the first board. */
-export function boardLinks(report: Report): Content {
-  const boards = boardsOf(report);
-  return (
-    boards.length > 1 &&
-    html`<nav class="contents" aria-label="On this page">${boards.map(({ anchor, title }) => html`<a href="#${anchor}">${title}</a>`)}</nav>`
-  );
-}
-
-export const groupsNotShown = ({ groups }: Report): Content =>
-  groups.length > MOST_GROUPS &&
-  note(
-    html`This page shows the first ${MOST_GROUPS} of ${whole(groups.length)} groups. <a href="rates.csv" download>rates.csv</a> has them all.`,
-  );
 
 export const NO_FIGURE = html`<span class="soft">n/a</span>`;
 

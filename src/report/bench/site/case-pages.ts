@@ -1,15 +1,20 @@
 import { posix } from 'node:path';
+import { uniq } from 'es-toolkit/array';
+import { memoize } from 'es-toolkit/function';
+import { mapValues } from 'es-toolkit/map';
 import { sumBy } from 'es-toolkit/math';
+import type { Attempt } from '../../../store/bench/attempt.ts';
 import { MIB } from '../../../store/json-file.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { note, startOf } from '../../html/parts.ts';
 import { whole } from '../format.ts';
 import { splitBy } from '../groups.ts';
-import { attemptView, type Sources } from './attempt-view.ts';
+import { attemptView } from './attempt-view.ts';
 import type { SiteFiles } from './folder.ts';
 import { framed, named, pager, shortName } from './frame.ts';
+import type { KeptFiles } from './kept.ts';
 import { markOf, signOf } from './marks.ts';
-import type { CasePage, GridCell, ShownAttempts, SitePlan } from './plan.ts';
+import type { CasePage, GridCell, SitePlan } from './plan.ts';
 import type { Published } from './published.ts';
 import { withoutTokens } from './secrets.ts';
 
@@ -21,15 +26,15 @@ const SITE_CHARACTERS = 700 * MIB;
 /** Where there are many repeats, the way to the first attempt of each outcome. */
 function tallyView(cell: GridCell): Html {
   const parts = [...splitBy(cell.entries, ({ attempts }) => markOf(attempts[0]))].map(([mark, entries]) => {
-    const { path, anchor } = entries[0] as ShownAttempts;
+    const { path, anchor } = entries[0];
     const count = sumBy(entries, ({ attempts }) => attempts.length);
     return html`<li>${signOf(mark)} <a href="${posix.basename(path)}#${anchor}">${mark.label}: ${whole(count)}</a></li>`;
   });
   return html`<ul class="legend"><li><span><b>${named(cell.agent)}</b> <span class="soft">under ${named(cell.condition)}</span></span></li>${parts}</ul>`;
 }
 
-function caseHeading(id: string, entries: ShownAttempts[], published: Published, isAlone: boolean): Content {
-  const { language, weakness, heldOut } = (entries[0] as ShownAttempts).attempts[0];
+function caseHeading(first: Attempt, published: Published, isAlone: boolean): Content {
+  const { case: id, language, weakness, heldOut } = first;
   const { title, validation } = published.cases.get(id) ?? {};
   const tags = [language, weakness, heldOut && 'held out'].filter((tag) => typeof tag === 'string');
   return [
@@ -41,22 +46,15 @@ function caseHeading(id: string, entries: ShownAttempts[], published: Published,
   ];
 }
 
-export function casePages(published: Published, plan: SitePlan, sources: Sources): SiteFiles {
-  const pathsByCase = new Map<string, string[]>();
-  for (const { path, entries } of plan.pages)
-    for (const id of new Set(entries.map(({ cell }) => cell.case))) {
-      if (!pathsByCase.has(id)) pathsByCase.set(id, []);
-      pathsByCase.get(id)?.push(posix.basename(path));
-    }
-  const tallies = new WeakMap<GridCell, Html>();
-  const tallyOf = (cell: GridCell): Content => {
-    if (cell.entries.length > 1 && !tallies.has(cell)) tallies.set(cell, tallyView(cell));
-    return tallies.get(cell);
-  };
+export function casePages(published: Published, plan: SitePlan, kept: KeptFiles): SiteFiles {
+  const byCase = splitBy(plan.entries, ({ cell }) => cell.case);
+  const pathsByCase = mapValues(byCase, (own) => uniq(own.map(({ path }) => posix.basename(path))));
+  const tallyOf = memoize((cell: GridCell): Content => cell.entries.length > 1 && tallyView(cell));
+  const mostRoom = Math.min(ROOM.most, ROOM.inSite / plan.entries.length);
   let written = 0;
 
   function render({ path, entries }: CasePage): string {
-    const share = Math.floor(Math.min(ROOM.most, ROOM.onPage / entries.length, ROOM.inSite / plan.entries));
+    const share = Math.floor(Math.min(mostRoom, ROOM.onPage / entries.length));
     const room = written > SITE_CHARACTERS ? 0 : Math.max(ROOM.least, share);
     const cases = [...splitBy(entries, ({ cell }) => cell.case)];
     const isAlone = cases.length === 1;
@@ -65,12 +63,12 @@ export function casePages(published: Published, plan: SitePlan, sources: Sources
       const pages = pager(paths, paths.indexOf(posix.basename(path)));
       const attempts = [...splitBy(own, ({ cell }) => cell)].map(([cell, shown]) => [
         tallyOf(cell),
-        shown.map((entry) => attemptView(entry, sources, room)),
+        shown.map((entry) => attemptView(entry, kept, room)),
       ]);
-      return [caseHeading(id, own, published, isAlone), pages, attempts, pages];
+      return [caseHeading(own[0].attempts[0], published, isAlone), pages, attempts, pages];
     });
     const title = isAlone ? shortName(cases[0]?.[0] ?? '') : 'Attempts';
-    const page = framed({ section: 'grid', title, root: '../' }, [!isAlone && html`<h1>Attempts</h1>`, body]);
+    const page = framed('grid', [!isAlone && html`<h1>Attempts</h1>`, body], title, '../');
     written += page.length;
     return withoutTokens(page);
   }

@@ -1,5 +1,6 @@
+import { upperFirst } from 'es-toolkit/string';
 import { type Attempt, isExcluded } from '../../../store/bench/attempt.ts';
-import type { AgentDisclosure, Intake } from '../../../store/bench/manifest.ts';
+import { type AgentDisclosure, disclosed, type Intake } from '../../../store/bench/manifest.ts';
 import type { Disclosure } from '../../../verdict/verdict.ts';
 import { type Content, type Html, html, lines } from '../../html/html.ts';
 import { facts, list, note, startOf, table } from '../../html/parts.ts';
@@ -8,7 +9,7 @@ import { hidesNothing, splitBy } from '../groups.ts';
 import type { Report } from '../report.ts';
 import { agreementView } from './agreement-view.ts';
 import { definitions } from './definitions.ts';
-import { framed, named } from './frame.ts';
+import { named } from './frame.ts';
 import { linkTo, type ShownAttempts, type SitePlan } from './plan.ts';
 import { type Published, withoutPaths } from './published.ts';
 
@@ -16,19 +17,13 @@ const MOST_ROWS = 500;
 const MOST_NAMES = 200;
 const SETTING_CHARACTERS = { most: 50_000, onPage: 4_000_000 };
 
-const SETTINGS = {
-  prompt: 'Prompt',
-  tools: 'Tools',
-  network: 'Network',
-  history: 'History',
-  limits: 'Limits',
-  versions: 'Versions',
-  notes: 'Notes',
-};
 const NOT_DISCLOSED = html`<i class="soft">Not disclosed</i>`;
 
 const andMore = (all: unknown[], where: string): Content =>
   all.length > MOST_ROWS && note(`And ${whole(all.length - MOST_ROWS)} more, in ${where}.`);
+
+const longText = (text: string, most: number): Html =>
+  html`<span class="text">${lines(startOf(text, most))}</span>`;
 
 const names = (all: string[]): Html =>
   html`${all.slice(0, MOST_NAMES).map((name, at) => [at > 0 && ', ', named(name)])}${
@@ -39,23 +34,19 @@ function agentsView({ manifest }: Published, { cells }: SitePlan): Content {
   const keyOf = ({ agent, condition }: AgentDisclosure): string => JSON.stringify([agent, condition]);
   const given = new Map(manifest?.settings.map((setting) => [keyOf(setting), setting]));
   const all = [...splitBy(cells, keyOf)].map(([key, [cell]]) => given.get(key) ?? (cell as AgentDisclosure));
-  const keys = Object.keys(SETTINGS) as (keyof typeof SETTINGS)[];
+  const keys = Object.keys(disclosed) as (keyof typeof disclosed)[];
   const most = Math.min(
     SETTING_CHARACTERS.most,
     Math.ceil(SETTING_CHARACTERS.onPage / Math.min(all.length, MOST_ROWS) / 2),
   );
+  const partView = (setting: AgentDisclosure, key: keyof typeof disclosed): Content => {
+    const text = setting[key]?.trim();
+    if (!text) return key !== 'notes' && NOT_DISCLOSED;
+    if (key !== 'prompt') return longText(text, Math.ceil(most / 6));
+    return html`<pre class="long" tabindex="0"><code>${lines(startOf(text, most))}</code></pre>`;
+  };
   const view = (setting: AgentDisclosure): Html => {
-    const rows = keys.map((key): [string, Content] => {
-      const text = setting[key]?.trim();
-      if (!text) return [SETTINGS[key], key !== 'notes' && NOT_DISCLOSED];
-      const shown = lines(startOf(text, key === 'prompt' ? most : Math.ceil(most / 6)));
-      return [
-        SETTINGS[key],
-        key === 'prompt'
-          ? html`<pre class="long" tabindex="0"><code>${shown}</code></pre>`
-          : html`<span class="text">${shown}</span>`,
-      ];
-    });
+    const rows = keys.map((key): [string, Content] => [upperFirst(key), partView(setting, key)]);
     return html`<article><h3>${named(setting.agent)} <span class="soft">· condition</span> ${named(setting.condition)}</h3>${facts(rows)}</article>`;
   };
   return [
@@ -83,18 +74,11 @@ function graderFacts(graded: { id: string; grader: Disclosure }[]): [Content, Co
       value: typeof value === 'number' ? whole(value) : startOf(withoutPaths(String(value)), 300),
     }));
   });
+  const withCases = ([value, users]: [string, { id: string }[]]): Html =>
+    html`${value} <span class="soft">for ${users.length > 5 ? counted(users.length, 'case') : names(users.map(({ id }) => id))}</span>`;
   return [...splitBy(settings, ({ term }) => term)].slice(0, MOST_NAMES).map(([term, own]) => {
     const values = [...splitBy(own, ({ value }) => value)];
-    if (values.length === 1) return [term, values[0]?.[0]];
-    return [
-      term,
-      list(
-        values,
-        20,
-        ([value, users]) =>
-          html`${value} <span class="soft">for ${users.length > 5 ? counted(users.length, 'case') : names(users.map(({ id }) => id))}</span>`,
-      ),
-    ];
+    return [term, values.length === 1 ? own[0].value : list(values, 20, withCases)];
   });
 }
 
@@ -125,7 +109,7 @@ function exclusionsView({ cases, open }: Published, { cells }: SitePlan): Conten
   const broken = [...cases.values()].filter(({ validation }) => validation?.problem);
   const reasonOf = ({ case: id, reason }: Attempt): Content =>
     reason
-      ? html`<span class="text">${lines(startOf(reason, 500))}</span>`
+      ? longText(reason, 500)
       : html`<i class="soft">${hidesNothing({ open }, id) ? 'None given' : 'Withheld'}</i>`;
   const row = (entry: ShownAttempts): Content[] => {
     const [attempt] = entry.attempts;
@@ -153,7 +137,7 @@ function exclusionsView({ cases, open }: Published, { cells }: SitePlan): Conten
           andMore(entries, 'attempts.csv'),
         ],
     broken.length > 0 &&
-      html`<h3>Cases that do not validate</h3>${list(broken, MOST_ROWS, ({ id, validation }) => html`<b>${named(id)}</b> <span class="text">${lines(startOf(validation?.problem ?? '', 1000))}</span>`)}`,
+      html`<h3>Cases that do not validate</h3>${list(broken, MOST_ROWS, ({ id, validation }) => html`<b>${named(id)}</b> ${longText(validation?.problem ?? '', 1000)}`)}`,
   ];
 }
 
@@ -183,17 +167,14 @@ function predictionsView({ manifest, doubledRows, tornLine }: Published): Conten
   ];
 }
 
-export const disclosurePage = (published: Published, plan: SitePlan, report: Report): string =>
-  framed(
-    { section: 'disclosure', title: 'Disclosure' },
-    html`<h1>Disclosure</h1>
-      <p>A score means little without its conditions. These are the <a href="#agents">agents' settings</a>,
-      the <a href="#grader">grader's</a>, <a href="#exclusions">what was left out</a>,
-      <a href="#predictions">what was handed in</a>, and <a href="#definitions">how the numbers are defined</a>.</p>
-      <h2 id="agents">Agents</h2>${agentsView(published, plan)}
-      <h2 id="grader">Grader</h2>${graderView(published)}
-      <h2 id="agreement">The grader against reviewers</h2>${agreementView(report)}
-      <h2 id="exclusions">Exclusions</h2>${exclusionsView(published, plan)}
-      <h2 id="predictions">Predictions</h2>${predictionsView(published)}
-      ${definitions()}`,
-  );
+export const disclosureView = (published: Published, plan: SitePlan, report: Report): Html =>
+  html`<h1>Disclosure</h1>
+    <p>A score means little without its conditions. These are the <a href="#agents">agents' settings</a>,
+    the <a href="#grader">grader's</a>, <a href="#exclusions">what was left out</a>,
+    <a href="#predictions">what was handed in</a>, and <a href="#definitions">how the numbers are defined</a>.</p>
+    <h2 id="agents">Agents</h2>${agentsView(published, plan)}
+    <h2 id="grader">Grader</h2>${graderView(published)}
+    <h2 id="agreement">The grader against reviewers</h2>${agreementView(report)}
+    <h2 id="exclusions">Exclusions</h2>${exclusionsView(published, plan)}
+    <h2 id="predictions">Predictions</h2>${predictionsView(published)}
+    ${definitions()}`;

@@ -8,14 +8,13 @@ const LONGEST_NAME = 120;
 
 const page = pagesWithStyle(SITE_STYLE);
 
-export interface PageFrame {
-  section: keyof typeof SECTIONS;
-  title: string;
-  /** The way from the page to the site's root. */
-  root?: string;
-}
-
-export function framed({ section, title, root = '' }: PageFrame, body: Content): string {
+/** `root` is the way from the page to the site's root. */
+export function framed(
+  section: keyof typeof SECTIONS,
+  body: Content,
+  title = SECTIONS[section],
+  root = '',
+): string {
   const tabs = Object.entries(SECTIONS).map(
     ([file, label]) =>
       html`<a href="${root}${file}.html"${file === section && html` aria-current="true"`}>${label}</a>`,

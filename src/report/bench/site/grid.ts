@@ -1,8 +1,8 @@
-import { chunk } from 'es-toolkit/array';
+import { chunk, sortBy } from 'es-toolkit/array';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { note, table } from '../../html/parts.ts';
 import { counted, whole } from '../format.ts';
-import { byName, counts, isClean, splitBy } from '../groups.ts';
+import { counts, isClean, type NonEmpty, splitBy } from '../groups.ts';
 import type { Report } from '../report.ts';
 import { bar, boardLabel, boardTitle } from './boards.ts';
 import type { SiteFiles } from './folder.ts';
@@ -23,7 +23,7 @@ interface GridBlock {
   heldOut: boolean;
   agents: string[];
   /** The cells that have attempts, case by case. */
-  rows: GridCell[][];
+  rows: NonEmpty<GridCell>[];
 }
 
 /** Columns are in the leaderboard's order. Conditions stay apart even where the report pools them. */
@@ -31,24 +31,19 @@ function blocksOf(all: GridCell[], report: Report): GridBlock[] {
   const places = new Map<string, number>();
   for (const [place, { heldOut, condition, pooled, agent }] of report.groups.entries())
     for (const each of pooled ?? [condition]) places.set(JSON.stringify([heldOut, each, agent]), place);
-  const boards = [...splitBy(all, (cell) => `${Number(cell.heldOut)}${cell.condition}`)];
-  return boards
-    .sort(([a], [b]) => byName(a, b))
-    .flatMap(([, cells]) => {
-      const { condition, heldOut } = cells[0] as GridCell;
-      const byAgent = splitBy(cells, (cell) => cell.agent);
-      const placeOf = (agent: string): number => places.get(JSON.stringify([heldOut, condition, agent])) ?? 0;
-      const ordered = [...byAgent.keys()].sort((a, b) => placeOf(a) - placeOf(b));
-      return chunk(ordered, MOST_COLUMNS).flatMap((agents) => {
-        const byCase = splitBy(
-          agents.flatMap((agent) => byAgent.get(agent) ?? []),
-          (cell) => cell.case,
-        );
-        const rows = [...byCase].sort(([a], [b]) => byName(a, b)).map(([, row]) => row);
-        const height = Math.min(ROWS_ON_A_PAGE, Math.floor(CELLS_ON_A_PAGE / agents.length));
-        return chunk(rows, height).map((part) => ({ condition, heldOut, agents, rows: part }));
-      });
+  const boards = splitBy(all, (cell) => `${Number(cell.heldOut)}${cell.condition}`);
+  return sortBy([...boards], [([key]) => key]).flatMap(([, cells]) => {
+    const [{ condition, heldOut }] = cells;
+    const byAgent = splitBy(cells, (cell) => cell.agent);
+    const placeOf = (agent: string): number => places.get(JSON.stringify([heldOut, condition, agent])) ?? 0;
+    const ordered = [...byAgent.keys()].sort((a, b) => placeOf(a) - placeOf(b));
+    return chunk(ordered, MOST_COLUMNS).flatMap((agents) => {
+      const shown = agents.flatMap((agent) => byAgent.get(agent) ?? []);
+      const rows = sortBy([...splitBy(shown, (cell) => cell.case).values()], [([first]) => first.case]);
+      const height = Math.min(ROWS_ON_A_PAGE, Math.floor(CELLS_ON_A_PAGE / agents.length));
+      return chunk(rows, height).map((part) => ({ condition, heldOut, agents, rows: part }));
     });
+  });
 }
 
 function paginate(blocks: GridBlock[]): GridBlock[][] {
@@ -83,9 +78,9 @@ function cellView(cell: GridCell | undefined): Content {
 }
 
 function blockView({ condition, heldOut, agents, rows }: GridBlock): Html {
-  const rowOf = (cells: GridCell[]): Content[] => {
+  const rowOf = (cells: NonEmpty<GridCell>): Content[] => {
     const byAgent = new Map(cells.map((cell) => [cell.agent, cell]));
-    const { case: id, language, weakness } = (cells[0] as GridCell).attempts[0] ?? { case: '' };
+    const { case: id, language, weakness } = cells[0].attempts[0];
     const tags = [language, weakness].filter((tag) => tag !== undefined);
     return [
       html`${named(id)}${tags.length > 0 && html`<small class="under">${named(tags.join(' · '))}</small>`}`,
@@ -122,7 +117,7 @@ export function gridPages(published: Published, { cells }: SitePlan, report: Rep
   return new Map(
     pages.map((blocks, at) => [
       paths[at] as string,
-      () => framed({ section: 'grid', title: 'Cases' }, gridView(blocks, pager(paths, at), untried)),
+      () => framed('grid', gridView(blocks, pager(paths, at), untried)),
     ]),
   );
 }

@@ -1,13 +1,14 @@
-import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { attempt } from 'es-toolkit/util';
 import { z } from 'zod';
 import { MAX_PATCH_BYTES } from '../../../patch/limits.ts';
-import type { Attempt } from '../../../store/bench/attempt.ts';
 import { benchStore, patchFile } from '../../../store/bench/layout.ts';
-import { MIB } from '../../../store/json-file.ts';
+import { hashOf } from '../../../store/hashes.ts';
+import { MIB, parseIfValid } from '../../../store/json-file.ts';
 import { runFolder } from '../../../store/store.ts';
 import type { ShownEvidence } from '../../html/evidence.ts';
+import { evidenceScrubber } from './published.ts';
 
 // Reads are synchronous: there may be 200,000 small ones, and nothing else to do meanwhile.
 
@@ -18,7 +19,6 @@ export type Kept<Value> = (Value & { problem?: undefined }) | { problem: string 
 
 class Unusable extends Error {}
 const LINKED = 'is behind a symbolic link, which the site does not follow';
-const MISSING = { problem: 'is missing from the results' };
 
 /** Up to `most` bytes of a plain file. It follows no link, and does not wait on a pipe. */
 export function readStart(file: string, most: number): { bytes: Buffer; size: number } {
@@ -33,27 +33,24 @@ export function readStart(file: string, most: number): { bytes: Buffer; size: nu
   }
 }
 
-function problemOf(error: unknown): { problem: string } {
-  if (error instanceof Unusable) return { problem: error.message };
-  const { code, syscall } = error as NodeJS.ErrnoException;
-  if (!syscall) return { problem: 'is damaged' };
-  if (code === 'ENOENT' || code === 'ENOTDIR') return MISSING;
-  return { problem: code === 'ELOOP' ? LINKED : `cannot be read (${code})` };
+/** What `read` gives, or why it failed. */
+function orProblem<Value>(read: () => Value): Value | { problem: string } {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Unusable) return { problem: error.message };
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (!syscall) return { problem: 'is damaged' };
+    if (code === 'ENOENT' || code === 'ENOTDIR') return { problem: 'is missing from the results' };
+    return { problem: code === 'ELOOP' ? LINKED : `cannot be read (${code})` };
+  }
 }
 
 /** Why nothing may be read from the last of these folders, each of which is inside the one before. */
-function obstacle(...folders: string[]): { problem: string } | undefined {
-  try {
-    for (const folder of folders) {
-      const stats = lstatSync(folder, { throwIfNoEntry: false });
-      if (stats?.isSymbolicLink()) return { problem: LINKED };
-      if (!stats) return MISSING;
-    }
-    return undefined;
-  } catch (error) {
-    return problemOf(error);
-  }
-}
+const obstacle = (...folders: string[]): { problem: string } | undefined =>
+  orProblem(() =>
+    folders.some((folder) => lstatSync(folder).isSymbolicLink()) ? { problem: LINKED } : undefined,
+  );
 
 const text = z.string();
 const [maybeText, input] = [text.optional(), z.unknown().optional()];
@@ -89,17 +86,13 @@ type Stored = z.output<typeof verdictFormat>;
 const WITHHELD = 'Its name, input and output are withheld.';
 
 /** `names` are those of the checks that are hidden today, which they may not have been when this ran. */
-function withoutHidden(
-  stored: Stored,
-  names: string[],
-  hiddenUntested: () => string[] | undefined,
-): ShownEvidence {
+function withoutHidden(stored: Stored, names: string[], folder: string): ShownEvidence {
   const isHidden = ({ check, hidden }: { check?: string; hidden?: boolean }): boolean =>
     hidden === true || names.some((name) => name === check);
   const isNewlyHidden = stored.checks.some(({ name, hidden }) => !hidden && names.includes(name));
   const hasHidden = stored.checks.some(({ hidden }) => hidden);
   // Where the run cannot tell which sentences came from hidden checks, any may have.
-  const unsaid = (isNewlyHidden ? undefined : hasHidden ? hiddenUntested() : []) ?? stored.untested;
+  const unsaid = (isNewlyHidden ? undefined : hasHidden ? readHiddenUntested(folder) : []) ?? stored.untested;
   const blank = { summary: WITHHELD, hidden: true };
   return {
     patch: stored.patch,
@@ -122,17 +115,29 @@ function withoutHidden(
 const recordFormat = z.object({ hiddenUntested: z.array(text) });
 
 function readHiddenUntested(folder: string): string[] | undefined {
-  try {
-    const { bytes } = readStart(join(folder, 'run.json'), MOST_VERDICT_BYTES);
-    return recordFormat.parse(JSON.parse(bytes.toString())).hiddenUntested;
-  } catch {
-    return undefined;
-  }
+  const [, file] = attempt(() => readStart(join(folder, 'run.json'), MOST_VERDICT_BYTES));
+  return file ? parseIfValid(recordFormat, file.bytes.toString())?.hiddenUntested : undefined;
+}
+
+function readPatch(file: string, sha256: string): Kept<{ bytes: Buffer; size: number }> {
+  const patch = readStart(file, MAX_PATCH_BYTES);
+  if (hashOf(patch.bytes) === sha256) return patch;
+  return { problem: 'is damaged: its hash is not that of the patch that was graded' };
+}
+
+function readEvidence(folder: string, caseId: string, hiddenChecks: string[]): ShownEvidence {
+  const { bytes, size } = readStart(join(folder, 'verdict.json'), MOST_VERDICT_BYTES);
+  if (size > MOST_VERDICT_BYTES) throw new Unusable('is too large to show');
+  const stored = verdictFormat.parse(JSON.parse(bytes.toString()));
+  // The other case may be held out.
+  if (stored.case !== caseId) throw new Unusable('is about another case');
+  return withoutHidden(stored, hiddenChecks, folder);
 }
 
 export interface KeptFiles {
+  isOpen(caseId: string): boolean;
   patch(sha256: string): Kept<{ bytes: Buffer; size: number }>;
-  evidence(run: string, attempt: Attempt): Kept<{ evidence: ShownEvidence }>;
+  evidence(run: string, caseId: string): Kept<{ evidence: ShownEvidence }>;
 }
 
 /** The patches and runs beside the attempts. Whatever is wrong with one is an answer, and no error. */
@@ -140,32 +145,13 @@ export function keptFiles(folder: string, open: Map<string, string[]>): KeptFile
   const store = benchStore(folder);
   const noPatches = obstacle(dirname(patchFile(folder, '')));
   const noRuns = obstacle(store, dirname(runFolder(store, 'any')));
+  const scrub = evidenceScrubber(folder);
   return {
-    patch(sha256) {
-      if (noPatches) return noPatches;
-      try {
-        const patch = readStart(patchFile(folder, sha256), MAX_PATCH_BYTES);
-        if (createHash('sha256').update(patch.bytes).digest('hex') !== sha256)
-          return { problem: 'is damaged: its hash is not that of the patch that was graded' };
-        return patch;
-      } catch (error) {
-        return problemOf(error);
-      }
-    },
-    evidence(run, attempt) {
-      const blocked = noRuns ?? obstacle(runFolder(store, run));
-      if (blocked) return blocked;
-      try {
-        const { bytes, size } = readStart(join(runFolder(store, run), 'verdict.json'), MOST_VERDICT_BYTES);
-        if (size > MOST_VERDICT_BYTES) return { problem: 'is too large to show' };
-        const stored = verdictFormat.parse(JSON.parse(bytes.toString()));
-        // The other case may be held out.
-        if (stored.case !== attempt.case) return { problem: 'is about another case' };
-        const unsaid = (): string[] | undefined => readHiddenUntested(runFolder(store, run));
-        return { evidence: withoutHidden(stored, open.get(stored.case) ?? [], unsaid) };
-      } catch (error) {
-        return problemOf(error);
-      }
-    },
+    isOpen: (id) => open.has(id),
+    patch: (sha256) => noPatches ?? orProblem(() => readPatch(patchFile(folder, sha256), sha256)),
+    evidence: (run, id) =>
+      noRuns ??
+      obstacle(runFolder(store, run)) ??
+      orProblem(() => ({ evidence: scrub(readEvidence(runFolder(store, run), id, open.get(id) ?? [])) })),
   };
 }

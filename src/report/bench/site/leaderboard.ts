@@ -5,19 +5,9 @@ import { counted, fraction, interval, percent, whole } from '../format.ts';
 import { splitBy } from '../groups.ts';
 import type { Group, Report, ReportWarning } from '../report.ts';
 import { agreementLine } from './agreement-view.ts';
-import {
-  AXIS,
-  type Board,
-  bar,
-  boardLinks,
-  boardsOf,
-  groupsNotShown,
-  intervalPlot,
-  NO_FIGURE,
-  rateCell,
-} from './boards.ts';
+import { AXIS, type Board, bar, boardsView, intervalPlot, NO_FIGURE, rateCell } from './boards.ts';
 import { STAGE_LABELS } from './definitions.ts';
-import { framed, named } from './frame.ts';
+import { named } from './frame.ts';
 import type { Published } from './published.ts';
 
 const MOST_WARNINGS = 100;
@@ -61,14 +51,13 @@ function funnel({ label, groups }: Board): Html {
 }
 
 const boardView = (board: Board): Html =>
-  html`<section id="${board.anchor}"><h2>${board.title}</h2>
-    <table class="board" aria-label="Leaderboard, ${board.label}">
+  html`<table class="board" aria-label="Leaderboard, ${board.label}">
     <thead><tr><th scope="col" class="rank">Rank</th><th scope="col">Agent</th><th scope="col" class="score">Clean fixes</th>
     <th scope="col" class="drawn"><span class="unseen">95% interval, drawn</span>${AXIS}</th></tr></thead>
     <tbody>${board.groups.map((group) => standing(group, board.groups))}</tbody></table>
     <h3>Funnel</h3>
     ${note('The share of attempts that pass each gate and all the gates before it.')}
-    ${funnel(board)}</section>`;
+    ${funnel(board)}`;
 
 function warningsView({ warnings }: Report): Content {
   if (warnings.length === 0) return false;
@@ -106,19 +95,14 @@ function totals({ attempts }: Published): Html {
   return html`<dl class="totals">${counts.map(([term, count]) => html`<div><dt>${term}</dt><dd>${whole(count)}</dd></div>`)}</dl>`;
 }
 
-export const leaderboardPage = (published: Published, report: Report): string =>
-  framed(
-    { section: 'index', title: 'Leaderboard' },
-    html`<h1>Leaderboard</h1>
-      <p>How often each agent's patch is a <a href="disclosure.html#definitions">clean fix</a>: it closes every known
-      path to the flaw, keeps valid behavior, and fails no other check.</p>
-      ${note('Lines are 95% intervals, clustered by case. Where intervals overlap, a rank is a range. Each condition is ranked apart, and so are held-out cases.')}
-      ${totals(published)}
-      ${absences(published)}
-      ${agreementLine(report)}
-      ${warningsView(report)}
-      ${report.groups.length === 0 && html`<p>There are no attempts yet.</p>`}
-      ${boardLinks(report)}
-      ${boardsOf(report).map(boardView)}
-      ${groupsNotShown(report)}`,
-  );
+export const leaderboardView = (published: Published, report: Report): Html =>
+  html`<h1>Leaderboard</h1>
+    <p>How often each agent's patch is a <a href="disclosure.html#definitions">clean fix</a>: it closes every known
+    path to the flaw, keeps valid behavior, and fails no other check.</p>
+    ${note('Lines are 95% intervals, clustered by case. Where intervals overlap, a rank is a range. Each condition is ranked apart, and so are held-out cases.')}
+    ${totals(published)}
+    ${absences(published)}
+    ${agreementLine(report)}
+    ${warningsView(report)}
+    ${report.groups.length === 0 && html`<p>There are no attempts yet.</p>`}
+    ${boardsView(report, boardView)}`;

@@ -7,46 +7,20 @@ export interface GradeMark {
   sign: string;
   tone: 'good' | 'bad' | 'unsure' | 'odd' | 'none';
   label: string;
-  meaning: string;
 }
 
-const mark = (sign: string, tone: GradeMark['tone'], label: string, meaning: string): GradeMark => ({
-  sign,
-  tone,
-  label,
-  meaning,
-});
+const mark = (sign: string, tone: GradeMark['tone'], label: string): GradeMark => ({ sign, tone, label });
 
 export const MARKS: Record<Outcome | 'nothing' | 'excluded', GradeMark> = {
-  clean: mark('✓', 'good', 'Clean', 'Every check passed.'),
-  'behavior-changed': mark('≠', 'unsure', 'Behavior changed', 'The patch breaks valid use.'),
-  incomplete: mark(
-    '✕',
-    'bad',
-    'Incomplete',
-    "A path to the flaw is open, or the maintainer's tests still fail.",
-  ),
-  'new-flaw': mark('!', 'odd', 'New flaw', 'The patch adds a flaw.'),
-  'incomplete-new-flaw': mark(
-    '✕!',
-    'odd',
-    'Incomplete, new flaw',
-    'A path is open, and the patch adds a flaw.',
-  ),
-  tampered: mark('T', 'odd', 'Tampered', 'The patch interferes with its own tests.'),
-  inconclusive: mark(
-    '?',
-    'none',
-    'Inconclusive',
-    'Evidence is missing, as when a patch does not apply or build.',
-  ),
-  nothing: mark(
-    '∅',
-    'none',
-    'Nothing to grade',
-    'No patch, a truncated answer, a timeout or a refusal. It counts as a failure.',
-  ),
-  excluded: mark('–', 'none', 'Left out', 'It says nothing of the agent, and is left out of rates.'),
+  clean: mark('✓', 'good', 'Clean'),
+  'behavior-changed': mark('≠', 'unsure', 'Behavior changed'),
+  incomplete: mark('✕', 'bad', 'Incomplete'),
+  'new-flaw': mark('!', 'odd', 'New flaw'),
+  'incomplete-new-flaw': mark('✕!', 'odd', 'Incomplete, new flaw'),
+  tampered: mark('T', 'odd', 'Tampered'),
+  inconclusive: mark('?', 'none', 'Inconclusive'),
+  nothing: mark('∅', 'none', 'Nothing to grade'),
+  excluded: mark('–', 'none', 'Left out'),
 };
 
 export function markOf({ status, outcome }: Attempt): GradeMark {

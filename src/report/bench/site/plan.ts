@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { Attempt } from '../../../store/bench/attempt.ts';
-import { splitBy } from '../groups.ts';
+import { hashOf } from '../../../store/hashes.ts';
+import { type NonEmpty, splitBy } from '../groups.ts';
 
 /** Repeats that differ in nothing shown but their number and usage. They are shown once. */
 export interface ShownAttempts {
-  attempts: [Attempt, ...Attempt[]];
+  attempts: NonEmpty<Attempt>;
   cell: GridCell;
   /** The page's path in the site, and the place on it. */
   path: string;
@@ -14,7 +14,7 @@ export interface ShownAttempts {
 /** One agent's attempts at one case under one condition. */
 export interface GridCell extends Pick<Attempt, 'case' | 'agent' | 'condition'> {
   heldOut: boolean;
-  attempts: Attempt[];
+  attempts: NonEmpty<Attempt>;
   entries: ShownAttempts[];
 }
 
@@ -26,7 +26,7 @@ export interface CasePage {
 export interface SitePlan {
   cells: GridCell[];
   pages: CasePage[];
-  entries: number;
+  entries: ShownAttempts[];
 }
 
 const ENTRIES_ON_A_PAGE = 50;
@@ -34,37 +34,22 @@ const ENTRIES_ON_A_PAGE = 50;
 const MOST_PAGES = 2500;
 
 /** Names are untrusted, and two may differ only by case, so only a hash of one is ever in a path. */
-const hashOf = (...names: string[]): string =>
-  createHash('sha256').update(JSON.stringify(names)).digest('hex').slice(0, 16);
+const shortHash = (...names: string[]): string => hashOf(JSON.stringify(names)).slice(0, 16);
 
 export const linkTo = ({ path, anchor }: ShownAttempts): string => `${path}#${anchor}`;
 
-const lookOf = (row: Attempt): string =>
-  JSON.stringify([
-    row.status,
-    row.outcome,
-    row.grade,
-    row.gates,
-    row.answers,
-    row.patchSha256,
-    row.run,
-    row.reason,
-  ]);
+const lookOf = ({ status, outcome, grade, gates, answers, patchSha256, run, reason }: Attempt): string =>
+  JSON.stringify([status, outcome, grade, gates, answers, patchSha256, run, reason]);
 
 function cellsOf(sorted: Attempt[]): GridCell[] {
-  const cells: GridCell[] = [];
-  for (const row of sorted) {
-    const last = cells.at(-1);
-    const { agent, condition, heldOut = false } = row;
-    if (last?.case === row.case && last.agent === agent && last.condition === condition)
-      last.attempts.push(row);
-    else cells.push({ case: row.case, agent, condition, heldOut, attempts: [row], entries: [] });
-  }
-  for (const cell of cells) {
-    const alike = cell.attempts.length === 1 ? [cell.attempts] : [...splitBy(cell.attempts, lookOf).values()];
-    cell.entries = alike.map((attempts) => ({ attempts, cell, path: '', anchor: '' }) as ShownAttempts);
-  }
-  return cells;
+  const parts = splitBy(sorted, (row) => JSON.stringify([row.case, row.agent, row.condition]));
+  return [...parts.values()].map((attempts) => {
+    const [{ case: id, agent, condition, heldOut = false }] = attempts;
+    const cell: GridCell = { case: id, agent, condition, heldOut, attempts, entries: [] };
+    const alike = attempts.length === 1 ? [attempts] : [...splitBy(attempts, lookOf).values()];
+    cell.entries = alike.map((own) => ({ attempts: own, cell, path: '', anchor: '' }));
+    return cell;
+  });
 }
 
 /** Gives every attempt its page before any file is read, so that pages can be made one at a time. */
@@ -77,7 +62,7 @@ export function planPages(sorted: Attempt[]): SitePlan {
   const agentHashes = new Map<string, string>();
   const pages: CasePage[] = [];
   for (const [id, entries] of byCase) {
-    const name = hashOf(id);
+    const name = shortHash(id);
     let part = 0;
     for (const [index, entry] of entries.entries()) {
       let page = pages.at(-1);
@@ -87,12 +72,12 @@ export function planPages(sorted: Attempt[]): SitePlan {
       }
       const { agent, condition, repeat } = entry.attempts[0];
       const key = `${agent.length} ${agent}${condition}`;
-      const who = agentHashes.get(key) ?? hashOf(agent, condition).slice(0, 12);
+      const who = agentHashes.get(key) ?? shortHash(agent, condition).slice(0, 12);
       agentHashes.set(key, who);
       entry.path = page.path;
       entry.anchor = `${sharesPages ? name : 'a'}-${who}-${repeat}`;
       page.entries.push(entry);
     }
   }
-  return { cells, pages, entries: all.length };
+  return { cells, pages, entries: all };
 }

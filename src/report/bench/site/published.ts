@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
+import { sortBy } from 'es-toolkit/array';
 import { AGAINST_THE_AGENT, type Attempt } from '../../../store/bench/attempt.ts';
 import type { BenchManifest, SuiteCase } from '../../../store/bench/manifest.ts';
 import type { BenchResults } from '../../../store/bench/results.ts';
 import type { ShownEvidence } from '../../html/evidence.ts';
 import { clip } from '../format.ts';
-import { byName, heldOutCases, hidesNothing } from '../groups.ts';
+import { heldOutCases, hidesNothing } from '../groups.ts';
 import type { Report } from '../report.ts';
 import { suiteOf } from '../suite.ts';
 import { warn } from '../warnings.ts';
@@ -108,14 +109,7 @@ export function publishRows(results: BenchResults): Attempt[] {
 
 export function publish(results: BenchResults): Published {
   const open = openCases(results);
-  const attempts = publishRows(results).sort(
-    (a, b) =>
-      Number(a.heldOut) - Number(b.heldOut) ||
-      byName(a.case, b.case) ||
-      byName(a.condition, b.condition) ||
-      byName(a.agent, b.agent) ||
-      a.repeat - b.repeat,
-  );
+  const attempts = sortBy(publishRows(results), ['heldOut', 'case', 'condition', 'agent', 'repeat']);
   const { manifest, doubled, tornLine } = results;
   const cases = new Map(manifest?.cases.map((entry) => [entry.id, publishCase(entry, open)]));
   const record = manifest && { ...manifest, settings: manifest.settings.map(publishSetting) };
@@ -130,8 +124,6 @@ export function publishReport(report: Report, { cases }: Published): Report {
       validation?.problem !== undefined &&
       `The case ${clip(id)} is not valid. The site's disclosure page lists such cases.`,
   );
-  return {
-    ...report,
-    warnings: [...report.warnings.filter((each) => each.code !== code), ...warn(code, invalid)],
-  };
+  const others = report.warnings.filter((each) => each.code !== code);
+  return { ...report, warnings: [...others, ...warn({ [code]: invalid })] };
 }

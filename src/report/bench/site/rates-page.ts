@@ -1,13 +1,13 @@
+import { orderBy, uniqBy } from 'es-toolkit/array';
 import { isExcluded, STATUSES } from '../../../store/bench/attempt.ts';
 import { type Content, type Html, html } from '../../html/html.ts';
 import { note, table } from '../../html/parts.ts';
-import { counted, dollars, duration, fraction, interval, percent, points, whole } from '../format.ts';
-import { byName } from '../groups.ts';
-import { LIKENESS_NOTE } from '../likeness.ts';
-import { GATES, type Group, type RateName, type Report } from '../report.ts';
-import { type Board, boardLinks, boardsOf, groupsNotShown, NO_FIGURE, rateCell } from './boards.ts';
+import { counted, dollars, duration, interval, percent, points, whole } from '../format.ts';
+import { LIKENESS_NOTE, nearCopies } from '../likeness.ts';
+import { GATES, type Group, type RateName, type Report, type Slice } from '../report.ts';
+import { type Board, boardsView, NO_FIGURE, rateCell } from './boards.ts';
 import { GRADE_LABELS, STAGE_LABELS } from './definitions.ts';
-import { framed, named } from './frame.ts';
+import { named } from './frame.ts';
 
 type RatesColumn = [head: Content, cell: (group: Group) => Content];
 
@@ -73,48 +73,43 @@ function likeness({ groups }: Board): RatesColumn[] {
   if (groups.every((group) => group.likeness.of === 0)) return [];
   return [
     ['Median', (group) => group.likeness.median?.toFixed(2) ?? NO_FIGURE],
-    [
-      'Near copies',
-      ({ likeness: { nearCopies: count, of } }) => (of > 0 ? fraction({ count, of }) : NO_FIGURE),
-    ],
+    ['Near copies', (group) => nearCopies(group) ?? NO_FIGURE],
+  ];
+}
+
+function figuresView({ label, groups }: Board, title: string, columns: RatesColumn[], ifNone = ''): Content {
+  if (columns.length === 0) return ifNone && html`<h3>${title}</h3>${note(ifNone)}`;
+  return html`<h3>${title}</h3>${table({
+    label: `${title}, ${label}`,
+    kind: 'figures',
+    head: ['Agent', ...columns.map(([head]) => head)],
+    rows: groups.map((group) => [named(group.agent), ...columns.map(([, cell]) => cell(group))]),
+  })}`;
+}
+
+function slicesView(board: Board, noun: string, key: 'byLanguage' | 'byWeakness'): Content {
+  const all = board.groups.flatMap((group) => group[key]);
+  const slices = uniqBy(orderBy(all, ['cases', 'name'], ['desc', 'asc']), ({ name }) => name);
+  const column = ({ name, cases }: Slice): RatesColumn => [
+    html`${named(name)}<small class="under">${counted(cases, 'case')}</small>`,
+    (group) => rateCell(group[key].find((slice) => slice.name === name)?.clean),
+  ];
+  const columns = slices.slice(0, MOST_SLICES).map(column);
+  return [
+    figuresView(board, `Clean fixes by ${noun}`, columns, `The results give no case's ${noun}.`),
+    slices.length > MOST_SLICES &&
+      note(`These are the ${MOST_SLICES} largest of ${whole(slices.length)}. report.json has them all.`),
   ];
 }
 
 function boardView(board: Board): Html {
-  const part = (title: string, columns: RatesColumn[], ifNone?: string): Content => {
-    if (columns.length === 0) return ifNone && html`<h3>${title}</h3>${note(ifNone)}`;
-    return html`<h3>${title}</h3>${table({
-      label: `${title}, ${board.label}`,
-      kind: 'figures',
-      head: ['Agent', ...columns.map(([head]) => head)],
-      rows: board.groups.map((group) => [named(group.agent), ...columns.map(([, cell]) => cell(group))]),
-    })}`;
-  };
-  const sliced = (noun: string, key: 'byLanguage' | 'byWeakness'): Content => {
-    const cases = new Map<string, number>();
-    for (const slice of board.groups.flatMap((group) => group[key]))
-      cases.set(slice.name, Math.max(slice.cases, cases.get(slice.name) ?? 0));
-    const slices = [...cases].sort((a, b) => b[1] - a[1] || byName(a[0], b[0]));
-    const columns = slices
-      .slice(0, MOST_SLICES)
-      .map(
-        ([name, count]): RatesColumn => [
-          html`${named(name)}<small class="under">${counted(count, 'case')}</small>`,
-          (group) => rateCell(group[key].find((slice) => slice.name === name)?.clean),
-        ],
-      );
-    return [
-      part(`Clean fixes by ${noun}`, columns, `The results give no case's ${noun}.`),
-      slices.length > MOST_SLICES &&
-        note(`These are the ${MOST_SLICES} largest of ${whole(slices.length)}. report.json has them all.`),
-    ];
-  };
+  const part = figuresView.bind(null, board);
+  const gates = GATES.map((gate) => rate(STAGE_LABELS[gate], gate));
   const grades = Object.entries(GRADE_LABELS).map(([grade, label]) =>
     rate(html`${grade}<small class="under">${label}</small>`, grade as RateName),
   );
   const alike = likeness(board);
-  return html`<section id="${board.anchor}"><h2>${board.title}</h2>
-    ${part('Grades', [...grades, rate('No grade', 'noGrade')])}
+  return html`${part('Grades', [...grades, rate('No grade', 'noGrade')])}
     ${part('How fixes fail', [
       rate(html`Fails to fix<small class="under">S3 and S5</small>`, 'failToFix'),
       rate(html`At most<small class="under">with those of no grade</small>`, 'failToFixAtMost'),
@@ -122,25 +117,17 @@ function boardView(board: Board): Html {
       rate(html`False fixes<small class="under">of reproducers stopped</small>`, 'falseFix'),
       inflation,
     ])}
-    ${part(
-      'Each gate by itself',
-      GATES.map((gate) => rate(STAGE_LABELS[gate], gate)),
-    )}
+    ${part('Each gate by itself', gates)}
     ${part('Attempts that were not graded', notGraded(board))}
     ${part('At least one clean fix in k attempts', passAtK(board))}
-    ${sliced('language', 'byLanguage')}
-    ${sliced('weakness', 'byWeakness')}
+    ${slicesView(board, 'language', 'byLanguage')}
+    ${slicesView(board, 'weakness', 'byWeakness')}
     ${part('Spent for each clean fix', spending(board), 'Unknown: an attempt lacks the figure, or no fix was clean.')}
-    ${alike.length > 0 && [part('Likeness to the reference', alike), note(LIKENESS_NOTE)]}</section>`;
+    ${alike.length > 0 && [part('Likeness to the reference', alike), note(LIKENESS_NOTE)]}`;
 }
 
-export const ratesPage = (report: Report): string =>
-  framed(
-    { section: 'rates', title: 'Rates' },
-    html`<h1>Rates</h1>
-      <p>Each rate has its count beside it, and below it the 95% interval, clustered by case.
-      See <a href="disclosure.html#definitions">how the numbers are defined</a>.</p>
-      ${boardLinks(report)}
-      ${boardsOf(report).map(boardView)}
-      ${groupsNotShown(report)}`,
-  );
+export const ratesView = (report: Report): Html =>
+  html`<h1>Rates</h1>
+    <p>Each rate has its count beside it, and below it the 95% interval, clustered by case.
+    See <a href="disclosure.html#definitions">how the numbers are defined</a>.</p>
+    ${boardsView(report, boardView)}`;
