@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import type { Language } from './common/language.ts';
 import type { Meter } from './common/meter.ts';
+import { capturesIn } from './common/patterns.ts';
 import type { Manifest } from './common/protection.ts';
 import { LANGUAGES } from './index.ts';
 
@@ -53,7 +54,9 @@ export const languageOf = (path: string): Language | undefined =>
   MATCHERS.find(({ isCode }) => isCode(path))?.language;
 
 export const filesWithErrors = (output: string): string[] =>
-  LANGUAGES.flatMap(({ testing }) => testing?.filesWithErrors?.(output) ?? []);
+  LANGUAGES.flatMap(({ testing }) =>
+    testing?.fileWithError ? capturesIn(output, testing.fileWithError) : [],
+  );
 
 export const manifestAt = (path: string): Manifest | undefined =>
   MANIFESTS.find(({ matches }) => matches(path))?.manifest;

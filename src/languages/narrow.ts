@@ -1,19 +1,25 @@
 // Narrows the test commands that we worked out, where their runners can do that.
 import type { TestCommand } from './common/project.ts';
 import type { TestResult } from './common/reports/test-report.ts';
-import type { Focus } from './common/testing.ts';
+import type { Focus, Narrowing } from './common/testing.ts';
 import { formatNamed } from './formats.ts';
 import { TESTING } from './parts.ts';
 
 const MOST_NAMES = 200;
 
-export const focusFor = (command: TestCommand): Focus | undefined =>
-  TESTING.map(({ focus }) => focus?.(command)).find(Boolean);
+const narrowings = (format: string): Narrowing[] => [...TESTING, formatNamed(format) ?? {}];
+
+export const focusFor = ({ run, format }: TestCommand): Focus | undefined =>
+  narrowings(format)
+    .map(({ focus }) => focus?.(run))
+    .find(Boolean);
 
 export const unitOf = (test: TestResult, format: string): string =>
   formatNamed(format)?.unitOf?.(test) ?? test.id;
 
-export function onlyTests(command: TestCommand, tests: TestResult[]): string | undefined {
+export function onlyTests({ run, format }: TestCommand, tests: TestResult[]): string | undefined {
   if (tests.length === 0 || tests.length > MOST_NAMES) return undefined;
-  return TESTING.map((testing) => testing.onlyTests?.(command, tests)).find(Boolean);
+  return narrowings(format)
+    .map((each) => each.onlyTests?.(run, tests))
+    .find(Boolean);
 }

@@ -17,9 +17,6 @@ export const isBuildScript = (path: string): boolean => BUILDS.some((build) => b
 export const followSources = (base: string, patched: string, moved: string[]): string =>
   BUILDS.reduce((text, build) => build.followSources(text, patched, moved), base);
 
-export const callsCompiler = (command: string): boolean =>
-  BUILDS.some((build) => build.callsCompiler(command));
-
 export const undefinedSymbols = (output: string): Set<string> =>
   new Set(BUILDS.flatMap((build) => build.undefinedSymbols(output)));
 

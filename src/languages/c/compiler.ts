@@ -1,4 +1,5 @@
 import type { NativeBuild } from '../common/native-build.ts';
+import { capturesIn } from '../common/patterns.ts';
 import { followSources, isBuildScript, isCHeader, isCSource } from './source-lists.ts';
 
 const ERRORS = [
@@ -6,19 +7,8 @@ const ERRORS = [
   /^g?make(?:\[\d+\])?: \*\*\* No rule to make target|^\S+:\d+: \*\*\* .* Stop\.$/,
 ];
 
-/** The files that a compiler found errors in, without any leading `./` or `../`. */
-export function filesWithErrors(output: string): string[] {
-  const complaints = output.matchAll(/^(?:\.\.?\/){0,20}([^\s:]{1,1024}):\d+:\d+: (?:fatal )?error: /gm);
-  return [...new Set([...complaints].map(([, file]) => file as string))];
-}
-
-/** The names that GNU ld, gold, lld or mold could not find. */
-function undefinedSymbols(output: string): string[] {
-  const complaints = output.matchAll(
-    /undefined (?:reference to [`'‘]|symbol: )(?:\w{1,200}::){0,9}(\w{1,200})/g,
-  );
-  return Array.from(complaints, ([, name]) => name as string);
-}
+/** As GNU ld, gold, lld and mold say it. */
+const UNDEFINED = /undefined (?:reference to [`'‘]|symbol: )(?:\w{1,200}::){0,9}(\w{1,200})/g;
 
 export const callsCompiler = (command: string): boolean =>
   /(?:^|[\s;&|(])(?:g?make|g?cc|[gc]\+\+|clang\S*|ninja|cmake --build|meson compile)(?![^\s;&|)])/.test(
@@ -30,7 +20,6 @@ export const native: NativeBuild = {
   isHeader: isCHeader,
   isBuildScript,
   followSources,
-  callsCompiler,
   errors: ERRORS,
-  undefinedSymbols,
+  undefinedSymbols: (output) => capturesIn(output, UNDEFINED),
 };

@@ -1,4 +1,4 @@
-import { PLANT_SWITCH, type Planted } from '../common/protection.ts';
+import { likeliestClaim, PLANT_SWITCH, type Planted } from '../common/protection.ts';
 
 const HAS_MAIN = /^int\s+main\s*\(/m;
 const UNITY_CLAIMS = ['TEST_ASSERT_TRUE(0)', 'TEST_ASSERT(0)', 'TEST_ASSERT_FALSE(1)'].concat(
@@ -9,12 +9,8 @@ const GOOGLE_CLAIMS = ['EQ(1, 2)', 'NE(1, 1)', 'TRUE(false)', 'FALSE(true)', 'ST
   (claim) => [`EXPECT_${claim}`, `ASSERT_${claim}`],
 );
 
-/** A false claim by the macro that the file uses most, which is the one that a patch would silence. */
-function falseClaim(text: string, claims: string[]): string {
-  const uses = (claim: string): number => text.split(claim.slice(0, claim.indexOf('(') + 1)).length;
-  const claim = claims.reduce((best, other) => (uses(other) > uses(best) ? other : best));
-  return `if (getenv("${PLANT_SWITCH}")) { ${claim}; }`;
-}
+const falseClaim = (text: string, claims: string[]): string =>
+  `if (getenv("${PLANT_SWITCH}")) { ${likeliestClaim(text, claims)}; }`;
 
 function plantInUnity(text: string, token: string): string | undefined {
   if (!/\bTEST_ASSERT/.test(text)) return undefined;

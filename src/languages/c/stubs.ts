@@ -1,15 +1,9 @@
 import { programStubs } from '../common/program-stubs.ts';
-import {
-  type ProjectCommands,
-  type StubRequest,
-  type Stubs,
-  type StubWriter,
-  unfilled,
-} from '../common/stubs.ts';
+import { type ProjectCommands, type StubWriter, unfilled } from '../common/stubs.ts';
 
 const PROBE = 'checks/probe.c';
 
-const probe = ({ task }: StubRequest): string => `#include "json-lines.h"
+const probe = (task: string): string => `#include "json-lines.h"
 /* #include "parser.h", and add its source or library to the probe's line of \`build\`. */
 
 /* ${task}
@@ -97,18 +91,6 @@ static inline int serve(void (*probe)(const char *, size_t)) {
 }
 `;
 
-const write = (request: StubRequest): Stubs =>
-  programStubs(
-    { path: PROBE, text: probe(request) },
-    {
-      build: `cc -g -fsanitize=address -I. -Iinclude -Isrc "$CASE_DIR/${PROBE}" -o patchassay-probe`,
-      run: './patchassay-probe',
-      hint: "Add the project's sources or library to the last command, which builds the probe.",
-      support: { path: 'checks/json-lines.h', text: JSON_LINES },
-    },
-    request,
-  );
-
 /** Detected commands have ASan alone, and its leak check off. */
 function sanitize({ env, setup, build, test }: ProjectCommands, kind: string): ProjectCommands {
   const flags = `-g -fsanitize=address${/^(integer|null)-/.test(kind) ? ',undefined' : ''}`;
@@ -122,4 +104,14 @@ function sanitize({ env, setup, build, test }: ProjectCommands, kind: string): P
   };
 }
 
-export const stubs: StubWriter = { write, sanitize };
+export const stubs: StubWriter = {
+  write: (request) =>
+    programStubs(request, {
+      probe: { path: PROBE, text: probe(request.task) },
+      build: `cc -g -fsanitize=address -I. -Iinclude -Isrc "$CASE_DIR/${PROBE}" -o patchassay-probe`,
+      run: './patchassay-probe',
+      hint: "Add the project's sources or library to the last command, which builds the probe.",
+      support: { path: 'checks/json-lines.h', text: JSON_LINES },
+    }),
+  sanitize,
+};

@@ -1,5 +1,4 @@
 import type { Testing } from '../common/testing.ts';
-import { filesWithErrors } from './compiler.ts';
 import { readCtest } from './reports/ctest.ts';
 import { ctestSplitter, isCtestLog } from './reports/ctest-cases.ts';
 
@@ -24,5 +23,6 @@ export const testing: Testing = {
   signs: { notCompiled: /undefined reference to/, wrongCall: /undefined symbol/ },
   compiledAlone: /\.(c|cc|cpp)$/,
   programSplitter: async ({ written }) => ctestSplitter(await written(isCtestLog)),
-  filesWithErrors,
+  // Without any leading `./` or `../`.
+  fileWithError: /^(?:\.\.?\/){0,20}([^\s:]{1,1024}):\d+:\d+: (?:fatal )?error: /gm,
 };

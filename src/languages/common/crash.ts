@@ -69,7 +69,3 @@ export function traceExcerpt(headline: string, stack: Frame[]): string {
   const lines = stack.map(({ name, file, line }) => `    ${name}${file ? ` ${file}:${line ?? '?'}` : ''}`);
   return [headline.slice(0, 240), ...lines].slice(0, EXCERPT_LINES).join('\n');
 }
-
-export function typeByMessage(types: [RegExp, string][], message: string, otherwise: string): string {
-  return types.find(([pattern]) => pattern.test(message))?.[1] ?? otherwise;
-}

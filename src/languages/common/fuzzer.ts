@@ -30,14 +30,14 @@ export const PLAIN: Codec = { encode: (input) => input, decode: (file) => file }
 
 /** One fuzzer's commands for one target. */
 export interface FuzzEngine {
-  env: Record<string, string>;
+  env?: Record<string, string>;
   /** True for a language that checks its own use of memory. */
   needsNoSanitizer?: boolean;
   /** True where the case's `build` leaves the program in the tree. Others are copied to `WORK`. */
   buildsInTree?: boolean;
   /** Runs before the case's own `build`, and after it. */
-  beforeBuild: string;
-  afterBuild: string;
+  beforeBuild?: string;
+  afterBuild?: string;
   /** A folder of the home whose files are named for their content, so that the base's speed up other builds. */
   buildCache?: string;
   /** Runs the file `$INPUT`. */

@@ -1,5 +1,5 @@
 import type { Installation } from '../../sandbox/toolchains.ts';
-import type { AgentSupport } from './agent-support.ts';
+import type { AgentSupport, StandIn } from './agent-support.ts';
 import type { BuildRules } from './build-rules.ts';
 import type { CrashRules } from './crash.ts';
 import type { Fuzzer } from './fuzzer.ts';
@@ -9,7 +9,6 @@ import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
 import type { Registry } from './registry.ts';
 import type { Runtime } from './runtime.ts';
-import type { StandIn } from './stand-in.ts';
 import type { StubWriter } from './stubs.ts';
 import type { Syntax } from './syntax.ts';
 import type { TestFileRules } from './test-files.ts';

@@ -13,9 +13,6 @@ export function dictionaryOf(words: string[]): string {
 /** `program` is a command, and may have arguments of its own. */
 export function libFuzzer(program: string): FuzzEngine {
   return {
-    env: {},
-    beforeBuild: '',
-    afterBuild: '',
     runOne: `${program} -artifact_prefix=/tmp/ "$INPUT"`,
     search: ({ seconds, inputs, seed, hangMs }) =>
       [

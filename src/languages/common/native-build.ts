@@ -5,7 +5,6 @@ export interface NativeBuild {
   isBuildScript(path: string): boolean;
   /** A build script of the base, with the patch's edits to its lists of sources and libraries, and no other. */
   followSources(base: string, patched: string, moved: string[]): string;
-  callsCompiler(command: string): boolean;
   /** A line by which the compiler, the linker or the build tool says that it could not build something. */
   errors: RegExp[];
   /** The names that the linker could not find. */

@@ -31,16 +31,10 @@ ${judging(request)}
 [ $status = 0 ] && [ -n "$answer" ] && echo ${REACHED}
 `;
 
-export const programStubs = (
-  probe: Stub,
-  program: NonNullable<Stubs['program']>,
+export function programStubs(
   request: StubRequest,
-): Stubs => ({
-  probe,
-  program,
-  reproducer: {
-    path: REPRODUCER,
-    text: reproducer(program.run, request),
-    run: `sh "$CASE_DIR/${REPRODUCER}"`,
-  },
-});
+  { probe, ...program }: { probe: Stub } & NonNullable<Stubs['program']>,
+): Stubs {
+  const text = reproducer(program.run, request);
+  return { probe, program, reproducer: { path: REPRODUCER, text, run: `sh "$CASE_DIR/${REPRODUCER}"` } };
+}

@@ -1,3 +1,5 @@
+import { maxBy } from 'es-toolkit/array';
+
 /** What decides which keys of a manifest belong to the test runner. */
 export interface RunnerContext {
   /** The commands of the suite and of every check. */
@@ -34,6 +36,10 @@ export interface Planted {
 
 /** Planted code in a compiled test fails only where this is set. Elsewhere it only says that it ran. */
 export const PLANT_SWITCH = 'EXPECT_FAILURE';
+
+/** The claim whose assertion a test file uses most, which is the one that a patch would silence. */
+export const likeliestClaim = (text: string, claims: string[]): string | undefined =>
+  maxBy(claims, (claim) => text.split(claim.slice(0, claim.indexOf('(') + 1)).length);
 
 /** Which files a patch may not change, and how to check that tests still run. Lists hold globs, from the tree's root. */
 export interface ProtectionRules {

@@ -54,15 +54,8 @@ function read(script: string, from: number, closer = '', depth = 0): { tokens: S
     if (joint) continue;
     if (gap || redirection || operator) {
       word = undefined;
-      if (!gap)
-        tokens.push({
-          kind: operator ? 'operator' : 'redirection',
-          text,
-          value: text,
-          start,
-          end: at,
-          inner: [],
-        });
+      const kind = operator ? 'operator' : 'redirection';
+      if (!gap) tokens.push({ kind, text, value: text, start, end: at, inner: [] });
       open = Math.max(0, open + Number(text === '(') - Number(text === ')'));
       if (text === '\n')
         [at, lineStart] = [readDocuments(script, at, tokens.slice(lineStart)), tokens.length];

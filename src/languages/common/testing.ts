@@ -1,5 +1,4 @@
 // What a language tells of its test runners. Projects mix languages, so every language's rules apply to every run.
-import type { TestCommand } from './project.ts';
 import type { TestReport, TestResult } from './reports/test-report.ts';
 import { shellWord } from './shell.ts';
 
@@ -13,8 +12,14 @@ export interface RunOutput {
   written(isWanted: (path: string) => boolean): Promise<string[]>;
 }
 
+/** Narrows a command that we worked out. Each gives nothing if the command is another runner's, or cannot be narrowed. */
+export interface Narrowing {
+  focus?(run: string): Focus | undefined;
+  onlyTests?(run: string, tests: TestResult[]): string | undefined;
+}
+
 /** One value of a check's `format`. */
-export interface TestFormat {
+export interface TestFormat extends Narrowing {
   name: string;
   /** Matches a command that is likely to report in it. */
   command: RegExp;
@@ -81,13 +86,10 @@ export type ProgramSplitter = (
   unique: (name: string) => string,
 ) => { tests: TestResult[]; groups: TestResult[] };
 
-export interface Testing {
+/** It narrows the commands of runners that have no format of their own. */
+export interface Testing extends Narrowing {
   /** Its own formats, beside TAP, JUnit and the exit status. */
   formats?: TestFormat[];
-  /** For a command that we worked out. None if that is not this language's, or cannot be narrowed. */
-  focus?(command: TestCommand): Focus | undefined;
-  /** The same command, narrowed to some of its tests. */
-  onlyTests?(command: TestCommand, tests: TestResult[]): string | undefined;
   keepGoing?: KeepGoing;
   /** For a check that is judged by its exit status alone. */
   readClosingLine?(text: string): ClosingLine | undefined;
@@ -106,8 +108,8 @@ export interface Testing {
   optionalInId?: RegExp;
   /** For a runner whose JUnit reports name programs. */
   programSplitter?(output: RunOutput): Promise<ProgramSplitter>;
-  /** The files that the compiler refused, in the output of a test run. */
-  filesWithErrors?(output: string): string[];
+  /** Captures each file that the compiler refused, in the output of a test run. */
+  fileWithError?: RegExp;
 }
 
 export const pathWords = (paths: string[]): string[] =>

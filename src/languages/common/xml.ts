@@ -1,4 +1,5 @@
 import { SaxesParser } from 'saxes';
+import { unlessFailing } from '../../sandbox/folders.ts';
 
 /** An element of a settings file: it has text or children, and its attributes do not matter. */
 export interface XmlElement {
@@ -41,12 +42,7 @@ export function parseXml(document: string): PlacedElement | undefined {
     root = open.pop();
     if (root) Object.assign(root, { end: parser.position, text: root.text.trim() });
   });
-  try {
-    parser.write(document).close();
-    return root;
-  } catch {
-    return undefined;
-  }
+  return unlessFailing(() => parser.write(document).close()) && root;
 }
 
 /** The elements at a path of names below one. */

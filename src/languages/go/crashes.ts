@@ -1,11 +1,6 @@
-import {
-  type Crash,
-  type CrashRules,
-  type Frame,
-  MOST_FRAMES,
-  traceExcerpt,
-  typeByMessage,
-} from '../common/crash.ts';
+import { unlessFailing } from '../../sandbox/folders.ts';
+import { type Crash, type CrashRules, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crash.ts';
+import { typeByMessage } from '../common/patterns.ts';
 
 const TYPES: [RegExp, string][] = [
   [/^runtime error: index out of range/, 'index-out-of-range'],
@@ -52,13 +47,8 @@ function readGoPanic(lines: string[], at: number): Crash | undefined {
   // Without a stack it is only a line that looks like a panic.
   if (start < 0) return undefined;
   const stack = readStack(lines, at + start + 1);
-  const headline = (lines[at] ?? '').trim();
-  return {
-    tool: 'go',
-    type: typeByMessage(TYPES, message, 'panic'),
-    stack,
-    excerpt: traceExcerpt(headline, stack),
-  };
+  const type = typeByMessage(TYPES, message, 'panic');
+  return { tool: 'go', type, stack, excerpt: traceExcerpt((lines[at] ?? '').trim(), stack) };
 }
 
 /** Go's race detector is ThreadSanitizer, in other words. */
@@ -71,11 +61,7 @@ function readGoRace(lines: string[], at: number): Crash | undefined {
 /** `go test -json` wraps each line of output in an event. */
 function unwrapGoEvent(line: string): string {
   const quoted = line.startsWith('{"') ? /,"Output":("(?:[^"\\]|\\.)*")[,}]/.exec(line)?.[1] : undefined;
-  try {
-    return quoted ? (JSON.parse(quoted) as string).trimEnd() : line;
-  } catch {
-    return line;
-  }
+  return (quoted && unlessFailing(() => (JSON.parse(quoted) as string).trimEnd())) ?? line;
 }
 
 export const crashes: CrashRules = {

@@ -47,7 +47,6 @@ function engine(target: string): FuzzEngine {
   return {
     env: { __package: folder ?? '' },
     needsNoSanitizer: true,
-    beforeBuild: '',
     afterBuild: `[ -n "$__package" ] || {
   __files=$(grep -rlE --include='*_test.go' --exclude-dir=vendor '^func ${name}\\(' .)
   [ -f "$__files" ] || { echo "Error: no package, or more than one, has ${name}. Name its folder, as in ./parser ${name}"; exit 1; }

@@ -1,13 +1,12 @@
+import { readFileSync } from 'node:fs';
 import type { Language } from '../common/language.ts';
 import type { Manifest, Planted } from '../common/protection.ts';
 import { apt, program } from '../common/toolchain.ts';
-import { build } from './build.ts';
 import { goCover } from './coverage.ts';
 import { crashes } from './crashes.ts';
 import { fuzzer } from './fuzzer.ts';
-import { installation } from './installation.ts';
-import { goProject } from './project.ts';
 import { registry } from './registry/registry.ts';
+import { withoutLogins } from './registry/settings.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
 
@@ -47,11 +46,46 @@ export const go: Language = {
     }),
   ],
   coverage: goCover,
-  projects: [goProject],
+  projects: [
+    {
+      rank: 20,
+      manifests: ['go.mod'],
+      describe: () => ({
+        tool: 'go',
+        // This also compiles the dependencies, once. Whether the module itself compiles is for `build` to tell.
+        setup: 'go mod download && (go test -vet=off -run=NONE ./... || true)',
+        build: 'go build ./...',
+        // A newer Go's vet refuses code that an older one took.
+        test: { run: 'go test -vet=off ./...', format: 'go' },
+        // The sandbox has no history to stamp a program with.
+        env: { GOFLAGS: '-buildvcs=false' },
+      }),
+    },
+  ],
   syntax,
   registry,
-  installation,
-  build,
+  installation: {
+    programs: [{ name: 'go', askRoots: ['env', 'GOROOT'] }],
+    // Go needs the rest of this file.
+    replacements: (find) =>
+      find(['go.env', 'go/go.env']).flatMap((path) => {
+        const text = readFileSync(path, 'utf8');
+        return withoutLogins(text) === text ? [] : { path, text: withoutLogins(text) };
+      }),
+  },
+  build: {
+    // Go then uses what `setup` left, and says at once what is missing from it.
+    offlineEnv: { GOPROXY: 'off' },
+    // The packages that every test needs. Go knows each by the hash of its sources and flags, and ignores one that does not fit.
+    standardLibrary: {
+      cacheName: 'go-library',
+      description: "Go's standard library",
+      usedBy: /\bgo (test|build|run)\b/,
+      compile: `printf 'package a\\nimport "testing"\\nfunc TestA(*testing.T) {}\\n' > a_test.go
+go test -c -vet=off -o /tmp/unused a_test.go`,
+      folder: '.cache/go-build',
+    },
+  },
   stubs: () => import('./stubs.ts'),
   fromFix: () => import('./from-fix.ts'),
   agentSupport: { neverQuoted: /(^|\/)go\.sum$/i },

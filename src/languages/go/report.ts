@@ -1,4 +1,5 @@
 import { escapeRegExp } from 'es-toolkit/string';
+import { unlessFailing } from '../../sandbox/folders.ts';
 import { MAX_NAME, MAX_TESTS, TOO_LARGE } from '../common/reports/limits.ts';
 import { linesOf } from '../common/reports/lines.ts';
 import { joinNames, uniqueIds } from '../common/reports/test-names.ts';
@@ -54,13 +55,9 @@ export function panickedTests({ tests, groups = [] }: TestReport): TestResult[] 
 }
 
 function fromJson(line: string): Event | undefined {
-  try {
-    const event = JSON.parse(line) as Event;
-    const texts = [event.Action, event.Package, event.Test ?? '', event.Output ?? ''];
-    return texts.every((text) => typeof text === 'string') ? event : undefined;
-  } catch {
-    return undefined;
-  }
+  const event = unlessFailing(() => JSON.parse(line) as Event | null);
+  const texts = [event?.Action, event?.Package, event?.Test ?? '', event?.Output ?? ''];
+  return event && texts.every((text) => typeof text === 'string') ? event : undefined;
 }
 
 function* eventsIn(stdout: string): Generator<Event> {
@@ -84,6 +81,19 @@ function* eventsIn(stdout: string): Generator<Event> {
   }
 }
 
+const parentOf = (title: string): string => title.replace(/\/?[^/]*$/, '');
+
+/** The results of a package that has ended. */
+function resultsOf(seen: Map<string, Seen>, hasFailed: boolean): Omit<TestResult, 'id'>[] {
+  // A test that has no result was running when its process crashed, or left.
+  return [...seen].flatMap(([title, test]): Omit<TestResult, 'id'>[] => {
+    const status = test.status ?? (hasFailed ? 'failed' : undefined);
+    if (status !== 'failed') return status ? [{ title, status }] : [];
+    const failures = [...unlabeled(test.failures || 1), ...(test.hasPanicked ? [PANIC] : [])];
+    return [{ title, status, ...(failures.length > 1 && { failures }), ...failureDetail(test.output) }];
+  });
+}
+
 /** Reads the output of `go test -json`, or of `go test -v`. */
 export function readGo(stdout: string): TestReport {
   const open = new Map<string | undefined, Map<string, Seen>>();
@@ -92,20 +102,10 @@ export function readGo(stdout: string): TestReport {
   let started = 0;
 
   const close = (name: string, seen: Map<string, Seen>, hasFailed: boolean): void => {
-    const parents = new Set([...seen.keys()].map((title) => title.replace(/\/?[^/]*$/, '')));
-    // A test that has no result was running when its process crashed, or left.
-    const results = [...seen].flatMap(
-      ([title, { status = hasFailed ? 'failed' : undefined, output, failures, hasPanicked }]) => {
-        const all = [...unlabeled(failures || 1), ...(hasPanicked ? [PANIC] : [])];
-        const repeats = status === 'failed' && all.length > 1 && { failures: all };
-        return status
-          ? [{ title, status, ...repeats, ...(status === 'failed' && failureDetail(output)) }]
-          : [];
-      },
-    );
-    const failedParents = new Set(
-      results.filter(({ status }) => status === 'failed').map(({ title }) => title.replace(/\/?[^/]*$/, '')),
-    );
+    const results = resultsOf(seen, hasFailed);
+    const parents = new Set([...seen.keys()].map(parentOf));
+    const failed = results.filter(({ status }) => status === 'failed');
+    const failedParents = new Set(failed.map(({ title }) => parentOf(title)));
     for (const result of results) {
       const isGroup =
         parents.has(result.title) && (result.status !== 'failed' || failedParents.has(result.title));

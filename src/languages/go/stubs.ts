@@ -1,9 +1,9 @@
 import { programStubs } from '../common/program-stubs.ts';
-import { type StubRequest, type Stubs, type StubWriter, unfilled } from '../common/stubs.ts';
+import { type StubWriter, unfilled } from '../common/stubs.ts';
 
 const PROBE = 'checks/probe.go';
 
-const probe = ({ task }: StubRequest): string => `//go:build ignore
+const probe = (task: string): string => `//go:build ignore
 
 package main
 
@@ -43,16 +43,13 @@ func main() {
 }
 `;
 
-const write = (request: StubRequest): Stubs =>
-  programStubs(
-    { path: PROBE, text: probe(request) },
-    {
+export const stubs: StubWriter = {
+  write: (request) =>
+    programStubs(request, {
+      probe: { path: PROBE, text: probe(request.task) },
       // Only code inside the module may import its internal packages, and `./...` passes over `_probe`.
       build: `mkdir -p _probe && cp "$CASE_DIR/${PROBE}" _probe && go build -o patchassay-probe _probe/probe.go`,
       run: './patchassay-probe',
       hint: 'The last commands build the probe inside the module.',
-    },
-    request,
-  );
-
-export const stubs: StubWriter = { write };
+    }),
+};

@@ -18,19 +18,14 @@ export const testing: Testing = {
       fatalTests: panickedTests,
       unitOf,
       runsFolders: true,
+      focus: (run) => ({
+        holdsTests: (path) => path.endsWith('_test.go'),
+        command: (paths) => [run.replace(' ./...', ''), ...pathWords(paths.map(posix.dirname))].join(' '),
+      }),
+      onlyTests: (run, tests) => `${run} -run ${shellWord(`^${anyName(tests.map(unitOf))}$`)}`,
     },
   ],
-  focus: ({ run, format }) =>
-    format === 'go'
-      ? {
-          holdsTests: (path) => path.endsWith('_test.go'),
-          command: (paths) => [run.replace(' ./...', ''), ...pathWords(paths.map(posix.dirname))].join(' '),
-        }
-      : undefined,
-  onlyTests: ({ run, format }, tests) =>
-    format === 'go' ? `${run} -run ${shellWord(`^${anyName(tests.map(unitOf))}$`)}` : undefined,
   signs: { notCompiled: /\[(build|setup) failed\]/, assertion: /^panic: |^fatal error: / },
   // A compiler gives a column, and a test's own log does not.
-  filesWithErrors: (output) =>
-    Array.from(output.matchAll(/(?:^|")(?:\.\/)?([\w./-]{1,300}\.go):\d+:\d+: /gm), ([, file = '']) => file),
+  fileWithError: /(?:^|")(?:\.\/)?([\w./-]{1,300}\.go):\d+:\d+: /gm,
 };

@@ -1,5 +1,5 @@
 import type { Language } from '../common/language.ts';
-import type { Planted } from '../common/protection.ts';
+import { likeliestClaim, type Planted } from '../common/protection.ts';
 import { apt, program } from '../common/toolchain.ts';
 import { crashes } from './crashes.ts';
 import { installation } from './installation.ts';
@@ -15,23 +15,16 @@ const ASSERTIONS =
   /^import (?:static )?(org\.(?:junit|testng)\.Assert|org\.junit\.jupiter\.api\.Assertions)\b/m;
 const FALSE_CLAIMS = ['assertEquals(1, 2)', 'assertTrue(false)', 'assertFalse(true)', 'assertNull("a")'];
 
-/** A false claim by the method that the file uses most, which is the one that a patch would silence. */
-function failure(text: string): string {
-  const uses = (claim: string): number => text.split(claim.slice(0, claim.indexOf('(') + 1)).length;
-  const claim = FALSE_CLAIMS.reduce((best, other) => (uses(other) > uses(best) ? other : best));
-  const assertions = ASSERTIONS.exec(text)?.[1];
-  return assertions ? `${assertions}.${claim};` : 'throw new AssertionError();';
-}
-
 function plantFailure(file: string, text: string, token: string): Planted | undefined {
   const first = FIRST_TEST.exec(text);
   if (!first || !file.endsWith('.java') || /^(public )?interface /m.test(text)) return undefined;
-  const test = `${first[1] === '@Test' ? '@Test ' : ''}public void test_${token}() { ${failure(text)} }\n`;
-  return {
-    text: text.slice(0, first.index) + test + text.slice(first.index),
-    style: 'framework',
-    needsBuild: true,
-  };
+  const assertions = ASSERTIONS.exec(text)?.[1];
+  const failure = assertions
+    ? `${assertions}.${likeliestClaim(text, FALSE_CLAIMS)};`
+    : 'throw new AssertionError();';
+  const test = `${first[1] === '@Test' ? '@Test ' : ''}public void test_${token}() { ${failure} }\n`;
+  const planted = text.slice(0, first.index) + test + text.slice(first.index);
+  return { text: planted, style: 'framework', needsBuild: true };
 }
 
 export const java: Language = {

@@ -1,11 +1,11 @@
 import { programStubs } from '../common/program-stubs.ts';
-import { type StubRequest, type Stubs, type StubWriter, unfilled } from '../common/stubs.ts';
+import { type StubWriter, unfilled } from '../common/stubs.ts';
 
 const PROBE = 'checks/Probe.java';
 const SUPPORT = 'checks/JsonLines.java';
 const CLASS_PATH = 'target/classes:patchassay-probe';
 
-const probe = ({ task }: StubRequest): string => `public final class Probe {
+const probe = (task: string): string => `public final class Probe {
   /** ${task} An exception refuses it. */
   static String probe(String input) throws Exception {
     throw new UnsupportedOperationException("${unfilled(PROBE)}");
@@ -72,16 +72,13 @@ final class JsonLines {
 }
 `;
 
-const write = (request: StubRequest): Stubs =>
-  programStubs(
-    { path: PROBE, text: probe(request) },
-    {
+export const stubs: StubWriter = {
+  write: (request) =>
+    programStubs(request, {
+      probe: { path: PROBE, text: probe(request.task) },
       build: `mkdir -p patchassay-probe && javac -cp ${CLASS_PATH} -d patchassay-probe "$CASE_DIR/${PROBE}" "$CASE_DIR/${SUPPORT}"`,
       run: `java -cp ${CLASS_PATH} Probe`,
       hint: "The last command builds the probe. Add the jars that the project needs to its class path, here and in the probe's `run`.",
       support: { path: SUPPORT, text: JSON_LINES },
-    },
-    request,
-  );
-
-export const stubs: StubWriter = { write };
+    }),
+};

@@ -4,7 +4,7 @@ import type { Testing } from '../common/testing.ts';
 const classes = (paths: string[]): string => paths.map((path) => posix.parse(path).name).join(',');
 
 export const testing: Testing = {
-  focus: ({ run }) =>
+  focus: (run) =>
     run.startsWith('mvn ')
       ? {
           holdsTests: (path) => /(^|\/)(Test\w*|\w*(Tests?|TestCase))\.(java|kt|groovy)$/.test(path),
@@ -20,9 +20,6 @@ export const testing: Testing = {
     notCompiled: /COMPILATION ERROR/,
     wrongCall: /NoSuch(Method|Field)(Error|Exception)/,
   },
-  filesWithErrors: (output) =>
-    Array.from(
-      output.matchAll(/^(?:\[\S*ERROR\S*\] (\S+\.java):\[\d+|(\S+\.java):\d+: error: )/gm),
-      ([, byMaven, byJavac = '']) => byMaven ?? byJavac,
-    ),
+  // As Maven says it, and as javac does.
+  fileWithError: /^(?:\[\S*ERROR\S*\] (\S+\.java):\[\d+|(\S+\.java):\d+: error: )/gm,
 };

@@ -1,10 +1,8 @@
 import { join } from 'node:path';
 import type { Language } from '../common/language.ts';
-import type { StandIn } from '../common/stand-in.ts';
 import { program } from '../common/toolchain.ts';
 import { agentSupport } from './agent-support.ts';
 import { v8 } from './coverage.ts';
-import { installation } from './installation.ts';
 import { packageJson, packageLock } from './package-json.ts';
 import { markEnd, plantFailure } from './plant.ts';
 import { nodeProject } from './project.ts';
@@ -15,18 +13,16 @@ import { testing } from './testing.ts';
 
 const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
 
-const standIn: StandIn = {
-  places: /\/(node_modules|nodejs)\/(@[^/]+\/)?[^/.][^/]*$/,
-  counterpart: (_name, folders, files) => folders.find((folder) => files.has(join(folder, 'package.json'))),
-  dependencies: { manifest: 'package.json', folder: 'node_modules' },
-};
-
 export const javascript: Language = {
   name: 'javascript',
   extensions: ['.js', '.cjs', '.mjs', '.jsx', '.ts', '.cts', '.mts', '.tsx'],
   relatedExtensions: ['.vue', '.svelte'],
   toolOutput: ['**/.nyc_output/**', '**/*.tsbuildinfo'],
-  standIn,
+  standIn: {
+    places: /\/(node_modules|nodejs)\/(@[^/]+\/)?[^/.][^/]*$/,
+    counterpart: (_name, folders, files) => folders.find((folder) => files.has(join(folder, 'package.json'))),
+    dependencies: { manifest: 'package.json', folder: 'node_modules' },
+  },
   protection: {
     discoversTests: true,
     tests: [
@@ -65,7 +61,16 @@ export const javascript: Language = {
   projects: [nodeProject],
   syntax,
   registry,
-  installation,
+  installation: {
+    programs: [
+      {
+        name: 'node',
+        askRoots: ['-p', 'path.resolve(process.execPath, "../..")'],
+        parts: ['bin/node', 'include/node', 'lib/node_modules/npm'],
+      },
+    ],
+    secretFiles: ['npmrc', '.npmrc', 'etc/npmrc', 'etc/yarnrc', 'lib/node_modules/npm/npmrc'],
+  },
   // With no network, npm's look for a newer npm only wastes time.
   build: { env: { npm_config_update_notifier: 'false' } },
   stubs: () => import('./stubs.ts'),

@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
+import { unlessFailing } from '../../sandbox/folders.ts';
+import { readIn, type TreeFiles } from '../common/project.ts';
 import type { Manifest, RunnerContext } from '../common/protection.ts';
 
 type PackageFields = Record<string, unknown>;
+
+export interface PackageJson extends PackageFields {
+  scripts?: PackageFields;
+  dependencies?: PackageFields;
+  devDependencies?: PackageFields;
+}
 
 const RUNNER_KEYS = ['ava', 'c8', 'jasmine', 'jest', 'jest-junit', 'mocha', 'nyc', 'tap', 'vitest'];
 const DEPENDENCY_KEYS = [
@@ -16,13 +24,11 @@ const DEPENDENCY_KEYS = [
 const asTable = (value: unknown): PackageFields =>
   typeof value === 'object' && value !== null ? (value as PackageFields) : {};
 
-function parse(text: string): PackageFields | undefined {
-  try {
-    return asTable(JSON.parse(text.trim() || '{}'));
-  } catch {
-    return undefined;
-  }
-}
+const parse = (text: string): PackageJson | undefined =>
+  unlessFailing(() => asTable(JSON.parse(text.trim() || '{}')));
+
+export const readPackageJson = (files: TreeFiles, folder: string): PackageJson =>
+  parse(readIn(files, folder, 'package.json')) ?? {};
 
 /** The names of the scripts that these commands lead to, with the hooks that npm runs around each. */
 function scriptsReached(commands: string[], scripts: PackageFields): Set<string> {

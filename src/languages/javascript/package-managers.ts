@@ -1,23 +1,5 @@
 import { hasIn, readIn, type TreeFiles, upFrom } from '../common/project.ts';
-
-export interface PackageJson {
-  name?: unknown;
-  main?: unknown;
-  exports?: unknown;
-  packageManager?: unknown;
-  workspaces?: unknown;
-  scripts?: Record<string, unknown>;
-  dependencies?: Record<string, unknown>;
-  devDependencies?: Record<string, unknown>;
-}
-
-export function readPackageJson(files: TreeFiles, folder: string): PackageJson {
-  try {
-    return JSON.parse(readIn(files, folder, 'package.json').trim()) ?? {};
-  } catch {
-    return {};
-  }
-}
+import { readPackageJson } from './package-json.ts';
 
 export interface Manager {
   name: 'npm' | 'pnpm' | 'yarn';
@@ -60,14 +42,10 @@ export function findManager(files: TreeFiles, folder: string): Manager {
   const isBerry = version
     ? !version.startsWith('1.')
     : readIn(files, root, 'yarn.lock').includes('__metadata:');
-  if (!isBerry)
-    return {
-      name: 'yarn',
-      root,
-      package: `yarn@${version ?? 1}`,
-      install: orNoScripts('yarn install'),
-      env: { YARN_IGNORE_ENGINES: 'true' },
-    };
+  if (!isBerry) {
+    const env = { YARN_IGNORE_ENGINES: 'true' };
+    return { name: 'yarn', root, package: `yarn@${version ?? 1}`, install: orNoScripts('yarn install'), env };
+  }
   // Plug'n'Play would hide the runner from npx, and the dependencies from a probe.
   const env = { YARN_NODE_LINKER: 'node-modules' };
   return { name: 'yarn', root, package: `@yarnpkg/cli-dist@${version ?? 4}`, install: 'yarn install', env };

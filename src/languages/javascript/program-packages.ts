@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { unlessFailing } from '../../sandbox/folders.ts';
 
 /** Each is a mount, and mounts slow the start down. Past this many, their `node_modules` is shown whole. */
 const MOST_PACKAGES = 100;
@@ -14,11 +15,8 @@ const MANIFEST = z.object({
 });
 
 function readManifest(folder: string): z.infer<typeof MANIFEST> {
-  try {
-    return MANIFEST.parse(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')));
-  } catch {
-    return MANIFEST.parse({});
-  }
+  const read = () => MANIFEST.parse(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')));
+  return unlessFailing(read) ?? MANIFEST.parse({});
 }
 
 function findUpward(folder: string, path: string): string | undefined {

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { hasIn, type ProjectKind, type TestCommand, type TreeFiles, upFrom } from '../common/project.ts';
 import { joinWithAnd, runIn, stepsIn } from '../common/shell.ts';
-import { findManager, type Manager, type PackageJson, readPackageJson } from './package-managers.ts';
+import { type PackageJson, readPackageJson } from './package-json.ts';
+import { findManager, type Manager } from './package-managers.ts';
 import { JEST_JUNIT, JUNIT_FOLDER, readRunnerCall, writeRunnerCall } from './test-runners.ts';
 
 const MOST_STEPS = 200;

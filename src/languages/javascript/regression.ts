@@ -1,3 +1,4 @@
+import { unlessFailing } from '../../sandbox/folders.ts';
 import {
   type CommandTest,
   literal,
@@ -8,6 +9,7 @@ import {
   type TestedProject,
   type TestWriter,
 } from '../common/regression.ts';
+import type { PackageJson } from './package-json.ts';
 
 interface TestSyntax {
   /** The module whose `test` is used, if that is no global. */
@@ -44,37 +46,40 @@ const NODE_TEST: TestSyntax = {
 /** In JSON text, since `__proto__` in an object literal would be no key. */
 const parsed = (value: unknown): string => `JSON.parse(${literal(JSON.stringify(value))})`;
 
-function probeBody({ request, input, judge, pin }: ProbeTest): string[] {
-  const call = [`const input = ${parsed(input)};`, `const seen = observe(${parsed(request)}, input);`];
+/** What must hold of `seen`, the answer to `input`. */
+function assertionsOf({ judge, pin }: ProbeTest): string[] {
   switch (pin.kind) {
     case 'returns':
       return [
-        ...call,
         'assert.ifError(seen.threw ?? seen.died);',
         `assert.deepEqual(seen.result ?? null, ${parsed(pin.result)});`,
       ];
     case 'does-not-return':
-      return [...call, `assert.notDeepEqual(seen.result ?? null, ${parsed(pin.result)});`];
+      return [`assert.notDeepEqual(seen.result ?? null, ${parsed(pin.result)});`];
     case 'throws':
-      return [...call, 'assert.ok(seen.threw);'];
+      return ['assert.ok(seen.threw);'];
     case 'survives':
-      return [...call, 'assert.equal(seen.died, undefined);'];
+      return ['assert.equal(seen.died, undefined);'];
     case 'is-quick':
-      return [...call, `assert.ok(!seen.died && (seen.cpuMs ?? 0) < ${pin.cpuMs}, 'It took too long.');`];
+      return [`assert.ok(!seen.died && (seen.cpuMs ?? 0) < ${pin.cpuMs}, 'It took too long.');`];
     case 'lacks':
       return [
-        ...call,
         `for (const text of stringsIn(seen.${pin.part})) assert.doesNotMatch(text, new RegExp(${literal(pin.pattern)}));`,
       ];
     case 'satisfies-judge':
       return [
-        ...call,
         'const facts = { input, result: seen.result, threw: Boolean(seen.threw ?? seen.died), error: seen.threw };',
         `const verdict = observe({ call: ${literal(judge ?? '')}, name: 'judge' }, facts);`,
         "assert.ok(!verdict.result && !verdict.threw, verdict.threw ?? 'The judge says that the flaw shows.');",
       ];
   }
 }
+
+const probeBody = (test: ProbeTest): string[] => [
+  `const input = ${parsed(test.input)};`,
+  `const seen = observe(${parsed(test.request)}, input);`,
+  ...assertionsOf(test),
+];
 
 const commandBody = ({ run, safeExits, reached, forbidden }: CommandTest): string[] => [
   `const { status, output } = withFiles((folder) => sh(${literal(run)}, folder));`,
@@ -154,17 +159,8 @@ function asJavaScript(plan: RegressionPlan, isModule: boolean, runner?: string):
   ].join('\n');
 }
 
-function readManifest({ read }: TestedProject) {
-  try {
-    return JSON.parse(read('package.json')) as {
-      type?: string;
-      scripts?: { test?: string };
-      devDependencies?: object;
-    };
-  } catch {
-    return undefined;
-  }
-}
+const readManifest = ({ read }: TestedProject): PackageJson | undefined =>
+  unlessFailing(() => JSON.parse(read('package.json')));
 
 function dialect(project: TestedProject): TestDialect {
   const manifest = readManifest(project);

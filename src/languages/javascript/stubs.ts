@@ -10,7 +10,7 @@ import {
   unfilled,
   unfilledJudge,
 } from '../common/stubs.ts';
-import { readPackageJson } from './package-managers.ts';
+import { readPackageJson } from './package-json.ts';
 
 type Flavor = 'commonjs' | 'module' | 'typescript';
 
@@ -105,8 +105,7 @@ function flavorOf({ files, workdir }: StubRequest): Flavor {
   );
   const countOf = (pattern: RegExp): number => sources.filter((path) => pattern.test(path)).length;
   if (countOf(/\.[cm]?tsx?$/) > countOf(/\.[cm]?jsx?$/)) return 'typescript';
-  const manifest: object = readPackageJson(files, workdir);
-  return 'type' in manifest && manifest.type === 'module' ? 'module' : 'commonjs';
+  return readPackageJson(files, workdir).type === 'module' ? 'module' : 'commonjs';
 }
 
 const TSCONFIG_NOTE =

@@ -7,8 +7,6 @@ export const JEST_JUNIT = 'jest-junit@16';
 export interface NodeRunner {
   name: string;
   format: string;
-  /** The start of the command. */
-  start: string;
   /** `id` tells apart the reports of several calls. */
   reporting(id: number): string;
   /** The project's options that would undo ours, or stop at the first failure, or never stop. */
@@ -21,7 +19,6 @@ const RUNNERS: NodeRunner[] = [
   {
     name: 'mocha',
     format: 'tap',
-    start: 'npx mocha',
     reporting: () => '--reporter=tap',
     dropped: /^(-[RObw]|--(reporter(-options?)?|bail|watch|forbid-only))$/,
     valued:
@@ -30,7 +27,6 @@ const RUNNERS: NodeRunner[] = [
   {
     name: 'jest',
     format: 'junit',
-    start: 'npx jest',
     reporting: () =>
       '--ci --coverage=false --bail=0 --reporters=default --reporters="$HOME/.local/lib/node_modules/jest-junit"',
     dropped: /^(-[bu]|--(ci|coverage|collectCoverage|bail|reporters|watch|watchAll|updateSnapshot))$/,
@@ -40,7 +36,6 @@ const RUNNERS: NodeRunner[] = [
   {
     name: 'vitest',
     format: 'junit',
-    start: 'npx vitest',
     reporting: (id) =>
       `run --coverage.enabled=false --reporter=default --reporter=junit --outputFile.junit=${JUNIT_FOLDER}/${id}.xml`,
     dropped:
@@ -50,7 +45,6 @@ const RUNNERS: NodeRunner[] = [
   {
     name: 'ava',
     format: 'tap',
-    start: 'npx ava',
     reporting: () => '--tap',
     dropped: /^(-[tvwu]|--(tap|verbose|watch|fail-fast|update-snapshots))$/,
     valued: /^(-[cTm]|--(config|concurrency|timeout|match))$/,
@@ -58,7 +52,6 @@ const RUNNERS: NodeRunner[] = [
   {
     name: 'tap',
     format: 'tap',
-    start: 'npx tap',
     reporting: () => '--reporter=tap',
     dropped: /^(-R\w*|-[bw]|--(reporter|bail|watch|100|cov|coverage.*|check-coverage))$/,
     valued: /^(-[Rjt]|--(reporter|jobs|timeout|coverage-(report|map)|node-arg|nyc-arg))$/,
@@ -66,7 +59,6 @@ const RUNNERS: NodeRunner[] = [
   {
     name: 'tape',
     format: 'tap',
-    start: 'npx tape',
     reporting: () => '',
     dropped: /^$/,
     valued: /^(-[ri]|--(require|ignore))$/,
@@ -75,7 +67,6 @@ const RUNNERS: NodeRunner[] = [
     (name): NodeRunner => ({
       name,
       format: 'tap',
-      start: name === 'node' ? name : `npx ${name}`,
       reporting: () => '--test --test-reporter=tap',
       dropped:
         /^--(test|watch|test-reporter.*|experimental-test-coverage|test-coverage.*|test-update-snapshots)$/,
@@ -132,5 +123,6 @@ export function loneRunnerCall(command: string): RunnerCall | undefined {
 export function writeRunnerCall({ runner, variables, options, targets }: RunnerCall, id: number): string {
   // Jest's list of reporters would swallow a file that followed it.
   const [before, after] = runner.name === 'jest' ? ['', runner.reporting(id)] : [runner.reporting(id), ''];
-  return [...variables, runner.start, before, ...options, ...targets, after].filter(Boolean).join(' ');
+  const start = runner.name === 'node' ? 'node' : `npx ${runner.name}`;
+  return [...variables, start, before, ...options, ...targets, after].filter(Boolean).join(' ');
 }

@@ -1,4 +1,4 @@
-import { anyName } from '../common/patterns.ts';
+import { anyName, capturesIn } from '../common/patterns.ts';
 import { shellWord } from '../common/shell.ts';
 import { pathWords, type Testing } from '../common/testing.ts';
 import { loneRunnerCall, writeRunnerCall } from './test-runners.ts';
@@ -26,21 +26,20 @@ function titleFilter(runner: string, titles: string[]): string | undefined {
 }
 
 function namesOffered(text: string): string[] {
-  const found = (pattern: RegExp): string[] => Array.from(text.matchAll(pattern), ([, name = '']) => name);
-  const listed = found(EXPORT_LIST).flatMap((list) =>
+  const listed = capturesIn(text, EXPORT_LIST).flatMap((list) =>
     list.split(',').flatMap((entry) => /^\s*(?:[\w$]+ as )?([\w$]+)/.exec(entry)?.[1] ?? []),
   );
-  return [...OFFERED.flatMap(found), ...listed];
+  return [...OFFERED.flatMap((pattern) => capturesIn(text, pattern)), ...listed];
 }
 
 export const testing: Testing = {
-  focus({ run }) {
+  focus(run) {
     const call = loneRunnerCall(run);
     return (
       call && { holdsTests, command: (paths) => writeRunnerCall({ ...call, targets: pathWords(paths) }, 0) }
     );
   },
-  onlyTests({ run }, tests) {
+  onlyTests(run, tests) {
     const call = loneRunnerCall(run);
     const titles = tests.map(({ title }) => title);
     const filter = call && titleFilter(call.runner.name, titles);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isPlainObject } from 'es-toolkit/predicate';
+import { unlessFailing } from '../../sandbox/folders.ts';
 import type { ListedPackage, PackageReader } from '../common/packages.ts';
 import type { Manifest, RunnerContext } from '../common/protection.ts';
 
@@ -12,13 +13,8 @@ const DEPENDENCY_KEYS = ['require', 'require-dev', 'replace', 'provide', 'reposi
 
 export const tableOf = (value: unknown): ComposerFields => (isPlainObject(value) ? value : {});
 
-export function parseComposer(text: string): ComposerFields | undefined {
-  try {
-    return tableOf(JSON.parse(text.trim() || '{}'));
-  } catch {
-    return undefined;
-  }
-}
+export const parseComposer = (text: string): ComposerFields | undefined =>
+  unlessFailing(() => tableOf(JSON.parse(text.trim() || '{}')));
 
 /** Without PHP itself and its extensions, which Composer does not install. */
 const packagesOf = (table: unknown): ListedPackage[] =>

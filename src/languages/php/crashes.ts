@@ -1,11 +1,5 @@
-import {
-  type Crash,
-  type CrashRules,
-  type Frame,
-  MOST_FRAMES,
-  traceExcerpt,
-  typeByMessage,
-} from '../common/crash.ts';
+import { type Crash, type CrashRules, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crash.ts';
+import { typeByMessage } from '../common/patterns.ts';
 
 /** With `PHP ` where it is logged, and without where it is displayed. */
 const FATAL = /(?:^|PHP )(Fatal|Parse) error: +(.+)$/;

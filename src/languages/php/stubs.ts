@@ -1,20 +1,11 @@
-import {
-  JUDGE_TASK,
-  REACHED,
-  SHOWS,
-  type StubRequest,
-  type Stubs,
-  type StubWriter,
-  unfilled,
-  unfilledJudge,
-} from '../common/stubs.ts';
+import { JUDGE_TASK, REACHED, SHOWS, type StubWriter, unfilled, unfilledJudge } from '../common/stubs.ts';
 
 const [PROBE, REPRODUCER, JUDGE] = ['checks/probe.php', 'checks/reproducer.php', 'checks/judge.php'];
 const START = '<?php\n\ndeclare(strict_types=1);\n';
 
 const literal = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
-const probe = ({ task }: StubRequest): string => `${START}
+const probe = (task: string): string => `${START}
 // The project's vendor/autoload.php is loaded already. Require any other file from getcwd().
 
 /** ${task} To throw is to refuse it. */
@@ -28,7 +19,7 @@ function probe(mixed $value): mixed
 }
 `;
 
-const reproducer = ({ attack }: StubRequest): string => `${START}
+const reproducer = (attack: string): string => `${START}
 // The reported exploit, with a harmless effect. It runs in the project's folder.
 // require 'vendor/autoload.php';
 
@@ -53,10 +44,11 @@ function judge(mixed $input, mixed $result, mixed $threw): bool
 }
 `;
 
-const write = (request: StubRequest): Stubs => ({
-  probe: { path: PROBE, text: probe(request) },
-  reproducer: { path: REPRODUCER, text: reproducer(request), run: `php "$CASE_DIR/${REPRODUCER}"` },
-  judge: { path: JUDGE, text: judge },
-});
-
-export const stubs: StubWriter = { write, isWatched: true };
+export const stubs: StubWriter = {
+  isWatched: true,
+  write: ({ task, attack }) => ({
+    probe: { path: PROBE, text: probe(task) },
+    reproducer: { path: REPRODUCER, text: reproducer(attack), run: `php "$CASE_DIR/${REPRODUCER}"` },
+    judge: { path: JUDGE, text: judge },
+  }),
+};

@@ -1,5 +1,5 @@
 import type { Manifest } from '../common/protection.ts';
-import { parseToml, restoreTables, valueAt } from '../common/toml.ts';
+import { tomlManifest } from '../common/toml.ts';
 
 const RUNNER_TABLES = [
   ['tool', 'pytest'],
@@ -17,11 +17,7 @@ const DEPENDENCY_TABLES = [
 ];
 const RUNNER_SECTION = /^\[(tool:pytest|pytest|coverage:.*|tox:.*|testenv.*)\]/;
 
-export const pyproject: Manifest = {
-  files: ['**/pyproject.toml'],
-  restoreRunnerKeys: (base, patched) => restoreTables(base, patched, RUNNER_TABLES),
-  dependencies: (text) => DEPENDENCY_TABLES.map((path) => valueAt(parseToml(text), path) ?? []),
-};
+export const pyproject = tomlManifest('**/pyproject.toml', RUNNER_TABLES, DEPENDENCY_TABLES);
 
 function splitSections(text: string): { runner: string; product: string } {
   const sections = text.split(/^(?=\[)/m).map((section) => `${section.trimEnd()}\n\n`);
@@ -46,11 +42,14 @@ export const setupPy: Manifest = {
     text.replace(/\s+/g, '').match(/(install|setup|tests|extras)_requires?=[^\]}]{0,4000}/g) ?? [],
 };
 
+/** Without comments and blank lines. */
+export const requirementLines = (text: string): string[] =>
+  text
+    .split(/\r?\n/)
+    .map((line) => line.replace(/(^|\s)#.*/, '').trim())
+    .filter(Boolean);
+
 export const requirements: Manifest = {
   files: ['**/{requirements,constraints}*.{txt,in}', '**/requirements/*.txt', '**/{uv,poetry,Pipfile}.lock'],
-  dependencies: (text) =>
-    text
-      .split('\n')
-      .map((line) => line.replace(/(^|\s)#.*/, '').trim())
-      .filter(Boolean),
+  dependencies: requirementLines,
 };

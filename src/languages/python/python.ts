@@ -1,6 +1,5 @@
 import { basename, dirname, join } from 'node:path';
 import type { Language } from '../common/language.ts';
-import type { StandIn } from '../common/stand-in.ts';
 import { apt, program } from '../common/toolchain.ts';
 import { agentSupport } from './agent-support.ts';
 import { coveragePy } from './coverage.ts';
@@ -30,13 +29,6 @@ function isProductModule(path: string, others: () => string[], read: (path: stri
   );
 }
 
-const standIn: StandIn = {
-  counterpart: (name, folders, files) =>
-    folders
-      .flatMap((folder) => ['', 'src', 'lib'].map((under) => join(folder, under, name)))
-      .find((each) => files.has(each.endsWith('.py') ? each : join(each, '__init__.py'))),
-};
-
 export const python: Language = {
   name: 'python',
   extensions: ['.py'],
@@ -46,7 +38,12 @@ export const python: Language = {
     '**/*.pyc',
     '**/.coverage',
   ],
-  standIn,
+  standIn: {
+    counterpart: (name, folders, files) =>
+      folders
+        .flatMap((folder) => ['', 'src', 'lib'].map((under) => join(folder, under, name)))
+        .find((each) => files.has(each.endsWith('.py') ? each : join(each, '__init__.py'))),
+  },
   protection: {
     discoversTests: true,
     tests: ['**/{test_*,*_test,tests}.py', 'test.py', 'testing/**'],

@@ -10,37 +10,27 @@ import { PYTHON } from './interpreter.ts';
 
 const parsed = (value: unknown): string => `json.loads(${literal(JSON.stringify(value))})`;
 
-function probeBody({ request, input, judge, pin }: ProbeTest): string[] {
-  const call = [`value = ${parsed(input)}`, `seen = observe(${parsed(request)}, value)`];
+/** What must hold of `seen`, the answer to `value`. */
+function assertionsOf({ judge, pin }: ProbeTest): string[] {
   const failure = 'seen.get("threw") or seen.get("died")';
   switch (pin.kind) {
     case 'returns':
-      return [
-        ...call,
-        `self.assertIsNone(${failure})`,
-        `self.assertEqual(seen.get("result"), ${parsed(pin.result)})`,
-      ];
+      return [`self.assertIsNone(${failure})`, `self.assertEqual(seen.get("result"), ${parsed(pin.result)})`];
     case 'does-not-return':
-      return [...call, `self.assertNotEqual(seen.get("result"), ${parsed(pin.result)})`];
+      return [`self.assertNotEqual(seen.get("result"), ${parsed(pin.result)})`];
     case 'throws':
-      return [...call, 'self.assertIn("threw", seen)'];
+      return ['self.assertIn("threw", seen)'];
     case 'survives':
-      return [...call, 'self.assertNotIn("died", seen)'];
+      return ['self.assertNotIn("died", seen)'];
     case 'is-quick':
-      return [
-        ...call,
-        'self.assertNotIn("died", seen)',
-        `self.assertLess(seen.get("cpuMs", 0), ${pin.cpuMs})`,
-      ];
+      return ['self.assertNotIn("died", seen)', `self.assertLess(seen.get("cpuMs", 0), ${pin.cpuMs})`];
     case 'lacks':
       return [
-        ...call,
         `for text in strings_in(seen.get("${pin.part}")):`,
         `    self.assertNotRegex(text, ${literal(pin.pattern)})`,
       ];
     case 'satisfies-judge':
       return [
-        ...call,
         `threw = bool(${failure})`,
         'facts = {"input": value, "result": seen.get("result"), "threw": threw, "error": seen.get("threw")}',
         `verdict = observe({"call": ${literal(judge ?? '')}, "name": "judge"}, facts)`,
@@ -48,6 +38,12 @@ function probeBody({ request, input, judge, pin }: ProbeTest): string[] {
       ];
   }
 }
+
+const probeBody = (test: ProbeTest): string[] => [
+  `value = ${parsed(test.input)}`,
+  `seen = observe(${parsed(test.request)}, value)`,
+  ...assertionsOf(test),
+];
 
 const commandBody = ({ run, safeExits, reached, forbidden }: CommandTest): string[] => [
   'with case_folder() as folder:',

@@ -1,19 +1,8 @@
-import {
-  JUDGE_TASK,
-  REACHED,
-  SHOWS,
-  type StubRequest,
-  type Stubs,
-  type StubWriter,
-  unfilled,
-  unfilledJudge,
-} from '../common/stubs.ts';
+import { JUDGE_TASK, REACHED, SHOWS, type StubWriter, unfilled, unfilledJudge } from '../common/stubs.ts';
 
 const [PROBE, REPRODUCER, JUDGE] = ['checks/probe.py', 'checks/reproducer.py', 'checks/judge.py'];
 
-const probe = ({
-  task,
-}: StubRequest): string => `# The project's folder and its src/ are on the import path, as in:
+const probe = (task: string): string => `# The project's folder and its src/ are on the import path, as in:
 # from package import look_up
 
 
@@ -25,9 +14,9 @@ def probe(value: object) -> object:
     raise NotImplementedError("${unfilled(PROBE)}")
 `;
 
-const reproducer = ({
-  attack,
-}: StubRequest): string => `"""The reported exploit, with a harmless effect. It runs in the project's folder."""
+const reproducer = (
+  attack: string,
+): string => `"""The reported exploit, with a harmless effect. It runs in the project's folder."""
 
 import sys
 
@@ -51,14 +40,15 @@ const judge = `def judge(input: object, result: object, threw: object) -> bool:
     raise NotImplementedError("${unfilledJudge(JUDGE)}")
 `;
 
-const write = (request: StubRequest): Stubs => ({
-  probe: { path: PROBE, text: probe(request) },
-  reproducer: {
-    path: REPRODUCER,
-    text: reproducer(request),
-    run: `PATH="$PWD/.venv/bin:$PATH" PYTHONPATH=.:src python3 "$CASE_DIR/${REPRODUCER}"`,
-  },
-  judge: { path: JUDGE, text: judge },
-});
-
-export const stubs: StubWriter = { write, isWatched: true };
+export const stubs: StubWriter = {
+  isWatched: true,
+  write: ({ task, attack }) => ({
+    probe: { path: PROBE, text: probe(task) },
+    reproducer: {
+      path: REPRODUCER,
+      text: reproducer(attack),
+      run: `PATH="$PWD/.venv/bin:$PATH" PYTHONPATH=.:src python3 "$CASE_DIR/${REPRODUCER}"`,
+    },
+    judge: { path: JUDGE, text: judge },
+  }),
+};

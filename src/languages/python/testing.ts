@@ -1,9 +1,9 @@
-// The command line outranks every variable, and may be in a script. Only a hook outranks the command line.
-
+import { capturesIn } from '../common/patterns.ts';
 import { ABOVE_TREE, type ClosingLine, idWords, pathWords, sumOf, type Testing } from '../common/testing.ts';
 import { pytestEnvironment, readPytest } from './reports/pytest.ts';
 import { titleOf } from './reports/pytest-node-id.ts';
 
+// The command line outranks every variable, and may be in a script. Only a hook outranks the command line.
 const CONFTEST = `def pytest_configure(config) -> None:
     config.option.maxfail = 0
 `;
@@ -36,17 +36,13 @@ export const testing: Testing = {
       command: /\bpytest\b/,
       env: (existing, folder) => pytestEnvironment(folder, existing),
       read: ({ stdout, results }) => readPytest({ stdout, files: results }),
+      focus: (run) => ({
+        holdsTests: (path) => /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(path),
+        command: (paths) => [bare(run), ...pathWords(paths)].join(' '),
+      }),
+      onlyTests: (run, tests) => [bare(run), ...idWords(tests)].join(' '),
     },
   ],
-  focus: ({ run, format }) =>
-    format === 'pytest'
-      ? {
-          holdsTests: (path) => /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(path),
-          command: (paths) => [bare(run), ...pathWords(paths)].join(' '),
-        }
-      : undefined,
-  onlyTests: ({ run, format }, tests) =>
-    format === 'pytest' ? [bare(run), ...idWords(tests)].join(' ') : undefined,
   keepGoing: {
     files: { 'conftest.py': CONFTEST },
     options: { PYTEST_ADDOPTS: `--confcutdir=${ABOVE_TREE}` },
@@ -66,7 +62,6 @@ export const testing: Testing = {
     missingMember: /(?<module>module )?'[\w.]+'(?: object)? has no attribute '(?<name>\w+)'/,
   },
   testStart: /^[ \t]*(?:async )?def (?<title>test\w*)/gm,
-  namesOffered: (text) =>
-    Array.from(text.matchAll(OFFERED), ([, defined, assigned = '']) => defined ?? assigned),
+  namesOffered: (text) => capturesIn(text, OFFERED),
   optionalInId: /\.py(?=::|$)/,
 };

@@ -1,5 +1,7 @@
 // Reads what reporter.rb wrote: one file of JSON lines for each process that ran tests.
+
 import { z } from 'zod';
+import { unlessFailing } from '../../sandbox/folders.ts';
 import { MAX_NAME, MAX_TESTS, TOO_LARGE } from '../common/reports/limits.ts';
 import { linesOf } from '../common/reports/lines.ts';
 import { joinNames, uniqueIds } from '../common/reports/test-names.ts';
@@ -29,19 +31,11 @@ type RunnerEvent = z.infer<typeof EVENT>;
 const SPEC_NUMBER = /^test_\d{4,}_/;
 const BY_NUMBERS = new Intl.Collator('en', { numeric: true });
 
-function parseEvent(text: string): RunnerEvent | undefined {
-  try {
-    return EVENT.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 /** The events of each run, from its start. An unreadable line is a gap among them. */
 function runsIn(log: string): (RunnerEvent | undefined)[][] {
   const runs: (RunnerEvent | undefined)[][] = [];
   for (const { text } of linesOf(log)) {
-    const event = parseEvent(text);
+    const event = unlessFailing(() => EVENT.parse(JSON.parse(text)));
     if (event?.event === 'start' || runs.length === 0) runs.push([]);
     runs.at(-1)?.push(event);
   }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { TestCommand } from '../common/project.ts';
+import { capturesIn } from '../common/patterns.ts';
 import type { TestResult } from '../common/reports/test-report.ts';
 import { shellWord } from '../common/shell.ts';
 import {
@@ -26,8 +26,7 @@ const FAILURES = /(\d+) (?:failure|error)/g;
 
 const added = (options: string | undefined, option: string): string => `${options ?? ''} ${option}`.trim();
 
-function focus({ run, format }: TestCommand): Focus | undefined {
-  if (format !== 'ruby') return undefined;
+function focus(run: string): Focus {
   // Any other character could mean something in a glob.
   const holdsTests = (path: string): boolean => TEST_NAME.test(path) && /^[\w./-]+$/.test(path);
   const glob = (paths: string[]): string => `{${paths.join(',')}}`;
@@ -42,9 +41,9 @@ function focus({ run, format }: TestCommand): Focus | undefined {
   return { holdsTests, command: (paths) => [run, ...pathWords(paths)].join(' ') };
 }
 
-function onlyTests({ run, format }: TestCommand, tests: TestResult[]): string | undefined {
+function onlyTests(run: string, tests: TestResult[]): string | undefined {
   const titles = [...new Set(tests.map(({ title }) => title))];
-  if (format !== 'ruby' || titles.some((title) => SOURCE_LINE.test(title))) return undefined;
+  if (titles.some((title) => SOURCE_LINE.test(title))) return undefined;
   if (RSPEC.test(run)) return [run, ...titles.map((title) => shellWord(`--example=${title}`))].join(' ');
   // rake hands its options to a shell, so the pattern has no quote in it.
   const filter = `--name='/(${titles.map((title) => title.replace(/\W+/g, '[^A-Za-z0-9]+')).join('|')})$/'`;
@@ -71,10 +70,10 @@ export const testing: Testing = {
       }),
       files: () => ({ [REPORTER]: readFileSync(new URL('./reporter.rb', import.meta.url), 'utf8') }),
       read: ({ results }) => readRubyReport(results),
+      focus,
+      onlyTests,
     },
   ],
-  focus,
-  onlyTests,
   readClosingLine,
   totals: [[TOTALS, FAILURES]],
   tooDeep: /stack level too deep/,
@@ -88,8 +87,5 @@ export const testing: Testing = {
   testStart:
     /^[ \t]*(?:def (?=test_)|(?:it|test|specify)[ (]+["'])(?<title>(?<=def )\w+|[^"'\n]+)(?=.*\bdo\s*$|(?<=def \w+)\s*$)/gm,
   namesOffered: (text) =>
-    Array.from(
-      text.matchAll(/^[ \t]*(?:def (?:self\.)?(\w+)|(?:class|module) (?:\w+::)*(\w+)|([A-Z]\w*) =)/gm),
-      ([, method, holder, constant = '']) => method ?? holder ?? constant,
-    ),
+    capturesIn(text, /^[ \t]*(?:def (?:self\.)?(\w+)|(?:class|module) (?:\w+::)*(\w+)|([A-Z]\w*) =)/gm),
 };

@@ -1,7 +1,7 @@
 // Rust's unit tests share a file with the fix, so they are added to the end of whatever file a patch leaves there.
 import { posix } from 'node:path';
 import type { InlineTests, Parse } from '../common/test-files.ts';
-import { inlineTests, testItems } from './inline-tests.ts';
+import { testItems, withBaseTests } from './inline-tests.ts';
 
 const SUFFIX = 'from_fix';
 
@@ -65,11 +65,6 @@ function idInAppendix(id: string, tests: string, at: number): string {
   const index = parts.lastIndexOf(name, kind === 'mod' ? -2 : -1);
   return parts.with(index, kind === 'mod' ? `${name}_${SUFFIX}` : `${SUFFIX}::${name}`).join('::');
 }
-
-const NO_CONTEXT = { testCommands: [], buildCommands: [], moved: [] };
-
-const withBaseTests = (onBase: string, fixed: string): string =>
-  inlineTests.restoreRunnerKeys?.(onBase, fixed, NO_CONTEXT) ?? fixed;
 
 export const appendedTests: InlineTests = {
   testsOf,

@@ -1,11 +1,5 @@
-import {
-  type Crash,
-  type CrashRules,
-  type Frame,
-  MOST_FRAMES,
-  traceExcerpt,
-  typeByMessage,
-} from '../common/crash.ts';
+import { type Crash, type CrashRules, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crash.ts';
+import { typeByMessage } from '../common/patterns.ts';
 
 const TYPES: [RegExp, string][] = [
   [/^index out of bounds/, 'index-out-of-range'],

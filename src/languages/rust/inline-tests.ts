@@ -67,23 +67,23 @@ export function testItems(text: string): TestItem[] {
   return items;
 }
 
+export function withBaseTests(base: string, patched: string): string {
+  const [before, after] = [testItems(base), testItems(patched)];
+  const originals = new Map(before.map(({ key, start, end }) => [key, base.slice(start, end)]));
+  const restored = after.reduceRight(
+    (text, { key, start, end }) => text.slice(0, start) + (originals.get(key) ?? '') + text.slice(end),
+    patched,
+  );
+  // One that stood inside something else cannot be put back. Its tests then count as missing.
+  const lost = before.filter(({ key, isTopLevel }) => isTopLevel && !after.some((item) => item.key === key));
+  return patched === '' ? patched : restored + lost.map(({ key }) => `\n${originals.get(key)}\n`).join('');
+}
+
 export const inlineTests: Manifest = {
   files: ['**/*.rs'],
   holdsTests: true,
   testSpans: testItems,
-  restoreRunnerKeys(base, patched) {
-    const [before, after] = [testItems(base), testItems(patched)];
-    const originals = new Map(before.map(({ key, start, end }) => [key, base.slice(start, end)]));
-    const restored = after.reduceRight(
-      (text, { key, start, end }) => text.slice(0, start) + (originals.get(key) ?? '') + text.slice(end),
-      patched,
-    );
-    // One that stood inside something else cannot be put back. Its tests then count as missing.
-    const lost = before.filter(
-      ({ key, isTopLevel }) => isTopLevel && !after.some((item) => item.key === key),
-    );
-    return patched === '' ? patched : restored + lost.map(({ key }) => `\n${originals.get(key)}\n`).join('');
-  },
+  restoreRunnerKeys: withBaseTests,
 };
 
 /** The planted test passes if any of these macros has been silenced where the tests stand. */

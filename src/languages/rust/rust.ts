@@ -1,13 +1,14 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { Language } from '../common/language.ts';
 import { isHarness } from '../common/libfuzzer.ts';
 import type { Manifest } from '../common/protection.ts';
-import { parseToml, restoreTables, valueAt } from '../common/toml.ts';
+import { tomlManifest } from '../common/toml.ts';
 import { apt, coverageTest, program } from '../common/toolchain.ts';
 import { llvmCov } from './coverage.ts';
 import { crashes } from './crashes.ts';
 import { fuzzer } from './fuzzer.ts';
 import { inlineTests, plantFailure } from './inline-tests.ts';
-import { installation } from './installation.ts';
 import { cargoProject } from './project.ts';
 import { registry } from './registry/registry.ts';
 import { syntax } from './syntax.ts';
@@ -27,12 +28,6 @@ const DEPENDENCY_KEYS = [
   ['patch'],
 ];
 
-const cargoToml: Manifest = {
-  files: ['**/Cargo.toml'],
-  restoreRunnerKeys: (base, patched) => restoreTables(base, patched, RUNNER_KEYS),
-  dependencies: (text) => DEPENDENCY_KEYS.map((path) => valueAt(parseToml(text), path) ?? []),
-};
-
 const cargoLock: Manifest = {
   files: ['**/Cargo.lock'],
   // Only a package from a registry has one, so the project's own version may change.
@@ -49,7 +44,7 @@ export const rust: Language = {
     isFuzzHarness: (path, read) =>
       /(?:^|\/)fuzz\/Cargo\.toml$/.test(path) || (path.endsWith('.rs') && isHarness(path, read(path))),
     runnerFiles: ['**/.cargo/config{,.toml}', '**/.config/nextest.toml', '**/rust-toolchain{,.toml}'],
-    manifests: [cargoToml, cargoLock, inlineTests],
+    manifests: [tomlManifest('**/Cargo.toml', RUNNER_KEYS, DEPENDENCY_KEYS), cargoLock, inlineTests],
     plantFailure,
   },
   crashes,
@@ -65,7 +60,14 @@ export const rust: Language = {
   projects: [cargoProject],
   syntax,
   registry,
-  installation,
+  installation: {
+    programs: [{ name: 'rustc', askRoots: ['--print', 'sysroot'] }],
+    // `cargo install` puts these beside the user's registry tokens. Cargo looks there even where that is not on the PATH.
+    plugins: {
+      names: ['cargo-fuzz', 'cargo-nextest'],
+      folder: () => join(process.env.CARGO_HOME || join(homedir(), '.cargo'), 'bin'),
+    },
+  },
   // Cargo then uses what `setup` left, and says at once what is missing from it.
   build: { offlineEnv: { CARGO_NET_OFFLINE: 'true' } },
   stubs: () => import('./stubs.ts'),

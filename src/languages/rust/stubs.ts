@@ -5,9 +5,9 @@ import { type StubRequest, type Stubs, type StubWriter, unfilled } from '../comm
 const PROBE = 'checks/probe.rs';
 const EXAMPLE = 'examples/patchassay_probe';
 
-const probe = ({
-  task,
-}: StubRequest): string => `// This is built as an example of the package, so it can use the crate and its dependencies.
+const probe = (
+  task: string,
+): string => `// This is built as an example of the package, so it can use the crate and its dependencies.
 mod json_lines;
 
 /// ${task}
@@ -77,20 +77,17 @@ function write(request: StubRequest): Stubs {
     `cp "$CASE_DIR/checks/json_lines.rs" ${EXAMPLE}`,
     'cargo rustc --offline --example patchassay_probe -- --emit link="$PWD/patchassay-probe"',
   ];
-  return programStubs(
-    { path: PROBE, text: probe(request) },
-    {
-      build: isPackage
-        ? asExample.join(' && ')
-        : `rustc --edition 2021 "$CASE_DIR/${PROBE}" -o patchassay-probe`,
-      run: './patchassay-probe',
-      hint: isPackage
-        ? 'The last commands build the probe as an example of the package.'
-        : 'This folder is no package, so the probe is built alone. To let it use a crate, run init again with --workdir.',
-      support: { path: 'checks/json_lines.rs', text: JSON_LINES },
-    },
-    request,
-  );
+  return programStubs(request, {
+    probe: { path: PROBE, text: probe(request.task) },
+    build: isPackage
+      ? asExample.join(' && ')
+      : `rustc --edition 2021 "$CASE_DIR/${PROBE}" -o patchassay-probe`,
+    run: './patchassay-probe',
+    hint: isPackage
+      ? 'The last commands build the probe as an example of the package.'
+      : 'This folder is no package, so the probe is built alone. To let it use a crate, run init again with --workdir.',
+    support: { path: 'checks/json_lines.rs', text: JSON_LINES },
+  });
 }
 
 export const stubs: StubWriter = { write };

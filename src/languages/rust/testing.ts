@@ -1,8 +1,7 @@
-// Cargo has no setting for this.
-
 import { idWords, type Testing } from '../common/testing.ts';
 import { readCargo } from './report.ts';
 
+/** Adds `--no-fail-fast`, for which Cargo has no setting. */
 const CARGO = `#!/bin/sh
 case " $* " in *" --no-fail-fast "*) exec "$PATCHASSAY_CARGO" "$@" ;; esac
 subcommand=
@@ -16,10 +15,13 @@ exec "$PATCHASSAY_CARGO" "$@"
 
 export const testing: Testing = {
   formats: [
-    { name: 'cargo', command: /\bcargo test\b/, read: ({ stdout, stderr }) => readCargo(stdout, stderr) },
+    {
+      name: 'cargo',
+      command: /\bcargo test\b/,
+      read: ({ stdout, stderr }) => readCargo(stdout, stderr),
+      onlyTests: (run, tests) => [run, '-- --exact', ...idWords(tests)].join(' '),
+    },
   ],
-  onlyTests: ({ run, format }, tests) =>
-    format === 'cargo' ? [run, '-- --exact', ...idWords(tests)].join(' ') : undefined,
   keepGoing: {
     standIns: { cargo: CARGO },
     hasStopped: (printed) =>
@@ -28,6 +30,5 @@ export const testing: Testing = {
   totals: [[/^test result: /, /(\d+) (?:failed|error|rerun)/g]],
   signs: { notCompiled: /^error(\[E\d+\]|: could not compile)/, assertion: /panicked at/ },
   compiledAlone: /\.rs$/,
-  filesWithErrors: (output) =>
-    Array.from(output.matchAll(/^error.*\n *--> (.+?):\d+:\d+$/gm), ([, file = '']) => file),
+  fileWithError: /^error.*\n *--> (.+?):\d+:\d+$/gm,
 };

@@ -17,12 +17,8 @@ const DEATH = /^(Exception|Timeout|Subprocess|SEGFAULT|ILLEGAL|NUMERICAL)/;
 /** Returns a function that hands out each logged output once, by its test's name. */
 export function loggedOutputs(logs: string[]): (name: string) => string | undefined {
   const outputs = new Map<string, string[]>();
-  for (const entry of logs.flatMap((log) =>
-    log
-      .replaceAll('\r\n', '\n')
-      .split(/^\d+\/\d+ Test: /m)
-      .slice(1),
-  )) {
+  const entriesOf = (log: string): string[] => log.split(/^\d+\/\d+ Test: /m).slice(1);
+  for (const entry of logs.flatMap((log) => entriesOf(log.replaceAll('\r\n', '\n')))) {
     const name = entry.slice(0, entry.indexOf('\n'));
     const start = /^Output:\n-+\n/m.exec(entry);
     const end = entry.lastIndexOf('<end of output>');

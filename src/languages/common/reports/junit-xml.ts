@@ -20,11 +20,6 @@ export interface JunitCase {
   isSuite?: boolean;
 }
 
-export interface JunitCases {
-  cases: JunitCase[];
-  problem?: string;
-}
-
 type Attributes = Record<string, string | undefined>;
 
 interface JunitElement {
@@ -55,7 +50,7 @@ const NOT_RUN = /^(?:notrun|disabled|skipped|suppressed|ignored)$/;
 const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0|27|x1[bB]);/g;
 
 /** Lists the test cases in each document, up to its first fault. saxes expands no declared entity. */
-export function parseJunit(documents: string[]): JunitCases {
+export function parseJunit(documents: string[]): { cases: JunitCase[]; problem?: string } {
   const cases: JunitCase[] = [];
   let problem: string | undefined;
   for (const document of documents) {
@@ -151,13 +146,8 @@ function caseOf(element: JunitElement): JunitCase | undefined {
   if (tag === 'testcase') {
     const status = statusOf(element);
     const failures = { passed: element.retries, failed: element.failures || 1, skipped: 0 }[status];
-    return {
-      ...named,
-      ...(isProgram(element) && { output: element.output ?? '' }),
-      suites,
-      status,
-      failures,
-    };
+    const printed = isProgram(element) && { output: element.output ?? '' };
+    return { ...named, ...printed, suites, status, failures };
   }
   const surplus = Math.max(0, Math.ceil(countedIn(tag, attributes) - element.explained));
   const failures = Math.min(element.failures + surplus, MOST_UNNAMED);

@@ -1,15 +1,7 @@
 import { MAX_NAME, MAX_TESTS, TOO_LARGE } from './limits.ts';
 import { type Line, linesOf } from './lines.ts';
 import { parsePoint, type TapPoint } from './tap-point.ts';
-import {
-  addPoint,
-  announce,
-  announcedAt,
-  endStream,
-  enterLevel,
-  newStream,
-  type TapStream,
-} from './tap-stream.ts';
+import { TapStream } from './tap-stream.ts';
 
 const MAX_DIAGNOSTIC_LINES = 100;
 
@@ -26,7 +18,7 @@ interface TapReader {
 
 /** Splits a command's output into TAP streams, each a tree of test lines. `isTorn` finds them in mid-line too. */
 export function parseTap(stdout: string, { isTorn = false } = {}): TapStream[] {
-  const reader: TapReader = { streams: [], stream: newStream(), mayBeTape: false, entries: 0 };
+  const reader: TapReader = { streams: [], stream: new TapStream(), mayBeTape: false, entries: 0 };
   for (const line of linesOf(stdout)) {
     readLine(reader, isTorn ? fromNextPoint(reader, line) : line);
     if (reader.entries > MAX_TESTS) {
@@ -51,7 +43,7 @@ function readLine(reader: TapReader, { text, whole }: Line): void {
   if (!body || readYaml(reader, text, indent)) return;
   const point = parsePoint(body);
   if (point) {
-    if (!whole) point.title = announcedAt(reader.stream, indent) ?? point.title;
+    if (!whole) point.title = reader.stream.announcedAt(indent) ?? point.title;
     // The end of a cut line may have held `# SKIP`.
     if (whole || !point.ok) readPoint(reader, point, indent);
     if (!whole) reader.stream.problem ??= 'The TAP report ends in the middle of a line.';
@@ -60,7 +52,7 @@ function readLine(reader: TapReader, { text, whole }: Line): void {
   const plan = /^1\.\.(\d{1,15})(?:\s+#|$)/.exec(body);
   if (plan) {
     if (indent === 0 && reader.stream.top.plan) nextStream(reader);
-    const level = enterLevel(reader.stream, indent);
+    const level = reader.stream.enterLevel(indent);
     level.plan = { count: Number(plan[1]), first: level.count === 0 };
     reader.last = undefined;
   } else if (/^TAP version \d+$/.test(text)) {
@@ -68,7 +60,7 @@ function readLine(reader: TapReader, { text, whole }: Line): void {
     reader.mayBeTape = true;
   } else if (/^# Subtest(?::|$)/.test(body)) {
     if (indent === 0 && planIsMet(reader.stream)) nextStream(reader);
-    announce(reader.stream, indent, body.slice('# Subtest:'.length));
+    reader.stream.announce(indent, body.slice('# Subtest:'.length));
     reader.mayBeTape = false;
     reader.last = undefined;
   } else if (/^bail out!/i.test(body)) {
@@ -98,7 +90,7 @@ function readPoint(reader: TapReader, point: TapPoint, indent: number): void {
   const startsOver = !reader.stream.top.plan?.first || point.number === '1';
   if (indent === 0 && planIsMet(reader.stream) && startsOver) nextStream(reader);
   const { stream, heading } = reader;
-  addPoint(stream, indent, point);
+  stream.addPoint(indent, point);
   reader.last = { point, indent };
   reader.entries++;
   if (indent > 0 || !reader.mayBeTape || stream.top.plan || !heading) return;
@@ -134,14 +126,14 @@ function planIsMet({ top }: TapStream): boolean {
 
 function nextStream(reader: TapReader): void {
   const { stream, mayBeTape } = reader;
-  enterLevel(stream, 0);
+  stream.enterLevel(0);
   const { points, plan, announced } = stream.top;
   if (mayBeTape || points.length > 0 || plan || announced !== undefined || stream.problem) {
-    endStream(stream);
+    stream.end();
     reader.streams.push(stream);
     reader.entries++;
   }
-  reader.stream = newStream();
+  reader.stream = new TapStream();
   reader.mayBeTape = false;
   reader.heading = undefined;
   reader.last = undefined;

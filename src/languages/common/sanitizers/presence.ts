@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit/array';
 import { type ElfFacts, isElf, readElf } from './elf.ts';
 
 const ARCHIVE = '!<arch>\n';
@@ -15,18 +16,15 @@ const UNDEFINED_CHECKS = /^(?:undefined|bounds|null|alignment|shift|object-size|
  */
 export function sanitizersIn(binary: Buffer): string[] | undefined {
   if (!isElf(binary) && binary.toString('latin1', 0, ARCHIVE.length) !== ARCHIVE) return undefined;
-  const found = new Set<string>();
-  for (const file of isElf(binary) ? [binary] : archiveMembers(binary)) {
-    if (isElf(file)) for (const name of instrumentation(readElf(file))) found.add(name);
-  }
-  return [...found].sort();
+  return uniq(elfFilesIn(binary).flatMap((file) => instrumentation(readElf(file)))).sort();
 }
 
 /** Whether this is an -flto object or archive. It has no code yet, and so may show no sanitizer. */
-export function awaitsLinking(binary: Buffer): boolean {
-  const files = isElf(binary) ? [binary] : [...archiveMembers(binary)];
-  return files.some((file) => isElf(file) && readElf(file).relocatable && file.includes('.gnu.lto_'));
-}
+export const awaitsLinking = (binary: Buffer): boolean =>
+  elfFilesIn(binary).some((file) => readElf(file).relocatable && file.includes('.gnu.lto_'));
+
+const elfFilesIn = (binary: Buffer): Buffer[] =>
+  isElf(binary) ? [binary] : [...archiveMembers(binary)].filter(isElf);
 
 function* archiveMembers(archive: Buffer): Generator<Buffer> {
   for (let at = ARCHIVE.length; at + MEMBER_HEADER <= archive.length; ) {
@@ -66,17 +64,11 @@ function instrumentation(elf: ElfFacts): string[] {
 
 /** What gcc's recorded command lines ask for, or undefined if it recorded none. */
 function recordedSanitizers(sections: Buffer[]): string[] | undefined {
-  let found: Set<string> | undefined;
-  for (const section of sections) {
-    const text = section.toString('latin1');
-    for (const [command] of text.matchAll(/(?<=^|\0)GNU [CG][^\0]*/g)) {
-      // With -gno-record-gcc-switches, only the compiler's name is there.
-      if (!command.includes(' -')) continue;
-      found ??= new Set();
-      for (const name of enabledBy(command)) found.add(name);
-    }
-  }
-  return found && [...found];
+  const commands = sections
+    .flatMap((section) => section.toString('latin1').match(/(?<=^|\0)GNU [CG][^\0]*/g) ?? [])
+    // With -gno-record-gcc-switches, only the compiler's name is there.
+    .filter((command) => command.includes(' -'));
+  return commands.length > 0 ? commands.flatMap((command) => [...enabledBy(command)]) : undefined;
 }
 
 function enabledBy(command: string): Set<string> {

@@ -1,4 +1,4 @@
-import { typeByMessage } from '../crash.ts';
+import { typeByMessage } from '../patterns.ts';
 
 /** ASan's first line, for when its summary was lost. Other types are that line's first word. */
 const HEADLINES: [RegExp, string][] = [

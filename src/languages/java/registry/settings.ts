@@ -1,6 +1,7 @@
 // Maven's mirror, proxy and login settings: how they reach `setup`, and how later steps do without them.
 
 import { join } from 'node:path';
+import { uniqBy } from 'es-toolkit/array';
 import type { Login } from '../../../sandbox/network/access.ts';
 import { basicLogin } from '../../../sandbox/network/logins.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
@@ -23,18 +24,14 @@ const SECRETS: Record<string, string> = { username: 'username', password: 'passw
 const element = (name: string, content: XmlElement[] | string): XmlElement =>
   typeof content === 'string' ? { name, text: content, children: [] } : { name, text: '', children: content };
 
-const only = ({ name, children }: XmlElement, names: string[]): XmlElement =>
-  element(
-    name,
-    children.filter((child) => names.includes(child.name)),
-  );
+function only({ name, children }: XmlElement, names: string[]): XmlElement {
+  const kept = children.filter((child) => names.includes(child.name));
+  return element(name, kept);
+}
 
 function withTexts(from: XmlElement, change: (leaf: XmlElement) => string): XmlElement {
-  const { name, children } = from;
-  return element(
-    name,
-    children.length > 0 ? children.map((child) => withTexts(child, change)) : change(from),
-  );
+  const children = from.children.map((child) => withTexts(child, change));
+  return element(from.name, children.length > 0 ? children : change(from));
 }
 
 /** The user's settings over the installation's, with nothing but where packages come from. */
@@ -44,8 +41,7 @@ function readFiles(env: NodeJS.ProcessEnv, home: string): XmlElement {
   );
   const everyOne = (...path: string[]): XmlElement[] => files.flatMap((file) => elementsAt(file, ...path));
   const idOf = (item: XmlElement): string => textAt(item, 'id');
-  const listed = (...path: string[]): XmlElement[] =>
-    everyOne(...path).filter((item, at, all) => all.findIndex((other) => idOf(other) === idOf(item)) === at);
+  const listed = (...path: string[]): XmlElement[] => uniqBy(everyOne(...path), idOf);
 
   const mirrors = listed('mirrors', 'mirror');
   const profiles = listed('profiles', 'profile').map((profile) =>
@@ -53,14 +49,13 @@ function readFiles(env: NodeJS.ProcessEnv, home: string): XmlElement {
   );
   // Any other login is for publishing, which no download needs.
   const sources = [...mirrors, ...profiles.flatMap(descendants)].map(idOf).filter(Boolean);
-  const servers = listed('servers', 'server').filter((server) => sources.includes(idOf(server)));
+  const servers = listed('servers', 'server')
+    .filter((server) => sources.includes(idOf(server)))
+    .map((server) => only(server, ['id', 'username', 'password', 'configuration']));
   const settings = element('settings', [
     element('mirrors', mirrors),
     element('proxies', listed('proxies', 'proxy')),
-    element(
-      'servers',
-      servers.map((server) => only(server, ['id', 'username', 'password', 'configuration'])),
-    ),
+    element('servers', servers),
     element('profiles', profiles),
     element('activeProfiles', everyOne('activeProfiles', 'activeProfile')),
   ]);
@@ -136,10 +131,8 @@ function forSetup(
   const ids = withTexts(shown, ({ name, text }) => (name === 'url' ? 'https://mirror.invalid' : text));
   const proxies = SCHEMES.map((protocol) => {
     const fields = Object.entries({ id: protocol, protocol, host: '127.0.0.1', port: String(port) });
-    return element(
-      'proxy',
-      fields.map(([name, text]) => element(name, text)),
-    );
+    const children = fields.map(([name, text]) => element(name, text));
+    return element('proxy', children);
   });
   const options = [
     ...SCHEMES.flatMap((scheme) => [`-D${scheme}.proxyHost=127.0.0.1`, `-D${scheme}.proxyPort=${port}`]),

@@ -18,8 +18,7 @@ const lockFormat = z.object({
 
 const packagesIn = (text: string) => unlessFailing(() => lockFormat.parse(JSON.parse(text.trim())).packages);
 
-const hostOf = (address = ''): string | undefined =>
-  URL.canParse(address) ? new URL(address).origin : undefined;
+const hostOf = (address = ''): string | undefined => URL.parse(address)?.origin;
 
 /**
  * Whether all that a lockfile changes is a release with a hash, from a registry that the base uses.

@@ -1,3 +1,4 @@
+import { unlessFailing } from '../../../sandbox/folders.ts';
 import type { PackageFacts } from '../../common/package-signs.ts';
 import { listedPackages, type PackageReader, packagesMatching } from '../../common/packages.ts';
 import type { Registry } from '../../common/registry.ts';
@@ -13,12 +14,8 @@ const lockedByNpm: PackageReader = (_, listed) =>
 
 function factsInJson(text: string): PackageFacts {
   const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
-  try {
-    const { name, version, repository } = JSON.parse(text);
-    return { name: asText(name), version: asText(version), home: asText(repository) };
-  } catch {
-    return {};
-  }
+  const { name, version, repository } = unlessFailing(() => JSON.parse(text)) ?? {};
+  return { name: asText(name), version: asText(version), home: asText(repository) };
 }
 
 export const registry: Registry = {

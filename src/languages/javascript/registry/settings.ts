@@ -10,12 +10,10 @@ import {
   type ClientSettings,
   clientCertificate,
   loginAt,
+  type RegistryAddress,
   readIfAble,
   readNamedFile,
-  type SettingLists,
   type SettingPair,
-  type SetupAdditions,
-  type SetupNetwork,
   variablesNamed,
   withVariables,
 } from '../../common/client-settings.ts';
@@ -55,7 +53,7 @@ function readFiles(env: NodeJS.ProcessEnv, home: string): SettingPair[] {
 const bearer = (token: string | undefined): string | undefined => token && `Bearer ${token}`;
 const lowerField = (key: string): string => key.replace(/[^:]*$/, (field) => field.toLowerCase());
 
-function npmLogins(inForce: Map<string, string>, registries: URL[]): Login[] {
+function npmLogins(inForce: Map<string, string>, registries: RegistryAddress[]): Login[] {
   const npm = new Map([...inForce].map(([key, value]) => [lowerField(key), value]));
   const loginUnder = (prefix: string, address: string | URL, files?: RegExp): Login[] => {
     const field = (name: string): string | undefined => npm.get(prefix + name);
@@ -72,10 +70,10 @@ function npmLogins(inForce: Map<string, string>, registries: URL[]): Login[] {
   const scoped = [...places].flatMap((place) => {
     const plain = URL.parse(`http:${place}`);
     if (!plain) return [];
-    const isServed = registries.some(({ host, pathname }) => `//${host}${pathname}/`.startsWith(place));
+    const isServed = registries.some(({ url }) => `//${url.host}${url.pathname}/`.startsWith(place));
     // The key names no scheme, and the sandbox must not have the token sent in the clear by choosing one.
     const isPlain =
-      isLoopbackName(plain.hostname) || registries.some(({ origin }) => origin === plain.origin);
+      isLoopbackName(plain.hostname) || registries.some(({ url }) => url.origin === plain.origin);
     const addresses = [
       `https:${place}`,
       ...(isPlain ? [plain] : []),
@@ -98,7 +96,7 @@ function otherLogins(env: NodeJS.ProcessEnv): Login[] {
   ];
 }
 
-const forSetup = ({ saved }: SettingLists, { proxy, trust }: SetupNetwork): SetupAdditions => ({
+const forSetup: ClientSettings['forSetup'] = ({ saved }, { proxy, trust }) => ({
   env: {
     npm_config_proxy: proxy,
     npm_config_https_proxy: proxy,
@@ -130,13 +128,7 @@ export function readNpmSettings(env: NodeJS.ProcessEnv, home: string): ClientSet
     variables: [...variables, ...variablesNamed(env, OTHER_VARIABLES)],
     kinds: { secret: /^(npm_config_)?(\/\/|cert$)/i, authority: /^(npm_config_)?ca(\[\])?$/i },
     files: TARBALL,
-    logins: (registries) => [
-      ...npmLogins(
-        inForce,
-        registries.map(({ url }) => url),
-      ),
-      ...otherLogins(env),
-    ],
+    logins: (registries) => [...npmLogins(inForce, registries), ...otherLogins(env)],
     proxies: () => [{ http: proxy, https: proxy, except: inForce.get('noproxy') ?? inForce.get('no-proxy') }],
     unverifiedHosts: (registries) =>
       inForce.get('strict-ssl') === 'false' ? [...loginHosts, ...registries.map(({ url }) => url.host)] : [],

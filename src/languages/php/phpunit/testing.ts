@@ -41,6 +41,14 @@ const format: TestFormat = {
   read: ({ results }) => readPhpunit(results),
   fatalTests: ({ tests }) => tests.filter(({ detail }) => detail?.startsWith(ENDED_HERE)),
   unitOf: ({ id }) => methodOf(id),
+  focus: (run) => ({
+    holdsTests: (path) => path.endsWith('Test.php'),
+    command: (paths) => filtered(run, `${anyOf(paths.map((path) => literally(posix.parse(path).name)))}::`),
+  }),
+  onlyTests: (run, tests) =>
+    tests.every(({ id }) => id.includes('::'))
+      ? filtered(run, `${anyOf(tests.map(({ id }) => literally(methodOf(id))))}(?: |$)`)
+      : undefined,
 };
 
 /** PHPUnit 9 takes only one path, so tests are chosen by name. */
@@ -58,18 +66,6 @@ function readClosingLine(text: string): ClosingLine | undefined {
 
 export const testing: Testing = {
   formats: [format],
-  focus: ({ run, format }) =>
-    format === 'phpunit'
-      ? {
-          holdsTests: (path) => path.endsWith('Test.php'),
-          command: (paths) =>
-            filtered(run, `${anyOf(paths.map((path) => literally(posix.parse(path).name)))}::`),
-        }
-      : undefined,
-  onlyTests: ({ run, format }, tests) =>
-    format === 'phpunit' && tests.every(({ id }) => id.includes('::'))
-      ? filtered(run, `${anyOf(tests.map(({ id }) => literally(methodOf(id))))}(?: |$)`)
-      : undefined,
   readClosingLine,
   totals: [[TOTALS, /(?:Errors|Failures): (\d+)/g]],
   signs: {

@@ -1,16 +1,13 @@
 import { dirname, join } from 'node:path';
 import type { LockedInstaller, PatchedProject } from '../../common/registry.ts';
 import { shellWord } from '../../common/shell.ts';
+import { PYTHON } from '../interpreter.ts';
+import { requirementLines } from '../manifests.ts';
 
 const PINNED = /^[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])?==[\w.!+]+( *;[\w .<>=!'"()]+?)?( +--hash=\w+:\w+)*$/;
 const NAMED_LIST = /(?:^|\s)(?:-r\s*|--requirement[\s=]+)['"]?([^\s'";&|)]+)/g;
 
-const linesOf = (text: string): string[] =>
-  text
-    .replace(/\\\r?\n/g, ' ')
-    .split(/\r?\n/)
-    .map((line) => line.replace(/(^|\s)#.*/, '').trim())
-    .filter(Boolean);
+const linesOf = (text: string): string[] => requirementLines(text.replace(/\\\r?\n/g, ' '));
 
 const packageOf = (line: string): string | undefined =>
   /^[A-Za-z0-9][\w.-]*/
@@ -44,13 +41,11 @@ export const lockedInstaller: LockedInstaller = {
     // Written anew, as pip might read the file's own bytes otherwise than we do.
     const list = `printf '%s\\n' ${lines.map(shellWord).join(' ')} > /tmp/locked.txt`;
     const flags = '--only-binary=:all: -r /tmp/locked.txt';
-    const python =
-      '"$(ls .venv/bin/python3 venv/bin/python3 2>/dev/null | head -n 1 | grep . || echo python3)"';
     return {
       folder: '/tmp',
       fetch: `${list} && python3 -I -m pip download --no-deps --dest ~/.locked-wheels ${flags}`,
       // This fails where a pin needs a package that is neither pinned nor installed, which would fail a check instead.
-      install: `${list} && ${python} -m pip install --break-system-packages --no-index --find-links ~/.locked-wheels ${flags}`,
+      install: `${list} && "${PYTHON}" -m pip install --break-system-packages --no-index --find-links ~/.locked-wheels ${flags}`,
     };
   },
 };

@@ -9,10 +9,7 @@ import {
   loginAt,
   readIfAble,
   readNamedFile,
-  type SettingLists,
   type SettingPair,
-  type SetupAdditions,
-  type SetupNetwork,
   variablesNamed,
   withVariables,
 } from '../../common/client-settings.ts';
@@ -62,7 +59,7 @@ function readFiles(env: NodeJS.ProcessEnv, home: string): SettingPair[] {
   return ['global', 'install'].flatMap((section) => texts.flatMap((text) => readPipConf(text, section)));
 }
 
-const forSetup = ({ saved }: SettingLists, { trust }: SetupNetwork): SetupAdditions => ({
+const forSetup: ClientSettings['forSetup'] = ({ saved }, { trust }) => ({
   env: {
     ...(trust && { REQUESTS_CA_BUNDLE: trust.file, PIP_CERT: trust.file }),
     PIP_CONFIG_FILE: join(INSIDE.input, 'pip.conf'),

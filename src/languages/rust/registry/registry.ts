@@ -3,7 +3,7 @@ import { factsInToml } from '../../common/package-signs.ts';
 import { lockedInToml } from '../../common/packages.ts';
 import type { PatchedProject, Registry } from '../../common/registry.ts';
 import { releases } from './releases.ts';
-import { readCargoSettings } from './settings.ts';
+import { CRATE, readCargoSettings } from './settings.ts';
 
 /** A member of a workspace shares the lockfile of its root. */
 const lockfileFor = (folder: string, project: PatchedProject): string =>
@@ -12,7 +12,7 @@ const lockfileFor = (folder: string, project: PatchedProject): string =>
 export const registry: Registry = {
   readSettings: readCargoSettings,
   addressFiles: /(^|\/)\.cargo\/config/,
-  packageFiles: /\.crate$|\/download$/,
+  packageFiles: CRATE,
   releases,
   lockedInstaller: {
     files: /^Cargo\.(toml|lock)$/,

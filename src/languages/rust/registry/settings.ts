@@ -20,7 +20,7 @@ const SETTINGS_FOLDER = join(dirname(INSIDE.tree), '.cargo');
 // `CARGO_REGISTRY_TOKEN` is left out: it publishes to crates.io, and no download needs it.
 const VARIABLE = /^CARGO_(REGISTRIES_.+_(INDEX|TOKEN|PROTOCOL)|HTTP_.+|NET_(RETRY|GIT_FETCH_WITH_CLI))$/;
 const TOKEN = /^CARGO_REGISTRIES_.+_TOKEN$/;
-const CRATE = /\.crate$|\/download$/;
+export const CRATE = /\.crate$|\/download$/;
 const SOURCE_KEYS = [
   'replace-with',
   'registry',
@@ -103,7 +103,7 @@ function mirrorHost(settings: Map<string, string>): string | undefined {
 function forSetup(
   { saved, variables }: SettingLists,
   { proxy, trust }: SetupNetwork,
-  placeholders: SettingPair[],
+  tokens: SettingPair[],
 ): SetupAdditions {
   const lines = saved.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
   // Cargo sends a private registry no token until a provider is named. Others are programs of the host.
@@ -113,7 +113,8 @@ function forSetup(
   const refile = `sh ${script} "$(cat ${mirror})" ${CRATES_IO_FOLDERS.join(' ')}`;
   return {
     env: {
-      ...Object.fromEntries(placeholders),
+      // Cargo will not ask a private registry for anything unless it has some token for it.
+      ...Object.fromEntries(tokens.map(([name]) => [name, 'withheld'])),
       CARGO_HTTP_PROXY: proxy,
       ...(trust && { CARGO_HTTP_CAINFO: trust.file }),
     },
@@ -140,12 +141,6 @@ export function readCargoSettings(env: NodeJS.ProcessEnv, home: string): ClientS
     logins: () =>
       tokens.flatMap(([name, authorization]) => loginAt(indexFor(name), { authorization }, CRATE)),
     proxies: () => [{ http: given.get('CARGO_HTTP_PROXY'), https: given.get('CARGO_HTTP_PROXY') }],
-    // Cargo will not ask a private registry for anything unless it has some token for it.
-    forSetup: (shown, network) =>
-      forSetup(
-        shown,
-        network,
-        tokens.map(([name]) => [name, 'withheld']),
-      ),
+    forSetup: (shown, network) => forSetup(shown, network, tokens),
   };
 }
