@@ -5,6 +5,7 @@ import { LONG_FILES } from './test/support/tiers.ts';
 /** These replace modules, which needs a process of their own. */
 const MOCKING = [
   'test/gates/repeats.test.ts',
+  'test/languages/missing-parts.test.ts',
   'test/repository/repeats.test.ts',
   'test/strength/flaky.test.ts',
 ];

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isSource } from '../../evidence/changed-files.ts';
 import { contentOf, decodeSource, encodingOf, isCode } from '../../patch/source-text.ts';
 import type { FileTexts } from '../../syntax/edits.ts';
 import { PARSED_LANGUAGES, parsedLanguageOf } from '../../syntax/grammars.ts';
@@ -34,7 +35,8 @@ export function readChanged({ source }: Workspace, edit: TreeEdit): ChangedSourc
   const bytes =
     edit.action === 'copy' ? bytesAt(edit.from) : Buffer.from(edit.action === 'write' ? edit.text : '');
   const content = contentOf(path, bytes);
-  const about = { path, content, isCode: isCode(path, bytes), isUtf16: encodingOf(bytes) !== undefined };
+  const holdsCode = isCode(path, bytes) || isSource(path);
+  const about = { path, content, isCode: holdsCode, isUtf16: encodingOf(bytes) !== undefined };
   if (content !== 'text') return { ...about, before: '', after: '' };
   const [before, after] = [contentOf(path, old) === 'text' ? decodeSource(old) : '', decodeSource(bytes)];
   return { ...about, before, after, parsedAs: nameForParser(path, after) };

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { isSource } from '../../evidence/changed-files.ts';
 import { count, type Evidence, listSome } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
+import { languageOf } from '../../languages/files.ts';
 import type { FileTexts } from '../../syntax/edits.ts';
 import { readApart } from '../../syntax/parser-process.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -46,6 +47,14 @@ function referenceTexts(workspace: Workspace): Promise<FileTexts[]> {
   return texts;
 }
 
+/** A language may be listed before it has a grammar. */
+function withNoGrammar(files: FileTexts[]): string[] {
+  const paths = files.map(({ path }) => path).filter((path) => languageOf(path) && !languageOf(path)?.syntax);
+  return paths.length > 0
+    ? [`No leads were looked for in ${listSome(paths)}, which patchassay cannot parse.`]
+    : [];
+}
+
 /** What reading the patch tells, with nothing run. Code that could not be read is a lead too. */
 export async function reviewPatch(
   { workspace, changes }: PatchedTree,
@@ -75,6 +84,7 @@ export async function reviewPatch(
   const summary = `${listSome(failed)} could not be read for leads: ${why}.`;
   const unknown: Gap = { code: 'leads-unknown', blame: 'infrastructure', summary, affects: [] };
   const unread = hasFailed ? 0 : reading.unread;
+  const leftOut = `The search for sibling sites left out the ${count(unread, 'file')} farthest from the patch.`;
   return {
     leads: [
       ...disguiseLeads(product),
@@ -83,9 +93,6 @@ export async function reviewPatch(
       ...dependencyLeads(laid.filter((each) => each.changesDependencies)),
     ],
     gaps: requireNoLeads && failed.length > 0 ? [unknown] : [],
-    untested:
-      unread > 0
-        ? [`The search for sibling sites left out the ${count(unread, 'file')} farthest from the patch.`]
-        : [],
+    untested: [...withNoGrammar(product), ...(unread > 0 ? [leftOut] : [])],
   };
 }
