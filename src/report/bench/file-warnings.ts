@@ -9,7 +9,8 @@ import { warn } from './warnings.ts';
 
 const someRows = (rows: Attempt[]): string => someOf(rows.slice(0, 5).map(describeKey), rows.length);
 
-function mixedGrading(attempts: Attempt[]): string | false {
+/** The cases whose attempts were not all graded with the same checks, settings and toolchains. */
+export function unevenlyGraded(attempts: Attempt[]): Set<string> {
   const first = new Map<string, string>();
   const mixed = new Set<string>();
   for (const { case: id, status, gradedWith, gradedOn } of attempts) {
@@ -18,6 +19,11 @@ function mixedGrading(attempts: Attempt[]): string | false {
     if (!first.has(id)) first.set(id, grading);
     else if (first.get(id) !== grading) mixed.add(id);
   }
+  return mixed;
+}
+
+function mixedGrading(attempts: Attempt[]): string | false {
+  const mixed = unevenlyGraded(attempts);
   return (
     mixed.size > 0 &&
     `In ${counted(mixed.size, 'case')}, the attempts did not all meet the same checks and settings: ${someOf([...mixed])}. Grade them again before comparing.`

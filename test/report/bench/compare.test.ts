@@ -74,6 +74,13 @@ test('warns of identical repeats, and of different checks', () => {
   expect(codes(result)).toEqual(['mixed-grading', 'identical-repeats']);
 });
 
+test('warns of sides that were graded on different toolchains', () => {
+  const gradedOn = (toolchains) => ({ gradedWith: 'same', gradedOn: toolchains });
+  expect(codes(compared([runs('a', '1', gradedOn('old')), runs('b', '0', gradedOn('new'))]))).toEqual([
+    'mixed-grading',
+  ]);
+});
+
 describe('choosing the sides', () => {
   const groups = [runs('o/m:1@2', '10'), runs('o/m:1@2', '11', { condition: 'hint' }), runs('b', '00')];
 

@@ -1,6 +1,5 @@
-import type { Attempt } from '../../../store/bench/attempt.ts';
+import { unevenlyGraded } from '../file-warnings.ts';
 import { clip, counted, percent, points, someOf } from '../format.ts';
-import { splitBy } from '../groups.ts';
 import type { ReportWarning } from '../report.ts';
 import { summarize } from '../summarize.ts';
 import { warn } from '../warnings.ts';
@@ -25,15 +24,10 @@ function exclusions({ a, b, difference, heldOut }: Contrast): string | false {
 }
 
 function mixedGrading({ a, b }: Both<ComparedSide>, contrasts: Contrast[]): string | false {
-  const graded = a.results.attempts
-    .concat(b.results.attempts)
-    .filter(({ status, gradedWith }) => status === 'graded' && gradedWith !== undefined);
-  const byCase = splitBy(graded, (attempt) => attempt.case);
-  const isMixed = (attempts: Attempt[] = []): boolean =>
-    attempts.some(({ gradedWith }) => gradedWith !== attempts[0]?.gradedWith);
+  const uneven = unevenlyGraded(a.results.attempts.concat(b.results.attempts));
   const mixed = contrasts
     .flatMap((contrast) => contrast.byCase.map((row) => row.case))
-    .filter((id) => isMixed(byCase.get(id)));
+    .filter((id) => uneven.has(id));
   return (
     mixed.length > 0 &&
     `In ${counted(mixed.length, 'case')}, the attempts met different checks or settings: ${someOf(mixed)}. ` +
