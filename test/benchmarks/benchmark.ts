@@ -30,6 +30,8 @@ interface Floor {
 /** The search is bounded by count, so it scores the same on every machine. */
 export async function expectUnaidedScore(ecosystem: string, floor: Floor) {
   const printed = await benchmark('unaided.js', ecosystem, '--inputs', String(floor.inputs));
+  // So that a floor can be raised when the search gets better.
+  console.log(printed.slice(printed.indexOf('Incomplete releases caught')));
   const figure = (label: string) => Number(new RegExp(`^ *${label}:? +(\\d+) of`, 'm').exec(printed)?.[1]);
   expect(figure('all'), printed).toBeGreaterThanOrEqual(floor.caught);
   expect(figure('Breaks of valid use seen'), printed).toBeGreaterThanOrEqual(floor.breaksSeen);
