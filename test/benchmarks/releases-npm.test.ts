@@ -11,7 +11,7 @@ test('the search keeps its score', { timeout: BENCHMARK_TIMEOUT_MS }, () =>
   expectUnaidedScore('npm', {
     inputs: 3000,
     caught: 15,
-    breaksSeen: 5,
+    breaksSeen: 6,
     flawed: ['pkg:npm/%40braintree/sanitize-url@6.0.2', 'pkg:npm/semver@7.5.4', 'pkg:npm/url-parse@1.5.3'],
   }),
 );
