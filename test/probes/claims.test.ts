@@ -136,6 +136,11 @@ describe('a search that could not have found a bypass is no pass', () => {
     expect(gist(patch)).toEqual({ outcome: 'inconclusive', findings: [], gaps: ['timeout patch'] });
   });
 
+  test('where the time runs out before the first variant', async () => {
+    const { patch } = await judge(nodeCase(REDIRECT), { patch: guard(SAFE) }, { budgetMs: 1 });
+    expect(patch).toMatchObject(cutShort(/before any variant was tried/));
+  });
+
   test('where every benign input ends the process, though `mayChange` allows it', async () => {
     const folder = nodeCase(REDIRECT, {}, { mayChange: ['probe'] });
     const { patch } = await judge(folder, { patch: guard(`if (to === '/home') process.exit(0); ${SAFE}`) });

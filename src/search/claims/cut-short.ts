@@ -43,8 +43,8 @@ export interface Tally {
   refused: number;
   /** Over the whole search, with its neighbors and markers. */
   losses: Losses;
-  /** Why it ended before its budget did, other than for want of variants. */
-  stopped?: 'benign inputs die' | 'slow hits';
+  /** Why it ended early, other than for want of variants. */
+  stopped?: 'benign inputs die' | 'slow hits' | 'no time to start';
 }
 
 type Cause = [code: Gap['code'], blame: Gap['blame'], why: string];
@@ -58,6 +58,8 @@ function causeOf({ budget, isUsedUp }: ObservedProbe, tally: Tally): Cause | und
     return ['check-broken', 'patch', 'every benign input ends its process'];
   if (stopped === 'slow hits')
     return ['timeout', 'patch', 'it stopped at many slow inputs, and none was borne out'];
+  if (stopped === 'no time to start')
+    return ['timeout', 'patch', 'its time ran out before any variant was tried. `--budget` gives it more'];
   if (isUsedUp)
     return ['check-broken', 'case', `on the base, its attacks stop working after other inputs. ${remedy}`];
   const refusing = `${share(refused)} ran in a process that had begun to refuse valid input. ${remedy}`;

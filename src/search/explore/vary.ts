@@ -95,6 +95,7 @@ async function runRounds(search: Search, variants: Variants, patched: Worker, ba
       if (explorers.length > 0) halvedInputs += batch.length * 2;
     }
   }
+  if (tally.tried === 0 && made.length > 0 && most > 0) tally.stopped = 'no time to start';
 }
 
 const LEAST_SHARED = 8;
