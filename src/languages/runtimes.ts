@@ -1,5 +1,5 @@
 import type { Frame } from './common/crash.ts';
-import type { Consumer, ErrorKinds, Runtime } from './common/runtime.ts';
+import type { Consumer, Runtime } from './common/runtime.ts';
 import { LANGUAGES } from './index.ts';
 
 export const RUNTIMES: Runtime[] = LANGUAGES.flatMap(({ runtime }) => runtime ?? []);
@@ -26,7 +26,7 @@ export function tellsOfOverflow(error: string, printed = ''): boolean {
   return /stack.?overflow/i.test(words) || RUNTIMES.some(({ stack }) => stack.overflow.test(words));
 }
 
-export const isErrorOfKind = (kind: keyof ErrorKinds, threw: string): boolean =>
+export const isErrorOfKind = (kind: 'overflow' | 'outOfMemory', threw: string): boolean =>
   RUNTIMES.some(({ errors }) => errors[kind]?.test(threw));
 
 export const runsCompiled = (file: string): boolean =>

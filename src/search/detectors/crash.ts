@@ -50,7 +50,7 @@ export const crash: Detector = {
   growth: LARGEST_GROWTH,
   locate: siteOf,
   pin: ({ observation, lacking }) => (observation.died === 'crash' ? { kind: 'survives' } : lacking('threw')),
-  async prepare({ options, isOwn, benign, attacks: observeAttacks }) {
+  async prepare({ options, isOwn, benign, attacks: observeAttacks, bugErrors }) {
     const types = [options.errors ?? []].flat();
     const fatalIn = (observation: Observation): Detection | undefined => {
       const { died, detail = 'the process ended', threw = '' } = observation;
@@ -66,7 +66,7 @@ export const crash: Detector = {
     const usual = benign.map(({ threw = '' }) => wordsOf(threw));
     const reported = attacks
       .map(({ threw = '' }) => wordsOf(threw))
-      .filter((error) => isErrorOfKind('bug', error) && !usual.includes(error));
+      .filter((error) => bugErrors?.test(error) && !usual.includes(error));
     return oneByOne((observation) => {
       const { threw } = observation;
       const isReported = threw && reported.includes(wordsOf(threw));

@@ -49,6 +49,7 @@ export interface DetectorContext {
   /** The probe's working folder in the sandbox. */
   folder: string;
   readsListAsText: boolean;
+  bugErrors?: RegExp;
   /** Starts a consumer that must not get untrusted text on the host. */
   openHelper(consumer: Consumer): Worker;
 }

@@ -56,6 +56,7 @@ export function openDetectors(base: Tree, driver: Driver, spec: DetectorChoice):
     onBase: rerunOn(driver, base),
     folder: join(INSIDE.tree, workspace.case.workdir),
     readsListAsText: driver.readsListAsText ?? false,
+    bugErrors: driver.bugErrors,
     openHelper: (consumer: Consumer) => helper(join(INSIDE.input, consumerFile(consumer)), 'probe'),
   };
 

@@ -25,6 +25,8 @@ export interface Driver<Input extends Json = Json> {
   keepsState: boolean;
   /** Whether code that expects text takes a list of one string for that string. */
   readsListAsText?: boolean;
+  /** The thrown errors that mark a bug. One language's bug has the name of another's refusal. */
+  bugErrors?: RegExp;
   /** A sentence for an author whose benign input got no answer. */
   hangHint?: string;
   open(tree: Tree, options?: DriverOptions): Worker;

@@ -10,7 +10,7 @@ import type { Driver } from './driver.ts';
 
 /** Calls a function of the case's, inside a worker of its language. */
 export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
-  const { title, sees, seesIfAsked = [], readsListAsText } = runtimeOf(spec.entry);
+  const { title, sees, seesIfAsked = [], readsListAsText, errors } = runtimeOf(spec.entry);
   const asked = seesIfAsked.filter((effect) => detectorNamed(spec.detector)?.needs.includes(effect));
   const entry = { call: join(INSIDE.case, spec.entry), name: 'probe' } as const;
   const pool = workerPool(workspace);
@@ -18,6 +18,7 @@ export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
     title,
     sees: [...sees, ...asked],
     inputs: JSON_INPUTS,
+    bugErrors: errors.bug,
     keepsState: true,
     readsListAsText,
     open({ layer }, { cover = [], watch } = {}) {
