@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
+import { onlyTests } from '../../src/languages/narrow.ts';
 import { testing } from '../../src/languages/php/phpunit/testing.ts';
 import { readCrashes } from '../../src/languages/read-crashes.ts';
 import { inTurn, table } from '../gates/table.ts';
@@ -342,10 +343,7 @@ describe("PHPUnit's results", () => {
 
   test('can be narrowed to some tests', async () => {
     const tests = [{ id: 'AllTest::testSets[0]', title: 'testSets[0]', status: 'passed' } as const];
-    const command = testing.onlyTests(
-      { run: 'phpunit --log-junit own.xml AllTest.php', format: 'phpunit' },
-      tests,
-    );
+    const command = onlyTests({ run: 'phpunit --log-junit own.xml AllTest.php', format: 'phpunit' }, tests);
     expect(await statuses({}, [], command)).toEqual([FIRST, SECOND]);
   });
 });
