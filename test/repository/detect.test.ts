@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { newNamesIn, newThingUsed, unrealReason } from '../../src/gates/own-tests/reasons.ts';
+import { newNamesIn, newThingUsed, unrealReason, whyRunFailed } from '../../src/gates/own-tests/reasons.ts';
 import { shellWord, stepsIn } from '../../src/languages/common/shell.ts';
 import { detectProject, findWorkdir } from '../../src/languages/detect.ts';
 import { focusFor, onlyTests } from '../../src/languages/narrow.ts';
@@ -186,6 +186,9 @@ describe('a failure on the base', () => {
     'TypeError: lib.join is not a function',
     "AttributeError: 'Store' object has no attribute 'join'",
     'error[E0425]: cannot find function `clean`',
+    'src/test/java/GuardTest.java:12: error: cannot find symbol',
+    'ParseError: syntax error, unexpected token "}"',
+    'ArgumentError: unknown keyword: :strict',
   ])('is no flaw: %s', (failure) => expect(unrealReason(failure, lacking)).toBeDefined());
 
   it.each([
@@ -197,7 +200,20 @@ describe('a failure on the base', () => {
     'Missing expected exception.',
     'AssertionError: the snapshot was deleted by a stranger',
     'RangeError: Maximum call stack size exceeded',
+    'xml.etree.ElementTree.ParseError: syntax error: line 1, column 0',
+    'Error: strict mode: unknown keyword: "x"',
   ])('may be one: %s', (failure) => expect(unrealReason(failure, lacking)).toBeUndefined());
+
+  it("is no flaw where no test started, and a build tool's banner is all that tells of failure", () => {
+    const reasonFor = (output) =>
+      whyRunFailed(
+        { ending: { kind: 'exited', status: 1 }, output, report: { tests: [] }, crashes: [] },
+        { format: 'junit' },
+        lacking,
+      );
+    expect(reasonFor('FAILURE: Build failed with an exception.')).toBe('a test file does not load');
+    expect(reasonFor('Failure: test_refuses(GuardTest)')).toBeUndefined();
+  });
 });
 
 describe('a test that asks for something new', () => {

@@ -17,7 +17,7 @@ export const testing: Testing = {
   tooDeep: /StackOverflowError/,
   signs: {
     missingImport: /NoClassDefFoundError|ClassNotFoundException/,
-    notCompiled: /COMPILATION ERROR/,
+    notCompiled: /COMPILATION ERROR|\.java:\d+: error: /,
     wrongCall: /NoSuch(Method|Field)(Error|Exception)/,
   },
   // As Maven says it, and as javac does.

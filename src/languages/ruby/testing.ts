@@ -79,10 +79,11 @@ export const testing: Testing = {
   tooDeep: /stack level too deep/,
   signs: {
     missingImport: /cannot load such file -- |uninitialized constant [A-Z]/,
-    wrongCall: /wrong number of arguments \(given|\b(unknown|missing) keywords?: |does not implement: /,
+    wrongCall: /wrong number of arguments \(given|\b(unknown|missing) keywords?: :?\w|does not implement: /,
     missingName: /undefined local variable or method [`'](?<name>\w+[?!]?)'/,
     missingMember: /(?:undefined|private) method [`'](?<name>\w+)[?!=]?' (?:called )?for /,
-    assertion: /^\s*\d+\) Failure:|^Failure: |Minitest::Assertion|ExpectationNotMetError/,
+    // Another tool's `FAILURE: Build failed` tells of no assertion.
+    assertion: /^\s*\d+\) Failure:|^Failure: (?!Build )|Minitest::Assertion|ExpectationNotMetError/,
   },
   testStart:
     /^[ \t]*(?:def (?=test_)|(?:it|test|specify)[ (]+["'])(?<title>(?<=def )\w+|[^"'\n]+)(?=.*\bdo\s*$|(?<=def \w+)\s*$)/gm,

@@ -71,7 +71,9 @@ export const testing: Testing = {
   signs: {
     missingImport:
       /\b(?:Class|Interface|Trait|Enum) ["'][\w\\]+["'] (?:not found|does not exist)|Failed opening required/,
-    notCompiled: /\bParseError: |\bParse error: /,
+    // Libraries of any language have a `ParseError`, so PHP's own words must follow.
+    notCompiled:
+      /\bParse(?:Error| error): +(?:syntax error, unexpected|Un(?:closed|matched) '|Invalid (?:numeric|body|indentation|UTF-8 codepoint)|Unterminated comment)/,
     wrongCall:
       /Call to (?:undefined (?:function|method)|(?:private|protected) method) |Undefined (?:class )?constant |Unknown named parameter|Too few arguments to function|Access to undeclared static property|Method [\w\\]+::\w+\(\) does not exist|Trying to configure method "/,
     missingMember: /Undefined property: [\w\\]+::\$(?<name>\w+)/,
