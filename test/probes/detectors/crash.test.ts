@@ -15,5 +15,5 @@ const verdictFor = async (error: string) => {
 
 test("an error marks a bug by its own language's rule: PHP's ValueError does, and Python's is a refusal", async () => {
   expect(await verdictFor('IndexError')).toMatchObject({ outcome: 'clean' });
-  expect(await verdictFor('ValueError')).toMatchObject({ gaps: ['not-reproduced case'] });
+  expect(await verdictFor('ValueError')).toMatchObject({ gaps: ['not-reproduced case', 'no-evidence case'] });
 });
