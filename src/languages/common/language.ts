@@ -7,6 +7,7 @@ import type { Meter } from './meter.ts';
 import type { NativeBuild } from './native-build.ts';
 import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
+import type { Recorder } from './recording.ts';
 import type { Registry } from './registry.ts';
 import type { Runtime } from './runtime.ts';
 import type { StubWriter } from './stubs.ts';
@@ -41,6 +42,8 @@ export interface Language {
   crashes?: CrashRules;
   /** Calls its probes and judges. */
   runtime?: Runtime;
+  /** Records the calls that tests make, to derive probes from them. It needs `runtime`. */
+  recorder?: () => Promise<{ recorder: Recorder }>;
   fuzzer?: Fuzzer;
 
   // Leads and strength.
