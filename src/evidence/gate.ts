@@ -82,6 +82,8 @@ export interface Assessment extends Evidence {
   /** True when it was silent, and has no `reached` marker to show that the code under test answered. */
   isBlind?: boolean;
   search?: SearchRecord;
+  /** Why a search that follows from the patch's tests could not be made, as the verdict's `notSearched`. */
+  notSearched?: string;
   /** A probe is reproducer and regression test in one, so it says how each part went. */
   gates?: Partial<Record<'reproducer' | 'regression', boolean>>;
   /** The parts of it that can be run again on a mutant, or under a coverage tool. */

@@ -105,6 +105,12 @@ export interface SearchRecord {
   /** Lines of the tree that the inputs were seen to run, and how many of them the patch wrote. Null if unknown. */
   coveredLines: number | null;
   coveredChangedLines: number | null;
+  /** Only for a probe that was derived from a test: the call that was searched, as a line of code. Untrusted text. */
+  call?: string;
+  /** The test that made that call, where that is known. */
+  test?: string;
+  /** The names of the detectors that judged the inputs. */
+  detectors?: string[];
 }
 
 /** A mutant of the patch that no check could tell from it. */
@@ -154,6 +160,8 @@ export interface Verdict {
   gates: Gates;
   checks: CheckSummary[];
   searches: SearchRecord[];
+  /** With no case, if no call was searched for a bypass: why not, as a clause such as "no test reaches the change". */
+  notSearched?: string;
   disclosure: Disclosure;
   /** With no case: the ids of the patch's own tests that fail on the base for a real reason, and pass with it. */
   reproducers?: string[];
