@@ -13,7 +13,7 @@ import { observeTestCheck } from '../gates/tests/test-gate.ts';
 import type { Crash } from '../languages/common/crash.ts';
 import { observeComparison } from '../search/compare/compare-gate.ts';
 import { observeProbe } from '../search/probe/probe-gate.ts';
-import { fromCase } from '../search/sources/from-case.ts';
+import { probesOfCase } from '../search/sources/from-case.ts';
 import type { ProbeSpec } from '../search/sources/source.ts';
 import { findCandidate, readDiff } from '../workspace/patch-input.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -132,7 +132,7 @@ export async function observeBase(
 
   // Checks go first, as they tell the searches which crash is the reported one.
   const checks = await observeAll(checksOf(workspace.case), () => factsAfter([], []));
-  const probes = await fromCase.probes(factsAfter(checks, []));
+  const probes = await probesOfCase(workspace.case);
   const searches = await observeAll(searchesOf(workspace.case, probes, budget), (earlier) =>
     factsAfter(checks, earlier),
   );

@@ -44,8 +44,7 @@ function examine(baseline: Baseline, diff: Uint8Array, context: stages.StageCont
     const runGates = async (): Promise<Assessed[]> => {
       const [searches, checks] = partition(baseline.gates, stages.isSearch);
       const checked = await stages.assess(checks, patch, context);
-      const derived = await stages.deriveProbes(baseline, patch, checked, context);
-      const searched = await stages.assess([...searches, ...derived], patch, context);
+      const searched = await stages.assess(searches, patch, context);
       return [...checked, ...searched];
     };
     const review = () => stages.review(patch, context);

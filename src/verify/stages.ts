@@ -5,12 +5,9 @@ import { buildPatched, type PatchedBuild, refuseUnfit } from '../gates/build/pat
 import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import { reviewPatch } from '../gates/review/review.ts';
 import { measureStrength } from '../gates/strength/strength.ts';
-import { observeProbe } from '../search/probe/probe-gate.ts';
-import { DERIVED_SOURCES, type ProbeSource, type ProbeSpec } from '../search/sources/source.ts';
 import type { Strength } from '../verdict/verdict.ts';
 import { type Workspace, withOwnLayers } from '../workspace/workspace.ts';
-import { type Baseline, summaryOnBase } from './baseline.ts';
-import { shareOf, sharersOf } from './budget.ts';
+import type { Baseline } from './baseline.ts';
 import {
   type Assessed,
   asGap,
@@ -97,26 +94,6 @@ export async function assess(
     check,
     assessment: doubtFailures(assessments[index] as Assessment, check.name, staleDependencies),
   }));
-}
-
-/** The gates of the probes that follow from this patch. Each has met the base, as a case's own probes have. */
-export async function deriveProbes(
-  { workspace, facts, budget }: Baseline,
-  { tree }: BuiltPatch,
-  checked: Assessed[],
-  { step, scheduler }: StageContext,
-): Promise<Gate[]> {
-  // What a hidden check knows must not steer a search whose findings are shown.
-  const visible = checked.filter(({ check }) => !check.hidden).map(({ assessment }) => assessment);
-  const ask = (source: ProbeSource): LoadSensitive<ProbeSpec[]> => ({
-    alone: () => source.probes(facts, tree, visible),
-  });
-  const probes = (await sharedThenAlone(scheduler, DERIVED_SOURCES.map(ask))).flat();
-  const sharers = sharersOf(budget, workspace.case) + probes.length;
-  const observe = (probe: ProbeSpec): LoadSensitive<Gate> => ({
-    alone: () => step(probe.name, () => observeProbe(facts, probe, shareOf(budget, sharers)), summaryOnBase),
-  });
-  return sharedThenAlone(scheduler, probes.map(observe));
 }
 
 /** What the patch's own lines tell. */

@@ -56,6 +56,20 @@ export interface CallRecording {
   steps: RecordedStep[];
 }
 
+/**
+ * Where a recording comes from, the likeliest to hold an attack first: a test that failed on the base, other lines
+ * that the patch adds to tests, or a test as the base has it.
+ */
+export const TEST_ORIGINS = ['failed-on-base', 'added-lines', 'old-test'] as const;
+
+export type TestOrigin = (typeof TEST_ORIGINS)[number];
+
+/** A recording, once the verifier has read it. */
+export interface TestRecording extends CallRecording {
+  origin: TestOrigin;
+  recorder: Recorder;
+}
+
 /** The body of a probe. It holds no `unstorable` value. */
 export interface ProbeScript {
   steps: CallStep[];

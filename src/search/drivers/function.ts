@@ -8,7 +8,7 @@ import type { ProbeSpec } from '../sources/source.ts';
 import { workerPool } from '../worker/worker.ts';
 import type { Driver } from './driver.ts';
 
-/** Calls a function of the case's, inside a worker of its language. */
+/** Calls a function, inside a worker of its language. */
 export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
   const { title, sees, seesIfAsked = [], readsListAsText } = runtimeOf(spec.entry);
   const asked = seesIfAsked.filter((effect) => detectorNamed(spec.detector)?.needs.includes(effect));
@@ -27,7 +27,7 @@ export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
         watch: { ...watchersOf(spec, watch), children: { isOwn: false } },
         cover: cover.map((path) => join(INSIDE.tree, path)),
       };
-      return pool.open({ layer, briefing, services: true });
+      return pool.open({ layer, briefing, services: true, source: spec.source });
     },
     close: pool.close,
   };

@@ -40,7 +40,8 @@ export async function startSearch(probe: ObservedProbe, tree: PatchedTree): Prom
   const given = await runGiven(probe, tree, code.paths, covered, tally);
 
   const { folder } = tree.workspace.caseFiles.visible;
-  const probeText = spec.driver === 'function' ? readPlainFile(join(folder, spec.entry)) : '';
+  const probeText =
+    spec.source ?? (spec.driver === 'function' ? readPlainFile(join(folder, spec.entry)) : '');
   const values = [...spec.benign, ...benignOnBase.map(({ result }) => result ?? null)].slice(0, MOST_VALUES);
   const dictionary = buildDictionary(code.read(covered), values, probeText, code.dataFiles);
   const filter = isTimed(probe) ? avoidingKnownRuns() : budget.ms < Infinity ? avoidingLong() : NO_FILTER;

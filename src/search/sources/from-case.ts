@@ -1,10 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Case, Probe, ProbeInputs } from '../../case/case.ts';
-import type { BaseFacts } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { ProbeSource, ProbeSpec } from './source.ts';
+import type { ProbeSpec } from './source.ts';
 
 const MAX_INPUT_FILE_BYTES = 16 * 2 ** 20;
 const MAX_INPUTS = 10_000;
@@ -84,7 +83,3 @@ export async function probesOfCase(loaded: Case): Promise<ProbeSpec[]> {
   }
   return specs;
 }
-
-export const fromCase = {
-  probes: ({ base }: BaseFacts) => probesOfCase(base.workspace.case),
-} satisfies ProbeSource;

@@ -1,4 +1,3 @@
-import type { Assessment, BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { DriverName } from '../drivers/drivers.ts';
 
@@ -8,6 +7,8 @@ export interface ProbeSpec {
   driver: DriverName;
   /** What the driver calls: a function's file in `$CASE_DIR`, or a command. */
   entry: string;
+  /** The text of that file, for a probe that no case holds. Its `$CASE_DIR` then has nothing else. */
+  source?: string;
   /** A command that restores state between inputs. */
   reset?: string;
   detector?: string;
@@ -19,12 +20,3 @@ export interface ProbeSpec {
   /** Every combination of the matrix. */
   combinations: Json[];
 }
-
-/** Where probes come from. `observeProbe` takes any of them, at any time after the base is built. */
-export interface ProbeSource {
-  /** @param checks What the checks found with this patch. */
-  probes(facts: BaseFacts, patched: PatchedTree, checks: Assessment[]): Promise<ProbeSpec[]>;
-}
-
-/** The sources that are asked for each patch, once its checks have run. A case's own probes need no patch. */
-export const DERIVED_SOURCES: ProbeSource[] = [];

@@ -20,6 +20,8 @@ export interface WorkerPlan {
   briefing: Briefing;
   /** Whether the case's services start with it. */
   services: boolean;
+  /** The text of the file that it calls, where the case does not hold that. */
+  source?: string;
 }
 
 export interface Remains {
@@ -64,6 +66,7 @@ function runWorker(
     {
       command: `exec ${launch.command} ${CONVERSATION_FD} ${ANSWER_FD}`,
       layer: plan.layer,
+      caseFolder: launch.caseFolder,
       services: plan.services ? workspace.case.services : [],
       mounts: [{ source: launch.files, target: INSIDE.input }],
       env: {

@@ -1,14 +1,15 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { cp, writeFile } from 'node:fs/promises';
+import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Loader, Runtime } from '../../languages/common/runtime.ts';
-import type { Briefing } from '../../languages/common/worker/protocol.ts';
 import { runtimeOf } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
+import { sha256 } from '../../workspace/cache.ts';
 import { readPlainFile } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import type { WorkerPlan } from './process.ts';
 
 // Workers run compiled, even when the verifier runs from its sources.
 export const BUILT_LANGUAGES = fileURLToPath(new URL('../../../dist/languages', import.meta.url));
@@ -47,30 +48,51 @@ export async function copyWorkerFiles(
   return folder;
 }
 
-/** The loader that one of the case's files needs, if any. */
-export function loaderFor({ caseFiles }: Workspace, file: string): Loader | undefined {
+/** The loader that a file of `$CASE_DIR` needs, if any. `source` is its text, where the case does not hold it. */
+export function loaderFor({ caseFiles }: Workspace, file: string, source?: string): Loader | undefined {
   const { loader } = runtimeOf(file);
-  return loader?.isNeededBy(file, readPlainFile(join(caseFiles.visible.folder, file))) ? loader : undefined;
+  const text = source ?? readPlainFile(join(caseFiles.visible.folder, file));
+  return loader?.isNeededBy(file, text) ? loader : undefined;
 }
 
 /** How a worker starts: a command that takes its two descriptors, and the folder that it needs at `INSIDE.input`. */
 export interface WorkerLaunch {
   command: string;
   files: string;
+  /** What `$CASE_DIR` shows, if not the case's files. */
+  caseFolder?: string;
 }
 
-const copies = new WeakMap<Workspace, Record<string, Promise<string>>>();
+async function writeCaseFolder(workspace: Workspace, file: string, source: string): Promise<string> {
+  const folder = workspace.newPath();
+  await mkdir(dirname(join(folder, file)), { recursive: true });
+  await writeFile(join(folder, file), source);
+  await workspace.sandbox.adopt(folder);
+  return folder;
+}
 
-/** A search starts many workers, so their files are copied once for each workspace. */
-export async function prepareLaunch(workspace: Workspace, { entry }: Briefing): Promise<WorkerLaunch> {
-  const file = 'call' in entry ? entry.call : '';
-  const runtime = runtimeOf(file);
-  const loader = file.startsWith(`${INSIDE.case}/`)
-    ? loaderFor(workspace, relative(INSIDE.case, file))
-    : undefined;
+const folders = new WeakMap<Workspace, Map<string, Promise<string>>>();
+
+/** A search starts many workers, so each of their folders is made once for a workspace. `key` tells all its content. */
+function folderOnce(workspace: Workspace, key: string, make: () => Promise<string>): Promise<string> {
+  const made = folders.get(workspace) ?? new Map<string, Promise<string>>();
+  const folder = made.get(key) ?? make();
+  folders.set(workspace, made.set(key, folder));
+  return folder;
+}
+
+export async function prepareLaunch({ workspace, briefing, source }: WorkerPlan): Promise<WorkerLaunch> {
+  const path = 'call' in briefing.entry ? briefing.entry.call : '';
+  const runtime = runtimeOf(path);
+  const file = path.startsWith(`${INSIDE.case}/`) ? relative(INSIDE.case, path) : undefined;
+  const loader = file === undefined ? undefined : loaderFor(workspace, file, source);
   const command = `${runtime.interpreter} ${loader?.option.inSandbox ?? ''} ${INSIDE.input}/${runtime.main}`;
-  const copied = copies.get(workspace) ?? {};
-  copies.set(workspace, copied);
-  copied[command] ??= copyWorkerFiles(workspace, runtime, loader ? [loader.package] : []);
-  return { command, files: await copied[command] };
+  const files = await folderOnce(workspace, command, () =>
+    copyWorkerFiles(workspace, runtime, loader ? [loader.package] : []),
+  );
+  if (file === undefined || source === undefined) return { command, files };
+  const caseFolder = await folderOnce(workspace, sha256(`${file}\0${source}`), () =>
+    writeCaseFolder(workspace, file, source),
+  );
+  return { command, files, caseFolder };
 }

@@ -61,7 +61,7 @@ const LONGEST_TRACE = 2 ** 16;
 
 async function start(plan: WorkerPlan): Promise<WorkerProcess> {
   const { limits, services } = plan.workspace.case;
-  const process = startProcess(plan, await prepareLaunch(plan.workspace, plan.briefing));
+  const process = startProcess(plan, await prepareLaunch(plan));
   const reply = await process.next(limits.timeoutMs + sumBy(services, ({ timeoutMs }) => timeoutMs));
   if (typeof reply === 'object' && reply.ready) return process;
   const remains = await process.stop();

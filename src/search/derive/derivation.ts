@@ -1,0 +1,26 @@
+// What `verify/` hands over to have probes derived from a patch's tests, and what it gets back.
+import type { BaseFacts, Budget, PatchedTree } from '../../evidence/gate.ts';
+import type { TestRecording } from '../../languages/common/recording.ts';
+import type { Lead } from '../../verdict/verdict.ts';
+import type { ProbeSpec } from '../sources/source.ts';
+
+export interface DeriveJob {
+  facts: BaseFacts;
+  patched: PatchedTree;
+  /** Never empty, and in the order of `TEST_ORIGINS`. Validated, but their content is untrusted. */
+  recordings: TestRecording[];
+  /** Values that the user says are attacks, to put in place of the spans of recorded calls. */
+  attacks: string[];
+  /** For the experiments and the searches together. The probes share what time `deriveProbes` leaves. */
+  budget: Budget;
+}
+
+export interface Derivation {
+  /** Each has `source`. Their names differ, and start with `derived`. */
+  probes: ProbeSpec[];
+  leads: Lead[];
+  /** Sentences that say why a call, or anything at all, is not searched. */
+  notSearched: string[];
+  /** Sections of the step's log. */
+  log: string[];
+}
