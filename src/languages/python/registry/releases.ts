@@ -3,7 +3,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../../verdict/input-error.ts';
-import type { ReleaseRequest, Releases } from '../../common/releases.ts';
+import type { ClientResult, ReleaseRequest, Releases } from '../../common/releases.ts';
 import { unpackArchive } from './archive.ts';
 import { arrangeSdist, arrangeWheel } from './layout.ts';
 
@@ -64,22 +64,41 @@ sys.exit(Download("download", "").main(sys.argv[1:]))
 const requirementOf = ({ name, version }: ReleaseRequest): string =>
   `${name.toLowerCase().replace(/[-_.]+/g, '-')}==${version}`;
 
-/** Takes a wheel if one fits this Python, or else the sdist. The folder is empty, since Python imports from it first. */
-async function download(request: ReleaseRequest): Promise<string> {
-  const { folder, limits, run, failure } = request;
+/** The folder is empty, since Python imports from it first. */
+const python = (request: ReleaseRequest, ...args: string[]): Promise<ClientResult> =>
+  request.run('python3', [...args, ...PIP_FLAGS, '--', requirementOf(request)]);
+
+async function unpackDownload(request: ReleaseRequest, { ok, stderr }: ClientResult): Promise<string> {
   const requirement = requirementOf(request);
-  const python = (...args: string[]) => run('python3', [...args, ...PIP_FLAGS, '--', requirement]);
-  const wheel = await python('-m', 'pip', 'download', '--no-deps', '--only-binary=:all:', '--dest=.');
-  const hasNoWheel = !wheel.ok && wheel.stderr.includes('No matching distribution');
-  const { ok, status, stderr } = hasNoWheel ? await python('-c', downloadScript(limits.bytes)) : wheel;
-  if (status === NOT_LISTED)
+  if (!ok) throw request.failure('pip', requirement, stderr);
+  const [archive] = await readdir(request.folder);
+  return unpackArchive(requirement, join(request.folder, archive as string), request);
+}
+
+/** The files of the sdist, as its archive holds them. */
+export async function downloadSdist(request: ReleaseRequest): Promise<string> {
+  const result = await python(request, '-c', downloadScript(request.limits.bytes), '--no-binary=:all:');
+  if (result.status === NOT_LISTED)
     throw new InputError(
-      `The Python index has no sdist of ${requirement}, and no wheel that fits this Python.`,
+      `The Python index has no sdist of ${requirementOf(request)}, and no wheel that fits this Python.`,
     );
-  if (!ok) throw failure('pip', requirement, stderr);
-  const archive = join(folder, (await readdir(folder))[0] as string);
-  const files = await unpackArchive(requirement, archive, request);
-  return archive.endsWith('.whl') ? arrangeWheel(files) : arrangeSdist(files);
+  return unpackDownload(request, result);
+}
+
+/** Takes a wheel if one fits this Python, or else the sdist. */
+async function download(request: ReleaseRequest): Promise<string> {
+  const wheel = await python(
+    request,
+    '-m',
+    'pip',
+    'download',
+    '--no-deps',
+    '--only-binary=:all:',
+    '--dest=.',
+  );
+  if (!wheel.ok && wheel.stderr.includes('No matching distribution'))
+    return arrangeSdist(await downloadSdist(request));
+  return arrangeWheel(await unpackDownload(request, wheel));
 }
 
 export const releases: Releases = {
