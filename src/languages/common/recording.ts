@@ -12,8 +12,8 @@ export type RecordedValue =
   | { kind: 'mapping'; entries: [key: RecordedValue, value: RecordedValue][]; type?: string }
   /** What an earlier step gave, by that step's place in the list. */
   | { kind: 'result'; step: number }
-  /** What can be imported. `names` lead from the module to it. */
-  | { kind: 'import'; module: string; names: string[] }
+  /** What can be imported. `names` lead from the module to it. `type` is the language's word for how it loads. */
+  | { kind: 'import'; module: string; names: string[]; type?: string }
   /** An expression that stands alone in its language, such as a regular expression. */
   | { kind: 'expression'; source: string }
   | { kind: 'unstorable'; type: string }
@@ -29,6 +29,8 @@ export interface CallStep {
   /** For `set`, the one value. */
   args: RecordedValue[];
   keywords?: Record<string, RecordedValue>;
+  /** Set where the answer came later, as that of a promise does. The step's result is that answer. */
+  isAwaited?: boolean;
 }
 
 /** A function that the patch changes, as one step reached it. */
@@ -95,10 +97,14 @@ export interface RecordingJob {
   /** Where `Instrumentation.files` will be. */
   folder: string;
   tree: string;
+  /** Where tests and probes run, from the tree's root. */
+  workdir: string;
   /** Each process writes its recordings to a file of its own in here, as JSON lines. It may not exist yet. */
   reports: string;
   /** The project's own code in this language, without tests and dependencies. */
   sources: string[];
+  /** The test files in this language, with their helpers. */
+  tests: string[];
   /** The lines that the patch wrote or removed code at, by file, as they are numbered in this tree. */
   changed: Record<string, number[]>;
   /** Test files that the patch adds or edits. Their recordings are kept even past `recordings`. */
