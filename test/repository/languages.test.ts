@@ -6,7 +6,8 @@ import { claims } from './repository.ts';
 claims(
   'with no case file, in Python',
   {
-    'names.py': 'def base(path: str) -> str:\n    return path\n',
+    'names.py':
+      'def base(path: str) -> str:\n    if not path:\n        raise ValueError("no path")\n    return path\n',
     'tests/test_names.py': "import names\n\n\ndef test_plain():\n    assert names.base('a') == 'a'\n",
   },
   {
@@ -18,6 +19,15 @@ claims(
         'tests/test_names.py': append("\n\ndef test_parent(attack):\n    assert names.base(attack) == 'a'\n"),
       },
       'clean, tests/test_names.py::test_parent',
+    ],
+    'a test of new wording': [
+      {
+        'names.py': swap('no path', 'path missing'),
+        'tests/test_words.py':
+          "import names, pytest\n\n\ndef test_words():\n    with pytest.raises(ValueError, match='missing'):\n        names.base('')\n",
+      },
+      'inconclusive, no-evidence patch',
+      '--reproducer tests/test_words.py::test_words',
     ],
   },
 );
@@ -57,7 +67,7 @@ claims(
   {
     'Cargo.toml': '[package]\nname = "text"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n',
     'src/lib.rs':
-      'pub fn first(s: &[u8]) -> u8 {\n    s[0]\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn plain() {\n        assert_eq!(super::first(b"a"), 97);\n    }\n}\n',
+      'pub fn none() -> Result<u8, &\'static str> {\n    Err("no byte")\n}\n\npub fn first(s: &[u8]) -> u8 {\n    s[0]\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn plain() {\n        assert_eq!(super::first(b"a"), 97);\n    }\n}\n',
   },
   {
     'a test in the file that it fixes': [
@@ -71,6 +81,19 @@ claims(
         ),
       },
       'clean, tests::empty',
+    ],
+    'a test of new wording, in the file that it rewords': [
+      {
+        'src/lib.rs': inTurn(
+          swap('no byte', 'byte missing'),
+          swap(
+            'mod tests {\n',
+            'mod tests {\n    #[test]\n    fn words() {\n        assert_eq!(super::none(), Err("byte missing"));\n    }\n',
+          ),
+        ),
+      },
+      'inconclusive, no-evidence patch',
+      'only for the wording of a message',
     ],
   },
 );

@@ -1,11 +1,12 @@
 import { combine, type Evidence, listSome, type Proof } from '../../evidence/evidence.ts';
+import { shellWord } from '../../languages/common/shell.ts';
 import { meansTest } from '../../languages/find-tests.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { detailOf, type Result } from '../tests/results.ts';
 import { WHOLE_RUN } from './run-tests.ts';
 import { type Weighed, withWorth } from './weigh.ts';
 
-const ADD_ONE =
+export const ADD_ONE =
   'Add a test that gives the attack to code that the base already has, and asserts that it fails.';
 
 const APART = 'Keep tests of new code in another file, where they cannot stop it from loading.';
@@ -14,6 +15,10 @@ const nameOf = ({ id }: Result): string =>
   id === WHOLE_RUN ? "the patch's test run as a whole" : `\`${id}\``;
 const namesOf = (some: Weighed[]): string => listSome(some.map(({ test }) => nameOf(test)));
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The flag comes last, with no full stop to be copied with it. */
+const offerFlag = ({ id }: Result, subject = 'that test'): string =>
+  `If ${subject} does show the flaw, add: --reproducer${id.startsWith('-') ? '=' : ' '}${shellWord(id)}`;
 
 export function noReproducer(why: string, told: Partial<Gap> & { cure?: string } = {}): Gap {
   const { cure = ADD_ONE, ...rest } = told;
@@ -25,10 +30,12 @@ function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
   const relevant = weighed.filter(
     ({ test }) => picked === undefined || meansTest(picked, test) || test.id === WHOLE_RUN,
   );
-  const [unreal] = withWorth(relevant, 'unreal');
+  const [unreal] = [...withWorth(relevant, 'no-attack'), ...withWorth(relevant, 'unreal')];
   if (unreal) {
-    const { test, reason } = unreal;
-    const cure = /import|compile|load/.test(reason ?? '') ? `${ADD_ONE} ${APART}` : ADD_ONE;
+    const { test, reason, worth, mayBeNamed } = unreal;
+    const apart = /import|compile|load/.test(reason ?? '') ? [APART] : [];
+    const flag = worth === 'no-attack' || mayBeNamed ? [offerFlag(test)] : [];
+    const cure = [ADD_ONE, ...apart, ...flag].join(' ');
     return noReproducer(`${nameOf(test)} fails on the base, but ${reason}`, { cure, detail: detailOf(test) });
   }
   const flaky = withWorth(relevant, 'flaky');
@@ -37,8 +44,8 @@ function whyNone(weighed: Weighed[], picked: string | undefined): Gap {
     return noReproducer(why, { code: 'flaky', cure: 'Make it steady.' });
   }
   const old = withWorth(relevant, 'old');
-  if (old.length > 0) {
-    const cure = 'If one of those shows the flaw, name it with --reproducer.';
+  if (old[0]) {
+    const cure = offerFlag(old[0].test, nameOf(old[0].test));
     return noReproducer(`the patch mends ${namesOf(old)}, which the base's own suite fails`, { cure });
   }
   if (picked === undefined) {

@@ -12,7 +12,7 @@ import type { Assessment, Gate, ListedCheck, PatchedTree, Tree } from '../../evi
 import type { Gap } from '../../verdict/verdict.ts';
 import { ownTestsRechecks } from '../rechecks.ts';
 import { couldHaveMissed } from '../repeats.ts';
-import { explain, noReproducer } from './explain.ts';
+import { ADD_ONE, explain, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';
 import { versionsOf } from './reasons.ts';
 import { repeatTests } from './repeat.ts';
@@ -33,11 +33,11 @@ function without(gap: Gap, summary: string, log: string[] = []): OwnTestsAssessm
 
 function noTestsGap({ snapshots }: TestEdits): Gap {
   const names = listSome(snapshots.map(({ path }) => path));
-  return noReproducer(
-    names
-      ? `the patch changes no test, and a snapshot never counts (${names})`
-      : 'the patch adds or changes no test',
-  );
+  return names
+    ? noReproducer(`the patch changes no test, and a snapshot shows no attack (${names})`, {
+        cure: `${ADD_ONE} If a test that reads it does show the flaw, name it with --reproducer TEST.`,
+      })
+    : noReproducer('the patch adds or changes no test');
 }
 
 function unbuiltGap(output: string): Gap {
@@ -73,7 +73,7 @@ async function assess(
   claim: Claim,
   patched: PatchedTree,
 ): Promise<OwnTestsAssessment> {
-  const edits = partTests(patched.workspace, patched.changes);
+  const edits = partTests(patched.workspace, patched.changes, claim.reproducer !== undefined);
   if (edits.paths.length === 0 && claim.reproducer === undefined)
     return without(noTestsGap(edits), 'the patch has no tests');
   const built = await buildWith(patched.workspace, patched, edits.forPatched);

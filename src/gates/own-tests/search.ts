@@ -8,6 +8,7 @@ import { type Results, withStatus } from '../tests/results.ts';
 import { findLacking, type Versions } from './reasons.ts';
 import { buildWith, tryTests } from './run-tests.ts';
 import type { TestEdits } from './test-edits.ts';
+import { textTrials } from './text-only.ts';
 import { type Claim, type Weighing, weigh, withWorth } from './weigh.ts';
 
 const MOST_FILES_ALONE = 8;
@@ -59,6 +60,7 @@ async function weighFiles(job: OwnTestsJob, files: string[], leftOut: string[] =
     check: checkOf(files),
     base,
     lacking: findLacking(patched, forBase),
+    textTrials: () => textTrials(job, forBase),
     oldResults: (side) =>
       resultsOn(files.length > 0 && old.length === 0 ? undefined : side === 'base' ? job.base : patched, old),
     withSnapshots: async () =>

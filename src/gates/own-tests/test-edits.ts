@@ -1,15 +1,21 @@
 import { join } from 'node:path';
+import { isSource } from '../../evidence/changed-files.ts';
 import { manifestAt, matcher } from '../../languages/files.ts';
 import { isBuildScript, isNativeFile } from '../../languages/native.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
 import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-export const isSnapshot = matcher([
+const isRecorded = matcher([
   '**/{__snapshots__,snapshots,tap-snapshots,.snapshots,golden,goldens}/**',
   '**/*.{snap,snapshot,ambr,golden,want}{,.*}',
   '**/*.{approved,verified}.*',
 ]);
+
+const isNamedExpected = matcher(['**/expected/**', '**/{,*[._-]}expected{,[._-]*}']);
+
+export const isSnapshot = (path: string): boolean =>
+  isRecorded(path) || (isNamedExpected(path) && !isSource(path));
 
 const isFixture = matcher(['**/{fixture,fixtures,__fixtures__,test[_-]{data,fixtures}}/**']);
 
@@ -36,7 +42,12 @@ function transplant(
   return text === before ? undefined : { path, action: 'write', text };
 }
 
-export function partTests(workspace: Workspace, changes: PlannedChange[]): TestEdits {
+/** With `takesSnapshots`, the user has named the reproducer, and snapshots are data like any other. */
+export function partTests(
+  workspace: Workspace,
+  changes: PlannedChange[],
+  takesSnapshots: boolean,
+): TestEdits {
   const edits: TestEdits = { paths: [], forBase: [], forPatched: [], snapshots: [] };
   const addsTests = changes.some(
     ({ kind, path }) => kind === 'added' && isNativeFile(path) && workspace.protection.covers(path),
@@ -51,10 +62,11 @@ export function partTests(workspace: Workspace, changes: PlannedChange[]): TestE
     const isProtected =
       workspace.protection.covers(path) ||
       (kind === 'added' && isFixture(path)) ||
+      isRecorded(path) ||
       fate === 'test' ||
       fate === 'runner';
     const inline = isProtected ? undefined : transplant(workspace, change);
-    if (isSnapshot(path)) {
+    if (isProtected && isSnapshot(path) && !takesSnapshots) {
       edits.snapshots.push(asWritten);
       continue;
     }

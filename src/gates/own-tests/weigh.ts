@@ -8,6 +8,7 @@ import { logRun } from '../execute.ts';
 import { type Align, alignment, onlyIn } from '../tests/align.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
+import { withoutTextTests } from './not-attacks.ts';
 import {
   type Lacking,
   reasonInTest,
@@ -18,6 +19,7 @@ import {
 } from './reasons.ts';
 import { type Built, type OwnTestsRun, patienceFor, tryAgain, tryTests, WHOLE_RUN } from './run-tests.ts';
 import type { OwnTestsJob } from './search.ts';
+import type { TextTrial } from './text-only.ts';
 
 /** With no case file, the tests that a patch brings are its claim that a flaw is gone. */
 export interface Claim {
@@ -31,6 +33,7 @@ export interface Claim {
  * What one of the patch's tests is worth.
  * - `reproduces`: it fails on the base for a real reason, and passes with the patch.
  * - `unreal`: the same, but for a reason that shows no flaw.
+ * - `no-attack`: the same, but it tests the patch's words, and not what the code does.
  * - `old`: it passes with the patch, and the base's own suite fails it.
  * - `unmet`: it fails on both trees. `regresses`: only with the patch. `broken`: with the patch, for no such reason.
  * - `slips`: it always fails on the base, and now and then with the patch.
@@ -41,6 +44,7 @@ export interface Weighed {
   worth:
     | 'reproduces'
     | 'unreal'
+    | 'no-attack'
     | 'unmet'
     | 'regresses'
     | 'broken'
@@ -50,6 +54,8 @@ export interface Weighed {
     | 'unsettled'
     | 'harmless';
   reason?: string;
+  /** Of an `unreal` one: it would count if the user named it. */
+  mayBeNamed?: boolean;
   /** On the patched tree, where it ran more than once. */
   failures?: RunTally;
 }
@@ -62,6 +68,7 @@ export interface WeighingInput extends Pick<OwnTestsJob, 'claim' | 'written' | '
   oldResults(side: 'base' | 'patched'): Promise<Results>;
   /** The patched tree's results with the patch's snapshots in place. */
   withSnapshots(): Promise<Results>;
+  textTrials(): TextTrial[];
 }
 
 export interface Weighing {
@@ -114,11 +121,14 @@ async function firstLook(
     const reason = before?.status === 'failed' && onBase ? reasonOf(before, onBase) : undefined;
     if (before && test.status === 'passed') {
       // Only the user can vouch for a test that asks for something new, and fails for another reason.
-      const doubt = reason ?? (isChosen ? undefined : reasonInTest(test.id, lacking));
-      return { test: before, worth: doubt ? 'unreal' : 'reproduces', reason: doubt };
+      const doubt = reason ?? reasonInTest(test.id, lacking);
+      const mayBeNamed = reason === undefined || reason === SNAPSHOT;
+      return doubt === undefined || (isChosen && mayBeNamed)
+        ? { test: before, worth: 'reproduces' }
+        : { test: before, worth: 'unreal', reason: doubt, mayBeNamed };
     }
     if (statusIn(await withSnapshots(), test.id) === 'passed')
-      return { test, worth: 'unreal', reason: SNAPSHOT };
+      return { test, worth: 'unreal', reason: SNAPSHOT, mayBeNamed: true };
     // The suite tells of an old test that the patch breaks.
     if (before?.status !== 'failed' && statusIn(await oldOnPatched(), test.id) === 'failed') return undefined;
     const ownReason = reasonOf(test, onPatched);
@@ -214,7 +224,12 @@ export async function weigh(input: WeighingInput): Promise<Weighing> {
   });
   const onBase = aligned(first);
   log.unshift(logRun("base, with the patch's tests", check, onBase.run));
-  const weighed = await firstLook(input, onBase, weighing);
+  const { weighed, log: trials } = await withoutTextTests(
+    await firstLook(input, onBase, weighing),
+    claim.reproducer === undefined ? input.textTrials : () => [],
+    { check: { ...check, timeoutMs }, onBase, align: weighing.align },
+  );
+  log.push(...trials);
 
   const decisive = decisiveAmong(weighed, input, onBase, onPatched);
   const tests = decisive.map(({ test }) => test);

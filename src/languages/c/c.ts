@@ -13,6 +13,7 @@ import { syntax } from './syntax.ts';
 import { isTestProgram } from './test-program.ts';
 import { testing } from './testing.ts';
 import { selfTests, toolchains } from './toolchains.ts';
+import { wording } from './wording.ts';
 
 export const c: Language = {
   name: 'c',
@@ -30,6 +31,7 @@ export const c: Language = {
   },
   native,
   testing,
+  wording,
   fuzzer,
   toolchains,
   selfTests,

@@ -15,6 +15,7 @@ import type { Syntax } from './syntax.ts';
 import type { TestFileRules } from './test-files.ts';
 import type { Testing } from './testing.ts';
 import type { SelfTest, Toolchain } from './toolchain.ts';
+import type { Wording } from './wording.ts';
 
 /** All that is known of one language. Only the first three parts are required, so it can arrive in part. */
 export interface Language {
@@ -29,6 +30,8 @@ export interface Language {
   /** Further files that tell what language a project is in, such as headers. */
   relatedExtensions?: string[];
   testing?: Testing;
+  /** To tell a test of a message, or of the source's text, from an attack. */
+  wording?: Wording;
   build?: BuildRules;
   native?: NativeBuild;
   registry?: Registry;

@@ -9,6 +9,7 @@ import { registry } from './registry/registry.ts';
 import { withoutLogins } from './registry/settings.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
+import { wording } from './wording.ts';
 
 const modules: Manifest = {
   files: ['**/go.{mod,sum}'],
@@ -38,6 +39,7 @@ export const go: Language = {
   },
   crashes,
   testing,
+  wording,
   fuzzer,
   toolchains: [
     program('go', apt('golang-go'), {

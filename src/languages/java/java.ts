@@ -8,6 +8,7 @@ import { mavenProject } from './project.ts';
 import { registry } from './registry/registry.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
+import { wording } from './wording.ts';
 
 /** Where a test starts: at its first annotation or, in JUnit 3, at its name. */
 const FIRST_TEST = /^(?:[ \t]*@\w.*\r?\n){0,10}[ \t]*(@Test\b|public void test\w*\(\))/m;
@@ -47,6 +48,7 @@ export const java: Language = {
   },
   crashes,
   testing,
+  wording,
   toolchains: [
     program('java', apt('default-jdk-headless'), {
       version: 'java -version',

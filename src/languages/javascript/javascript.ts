@@ -10,6 +10,7 @@ import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
+import { wording } from './wording.ts';
 
 const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx}';
 
@@ -52,6 +53,7 @@ export const javascript: Language = {
   },
   runtime,
   testing,
+  wording,
   toolchains: [
     program('node', 'Put Node on the PATH, in a folder that other users can read.'),
     program('npm', 'Install npm.', { programs: /^np[mx]$/ }),

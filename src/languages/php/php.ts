@@ -8,6 +8,7 @@ import { composerProject } from './project.ts';
 import { protection } from './protection.ts';
 import { runtime } from './runtime.ts';
 import { syntax } from './syntax.ts';
+import { wording } from './wording.ts';
 
 export const php: Language = {
   name: 'php',
@@ -15,6 +16,7 @@ export const php: Language = {
   protection,
   projects: [composerProject],
   testing,
+  wording,
   build: {
     // Composer refuses releases with advisories, which an old base may well ask for.
     env: { COMPOSER_NO_INTERACTION: '1', COMPOSER_NO_SECURITY_BLOCKING: '1' },

@@ -13,6 +13,7 @@ import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
+import { wording } from './wording.ts';
 
 // `python -m pytest` imports from the current folder first.
 const RUNNER_MODULES = '{pytest,_pytest,pluggy,unittest}';
@@ -69,6 +70,7 @@ export const python: Language = {
   runtime,
   crashes,
   testing,
+  wording,
   toolchains: [program('python', apt('python3'), { programs: /^python3$/, version: 'python3 --version' })],
   selfTests: [
     {

@@ -9,6 +9,7 @@ import { registry } from './registry/registry.ts';
 import { runtime } from './runtime.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
+import { wording } from './wording.ts';
 
 export const ruby: Language = {
   name: 'ruby',
@@ -16,6 +17,7 @@ export const ruby: Language = {
   protection,
   projects: [rubyProject],
   testing,
+  wording,
   // The machine's own folder of gems is read-only. Unlike `BUNDLE_PATH`, this leaves the gems in it in sight.
   build: { env: { GEM_HOME: `${INSIDE.home}/.gem` } },
   registry,

@@ -13,6 +13,7 @@ import { cargoProject } from './project.ts';
 import { registry } from './registry/registry.ts';
 import { syntax } from './syntax.ts';
 import { testing } from './testing.ts';
+import { wording } from './wording.ts';
 
 const RUNNER_KEYS = [
   ['test'],
@@ -49,6 +50,7 @@ export const rust: Language = {
   },
   crashes,
   testing,
+  wording,
   fuzzer,
   toolchains: [
     program('cargo', apt('cargo')),
