@@ -1,0 +1,80 @@
+import { sortBy, uniqBy } from 'es-toolkit/array';
+import { linesOfText } from '../../evidence/changed-files.ts';
+import {
+  type CallRecording,
+  TEST_ORIGINS,
+  type TestOrigin,
+  type TestRecording,
+} from '../../languages/common/recording.ts';
+import { hunksBetween } from '../../patch/hunks.ts';
+import { sha256 } from '../../workspace/cache.ts';
+
+/** What one run of some tests recorded. */
+export interface RecordedRun {
+  recordings: Omit<TestRecording, 'origin'>[];
+  /** Whether it holds every call that those tests make. */
+  isWhole: boolean;
+}
+
+export interface OriginClues {
+  /** The test files that the patch adds or edits. */
+  written: { path: string; before: string; after: string }[];
+  /** The ids of the tests that failed on the base. */
+  failedOnBase: string[];
+}
+
+/** The same for the same use of the project, wherever it was made. */
+const keyOf = ({ steps }: CallRecording): string =>
+  sha256(
+    JSON.stringify(
+      steps.map(({ action, target, member, args, keywords }) => [action, target, member, args, keywords]),
+    ),
+  );
+
+function addedPlaces(written: OriginClues['written']): Set<string> {
+  return new Set(
+    written.flatMap(({ path, before, after }) =>
+      hunksBetween(linesOfText(before), linesOfText(after)).flatMap(({ patchedLine, added }) =>
+        added.map((_, index) => `${path}:${patchedLine + index}`),
+      ),
+    ),
+  );
+}
+
+/** A runner and its report may join a test's titles in different ways, and one may leave out the first few. */
+const spaced = (name: string): string =>
+  ` ${name
+    .replace(/ #\d+$/, '')
+    .replace(/::|\s[>›]\s|\s+/g, ' ')
+    .trim()}`;
+
+function isAmong(ids: string[]): (test: string | undefined) => boolean {
+  const names = ids.map(spaced);
+  return (test) => {
+    const own = spaced(test ?? '');
+    return own !== ' ' && names.some((name) => name.endsWith(own) || own.endsWith(name));
+  };
+}
+
+/**
+ * Each use of the project once, with where it comes from, in the order of `TEST_ORIGINS`.
+ * @param own The run of the patch's own tests. `old` is that of the base's tests.
+ */
+export function withOrigins(own: RecordedRun, old: RecordedRun, clues: OriginClues): TestRecording[] {
+  const [added, hasFailed] = [addedPlaces(clues.written), isAmong(clues.failedOnBase)];
+  const oldKeys = new Set(old.recordings.map(keyOf));
+  // A new row in a table of cases, or a new fixture, is used by an old line.
+  const isNew = (recording: CallRecording): boolean =>
+    recording.steps.some(({ at }) => at && added.has(`${at.file}:${at.line}`)) ||
+    (old.isWhole && !oldKeys.has(keyOf(recording)));
+  const originOf = (recording: CallRecording, isOwn: boolean): TestOrigin => {
+    if (hasFailed(recording.test)) return 'failed-on-base';
+    return isOwn && isNew(recording) ? 'added-lines' : 'old-test';
+  };
+  const all = [own, old].flatMap((run) =>
+    run.recordings.map((recording) => ({ ...recording, origin: originOf(recording, run === own) })),
+  );
+  // Processes end in any order, and a search that is bounded by count must repeat.
+  const fileOf = ({ steps }: CallRecording): string => steps.at(-1)?.at?.file ?? '';
+  return uniqBy(sortBy(all, [({ origin }) => TEST_ORIGINS.indexOf(origin), fileOf]), keyOf);
+}
