@@ -6,6 +6,9 @@ inputs:
   case:
     description: The case's folder. The default is the policy's, or else none.
     default: ""
+  attack:
+    description: With no case, values that show the flaw, one a line. They are tried in the calls that the tests make.
+    default: ""
   budget:
     description: How long to search for variants, such as 60s.
     default: ""
@@ -52,6 +55,7 @@ runs:
       shell: bash
       env:
         INPUT_CASE: ${{ inputs.case }}
+        INPUT_ATTACK: ${{ inputs.attack }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_STRENGTH: ${{ inputs.strength }}
       run: node "$GITHUB_ACTION_PATH/dist/cli/action.js" verify

@@ -25,6 +25,8 @@ async function optionsFromInputs(): Promise<VerifyOptions> {
   const { base, head } = pullRequest();
   const budgetMs = input('budget') ? parseDuration(input('budget')) : undefined;
   if (input('budget') && budgetMs === undefined) throw new InputError('`budget` needs a unit, as in 30s.');
+  // Blanks at the ends of a line may be the attack.
+  const attacks = (process.env.INPUT_ATTACK ?? '').split(/\r?\n/).filter((line) => line.trim() !== '');
   // The event's own base can be old, and so have an older policy.
   const tip = await findCommit('.', `refs/remotes/origin/${base.ref}`);
   return {
@@ -34,6 +36,7 @@ async function optionsFromInputs(): Promise<VerifyOptions> {
     head: head.sha,
     installLocked: true,
     strength: input('strength').toLowerCase() === 'true',
+    attacks: attacks.length > 0 ? attacks : undefined,
     budgetMs,
   };
 }

@@ -18,7 +18,7 @@ import { visibleGaps, visibleVerdict } from './visible.ts';
 const LONGEST_LOG = 8000;
 const HEARTBEAT_MS = 5000;
 /** A check of the user's own naming may be a hidden one. */
-const NAMED_STEP = /^(source|build|test|own-tests|strength)$/;
+const NAMED_STEP = /^(source|build|test|own-tests|record|derive|derived[\w-]*|strength)$/;
 
 const INSTRUCTIONS = `Prove a security patch before you submit it: call verify, read each finding, mend the cause, and verify again.
 Only the outcome "clean" is a pass. "inconclusive" means that evidence is missing.
@@ -32,6 +32,10 @@ const verifyInput = z.strictObject({
   base: z.string().optional().describe("Not needed. It must be the server's base, which is fixed."),
   case: z.string().optional().describe("Not needed. It must be the server's case, which is fixed."),
   head: z.string().optional().describe('The patched revision. The default is the working tree.'),
+  attacks: z
+    .array(z.string())
+    .optional()
+    .describe('With no case: values that show the flaw, to try in the calls that the tests make.'),
   budget: z.string().optional().describe('How long to search for variants, such as 30s.'),
   inputs: z.int().min(0).optional().describe('Bounds the search by a count of inputs, so that it repeats.'),
   strength: z.boolean().optional().describe('Also tell which changed lines no check runs or needs.'),

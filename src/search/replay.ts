@@ -5,7 +5,7 @@ import type { PatchedTree, Tree } from '../evidence/gate.ts';
 import { describeCrash } from '../languages/common/crash.ts';
 import type { Json } from '../languages/common/worker/protocol.ts';
 import { isFatal } from '../languages/crash-kinds.ts';
-import type { FindingKind } from '../verdict/verdict.ts';
+import type { FindingKind, Gap } from '../verdict/verdict.ts';
 import { changeFinding, confirmChanges, type Sides } from './behavior/confirm.ts';
 import { runOnBase } from './crashes/on-base.ts';
 import { crashedAmong } from './crashes/settle.ts';
@@ -16,10 +16,12 @@ import { prove } from './flaws/prove.ts';
 import { type Bytes, showBytes, toJson } from './inputs/bytes/bytes.ts';
 import { GROWN_TIMEOUT_MS } from './inputs/json/grow.ts';
 import { isTimed, type ObservedProbe } from './probe/observed-probe.ts';
+import { inputsOf, type Observation } from './worker/worker.ts';
 
 /** Machines differ in speed, and so does one machine under load. The growth must still show. */
 const SHARE_OF_SLOW = 0.5;
 const TRIES = 3;
+const VALID_INPUTS = 10;
 
 /** @param benign The inputs that share a process, where one may build on those before it. */
 export async function showAgain(
@@ -36,6 +38,16 @@ export async function showAgain(
   const change = (await confirmChanges(index < 0 ? [input] : benign, sides))[Math.max(index, 0)];
   const summary = `The ${noun} gives another result than on the base.`;
   return combine(change ? changeFinding(sides, change, summary) : {});
+}
+
+/** A tree that has lost what the probe calls throws for the attack too, which shows no fix. */
+async function refusesAll(probe: ObservedProbe, patched: PatchedTree): Promise<Gap[]> {
+  const answers = ({ threw, died }: Observation): boolean => threw === undefined && !died;
+  const valid = inputsOf(probe.benignOnBase.filter(answers)).slice(0, VALID_INPUTS);
+  const seen = valid.length > 0 ? await runFresh(probe, patched, valid) : [];
+  if (seen.length === 0 || seen.some(answers)) return [];
+  const summary = `On the patched tree, \`${probe.spec.name}\` fails for valid inputs too, so its silence shows nothing.`;
+  return [{ code: 'check-broken', blame: 'patch', summary, affects: ['closed'], detail: seen[0]?.threw }];
 }
 
 /** A probe's flaw, which must be proven as in a search. */
@@ -55,7 +67,7 @@ export async function hitAgain(probe: ObservedProbe, patched: PatchedTree, input
     const evidence = await prove(patient, patched, driver.open(patched), suspects);
     if (evidence.findings.length > 0) return evidence;
   }
-  return combine();
+  return combine({ gaps: await refusesAll(probe, patched) });
 }
 
 /** A program's crash. A new one counts only if the base still does not give it. */

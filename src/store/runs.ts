@@ -8,6 +8,7 @@ import { readWhole } from './hashes.ts';
 import { runFolder } from './store.ts';
 
 const RUN_FORMAT = 1;
+const PROBES_FILE = 'probes.json';
 
 /** `run.json`: all that it takes to do the run again, beside the files in its folder. */
 export interface RunRecord {
@@ -26,6 +27,8 @@ export interface RunRecord {
     /** Paths of the checkout that are no part of it. */
     leftOut?: string[];
   } | null;
+  /** Only for a run that derived probes from the tests: the hash of their file. */
+  probes?: { sha256: string };
   author?: string;
   /** The commit that the patch leads to, if it is one. */
   head?: string;
@@ -40,7 +43,7 @@ export interface RunRecord {
     mayChange: string[];
     trustSetup: boolean;
     installLocked?: boolean;
-    claim?: { reproducer?: string; mayNarrow: boolean };
+    claim?: { reproducer?: string; mayNarrow: boolean; attacks?: string[] };
   };
 }
 
@@ -50,6 +53,7 @@ export interface NewRun {
   diff?: Uint8Array;
   caseText: string;
   policyText?: string;
+  probesText?: string;
   change?: StoredChange;
   /** The case's `checks/`, `inputs/` and `hidden/`, as they were run. */
   caseFolder?: string;
@@ -69,6 +73,7 @@ export interface StoredRun extends VerifiedRun {
   folder: string;
   caseFile: string;
   patchFile: string;
+  probesFile: string;
 }
 
 /** Sorts by time. */
@@ -99,6 +104,7 @@ async function writeRun(draft: string, run: NewRun): Promise<void> {
     ['patch.diff', run.diff],
     ['case/case.yaml', run.caseText],
     ['policy.yaml', run.policyText],
+    [PROBES_FILE, run.probesText],
     [CHANGE_FILE, run.change && JSON.stringify(run.change)],
     ...run.logs,
   ];
@@ -175,13 +181,15 @@ export async function readRun(folder: string): Promise<StoredRun> {
     verdict,
     caseFile: join(folder, 'case/case.yaml'),
     patchFile,
+    probesFile: join(folder, PROBES_FILE),
     readPatch: () => readWhole(patchFile, verdict.patch.sha256),
     readChange: () => readChange(folder),
   };
 }
 
-/** The text of a run's case. Refuses it if it, or a file of its checks, is not as it was run. */
-export async function readStoredCase({ folder, caseFile, record }: StoredRun): Promise<string> {
+/** The text of a run's case. Refuses it if it, a file of its checks or its derived probes are not as they were run. */
+export async function readStoredCase({ folder, caseFile, probesFile, record }: StoredRun): Promise<string> {
+  if (record.probes) await readWhole(probesFile, record.probes.sha256);
   for (const [path, sha256] of Object.entries(record.case.files ?? {}))
     await readWhole(join(folder, 'case', path), sha256);
   return (await readWhole(caseFile, record.case.sha256)).toString();

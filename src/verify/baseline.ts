@@ -30,6 +30,10 @@ export interface Baseline {
   gates: Gate[];
   reinstall: Reinstall;
   budget: RunBudget;
+  /** Set where there is no case file. */
+  claim?: Claim;
+  /** The case's probes, and those that came with a stored run. */
+  probes: ProbeSpec[];
 }
 
 interface BaseOptions {
@@ -39,6 +43,8 @@ interface BaseOptions {
   only?: string[];
   buildCache?: boolean;
   claim?: Claim;
+  /** The probes that a stored run derived. */
+  derived?: ProbeSpec[];
 }
 
 export const reinstallOf = (options: Pick<VerifyOptions, 'trustSetup' | 'installLocked'>): Reinstall =>
@@ -91,7 +97,8 @@ function checksOf({ checks }: Case): Unobserved[] {
 
 function searchesOf(theCase: Case, probes: ProbeSpec[], budget: RunBudget): Unobserved[] {
   const { fuzz, faults, compare } = theCase;
-  const share = (seconds?: number): Budget => shareOf(budget, sharersOf(budget, theCase), seconds);
+  const share = (seconds?: number): Budget =>
+    shareOf(budget, sharersOf(budget, { ...theCase, probes }), seconds);
   return [
     ...each(probes, (facts, probe) => observeProbe(facts, probe, share())),
     ...each(fuzz, (facts, target) => observeFuzz(facts, target, share(target.seconds))),
@@ -100,12 +107,12 @@ function searchesOf(theCase: Case, probes: ProbeSpec[], budget: RunBudget): Unob
   ];
 }
 
-export const summaryOnBase = ({ onBase }: Gate): string => onBase;
+const summaryOnBase = ({ onBase }: Gate): string => onBase;
 
 /** Builds the base and runs the case's checks and searches on it, one at a time. */
 export async function observeBase(
   workspace: Workspace,
-  { reinstall, budget, only, buildCache, claim }: BaseOptions,
+  { reinstall, budget, only, buildCache, claim, derived = [] }: BaseOptions,
   step: RunStep,
 ): Promise<Baseline> {
   const base = await step(
@@ -132,11 +139,20 @@ export async function observeBase(
 
   // Checks go first, as they tell the searches which crash is the reported one.
   const checks = await observeAll(checksOf(workspace.case), () => factsAfter([], []));
-  const probes = await probesOfCase(workspace.case);
+  const probes = [...(await probesOfCase(workspace.case)), ...derived];
   const searches = await observeAll(searchesOf(workspace.case, probes, budget), (earlier) =>
     factsAfter(checks, earlier),
   );
   const gates = [...checks, ...searches];
   const facts = factsAfter(checks, searches);
-  return { workspace, base, facts, gates: withOwnTests(gates, base.tree, claim), reinstall, budget };
+  return {
+    workspace,
+    base,
+    facts,
+    gates: withOwnTests(gates, base.tree, claim),
+    reinstall,
+    budget,
+    claim,
+    probes,
+  };
 }

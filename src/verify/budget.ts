@@ -1,4 +1,3 @@
-import type { Case } from '../case/case.ts';
 import type { Budget } from '../evidence/gate.ts';
 import { InputError } from '../verdict/input-error.ts';
 import type { VerifyOptions } from './options.ts';
@@ -29,8 +28,10 @@ export function budgetOf({
 }
 
 /** How many searches share the budget. With none chosen, a fuzz target has its own `seconds`. */
-export const sharersOf = ({ isChosen }: RunBudget, { probes, fuzz, compare }: Case): number =>
-  probes.length + compare.length + (isChosen ? fuzz.length : 0);
+export const sharersOf = (
+  { isChosen }: RunBudget,
+  { probes, fuzz, compare }: Record<'probes' | 'fuzz' | 'compare', unknown[]>,
+): number => probes.length + compare.length + (isChosen ? fuzz.length : 0);
 
 /** One search's even part. */
 export function shareOf(

@@ -1,4 +1,4 @@
-import type { TestCheck } from '../case/case.ts';
+import type { Case, TestCheck } from '../case/case.ts';
 import type { Gate, Tree } from '../evidence/gate.ts';
 import { ownTestsGate } from '../gates/own-tests/own-tests-gate.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
@@ -25,9 +25,12 @@ function withHint(gate: Gate): Gate {
   };
 }
 
+export const suiteOf = ({ checks }: Case): TestCheck | undefined =>
+  checks.find((check): check is TestCheck => check.kind === 'suite');
+
 /** With no case file, adds the gate that takes each patch's own tests as its reproducers. */
 export function withOwnTests(gates: Gate[], base: Tree, claim: Claim | undefined): Gate[] {
-  const suite = base.workspace.case.checks.find((check): check is TestCheck => check.kind === 'suite');
+  const suite = suiteOf(base.workspace.case);
   return claim && suite ? [...gates.map(withHint), ownTestsGate(base, suite, claim)] : gates;
 }
 

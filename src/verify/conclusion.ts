@@ -133,7 +133,8 @@ function hiddenUntestedOf(steps: StepEvidence[], examination: Examination): stri
 /** The conditions under which a verdict was reached. */
 async function disclose({ request, workspace }: Verification): Promise<Disclosure> {
   const { ms, inputs, seed } = request.budget;
-  const bounds = sharersOf(request.budget, request.case) > 0 ? Object.entries({ budgetMs: ms, inputs }) : [];
+  const isSearched = request.claim !== undefined || sharersOf(request.budget, request.case) > 0;
+  const bounds = isSearched ? Object.entries({ budgetMs: ms, inputs }) : [];
   return {
     version: VERSION,
     sandbox: workspace?.sandbox.name ?? 'none',
@@ -190,6 +191,7 @@ export async function concludeRun(
       summary: assessment.summary,
     })),
     searches: checks.flatMap(({ assessment }) => assessment.search ?? []),
+    notSearched: examination.notSearched,
     disclosure: await disclose(verification),
     reproducers: (ofOwnTests as OwnTestsAssessment | undefined)?.reproducers,
     strength,

@@ -1,6 +1,7 @@
 import { ALL_QUESTIONS, combine, type Evidence, listSome, tellingLines } from '../evidence/evidence.ts';
 import type { Assessment, ListedCheck } from '../evidence/gate.ts';
 import type { PatchedBuild } from '../gates/build/patched.ts';
+import type { ProbeSpec } from '../search/sources/source.ts';
 import type { StoredChange } from '../store/change.ts';
 import type { Gap, Strength } from '../verdict/verdict.ts';
 import { Unavailable } from '../workspace/unavailable.ts';
@@ -20,6 +21,9 @@ export interface Examination {
   /** What was learned of the patch's own lines, by the name of the step. */
   readings?: Record<string, Evidence>;
   strength?: Strength;
+  /** With no case: the probes that were derived from the tests and searched, or else why there are none. */
+  derived?: ProbeSpec[];
+  notSearched?: string;
   /** Missing where the patch did not apply. */
   change?: StoredChange;
 }

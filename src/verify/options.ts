@@ -30,6 +30,8 @@ export interface VerifyOptions {
   workdir?: string;
   /** With no case: the patch's test that shows the flaw. The default is any that does. */
   reproducer?: string;
+  /** With no case: values that show the flaw, to try in the calls that the tests make. */
+  attacks?: string[];
   /** With no case: commands in place of those that are worked out. An empty `setup` or `build` is none. */
   setup?: string;
   build?: string;

@@ -14,6 +14,7 @@ import { Unavailable } from '../workspace/unavailable.ts';
 import type { VerifyOptions } from './options.ts';
 import { usualSearchMs } from './policy.ts';
 import { type Criteria, readCriteria } from './request/criteria.ts';
+import { refuseBadAttacks, refuseStrayFlag } from './request/misuse.ts';
 import { completeRequest, type RequestedBase, readBase } from './request/request.ts';
 import { revisionsOf } from './request/revisions.ts';
 import { verifyAll } from './verify.ts';
@@ -26,7 +27,7 @@ export type PinOptions = Pick<VerifyOptions, 'case' | 'base' | 'author' | 'insta
 /** `base` and `case` choose nothing. They are refused unless they name those that are pinned. */
 export type PinnedRequest = Pick<
   VerifyOptions,
-  'patches' | 'head' | 'base' | 'case' | 'budgetMs' | 'inputs' | 'strength' | 'onEvent' | 'signal'
+  'patches' | 'head' | 'base' | 'case' | 'attacks' | 'budgetMs' | 'inputs' | 'strength' | 'onEvent' | 'signal'
 >;
 
 /** A base, a case and a policy that were copied once, for patches whose author can write the checkout. */
@@ -163,6 +164,8 @@ export function withPinned<T>(options: PinOptions, work: (pinned: Pinned) => Pro
       store,
       async verify(request) {
         refuseOtherCase(request.case, criteria.case);
+        refuseBadAttacks(request);
+        if (criteria.case) refuseStrayFlag(request);
         await refuseOtherBase(request.base, name, origin);
         if (origin.kind !== 'git' && (request.head !== undefined || !request.patches?.length))
           throw new InputError("The case's source is no git revision, so give the change as `patch`.");

@@ -5,6 +5,8 @@ import type { PatchCandidate } from '../workspace/patch-input.ts';
 import { withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';
 import { concludeRun } from './conclusion.ts';
+import { weighAttacks } from './derived/given-attacks.ts';
+import { type DerivedSearch, searchFromTests } from './derived/search-from-tests.ts';
 import { type Assessed, type Examination, examinationOf, ignoreGap, notExamined } from './examination.ts';
 import { withChangedFiles } from './record-change.ts';
 import { type Scheduler, withSideWork } from './scheduler.ts';
@@ -31,7 +33,7 @@ export async function verifyPatch(
   const patch = { candidate, diff: await reading.catch(ignoreGap) };
   return scheduler.inOrder(async () => {
     const conclusion = await concludeRun(verification, patch, examination);
-    return storeRun(verification, patch, conclusion, examination.change);
+    return storeRun(verification, patch, conclusion, examination);
   });
 }
 
@@ -41,18 +43,26 @@ function examine(baseline: Baseline, diff: Uint8Array, context: stages.StageCont
     const patch = await stages.build(baseline, workspace, diff, context);
     if (!stages.isBuilt(patch)) return withChangedFiles(workspace, patch, examinationOf(patch));
 
-    const runGates = async (): Promise<Assessed[]> => {
+    const runGates = async (): Promise<[Assessed[], DerivedSearch?]> => {
       const [searches, checks] = partition(baseline.gates, stages.isSearch);
       const checked = await stages.assess(checks, patch, context);
       const searched = await stages.assess(searches, patch, context);
-      return [...checked, ...searched];
+      const derived = await searchFromTests(baseline, patch, checked, context);
+      const all = [...checked, ...searched, ...(derived?.assessed ?? [])];
+      return derived ? weighAttacks(baseline.claim ?? {}, all, derived) : [all];
     };
     const review = () => stages.review(patch, context);
-    const [reviewed, assessed] = await withSideWork(context.scheduler, review, runGates);
+    const [reviewed, [assessed, derived]] = await withSideWork(context.scheduler, review, runGates);
     const measured = await stages.measure(patch, assessed, context);
     return withChangedFiles(workspace, patch, {
       ...examinationOf(patch, assessed),
-      readings: { review: reviewed, ...(measured && { strength: measured.evidence }) },
+      derived: derived?.probes,
+      notSearched: derived?.notSearched,
+      readings: {
+        ...(derived && { derive: derived.evidence }),
+        review: reviewed,
+        ...(measured && { strength: measured.evidence }),
+      },
       strength: measured?.strength,
     });
   });

@@ -9,7 +9,9 @@ import type { Requirement, VerifyOptions } from './options.ts';
 
 /** How long a case's searches take where no budget is given. */
 export function usualSearchMs(theCase: Case | undefined): number {
-  const { probes = [], compare = [], fuzz = [] } = theCase ?? {};
+  // With no case, probes are derived from the tests.
+  if (!theCase) return USUAL_BUDGET_MS;
+  const { probes, compare, fuzz } = theCase;
   const ofFuzzers = sumBy(fuzz, ({ seconds }) => seconds * 1000);
   return (probes.length + compare.length > 0 ? USUAL_BUDGET_MS : 0) + ofFuzzers;
 }

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import type { Case } from '../case/case.ts';
 import { combine, count, type Evidence } from '../evidence/evidence.ts';
 import type { Gate } from '../evidence/gate.ts';
+import { OWN_TESTS } from '../gates/own-tests/own-tests-gate.ts';
 import type { Json } from '../languages/common/worker/protocol.ts';
 import { parseCase } from '../search/load-case.ts';
 import { readStoredCase, type StoredRun } from '../store/runs.ts';
@@ -9,13 +11,16 @@ import { InputError } from '../verdict/input-error.ts';
 import type { Finding, Gap } from '../verdict/verdict.ts';
 import { withScratch } from '../workspace/cache.ts';
 import { checkFolders } from '../workspace/case-files.ts';
+import { readDiff } from '../workspace/patch-input.ts';
 import { unpackSource } from '../workspace/source-archive.ts';
 import type { Origin } from '../workspace/sources/source.ts';
-import { openWorkspace, withOwnLayers } from '../workspace/workspace.ts';
+import { openWorkspace, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import { type Baseline, observeBase, reinstallOf } from './baseline.ts';
 import { budgetOf } from './budget.ts';
+import { readDerivedProbes } from './derived/stored-probes.ts';
 import { type Examination, examinationOf, notExamined } from './examination.ts';
-import type { VerifyOptions } from './options.ts';
+import type { PatchInput, VerifyOptions } from './options.ts';
+import { findOtherPatch } from './other-patch.ts';
 import { createScheduler } from './scheduler.ts';
 import { assess, build, isBuilt, isSearch } from './stages.ts';
 import { stepsFor } from './steps.ts';
@@ -35,6 +40,10 @@ export interface ReplayOptions extends Pick<VerifyOptions, 'onEvent' | 'signal'>
   store: string;
   /** One finding, by its number. Otherwise all are replayed. */
   finding?: number;
+  /** Tried in place of the run's own patch, on the run's base. A string may also be a git revision. */
+  patch?: PatchInput;
+  /** For that patch. The trust that the run gave to its own is not passed on. */
+  trustSetup?: boolean;
 }
 
 async function storedOrigin({ record }: StoredRun, store: string, scratch: string): Promise<Origin> {
@@ -64,18 +73,12 @@ function gatesFor(gate: Gate, findings: Finding[]): Gate[] {
     }));
 }
 
-/** Builds a stored run's trees again, and takes the patched one through gates made from those of its findings. */
-export async function examineAgain(
-  run: StoredRun,
-  findings: Finding[],
-  remake: (baseline: Baseline) => Gate[],
-  { store, onEvent, signal }: ReplayOptions,
-): Promise<Examination> {
-  const { record, verdict, caseFile } = run;
-  const [text, diff] = [await readStoredCase(run), await run.readPatch()];
+async function storedCase(run: StoredRun): Promise<Case> {
+  const { record, caseFile } = run;
+  const text = await readStoredCase(run);
   const stored = parseCase(text, caseFile);
   // The reference only ever turns a finding into a lead, so a finding needs none to show again.
-  const theCase = {
+  return {
     ...stored,
     // An archive is too large to store with each run, so it is looked for where it was.
     image: stored.image && parseCase(text, record.case.file).image,
@@ -87,32 +90,50 @@ export async function examineAgain(
     ],
     mayChange: [...stored.mayChange, ...record.options.mayChange],
   };
+}
+
+function refuseOtherBase(
+  { record, verdict }: StoredRun,
+  { source, sandbox, case: theCase }: Workspace,
+): void {
+  const isOtherImage = theCase.image && sandbox.isolation.image !== verdict.disclosure.isolation.image;
+  const other = source.sha256 !== record.source?.sha256 ? 'source' : isOtherImage ? 'image' : undefined;
+  if (other)
+    throw new InputError(
+      `The ${other} is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
+    );
+}
+
+/** Builds a stored run's trees again, and takes the patched one through gates made from those of its findings. */
+export async function examineAgain(
+  run: StoredRun,
+  findings: Finding[],
+  remake: (baseline: Baseline) => Gate[],
+  { store, patch: other, trustSetup, onEvent, signal }: ReplayOptions,
+): Promise<Examination> {
+  const { record, verdict } = run;
+  const [theCase, derived] = [await storedCase(run), await readDerivedProbes(run)];
 
   return withScratch(async (folders) => {
+    const fetching = { ...folders, signal };
+    const candidate =
+      other === undefined
+        ? { name: verdict.patch.name, diff: await run.readPatch() }
+        : await findOtherPatch(run, other, fetching);
     const origin = await storedOrigin(run, store, folders.scratch);
-    const workspace = await openWorkspace(theCase, origin, store, { ...folders, signal });
-    if (workspace.source.sha256 !== record.source?.sha256) {
-      throw new InputError(
-        `The source is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
-      );
-    }
-    if (theCase.image && workspace.sandbox.isolation.image !== verdict.disclosure.isolation.image)
-      throw new InputError(
-        `The image is no longer the one that run ${verdict.run} used, so that cannot be replayed.`,
-      );
+    const workspace = await openWorkspace(theCase, origin, store, fetching);
+    refuseOtherBase(run, workspace);
+    const diff = await readDiff(candidate, async () => workspace);
     const baseOptions = {
-      reinstall: reinstallOf(record.options),
+      reinstall: reinstallOf(other === undefined ? record.options : { ...record.options, trustSetup }),
       budget: budgetOf({}),
       only: findings.map(({ check }) => check),
       claim: record.options.claim,
+      derived,
     };
     const observed = await observeBase(workspace, baseOptions, stepsFor(onEvent));
     const baseline = { ...observed, gates: remake(observed) };
-    const context = {
-      step: stepsFor(onEvent, verdict.patch.name),
-      scheduler: createScheduler(1),
-      options: {},
-    };
+    const context = { step: stepsFor(onEvent, candidate.name), scheduler: createScheduler(1), options: {} };
     return withOwnLayers(workspace, async (own) => {
       const patch = await build(baseline, own, diff, context);
       return examinationOf(patch, isBuilt(patch) ? await assess(baseline.gates, patch, context) : []);
@@ -130,18 +151,35 @@ export function chooseFindings(run: StoredRun, only?: number): Pick<Replayed, 'f
   );
 }
 
-/** Runs a stored run's findings again, from its own copies of the case, the source and the patch. */
+const notTried = (summary: string): Gap => ({ code: 'check-broken', blame: 'patch', summary, affects: [] });
+
+/** What the new runs say of one finding. One that was not tried has a gap. */
+function evidenceOn(finding: Finding, { build, checks }: Examination, isOtherPatch: boolean): Evidence {
+  const names = [stepOf(finding), finding.check];
+  const assessed = checks.find(({ check }) => names.includes(check.name))?.assessment;
+  if (assessed) return assessed;
+  if (!isOtherPatch || finding.check === 'build' || build.gaps.length > 0) return build;
+  const why =
+    finding.check === OWN_TESTS.name
+      ? "It comes from a test that the run's own patch brings. Verify this patch with that test in it."
+      : `\`${finding.check}\` was not run on this patch.`;
+  return combine({ gaps: [notTried(why)], log: build.log });
+}
+
+/** Runs a stored run's findings again, from its own copies of the case, the probes, the source and the patch. */
 export async function replay(run: StoredRun, options: ReplayOptions): Promise<Replayed[]> {
   const chosen = chooseFindings(run, options.finding);
   if (chosen.length === 0) return [];
-  const findings = chosen.map(({ finding }) => finding);
+  const isOtherPatch = options.patch !== undefined;
+  // Another patch has other tests of its own, whose passing says nothing of these.
+  const findings = chosen
+    .map(({ finding }) => finding)
+    .filter(({ check }) => !isOtherPatch || check !== OWN_TESTS.name);
   const remake = ({ gates }: Baseline): Gate[] => gates.flatMap((gate) => gatesFor(gate, findings));
-  const { build, checks } = await examineAgain(run, findings, remake, options);
+  const examination = await examineAgain(run, findings, remake, options);
 
   return chosen.map(({ finding, number }) => {
-    const evidence: Evidence =
-      checks.find(({ check }) => [stepOf(finding), finding.check].includes(check.name))?.assessment ??
-      combine(build);
+    const evidence = evidenceOn(finding, examination, isOtherPatch);
     const showsAgain = evidence.findings.some(
       ({ kind, test }) => kind === finding.kind && test === finding.test,
     );

@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { StoredChange } from '../store/change.ts';
 import { holdRun, type NewRun, type RunRecord, saveRun } from '../store/runs.ts';
 import { checkoutAround, createStore, sourceArchive } from '../store/store.ts';
 import type { Verdict } from '../verdict/verdict.ts';
@@ -12,6 +11,8 @@ import { archiveSource } from '../workspace/source-archive.ts';
 import type { Origin } from '../workspace/sources/source.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { ConcludedRun, GivenPatch } from './conclusion.ts';
+import { probesText } from './derived/stored-probes.ts';
+import type { Examination } from './examination.ts';
 import type { Verification } from './verifier.ts';
 
 /** Who wrote a patch and which commit it is, as far as the patch itself says. */
@@ -73,11 +74,12 @@ export async function storeRun(
   { request, options, workspace }: Verification,
   { candidate, diff }: GivenPatch,
   { verdict, logs, hiddenUntested }: ConcludedRun,
-  change: StoredChange | undefined,
+  { change, derived }: Examination,
 ): Promise<Verdict> {
   const { case: theCase, claim, policy } = request;
   const { store } = options;
   const caseFiles = workspace?.caseFiles.withHidden;
+  const probes = probesText(derived);
   const run: NewRun = {
     verdict,
     logs,
@@ -85,6 +87,7 @@ export async function storeRun(
     caseText: theCase.text,
     caseFolder: caseFiles?.folder,
     policyText: policy?.text,
+    probesText: probes,
     change,
     record: {
       ...authorship(candidate, diff),
@@ -97,6 +100,7 @@ export async function storeRun(
         filesSha256: caseFiles?.sha256 ?? null,
         files: caseFiles && (await hashEach(caseFiles)),
       },
+      ...(probes && { probes: { sha256: sha256(probes) } }),
       source: workspace ? describeSource(workspace) : null,
       options: {
         mayChange: options.mayChange ?? [],

@@ -3,20 +3,41 @@ import { hang, type Screen } from '../../report/paint.ts';
 import { quote } from '../../report/terminal.ts';
 import { openRun } from '../../store/runs.ts';
 import { locateStore } from '../../store/store.ts';
+import { InputError } from '../../verdict/input-error.ts';
 import { type RegressionTest, writeRegressionTest } from '../../verify/regression/write-test.ts';
 import { type Replayed, replay } from '../../verify/replay.ts';
 import { EXIT } from '../exit-status.ts';
+import type { FlagsOf } from '../options.ts';
 import { printResult, remark } from '../output.ts';
+import { readPatches } from '../patches.ts';
 import type { Context } from '../perform.ts';
+import type * as usage from '../usage/verifying.ts';
+
+function headlineOf(
+  { number, showsAgain, gaps }: Replayed,
+  isOtherPatch: boolean,
+  { paint }: Screen,
+): string {
+  if (showsAgain)
+    return paint('red', `Finding ${number} shows ${isOtherPatch ? 'with this patch too' : 'again'}.`);
+  if (!isOtherPatch) return paint('yellow', `Finding ${number} did not show again.`);
+  return gaps.length > 0
+    ? paint('yellow', `Finding ${number} could not be run with this patch.`)
+    : paint('green', `Finding ${number} does not show with this patch.`);
+}
+
+function statusOf(results: Replayed[], isOtherPatch: boolean): number {
+  if (!isOtherPatch) return results.every(({ showsAgain }) => showsAgain) ? EXIT.findings : EXIT.inconclusive;
+  if (results.some(({ showsAgain }) => showsAgain)) return EXIT.findings;
+  return results.some(({ gaps }) => gaps.length > 0) ? EXIT.inconclusive : EXIT.clean;
+}
 
 function render(
-  { number, finding, showsAgain, gaps, log }: Replayed,
+  { finding, showsAgain, gaps, log }: Replayed,
+  headline: string,
   isNewLog: boolean,
   screen: Screen,
 ): string {
-  const headline = showsAgain
-    ? screen.paint('red', `Finding ${number} shows again.`)
-    : screen.paint('yellow', `Finding ${number} did not show again.`);
   return [
     '',
     ...quote(isNewLog ? log : undefined, '', screen),
@@ -44,12 +65,17 @@ function printTest({ file, leftOut }: RegressionTest): number {
 
 export async function run(
   id: string,
-  flags: { finding?: number; json?: boolean; asTest?: boolean },
+  flags: FlagsOf<typeof usage.replay>,
   { signal, progress }: Context,
 ): Promise<number> {
+  const { finding, trustSetup } = flags;
+  const isOtherPatch = flags.patch !== undefined;
+  if (trustSetup && !isOtherPatch)
+    throw new InputError("--trust-setup needs --patch. A run's own patch is replayed as it was verified.");
   const store = locateStore();
   const stored = await openRun(store, id);
-  const options = { store, finding: flags.finding, onEvent: progress.onEvent, signal };
+  const [patch] = await readPatches(flags.patch === undefined ? [] : [flags.patch], signal);
+  const options = { store, finding, patch, trustSetup, onEvent: progress.onEvent, signal };
   if (flags.asTest) return printTest(await writeRegressionTest(stored, options).finally(progress.clear));
   const results = await replay(stored, options);
   progress.clear();
@@ -59,9 +85,16 @@ export async function run(
     return EXIT.clean;
   }
   for (const [index, result] of results.entries()) {
-    const { number, finding, showsAgain, gaps } = result;
-    const line = { schema: 1, run: runId, finding: number, kind: finding.kind, showsAgain, gaps };
-    printResult(flags.json, line, (screen) => render(result, result.log !== results[index - 1]?.log, screen));
+    const { number, showsAgain, gaps } = result;
+    const line = { schema: 1, run: runId, finding: number, kind: result.finding.kind, showsAgain, gaps };
+    printResult(flags.json, line, (screen) =>
+      render(
+        result,
+        headlineOf(result, isOtherPatch, screen),
+        result.log !== results[index - 1]?.log,
+        screen,
+      ),
+    );
   }
-  return results.every(({ showsAgain }) => showsAgain) ? EXIT.findings : EXIT.inconclusive;
+  return statusOf(results, isOtherPatch);
 }

@@ -1,4 +1,3 @@
-import { addAbortSignal } from 'node:stream';
 import { renderCommands } from '../../report/commands.ts';
 import { inertJson } from '../../report/inert.ts';
 import { screenFor } from '../../report/paint.ts';
@@ -6,28 +5,21 @@ import { renderOverview, renderVerdict } from '../../report/terminal.ts';
 import { runOf } from '../../store/runs.ts';
 import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
-import type { PatchInput, VerifyEvent } from '../../verify/options.ts';
+import type { VerifyEvent } from '../../verify/options.ts';
 import { verify } from '../../verify/verify.ts';
-import { readPatchStream } from '../../workspace/patch-input.ts';
 import { EXIT, exitStatus } from '../exit-status.ts';
 import type { FlagsOf } from '../options.ts';
 import { remark, shortPath } from '../output.ts';
+import { readPatches } from '../patches.ts';
 import type { Context } from '../perform.ts';
 import { checkReportFiles, writeReports } from '../reports.ts';
 import type * as usage from '../usage/verifying.ts';
-
-async function readPatches(names: string[], signal: AbortSignal): Promise<PatchInput[]> {
-  if (!names.includes('-')) return names;
-  if (names.indexOf('-') !== names.lastIndexOf('-'))
-    throw new InputError('`--patch -` can be given only once.');
-  const diff = await readPatchStream('The patch on standard input', addAbortSignal(signal, process.stdin));
-  return names.map((name) => (name === '-' ? { name: 'stdin', diff } : name));
-}
 
 export async function run(
   file: string | undefined,
   {
     patch = [],
+    attack,
     json,
     budget,
     policy,
@@ -54,6 +46,7 @@ export async function run(
   };
   const verdicts = await verify({
     ...options,
+    attacks: attack,
     budgetMs: budget,
     policy: policy === false ? false : undefined,
     case: file,

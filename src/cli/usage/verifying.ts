@@ -58,6 +58,11 @@ const verifyWithCase = new Command('verify')
 export const verify = reportOptions(verifyWithCase.optionsGroup('Reports:'))
   .optionsGroup('With no case:')
   .option('--reproducer <test>', "the patch's test that shows the flaw (default: any that does)")
+  .option(
+    '--attack <value>',
+    'a value that shows the flaw, to try in the calls that the tests make; may repeat',
+    collect,
+  )
   .option('--workdir <dir>', 'the package to work in (default: the one that the patch changes)')
   .option('--setup <command>', "installs dependencies, with a network; '' for none")
   .option('--build <command>', "builds each tree; '' for none")
@@ -83,15 +88,17 @@ export const replay = new Command('replay')
   .description("run a stored run's findings again")
   .argument('<run>', RUN)
   .option('--finding <number>', 'only this finding, counted from 1', wholeNumber)
+  .option('--patch <patch>', "try them on another patch of the run's base: as for verify, or a git revision")
+  .option('--trust-setup', 'with --patch: run setup again, with its network, if it changes dependencies')
   .option('--json', 'print one result a line as JSON')
   .addOption(
     new Option('--as-test', "print the findings as a regression test for the project's own runner").conflicts(
-      'json',
+      ['json', 'patch'],
     ),
   )
   .addHelpText(
     'after',
-    '\nExit status: 1 if every finding shows again, 3 if one does not, 0 if the run has none.\nWith --as-test: 0 if a test was printed, and 3 if not.',
+    '\nExit status: 1 if every finding shows again, 3 if one does not, 0 if the run has none.\nWith --patch: 0 if none shows, 1 if one does, 3 if one could not be run.\nWith --as-test: 0 if a test was printed, and 3 if not.',
   );
 
 export const doctor = new Command('doctor')

@@ -27,6 +27,8 @@ export interface Claim {
   reproducer?: string;
   /** Whether the suite's command is our own, and so can be narrowed to the patch's tests. */
   mayNarrow: boolean;
+  /** Values that the user says are attacks. One that shows the flaw stands in for such a test. */
+  attacks?: string[];
 }
 
 /**

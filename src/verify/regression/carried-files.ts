@@ -2,12 +2,19 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import type { RegressionPlan } from '../../languages/common/regression.ts';
 import { runtimeOf } from '../../languages/runtimes.ts';
+import type { ProbeSpec } from '../../search/sources/source.ts';
 import { BUILT_LANGUAGES, loaderFor } from '../../search/worker/worker-files.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** The folder for our own files, beside the case's. */
 const HARNESS = 'harness';
+
+/** The text of each probe that no case holds, by its file. */
+export type ProbeSources = ReadonlyMap<string, string>;
+
+export const sourcesOf = (probes: ProbeSpec[]): ProbeSources =>
+  new Map(probes.flatMap(({ entry, source }) => (source === undefined ? [] : [[entry, source]])));
 
 /** The probes and judges that the tests call, each with its watchers. A command has the empty name. */
 const callsOf = (tests: RegressionPlan['tests']): { file: string; watchers: string[] }[] =>
@@ -17,10 +24,14 @@ const callsOf = (tests: RegressionPlan['tests']): { file: string; watchers: stri
     return test.judge ? [probe, { file: test.judge, watchers: [] }] : [probe];
   });
 
-export function callersOf(tests: RegressionPlan['tests'], workspace: Workspace): RegressionPlan['callers'] {
+export function callersOf(
+  tests: RegressionPlan['tests'],
+  workspace: Workspace,
+  sources: ProbeSources,
+): RegressionPlan['callers'] {
   const commandFor = (file: string): string => {
     const { interpreter, file: program } = runtimeOf(file).once;
-    const option = loaderFor(workspace, file)?.option.inProject;
+    const option = loaderFor(workspace, file, sources.get(file))?.option.inProject;
     return [interpreter, option, `"$CASE_DIR/${HARNESS}/${program}"`].filter(Boolean).join(' ');
   };
   return Object.fromEntries(callsOf(tests).map(({ file }) => [file, commandFor(file)]));
@@ -46,8 +57,13 @@ function harnessFor(tests: RegressionPlan['tests']): Map<string, Buffer> {
 export function carriedFiles(
   tests: RegressionPlan['tests'],
   { folder, files: paths }: Snapshot,
+  sources: ProbeSources,
 ): Map<string, Buffer> {
   const files = new Map<string, Buffer>();
+  for (const { file } of callsOf(tests)) {
+    const source = sources.get(file);
+    if (source !== undefined) files.set(file, Buffer.from(source));
+  }
   const texts = tests.map((test) => ('pin' in test ? JSON.stringify([test.request, test.judge]) : test.run));
   for (const text of texts) {
     // Code may leave out a module's extension, or name a whole folder of inputs.

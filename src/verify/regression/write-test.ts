@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sumBy } from 'es-toolkit/math';
-import type { Check, Probe } from '../../case/case.ts';
+import type { Check } from '../../case/case.ts';
 import { combine } from '../../evidence/evidence.ts';
 import type { Gate, PatchedTree, Tree } from '../../evidence/gate.ts';
 import type {
@@ -15,13 +15,14 @@ import type { Json } from '../../languages/common/worker/protocol.ts';
 import { runtimeOf } from '../../languages/runtimes.ts';
 import { INSIDE } from '../../sandbox/sandbox.ts';
 import { show } from '../../search/inputs/json/json.ts';
+import type { ProbeSpec } from '../../search/sources/source.ts';
 import { copyWorkerFiles, loaderFor } from '../../search/worker/worker-files.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import type { Finding } from '../../verdict/verdict.ts';
 import { runStep } from '../../workspace/workspace.ts';
 import type { Baseline } from '../baseline.ts';
 import { chooseFindings, examineAgain, type ReplayOptions } from '../replay.ts';
-import { callersOf, carriedFiles } from './carried-files.ts';
+import { callersOf, carriedFiles, type ProbeSources, sourcesOf } from './carried-files.ts';
 import { dialectOf } from './dialect.ts';
 
 const MOST_CARRIED_BYTES = 2 ** 20;
@@ -37,12 +38,13 @@ type FindingTest = RegressionPlan['tests'][number];
 
 function probeTest(
   title: string,
-  { call, run, reset, judge, detector, options }: Probe,
+  { driver, entry, reset, judge, detector, options }: ProbeSpec,
   input: Json,
   pin: Pin,
 ): ProbeTest {
   const watcher = pin.kind === 'lacks' ? pin.watcher : undefined;
-  const settings = watcher === detector ? { ...(options as Record<string, Json>), isOwn: true } : {};
+  const settings = watcher === detector ? { ...options, isOwn: true } : {};
+  const [call, run] = driver === 'function' ? [entry] : [undefined, entry];
   return {
     title,
     request: { call, run, reset, watch: watcher ? { [watcher]: settings } : undefined },
@@ -68,12 +70,11 @@ function commandTest(title: string, check: Check): CommandTest {
 /** The test for a finding, or why there can be none. */
 async function draft(
   finding: Finding,
-  { gates, workspace }: Baseline,
+  { gates, probes, workspace }: Baseline,
   patched: PatchedTree,
 ): Promise<FindingTest | string> {
-  const { checks, probes } = workspace.case;
   const probe = probes.find(({ name }) => name === finding.check);
-  const check = checks.find(({ name }) => name === finding.check);
+  const check = workspace.case.checks.find(({ name }) => name === finding.check);
   if (finding.kind === 'tampering') return 'it is about the patch, and not about what the code does.';
   if (probe && 'input' in finding) {
     const input = finding.input as Json;
@@ -95,7 +96,7 @@ async function draft(
   return commandTest(`the check ${check.name} passes`, check);
 }
 
-function planFor(tests: FindingTest[], { workspace }: Tree): RegressionPlan {
+function planFor(tests: FindingTest[], { workspace }: Tree, sources: ProbeSources): RegressionPlan {
   const { id, env, services, limits } = workspace.case;
   const names = services.map(({ name }) => show(name));
   return {
@@ -104,8 +105,8 @@ function planFor(tests: FindingTest[], { workspace }: Tree): RegressionPlan {
       ...(names.length > 0 ? [`They need these services to be running: ${names.join(', ')}.`] : []),
     ],
     tests,
-    files: carriedFiles(tests, workspace.caseFiles.withHidden),
-    callers: callersOf(tests, workspace),
+    files: carriedFiles(tests, workspace.caseFiles.withHidden, sources),
+    callers: callersOf(tests, workspace, sources),
     env,
     timeoutMs: Math.min(limits.timeoutMs, LONGEST_WAIT_MS),
   };
@@ -116,7 +117,7 @@ async function tryOn({ workspace, layer }: Tree, plan: RegressionPlan, { bare }:
   const callers = { ...plan.callers };
   const packages: string[] = [];
   for (const [file, command] of Object.entries(callers)) {
-    const loader = loaderFor(workspace, file);
+    const loader = loaderFor(workspace, file, plan.files.get(file)?.toString());
     if (!loader) continue;
     // The project may not have the loader installed, so we lend ours.
     callers[file] = command.replace(loader.option.inProject, loader.option.inSandbox);
@@ -146,8 +147,9 @@ export async function writeRegressionTest(run: StoredRun, options: ReplayOptions
 
   const writeAll = async (baseline: Baseline, patched: PatchedTree): Promise<number> => {
     const dialect = dialectOf(patched.workspace);
+    const sources = sourcesOf(baseline.probes);
     const objection = async (test: FindingTest, { kind }: Finding): Promise<string | undefined> => {
-      const plan = planFor([test], patched);
+      const plan = planFor([test], patched, sources);
       if (sumBy([...plan.files.values()], ({ length }) => length) > MOST_CARRIED_BYTES)
         return 'the files that it needs are larger than 1 MiB.';
       const { hasPassed, hasFailed, transcript } = await tryOn(patched, plan, dialect);
@@ -169,7 +171,8 @@ export async function writeRegressionTest(run: StoredRun, options: ReplayOptions
       if (why) written.leftOut.push({ number, why });
       else tests.push(test as FindingTest);
     }
-    if (tests.length > 0) written.file = { name: dialect.name, text: dialect.write(planFor(tests, patched)) };
+    if (tests.length > 0)
+      written.file = { name: dialect.name, text: dialect.write(planFor(tests, patched, sources)) };
     return tests.length;
   };
 

@@ -4,12 +4,21 @@ import { budgetOf } from '../budget.ts';
 import type { VerifyOptions } from '../options.ts';
 import { OVERRIDES } from '../repository/detected-case.ts';
 
-const ONLY_WITH_NO_CASE = ['reproducer', 'workdir', ...OVERRIDES] as const;
+const MOST_ATTACKS = 100;
+const ONLY_WITH_NO_CASE = ['reproducer', 'attacks', 'workdir', ...OVERRIDES] as const;
 
 export function refuseStrayFlag(options: VerifyOptions): void {
   const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);
   if (stray)
-    throw new InputError(`--${kebabCase(stray)} is for a run with no case file. Say it in the case instead.`);
+    throw new InputError(
+      `--${stray === 'attacks' ? 'attack' : kebabCase(stray)} is for a run with no case file. Say it in the case instead.`,
+    );
+}
+
+export function refuseBadAttacks({ attacks = [] }: Pick<VerifyOptions, 'attacks'>): void {
+  if (attacks.includes('')) throw new InputError('--attack needs a value that shows the flaw.');
+  if (attacks.length > MOST_ATTACKS)
+    throw new InputError(`--attack may be given ${MOST_ATTACKS} times. For more, write a case.`);
 }
 
 export function refuseMisuse(options: VerifyOptions): void {
@@ -23,6 +32,7 @@ export function refuseMisuse(options: VerifyOptions): void {
   if (mayChange.some((entry) => entry.trim() === ''))
     throw new InputError('--may-change needs the name of a test or a file.');
   if (reproducer?.trim() === '') throw new InputError('--reproducer needs the name of a test.');
+  refuseBadAttacks(options);
   if (options.case !== undefined) refuseStrayFlag(options);
   budgetOf(options);
 }

@@ -81,9 +81,9 @@ export async function readBase(
   };
 }
 
-function asCandidate(
+export function asCandidate(
   merge: Merge,
-  { subfolder = '' }: Origin,
+  { subfolder = '' }: Pick<Origin, 'subfolder'>,
   { base, head }: VerifyOptions,
 ): PatchCandidate {
   const name = `${base}..${head ?? 'working tree'}`;
@@ -105,7 +105,7 @@ async function readCase(
     await probesOfCase(loaded);
     return { case: loaded, caveats: [] };
   }
-  const { base = '', repository = '.', workdir, reproducer, store } = options;
+  const { base = '', repository = '.', workdir, reproducer, attacks, store } = options;
   const found = describeFiles(
     { root: origin.repository, commit: origin.rev, files },
     { repository, rev: base, workdir, changed },
@@ -113,7 +113,7 @@ async function readCase(
   return {
     case: detectedCase(found, options, store),
     tool: found.project?.tool,
-    claim: { reproducer, mayNarrow: options.test === undefined },
+    claim: { reproducer, attacks, mayNarrow: options.test === undefined },
     caveats: hasOtherPackages(files, found.workdir)
       ? [`Only the tests in ${found.workdir} are run, and not those of packages that depend on it.`]
       : [],
