@@ -11,6 +11,7 @@ import { readSource, textOf } from '../../workspace/plan.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
 import { execute, logRun } from '../execute.ts';
 import { partTests } from '../own-tests/test-edits.ts';
+import type { Claim } from '../own-tests/weigh.ts';
 import { attachRecorders, chooseLanguages, type OwnTestFiles, type RecordedLanguage } from './attach.ts';
 import { type RecordedRun, withOrigins } from './origins.ts';
 
@@ -21,8 +22,7 @@ const LONGEST_MS = 120_000;
 /** What the runs that judge the tests have shown. */
 export interface JudgedTests {
   suite: TestCheck;
-  /** Whether the suite's command is our own, and so can be narrowed to the patch's tests. */
-  mayNarrow: boolean;
+  claim: Claim;
   /** How long the base's tests and the patch's own took on the patched tree. Missing for those that did not run. */
   tookMs: { old?: number; own?: number };
   /** The ids of the tests that failed on the base. */
@@ -53,10 +53,10 @@ const withTime = (check: TestCheck, tookMs: number): TestCheck => ({
 });
 
 function planOwnRun({ workspace, changes }: PatchedTree, judged: JudgedTests): PlannedRun | undefined {
-  const { suite, mayNarrow, tookMs } = judged;
-  const { paths, forPatched } = partTests(workspace, changes);
+  const { suite, claim, tookMs } = judged;
+  const { paths, forPatched } = partTests(workspace, changes, claim.reproducer !== undefined);
   if (paths.length === 0 || tookMs.own === undefined) return undefined;
-  const focus = mayNarrow ? focusFor(suite) : undefined;
+  const focus = claim.mayNarrow ? focusFor(suite) : undefined;
   const files = paths
     .map((path) => posix.relative(workspace.case.workdir, path))
     .filter((path) => !path.startsWith('../') && focus?.holdsTests(path));

@@ -41,7 +41,7 @@ function judgedTests({ workspace }: Baseline, claim: Claim, checked: Assessed[])
   return (
     suite && {
       suite,
-      mayNarrow: claim.mayNarrow,
+      claim,
       tookMs: { old: of(suite.name)?.rechecks?.[0]?.costMs, own: own?.rechecks?.[0]?.costMs },
       failedOnBase: (own?.reproducers ?? []).filter((id) => id !== WHOLE_RUN),
     }
