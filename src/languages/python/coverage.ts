@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { readLcov } from '../common/lcov.ts';
 import type { Meter } from '../common/meter.ts';
+import { onImportPath } from './import-path.ts';
 
 const HOOK = new URL('./sitecustomize.py', import.meta.url);
 
@@ -15,7 +16,6 @@ export const coveragePy: Meter = {
   python3 -I -m pip install --quiet --disable-pip-version-check --only-binary :all: --no-deps --target lib 'coverage>=7,<8'
 }`,
   instrument({ folder, tree, reports, lastCall, files }) {
-    const own = `${folder}/python`;
     const job = {
       library: `${folder}/lib`,
       reports,
@@ -27,8 +27,7 @@ export const coveragePy: Meter = {
         'python/sitecustomize.py': readFileSync(HOOK, 'utf8'),
         'python/job.json': JSON.stringify(job),
       },
-      env: ({ PYTHONPATH }) => ({ PYTHONPATH: PYTHONPATH ? `${own}:${PYTHONPATH}` : own }),
-      rewrite: (command) => command.replace(/(?<![\w$])PYTHONPATH=/g, `$&${own}:`),
+      ...onImportPath(`${folder}/python`),
     };
   },
   extension: '.py.lcov',

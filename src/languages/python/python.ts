@@ -68,6 +68,7 @@ export const python: Language = {
     markEnd,
   },
   runtime,
+  recorder: () => import('./recorder/recorder.ts'),
   crashes,
   testing,
   wording,

@@ -1,0 +1,111 @@
+import type { CallStep, ProbeScript, RecordedValue } from '../../common/recording.ts';
+import { literal } from '../../common/regression.ts';
+import { INPUT, isImport, isName, isStatement, type NamesInScope, stepCode } from './code.ts';
+
+const INDENT = '    ';
+const LONGEST_DESCRIPTION = 160;
+/** What a probe's own code may name. */
+const RESERVED = [INPUT, 'probe', 'float', 'frozenset', 'getattr', 'set', 'setattr', '__import__'];
+
+const isModuleName = (module: string): boolean => module.split('.').every(isName);
+
+/** Hands out names, each once. */
+function namer(): (wish: string) => string {
+  const taken = new Set(RESERVED);
+  return (wish) => {
+    let name = wish;
+    for (let count = 2; taken.has(name); count++) name = `${wish}_${count}`;
+    taken.add(name);
+    return name;
+  };
+}
+
+function importer(newName: (wish: string) => string): {
+  lines: string[];
+  imported: NamesInScope['imported'];
+} {
+  const lines: string[] = [];
+  const given = new Map<string, string>();
+  const add = (module: string, name?: string): string => {
+    if (!isModuleName(module) || !isName(name ?? 'module')) {
+      const loaded = `__import__(${literal(module)}, fromlist=['*'])`;
+      return name === undefined ? loaded : `getattr(${loaded}, ${literal(name)})`;
+    }
+    const local = newName(name ?? module.replaceAll('.', '_'));
+    const alias = local === (name ?? module) ? '' : ` as ${local}`;
+    if (module !== 'builtins' || alias || !name)
+      lines.push(name ? `from ${module} import ${name}${alias}` : `import ${module}${alias}`);
+    return local;
+  };
+  return {
+    lines,
+    imported(module, name) {
+      const key = JSON.stringify([module, name]);
+      if (!given.has(key)) given.set(key, add(module, name));
+      return given.get(key) as string;
+    },
+  };
+}
+
+const makesFolder = ({ target, member }: CallStep): boolean =>
+  !member && isImport(target, 'tempfile', 'mkdtemp');
+
+/** A variable's name, from the class or the attribute that gives its value. */
+function wishFor(step: CallStep): string {
+  const { action, target, member } = step;
+  if (makesFolder(step)) return 'folder';
+  const owner = target.kind === 'import' ? target.names.at(-1) : undefined;
+  const word = action === 'get' ? member : /^[A-Z]/.test(owner ?? '') ? owner : undefined;
+  const name = word?.replace(/(?<=[a-z\d])(?=[A-Z])/g, '_').toLowerCase();
+  return name && isName(name) ? name : 'result';
+}
+
+function resultsIn(value: RecordedValue): number[] {
+  if (value.kind === 'list') return value.items.flatMap(resultsIn);
+  if (value.kind === 'mapping') return value.entries.flat().flatMap(resultsIn);
+  return value.kind === 'result' ? [value.step] : [];
+}
+
+export function writeProbe({ steps, returns }: ProbeScript): { extension: string; source: string } {
+  const newName = namer();
+  const { lines: imports, imported } = importer(newName);
+  // Imports get their names first, so that no variable hides one.
+  for (const step of steps) if (!makesFolder(step)) stepCode(step, { imported, result: () => '' });
+  const values = steps.flatMap(({ target, args, keywords = {} }) => [
+    target,
+    ...args,
+    ...Object.values(keywords),
+  ]);
+  const used = new Set([returns, ...values.flatMap(resultsIn)]);
+  const variables = steps.map((step, index) =>
+    used.has(index) && !isStatement(step) ? newName(wishFor(step)) : undefined,
+  );
+  const scope: NamesInScope = { imported, result: (step) => variables[step] ?? 'None' };
+
+  const body: string[] = [];
+  let indent = INDENT;
+  for (const [index, step] of steps.entries()) {
+    const variable = variables[index];
+    if (makesFolder(step)) {
+      body.push(`${indent}with ${imported('tempfile', 'TemporaryDirectory')}() as ${variable ?? '_'}:`);
+      indent += INDENT;
+    } else body.push(`${indent}${variable ? `${variable} = ` : ''}${stepCode(step, scope)}`);
+  }
+  // An assignment gives nothing, but its effect is on its object.
+  const last = steps[returns];
+  const shown = last && isStatement(last) && last.target.kind === 'result' ? last.target.step : returns;
+  body.push(`${indent}return ${scope.result(shown)}`);
+
+  const isAsync = steps.some(({ member, isAwaited }) => isAwaited || member === '__await__');
+  const head = imports.length > 0 ? [...imports.sort(), '', ''] : [];
+  const source = [...head, `${isAsync ? 'async ' : ''}def probe(${INPUT}):`, ...body, ''].join('\n');
+  return { extension: '.py', source };
+}
+
+export function describe(step: CallStep): string {
+  const code = stepCode(step, { result: () => '…', imported: (module, name) => name ?? module });
+  const line = Array.from(code.replace(/\s*\n\s*/g, ' '));
+  return line.length > LONGEST_DESCRIPTION
+    ? `${line.slice(0, LONGEST_DESCRIPTION - 1).join('')}…`
+    : line.join('');
+}
