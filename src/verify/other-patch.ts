@@ -11,11 +11,12 @@ import { findCommit } from '../workspace/sources/run-git.ts';
 import type { PatchInput } from './options.ts';
 import { asCandidate } from './request/request.ts';
 
-/** This checkout, or else the run's own, if it has both the revision and the run's base. */
-async function repositoryWith(head: string, base: string, stored: string): Promise<string | undefined> {
+/** This checkout, or else the one that a run was made in, if it has all these revisions. */
+export async function repositoryWith(revisions: string[], stored: string): Promise<string | undefined> {
   for (const repository of [checkoutAround(resolve('.')), stored]) {
     if (!repository || !isAbsolute(repository) || !existsSync(repository)) continue;
-    if ((await findCommit(repository, head)) && (await findCommit(repository, base))) return repository;
+    const commits = await Promise.all(revisions.map((revision) => findCommit(repository, revision)));
+    if (commits.every(Boolean)) return repository;
   }
   return undefined;
 }
@@ -31,7 +32,7 @@ export async function findOtherPatch(
   if (typeof patch !== 'string' || patch.startsWith('pkg:') || existsSync(patch) || !commit)
     return findCandidate(patch);
   const base = commit.slice(0, 12);
-  const repository = await repositoryWith(patch, commit, location);
+  const repository = await repositoryWith([patch, commit], location);
   if (!repository)
     throw new InputError(
       `Cannot read the patch ${patch}: it is no file or folder, and no revision of a repository that has the run's base, ${base}.`,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { kebabCase } from 'es-toolkit/string';
 import type { FixOptions } from '../../authoring/from-fix/from-fix.ts';
+import type { InitOptions } from '../../authoring/identity.ts';
 import { initCase } from '../../authoring/init/init.ts';
 import { shellWord } from '../../languages/common/shell.ts';
 import { inert } from '../../report/inert.ts';
@@ -11,7 +12,7 @@ import { EXIT } from '../exit-status.ts';
 import { print, shortPath } from '../output.ts';
 import type { Context } from '../perform.ts';
 
-type InitFlags = Partial<Omit<FixOptions, 'repository'>>;
+type InitFlags = Partial<Omit<FixOptions, 'repository'>> & { fromRun?: string };
 
 const NEED_A_FIX = ['reproducer', 'trustSetup', ...OVERRIDES] as const;
 
@@ -47,6 +48,21 @@ async function fromFix(options: FixOptions): Promise<number> {
   return status;
 }
 
+async function fromRun(options: InitOptions & { fromRun: string }): Promise<number> {
+  const { initFromRun } = await import('../../authoring/init/from-run.ts');
+  const { folder, base, probes, notes } = await initFromRun(options);
+  const place = shortPath(folder);
+  print([
+    wrote(folder),
+    ...bullets([...probes.map(([file, call]) => `${join(place, file)}: ${call}`), ...notes]),
+    '',
+    screen.paint('bold', 'Next'),
+    '  1. Read the probes, and add the attacks and valid inputs that you know.',
+    inert(`  2. patchassay verify ${shellWord(place)} --base ${base.slice(0, 12)} --head FIX`),
+  ]);
+  return EXIT.clean;
+}
+
 export async function run(flags: InitFlags, { signal, progress }: Context): Promise<number> {
   const options = { ...flags, repository: '.' };
   if (flags.fromFix !== undefined)
@@ -56,6 +72,7 @@ export async function run(flags: InitFlags, { signal, progress }: Context): Prom
     throw new InputError(
       `--${kebabCase(stray)} needs --from-fix. Without it nothing runs, and you can edit the case.`,
     );
+  if (flags.fromRun !== undefined) return fromRun({ ...options, fromRun: flags.fromRun });
 
   const { folder, base, project, detector, steps, notes } = await initCase(options);
   const place = shortPath(folder);

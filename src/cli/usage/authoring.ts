@@ -1,15 +1,21 @@
-import { Command } from '@commander-js/extra-typings';
+import { Command, Option } from '@commander-js/extra-typings';
 import { collect, TRUST_SETUP, wholeNumber } from '../options.ts';
 
 const OUT = "the case's folder, which must be new or empty (default: security-cases/ID)";
 
 export const init = new Command('init')
-  .description('write a case for this repository: one to fill in, or a whole one from a past fix')
+  .description('write a case for this repository: one to fill in, or a whole one from a run or a past fix')
   .option('--out <dir>', OUT)
   .option('--base <rev>', "the vulnerable git revision (default: HEAD, or the fix's parent)")
   .option('--workdir <dir>', 'the package to work in (default: this one, or the one that the fix changes)')
   .option('--cwe <id>', 'the class of flaw, such as CWE-22, which chooses the detector')
   .option('--advisory <file>', 'an advisory in the OSV format, for the id, title, report and CWE')
+  .addOption(
+    new Option(
+      '--from-run <run>',
+      'write the probes that this run, or `last`, derived from the tests',
+    ).conflicts(['fromFix', 'base', 'workdir']),
+  )
   .option('--from-fix <rev>', "make a benchmark case of this commit's tests, and validate it")
   .optionsGroup('With --from-fix, as for verify:')
   .option('--reproducer <test>', 'the test to show (default: the first that fails on the base)')

@@ -1,6 +1,5 @@
 // `probes.json`: the probes that a run derived, so that its findings replay with no new recording.
 import { z } from 'zod';
-import { DETECTORS } from '../../search/detectors/detectors.ts';
 import type { ProbeSpec } from '../../search/sources/source.ts';
 import { readWhole } from '../../store/hashes.ts';
 import { parseAs, parseJson } from '../../store/json-file.ts';
@@ -19,7 +18,7 @@ const probeFormat = z.looseObject({
   driver: z.literal('function'),
   entry: z.string().regex(/^checks\/\w[\w.-]*$/),
   source: z.string(),
-  detector: z.enum(DETECTORS.map(({ name }) => name)).optional(),
+  detector: z.string().optional(),
   options: z.record(z.string(), z.json()),
   attacks: inputs,
   benign: inputs,
