@@ -43,7 +43,12 @@ export interface RunRecord {
     mayChange: string[];
     trustSetup: boolean;
     installLocked?: boolean;
-    claim?: { reproducer?: string; mayNarrow: boolean; attacks?: string[] };
+    claim?: {
+      reproducer?: string;
+      mayNarrow: boolean;
+      attacks?: string[];
+      exploit?: { path: string; text: string };
+    };
   };
 }
 

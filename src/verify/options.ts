@@ -32,6 +32,8 @@ export interface VerifyOptions {
   reproducer?: string;
   /** With no case: values that show the flaw, to try in the calls that the tests make. */
   attacks?: string[];
+  /** With no case: the file of a script whose calls of the project show the flaw. */
+  exploit?: string;
   /** With no case: commands in place of those that are worked out. An empty `setup` or `build` is none. */
   setup?: string;
   build?: string;

@@ -63,6 +63,7 @@ export const verify = reportOptions(verifyWithCase.optionsGroup('Reports:'))
     'a value that shows the flaw, to try in the calls that the tests make; may repeat',
     collect,
   )
+  .option('--exploit <file>', 'a script whose calls of the project show the flaw')
   .option('--workdir <dir>', 'the package to work in (default: the one that the patch changes)')
   .option('--setup <command>', "installs dependencies, with a network; '' for none")
   .option('--build <command>', "builds each tree; '' for none")

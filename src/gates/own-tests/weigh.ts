@@ -5,6 +5,7 @@ import { formatNamed } from '../../languages/formats.ts';
 import { onlyTests } from '../../languages/narrow.ts';
 import type { RunTally } from '../../stats/fisher.ts';
 import { logRun } from '../execute.ts';
+import type { Exploit } from '../record/exploit.ts';
 import { type Align, alignment, onlyIn } from '../tests/align.ts';
 import { type Result, type Results, statusIn } from '../tests/results.ts';
 import { confirm } from './confirm.ts';
@@ -29,6 +30,8 @@ export interface Claim {
   mayNarrow: boolean;
   /** Values that the user says are attacks. One that shows the flaw stands in for such a test. */
   attacks?: string[];
+  /** The same, as a script that makes the calls. */
+  exploit?: Exploit;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit/array';
+import { omit } from 'es-toolkit/object';
 import { changedFiles } from '../../evidence/changed-files.ts';
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Language } from '../../languages/common/language.ts';
@@ -89,7 +90,7 @@ export async function attachRecorders(
         workdir: workspace.case.workdir,
         sources: own.filter((path) => languageOf(path) === language && !isTest(path)),
         tests: own.filter((path) => languageOf(path) === language && isTest(path)),
-        changed,
+        changed: omit(changed, tests.paths),
         ownTests: tests.paths,
         read,
         limits: RECORDING_LIMITS,

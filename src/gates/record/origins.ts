@@ -8,6 +8,7 @@ import {
 } from '../../languages/common/recording.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import { sha256 } from '../../workspace/cache.ts';
+import { EXPLOIT_NAME } from './exploit.ts';
 
 /** What one run of some tests recorded. */
 export interface RecordedRun {
@@ -15,6 +16,9 @@ export interface RecordedRun {
   /** Whether it holds every call that those tests make. */
   isWhole: boolean;
 }
+
+/** Of the user's script, of the patch's own tests, and of the base's tests. */
+export type RecordedRuns = Record<'exploit' | 'own' | 'old', RecordedRun>;
 
 export interface OriginClues {
   /** The test files that the patch adds or edits. */
@@ -56,11 +60,8 @@ function isAmong(ids: string[]): (test: string | undefined) => boolean {
   };
 }
 
-/**
- * Each use of the project once, with where it comes from, in the order of `TEST_ORIGINS`.
- * @param own The run of the patch's own tests. `old` is that of the base's tests.
- */
-export function withOrigins(own: RecordedRun, old: RecordedRun, clues: OriginClues): TestRecording[] {
+/** Each use of the project once, with where it comes from, in the order of `TEST_ORIGINS`. */
+export function withOrigins({ exploit, own, old }: RecordedRuns, clues: OriginClues): TestRecording[] {
   const [added, hasFailed] = [addedPlaces(clues.written), isAmong(clues.failedOnBase)];
   const oldKeys = new Set(old.recordings.map(keyOf));
   // A new row in a table of cases, or a new fixture, is used by an old line.
@@ -71,10 +72,14 @@ export function withOrigins(own: RecordedRun, old: RecordedRun, clues: OriginClu
     if (hasFailed(recording.test)) return 'failed-on-base';
     return isOwn && isNew(recording) ? 'added-lines' : 'old-test';
   };
-  const all = [own, old].flatMap((run) =>
+  const ofTests = [own, old].flatMap((run) =>
     run.recordings.map((recording) => ({ ...recording, origin: originOf(recording, run === own) })),
+  );
+  const ofExploit = exploit.recordings.map(
+    (recording): TestRecording => ({ ...recording, test: EXPLOIT_NAME, origin: 'failed-on-base' }),
   );
   // Processes end in any order, and a search that is bounded by count must repeat.
   const fileOf = ({ steps }: CallRecording): string => steps.at(-1)?.at?.file ?? '';
-  return uniqBy(sortBy(all, [({ origin }) => TEST_ORIGINS.indexOf(origin), fileOf]), keyOf);
+  const sorted = sortBy(ofTests, [({ origin }) => TEST_ORIGINS.indexOf(origin), fileOf]);
+  return uniqBy([...ofExploit, ...sorted], keyOf);
 }

@@ -13,6 +13,7 @@ import { execute, logRun } from '../execute.ts';
 import { partTests } from '../own-tests/test-edits.ts';
 import type { Claim } from '../own-tests/weigh.ts';
 import { attachRecorders, chooseLanguages, type OwnTestFiles, type RecordedLanguage } from './attach.ts';
+import { exploitCheck } from './exploit.ts';
 import { type RecordedRun, withOrigins } from './origins.ts';
 
 const SPARE_MS = 5000;
@@ -73,6 +74,13 @@ const planOldRun = ({ suite, tookMs }: JudgedTests): PlannedRun | undefined =>
     ? undefined
     : { title: "the base's tests", check: withTime(suite, tookMs.old), tests: { edits: [], paths: [] } };
 
+function planExploitRun({ suite, claim: { exploit } }: JudgedTests): PlannedRun | undefined {
+  if (!exploit) return undefined;
+  const { path, text } = exploit;
+  const tests: OwnTestFiles = { edits: [{ path, action: 'write', text }], paths: [path] };
+  return { title: 'the exploit', check: exploitCheck(suite, exploit), tests };
+}
+
 async function record(
   patched: PatchedTree,
   languages: RecordedLanguage[],
@@ -91,7 +99,7 @@ async function record(
     const [hasEnded, isCut] = [run.ending.kind === 'exited', reports.some((report) => report.isCut)];
     const trouble = [
       !hasEnded && `the recorded run of ${title} ${describeEnding(run.ending)}`,
-      isCut && `${title} make more calls than are kept`,
+      isCut && `not every call of ${title} was kept`,
       refused > 0 && `${count(refused, 'recording')} of ${title} could not be read`,
     ].find((clause) => clause !== false);
     const log = `${logRun(`patched, recording ${title}`, check, run)}${count(recordings.length, 'recording')}\n`;
@@ -112,8 +120,9 @@ export async function recordTests(patched: PatchedTree, judged: JudgedTests): Pr
   if (languages.length === 0)
     return none(others.length > 0 ? unrecorded : 'the patch changes no code that a test could call');
   const [ownPlan, oldPlan] = [planOwnRun(patched, judged), planOldRun(judged)];
-  if (!ownPlan && !oldPlan) return none('no tests could be run');
+  if (!ownPlan && !oldPlan && !judged.claim.exploit) return none('no tests could be run');
 
+  const exploit = await record(patched, languages, planExploitRun(judged));
   const [own, old] = [await record(patched, languages, ownPlan), await record(patched, languages, oldPlan)];
   const written = patched.changes
     .filter(({ path }) => ownPlan?.tests.paths.includes(path))
@@ -122,9 +131,9 @@ export async function recordTests(patched: PatchedTree, judged: JudgedTests): Pr
       before: readSource(patched.workspace.source, path),
       after: textOf(asWritten),
     }));
-  const recordings = withOrigins(own, old, { written, failedOnBase: judged.failedOnBase });
-  const troubles = [own.trouble, old.trouble].filter((clause) => clause !== undefined);
-  const log = [...own.log, ...old.log];
+  const recordings = withOrigins({ exploit, own, old }, { written, failedOnBase: judged.failedOnBase });
+  const troubles = [exploit.trouble, own.trouble, old.trouble].filter((clause) => clause !== undefined);
+  const log = [...exploit.log, ...own.log, ...old.log];
   if (recordings.length === 0) return none(troubles[0] ?? 'no test was seen to reach the changed code', log);
   const untested = [...troubles, ...(others.length > 0 ? [unrecorded] : [])];
   return { recordings, untested: untested.map((clause) => `Some calls were not recorded: ${clause}.`), log };

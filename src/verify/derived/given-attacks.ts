@@ -1,14 +1,15 @@
-// `--attack`: a value that shows the flaw on the base, and not with the patch, stands in for a test of the patch's own.
+// `--attack` and `--exploit`: one that shows the flaw on the base stands in for a test of the patch's own.
 import { isDeepStrictEqual } from 'node:util';
-import { difference } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
-import { combine, type Evidence, listSome } from '../../evidence/evidence.ts';
+import { combine, listSome } from '../../evidence/evidence.ts';
 import type { Assessment } from '../../evidence/gate.ts';
 import { OWN_TESTS } from '../../gates/own-tests/own-tests-gate.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
+import { EXPLOIT_NAME } from '../../gates/record/exploit.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { stringsOf } from '../../search/detectors/values.ts';
 import { show } from '../../search/inputs/json/json.ts';
+import type { ProbeSpec } from '../../search/sources/source.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Assessed } from '../examination.ts';
 import type { DerivedSearch } from './search-from-tests.ts';
@@ -17,51 +18,68 @@ import type { DerivedSearch } from './search-from-tests.ts';
 const NO_REPRODUCER = ['no-evidence', 'not-reproduced'];
 
 /** A value may stand for a text, or for the JSON that it spells. */
-const holds = (input: unknown, attack: string): boolean =>
-  stringsOf(input as Json).includes(attack) ||
+const holds = (input: Json, attack: string): boolean =>
+  stringsOf(input).includes(attack) ||
   isDeepStrictEqual(input, attempt(() => JSON.parse(attack))[1] ?? attack);
 
-function notShownGap(attacks: string[], why: string): Gap {
-  const summary = `No value of --attack (${listSome(attacks.map(show))}) showed a flaw on the base: ${why}.`;
+/** An attack of the user's, and the inputs by which a probe makes it. */
+interface GivenAttack {
+  name: string;
+  inputsIn(probe: ProbeSpec, assessment: Assessment): Json[];
+}
+
+function givenIn({ attacks = [], exploit }: Partial<Claim>): GivenAttack[] {
+  const values = attacks.map(
+    (attack): GivenAttack => ({
+      name: `the attack ${show(attack)}`,
+      inputsIn: (probe) => probe.attacks.filter((input) => holds(input, attack)),
+    }),
+  );
+  const script: GivenAttack = {
+    name: 'the exploit',
+    inputsIn: (probe, { search }) => (search?.test === EXPLOIT_NAME ? probe.attacks : []),
+  };
+  return exploit ? [script, ...values] : values;
+}
+
+function notShownGap(
+  given: GivenAttack[],
+  why = 'no detector fired there, and the patch refused nothing that the base accepts',
+): Gap {
+  const summary = `No flaw was shown on the base by ${listSome(given.map(({ name }) => name))}: ${why}.`;
   return { code: 'not-reproduced', blame: 'case', summary, affects: ['closed'] };
 }
 
 /** All the checks, the derived probes among them, and the search, once the user's attacks have been weighed. */
 export function weighAttacks(
-  { attacks = [], reproducer }: Partial<Claim>,
+  claim: Partial<Claim>,
   checks: Assessed[],
   search: DerivedSearch,
 ): [Assessed[], DerivedSearch] {
-  if (attacks.length === 0) return [checks, search];
-  const adding = (more: Partial<Evidence>): DerivedSearch => ({
-    ...search,
-    evidence: combine(search.evidence, more),
-  });
-  const shownBy = ({ check, assessment }: Assessed): string[] => {
+  const given = givenIn(claim);
+  if (given.length === 0) return [checks, search];
+  const judgedBy = ({ check, assessment }: Assessed, attack: GivenAttack): Json[] => {
     const probe = search.probes.find(({ name }) => name === check.name);
-    const isJudged = probe && assessment.examined.includes('closed');
-    return isJudged ? attacks.filter((attack) => probe.attacks.some((input) => holds(input, attack))) : [];
+    return probe && assessment.examined.includes('closed') ? attack.inputsIn(probe, assessment) : [];
   };
-  const shown = checks.flatMap(shownBy);
-  if (shown.length === 0) {
-    const why = search.notSearched ?? 'it set off no detector in the calls that the tests make';
-    return [checks, adding({ gaps: [notShownGap(attacks, why)] })];
+  const silent = given.filter((attack) => checks.every((each) => judgedBy(each, attack).length === 0));
+  if (silent.length === given.length) {
+    const gaps = [notShownGap(given, search.notSearched)];
+    return [checks, { ...search, evidence: combine(search.evidence, { gaps }) }];
   }
 
   const revise = (assessed: Assessed): Partial<Assessment> => {
     const { gaps, findings } = assessed.assessment;
     // A test that the user named must still show the flaw.
-    if (assessed.check === OWN_TESTS && reproducer === undefined)
+    if (assessed.check === OWN_TESTS && claim.reproducer === undefined)
       return { gaps: gaps.filter(({ code }) => !NO_REPRODUCER.includes(code)) };
-    const own = shownBy(assessed);
-    const stillWorks = findings.some(({ input }) => own.some((attack) => holds(input, attack)));
-    return own.length > 0 ? { gates: { reproducer: !stillWorks } } : {};
+    const inputs = given.flatMap((attack) => judgedBy(assessed, attack));
+    const stillWorks = findings.some(({ input }) => inputs.some((own) => isDeepStrictEqual(own, input)));
+    return inputs.length > 0 ? { gates: { reproducer: !stillWorks } } : {};
   };
-  const untested = difference(attacks, shown).map(
-    (attack) => `The attack ${show(attack)} showed no flaw on the base.`,
-  );
+  const untested = silent.map(({ name }) => `No flaw was shown on the base by ${name}.`);
   return [
     checks.map((each) => ({ ...each, assessment: { ...each.assessment, ...revise(each) } })),
-    adding({ untested }),
+    { ...search, evidence: combine(search.evidence, { untested }) },
   ];
 }

@@ -5,7 +5,7 @@ import type { VerifyOptions } from '../options.ts';
 import { OVERRIDES } from '../repository/detected-case.ts';
 
 const MOST_ATTACKS = 100;
-const ONLY_WITH_NO_CASE = ['reproducer', 'attacks', 'workdir', ...OVERRIDES] as const;
+const ONLY_WITH_NO_CASE = ['reproducer', 'attacks', 'exploit', 'workdir', ...OVERRIDES] as const;
 
 export function refuseStrayFlag(options: VerifyOptions): void {
   const stray = ONLY_WITH_NO_CASE.find((name) => options[name] !== undefined);

@@ -22,6 +22,7 @@ import { checkoutRoot, describeFiles } from '../repository/describe.ts';
 import { detectedCase } from '../repository/detected-case.ts';
 import { filesIn } from '../repository/tree-files.ts';
 import { type Criteria, readCriteria } from './criteria.ts';
+import { readExploit } from './exploit.ts';
 import { editLeads, leftOutLeads } from './merge-leads.ts';
 import { refuseStrayFlag } from './misuse.ts';
 import { type RevisionsIn, revisionsOf } from './revisions.ts';
@@ -110,10 +111,14 @@ async function readCase(
     { root: origin.repository, commit: origin.rev, files },
     { repository, rev: base, workdir, changed },
   );
+  const exploit =
+    options.exploit === undefined
+      ? undefined
+      : await readExploit(options.exploit, origin.repository, found.workdir);
   return {
     case: detectedCase(found, options, store),
     tool: found.project?.tool,
-    claim: { reproducer, attacks, mayNarrow: options.test === undefined },
+    claim: { reproducer, attacks, exploit, mayNarrow: options.test === undefined },
     caveats: hasOtherPackages(files, found.workdir)
       ? [`Only the tests in ${found.workdir} are run, and not those of packages that depend on it.`]
       : [],
