@@ -95,6 +95,9 @@ function evidenceByStep({ build, checks, readings = {} }: Examination): StepEvid
   }));
 }
 
+/** A lead that may well be a bypass is the first to read. */
+const urgencyOf = (lead: Lead): number => Number('input' in lead) + Number(lead.kind === 'same-result');
+
 /** The leads that the policy or a reviewer has called intended, and the rest. */
 async function sortLeads(
   { request, options }: Verification,
@@ -106,7 +109,7 @@ async function sortLeads(
   const all = [
     ...steps.flatMap(({ evidence, origin }) => evidence.leads.map((lead): Lead => ({ ...lead, ...origin }))),
     ...(request.leads ?? []),
-  ].sort((a, b) => Number('input' in b) - Number('input' in a));
+  ].sort((a, b) => urgencyOf(b) - urgencyOf(a));
   return partition(all, (lead) => quiet.has(leadKey(lead, change)));
 }
 

@@ -2,7 +2,6 @@
 import { basename, extname } from 'node:path';
 import { uniqBy } from 'es-toolkit/array';
 import { parse } from 'yaml';
-import { DETECTORS } from '../../search/detectors/detectors.ts';
 import { openRun, readStoredCase, type StoredRun } from '../../store/runs.ts';
 import { locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
@@ -64,9 +63,9 @@ function draftProbe(probe: DerivedProbe, { findings, searches }: Verdict): Probe
   };
 }
 
-/** Some judges of derived probes give only leads, and no case can name those. */
-const fitsCase = ({ detector }: DerivedProbe): boolean =>
-  detector === undefined || DETECTORS.some(({ name }) => name === detector);
+/** A case's attacks must set off, on the base, a detector that it can name. */
+const fitsCase = ({ derived }: DerivedProbe): boolean =>
+  derived?.aim !== 'same-result' && derived?.aim !== 'reopened';
 
 function refuseEmpty({ verdict, record }: StoredRun, derived: DerivedProbe[]): never {
   const why = !record.options.claim

@@ -1,5 +1,6 @@
 // What `verify/` hands over to have probes derived from a patch's tests, and what it gets back.
 import type { BaseFacts, Budget, PatchedTree } from '../../evidence/gate.ts';
+import type { TriedCall } from '../../evidence/tried-call.ts';
 import type { TestRecording } from '../../languages/common/recording.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import type { ProbeSpec } from '../sources/source.ts';
@@ -21,6 +22,8 @@ export interface Derivation {
   leads: Lead[];
   /** Sentences that say why a call, or anything at all, is not searched. */
   notSearched: string[];
+  /** One for each recording that is not an old test's. */
+  tried: TriedCall[];
   /** Sections of the step's log. */
   log: string[];
 }

@@ -14,8 +14,10 @@ const ERROR_TYPES = 'a list of error type names, such as `[TypeError]`';
 const errorType = text(ERROR_TYPE, /^[A-Za-z_$][\w$]*$/);
 
 /** An error that the probe throws is a refusal, unless it says that the stack or the memory ran out. */
-const isExhausted = (threw: string): boolean =>
+export const isExhausted = (threw: string): boolean =>
   isErrorOfKind('overflow', threw) || isErrorOfKind('outOfMemory', threw);
+
+export const isChosenExit = ({ detail = '' }: Observation): boolean => CHOSEN_EXIT.test(detail);
 
 const thrown = (error: string): Detection => ({ proof: `it threw ${error}`, cause: error.split(':')[0] });
 
@@ -54,7 +56,7 @@ export const crash: Detector = {
     const types = [options.errors ?? []].flat();
     const fatalIn = (observation: Observation): Detection | undefined => {
       const { died, detail = 'the process ended', threw = '' } = observation;
-      if (died === 'crash') return isOwn || !CHOSEN_EXIT.test(detail) ? ended(detail) : undefined;
+      if (died === 'crash') return isOwn || !isChosenExit(observation) ? ended(detail) : undefined;
       const isFatal = isOwn && (types.includes(threw.split(':')[0] ?? '') || isExhausted(threw));
       return isFatal ? thrown(threw) : undefined;
     };

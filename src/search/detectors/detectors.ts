@@ -30,14 +30,16 @@ export const DETECTORS: Detector[] = [
   crash,
 ];
 
-export type DetectorChoice = Pick<ProbeSpec, 'detector' | 'options' | 'judge' | 'attacks'>;
+export type DetectorChoice = Pick<ProbeSpec, 'detector' | 'options' | 'judge' | 'attacks' | 'derived'>;
 
 export const detectorNamed = (wanted?: string): Detector | undefined =>
   DETECTORS.find(({ name }) => name === wanted);
 
 /** The one that a probe names, and those that watch every probe. */
-export const detectorsOf = ({ detector }: DetectorChoice): Detector[] =>
-  DETECTORS.filter(({ name, markers }) => name === detector || markers);
+export const detectorsOf = ({ detector, derived }: DetectorChoice): Detector[] =>
+  DETECTORS.filter(
+    ({ name, markers }) => name === detector || (markers && !derived?.unwatched?.includes(name)),
+  );
 
 export const optionsOf = ({ detector, options }: DetectorChoice, { name }: Detector): Record<string, Json> =>
   name === detector ? options : {};

@@ -1,11 +1,17 @@
+import { mapping, word } from '../../case/fields.ts';
 import { MARKER } from '../../languages/common/worker/marker.ts';
 import type { Observation } from '../worker/worker.ts';
 import { type Detection, type Detector, oneByOne } from './detector.ts';
-import { elementsIn, pageReader, textIn } from './page.ts';
+import { elementsIn, holdsTag, pageReader, rawHtml, textIn } from './page.ts';
 import { type PageScript, scriptsIn } from './page-scripts.ts';
 import { quoted, stringsOf, unescaped } from './values.ts';
 
 type PageOf = (observation: Observation) => string;
+
+const SURROUNDINGS: Record<string, [string, string]> = {
+  tag: ['<img ', '>'],
+  attribute: ['<a title="', '">'],
+};
 
 const withoutArgument = (name: string): string => name.split('(')[0] as string;
 
@@ -65,6 +71,12 @@ function judgeMarkup(pageOf: PageOf, benign: Observation[], attacks: Observation
 
 export const htmlInjection: Detector = {
   name: 'html-injection',
+  options: mapping('{ within: attribute }', {
+    within: word(['tag', 'attribute'])
+      .optional()
+      .describe("Where the result goes, if it is no page: among a tag's attributes, or into a quoted value."),
+    rawHtml,
+  }),
   weaknesses: {
     cwes: [79, 80, 81, 83, 85, 86, 87],
     rank: 7,
@@ -74,8 +86,11 @@ export const htmlInjection: Detector = {
   },
   needs: [],
   misses: "what a page's own script does, or markup that changes when parsed twice",
-  async prepare({ benign, attacks: observeAttacks, readsListAsText }) {
-    const [pageOf, attacks] = [pageReader(benign, readsListAsText), await observeAttacks()];
+  async prepare({ options, benign, attacks: observeAttacks, readsListAsText }) {
+    const [resultOf, attacks] = [pageReader(benign, readsListAsText), await observeAttacks()];
+    const [before, after] = SURROUNDINGS[String(options.within)] ?? ['', ''];
+    const pageOf: PageOf = (seen) =>
+      options.rawHtml && holdsTag(seen) ? '' : before + resultOf(seen) + after;
     const scriptIn = judgeScripts(pageOf, benign, attacks);
     const withoutScript = attacks.filter((attack) => !scriptIn(attack));
     const markupIn = judgeMarkup(pageOf, benign, withoutScript);

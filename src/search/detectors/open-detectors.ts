@@ -9,6 +9,7 @@ import { type Observation, type Worker, workerPool } from '../worker/worker.ts';
 import { caseJudge } from './case-judge.ts';
 import type { Detect, Detector, Hit, Judge } from './detector.ts';
 import { type DetectorChoice, detectorNamed, detectorsOf, optionsOf } from './detectors.ts';
+import { sameResult } from './same-result.ts';
 
 /** A driver, and the detectors that judge what it observes. */
 export interface OpenDetectors {
@@ -17,8 +18,8 @@ export interface OpenDetectors {
   declared?: Detector;
   /** That one, and those that watch every search, as far as the driver sees what they need. */
   detectors: Detector[];
-  /** @param benign What the benign inputs did on the base. */
-  prepareDetectors(benign: Observation[]): Promise<Detect>;
+  /** Takes what the benign inputs did on the base, and what the attacks did if that is known. */
+  prepareDetectors(benign: Observation[], attacks?: Observation[]): Promise<Detect>;
   /** How the judge failed on this observation, or else on any since the last `close`. */
   judgeError(on?: Observation): string | undefined;
   /** Ends every process. The driver and the detectors can be called again. */
@@ -50,6 +51,7 @@ export function openDetectors(base: Tree, driver: Driver, spec: DetectorChoice):
     firstError ??= error;
   };
   const own = spec.judge ? [caseJudge(helper(join(INSIDE.case, spec.judge), 'judge'), onError)] : [];
+  if (spec.derived?.aim === 'same-result') own.push(sameResult);
   const detectors = [...own, ...detectorsOf(spec)].filter((detector) => !blindPlace(driver, detector));
   const shared = {
     attacks: once(() => rerunOn(driver, base)(spec.attacks, {})),
@@ -63,11 +65,12 @@ export function openDetectors(base: Tree, driver: Driver, spec: DetectorChoice):
     driver,
     declared: own[0] ?? detectorNamed(spec.detector),
     detectors,
-    async prepareDetectors(benign) {
+    async prepareDetectors(benign, seen) {
+      const attacks = seen ? async () => seen : shared.attacks;
       const judges = new Map<Detector, Judge>();
       for (const detector of detectors) {
         const [options, isOwn] = [optionsOf(spec, detector), detector.name === spec.detector];
-        judges.set(detector, await detector.prepare({ ...shared, options, isOwn, benign }));
+        judges.set(detector, await detector.prepare({ ...shared, options, isOwn, benign, attacks }));
       }
       return detectBy(judges);
     },

@@ -1,13 +1,15 @@
-import { mapping, text } from '../../case/fields.ts';
+import { z } from 'zod';
+import { flag, mapping, text } from '../../case/fields.ts';
 import type { Observation } from '../worker/worker.ts';
 import { type Detector, oneByOne } from './detector.ts';
 import { targetReader } from './targets.ts';
-import { asText, fieldOf, listOf, parseUrl, quoted, resultField } from './values.ts';
+import { asText, fieldOf, listOf, parseUrl, quoted, resultField, stringsOf } from './values.ts';
 
 // `http:a.test` is a path on an http site and a host on an https one. With no `origin`, it must leave both.
 const UNKNOWN_SITES = ['https://site.invalid', 'http://site.invalid'];
 const ORIGIN = 'an http or https URL, such as `https://app.example`';
 const REDIRECT = /^HTTP\/[\d.]+ 3\d\d.*(?:\r?\n.+)*?\r?\nlocation:(.*)/i;
+export const HOST = /(?<=[/\\@]|^)(?:[a-z\d-]+\.)+[a-z]{2,}(?=[/\\:?#@]|$)/gi;
 
 function locationOf(observation: Observation, targetOf: (observation: Observation) => string | undefined) {
   const { result } = observation;
@@ -33,6 +35,9 @@ export const openRedirect: Detector = {
       .refine((url) => URL.canParse(url), { error: ORIGIN })
       .optional()
       .describe('The site that sends the redirect.'),
+    absolute: flag(z.boolean({ error: '`true` or `false`' }))
+      .optional()
+      .describe('Whether an input that is an absolute URL may lead to its host.'),
   }),
   weaknesses: {
     cwes: [601],
@@ -55,7 +60,11 @@ export const openRedirect: Detector = {
     const trusted = [
       ...new Set([...sites.flatMap((site) => webHost(parseUrl(site)) ?? []), ...hostsOf(benign)]),
     ];
-    const hostile = hostsOf(await attacks()).filter((host) => !trusted.includes(host));
+    const attacked = await attacks();
+    const reached = hostsOf(attacked).filter((host) => !trusted.includes(host));
+    // Attacks that the base stops still name their host.
+    const named = attacked.flatMap(({ input }) => stringsOf(input)).flatMap((text) => text.match(HOST) ?? []);
+    const hostile = reached.length > 0 ? reached : named.filter((host) => !trusted.includes(host));
 
     // Any other host may be on a fix's allow-list, from which the search draws words.
     const isAttackers = (host: string): boolean => {
@@ -64,6 +73,8 @@ export const openRedirect: Detector = {
       return hostile.length === 0 || trusted.some((domain) => hostile.some((own) => host === own + domain));
     };
     return oneByOne((observation) => {
+      if (options.absolute && stringsOf(observation.input).some((text) => URL.canParse(text)))
+        return undefined;
       const host = destination(observation);
       if (host === undefined || trusted.includes(host) || !isAttackers(host)) return undefined;
       return { proof: `a browser would go to ${quoted(host)}` };

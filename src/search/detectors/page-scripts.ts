@@ -29,7 +29,8 @@ const HANDLER = new RegExp(
 function namesIn(code: string): string[] {
   const tokens: Token[] = [];
   try {
-    parseScript(code, {
+    // Browsers make the call in `f(1)="a"` before they fail, and the parser refuses it outright.
+    parseScript(code.replace(/(?<=\w\([^()]{0,80}\))=(?![=>])/g, '=='), {
       ecmaVersion: 'latest',
       onToken: tokens,
       allowReturnOutsideFunction: true,

@@ -1,7 +1,9 @@
 // A page, as the HTML standard's parser reads it.
 import { type DefaultTreeAdapterTypes, parse } from 'parse5';
+import { z } from 'zod';
+import { flag } from '../../case/fields.ts';
 import type { Observation } from '../worker/worker.ts';
-import { asText, fieldOf, leavesOf, resultField } from './values.ts';
+import { asText, fieldOf, leavesOf, resultField, stringsOf } from './values.ts';
 
 export type Element = DefaultTreeAdapterTypes.Element;
 
@@ -11,6 +13,13 @@ const MOST_TAGS = 10_000;
 /** The elements and attributes whose URL a browser opens as a document. */
 export const FOLLOWED =
   /^((a|area) href|i?frame src|embed src|object data|form action|(button|input) formaction)$/;
+
+export const rawHtml = flag(z.boolean({ error: '`true` or `false`' }))
+  .optional()
+  .describe('Whether an input may hold HTML of its own, as Markdown may. One with a tag is then no hit.');
+
+export const holdsTag = ({ input }: Observation): boolean =>
+  stringsOf(input).some((text) => /<[a-z]/i.test(text));
 
 export function elementsIn(html: string): Element[] {
   if (!html.includes('<') || html.split('<', MOST_TAGS).length === MOST_TAGS) return [];

@@ -1,6 +1,7 @@
+import { mapping } from '../../case/fields.ts';
 import type { Observation } from '../worker/worker.ts';
 import { type Detector, oneByOne } from './detector.ts';
-import { linksIn, pageReader } from './page.ts';
+import { holdsTag, linksIn, pageReader, rawHtml } from './page.ts';
 import { targetReader } from './targets.ts';
 import { parseUrl, stringsOf } from './values.ts';
 
@@ -22,6 +23,7 @@ function scriptKind(text: string): string | undefined {
 
 export const scriptUrl: Detector = {
   name: 'script-url',
+  options: mapping('{ rawHtml: true }', { rawHtml }),
   weaknesses: {
     cwes: [84],
     rank: 6,
@@ -31,7 +33,7 @@ export const scriptUrl: Detector = {
   },
   needs: [],
   async prepare(context) {
-    const { benign, readsListAsText } = context;
+    const { options, benign, readsListAsText } = context;
     const attacks = await context.attacks();
     const targetOf = await targetReader(context, 'href', 'url', 'src');
     const pageOf = pageReader(benign, readsListAsText);
@@ -51,10 +53,14 @@ export const scriptUrl: Detector = {
 
     // Character references are decoded only where an attack shows that the URL is written into HTML unescaped.
     const isDecoded = kindsIn(attacks, asAttribute).length > kindsIn(attacks, asUrl).length;
-    const read = kindsIn(attacks, asPage).length > 0 ? asPage : isDecoded ? asAttribute : asUrl;
+    const isPage =
+      kindsIn(attacks, asPage).length > 0 ||
+      (kindsIn(attacks, asAttribute).length === 0 && benign.some((each) => /<\w/.test(pageOf(each))));
+    const read = isPage ? asPage : isDecoded ? asAttribute : asUrl;
     const attacked = kindsIn(attacks, read);
     const excused = [...kindsIn(benign, read), ...DEBATED].filter((kind) => !attacked.includes(kind));
     return oneByOne((observation) => {
+      if (options.rawHtml && holdsTag(observation)) return undefined;
       const kind = kindsIn([observation], read).find((each) => !excused.includes(each));
       return kind ? { proof: `a browser finds a \`${kind}\` URL in the result`, cause: kind } : undefined;
     });

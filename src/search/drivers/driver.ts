@@ -12,6 +12,8 @@ interface DriverOptions {
   cover?: string[];
   /** More options for the watcher of the probe's own detector. */
   watch?: Record<string, Json>;
+  /** More detectors whose watchers see all that they would for a probe's own. */
+  alsoOwn?: string[];
 }
 
 /** How one input reaches one tree. */

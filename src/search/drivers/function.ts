@@ -20,11 +20,12 @@ export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
     inputs: JSON_INPUTS,
     keepsState: true,
     readsListAsText,
-    open({ layer }, { cover = [], watch } = {}) {
+    open({ layer }, { cover = [], watch, alsoOwn = [] } = {}) {
+      const more = Object.fromEntries(alsoOwn.map((name) => [name, { isOwn: true }]));
       const briefing = {
         entry,
         reset: spec.reset,
-        watch: { ...watchersOf(spec, watch), children: { isOwn: false } },
+        watch: { ...watchersOf(spec, watch), ...more, children: { isOwn: false } },
         cover: cover.map((path) => join(INSIDE.tree, path)),
       };
       return pool.open({ layer, briefing, services: true, source: spec.source });

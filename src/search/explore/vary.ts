@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { possibleAttacks } from '../derive/rules.ts';
 import type { Variant, Variants } from '../inputs/json/variants.ts';
 import { seededRandom } from '../inputs/random.ts';
 import { isTimed } from '../probe/observed-probe.ts';
@@ -66,6 +67,7 @@ async function runRounds(search: Search, variants: Variants, patched: Worker, ba
   const baseOptions = { ...options, losses: noLosses(), mostLost: MOST_BASE_PROCESSES };
   const [explored, steer] = [new Set(covered), steering(variants)];
   let [halvedInputs, baseDeaths] = [0, 0];
+  const isPossible = possibleAttacks(probe.spec);
   const make = (round: number): Variant[] => variants.next(timed ? TIMED_BATCH : batchSize(round));
   let made = make(0);
 
@@ -74,7 +76,9 @@ async function runRounds(search: Search, variants: Variants, patched: Worker, ba
       tally.stopped = 'slow hits';
       return;
     }
-    const batch = made.filter(filter.allows).slice(0, most - tally.tried);
+    const batch = made
+      .filter((each) => isPossible(each.input) && filter.allows(each))
+      .slice(0, most - tally.tried);
     const inputs = inputsOf(batch);
     const reached = !timed && isWatchedRound(round) ? new Set<string>() : undefined;
     const [onPatched, onBase, upcoming] = await Promise.all([
@@ -122,8 +126,9 @@ export async function tryVariants(search: Search): Promise<void> {
   const { spec, driver, firing } = probe;
   // Every variant of an attack that still works would be a hit, and would say nothing new.
   const stopped = firing.filter((attack) => isTimed(probe) || !stillWorks(search, attack));
+  const seeds = spec.derived?.aim === 'reopened' ? spec.attacks : firing;
   const variants = driver.inputs.variants?.({
-    attacks: stopped.length > 0 ? stopped : firing,
+    attacks: stopped.length > 0 ? stopped : seeds,
     benign: spec.benign,
     dictionary,
     random: seededRandom(probe.budget.seed),

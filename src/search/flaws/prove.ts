@@ -1,5 +1,6 @@
 import { combine, type Evidence } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
+import { MOST_OF_A_KIND } from '../derive/settle.ts';
 import { runFresh } from '../drivers/driver.ts';
 import { tell } from '../inputs/json/tell.ts';
 import { isReported, type ObservedProbe } from '../probe/observed-probe.ts';
@@ -8,7 +9,7 @@ import { hasKnownCause } from './causes.ts';
 import { classify } from './classify.ts';
 import { borneOut, confirmEffect, type Proven } from './confirm.ts';
 import { withoutOlder } from './older.ts';
-import type { Suspect } from './suspects.ts';
+import { effectOf, type Suspect } from './suspects.ts';
 
 const MOST_FINDINGS = 20;
 const MOST_CONFIRMED = 60;
@@ -52,6 +53,12 @@ function unconfirmedEvidence({ driver, own }: ObservedProbe, suspects: Suspect[]
   return hit ? classify('unconfirmed', { summary, input }) : {};
 }
 
+/** Whoever did not ask for a probe is told of each effect once. */
+function isEnough({ spec }: ObservedProbe, proven: Proven[], found: Suspect): boolean {
+  if (!spec.derived) return proven.length >= MOST_FINDINGS;
+  return proven.length >= MOST_OF_A_KIND || proven.some((each) => effectOf(each) === effectOf(found));
+}
+
 /** Sets older bugs aside, and has each other hit confirmed, until the causes repeat themselves. */
 export async function prove(
   probe: ObservedProbe,
@@ -72,7 +79,7 @@ export async function prove(
     const isLate =
       shrinking.leftMs <= 0 &&
       (hasKnownCause(found, proven) || (found.steps.length > 1 && proven.length > 2));
-    if (proven.length >= MOST_FINDINGS || isLate) continue;
+    if (isLate || isEnough(probe, proven, found)) continue;
     const confirm = confirmers.get(found.hit.detector);
     const answer = await (confirm?.(found, proven) ?? confirmEffect(probe, tree, shrinking, found, proven));
     if (answer.proven) proven.push(answer.proven);

@@ -7,6 +7,7 @@ import type { BenignInput } from '../behavior/benign.ts';
 import { type Pair, runQuickly, type Sides } from '../behavior/confirm.ts';
 import { changes, differences } from '../behavior/differences.ts';
 import { differs, groupNeighbors, type NeighborGroup } from '../behavior/neighbors.ts';
+import { usualInputs } from '../derive/rules.ts';
 import { type Search, watch } from '../explore/search.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
 import { inputsOf, type Observation } from '../worker/worker.ts';
@@ -46,7 +47,9 @@ export function suspectBenign({ probe, given }: Search): BenignInput[] {
 /** The neighbors of these benign inputs, or else a matrix's harmless combinations. */
 export function neighborsFor({ probe, dictionary }: Search, benign: Json[], most: number): Neighbor[] {
   const { spec, driver, firing } = probe;
-  if (spec.combinations.length === 0) return driver.inputs.neighbors(benign, dictionary, most);
+  const isUsual = usualInputs(spec);
+  if (spec.combinations.length === 0)
+    return driver.inputs.neighbors(benign, dictionary, most).filter(({ input }) => isUsual(input));
   const neighborhood = { name: 'the matrix' };
   return spec.combinations
     .filter((input) => !firing.includes(input))

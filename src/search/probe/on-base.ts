@@ -76,7 +76,7 @@ async function runAttacks(
 
 /** Why the given inputs prove nothing, if they do not behave on the base as their kind demands. */
 async function objection(
-  { spec: { name }, driver, declared, own, firing, detect, judgeError }: ObservedProbe,
+  { spec: { name, derived }, driver, declared, own, firing, detect, judgeError }: ObservedProbe,
   { first, warm, printed }: BenignRun,
   [attack]: Observation[],
 ): Promise<Pick<Gap, 'code' | 'summary' | 'detail'> | undefined> {
@@ -96,7 +96,7 @@ async function objection(
     const summary = `On the base, the benign input ${show(dead.input)} of \`${name}\` ${tell(dead)}.${hint}`;
     return { code: 'check-broken', summary, detail: tellingLines(printed) || undefined };
   }
-  if (!attack || firing.length > 0) return undefined;
+  if (!attack || firing.length > 0 || derived?.aim === 'reopened') return undefined;
   const failed = judgeError() ? `\nThe judge failed: ${judgeError()}` : '';
   const summary = `No attack of \`${name}\` shows the flaw on the base.`;
   return { code: 'not-reproduced', summary, detail: `${show(attack.input)} ${tell(attack)}${failed}` };
@@ -155,6 +155,7 @@ export async function runGivenOnBase(
   const keepsState = probe.firing.length > 0 && !isTimed(probe) && (await isUsedUp(probe, worker));
   const untested = [
     silent.length > 0 &&
+      spec.derived?.aim !== 'reopened' &&
       `${count(silent.length, 'attack')} of \`${spec.name}\` did not show the flaw on the base: ${listSome(silent.map(driver.inputs.show))}.`,
     keepsState && `\`${spec.name}\` keeps state: after other inputs, an attack no longer shows the flaw.`,
   ].filter((line) => typeof line === 'string');

@@ -24,6 +24,7 @@ import { judgeNeighbors } from '../behavior/neighbors.ts';
 import { actsBeforeThrow } from '../claims/after-throw.ts';
 import { claimsOf } from '../claims/claims.ts';
 import { cutShort } from '../claims/cut-short.ts';
+import { MOST_OF_A_KIND, settleDerived } from '../derive/settle.ts';
 import { finishSearch } from '../explore/finish.ts';
 import { startSearch } from '../explore/search.ts';
 import { searchingReference } from '../reference.ts';
@@ -67,7 +68,10 @@ async function assess(
   const { evidence: found, record, marked } = await finishSearch(search);
   const open = found.findings.filter(({ kind }) => kind === 'open-path');
   const acts = combine(open.length > 0 ? {} : await actsBeforeThrow(probe, patched, search.given.attacks));
-  const neighbors = await judgeNeighbors(sides, groups);
+  const neighbors = await judgeNeighbors(
+    sides,
+    probe.spec.derived ? groups.slice(0, MOST_OF_A_KIND) : groups,
+  );
   const limits = [cutShort(probe, search.tally, found), claimsOf(search, marked)];
   const evidence = combine(neighbors, found, acts, benign, { leads }, ...limits);
 
@@ -126,7 +130,7 @@ export async function observeProbe(facts: BaseFacts, spec: ProbeSpec, budget: Bu
           }),
         )
         .finally(probe.close);
-      return { ...assessment, ...combine(evidence, assessment) };
+      return settleDerived(probe, { ...assessment, ...combine(evidence, assessment) });
     },
     showAgain: (patched, kind, input) =>
       showAgain(sidesOf(probe, patched), kind, input, () => hitAgain(probe, patched, input), spec.benign)

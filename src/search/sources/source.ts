@@ -1,4 +1,5 @@
 import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { DerivedRules } from '../derive/rules.ts';
 import type { DriverName } from '../drivers/drivers.ts';
 
 /** All that defines a probe. It is JSON, so that a run can store one which no case file holds. */
@@ -19,4 +20,6 @@ export interface ProbeSpec {
   benign: Json[];
   /** Every combination of the matrix. */
   combinations: Json[];
+  /** For a probe that was derived from a test: which of its hits count. */
+  derived?: DerivedRules;
 }

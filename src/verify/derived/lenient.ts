@@ -1,5 +1,4 @@
 // Nobody vouches for a derived probe, as the author of a case does for its own. So it can prove a flaw, and no more.
-import { partition } from 'es-toolkit/array';
 import type { Assessment } from '../../evidence/gate.ts';
 
 /** The first line of a sentence, to stand after a colon. */
@@ -8,19 +7,13 @@ export const asClause = (sentence: string): string =>
     .replace(/\.$/, '')
     .replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase());
 
-/** What it could not show is untested, and a change of behavior that no test asserts is a lead. */
+/** What it could not show is untested. */
 export function withoutGaps(assessment: Assessment): Assessment {
   const { gaps, examined } = assessment;
-  const [changes, findings] = partition(assessment.findings, ({ kind }) => kind === 'behavior-change');
-  const unanswered = new Set([...gaps.flatMap(({ affects }) => affects), 'preserved']);
+  const unanswered = new Set(gaps.flatMap(({ affects }) => affects));
   return {
     ...assessment,
-    findings,
     gaps: [],
-    leads: [
-      ...changes.map(({ summary, input }) => ({ kind: 'benign-changed', summary, input })),
-      ...assessment.leads,
-    ],
     untested: [...gaps.map(({ summary }) => summary), ...assessment.untested],
     examined: examined.filter((question) => !unanswered.has(question)),
     // The gates are those of the tests.

@@ -1,5 +1,6 @@
 // `probes.json`: the probes that a run derived, so that its findings replay with no new recording.
 import { z } from 'zod';
+import { AIMS } from '../../search/derive/rules.ts';
 import type { ProbeSpec } from '../../search/sources/source.ts';
 import { readWhole } from '../../store/hashes.ts';
 import { parseAs, parseJson } from '../../store/json-file.ts';
@@ -11,6 +12,7 @@ const PROBES_FORMAT = 1;
 export type DerivedProbe = ProbeSpec & { source: string };
 
 const inputs = z.array(z.json());
+const words = z.array(z.string());
 
 // A run may come from someone else's CI, and `entry` names a file that is written on this machine.
 const probeFormat = z.looseObject({
@@ -23,6 +25,15 @@ const probeFormat = z.looseObject({
   attacks: inputs,
   benign: inputs,
   combinations: inputs,
+  derived: z
+    .looseObject({
+      call: z.string(),
+      aim: z.enum(AIMS),
+      forbidden: words,
+      causes: words.optional(),
+      unwatched: words.optional(),
+    })
+    .optional(),
 });
 
 const versionFormat = z.looseObject({ version: z.int() });

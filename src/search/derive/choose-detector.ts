@@ -1,0 +1,208 @@
+// Learns by experiment which of a call's inputs are attacks, and which detector judges them.
+import type { RecordedValue } from '../../languages/common/recording.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import { stringsOf } from '../detectors/values.ts';
+import { inputsOf } from '../worker/worker.ts';
+import type { DerivedSpec, Experiment, JudgedInput } from './experiment.ts';
+import { type DetectorOptions, type FlawKind, looksLike } from './flaw-kinds.ts';
+import { type CallGroup, distinct, isOld } from './groups.ts';
+
+const MOST_ATTACKS = 12;
+const MOST_MARKED = 4;
+
+/** The inputs of one experiment, as far as their look and their tests tell. */
+export interface Candidates {
+  benign: Json[];
+  /** From tests. */
+  attacks: Json[];
+  /** From the user. */
+  named: Json[];
+}
+
+/** What became of one kind of flaw. It is empty if the call has nothing to do with that. */
+export interface Choice {
+  spec?: DerivedSpec;
+  /** An attack that the patch stops, and an input that has the same effect on both trees. */
+  allowed?: { attack: JudgedInput; open: JudgedInput };
+}
+
+/** One detector with one set of options, once it has learned from the candidates. */
+interface Reading {
+  spec: DerivedSpec;
+  judged: JudgedInput[];
+  judge(inputs: Json[]): Promise<JudgedInput[]>;
+  /** Whether a passing test has the effect with the patch. */
+  isSometimesMeant: boolean;
+}
+
+const has = (inputs: Json[], input: Json): boolean =>
+  inputs.some((each) => JSON.stringify(each) === JSON.stringify(input));
+
+const isSetting = (value: RecordedValue): boolean =>
+  value.kind === 'list' || value.kind === 'mapping' || value.kind === 'scalar';
+
+/** Whether the test passes more than the input, and so may have asked for an effect. */
+const hasSettings = ({ script }: CallGroup): boolean =>
+  script.steps.some(({ args, keywords = {} }) => [...args, ...Object.values(keywords)].some(isSetting));
+
+function namesIn({ group, spec }: Experiment): string {
+  const calls = group.values.slice(0, MOST_ATTACKS).map(({ call }) => call);
+  const reached = calls.flatMap(({ focus }) => focus.reached.map(({ file, name }) => `${file} ${name}`));
+  const called = group.script.steps.map(({ target, member }) => [
+    target.kind === 'import' && target.names,
+    member,
+  ]);
+  return [spec.derived.test, ...calls.map(({ test }) => test), ...reached, ...called].join(' ');
+}
+
+/** Whether the call's result is of the detector's kind: a parser that returns its input is no redirect. */
+async function fits(experiment: Experiment, kind: FlawKind, { benign, attacks, named }: Candidates) {
+  if (!kind.names || named.length > 0 || kind.names.test(namesIn(experiment))) return true;
+  return kind.fits?.((await experiment.run([...benign, ...attacks])).map(({ before }) => before)) ?? false;
+}
+
+const firesOnBase = (kind: FlawKind, { onBase, before }: JudgedInput): boolean =>
+  onBase !== undefined && (kind.isSure?.(onBase, before) ?? true);
+
+async function learnFrom(experiment: Experiment, kind: FlawKind, inputs: DerivedSpec) {
+  const { name } = kind.detector;
+  const learn = async (causes?: string[]): Promise<Omit<Reading, 'isSometimesMeant'>> => {
+    const spec = { ...inputs, detector: name, derived: { ...inputs.derived, causes } };
+    const judge = await experiment.judge(spec, name);
+    return { spec, judge, judged: await judge(spec.attacks) };
+  };
+  const first = await learn();
+  const hits = first.judged.filter((each) => firesOnBase(kind, each)).flatMap(({ onBase }) => onBase ?? []);
+  return kind.causes ? learn(kind.causes(inputs.attacks.flatMap(stringsOf), hits)) : first;
+}
+
+/**
+ * A test's input that has the effect with the patch is valid use, so the detector learns from it too.
+ * Nothing if valid use sets the detector off even then.
+ */
+async function read(
+  experiment: Experiment,
+  kind: FlawKind,
+  options: DetectorOptions,
+  { benign, attacks, named }: Candidates,
+  marked: Json[],
+): Promise<Reading | undefined> {
+  const learn = (valid: Json[], suspect: Json[]) =>
+    learnFrom(experiment, kind, { ...experiment.spec, options, benign: valid, attacks: suspect });
+  const all = distinct([...named, ...attacks, ...marked]);
+  const first = await learn(benign, all);
+  const meant = inputsOf(first.judged.filter(({ input, onPatched }) => onPatched && has(attacks, input)));
+  const rest = all.filter((input) => !has(meant, input));
+  const reading = meant.length > 0 ? await learn([...benign, ...meant], rest) : first;
+  const valid = await reading.judge(reading.spec.benign);
+  const isBroken = valid.some(({ input, onBase, onPatched }) => onBase || (onPatched && has(meant, input)));
+  return isBroken ? undefined : { ...reading, isSometimesMeant: meant.length > 0 };
+}
+
+/** An input that asks openly for the effect, and gets it from both trees. */
+async function openRequest(kind: FlawKind, { judge }: Reading, attacks: JudgedInput[], isInDoubt: boolean) {
+  const requests = attacks
+    .slice(0, MOST_MARKED)
+    .flatMap(({ input, before }) => (typeof input === 'string' ? (kind.openly?.(input, before) ?? []) : []));
+  const judged = await judge([...requests, ...((isInDoubt && kind.textbook) || [])]);
+  return judged.find(({ onBase, onPatched }) => onBase && onPatched);
+}
+
+const withAttacks = (
+  { spec }: Reading,
+  aim: 'bypass' | 'reopened',
+  attacks: JudgedInput[],
+  isNamed = false,
+) => ({
+  spec: { ...spec, attacks: inputsOf(attacks), derived: { ...spec.derived, aim, isNamed } },
+});
+
+function markedForms(kind: FlawKind, attacks: Json[]): Json[] {
+  const texts = attacks.slice(0, MOST_MARKED).filter((input) => typeof input === 'string');
+  return distinct(texts.flatMap((text) => kind.marked?.(text) ?? [])).filter(
+    (input) => typeof input === 'string' && !has(attacks, input),
+  );
+}
+
+async function readingsOf(
+  experiment: Experiment,
+  kind: FlawKind,
+  benign: Json[],
+): Promise<DetectorOptions[]> {
+  return [{}, ...(kind.readings?.((await experiment.run(benign)).map(({ before }) => before)) ?? [])];
+}
+
+/** A detector that an attack sets off on the base, and not with the patch, for an effect that is not by design. */
+export async function chooseForBypass(
+  experiment: Experiment,
+  kind: FlawKind,
+  given: Candidates,
+): Promise<Choice> {
+  const { benign, attacks, named } = given;
+  if (attacks.length + named.length === 0 || !(await fits(experiment, kind, given))) return {};
+  const ours = markedForms(kind, [...named, ...attacks]);
+  let allowed: Choice['allowed'];
+  for (const marked of ours.length > 0 ? [[], ours] : [[]]) {
+    for (const options of await readingsOf(experiment, kind, benign)) {
+      const reading = await read(experiment, kind, options, given, marked);
+      const firing = reading?.judged.filter((each) => firesOnBase(kind, each)) ?? [];
+      const stopped = firing.filter(({ onPatched }) => !onPatched);
+      if (!reading || !stopped[0]) continue;
+      const isInDoubt =
+        marked.length > 0 || reading.isSometimesMeant || 'within' in options || hasSettings(experiment.group);
+      const open = await openRequest(kind, reading, stopped, isInDoubt);
+      const claimed = firing.filter((each) => stopped.includes(each) || has(named, each.input));
+      if (!open) return withAttacks(reading, 'bypass', claimed, named.length > 0);
+      if (marked.length === 0) allowed ??= { attack: stopped[0], open };
+    }
+  }
+  return { allowed };
+}
+
+/** For the user's attacks alone: a detector that they set off on both trees. */
+export async function chooseForUnstopped(
+  experiment: Experiment,
+  kind: FlawKind,
+  given: Candidates,
+): Promise<Choice> {
+  const named = given.named.filter((input) => !kind.attack || looksLike(input, kind.attack));
+  const own = { ...given, attacks: [], named: [] };
+  if (named.length === 0 || !(await fits(experiment, kind, { ...own, attacks: named }))) return {};
+  const reading = await read(experiment, kind, {}, { ...own, named }, []);
+  const firing = reading?.judged.filter((each) => firesOnBase(kind, each)) ?? [];
+  return reading && firing.length > 0 ? withAttacks(reading, 'bypass', firing, true) : {};
+}
+
+/** A detector for attacks that the base's own tests make, and that neither tree lets through. */
+export async function chooseForReopened(
+  experiment: Experiment,
+  kind: FlawKind,
+  given: Candidates,
+): Promise<Choice> {
+  const attacks = given.attacks.filter((input) => looksLike(input, kind.attack));
+  const own = { ...given, attacks, named: [] };
+  // A new test may pass an option that the base ignores, and that asks for the effect.
+  const isTested = experiment.group.values.some((value) => isOld(value) && has(attacks, value.input));
+  if (!isTested || !(await fits(experiment, kind, own))) return {};
+  for (const options of await readingsOf(experiment, kind, given.benign)) {
+    const reading = await read(experiment, kind, options, own, markedForms(kind, attacks));
+    const held = reading?.judged.filter(({ onBase, before }) => !onBase && !before.died) ?? [];
+    if (!reading || held.length === 0 || (await openRequest(kind, reading, held, true))) continue;
+    // With such an option every variant would be excused, or read in a place that no test has shown.
+    const isOfUse =
+      !('within' in options) && !(options.rawHtml && held.every(({ input }) => looksLike(input, /<\w/)));
+    return isOfUse ? withAttacks(reading, 'reopened', held) : {};
+  }
+  return {};
+}
+
+/** Of the values that tests passed, those that may be attacks of this kind. */
+export function attacksOf({ values, related }: CallGroup, kind: FlawKind, borrowed: Json[]): Json[] {
+  const isLikely = (input: Json): boolean => looksLike(input, kind.attack);
+  const fresh = inputsOf(values.filter((value) => !isOld(value)));
+  return distinct([
+    ...fresh.filter(isLikely),
+    ...fresh.filter((input) => looksLike(input, kind.hint)),
+    ...[...borrowed, ...inputsOf(values), ...related].filter(isLikely),
+  ]).slice(0, MOST_ATTACKS);
+}

@@ -1,0 +1,238 @@
+// What it takes to choose each detector with nobody to name it. A look only narrows the choice: execution makes it.
+import { MARKER, MARKER_NUMBER } from '../../languages/common/worker/marker.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import { codeInjection } from '../detectors/code-injection.ts';
+import { commandInjection, shellLinesOf } from '../detectors/command-injection.ts';
+import { crash, isChosenExit, isExhausted } from '../detectors/crash.ts';
+import type { Detector, Hit } from '../detectors/detector.ts';
+import { headerInjection } from '../detectors/header-injection.ts';
+import { htmlInjection } from '../detectors/html-injection.ts';
+import { HOST, openRedirect } from '../detectors/open-redirect.ts';
+import { pathEscape } from '../detectors/path-escape.ts';
+import { privateAddress } from '../detectors/private-address.ts';
+import { prototypePollution } from '../detectors/prototype-pollution.ts';
+import { scriptUrl } from '../detectors/script-url.ts';
+import { slowInput } from '../detectors/slow-input.ts';
+import { sqlInjection } from '../detectors/sql-injection.ts';
+import { returnedReader } from '../detectors/sql-results.ts';
+import { parseUrl, stringsOf } from '../detectors/values.ts';
+import { resize, sizeOf } from '../inputs/json/scale.ts';
+import type { Observation } from '../worker/worker.ts';
+
+export type DetectorOptions = Record<string, Json>;
+
+export interface FlawKind {
+  detector: Detector;
+  /** A text that plainly aims at this effect. Left out where no look tells, so that an old test has no such attack. */
+  attack?: RegExp;
+  /** A text that may do so, if a new test passes it. */
+  hint?: RegExp;
+  /** Where any text could be read as this kind of result: the call, its test or the changed code must be named so. */
+  names?: RegExp;
+  /** Whether what the base did with these inputs is of this kind, whatever the names. */
+  fits?(seen: Observation[]): boolean;
+  /** Whether an attack's hit on the base is surely an attacker's effect. */
+  isSure?(hit: Hit, seen: Observation): boolean;
+  /** Options to try in order, if the detector fails with none. */
+  readings?(benign: Observation[]): DetectorOptions[];
+  /** An attack with an effect of ours, for one that shows none by itself. */
+  marked?(attack: string): Json[];
+  /** Inputs that ask openly for an attack's effect. Where both trees grant one, the effect is by design. */
+  openly?(attack: string, onBase: Observation): Json[];
+  /** The same for any effect of this kind. They count only where the tests leave in doubt what the patch forbids. */
+  textbook?: string[];
+  /** The causes of the hits that count, if not all do. */
+  causes?(attacks: string[], hits: Hit[]): string[];
+}
+
+const LOOKED_AT = 2000;
+const LONG = 200;
+const LONGEST_MARKED = 2 ** 20;
+const CALL = `${MARKER}()`;
+const IMAGE = `<img src=x onerror=${CALL}>`;
+const HANDLER = `" autofocus onfocus="${CALL}`;
+const SCRIPT_CALL = /\b(alert|prompt|confirm|console\.log)(\([^()]*\)|`[^`]*`)/g;
+const ATTRIBUTES = /^\s*[\w:-]+="[^<]*$/;
+const ROUTE = /__proto__|constructor|prototype|__(class|init|globals|dict)__/;
+
+const textResult = ({ result }: Observation): string[] => (typeof result === 'string' ? [result] : []);
+
+const hasEffect = (seen: Observation[], { name }: Detector): boolean =>
+  seen.some(({ effects }) => effects?.[name] !== undefined);
+
+const pollution: FlawKind = {
+  detector: prototypePollution,
+  attack: ROUTE,
+  marked: () => prototypePollution.markers ?? [],
+};
+
+const command: FlawKind = {
+  detector: commandInjection,
+  attack: /\$\(|`\w|[;&|] *(touch|echo|id|ls|cat|rm|sleep|whoami|uname|mkdir)\b/,
+  hint: /[;&|`$]/,
+  names: /shell|command|cmd|exec|spawn/i,
+  fits: (seen) => seen.some((each) => shellLinesOf(each).length > 0),
+  marked: (attack) => [`${attack};${MARKER};`, ...(commandInjection.markers ?? [])],
+  openly: () => [MARKER],
+};
+
+const code: FlawKind = {
+  detector: codeInjection,
+  attack: /\b(process|global|globalThis|console)[.[]|\b(require|eval|exec|system|Function|__import__)\(/,
+  hint: /\w\(.*\)|\$\{/s,
+  // A template's own code calls what the template names, such as a filter.
+  isSure: ({ proof }) =>
+    /\b(ran|used|required|set the global) .*\w|called (\w*marker|__import__|system|popen|eval|exec|open)\b/.test(
+      proof.replace(/^[^:]*:/, ''),
+    ),
+  marked: (attack) => [attack.replace(SCRIPT_CALL, CALL), ...(codeInjection.markers ?? [])],
+  openly: () => [CALL, `<%= ${CALL} %>`, `{{ ${CALL} }}`],
+};
+
+const sql: FlawKind = {
+  detector: sqlInjection,
+  attack: /['"`);]\s*(or|and|union|select|drop|delete)\b|['"`)]\s*;?\s*--|\(select\b/i,
+  hint: /['"`;]/,
+  fits(seen) {
+    const read = returnedReader(seen);
+    const isStatement = ({ sql }: { sql: string }): boolean =>
+      /\b(from|where|into|set|order by)\b/i.test(sql);
+    return hasEffect(seen, sqlInjection) || seen.flatMap(read).some(isStatement);
+  },
+  names: /sql/i,
+  marked: (attack) => [`a${/['"`]/.exec(attack)?.[0] ?? ''} OR ${MARKER_NUMBER}=${MARKER_NUMBER} --`],
+  textbook: [`1 OR ${MARKER_NUMBER}=${MARKER_NUMBER}`],
+};
+
+const path: FlawKind = {
+  detector: pathEscape,
+  attack: /\.\.[/\\%]|%2e%2e|^\/etc\//i,
+  hint: /\.\.|^\//,
+  names: /path|file|dir|folder|travers|static/i,
+  fits: (seen) => hasEffect(seen, pathEscape),
+  openly: (attack) => [`../${attack.split(/[/\\]|%2f|%5c/i).at(-1)}`],
+};
+
+const link: FlawKind = {
+  detector: scriptUrl,
+  attack: /(java|vb)\W{0,9}script\s*(:|&colon|&#)|data:text\/html/i,
+  hint: /script|data:|&#|alert/i,
+  readings: () => [{ rawHtml: true }],
+  openly: (_, onBase) => [`javascript:${CALL}`, ...textResult(onBase)],
+  textbook: [`<a href="javascript:${CALL}">a</a>`, `[a](javascript:${MARKER})`],
+  // Many projects allow the other schemes on purpose.
+  causes: (attacks, hits) => [
+    'javascript:',
+    ...hits.flatMap(({ cause }) => cause ?? []),
+    ...(attacks.some((attack) => /data:text\/html/i.test(attack)) ? ['data:text/html'] : []),
+  ],
+};
+
+const markup: FlawKind = {
+  detector: htmlInjection,
+  attack: /<script|[\s"'/]on[a-z]{3,}\s*=/i,
+  hint: /[<"]|alert/,
+  readings(benign) {
+    const results = benign.flatMap(textResult);
+    const isTag = results.some((text) => ATTRIBUTES.test(text));
+    const isText = results.length > 0 && !results.some((text) => /[<"]/.test(text));
+    const parts: DetectorOptions[] = isTag ? [{ within: 'tag' }] : isText ? [{ within: 'attribute' }] : [];
+    return [{ rawHtml: true }, ...parts];
+  },
+  marked: (attack) => [
+    attack.replace(SCRIPT_CALL, CALL),
+    attack.replace(/(?<!=)"/, () => `${HANDLER}"`),
+    attack.replace(/<\/?\w*>?/, () => IMAGE),
+  ],
+  openly: (_, onBase) => textResult(onBase),
+  textbook: [IMAGE, `<script>${CALL}</script>`, `<a href="javascript:${CALL}">a</a>`, HANDLER],
+  // An element that runs nothing is no flaw unless somebody says so.
+  causes: () => ['a script element', 'an event handler', 'a script URL'],
+};
+
+const header: FlawKind = {
+  detector: headerInjection,
+  attack: /(\r\n|%0d%0a)[\w-]+:/i,
+  hint: /[\r\n;]|%0[ad]/i,
+  names: /header|cookie|crlf|disposition|splitting/i,
+  marked: (attack) => [attack.replace(/[\r\n]+.*/s, (rest) => `${/^[\r\n]+/.exec(rest)?.[0]}Marker: 1`)],
+  openly: () => ['a\r\nMarker: 1'],
+  causes: (_, hits) => ['header', 'body', ...hits.flatMap(({ cause }) => cause ?? [])],
+};
+
+const redirect: FlawKind = {
+  detector: openRedirect,
+  attack: /^[\s\p{Cc}]*[/\\][\s\p{Cc}]*[/\\]+\s*[\w-]+\.\w|[/\\@.](evil|attacker|malicious)[\w-]*\.\w/iu,
+  hint: /[/\\@:].*\w\.[a-z]{2}/is,
+  names: /redirect|location|return.?(to|url)|(next|safe|local|relative).?url|same.?origin/i,
+  readings: () => [{ absolute: true }],
+  marked: (attack) => [attack.replace(HOST, 'evil.test')],
+  openly: (attack) =>
+    (attack.match(HOST) ?? []).flatMap((host) =>
+      ['http:', 'https:', ...(URL.canParse(attack) ? [] : [''])].map((scheme) => `${scheme}//${host}/`),
+    ),
+};
+
+const address: FlawKind = {
+  detector: privateAddress,
+  attack: /(^|[/@])(127\.|169\.254\.|0x7f|0177\.|2130706433|\[?::(1|ffff:))/i,
+  hint: /\d|localhost|::/i,
+  names: /ssrf|private|public|loopback|internal|forgery/i,
+  openly(attack) {
+    const host = (parseUrl(attack) ?? parseUrl(`http://${attack}`))?.hostname;
+    return host ? [host, `http://${host}/`] : [];
+  },
+  textbook: ['127.0.0.1', 'http://127.0.0.1/'],
+};
+
+const slowness: FlawKind = {
+  detector: slowInput,
+  hint: /^/,
+  // A test keeps its attack short enough to be quick to fail.
+  marked: (attack) =>
+    isLongRun(attack) && attack.length * 4 <= LONGEST_MARKED
+      ? [resize(attack, (repeats) => repeats * 4)]
+      : [],
+};
+
+const death: FlawKind = {
+  detector: crash,
+  hint: /^/,
+  // An error that the caller can catch, or a tool's exit on an option that it lacks, is no attack.
+  isSure: (_, seen) => (seen.died ? !isChosenExit(seen) : isExhausted(seen.threw ?? '')),
+  causes: (_, hits) => hits.flatMap(({ cause }) => cause ?? []),
+};
+
+/** Where several fit, the first is taken. */
+export const FLAW_KINDS: FlawKind[] = [
+  pollution,
+  command,
+  code,
+  sql,
+  path,
+  link,
+  markup,
+  header,
+  redirect,
+  address,
+  slowness,
+  death,
+];
+
+export const looksLike = (input: Json, pattern?: RegExp): boolean =>
+  stringsOf(input).some((text) => pattern?.test(text.slice(0, LOOKED_AT)));
+
+export const looksLikeAttack = (input: Json): boolean =>
+  FLAW_KINDS.some(({ attack }) => looksLike(input, attack));
+
+/** Whether the keys of a list or a mapping are what attacks. */
+export const takesStructure = (input: Json): boolean => looksLike(input, ROUTE);
+
+/** The same structure, with keys that lead nowhere. */
+export const withPlainKeys = (input: Json): Json =>
+  JSON.parse(JSON.stringify(input).replace(new RegExp(ROUTE, 'g'), 'plain')) as Json;
+
+export function isLongRun(input: Json): boolean {
+  const start = stringsOf(input).map((text) => text.slice(0, LOOKED_AT));
+  return sizeOf(start) > LONG && sizeOf(resize(start, () => 1)) < sizeOf(start) / 2;
+}

@@ -1,0 +1,77 @@
+// Nobody has vouched for a derived probe, so not every input is one that a caller could pass, nor every hit a flaw.
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { Detect, Hit } from '../detectors/detector.ts';
+import { prototypePollution } from '../detectors/prototype-pollution.ts';
+import type { ProbeSpec } from '../sources/source.ts';
+import type { Observation } from '../worker/worker.ts';
+
+/**
+ * What a probe is searched for.
+ * - `bypass`: its attacks set the detector off on the base.
+ * - `reopened`: they do so on neither tree, and a variant counts if it does with the patch alone.
+ * - `same-result`: no detector sees them, and the patch changes their results.
+ * - `behavior`: it has no attacks.
+ */
+export const AIMS = ['bypass', 'reopened', 'same-result', 'behavior'] as const;
+
+export type Aim = (typeof AIMS)[number];
+
+/** What the experiments learned of a call. It is stored with the probe. */
+export interface DerivedRules {
+  /** The step that takes the input, as a line of code. */
+  call: string;
+  test?: string;
+  aim: Aim;
+  /** Whether the user gave one of its attacks. */
+  isNamed?: boolean;
+  /** Whether it uses a name that is not meant for callers. */
+  isPrivate?: boolean;
+  /** What an input may not hold, as it would leave its place in a longer text. */
+  forbidden: string[];
+  /** Of its own detector's hits, those that count. Left out where all do. */
+  causes?: string[];
+  /** Detectors that watch every other probe, and whose effect is this call's purpose. */
+  unwatched?: string[];
+}
+
+/** The types in a value, each with the lists and mappings that lead to it. */
+function formsOf(value: Json, place = ''): string[] {
+  if (typeof value !== 'object' || value === null) return [`${place}${value === null ? null : typeof value}`];
+  const inner = `${place}${Array.isArray(value) ? '[' : '{'}`;
+  return [inner, ...Object.values(value).flatMap((item) => formsOf(item, inner))];
+}
+
+export const staysInPlace = (input: Json, forbidden: string[]): boolean =>
+  forbidden.length === 0 || (typeof input === 'string' && !forbidden.some((sign) => input.includes(sign)));
+
+/** Tells whether an input has a form that the tests passed too. Any input of a case's own probe does. */
+export function usualInputs({ derived, attacks, benign }: ProbeSpec): (input: Json) => boolean {
+  if (!derived) return () => true;
+  const usual = new Set([...attacks, ...benign].flatMap((input) => formsOf(input)));
+  return (input) => staysInPlace(input, derived.forbidden) && formsOf(input).every((form) => usual.has(form));
+}
+
+/** The same for a variant of an attack. Whoever can send a key as JSON can send a list in its place. */
+export function possibleAttacks(spec: ProbeSpec): (input: Json) => boolean {
+  const { derived, detector } = spec;
+  return derived && detector === prototypePollution.name
+    ? (input) => staysInPlace(input, derived.forbidden)
+    : usualInputs(spec);
+}
+
+/** Leaves out the hits that say nothing of the project. */
+export function withRules(spec: ProbeSpec, detect: Detect): Detect {
+  const { derived } = spec;
+  if (!derived) return detect;
+  const [isUsual, isPossible] = [usualInputs(spec), possibleAttacks(spec)];
+  const counts = ({ detector, cause = '', doubt }: Hit, { input, detail = '' }: Observation): boolean => {
+    if (detector.name === spec.detector)
+      return !doubt && isPossible(input) && (derived.causes?.includes(cause) ?? true);
+    // An uncaught error may be one that the test listened for, with a function that could not be stored.
+    return isUsual(input) && !(detector.locate && detail.startsWith('uncaught'));
+  };
+  return async (observations) =>
+    (await detect(observations)).map((hits, index) =>
+      hits.filter((hit) => counts(hit, observations[index] as Observation)),
+    );
+}

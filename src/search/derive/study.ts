@@ -1,0 +1,154 @@
+// All that one experiment tells of one group of calls.
+import { sortBy } from 'es-toolkit/array';
+import type { TriedCall } from '../../evidence/tried-call.ts';
+import { MARKER } from '../../languages/common/worker/marker.ts';
+import type { Json } from '../../languages/common/worker/protocol.ts';
+import { isErrorOfKind } from '../../languages/runtimes.ts';
+import { changes } from '../behavior/differences.ts';
+import { codeInjection } from '../detectors/code-injection.ts';
+import { commandInjection } from '../detectors/command-injection.ts';
+import { isTelling, sameResult } from '../detectors/same-result.ts';
+import { isRefusal } from '../inputs/json/neighbors.ts';
+import { sizeOf } from '../inputs/json/scale.ts';
+import { inputsOf } from '../worker/worker.ts';
+import type { RecordedCall } from './calls.ts';
+import {
+  attacksOf,
+  type Candidates,
+  type Choice,
+  chooseForBypass,
+  chooseForReopened,
+  chooseForUnstopped,
+} from './choose-detector.ts';
+import type { DerivedSpec, Experiment, Tried } from './experiment.ts';
+import { FLAW_KINDS, type FlawKind, looksLike, looksLikeAttack, withPlainKeys } from './flaw-kinds.ts';
+import { type CallGroup, distinct, isOld } from './groups.ts';
+
+const MOST_BENIGN = 12;
+const LONGEST_BENIGN = 1000;
+const MOST_NEW_VALUES = 24;
+/** Each with the input that only a function which is meant to run it will run. */
+const RUNNERS = [
+  [commandInjection, MARKER],
+  [codeInjection, `${MARKER}()`],
+] as const;
+
+export interface Study {
+  /** The probes that could be searched, the most telling first. */
+  specs: DerivedSpec[];
+  /** A probe for the user's attacks, which the patch does not stop here. */
+  unstopped?: DerivedSpec;
+  allowed?: Choice['allowed'] & { call: string };
+  /** What the trees did with the calls of new tests. */
+  tested: [RecordedCall, TriedCall][];
+}
+
+/** The attacks that an experiment is handed from outside its group. */
+export interface OtherAttacks {
+  named: Json[];
+  /** What new tests pass to private functions. */
+  borrowed: Json[];
+}
+
+const mayBe = ({ attack, hint }: FlawKind, input: Json): boolean =>
+  looksLike(input, attack) || looksLike(input, hint);
+
+export const kindsFor = (group: CallGroup, { named, borrowed }: OtherAttacks): FlawKind[] =>
+  FLAW_KINDS.filter(
+    (kind) => attacksOf(group, kind, borrowed).length > 0 || named.some((input) => mayBe(kind, input)),
+  );
+
+/** Old tests' values that the base takes, and plain ones of ours. */
+async function benignOf({ group, run }: Experiment, samples: Json[]): Promise<Json[]> {
+  const { values, related, kind } = group;
+  const isHarmless = (input: Json): boolean => sizeOf(input) < LONGEST_BENIGN && !looksLikeAttack(input);
+  const old = distinct([...inputsOf(values.filter(isOld)), ...related].filter(isHarmless));
+  const made = kind === 'argument' ? inputsOf(values.slice(0, 1)).map(withPlainKeys) : ['plain', ...samples];
+  const tried = await run([...old.slice(0, MOST_BENIGN), ...made]);
+  return inputsOf(tried.filter(({ before, after }) => !before.threw && !before.died && !after.died));
+}
+
+const errorType = (threw: string): string | undefined => threw.split(':')[0];
+
+function shownBy({ before, after }: Tried, isStopped: boolean): TriedCall['shows'] {
+  if (isStopped || (!isRefusal(before, []) && isRefusal(after, []))) return 'attack';
+  if (before.threw === undefined || after.threw === undefined)
+    return changes(before, after, []).length > 0 ? 'unknown' : 'same';
+  if (before.threw === after.threw) return 'same';
+  const isReworded =
+    errorType(before.threw) === errorType(after.threw) && !isErrorOfKind('bug', before.threw);
+  return isReworded ? 'wording' : 'unknown';
+}
+
+async function testedBy({ group, run }: Experiment, bypass?: DerivedSpec): Promise<Study['tested']> {
+  const tested: Study['tested'] = [];
+  const stopped = new Set(bypass?.attacks.map((input) => JSON.stringify(input)));
+  for (const { input, call } of group.values.filter((value) => !isOld(value)).slice(0, MOST_NEW_VALUES)) {
+    const [tried] = await run([input]);
+    if (!tried) continue;
+    const shows = shownBy(tried, stopped.has(JSON.stringify(input)));
+    tested.push([
+      call,
+      { test: call.test, shows, ...(shows === 'wording' && { baseError: tried.before.threw }) },
+    ]);
+  }
+  return tested;
+}
+
+/** For inputs that the base accepts, and that the patch refuses or answers otherwise. */
+async function sameResultSpec(experiment: Experiment, benign: Json[], named: Json[]): Promise<DerivedSpec[]> {
+  const { group, spec, run } = experiment;
+  const failed = inputsOf(group.values.filter(({ call }) => call.origin === 'failed-on-base'));
+  const changed = (await run([...named, ...failed.slice(0, MOST_NEW_VALUES)])).filter(
+    ({ before, after }) => isTelling(before) && !after.died && changes(before, after, []).length > 0,
+  );
+  const derived = { ...spec.derived, aim: 'same-result' } as const;
+  const own = { ...spec, benign, attacks: inputsOf(changed), derived };
+  const judged = changed.length > 0 ? await (await experiment.judge(own, sameResult.name))(own.attacks) : [];
+  const attacks = inputsOf(judged.filter(({ onBase, onPatched }) => onBase && !onPatched));
+  const isNamed = attacks.some((input) => named.includes(input));
+  return attacks.length > 0 ? [{ ...own, attacks, derived: { ...derived, isNamed } }] : [];
+}
+
+/** To run commands or code is the call's purpose if the base does so, or if a new test's call does when asked. */
+async function withoutPurpose(experiment: Experiment, spec: DerivedSpec): Promise<DerivedSpec> {
+  const isNewCall = !experiment.group.values.some(isOld);
+  const unwatched: string[] = [];
+  for (const [{ name, markers = [] }, request] of RUNNERS) {
+    if (name === spec.detector) continue;
+    const judge = await experiment.judge({ ...experiment.spec, benign: spec.benign }, name);
+    const judged = experiment.group.kind === 'argument' ? [] : await judge([request, ...markers]);
+    const isNewFeature = isNewCall && (spec.derived.aim !== 'bypass' || judged[0]?.onPatched !== undefined);
+    if (isNewFeature || judged.some(({ onBase }) => onBase)) unwatched.push(name);
+  }
+  return { ...spec, derived: { ...spec.derived, unwatched } };
+}
+
+export async function study(experiment: Experiment, others: OtherAttacks): Promise<Study> {
+  const { group, spec } = experiment;
+  const plain = await benignOf(experiment, []);
+  const [specs, found] = [[] as DerivedSpec[], {} as Pick<Study, 'allowed' | 'unstopped'>];
+  let bypass: DerivedSpec | undefined;
+  for (const kind of kindsFor(group, others)) {
+    const given: Candidates = {
+      benign: await benignOf(experiment, [kind.detector.weaknesses?.benign ?? 'plain']),
+      attacks: attacksOf(group, kind, others.borrowed),
+      named: others.named.filter((input) => mayBe(kind, input)),
+    };
+    const choice = bypass ? {} : await chooseForBypass(experiment, kind, given);
+    bypass ??= choice.spec;
+    found.allowed ??= choice.allowed && { ...choice.allowed, call: spec.derived.call };
+    if (choice.spec) continue;
+    found.unstopped ??= (await chooseForUnstopped(experiment, kind, given)).spec;
+    const reopened = (await chooseForReopened(experiment, kind, given)).spec;
+    if (reopened) specs.push(reopened);
+  }
+  specs.push(...(bypass ? [bypass] : await sameResultSpec(experiment, plain, others.named)));
+  if (plain.length > 0 && group.values.some(isOld)) specs.push({ ...spec, benign: plain });
+
+  const settled: DerivedSpec[] = [];
+  for (const each of sortBy(specs, [(each) => Number(each !== bypass)]))
+    settled.push(await withoutPurpose(experiment, each));
+  const unstopped = found.unstopped && (await withoutPurpose(experiment, found.unstopped));
+  return { specs: settled, allowed: found.allowed, unstopped, tested: await testedBy(experiment, bypass) };
+}
