@@ -1,3 +1,4 @@
+import { meaning, searchLines, whyNotSearched } from '../report/words.ts';
 import type { VerifiedRun } from '../store/runs.ts';
 import type { Finding, Gap } from '../verdict/verdict.ts';
 
@@ -22,6 +23,7 @@ export function visibleVerdict({ verdict, record }: VerifiedRun) {
     run,
     outcome,
     grade,
+    summary: [meaning(verdict), whyNotSearched(verdict)].filter(Boolean).join(' '),
     answers,
     findings: findings.map(findingHeading),
     gaps: visibleGaps(gaps),
@@ -32,6 +34,7 @@ export function visibleVerdict({ verdict, record }: VerifiedRun) {
     checks: checks.flatMap(({ name, kind, passed, summary, hidden }) =>
       hidden ? [] : { name, kind, passed, summary },
     ),
+    searched: searchLines(verdict),
     strength,
   };
 }

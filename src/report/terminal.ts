@@ -10,7 +10,15 @@ import type {
 } from '../verdict/verdict.ts';
 import { inert, inertLines } from './inert.ts';
 import { hang, type Screen, type Style } from './paint.ts';
-import { answerRows, BLAME, meaning, tellStrength } from './words.ts';
+import {
+  answerRows,
+  BLAME,
+  meaning,
+  searchLines,
+  splitOffFlag,
+  tellStrength,
+  whyNotSearched,
+} from './words.ts';
 
 const MOST_FINDINGS = 10;
 const MOST_SURVIVORS = 10;
@@ -84,9 +92,15 @@ function findingLines({ findings, notStored }: Verdict, folder: string, screen: 
   return lines;
 }
 
+/** A flag that is wrapped cannot be copied. */
+function hangWithFlag(summary: string, screen: Screen): string[] {
+  const [text, flag] = splitOffFlag(summary);
+  return [...hang('  - ', text, screen), ...(flag ? [`    ${flag}`] : [])];
+}
+
 const gapLines = ({ gaps }: Verdict, folder: string, screen: Screen): string[] =>
   gaps.flatMap(({ code, blame, summary, detail, log }) => [
-    ...hang('  - ', `${screen.paint('yellow', code)}, blamed on ${BLAME[blame]}: ${inert(summary)}`, screen),
+    ...hangWithFlag(`${screen.paint('yellow', code)}, blamed on ${BLAME[blame]}: ${inert(summary)}`, screen),
     ...quote(detail, '    ', screen),
     ...labeled('    ', 'log', log && join(folder, log), screen),
   ]);
@@ -105,11 +119,13 @@ export function renderVerdict(
   const leads = verdict.leads.flatMap(({ summary }, index) =>
     hang(numbersLeads ? numberLabel(index) : '  - ', inert(summary), screen),
   );
+  const unsearched = whyNotSearched(verdict);
   const outcome = verdict.outcome.toUpperCase() + (verdict.grade ? ` (${verdict.grade})` : '');
 
   return [
     `${paint('bold', paint(outcomeStyle(verdict.outcome), outcome))}  ${inert(verdict.patch.name)} on ${inert(verdict.case)}`,
     meaning(verdict),
+    ...(unsearched ? hang('', inert(unsearched), screen).map((line) => paint('yellow', line)) : []),
     '',
     ...answerRows(verdict.answers).map(
       ([label, answer]) => `  ${label.padEnd(26)}${paint(ANSWER_STYLES[answer], answer)}`,
@@ -119,6 +135,7 @@ export function renderVerdict(
     ...section('Leads', leads),
     ...section('Repairs to the patch', bullets(verdict.patch.repairs)),
     ...section('Checks', checkRows(verdict, screen)),
+    ...section('Searched for a bypass', bullets(searchLines(verdict))),
     ...section('Strength', strengthLines(verdict.strength, screen)),
     ...section('Never tested', bullets(verdict.untested)),
     '',

@@ -1,5 +1,37 @@
 // How a verdict is put into words, in every format.
-import type { Answer, Answers, Gap, Outcome, Question, Strength, Verdict } from '../verdict/verdict.ts';
+import { sumBy } from 'es-toolkit/math';
+import type {
+  Answer,
+  Answers,
+  Gap,
+  Outcome,
+  Question,
+  SearchRecord,
+  Strength,
+  Verdict,
+} from '../verdict/verdict.ts';
+
+const counted = (amount: number, noun: string): string =>
+  `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+
+const inputsOf = ({ givenInputs, inputs }: SearchRecord): number => givenInputs + inputs;
+
+/** The searches that were derived from tests. */
+const searchedCalls = ({ searches }: Verdict): SearchRecord[] =>
+  searches.filter(({ call }) => call !== undefined);
+
+/** With no case, the line under the outcome where nothing was searched. Untrusted text. */
+export const whyNotSearched = ({ notSearched }: Verdict): string | undefined =>
+  notSearched && `No bypass was searched for: ${notSearched}.`;
+
+/** A sentence for each call that was searched. Untrusted text. */
+export const searchLines = (verdict: Verdict): string[] =>
+  searchedCalls(verdict).map((search) => {
+    const { call = '', test, detectors = [] } = search;
+    const asCode = (text: string): string => `\`${text.replaceAll('`', "'")}\``;
+    const judges = detectors.length > 0 ? `, judged by ${detectors.join(', ')}` : '';
+    return `${asCode(call)}${test ? `, from ${asCode(test)}` : ''}: ${counted(inputsOf(search), 'input')}${judges}.`;
+  });
 
 export const QUESTION_LABELS: Record<Question, string> = {
   closed: 'Every known path closed',
@@ -28,9 +60,17 @@ const MEANINGS: Record<Outcome, string> = {
   inconclusive: 'Evidence is missing, so this is neither a pass nor a failure.',
 };
 
-export function meaning({ outcome, gates, answers, reproducers }: Verdict): string {
-  if (outcome === 'clean' && reproducers)
+/** It quotes nothing of the project, so every format can show it as it is. */
+function cleanWithNoCase(verdict: Verdict): string {
+  const searched = searchedCalls(verdict);
+  if (searched.length === 0)
     return "Every check passed, but only the patch's own tests show that the flaw is gone.";
+  return `Every check passed, and a search of ${counted(searched.length, 'call')} with ${counted(sumBy(searched, inputsOf), 'input')} proved no bypass.`;
+}
+
+export function meaning(verdict: Verdict): string {
+  const { outcome, gates, answers, reproducers } = verdict;
+  if (outcome === 'clean' && reproducers) return cleanWithNoCase(verdict);
   if (outcome !== 'incomplete') return MEANINGS[outcome];
   if (answers.closed !== 'no') return "The patch does not do all that the maintainer's tests ask.";
   return gates.reproducer
@@ -53,5 +93,12 @@ function tellMutants({ mutants, survivors }: Strength): string {
 
 export const tellStrength = (strength: Strength): string =>
   `${tellCoverage(strength)} ${tellMutants(strength)}`;
+
+/** A gap's summary may end with a flag to copy. */
+export function splitOffFlag(summary: string): [text: string, flag?: string] {
+  const [, text = summary, flag] =
+    /^(.*? does show the flaw, add:) (--reproducer[ =].*)$/s.exec(summary) ?? [];
+  return [text, flag];
+}
 
 export const outcomeLabel = ({ outcome, grade }: Verdict): string => outcome + (grade ? ` (${grade})` : '');

@@ -45,7 +45,7 @@ export function shortfalls(
   }
   if (isUnasked('noNewFlaw') && !hasFound('new-flaw')) {
     const cause = hasNoCase
-      ? 'that takes a case file'
+      ? 'no call from the tests was searched for them'
       : 'the case has no `new-flaw` check, and no search for them';
     const summary = `Nothing looked for new flaws: ${cause}.`;
     if (required.includes('new-flaw')) gaps.push(noEvidence(summary, ['noNewFlaw']));

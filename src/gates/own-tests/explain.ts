@@ -114,7 +114,7 @@ export function explain(weighed: Weighed[], picked: string | undefined): Evidenc
   }
   if (reproducers.length > 0) {
     const untested = [
-      `The patch's author supplied the only evidence that the flaw is gone: ${namesOf(reproducers)}. No other attack was tried. \`patchassay init\` starts a case that searches for some.`,
+      `The patch's author chose the attacks: ${namesOf(reproducers)}. No call that the tests do not make was tried. \`patchassay init\` starts a case for others.`,
     ];
     const flaky = withWorth(weighed, 'flaky').map(({ test }) => ({
       kind: 'flaky-test',

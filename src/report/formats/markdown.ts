@@ -1,10 +1,18 @@
-import type { Finding } from '../../verdict/verdict.ts';
+import type { Finding, Gap } from '../../verdict/verdict.ts';
 import { startOf } from '../html/parts.ts';
 import { inert, inertLines } from '../inert.ts';
 import type { EvidenceMark } from '../review/marks.ts';
 import { hostPath, type Reviewed } from '../review/reviewed.ts';
 import { findingRows } from '../review/sides.ts';
-import { answerRows, meaning, outcomeLabel, tellStrength } from '../words.ts';
+import {
+  answerRows,
+  meaning,
+  outcomeLabel,
+  searchLines,
+  splitOffFlag,
+  tellStrength,
+  whyNotSearched,
+} from '../words.ts';
 
 // GitHub refuses a comment of over 65,536 characters.
 const MOST_CHARACTERS = 60_000;
@@ -46,6 +54,11 @@ function findingText(finding: Finding & EvidenceMark, reviewed: Reviewed): strin
   return `**${number}. ${prose(kind)}**${where}: ${prose(summary)}\n\n${fenced(rows)}`;
 }
 
+function gapText(gap: Gap): string {
+  const [text, flag] = splitOffFlag(gap.summary);
+  return `${code(gap.code)}: ${prose(text)}${flag ? ` ${code(flag)}` : ''}`;
+}
+
 function section(title: string, items: string[], between: string): string[] {
   const rest = items.length - MOST_ITEMS;
   const more = rest > 0 ? [`And ${rest} more, in the walkthrough.`] : [];
@@ -63,14 +76,17 @@ function blocksOf(reviewed: Reviewed): string[] {
   const findings = marks.flatMap((mark) => (mark.sort === 'finding' ? findingText(mark, reviewed) : []));
   const rows = answerRows(answers).map(([label, answer]) => `| ${label} | ${SIGNS[answer]} ${answer} |`);
   const survivors = strength?.survivors.map(({ summary }) => prose(summary)) ?? [];
+  const unsearched = whyNotSearched(verdict);
   const waiting = decisions.length === 0 && record.reviewers?.length;
   return [
     `### patchassay: ${outcomeLabel(verdict)}`,
     `${code(verdict.patch.name)} on ${code(verdict.case)}. ${meaning(verdict)}`,
+    ...(unsearched ? [`${prose(unsearched)}`] : []),
     ['| Question | Answer |', '| --- | --- |', ...rows].join('\n'),
     ...section('Findings', findings, '\n\n'),
-    ...bullets('Evidence that is missing', gaps, (gap) => `${code(gap.code)}: ${prose(gap.summary)}`),
+    ...bullets('Evidence that is missing', gaps, gapText),
     ...bullets('Leads', leads, ({ summary }) => prose(summary)),
+    ...bullets('Searched for a bypass', searchLines(verdict), prose),
     ...bullets('Strength', strength ? [tellStrength(strength), ...survivors] : [], (text) => text),
     ...bullets('Never tested', untested, prose),
     ...bullets(

@@ -4,7 +4,15 @@ import { type Content, type Html, html } from '../html/html.ts';
 import { facts, list } from '../html/parts.ts';
 import type { Reviewed } from '../review/reviewed.ts';
 import { outcomeStyle } from '../terminal.ts';
-import { answerRows, BLAME, meaning, outcomeLabel, tellStrength } from '../words.ts';
+import {
+  answerRows,
+  BLAME,
+  meaning,
+  outcomeLabel,
+  searchLines,
+  tellStrength,
+  whyNotSearched,
+} from '../words.ts';
 import { headingOf, quoted, sentence } from './cards.ts';
 
 const TONES: Record<string, string> = { green: 'good', red: 'bad', yellow: 'unsure' };
@@ -37,11 +45,14 @@ function runFacts({ verdict, record: { source, author, reviewers } }: Reviewed):
 export function summaryView(reviewed: Reviewed): Html {
   const { verdict, decisions, marks } = reviewed;
   const { run, patch, answers, checks, strength, untested } = verdict;
+  const unsearched = whyNotSearched(verdict);
   const passed = checks.filter((check) => check.passed).length;
   return html`<header class="stop" tabindex="-1">
     <h1>${outcomeTag(reviewed)} ${patch.name} <span class="soft">on ${verdict.case}</span></h1>
     <p>${meaning(verdict)}</p>
+    ${unsearched && html`<p>${sentence(unsearched)}</p>`}
     <dl class="three">${answerRows(answers).map(([label, answer]) => html`<div class="${ANSWER_TONES[answer]}"><dt>${label}</dt><dd>${answer}</dd></div>`)}</dl>
+    ${part('Searched for a bypass', searchLines(verdict), sentence)}
     ${part('Never tested', untested.length > 0 ? untested : ["Whatever the case's checks and searches do not try."], sentence)}
     ${part('Evidence that is missing', verdict.gaps, gapView)}
     ${part('To look at', marks, (mark) => {
