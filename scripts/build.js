@@ -20,6 +20,14 @@ await build({
   bundle: true,
   target: 'es2022',
 });
+// Only CommonJS can be preloaded into every version of Node, and into its threads.
+await build({
+  entryPoints: ['src/languages/javascript/recorder/hook/main.ts'],
+  outfile: 'dist/languages/javascript/recorder/hook.cjs',
+  bundle: true,
+  platform: 'node',
+  target: 'node18',
+});
 // What the compiler leaves out, such as a worker in another language.
 cpSync('src', 'dist', {
   recursive: true,

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { readLcov } from '../common/lcov.ts';
 import type { Meter } from '../common/meter.ts';
+import { preloading } from './preload.ts';
 
 // It runs compiled, even when the verifier runs from its sources.
 const HOOK = new URL('../../../dist/languages/javascript/v8-hook.cjs', import.meta.url);
@@ -14,7 +15,6 @@ export const v8: Meter = {
   sources: /\.[cm]?[jt]sx?$/,
   isCompiledIn: false,
   instrument({ folder, tree, reports, lastCall, files }) {
-    const preload = `--require=${folder}/v8-hook.cjs`;
     return {
       files: {
         'v8-hook.cjs': readFileSync(HOOK, 'utf8'),
@@ -25,8 +25,7 @@ export const v8: Meter = {
           files: files.map((path) => `${tree}/${path}`),
         }),
       },
-      env: ({ NODE_OPTIONS = '' }) => ({ NODE_OPTIONS: `${preload} ${NODE_OPTIONS}`.trim() }),
-      rewrite: (command) => command.replace(/(?<![\w$])NODE_OPTIONS=/g, `$&'${preload} '`),
+      ...preloading(`${folder}/v8-hook.cjs`),
     };
   },
   extension: '.v8.lcov',

@@ -52,6 +52,7 @@ export const javascript: Language = {
     markEnd,
   },
   runtime,
+  recorder: () => import('./recorder/recorder.ts'),
   testing,
   wording,
   toolchains: [
