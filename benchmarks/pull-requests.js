@@ -61,7 +61,7 @@ async function score(row, folder) {
 const detail = (text) => console.log(`    ${inert(text)}`);
 
 function print({ name, complete, verdict, seconds, bypass }) {
-  const { run, outcome, findings, gaps, leads, searches, untested } = verdict;
+  const { run, outcome, findings, gaps, leads, searches, notSearched, untested } = verdict;
   const notes = [
     `${seconds.toFixed(0)} s`,
     `${findings.length} findings`,
@@ -69,12 +69,13 @@ function print({ name, complete, verdict, seconds, bypass }) {
     `run ${run}`,
   ];
   console.log(`${name.padEnd(36)}${outcome.padEnd(21)}${notes.filter(Boolean).join(', ')}`);
-  for (const { probe, inputs } of searches) detail(`searched: ${probe}, ${inputs} inputs`);
-  if (searches.length === 0) detail('searched: nothing');
+  for (const { probe, call, detectors = [], inputs } of searches)
+    detail(`searched: ${[call ?? probe, ...detectors, `${inputs} inputs`].join(', ')}`);
+  if (notSearched) detail(`not searched: ${notSearched}`);
   const told = [...(bypass && !values.verbose ? [bypass] : findings), ...gaps];
   for (const { kind, code, summary, input } of [...told, ...(values.verbose ? leads.slice(0, 5) : [])])
     detail(`${kind ?? code}: ${summary}${input === undefined ? '' : ` Input: ${JSON.stringify(input)}`}`);
-  if (values.verbose || searches.length === 0) for (const line of untested) detail(`untested: ${line}`);
+  if (values.verbose) for (const line of untested) detail(`untested: ${line}`);
 }
 
 function printTotals(set, rows) {
@@ -82,7 +83,9 @@ function printTotals(set, rows) {
   console.log(`\n${set}`);
   if (rows[0].complete) console.log(`  Caught: ${share(({ bypass }) => bypass)}`);
   console.log(`  With a finding: ${share(({ verdict }) => verdict?.findings.length > 0)}`);
-  console.log(`  Searched: ${share(({ verdict }) => verdict?.searches.length > 0)}`);
+  console.log(
+    `  Searched for a bypass: ${share(({ verdict }) => verdict?.searches.some(({ call }) => call))}`,
+  );
   console.log(`  Inconclusive: ${share(({ verdict }) => verdict?.outcome === 'inconclusive')}`);
   console.log(`  With no verdict: ${share(({ verdict }) => !verdict)}`);
 }
