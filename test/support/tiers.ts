@@ -56,4 +56,5 @@ export const LONG_FILES = [
   'review/page',
   'languages/sanitizer-presence',
   'languages/reports/ctest',
+  'benchmarks/pull-requests',
 ].map((name) => `test/${name}.test.ts`);
