@@ -36,6 +36,7 @@ export const LONG_FILES = [
   'authoring/from-fix',
   'gates/rust',
   'repository/cli',
+  'repository/derived-runs',
   'bench/fix',
   'workspace/cache',
   'workspace/damaged-cache',
