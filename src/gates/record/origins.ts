@@ -2,13 +2,13 @@ import { sortBy, uniqBy } from 'es-toolkit/array';
 import { linesOfText } from '../../evidence/changed-files.ts';
 import {
   type CallRecording,
+  EXPLOIT_NAME,
   TEST_ORIGINS,
   type TestOrigin,
   type TestRecording,
 } from '../../languages/common/recording.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import { sha256 } from '../../workspace/cache.ts';
-import { EXPLOIT_NAME } from './exploit.ts';
 
 /** What one run of some tests recorded. */
 export interface RecordedRun {
@@ -73,7 +73,12 @@ export function withOrigins({ exploit, own, old }: RecordedRuns, clues: OriginCl
     return isOwn && isNew(recording) ? 'added-lines' : 'old-test';
   };
   const ofTests = [own, old].flatMap((run) =>
-    run.recordings.map((recording) => ({ ...recording, origin: originOf(recording, run === own) })),
+    run.recordings.map((recording) => ({
+      ...recording,
+      // A patch's test must not pass for the user's word.
+      test: recording.test === EXPLOIT_NAME ? undefined : recording.test,
+      origin: originOf(recording, run === own),
+    })),
   );
   const ofExploit = exploit.recordings.map(
     (recording): TestRecording => ({ ...recording, test: EXPLOIT_NAME, origin: 'failed-on-base' }),

@@ -66,6 +66,9 @@ export const TEST_ORIGINS = ['failed-on-base', 'added-lines', 'old-test'] as con
 
 export type TestOrigin = (typeof TEST_ORIGINS)[number];
 
+/** The `test` of a recording that comes from the user's script. */
+export const EXPLOIT_NAME = '--exploit';
+
 /** A recording, once the verifier has read it. */
 export interface TestRecording extends CallRecording {
   origin: TestOrigin;

@@ -1,7 +1,7 @@
 // From what the tests did to the probes that are searched.
 import { minBy, sortBy, uniqBy } from 'es-toolkit/array';
 import type { TriedCall } from '../../evidence/tried-call.ts';
-import type { TestRecording } from '../../languages/common/recording.ts';
+import { EXPLOIT_NAME, type TestRecording } from '../../languages/common/recording.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Lead } from '../../verdict/verdict.ts';
 import { parseEmbedded, show } from '../inputs/json/json.ts';
@@ -23,9 +23,11 @@ const MOST_TELLING_FIRST = ['attack', 'unknown', 'wording', 'same'];
 
 type Studied = Study & { group: CallGroup; log: string; failure?: string };
 
-/** The user's attacks as a span takes them: as text, or as the JSON that they spell. */
-const namedFor = ({ kind }: CallGroup, { attacks }: DeriveJob): Json[] =>
-  kind === 'argument' ? attacks.map(parseEmbedded).filter((input) => input !== undefined) : attacks;
+/** The user's attacks as a span takes them: as text, or as the JSON that they spell, and what their script passed there. */
+const namedFor = ({ kind, values }: CallGroup, { attacks }: DeriveJob): Json[] => [
+  ...(kind === 'argument' ? attacks.map(parseEmbedded).filter((input) => input !== undefined) : attacks),
+  ...inputsOf(values.filter(({ call }) => call.test === EXPLOIT_NAME)),
+];
 
 const hasAttack = ({ values }: CallGroup): boolean => inputsOf(values).some(looksLikeAttack);
 

@@ -5,7 +5,7 @@ import { combine, listSome } from '../../evidence/evidence.ts';
 import type { Assessment } from '../../evidence/gate.ts';
 import { OWN_TESTS } from '../../gates/own-tests/own-tests-gate.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
-import { EXPLOIT_NAME } from '../../gates/record/exploit.ts';
+import { EXPLOIT_NAME } from '../../languages/common/recording.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { stringsOf } from '../../search/detectors/values.ts';
 import { show } from '../../search/inputs/json/json.ts';
@@ -25,7 +25,7 @@ const holds = (input: Json, attack: string): boolean =>
 /** An attack of the user's, and the inputs by which a probe makes it. */
 interface GivenAttack {
   name: string;
-  inputsIn(probe: ProbeSpec, assessment: Assessment): Json[];
+  inputsIn(probe: ProbeSpec): Json[];
 }
 
 function givenIn({ attacks = [], exploit }: Partial<Claim>): GivenAttack[] {
@@ -37,7 +37,7 @@ function givenIn({ attacks = [], exploit }: Partial<Claim>): GivenAttack[] {
   );
   const script: GivenAttack = {
     name: 'the exploit',
-    inputsIn: (probe, { search }) => (search?.test === EXPLOIT_NAME ? probe.attacks : []),
+    inputsIn: (probe) => (probe.derived?.test === EXPLOIT_NAME ? probe.attacks : []),
   };
   return exploit ? [script, ...values] : values;
 }
@@ -60,7 +60,7 @@ export function weighAttacks(
   if (given.length === 0) return [checks, search];
   const judgedBy = ({ check, assessment }: Assessed, attack: GivenAttack): Json[] => {
     const probe = search.probes.find(({ name }) => name === check.name);
-    return probe && assessment.examined.includes('closed') ? attack.inputsIn(probe, assessment) : [];
+    return probe && assessment.examined.includes('closed') ? attack.inputsIn(probe) : [];
   };
   const silent = given.filter((attack) => checks.every((each) => judgedBy(each, attack).length === 0));
   if (silent.length === given.length) {

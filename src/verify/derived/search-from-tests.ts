@@ -23,7 +23,7 @@ export interface DerivedSearch {
   assessed: Assessed[];
   /** Of the recording and the experiments. It has no finding and no gap. */
   evidence: Evidence;
-  /** If there are no probes: why not, as a clause. */
+  /** If no bypass was searched for: why not, as a clause. */
   notSearched?: string;
 }
 
@@ -104,8 +104,9 @@ async function search(
   const { probes, assessed, failed } = await searchAll(baseline, patch, derivation.probes, leftMs, context);
   const { gaps, log } = combine(...failed);
   const reasons = [...gaps.map(({ summary }) => summary), ...derivation.notSearched].map(asClause);
-  const notSearched =
-    probes.length === 0 ? (reasons.shift() ?? 'no call could be made into a probe') : undefined;
+  // A probe with no attack only compares behavior.
+  const isSearched = assessed.some(({ assessment }) => assessment.search?.call !== undefined);
+  const notSearched = isSearched ? undefined : (reasons.shift() ?? 'no call could be made into a probe');
   const untested = reasons.map((reason) => `Not every call was searched: ${reason}.`);
   const evidence = combine(recorded, { leads: derivation.leads, log: derivation.log }, { untested, log });
   return { probes, assessed, evidence, notSearched };
