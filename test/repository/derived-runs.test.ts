@@ -1,5 +1,5 @@
 // What becomes of the probes that are derived from tests: they are stored, replayed and written out.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import type { Verdict } from '../../src/index.ts';
@@ -53,7 +53,12 @@ test('refuses the prototype', () => {
 let repository: string;
 const env = { PATCHASSAY_STORE: '', PATCHASSAY_REPEATS: '5' };
 const cli = (...args: string[]) => patchassay(args, { cwd: repository, env });
-const diffOf = (changes: Files) => patchFor(join(repository, '..'), changes, 'other');
+function fileOf(diff: string | Uint8Array) {
+  const file = join(newFolder(), 'other.diff');
+  writeFileSync(file, diff);
+  return file;
+}
+const diffOf = (changes: Files) => fileOf(patchFor(join(repository, '..'), changes).diff);
 
 async function verdictOf(...args: string[]): Promise<Verdict> {
   const { stdout, stderr } = await cli('verify', '--json', '--base', 'main', ...args);
@@ -89,7 +94,7 @@ describe('a run that found a bypass with no case', () => {
   it.each<[string, () => string, number]>([
     ['a revision that closes it', () => 'complete', 0],
     ['a diff that does not', () => diffOf(PARTIAL), 1],
-    ['a patch that does not apply', () => join(write(newFolder(), { 'a.diff': 'no diff' }), 'a.diff'), 3],
+    ['a patch that does not apply', () => fileOf('no diff'), 3],
     [
       'a patch that takes the function away',
       () => diffOf({ 'index.js': swap('exports.set', 'exports.put') }),

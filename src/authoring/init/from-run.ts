@@ -35,10 +35,14 @@ const COMMENTS = {
     'Each makes a call that a test made, with one value swapped for its input. Add attacks and valid inputs.',
 };
 
+const NO_DETECTOR = 'its attacks set off no detector on the base';
+const STRICTER =
+  'A case counts more than the run did: a hit from an input of any type, and any change to a benign result. Have each probe throw on what no caller can pass.';
+
 const asFile = (inputs: unknown[]): DraftFile => ({ content: `${JSON.stringify(inputs, null, 2)}\n` });
 
 /** The bypasses that the run found become attacks, so that the case tries them on every patch. */
-function draftProbe(probe: DerivedProbe, { findings, searches }: Verdict): ProbeDraft {
+function draftProbe(probe: DerivedProbe, { findings }: Verdict): ProbeDraft {
   const { name, entry, source, detector, options, benign } = probe;
   const found = findings.filter(({ check, kind }) => check === name && kind === 'open-path');
   const attacks = uniqBy([...probe.attacks, ...found.map(({ input }) => input)], (input) =>
@@ -47,7 +51,7 @@ function draftProbe(probe: DerivedProbe, { findings, searches }: Verdict): Probe
   const lists = Object.entries({ attacks, benign })
     .filter(([, inputs]) => inputs.length > 0)
     .map(([key, inputs]) => ({ key, path: `checks/${basename(entry, extname(entry))}-${key}.json`, inputs }));
-  const { call = name, test } = searches.find((search) => search.probe === name) ?? {};
+  const { call = name, test } = probe.derived ?? {};
   return {
     fields: {
       call: entry,
@@ -71,7 +75,7 @@ function refuseEmpty({ verdict, record }: StoredRun, derived: DerivedProbe[]): n
   const why = !record.options.claim
     ? 'it had a case already'
     : derived.length > 0
-      ? 'no detector was seen to judge its attacks'
+      ? NO_DETECTOR
       : (verdict.notSearched ?? 'nothing was searched');
   throw new InputError(
     `Run ${verdict.run} has no probe to write as a case: ${why}. Without --from-run, init writes stubs to fill in.`,
@@ -112,8 +116,7 @@ export async function initFromRun(options: InitOptions & { fromRun: string }): P
     },
     files,
   });
-  const notes = derived
-    .filter((probe) => !fitsCase(probe))
-    .map((probe) => `\`${probe.name}\` was left out, since no detector was seen to judge its attacks.`);
+  const leftOut = derived.filter((probe) => !fitsCase(probe));
+  const notes = [...leftOut.map(({ name }) => `\`${name}\` was left out, since ${NO_DETECTOR}.`), STRICTER];
   return { folder, base: rev, probes: drafts.map(({ fields, about }) => [fields.call, about]), notes };
 }
