@@ -6,6 +6,7 @@ import type { Verdict } from '../../src/index.ts';
 import { sha256 } from '../../src/workspace/cache.ts';
 import { type Files, gist, newFolder, patchFor, swap, write } from '../support/cases.ts';
 import { patchassay, run } from '../support/cli.ts';
+import { serve } from '../support/mcp.ts';
 import { commit, git, makeRepository } from './repository.ts';
 
 const PROJECT = {
@@ -81,8 +82,19 @@ describe('a run that found a bypass with no case', () => {
   let verdict: Verdict;
   const replay = (...args: string[]) => cli('replay', verdict.run, '--finding', '1', ...args);
   beforeAll(async () => {
-    verdict = await verdictOf('--head', 'partial', '--inputs', '500');
+    verdict = await verdictOf('--head', 'partial', '--inputs', '500', '--strength', '--require', 'new-flaw');
     expect(verdict.findings[0], JSON.stringify(verdict)).toMatchObject({ kind: 'open-path' });
+  });
+
+  it('has its strength, a walkthrough and an attestation, as any other', async () => {
+    expect(verdict).toMatchObject({ gaps: [], strength: { changedLines: 1, coveredLines: 1 } });
+    const [page, key, signed] = ['page.html', 'key', 'signed.json'].map((name) => join(newFolder(), name));
+    await cli('review', verdict.run, '--out', page);
+    expect(readFileSync(page, 'utf8')).toContain('constructor');
+    await cli('attest', 'keygen', key);
+    await cli('attest', verdict.run, '--key', key, '--out', signed);
+    const { payload } = JSON.parse(readFileSync(signed, 'utf8'));
+    expect(Buffer.from(payload, 'base64').toString()).toContain('probes.json');
   });
 
   it('replays with no new recording', async () => {
@@ -159,6 +171,14 @@ describe('a fix with no test', () => {
     expect(await search('untested', ...exploit)).toMatchObject({ outcome: 'incomplete', gaps: [] });
     expect(await search('complete', ...exploit)).toMatchObject({ outcome: 'clean' });
   });
+});
+
+it('does not let a client of the server skip the search', async () => {
+  const call = await serve(repository);
+  const { run: id, outcome } = await call({ head: 'partial', budget: '0s' });
+  expect(outcome).toBe('incomplete');
+  expect(await call({ run: id, finding: 1 }, 'replay')).toMatchObject({ showsAgain: true });
+  expect(await call({ head: 'complete', attacks: [''] })).toContain('needs a value');
 });
 
 describe('the tests are still judged', () => {

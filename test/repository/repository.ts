@@ -33,8 +33,15 @@ export function makeRepository(files: Files, from?: string) {
   return commit(folder, {});
 }
 
+/** With no case, calls are recorded and searched only for a test that gives `inputs`, since that takes seconds. */
 export const verifyIn = (repository: string, options: VerifyOptions = {}) =>
-  verify({ repository, base: 'main', store: join(newFolder(), 'store'), ...options });
+  verify({
+    repository,
+    base: 'main',
+    store: join(newFolder(), 'store'),
+    budgetMs: options.inputs === undefined && !options.case ? 0 : undefined,
+    ...options,
+  });
 
 /** The patch; its outcome, findings, gaps and reproducers; and words that a finding or a gap must hold. */
 export type Row = [patch: Files, expected: string, says?: string];

@@ -1,34 +1,18 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { leadKey } from '../../src/store/change.ts';
 import { openRun } from '../../src/store/runs.ts';
 import { commit, git, makeRepository } from '../repository/repository.ts';
 import { newFolder, patchFor, swap, write } from '../support/cases.ts';
-import { MAIN } from '../support/cli.ts';
 import { longTest } from '../support/long.ts';
+import { serve } from '../support/mcp.ts';
 import { setterCase, setterFixes } from '../support/setter.ts';
 import { guardedRepository } from './pull-request.ts';
 
 const doorSays = (word: string) => ({ patch: `--- a/door\n+++ b/door\n@@ -1 +1 @@\n-open\n+${word}\n` });
 const WEAKENED = { 'security/hidden/push.sh': 'grep -q ajar door || echo SECRET-SIGN\n' };
-
-/** Starts a server whose store is in the checkout, as it is by default. */
-async function serve(cwd: string, ...args: string[]) {
-  const client = new Client({ name: 'test', version: '1' });
-  const env = { ...process.env, PATCHASSAY_STORE: '' };
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [MAIN, 'mcp', ...args], cwd, env }),
-  );
-  onTestFinished(() => client.close());
-  return async (input: object, name = 'verify') => {
-    const result = await client.callTool({ name, arguments: input }, { timeout: 250_000 });
-    return result.isError ? result.content[0].text : result.structuredContent;
-  };
-}
 
 it('keeps the base, the case and the policy that it started with', async () => {
   const cwd = guardedRepository('require: { checks: probe }\n');

@@ -132,6 +132,8 @@ export async function initFromFix(options: FixOptions): Promise<Benchmark> {
     head: commit,
     workdir,
     reproducer: options.reproducer,
+    // Only the fix's tests go into the case.
+    budgetMs: 0,
   });
   const reproducers = requireReproducers(verdict as Verdict);
   const suite = { theCase, test: theCase.checks[0] as TestCheck, isDetected: test === undefined };
