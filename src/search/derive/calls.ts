@@ -1,4 +1,5 @@
 // From a recording to the calls in it that reach the change, each with just the steps that it needs.
+import { uniq } from 'es-toolkit/array';
 import type { RecordedStep, RecordedValue, TestRecording } from '../../languages/common/recording.ts';
 
 /** One use of changed code by a test. Its steps stand alone, and the last one gives its result. */
@@ -56,15 +57,26 @@ function answeringStep(steps: RecordedStep[], focus: number, canRepeat: boolean[
   return focus;
 }
 
+/** For each step, the steps that gave its objects, and theirs in turn. */
+function originsOf(steps: RecordedStep[]): number[][] {
+  const origins: number[][] = [];
+  for (const step of steps)
+    origins.push(uniq(usedBy(step).flatMap((used) => [used, ...(origins[used] ?? [])])));
+  return origins;
+}
+
 /** The steps up to `last` that made or may have changed what it uses, less those that a later one repeats. */
 function neededSteps(steps: RecordedStep[], focus: number, last: number, canRepeat: boolean[]): number[] {
   const [needed, kept] = [new Set([focus, last]), [] as number[]];
+  const origins = originsOf(steps);
   for (let index = last; index >= 0; index--) {
     const step = steps[index] as RecordedStep;
     const isRepeated =
       (step.action === 'set' || step.reached.length > 0) &&
       kept.some((later) => isSameUse(steps[later] as RecordedStep, step));
-    const mayChange = step.action !== 'get' && !step.threw && usedBy(step).some((used) => needed.has(used));
+    // An object may be set up through a part of it, or a file through an archive that writes to it.
+    const objects = step.reached.length > 0 ? usedBy(step) : (origins[index] as number[]);
+    const mayChange = step.action !== 'get' && !step.threw && objects.some((used) => needed.has(used));
     if (!needed.has(index) && !(mayChange && canRepeat[index] && !isRepeated)) continue;
     kept.unshift(index);
     for (const used of usedBy(step)) needed.add(used);

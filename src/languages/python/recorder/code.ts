@@ -6,6 +6,8 @@ import { literal } from '../../common/regression.ts';
 export interface NamesInScope {
   result(step: number): string;
   imported(module: string, name?: string): string;
+  /** For a function that the recorder wrote to define a test's own function or class. */
+  definer(source: string): string;
 }
 
 export const INPUT = 'value';
@@ -20,6 +22,10 @@ export const isName = (text: string): boolean => /^[A-Za-z_]\w*$/.test(text) && 
 
 export const isImport = (value: RecordedValue, module: string, name: string): boolean =>
   value.kind === 'import' && value.module === module && value.names.join('.') === name;
+
+export const DEFINER = 'def define(';
+
+const isDefiner = ({ source }: { source: string }): boolean => source.startsWith(DEFINER);
 
 const attribute = (owner: string, name: string): string =>
   isName(name) ? `${owner}.${name}` : `getattr(${owner}, ${literal(name)})`;
@@ -68,7 +74,7 @@ function valueCode(value: RecordedValue, scope: NamesInScope): string {
     case 'import':
       return value.names.slice(1).reduce(attribute, scope.imported(value.module, value.names[0]));
     case 'expression':
-      return value.source;
+      return isDefiner(value) ? scope.definer(value.source) : value.source;
     case 'unstorable':
       return `<${value.type}>`;
     case 'input':
@@ -79,7 +85,7 @@ function valueCode(value: RecordedValue, scope: NamesInScope): string {
 /** In parentheses, where an operator or a dot would otherwise bind to a part of it. */
 function operand(value: RecordedValue, scope: NamesInScope): string {
   const isCompound =
-    value.kind === 'expression' ||
+    (value.kind === 'expression' && !isDefiner(value)) ||
     (value.kind === 'input' && Boolean(value.before || value.after)) ||
     (value.kind === 'scalar' && typeof value.value === 'number');
   return isCompound ? `(${valueCode(value, scope)})` : valueCode(value, scope);

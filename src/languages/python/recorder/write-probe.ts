@@ -1,6 +1,7 @@
+import { memoize } from 'es-toolkit/function';
 import type { CallStep, ProbeScript, RecordedValue } from '../../common/recording.ts';
 import { literal } from '../../common/regression.ts';
-import { INPUT, isImport, isName, isStatement, type NamesInScope, stepCode } from './code.ts';
+import { DEFINER, INPUT, isImport, isName, isStatement, type NamesInScope, stepCode } from './code.ts';
 
 const INDENT = '    ';
 const LONGEST_DESCRIPTION = 160;
@@ -69,8 +70,14 @@ function resultsIn(value: RecordedValue): number[] {
 export function writeProbe({ steps, returns }: ProbeScript): { extension: string; source: string } {
   const newName = namer();
   const { lines: imports, imported } = importer(newName);
+  const definitions: string[] = [];
+  const definer = memoize((source: string): string => {
+    const name = newName('define');
+    definitions.push(`def ${name}(${source.slice(DEFINER.length)}`);
+    return name;
+  });
   // Imports get their names first, so that no variable hides one.
-  for (const step of steps) if (!makesFolder(step)) stepCode(step, { imported, result: () => '' });
+  for (const step of steps) if (!makesFolder(step)) stepCode(step, { imported, definer, result: () => '' });
   const values = steps.flatMap(({ target, args, keywords = {} }) => [
     target,
     ...args,
@@ -80,7 +87,7 @@ export function writeProbe({ steps, returns }: ProbeScript): { extension: string
   const variables = steps.map((step, index) =>
     used.has(index) && !isStatement(step) ? newName(wishFor(step)) : undefined,
   );
-  const scope: NamesInScope = { imported, result: (step) => variables[step] ?? 'None' };
+  const scope: NamesInScope = { imported, definer, result: (step) => variables[step] ?? 'None' };
 
   const body: string[] = [];
   let indent = INDENT;
@@ -97,13 +104,17 @@ export function writeProbe({ steps, returns }: ProbeScript): { extension: string
   body.push(`${indent}return ${scope.result(shown)}`);
 
   const isAsync = steps.some(({ member, isAwaited }) => isAwaited || member === '__await__');
-  const head = imports.length > 0 ? [...imports.sort(), '', ''] : [];
-  const source = [...head, `${isAsync ? 'async ' : ''}def probe(${INPUT}):`, ...body, ''].join('\n');
+  const probe = [`${isAsync ? 'async ' : ''}def probe(${INPUT}):`, ...body].join('\n');
+  const source = `${[imports.sort().join('\n'), ...definitions, probe].filter(Boolean).join('\n\n\n')}\n`;
   return { extension: '.py', source };
 }
 
 export function describe(step: CallStep): string {
-  const code = stepCode(step, { result: () => '…', imported: (module, name) => name ?? module });
+  const code = stepCode(step, {
+    result: () => '…',
+    definer: () => 'define',
+    imported: (module, name) => name ?? module,
+  });
   const line = Array.from(code.replace(/\s*\n\s*/g, ' '));
   return line.length > LONGEST_DESCRIPTION
     ? `${line.slice(0, LONGEST_DESCRIPTION - 1).join('')}…`

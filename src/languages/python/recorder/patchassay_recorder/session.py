@@ -6,14 +6,14 @@ import atexit
 import os
 from _thread import get_ident
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from os import environ
 from types import FrameType
 
 from .job import place_of
 from .objects import release
 from .report import Report
-from .seen import texts_in
+from .seen import DEEPEST_TEXT, texts_in
 from .steps import Step
 
 # A loop in a test soon runs at full speed.
@@ -83,7 +83,11 @@ class Session:
     def reach(self, step: Step, function: tuple[str, str], args: tuple[object, ...]) -> None:
         if function in step.reached or len(step.reached) < MOST_FUNCTIONS:
             texts = step.reached.setdefault(function, {})
-            texts.update(dict.fromkeys(islice(texts_in(args), MOST_TEXTS - len(texts))))
+            # Whole arguments first, so that a table of settings does not crowd them out.
+            found = chain(texts_in(args, DEEPEST_TEXT - 1), texts_in(args))
+            for text in islice(found, 2 * MOST_TEXTS if len(texts) < MOST_TEXTS else 0):
+                if len(texts) < MOST_TEXTS:
+                    texts[text] = None
 
     def continue_in_child(self) -> None:
         """The parent writes what was waiting."""

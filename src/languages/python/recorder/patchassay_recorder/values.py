@@ -6,12 +6,13 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping
-from types import MethodType
+from types import BuiltinMethodType, MethodType
 from typing import Any
 
+from .definitions import definition_of
 from .job import LIMITS, TREE
 from .names import Value, import_of
-from .objects import known
+from .objects import known, remember
 from .steps import Made, Step
 
 # Of all of one step's values.
@@ -59,7 +60,8 @@ def number(value: float) -> Value:
 class Capture:
     """Reads the values of one step."""
 
-    def __init__(self) -> None:
+    def __init__(self, defining: tuple[int, ...] = ()) -> None:
+        self.defining = defining
         self.uses: list[Made] = []
         self.is_storable = True
         self.room = MOST_VALUES
@@ -152,14 +154,30 @@ class Capture:
             return self.rebuilt(kind, value.start, value.stop, value.step)
         if kind is bytearray:
             return self.rebuilt(kind, bytes(value))
-        if kind is MethodType and hasattr(value.__func__, "__name__"):
-            inner = Capture()
+        if kind is complex:
+            return self.rebuilt(kind, value.real, value.imag)
+        is_data_method = kind is BuiltinMethodType and type(value.__self__) in (str, bytes, dict, *SEQUENCES)
+        if is_data_method or (kind is MethodType and hasattr(value.__func__, "__name__")):
+            inner = Capture(self.defining)
             return self.using(Made(inner.step("get", inner.value(value.__self__), value.__name__, (), {})))
-        return import_of(value) or self.unstorable(value)
+        return self.defined(value) or import_of(value) or self.unstorable(value)
+
+    def defined(self, value: object) -> Value | None:
+        # Two definitions may use each other.
+        found = id(value) not in self.defining and definition_of(value)
+        if not found:
+            return None
+        source, args = found
+        inner = Capture((*self.defining, id(value)))
+        step = inner.step("call", {"kind": "expression", "source": source}, None, args, {})
+        if not step.is_storable:
+            return None
+        remember(value, Made(step))
+        return self.using(known[id(value)])
 
     def rebuilt(self, maker: object, *args: object) -> Value:
         """By a step that the test did not take in that form."""
-        inner = Capture()
+        inner = Capture(self.defining)
         action = "construct" if isinstance(maker, type) else "call"
         step = inner.step(action, inner.value(maker), None, args, {})
         return self.using(Made(step, next(iter(step.uses), None)))
