@@ -72,7 +72,7 @@ default = Page()
 `;
 
 const USES = `
-import io, zipfile
+import io, re, zipfile
 import pytest
 import library
 from library import Page
@@ -133,6 +133,10 @@ def test_files(tmp_path):
     (tmp_path / "site" / "x").write_text("inside")
     assert library.read(str(tmp_path / "site"), "./x") == "inside"
 
+def test_rebuilt_values(tmpdir):
+    library.wrap([re.compile("pattern", re.I), 1j, slice(2)])
+    library.wrap(tmpdir.join("local"))
+
 def test_too_much(request):
     library.wrap([[0] * 201, request, 1.0, 2**60, (b"\\xff",)])
 `;
@@ -164,6 +168,8 @@ describe('a recorded run of pytest', () => {
     ['unpacked', 'x', '<x>.'],
     ['closure', 'x', '<x>'],
     ['lambda', 'x', '<x>'],
+    ['pattern', 'x', "<[re.compile('x', re.IGNORECASE), 1j, slice(None, 2, None)]>"],
+    ['/local', '/x', expect.stringMatching(/^<\/.+\/x>$/)],
     ['entry', 'x', '<x>'],
     ['./x', '../x', 'outside'],
   ])('gives a probe for "%s"', async (text, input, answer) => {

@@ -20,7 +20,12 @@ MOST_VALUES = 2000
 LARGEST_INTEGER = 2**53
 MOST_TEMPORARY_PATHS = 64
 SEQUENCES = (list, tuple, set, frozenset)
-PATH_CLASSES = ("PosixPath", "PurePosixPath", "LocalPath")
+# By their public names. The last is that of pytest's `tmpdir`.
+PATH_CLASSES = {
+    "PosixPath": "pathlib.Path",
+    "PurePosixPath": "pathlib.PurePath",
+    "LocalPath": "py.path.local",
+}
 TEMPORARY_FOLDER = os.path.join(os.environ.get("TMPDIR") or "/tmp", "")
 TEMPORARY_PATH = re.compile(
     re.escape(TEMPORARY_FOLDER) + r"(?:(pytest-of-[^/]+/pytest-\d+/(?:popen-gw\d+/)?[\w.-]+)|[\w.-]+)"
@@ -146,16 +151,15 @@ class Capture:
     def other(self, value: Any) -> Value:
         kind = type(value)
         if is_path(value):
-            is_usual = kind.__name__ == "PosixPath"
-            return self.rebuilt(kind.__mro__[1] if is_usual else kind, value.__fspath__())
+            return self.rebuilt(PATH_CLASSES[kind.__name__], value.__fspath__())
         if kind is re.Pattern:
-            return self.rebuilt(re.compile, value.pattern, int(value.flags))
+            return self.rebuilt("re.compile", value.pattern, int(value.flags))
         if kind is slice or kind is range:
-            return self.rebuilt(kind, value.start, value.stop, value.step)
+            return self.rebuilt(f"builtins.{kind.__name__}", value.start, value.stop, value.step)
         if kind is bytearray:
-            return self.rebuilt(kind, bytes(value))
+            return self.rebuilt(f"builtins.{kind.__name__}", bytes(value))
         if kind is complex:
-            return self.rebuilt(kind, value.real, value.imag)
+            return self.rebuilt(f"builtins.{kind.__name__}", value.real, value.imag)
         is_data_method = kind is BuiltinMethodType and type(value.__self__) in (str, bytes, dict, *SEQUENCES)
         if is_data_method or (kind is MethodType and hasattr(value.__func__, "__name__")):
             inner = Capture(self.defining)
@@ -175,9 +179,9 @@ class Capture:
         remember(value, Made(step))
         return self.using(known[id(value)])
 
-    def rebuilt(self, maker: object, *args: object) -> Value:
+    def rebuilt(self, maker: str, *args: object) -> Value:
         """By a step that the test did not take in that form."""
         inner = Capture(self.defining)
-        action = "construct" if isinstance(maker, type) else "call"
-        step = inner.step(action, inner.value(maker), None, args, {})
+        module, *names = maker.split(".")
+        step = inner.step("call", {"kind": "import", "module": module, "names": names}, None, args, {})
         return self.using(Made(step, next(iter(step.uses), None)))
