@@ -6,6 +6,7 @@ import { withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';
 import { concludeRun } from './conclusion.ts';
 import { weighAttacks } from './derived/given-attacks.ts';
+import { reconsiderOwnTests } from './derived/reconsider.ts';
 import { type DerivedSearch, searchFromTests } from './derived/search-from-tests.ts';
 import { type Assessed, type Examination, examinationOf, ignoreGap, notExamined } from './examination.ts';
 import { withChangedFiles } from './record-change.ts';
@@ -48,7 +49,8 @@ function examine(baseline: Baseline, diff: Uint8Array, context: stages.StageCont
       const checked = await stages.assess(checks, patch, context);
       const searched = await stages.assess(searches, patch, context);
       const derived = await searchFromTests(baseline, patch, checked, context);
-      const all = [...checked, ...searched, ...(derived?.assessed ?? [])];
+      const weighed = await reconsiderOwnTests(checked, derived?.tried ?? [], patch, context);
+      const all = [...weighed, ...searched, ...(derived?.assessed ?? [])];
       return derived ? weighAttacks(baseline.claim ?? {}, all, derived) : [all];
     };
     const review = () => stages.review(patch, context);

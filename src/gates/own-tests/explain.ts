@@ -6,6 +6,9 @@ import { detailOf, type Result } from '../tests/results.ts';
 import { WHOLE_RUN } from './run-tests.ts';
 import { type Weighed, withWorth } from './weigh.ts';
 
+/** The gaps by which the patch's own tests say only that none of them is a reproducer. */
+export const NO_REPRODUCER = ['no-evidence', 'not-reproduced'];
+
 export const ADD_ONE =
   'Add a test that gives the attack to code that the base already has, and asserts that it fails.';
 
@@ -114,7 +117,7 @@ export function explain(weighed: Weighed[], picked: string | undefined): Evidenc
   }
   if (reproducers.length > 0) {
     const untested = [
-      `The patch's author chose the attacks: ${namesOf(reproducers)}. No call that the tests do not make was tried. \`patchassay init\` starts a case for others.`,
+      `The patch's author chose the attacks: ${namesOf(reproducers)}. Calls that no test makes were not tried: \`patchassay init\` starts a case for those.`,
     ];
     const flaky = withWorth(weighed, 'flaky').map(({ test }) => ({
       kind: 'flaky-test',

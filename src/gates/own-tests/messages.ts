@@ -7,6 +7,7 @@ const LONGEST_MESSAGE = 2000;
 const MOST_MESSAGES = 2000;
 const MOST_REWORDED = 200;
 const CONTEXT = 200;
+const SHORTEST_PHRASE = 5;
 
 const LITERAL =
   /(?:\b[a-z]{1,2})?(?:"""[\s\S]*?"""|"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[\s\S])*`)/g;
@@ -87,6 +88,19 @@ function messagesIn(path: string, source: string, { errorStart, textStart }: Wor
       return true;
     });
 }
+
+/** The fixed parts of a file's messages, where they are long enough to be told from chance. */
+export const phrasesIn = (path: string, source: string, wording: Wording): string[] =>
+  messagesIn(path, source, wording)
+    .flatMap(({ text }) => text.match(LITERAL) ?? [])
+    .flatMap((literal) =>
+      literal
+        .replace(/^[a-z]*/, '')
+        .replace(PLACEHOLDER, '\n')
+        .split(/['"`\n]|\\./),
+    )
+    .map((phrase) => phrase.trim())
+    .filter(({ length }) => length >= SHORTEST_PHRASE);
 
 /** Those whose text is less common among the others. */
 function surplus(spans: MessageSpan[], others: MessageSpan[]): MessageSpan[] {

@@ -9,10 +9,13 @@ import {
   tellingLines,
 } from '../../evidence/evidence.ts';
 import type { Assessment, Gate, ListedCheck, PatchedTree, Tree } from '../../evidence/gate.ts';
+import type { TriedCall } from '../../evidence/tried-call.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { ownTestsRechecks } from '../rechecks.ts';
 import { couldHaveMissed } from '../repeats.ts';
-import { ADD_ONE, explain, noReproducer } from './explain.ts';
+import { statusIn } from '../tests/results.ts';
+import { attackersAmong, withoutRewordings } from './by-calls.ts';
+import { ADD_ONE, explain, NO_REPRODUCER, noReproducer } from './explain.ts';
 import { growTests } from './grow-tests.ts';
 import { versionsOf } from './reasons.ts';
 import { repeatTests } from './repeat.ts';
@@ -25,6 +28,8 @@ export const OWN_TESTS: ListedCheck = { name: 'own-tests', kind: 'reproducer', h
 
 export interface OwnTestsAssessment extends Assessment {
   reproducers: string[];
+  /** Weighs the tests again, by what their calls did on both trees. It gives nothing if that changes nothing. */
+  reconsider?(tried: TriedCall[]): Promise<OwnTestsAssessment | undefined>;
 }
 
 function without(gap: Gap, summary: string, log: string[] = []): OwnTestsAssessment {
@@ -37,7 +42,9 @@ function noTestsGap({ snapshots }: TestEdits): Gap {
     ? noReproducer(`the patch changes no test, and a snapshot shows no attack (${names})`, {
         cure: `${ADD_ONE} If a test that reads it does show the flaw, name it with --reproducer TEST.`,
       })
-    : noReproducer('the patch adds or changes no test');
+    : noReproducer('the patch adds or changes no test', {
+        cure: `${ADD_ONE} Or give the attack as --attack VALUE, or as --exploit FILE.`,
+      });
 }
 
 function unbuiltGap(output: string): Gap {
@@ -67,32 +74,11 @@ async function repeatAll(
   return { weighed, log, untested };
 }
 
-async function assess(
-  base: Tree,
-  suite: TestCheck,
-  claim: Claim,
-  patched: PatchedTree,
-): Promise<OwnTestsAssessment> {
-  const edits = partTests(patched.workspace, patched.changes, claim.reproducer !== undefined);
-  if (edits.paths.length === 0 && claim.reproducer === undefined)
-    return without(noTestsGap(edits), 'the patch has no tests');
-  const built = await buildWith(patched.workspace, patched, edits.forPatched);
-  if (!built.tree) return without(unbuiltGap(built.output), 'they do not build', [built.output]);
-
-  const written = edits.forBase
-    .filter(({ path }) => edits.paths.includes(path))
-    .map((edit) => versionsOf(patched.workspace, edit));
-  const job = { base, suite, claim, patched, edits, written, own: built.tree };
-  const weighings = await searchTests(job);
-  const [weighing] = weighings;
-  const { onPatched, log, unbuilt } = weighing;
-  const { ending, output } = onPatched.run;
-  if (ending.kind !== 'exited') {
-    const gap = endingGap("the run of the patch's tests", 'patched', ending, ['closed']);
-    return without({ ...gap, detail: tellingLines(output) }, 'cut short', log);
-  }
+async function conclude(job: OwnTestsJob, weighings: [Weighing, ...Weighing[]]): Promise<OwnTestsAssessment> {
+  const [{ claim, edits }, [weighing]] = [job, weighings];
+  const { log, unbuilt } = weighing;
   const rechecks = ownTestsRechecks(OWN_TESTS, weighing, edits.forPatched);
-  if (unbuilt !== undefined && withWorth(weighing.weighed, 'broken').length === 0) {
+  if (unbuilt !== undefined && withWorth(weighing.weighed, 'broken', 'reproduces').length === 0) {
     const detail = tellingLines(unbuilt);
     const gap = noReproducer("the patch's tests do not compile on the base", { detail });
     return { ...without(gap, 'they do not build on the base', log), rechecks };
@@ -113,6 +99,61 @@ async function assess(
     reproducers,
     rechecks,
   };
+}
+
+async function reconsider(
+  job: OwnTestsJob,
+  [weighing, ...others]: [Weighing, ...Weighing[]],
+  tried: TriedCall[],
+  first: OwnTestsAssessment,
+): Promise<OwnTestsAssessment | undefined> {
+  const left = withoutRewordings(weighing.weighed, tried, job.patched);
+  const kept = withWorth(left, 'reproduces').map(({ test }) => test.id);
+  // A second look must not give a test that failed in the repeats another chance.
+  if (first.findings.length > 0 || first.gaps.some(({ code }) => !NO_REPRODUCER.includes(code)))
+    return undefined;
+  if (kept.length > 0 && kept.length === first.reproducers.length) return undefined;
+  const attackers = kept.length > 0 ? [] : attackersAmong({ ...weighing, weighed: left }, tried);
+  if (attackers.length + first.reproducers.length === 0) return undefined;
+
+  const passing = attackers.filter(({ id }) => statusIn(weighing.onPatched.results, id) === 'passed');
+  // This one passes only beside the patch's snapshots, which both trees get once it is named.
+  if (attackers[0] && passing.length === 0)
+    return assess(job.base, job.suite, { ...job.claim, reproducer: attackers[0].id }, job.patched);
+  const weighed = [
+    ...left.filter(({ test }) => !passing.includes(test)),
+    ...passing.map((test): Weighed => ({ test, worth: 'reproduces' })),
+  ];
+  return conclude(job, [{ ...weighing, weighed }, ...others]);
+}
+
+async function assess(
+  base: Tree,
+  suite: TestCheck,
+  claim: Claim,
+  patched: PatchedTree,
+): Promise<OwnTestsAssessment> {
+  const edits = partTests(patched.workspace, patched.changes, claim.reproducer !== undefined);
+  if (edits.paths.length === 0 && claim.reproducer === undefined)
+    return without(noTestsGap(edits), 'the patch has no tests');
+  const built = await buildWith(patched.workspace, patched, edits.forPatched);
+  if (!built.tree) return without(unbuiltGap(built.output), 'they do not build', [built.output]);
+
+  const written = edits.forBase
+    .filter(({ path }) => edits.paths.includes(path))
+    .map((edit) => versionsOf(patched.workspace, edit));
+  const job = { base, suite, claim, patched, edits, written, own: built.tree };
+  const weighings = await searchTests(job);
+  const [weighing] = weighings;
+  const { onPatched, log } = weighing;
+  const { ending, output } = onPatched.run;
+  if (ending.kind !== 'exited') {
+    const gap = endingGap("the run of the patch's tests", 'patched', ending, ['closed']);
+    return without({ ...gap, detail: tellingLines(output) }, 'cut short', log);
+  }
+  const assessment = await conclude(job, weighings);
+  if (claim.reproducer !== undefined) return assessment;
+  return { ...assessment, reconsider: (tried) => reconsider(job, weighings, tried, assessment) };
 }
 
 /** The gate that takes a patch's own tests as its reproducers. The base has nothing to show until a patch comes. */

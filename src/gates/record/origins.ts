@@ -9,6 +9,7 @@ import {
 } from '../../languages/common/recording.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import { sha256 } from '../../workspace/cache.ts';
+import { isAmong } from '../tests/same-test.ts';
 
 /** What one run of some tests recorded. */
 export interface RecordedRun {
@@ -43,21 +44,6 @@ function addedPlaces(written: OriginClues['written']): Set<string> {
       ),
     ),
   );
-}
-
-/** A runner and its report may join a test's titles in different ways, and one may leave out the first few. */
-const spaced = (name: string): string =>
-  ` ${name
-    .replace(/ #\d+$/, '')
-    .replace(/::|\s[>›]\s|\s+/g, ' ')
-    .trim()}`;
-
-function isAmong(ids: string[]): (test: string | undefined) => boolean {
-  const names = ids.map(spaced);
-  return (test) => {
-    const own = spaced(test ?? '');
-    return own !== ' ' && names.some((name) => name.endsWith(own) || own.endsWith(name));
-  };
 }
 
 /** Each use of the project once, with where it comes from, in the order of `TEST_ORIGINS`. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { attempt } from 'es-toolkit/util';
 import { combine, listSome } from '../../evidence/evidence.ts';
 import type { Assessment } from '../../evidence/gate.ts';
+import { NO_REPRODUCER } from '../../gates/own-tests/explain.ts';
 import { OWN_TESTS } from '../../gates/own-tests/own-tests-gate.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
 import { EXPLOIT_NAME } from '../../languages/common/recording.ts';
@@ -13,9 +14,6 @@ import type { ProbeSpec } from '../../search/sources/source.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Assessed } from '../examination.ts';
 import type { DerivedSearch } from './search-from-tests.ts';
-
-/** The gaps by which the patch's own tests say only that none of them is a reproducer. */
-const NO_REPRODUCER = ['no-evidence', 'not-reproduced'];
 
 /** A value may stand for a text, or for the JSON that it spells. */
 const holds = (input: Json, attack: string): boolean =>

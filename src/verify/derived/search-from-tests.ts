@@ -1,5 +1,6 @@
 // With no case: records the calls that the tests make, derives probes from them, and searches those.
 import { combine, count, type Evidence } from '../../evidence/evidence.ts';
+import type { TriedCall } from '../../evidence/tried-call.ts';
 import { OWN_TESTS, type OwnTestsAssessment } from '../../gates/own-tests/own-tests-gate.ts';
 import { WHOLE_RUN } from '../../gates/own-tests/run-tests.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
@@ -25,6 +26,7 @@ export interface DerivedSearch {
   evidence: Evidence;
   /** If no bypass was searched for: why not, as a clause. */
   notSearched?: string;
+  tried?: TriedCall[];
 }
 
 const nothing = (notSearched: string, ...evidence: Partial<Evidence>[]): DerivedSearch => ({
@@ -109,7 +111,7 @@ async function search(
   const notSearched = isSearched ? undefined : (reasons.shift() ?? 'no call could be made into a probe');
   const untested = reasons.map((reason) => `Not every call was searched: ${reason}.`);
   const evidence = combine(recorded, { leads: derivation.leads, log: derivation.log }, { untested, log });
-  return { probes, assessed, evidence, notSearched };
+  return { probes, assessed, evidence, notSearched, tried: derivation.tried };
 }
 
 /** Nothing that goes wrong here may cost the verdict on the tests, so it is told as the reason why nothing was searched. */
