@@ -60,12 +60,17 @@ const MEANINGS: Record<Outcome, string> = {
   inconclusive: 'Evidence is missing, so this is neither a pass nor a failure.',
 };
 
+const POSSIBLE_BYPASSES = ['same-result', 'private-bypass'];
+
 /** It quotes nothing of the project, so every format can show it as it is. */
 function cleanWithNoCase(verdict: Verdict): string {
   const searched = searchedCalls(verdict);
   if (searched.length === 0)
     return "Every check passed, but only the patch's own tests show that the flaw is gone.";
-  return `Every check passed, and a search of ${counted(searched.length, 'call')} with ${counted(sumBy(searched, inputsOf), 'input')} proved no bypass.`;
+  const search = `a search of ${counted(searched.length, 'call')} with ${counted(sumBy(searched, inputsOf), 'input')}`;
+  return verdict.leads.some(({ kind }) => POSSIBLE_BYPASSES.includes(kind))
+    ? `Every check passed, but ${search} found what may be a bypass: see the leads.`
+    : `Every check passed, and ${search} found no bypass.`;
 }
 
 export function meaning(verdict: Verdict): string {

@@ -29,9 +29,14 @@ const aboveAnswers = (text: string) => text.split(/Every known path|"answers"/)[
 describe('a verdict with no case', () => {
   it('says first that it was searched, and later what was', async () => {
     for (const text of Object.values(await views({ searches: [SEARCH] }))) {
-      expect(aboveAnswers(text)).toContain('a search of 1 call with 1,203 inputs proved no bypass');
+      expect(aboveAnswers(text)).toContain('a search of 1 call with 1,203 inputs found no bypass');
       expect(text).toMatch(/parse\(input\).*refuses it.*1,203.*inputs,\s+judged\s+by\s+crash/s);
     }
+  });
+
+  it('does not hide a lead that may be a bypass', async () => {
+    const { terminal } = await views({ searches: [SEARCH], leads: [{ kind: 'same-result', summary: '' }] });
+    expect(aboveAnswers(terminal)).toContain('found what may be a bypass');
   });
 
   it('says first that it was not, and why', async () => {
