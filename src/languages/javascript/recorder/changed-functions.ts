@@ -38,15 +38,12 @@ function definedName(node: Node): string[] {
   return /[\w$]+$/.exec(target?.text() ?? '') ?? [];
 }
 
-/** Those that hold the line themselves, and not just through a function inside them. */
+/** Those that hold the line themselves. A callback counts as a part of the function that passes it on, too. */
 function functionsAt(functions: CodeSpan[], line: number): CodeSpan[] {
   const around = functions.filter((span) => covers(span, line));
-  return around.slice(
-    Math.max(
-      0,
-      around.findLastIndex(({ first, last }) => first < line && line < last),
-    ),
-  );
+  const isOwner = ({ node, first, last }: CodeSpan): boolean =>
+    first < line && line < last && kindOf(node.parent()) !== 'arguments';
+  return around.slice(Math.max(0, around.findLastIndex(isOwner)));
 }
 
 /** The functions that use what these lines define, as a pattern or a list of bad keys, and the names of the outermost. */
