@@ -155,7 +155,10 @@ describe('a probe loads what the test did', () => {
     [
       'CommonJS, from an ES module',
       {
-        files: { 'a.js': `module.exports = ${wrap}`, 'test.mjs': "(await import('./a.js')).default('given')" },
+        files: {
+          'a.js': `module.exports = ${wrap}`,
+          'test.mjs': "(await import('./a.js')).default('given')",
+        },
         command: 'node test.mjs',
       },
     ],
@@ -200,11 +203,15 @@ describe('a probe loads what the test did', () => {
     const [{ steps }] = await recordingsOf({
       files: {
         'package.json': '{ "main": "dist/a.js" }',
-        'src/a.ts': "import { BAD } from './bad';\nexport const clean = (text: string) => text.replace(BAD, '');",
+        'src/a.ts':
+          "import { BAD } from './bad';\nexport const clean = (text: string) => text.replace(BAD, '');",
         'src/bad.ts': 'export const BAD = /bad/; // CHANGED',
         'test/a.js': "require('../').clean('given');",
       },
-      command: withPackages('.', 'esbuild src/a.ts --bundle --minify --format=cjs --outdir=dist && node test/a.js'),
+      command: withPackages(
+        '.',
+        'esbuild src/a.ts --bundle --minify --format=cjs --outdir=dist && node test/a.js',
+      ),
     });
     expect(steps).toMatchObject([
       { target: { module: './dist/a.js' }, reached: [{ file: 'src/a.ts', name: 'clean', texts: ['given'] }] },
@@ -237,21 +244,31 @@ describe('written code', () => {
   const recorded = (value: unknown): RecordedValue => {
     if (typeof value !== 'object' || value === null) return scalar(value);
     if (Array.isArray(value)) return { kind: 'list', items: value.map(recorded) };
-    return { kind: 'mapping', entries: Object.entries(value).map(([key, item]) => [scalar(key), recorded(item)]) };
+    return {
+      kind: 'mapping',
+      entries: Object.entries(value).map(([key, item]) => [scalar(key), recorded(item)]),
+    };
   };
-  const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('__proto__', "'", '`${x}', '\\', '\u2028'));
+  const text = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.constantFrom('__proto__', "'", '`${x}', '\\', '\u2028'),
+  );
   const target: RecordedValue = { kind: 'import', module: './a.js', names: [] };
   const write = (step: Partial<CallStep>) =>
     recorder.writeProbe({ steps: [{ action: 'call', target, args: [], ...step }], returns: 0 }).source;
 
   test('builds any value again, with each key as its own', () => {
-    const property = fc.property(text, fc.dictionary(text, fc.oneof(text, fc.jsonValue())), (member, value) => {
-      const source = write({ member, args: [recorded(value), { kind: 'input', before: member }] });
-      const project = Object.fromEntries([[member, (...args: unknown[]) => JSON.stringify(args)]]);
-      const probe = runInNewContext(source, { module: {}, require: () => project });
-      expect(probe('!')).toBe(JSON.stringify([value, `${member}!`]));
-      expect(() => probe(1)).toThrow('no string');
-    });
+    const property = fc.property(
+      text,
+      fc.dictionary(text, fc.oneof(text, fc.jsonValue())),
+      (member, value) => {
+        const source = write({ member, args: [recorded(value), { kind: 'input', before: member }] });
+        const project = Object.fromEntries([[member, (...args: unknown[]) => JSON.stringify(args)]]);
+        const probe = runInNewContext(source, { module: {}, require: () => project });
+        expect(probe('!')).toBe(JSON.stringify([value, `${member}!`]));
+        expect(() => probe(1)).toThrow('no string');
+      },
+    );
     fc.assert(property, { seed: 1 });
   });
 
@@ -260,7 +277,14 @@ describe('written code', () => {
   });
 
   test('a function stands alone until it uses a name from around it', () => {
-    const parts = fc.constantFrom('a.b', "'outer'", '/outer/.test(a)', '{ outer: a }', '`outer${a}`', 'Math.PI');
+    const parts = fc.constantFrom(
+      'a.b',
+      "'outer'",
+      '/outer/.test(a)',
+      '{ outer: a }',
+      '`outer${a}`',
+      'Math.PI',
+    );
     const outer = fc.constantFrom('outer', '...outer', '`${outer}`', 'a ? outer : 1', '{ outer }', 'this');
     const property = fc.property(fc.array(parts), outer, (own, free) => {
       expect(standsAlone(`function (a) { return [${own.join(', ')}]; }`)).toBe(true);
@@ -272,11 +296,15 @@ describe('written code', () => {
 
 longTest('each runner that has to be installed gives what node:test gives', async () => {
   const folder = write(newFolder(), { 'package.json': '{}' });
-  execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', ...RUNNER_PACKAGES.split(' ')], { cwd: folder });
+  execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', ...RUNNER_PACKAGES.split(' ')], {
+    cwd: folder,
+  });
   const summary = async (project: RecordedProject) =>
     (await recordingsOf(project)).map((each) => `${each.test}: ${linesOf(each)}`);
   const expected = await summary(JAVASCRIPT_ROWS[0]);
   expect(expected).toHaveLength(6);
   for (const row of INSTALLED_ROWS)
-    expect(await summary({ ...row, command: withPackages(folder, row.command) }), row.runner).toEqual(expected);
+    expect(await summary({ ...row, command: withPackages(folder, row.command) }), row.runner).toEqual(
+      expected,
+    );
 });

@@ -4,9 +4,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import type { CallRecording, Recorder } from '../../src/languages/common/recording.ts';
 import { LANGUAGES } from '../../src/languages/index.ts';
 import { answersOf, type RecorderRow, record, scriptFor } from '../support/recording.ts';
+import { JAVASCRIPT_ROWS } from './recorders/javascript.ts';
 import { PYTHON_ROWS } from './recorders/python.ts';
 
-const ROWS: RecorderRow[] = [...PYTHON_ROWS];
+const ROWS: RecorderRow[] = [...JAVASCRIPT_ROWS, ...PYTHON_ROWS];
 
 /** By the text that a test hands over: the actions that are recorded, and what their probe answers to "x". */
 const USES = {

@@ -6,6 +6,9 @@ import { testWriter } from './regression.ts';
 const FRAME = /^(?: +|\d+: )(?:at )?(?:async )?(?:([^(]+) \()?([^()]+?)(?::\d+:\d+)?\)?$/;
 const IS_FRAME = /^ +at |^\d+: \S+ \(/;
 
+/** Turns the loader on for a probe that names no TypeScript, but loads what Node alone would refuse. */
+export const LOADER_NOTE = '// @loader tsx';
+
 function frameOn(line: string): Frame | undefined {
   const [, callee, file] = (IS_FRAME.test(line) && FRAME.exec(line)) || [];
   // The receiver's name depends on the caller.
@@ -22,7 +25,8 @@ export const runtime: Runtime = {
   extraFiles: { 'package.json': '{ "type": "module" }\n' },
   loader: {
     package: 'tsx',
-    isNeededBy: (file, text) => /\.[cm]?tsx?$/i.test(file) || /\.[cm]?tsx?['"`]/.test(text),
+    isNeededBy: (file, text) =>
+      /\.[cm]?tsx?$/i.test(file) || /\.[cm]?tsx?['"`]/.test(text) || text.includes(LOADER_NOTE),
     compiles: /\.([cm]?tsx?|jsx)$/,
     option: {
       inProject: '--import tsx',

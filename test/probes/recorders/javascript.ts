@@ -70,7 +70,11 @@ const rows = (table: [runner: string, command: string, files: Record<string, str
 export const JAVASCRIPT_ROWS = rows([
   ['node:test', 'node --test', project('js', NODE_TEST)],
   ['node:test, in ES modules', 'node --test', project('mjs', NODE_TEST)],
-  ['Vitest, in TypeScript', withPackages('.', 'vitest run --no-cache'), project('ts', ['{ test }', 'vitest'])],
+  [
+    'Vitest, in TypeScript',
+    withPackages('.', 'vitest run --no-cache'),
+    project('ts', ['{ test }', 'vitest']),
+  ],
 ]);
 
 export const RUNNER_PACKAGES = 'ava@6 jest@29 mocha@10 tap@16 tape@5 ts-jest@29 typescript@5 @types/jest@29';

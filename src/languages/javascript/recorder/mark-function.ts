@@ -29,8 +29,11 @@ function boundBy(node: Node | null | undefined): string[] {
 export function markFunction(file: MarkedFile, node: Node): void {
   const body = node.field('body');
   if (!body) return;
-  const isArrow = node.kind() === 'arrow_function';
-  const args = isArrow
+  // TypeScript refuses `arguments` in an async function that it compiles for ES5.
+  const lacksArguments =
+    node.kind() === 'arrow_function' ||
+    (file.isTyped && node.children().some((part) => part.kind() === 'async'));
+  const args = lacksArguments
     ? `[${boundBy(node.field('parameters') ?? node.field('parameter')).join(', ')}]`
     : 'arguments';
   // A function may be turned into text, and run where the marker is not.

@@ -20,7 +20,7 @@ const BODIES = [
   ['group', /^(\w+\.)?[xf]?(describe|suite|context)(\.\w+)*([(`].*)?$/s],
   ['setup', /^(\w+\.)?((before|after)(Each|All)?|setup|suiteSetup)$/],
 ] as const;
-const ERROR_FIRST = /^(async\s*)?(function\s*[\w$]*\s*)?\(?\s*_?(e|er|err\w*)\b/;
+const ERROR_FIRST = /^(async\s*)?(function\s*[\w$]*\s*)?\(?\s*_?(e\s*,|(er|err\w*)\b)/;
 
 const isFunctionLiteral = (node: Node): boolean => FUNCTION_LITERALS.includes(kindOf(node));
 

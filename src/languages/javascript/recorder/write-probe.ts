@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { attempt } from 'es-toolkit/util';
 import type { CallStep, ProbeScript, RecordedValue } from '../../common/recording.ts';
 import { literal } from '../../common/regression.ts';
+import { LOADER_NOTE } from '../runtime.ts';
 import {
   type ImportedValue,
   type ImportNamer,
@@ -22,7 +23,7 @@ function valuesIn(value: RecordedValue): RecordedValue[] {
 /** Whether the input becomes part of a text, or a key, where another type would only be turned into a string. */
 const needsText = (value: RecordedValue): boolean =>
   value.kind === 'input'
-    ? Boolean(value.before || value.after || value.asBytes)
+    ? (value.before ?? value.after) !== undefined || value.asBytes === true
     : value.kind === 'mapping' && value.entries.some(([key]) => key.kind === 'input');
 
 function statement(step: CallStep, code: string, name?: string): string {
@@ -66,6 +67,7 @@ export function writeProbe({ steps, returns }: ProbeScript): { extension: string
   const mixesImports = isModule && types.size > 1;
   const isAsync = steps.some((step) => step.isAwaited || takesCallback(step));
   const lines = [
+    ...(types.has('compiled') ? [LOADER_NOTE] : []),
     ...(mixesImports
       ? ["import { createRequire } from 'node:module';", 'const require = createRequire(import.meta.url);']
       : []),
@@ -75,9 +77,7 @@ export function writeProbe({ steps, returns }: ProbeScript): { extension: string
     ...body.map((line) => `  ${line}`),
     '};\n',
   ];
-  // A probe in TypeScript gets the loader, which also compiles what Node would refuse.
-  const extension = `.${isModule ? 'm' : 'c'}${types.has('compiled') ? 'ts' : 'js'}`;
-  return { extension, source: lines.join('\n') };
+  return { extension: isModule ? '.mjs' : '.cjs', source: lines.join('\n') };
 }
 
 /** An export by its own name, or else by its module's. */
@@ -93,7 +93,10 @@ export function describe(step: CallStep): string {
   const args = takesCallback(step)
     ? step.args.with(-1, { kind: 'expression', source: 'callback' })
     : step.args;
-  const [, code] = attempt(() => stepCode({ ...step, args }, shortName));
+  const { target, member } = step;
+  const isExport = target.kind === 'import' && target.names.length === 0 && member !== undefined;
+  const subject = isExport && { target: { ...target, names: [member] }, member: undefined };
+  const [, code] = attempt(() => stepCode({ ...step, ...subject, args }, shortName));
   const line = (code ?? 'a call').replace(/\s*\n\s*/g, ' ').replace(/\p{C}/gu, '?');
   return line.length > LONGEST_DESCRIPTION
     ? `${line.slice(0, LONGEST_DESCRIPTION - 3).replace(/\p{Cs}$/u, '')}...`

@@ -6,8 +6,8 @@ import { writeRecording } from './report.ts';
 const MOST_DRAFTS = 20;
 const MOST_LATER_STEPS = 8;
 const WAIT_MS = 100;
-/** A line that takes this many steps with nothing new is a loop that measures time. It is left alone from then on. */
-const MOST_IDLE_STEPS = 1000;
+/** A line that takes this many steps with nothing new is a loop that measures time. It is left alone for that test. */
+const MOST_IDLE_STEPS = 3000;
 
 interface RecordingDraft {
   reaching: TakenStep;
@@ -19,17 +19,18 @@ interface RecordingDraft {
 
 // Taken now: tests fake the clock.
 const startTimer = setTimeout;
-const idleSteps = new Map<string, number>();
+const idleSteps = new Map<string, { run: BodyRun; count: number }>();
 let drafts: RecordingDraft[] = [];
 let timer: NodeJS.Timeout | undefined;
 
 export const hasDrafts = (): boolean => drafts.length > 0;
 
 /** Counts one more step of a line, and tells whether it is still worth taking down. */
-export function isWorthTaking({ file, line }: TakenStep['step']['at']): boolean {
-  const count = idleSteps.get(`${line} ${file}`) ?? 0;
-  idleSteps.set(`${line} ${file}`, count + 1);
-  return count < MOST_IDLE_STEPS;
+export function isWorthTaking({ file, line }: TakenStep['step']['at'], run: BodyRun): boolean {
+  const earlier = idleSteps.get(`${line} ${file}`);
+  if (earlier?.run === run) return ++earlier.count <= MOST_IDLE_STEPS;
+  idleSteps.set(`${line} ${file}`, { run, count: 1 });
+  return true;
 }
 
 function close({ reaching, steps }: RecordingDraft): void {

@@ -1,5 +1,5 @@
 // Preloaded into every Node process of a recorded run, inside the sandbox. The marks in rewritten files call it.
-import { noteReached, noteTitle, watchBody } from './context.ts';
+import { currentRun, noteReached, noteTitle, watchBody } from './context.ts';
 import { HOOK_NAME, type MarkDetails } from './contract.ts';
 import { isWorthTaking } from './drafts.ts';
 import { known } from './known.ts';
@@ -33,6 +33,9 @@ const forMethod: StandInMaker = (target, at) =>
       const method: unknown = Reflect.get(target, member);
       if (typeof method !== 'function') return method;
       const perform = (args: unknown[]): unknown => Reflect.apply(method, target, args);
+      // Only some loaders put what CommonJS exports under this name.
+      if (member === 'default' && known.has(method))
+        return (...args: unknown[]) => takeStep({ action: 'call', target: method, args, at }, perform);
       return (...args: unknown[]) =>
         isRecorded(target, member)
           ? takeStep({ action: 'call', target, member, args, at }, perform)
@@ -66,7 +69,7 @@ const standingIn =
     // A test's own data is the project's only once the project has changed it.
     if (!found || (found.data && found.history.changes.length === 0)) return value;
     const at = { file, line };
-    return hasRoomFor(file) && isWorthTaking(at) ? make(value as object, at) : value;
+    return hasRoomFor(file) && isWorthTaking(at, currentRun()) ? make(value as object, at) : value;
   };
 
 /** Each may give a value to use in place of the marked one. */
