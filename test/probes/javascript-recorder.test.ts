@@ -167,7 +167,8 @@ describe('a probe loads what the test did', () => {
       {
         files: {
           'src/index.ts': `export type Text = string;\nexport default ${wrap}`,
-          'test.ts': "import f, { Text } from './src';\nconst text: Text = 'given';\nf(text!);",
+          'test.ts':
+            "import f, { Text } from './src';\nconst text: Text = 'given';\ninterface Keyed { [keys.one]: { [keys.two]: 1 } }\nf(text!);",
         },
         command: `${compile} test.ts`,
       },

@@ -133,7 +133,8 @@ export function markTests(file: MarkedFile): void {
   const marked = ['call_expression', 'new_expression', 'variable_declarator', 'import_statement', ...MEMBERS];
   const typed = [
     'type_query',
-    'type_annotation',
+    'object_type',
+    'interface_declaration',
     'extends_type_clause',
     'enum_declaration',
     'ambient_declaration',
