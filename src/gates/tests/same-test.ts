@@ -8,8 +8,13 @@ const spaced = (name: string): string =>
 /** Whether a recorder's name for a test is one of these ids. */
 export function isAmong(ids: string[]): (test: string | undefined) => boolean {
   const names = ids.map(spaced);
+  // Some runners name each assertion, after the title of its test.
+  const titles = ids.map((id) => spaced(id.replace(/ > (?!.* > ).*/, '')));
   return (test) => {
     const own = spaced(test ?? '');
-    return own !== ' ' && names.some((name) => name.endsWith(own) || own.endsWith(name));
+    return (
+      own !== ' ' &&
+      ([...names, ...titles].some((name) => name.endsWith(own)) || names.some((name) => own.endsWith(name)))
+    );
   };
 }
