@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type RecordedRun, withOrigins } from '../../src/gates/record/origins.ts';
-import { parseRecording, readRecordings } from '../../src/gates/record/read-recordings.ts';
+import { MOST_RECORDINGS, parseRecording, readRecordings } from '../../src/gates/record/read-recordings.ts';
 import {
   type CallRecording,
   RECORDING_LIMITS,
@@ -94,6 +94,12 @@ describe('reports', () => {
   it('keep what came before a kill, and count what is no recording', async () => {
     const reports = { a: `${lineOf('one')}noise\n${lineOf('two')}${lineOf('three').slice(0, -9)}`, b: '' };
     expect(await read(reports)).toMatchObject({ recordings: { length: 2 }, refused: 1, isCut: false });
+  });
+
+  it('are bounded by count too', async () => {
+    const { recordings, isCut } = await read({ a: lineOf('x').repeat(MOST_RECORDINGS), b: lineOf('small') });
+    expect([recordings.length, isCut]).toEqual([MOST_RECORDINGS, true]);
+    expect(recordings[0]).toEqual(calling(scalar('small')));
   });
 
   it('share one limit, so that a flood leaves room for the others', async () => {

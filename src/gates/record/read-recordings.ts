@@ -16,6 +16,8 @@ import { parseIfValid } from '../../store/json-file.ts';
 
 /** Parsed, a line can take many times its size. */
 const LONGEST_LINE = 4 * 2 ** 20;
+/** Of one run. Many small ones take more memory than their bytes tell. */
+export const MOST_RECORDINGS = 10_000;
 const LONGEST_NAME = 2000;
 const MOST_RESULT_VALUES = 2000;
 const NEWLINE = 0x0a;
@@ -111,7 +113,7 @@ function* wholeLines(bytes: Buffer): Iterable<Buffer> {
   }
 }
 
-/** Reads `reportBytes` in all, however many processes wrote. Each gets an even share, and what smaller ones leave. */
+/** Reads `reportBytes` and `MOST_RECORDINGS` in all, however many processes wrote. Each gets an even share. */
 export async function readRecordings(reports: Pick<Write, 'hostPath' | 'size'>[]): Promise<ReadRecordings> {
   const read: ReadRecordings = { recordings: [], refused: 0, isCut: false };
   let room = LIMITS.reportBytes;
@@ -121,15 +123,15 @@ export async function readRecordings(reports: Pick<Write, 'hostPath' | 'size'>[]
     read.isCut ||= share < size;
     if (share === 0) continue;
     const bytes = await buffer(createReadStream(hostPath, { end: share - 1 })).catch(() => Buffer.alloc(0));
+    const mostLines = Math.floor((MOST_RECORDINGS - read.recordings.length) / (reports.length - index));
     let lines = 0;
     for (const line of wholeLines(bytes)) {
+      if (++lines > mostLines) break;
       const recording = line.length > LONGEST_LINE ? undefined : parseRecording(line.toString());
       if (recording) read.recordings.push(recording);
-      // A report that is mostly something else is not worth the time.
-      else if (++read.refused > LIMITS.recordings) break;
-      lines++;
+      else read.refused++;
     }
-    read.isCut ||= lines >= LIMITS.recordings;
+    read.isCut ||= lines > mostLines || lines >= LIMITS.recordings;
   }
   return read;
 }
