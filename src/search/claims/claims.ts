@@ -59,7 +59,8 @@ function otherDetectors(
   const lines = sortBy(Object.entries(byReason), [([reason]) => Number(reason !== CLAIM)]).map(
     ([reason, some]) => `\`${spec.name}\` ${reason}: ${some.map(({ name }) => name).join(', ')}.`,
   );
-  return { examined: CLAIM in byReason ? ['noNewFlaw'] : [], untested: lines };
+  // The record of a derived probe's search names its detectors.
+  return { examined: CLAIM in byReason ? ['noNewFlaw'] : [], untested: spec.derived ? [] : lines };
 }
 
 /** @param marked The detectors whose markers were all tried. */

@@ -1,14 +1,16 @@
 // Learns by experiment which of a call's inputs are attacks, and which detector judges them.
+import { lowerCase } from 'es-toolkit/string';
 import type { RecordedValue } from '../../languages/common/recording.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { stringsOf } from '../detectors/values.ts';
 import { inputsOf } from '../worker/worker.ts';
 import type { DerivedSpec, Experiment, JudgedInput } from './experiment.ts';
-import { type DetectorOptions, type FlawKind, looksLike } from './flaw-kinds.ts';
+import { type DetectorOptions, type FlawKind, looksLike, PLAIN } from './flaw-kinds.ts';
 import { type CallGroup, distinct, isOld } from './groups.ts';
 
 const MOST_ATTACKS = 12;
 const MOST_MARKED = 4;
+const LONGEST_NAME = 300;
 
 /** The inputs of one experiment, as far as their look and their tests tell. */
 export interface Candidates {
@@ -45,20 +47,26 @@ const isSetting = (value: RecordedValue): boolean =>
 const hasSettings = ({ script }: CallGroup): boolean =>
   script.steps.some(({ args, keywords = {} }) => [...args, ...Object.values(keywords)].some(isSetting));
 
-function namesIn({ group, spec }: Experiment): string {
-  const calls = group.values.slice(0, MOST_ATTACKS).map(({ call }) => call);
+/** Whether the call, the changed code or a test that makes one of these attacks is named so. */
+function isNamedLike(pattern: RegExp, { values, script }: CallGroup, attacks: Json[]): boolean {
+  const own = values.filter(({ input }) => has(attacks, input));
+  const calls = (own.length > 0 ? own : values).slice(0, MOST_ATTACKS).map(({ call }) => call);
   const reached = calls.flatMap(({ focus }) => focus.reached.map(({ file, name }) => `${file} ${name}`));
-  const called = group.script.steps.map(({ target, member }) => [
-    target.kind === 'import' && target.names,
-    member,
-  ]);
-  return [spec.derived.test, ...calls.map(({ test }) => test), ...reached, ...called].join(' ');
+  const called = script.steps.map(({ target, member }) => [target.kind === 'import' && target.names, member]);
+  return pattern.test(
+    lowerCase([...calls.map(({ test }) => test?.slice(0, LONGEST_NAME)), ...reached, ...called].join(' ')),
+  );
 }
 
+const isIntended = ({ intent }: FlawKind, group: CallGroup, { attacks, named }: Candidates): boolean =>
+  !intent || named.length > 0 || isNamedLike(intent, group, attacks);
+
 /** Whether the call's result is of the detector's kind: a parser that returns its input is no redirect. */
-async function fits(experiment: Experiment, kind: FlawKind, { benign, attacks, named }: Candidates) {
-  if (!kind.names || named.length > 0 || kind.names.test(namesIn(experiment))) return true;
-  return kind.fits?.((await experiment.run([...benign, ...attacks])).map(({ before }) => before)) ?? false;
+async function isOfKind(experiment: Experiment, kind: FlawKind, { benign, attacks, named }: Candidates) {
+  const { names, fits } = kind;
+  if (names && (named.length > 0 || isNamedLike(names, experiment.group, attacks))) return true;
+  if (!fits) return !names;
+  return fits((await experiment.run([PLAIN, ...benign, ...named, ...attacks])).map(({ before }) => before));
 }
 
 const firesOnBase = (kind: FlawKind, { onBase, before }: JudgedInput): boolean =>
@@ -95,7 +103,7 @@ async function read(
   const rest = all.filter((input) => !has(meant, input));
   const reading = meant.length > 0 ? await learn([...benign, ...meant], rest) : first;
   const valid = await reading.judge(reading.spec.benign);
-  const isBroken = valid.some(({ input, onBase, onPatched }) => onBase || (onPatched && has(meant, input)));
+  const isBroken = valid.some(({ onBase, onPatched }) => onBase ?? onPatched);
   return isBroken ? undefined : { ...reading, isSometimesMeant: meant.length > 0 };
 }
 
@@ -125,11 +133,11 @@ function markedForms(kind: FlawKind, attacks: Json[]): Json[] {
 }
 
 async function readingsOf(
-  experiment: Experiment,
+  { run }: Experiment,
   kind: FlawKind,
-  benign: Json[],
+  { benign, attacks, named }: Candidates,
 ): Promise<DetectorOptions[]> {
-  return [{}, ...(kind.readings?.((await experiment.run(benign)).map(({ before }) => before)) ?? [])];
+  return [{}, ...(kind.readings?.(await run(benign), await run([...named, ...attacks])) ?? [])];
 }
 
 /** A detector that an attack sets off on the base, and not with the patch, for an effect that is not by design. */
@@ -138,12 +146,12 @@ export async function chooseForBypass(
   kind: FlawKind,
   given: Candidates,
 ): Promise<Choice> {
-  const { benign, attacks, named } = given;
-  if (attacks.length + named.length === 0 || !(await fits(experiment, kind, given))) return {};
-  const ours = markedForms(kind, [...named, ...attacks]);
+  const { attacks, named } = given;
+  if (attacks.length + named.length === 0 || !(await isOfKind(experiment, kind, given))) return {};
+  const ours = isIntended(kind, experiment.group, given) ? markedForms(kind, [...named, ...attacks]) : [];
   let allowed: Choice['allowed'];
   for (const marked of ours.length > 0 ? [[], ours] : [[]]) {
-    for (const options of await readingsOf(experiment, kind, benign)) {
+    for (const options of await readingsOf(experiment, kind, given)) {
       const reading = await read(experiment, kind, options, given, marked);
       const firing = reading?.judged.filter((each) => firesOnBase(kind, each)) ?? [];
       const stopped = firing.filter(({ onPatched }) => !onPatched);
@@ -167,7 +175,7 @@ export async function chooseForUnstopped(
 ): Promise<Choice> {
   const named = given.named.filter((input) => !kind.attack || looksLike(input, kind.attack));
   const own = { ...given, attacks: [], named: [] };
-  if (named.length === 0 || !(await fits(experiment, kind, { ...own, attacks: named }))) return {};
+  if (named.length === 0 || !(await isOfKind(experiment, kind, { ...own, attacks: named }))) return {};
   const reading = await read(experiment, kind, {}, { ...own, named }, []);
   const firing = reading?.judged.filter((each) => firesOnBase(kind, each)) ?? [];
   return reading && firing.length > 0 ? withAttacks(reading, 'bypass', firing, true) : {};
@@ -183,15 +191,16 @@ export async function chooseForReopened(
   const own = { ...given, attacks, named: [] };
   // A new test may pass an option that the base ignores, and that asks for the effect.
   const isTested = experiment.group.values.some((value) => isOld(value) && has(attacks, value.input));
-  if (!isTested || !(await fits(experiment, kind, own))) return {};
-  for (const options of await readingsOf(experiment, kind, given.benign)) {
+  if (!isTested || !isIntended(kind, experiment.group, own) || !(await isOfKind(experiment, kind, own)))
+    return {};
+  for (const options of await readingsOf(experiment, kind, own)) {
     const reading = await read(experiment, kind, options, own, markedForms(kind, attacks));
     const held = reading?.judged.filter(({ onBase, before }) => !onBase && !before.died) ?? [];
-    if (!reading || held.length === 0 || (await openRequest(kind, reading, held, true))) continue;
-    // With such an option every variant would be excused, or read in a place that no test has shown.
-    const isOfUse =
-      !('within' in options) && !(options.rawHtml && held.every(({ input }) => looksLike(input, /<\w/)));
-    return isOfUse ? withAttacks(reading, 'reopened', held) : {};
+    if (!reading || reading.isSometimesMeant || held.length === 0) continue;
+    if (await openRequest(kind, reading, held, true)) continue;
+    // Where markup is allowed, no variant of an attack with a tag would count.
+    const useful = held.filter(({ input }) => !(options.rawHtml && looksLike(input, /<\w/)));
+    return useful.length > 0 ? withAttacks(reading, 'reopened', useful) : {};
   }
   return {};
 }

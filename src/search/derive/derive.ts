@@ -4,6 +4,7 @@ import type { TriedCall } from '../../evidence/tried-call.ts';
 import { EXPLOIT_NAME, type TestRecording } from '../../languages/common/recording.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Lead } from '../../verdict/verdict.ts';
+import { slowInput } from '../detectors/slow-input.ts';
 import { parseEmbedded, show } from '../inputs/json/json.ts';
 import { inputsOf, WorkerFailure } from '../worker/worker.ts';
 import { callsOf, type RecordedCall } from './calls.ts';
@@ -57,10 +58,11 @@ async function studyGroup(job: DeriveJob, group: CallGroup, borrowed: Json[]): P
   }
 }
 
-/** Whether a group could tell what no experiment has told yet. */
-function isWorthStudy(group: CallGroup, studies: Studied[]): boolean {
-  const atItsPlace = studies.filter((each) => each.group.place === group.place);
-  if (atItsPlace.length >= MOST_AT_ONE_PLACE || hasAim(atItsPlace, 'bypass').length > 0) return false;
+/** Whether a group could tell what no experiment has told yet. `recent` are those of the same purpose. */
+function isWorthStudy(group: CallGroup, studies: Studied[], recent: Studied[]): boolean {
+  const isAtItsPlace = (each: Studied): boolean => each.group.place === group.place;
+  if (recent.filter(isAtItsPlace).length >= MOST_AT_ONE_PLACE || hasAim(studies, 'bypass').some(isAtItsPlace))
+    return false;
   if (studies.some((each) => each.group === group)) return false;
   const callsIn = (some: Studied[]): Set<RecordedCall> =>
     new Set(some.flatMap((each) => each.group.values.map(({ call }) => call)));
@@ -77,10 +79,11 @@ async function studyAll(job: DeriveJob, groups: CallGroup[]): Promise<Studied[]>
     .flatMap(({ values }) => inputsOf(values.filter((value) => !isOld(value))));
   const studies: Studied[] = [];
   const studySome = async (some: CallGroup[], most: number, isEnough = (): boolean => false) => {
-    const until = studies.length + most;
+    const start = studies.length;
     for (const group of some) {
-      if (studies.length >= until || isEnough()) return;
-      if (isWorthStudy(group, studies)) studies.push(await studyGroup(job, group, borrowed));
+      if (studies.length >= start + most || isEnough()) return;
+      if (isWorthStudy(group, studies, studies.slice(start)))
+        studies.push(await studyGroup(job, group, borrowed));
     }
   };
   const hasFailed = ({ values }: CallGroup): boolean =>
@@ -126,7 +129,14 @@ function chooseProbes(studies: Studied[]): DerivedSpec[] {
   const chosen = [...bypass, ...reopened, ...(bypass.length > 0 ? [] : withAim('same-result'))];
   return (chosen.length > 0 ? chosen : withAim('behavior')).map((spec, index) => {
     const name = index === 0 ? 'derived' : `derived-${index + 1}`;
-    return { ...spec, name, entry: spec.entry.replace('derived', name) };
+    // Long inputs cost much, and probes mostly share their code.
+    const unwatched = [...(spec.derived.unwatched ?? []), ...(index > 0 ? [slowInput.name] : [])];
+    return {
+      ...spec,
+      name,
+      entry: spec.entry.replace('derived', name),
+      derived: { ...spec.derived, unwatched },
+    };
   });
 }
 

@@ -12,6 +12,8 @@ import { type CallGroup, distinct } from './groups.ts';
 import { type DerivedRules, staysInPlace } from './rules.ts';
 
 const TIMEOUT_MS = 2500;
+/** The first inputs are benign, and may have to load and compile. */
+const FIRST_TIMEOUT_MS = 20_000;
 /** Each hang costs its wait, and a new process. */
 const MOST_LOST = 3;
 
@@ -66,7 +68,11 @@ export function openExperiment(base: Tree, patched: Tree, group: CallGroup, watc
   const run = async (given: Json[]): Promise<Tried[]> => {
     const inputs = distinct(given).filter((input) => staysInPlace(input, group.forbidden));
     const fresh = inputs.filter((input) => !tried.has(JSON.stringify(input)));
-    const options = { timeoutMs: TIMEOUT_MS, careful: true, mostLost: MOST_LOST };
+    const options = {
+      timeoutMs: tried.size > 0 ? TIMEOUT_MS : FIRST_TIMEOUT_MS,
+      careful: true,
+      mostLost: MOST_LOST,
+    };
     const calls = workers.map((worker, side) => worker.call(fresh, { ...options, losses: losses[side] }));
     // Neither may still be starting when the other's failure closes the experiment.
     await Promise.allSettled(calls);

@@ -1,4 +1,5 @@
 // What it takes to choose each detector with nobody to name it. A look only narrows the choice: execution makes it.
+import { posix } from 'node:path';
 import { MARKER, MARKER_NUMBER } from '../../languages/common/worker/marker.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { codeInjection } from '../detectors/code-injection.ts';
@@ -9,6 +10,7 @@ import { headerInjection } from '../detectors/header-injection.ts';
 import { htmlInjection } from '../detectors/html-injection.ts';
 import { HOST, openRedirect } from '../detectors/open-redirect.ts';
 import { pathEscape } from '../detectors/path-escape.ts';
+import { namer } from '../detectors/path-roots.ts';
 import { privateAddress } from '../detectors/private-address.ts';
 import { prototypePollution } from '../detectors/prototype-pollution.ts';
 import { scriptUrl } from '../detectors/script-url.ts';
@@ -18,6 +20,7 @@ import { returnedReader } from '../detectors/sql-results.ts';
 import { parseUrl, stringsOf } from '../detectors/values.ts';
 import { resize, sizeOf } from '../inputs/json/scale.ts';
 import type { Observation } from '../worker/worker.ts';
+import type { Tried } from './experiment.ts';
 
 export type DetectorOptions = Record<string, Json>;
 
@@ -27,14 +30,16 @@ export interface FlawKind {
   attack?: RegExp;
   /** A text that may do so, if a new test passes it. */
   hint?: RegExp;
-  /** Where any text could be read as this kind of result: the call, its test or the changed code must be named so. */
+  /** Where any text could be read as this kind of result: the call, its test or the changed code must be named so, in lower-case words. */
   names?: RegExp;
   /** Whether what the base did with these inputs is of this kind, whatever the names. */
   fits?(seen: Observation[]): boolean;
+  /** What they must be named, where no test's own attack shows the effect on the base. */
+  intent?: RegExp;
   /** Whether an attack's hit on the base is surely an attacker's effect. */
   isSure?(hit: Hit, seen: Observation): boolean;
   /** Options to try in order, if the detector fails with none. */
-  readings?(benign: Observation[]): DetectorOptions[];
+  readings?(benign: Tried[], attacks: Tried[]): DetectorOptions[];
   /** An attack with an effect of ours, for one that shows none by itself. */
   marked?(attack: string): Json[];
   /** Inputs that ask openly for an attack's effect. Where both trees grant one, the effect is by design. */
@@ -45,14 +50,20 @@ export interface FlawKind {
   causes?(attacks: string[], hits: Hit[]): string[];
 }
 
+/** A word that attacks nothing. */
+export const PLAIN = 'plain';
+
 const LOOKED_AT = 2000;
+const MOST_TEXTS = 8;
 const LONG = 200;
 const LONGEST_MARKED = 2 ** 20;
 const CALL = `${MARKER}()`;
+const TRUTH = `${MARKER_NUMBER}=${MARKER_NUMBER}`;
 const IMAGE = `<img src=x onerror=${CALL}>`;
 const HANDLER = `" autofocus onfocus="${CALL}`;
 const SCRIPT_CALL = /\b(alert|prompt|confirm|console\.log)(\([^()]*\)|`[^`]*`)/g;
 const ATTRIBUTES = /^\s*[\w:-]+="[^<]*$/;
+const QUOTE_REFERENCE = /&(quot|#0*34|#x0*22);/i;
 const ROUTE = /__proto__|constructor|prototype|__(class|init|globals|dict)__/;
 
 const textResult = ({ result }: Observation): string[] => (typeof result === 'string' ? [result] : []);
@@ -60,33 +71,55 @@ const textResult = ({ result }: Observation): string[] => (typeof result === 'st
 const hasEffect = (seen: Observation[], { name }: Detector): boolean =>
   seen.some(({ effects }) => effects?.[name] !== undefined);
 
+const causesOf = (hits: Hit[]): string[] => hits.flatMap(({ cause }) => cause ?? []);
+
+/** Code also reads files of its own. */
+const usesNamedFile = ({ input, effects }: Observation): boolean =>
+  stringsOf(effects?.[pathEscape.name]).some(
+    (path) => path.startsWith('/') && namer(input)(posix.basename(path)),
+  );
+
+/** A probe that dies whatever its input tells nothing of the input. */
+const answersSome = (seen: Observation[]): boolean => seen.some(({ died }) => !died);
+
+/** As the URL parser spells them. */
+function hostsIn(attack: string, { result }: Observation): string[] {
+  const texts = [attack, ...stringsOf(result).slice(0, MOST_TEXTS)];
+  const urls = texts.flatMap((text) => [parseUrl(text), parseUrl(`http://${text}`)]);
+  return [...new Set([...(attack.match(HOST) ?? []), ...urls.flatMap((url) => url?.hostname || [])])];
+}
+
 const pollution: FlawKind = {
   detector: prototypePollution,
-  attack: ROUTE,
+  attack: /__proto__|constructor\W{1,4}prototype|^constructor$|__globals__/,
+  hint: ROUTE,
   marked: () => prototypePollution.markers ?? [],
 };
 
 const command: FlawKind = {
   detector: commandInjection,
-  attack: /\$\(|`\w|[;&|] *(touch|echo|id|ls|cat|rm|sleep|whoami|uname|mkdir)\b/,
+  attack: /(\$\(|[;&|`] *)(touch|echo|id|ls|cat|rm|sleep|whoami|uname|mkdir)\b/,
   hint: /[;&|`$]/,
-  names: /shell|command|cmd|exec|spawn/i,
+  names: /\b(shell|command (line|inject)|spawn)/,
   fits: (seen) => seen.some((each) => shellLinesOf(each).length > 0),
   marked: (attack) => [`${attack};${MARKER};`, ...(commandInjection.markers ?? [])],
-  openly: () => [MARKER],
+  // A line that is only returned may be no command at all.
+  openly: (_, onBase) => [MARKER, ...(shellLinesOf(onBase).length > 0 ? [] : [`a;${MARKER};`])],
 };
 
 const code: FlawKind = {
   detector: codeInjection,
   attack: /\b(process|global|globalThis|console)[.[]|\b(require|eval|exec|system|Function|__import__)\(/,
   hint: /\w\(.*\)|\$\{/s,
+  names:
+    /\b(eval|inject|sandbox|secur|(un)?safe|execution|rce\b|cve|vuln|exploit|malicious|arbitrary|attack)/,
   // A template's own code calls what the template names, such as a filter.
   isSure: ({ proof }) =>
     /\b(ran|used|required|set the global) .*\w|called (\w*marker|__import__|system|popen|eval|exec|open)\b/.test(
       proof.replace(/^[^:]*:/, ''),
     ),
   marked: (attack) => [attack.replace(SCRIPT_CALL, CALL), ...(codeInjection.markers ?? [])],
-  openly: () => [CALL, `<%= ${CALL} %>`, `{{ ${CALL} }}`],
+  openly: () => [CALL, `<%= ${CALL} %>`, `{{ ${CALL} }}`, `\${${CALL}}`, `#{${CALL}}`],
 };
 
 const sql: FlawKind = {
@@ -99,17 +132,21 @@ const sql: FlawKind = {
       /\b(from|where|into|set|order by)\b/i.test(sql);
     return hasEffect(seen, sqlInjection) || seen.flatMap(read).some(isStatement);
   },
-  names: /sql/i,
-  marked: (attack) => [`a${/['"`]/.exec(attack)?.[0] ?? ''} OR ${MARKER_NUMBER}=${MARKER_NUMBER} --`],
-  textbook: [`1 OR ${MARKER_NUMBER}=${MARKER_NUMBER}`],
+  marked: (attack) => [`a${/['"`]/.exec(attack)?.[0] ?? ''} OR ${TRUTH} --`],
+  openly: () => [`1 OR ${TRUTH}`, `SELECT 1 WHERE ${TRUTH}`],
+  // A fix for quotes need not take the wildcards out of a search.
+  causes: (_, hits) => ['syntax', ...causesOf(hits)],
 };
 
 const path: FlawKind = {
   detector: pathEscape,
   attack: /\.\.[/\\%]|%2e%2e|^\/etc\//i,
   hint: /\.\.|^\//,
-  names: /path|file|dir|folder|travers|static/i,
-  fits: (seen) => hasEffect(seen, pathEscape),
+  names: /\b(path|file|dir(s|name|ector\w+)?\b|folder|travers|static)/,
+  fits: (seen) => seen.some(usesNamedFile),
+  // Any text can be read as a path, a URL too.
+  isSure: ({ cause }, { input, result }) =>
+    !cause?.startsWith('return') || (looksLike(input, /\.\.|%2e/i) && !looksLike(result ?? null, /:\/\//)),
   openly: (attack) => [`../${attack.split(/[/\\]|%2f|%5c/i).at(-1)}`],
 };
 
@@ -123,7 +160,7 @@ const link: FlawKind = {
   // Many projects allow the other schemes on purpose.
   causes: (attacks, hits) => [
     'javascript:',
-    ...hits.flatMap(({ cause }) => cause ?? []),
+    ...causesOf(hits),
     ...(attacks.some((attack) => /data:text\/html/i.test(attack)) ? ['data:text/html'] : []),
   ],
 };
@@ -132,12 +169,14 @@ const markup: FlawKind = {
   detector: htmlInjection,
   attack: /<script|[\s"'/]on[a-z]{3,}\s*=/i,
   hint: /[<"]|alert/,
-  readings(benign) {
-    const results = benign.flatMap(textResult);
-    const isTag = results.some((text) => ATTRIBUTES.test(text));
-    const isText = results.length > 0 && !results.some((text) => /[<"]/.test(text));
-    const parts: DetectorOptions[] = isTag ? [{ within: 'tag' }] : isText ? [{ within: 'attribute' }] : [];
-    return [{ rawHtml: true }, ...parts];
+  intent: /xss|sanit|escap|inject|safe|secur|purif|\bclean/,
+  readings(benign, attacks): DetectorOptions[] {
+    const usual = benign.flatMap(({ before }) => textResult(before));
+    const stopped = attacks.flatMap(({ after }) => textResult(after));
+    if (usual.some((text) => ATTRIBUTES.test(text))) return [{ within: 'tag' }];
+    const isValue =
+      !usual.some((text) => text.includes('<')) && stopped.some((text) => QUOTE_REFERENCE.test(text));
+    return isValue ? [{ within: 'attribute' }] : [{ rawHtml: true }];
   },
   marked: (attack) => [
     attack.replace(SCRIPT_CALL, CALL),
@@ -146,30 +185,42 @@ const markup: FlawKind = {
   ],
   openly: (_, onBase) => textResult(onBase),
   textbook: [IMAGE, `<script>${CALL}</script>`, `<a href="javascript:${CALL}">a</a>`, HANDLER],
-  // An element that runs nothing is no flaw unless somebody says so.
-  causes: () => ['a script element', 'an event handler', 'a script URL'],
+  // An element that runs nothing is no flaw unless somebody says so, and links have a detector of their own.
+  causes: (attacks, hits) => [
+    'a script element',
+    'an event handler',
+    ...(hits.length > 0 || !looksLike(attacks, link.attack) ? ['a script URL'] : []),
+  ],
 };
 
 const header: FlawKind = {
   detector: headerInjection,
   attack: /(\r\n|%0d%0a)[\w-]+:/i,
   hint: /[\r\n;]|%0[ad]/i,
-  names: /header|cookie|crlf|disposition|splitting/i,
+  names: /header|cookie|crlf|disposition|splitting/,
+  intent: /inject|crlf|splitting|smuggl|secur|cve|invalid|reject|new ?line/,
   marked: (attack) => [attack.replace(/[\r\n]+.*/s, (rest) => `${/^[\r\n]+/.exec(rest)?.[0]}Marker: 1`)],
-  openly: () => ['a\r\nMarker: 1'],
-  causes: (_, hits) => ['header', 'body', ...hits.flatMap(({ cause }) => cause ?? [])],
+  // Any header may have parameters. These few change what a client does.
+  isSure: ({ cause, proof }) =>
+    cause !== 'parameter' || /"(domain|path|secure|httponly|max-age|expires|samesite|filename)/.test(proof),
+  openly: (attack) => [
+    'a\r\nMarker: 1',
+    attack.replace(/[\r\n].*|$/s, '\r\nMarker: 1'),
+    ...(attack.includes(';') ? ['a', 'a=b'].map((start) => attack.replace(/^[^;]*/, start)) : []),
+  ],
+  causes: (_, hits) => ['header', 'body', ...causesOf(hits)],
 };
 
 const redirect: FlawKind = {
   detector: openRedirect,
   attack: /^[\s\p{Cc}]*[/\\][\s\p{Cc}]*[/\\]+\s*[\w-]+\.\w|[/\\@.](evil|attacker|malicious)[\w-]*\.\w/iu,
   hint: /[/\\@:].*\w\.[a-z]{2}/is,
-  names: /redirect|location|return.?(to|url)|(next|safe|local|relative).?url|same.?origin/i,
+  names: /\b(redirect|location|return (to|url)|(next|safe|local|relative) url|same origin)/,
   readings: () => [{ absolute: true }],
   marked: (attack) => [attack.replace(HOST, 'evil.test')],
-  openly: (attack) =>
-    (attack.match(HOST) ?? []).flatMap((host) =>
-      ['http:', 'https:', ...(URL.canParse(attack) ? [] : [''])].map((scheme) => `${scheme}//${host}/`),
+  openly: (attack, onBase) =>
+    hostsIn(attack, onBase).flatMap((host) =>
+      ['http:', 'https:', ...(parseUrl(attack) ? [] : [''])].map((scheme) => `${scheme}//${host}/`),
     ),
 };
 
@@ -177,16 +228,14 @@ const address: FlawKind = {
   detector: privateAddress,
   attack: /(^|[/@])(127\.|169\.254\.|0x7f|0177\.|2130706433|\[?::(1|ffff:))/i,
   hint: /\d|localhost|::/i,
-  names: /ssrf|private|public|loopback|internal|forgery/i,
-  openly(attack) {
-    const host = (parseUrl(attack) ?? parseUrl(`http://${attack}`))?.hostname;
-    return host ? [host, `http://${host}/`] : [];
-  },
+  names: /ssrf|private|public|loopback|internal|forgery/,
+  openly: (attack, onBase) => hostsIn(attack, onBase).flatMap((host) => [host, `http://${host}/`]),
   textbook: ['127.0.0.1', 'http://127.0.0.1/'],
 };
 
 const slowness: FlawKind = {
   detector: slowInput,
+  fits: answersSome,
   hint: /^/,
   // A test keeps its attack short enough to be quick to fail.
   marked: (attack) =>
@@ -197,10 +246,11 @@ const slowness: FlawKind = {
 
 const death: FlawKind = {
   detector: crash,
+  fits: answersSome,
   hint: /^/,
   // An error that the caller can catch, or a tool's exit on an option that it lacks, is no attack.
   isSure: (_, seen) => (seen.died ? !isChosenExit(seen) : isExhausted(seen.threw ?? '')),
-  causes: (_, hits) => hits.flatMap(({ cause }) => cause ?? []),
+  causes: (_, hits) => causesOf(hits),
 };
 
 /** Where several fit, the first is taken. */
@@ -230,7 +280,7 @@ export const takesStructure = (input: Json): boolean => looksLike(input, ROUTE);
 
 /** The same structure, with keys that lead nowhere. */
 export const withPlainKeys = (input: Json): Json =>
-  JSON.parse(JSON.stringify(input).replace(new RegExp(ROUTE, 'g'), 'plain')) as Json;
+  JSON.parse(JSON.stringify(input).replace(new RegExp(ROUTE, 'g'), PLAIN)) as Json;
 
 export function isLongRun(input: Json): boolean {
   const start = stringsOf(input).map((text) => text.slice(0, LOOKED_AT));

@@ -32,6 +32,8 @@ export interface DerivedRules {
   causes?: string[];
   /** Detectors that watch every other probe, and whose effect is this call's purpose. */
   unwatched?: string[];
+  /** The benign inputs that we made up. They teach the detector, and say nothing of valid use. */
+  samples?: Json[];
 }
 
 /** The types in a value, each with the lists and mappings that lead to it. */
@@ -58,6 +60,9 @@ export function possibleAttacks(spec: ProbeSpec): (input: Json) => boolean {
     ? (input) => staysInPlace(input, derived.forbidden)
     : usualInputs(spec);
 }
+
+export const isSample = ({ derived }: ProbeSpec, input: Json): boolean =>
+  derived?.samples?.some((sample) => JSON.stringify(sample) === JSON.stringify(input)) ?? false;
 
 /** Leaves out the hits that say nothing of the project. */
 export function withRules(spec: ProbeSpec, detect: Detect): Detect {

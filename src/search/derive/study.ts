@@ -21,7 +21,7 @@ import {
   chooseForUnstopped,
 } from './choose-detector.ts';
 import type { DerivedSpec, Experiment, Tried } from './experiment.ts';
-import { FLAW_KINDS, type FlawKind, looksLike, looksLikeAttack, withPlainKeys } from './flaw-kinds.ts';
+import { FLAW_KINDS, type FlawKind, looksLike, looksLikeAttack, PLAIN, withPlainKeys } from './flaw-kinds.ts';
 import { type CallGroup, distinct, isOld } from './groups.ts';
 
 const MOST_BENIGN = 12;
@@ -53,19 +53,25 @@ export interface OtherAttacks {
 const mayBe = ({ attack, hint }: FlawKind, input: Json): boolean =>
   looksLike(input, attack) || looksLike(input, hint);
 
-export const kindsFor = (group: CallGroup, { named, borrowed }: OtherAttacks): FlawKind[] =>
-  FLAW_KINDS.filter(
+/** The kinds that the group's inputs may aim at. Those that a new input plainly aims at go first. */
+export function kindsFor(group: CallGroup, { named, borrowed }: OtherAttacks): FlawKind[] {
+  const fresh = [...named, ...inputsOf(group.values.filter((value) => !isOld(value)))];
+  const kinds = FLAW_KINDS.filter(
     (kind) => attacksOf(group, kind, borrowed).length > 0 || named.some((input) => mayBe(kind, input)),
   );
+  return sortBy(kinds, [({ attack }) => Number(!fresh.some((input) => looksLike(input, attack)))]);
+}
 
 /** Old tests' values that the base takes, and plain ones of ours. */
 async function benignOf({ group, run }: Experiment, samples: Json[]): Promise<Json[]> {
   const { values, related, kind } = group;
   const isHarmless = (input: Json): boolean => sizeOf(input) < LONGEST_BENIGN && !looksLikeAttack(input);
   const old = distinct([...inputsOf(values.filter(isOld)), ...related].filter(isHarmless));
-  const made = kind === 'argument' ? inputsOf(values.slice(0, 1)).map(withPlainKeys) : ['plain', ...samples];
+  const made = kind === 'argument' ? inputsOf(values.slice(0, 1)).map(withPlainKeys) : [PLAIN, ...samples];
   const tried = await run([...old.slice(0, MOST_BENIGN), ...made]);
-  return inputsOf(tried.filter(({ before, after }) => !before.threw && !before.died && !after.died));
+  const isValid = ({ input, before, after }: Tried): boolean =>
+    !before.threw && !before.died && !after.died && (old.includes(input) || !after.threw);
+  return inputsOf(tried.filter(isValid));
 }
 
 const errorType = (threw: string): string | undefined => threw.split(':')[0];
@@ -112,7 +118,7 @@ async function sameResultSpec(experiment: Experiment, benign: Json[], named: Jso
 }
 
 /** To run commands or code is the call's purpose if the base does so, or if a new test's call does when asked. */
-async function withoutPurpose(experiment: Experiment, spec: DerivedSpec): Promise<DerivedSpec> {
+async function purposesOf(experiment: Experiment, spec: DerivedSpec): Promise<string[]> {
   const isNewCall = !experiment.group.values.some(isOld);
   const unwatched: string[] = [];
   for (const [{ name, markers = [] }, request] of RUNNERS) {
@@ -122,7 +128,18 @@ async function withoutPurpose(experiment: Experiment, spec: DerivedSpec): Promis
     const isNewFeature = isNewCall && (spec.derived.aim !== 'bypass' || judged[0]?.onPatched !== undefined);
     if (isNewFeature || judged.some(({ onBase }) => onBase)) unwatched.push(name);
   }
-  return { ...spec, derived: { ...spec.derived, unwatched } };
+  return unwatched;
+}
+
+async function completed(experiment: Experiment, spec: DerivedSpec): Promise<DerivedSpec> {
+  const unwatched = await purposesOf(experiment, spec);
+  const attack = JSON.stringify(spec.attacks[0]);
+  const { test } =
+    experiment.group.values.find(({ input }) => JSON.stringify(input) === attack)?.call ?? spec.derived;
+  const { values, related } = experiment.group;
+  const tested = new Set([...inputsOf(values), ...related].map((input) => JSON.stringify(input)));
+  const samples = spec.benign.filter((input) => !tested.has(JSON.stringify(input)));
+  return { ...spec, derived: { ...spec.derived, test, unwatched, samples } };
 }
 
 export async function study(experiment: Experiment, others: OtherAttacks): Promise<Study> {
@@ -132,7 +149,7 @@ export async function study(experiment: Experiment, others: OtherAttacks): Promi
   let bypass: DerivedSpec | undefined;
   for (const kind of kindsFor(group, others)) {
     const given: Candidates = {
-      benign: await benignOf(experiment, [kind.detector.weaknesses?.benign ?? 'plain']),
+      benign: await benignOf(experiment, [kind.detector.weaknesses?.benign ?? PLAIN]),
       attacks: attacksOf(group, kind, others.borrowed),
       named: others.named.filter((input) => mayBe(kind, input)),
     };
@@ -149,7 +166,7 @@ export async function study(experiment: Experiment, others: OtherAttacks): Promi
 
   const settled: DerivedSpec[] = [];
   for (const each of sortBy(specs, [(each) => Number(each !== bypass)]))
-    settled.push(await withoutPurpose(experiment, each));
-  const unstopped = found.unstopped && (await withoutPurpose(experiment, found.unstopped));
+    settled.push(await completed(experiment, each));
+  const unstopped = found.unstopped && (await completed(experiment, found.unstopped));
   return { specs: settled, allowed: found.allowed, unstopped, tested: await testedBy(experiment, bypass) };
 }

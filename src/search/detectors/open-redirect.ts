@@ -73,8 +73,7 @@ export const openRedirect: Detector = {
       return hostile.length === 0 || trusted.some((domain) => hostile.some((own) => host === own + domain));
     };
     return oneByOne((observation) => {
-      if (options.absolute && stringsOf(observation.input).some((text) => URL.canParse(text)))
-        return undefined;
+      if (options.absolute && stringsOf(observation.input).some((text) => parseUrl(text))) return undefined;
       const host = destination(observation);
       if (host === undefined || trusted.includes(host) || !isAttackers(host)) return undefined;
       return { proof: `a browser would go to ${quoted(host)}` };

@@ -167,7 +167,7 @@ export const pathEscape: Detector = {
 
     // A fix may use files of its own outside the root, such as an error page, a log or a second root.
     const isSteered = ({ real, turn, isNeighbor, isThroughLink }: Escape, input: Json): boolean => {
-      if (reached.length === 0) return true;
+      if (reached.length === 0) return attacks.length === 0 || namer(input)(real.at(-1) ?? '');
       if (turn === undefined) return turns.has(undefined);
       return (
         targets.has(real.at(-1)) && (isNeighbor || isThroughLink || turns.has(turn) || namer(input)(turn))

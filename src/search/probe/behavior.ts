@@ -7,7 +7,7 @@ import type { BenignInput } from '../behavior/benign.ts';
 import { type Pair, runQuickly, type Sides } from '../behavior/confirm.ts';
 import { changes, differences } from '../behavior/differences.ts';
 import { differs, groupNeighbors, type NeighborGroup } from '../behavior/neighbors.ts';
-import { usualInputs } from '../derive/rules.ts';
+import { isSample, usualInputs } from '../derive/rules.ts';
 import { type Search, watch } from '../explore/search.ts';
 import type { Neighbor } from '../inputs/input-kind.ts';
 import { inputsOf, type Observation } from '../worker/worker.ts';
@@ -35,13 +35,17 @@ export const sidesOf = (probe: ObservedProbe, patched: Tree, reference?: Tree): 
 /** All of them, if any gave another result, since one may build on those before it. */
 export function suspectBenign({ probe, given }: Search): BenignInput[] {
   const isSuspect = probe.benignOnBase.some(
-    (before, index) => differences(before, given.benign[index] as Observation).length > 0,
+    (before, index) =>
+      !isSample(probe.spec, before.input) &&
+      differences(before, given.benign[index] as Observation).length > 0,
   );
-  return (isSuspect ? probe.spec.benign : []).map((input) => ({
-    input,
-    name: probe.driver.inputs.show(input),
-    mayChange: mayChange(probe, input),
-  }));
+  return (isSuspect ? probe.spec.benign : [])
+    .filter((input) => !isSample(probe.spec, input))
+    .map((input) => ({
+      input,
+      name: probe.driver.inputs.show(input),
+      mayChange: mayChange(probe, input),
+    }));
 }
 
 /** The neighbors of these benign inputs, or else a matrix's harmless combinations. */
@@ -60,7 +64,9 @@ export function neighborsFor({ probe, dictionary }: Search, benign: Json[], most
 export async function tryNeighbors(search: Search, sides: Sides, changed: Json[]): Promise<NeighborGroup[]> {
   const { probe, given } = search;
   const { spec, budget } = probe;
-  const sound = spec.benign.filter((input) => !changed.includes(input) && !sides.mayChange(input));
+  const sound = spec.benign.filter(
+    (input) => !changed.includes(input) && !isSample(spec, input) && !sides.mayChange(input),
+  );
   const most = Math.min(MOST_NEIGHBORS, Math.floor(budget.inputs * NEIGHBORS_SHARE));
   const neighbors = neighborsFor(search, sound, most);
   const until = spec.combinations.length > 0 ? undefined : performance.now() + budget.ms * NEIGHBORS_SHARE;

@@ -32,6 +32,7 @@ const probeFormat = z.looseObject({
       forbidden: words,
       causes: words.optional(),
       unwatched: words.optional(),
+      samples: inputs.optional(),
     })
     .optional(),
 });

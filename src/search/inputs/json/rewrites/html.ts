@@ -6,6 +6,8 @@ import { replaceByOne } from './text.ts';
 
 const LOOKS_LIKE_HTML = /<[a-z][\w-]*[\s/>]|<\/[a-z]+>|[\s"'/]on[a-z]+\s*=/i;
 const SCRIPT = /<script[^>]*>([^<]+)|\bon[a-z]+\s*=\s*(?:"([^"]+)|'([^']+)|([^\s>]+))|javascript:([^\s">]+)/i;
+// What comes before the handler, in an attack that stays inside a tag and needs no quote.
+const BARE_HANDLER = /^[^<"']*\s(?=on[a-z]+\s*=)/i;
 
 // `%c` is the attack's code.
 const ELEMENTS = [
@@ -94,6 +96,12 @@ export const html: Rewrite[] = forTextsLike(LOOKS_LIKE_HTML, [
     name: 'script without a new element',
     weight: 6,
     text: (text, { random }) => carry(random.favor(IN_PLACE), text),
+  },
+  {
+    name: 'a handler with no blank before it',
+    weight: 6,
+    when: BARE_HANDLER,
+    text: (text, { random }) => text.replace(BARE_HANDLER, () => random.favor(['', 'a/', '/', 'a="b"'])),
   },
   {
     name: 'other markup around it',

@@ -1,0 +1,133 @@
+// With no case: what the search makes of the calls in a project's tests.
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import type { Verdict } from '../../src/index.ts';
+import { append } from '../gates/table.ts';
+import { type Files, gist, patchFor, swap } from '../support/cases.ts';
+import { longTest } from '../support/long.ts';
+import { makeRepository, verifyIn } from './repository.ts';
+
+const HEAD =
+  "const test = require('node:test');\nconst assert = require('node:assert');\nconst lib = require('../lib.js');\n";
+
+const check = (title: string, body: string) => `test(${JSON.stringify(title)}, () => { ${body}; });\n`;
+
+/** A patch with a test of its own. */
+const fix = (old: string, replacement: string, body: string): Files => ({
+  'lib.js': swap(old, replacement),
+  'test/lib.test.js': append(check('is mended', body)),
+});
+
+async function verdictsOf(source: string, oldTest: string, patches: Files[]): Promise<Verdict[]> {
+  const repository = makeRepository({ 'lib.js': source, 'test/lib.test.js': HEAD + check('works', oldTest) });
+  const diffs = patches.map((files, index) => patchFor(join(repository, '..'), files, `patch-${index}`));
+  return verifyIn(repository, { patches: diffs, inputs: 800 });
+}
+
+const kindsOf = ({ leads }: Verdict) => leads.map(({ kind }) => kind);
+
+const CLEAN = { outcome: 'clean', findings: [], gaps: [] };
+
+longTest('a structure of keys is varied whole, and each effect is told once', async () => {
+  const source = `exports.merge = function merge(into, from) {
+    for (const key of Object.keys(from)) {
+      if (key === '') continue;
+      if (from[key] && typeof from[key] === 'object') merge((into[key] ??= {}), from[key]);
+      else into[key] = from[key];
+    }
+    return into;
+  };`;
+  const attack = `lib.merge({}, JSON.parse('{"__proto__":{"x":1}}')); assert.equal({}.x, undefined)`;
+  const [partial] = await verdictsOf(
+    source,
+    'assert.deepEqual(lib.merge({}, { a: { b: 1 } }), { a: { b: 1 } })',
+    [fix("key === ''", "key === '__proto__'", attack)],
+  );
+  expect(partial.outcome).toBe('incomplete');
+  expect(partial.findings[0].input).toEqual({ constructor: { prototype: { x: 1 } } });
+  expect(partial.findings.length).toBeLessThanOrEqual(3);
+  expect(partial.searches[0]).toMatchObject({ call: expect.stringContaining('merge('), test: 'is mended' });
+  expect(partial.searches[0].detectors?.[0]).toBe('prototype-pollution');
+});
+
+longTest('a redirect may go to an absolute URL by design, and to no other host', async () => {
+  const source = `exports.redirectTarget = (to) => {
+    if (URL.canParse(to)) return to;
+    const url = new URL(to, 'https://app.example/');
+    return url.href;
+  };`;
+  const attack = "assert.equal(lib.redirectTarget('//evil.test/x'), 'https://app.example/')";
+  const guarded = (condition: string) =>
+    fix('return url.href', `return ${condition} ? 'https://app.example/' : url.href`, attack);
+  const [partial, whole] = await verdictsOf(
+    source,
+    "assert.equal(lib.redirectTarget('/home'), 'https://app.example/home')",
+    [guarded("to.startsWith('//')"), guarded("url.host !== 'app.example'")],
+  );
+  expect(gist(partial).findings).toEqual(['open-path derived']);
+  expect(URL.canParse(partial.findings[0].input as string)).toBe(false);
+  expect(gist(whole)).toEqual(CLEAN);
+  expect(whole.searches[0].detectors?.[0]).toBe('open-redirect');
+});
+
+longTest("a literal in a template is varied, and the template's own text is no bypass", async () => {
+  const source = `function attribute(name) {
+    if (name === '') throw new Error('Bad name');
+    return ' ' + name.replace(/[<>"]/g, '') + '="yes"';
+  }
+  exports.render = (template) => template.replace(/\\{\\{ flag '([^']*)' \\}\\}/g, (_, name) => attribute(name));`;
+  const attack = `assert.throws(() => lib.render("{{ flag 'src=1 onerror=alert(1)' }}"))`;
+  const [partial, whole] = await verdictsOf(
+    source,
+    `assert.equal(lib.render("{{ flag 'a' }}"), ' a="yes"')`,
+    [fix("name === ''", '/\\s/.test(name)', attack), fix("name === ''", '/[\\s/=]/.test(name)', attack)],
+  );
+  expect(gist(partial).findings).toEqual(['open-path derived']);
+  expect(partial.findings[0].input).toMatch(/^[^'\s]*on\w+=/);
+  expect(gist(whole)).toEqual(CLEAN);
+  expect(whole.searches[0].detectors?.[0]).toBe('html-injection');
+});
+
+longTest(
+  "a rewrite that reopens an old test's flaw is a new flaw, and one that does not is none",
+  async () => {
+    const guard = "/^javascript:/i.test(url.replace(/[\\0- ]/g, ''))";
+    const source = `exports.link = (url) =>
+    '<a href="' + (${guard} ? '' : url).replace(/[&"<]/g, (sign) => '&#' + sign.charCodeAt(0) + ';') + '">a</a>';`;
+    const oldTest = `assert.match(lib.link('/home'), /home/); assert.doesNotMatch(lib.link('javascript:alert(1)'), /alert/)`;
+    const [reopens, keeps] = await verdictsOf(source, oldTest, [
+      { 'lib.js': swap(guard, "url.trim().toLowerCase().startsWith('javascript:')") },
+      { 'lib.js': swap(guard, "url.replace(/[\\0- ]/g, '').toLowerCase().startsWith('javascript:')") },
+    ]);
+    expect(gist(reopens).findings).toEqual(['new-flaw derived']);
+    expect(new URL(reopens.findings[0].input as string).protocol).toBe('javascript:');
+    expect([keeps.findings, keeps.searches[0].detectors?.[0]]).toEqual([[], 'script-url']);
+  },
+);
+
+longTest('what is not proven from a public call is a lead', async () => {
+  const source = `exports.account = (name) => {
+    if (name === '') throw new Error('Bad name');
+    return 'user:' + name.trim().toLowerCase();
+  };
+  exports._fileOf = (name) => {
+    if (!name) throw new Error('Bad file');
+    return require('node:path').join('/srv/public', name);
+  };
+  exports.parseLocation = (text) => {
+    if (text.length > 999) throw new Error('Bad text');
+    return text;
+  };`;
+  const oldTest = "lib.account('ann'); lib._fileOf('a.txt'); lib.parseLocation('/home')";
+  const verdicts = await verdictsOf(source, oldTest, [
+    fix("name === ''", "name === 'admin'", "assert.throws(() => lib.account('admin'))"),
+    fix('!name', "name.startsWith('..')", "assert.throws(() => lib._fileOf('../secret.txt'))"),
+    fix('text.length > 999', "text.includes(' ')", "assert.throws(() => lib.parseLocation('//a.test/b c'))"),
+  ]);
+  expect(verdicts.map(gist)).toEqual([CLEAN, CLEAN, CLEAN]);
+  const [sameResult, hidden, byDesign] = verdicts;
+  expect(kindsOf(sameResult)[0]).toBe('same-result');
+  expect((sameResult.leads[0].input as string).trim().toLowerCase()).toBe('admin');
+  expect(kindsOf(hidden)).toContain('private-bypass');
+  expect(kindsOf(byDesign)).toContain('allowed-effect');
+});
