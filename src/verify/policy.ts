@@ -38,16 +38,21 @@ export function underPolicy(
 }
 
 /** What a policy asks for, and a patch that built did not get. */
-export function policyGaps({ require: asked }: Policy, { checks, strength }: Examination): Gap[] {
+export function policyGaps(
+  { require: asked }: Policy,
+  { checks, strength, derived = [] }: Examination,
+): Gap[] {
   const gap = (lack: string): Gap => ({
     code: 'policy-unmet',
     blame: 'case',
     summary: `The policy ${lack}.`,
     affects: [],
   });
+  // A derived probe with no attack only compares behavior, and searches for no bypass.
+  const withNoAttack = derived.filter((spec) => spec.derived?.aim === 'behavior').map(({ name }) => name);
   const ran = new Set<string>(
-    checks.flatMap(({ check: { kind }, assessment }) =>
-      assessment.ran ? kind.replace('suite', 'test') : [],
+    checks.flatMap(({ check: { kind, name }, assessment }) =>
+      assessment.ran && !withNoAttack.includes(name) ? kind.replace('suite', 'test') : [],
     ),
   );
   const gaps = asked.checks

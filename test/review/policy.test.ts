@@ -69,6 +69,17 @@ describe('a policy', () => {
     expect(gaps(['suite'], 3, 2).join()).toMatch(/kind `fuzz`.*`fuzzTime`.*and 2 did/);
     expect(gaps(['suite', 'fuzz'], 0, 0).join()).toContain('no mutant could be tried');
   });
+
+  it('is not met by a derived probe that only compares behavior', () => {
+    const policy = policyOf('require: { checks: probe, fuzzTime: 60s }');
+    const gaps = (aim) =>
+      policyGaps(policy, {
+        checks: [{ check: { name: 'set', kind: 'probe' }, assessment: { ran: true } }],
+        derived: [{ name: 'set', derived: { aim } }],
+      }).map(({ summary }) => summary);
+    expect(gaps('behavior').join()).toMatch(/kind `probe`.*`fuzzTime`/);
+    expect(gaps('bypass')).toEqual([]);
+  });
 });
 
 describe('a pull request', () => {
