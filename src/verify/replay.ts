@@ -17,6 +17,7 @@ import type { Origin } from '../workspace/sources/source.ts';
 import { openWorkspace, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
 import { type Baseline, observeBase, reinstallOf } from './baseline.ts';
 import { budgetOf } from './budget.ts';
+import { withOwnTests } from './claim.ts';
 import { readDerivedProbes } from './derived/stored-probes.ts';
 import { type Examination, examinationOf, notExamined } from './examination.ts';
 import type { PatchInput, VerifyOptions } from './options.ts';
@@ -71,6 +72,19 @@ function gatesFor(gate: Gate, findings: Finding[]): Gate[] {
         return { ...evidence, ran: true, summary: count(evidence.findings.length, 'finding') };
       },
     }));
+}
+
+/** A test may have counted only for its recorded calls. A replay records none, so it names that test instead. */
+function withSecondLook(gate: Gate, { facts, claim }: Baseline, reproducer: string | undefined): Gate {
+  if (gate.check !== OWN_TESTS || !claim || claim.reproducer !== undefined || !reproducer) return gate;
+  const [named = gate] = withOwnTests([], facts.base, { ...claim, reproducer });
+  return {
+    ...gate,
+    async assess(patched) {
+      const first = await gate.assess(patched);
+      return first.findings.length > 0 ? first : named.assess(patched);
+    },
+  };
 }
 
 async function storedCase(run: StoredRun): Promise<Case> {
@@ -175,7 +189,10 @@ export async function replay(run: StoredRun, options: ReplayOptions): Promise<Re
   const findings = chosen
     .map(({ finding }) => finding)
     .filter(({ check }) => !isOtherPatch || check !== OWN_TESTS.name);
-  const remake = ({ gates }: Baseline): Gate[] => gates.flatMap((gate) => gatesFor(gate, findings));
+  const open = findings.find(({ check, kind }) => check === OWN_TESTS.name && kind === 'open-path');
+  const test = open && (open.test ?? run.verdict.reproducers?.[0]);
+  const remake = (baseline: Baseline): Gate[] =>
+    baseline.gates.flatMap((gate) => gatesFor(withSecondLook(gate, baseline, test), findings));
   const examination = await examineAgain(run, findings, remake, options);
 
   return chosen.map(({ finding, number }) => {
