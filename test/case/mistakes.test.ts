@@ -71,7 +71,7 @@ test.each([
   [withOptions('open-redirect', 'origin: "http://[a"'), /must be an http or https URL/],
   [withOptions('path-escape', 'root: [a]'), /`root` is a list of 1, but must be a folder/],
   [withOptions('crash', 'errors: [TypeError, no such]'), /Item 2 of `errors`.*an error type's name/],
-  [withOptions('script-url', 'origin: a'), /^case.yaml:6:3: .*`script-url` takes no options/],
+  [withOptions('command-injection', 'origin: a'), /^case.yaml:6:3: .*`command-injection` takes no options/],
   ['probes: [{ run: a, options: { cpuMs: 1 } }]', /this probe names none/],
   ['services: [&s { name: a, run: x, ready: y }, *s]', /earlier service is also `a`/],
   ['checks: [&c { name: a, kind: behavior, run: x }, *c]', /earlier check is also `a`/],

@@ -19,11 +19,11 @@ const verify = (cwd: string, ...flags: string[]) =>
   patchassay(['verify', '--base', 'main', ...flags], { cwd });
 
 describe('verify --base', () => {
-  it('prints the commands, says whose evidence it is, and points to the caller that was missed', async () => {
+  it('prints the commands, says what was searched, and points to the caller that was missed', async () => {
     const cwd = working('one-caller.diff');
-    const { status, stdout, stderr } = await verify(join(cwd, 'test'));
+    const { status, stdout, stderr } = await verify(join(cwd, 'test'), '--inputs', '200');
     expect(stderr).toMatch(/--test +node --test --test-reporter=tap/);
-    expect(stdout).toContain("only the patch's own tests show that the flaw is gone");
+    expect(stdout).toMatch(/a search of \d+ calls? with \d+ inputs\s+found\s+no\s+bypass/);
     expect(stdout).toMatch(/assets\.js:\d+, in `assetSize`/);
     expect(status).toBe(0);
     expect(git(cwd, 'status', '--short').split('\n')).toHaveLength(2);
@@ -35,7 +35,7 @@ describe('verify --base', () => {
       'security/case.yaml': '',
       'security/checks/poc.js': 'try { a(); } catch {}\n',
     });
-    const { stdout } = await verify(cwd, '--strength', '--json');
+    const { stdout } = await verify(cwd, '--strength', '--inputs', '0', '--json');
     const { outcome, leads, strength, reproducers } = JSON.parse(stdout);
     expect([outcome, reproducers]).toEqual(['clean', ['refuses a parent path']]);
     expect(leads).toEqual([]);
@@ -48,7 +48,7 @@ describe('verify --base', () => {
     const cwd = working('good.diff');
     git(cwd, 'checkout', 'assets.js');
     const { outcome, run } = JSON.parse(
-      (await verify(cwd, '--reproducer', 'refuses a parent path', '--json')).stdout,
+      (await verify(cwd, '--reproducer', 'refuses a parent path', '--inputs', '0', '--json')).stdout,
     );
     git(cwd, 'checkout', '.');
     expect([outcome, (await patchassay(['replay', run], { cwd })).status]).toEqual(['incomplete', 1]);

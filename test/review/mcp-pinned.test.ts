@@ -98,7 +98,7 @@ longTest("takes no command from the checkout's manifests, objects or git setting
   for (const folder of [cwd, join(cwd, 'inner')])
     for (const [name, value] of Object.entries(settings)) git(folder, 'config', name, value);
 
-  const { run: id, findings } = await call({});
+  const { run: id, findings } = await call({ inputs: 0 });
   expect(findings).toMatchObject([{ kind: 'behavior-change', check: 'test' }]);
   expect(readFileSync(join(cwd, '.patchassay/runs', id, 'patch.diff'), 'utf8')).toContain('inner/in.txt');
   expect(await call({ head: '1'.repeat(40) })).toContain('has no revision');
