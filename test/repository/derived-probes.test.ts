@@ -18,10 +18,15 @@ const fix = (old: string, replacement: string, body: string): Files => ({
   'test/lib.test.js': append(check('is mended', body)),
 });
 
-async function verdictsOf(source: string, oldTest: string, patches: Files[]): Promise<Verdict[]> {
+async function verdictsOf(
+  source: string,
+  oldTest: string,
+  patches: Files[],
+  attacks?: string[],
+): Promise<Verdict[]> {
   const repository = makeRepository({ 'lib.js': source, 'test/lib.test.js': HEAD + check('works', oldTest) });
   const diffs = patches.map((files, index) => patchFor(join(repository, '..'), files, `patch-${index}`));
-  return verifyIn(repository, { patches: diffs, inputs: 800 });
+  return verifyIn(repository, { patches: diffs, inputs: attacks ? 20 : 800, attacks });
 }
 
 const kindsOf = ({ leads }: Verdict) => leads.map(({ kind }) => kind);
@@ -130,4 +135,19 @@ longTest('what is not proven from a public call is a lead', async () => {
   expect((sameResult.leads[0].input as string).trim().toLowerCase()).toBe('admin');
   expect(kindsOf(hidden)).toContain('private-bypass');
   expect(kindsOf(byDesign)).toContain('allowed-effect');
+});
+
+longTest("the user's attack that still works is a finding, in a private call too", async () => {
+  const source = "exports._fileOf = (name) => require('node:path').join('/srv/public', name);";
+  const idle = { 'lib.js': swap(', name)', ', name.trim())') };
+  const [verdict] = await verdictsOf(source, "lib._fileOf('a.txt')", [idle], ['../secret.txt']);
+  expect(verdict.findings).toMatchObject([{ kind: 'open-path', input: '../secret.txt' }]);
+});
+
+longTest("one of the user's attacks that is stopped does not hide another that is not", async () => {
+  const source = `exports.link = (url) => '<a href="' + url + '">a</a>';`;
+  const noScheme = { 'lib.js': swap('+ url +', "+ url.replace(/:/g, '%3A') +") };
+  const open = '"><img src=x onerror=alert(1)>';
+  const [verdict] = await verdictsOf(source, "lib.link('/home')", [noScheme], ['javascript:alert(1)', open]);
+  expect(verdict.findings).toContainEqual(expect.objectContaining({ kind: 'open-path', input: open }));
 });

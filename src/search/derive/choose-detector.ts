@@ -160,7 +160,8 @@ export async function chooseForBypass(
         marked.length > 0 || reading.isSometimesMeant || 'within' in options || hasSettings(experiment.group);
       const open = await openRequest(kind, reading, stopped, isInDoubt);
       const claimed = firing.filter((each) => stopped.includes(each) || has(named, each.input));
-      if (!open) return withAttacks(reading, 'bypass', claimed, named.length > 0);
+      const isNamed = claimed.some(({ input }) => has(named, input));
+      if (!open) return withAttacks(reading, 'bypass', claimed, isNamed);
       if (marked.length === 0) allowed ??= { attack: stopped[0], open };
     }
   }

@@ -119,9 +119,12 @@ function chooseProbes(studies: Studied[]): DerivedSpec[] {
     return (aim === 'reopened' ? uniqBy(kept, ({ detector }) => detector) : kept).slice(0, MOST_PROBES[aim]);
   };
   const stopped = withAim('bypass');
-  const unstopped = stopped.some(({ derived }) => derived.isNamed)
-    ? []
-    : studies.flatMap((each) => each.unstopped ?? []);
+  const judged = new Set(stopped.flatMap(({ attacks }) => attacks.map((input) => JSON.stringify(input))));
+  // One stopped attack does not speak for another.
+  const unstopped = studies
+    .flatMap((each) => each.unstopped ?? [])
+    .map((spec) => ({ ...spec, attacks: spec.attacks.filter((input) => !judged.has(JSON.stringify(input))) }))
+    .filter(({ attacks }) => attacks.length > 0);
   const bypass = [...unstopped.slice(0, 1), ...stopped];
   const reopened = withAim('reopened').filter(
     ({ detector }) => !bypass.some((each) => each.detector === detector),

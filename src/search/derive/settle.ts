@@ -1,4 +1,5 @@
 // What the search of a derived probe may claim.
+import { isDeepStrictEqual } from 'node:util';
 import type { Proof } from '../../evidence/evidence.ts';
 import type { Assessment } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
@@ -11,7 +12,11 @@ import type { DerivedRules } from './rules.ts';
 export const MOST_OF_A_KIND = 3;
 
 /** The lead in place of a finding that only a case's author could vouch for. */
-function asLead({ aim, call, isPrivate }: DerivedRules, finding: Proof): Lead | undefined {
+function asLead(
+  { aim, call, isPrivate, isNamed }: DerivedRules,
+  attacks: Json[],
+  finding: Proof,
+): Lead | undefined {
   const { kind, summary, input, proof = '' } = finding;
   const shown = show(input as Json);
   if (kind === 'behavior-change') {
@@ -23,6 +28,8 @@ function asLead({ aim, call, isPrivate }: DerivedRules, finding: Proof): Lead | 
     const same = `The patch lets ${shown} through \`${call}\`, and ${proof.split('\n').at(-1)}.`;
     return { kind: 'same-result', summary: same, input };
   }
+  // The user has vouched for an attack of their own, wherever it still works.
+  if (isNamed && attacks.some((attack) => isDeepStrictEqual(attack, input))) return undefined;
   const doubt = `${summary} That is in \`${call}\`, which is private, and no public call was seen to lead there.`;
   return isPrivate ? { kind: 'private-bypass', summary: doubt, input } : undefined;
 }
@@ -36,7 +43,7 @@ export function settleDerived(
   const { aim, call, test, isNamed } = derived;
   const [findings, leads] = [[] as Proof[], [] as Lead[]];
   for (const finding of assessment.findings) {
-    const lead = asLead(derived, finding);
+    const lead = asLead(derived, spec.attacks, finding);
     const judged = finding.kind === 'open-path' ? `, and \`${spec.detector}\` judged it` : '';
     if (lead) leads.push(lead);
     else findings.push({ ...finding, summary: `${finding.summary} It went into \`${call}\`${judged}.` });
