@@ -95,6 +95,9 @@ function evidenceByStep({ build, checks, readings = {} }: Examination): StepEvid
   }));
 }
 
+/** A lead that may well be a bypass is the first to read. */
+const urgencyOf = (lead: Lead): number => Number('input' in lead) + Number(lead.kind === 'same-result');
+
 /** The leads that the policy or a reviewer has called intended, and the rest. */
 async function sortLeads(
   { request, options }: Verification,
@@ -106,7 +109,7 @@ async function sortLeads(
   const all = [
     ...steps.flatMap(({ evidence, origin }) => evidence.leads.map((lead): Lead => ({ ...lead, ...origin }))),
     ...(request.leads ?? []),
-  ].sort((a, b) => Number('input' in b) - Number('input' in a));
+  ].sort((a, b) => urgencyOf(b) - urgencyOf(a));
   return partition(all, (lead) => quiet.has(leadKey(lead, change)));
 }
 
@@ -133,7 +136,8 @@ function hiddenUntestedOf(steps: StepEvidence[], examination: Examination): stri
 /** The conditions under which a verdict was reached. */
 async function disclose({ request, workspace }: Verification): Promise<Disclosure> {
   const { ms, inputs, seed } = request.budget;
-  const bounds = sharersOf(request.budget, request.case) > 0 ? Object.entries({ budgetMs: ms, inputs }) : [];
+  const isSearched = request.claim !== undefined || sharersOf(request.budget, request.case) > 0;
+  const bounds = isSearched ? Object.entries({ budgetMs: ms, inputs }) : [];
   return {
     version: VERSION,
     sandbox: workspace?.sandbox.name ?? 'none',
@@ -190,6 +194,7 @@ export async function concludeRun(
       summary: assessment.summary,
     })),
     searches: checks.flatMap(({ assessment }) => assessment.search ?? []),
+    notSearched: examination.notSearched,
     disclosure: await disclose(verification),
     reproducers: (ofOwnTests as OwnTestsAssessment | undefined)?.reproducers,
     strength,

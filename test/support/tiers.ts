@@ -36,6 +36,7 @@ export const LONG_FILES = [
   'authoring/from-fix',
   'gates/rust',
   'repository/cli',
+  'repository/derived-runs',
   'bench/fix',
   'workspace/cache',
   'workspace/damaged-cache',
@@ -56,4 +57,5 @@ export const LONG_FILES = [
   'review/page',
   'languages/sanitizer-presence',
   'languages/reports/ctest',
+  'benchmarks/pull-requests',
 ].map((name) => `test/${name}.test.ts`);

@@ -7,6 +7,7 @@ import type { Meter } from './meter.ts';
 import type { NativeBuild } from './native-build.ts';
 import type { ProjectKind } from './project.ts';
 import type { ProtectionRules } from './protection.ts';
+import type { Recorder } from './recording.ts';
 import type { Registry } from './registry.ts';
 import type { Runtime } from './runtime.ts';
 import type { StubWriter } from './stubs.ts';
@@ -14,6 +15,7 @@ import type { Syntax } from './syntax.ts';
 import type { TestFileRules } from './test-files.ts';
 import type { Testing } from './testing.ts';
 import type { SelfTest, Toolchain } from './toolchain.ts';
+import type { Wording } from './wording.ts';
 
 /** All that is known of one language. Only the first three parts are required, so it can arrive in part. */
 export interface Language {
@@ -28,6 +30,8 @@ export interface Language {
   /** Further files that tell what language a project is in, such as headers. */
   relatedExtensions?: string[];
   testing?: Testing;
+  /** To tell a test of a message, or of the source's text, from an attack. */
+  wording?: Wording;
   build?: BuildRules;
   native?: NativeBuild;
   registry?: Registry;
@@ -41,6 +45,8 @@ export interface Language {
   crashes?: CrashRules;
   /** Calls its probes and judges. */
   runtime?: Runtime;
+  /** Records the calls that tests make, to derive probes from them. It needs `runtime`. */
+  recorder?: () => Promise<{ recorder: Recorder }>;
   fuzzer?: Fuzzer;
 
   // Leads and strength.

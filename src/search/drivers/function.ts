@@ -8,7 +8,7 @@ import type { ProbeSpec } from '../sources/source.ts';
 import { workerPool } from '../worker/worker.ts';
 import type { Driver } from './driver.ts';
 
-/** Calls a function of the case's, inside a worker of its language. */
+/** Calls a function, inside a worker of its language. */
 export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
   const { title, sees, seesIfAsked = [], readsListAsText, errors } = runtimeOf(spec.entry);
   const asked = seesIfAsked.filter((effect) => detectorNamed(spec.detector)?.needs.includes(effect));
@@ -21,14 +21,15 @@ export function functionDriver(workspace: Workspace, spec: ProbeSpec): Driver {
     bugErrors: errors.bug,
     keepsState: true,
     readsListAsText,
-    open({ layer }, { cover = [], watch } = {}) {
+    open({ layer }, { cover = [], watch, alsoOwn = [] } = {}) {
+      const more = Object.fromEntries(alsoOwn.map((name) => [name, { isOwn: true }]));
       const briefing = {
         entry,
         reset: spec.reset,
-        watch: { ...watchersOf(spec, watch), children: { isOwn: false } },
+        watch: { ...watchersOf(spec, watch), ...more, children: { isOwn: false } },
         cover: cover.map((path) => join(INSIDE.tree, path)),
       };
-      return pool.open({ layer, briefing, services: true });
+      return pool.open({ layer, briefing, services: true, source: spec.source });
     },
     close: pool.close,
   };

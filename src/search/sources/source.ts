@@ -1,5 +1,5 @@
-import type { Assessment, BaseFacts, PatchedTree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
+import type { DerivedRules } from '../derive/rules.ts';
 import type { DriverName } from '../drivers/drivers.ts';
 
 /** All that defines a probe. It is JSON, so that a run can store one which no case file holds. */
@@ -8,6 +8,8 @@ export interface ProbeSpec {
   driver: DriverName;
   /** What the driver calls: a function's file in `$CASE_DIR`, or a command. */
   entry: string;
+  /** The text of that file, for a probe that no case holds. Its `$CASE_DIR` then has nothing else. */
+  source?: string;
   /** A command that restores state between inputs. */
   reset?: string;
   detector?: string;
@@ -18,13 +20,6 @@ export interface ProbeSpec {
   benign: Json[];
   /** Every combination of the matrix. */
   combinations: Json[];
+  /** For a probe that was derived from a test: which of its hits count. */
+  derived?: DerivedRules;
 }
-
-/** Where probes come from. `observeProbe` takes any of them, at any time after the base is built. */
-export interface ProbeSource {
-  /** @param checks What the checks found with this patch. */
-  probes(facts: BaseFacts, patched: PatchedTree, checks: Assessment[]): Promise<ProbeSpec[]>;
-}
-
-/** The sources that are asked for each patch, once its checks have run. A case's own probes need no patch. */
-export const DERIVED_SOURCES: ProbeSource[] = [];
