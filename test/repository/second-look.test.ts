@@ -33,7 +33,9 @@ it('gives findings that replay, though their test does not count by itself', asy
   write(repository, {
     'sums.py':
       'STRIDE_SIZE = 2\n\n\ndef total(n):\n    return 2 * n - 1 + total(n - STRIDE_SIZE) if n > 1 else n\n',
-    'tests/test_sums.py': append('\n\ndef test_deep():\n    assert sums.total(len("x" * 1500)) > sums.STRIDE_SIZE\n'),
+    'tests/test_sums.py': append(
+      '\n\ndef test_deep():\n    assert sums.total(len("x" * 1500)) > sums.STRIDE_SIZE\n',
+    ),
   });
   const store = newFolder();
   const [verdict] = await verifyIn(repository, { store, reproducer: 'test_deep' });
