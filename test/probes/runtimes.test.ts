@@ -136,7 +136,11 @@ describe.each(LANGUAGES.filter(({ runtime }) => runtime))('the runtime of $name'
     const { detector, input, shows } = EFFECTS[runtime.sees.includes('eval') ? 'eval' : 'exits'];
     const request = { call: `checks/${probe}`, watch: { [detector]: { isOwn: true } } };
     const cwd = write(newFolder(), { ...files, 'request.json': JSON.stringify({ ...request, input }) });
-    const carried = carriedFiles([{ request, pin: { kind: 'survives' } }], { folder: cwd, files: [] });
+    const carried = carriedFiles(
+      [{ request, pin: { kind: 'survives' } }],
+      { folder: cwd, files: [] },
+      new Map(),
+    );
     write(cwd, Object.fromEntries([...carried].map(([path, content]) => [path, content.toString()])));
     const command = `CASE_DIR=${cwd} ${runtime.once.interpreter} ../harness/${runtime.once.file} ../request.json ../answer.json`;
     await run('sh', ['-c', command], { cwd: join(cwd, 'project') });
