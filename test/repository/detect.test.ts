@@ -117,6 +117,20 @@ describe('set-up and build', () => {
     expect([build('a.js', 'mocha'), build('dist/a.js', 'vitest')]).toEqual([undefined, undefined]);
   });
 
+  it('takes no task that runs the tests for a build, and finds the runner in a rule of make', () => {
+    const Makefile =
+      'test: site\n\t@./node_modules/.bin/mocha \\\n\t\t-r setup.js\n\t@browse\nother:\n\t@mocha $(FILES)\n';
+    const commands = (test: string, main = 'a.js') => {
+      const project = detect({ 'package.json': { main, scripts: { test } }, 'a.js': '', Makefile });
+      return [project?.build, project?.test?.run];
+    };
+    expect(commands('make test')).toEqual([undefined, 'npx mocha --reporter=tap -r setup.js']);
+    for (const test of ['make other', 'gulp test', 'grunt', 'gulp test && eslint .'])
+      expect(commands(test)).toEqual([undefined, 'npm test']);
+    expect(commands('make test', 'dist/a.js')).toEqual([undefined, 'npm test']);
+    expect(commands('gulp lint && gulp && mocha')).toEqual(['npx gulp', 'npx mocha --reporter=tap']);
+  });
+
   it('follows the language of the change in a mixed tree', () => {
     const files = { 'package.json': {}, 'a.js': '', 'setup.py': '', 'a.py': '', Makefile: 'test:' };
     expect(['a.js', 'a.py', 'a.c'].map((path) => detect(files, '.', [path])?.tool)).toEqual([

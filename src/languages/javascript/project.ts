@@ -1,5 +1,12 @@
 import { posix } from 'node:path';
-import { hasIn, type ProjectKind, type TestCommand, type TreeFiles, upFrom } from '../common/project.ts';
+import {
+  hasIn,
+  type ProjectKind,
+  readIn,
+  type TestCommand,
+  type TreeFiles,
+  upFrom,
+} from '../common/project.ts';
 import { joinWithAnd, runIn, stepsIn } from '../common/shell.ts';
 import { type PackageJson, readPackageJson } from './package-json.ts';
 import { findManager, type Manager } from './package-managers.ts';
@@ -7,6 +14,7 @@ import { JEST_JUNIT, JUNIT_FOLDER, readRunnerCall, writeRunnerCall } from './tes
 
 const MOST_STEPS = 200;
 const BUILDS = /^(tsc|tsup|babel|rollup|webpack|esbuild|unbuild|tshy|grunt|gulp|make|node-gyp)$/;
+const TASK_RUNNERS = /^(grunt|gulp|make)$/;
 // Before version 1, tap has no reporters, and prints TAP only with this.
 const TAP_ENV = { TAP: '1' };
 const JEST_ENV = {
@@ -49,11 +57,29 @@ function testSteps({ scripts = {} }: PackageJson): string[][] {
   return expand(['test']);
 }
 
+const lacksMain = (files: TreeFiles, folder: string, { main, exports }: PackageJson): boolean =>
+  (JSON.stringify([main, exports]).match(/[\w./-]+\.[cm]?js(?=")/g) ?? []).some(
+    (target) => !hasIn(files, folder, target),
+  );
+
+/** For `make RULE`: the steps of that rule's recipe, less the lines that only make can spell out. */
+function recipeSteps([program, rule = '', ...more]: string[], makefile: string): string[][] {
+  if (program !== 'make' || more.length > 0 || !/^[\w-]+$/.test(rule)) return [];
+  const recipe = new RegExp(`^${rule} *:.*((\\n\\t.*)*)`, 'm').exec(makefile.replace(/\\\n\s*/g, ' '))?.[1];
+  const lines = (recipe ?? '').split('\n').filter((line) => !line.includes('$'));
+  return lines.flatMap((line) => stepsIn(line.replace(/^[\s@+-]+/, '')));
+}
+
 /** Calls the runner itself, so that each test is named, and no linter or coverage threshold fails the run. */
-function testCommand(manifest: PackageJson, manager: Manager): TestCommand {
+function testCommand(files: TreeFiles, folder: string, manager: Manager): TestCommand {
+  const manifest = readPackageJson(files, folder);
   if (!hasTestScript(manifest)) return { run: 'node --test --test-reporter=tap', format: 'tap' };
   const steps = testSteps(manifest);
-  const calls = steps.flatMap((words) => readRunnerCall(words) ?? []);
+  // A rule may first build what is missing, and must then run whole.
+  const makefile = lacksMain(files, folder, manifest) ? '' : readIn(files, folder, 'Makefile');
+  const calls = steps
+    .flatMap((words) => [words, ...recipeSteps(words, makefile)])
+    .flatMap((words) => readRunnerCall(words) ?? []);
   const [first] = calls;
   if (first) {
     const { format } = first.runner;
@@ -66,17 +92,24 @@ function testCommand(manifest: PackageJson, manager: Manager): TestCommand {
   return { run: `${manager.name} test`, format: 'exit-code' };
 }
 
+/** The steps of the test script, less tasks that check: a build that ran the tests would fail where they are meant to. */
+function stepsBesideTests(manifest: PackageJson): string[][] {
+  const steps = testSteps(manifest);
+  return steps.filter((words) => {
+    const at = words.findIndex((word) => TASK_RUNNERS.test(word));
+    return at < 0 || (words !== steps.at(-1) && !/\b(test|spec|check|lint)/.test(words.slice(at).join(' ')));
+  });
+}
+
 /** A build is run only where the tests need it, since it is often slow and fussy. */
 function needsBuild(files: TreeFiles, folder: string, manifest: PackageJson): boolean {
-  const targets = JSON.stringify([manifest.main, manifest.exports]).match(/[\w./-]+\.[cm]?js(?=")/g) ?? [];
-  const isMissing = targets.some((target) => !hasIn(files, folder, target));
   const isBuilding = (words: string[]): boolean =>
     words.some((word) => BUILDS.test(word)) && !words.includes('--noEmit');
-  const steps = testSteps(manifest);
+  const steps = stepsBesideTests(manifest);
   const readsSources = steps.some((words) =>
     /^(jest|vitest|tsx)$/.test(readRunnerCall(words)?.runner.name ?? ''),
   );
-  return steps.some(isBuilding) || (isMissing && !readsSources);
+  return steps.some(isBuilding) || (lacksMain(files, folder, manifest) && !readsSources);
 }
 
 function usesSibling(files: TreeFiles, { root }: Manager, manifest: PackageJson): boolean {
@@ -93,7 +126,7 @@ function buildCommand(files: TreeFiles, folder: string, manager: Manager): strin
   if (hasRootBuild && usesSibling(files, manager, manifest)) return runIn(manager.root, folder, command);
   if (!needsBuild(files, folder, manifest)) return undefined;
   if (manifest.scripts?.build) return command;
-  const steps = testSteps(manifest).filter(([program = '']) => BUILDS.test(program));
+  const steps = stepsBesideTests(manifest).filter(([program = '']) => BUILDS.test(program));
   return joinWithAnd(...steps.map((words) => `${words[0] === 'make' ? '' : 'npx '}${words.join(' ')}`));
 }
 
@@ -107,7 +140,7 @@ export const nodeProject: ProjectKind = {
   describe(files, folder) {
     const manager = findManager(files, folder);
     const manifest = readPackageJson(files, folder);
-    const test = testCommand(manifest, manager);
+    const test = testCommand(files, folder, manager);
     const usesJest = test.run.includes('jest-junit');
     const tools = [manager.package, usesJest && JEST_JUNIT].filter(Boolean);
     const hasDependencies =
