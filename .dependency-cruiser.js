@@ -55,7 +55,7 @@ export default {
     {
       name: 'only-the-list-imports-a-language',
       severity: 'error',
-      from: { pathNot: [IN_A_LANGUAGE, '^src/languages/list\\.ts$', '^src/authoring/(disguise|import)/'] },
+      from: { pathNot: [IN_A_LANGUAGE, '^src/languages/list\\.ts$'] },
       to: { path: IN_A_LANGUAGE },
     },
     {

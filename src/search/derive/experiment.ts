@@ -3,6 +3,7 @@ import type { Tree } from '../../evidence/gate.ts';
 import type { CallStep } from '../../languages/common/recording.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Hit } from '../detectors/detector.ts';
+import type { Driver } from '../drivers/driver.ts';
 import { openDriver } from '../drivers/drivers.ts';
 import { logObservations } from '../inputs/json/tell.ts';
 import { type OpenProbe, openProbe } from '../probe/open-probe.ts';
@@ -29,7 +30,7 @@ export interface Tried {
 /** The hits of one detector, on each tree. */
 export type JudgedInput = Tried & { onBase?: Hit; onPatched?: Hit };
 
-export interface Experiment {
+export interface Experiment extends Pick<Driver, 'bugErrors'> {
   group: CallGroup;
   /** With no detector and no inputs yet. */
   spec: DerivedSpec;
@@ -90,6 +91,7 @@ export function openExperiment(base: Tree, patched: Tree, group: CallGroup, watc
     group,
     spec,
     run,
+    bugErrors: driver.bugErrors,
     async judge(own, name) {
       const probe = openProbe(base, own);
       opened.push(probe);

@@ -3,7 +3,6 @@ import { sortBy } from 'es-toolkit/array';
 import type { TriedCall } from '../../evidence/tried-call.ts';
 import { MARKER } from '../../languages/common/worker/marker.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
-import { runtimeOf } from '../../languages/runtimes.ts';
 import { changes } from '../behavior/differences.ts';
 import { codeInjection } from '../detectors/code-injection.ts';
 import { commandInjection } from '../detectors/command-injection.ts';
@@ -76,24 +75,25 @@ async function benignOf({ group, run }: Experiment, samples: Json[]): Promise<Js
 
 const errorType = (threw: string): string | undefined => threw.split(':')[0];
 
-function shownBy({ before, after }: Tried, isStopped: boolean, bug: RegExp): TriedCall['shows'] {
+function shownBy({ before, after }: Tried, isStopped: boolean, bug?: RegExp): TriedCall['shows'] {
   if (isStopped || (!isRefusal(before, []) && isRefusal(after, []))) return 'attack';
   if (before.threw === undefined || after.threw === undefined)
     return changes(before, after, []).length > 0 ? 'unknown' : 'same';
   if (before.threw === after.threw) return 'same';
-  const isReworded = errorType(before.threw) === errorType(after.threw) && !bug.test(before.threw);
+  const isReworded = errorType(before.threw) === errorType(after.threw) && !bug?.test(before.threw);
   return isReworded ? 'wording' : 'unknown';
 }
 
-async function testedBy({ group, spec, run }: Experiment, bypass?: DerivedSpec): Promise<Study['tested']> {
+async function testedBy(
+  { group, run, bugErrors }: Experiment,
+  bypass?: DerivedSpec,
+): Promise<Study['tested']> {
   const tested: Study['tested'] = [];
-  // One language's refusal has the name of another's bug.
-  const { bug } = runtimeOf(spec.entry).errors;
   const stopped = new Set(bypass?.attacks.map((input) => JSON.stringify(input)));
   for (const { input, call } of group.values.filter((value) => !isOld(value)).slice(0, MOST_NEW_VALUES)) {
     const [tried] = await run([input]);
     if (!tried) continue;
-    const shows = shownBy(tried, stopped.has(JSON.stringify(input)), bug);
+    const shows = shownBy(tried, stopped.has(JSON.stringify(input)), bugErrors);
     tested.push([
       call,
       { test: call.test, shows, ...(shows === 'wording' && { baseError: tried.before.threw }) },

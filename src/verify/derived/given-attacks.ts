@@ -1,6 +1,5 @@
 // `--attack` and `--exploit`: one that shows the flaw on the base stands in for a test of the patch's own.
 import { isDeepStrictEqual } from 'node:util';
-import { attempt } from 'es-toolkit/util';
 import { combine, listSome } from '../../evidence/evidence.ts';
 import type { Assessment } from '../../evidence/gate.ts';
 import { NO_REPRODUCER } from '../../gates/own-tests/explain.ts';
@@ -9,7 +8,7 @@ import type { Claim } from '../../gates/own-tests/weigh.ts';
 import { EXPLOIT_NAME } from '../../languages/common/recording.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import { stringsOf } from '../../search/detectors/values.ts';
-import { show } from '../../search/inputs/json/json.ts';
+import { parseEmbedded, show } from '../../search/inputs/json/json.ts';
 import type { ProbeSpec } from '../../search/sources/source.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import type { Assessed } from '../examination.ts';
@@ -17,8 +16,7 @@ import type { DerivedSearch } from './search-from-tests.ts';
 
 /** A value may stand for a text, or for the JSON that it spells. */
 const holds = (input: Json, attack: string): boolean =>
-  stringsOf(input).includes(attack) ||
-  isDeepStrictEqual(input, attempt(() => JSON.parse(attack))[1] ?? attack);
+  stringsOf(input).includes(attack) || isDeepStrictEqual(input, parseEmbedded(attack));
 
 /** An attack of the user's, and the inputs by which a probe makes it. */
 interface GivenAttack {
