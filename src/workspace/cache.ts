@@ -1,10 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, existsSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { chmod, lstat, mkdir, mkdtemp, readdir, readFile, realpath, utimes } from 'node:fs/promises';
+import { chmod, lstat, mkdir, mkdtemp, readdir, realpath, utimes } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { removeFolder, walk } from '../sandbox/folders.ts';
+import { removeFolder } from '../sandbox/folders.ts';
 import { InputError } from '../verdict/input-error.ts';
+import { isWhole, seal } from './cache-seal.ts';
 import { cacheCap, SCRATCH, trimCache, useMark } from './cache-size.ts';
 
 // Part of every path, so that a release that lays entries out differently never reads these.
@@ -100,34 +101,10 @@ export async function withScratch<T>(work: (folders: CacheFolders) => Promise<T>
 export const entryOf = (cache: string, kind: string, key: unknown): string =>
   join(cache, kind, sha256(JSON.stringify(key)));
 
-const RECORD = /^[\w-]+\.json$/;
-/** How much content a seal covers beside the records, and the least that one file counts for. */
-const READ_BYTES = { inAll: 2 ** 22, aFile: 2 ** 14 };
-
-/**
- * An empty file beside an entry, named for the paths, sizes and times of what `folder` holds. An entry is whole
- * while it has its seal. Of a large tree only our own records and the first files are read.
- */
-async function sealOf(entry: string, folder: string): Promise<string> {
-  const hash = createHash('sha256');
-  let room = READ_BYTES.inAll;
-  for await (const { path, rawPath, stats } of walk(folder, { lenient: true })) {
-    hash.update(rawPath).update(stats.isDirectory() ? '/\0' : `\0${stats.size} ${stats.mtimeNs}\0`);
-    // A crash can leave a file with its size and its time, and zeros for its content.
-    if (!stats.isFile() || (stats.size > room && !RECORD.test(path))) continue;
-    room -= Math.max(Number(stats.size), READ_BYTES.aFile);
-    hash.update(await readFile(join(folder, path)).catch(() => ''));
-  }
-  return `${entry}.${hash.digest('hex').slice(0, 32)}`;
-}
-
-const isWhole = async (entry: string): Promise<boolean> =>
-  existsSync(entry) && existsSync(await sealOf(entry, entry));
-
 async function moveIn(made: string, entry: string, scratch: string): Promise<void> {
   await mkdir(dirname(entry), { recursive: true });
   // The seal goes first, so that no other process takes a new entry for a damaged one.
-  writeFileSync(await sealOf(entry, made), '');
+  await seal(entry, made);
   try {
     if (existsSync(entry) && !(await isWhole(entry))) {
       renameSync(entry, join(scratch, randomUUID()));

@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -38,8 +39,10 @@ const use = (): Promise<string> =>
       made++;
       const folder = write(join(folders.scratch, 'new'), {
         'deep/data': 'whole',
-        large: 'a'.repeat(2 ** 22 - 2 ** 14),
       });
+      for (let index = 0; index < 300; index++) writeFileSync(join(folder, `deep/file-${index}`), 'whole');
+      writeInPlace(join(folder, 'deep/last'), 'whole');
+      writeInPlace(join(folder, 'large'), 'a'.repeat(2 ** 23));
       writeInPlace(join(folder, 'record.json'), '{}');
       return folder;
     }),
@@ -49,7 +52,16 @@ test.for<[string, (entry: string) => unknown]>([
   ['cut short', (entry) => truncateSync(join(entry, 'deep/data'), 2)],
   ['overwritten', (entry) => writeFileSync(join(entry, 'deep/data'), 'wrong')],
   ['zeroed at its size and time', (entry) => writeInPlace(join(entry, 'record.json'), '\0\0')],
-  ['lengthened past what is read', (entry) => truncateSync(join(entry, 'large'), 2 ** 23)],
+  [
+    'changed in a late file, at its size and time',
+    (entry) => writeInPlace(join(entry, 'deep/last'), 'wrong'),
+  ],
+  [
+    'changed at the end of a large file, at its size and time',
+    (entry) => writeInPlace(join(entry, 'large'), `${'a'.repeat(2 ** 23 - 1)}b`),
+  ],
+  ['given other permissions', (entry) => chmodSync(join(entry, 'deep/data'), 0o700)],
+  ['lengthened', (entry) => truncateSync(join(entry, 'large'), 2 ** 24)],
   ['without a file', (entry) => rmSync(join(entry, 'record.json'))],
   ['with a stray file', (entry) => writeFileSync(join(entry, 'stray'), '')],
   ['emptied', (entry) => [rmSync(entry, { recursive: true }), mkdirSync(entry)]],
@@ -60,6 +72,24 @@ test.for<[string, (entry: string) => unknown]>([
   expect([made, readFileSync(join(entry, 'deep/data'), 'utf8')]).toEqual([2, 'whole']);
   expect(readdirSync(entry)).toEqual(['deep', 'large', 'record.json']);
 });
+
+test.runIf(process.platform === 'linux')(
+  'an entry is read again only after a write or a restart',
+  async () => {
+    const bytesRead = () => Number(/^rchar: (\d+)/.exec(readFileSync('/proc/self/io', 'utf8'))?.[1]);
+    const readsContent = async () => {
+      const before = bytesRead();
+      await use();
+      return bytesRead() - before >= 2 ** 23;
+    };
+    const entry = await use();
+    expect(await readsContent()).toBe(false);
+    writeInPlace(join(entry, 'deep/last'), 'whole');
+    expect([await readsContent(), await readsContent()]).toEqual([true, false]);
+    writeFileSync(`${entry}.stamp`, 'of an earlier start');
+    expect([await readsContent(), await readsContent(), made]).toEqual([true, false, 1]);
+  },
+);
 
 test('runs that make one entry at once share it, and clearing leaves nothing of it', async () => {
   expect(new Set(await Promise.all([use(), use(), use()])).size).toBe(1);
