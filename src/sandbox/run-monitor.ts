@@ -74,7 +74,7 @@ export function monitorRun(request: SandboxRequest, backEnd: string, kill: () =>
 }
 
 /** Polls until the limit is passed (true) or the signal aborts (false), using a tenth of a core at most. */
-async function watch(
+export async function watch(
   isOver: () => Promise<boolean>,
   shortestPauseMs: number,
   signal: AbortSignal,

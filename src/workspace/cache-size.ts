@@ -26,6 +26,9 @@ export function cacheCap(): number {
   return bytes;
 }
 
+/** The most that an image may take as it is unpacked. A small cap is meant to keep little, and not to refuse work. */
+export const imageCap = (): number => Math.max(cacheCap(), parseSize(USUAL_CAP) as number);
+
 /** A file by this name in a run's working folder keeps the entry from being removed. */
 export const useMark = (entry: string): string => `uses-${basename(entry)}`;
 
@@ -73,7 +76,7 @@ async function removeEntry(cache: string, scratch: string, folder: string): Prom
     // Another process has removed it, or made it again.
     return !existsSync(folder);
   }
-  // Its size and its seal.
+  // Its size, its seal and its stamp.
   for (const name of beside) await rm(join(dirname(folder), name), { force: true });
   await removeFolder(away);
   return true;

@@ -7,6 +7,7 @@ import { ImageError, type ImageOrigin, stampOf } from '../sandbox/image.ts';
 import type { NoSandbox, Sandbox } from '../sandbox/sandbox.ts';
 import { InputError } from '../verdict/input-error.ts';
 import { cached, type Fetching, sha256 } from './cache.ts';
+import { imageCap } from './cache-size.ts';
 import { redact } from './network/settings.ts';
 
 const BACK_ENDS = ['bubblewrap', ...ENGINE_NAMES] as const;
@@ -53,7 +54,7 @@ async function open(fetching: Fetching, { image, secret }: SandboxNeeds): Promis
   if (!image || !findBubblewrap()) return openBubblewrap({ folder, secret, installations: INSTALLATIONS });
 
   const entry = await cached(fetching, 'images', stampOf(image), async () => {
-    await unpackImage(image, join(scratch, 'image'), signal);
+    await unpackImage(image, join(scratch, 'image'), imageCap(), signal);
     return join(scratch, 'image');
   });
   const root = readImageRoot(entry);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { programAuthor } from '../../src/agents/authors/program.ts';
 import { verify } from '../../src/index.ts';
+import { unpackImage } from '../../src/sandbox/bubblewrap/image-root.ts';
 import { ENGINE_NAMES } from '../../src/sandbox/engine/engine.ts';
 import { findProgram } from '../../src/sandbox/toolchains.ts';
 import { parseCase } from '../../src/search/load-case.ts';
@@ -190,6 +191,15 @@ describe.skipIf(!unpacks)('an unpacked image', () => {
       const verdicts = await verdictsOn(folder, 'fix.diff', 'naive.diff');
       expect(verdicts.map(({ outcome }) => outcome)).toEqual(['clean', 'incomplete']);
     });
+  });
+
+  it('is refused past its limit, however small its layers pack', async () => {
+    const files = { large: 'a'.repeat(2 ** 21) };
+    const location = buildImage(join(newFolder(), 'image.tar'), { programs: [], files });
+    const folder = join(newFolder(), 'image');
+    await expect(unpackImage({ transport: 'docker-archive', location }, folder, 2 ** 20)).rejects.toThrow(
+      'takes over 1 MiB to unpack, which is the limit. To allow more, raise PATCHASSAY_CACHE_SIZE.',
+    );
   });
 
   it.for(['etc', 'var', 'src'])('changes nothing on the host through a link at /%s', async (link) => {
