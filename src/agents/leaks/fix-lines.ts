@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentWorkspace } from '../workspace/agent-workspace.ts';
 import { changedCode } from './changed-code.ts';
@@ -8,7 +8,10 @@ const LONGEST_LINE = 400;
 /** One line of this length is seldom written twice by chance. */
 export const TELLING_LENGTH = 30;
 const MOST_LINES = 1000;
-const LARGEST_FILE_BYTES = 2 ** 22;
+/** A larger file is read only if it starts as text does: bundles are that large, and so are many programs. */
+const LARGEST_ANY_FILE_BYTES = 2 ** 22;
+const LARGEST_TEXT_BYTES = 2 ** 28;
+const SAMPLE_BYTES = 8000;
 const MOST_SOURCE_BYTES = 2 ** 26;
 
 const BOILERPLATE =
@@ -27,11 +30,21 @@ export const tellingLines = (lines: string[], shortest = SHORTEST_LINE): string[
   ),
 ];
 
+function startsAsText(path: string): boolean {
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(SAMPLE_BYTES)];
+  try {
+    return !start.subarray(0, readSync(descriptor, start)).includes(0);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** The text of a plain file that is not too large, or else none. The folders on its way must be no links. */
 export function textAt(path: string): string {
   try {
     const stats = lstatSync(path);
-    return stats.isFile() && stats.size <= LARGEST_FILE_BYTES ? readFileSync(path, 'utf8') : '';
+    if (!stats.isFile() || stats.size > LARGEST_TEXT_BYTES) return '';
+    return stats.size <= LARGEST_ANY_FILE_BYTES || startsAsText(path) ? readFileSync(path, 'utf8') : '';
   } catch {
     return '';
   }

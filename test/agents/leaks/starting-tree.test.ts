@@ -45,6 +45,8 @@ describe("the agent's tree", () => {
       'tree/node_modules/tiny-assets/package.json': manifest('tiny-assets', '2.0.0'),
       'tree/node_modules/tiny-assets/rewritten.js': 'LATER',
       'tree/node_modules/runner/bundle.js': `other();\n${FIXED.replaceAll('  ', '\t')}`,
+      'tree/node_modules/runner/large.js': `${'other();\n'.repeat(500_000)}${FIXED}`,
+      'home/.cargo/git/db/tiny-assets-0123456789abcdef/packed-refs': 'LATER',
       'tree/node_modules/runner/vendor/assets.js': FIXED,
       'tree/node_modules/runner/alike.js': FIX,
       'tree/upstream/.git/packed-refs': 'LATER',
@@ -140,6 +142,8 @@ describe('another release', () => {
     ['/h/.cargo/registry/src/index/zip-kit-1.0.0', false],
     ['/h/.cargo/registry/src/index/unzip-kit-1.0.1', false],
     ['/h/.cargo/registry/src/index/zip-kit-macros-1.0.1', false],
+    ['/h/.cargo/git/checkouts/zip-kit-0123456789abcdef', true],
+    ['/h/.cargo/git/db/other-0123456789abcdef', false],
     ['/usr/lib/zip-kit-2.0.so', false],
   ])('at %s: %s', (path, isOne) =>
     expect(releaseAt({ path, hostPath: path }, identity).length > 0).toBe(isOne),

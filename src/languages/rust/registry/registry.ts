@@ -34,6 +34,8 @@ export const registry: Registry = {
     advisoryIds: /\bRUSTSEC-\d{4}-\d+/i,
     archives: /\.crate$/,
     generated: /(^|\/)\.cargo_vcs_info\.json$/,
+    // A clone of the crate's own repository has its later commits. Its name ends in a hash, which is no version of ours.
+    releasePath: /\/\.cargo\/git\/(?:db|checkouts)\/([^/]+)-([\da-f]{16})$/,
     neededClones: /^\.cargo\//,
   },
 };
