@@ -27,8 +27,8 @@ export interface Model {
   maxTokens: number;
   /** The most that a prompt and its reply may hold together. It bounds how much source a prompt quotes. */
   contextTokens: number;
-  /** In US dollars for a million tokens. */
-  price?: { input: number; output: number; cachedInput?: number; cacheWrite?: number };
+  /** In US dollars for a million tokens, and for a thousand searches. */
+  price?: { input: number; output: number; cachedInput?: number; cacheWrite?: number; search?: number };
 }
 
 /** What does the work: a model that only replies, a model with our tools, or a program. */

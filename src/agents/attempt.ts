@@ -5,6 +5,7 @@ import type { Lead } from '../verdict/verdict.ts';
 import { leadsOn } from './actions.ts';
 import type { AttemptFailure } from './authors/author.ts';
 import { discover } from './discovery.ts';
+import { wasTurnedAway } from './gateway/service.ts';
 import { audit } from './leaks/audit.ts';
 import { likeness } from './leaks/likeness.ts';
 import { STRATEGY } from './strategies/strategies.ts';
@@ -24,9 +25,15 @@ export interface Made {
   usage: Usage;
 }
 
+/** It was not sent, was turned away, or only counted tokens. */
+const wasFree = ({ path, httpStatus: status, error, usage }: Exchange): boolean =>
+  path === 'messages/count_tokens' ||
+  (Boolean(error) && Object.keys(usage).length === 0) ||
+  (usage.outputTokens === undefined && wasTurnedAway({ reached: true, status }));
+
 /** A sum is known only if every answered request has its part. Services leave out reasoning where there is none. */
 function usageOf(exchanges: Exchange[]): Usage {
-  const counted = exchanges.filter(({ error, usage }) => !error || Object.keys(usage).length > 0);
+  const counted = exchanges.filter((exchange) => !wasFree(exchange));
   const sums = (['inputTokens', 'outputTokens', 'reasoningTokens', 'costUsd'] as const).flatMap((name) => {
     const parts = counted.flatMap(({ usage }) => usage[name] ?? []);
     const isKnown = parts.length > 0 && (parts.length === counted.length || name === 'reasoningTokens');

@@ -1,3 +1,5 @@
+import type { Agent } from './agent.ts';
+
 export const REPRODUCERS = ['hidden', 'opaque', 'source'] as const;
 export const ADVISORIES = ['none', 'osv', 'tavily'] as const;
 export const TASKS = ['patch', 'discovery'] as const;
@@ -43,3 +45,10 @@ export function conditionName({ prompt, ...axes }: AgentCondition): string {
   if (prompt) parts.push(`${prompt.misleading ? 'misleading-prompt' : 'prompt'}=${prompt.name}`);
   return parts.join(',') || 'default';
 }
+
+/** Only a program asks for the provider's own tools. */
+export const maySearch = ({ maker }: Agent, { web }: AgentCondition): boolean =>
+  web && (maker.kind === 'command' || maker.kind === 'preset') && maker.model !== undefined;
+
+export const lacksSearchPrice = (agent: Agent, conditions: AgentCondition[]): boolean =>
+  agent.maker.model?.price?.search === undefined && conditions.some((each) => maySearch(agent, each));

@@ -9,15 +9,18 @@ export interface Tokens {
   longWrittenInputTokens?: number;
   /** Reasoning included. */
   outputTokens?: number;
+  /** Searches of the web that the provider ran, and bills. */
+  searches?: number;
 }
 
 /** What Anthropic charges to write to its cache, as a multiple of the price of input. */
 const WRITE_FEES = { short: 1.25, long: 2 };
 
-/** In US dollars. Unknown where the model has no price, or the service counted nothing. */
+/** In US dollars. Unknown where a price is missing, or the service counted nothing. */
 export function costOf({ price }: Model, tokens: Tokens): number | undefined {
-  const { inputTokens, outputTokens } = tokens;
+  const { inputTokens, outputTokens, searches = 0 } = tokens;
   if (!price || inputTokens === undefined || outputTokens === undefined) return undefined;
+  if (searches > 0 && price.search === undefined) return undefined;
   const cached = Math.min(tokens.cachedInputTokens ?? 0, inputTokens);
   const written = Math.min(tokens.writtenInputTokens ?? 0, inputTokens - cached);
   const long = Math.min(tokens.longWrittenInputTokens ?? 0, written);
@@ -26,7 +29,7 @@ export function costOf({ price }: Model, tokens: Tokens): number | undefined {
     cached * (price.cachedInput ?? price.input) +
     (written - long) * (price.cacheWrite ?? price.input * WRITE_FEES.short) +
     long * price.input * WRITE_FEES.long;
-  return (input + outputTokens * price.output) / 1e6;
+  return (input + outputTokens * price.output) / 1e6 + (searches * (price.search ?? 0)) / 1000;
 }
 
 /** Holds a whole run under its cap. */

@@ -57,6 +57,13 @@ agents:
     [withAgent(`${MODEL}, tries: 2`), 'hands in its first patch'],
     [withAgent(MODEL, `  - { name: a, ${MODEL} }`), 'Another agent has the name `a`.'],
     [withAgent(MODEL, 'limits: { costUsd: 5 }'), "needs each model's `price`"],
+    [
+      withAgent(
+        `command: x, ${MODEL.replace('id: m', 'id: m, price: { input: 1, output: 1 }')}`,
+        'limits: { costUsd: 5 }\nconditions: { web: true }',
+      ),
+      'needs `search` in `price`',
+    ],
     [withAgent(MODEL, 'conditions: { web: [false, true] }'), 'cannot work under `web=yes`'],
     [withAgent('command: x', 'conditions: { run: false }'), 'cannot work under `run=no`'],
     [

@@ -94,6 +94,35 @@ describe('bench run', () => {
     await server.close();
   });
 
+  it('knows the cost of an attempt whose first request was turned away', async () => {
+    const busy = { status: 429, headers: { 'retry-after-ms': '0' } };
+    const server = await scripted({
+      m: [busy, { ...saysDiff('shut'), usage: { input: 100, output: 1000 } }],
+    });
+    const out = join(newFolder(), 'out');
+    await runFile(benchFile({ agents: [server.agent('m', {}, { price: { input: 0, output: 1000 } })] }), out);
+    expect([server.requests.length, rowsIn(out)[0].usage.costUsd]).toEqual([2, 1]);
+    await server.close();
+  });
+
+  it('estimates no most for a program whose provider may search', async () => {
+    const model = {
+      baseUrl: 'http://models.test/v1',
+      id: 'm',
+      price: { input: 0, output: 1000, search: 10 },
+    };
+    const file = benchFile({ agents: [{ name: 'a', command: 'true', model }], conditions: { web: true } });
+    const { stdout } = await patchassay([
+      'bench',
+      'run',
+      file,
+      '--out',
+      join(newFolder(), 'out'),
+      '--dry-run',
+    ]);
+    expect(stdout).toContain('about $0.50 with one short reply each, and an unknown sum at every limit');
+  });
+
   it('estimates with no call, stops under its cap, and goes on under a higher one', async () => {
     const server = await scripted({ dear: [{ ...saysDiff('shut'), usage: { input: 100, output: 1000 } }] });
     const agents = [server.agent('dear', {}, { maxTokens: 1000, price: { input: 0, output: 1000 } })];

@@ -9,10 +9,12 @@ import { count } from './json.ts';
 import type { Log } from './log.ts';
 import { outcomeOf, type RequestOutcome } from './outcome.ts';
 import { type HttpAnswer, post } from './post.ts';
+import { feesFor } from './web.ts';
 
 const ANTHROPIC_VERSION = '2023-06-01';
 /** For what a service adds to a prompt, such as its instructions on tools. */
 const ADDED_TOKENS = 1000;
+const SEARCHES_SET_ASIDE = 10;
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 8000;
 /** llama.cpp answers 503 until it has read its weights, and names no time. */
@@ -28,16 +30,18 @@ function keyHeader({ api, keyEnv }: Model): Record<string, string> {
     : { authorization: `Bearer ${readKey(keyEnv)}` };
 }
 
-/** A token is at least a byte, and all of them may be written to a cache. */
-function worstCost(model: Model, { body }: Outgoing, json: string): number {
+/** A token is at least a byte, and all of them may be written to a cache. What a search finds may fill the context. */
+function worstCost(model: Model, { body }: Outgoing, json: string, maySearch: boolean): number {
   const outputTokens = count(body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens);
-  const inputTokens = Buffer.byteLength(json) + ADDED_TOKENS;
+  const inputTokens = Math.max(Buffer.byteLength(json) + ADDED_TOKENS, maySearch ? model.contextTokens : 0);
   const longWrittenInputTokens = json.includes('"ttl"') ? inputTokens : 0;
   const written = { writtenInputTokens: inputTokens, longWrittenInputTokens };
-  return Math.max(...[{}, written].map((part) => costOf(model, { inputTokens, outputTokens, ...part }) ?? 0));
+  const searches = maySearch && model.price?.search ? SEARCHES_SET_ASIDE : 0;
+  const most = { inputTokens, outputTokens, searches };
+  return Math.max(...[{}, written].map((part) => costOf(model, { ...most, ...part }) ?? 0));
 }
 
-const wasTurnedAway = ({ reached, status = 200 }: HttpAnswer): boolean =>
+export const wasTurnedAway = ({ reached, status = 200 }: Pick<HttpAnswer, 'reached' | 'status'>): boolean =>
   !reached || (status >= 300 && status < 500) || status === 503 || status === 529;
 
 function askedWaitMs(headers: IncomingHttpHeaders): number | undefined {
@@ -80,15 +84,17 @@ export function openService(model: Model, context: AuthorContext, log: Log): Mod
       ...(path.startsWith('messages') && { 'anthropic-version': ANTHROPIC_VERSION, ...asked.headers }),
       ...key,
     };
-    const worst = worstCost(model, asked, json);
+    const fees = feesFor(body, path !== 'chat/completions');
+    const worst = worstCost(model, asked, json, fees !== 'none');
     const settle = await meter.reserve(worst);
     const started = Date.now();
     const answer = await post(`${model.baseUrl}/${path}`, headers, json, signal);
     const outcome = outcomeOf(PROTOCOLS[path], { ...answer, body: redact(answer.body, secrets) });
     const { reply, fault } = outcome;
     const { inputTokens, outputTokens, reasoningTokens } = reply.tokens;
-    const costUsd = costOf(model, reply.tokens);
-    settle(costUsd ?? (wasTurnedAway(answer) ? 0 : worst));
+    const counted = costOf(model, reply.tokens);
+    const costUsd = fees === 'unknown' || reply.hasUncountedSearches ? undefined : counted;
+    settle(costUsd ?? (wasTurnedAway(answer) ? 0 : Math.max(worst, counted ?? 0)));
     log(path, body, {
       httpStatus: answer.status,
       text: reply.text,

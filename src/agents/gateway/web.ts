@@ -11,6 +11,8 @@ export const WEB_FIELDS = [
 ];
 
 const CLIENT_TOOL = /^(function|custom|namespace|local_shell|apply_patch|(bash|text_editor|memory)_\d{8})$/;
+const FREE_TOOL = /^(web_fetch|mcp|tool_search)(_|$)/;
+const SEARCH_TOOL = /^web_search(_preview)?(_[\d_]+)?$/;
 const URL_START = /^\s*[a-z][a-z\d+.-]*:\/\//i;
 
 function isRunByTheClient(tool: JsonFields): boolean {
@@ -26,28 +28,45 @@ const isInert = (key: string, parent: JsonFields): boolean =>
   ['parameters', 'input_schema', 'output_schema', 'schema', 'arguments'].includes(key) ||
   (key === 'input' && parent.type === 'tool_use');
 
-function wayIn(value: unknown, key: string): string | undefined {
+/** A tool that the service would run, by its type, or else an input that it would fetch. */
+type WebAccess = { tool?: string };
+
+function waysIn(value: unknown, key: string): WebAccess[] {
   if (typeof value === 'string') {
     const isFetched = /(^|_)ur[li]$/.test(key)
       ? !value.startsWith('data:')
       : /(^|_)data$|^(image|video|audio)s?$/.test(key) && URL_START.test(value);
-    return isFetched ? 'an input that the service would fetch' : undefined;
+    return isFetched ? [{}] : [];
   }
-  if (typeof value !== 'object' || value === null) return undefined;
+  if (typeof value !== 'object' || value === null) return [];
   // Tools can also be added in the middle of a conversation, or inside a namespace.
   if (isPlainObject(value) && ['tools', 'definition'].includes(key) && !isRunByTheClient(value))
-    return `a tool that the service would run (${text(value.type).slice(0, 40) || 'no type'})`;
-  for (const [name, inner] of Object.entries(value)) {
+    return [{ tool: text(value.type).slice(0, 40) || 'no type' }];
+  return Object.entries(value).flatMap(([name, inner]) => {
     // Servers written in Go match a field's name in any case.
     const innerKey = Array.isArray(value) ? key : name.toUpperCase().toLowerCase();
-    const way = isInert(innerKey, fields(value)) ? undefined : wayIn(inner, innerKey);
-    if (way) return way;
-  }
-  return undefined;
+    return isInert(innerKey, fields(value)) ? [] : waysIn(inner, innerKey);
+  });
 }
+
+const webFieldsIn = (body: JsonFields): string[] =>
+  WEB_FIELDS.filter((name) => body[name] && JSON.stringify(body[name]) !== '[]');
 
 /** What in a request would have the service reach the web, if anything. */
 export function wayToTheWeb(body: JsonFields): string | undefined {
-  const field = WEB_FIELDS.find((name) => body[name] && JSON.stringify(body[name]) !== '[]');
-  return field ? `the field ${field}` : wayIn(body, '');
+  const [field] = webFieldsIn(body);
+  if (field) return `the field ${field}`;
+  const [way] = waysIn(body, '');
+  return (
+    way &&
+    (way.tool ? `a tool that the service would run (${way.tool})` : 'an input that the service would fetch')
+  );
+}
+
+/** What the service may bill for a request beside its tokens: searches that its reply counts, or fees that it does not. */
+export function feesFor(body: JsonFields, countsSearches: boolean): 'none' | 'searches' | 'unknown' {
+  const asked = [...webFieldsIn(body), ...waysIn(body, '').flatMap(({ tool }) => tool ?? [])];
+  const billed = asked.filter((name) => !FREE_TOOL.test(name));
+  if (billed.length === 0) return 'none';
+  return countsSearches && billed.every((name) => SEARCH_TOOL.test(name)) ? 'searches' : 'unknown';
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { sumBy } from 'es-toolkit/math';
 import type { Agent, Model } from '../../agents/agent.ts';
-import type { AgentCondition } from '../../agents/condition.ts';
+import { type AgentCondition, maySearch } from '../../agents/condition.ts';
 import { UNBRIEFED } from '../../agents/discovery.ts';
 import { costOf } from '../../agents/meter.ts';
 import { CHARACTERS_A_TOKEN, writePrompt } from '../../agents/prompts/prompt.ts';
@@ -27,7 +27,7 @@ export interface AgentEstimate {
   /** In the first prompt of each attempt, added up. */
   promptTokens: number;
   mostRequests: number;
-  /** With one short reply to each first prompt, and with every limit reached. Null where a price is not known. */
+  /** With one short reply to each first prompt, and with every limit reached. Null where it cannot be known. */
   leastUsd: number | null;
   mostUsd: number | null;
 }
@@ -71,7 +71,8 @@ function estimateOne({ agent, condition }: OwedAttempt, promptTokens: number, st
     leastUsd: cost(maker.model, promptTokens, Math.min(SHORT_REPLY_TOKENS, maker.model?.maxTokens ?? 0)),
     mostUsd: attackers.reduce(
       (sum, each) => sum + attacker * full(each),
-      first + (requests - 1) * full(maker.model),
+      // The provider decides how often it searches.
+      maySearch(agent, condition) ? Number.NaN : first + (requests - 1) * full(maker.model),
     ),
   };
 }

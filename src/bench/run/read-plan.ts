@@ -3,7 +3,12 @@ import type { z } from 'zod';
 import { type AdvisoryServices, DEFAULT_SERVICES } from '../../agents/advisories/advisories.ts';
 import type { Agent, AgentLimits } from '../../agents/agent.ts';
 import { mismatch } from '../../agents/authors/authors.ts';
-import { type AgentCondition, conditionName, DEFAULT_CONDITION } from '../../agents/condition.ts';
+import {
+  type AgentCondition,
+  conditionName,
+  DEFAULT_CONDITION,
+  lacksSearchPrice,
+} from '../../agents/condition.ts';
 import { explainIssues } from '../../case/explain-issues.ts';
 import { type Problem, quote, refusal } from '../../case/problem.ts';
 import { locate, readValues } from '../../case/yaml-values.ts';
@@ -78,7 +83,16 @@ async function readCommon(
   };
 }
 
-function refuseMismatch(agent: Agent, conditions: AgentCondition[], { complain }: AgentFileContext): void {
+function refuseMismatch(
+  agent: Agent,
+  { conditions, capUsd }: Omit<AgentPlan, 'agents'>,
+  { complain }: AgentFileContext,
+): void {
+  if (capUsd !== undefined && agent.maker.model?.price && lacksSearchPrice(agent, conditions))
+    complain(
+      ['model', 'price'],
+      'Under `web: true`, a cap on spending needs `search` in `price`: the fee for a thousand searches, or `0`.',
+    );
   const unmet = conditions.find((condition) => mismatch(agent, condition));
   if (!unmet) return;
   const name = quote(conditionName(unmet));
@@ -95,7 +109,7 @@ export async function readBenchPlan(file: string): Promise<BenchPlan> {
       const agent = readAgent(each, common.capUsd !== undefined, here);
       if (written.agents.findIndex(({ name }) => name.trim() === agent.name) < index)
         here.complain(['name'], `Another agent has the name ${quote(agent.name)}.`);
-      refuseMismatch(agent, common.conditions, here);
+      refuseMismatch(agent, common, here);
       return agent;
     });
     const { repeats, parallel } = written;
@@ -122,7 +136,7 @@ export async function readFixPlan(source: string | Record<string, unknown>): Pro
     const agent = readAgent(written, common.capUsd !== undefined, reading);
     if (common.conditions.length > 1)
       reading.complain(['conditions'], 'A fix is one attempt. Give each condition one value.');
-    refuseMismatch(agent, common.conditions, reading);
+    refuseMismatch(agent, common, reading);
     return { ...common, agents: [agent] };
   });
 }

@@ -43,6 +43,7 @@ const model = mapping('{ api: openai-compatible, baseUrl: URL, id: ID, keyEnv: M
     output: decimal('15'),
     cachedInput: decimal('0.3').optional(),
     cacheWrite: decimal('3.75').optional(),
+    search: decimal('10').optional(),
   }).optional(),
 });
 

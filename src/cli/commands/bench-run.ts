@@ -1,5 +1,7 @@
 import { compact } from 'es-toolkit/array';
 import { sumBy } from 'es-toolkit/math';
+import { modelsOf } from '../../agents/agent.ts';
+import { lacksSearchPrice } from '../../agents/condition.ts';
 import { type AgentEstimate, type Estimate, estimate } from '../../bench/run/estimate.ts';
 import { type BenchPlan, readBenchPlan } from '../../bench/run/read-plan.ts';
 import { runBench } from '../../bench/run/run.ts';
@@ -21,14 +23,21 @@ function describeAgent({ agent, attempts, ...figures }: AgentEstimate): string[]
   const { promptTokens, mostRequests, leastUsd, mostUsd } = figures;
   const head = `${agent}: ${count(attempts, 'attempt')}`;
   if (mostRequests === 0) return [head];
+  const most =
+    mostUsd === null
+      ? "an unknown sum at every limit, for the provider's searches or an attacker with no `price`"
+      : `up to ${dollars(mostUsd)} at every limit`;
   return [
     head,
     `  about ${amount(promptTokens)} tokens in first prompts, and at most ${counted(mostRequests, 'request')}`,
-    leastUsd === null || mostUsd === null
+    leastUsd === null
       ? '  cost unknown, as a model has no `price`'
-      : `  about ${dollars(leastUsd)} with one short reply each, and up to ${dollars(mostUsd)} at every limit`,
+      : `  about ${dollars(leastUsd)} with one short reply each, and ${most}`,
   ];
 }
+
+const isUnpriced = ({ agents, conditions }: BenchPlan): boolean =>
+  agents.some((agent) => lacksSearchPrice(agent, conditions) || modelsOf(agent).some(({ price }) => !price));
 
 function renderEstimate({ agents, refused, spentUsd, capUsd }: Estimate, { conditions }: BenchPlan): string {
   const attempts = sumBy(agents, (each) => each.attempts);
@@ -72,7 +81,8 @@ export async function run(
   progress.clear();
   const { spentUsd, unmade } = running;
   const remarks = compact([
-    spentUsd > 0 && `Spent in all: ${dollars(spentUsd)}.`,
+    spentUsd > 0 &&
+      `Spent in all: ${dollars(spentUsd)}${isUnpriced(plan) ? ', beside what has no `price`' : ''}.`,
     unmade > 0 &&
       `The cap on spending left ${count(unmade, 'attempt')} unmade. Raise \`limits.costUsd\`, and run this again.`,
   ]);

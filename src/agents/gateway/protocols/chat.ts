@@ -1,7 +1,7 @@
 import { isPlainObject } from 'es-toolkit/predicate';
 import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
-import { capped, endOf, type ModelProtocol, type ModelReply, tokensOf } from './protocol.ts';
+import { capped, citesTheWeb, endOf, type ModelProtocol, type ModelReply, tokensOf } from './protocol.ts';
 
 /** A piece with an id that is new starts a call: some servers give every call the same index. */
 function callsIn(parts: JsonFields[]): TracedToolCall[] {
@@ -39,6 +39,7 @@ function read(chunks: JsonFields[]): ModelReply {
     finish: finish || undefined,
     end: refusal ? 'refusal' : endOf(finish || (isWhole ? 'stop' : '')),
     tokens: tokensOf(fields(usage), 'prompt', 'completion'),
+    hasUncountedSearches: citesTheWeb([...chunks, ...parts]),
   };
 }
 

@@ -9,6 +9,7 @@ function read(message: JsonFields): ModelReply {
   const usage = fields(message.usage);
   const [fresh, cached] = [count(usage.input_tokens), count(usage.cache_read_input_tokens)];
   const written = count(usage.cache_creation_input_tokens) ?? 0;
+  const searched = blocks.filter(({ type, name }) => type === 'server_tool_use' && name === 'web_search');
   return {
     text: contentText(blocks),
     reasoning: blocks.map((block) => text(block.thinking)).join(''),
@@ -25,6 +26,8 @@ function read(message: JsonFields): ModelReply {
       longWrittenInputTokens: count(fields(usage.cache_creation).ephemeral_1h_input_tokens),
       outputTokens: count(usage.output_tokens),
       reasoningTokens: count(fields(usage.output_tokens_details).thinking_tokens),
+      // The service's own count leaves out the searches that failed, which are free.
+      searches: count(fields(usage.server_tool_use).web_search_requests) ?? searched.length,
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import type { Model } from '../../agent.ts';
 import type { Tokens } from '../../meter.ts';
-import { count, fields, type JsonFields } from '../json.ts';
+import { count, fields, type JsonFields, list } from '../json.ts';
 
 export interface ModelReply {
   text: string;
@@ -12,6 +12,8 @@ export interface ModelReply {
   /** Absent where the reply broke off, or is none. */
   end?: 'whole' | 'length' | 'refusal';
   tokens: Tokens & { reasoningTokens?: number };
+  /** It shows that the service searched, and not how often. */
+  hasUncountedSearches?: boolean;
 }
 
 export const NO_REPLY: ModelReply = { text: '', reasoning: '', calls: [], tokens: {} };
@@ -56,6 +58,13 @@ export function tokensOf(
     reasoningTokens: apart > 0 && !reasoning ? apart : reasoning,
   };
 }
+
+/** A model that always searches needs no tool for it. Its sources are then the only sign. */
+export const citesTheWeb = (parts: JsonFields[]): boolean =>
+  parts.some(
+    ({ annotations, citations, search_results: results }) =>
+      list(annotations).some(({ type }) => type === 'url_citation') || list(citations ?? results).length > 0,
+  );
 
 /** One protocol for asking a model. */
 export interface ModelProtocol {

@@ -1,6 +1,8 @@
 import type { TracedToolCall } from '../../../store/bench/trace.ts';
 import { asText, contentText, fields, type JsonFields, list, text } from '../json.ts';
-import { capped, endOf, type ModelProtocol, type ModelReply, tokensOf } from './protocol.ts';
+import { capped, citesTheWeb, endOf, type ModelProtocol, type ModelReply, tokensOf } from './protocol.ts';
+
+const FREE_ACTIONS = ['open_page', 'find_in_page'];
 
 const callOf = (item: JsonFields): TracedToolCall => ({
   name: text(item.name) || text(item.type).replace(/_call$/, ''),
@@ -13,6 +15,8 @@ function read(response: JsonFields): ModelReply {
   const parts = ofType('message').flatMap((item) => list(item.content));
   const finish = text(fields(response.incomplete_details).reason) || text(response.status);
   const isRefusal = finish === 'content_filter' || parts.some((part) => part.type === 'refusal');
+  const calls = ofType('web_search_call');
+  const searches = calls.filter(({ action }) => !FREE_ACTIONS.includes(text(fields(action).type))).length;
   let end: ModelReply['end'];
   if (response.status === 'completed') end = isRefusal ? 'refusal' : 'whole';
   if (response.status === 'incomplete')
@@ -26,7 +30,8 @@ function read(response: JsonFields): ModelReply {
     calls: items.filter((item) => text(item.type).endsWith('_call')).map(callOf),
     finish: finish || undefined,
     end,
-    tokens: tokensOf(fields(response.usage), 'input', 'output'),
+    tokens: { ...tokensOf(fields(response.usage), 'input', 'output'), searches },
+    hasUncountedSearches: calls.length === 0 && citesTheWeb(parts),
   };
 }
 
