@@ -48,6 +48,7 @@ function withoutNonNumbers(text: string): string {
 
 /** `place` is a file, or `FILE:LINE`. */
 export function parseJson(text: string, place: string): unknown {
+  if (!text.trim()) throw new InputError(`${place}: This is not JSON: the file is empty.`);
   try {
     return JSON.parse(/NaN|Infinity/.test(text) ? withoutNonNumbers(text) : text);
   } catch (error) {

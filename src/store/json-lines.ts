@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { InputError } from '../verdict/input-error.ts';
+import { isMisdecoded, markedEncoding } from '../verdict/input-text.ts';
 import { checkFile, MIB, NOT_UTF8, refuseUnreadable } from './json-file.ts';
 
 const NEWLINE = 0x0a;
@@ -17,7 +18,20 @@ export interface Bounds {
   lineBytes: number;
 }
 
-/** The lines of a UTF-8 file that are not blank, one in memory at a time. */
+async function* utf8Chunks(file: string): AsyncGenerator<Buffer> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let isFirst = true;
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    if (isFirst && markedEncoding(chunk)) decoder = new TextDecoder(markedEncoding(chunk));
+    const bytes = decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
+    if (isFirst && isMisdecoded(bytes.toString('latin1', 0, 2)))
+      throw new InputError(`${file}:1: ${NOT_UTF8}`);
+    isFirst = false;
+    yield bytes;
+  }
+}
+
+/** The lines of a text file that are not blank, one in memory at a time. */
 export async function* readLines(file: string, bounds: Bounds): AsyncGenerator<NumberedLine> {
   await checkFile(file, bounds.fileBytes);
   const decoder = new TextDecoder('utf-8', { fatal: true });
@@ -41,7 +55,7 @@ export async function* readLines(file: string, bounds: Bounds): AsyncGenerator<N
   };
 
   try {
-    for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    for await (const chunk of utf8Chunks(file)) {
       let start = 0;
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
         add(chunk.subarray(start, end));

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { holdRun, type NewRun, type RunRecord, saveRun } from '../store/runs.ts';
 import { checkoutAround, createStore, sourceArchive } from '../store/store.ts';
+import { unmarked } from '../verdict/input-text.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { hashOfFile, sha256 } from '../workspace/cache.ts';
 import { inCheckout } from '../workspace/case-files.ts';
@@ -25,7 +26,7 @@ function authorship(
     const { id, author, mergedFiles } = commit;
     return { head: id, author, ...(mergedFiles.length > 0 && { mergedFiles }) };
   }
-  const start = Buffer.from(diff?.subarray(0, 1000) ?? []).toString();
+  const start = unmarked(Buffer.from(diff?.subarray(0, 1000) ?? [])).toString();
   return {
     author: /^(?:From|commit) [\da-f]{40}.*\r?\n(?:From|Author): "?([^<"\r\n]+?)"? </.exec(start)?.[1],
   };

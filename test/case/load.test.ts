@@ -86,7 +86,7 @@ test('a missing file, and a folder with no case', async () => {
 });
 
 test.each([
-  ['UTF-16', Buffer.from(`\uFEFF${LEAST}`, 'utf16le')],
+  ['UTF-16 that is cut short', Buffer.from(`\uFEFF${LEAST}`, 'utf16le').subarray(0, -1)],
   ['UTF-16 with no mark', Buffer.from(LEAST, 'utf16le')],
   ['Latin-1', Buffer.from(`${LEAST}title: café`, 'latin1')],
 ])('%s is refused', async (_name, bytes) => {

@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { advisoryIds } from '../../case/advisory-ids.ts';
 import type { Case } from '../../case/case.ts';
+import { MIB, readTextFile } from '../../store/json-file.ts';
 import type { AttemptFailure } from '../authors/author.ts';
 import { readKey, redact, secretsIn } from '../keys.ts';
 import { askOsv } from './osv.ts';
@@ -19,7 +19,7 @@ export type AdvisoryServices = typeof DEFAULT_SERVICES;
 const MOST_IDS = 3;
 
 async function idsOf({ id, title = '', report }: Case): Promise<string[]> {
-  const text = report ? await readFile(report, 'utf8') : '';
+  const text = report ? await readTextFile(report, MIB) : '';
   return advisoryIds([id, title, text].join('\n')).slice(0, MOST_IDS);
 }
 

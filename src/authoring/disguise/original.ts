@@ -2,6 +2,7 @@ import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { applyPatch, type FileChange } from '../../patch/apply.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { unmarked } from '../../verdict/input-text.ts';
 import { ownParts } from '../../workspace/case-files.ts';
 import { findCandidate, readDiff } from '../../workspace/patch-input.ts';
 import { type Snapshot, takeSnapshot } from '../../workspace/snapshot.ts';
@@ -86,6 +87,6 @@ export async function readOriginal(workspace: Workspace): Promise<Original> {
       applied: changes && { changes, files: await read(into, paths, 'patched') },
     });
   }
-  const report = theCase.report && (await readFile(theCase.report, 'latin1'));
+  const report = theCase.report && unmarked(await readFile(theCase.report)).toString('latin1');
   return { source, caseFiles, patches, report, texts };
 }

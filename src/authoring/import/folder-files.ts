@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { walk } from '../../sandbox/folders.ts';
 import { MIB } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { unmarked } from '../../verdict/input-text.ts';
 import type { DraftFile } from '../draft.ts';
 
 const MOST_BYTES = 64 * MIB;
@@ -48,9 +49,7 @@ export async function readFolder(folder: string, skip = isHistory, advice = ''):
  * with CRLF has none there. Other bytes are kept, whatever their encoding.
  */
 export function asUnixFile(content: DraftFile['content']): Buffer {
-  const text = Buffer.from(content)
-    .toString('latin1')
-    .replace(/^\xef\xbb\xbf/, '');
+  const text = unmarked(Buffer.from(content)).toString('latin1');
   return Buffer.from(/^[^\n]*\r\n/.test(text) ? text.replaceAll('\r\n', '\n') : text, 'latin1');
 }
 

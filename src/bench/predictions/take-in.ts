@@ -5,6 +5,7 @@ import { MAX_PATCH_BYTES } from '../../patch/limits.ts';
 import { type Attempt, keyOf } from '../../store/bench/attempt.ts';
 import type { AgentDisclosure, Intake } from '../../store/bench/manifest.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { markedEncoding } from '../../verdict/input-text.ts';
 import { keepPatch } from '../patches.ts';
 import { handIn, type Submission } from '../submission.ts';
 import { readPredictionFolder } from './folder.ts';
@@ -39,7 +40,8 @@ async function submit({ patch, failure }: Prediction, out: string): Promise<Subm
       ownStatus: 'no-patch',
       ownReason: `The patch is over the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`,
     };
-  if (new TextDecoder().decode(patch).trim()) return { patchSha256: await keepPatch(out, patch) };
+  if (new TextDecoder(markedEncoding(patch)).decode(patch).trim())
+    return { patchSha256: await keepPatch(out, patch) };
   // The harness's own words are not kept, since they can hold a key and results get published.
   if (failure === 'timeout')
     return { ownStatus: 'timeout', ownReason: "The agent's harness stopped it at a time limit." };

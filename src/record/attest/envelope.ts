@@ -1,6 +1,7 @@
 import { type KeyObject, sign, verify } from 'node:crypto';
 import { z } from 'zod';
 import { parseIfValid } from '../../store/json-file.ts';
+import { unmarked } from '../../verdict/input-text.ts';
 import { keyId } from './keys.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
@@ -31,7 +32,7 @@ export function seal(payload: Buffer, key: KeyObject): Buffer {
 
 /** The payload, or why it cannot be believed. */
 export function unseal(bytes: Buffer, key: KeyObject): Buffer | string {
-  const envelope = parseIfValid(envelopeFormat, new TextDecoder().decode(bytes));
+  const envelope = parseIfValid(envelopeFormat, unmarked(bytes).toString());
   if (!envelope) return `The file is no DSSE envelope, or has over ${MOST_SIGNATURES} signatures.`;
   const { payloadType, payload, signatures } = envelope;
   if (payloadType !== PAYLOAD_TYPE) return `The envelope's payload is not of the type ${PAYLOAD_TYPE}.`;

@@ -1,5 +1,6 @@
 import { type Decision, readDecisions } from '../../store/decisions.ts';
 import type { RunRecord, VerifiedRun } from '../../store/runs.ts';
+import { unmarked } from '../../verdict/input-text.ts';
 import type { Verdict } from '../../verdict/verdict.ts';
 import { type FileDiff, fileDiffs } from './file-diff.ts';
 import { type EvidenceMark, marksOf } from './marks.ts';
@@ -24,7 +25,7 @@ export async function readReviewed(store: string, run: VerifiedRun): Promise<Rev
     record,
     decisions: await readDecisions(store, verdict.run, verdict.patch.sha256),
     files,
-    unread: files.length === 0 ? patch.toString() : undefined,
+    unread: files.length === 0 ? unmarked(patch).toString() : undefined,
     marks: marksOf(verdict, files),
   };
 }

@@ -1,7 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Case, Probe, ProbeInputs } from '../../case/case.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
+import { readTextFile } from '../../store/json-file.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { ProbeSpec } from './source.ts';
 
@@ -17,9 +18,10 @@ const isDeeperThan = (value: Json, depth: number): boolean =>
 async function readList(file: string): Promise<Json[]> {
   if ((await stat(file)).size > MAX_INPUT_FILE_BYTES)
     throw new InputError(`${file} is too large: a list of inputs may hold 16 MiB.`);
+  const text = await readTextFile(file, MAX_INPUT_FILE_BYTES);
   let list: Json;
   try {
-    list = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file))) as Json;
+    list = JSON.parse(text) as Json;
   } catch (error) {
     // The parser quotes the text around the fault, with its line breaks.
     const why = (error as Error).message.replace(/\s+/g, ' ');

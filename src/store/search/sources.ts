@@ -1,6 +1,7 @@
 import { open, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Field } from '../../verdict/decision.ts';
+import { unmarked } from '../../verdict/input-text.ts';
 import type { Outcome } from '../../verdict/verdict.ts';
 import { attemptFolder } from '../bench/attempt-folder.ts';
 import { MIB, readJsonFile } from '../json-file.ts';
@@ -35,7 +36,7 @@ async function startOf(file: string): Promise<string> {
   if (!handle) return '';
   try {
     const size = Math.min((await handle.stat()).size, MOST_BYTES);
-    return (await handle.read(Buffer.alloc(size), 0, size, 0)).buffer.toString();
+    return unmarked((await handle.read(Buffer.alloc(size), 0, size, 0)).buffer).toString();
   } finally {
     await handle.close();
   }

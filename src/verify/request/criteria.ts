@@ -4,11 +4,12 @@ import type { Case } from '../../case/case.ts';
 import { POLICY_FILES, type Policy, parsePolicy } from '../../case/policy.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { loadCase } from '../../search/load-case.ts';
-import { MIB, readTextFile } from '../../store/json-file.ts';
+import { MIB, NOT_UTF8, readTextFile } from '../../store/json-file.ts';
 import { checkoutAround, locateStore } from '../../store/store.ts';
 import { InputError } from '../../verdict/input-error.ts';
+import { decodeInput } from '../../verdict/input-text.ts';
 import type { Fetching } from '../../workspace/cache.ts';
-import { git } from '../../workspace/sources/run-git.ts';
+import { git, readBlob } from '../../workspace/sources/run-git.ts';
 import { atRevision } from '../../workspace/sources/source.ts';
 import type { VerifyOptions } from '../options.ts';
 import { caseAt, hasCase, partsOf } from './committed-case.ts';
@@ -32,8 +33,9 @@ async function policyAt(root: string, commit: NamedCommit): Promise<{ name?: str
   const entries = await commit.entries();
   const name = POLICY_FILES.find((each) => entries.some(({ path }) => `${path}/`.startsWith(`${each}/`)));
   if (!name) return {};
-  const text = await git(root, ['cat-file', 'blob', `${commit.id}:${name}`]);
-  return { name, policy: parsePolicy(text, `${commit.name}:${name}`) };
+  const place = `${commit.name}:${name}`;
+  const text = decodeInput(await readBlob(root, `${commit.id}:${name}`), `${place}: ${NOT_UTF8}`);
+  return { name, policy: parsePolicy(text, place) };
 }
 
 async function fromCheckout(options: VerifyOptions, root: string | undefined): Promise<Criteria> {

@@ -21,8 +21,20 @@ export function gitEnvironment(): NodeJS.ProcessEnv {
   return { ...env, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_NO_REPLACE_OBJECTS: '1' };
 }
 
-export async function git(folder: string, args: string[], { signal, env }: GitOptions = {}): Promise<string> {
-  const options = { signal, env: { ...gitEnvironment(), ...env }, maxBuffer: LISTING_BYTES };
+const optionsFor = ({ signal, env }: GitOptions) => ({
+  signal,
+  env: { ...gitEnvironment(), ...env },
+  maxBuffer: LISTING_BYTES,
+});
+
+/** The bytes of `REVISION:PATH`. */
+export async function readBlob(folder: string, name: string): Promise<Buffer> {
+  const args = ['-C', folder, ...NO_HOOKS, 'cat-file', 'blob', name];
+  return (await runProgram('git', args, { ...optionsFor({}), encoding: 'buffer' })).stdout;
+}
+
+export async function git(folder: string, args: string[], given: GitOptions = {}): Promise<string> {
+  const options = optionsFor(given);
   return (await runProgram('git', ['-C', folder, ...NO_HOOKS, ...args], options)).stdout.replace(/\n$/, '');
 }
 

@@ -114,6 +114,12 @@ test('a command line, credentials in settings and keys in a patch are withheld',
   expect(all).toContain('@a.test/v1');
 });
 
+test('a patch in UTF-16 is shown as text, without its keys', async () => {
+  const patch = Buffer.from(`\uFEFF${diffAdding('THE-PATCH sk-MADE-UP-0123456789abcdef')}`, 'utf16le');
+  const { all } = await publish(graded([{ patch }]));
+  expect([all.includes('THE-PATCH'), all.includes('MADE-UP')]).toEqual([true, false]);
+});
+
 test('a large patch that is cut short is named as damaged', async () => {
   const patch = '+line\n'.repeat(100_000);
   const root = graded([{ patch }]);

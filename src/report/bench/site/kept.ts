@@ -7,6 +7,7 @@ import { benchStore, patchFile } from '../../../store/bench/layout.ts';
 import { hashOf } from '../../../store/hashes.ts';
 import { MIB, parseIfValid } from '../../../store/json-file.ts';
 import { runFolder } from '../../../store/store.ts';
+import { unmarked } from '../../../verdict/input-text.ts';
 import type { ShownEvidence } from '../../html/evidence.ts';
 import { evidenceScrubber } from './published.ts';
 
@@ -120,8 +121,9 @@ function readHiddenUntested(folder: string): string[] | undefined {
 }
 
 function readPatch(file: string, sha256: string): Kept<{ bytes: Buffer; size: number }> {
-  const patch = readStart(file, MAX_PATCH_BYTES);
-  if (hashOf(patch.bytes) === sha256) return patch;
+  const { bytes } = readStart(file, MAX_PATCH_BYTES);
+  const text = unmarked(bytes);
+  if (hashOf(bytes) === sha256) return { bytes: text, size: text.length };
   return { problem: 'is damaged: its hash is not that of the patch that was graded' };
 }
 
