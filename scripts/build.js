@@ -28,6 +28,16 @@ await build({
   platform: 'node',
   target: 'node18',
 });
+// A search starts hundreds of workers, and one CommonJS file starts in half the time of these modules.
+await build({
+  entryPoints: ['dist/languages/javascript/worker/main.js'],
+  outfile: 'dist/languages/javascript/worker/main.cjs',
+  bundle: true,
+  platform: 'node',
+  target: 'node18',
+  banner: { js: `'use strict';\nconst ownUrl = require('node:url').pathToFileURL(__filename).href;` },
+  define: { 'import.meta.url': 'ownUrl' },
+});
 // What the compiler leaves out, such as a worker in another language.
 cpSync('src', 'dist', {
   recursive: true,

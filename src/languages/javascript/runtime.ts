@@ -21,7 +21,7 @@ export const runtime: Runtime = {
   runsCommands: true,
   sees: ['prototypes', 'eval', 'commands', 'cpu', 'exits'],
   interpreter: 'node',
-  main: 'javascript/worker/main.js',
+  main: 'javascript/worker/main.cjs',
   extraFiles: { 'package.json': '{ "type": "module" }\n' },
   loader: {
     package: 'tsx',

@@ -12,7 +12,8 @@ type Child = ChildProcessByStdio<Writable, Readable, null>;
 /** The command ended before it answered. */
 export class CommandDied extends Error {}
 
-function start(command: string, errors: number): ProbeFunction {
+/** The watcher of commands knows this function by its name. */
+function spawnProbedCommand(command: string, errors: number): ProbeFunction {
   const child = spawn('sh', ['-c', command], { stdio: ['pipe', 'pipe', errors] }) as Child;
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const ending = new Promise((resolve) =>
@@ -39,7 +40,7 @@ function start(command: string, errors: number): ProbeFunction {
 export function speakTo(command: string, errors: number): ProbeFunction {
   let call: ProbeFunction | undefined;
   return async (input) => {
-    call ??= start(command, errors);
+    call ??= spawnProbedCommand(command, errors);
     try {
       return await call(input);
     } catch (error) {

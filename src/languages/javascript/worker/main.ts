@@ -1,14 +1,14 @@
-// The worker for JavaScript, TypeScript and commands. It runs inside the sandbox.
+// The worker for JavaScript, TypeScript and commands. It runs inside the sandbox, bundled as `main.cjs`.
 import { spawnSync } from 'node:child_process';
 import type { Briefing, CallAnswer, Json, Request } from '../../common/worker/protocol.ts';
 import { aftermath, attempt, type CallEnding } from './attempt.ts';
 import { receive, send } from './channel.ts';
 import { othersCpuMs, speakTo } from './command.ts';
 import { startCoverage } from './coverage.ts';
-import { load } from './load.ts';
+import { load, type ProbeFunction } from './load.ts';
 import { describeError, plain } from './plain.ts';
 import { startTracing } from './trace.ts';
-import { startWatchers } from './watch.ts';
+import { startWatchers, type Watchers } from './watch.ts';
 
 const FLUSH_EVERY_MS = 5;
 const STANDARD_ERROR = 2;
@@ -20,29 +20,42 @@ function fail(why: string): never {
   return leave(1);
 }
 
-const { entry, reset, watch, cover } = receive<Briefing>() ?? leave(1);
-const takeCoverage = startCoverage(cover);
-const isTraced = (watch.crash as { isOwn?: boolean } | undefined)?.isOwn;
-const tracer = isTraced ? startTracing('run' in entry) : undefined;
-const watchers = await startWatchers(watch);
-const call =
-  'run' in entry
-    ? speakTo(entry.run, tracer?.errors ?? STANDARD_ERROR)
-    : await load(entry.call).catch((error: unknown) => {
-        console.error(error);
-        return fail(`did not load: ${describeError(error)}`);
-      });
-watchers.loaded();
-takeCoverage();
-send({ ready: true });
+interface LoadedProbe extends Briefing {
+  call: ProbeFunction;
+  watchers: Watchers;
+  tracer?: ReturnType<typeof startTracing>;
+  takeCoverage(): string[];
+}
 
-function cpuMsSoFar(careful: boolean): number {
+async function loadProbe(briefing: Briefing): Promise<LoadedProbe> {
+  const { entry, watch, cover } = briefing;
+  const takeCoverage = startCoverage(cover);
+  const isTraced = (watch.crash as { isOwn?: boolean } | undefined)?.isOwn;
+  const tracer = isTraced ? startTracing('run' in entry) : undefined;
+  const watchers = await startWatchers(watch);
+  const call =
+    'run' in entry
+      ? speakTo(entry.run, tracer?.errors ?? STANDARD_ERROR)
+      : await load(entry.call).catch((error: unknown) => {
+          console.error(error);
+          return fail(`did not load: ${describeError(error)}`);
+        });
+  watchers.loaded();
+  takeCoverage();
+  return { ...briefing, call, watchers, tracer, takeCoverage };
+}
+
+function cpuMsSoFar({ entry }: LoadedProbe, careful: boolean): number {
   if ('run' in entry) return careful ? othersCpuMs() : 0;
   const { user, system } = cpuUsage();
   return (user + system) / 1000;
 }
 
-function finish({ value, threw, died, detail }: CallEnding, cpuMs: number): CallAnswer {
+function finish(
+  { watchers }: LoadedProbe,
+  { value, threw, died, detail }: CallEnding,
+  cpuMs: number,
+): CallAnswer {
   const effects = watchers.after();
   const answer: CallAnswer = {
     threw,
@@ -59,7 +72,9 @@ function finish({ value, threw, died, detail }: CallEnding, cpuMs: number): Call
   return answer;
 }
 
-async function serve({ inputs, careful, timeoutMs, withinMs, cover, keepsState }: Request): Promise<void> {
+async function serve(probe: LoadedProbe, request: Request): Promise<void> {
+  const { call, reset, watchers, tracer, takeCoverage } = probe;
+  const { inputs, careful, timeoutMs, withinMs, cover, keepsState } = request;
   const start = performance.now();
   let [answers, flushed]: [CallAnswer[], number] = [[], start];
   if (cover) takeCoverage();
@@ -76,10 +91,10 @@ async function serve({ inputs, careful, timeoutMs, withinMs, cover, keepsState }
     }
 
     watchers.before(inputs[index] as Json);
-    const cpuMsBefore = cpuMsSoFar(careful);
+    const cpuMsBefore = cpuMsSoFar(probe, careful);
     const attempted = attempt(call, inputs[index] as Json, careful ? timeoutMs : undefined);
     let ending = attempted instanceof Promise ? await attempted : attempted;
-    const answer = finish(ending, cpuMsSoFar(careful) - cpuMsBefore);
+    const answer = finish(probe, ending, cpuMsSoFar(probe, careful) - cpuMsBefore);
     const late = careful && !ending.died ? await aftermath() : undefined;
     if (late?.died) ending = late;
     if (tracer) answer.trace = tracer.traceOf(ending, careful);
@@ -91,5 +106,13 @@ async function serve({ inputs, careful, timeoutMs, withinMs, cover, keepsState }
   send({ answers, done: true, covered: cover ? takeCoverage() : undefined });
 }
 
-for (let request = receive<Request>(); request; request = receive<Request>()) await serve(request);
-leave(0);
+async function main(): Promise<never> {
+  const probe = await loadProbe(receive<Briefing>() ?? leave(1));
+  send({ ready: true });
+  for (let request = receive<Request>(); request; request = receive<Request>()) await serve(probe, request);
+  return leave(0);
+}
+
+// This stands if Node leaves by itself, with the probe still loading.
+process.exitCode = 1;
+void main();

@@ -22,9 +22,9 @@ export interface Watchers {
 export async function startWatchers(wanted: Record<string, Json>): Promise<Watchers> {
   const watchers: { name: string; watcher: Watcher }[] = [];
   for (const [name, options] of Object.entries(wanted)) {
-    const file = new URL(`./watchers/${name}.js`, import.meta.url);
-    if (!existsSync(file)) continue;
-    const { start } = (await import(file.href)) as { start: StartWatcher };
+    if (!existsSync(new URL(`./watchers/${name}.js`, import.meta.url))) continue;
+    // By this form the bundler knows to take in every watcher.
+    const { start } = (await import(`./watchers/${name}.js`)) as { start: StartWatcher };
     watchers.push({ name, watcher: start(options as Record<string, Json>) });
   }
   return {

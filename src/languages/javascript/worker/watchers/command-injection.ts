@@ -11,7 +11,7 @@ const FOLDER = '/var/tmp/.patchassay';
 const FLAG = `${FOLDER}/ran`;
 const TOUCHED = `${FOLDER}/touched`;
 const MOST_LINES = 20;
-const OWN_SPAWN = new URL('../command.js', import.meta.url).href;
+const OWN_SPAWN = 'spawnProbedCommand (';
 const SHELL = /^(ba|da)?sh$/;
 const { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } = fs;
 
