@@ -40,6 +40,8 @@ export interface CheckRun {
   /** Panics and exceptions. A command that succeeds has handled any that it printed, and has none. */
   traces: Crash[];
   alterations: Alterations;
+  /** Whether it left a file in the tree or the home, other than a sanitizer's log. */
+  hasWritten: boolean;
   binaries: Binaries;
 }
 
@@ -125,6 +127,7 @@ async function runOn(
       durationMs: result.durationMs,
       report: await readTests(check, files, workdir),
       alterations: await findAlterations(treeWrites, layer, options.guarded),
+      hasWritten: treeWrites.length > 0 || homeWrites.some(({ path }) => !path.startsWith(SANITIZER_LOG)),
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
     };
     return withTexts(run, result, sanitizerLog, workspace.scratch);

@@ -15,8 +15,11 @@ vi.mock(import('../../src/gates/execute.ts'), async (importOriginal) => {
       turns.set(tree, { ...counts, [check.name]: turn });
       const env = { ...options.env, TURN: String(turn) };
       const run = await original.execute(tree, check, { ...options, env });
-      // The count of runs must not hang on this machine's load.
-      return Object.assign(run, { durationMs: run.printed.includes('UNDER LOAD') ? 400 : 10 });
+      // The count of runs must not hang on this machine's load. A run that writes shares no sandbox, and so no number.
+      return Object.assign(run, {
+        durationMs: run.printed.includes('UNDER LOAD') ? 400 : 10,
+        hasWritten: true,
+      });
     },
   } satisfies typeof original;
 });

@@ -29,6 +29,7 @@ import {
 } from './judge.ts';
 import { prepareRenamedCheck, type RenamedCheck } from './renamed-check.ts';
 import { type EndedSeries, type Series, startSeries } from './series.ts';
+import { repeatInOneSandbox } from './shared-sandbox.ts';
 import { wantedCrashes } from './wanted-crashes.ts';
 
 const LEAST_RUNS = 5;
@@ -37,6 +38,8 @@ const LEAST_RUNS_WHEN_INTERMITTENT = 35;
 const MOST_PATCHED_RUNS = 250;
 // More hits on the base buy fewer runs for each patch.
 const HITS_WANTED_WHEN_INTERMITTENT = 8;
+// So that a flaw which showed only in a shared sandbox gets no real second chance.
+const FACTOR_AFTER_A_DIFFERENCE = 3;
 const SLOWEST_UNDER_LOAD_MS = 2000;
 const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
 
@@ -106,13 +109,36 @@ function runsWanted({ silentRuns, onBase }: ObservedCheck, { safe, runs, fastest
   return safe < runs ? silentRuns : Math.max(silentRuns, repeatsFor('check', unloadedMs));
 }
 
+/** Other work could hide a flaw that hangs on time or on luck. */
+const mustRunAlone = ({ runner, growth, onBase }: ObservedCheck): boolean =>
+  runner.check.shows.kind === 'timeout' || growth?.isMeasured || varies(onBase);
+
+/** Makes the first run and, if that is safe, such repeats as can share a sandbox. `wanted` is the count to reach in all. */
+async function beginSeries(
+  observed: ObservedCheck,
+  patched: PatchedTree,
+): Promise<{ series: Series; wanted(): number }> {
+  const series = startSeries(observed.runner, patched);
+  let factor = 1;
+  const wanted = (): number => factor * runsWanted(observed, series);
+  await series.runOnce();
+  const first = series.safe === 1 && !mustRunAlone(observed) ? series.first : undefined;
+  while (first && series.runs < wanted()) {
+    const runs = wanted() - series.runs;
+    const shared = await repeatInOneSandbox(observed.runner, patched, first, runs);
+    if (shared.kind === 'differs') factor = FACTOR_AFTER_A_DIFFERENCE;
+    if (shared.kind !== 'safe') break;
+    series.addSafeRuns(runs, shared.eachMs);
+  }
+  return { series, wanted };
+}
+
 async function assess(observed: ObservedCheck, patched: PatchedTree): Promise<Assessment> {
-  const { runner, shownUnderLoad } = observed;
-  const series = startSeries(runner, patched);
+  const { shownUnderLoad } = observed;
+  const { series, wanted } = await beginSeries(observed, patched);
   // One hit is not yet a finding: it must come again in a fresh process.
   const mustLookLonger = (): boolean => series.hits > 0 || shownUnderLoad.has(patched);
-  const runsAllowed = (): number =>
-    Math.max(runsWanted(observed, series), mustLookLonger() ? MOST_BASE_RUNS : 0);
+  const runsAllowed = (): number => Math.max(wanted(), mustLookLonger() ? MOST_BASE_RUNS : 0);
   await series.runUntil(() => series.hits > 1 || series.cutShort > 0 || series.runs >= runsAllowed());
   return assessSeries(observed, patched, series);
 }
@@ -127,8 +153,8 @@ async function assessUnderLoad(
   observed: ObservedCheck,
   patched: PatchedTree,
 ): Promise<Assessment | undefined> {
-  const series = startSeries(observed.runner, patched);
-  await series.runUntil(() => series.safe < series.runs || series.runs >= runsWanted(observed, series));
+  const { series, wanted } = await beginSeries(observed, patched);
+  await series.runUntil(() => series.safe < series.runs || series.runs >= wanted());
   if (series.hits > 0) observed.shownUnderLoad.add(patched);
   // With tests of its own, a patch gets more runs before it is blamed, and load could fail those.
   const hasOwnTests = patched.changes.some(({ fate }) => fate === 'test');
@@ -210,8 +236,6 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
     elsewhere,
     shownUnderLoad: new WeakSet(),
   };
-  // Load could also hide a flaw that hangs on time or on luck.
-  const mustBeAlone = check.shows.kind === 'timeout' || observed.growth?.isMeasured || varies(onBase);
   return {
     check,
     onBase: summary,
@@ -220,6 +244,6 @@ export async function observeFlawCheck(facts: BaseFacts, check: FlawCheck): Prom
       (run) => (run ? [...run.crashes, ...run.traces] : []),
     ),
     assess: (patched) => assess(observed, patched),
-    assessUnderLoad: mustBeAlone ? undefined : (patched) => assessUnderLoad(observed, patched),
+    assessUnderLoad: mustRunAlone(observed) ? undefined : (patched) => assessUnderLoad(observed, patched),
   };
 }

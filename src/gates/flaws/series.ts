@@ -21,11 +21,13 @@ export interface Series extends RunTally {
   rewritten: Set<string>;
   runUntil(isEnough: () => boolean): Promise<void>;
   runOnce(): Promise<void>;
+  /** Counts runs that were made in one sandbox. */
+  addSafeRuns(runs: number, eachMs: number): void;
   log(side: string): string[];
 }
 
 /** A series that is over. Patches share the base's, so none may add to it. */
-export type EndedSeries = Readonly<Omit<Series, 'runOnce' | 'runUntil'>>;
+export type EndedSeries = Readonly<Omit<Series, 'runOnce' | 'runUntil' | 'addSafeRuns'>>;
 
 export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: CheckRun): Series {
   const { check } = runner;
@@ -64,6 +66,11 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
     runOnce: async () => record(markUnrelated(runner, tree, await runner.run(tree))),
     async runUntil(isEnough) {
       while (!isEnough()) await series.runOnce();
+    },
+    addSafeRuns(runs, eachMs) {
+      series.runs += runs;
+      series.safe += runs;
+      series.fastestMs = Math.min(series.fastestMs, eachMs);
     },
     log(side) {
       const telling = [series.firstHit?.run, series.firstUnclear?.run, series.otherCrashes[0]?.run];
