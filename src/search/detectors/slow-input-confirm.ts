@@ -1,4 +1,4 @@
-// Timing one hit takes seconds. Past the least, it goes on only for as long as the search did.
+// Timing one hit takes seconds. Past the least, it goes on only while few are proven, and for as long as the search did.
 import type { PatchedTree, Tree } from '../../evidence/gate.ts';
 import type { Json } from '../../languages/common/worker/protocol.ts';
 import type { Confirm, Confirmation, Proven } from '../flaws/confirm.ts';
@@ -69,7 +69,7 @@ export function confirmSlowness(probe: ObservedProbe, tree: PatchedTree): Confir
   return async (found, known) => {
     const { input, origin, steps } = found;
     const kind = `${shapeOf(input)} ${sizeOf(origin)} ${kindOfRun(input)}`;
-    const most = performance.now() < timingEnds ? MOST_TIMED : LEAST_TIMED;
+    const most = performance.now() < timingEnds && known.length < LEAST_TIMED ? MOST_TIMED : LEAST_TIMED;
     if ((steps.length > 0 && timed.size >= most) || timed.has(kind) || old.has(kind)) return {};
     const older = isTimed(probe) && !isReported(probe, input) ? await leadIfOlder(found) : undefined;
     // An old pattern must not use up the timings.
