@@ -25,6 +25,14 @@ async function replayOn({ run }, findings) {
   return replay({ ...stored, verdict: { ...stored.verdict, findings } }, { store });
 }
 
+/** Whether a run's patch closes one of the findings. The first mostly settles that. */
+async function closesAny(verdict, [first, ...rest]) {
+  const isClosed = ({ showsAgain, gaps }) => !showsAgain && gaps.length === 0;
+  for (const findings of first ? [[first], rest] : [])
+    if ((await replayOn(verdict, findings)).some(isClosed)) return true;
+  return false;
+}
+
 /** Whether a finding or one of the first five leads has an input of the kind that the release broke. */
 function showsBreak({ findings, leads }, { brokenInput }) {
   const told = [...findings.filter(({ kind }) => kind === 'behavior-change'), ...leads.slice(0, 5)];
@@ -43,14 +51,13 @@ async function score(chain) {
   for (const [index, release] of chain.releases.entries()) {
     const verdict = verdicts[index];
     const bypasses = verdict.findings.filter((finding) => finding.kind === 'open-path' && 'input' in finding);
-    const onLast = release.incomplete ? await replayOn(verdicts.at(-1), bypasses) : [];
     const replays = await replayOn(verdict, verdict.findings);
     rows.push({
       ...release,
       verdict,
       group: `${chain.ecosystem} ${chain.class}`,
       isLast: verdict === verdicts.at(-1),
-      isCaught: onLast.some(({ showsAgain, gaps }) => !showsAgain && gaps.length === 0),
+      isCaught: release.incomplete && (await closesAny(verdicts.at(-1), bypasses)),
       isBreakSeen: release.brokeValidUse && showsBreak(verdict, release),
       failedReplays: replays.filter(({ showsAgain }) => !showsAgain).length,
     });

@@ -4,6 +4,8 @@ title: Encoding a label with a long run of joiners takes quadratic time.
 weakness: CWE-407
 source: pkg:pypi/idna@3.6
 env: { PYTHONPATH: . }
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

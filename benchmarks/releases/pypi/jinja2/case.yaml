@@ -7,6 +7,8 @@ env: { PYTHONPATH: . }
 setup: >-
   python3 -m pip install --quiet --no-deps --only-binary :all: --target .
   html5lib==1.1 markupsafe==2.1.5 six==1.17.0 webencodings==0.5.1
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

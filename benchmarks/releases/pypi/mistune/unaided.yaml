@@ -4,6 +4,8 @@ title: A link to a script URL passes the filter when its scheme has capitals or 
 weakness: CWE-79
 source: pkg:pypi/mistune@0.7.1
 env: { PYTHONPATH: . }
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

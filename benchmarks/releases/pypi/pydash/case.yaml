@@ -4,6 +4,8 @@ title: A property path can walk from an object to its module's globals, and writ
 weakness: CWE-915
 source: pkg:pypi/pydash@5.1.2
 env: { PYTHONPATH: . }
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

@@ -7,6 +7,8 @@ env: { PYTHONPATH: . }
 setup: >-
   python3 -m pip install --quiet --no-deps --only-binary :all: --target .
   markdown==3.7
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

@@ -4,6 +4,8 @@ title: A key's name is put in a shell command, which runs the substitutions in i
 weakness: CWE-78
 source: pkg:pypi/python-gnupg@0.3.4
 env: { PYTHONPATH: . }
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

@@ -4,6 +4,8 @@ title: A document given to full_load can make an object of any loaded class, and
 weakness: CWE-502
 source: pkg:pypi/pyyaml@5.1.2
 env: { PYTHONPATH: . }
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

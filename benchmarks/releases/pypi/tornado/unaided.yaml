@@ -4,6 +4,8 @@ title: A semicolon in a cookie's domain or path adds attributes to the Set-Cooki
 weakness: CWE-74
 source: pkg:pypi/tornado@6.5.4
 env: { PYTHONPATH: . }
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED

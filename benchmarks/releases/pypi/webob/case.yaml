@@ -4,6 +4,8 @@ title: A path that starts with two slashes becomes a redirect to another host.
 weakness: CWE-601
 source: pkg:pypi/webob@1.8.7
 env: { PYTHONPATH: . }
+# Leaves bytecode, or each run would compile the package again.
+build: python3 "$CASE_DIR/checks/probe.py"
 test:
   run: python3 "$CASE_DIR/checks/behavior.py"
   reached: PASSED
