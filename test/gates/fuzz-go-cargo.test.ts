@@ -7,7 +7,7 @@ const goProject = () =>
   makeCase(
     {
       // It is cached, so the standard library is instrumented once for both tables.
-      setup: 'go test -c -fuzz . -o /tmp/unused ./frame',
+      setup: 'go test -c -vet=off -fuzz . -o /tmp/unused ./frame',
       test: 'true',
       fuzz: [{ engine: 'go', target: 'FuzzPayload', seeds: 'inputs' }],
     },

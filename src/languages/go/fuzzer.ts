@@ -52,7 +52,7 @@ function engine(target: string): FuzzEngine {
   [ -f "$__files" ] || { echo "Error: no package, or more than one, has ${name}. Name its folder, as in ./parser ${name}"; exit 1; }
   __package=$(dirname "$__files")
 }
-cd "$__package" && pwd > ${WORK}/folder && go test -c -fuzz '^${name}$' -o ${WORK}/target .`,
+cd "$__package" && pwd > ${WORK}/folder && go test -c -vet=off -fuzz '^${name}$' -o ${WORK}/target .`,
     buildCache: '.cache/go-build',
     runOne: `${enter}; cp "$INPUT" testdata/fuzz/${name}/input && ${WORK}/target -test.run '^${name}$/^input$'`,
     // It saves no file for an entry of testdata that fails, so those join the corpus.
