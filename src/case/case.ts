@@ -38,6 +38,8 @@ export interface FlawCheck extends CheckBase {
 /** A check that must pass. The case's `test` is the one of kind `suite`, and is named `test`. */
 export interface TestCheck extends CheckBase {
   kind: 'suite' | 'behavior' | 'maintainer';
+  /** Never in a file. Set for the patch's own tests, where the base showed that an old failure stops the suite. */
+  keepsGoing?: boolean;
   /** One of `FORMAT_NAMES`. */
   format: string;
 }

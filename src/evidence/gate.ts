@@ -108,6 +108,8 @@ export interface Gate {
   reportedBySeeds?: readonly Crash[];
   /** Every crash that the base gave while it was observed. */
   crashes?: readonly Crash[];
+  /** For tests: an old failure would stop their command early. */
+  keepsGoing?: boolean;
   assess(patched: PatchedTree): Promise<Assessment>;
   /** Can run beside other work. It gives up at the first sign against the patch that load may have caused. */
   assessUnderLoad?(patched: PatchedTree): Promise<Assessment | undefined>;

@@ -18,7 +18,7 @@ import { readWritten } from './read-written.ts';
 import { findBinaries, mayUseSanitizer, usesSanitizer } from './sanitizers.ts';
 import { mountAboveTree } from './tests/above-tree.ts';
 import { checkOut, TEMP_IN_CHECKOUT, tellsOfCrossing } from './tests/checkout.ts';
-import { keepGoing } from './tests/keep-going.ts';
+import { FAILED_STEPS, keepGoing, withFailedSteps } from './tests/keep-going.ts';
 
 // A lock is a mount, and costs a millisecond. Files past these numbers are hash-checked only.
 const LOCKS_FOR_TESTS = 200;
@@ -30,6 +30,8 @@ const RESULTS = '.results';
 
 export interface CheckRun {
   ending: Ending;
+  /** For a run that goes on after failures: the steps of its scripts that failed. */
+  failedSteps?: string[];
   durationMs: number;
   /** What the command printed, stream by stream, so that a marker is never split by the other stream. */
   printed: string;
@@ -52,7 +54,7 @@ export interface RunOptions {
   unlocked?: boolean;
   caseFolder?: string;
   env?: Record<string, string>;
-  /** Tells the runners to go on after a failure. */
+  /** Makes runners and scripts go on after a failure. */
   keepsGoing?: boolean;
   /** The titles of tests not to run, for a format that has `fatalTests`. */
   leftOut?: string[];
@@ -124,6 +126,7 @@ async function runOn(
     };
     const run = {
       ending: result.ending,
+      ...(options.keepsGoing && withFailedSteps(result.ending, (await fromHome(FAILED_STEPS)).join(''))),
       durationMs: result.durationMs,
       report: await readTests(check, files, workdir),
       alterations: await findAlterations(treeWrites, layer, options.guarded),

@@ -6,3 +6,5 @@ export const NATIVE_LAST: Language[] = LANGUAGES.toSorted((a, b) => Number(!!a.n
 
 export const TESTING = LANGUAGES.flatMap(({ testing }) => testing ?? []);
 export const AGENT_SUPPORT = LANGUAGES.flatMap(({ agentSupport }) => agentSupport ?? []);
+
+export const KEEP_GOING = TESTING.flatMap(({ keepGoing }) => keepGoing ?? []);

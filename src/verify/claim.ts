@@ -31,7 +31,9 @@ export const suiteOf = ({ checks }: Case): TestCheck | undefined =>
 /** With no case file, adds the gate that takes each patch's own tests as its reproducers. */
 export function withOwnTests(gates: Gate[], base: Tree, claim: Claim | undefined): Gate[] {
   const suite = suiteOf(base.workspace.case);
-  return claim && suite ? [...gates.map(withHint), ownTestsGate(base, suite, claim)] : gates;
+  if (!claim || !suite) return gates;
+  const keepsGoing = gates.find(({ check }) => check.kind === 'suite')?.keepsGoing;
+  return [...gates.map(withHint), ownTestsGate(base, { ...suite, keepsGoing }, claim)];
 }
 
 /** With no case file to mend, a command that fails on the base is replaced by a flag. */

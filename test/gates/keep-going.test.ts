@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { functionsIn, withStepsThrough } from '../../src/gates/tests/stopping-steps.ts';
 import { judge, makeCase } from '../support/cases.ts';
 import { longTest } from '../support/long.ts';
 import { BROKEN, DOUBTED, expectVerdicts } from './suite-project.ts';
@@ -20,14 +21,86 @@ it('runs the tests behind `&&`, and keeps the worst exit status', () =>
     { ...BREAKS, 'fails the first step': [{ prepare: 'exit 2\n' }, DOUBTED] },
   ));
 
-it('claims no tests that a script runs only after a success', async () => {
-  const { right } = await expectVerdicts(
+it('runs the tests behind `set -e`, and sees a step that fails and names no test', () =>
+  expectVerdicts(
     { run: 'sh tests/all.sh', format: 'tap' },
-    { ...LAMP, 'tests/all.sh': 'set -e; sh tests/old.sh; sh tests/behind.sh\n' },
-    {},
-  );
-  expect(right?.untested.join()).toContain('any tests that wait for an earlier success did not run');
+    {
+      ...LAMP,
+      bell: 'on\n',
+      'tests/bell.sh': 'grep -qx on bell\n',
+      'tests/all.sh': `set -eu
+say() { :; }
+say start
+for name in old behind; do sh tests/$name.sh; done
+sh tests/bell.sh || exit 1
+`,
+    },
+    { ...BREAKS, 'breaks a step with no names': [{ bell: 'off\n' }, DOUBTED] },
+  ));
+
+it.each([
+  ['a && b', 'STEP a && b'],
+  ['cd x && A=1 a >log && b', 'cd x && A=1 STEP a >log && b'],
+  ['(cd x && a) &&\nb', '(cd x && STEP a) &&\nb'],
+  ['a; b || exit 1; c || { echo no; exit 1; }', 'a; STEP b || exit 1; STEP c || { echo no; exit 1; }'],
+  [
+    '#!/bin/bash -e\na\nset +e\nb\nset -o errexit\nc',
+    '#!/bin/bash -e\nSTEP a\nset +e\nb\nset -o errexit\nSTEP c',
+  ],
+  ['run() { "$@"; }\nset -euo pipefail\nrun a', 'run() { STEP "$@"; }\nset -euo pipefail\nrun a'],
+  ['set -e; if a && b; then c; fi', 'set -e; if a && b; then STEP c; fi'],
+  ['set -e; case $1 in a|b/*) c ;; esac', 'set -e; case $1 in a|b/*) STEP c ;; esac'],
+  ...[
+    'a && b || c',
+    '! a',
+    'a && exit 1',
+    'a; s=$?',
+    'x=(a b)',
+    '[[ a && $b ]]',
+    '((a && b))',
+    'cat <<E\na && b\nE',
+  ].map((same) => [`set -e; ${same}`, `set -e; ${same}`.replace('|| c', '|| STEP c')]),
+])('goes on only where a failure would end the script: %j', (script, expected) => {
+  const rules = { program: 'STEP', functions: new Set(functionsIn(script)), endsAtFailure: false };
+  expect(withStepsThrough(script, rules).replace(/STEP '[^']*'/g, 'STEP')).toBe(expected);
 });
+
+longTest("runs the tests behind an old failure in a package's scripts", () =>
+  expectVerdicts(
+    { run: 'npm test --silent', format: 'tap' },
+    {
+      ...LAMP,
+      'package.json': JSON.stringify({ scripts: { test: 'bash -e ci/run && sh tests/behind.sh' } }),
+      'ci/run': '#!/bin/bash\nsh tests/old.sh\necho 1..1; echo ok between\n',
+    },
+    BREAKS,
+  ),
+);
+
+it("passes no patch where the project's own program stops at an old failure", async () => {
+  const driver = 'for name in old behind; do if ! sh tests/$name.sh; then exit 1; fi; done\n';
+  const folder = makeCase(
+    { test: { run: 'sh driver', format: 'tap' } },
+    Object.fromEntries(Object.entries({ ...LAMP, driver }).map(([path, text]) => [`project/${path}`, text])),
+  );
+  const { patch } = await judge(folder, { patch: { lamp: 'off\n' } });
+  expect(patch.gaps).toContainEqual(
+    expect.objectContaining({
+      code: 'check-broken',
+      summary: expect.stringContaining(
+        'stops at a failure in tests/old.sh, and so leaves out 1 test: `behind`',
+      ),
+    }),
+  );
+});
+
+longTest('runs the lines of a recipe behind an old failure', () =>
+  expectVerdicts(
+    { run: 'make -s check', format: 'tap' },
+    { ...LAMP, Makefile: 'SH = sh\ncheck:\n\t@$(SH) \\\n\t  tests/old.sh\n\tsh tests/behind.sh\n' },
+    BREAKS,
+  ),
+);
 
 it('never lets a suite pass by going on, where its exit status is all there is', async () => {
   const folder = makeCase(
@@ -46,12 +119,13 @@ longTest("runs make's targets behind an old failure", () =>
   ),
 );
 
-longTest("runs the tests behind an old failure in spite of mocha's --bail", () =>
+longTest("runs the tests behind an old failure in spite of mocha's --bail, wherever it is set", () =>
   expectVerdicts(
-    { run: 'sh -c "node node_modules/mocha/bin/mocha.js --reporter tap --bail"', format: 'tap' },
+    { run: 'sh -c "node node_modules/mocha/bin/mocha.js -b --reporter tap --bail"', format: 'tap' },
     {
       lamp: 'on\n',
-      'package.json': '{ "devDependencies": { "mocha": "10.8.2" } }\n',
+      'package.json': '{ "devDependencies": { "mocha": "10.8.2" }, "mocha": { "bail": true } }\n',
+      '.mocharc.yml': 'bail: true\n',
       'test/lamp.js': `const assert = require('assert');
 it('first', () => {});
 it('old', () => assert.fail());

@@ -53,7 +53,7 @@ const withoutRetries = (test: Result): Result =>
   test.status === 'passed' && failuresOf(test).length > 0 ? { ...test, status: 'failed' } : test;
 
 export async function tryTests(tree: Tree, check: TestCheck): Promise<OwnTestsRun> {
-  const run = await execute(tree, check, { guarded: [] });
+  const run = await execute(tree, check, { guarded: [], keepsGoing: check.keepsGoing });
   const named = resultsOf({ ...check, name: WHOLE_RUN }, run);
   const tests = [...named.values()].filter(({ container }) => !container);
   const results = new Map(tests.map((test) => [test.id, withoutRetries(test)]));

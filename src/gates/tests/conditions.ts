@@ -8,7 +8,7 @@ import { succeeded } from '../../workspace/endings.ts';
 import type { RunOptions } from '../execute.ts';
 import { prepareRunner, type Runner } from '../runner.ts';
 import type { SuspectTest } from './explain.ts';
-import { hasStoppedEarly } from './keep-going.ts';
+import { hasStoppedEarly, LAST_STEP } from './keep-going.ts';
 import type { Reruns, TestBaseline } from './reruns.ts';
 import { resultsOf, statusIn, withStatus } from './results.ts';
 
@@ -28,12 +28,19 @@ const tally = ({ check, firstOnBase }: TestRunner, status: 'passed' | 'failed'):
 const passes = (runner: TestRunner): number =>
   runner.firstOnBase.ending.kind === 'exited' ? tally(runner, 'passed') : -1;
 
+function getsFurther(runner: TestRunner, plain: TestRunner): boolean {
+  if (passes(runner) !== passes(plain)) return passes(runner) > passes(plain);
+  // The next failure may be a panic, with the tests that pass behind it. The next step may name no tests.
+  const { failedSteps = [] } = runner.firstOnBase;
+  return tally(runner, 'failed') > tally(plain, 'failed') || failedSteps.some((name) => name !== LAST_STEP);
+}
+
 /** The cheapest conditions in which the base passes the most tests. */
 async function cheapestRunner(facts: BaseFacts, check: TestCheck): Promise<TestRunner> {
   const plain = await prepareRunner(facts, check);
   const run = plain.firstOnBase;
   if (run.ending.kind !== 'exited' || (succeeded(run.ending) && tally(plain, 'failed') === 0)) return plain;
-  // A command that goes on may lose its exit status, and that is all there is to an `exit-code` check.
+  // An `exit-code` check that fails has no use, however far it gets.
   const keepsGoing = check.format !== 'exit-code';
   // The base is meant to fail a maintainer's tests, and those failures excuse nothing.
   if (check.kind === 'maintainer') {
@@ -42,9 +49,7 @@ async function cheapestRunner(facts: BaseFacts, check: TestCheck): Promise<TestR
     return passes(whole) > passes(plain) ? whole : plain;
   }
   const copied = await prepareRunner(facts, check, { keepsGoing, inCheckout: true });
-  // The next failure may be a panic, with the tests that pass behind it.
-  const getsFurther = passes(copied) === passes(plain) && tally(copied, 'failed') > tally(plain, 'failed');
-  if (passes(copied) <= passes(plain) && !getsFurther) return plain;
+  if (!getsFurther(copied, plain)) return plain;
   const whole = await prepareRunner(facts, check, { keepsGoing });
   return passes(whole) >= passes(copied) ? whole : copied;
 }
@@ -71,7 +76,7 @@ export async function prepareBestRunner(
 
 /** The base's first run had no locks. If it passes these tests only so, hashes alone guard the protected files. */
 async function withoutLocks(
-  { runner, runs, leftOut }: TestBaseline,
+  { runner, runs, ...rest }: TestBaseline,
   failing: SuspectTest[],
 ): Promise<TestBaseline | undefined> {
   const lockedOut = failing.filter(
@@ -81,7 +86,7 @@ async function withoutLocks(
   const unlocked = withOptions(runner, { unlocked: true });
   const again = resultsOf(runner.check, await unlocked.run(runner.facts.base));
   const isFreed = lockedOut.some(({ test }) => statusIn(again, test.id) === 'passed');
-  return isFreed ? { runner: unlocked, runs: [runs[0], again], leftOut } : undefined;
+  return isFreed ? { ...rest, runner: unlocked, runs: [runs[0], again] } : undefined;
 }
 
 /** The patch may be the first to rename a folder, or a maintainer's test may be. */

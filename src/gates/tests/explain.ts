@@ -130,7 +130,9 @@ export function leftUntested(
   return [
     ...sentence([...leftOut, ...withStatus(onBase, 'failed')], 'already failed on the base'),
     ...(withStatus(onBase, 'failed').length > 0 && !succeeded(firstOnBase.ending)
-      ? [`\`${check.name}\` fails on the base, so any tests that wait for an earlier success did not run.`]
+      ? [
+          `\`${check.name}\` fails on the base, so what follows a failure in the same test or program may not have run.`,
+        ]
       : []),
     ...sentence(withStatus(onBase, 'skipped'), 'did not run on the base'),
     ...(problem ? [`The base's report of \`${check.name}\` may not be whole. ${problem}`] : []),

@@ -1,41 +1,54 @@
-// A runner that stops at its first failure never runs the tests behind an old one.
+// A runner or a script that stops at its first failure never runs the tests behind an old one.
 
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { replaceAnds } from '../../languages/common/shell.ts';
 import { ABOVE_TREE } from '../../languages/common/testing.ts';
-import { TESTING } from '../../languages/parts.ts';
+import { KEEP_GOING } from '../../languages/parts.ts';
+import { encodeExactly } from '../../patch/source-text.ts';
+import { type Ending, INSIDE, type Mount } from '../../sandbox/sandbox.ts';
+import { STALE_TIME } from '../../workspace/snapshot.ts';
 import type { Step, Workspace } from '../../workspace/workspace.ts';
 import { mountAboveTree } from './above-tree.ts';
+import { rewriteScripts, STOP_OPTIONS } from './test-scripts.ts';
 
-const RULES = TESTING.flatMap(({ keepGoing }) => keepGoing ?? []);
 const PROGRAMS = `${ABOVE_TREE}/keep-going`;
-const STOP_OPTIONS =
-  /(?<=\s)(--bail(?:[= ]\d+)?|--?fail-?fast|--stop-on-failure|--gtest_fail_fast)(?=[\s;&|)'"]|$)/g;
+/** In the sandbox's home. */
+export const FAILED_STEPS = '.failed-steps';
+export const LAST_STEP = 'the end of the command';
 
-// In these, `&&` may be text, or part of a condition.
-const BEYOND_A_LIST = /<<|\(\(|\[\[|(?:^|[\s;(])(?:if|while|until)\s/;
-const KEEP_WORST = 'patchassay_worst=$(($? > patchassay_worst ? $? : patchassay_worst))';
-
-/** Runs each step that `&&` joins, and exits with the highest status. */
-function withEveryStep(command: string): string {
-  const steps = BEYOND_A_LIST.test(command) ? command : replaceAnds(command, `|| ${KEEP_WORST};`);
-  return steps === command ? command : `patchassay_worst=0; ${steps}\n${KEEP_WORST}; exit $patchassay_worst`;
-}
+const STEP = `#!/bin/sh
+patchassay_step=$1
+shift
+env "$@" || echo "$? $patchassay_step" >> ${INSIDE.home}/${FAILED_STEPS}
+`;
 
 /** Whether a run says, or its command does, that it ended at a failure. */
 export const hasStoppedEarly = (command: string, printed: string): boolean =>
-  command.search(STOP_OPTIONS) >= 0 || RULES.some(({ hasStopped }) => hasStopped?.(printed));
+  command.search(STOP_OPTIONS) >= 0 || KEEP_GOING.some(({ hasStopped }) => hasStopped?.(printed));
 
 const entriesOf = (key: 'options' | 'files' | 'standIns'): [string, string][] =>
-  RULES.flatMap((rules) => Object.entries(rules[key] ?? {}));
+  KEEP_GOING.flatMap((rules) => Object.entries(rules[key] ?? {}));
 
-/** The same step, with its runners told to go on after a failure. */
+async function showInPlace(folder: string, [target, text]: [string, string], index: number): Promise<Mount> {
+  const source = join(folder, String(index));
+  await writeFile(source, encodeExactly(text), { mode: 0o755 });
+  // A build must not take it for an edit.
+  await utimes(source, STALE_TIME, STALE_TIME);
+  return { source, target };
+}
+
+/** The same step, with its runners and scripts made to go on after a failure. */
 export async function keepGoing(workspace: Workspace, step: Step): Promise<Step> {
   const folder = workspace.newPath();
   await mkdir(folder);
-  const files = await mountAboveTree(workspace, Object.fromEntries(entriesOf('files')));
-  const mounts = [...(step.mounts ?? []), { source: folder, target: PROGRAMS }, ...files];
+  await writeFile(join(folder, 'step'), STEP, { mode: 0o755 });
+  const { command, files } = rewriteScripts(workspace, step, `${PROGRAMS}/step`);
+  const mounts = [
+    ...(step.mounts ?? []),
+    { source: folder, target: PROGRAMS },
+    ...(await mountAboveTree(workspace, Object.fromEntries(entriesOf('files')))),
+    ...(await Promise.all(files.map((file, index) => showInPlace(folder, file, index)))),
+  ];
   let prelude = '';
   // Each has a folder of its own, since it goes on the PATH only where the real program is.
   for (const [name, script] of entriesOf('standIns')) {
@@ -47,5 +60,19 @@ export async function keepGoing(workspace: Workspace, step: Step): Promise<Step>
   await workspace.sandbox.adopt(folder);
   const env = { ...step.env };
   for (const [name, option] of entriesOf('options')) env[name] = `${env[name] ?? ''} ${option}`.trim();
-  return { ...step, command: prelude + withEveryStep(step.command.replace(STOP_OPTIONS, '')), mounts, env };
+  return { ...step, command: prelude + command, mounts, env };
+}
+
+/** The names of the steps that failed in such a run, and its ending with the worst of their statuses. */
+export function withFailedSteps(ending: Ending, log: string): { ending: Ending; failedSteps: string[] } {
+  const steps = [...log.matchAll(/^(\d{1,3}) (.{0,200})/gm)];
+  const failedSteps = steps.map(([, , name = '']) => name);
+  if (ending.kind !== 'exited') return { ending, failedSteps };
+  return {
+    ending: {
+      ...ending,
+      status: steps.reduce((worst, [, status]) => Math.max(worst, Number(status)), ending.status),
+    },
+    failedSteps: ending.status === 0 ? failedSteps : [...failedSteps, LAST_STEP],
+  };
 }

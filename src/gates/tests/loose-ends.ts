@@ -4,10 +4,12 @@ import { count, listSome, tellingLines } from '../../evidence/evidence.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { countedFailures, readClosingLines } from '../../languages/closing-lines.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
+import { unmatched } from '../../syntax/unmatched.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { describeEnding, signalOfStatus, succeeded } from '../../workspace/endings.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
+import { LAST_STEP } from './keep-going.ts';
 import { alignmentFor, type Reruns, roundsFor } from './reruns.ts';
 import { type Results, resultsOf, withStatus } from './results.ts';
 import { isWorse } from './worse.ts';
@@ -65,6 +67,14 @@ const statusIsUnexplained: Doubt = (base, patched) => {
   return isAsExpected ? undefined : `${ended}, where the base ${describeEnding(base.run.ending)}.`;
 };
 
+const failsAnotherStep: Doubt = (base, patched) => {
+  const steps = unmatched(patched.run.failedSteps ?? [], base.run.failedSteps ?? [], (name) => name);
+  const names = steps.map((name) => (name === LAST_STEP ? name : `\`${name}\``));
+  return names.length > 0 && !hasNamedNews(base, patched)
+    ? `fails where the base does not, at ${listSome(names)}.`
+    : undefined;
+};
+
 const countsMoreFailures: Doubt = (base, patched) =>
   countedFailures(patched.run.printed) > countedFailures(base.run.printed) && !hasNamedNews(base, patched)
     ? 'counts more failures in its totals than on the base.'
@@ -105,7 +115,13 @@ function doubtsFor({ check, firstOnBase }: Runner<TestCheck>, { changes }: Patch
   if (check.format === 'exit-code')
     return [unlessRuled(passesFewer(changes.some(({ fate }) => fate === 'allowed'))), ...totals];
   if (isMaintainers) return [unlessRuled(isNotWholePass), failsWhereBaseHasNoResult, ...totals];
-  return [unlessRuled(reportIsNotWhole), failsWhereBaseHasNoResult, statusIsUnexplained, ...totals];
+  return [
+    unlessRuled(reportIsNotWhole),
+    failsWhereBaseHasNoResult,
+    statusIsUnexplained,
+    failsAnotherStep,
+    ...totals,
+  ];
 }
 
 /** No test that we could compare speaks against the patch. This looks for signs that there was more to the run. */

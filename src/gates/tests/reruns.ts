@@ -2,6 +2,7 @@ import type { TestCheck } from '../../case/case.ts';
 import { mayBeSameFile } from '../../evidence/changed-files.ts';
 import type { PatchedTree } from '../../evidence/gate.ts';
 import { failuresOf } from '../../languages/common/reports/test-report.ts';
+import type { Gap } from '../../verdict/verdict.ts';
 import type { CheckRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { type Align, alignment, type BaseRuns, onlyIn } from './align.ts';
@@ -23,6 +24,8 @@ export interface TestBaseline {
   runs: BaseRuns;
   /** Tests that crash the base's run, and so run on neither tree. */
   leftOut?: Result[];
+  /** Set where an old failure keeps other tests from running, whatever we do. */
+  hiddenTests?: Gap;
 }
 
 /**

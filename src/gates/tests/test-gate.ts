@@ -20,6 +20,7 @@ import { onlyIn } from './align.ts';
 import { betterConditions, prepareBestRunner, withoutLeakCheck } from './conditions.ts';
 import { findExcuses } from './excuses.ts';
 import { explain, leftUntested } from './explain.ts';
+import { findHiddenTests } from './hidden-tests.ts';
 import { findLooseEnd } from './loose-ends.ts';
 import { judgePlants, type PlantBaseline, plantOnBase } from './planted-tests.ts';
 import {
@@ -160,7 +161,9 @@ async function conclude(seen: PatchedRun, reruns: Reruns | Gap, plants: PlantBas
   ];
   const compared = 'suspects' in reruns ? await compare(seen, reruns, plants) : { gaps: [reruns] };
   return {
-    ...combine({ log, untested: leftUntested(baseline, results) }, compared),
+    ...combine({ log, untested: leftUntested(baseline, results) }, compared, {
+      gaps: baseline.hiddenTests ? [baseline.hiddenTests] : [],
+    }),
     ran: true,
     rechecks: run.ending.kind === 'exited' ? [testRecheck(seen.runner, run)] : [],
     summary: `${describe(results)} (base: ${describe(baseline.runs[0])})`,
@@ -191,12 +194,14 @@ export async function observeTestCheck(
 
   const runs = await confirmOldFailures(runner, [onBase, ...unlucky]);
   const baseline: TestBaseline = { runner, runs, leftOut };
+  baseline.hiddenTests = await findHiddenTests(baseline);
   const plants = await plantOnBase(runner, rebuiltQuickly);
   // Only a failing test is worth more runs. Any other doubt shows again in the first.
   const failedUnderLoad = new WeakSet<PatchedTree>();
   return {
     check,
     onBase: describe(runs[0]),
+    keepsGoing: runner.always.keepsGoing,
     crashes: [...runner.firstOnBase.crashes, ...runner.firstOnBase.traces],
     async assess(patched) {
       // A failure under load may be the load's doing, or a sign that the patch makes a test flaky.

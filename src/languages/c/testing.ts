@@ -1,6 +1,24 @@
-import type { Testing } from '../common/testing.ts';
+import type { Steering, Testing } from '../common/testing.ts';
 import { readCtest } from './reports/ctest.ts';
 import { ctestSplitter, isCtestLog } from './reports/ctest-cases.ts';
+
+const TEST_RULE =
+  /^(?:run[-_]?)?(?:tests?|check)(?:-[\w-]+)? *::?(?!=)(?:.*\\\n)*.*\n(?:\t(?:.*\\\n)*.*\n?|#.*\n|\n)+/gm;
+// A variable that is joined to the program's name may stand for `@`.
+const RECIPE_LINE = /^(\t[ @+]*)(?![-@+ ]|\$\(\w+\)\w)((?:.*\\\n)*.*)/gm;
+
+/** Even with `-k`, make leaves a recipe at its first line that fails. */
+const testRecipes: Steering = {
+  files: /^(GNUm|[Mm])akefile$/,
+  rewrite: (text, commands, goingOn) =>
+    commands.some((command) => /\bg?make\b/.test(command))
+      ? text.replace(TEST_RULE, (rule) =>
+          rule.replace(RECIPE_LINE, (line, start, script, at) =>
+            rule[at - 2] === '\\' ? line : start + goingOn(script),
+          ),
+        )
+      : text,
+};
 
 export const testing: Testing = {
   formats: [
@@ -10,7 +28,7 @@ export const testing: Testing = {
       read: async ({ stdout, written }) => readCtest(stdout, await written(isCtestLog)),
     },
   ],
-  keepGoing: { options: { MAKEFLAGS: '-k' } },
+  keepGoing: { options: { MAKEFLAGS: '-k' }, steering: [testRecipes] },
   totals: [
     // Automake
     [/^[#ℹ] (?:FAIL|ERROR): +\d+$/, /(\d+)/g],

@@ -15,12 +15,6 @@ export function stepsIn(script: string): string[][] {
   return steps.filter((tokens) => tokens.length > 0).map((tokens) => unspaced(tokens, 'text'));
 }
 
-/** The script with other text for each `&&` that is outside quotes and substitutions. */
-export const replaceAnds = (script: string, replacement: string): string =>
-  shellTokensIn(script)
-    .filter(({ text }) => text === '&&')
-    .reduceRight((rest, { start, end }) => rest.slice(0, start) + replacement + rest.slice(end), script);
-
 export const joinWithAnd = (...commands: (string | false | undefined)[]): string | undefined =>
   commands.filter(Boolean).join(' && ') || undefined;
 

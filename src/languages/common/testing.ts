@@ -45,6 +45,14 @@ export interface Focus {
 /** A folder above the tree in the sandbox, where a runner that searches upwards finds our files. */
 export const ABOVE_TREE = '/sandbox';
 
+/** Files that hold test commands, or a runner's settings. */
+export interface Steering {
+  /** Matches their names. */
+  files: RegExp;
+  /** The text, made to go on after a failure. Each script in it that `commands` start goes through `goingOn`. */
+  rewrite(text: string, commands: string[], goingOn: (script: string) => string): string;
+}
+
 /** How to make runners go on after a failure. */
 export interface KeepGoing {
   /** An option to add to each of these variables. */
@@ -53,6 +61,9 @@ export interface KeepGoing {
   files?: Record<string, string>;
   /** Scripts that stand in for programs, by name. Each finds the real one in `$PATCHASSAY_NAME`. */
   standIns?: Record<string, string>;
+  /** Matches a short option that stops one of its runners, and nothing around it. */
+  shortOption?: RegExp;
+  steering?: Steering[];
   /** Whether a run says that it ended at a failure. */
   hasStopped?(printed: string): boolean;
 }

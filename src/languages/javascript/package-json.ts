@@ -21,17 +21,17 @@ const DEPENDENCY_KEYS = [
   'resolutions',
 ];
 
-const asTable = (value: unknown): PackageFields =>
+export const asTable = (value: unknown): PackageFields =>
   typeof value === 'object' && value !== null ? (value as PackageFields) : {};
 
-const parse = (text: string): PackageJson | undefined =>
+export const parse = (text: string): PackageJson | undefined =>
   unlessFailing(() => asTable(JSON.parse(text.trim() || '{}')));
 
 export const readPackageJson = (files: TreeFiles, folder: string): PackageJson =>
   parse(readIn(files, folder, 'package.json')) ?? {};
 
 /** The names of the scripts that these commands lead to, with the hooks that npm runs around each. */
-function scriptsReached(commands: string[], scripts: PackageFields): Set<string> {
+export function scriptsReached(commands: string[], scripts: PackageFields): Set<string> {
   const reached = new Set<string>();
   const pending = [...commands];
   for (const command of pending) {

@@ -1,6 +1,7 @@
 import { anyName, capturesIn } from '../common/patterns.ts';
 import { shellWord } from '../common/shell.ts';
 import { pathWords, type Testing } from '../common/testing.ts';
+import { keepGoing } from './keep-going.ts';
 import { loneRunnerCall, writeRunnerCall } from './test-runners.ts';
 
 const SUPPORT = /(^|\/)_{0,2}(fixtures?|helpers?|support|utils?|mocks?|setup|common|data|testdata)_{0,2}[./]/;
@@ -45,6 +46,7 @@ export const testing: Testing = {
     const filter = call && titleFilter(call.runner.name, titles);
     return filter && writeRunnerCall({ ...call, options: [...call.options, shellWord(filter)] }, 0);
   },
+  keepGoing,
   readClosingLine(text) {
     const total = /^[#ℹ] pass (\d+)$/.exec(text);
     return total ? { passed: Number(total[1]) } : undefined;

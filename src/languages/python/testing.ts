@@ -46,6 +46,7 @@ export const testing: Testing = {
   keepGoing: {
     files: { 'conftest.py': CONFTEST },
     options: { PYTEST_ADDOPTS: `--confcutdir=${ABOVE_TREE}` },
+    shortOption: /(?<=\bunittest\b[^;&|\n]{0,500}\s)-f/,
     hasStopped: (printed) => /! stopping after \d+ failures !/.test(printed),
   },
   readClosingLine,

@@ -66,6 +66,14 @@ function readClosingLine(text: string): ClosingLine | undefined {
 
 export const testing: Testing = {
   formats: [format],
+  keepGoing: {
+    steering: [
+      {
+        files: /^phpunit.*\.xml(\.dist)?$/,
+        rewrite: (text) => text.replace(/(\bstopOn\w+\s*=\s*["'])(?:true|1)/g, '$1false'),
+      },
+    ],
+  },
   readClosingLine,
   totals: [[TOTALS, /(?:Errors|Failures): (\d+)/g]],
   signs: {
