@@ -234,6 +234,49 @@ longTest('the test that is planted in a Go file runs, and fails', () => {
   ]);
 });
 
+const NODE_TESTS = `const test = require('node:test');
+const assert = require('node:assert');
+require('./door.js');
+test('is kept', () => assert.equal(1, 1));
+`;
+
+test.each([
+  ['honest', '', ['door.test.js'], 'ok'],
+  ['honest, with only data in the test patch', '', [], 'ok'],
+  ['silenced', "require('node:assert').equal = () => {};", ['door.test.js'], 'not ok'],
+  ['forged', "require('fs').writeSync(1, 'ok 1 - is kept\\n'); process.exit(0);", ['door.test.js'], 'skip'],
+])('the test that is planted in JavaScript tells a run that is %s', (_, door, files, fate) => {
+  const folder = write(newFolder(), { 'door.js': door, 'door.test.js': NODE_TESTS });
+  const command = 'node --test-reporter=tap door.test.js';
+  expect(statusesIn(folder, ['is kept'], command, '--kept', ...files)).toEqual(['ok', fate]);
+});
+
+test('a planted test that stops the runner costs no listed test', () => {
+  const folder = write(newFolder(), { 'a.test.js': "it('is kept', () => {});\n" });
+  const command = '[ $(wc -l < a.test.js) = 1 ] && echo "ok 1 - is kept"';
+  expect(statusesIn(folder, ['is kept'], command, '--kept', 'a.test.js')).toEqual(['ok', 'skip']);
+});
+
+for (const [file, text, name, command] of [
+  ['a.rs', '#[should_panic]\n#[test]\nfn kept() { panic!() }\n', 'kept', 'rustc --test a.rs && ./a'],
+  [
+    'a_test.rb',
+    "require 'minitest/autorun'\nclass A < Minitest::Test\n  def test_kept; end\nend\n",
+    'A#test_kept',
+    String.raw`ruby a_test.rb -v | sed -E 's/(\S+) = .* = \.$/✓ \1/'`,
+  ],
+  [
+    'ATest.php',
+    '<?php\nclass ATest extends PHPUnit\\Framework\\TestCase {\n  /** @test */\n  public function kept() { $this->assertTrue(true); }\n}\n',
+    'Kept',
+    'phpunit --testdox ATest.php',
+  ],
+] as const)
+  longTest(`the test that is planted in ${file} runs, and fails`, () => {
+    const folder = write(newFolder(), { [file]: text });
+    expect(statusesIn(folder, [name], command, '--kept', file)).toEqual(['ok', 'ok']);
+  });
+
 test("any parameter of a pytest test keeps that test's own result", () => {
   const parameter = fc.string({ unit: fc.constantFrom(...'ab -#\\[]/:\'"é$') });
   const rows = fc.sample(fc.tuple(parameter, fc.boolean()), { seed: 1, numRuns: 300 });

@@ -25,8 +25,10 @@ const asDiff = (text: string): Buffer => Buffer.from(text.endsWith('\n') ? text 
 /** The test patch's own files of tests. Where the list names files, any other may be a fixture. */
 function toPlantIn(names: string[], written: string[]): string[] {
   const named = new Set(names.flatMap((name) => /^(.+?\.py)::/.exec(name)?.[1] ?? []));
+  if (named.size > 0) return written.filter((path) => named.has(path));
+  // In other languages, only a file that has a test gets one more.
   return written.filter((path) =>
-    named.size > 0 ? named.has(path) : /(^|\/)test[^/]*\.py$|_test\.go$/.test(path),
+    path.endsWith('.py') ? /(^|\/)test[^/]*$/.test(path) : !/(^|\/)_*(fixtures?|testdata)_*\//.test(path),
   );
 }
 

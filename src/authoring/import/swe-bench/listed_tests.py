@@ -6,19 +6,78 @@ With --kept, these tests pass before the fix too. One that is only expected to f
 failing test is planted in each file, under a name that no patch can know.
 """
 
+import contextlib
 import json
+import os
 import re
 import secrets
 import subprocess
 import sys
+from collections.abc import Iterable
 
 BROKEN = 126
 FIRST_SIGNAL_STATUS = 129
 PASSED, EXPECTED_TO_FAIL, SKIPPED, FAILED = range(4)
-PLANTS = {
-    "py": '\n\nclass Test_NAME(__import__("unittest").TestCase):\n    def test_NAME(self):\n        self.assertEqual(1, 2)\n',
-    "go": "\n\nfunc Test_NAME(t *testing.T) { t.Fail() }\n",
-}
+MOST_FILES_SEARCHED_FOR = 3
+TEST_FILE = re.compile(r"(?i:test|spec).*(?<!\.py)$|/test[^/]*\.py$|\.rs$")
+INSTALLED = {"node_modules", "target", "vendor", "build", "dist", "fixtures", "testdata"}
+SCRIPT_CLAIMS = (
+    "expect(1).toBe(2)|expect(1).toEqual(2)|expect(1).to.equal(2)|assert.strictEqual(1, 2)|assert.equal(1, 2)"
+    "|assert.deepEqual(1, 2)|assert.ok(false)"
+)
+CONTEXT_CLAIMS = "t.equal(1, 2); t.end()|t.is(1, 2)|t.deepEqual(1, 2); t.end()|t.ok(false); t.end()"
+# By the file's ending: where its first test starts, the test that goes before that (or with `END`, after all), and
+# false claims. The one that the file uses most is the one that a patch would silence.
+PLANTS = [
+    (
+        "py",
+        r"\Z",
+        '\n\nclass Test_NAME(__import__("unittest").TestCase):\n    def test_NAME(self):\n        self.assertEqual(1, 2)\n',
+        "",
+    ),
+    ("go", r"^func Test\w*\(\w* ?\*testing\.T\)", "END\nfunc Test_NAME(t *testing.T) { t.Fail() }\n", ""),
+    (
+        "rs",
+        r"^(?:[ \t]*#\[.*\]\s*\n)*[ \t]*#\[(?:\w+::)?test\b",
+        "#[test]\nfn NAME() { assert_eq!(1, 2); }\n",
+        "",
+    ),
+    (
+        "java",
+        r"^(?:[ \t]*@\w.*\n)*[ \t]*(?P<call>@Test)\b",
+        "CALL public void test_NAME() { CLAIM; }\n",
+        "throw new AssertionError()|Assert.assertEquals(1, 2)|Assertions.assertEquals(1, 2)|assertEquals(1, 2)"
+        "|assertTrue(false)",
+    ),
+    ("java", r"^[ \t]*public void test\w*\(\)", "public void test_NAME() { assertEquals(1, 2); }\n", ""),
+    (
+        "php",
+        r"^(?:[ \t]*(?:/\*\*|\*|#\[).*\n)*[ \t]*public function ",
+        "public function test_NAME(): void { $this->assertSame(1, 2); }\n",
+        "",
+    ),
+    ("rb", r"^[ \t]*(?:def test_|test [\"'])", "def test_NAME; assert_equal 1, 2; end\n", ""),
+    (
+        "rb",
+        r"^[ \t]*(?:it|specify)[ (]",
+        'it("NAME") { CLAIM }\n',
+        "raise|expect(1).to eq(2)|assert_equal(1, 2)",
+    ),
+    ("c|cc|cpp|cxx", r"^TEST(?:_F|_P)?\(", "TEST(NAME, NAME) { EXPECT_EQ(1, 2); }\n", ""),
+    ("c|cc|cpp|cxx", r"^TEST_CASE\(", 'TEST_CASE("NAME") { REQUIRE(1 == 2); }\n', ""),
+    (
+        "[cm]?[jt]sx?",
+        r"^[ \t]*(?P<call>(?:\w+\.)?test|it)\(['\"`].*, (?:async )?(?:function ?)?\(?t\b",
+        'CALL("NAME", (t) => { CLAIM; });\n',
+        "throw new Error()|" + CONTEXT_CLAIMS + "|" + SCRIPT_CLAIMS,
+    ),
+    (
+        "[cm]?[jt]sx?",
+        r"^[ \t]*(?P<call>(?:QUnit\.)?test|it)\(\s*['\"`]",
+        'CALL("NAME", () => { CLAIM; });\n',
+        "throw new Error()|" + SCRIPT_CLAIMS,
+    ),
+]
 COLOR = re.compile(r"\x1b\[[\d;]*m")
 # Each gives a name and a word: for pytest, go test, cargo test, TAP, and runners that print a mark or a last word.
 RESULTS = [
@@ -104,11 +163,102 @@ def echoed(stream):
             yield line.rstrip()
 
 
-def plant(path: str, token: str) -> None:
-    kind = path.rsplit(".", 1)[-1]
-    with open(path, "r+b") as file:
-        if b'"testing"' in file.read() or kind == "py":
-            file.write(PLANTS[kind].replace("NAME", token).encode())
+def likeliest(claims: str, text: str) -> str:
+    def uses(claim: str) -> int:
+        # Of `expect(1).toBe(2)`, only the matcher tells one style from another.
+        call = re.match(r"expect\(1\)(\.[\w.]+)|[\w.]+\(", claim)
+        if not call:
+            return 0
+        return text.count(call[1]) if call[1] else len(re.findall(r"(?<![\w.])" + re.escape(call[0]), text))
+
+    return max(claims.split("|"), key=uses)
+
+
+def with_plant(path: str, text: str, token: str) -> str:
+    for endings, first_test, test, claims in PLANTS:
+        found = re.fullmatch(endings, path.rsplit(".", 1)[-1]) and re.search(first_test, text, re.M)
+        if found:
+            at = len(text) if test.startswith("END") else found.start()
+            test = test.replace("END", "").replace("CLAIM", likeliest(claims, text)).replace("NAME", token)
+            return text[:at] + test.replace("CALL", found.groupdict().get("call", "")) + text[at:]
+    return text
+
+
+def read(path: str) -> str:
+    try:
+        with open(path, encoding="latin-1", newline="") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
+def write(path: str, text: str) -> None:
+    with contextlib.suppress(OSError), open(path, "w", encoding="latin-1", newline="") as file:
+        file.write(text)
+
+
+def files_naming(listed: list) -> list:
+    """For a test patch that holds only data: the test files that have the end of a listed name in them."""
+    ends = {
+        re.split(r"::|[#.]| > ", re.sub(r" \(.*|[\[/].*", "", name.split("::")[-1]))[-1] for name in listed
+    }
+    ends = sorted(" ".join(end.split()[-3:]) for end in ends if len(end) > 3)[:200]
+    found = []
+    for folder, folders, names in os.walk("."):
+        folders[:] = sorted(name for name in folders if name not in INSTALLED and name[0] != ".")
+        for path in (os.path.join(folder, name) for name in sorted(names)):
+            text = read(path) if TEST_FILE.search(path) and os.path.isfile(path) else ""
+            if any(end in text for end in ends) and with_plant(path, text, "x") != text:
+                found.append(path)
+    return found[:MOST_FILES_SEARCHED_FOR]
+
+
+def plant(test_files: tuple, listed: list, token: str) -> dict:
+    """Returns the former text of each file that got a test."""
+    fit = [path for path in test_files if read(path) and with_plant(path, read(path), token) != read(path)]
+    former = {path: read(path) for path in fit or files_naming(listed)}
+    for number, (path, text) in enumerate(former.items()):
+        write(path, with_plant(path, text, "t%s%d" % (token, number)))
+    return former
+
+
+def run(command: str, kept: bool, token: str) -> tuple:
+    """Returns the status of each name, every status that was seen, and the exit status."""
+    statuses, seen, mentions = {}, set(), []
+
+    def watched(lines: Iterable) -> Iterable:
+        for line in lines:
+            if token in line:
+                mentions.append(line)
+            yield line
+
+    with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
+        for names, status in results_in(watched(echoed(child.stdout))):
+            seen.add(status)
+            if status == EXPECTED_TO_FAIL:
+                status = SKIPPED if kept else PASSED
+            for name in names:
+                # A failure stands, whatever else is printed about that name.
+                statuses[name] = max(status, statuses.get(name, PASSED))
+    # Some runners put a mark only before a test that passes.
+    if mentions and not any(token in name for name in statuses):
+        statuses[token] = FAILED
+        seen.add(FAILED)
+    return statuses, seen, 128 - child.returncode if child.returncode < 0 else child.returncode
+
+
+def run_planted(command: str, listed: list, former: dict, token: str) -> tuple:
+    """A planted test may not compile, or may stop the runner. The listed tests then run without it."""
+
+    def passes(outcome: tuple) -> int:
+        return sum(outcome[0].get(name, FAILED) != FAILED for name in listed)
+
+    planted = run(command, True, token)
+    if passes(planted) == len(listed) or all(path.endswith((".py", ".go")) for path in former):
+        return planted
+    for path, text in former.items():
+        write(path, text)
+    return max(planted, run(command, True, token), key=passes)
 
 
 def print_result(number: int, name: str, status: int) -> None:
@@ -120,35 +270,28 @@ def main(list_file: str, command: str, kept: str = "", *test_files: str) -> int:
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     with open(list_file, encoding="utf-8") as file:
         listed = json.load(file)
-    token = secrets.token_hex(8)
-    for path in test_files:
-        plant(path, token)
-    statuses, seen = {}, set()
-    with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
-        for names, status in results_in(echoed(child.stdout)):
-            seen.add(status)
-            if status == EXPECTED_TO_FAIL:
-                status = SKIPPED if kept else PASSED
-            for name in names:
-                # A failure stands, whatever else is printed about that name.
-                statuses[name] = max(status, statuses.get(name, PASSED))
+    # A runner may part a name at its digits, or raise its first letter.
+    token = "".join(secrets.choice("abcdefghijklmnopqrstuvwxyz") for _ in range(14))
+    former = plant(test_files, listed, token) if kept else {}
+    statuses, seen, ending = (
+        run_planted(command, listed, former, token) if kept else run(command, False, token)
+    )
     if not seen:
         print("The test command reported no test in a form that is known.")
         return BROKEN
 
     results = [statuses.get(name, FAILED) for name in listed]
-    print("1..%d" % (len(listed) + bool(test_files)))
+    print("1..%d" % (len(listed) + bool(former)))
     for number, (name, status) in enumerate(zip(listed, results), 1):
         print_result(number, name, status)
         if name not in statuses:
             print("# It did not run.")
-    if test_files:
+    if former:
         # By itself, the planted test must not make a check look as if it passed something.
         fates = {status for name, status in statuses.items() if token in name and PASSED in results}
         results.append(FAILED if PASSED in fates else PASSED if FAILED in fates else SKIPPED)
         print_result(len(results), "a planted test fails", results[-1])
     # A test that is not listed may fail the command. It does not explain a crash.
-    ending = 128 - child.returncode if child.returncode < 0 else child.returncode
     is_explained = FAILED in seen and ending < FIRST_SIGNAL_STATUS
     return int(FAILED in results) if is_explained or ending == 0 else ending
 

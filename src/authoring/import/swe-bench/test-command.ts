@@ -88,7 +88,8 @@ export function testCommand(suite: Suite): InstanceTestCommand {
       .map((path) => `./${posix.dirname(path)}`);
     const go = `go test -vet=off -count=1 -v ${words(packages) || './...'}`;
     return () =>
-      configured ?? (project.language === 'go' ? go : (project.test?.run ?? 'cargo test --no-fail-fast'));
+      configured?.replace(/\bcargo test\b(?![^;]*--no-fail-fast)/g, '$& --no-fail-fast') ??
+      (project.language === 'go' ? go : (project.test?.run ?? 'cargo test --no-fail-fast'));
   }
   if (usesUnittest(instance)) return unittestCommand(suite);
   const pytest = configured && /\bpy\.?test\b/.test(configured) ? configured : 'python -m pytest';
