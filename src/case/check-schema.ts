@@ -1,17 +1,6 @@
 import { z } from 'zod';
 import { FORMAT_NAMES } from '../languages/formats.ts';
-import {
-  command,
-  duration,
-  flag,
-  innerPath,
-  integer,
-  mapping,
-  oneOrMore,
-  shortOrLong,
-  text,
-  word,
-} from './fields.ts';
+import { command, duration, flag, integer, mapping, oneOrMore, shortOrLong, text, word } from './fields.ts';
 
 const FLAW_KINDS = ['reproducer', 'path', 'cleanup', 'new-flaw'] as const;
 
@@ -53,7 +42,7 @@ const running = {
   format: word(FORMAT_NAMES)
     .optional()
     .describe('How the command reports its tests. The default is exit-code.'),
-  report: innerPath('the tree', 'reports/*.xml')
+  report: text('a relative path that stays inside the tree, such as `reports/*.xml`')
     .optional()
     .describe(
       "A glob for the JUnit files, or an analyzer's SARIF files, that the command writes, relative to `workdir`.",

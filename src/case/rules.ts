@@ -22,8 +22,10 @@ export function ruleProblems(written: Partial<WrittenCase>, detectors: NamedDete
   const { checks = [], services = [], probes = [] } = written;
   const suite = suiteOf(written);
   return [
-    ...(suite ? under(['test'], reportProblems(suite)) : []),
-    ...checks.flatMap((check, index) => under(['checks', index], checkProblems(check, written))),
+    ...(suite ? under(['test'], [...reportProblems(suite), ...strayReport(suite, written)]) : []),
+    ...checks.flatMap((check, index) =>
+      under(['checks', index], [...checkProblems(check, written), ...strayReport(check, written)]),
+    ),
     ...under(['checks'], duplicateNames(checks, 'check')),
     ...under(['services'], duplicateNames(services, 'service')),
     ...probes.flatMap((probe, index) => under(['probes', index], probeProblems(probe, detectors))),
@@ -100,6 +102,16 @@ function formatProblems(check: WrittenCheck, suite: WrittenSuite | undefined): P
     );
   }
   return reportProblems({ format, report });
+}
+
+function strayReport(
+  { report }: Pick<WrittenSuite, 'report'>,
+  { workdir = '.' }: Partial<WrittenCase>,
+): Problem[] {
+  const isOutside = report?.startsWith('/') || /^\.\.(\/|$)/.test(posix.join(workdir, report ?? '.'));
+  return isOutside
+    ? at('report', '`report` must be a relative path that stays inside the tree, such as `reports/*.xml`.')
+    : [];
 }
 
 function reportProblems({ format, report }: Pick<WrittenSuite, 'format' | 'report'>): Problem[] {

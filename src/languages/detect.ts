@@ -69,10 +69,13 @@ function packageOf(files: TreeFiles, path: string): string | undefined {
   return undefined;
 }
 
-/** Whether any code outside `workdir` belongs to a package. */
-export const hasOtherPackages = (files: TreeFiles, workdir: string): boolean =>
+/** Whether any code outside these folders belongs to a package. */
+export const hasOtherPackages = (files: TreeFiles, folders: string[]): boolean =>
   [...files.paths].some(
-    (path) => isCode(path) && !upFrom(path).includes(workdir) && packageOf(files, path) !== undefined,
+    (path) =>
+      isCode(path) &&
+      !upFrom(path).some((folder) => folders.includes(folder)) &&
+      packageOf(files, path) !== undefined,
   );
 
 /** The folder of the package that holds these changed files. */

@@ -38,7 +38,7 @@ export function withOwnTests(gates: Gate[], base: Tree, claim: Claim | undefined
 
 /** With no case file to mend, a command that fails on the base is replaced by a flag. */
 export function withFlagHint(gap: Gap, step: string): Gap {
-  const flag = step === 'test' ? 'test' : /^(setup|build)-failed$/.exec(gap.code)?.[1];
+  const flag = /^test( in |$)/.test(step) ? 'test' : /^(setup|build)-failed$/.exec(gap.code)?.[1];
   const otherwise =
     gap.code === 'tests-missing'
       ? ' If the base has no tests, only a case with a `behavior` check can show that valid use still works.'

@@ -137,6 +137,24 @@ it('behind', () => assert.equal(require('fs').readFileSync('lamp', 'utf8'), 'on\
   ),
 );
 
+longTest("runs the tests behind an old failure in spite of PHPUnit's stopOnFailure", () =>
+  expectVerdicts(
+    { run: 'phpunit tests', format: 'phpunit' },
+    {
+      lamp: 'on\n',
+      'phpunit.xml': '<phpunit stopOnFailure="true"/>\n',
+      'tests/LampTest.php': `<?php
+class LampTest extends PHPUnit\\Framework\\TestCase {
+  public function testFirst() { $this->assertTrue(true); }
+  public function testOld() { $this->fail(); }
+  public function testBehind() { $this->assertSame("on\\n", file_get_contents('lamp')); }
+}
+`,
+    },
+    BREAKS,
+  ),
+);
+
 const plugin = (name: string, version: string) =>
   `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
 const pom = (name: string, rest: string) =>

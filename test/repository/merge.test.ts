@@ -200,9 +200,7 @@ describe('the packages whose tests do not run', () => {
 
   it('are told of in the verdict', async () => {
     const [{ untested }] = await verifyIn(changed({ ...a, ...b }, inA));
-    expect(untested).toContain(
-      'Only the tests in packages/a are run, and not those of packages that depend on it.',
-    );
+    expect(untested).toContain('Only the tests in packages/a are run, and not those of other packages.');
   });
 
   it.each<[string, Files, Files]>([

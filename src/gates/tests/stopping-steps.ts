@@ -10,7 +10,7 @@ const SETS_ERREXIT = /^(?:#!\S+(?: \w+)?|[ \t]*set(?: +[-+]?\w+)*?) +([-+])(?:[a
 const ENDS_SCRIPT = /^\s*(?:\{[^}]*)?\b(exit|return|die|fail)\b/;
 const READS_STATUS = /^[\s;]*(?!exit\b)[^\n;]*\$\?/;
 
-interface Command {
+interface ScriptStep {
   /** From its program on. */
   words: ShellToken[];
   /** The operators that follow it, up to the end of its `&&` and `||` list. */
@@ -18,10 +18,10 @@ interface Command {
 }
 
 /** The simple commands of a script, but for conditions and what only looks like a command. */
-function commandsIn(script: string): Command[] {
-  const commands: Command[] = [];
+function commandsIn(script: string): ScriptStep[] {
+  const commands: ScriptStep[] = [];
   const tokens = shellTokensIn(script);
-  let [list, words] = [[] as Command[], [] as ShellToken[]];
+  let [list, words] = [[] as ScriptStep[], [] as ShellToken[]];
   let [depth, isCondition, textUntil] = [0, false, ''];
   for (const [index, token] of tokens.entries()) {
     const { text, kind, start } = token;
@@ -49,7 +49,7 @@ function commandsIn(script: string): Command[] {
 }
 
 /** Whether the script does something with the command's failure, other than to end. */
-function isHandled(script: string, { words, joints }: Command): boolean {
+function isHandled(script: string, { words, joints }: ScriptStep): boolean {
   const or = joints.find(({ text }) => text === '||');
   if (or) return !ENDS_SCRIPT.test(script.slice(or.end, or.end + 500));
   const end = words.at(-1)?.end ?? 0;

@@ -1,4 +1,4 @@
-import type { Steering, Testing } from '../common/testing.ts';
+import type { RunnerFiles, Testing } from '../common/testing.ts';
 import { readCtest } from './reports/ctest.ts';
 import { ctestSplitter, isCtestLog } from './reports/ctest-cases.ts';
 
@@ -8,7 +8,7 @@ const TEST_RULE =
 const RECIPE_LINE = /^(\t[ @+]*)(?![-@+ ]|\$\(\w+\)\w)((?:.*\\\n)*.*)/gm;
 
 /** Even with `-k`, make leaves a recipe at its first line that fails. */
-const testRecipes: Steering = {
+const testRecipes: RunnerFiles = {
   files: /^(GNUm|[Mm])akefile$/,
   rewrite: (text, commands, goingOn) =>
     commands.some((command) => /\bg?make\b/.test(command))

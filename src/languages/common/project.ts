@@ -20,6 +20,8 @@ export interface Project {
   setup?: string;
   build?: string;
   test?: TestCommand;
+  /** Those of its tests that `test` cannot report with the rest. */
+  moreTests?: TestCommand[];
   /** Said where `test` is missing. */
   whyNoTests?: string;
   env: Record<string, string>;
@@ -38,7 +40,14 @@ export interface ProjectKind {
   sameReports?: RegExp;
   /** The folder whose commands stand for the package in `folder`, if that is another. */
   ownerOf?(files: TreeFiles, folder: string): string;
-  describe(files: TreeFiles, folder: string): Omit<Project, 'language'>;
+  /** Those of `all` the packages of this kind that the one in `folder` takes from the tree. */
+  uses?(files: TreeFiles, folder: string, all: string[]): string[];
+  /** Whether a workspace around the package lists it. */
+  isMember?(files: TreeFiles, folder: string): boolean;
+  /** Whether the suite in `folder` runs those of the packages inside it. */
+  testsInnerPackages?(files: TreeFiles, folder: string): boolean;
+  /** Of the packages that it uses, those in `patched` must come from the tree. */
+  describe(files: TreeFiles, folder: string, patched?: string[]): Omit<Project, 'language'>;
 }
 
 /** A folder, then each folder around it, to the root, which is `.`. */
@@ -54,3 +63,7 @@ export const readIn = (files: TreeFiles, folder: string, name: string): string =
 /** The outermost folder at or around `folder` that has one of these files. */
 export const outermost = (files: TreeFiles, folder: string, ...names: string[]): string =>
   upFrom(folder).findLast((each) => hasIn(files, each, ...names)) ?? folder;
+
+/** Paths from `folder`, as folders of the tree. */
+export const foldersAt = (folder: string, paths: string[]): string[] =>
+  paths.map((path) => posix.join(folder, path).replace(/\/$/, ''));

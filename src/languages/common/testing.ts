@@ -46,7 +46,7 @@ export interface Focus {
 export const ABOVE_TREE = '/sandbox';
 
 /** Files that hold test commands, or a runner's settings. */
-export interface Steering {
+export interface RunnerFiles {
   /** Matches their names. */
   files: RegExp;
   /** The text, made to go on after a failure. Each script in it that `commands` start goes through `goingOn`. */
@@ -63,7 +63,7 @@ export interface KeepGoing {
   standIns?: Record<string, string>;
   /** Matches a short option that stops one of its runners, and nothing around it. */
   shortOption?: RegExp;
-  steering?: Steering[];
+  steering?: RunnerFiles[];
   /** Whether a run says that it ended at a failure. */
   hasStopped?(printed: string): boolean;
 }

@@ -5,6 +5,7 @@ import { apt, program } from '../common/toolchain.ts';
 import { goCover } from './coverage.ts';
 import { crashes } from './crashes.ts';
 import { fuzzer } from './fuzzer.ts';
+import { localModules, workspaceAround } from './modules.ts';
 import { registry } from './registry/registry.ts';
 import { withoutLogins } from './registry/settings.ts';
 import { syntax } from './syntax.ts';
@@ -52,6 +53,8 @@ export const go: Language = {
     {
       rank: 20,
       manifests: ['go.mod'],
+      uses: localModules,
+      isMember: (files, folder) => workspaceAround(files, folder).length > 0,
       describe: () => ({
         tool: 'go',
         // This also compiles the dependencies, once. Whether the module itself compiles is for `build` to tell.

@@ -1,5 +1,5 @@
 import { mapValues } from 'es-toolkit/object';
-import type { KeepGoing, Steering } from '../common/testing.ts';
+import type { KeepGoing, RunnerFiles } from '../common/testing.ts';
 import { asTable, parse, scriptsReached } from './package-json.ts';
 
 const withoutBail = (text: string): string =>
@@ -8,12 +8,12 @@ const withoutBail = (text: string): string =>
     (_, key, value) => key + (value === 'true' ? 'false' : '0'),
   );
 
-const settings: Steering = {
+const settings: RunnerFiles = {
   files: /^(\.(mocharc|taprc)(\..+)?|(jest|vitest|vite|ava)\.config\..+|mocha\.opts)$/,
   rewrite: (text) => withoutBail(text).replace(/^[ \t]*(--bail|-b)[ \t]*$/gm, ''),
 };
 
-const packageScripts: Steering = {
+const packageScripts: RunnerFiles = {
   files: /^package\.json$/,
   rewrite(text, commands, goingOn) {
     const manifest = parse(withoutBail(text));

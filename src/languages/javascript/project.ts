@@ -11,10 +11,14 @@ import { joinWithAnd, runIn, stepsIn } from '../common/shell.ts';
 import { type PackageJson, readPackageJson } from './package-json.ts';
 import { findManager, type Manager } from './package-managers.ts';
 import { JEST_JUNIT, JUNIT_FOLDER, readRunnerCall, writeRunnerCall } from './test-runners.ts';
+import { linkedPackages, workspaceOf } from './workspaces.ts';
 
 const MOST_STEPS = 200;
 const BUILDS = /^(tsc|tsup|babel|rollup|webpack|esbuild|unbuild|tshy|grunt|gulp|make|node-gyp)$/;
 const TASK_RUNNERS = /^(grunt|gulp|make)$/;
+const RUNS_MEMBERS = /^(--workspaces?|-ws|--recursive|--filter|workspaces|turbo|lerna|nx)(=|$)/;
+const TEST_SCRIPT = /^(node|tsx|ts-node|sh|bash) (-\S+ )*(\S*[/._-])?(tests?|spec|smoke)[/._-]\S*/;
+const AFTERMATH = /cover|clean|teardown|report|lint/;
 // Before version 1, tap has no reporters, and prints TAP only with this.
 const TAP_ENV = { TAP: '1' };
 const JEST_ENV = {
@@ -70,26 +74,41 @@ function recipeSteps([program, rule = '', ...more]: string[], makefile: string):
   return lines.flatMap((line) => stepsIn(line.replace(/^[\s@+-]+/, '')));
 }
 
-/** Calls the runner itself, so that each test is named, and no linter or coverage threshold fails the run. */
-function testCommand(files: TreeFiles, folder: string, manager: Manager): TestCommand {
+const testsMembers = (manifest: PackageJson): boolean =>
+  testSteps(manifest).some(
+    (words) => words.some((word) => RUNS_MEMBERS.test(word)) || (words[0] === 'pnpm' && words.includes('-r')),
+  );
+
+const runnerCalls = (manifest: PackageJson) =>
+  testSteps(manifest).flatMap((words) => readRunnerCall(words) ?? []);
+
+/** Calls the runners themselves, so that each test is named, and no linter or coverage threshold fails the run. */
+function testCommands(files: TreeFiles, folder: string, manager: Manager): [TestCommand, ...TestCommand[]] {
   const manifest = readPackageJson(files, folder);
-  if (!hasTestScript(manifest)) return { run: 'node --test --test-reporter=tap', format: 'tap' };
-  const steps = testSteps(manifest);
+  if (!hasTestScript(manifest)) return [{ run: 'node --test --test-reporter=tap', format: 'tap' }];
   // A rule may first build what is missing, and must then run whole.
   const makefile = lacksMain(files, folder, manifest) ? '' : readIn(files, folder, 'Makefile');
-  const calls = steps
-    .flatMap((words) => [words, ...recipeSteps(words, makefile)])
-    .flatMap((words) => readRunnerCall(words) ?? []);
-  const [first] = calls;
+  const steps = testSteps(manifest).flatMap((words) => [words, ...recipeSteps(words, makefile)]);
+  const calls = steps.flatMap((words) => readRunnerCall(words) ?? []);
+  const [first, ...others] = [...new Set(calls.map(({ runner }) => runner.format))].map(
+    (format): TestCommand => {
+      const commands = calls.filter(({ runner }) => runner.format === format).map(writeRunnerCall);
+      const run = [...new Set(commands)].join('; ');
+      return format === 'junit' ? { run, format, report: `${JUNIT_FOLDER}/*.xml` } : { run, format };
+    },
+  );
   if (first) {
-    const { format } = first.runner;
-    const commands = calls.filter(({ runner }) => runner.format === format).map(writeRunnerCall);
-    const run = [...new Set(commands)].join('; ');
-    return format === 'junit' ? { run, format, report: `${JUNIT_FOLDER}/*.xml` } : { run, format };
+    // One that comes before the runners may only prepare for them.
+    const scripts = steps
+      .slice(steps.findIndex(readRunnerCall))
+      .flatMap((words) => (readRunnerCall(words) ? [] : words.join(' ')))
+      .filter((run) => TEST_SCRIPT.test(run) && !AFTERMATH.test(run));
+    return [first, ...others, ...scripts.map((run) => ({ run, format: 'exit-code' }))];
   }
-  const script = steps.find(([program, file = '']) => program === 'node' && /test|spec/.test(file));
-  if (script && manifest.devDependencies?.tape) return { run: script.slice(0, 2).join(' '), format: 'tap' };
-  return { run: `${manager.name} test`, format: 'exit-code' };
+  const scripts = testSteps(manifest).filter(([program, file = '']) => program === 'node' && /test|spec/.test(file));
+  if (scripts.length > 0 && manifest.devDependencies?.tape)
+    return [{ run: scripts.map((words) => words.slice(0, 2).join(' ')).join('; '), format: 'tap' }];
+  return [{ run: `${manager.name} test`, format: 'exit-code' }];
 }
 
 /** The steps of the test script, less tasks that check: a build that ran the tests would fail where they are meant to. */
@@ -112,18 +131,34 @@ function needsBuild(files: TreeFiles, folder: string, manifest: PackageJson): bo
   return steps.some(isBuilding) || (lacksMain(files, folder, manifest) && !readsSources);
 }
 
-function usesSibling(files: TreeFiles, { root }: Manager, manifest: PackageJson): boolean {
-  const wanted = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
-  return [...files.paths]
-    .filter((path) => path.endsWith('/package.json') && upFrom(path).includes(root))
-    .some((path) => wanted.includes(String(readPackageJson(files, posix.dirname(path)).name)));
+/** The tree's packages that one needs, each after those that it needs itself. */
+function siblingsOf(files: TreeFiles, folder: string): string[] {
+  const all = [...files.paths].filter((path) => posix.basename(path) === 'package.json').map(posix.dirname);
+  const seen = new Set([folder]);
+  const below = (each: string): string[] =>
+    linkedPackages(files, each, all).flatMap((used) =>
+      seen.has(used) || !seen.add(used) ? [] : [...below(used), used],
+    );
+  return below(folder);
 }
 
 function buildCommand(files: TreeFiles, folder: string, manager: Manager): string | undefined {
-  const manifest = readPackageJson(files, folder);
   const command = `${manager.name} run build`;
+  const siblings = siblingsOf(files, folder);
   const hasRootBuild = manager.root !== folder && readPackageJson(files, manager.root).scripts?.build;
-  if (hasRootBuild && usesSibling(files, manager, manifest)) return runIn(manager.root, folder, command);
+  if (hasRootBuild && siblings.length > 0) return runIn(manager.root, folder, command);
+  const unbuilt = siblings.filter((each) => {
+    const manifest = readPackageJson(files, each);
+    return manifest.scripts?.build && lacksMain(files, each, manifest);
+  });
+  return joinWithAnd(
+    ...unbuilt.map((each) => runIn(each, folder, command)),
+    ownBuild(files, folder, command),
+  );
+}
+
+function ownBuild(files: TreeFiles, folder: string, command: string): string | undefined {
+  const manifest = readPackageJson(files, folder);
   if (!needsBuild(files, folder, manifest)) return undefined;
   if (manifest.scripts?.build) return command;
   const steps = stepsBesideTests(manifest).filter(([program = '']) => BUILDS.test(program));
@@ -137,11 +172,26 @@ export const nodeProject: ProjectKind = {
   // A workspace often keeps one suite for all its packages.
   ownerOf: (files, folder) =>
     upFrom(folder).find((each) => hasTestScript(readPackageJson(files, each))) ?? folder,
+  uses(files, folder, all) {
+    const manifest = readPackageJson(files, folder);
+    // A suite at the root reaches every member, whatever it declares.
+    const hasRootSuite = runnerCalls(manifest).length > 0 && !testsMembers(manifest);
+    const members = hasRootSuite
+      ? all.filter((each) => upFrom(each).includes(folder) && workspaceOf(files, each) === folder)
+      : [];
+    return [...linkedPackages(files, folder, all), ...members];
+  },
+  isMember: (files, folder) => workspaceOf(files, folder) !== undefined,
+  testsInnerPackages(files, folder) {
+    const manifest = readPackageJson(files, folder);
+    return testsMembers(manifest) && runnerCalls(manifest).length === 0;
+  },
   describe(files, folder) {
     const manager = findManager(files, folder);
     const manifest = readPackageJson(files, folder);
-    const test = testCommand(files, folder, manager);
-    const usesJest = test.run.includes('jest-junit');
+    const [test, ...moreTests] = testCommands(files, folder, manager);
+    const runs = [test, ...moreTests].map(({ run }) => run).join('\n');
+    const usesJest = runs.includes('jest-junit');
     const tools = [manager.package, usesJest && JEST_JUNIT].filter(Boolean);
     const hasDependencies =
       manager.root !== folder ||
@@ -150,12 +200,14 @@ export const nodeProject: ProjectKind = {
     return {
       tool: manager.name,
       setup: joinWithAnd(
-        tools.length > 0 && `npm install --global --prefix ~/.local ${tools.join(' ')}`,
+        tools.length > 0 &&
+          runIn(manager.root, folder, `npm install --global --prefix ~/.local ${tools.join(' ')}`),
         hasDependencies && runIn(manager.root, folder, manager.install),
       ),
       build: buildCommand(files, folder, manager),
       test,
-      env: { ...manager.env, ...(usesJest && JEST_ENV), ...(/\bnpx tap /.test(test.run) && TAP_ENV) },
+      ...(moreTests.length > 0 && { moreTests }),
+      env: { ...manager.env, ...(usesJest && JEST_ENV), ...(/\bnpx tap /.test(runs) && TAP_ENV) },
     };
   },
 };

@@ -93,6 +93,14 @@ export const composerProject: ProjectKind = {
   // Many PHP projects have a `package.json` for their pages' scripts.
   rank: 35,
   manifests: ['composer.json', ...SETTINGS],
+  uses(files, folder, all) {
+    const text = readIn(files, folder, 'composer.json');
+    const required = requiredIn(text).map(([name]) => name);
+    const nameOf = (each: string): string =>
+      String(parseComposer(readIn(files, each, 'composer.json'))?.name);
+    // Only a path repository gives it the tree's own copy.
+    return /"type"\s*:\s*"path"/.test(text) ? all.filter((each) => required.includes(nameOf(each))) : [];
+  },
   describe(files, folder) {
     const found = packageIn(files, folder);
     if (!found.has('composer.json')) return { tool: 'phpunit', ...testOf(found), env: {} };

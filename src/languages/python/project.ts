@@ -9,6 +9,7 @@ import {
 } from '../common/project.ts';
 import { joinWithAnd, runIn, shellWord } from '../common/shell.ts';
 import { parseToml, valueAt } from '../common/toml.ts';
+import { allSiblingsUsed, siblingsUsed } from './siblings.ts';
 
 const FOR_TESTS = ['test', 'tests', 'testing'];
 const FOR_DEVELOPERS = ['dev', 'develop', 'development'];
@@ -83,7 +84,13 @@ export const pythonProject: ProjectKind = {
   runsLooseScripts: true,
   namedManifests: ['pyproject.toml', 'setup.py'],
   manifests: [...MANIFESTS, 'requirements.txt'],
-  describe(files, folder) {
+  uses: siblingsUsed,
+  // pytest looks in every folder, unless it is told where.
+  testsInnerPackages: (files, folder) =>
+    ![...MANIFESTS, 'pytest.ini', 'tox.ini'].some((name) =>
+      readIn(files, folder, name).includes('testpaths'),
+    ),
+  describe(files, folder, patched = []) {
     const settings = MANIFESTS.map((name) => readIn(files, folder, name)).join('\n');
     const forTests = listedFor(files, folder, FOR_TESTS);
     const listed =
@@ -98,7 +105,12 @@ export const pythonProject: ProjectKind = {
       ...(hasIn(files, folder, 'requirements.txt') ? ['requirements.txt'] : []),
       ...listed.requirements,
     ];
+    const siblings = allSiblingsUsed(files, folder, patched).flatMap((each) => [
+      '-e',
+      `./${posix.relative(folder, each)}`,
+    ]);
     const wanted = [
+      ...siblings,
       ...(isPackage ? ['-e', ownPackage] : []),
       ...requirements.flatMap((file) => ['-r', file]),
       ...listed.packages,
@@ -117,6 +129,7 @@ export const pythonProject: ProjectKind = {
             folder,
             `${shellWord(posix.join(posix.relative(uvRoot, folder), '.venv/bin/pip'))} install -r ~/locked.txt pytest`,
           ),
+          siblings.length > 0 && [pip, '--no-deps', ...siblings.map(shellWord)].join(' '),
         )
       : [pip, ...wanted.map(shellWord), 'pytest'].join(' ');
 

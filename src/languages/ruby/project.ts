@@ -1,6 +1,9 @@
 import { posix } from 'node:path';
+import { capturesIn } from '../common/patterns.ts';
 import {
+  foldersAt,
   hasIn,
+  type Project,
   type ProjectKind,
   readIn,
   type TestCommand,
@@ -83,10 +86,22 @@ function testCommand({ paths, read, declared, isBundled }: Package): TestCommand
   return { ...inFormat(loadAll(tests)), format: 'exit-code' };
 }
 
+/** RSpec leaves out the tests in `test/`. */
+function besideRspec(found: Package, main: TestCommand | undefined): Pick<Project, 'moreTests'> {
+  const paths = found.paths.filter((path) => !/^(spec\/|\.rspec$)/.test(path));
+  const isTest = (path: string): boolean => TEST_NAME.test(path) && /^tests?\//.test(path);
+  const other = main?.run.endsWith('rspec') && paths.some(isTest) && testCommand({ ...found, paths });
+  return other && other.format === 'ruby' ? { moreTests: [other] } : {};
+}
+
+const LOCAL_GEM = /^[^#\n]*\bpath(?::| *=>)? *["']([^"']+)/gm;
+
 export const rubyProject: ProjectKind = {
   rank: 55,
   runsLooseScripts: true,
   manifests: GEMFILES,
+  uses: (files, folder) =>
+    GEMFILES.flatMap((name) => foldersAt(folder, capturesIn(readIn(files, folder, name), LOCAL_GEM))),
   describe(files: TreeFiles, folder: string) {
     const paths = [...files.paths]
       .filter((path) => upFrom(path).includes(folder))
@@ -100,13 +115,16 @@ export const rubyProject: ProjectKind = {
       : [];
     const declared = [...bundle, ...gemspecs.map(read)].join('\n');
     const [gemspec] = gemspecs;
+    const found = { paths, read, declared, isBundled: root !== undefined };
+    const test = testCommand(found);
     return {
       tool: root ? 'Bundler' : 'Ruby',
       setup: root
         ? INSTALL_BUNDLE
         : gemspec && `ruby -e ${shellWord(INSTALL_GEMS)} ${shellWord(`./${gemspec}`)}`,
       build: /ExtensionTask/.test(read('Rakefile')) ? `${root ? 'bundle exec ' : ''}rake compile` : undefined,
-      test: testCommand({ paths, read, declared, isBundled: root !== undefined }),
+      test,
+      ...besideRspec(found, test),
       whyNoTests: 'it has no test task in a Rakefile, and no tests in test/ or spec/',
       env: {},
     };

@@ -5,6 +5,7 @@ import { orList } from '../../case/problem.ts';
 import type { TestCommand } from '../../languages/common/project.ts';
 import { PROJECT_KINDS } from '../../languages/detect.ts';
 import { guessFormat } from '../../languages/formats.ts';
+import type { OtherSuite } from '../../languages/other-suites.ts';
 import { parseCase } from '../../search/load-case.ts';
 import { InputError } from '../../verdict/input-error.ts';
 import type { VerifyEvent, VerifyOptions } from '../options.ts';
@@ -37,6 +38,7 @@ export function detectedCase(
   { root, commit, name, workdir, project }: Repository,
   overrides: Overrides,
   store: string,
+  otherSuites: OtherSuite[] = [],
 ): Case {
   const test = chooseTest(project?.test, overrides);
   if (!test) {
@@ -56,6 +58,7 @@ export function detectedCase(
     setup: (overrides.setup ?? project?.setup)?.trim() || undefined,
     build: (overrides.build ?? project?.build)?.trim() || undefined,
     test,
+    checks: otherSuites.length > 0 ? otherSuites.map((suite) => ({ ...suite, kind: 'behavior' })) : undefined,
   };
   const file = join(store, 'detected', 'case.yaml');
   try {

@@ -5,6 +5,7 @@ import type { Policy } from '../../case/policy.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
 import type { TreeFiles } from '../../languages/common/project.ts';
 import { hasOtherPackages } from '../../languages/detect.ts';
+import { withOtherSuites } from '../../languages/other-suites.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { probesOfCase } from '../../search/sources/from-case.ts';
 import { locateStore } from '../../store/store.ts';
@@ -115,12 +116,18 @@ async function readCase(
     options.exploit === undefined
       ? undefined
       : await readExploit(options.exploit, origin.repository, found.workdir);
+  // A user's own command stands for all the tests.
+  const wider =
+    found.project && options.test === undefined
+      ? withOtherSuites(files, found.workdir, found.project, changed)
+      : undefined;
+  const tested = [found.workdir, ...(wider?.packages ?? [])];
   return {
-    case: detectedCase(found, options, store),
+    case: detectedCase({ ...found, project: wider ?? found.project }, options, store, wider?.otherSuites),
     tool: found.project?.tool,
     claim: { reproducer, attacks, exploit, mayNarrow: options.test === undefined },
-    caveats: hasOtherPackages(files, found.workdir)
-      ? [`Only the tests in ${found.workdir} are run, and not those of packages that depend on it.`]
+    caveats: hasOtherPackages(files, tested)
+      ? [`Only the tests in ${tested.join(', ')} are run, and not those of other packages.`]
       : [],
   };
 }

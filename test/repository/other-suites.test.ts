@@ -1,0 +1,167 @@
+import { expect, it } from 'vitest';
+import { detectProject } from '../../src/languages/detect.ts';
+import { withOtherSuites } from '../../src/languages/other-suites.ts';
+import { gist, write } from '../support/cases.ts';
+import { longTest } from '../support/long.ts';
+import { makeRepository, verifyIn } from './repository.ts';
+
+type Tree = Record<string, string | object>;
+
+const texts = (tree: Tree): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(tree).map(([path, text]) => [
+      path,
+      typeof text === 'string' ? text : JSON.stringify(text),
+    ]),
+  );
+
+function widen(tree: Tree, workdir: string, changed?: string[]) {
+  const all = texts(tree);
+  const files = { paths: new Set(Object.keys(all)), read: (path: string) => all[path] ?? '' };
+  const project = detectProject(files, workdir, changed);
+  if (!project) throw new Error('No project was found.');
+  return withOtherSuites(files, workdir, project, changed);
+}
+
+const member = (name: string, test: string, ...uses: string[]): Tree => ({
+  [`packages/${name}/package.json`]: {
+    name,
+    version: '1.0.0',
+    scripts: { test },
+    dependencies: Object.fromEntries(uses.map((each) => [each, '*'])),
+  },
+  [`packages/${name}/test/a.js`]: '',
+});
+const WORKSPACE = {
+  'package.json': { workspaces: ['packages/*'] },
+  ...member('a', 'mocha'),
+  ...member('b', 'vitest', 'a'),
+  ...member('c', 'mocha', 'b'),
+  ...member('apart', 'mocha'),
+  'examples/x/package.json': { dependencies: { a: '1' }, scripts: { test: 'mocha' } },
+  'examples/x/test/a.js': '',
+};
+
+it('finds the members that use a package, however indirectly, and installs them once', () => {
+  const { otherSuites, setup } = widen(WORKSPACE, 'packages/a', ['packages/a/x.js']);
+  expect(otherSuites).toMatchObject([
+    { name: 'test in packages/b', format: 'junit', report: '../b/.test-results/*.xml' },
+    { name: 'test in packages/c', run: 'cd ../c || exit; npx mocha --reporter=tap' },
+  ]);
+  expect(setup?.match(/cd /g)).toHaveLength(1);
+});
+
+it("runs the members' suites from the root, unless the root's script does", () => {
+  const withRoot = (test: string) => ({
+    ...WORKSPACE,
+    'package.json': { workspaces: ['packages/*'], scripts: { test } },
+    'test/a.js': '',
+  });
+  const changed = ['packages/b/x.js', 'packages/apart/x.js'];
+  expect(widen(withRoot('mocha'), '.', changed).packages).toEqual([
+    'packages/b',
+    'packages/apart',
+    'packages/c',
+  ]);
+  expect(widen(withRoot('mocha'), '.').packages).toHaveLength(4);
+  expect(widen(withRoot('mocha'), 'packages/c', ['packages/c/x.js']).packages).toEqual(['.']);
+  expect(widen(withRoot('npm test --workspaces'), '.', changed).packages).toEqual([]);
+});
+
+it('builds a package before the one that loads its build', () => {
+  const a = { name: 'a', main: 'dist/a.js', scripts: { test: 'vitest', build: 'tsc' } };
+  expect(widen({ ...WORKSPACE, 'packages/a/package.json': a }, 'packages/a').build).toBe('npm run build');
+});
+
+const pom = (name: string, rest = '') =>
+  `<parent><artifactId>all</artifactId></parent><artifactId>${name}</artifactId>${rest}`;
+
+it.each<[string, Tree]>([
+  [
+    'Cargo',
+    {
+      'Cargo.toml': '[workspace]\n[workspace.dependencies]\na = { path = "a" }',
+      'a/Cargo.toml': '',
+      'b/Cargo.toml': '[dev-dependencies]\na.workspace = true',
+      'b/src/lib.rs': '#[test]\nfn b() {}\n',
+      'c/Cargo.toml': '[dependencies]\na = "1"',
+      'c/tests/c.rs': '',
+      'fuzz/Cargo.toml': '[dependencies]\na = { path = "../a" }',
+    },
+  ],
+  [
+    'Go',
+    {
+      'go.work': 'go 1.20\nuse (\n\t./a\n\t./b\n)\n',
+      'a/go.mod': 'module m.example/a\n',
+      'b/go.mod': 'module m.example/b\n',
+      'b/b_test.go': 'import "m.example/a"',
+      'c/go.mod': 'module m.example/c\nrequire m.example/a v1.0.0\n',
+      'c/c_test.go': 'import "m.example/a"',
+    },
+  ],
+  [
+    'Maven',
+    {
+      'pom.xml': '<artifactId>all</artifactId><module>a</module>',
+      'a/pom.xml': pom('a'),
+      'b/pom.xml': pom('b', '<dependency><artifactId>a</artifactId></dependency>'),
+      'b/src/test/java/BTest.java': '',
+      'c/pom.xml': pom('c'),
+      'c/src/test/java/CTest.java': '',
+    },
+  ],
+  [
+    'Python',
+    {
+      'a/pyproject.toml': '[project]\nname = "lamp_core"',
+      'b/pyproject.toml': '[project]\nname = "b"\ndependencies = ["lamp-core>=1"]',
+      'b/test_b.py': '',
+      'c/pyproject.toml': '[project]\nname = "c"',
+      'c/test_c.py': '',
+    },
+  ],
+  ['Bundler', { 'a/Gemfile': '', 'b/Gemfile': "gem 'a', path: '../a'", 'b/spec/b_spec.rb': '' }],
+  [
+    'Composer',
+    {
+      'a/composer.json': { name: 'x/a' },
+      'b/composer.json': { require: { 'x/a': '*' }, repositories: [{ type: 'path', url: '../a' }] },
+      'b/phpunit.xml': '',
+      'b/tests/BTest.php': '',
+    },
+  ],
+])('finds the packages that take another from the tree: %s', (tool, tree) => {
+  const { packages, setup } = widen(tree, 'a');
+  expect(packages).toEqual(['b']);
+  if (tool === 'Python') expect(setup).toContain('install -e ./../a -e . pytest');
+});
+
+it("keeps the tests of a package's other runners", () => {
+  const test = 'node test/prepare.js && jest && eslint . && mocha && node test/smoke.js';
+  expect(widen({ 'package.json': { scripts: { test } } }, '.').otherSuites).toMatchObject([
+    { name: 'test in . #2', run: 'npx mocha --reporter=tap' },
+    { name: 'test in . #3', run: 'node test/smoke.js', format: 'exit-code' },
+  ]);
+  const gem = { Gemfile: '', 'spec/a_spec.rb': 'RSpec', 'test/a_test.rb': "require 'minitest/autorun'" };
+  expect(widen(gem, '.').otherSuites).toMatchObject([{ run: expect.stringContaining('test/**') }]);
+});
+
+longTest('finds a break that only the suite of another package shows', async () => {
+  const suite = (from: string, claim: string) =>
+    `const { clean } = require('${from}');\nrequire('node:test')('cleans', () => require('node:assert').ok(${claim}));\n`;
+  const repository = makeRepository(
+    texts({
+      'package.json': { workspaces: ['packages/*'] },
+      ...member('a', 'node --test'),
+      ...member('b', 'node --test', 'a'),
+      'packages/a/index.js': 'exports.clean = (name) => name;\n',
+      'packages/a/test/a.js': suite('..', "clean('x') === 'x'"),
+      'packages/b/test/a.js': suite('a', "clean('x.y') === 'x.y'"),
+    }),
+  );
+  const [verdict] = await verifyIn(
+    write(repository, { 'packages/a/index.js': "exports.clean = (name) => name.replaceAll('.', '');\n" }),
+  );
+  expect(gist(verdict).findings).toEqual(['behavior-change test in packages/b']);
+});
