@@ -105,7 +105,9 @@ function testCommands(files: TreeFiles, folder: string, manager: Manager): [Test
       .filter((run) => TEST_SCRIPT.test(run) && !AFTERMATH.test(run));
     return [first, ...others, ...scripts.map((run) => ({ run, format: 'exit-code' }))];
   }
-  const scripts = testSteps(manifest).filter(([program, file = '']) => program === 'node' && /test|spec/.test(file));
+  const scripts = testSteps(manifest).filter(
+    ([program, file = '']) => program === 'node' && /test|spec/.test(file),
+  );
   if (scripts.length > 0 && manifest.devDependencies?.tape)
     return [{ run: scripts.map((words) => words.slice(0, 2).join(' ')).join('; '), format: 'tap' }];
   return [{ run: `${manager.name} test`, format: 'exit-code' }];
