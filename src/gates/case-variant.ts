@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Check } from '../case/case.ts';
-import { readPlainFile } from '../workspace/plan.ts';
+import { encodeExactly } from '../patch/source-text.ts';
+import { readExactText } from '../workspace/plan.ts';
 import { type Snapshot, takeSnapshot } from '../workspace/snapshot.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -25,7 +26,7 @@ export function namedPaths(workspace: Workspace, check: Check): string[] {
 export function namedCaseFiles(workspace: Workspace, check: Check): Map<string, string> {
   const { folder } = filesFor(workspace, check);
   const scripts = namedPaths(workspace, check).filter((file) => !file.startsWith('inputs/'));
-  return new Map(scripts.map((file) => [file, readPlainFile(join(folder, file))]));
+  return new Map(scripts.map((file) => [file, readExactText(join(folder, file))]));
 }
 
 /** A copy of `$CASE_DIR` with some files replaced. */
@@ -36,7 +37,8 @@ export async function caseVariant(
 ): Promise<string | undefined> {
   if (texts.size === 0) return undefined;
   const { folder } = await takeSnapshot(filesFor(workspace, check).folder, workspace.newPath(), () => false);
-  for (const [file, text] of texts) await writeFile(join(folder, file), text);
+  for (const [file, text] of texts)
+    await writeFile(join(folder, file), typeof text === 'string' ? encodeExactly(text) : text);
   await workspace.sandbox.adopt(folder);
   return folder;
 }

@@ -32,14 +32,14 @@ export interface PlannedChange extends FileChange {
 type Fate = PlannedChange['fate'];
 
 /** Never follows a link: the patch chose where its links lead. */
-const readPlainBytes = (file: string): Buffer =>
+export const readPlainBytes = (file: string): Buffer =>
   unlessFailing(() => (lstatSync(file).isFile() ? readFileSync(file) : undefined)) ?? Buffer.alloc(0);
 
 export const readPlainFile = (file: string): string => readPlainBytes(file).toString();
 
 /** A file that the source lacks is the empty text. */
-export const readSource = ({ files, folder }: Snapshot, path: string): string =>
-  files.has(path) ? readPlainFile(join(folder, path)) : '';
+export const readSource = ({ files, folder }: Snapshot, path: string, read = readPlainFile): string =>
+  files.has(path) ? read(join(folder, path)) : '';
 
 /** For text that is edited and laid again, which must keep the bytes that are not UTF-8. */
 export const readExactText = (file: string): string => decodeExactly(readPlainBytes(file));

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { verify } from '../../src/index.ts';
 import { decodeExactly, encodeExactly } from '../../src/patch/source-text.ts';
-import { makeCase, newFolder } from '../support/cases.ts';
+import { judge, makeCase, newFolder } from '../support/cases.ts';
 
 const latin1 = (text: string): Buffer => Buffer.from(text, 'latin1');
 
@@ -28,6 +28,22 @@ test('a mutant of a Latin-1 file keeps its other bytes', async () => {
   expect(strength, untested.join()).toMatchObject({ changedLines: 2 });
   expect(strength?.survivors.length).toBeGreaterThan(0);
   expect(strength?.mutants).toBeGreaterThan(strength?.survivors.length);
+});
+
+test.for([
+  ['tree', 'project/test_a.py', 'test_a.py'],
+  ['case', 'checks/test_a.py', '"$CASE_DIR/checks/test_a.py"'],
+])('a Latin-1 test of the %s keeps its bytes when a failure is planted', async ([, path = '', named]) => {
+  const run = `PYTHONPATH=. python3 -S ${named}`;
+  const folder = makeCase(
+    { checks: [{ name: 'valid', kind: 'behavior', run }] },
+    { 'project/a.py': 'SIZE = 4\n', [path]: '' },
+  );
+  // With other bytes it does not compile, and so never gets to the plant.
+  writeFileSync(join(folder, path), latin1('# coding: latin-1\nimport a\ncafé = 4\nassert a.SIZE == café\n'));
+  const { harmless } = await judge(folder, { harmless: { 'a.py': 'SIZE = 2 + 2\n' } });
+  expect(harmless.findings).toEqual([]);
+  expect(harmless.untested.join()).not.toContain('No failing test could be planted');
 });
 
 test('any bytes survive a trip through text', () => {

@@ -3,7 +3,7 @@ import { isSource } from '../../evidence/changed-files.ts';
 import { manifestAt, matcher } from '../../languages/files.ts';
 import { isBuildScript, isNativeFile } from '../../languages/native.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
-import { type PlannedChange, readPlainFile, textOf } from '../../workspace/plan.ts';
+import { type PlannedChange, readExactText, textOf } from '../../workspace/plan.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const isRecorded = matcher([
@@ -36,9 +36,9 @@ function transplant(
 ): TreeEdit | undefined {
   const manifest = manifestAt(path);
   if (!manifest || isBuildScript(path) || kind !== 'modified') return undefined;
-  const before = readPlainFile(join(source.folder, path));
+  const before = readExactText(join(source.folder, path));
   const context = { testCommands: theCase.checks.map(({ run }) => run), buildCommands: [], moved: [] };
-  const text = manifest.restoreRunnerKeys?.(textOf(asWritten), before, context) ?? before;
+  const text = manifest.restoreRunnerKeys?.(textOf(asWritten, readExactText), before, context) ?? before;
   return text === before ? undefined : { path, action: 'write', text };
 }
 

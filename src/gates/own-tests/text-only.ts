@@ -6,7 +6,7 @@ import { capturesIn } from '../../languages/common/patterns.ts';
 import { languageOf } from '../../languages/files.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import type { TreeEdit } from '../../workspace/lay.ts';
-import { textOf } from '../../workspace/plan.ts';
+import { readExactText, readSource, textOf } from '../../workspace/plan.ts';
 import { withNewWords } from './messages.ts';
 import type { Versions } from './reasons.ts';
 import { type Built, buildWith } from './run-tests.ts';
@@ -57,15 +57,15 @@ function mayRead(test: Versions, { path, after }: Versions): boolean {
 
 /** The changed code as each tree has it beside the patch's tests, since one file may hold both. */
 function codeOf(patched: PatchedTree, forBase: TreeEdit[], forPatched: TreeEdit[]): Versions[] {
-  const text = (path: string, edits: TreeEdit[], lines: string[]): string =>
-    textOf(edits.find((edit) => edit.path === path)) || lines.join('\n');
+  const laid = patched.changes.flatMap(({ asLaid }) => asLaid ?? []);
+  const text = (path: string, edits: TreeEdit[]): string => {
+    const edit = edits.find((each) => each.path === path);
+    const exact = textOf(edit, readExactText) || readSource(patched.workspace.source, path, readExactText);
+    return linesOfText(exact).join('\n');
+  };
   return changedFiles(patched)
     .filter(({ before, after }) => before.length > 0 && after.length > 0)
-    .map(({ path, before, after }) => ({
-      path,
-      before: text(path, forBase, before),
-      after: text(path, forPatched, after),
-    }));
+    .map(({ path }) => ({ path, before: text(path, forBase), after: text(path, [...forPatched, ...laid]) }));
 }
 
 /** The trials that this patch calls for. Most call for none. `forBase` is what the base is given of the patch. */

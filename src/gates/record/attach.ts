@@ -7,7 +7,7 @@ import { RECORDING_LIMITS, type Recorder } from '../../languages/common/recordin
 import { INSTALLED_FOLDERS, languageOf } from '../../languages/files.ts';
 import type { Hunk } from '../../patch/hunks.ts';
 import { lay, type TreeEdit } from '../../workspace/lay.ts';
-import { readSource, textOf } from '../../workspace/plan.ts';
+import { readExactText, readSource, textOf } from '../../workspace/plan.ts';
 import { rebuild } from '../build/assemble.ts';
 import { WATCHED_PLACES, watchRuns } from '../watched-runs.ts';
 import { type ReadRecordings, readRecordings } from './read-recordings.ts';
@@ -46,7 +46,8 @@ function filesOf({ workspace: { source }, changes }: PatchedTree, tests: TreeEdi
   const edits = new Map(laid.map((edit) => [edit.path, edit]));
   return {
     paths: uniq([...source.files, ...edits.keys()]).filter((path) => edits.get(path)?.action !== 'remove'),
-    read: (path: string): string => (edits.has(path) ? textOf(edits.get(path)) : readSource(source, path)),
+    read: (path: string): string =>
+      edits.has(path) ? textOf(edits.get(path), readExactText) : readSource(source, path, readExactText),
   };
 }
 

@@ -5,7 +5,7 @@ import { PLANT_SWITCH, type Planted } from '../../languages/common/protection.ts
 import { isRunnerFile, languageOf, manifestAt } from '../../languages/files.ts';
 import { succeeded } from '../../workspace/endings.ts';
 import { lay, type TreeEdit } from '../../workspace/lay.ts';
-import { readPlainFile, textOf } from '../../workspace/plan.ts';
+import { readExactText, textOf } from '../../workspace/plan.ts';
 import { withOwnLayers } from '../../workspace/workspace.ts';
 import { rebuild } from '../build/assemble.ts';
 import { filledCache } from '../build/compiler-cache.ts';
@@ -38,7 +38,7 @@ export function choosePlants({ facts, check, guarded }: Runner<TestCheck>): Plan
     const mixed = [...workspace.source.files].filter((path) => manifestAt(path)?.holdsTests);
     for (const path of new Set([...named, ...guarded, ...mixed])) {
       if (plants.filter(({ style }) => style === 'framework').length >= MOST_PLANTS) break;
-      tryFile('tree', path, () => readPlainFile(join(workspace.source.folder, path)));
+      tryFile('tree', path, () => readExactText(join(workspace.source.folder, path)));
     }
   }
   const inFrameworks = plants.filter(({ style, path }) => style === 'framework' || check.run.includes(path));
@@ -51,7 +51,7 @@ function textOn(tree: Tree | PatchedTree, { path, text, token }: Plant): string 
   if (!edit || !manifestAt(path)?.holdsTests) return text;
   if (edit.action === 'remove') return undefined;
 
-  return languageOf(path)?.protection.plantFailure(path, textOf(edit), token)?.text;
+  return languageOf(path)?.protection.plantFailure(path, textOf(edit, readExactText), token)?.text;
 }
 
 const needsBuild = ({ workspace }: Tree, plants: Plant[]): boolean =>
