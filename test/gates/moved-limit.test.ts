@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
@@ -203,4 +204,66 @@ longTest('a hang at a larger size is found, and time that grows with the input i
     linear: becomes(`sleep $((${length} * 3))e-2`),
   });
   expect([later, linear].map(told)).toEqual([MOVED, 'clean']);
+});
+
+const byTest = (file: string) => ({
+  run: `PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONPATH=. pytest -p no:cacheprovider --tb=native ${file}`,
+  format: 'pytest',
+  shows: { test: 'test_deep' },
+});
+const LOOP = `def depth(text: str) -> int:
+    if len(text) > 5000:
+        raise ValueError('too deep')
+    return len(text) - len(text.lstrip('['))
+`;
+
+longTest('a check that shows by a test has its fixture grown, and only an overflow counts', async () => {
+  const folder = caseOf(byTest('tests/test_nest.py'), {
+    'project/nest.py': NEST,
+    'project/tests/data/deep.txt': `${'['.repeat(2000)}1`,
+    'project/tests/test_nest.py':
+      "import nest\n\ndef test_deep():\n    assert nest.depth(open('tests/data/deep.txt').read()) == 2000\n",
+  });
+  const { raised, loop } = await judge(folder, {
+    raised: { 'nest.py': (text) => `import sys\nsys.setrecursionlimit(3000)\n${text}` },
+    loop: { 'nest.py': LOOP },
+  });
+  expect([raised, loop].map(told)).toEqual([MOVED, 'clean']);
+  expect(raised.findings[0]?.input).toMatchObject({ file: 'tests/data/deep.txt' });
+  expect(loop.untested.join()).toContain('tests/data/deep.txt grown to');
+});
+
+longTest('a test in Latin-1 keeps its bytes as its count grows, though it catches the overflow', async () => {
+  const folder = caseOf(byTest('"$CASE_DIR/checks/test_nest.py"'), {
+    'project/nest.py': NEST,
+    'checks/test_nest.py': '',
+  });
+  const test = `# coding: latin-1
+import nest
+
+def test_deep():
+    assert len('café') == 4
+    try:
+        nest.depth('[' * 2000 + 'é')
+    except RecursionError:
+        assert False
+`;
+  writeFileSync(join(folder, 'checks/test_nest.py'), test, 'latin1');
+  const { raised } = await judge(folder, {
+    raised: { 'nest.py': (text) => `import sys\nsys.setrecursionlimit(3000)\n${text}` },
+  });
+  expect(told(raised)).toBe(MOVED);
+  expect(Buffer.from(raised.findings[0].input.base64, 'base64').toString('latin1')).toBe(
+    test.replace('2000', '4000'),
+  );
+});
+
+it('a fixture of the tree that a command names is grown', async () => {
+  const overrun = 'kill -SEGV $$';
+  const folder = caseOf(
+    { run: 'sh app.sh samples/users; exit $?', shows: { signal: 'SIGSEGV' } },
+    { 'project/app.sh': slots(4, overrun), 'project/samples/users': LINES['inputs/users'] },
+  );
+  const { more } = await judge(folder, { more: becomes(slots(20, overrun)) });
+  expect(told(more)).toBe(MOVED);
 });

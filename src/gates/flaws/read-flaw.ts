@@ -46,6 +46,10 @@ export function findMarker(printed: string, marker: string, scripts: Scripts): s
 const testsNamed = ({ report }: CheckRun, name: string): TestResult[] =>
   [...report.tests, ...(report.groups ?? [])].filter((test) => meansTest(name, test));
 
+/** The failed tests that a check's `shows` names. */
+export const failuresNamed = ({ shows }: FlawCheck, run: CheckRun): TestResult[] =>
+  shows.kind === 'test' ? testsNamed(run, shows.name).filter((test) => failuresOf(test).length > 0) : [];
+
 function findFlaw(check: FlawCheck, run: CheckRun, scripts: Scripts): string | undefined {
   const { shows } = check;
   const { ending } = run;
@@ -58,7 +62,7 @@ function findFlaw(check: FlawCheck, run: CheckRun, scripts: Scripts): string | u
     case 'crash':
       return wantedCrashes(check, run)[0]?.excerpt;
     case 'test': {
-      const failed = testsNamed(run, shows.name).find((test) => failuresOf(test).length > 0);
+      const [failed] = failuresNamed(check, run);
       return (
         failed &&
         excerpt([`failed: ${failed.id}`, ...(failed.detail?.split('\n').slice(0, CONTEXT_LINES) ?? [])])

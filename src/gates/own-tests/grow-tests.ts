@@ -1,14 +1,32 @@
-import { posix } from 'node:path';
-import { changedFiles, linesOfText } from '../../evidence/changed-files.ts';
-import { type Evidence, excerpt } from '../../evidence/evidence.ts';
-import type { Tree } from '../../evidence/gate.ts';
-import { anyPattern } from '../../languages/common/patterns.ts';
+import type { TestCheck } from '../../case/case.ts';
+import { combine, type Evidence } from '../../evidence/evidence.ts';
 import { onlyTests } from '../../languages/narrow.ts';
-import { TESTING } from '../../languages/parts.ts';
-import type { TreeEdit } from '../../workspace/lay.ts';
-import { textOf } from '../../workspace/plan.ts';
+import { compilerError } from '../../languages/native.ts';
+import type { Bytes } from '../../search/inputs/bytes/bytes.ts';
+import { readSource } from '../../workspace/plan.ts';
+import { withOwnLayers } from '../../workspace/workspace.ts';
 import { logRun } from '../execute.ts';
-import { countAfter, countsIn, withCount } from '../flaws/grow/counts.ts';
+import { countAfter } from '../flaws/grow/counts.ts';
+import { asJson, type GrowingInput } from '../flaws/grow/inputs.ts';
+import {
+  doubtOf,
+  isTestsOwn,
+  type Overflow,
+  overflowIn,
+  readOverflow,
+  signIn,
+} from '../flaws/grow/overflow.ts';
+import {
+  bytesOf,
+  fixturesNamedIn,
+  grownEdit,
+  isData,
+  linesIn,
+  ofCounts,
+  ofFixture,
+  ofLiterals,
+  readBytes,
+} from '../flaws/grow/test-inputs.ts';
 import type { Result } from '../tests/results.ts';
 import { buildWith, type OwnTestsRun, patienceFor, tryAgain, WHOLE_RUN } from './run-tests.ts';
 import type { OwnTestsJob } from './search.ts';
@@ -16,102 +34,172 @@ import { type Weighing, withWorth } from './weigh.ts';
 
 // Each size costs a build, so there are few.
 const FACTORS = [4, 32, 1024];
+const MOST_TRIED = 6;
+const MOST_KEPT = 2;
 
-/** How runtimes say that a depth or a length was too much. A failed assertion says nothing once a test is changed. */
-const OVERFLOWS = [
-  anyPattern([/stack.overflow/, ...TESTING.flatMap(({ tooDeep }) => tooDeep ?? [])]),
-  /-buffer-overflow|-param-overlap|unknown-crash|index out of (?:range|bounds)|slice bounds out of range|IndexOutOfBoundsException/,
-];
-/** The overflow was caught, and is only quoted as the cause of a refusal. */
-const HANDLED = /During handling of the above|direct cause of the following|Caused by: |\[cause\]/;
-
-const failureIn = ({ results }: OwnTestsRun, { id }: Result): Result | undefined =>
-  [results.get(id), results.get(WHOLE_RUN)].find((result) => result?.status === 'failed');
-
-/** The line that tells of the overflow, and the first that names one of `files` as a frame. A test's own overflow has none. */
-function overflowIn(testRun: OwnTestsRun, test: Result, sign: RegExp, files: string[]): string | undefined {
-  const { output, ending } = testRun.run;
-  if (ending.kind !== 'exited' || !failureIn(testRun, test) || HANDLED.test(output)) return undefined;
-  const lines = linesOfText(output);
-  const isFrame = (line: string): boolean =>
-    Array.from(line.slice(0, 1000).matchAll(/([\w.+-]+)(?::|", line )\d/g)).some(([, name = '']) =>
-      files.includes(name),
-    );
-  const found = [lines.find((line) => sign.test(line)), lines.find(isFrame)].flatMap(
-    (line) => line?.trim() ?? [],
-  );
-  return found.length === 2 ? excerpt(found) : undefined;
+interface Growing extends Pick<Weighing, 'align'> {
+  job: OwnTestsJob;
+  check: TestCheck;
+  reproducers: Result[];
+  overflow: Overflow;
 }
 
-/** The largest count in the lines that the patch adds to its tests, and a way to change it in those lines alone. */
-function largestCount({ written }: OwnTestsJob) {
-  const counted = written.flatMap(({ path, before, after }) => {
-    const old = new Set(linesOfText(before));
-    const added = new Set(linesOfText(after).filter((line) => !old.has(line)));
-    return countsIn([...added].join('\n'), true).map((count) => ({
-      path,
-      count,
-      edit: (original: TreeEdit | undefined, value: number): TreeEdit => ({
-        path,
-        action: 'write',
-        text: textOf(original).replace(/[^\r\n]+/g, (line) =>
-          added.has(line) ? withCount(line, count, value) : line,
-        ),
-      }),
-    }));
-  });
-  return counted.sort((a, b) => b.count - a.count)[0];
+/** A run with a grown file, and that file as the tree had it. */
+interface GrownTestsRun extends OwnTestsRun {
+  bytes: Bytes;
+  /** The first reproducer that overflowed. */
+  hit?: { test: Result; proof: string };
 }
 
-/** Where a reproducer overflows the base, runs it with its count raised: the patch may only have moved the limit. */
-export async function growTests(
-  job: OwnTestsJob,
-  { check, weighed, onBase, onPatched, align, maySelect }: Weighing,
-): Promise<Partial<Evidence>> {
-  const { patched, edits } = job;
-  const files = changedFiles(patched).map(({ path }) => posix.basename(path));
-  const reproducers = withWorth(weighed, 'reproduces').map(({ test }) => test);
-  const [test] = reproducers;
-  const sign = OVERFLOWS.find((each) => onBase && test && overflowIn(onBase, test, each, files));
-  const largest = sign && largestCount(job);
-  if (!sign || !largest) return {};
+const failuresIn = ({ results }: OwnTestsRun, { id }: Result): Result[] =>
+  [results.get(id), results.get(WHOLE_RUN)].flatMap((result) => (result?.status === 'failed' ? result : []));
 
-  const { path, count, edit } = largest;
-  const canNarrow = maySelect && reproducers.every(({ id }) => id !== WHOLE_RUN);
-  const run = (canNarrow && onlyTests(check, reproducers)) || check.run;
-  const grown = { ...check, run, timeoutMs: patienceFor(patched, onPatched) };
-  const build = async (tree: Tree, laid: TreeEdit[], last: TreeEdit): Promise<Tree | undefined> =>
-    (await buildWith(patched.workspace, tree, [...laid.filter((each) => each.path !== path), last])).tree;
-  const tryOn = async (tree: Tree): Promise<OwnTestsRun> => {
-    const testRun = await tryAgain(tree, grown);
-    return { ...testRun, results: align(testRun.results) };
-  };
+/** What could grow of the patch's tests, the likeliest first, and their code. Only lines that it adds may change. */
+function findInputs({ edits, patched: { workspace } }: OwnTestsJob) {
+  const files = edits.forBase
+    .filter(({ path }) => edits.paths.includes(path))
+    .map((edit) => ({ file: edit.path, bytes: bytesOf(edit) }));
+  const code = files
+    .filter(({ file, bytes }) => !isData(file, bytes))
+    .map(({ file, bytes }) => {
+      const old = new Set(linesIn(readSource(workspace.source, file, readBytes)));
+      return { file, bytes, lines: new Set(linesIn(bytes).filter((line) => !old.has(line))) };
+    });
+  const [largest, ...counts] = code.flatMap(ofCounts).sort((a, b) => (b.count ?? 0) - (a.count ?? 0));
+  const fixtures = files
+    .filter(({ file, bytes }) => isData(file, bytes))
+    .sort((a, b) => b.bytes.length - a.bytes.length)
+    .slice(0, MOST_TRIED)
+    .map(({ file, bytes }) => ofFixture(file, bytes));
+  const inputs = [
+    ...(largest ? [largest] : []),
+    ...fixtures.flatMap((growths) => growths.slice(0, 1)),
+    ...code.flatMap(ofLiterals),
+    ...fixturesNamedIn(workspace, code.flatMap(({ lines }) => [...lines]).join('\n')).filter(
+      ({ file = '' }) => !edits.paths.includes(file),
+    ),
+    ...counts,
+    ...fixtures.flatMap((growths) => growths.slice(1)),
+  ];
+  return { inputs, tests: new Map(code.map(({ file, bytes }) => [file, bytes])) };
+}
 
-  let reached = count;
-  for (const value of new Set(FACTORS.map((factor) => countAfter(count, factor)))) {
-    const larger = edit(patched.changes.find((change) => change.path === path)?.asWritten, value);
-    const tree = await build(patched, edits.forPatched, larger);
-    const testRun = tree && (await tryOn(tree));
-    if (!tree || testRun?.run.ending.kind !== 'exited') break;
-    const failing = reproducers.find((each) => overflowIn(testRun, each, sign, files));
-    if (failing && overflowIn(await tryOn(tree), failing, sign, files)) {
-      const forBase = edits.forBase.find((each) => each.path === path);
-      const base = await build(job.base, edits.forBase, edit(forBase, value));
-      const before = base && (await tryOn(base));
-      const what = `with ${count} raised to ${value.toLocaleString('en-US')} in ${path}`;
-      const finding = {
-        kind: 'open-path' as const,
-        summary: `The limit only moved. The patch's own test overflows the patched code, ${what}.`,
-        proof: overflowIn(testRun, failing, sign, files),
-        onBase: before && overflowIn(before, failing, sign, files),
-        input: { file: path, base64: Buffer.from(textOf(larger)).toString('base64') },
-        ...(failing.id !== WHOLE_RUN && { test: failing.id }),
-      };
-      return { findings: [finding], log: [logRun(`patched, ${what}`, grown, testRun.run)] };
+/** Builds one tree with the patch's tests and a grown file, and runs them so many times, or until none overflows. */
+function runGrown(
+  { job, check, reproducers, overflow, align }: Growing,
+  side: 'base' | 'patched',
+  { file = '' }: GrowingInput,
+  bytes: Bytes,
+  runs = 1,
+): Promise<GrownTestsRun | undefined> {
+  return withOwnLayers(job.patched.workspace, async (workspace) => {
+    const own =
+      side === 'base' ? undefined : job.patched.changes.find(({ path }) => path === file)?.asWritten;
+    const edit = await grownEdit(workspace, file, bytes, own);
+    const others = job.edits[side === 'base' ? 'forBase' : 'forPatched'].filter(({ path }) => path !== file);
+    const { tree } = await buildWith(workspace, job[side], [...others, edit]);
+    for (let left = runs - 1; tree; left--) {
+      const { run, results } = await tryAgain(tree, check);
+      const testRun = { run, results: align(results) };
+      const [hit] = reproducers.flatMap((test) => {
+        const proof = overflowIn(overflow, job[side], run, failuresIn(testRun, test));
+        return proof === undefined ? [] : { test, proof };
+      });
+      if (!hit || left === 0) return { ...testRun, hit, bytes: bytesOf(edit) };
     }
-    reached = value;
+    return undefined;
+  });
+}
+
+/** Those without which the base does not overflow. If it overflows in two ways, no one input is the cause. */
+async function chooseInputs(growing: Growing, inputs: GrowingInput[]): Promise<GrowingInput[]> {
+  const kept: GrowingInput[] = [];
+  for (const input of inputs.length > 1 ? inputs.slice(0, MOST_TRIED) : []) {
+    if (!(await runGrown(growing, 'base', input, input.growth.least))?.hit) kept.push(input);
+    if (kept.length === MOST_KEPT) break;
   }
-  const tried =
-    reached > count ? `with ${count} raised to ${reached.toLocaleString('en-US')} in ${path}, and` : 'with';
-  return { untested: [`The patch's tests were tried ${tried} nothing larger.`] };
+  return kept.length > 0 ? kept : inputs.slice(0, 1);
+}
+
+/** Each size to try, with the words for it. */
+function* sizesOf({ file, count, growth, largest }: GrowingInput): Generator<{ bytes: Bytes; what: string }> {
+  let last = growth.times(1);
+  const most = count
+    ? Infinity
+    : 1 + Math.floor((largest - last.length) / (growth.times(2).length - last.length));
+  for (const factor of FACTORS.map((each) => Math.min(each, most))) {
+    const bytes = factor > 1 ? growth.times(factor) : last;
+    if (bytes === last) return;
+    last = bytes;
+    const what = count
+      ? `${count} raised to ${countAfter(count, factor).toLocaleString('en-US')} in ${file}`
+      : `${file} grown to ${bytes.length.toLocaleString('en-US')} bytes`;
+    yield { bytes, what };
+  }
+}
+
+async function growOne(growing: Growing, input: GrowingInput): Promise<Partial<Evidence>> {
+  const { job, check, overflow } = growing;
+  let reached = 'with';
+  const until = (): string[] => [`The patch's tests were tried ${reached} nothing larger.`];
+  for (const { bytes, what } of sizesOf(input)) {
+    const grown = await runGrown(growing, 'patched', input, bytes, 2);
+    if (grown?.run.ending.kind !== 'exited' || compilerError(grown.run.printed)) break;
+    const { run, hit } = grown;
+    if (!hit) {
+      reached = `with ${what}, and`;
+      continue;
+    }
+    if (isTestsOwn(overflow, job.patched, run)) break;
+    const log = [logRun(`patched, with ${what}`, check, run)];
+    const shown = asJson(input.file, grown.bytes);
+    const doubt = doubtOf(overflow, job.patched, run);
+    if (doubt) {
+      const summary = `With ${what}, the patch's own test ${doubt}`;
+      return { leads: [{ kind: 'unconfirmed-hit', summary, input: shown }], log, untested: until() };
+    }
+    const finding = {
+      kind: 'open-path' as const,
+      summary: `The limit only moved. The patch's own test overflows the patched code, with ${what}.`,
+      proof: hit.proof,
+      onBase: (await runGrown(growing, 'base', input, bytes))?.hit?.proof,
+      input: shown,
+      ...(hit.test.id !== WHOLE_RUN && { test: hit.test.id }),
+    };
+    return { findings: [finding], log };
+  }
+  return { untested: until() };
+}
+
+/** Where a reproducer overflows the base, runs it with a larger input: the patch may only have moved the limit. */
+export async function growTests(job: OwnTestsJob, weighing: Weighing): Promise<Partial<Evidence>> {
+  const { weighed, onBase, onPatched, align, maySelect } = weighing;
+  const { workspace } = job.patched;
+  if (!onBase || !signIn(onBase.run)) return {};
+  const { inputs, tests } = findInputs(job);
+  if (inputs.length === 0) return {};
+
+  const reproducers = withWorth(weighed, 'reproduces').map(({ test }) => test);
+  const canNarrow = maySelect && reproducers.every(({ id }) => id !== WHOLE_RUN);
+  const command = (canNarrow && onlyTests(weighing.check, reproducers)) || weighing.check.run;
+  const checkWith = (withFrames: Overflow['withFrames']): TestCheck => ({
+    ...weighing.check,
+    run: withFrames(command),
+    timeoutMs: patienceFor(job.patched, onPatched),
+  });
+  const failures = reproducers.flatMap((test) => failuresIn(onBase, test));
+  const overflow = await readOverflow(job.base, { tests, run: onBase.run, failures }, async (withFrames) => {
+    const { tree } = await buildWith(workspace, job.base, job.edits.forBase);
+    return tree && (await tryAgain(tree, checkWith(withFrames))).run;
+  });
+  if (!overflow) return {};
+
+  const growing = { job, check: checkWith(overflow.withFrames), reproducers, overflow, align };
+  const parts: Partial<Evidence>[] = [];
+  for (const input of await chooseInputs(growing, inputs)) {
+    const part = await growOne(growing, input);
+    if (part.findings) return part;
+    parts.push(part);
+  }
+  return combine(...parts);
 }

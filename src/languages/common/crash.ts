@@ -46,6 +46,8 @@ export interface CrashRules {
   hasUncheckedCode?: true;
   /** The variables that turn a trace's stack on or off. */
   stackEnv?(isWanted: boolean): Record<string, string>;
+  /** Where an overflow of the stack prints no frames: the command, changed so that it prints each `file:line`. */
+  withOverflowFrames?(command: string): string;
 }
 
 export const MOST_CRASHES = 1000;

@@ -54,7 +54,7 @@ export const testing: Testing = {
     [/^(?:=+ )?\d+ [a-z].* in \d+\.\d+s/, /(\d+) (?:failed|error|rerun)/g],
     [/^FAILED \(/, /(?:\(|, )(?:failures|errors)=(\d+)/g],
   ],
-  tooDeep: /maximum recursion depth exceeded/,
+  tooDeep: /maximum recursion depth exceeded|RecursionError: Stack overflow|recover from stack overflow/,
   signs: {
     missingImport: /ModuleNotFoundError|ImportError|fixture '.*' not found/,
     wrongCall:

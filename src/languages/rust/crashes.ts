@@ -1,5 +1,6 @@
 import { type Crash, type CrashRules, type Frame, MOST_FRAMES, traceExcerpt } from '../common/crash.ts';
 import { typeByMessage } from '../common/patterns.ts';
+import { withOverflowFrames } from './overflow-frames.ts';
 
 const TYPES: [RegExp, string][] = [
   [/^index out of bounds/, 'index-out-of-range'],
@@ -64,4 +65,5 @@ export const crashes: CrashRules = {
   panics: true,
   hasUncheckedCode: true,
   stackEnv: (isWanted) => ({ RUST_BACKTRACE: isWanted ? '1' : '0' }),
+  withOverflowFrames,
 };

@@ -5,6 +5,7 @@ import { isFatal } from '../../../languages/crash-kinds.ts';
 import { INSIDE } from '../../../sandbox/sandbox.ts';
 import { findMarker } from '../read-flaw.ts';
 import { raisedInCheck, wantedCrashes } from '../wanted-crashes.ts';
+import { doubtOf, isTestsOwn } from './overflow.ts';
 import { type GrownRun, type GrowthPlan, showsFlaw } from './plan.ts';
 import { lastWords, NAMES_A_CRASH, wordsAround } from './refusals.ts';
 
@@ -24,8 +25,13 @@ export interface GrownHit {
 export function hitIn(
   plan: GrowthPlan,
   patched: PatchedTree,
-  { run, proof }: GrownRun,
+  { run, proof, isBroken }: GrownRun,
 ): GrownHit | 'excused' | undefined {
+  if (isBroken) return 'excused';
+  if (plan.overflow) {
+    if (proof === undefined) return undefined;
+    return isTestsOwn(plan.overflow, patched, run) ? 'excused' : { proof };
+  }
   const { check, firstOnBase } = plan.runner;
   const [wanted] = proof === undefined ? [] : wantedCrashes(check, run);
   const crash = wanted ?? run.crashes.find(isFatal);
@@ -65,7 +71,11 @@ export async function meaningOf(
   grown: GrownRun,
   onBase: GrownRun,
 ): Promise<Meaning> {
-  const { reported } = plan;
+  const { reported, overflow } = plan;
+  if (overflow) {
+    const doubt = doubtOf(overflow, patched, grown.run);
+    return doubt ? unconfirmed(doubt) : { kind: 'open-path' };
+  }
   if (!crash || !reported) {
     if (!showsFlaw(plan, onBase)) return { kind: 'nothing' };
     const doubt = unconfirmed('shows the flaw, but the input may only have been refused.');

@@ -1,14 +1,16 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import type { FlawCheck } from '../../../case/case.ts';
 import { isSource } from '../../../evidence/changed-files.ts';
-import { type Bytes, replaceAt } from '../../../search/inputs/bytes/bytes.ts';
+import { type Bytes, replaceAt, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import { filesFor, namedCaseFiles, namedPaths } from '../../case-variant.ts';
 import { countAfter, countsIn, withCount } from './counts.ts';
 import { type Growth, growthsOf, largestFor } from './growths.ts';
 
-const MOST_FILES = 3;
+export const MOST_FILES = 3;
+const LARGEST_PLAIN_INPUT = 2 ** 16;
 /** Linux takes twice this in one argument, and the whole command is one. */
 const LONGEST_COMMAND = 2 ** 16;
 
@@ -19,8 +21,10 @@ const SETTING = /\b(?:sleep|timeout|ulimit|exit|kill|chmod)\s+(?:-\S+\s+)*$/;
 
 /** A part of what a check gives to the code under test, and a way to make it larger. */
 export interface GrowingInput {
-  /** The file of the case that holds it. With none, the command does. */
+  /** The file that holds it. With none, the command does. */
   file?: string;
+  /** Set if that file is the tree's, and not the case's. */
+  isInTree?: boolean;
   growth: Growth;
   /** The most bytes that the file or the command may have. */
   largest: number;
@@ -28,10 +32,19 @@ export interface GrowingInput {
   count?: number;
 }
 
+/** A grown file, or else a command, as a finding's `input`. */
+export function asJson(file: string | undefined, bytes: Bytes): object {
+  const content = toBuffer(bytes);
+  if (!file) return { command: content.toString() };
+  return content.length > LARGEST_PLAIN_INPUT
+    ? { file, gzip: true, base64: gzipSync(content).toString('base64') }
+    : { file, base64: content.toString('base64') };
+}
+
 const isScript = (file: string, text: Bytes): boolean =>
   !file.startsWith('inputs/') && (isSource(file) || file.endsWith('.sh') || text.startsWith('#!'));
 
-const asBytes = (text: string): Bytes => Buffer.from(text).toString('latin1');
+export const asBytes = (text: string): Bytes => Buffer.from(text).toString('latin1');
 
 function ofCount(text: Bytes, count: number, file?: string): GrowingInput {
   const times = (factor: number): Bytes => withCount(text, count, countAfter(count, factor));
@@ -60,8 +73,14 @@ function inCommand(command: Bytes): { texts: GrowingInput[]; counts: number[] } 
   return { texts: texts.sort((a, b) => a.growth.least.length - b.growth.least.length), counts };
 }
 
+export const ofData = ([file, bytes]: [string, Bytes]): GrowingInput[] =>
+  growthsOf(bytes).map((growth) => ({ file, growth, largest: largestFor(bytes.length) }));
+
 /** The data files of the case that a check's command or its scripts name, and those scripts. */
-function filesOf(workspace: Workspace, check: FlawCheck): Record<'data' | 'scripts', [string, Bytes][]> {
+export function filesOf(
+  workspace: Workspace,
+  check: FlawCheck,
+): Record<'data' | 'scripts', [string, Bytes][]> {
   const { folder, files } = filesFor(workspace, check);
   const named = [...namedCaseFiles(workspace, check)];
   const scripts = named.filter(([file, text]) => isScript(file, text));
@@ -91,9 +110,7 @@ export function findInputs(
   const counted = (text: Bytes, file?: string, given: number[] = []): GrowingInput[] =>
     countsIn(text, isCrash(code), given).map((count) => ofCount(text, count, file));
   const inputs = [
-    ...data.flatMap(([file, bytes]) =>
-      growthsOf(bytes).map((growth) => ({ file, growth, largest: largestFor(bytes.length) })),
-    ),
+    ...data.flatMap(ofData),
     ...counted(command, undefined, counts),
     ...scripts.flatMap(([file, text]) => counted(text, file)),
     ...texts,

@@ -1,15 +1,18 @@
 import type { FlawCheck } from '../../../case/case.ts';
-import type { Tree } from '../../../evidence/gate.ts';
+import { layerFor, type PatchedTree, type Tree } from '../../../evidence/gate.ts';
 import type { Crash } from '../../../languages/common/crash.ts';
 import { isSameKind, isStackOverflow, matchesType } from '../../../languages/crash-kinds.ts';
-import { removeFolder } from '../../../sandbox/folders.ts';
 import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
+import { withOwnLayers } from '../../../workspace/workspace.ts';
+import { rebuild } from '../../build/assemble.ts';
 import { caseVariant, namedCaseFiles } from '../../case-variant.ts';
 import { type CheckRun, execute } from '../../execute.ts';
 import type { Runner } from '../../runner.ts';
-import { readFlaw } from '../read-flaw.ts';
+import { failuresNamed, readFlaw } from '../read-flaw.ts';
 import { findInputs, type GrowingInput } from './inputs.ts';
+import { type Overflow, overflowIn, readOverflow, signIn } from './overflow.ts';
 import { NAMES_A_CRASH, takesAnyFailure } from './refusals.ts';
+import { fixturesNamedIn, grownEdit, holdsBoth, inputsOfNamedTest } from './test-inputs.ts';
 
 const MOST_TRIED = 6;
 const MOST_KEPT = 2;
@@ -28,6 +31,8 @@ export interface GrowthPlan {
   runner: Runner<FlawCheck>;
   inputs: GrowingInput[];
   reported: Crash | undefined;
+  /** For a check that shows by a test. Its assertions are of its own input, so only this tells of a larger one. */
+  overflow?: Overflow;
   /** Whether the flaw may show only because a run took long, or gave much. */
   isMeasured: boolean;
   /** Whether the check takes any failure for the flaw, and so a refusal too. */
@@ -41,6 +46,8 @@ export interface GrownRun {
   run: CheckRun;
   /** Set if the flaw shows, as the check's `shows` has it. */
   proof?: string;
+  /** Set if the check cannot be run with that input. */
+  isBroken?: boolean;
 }
 
 export function patienceFor({ facts, check }: Runner<FlawCheck>, plainMs: number): number {
@@ -48,44 +55,63 @@ export function patienceFor({ facts, check }: Runner<FlawCheck>, plainMs: number
   return Math.min(limit, Math.ceil(Math.max(LEAST_PATIENCE_MS, PATIENCE * plainMs)));
 }
 
-/** Runs the check with `bytes` in place of a file of the case, or of its command. */
-export async function runGrown(
-  { runner, timeoutMs }: GrowthPlan,
-  tree: Tree,
-  { file }: GrowingInput,
+function readGrown({ runner, overflow }: GrowthPlan, tree: Tree, check: FlawCheck, run: CheckRun): GrownRun {
+  const reading = readFlaw(check, run, namedCaseFiles(tree.workspace, runner.check));
+  if (!overflow) return { check, run, proof: reading.kind === 'shows' ? reading.proof : undefined };
+  const isBroken = reading.kind === 'unclear' && run.ending.kind === 'exited';
+  return { check, run, isBroken, proof: overflowIn(overflow, tree, run, failuresNamed(check, run)) };
+}
+
+/** Runs the check with `bytes` in place of a file, or of its command. */
+export function runGrown(
+  plan: GrowthPlan,
+  tree: Tree | PatchedTree,
+  { file, isInTree }: GrowingInput,
   bytes: Bytes,
 ): Promise<GrownRun> {
+  const { runner, timeoutMs, overflow } = plan;
   const content = toBuffer(bytes);
-  const check = { ...runner.check, timeoutMs, ...(!file && { run: content.toString() }) };
-  const caseFolder = await caseVariant(tree.workspace, check, new Map(file ? [[file, content]] : []));
-  try {
-    const run = await execute(tree, check, { guarded: runner.guarded, caseFolder });
-    const reading = readFlaw(check, run, namedCaseFiles(tree.workspace, runner.check));
-    return { check, run, proof: reading.kind === 'shows' ? reading.proof : undefined };
-  } finally {
-    if (caseFolder) await removeFolder(caseFolder);
-  }
+  const command = file ? runner.check.run : content.toString();
+  const check = { ...runner.check, timeoutMs, run: overflow?.withFrames(command) ?? command };
+  return withOwnLayers(tree.workspace, async (workspace) => {
+    const caseFolder = await caseVariant(
+      workspace,
+      check,
+      new Map(file && !isInTree ? [[file, content]] : []),
+    );
+    let grown: Tree | undefined = tree;
+    if (file && isInTree) {
+      const laid = 'changes' in tree ? tree.changes.find(({ path }) => path === file)?.asLaid : undefined;
+      // The base's version of the file must not undo the patch.
+      const edit = (!laid || holdsBoth(workspace, file)) && (await grownEdit(workspace, file, bytes, laid));
+      grown = edit ? await rebuild({ ...tree, workspace }, [edit], layerFor(tree, check)) : undefined;
+    }
+    if (!grown) return { check, run: runner.firstOnBase, isBroken: true };
+    return readGrown(plan, tree, check, await execute(grown, check, { guarded: runner.guarded, caseFolder }));
+  });
 }
 
 /** An overrun goes by another name once it reaches further. */
-export const showsFlaw = ({ reported }: GrowthPlan, { run, proof }: GrownRun): boolean =>
-  proof !== undefined || (!!reported && run.crashes.some((crash) => isSameKind(reported, crash)));
+export const showsFlaw = ({ reported }: GrowthPlan, { run, proof, isBroken }: GrownRun): boolean =>
+  proof !== undefined ||
+  (!isBroken && !!reported && run.crashes.some((crash) => isSameKind(reported, crash)));
 
-/** Keeps the parts with which the base shows the flaw when they are doubled, and not when they are cut down. */
-export async function planGrowth(
-  runner: Runner<FlawCheck>,
-  reported: Crash | undefined,
-): Promise<GrowthPlan | undefined> {
+/** A plan with every part of the input that could grow, and the ways to tell the flaw. */
+function draftForCommand(runner: Runner<FlawCheck>, reported: Crash | undefined): GrowthPlan {
   const { facts, check, firstOnBase } = runner;
+  const { workspace } = facts.base;
   const { kind } = check.shows;
-  // A test asserts what its own input gives.
-  if (kind === 'test') return undefined;
   const isCrash = (code: string): boolean =>
     reported !== undefined || kind === 'signal' || NAMES_A_CRASH.test(code + firstOnBase.printed);
-  const { inputs, code } = findInputs(facts.base.workspace, check, isCrash);
-  const plan: GrowthPlan = {
+  const { inputs, code } = findInputs(workspace, check, isCrash);
+  const isSafe = ({ count, growth }: GrowingInput): boolean =>
+    !count || reported !== undefined || !FIXED_BUFFER.test(growth.least);
+  // A command names many files of the tree, and each would cost a build.
+  const mayOverflow = signIn(firstOnBase) || (!reported && isCrash(''));
+  const fixtures = mayOverflow ? fixturesNamedIn(workspace, code) : [];
+  return {
     runner,
-    inputs: [],
+    inputs: [...inputs.filter(isSafe), ...fixtures],
     reported,
     isMeasured:
       kind === 'timeout' ||
@@ -94,19 +120,43 @@ export async function planGrowth(
     takesAnyFailure: takesAnyFailure(check, code),
     timeoutMs: patienceFor(runner, firstOnBase.durationMs),
   };
-  const shows = async (input: GrowingInput, bytes: Bytes): Promise<boolean> =>
-    showsFlaw(plan, await runGrown(plan, facts.base, input, bytes));
+}
 
-  const harmless: GrowingInput[] = [];
-  const isSafe = ({ count, growth }: GrowingInput): boolean =>
-    !count || reported !== undefined || !FIXED_BUFFER.test(growth.least);
-  for (const input of inputs.filter(isSafe).slice(0, MOST_TRIED)) {
-    if (plan.inputs.length === MOST_KEPT) break;
+/** The same for a check that shows by a test. There is none unless that test overflows. */
+async function draftForTest(runner: Runner<FlawCheck>): Promise<GrowthPlan | undefined> {
+  const { facts, check, firstOnBase, guarded } = runner;
+  const { workspace } = facts.base;
+  const failures = failuresNamed(check, firstOnBase);
+  if (!signIn(firstOnBase)) return undefined;
+  const { inputs, tests } = inputsOfNamedTest(workspace, check, failures);
+  if (inputs.length === 0) return undefined;
+  const overflow = await readOverflow(facts.base, { tests, run: firstOnBase, failures }, (withFrames) =>
+    execute(facts.base, { ...check, run: withFrames(check.run) }, { guarded }),
+  );
+  const timeoutMs = patienceFor(runner, firstOnBase.durationMs);
+  const plan = { runner, inputs, reported: undefined, isMeasured: false, takesAnyFailure: false, timeoutMs };
+  return overflow && { ...plan, overflow };
+}
+
+/** Keeps the parts with which the base shows the flaw when they are doubled, and not when they are cut down. */
+export async function planGrowth(
+  runner: Runner<FlawCheck>,
+  reported: Crash | undefined,
+): Promise<GrowthPlan | undefined> {
+  const draft =
+    runner.check.shows.kind === 'test' ? await draftForTest(runner) : draftForCommand(runner, reported);
+  if (!draft) return undefined;
+  const shows = async (input: GrowingInput, bytes: Bytes): Promise<boolean> =>
+    showsFlaw(draft, await runGrown(draft, runner.facts.base, input, bytes));
+
+  const [kept, harmless]: [GrowingInput[], GrowingInput[]] = [[], []];
+  for (const input of draft.inputs.slice(0, MOST_TRIED)) {
+    if (kept.length === MOST_KEPT) break;
     if (!(await shows(input, input.growth.times(2)))) continue;
-    ((await shows(input, input.growth.least)) ? harmless : plan.inputs).push(input);
+    ((await shows(input, input.growth.least)) ? harmless : kept).push(input);
   }
   // An input may overrun in two places, so that neither alone is the cause.
   const isOverrun = reported && (isStackOverflow(reported) || matchesType(reported, 'out-of-bounds'));
-  if (plan.inputs.length === 0 && isOverrun) plan.inputs = harmless.slice(0, 1);
-  return plan.inputs.length > 0 ? plan : undefined;
+  const inputs = kept.length === 0 && isOverrun ? harmless.slice(0, 1) : kept;
+  return inputs.length > 0 ? { ...draft, inputs } : undefined;
 }
