@@ -206,11 +206,6 @@ longTest('a hang at a larger size is found, and time that grows with the input i
   expect([later, linear].map(told)).toEqual([MOVED, 'clean']);
 });
 
-const byTest = (file: string) => ({
-  run: `PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONPATH=. pytest -p no:cacheprovider --tb=native ${file}`,
-  format: 'pytest',
-  shows: { test: 'test_deep' },
-});
 const LOOP = `def depth(text: str) -> int:
     if len(text) > 5000:
         raise ValueError('too deep')
@@ -218,11 +213,24 @@ const LOOP = `def depth(text: str) -> int:
 `;
 
 longTest('a check that shows by a test has its fixture grown, and only an overflow counts', async () => {
-  const folder = caseOf(byTest('tests/test_nest.py'), {
+  const check = {
+    run: 'PYTHONPATH=. python3 -S tests/test_nest.py',
+    format: 'tap',
+    shows: { test: 'test_deep' },
+  };
+  const folder = caseOf(check, {
     'project/nest.py': NEST,
     'project/tests/data/deep.txt': `${'['.repeat(2000)}1`,
-    'project/tests/test_nest.py':
-      "import nest\n\ndef test_deep():\n    assert nest.depth(open('tests/data/deep.txt').read()) == 2000\n",
+    'project/tests/test_nest.py': `import nest
+def test_deep() -> None:
+    assert nest.depth(open('tests/data/deep.txt').read()) == 2000
+result = 'not ok'
+try:
+    test_deep()
+    result = 'ok'
+finally:
+    print(f'1..1\\n{result} 1 - test_deep')
+`,
   });
   const { raised, loop } = await judge(folder, {
     raised: { 'nest.py': (text) => `import sys\nsys.setrecursionlimit(3000)\n${text}` },
@@ -234,10 +242,14 @@ longTest('a check that shows by a test has its fixture grown, and only an overfl
 });
 
 longTest('a test in Latin-1 keeps its bytes as its count grows, though it catches the overflow', async () => {
-  const folder = caseOf(byTest('"$CASE_DIR/checks/test_nest.py"'), {
-    'project/nest.py': NEST,
-    'checks/test_nest.py': '',
-  });
+  const run = 'PYTHONPATH=. pytest -p no:cacheprovider --tb=native "$CASE_DIR/checks/test_nest.py"';
+  const folder = caseOf(
+    { run, format: 'pytest', shows: { test: 'test_deep' } },
+    {
+      'project/nest.py': NEST,
+      'checks/test_nest.py': '',
+    },
+  );
   const test = `# coding: latin-1
 import nest
 

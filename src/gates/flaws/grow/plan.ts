@@ -157,6 +157,7 @@ export async function planGrowth(
   }
   // An input may overrun in two places, so that neither alone is the cause.
   const isOverrun = reported && (isStackOverflow(reported) || matchesType(reported, 'out-of-bounds'));
-  const inputs = kept.length === 0 && isOverrun ? harmless.slice(0, 1) : kept;
+  const inputs =
+    kept.length === 0 && isOverrun ? harmless.filter(({ isInTree }) => !isInTree).slice(0, 1) : kept;
   return inputs.length > 0 ? { ...draft, inputs } : undefined;
 }

@@ -115,21 +115,21 @@ function bodyOf(lines: Bytes[], titles: Bytes[]): Bytes[] {
   return lines.slice(at, length < 0 ? undefined : at + 1 + length);
 }
 
-interface TestFile extends TestLines {
+interface CheckedTestFile extends TestLines {
   isInTree: boolean;
   /** The lines of the named test, if it is in this file. */
   body: Bytes[];
 }
 
 /** The check's own scripts, and the tree's files with the test in them if those lack it. */
-function testFilesOf(workspace: Workspace, check: FlawCheck, titles: Bytes[]): TestFile[] {
+function testFilesOf(workspace: Workspace, check: FlawCheck, titles: Bytes[]): CheckedTestFile[] {
   const { source, protection } = workspace;
-  const open = (file: string, bytes: Bytes, isInTree: boolean): TestFile => {
+  const open = (file: string, bytes: Bytes, isInTree: boolean): CheckedTestFile => {
     const lines = isInTree ? testsIn(workspace, file, bytes) : linesIn(bytes);
     const body = titles.includes(parse(file).name) ? lines : bodyOf(lines, titles);
     return { file, bytes, lines: new Set(lines), body, isInTree };
   };
-  const hasTest = ({ body }: TestFile): boolean => body.length > 0;
+  const hasTest = ({ body }: CheckedTestFile): boolean => body.length > 0;
   const scripts = filesOf(workspace, check).scripts.map(([file, bytes]) => open(file, bytes, false));
   if (scripts.some(hasTest)) return scripts;
   const ofTree = [...source.files]
