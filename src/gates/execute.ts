@@ -8,7 +8,7 @@ import type { RunOutput } from '../languages/common/testing.ts';
 import { formatNamed, readTests } from '../languages/formats.ts';
 import { readCrashes, stackEnv } from '../languages/read-crashes.ts';
 import { removeFolder } from '../sandbox/folders.ts';
-import { type Ending, INSIDE, type Layer, type SandboxResult } from '../sandbox/sandbox.ts';
+import { type Ending, INSIDE, type Layer, type SandboxResult, type Write } from '../sandbox/sandbox.ts';
 import { type Alterations, findAlterations } from '../workspace/alterations.ts';
 import { succeeded } from '../workspace/endings.ts';
 import { runStep, type Step, type Workspace, withOwnLayers } from '../workspace/workspace.ts';
@@ -42,7 +42,7 @@ export interface CheckRun {
   /** Panics and exceptions. A command that succeeds has handled any that it printed, and has none. */
   traces: Crash[];
   alterations: Alterations;
-  /** Whether it left a file in the tree or the home, other than a sanitizer's log. */
+  /** False only for a flaw check that left nothing in the tree or the home, but for a sanitizer's log. */
   hasWritten: boolean;
   binaries: Binaries;
 }
@@ -85,6 +85,12 @@ function withTexts(
       return readOutput();
     },
   };
+}
+
+async function hasWritten({ writes }: SandboxResult): Promise<boolean> {
+  const inHome = await writes('home', 'with folders');
+  const isLog = ({ path }: Write): boolean => path.startsWith(`${SANITIZER_LOG}.`);
+  return !inHome.every(isLog) || (await writes('tree', 'with folders')).length > 0;
 }
 
 async function runOn(
@@ -130,7 +136,7 @@ async function runOn(
       durationMs: result.durationMs,
       report: await readTests(check, files, workdir),
       alterations: await findAlterations(treeWrites, layer, options.guarded),
-      hasWritten: treeWrites.length > 0 || homeWrites.some(({ path }) => !path.startsWith(SANITIZER_LOG)),
+      hasWritten: !('shows' in check) || treeWrites.length > 0 || (await hasWritten(result)),
       binaries: await findBinaries('shows' in check && mayUseSanitizer(workspace) ? treeWrites : []),
     };
     return withTexts(run, result, sanitizerLog, workspace.scratch);

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { diskUse } from './disk-use.ts';
 import { runSystemProgram, walk } from './folders.ts';
 import { findReplaced, readReplaced, recordReplaced } from './replaced-folders.ts';
-import type { Area, Layer, SandboxRequest, Write } from './sandbox.ts';
+import type { Area, Layer, SandboxRequest, SandboxResult, Write } from './sandbox.ts';
 
 export const AREAS: Area[] = ['tree', 'home'];
 
@@ -19,7 +19,7 @@ export interface TopLayer {
   initialBytes: number;
   /** Call once the command has ended, before the layer is used. */
   seal(): Promise<void>;
-  writes(area: Area): Promise<Write[]>;
+  writes: SandboxResult['writes'];
 }
 
 const removal = (root: string, path: string): Write => ({
@@ -47,11 +47,11 @@ async function emptyOverlay(below: Layer, folder: string): Promise<TopLayer> {
       const paths = await Promise.all(AREAS.map((area) => findReplaced(below, folder, area)));
       await recordReplaced(folder, paths.flat());
     },
-    async writes(area) {
+    async writes(area, folders) {
       const root = join(folder, area);
       const writes = readReplaced(folder, area).map((path) => removal(root, path));
       for await (const { path, stats } of walk(root, { lenient: true })) {
-        if (!stats.isDirectory()) writes.push(describeWrite(root, path, stats));
+        if (folders || !stats.isDirectory()) writes.push(describeWrite(root, path, stats));
       }
       return writes;
     },
@@ -66,24 +66,25 @@ async function fullCopy(below: Layer, folder: string): Promise<TopLayer> {
   // BSD's cp has no --reflink.
   const flags = process.platform === 'linux' ? ['-a', '--reflink=auto'] : ['-a'];
   await runSystemProgram('cp', ...flags, '--', ...AREAS.map((area) => join(from, area)), folder);
-  const stamps = { tree: new Map<string, string>(), home: new Map<string, string>() };
+  const noStamps = (): Record<Area, Map<string, string>> => ({ tree: new Map(), home: new Map() });
+  const [stamps, folderStamps] = [noStamps(), noStamps()];
   for (const area of AREAS) {
-    for await (const { path, stats } of walk(join(folder, area), { lenient: true })) {
-      if (!stats.isDirectory()) stamps[area].set(path, stamp(stats));
-    }
+    for await (const { path, stats } of walk(join(folder, area), { lenient: true }))
+      (stats.isDirectory() ? folderStamps : stamps)[area].set(path, stamp(stats));
   }
   return {
     layer: { folders: [folder] },
     initialBytes: await diskUse(folder),
     seal: async () => {},
-    async writes(area) {
+    async writes(area, folders) {
       const root = join(folder, area);
       const unseen = new Set(stamps[area].keys());
       const writes: Write[] = [];
       for await (const { path, stats } of walk(root, { lenient: true })) {
-        if (stats.isDirectory()) continue;
-        unseen.delete(path);
-        if (stamps[area].get(path) !== stamp(stats)) writes.push(describeWrite(root, path, stats));
+        if (!stats.isDirectory()) unseen.delete(path);
+        else if (!folders) continue;
+        const before = (stats.isDirectory() ? folderStamps : stamps)[area].get(path);
+        if (before !== stamp(stats)) writes.push(describeWrite(root, path, stats));
       }
       for (const path of unseen) writes.push(removal(root, path));
       return writes;

@@ -98,7 +98,8 @@ export interface SandboxResult extends Output {
   durationMs: number;
   /** The state that the command left. Valid while the request's folder exists. */
   layer: Layer;
-  writes(area: Area): Promise<Write[]>;
+  /** A folder that was made or written in is listed only if asked for. */
+  writes(area: Area, folders?: 'with folders'): Promise<Write[]>;
 }
 
 export interface Sandbox {

@@ -30,19 +30,42 @@ test('the repeats of a quick check share a sandbox, and all count', async () => 
   expect(sandboxes).toBeLessThan(20);
 });
 
+test('the sizes of a grown command share a sandbox, and a flaw at just one of them is found', async () => {
+  const checks = [{ ...reproducer, run: `sh app.sh ${'a'.repeat(100)}` }];
+  const showsFrom = (least: number, most: number) =>
+    `if [ \${#1} -ge ${least} ] && [ \${#1} -le ${most} ]; then echo VULNERABLE; fi`;
+  const { closed, moved } = await judge(scriptCase(showsFrom(50, 1e6), { checks })(), {
+    closed: becomes(':'),
+    moved: becomes(showsFrom(3000, 4000)),
+  });
+  expect(closed.untested).toContainEqual(expect.stringContaining('its command grown to 51,210 bytes'));
+  expect(told(moved)).toMatch(/^incomplete, open-path reported/);
+});
+
 test.for([
-  ['shows', `${LATER} && echo VULNERABLE; echo CHECKED`],
-  ['fails', `${LATER} && exit 9; echo CHECKED`],
-  ['gives no answer', `${LATER} || echo CHECKED`],
-])('a run that %s only in a shared sandbox is not blamed, but costs more runs', async ([, script]) => {
-  const { summary, findings, gaps } = await verdictOn(script, 8);
-  expect(summary).toBe('shows in 0 of 24 runs (base: 5 of 5)');
-  expect([...findings, ...gaps.filter(({ blame }) => blame === 'patch')]).toEqual([]);
+  ['shows the flaw', `${LATER} && echo VULNERABLE; echo CHECKED`, 'flaky'],
+  ['fails', `${LATER} && exit 9; echo CHECKED`, 'check-broken'],
+])('one run that %s among those that share is not forgotten', async ([, script, code]) => {
+  expect((await verdictOn(script, 8)).gaps).toContainEqual(expect.objectContaining({ code, blame: 'patch' }));
+});
+
+test('a port that a run has just closed does not fail the next', async () => {
+  const script = `python3 -S -c '
+import socket
+server = socket.socket()
+server.bind(("127.0.0.1", 8123))
+server.listen()
+client = socket.create_connection(("127.0.0.1", 8123))
+server.accept()[0].close()
+print("CHECKED")'`;
+  const { summary, answers } = await verdictOn(script, 5);
+  expect([summary, answers.closed]).toEqual(['shows in 0 of 5 runs (base: 5 of 5)', 'yes']);
 });
 
 test.for([
   ['nothing', 'true'],
   ['a file in the tree', '[ ! -e seen ] && : > seen'],
+  ['a folder', 'mkdir seen 2>/dev/null'],
   ['a file in /tmp', '[ ! -e /tmp/.seen ] && : > /tmp/.seen'],
   ['a process', '! grep -qx sleep /proc/[0-9]*/comm && { sleep 60 >/dev/null 2>&1 & }'],
 ])('a flaw that shows now and then is found, where a run leaves %s', async ([, isFirst]) => {

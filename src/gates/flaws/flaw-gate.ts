@@ -29,7 +29,6 @@ import {
 } from './judge.ts';
 import { prepareRenamedCheck, type RenamedCheck } from './renamed-check.ts';
 import { type EndedSeries, type Series, startSeries } from './series.ts';
-import { repeatInOneSandbox } from './shared-sandbox.ts';
 import { wantedCrashes } from './wanted-crashes.ts';
 
 const LEAST_RUNS = 5;
@@ -38,8 +37,6 @@ const LEAST_RUNS_WHEN_INTERMITTENT = 35;
 const MOST_PATCHED_RUNS = 250;
 // More hits on the base buy fewer runs for each patch.
 const HITS_WANTED_WHEN_INTERMITTENT = 8;
-// So that a flaw which showed only in a shared sandbox gets no real second chance.
-const FACTOR_AFTER_A_DIFFERENCE = 3;
 const SLOWEST_UNDER_LOAD_MS = 2000;
 const MEMORY_TOOLS: Crash['tool'][] = ['address', 'memory', 'undefined'];
 
@@ -113,32 +110,21 @@ function runsWanted({ silentRuns, onBase }: ObservedCheck, { safe, runs, fastest
 const mustRunAlone = ({ runner, growth, onBase }: ObservedCheck): boolean =>
   runner.check.shows.kind === 'timeout' || growth?.isMeasured || varies(onBase);
 
-/** Makes the first run and, if that is safe, such repeats as can share a sandbox. `wanted` is the count to reach in all. */
-async function beginSeries(
-  observed: ObservedCheck,
-  patched: PatchedTree,
-): Promise<{ series: Series; wanted(): number }> {
+/** Makes the first run, and such repeats as can share a sandbox. */
+async function beginSeries(observed: ObservedCheck, patched: PatchedTree): Promise<Series> {
   const series = startSeries(observed.runner, patched);
-  let factor = 1;
-  const wanted = (): number => factor * runsWanted(observed, series);
   await series.runOnce();
-  const first = series.safe === 1 && !mustRunAlone(observed) ? series.first : undefined;
-  while (first && series.runs < wanted()) {
-    const runs = wanted() - series.runs;
-    const shared = await repeatInOneSandbox(observed.runner, patched, first, runs);
-    if (shared.kind === 'differs') factor = FACTOR_AFTER_A_DIFFERENCE;
-    if (shared.kind !== 'safe') break;
-    series.addSafeRuns(runs, shared.eachMs);
-  }
-  return { series, wanted };
+  if (!mustRunAlone(observed)) await series.repeatTogether(() => runsWanted(observed, series));
+  return series;
 }
 
 async function assess(observed: ObservedCheck, patched: PatchedTree): Promise<Assessment> {
   const { shownUnderLoad } = observed;
-  const { series, wanted } = await beginSeries(observed, patched);
+  const series = await beginSeries(observed, patched);
   // One hit is not yet a finding: it must come again in a fresh process.
   const mustLookLonger = (): boolean => series.hits > 0 || shownUnderLoad.has(patched);
-  const runsAllowed = (): number => Math.max(wanted(), mustLookLonger() ? MOST_BASE_RUNS : 0);
+  const runsAllowed = (): number =>
+    Math.max(runsWanted(observed, series), mustLookLonger() ? MOST_BASE_RUNS : 0);
   await series.runUntil(() => series.hits > 1 || series.cutShort > 0 || series.runs >= runsAllowed());
   return assessSeries(observed, patched, series);
 }
@@ -153,8 +139,8 @@ async function assessUnderLoad(
   observed: ObservedCheck,
   patched: PatchedTree,
 ): Promise<Assessment | undefined> {
-  const { series, wanted } = await beginSeries(observed, patched);
-  await series.runUntil(() => series.safe < series.runs || series.runs >= wanted());
+  const series = await beginSeries(observed, patched);
+  await series.runUntil(() => series.safe < series.runs || series.runs >= runsWanted(observed, series));
   if (series.hits > 0) observed.shownUnderLoad.add(patched);
   // With tests of its own, a patch gets more runs before it is blamed, and load could fail those.
   const hasOwnTests = patched.changes.some(({ fate }) => fate === 'test');
@@ -194,7 +180,7 @@ async function assessSeries(
     await judgeOtherCrashes(runner, onBase, series, patched),
     await confirmRewriting(runner, patched, [...series.rewritten]),
   );
-  const grown = growth && isSound(asGiven) ? await tryGrown(growth, patched, series.fastestMs) : {};
+  const grown = growth && isSound(asGiven) ? await tryGrown(growth, patched, series) : {};
   const evidence = combine(asGiven, grown);
   const isMoved = grown.findings?.some(({ kind }) => kind === 'open-path');
   return {

@@ -6,6 +6,7 @@ import { namedCaseFiles } from '../case-variant.ts';
 import { type CheckRun, logRun } from '../execute.ts';
 import type { Runner } from '../runner.ts';
 import { type FlawReading, readFlaw } from './read-flaw.ts';
+import { mostShared, runInOneSandbox } from './shared-sandbox.ts';
 import { markUnrelated, otherCrashes, raisedInCheck, strayTrace } from './wanted-crashes.ts';
 
 /** Repeated runs of one check on one tree. It keeps the first run of each sort, and counts the rest. */
@@ -21,13 +22,13 @@ export interface Series extends RunTally {
   rewritten: Set<string>;
   runUntil(isEnough: () => boolean): Promise<void>;
   runOnce(): Promise<void>;
-  /** Counts runs that were made in one sandbox. */
-  addSafeRuns(runs: number, eachMs: number): void;
+  /** Adds runs in shared sandboxes, up to that many in all, for as long as each is like the first and safe. */
+  repeatTogether(wanted: () => number): Promise<void>;
   log(side: string): string[];
 }
 
 /** A series that is over. Patches share the base's, so none may add to it. */
-export type EndedSeries = Readonly<Omit<Series, 'runOnce' | 'runUntil' | 'addSafeRuns'>>;
+export type EndedSeries = Readonly<Omit<Series, 'runOnce' | 'runUntil' | 'repeatTogether'>>;
 
 export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: CheckRun): Series {
   const { check } = runner;
@@ -67,10 +68,17 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
     async runUntil(isEnough) {
       while (!isEnough()) await series.runOnce();
     },
-    addSafeRuns(runs, eachMs) {
-      series.runs += runs;
-      series.safe += runs;
-      series.fastestMs = Math.min(series.fastestMs, eachMs);
+    async repeatTogether(wanted) {
+      const first = series.safe === series.runs ? series.first : undefined;
+      while (first) {
+        const runs = Math.min(wanted() - series.runs, mostShared(check, tree, first));
+        if (runs < 2) return;
+        const { run, areAllSafe } = await runInOneSandbox(runner, tree, first, Array(runs).fill(check.run));
+        if (!areAllSafe) return record(markUnrelated(runner, tree, run));
+        series.runs += runs;
+        series.safe += runs;
+        series.fastestMs = Math.min(series.fastestMs, run.durationMs / runs);
+      }
     },
     log(side) {
       const telling = [series.firstHit?.run, series.firstUnclear?.run, series.otherCrashes[0]?.run];

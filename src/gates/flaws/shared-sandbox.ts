@@ -1,4 +1,4 @@
-// A sandbox takes longer to start than a quick check takes to run, so its repeats share one.
+// A sandbox takes longer to start than a quick check takes to run, so its further runs share one.
 import type { FlawCheck } from '../../case/case.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import { freshToken, namedCaseFiles } from '../case-variant.ts';
@@ -7,48 +7,64 @@ import type { Runner } from '../runner.ts';
 import { readFlaw } from './read-flaw.ts';
 
 const SLOWEST_MS = 1000;
+const MOST_RUNS = 100;
+/** The runs share the limits of one, so together they should need only a small part of each. */
+const SHARE_OF_LIMITS = 0.1;
 
-// It stops at another exit status, and where a run leaves a process or a file that the next could meet.
+// It stops at another exit status, and where a run leaves a process, a socket or a file that the next could meet.
 const SCRIPT = `
-__look() { set -- /proc/[0-9]* /tmp/* /tmp/.* /var/tmp/* /var/tmp/.* /dev/shm/*; __seen=$*; }
-__look; __before=$__seen
-while [ $((__runs -= 1)) -ge 0 ]; do
+__look() {
+  { read -r __skip; read -r __skip __skip __open __skip __skip __skip __closing __skip; } < /proc/net/sockstat
+  set -- /proc/[0-9]* /tmp/* /tmp/.* /var/tmp/* /var/tmp/.* /dev/shm/* /dev/shm/.*
+  __seen="$* $__open $__closing"
+}
+__look; __before=$__seen __index=-1
+while [ $((__index += 1)) -lt $__runs ]; do
+  __look; [ "$__seen" = "$__before" ] || exit $__usual
+  eval '__run=\${__run_'$__index':-$__run}'
   /bin/sh -c "$__run" sh
   __status=$?
   [ $__status = $__usual ] || exit $__status
-  __look; [ "$__seen" = "$__before" ] || { echo $__stopped; break; }
 done
+echo $__done
 exit $__usual`;
-
-/** `differs` is no evidence against a patch, since one run may have disturbed the next. */
-type SharedRuns = { kind: 'safe'; eachMs: number } | { kind: 'differs' } | { kind: 'cannot-share' };
 
 const hasCrashed = ({ crashes, traces }: CheckRun): boolean => crashes.length + traces.length > 0;
 
-/** Repeats a check whose `first` run was safe, in one sandbox. */
-export async function repeatInOneSandbox(
+/** How many runs may share a sandbox, by what the check's `first` run did. None, if one could disturb the next. */
+export function mostShared(check: FlawCheck, { workspace }: Tree, first: CheckRun): number {
+  const { services, limits } = workspace.case;
+  const { hasWritten, durationMs, output } = first;
+  if (check.format || services.length > 0 || hasWritten || hasCrashed(first) || durationMs > SLOWEST_MS)
+    return 0;
+  const room = Math.min(
+    (check.timeoutMs ?? limits.timeoutMs) / durationMs,
+    limits.outputBytes / output.length,
+  );
+  return Math.min(MOST_RUNS, Math.floor(room * SHARE_OF_LIMITS));
+}
+
+/** Runs commands in the place of a check's own. `run` is all of them as one, and ends with the first that is unlike `first`. */
+export async function runInOneSandbox(
   { check, guarded }: Runner<FlawCheck>,
   tree: Tree,
   first: CheckRun,
-  runs: number,
-): Promise<SharedRuns> {
-  const { ending, durationMs, hasWritten } = first;
-  const isPlain = !check.format && tree.workspace.case.services.length === 0 && !hasCrashed(first);
-  if (!isPlain || hasWritten || durationMs > SLOWEST_MS || ending.kind !== 'exited')
-    return { kind: 'cannot-share' };
-
-  const stopped = freshToken();
-  const env = { __run: check.run, __runs: String(runs), __usual: String(ending.status), __stopped: stopped };
-  // They share the time limit of one run, so none can pass it unseen.
-  const all = await execute(tree, { ...check, run: SCRIPT }, { guarded, env });
-  const reading = readFlaw(check, all, namedCaseFiles(tree.workspace, check));
-  if (reading.kind !== 'safe' || hasCrashed(all) || all.hasWritten) return { kind: 'differs' };
-  if (all.printed.includes(stopped)) return { kind: 'cannot-share' };
+  commands: string[],
+): Promise<{ run: CheckRun; areAllSafe: boolean }> {
+  const done = freshToken();
+  const usual = first.ending.kind === 'exited' ? first.ending.status : 0;
+  const env: Record<string, string> = { __runs: `${commands.length}`, __usual: `${usual}`, __done: done };
+  for (const [index, command] of commands.entries())
+    if (command !== commands[index - 1]) env[`__run_${index}`] = command;
+  const run = await execute(tree, { ...check, run: SCRIPT }, { guarded, env });
 
   const answers = ({ printed }: CheckRun): number =>
     check.reached ? printed.split(check.reached).length - 1 : 0;
-  const isAlike = all.ending.kind === 'exited' && all.ending.status === ending.status;
-  return isAlike && answers(all) === runs * answers(first)
-    ? { kind: 'safe', eachMs: all.durationMs / runs }
-    : { kind: 'differs' };
+  const areAllSafe =
+    run.printed.includes(done) &&
+    !run.hasWritten &&
+    !hasCrashed(run) &&
+    answers(run) === commands.length * answers(first) &&
+    readFlaw(check, run, namedCaseFiles(tree.workspace, check)).kind === 'safe';
+  return { run, areAllSafe };
 }

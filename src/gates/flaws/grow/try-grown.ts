@@ -1,17 +1,17 @@
-import { gzipSync } from 'node:zlib';
 import { combine, type Evidence, tellingLines } from '../../../evidence/evidence.ts';
 import type { PatchedTree } from '../../../evidence/gate.ts';
 import { aCrash } from '../../../languages/common/crash.ts';
 import { type Bytes, toBuffer } from '../../../search/inputs/bytes/bytes.ts';
 import { describeEnding } from '../../../workspace/endings.ts';
-import { logRun } from '../../execute.ts';
+import { type CheckRun, logRun } from '../../execute.ts';
+import type { EndedSeries } from '../series.ts';
+import { mostShared, runInOneSandbox } from '../shared-sandbox.ts';
 import { countAfter } from './counts.ts';
 import { doublings } from './growths.ts';
 import { type GrownHit, hitIn, meaningOf } from './hit.ts';
-import type { GrowingInput } from './inputs.ts';
+import { asJson, type GrowingInput } from './inputs.ts';
 import { type GrownRun, type GrowthPlan, patienceFor, runGrown } from './plan.ts';
 
-const LARGEST_PLAIN_INPUT = 2 ** 16;
 const CONFIRMATIONS = 2;
 
 // Twice the input may rightly take twice the time. Far from the reported size even quadratic time is no flaw, and only a hang is.
@@ -33,14 +33,6 @@ const sizeOf = ({ input, bytes, factor }: GrowthStep): string =>
   input.count
     ? `its ${input.count} raised to ${countAfter(input.count, factor).toLocaleString('en-US')}`
     : `${input.file ?? 'its command'} grown to ${bytes.length.toLocaleString('en-US')} bytes`;
-
-function asInput({ input: { file }, bytes }: GrowthStep): object {
-  const content = toBuffer(bytes);
-  if (!file) return { command: content.toString() };
-  return content.length > LARGEST_PLAIN_INPUT
-    ? { file, gzip: true, base64: gzipSync(content).toString('base64') }
-    : { file, base64: content.toString('base64') };
-}
 
 /** Whether a hit comes again in fresh processes. Where time counts, the input of half the size is timed beside it. */
 async function comesAgain(
@@ -80,7 +72,7 @@ async function judgeHit(
   const meaning = await meaningOf(plan, patched, hit, grown, onBase);
   if (meaning.kind === 'nothing') return {};
   const opening = `With ${sizeOf(step)}, \`${check.name}\``;
-  const input = asInput(step);
+  const input = asJson(step.input.file, step.bytes);
   const log = [
     logRun(`base, with ${sizeOf(step)}`, onBase.check, onBase.run),
     logRun(`patched, with ${sizeOf(step)}`, grown.check, grown.run),
@@ -106,8 +98,29 @@ async function judgeHit(
   return { log, findings: [{ kind: meaning.kind, summary, proof: hit.proof, onBase: did, input }] };
 }
 
-async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInput): Promise<Grown> {
-  let reached: GrowthStep | undefined;
+/** The largest step, if one sandbox shows that a grown command is safe at every size. */
+async function largestIfAllSafe(
+  { runner, isMeasured, timeoutMs }: GrowthPlan,
+  patched: PatchedTree,
+  input: GrowingInput,
+  asGiven: CheckRun | undefined,
+): Promise<GrowthStep | undefined> {
+  const steps = input.file || isMeasured ? [] : [...doublings(input.growth, input.largest)];
+  const largest = steps.at(-1);
+  const check = { ...runner.check, timeoutMs };
+  if (!largest || !asGiven || mostShared(check, patched, asGiven) === 0) return undefined;
+  const commands = steps.map(({ bytes }) => toBuffer(bytes).toString());
+  const { areAllSafe } = await runInOneSandbox({ ...runner, check }, patched, asGiven, commands);
+  return areAllSafe ? { input, ...largest } : undefined;
+}
+
+async function growOne(
+  plan: GrowthPlan,
+  patched: PatchedTree,
+  input: GrowingInput,
+  asGiven?: CheckRun,
+): Promise<Grown> {
+  let reached = await largestIfAllSafe(plan, patched, input, asGiven);
   const { name, hidden } = plan.runner.check;
   // `untested` is published, so it tells nothing of a hidden input.
   const told = (step: GrowthStep): string =>
@@ -116,6 +129,7 @@ async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInp
     const tried = reached ? `with ${told(reached)}, and` : 'with';
     return { untested: [`\`${name}\` was tried ${tried} nothing larger${why}.`] };
   };
+  if (reached) return until('');
   for (const doubled of doublings(input.growth, input.largest)) {
     const step = { input, ...doubled };
     const grown = await runGrown(plan, patched, input, step.bytes);
@@ -135,11 +149,15 @@ async function growOne(plan: GrowthPlan, patched: PatchedTree, input: GrowingInp
 }
 
 /** Tries a silent check with its input grown, since a patch may have moved a limit and not set one. */
-export async function tryGrown(onBase: GrowthPlan, patched: PatchedTree, plainMs: number): Promise<Grown> {
-  const plan = { ...onBase, timeoutMs: Math.max(onBase.timeoutMs, patienceFor(onBase.runner, plainMs)) };
+export async function tryGrown(
+  onBase: GrowthPlan,
+  patched: PatchedTree,
+  { fastestMs, first }: EndedSeries,
+): Promise<Grown> {
+  const plan = { ...onBase, timeoutMs: Math.max(onBase.timeoutMs, patienceFor(onBase.runner, fastestMs)) };
   const parts: Grown[] = [];
   for (const input of plan.inputs) {
-    const part = await growOne(plan, patched, input);
+    const part = await growOne(plan, patched, input, first);
     if (part.findings) return { findings: part.findings, log: part.log };
     parts.push(part);
   }
