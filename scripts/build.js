@@ -30,7 +30,7 @@ await build({
 });
 // A search starts hundreds of workers, and one CommonJS file starts in half the time of these modules.
 await build({
-  entryPoints: ['dist/languages/javascript/worker/main.js'],
+  entryPoints: ['src/languages/javascript/worker/main.ts'],
   outfile: 'dist/languages/javascript/worker/main.cjs',
   bundle: true,
   platform: 'node',

@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs';
+import fs from 'node:fs';
 import { type Profiler, Session } from 'node:inspector';
 import { pathToFileURL } from 'node:url';
 
+// Taken now, since a probe may replace it.
+const { readFileSync } = fs;
 // Where a line's code starts, and where a branch can start in the middle of one.
 const PLACES = /(?<=^[ \t]*)(?![\s/*})\]])|\b(?:return|throw|continue|break)\b|(?<=&&|\|\||\? )/gm;
 // What V8 runs of these is compiled text, whose offsets name no line.

@@ -107,12 +107,15 @@ async function serve(probe: LoadedProbe, request: Request): Promise<void> {
 }
 
 async function main(): Promise<never> {
+  // Or the require of every module would name this file as the program.
+  process.mainModule = undefined;
+  const neverLoads = (): never => fail('did not load: it waits for something that cannot come');
+  process.once('beforeExit', neverLoads);
   const probe = await loadProbe(receive<Briefing>() ?? leave(1));
+  process.off('beforeExit', neverLoads);
   send({ ready: true });
   for (let request = receive<Request>(); request; request = receive<Request>()) await serve(probe, request);
   return leave(0);
 }
 
-// This stands if Node leaves by itself, with the probe still loading.
-process.exitCode = 1;
 void main();

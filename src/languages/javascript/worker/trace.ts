@@ -1,7 +1,10 @@
 // For the `crash` detector, which tells crashes apart by their stacks.
-import { fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
+import fs from 'node:fs';
 import type { CallEnding } from './attempt.ts';
 import { wrap } from './watchers/wrap.ts';
+
+// Taken now, since a probe may replace them.
+const { fstatSync, ftruncateSync, openSync, readSync, writeSync } = fs;
 
 const FRAMES = 30;
 const LONGEST_TRACE = 2 ** 16;

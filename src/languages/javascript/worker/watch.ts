@@ -24,7 +24,7 @@ export async function startWatchers(wanted: Record<string, Json>): Promise<Watch
   for (const [name, options] of Object.entries(wanted)) {
     if (!existsSync(new URL(`./watchers/${name}.js`, import.meta.url))) continue;
     // By this form the bundler knows to take in every watcher.
-    const { start } = (await import(`./watchers/${name}.js`)) as { start: StartWatcher };
+    const { start } = (await import(`./watchers/${name}.ts`)) as { start: StartWatcher };
     watchers.push({ name, watcher: start(options as Record<string, Json>) });
   }
   return {
