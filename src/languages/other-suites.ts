@@ -1,6 +1,6 @@
 // The suites beside a package's main one: those of its other runners, and of the packages that use it.
 import { posix } from 'node:path';
-import { uniqBy } from 'es-toolkit/array';
+import { differenceBy, uniqBy } from 'es-toolkit/array';
 import {
   hasIn,
   type Project,
@@ -24,6 +24,8 @@ export interface WiderProject extends Project {
   /** The folders of the other packages whose suites run. */
   packages: string[];
 }
+
+type OtherPackage = Omit<Project, 'language'> & { folder: string };
 
 const isWithin = (folder: string, path: string): boolean => upFrom(path).includes(folder);
 
@@ -71,7 +73,7 @@ function stepsOf(command: string | undefined, folder: string): [folder: string, 
   const steps: string[] = [];
   let [depth, from] = [0, 0];
   for (const { text, start, end } of shellTokensIn(command)) {
-    depth += Number(text === '(') - Number(text === ')');
+    depth += Number(/^([({]|if|for)$/.test(text)) - Number(/^([)}]|fi|done)$/.test(text));
     if (text !== '&&' || depth > 0) continue;
     steps.push(command.slice(from, start).trim());
     from = end;
@@ -82,10 +84,17 @@ function stepsOf(command: string | undefined, folder: string): [folder: string, 
   });
 }
 
-/** Packages of one workspace share steps, such as the install at its root. */
-function joined(key: 'setup' | 'build', workdir: string, projects: [string, Pick<Project, typeof key>][]) {
-  const steps = projects.flatMap(([folder, project]) => stepsOf(project[key], folder));
-  return joinWithAnd(...uniqBy(steps, String).map(([folder, step]) => runIn(folder, workdir, step)));
+/**
+ * Packages of one workspace share steps, such as the install at its root. A step that only another package needs may
+ * fail: that package's suite then tells what came of it.
+ */
+function joined(key: 'setup' | 'build', workdir: string, main: Project, others: OtherPackage[]) {
+  const steps = others.flatMap((other) => stepsOf(other[key], other.folder));
+  const more = differenceBy(uniqBy(steps, String), stepsOf(main[key], workdir), String);
+  return joinWithAnd(
+    main[key],
+    ...more.map(([folder, step]) => `{ ${runIn(folder, workdir, step)} || true; }`),
+  );
 }
 
 function suitesIn(folder: string, workdir: string, tests: TestCommand[]): OtherSuite[] {
@@ -114,15 +123,11 @@ export function withOtherSuites(
     const other = kind?.describe(files, folder, affected);
     return other?.test && hasTests(files, folder, other.test) ? [{ ...other, folder, test: other.test }] : [];
   });
-  const all = [{ ...project, folder: workdir }, ...others];
-  const byFolder = all.map((each): [string, typeof each] => [each.folder, each]);
   return {
     ...project,
-    ...(others.length > 0 && {
-      setup: joined('setup', workdir, byFolder),
-      build: joined('build', workdir, byFolder),
-      env: Object.assign({}, ...all.toReversed().map(({ env }) => env)),
-    }),
+    setup: joined('setup', workdir, project, others),
+    build: joined('build', workdir, project, others),
+    env: Object.assign({}, ...others.map(({ env }) => env), project.env),
     otherSuites: [
       ...suitesIn(workdir, workdir, project.moreTests ?? []),
       ...others.flatMap(({ folder, test, moreTests = [] }) =>

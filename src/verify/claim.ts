@@ -1,8 +1,11 @@
+import { partition } from 'es-toolkit/array';
 import type { Case, TestCheck } from '../case/case.ts';
+import { combine } from '../evidence/evidence.ts';
 import type { Gate, Tree } from '../evidence/gate.ts';
 import { ownTestsGate } from '../gates/own-tests/own-tests-gate.ts';
 import type { Claim } from '../gates/own-tests/weigh.ts';
 import type { Gap } from '../verdict/verdict.ts';
+import type { Examination } from './examination.ts';
 
 /** A patch cannot excuse itself by editing a test, but its reviewer should learn how to. */
 function withHint(gate: Gate): Gate {
@@ -34,6 +37,19 @@ export function withOwnTests(gates: Gate[], base: Tree, claim: Claim | undefined
   if (!claim || !suite) return gates;
   const keepsGoing = gates.find(({ check }) => check.kind === 'suite')?.keepsGoing;
   return [...gates.map(withHint), ownTestsGate(base, { ...suite, keepsGoing }, claim)];
+}
+
+/** With no case file, a `behavior` check is another suite that we found. Nobody promised that the base passes it. */
+export function withoutUnusableSuites(examination: Examination): Examination {
+  const [unusable, checks] = partition(
+    examination.checks,
+    ({ check, assessment: { ran, gaps } }) =>
+      check.kind === 'behavior' && !ran && gaps.every(({ code }) => code !== 'sandbox-failed'),
+  );
+  const untested = unusable.flatMap(({ check, assessment }) =>
+    assessment.gaps.map(({ summary }) => `\`${check.name}\` was left out. ${summary}`),
+  );
+  return { ...examination, checks, build: combine(examination.build, { untested }) };
 }
 
 /** With no case file to mend, a command that fails on the base is replaced by a flag. */

@@ -4,6 +4,7 @@ import type { Verdict } from '../verdict/verdict.ts';
 import type { PatchCandidate } from '../workspace/patch-input.ts';
 import { withOwnLayers } from '../workspace/workspace.ts';
 import type { Baseline } from './baseline.ts';
+import { withoutUnusableSuites } from './claim.ts';
 import { concludeRun } from './conclusion.ts';
 import { weighAttacks } from './derived/given-attacks.ts';
 import { reconsiderOwnTests } from './derived/reconsider.ts';
@@ -56,8 +57,9 @@ function examine(baseline: Baseline, diff: Uint8Array, context: stages.StageCont
     const review = () => stages.review(patch, context);
     const [reviewed, [assessed, derived]] = await withSideWork(context.scheduler, review, runGates);
     const measured = await stages.measure(patch, assessed, context);
+    const examination = examinationOf(patch, assessed);
     return withChangedFiles(workspace, patch, {
-      ...examinationOf(patch, assessed),
+      ...(baseline.claim ? withoutUnusableSuites(examination) : examination),
       derived: derived?.probes,
       notSearched: derived?.notSearched,
       readings: {

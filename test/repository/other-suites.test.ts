@@ -70,7 +70,9 @@ it("runs the members' suites from the root, unless the root's script does", () =
 
 it('builds a package before the one that loads its build', () => {
   const a = { name: 'a', main: 'dist/a.js', scripts: { test: 'vitest', build: 'tsc' } };
-  expect(widen({ ...WORKSPACE, 'packages/a/package.json': a }, 'packages/a').build).toBe('npm run build');
+  expect(widen({ ...WORKSPACE, 'packages/a/package.json': a }, 'packages/a').build).toBe(
+    '{ npm run build || true; }',
+  );
 });
 
 const pom = (name: string, rest = '') =>
@@ -158,10 +160,19 @@ longTest('finds a break that only the suite of another package shows', async () 
       'packages/a/index.js': 'exports.clean = (name) => name;\n',
       'packages/a/test/a.js': suite('..', "clean('x') === 'x'"),
       'packages/b/test/a.js': suite('a', "clean('x.y') === 'x.y'"),
+      'packages/c/package.json': {
+        name: 'c',
+        main: 'dist/c.js',
+        scripts: { build: 'exit 1', test: 'node dist/c.js' },
+        dependencies: { a: '*' },
+      },
     }),
   );
   const [verdict] = await verifyIn(
     write(repository, { 'packages/a/index.js': "exports.clean = (name) => name.replaceAll('.', '');\n" }),
   );
   expect(gist(verdict).findings).toEqual(['behavior-change test in packages/b']);
+  // A package that the base can neither build nor test is only named.
+  expect(verdict.gaps.map(({ check }) => check)).not.toContain('test in packages/c');
+  expect(verdict.untested.join()).toContain('`test in packages/c` was left out. On the base');
 });
