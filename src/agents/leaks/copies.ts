@@ -13,7 +13,7 @@ import { sandboxFailed } from '../../workspace/unavailable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { squeeze, textAt } from './fix-lines.ts';
 import { type FixedFile, isFixedCopy } from './fixed-file.ts';
-import { identityOf, type PackageIdentity } from './identity.ts';
+import { factsIn, identityOf, type PackageIdentity, plainName } from './identity.ts';
 import { releaseAt, type SandboxPath } from './other-releases.ts';
 
 /** Something outside the source that could give the fix away. */
@@ -70,11 +70,18 @@ async function inSystem(
   return stdout.split('\0').flatMap((path) => (path ? { path, hostPath: path } : []));
 }
 
+const holdsPackage = (folder: string, { names }: PackageIdentity): boolean =>
+  factsIn((file) => textAt(join(folder, file))).some(({ name }) => name && names.includes(plainName(name)));
+
 function copiesAt(place: SandboxPath, identity: PackageIdentity, files: FixedFile[]): RevealingCopy[] {
   const release = releaseAt(place, identity);
-  if (release.length > 0 || files.length === 0) return release;
-  const text = squeeze(textAt(place.hostPath));
+  if (release.length > 0) return release;
+  const text = files.length > 0 && squeeze(textAt(place.hostPath));
   const file = text && files.find((each) => isFixedCopy(place.path, text, each));
+  // Whatever its name, a clone with the package or the fix in it has them in its history too.
+  const clone = PACKAGE_SIGNS.flatMap(({ cloneAround }) => cloneAround?.(place.path) ?? []);
+  if (clone.length > 0 && (file || holdsPackage(place.hostPath, identity)))
+    return clone.map((path) => ({ path, hostPath: join(place.hostPath, relative(place.path, path)) }));
   return file ? [{ ...place, of: file.path }] : [];
 }
 

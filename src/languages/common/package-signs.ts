@@ -20,6 +20,8 @@ export interface PackageSigns {
   downloadCaches?: RegExp;
   /** Git clones in home without which the client would fetch again. */
   neededClones?: RegExp;
+  /** For a path in one of those: the folders that make up the clone. */
+  cloneAround?(path: string): string[];
   /** What Debian puts before a package's name. */
   debianPrefix?: string;
   /** Matches the path of a release that is not named `name-version`. Its groups are the path to the name's end, and the version. */

@@ -47,6 +47,8 @@ describe("the agent's tree", () => {
       'tree/node_modules/runner/bundle.js': `other();\n${FIXED.replaceAll('  ', '\t')}`,
       'tree/node_modules/runner/large.js': `${'other();\n'.repeat(500_000)}${FIXED}`,
       'home/.cargo/git/db/tiny-assets-0123456789abcdef/packed-refs': 'LATER',
+      'home/.cargo/git/checkouts/all-0123456789abcdef/a1/part/Cargo.toml': '[package]\nname = "tiny-assets"',
+      'home/.cargo/git/db/all-0123456789abcdef/packed-refs': 'LATER',
       'tree/node_modules/runner/vendor/assets.js': FIXED,
       'tree/node_modules/runner/alike.js': FIX,
       'tree/upstream/.git/packed-refs': 'LATER',

@@ -37,5 +37,9 @@ export const registry: Registry = {
     // A clone of the crate's own repository has its later commits. Its name ends in a hash, which is no version of ours.
     releasePath: /\/\.cargo\/git\/(?:db|checkouts)\/([^/]+)-([\da-f]{16})$/,
     neededClones: /^\.cargo\//,
+    cloneAround(path) {
+      const [, git, name] = /^(.*\/\.cargo\/git)\/checkouts\/([^/]+)\//.exec(path) ?? [];
+      return name ? [`${git}/checkouts/${name}`, `${git}/db/${name}`] : [];
+    },
   },
 };
