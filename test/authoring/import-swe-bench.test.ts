@@ -220,7 +220,8 @@ test('results are found under the names that SWE-bench lists', () => {
 test('a test that a patch marks as expected to fail is not kept', () => {
   const output = 'XFAIL a.py::test_a - why\ntest_b (m.C) ... expected failure\nPASSED a.py::test_c';
   const names = ['a.py::test_a', 'test_b (m.C)', 'a.py::test_c'];
-  expect(statuses(names, output, '--kept')).toEqual(['skip', 'skip', 'ok']);
+  // The last is the planted test, which has no file to go in.
+  expect(statuses(names, output, '--kept')).toEqual(['skip', 'skip', 'ok', 'skip']);
 });
 
 longTest('the test that is planted in a Go file runs, and fails', () => {

@@ -281,12 +281,13 @@ def main(list_file: str, command: str, kept: str = "", *test_files: str) -> int:
         return BROKEN
 
     results = [statuses.get(name, FAILED) for name in listed]
-    print("1..%d" % (len(listed) + bool(former)))
+    print("1..%d" % (len(listed) + bool(kept)))
     for number, (name, status) in enumerate(zip(listed, results), 1):
         print_result(number, name, status)
         if name not in statuses:
             print("# It did not run.")
-    if former:
+    # With no plant that works, this is skipped, and so the verdict's `untested` names it.
+    if kept:
         # By itself, the planted test must not make a check look as if it passed something.
         fates = {status for name, status in statuses.items() if token in name and PASSED in results}
         results.append(FAILED if PASSED in fates else PASSED if FAILED in fates else SKIPPED)
