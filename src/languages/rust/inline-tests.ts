@@ -1,7 +1,8 @@
 // Rust keeps unit tests in the files that they test, so a file cannot be protected as a whole.
 import type { Manifest, Planted } from '../common/protection.ts';
+import { codeOf } from './code.ts';
+import { withBaseExamples } from './doc-tests.ts';
 
-const NOT_CODE = /\/\/.*|\/\*|\b[bc]?r(#*)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.[^']{0,8})'/gu;
 const ITEM =
   /((?:#\[[^[\]]{0,500}(?:\[[^[\]]{0,500}\][^[\]]{0,500})?\]\s*){1,20})(?:pub(?:\([^)]*\))?\s+)?(?:async\s+)?(mod|fn)\s+(\w+)/g;
 const FOR_TESTS = { mod: /#\[cfg\((all\()?\s*test\b/, fn: /#\[(\w+::)*test\b/ };
@@ -12,26 +13,6 @@ interface TestItem {
   start: number;
   end: number;
   isTopLevel: boolean;
-}
-
-/** The text with every comment, string and character blanked, so that only code has braces. */
-export function codeOf(text: string): string {
-  const pattern = new RegExp(NOT_CODE);
-  let code = '';
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    if (match[0] === '/*') {
-      // Block comments nest.
-      const marks = /\/\*|\*\//g;
-      marks.lastIndex = pattern.lastIndex;
-      for (let depth = 1; depth > 0; ) {
-        const mark = marks.exec(text);
-        depth = mark ? depth + (mark[0] === '/*' ? 1 : -1) : 0;
-        pattern.lastIndex = mark ? marks.lastIndex : text.length;
-      }
-    }
-    code += text.slice(code.length, match.index) + ' '.repeat(pattern.lastIndex - match.index);
-  }
-  return code + text.slice(code.length);
 }
 
 function endOfItem(code: string, from: number): number {
@@ -83,7 +64,7 @@ export const inlineTests: Manifest = {
   files: ['**/*.rs'],
   holdsTests: true,
   testSpans: testItems,
-  restoreRunnerKeys: withBaseTests,
+  restoreRunnerKeys: (base, patched) => withBaseExamples(base, withBaseTests(base, patched)),
 };
 
 /** The planted test passes if any of these macros has been silenced where the tests stand. */
