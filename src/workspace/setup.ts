@@ -53,36 +53,62 @@ const LIBRARY_LIMITS = {
   outputBytes: 2 ** 16,
 };
 
-const librariesUsed = ({ setup = '', build = '', checks }: Case): StandardLibrary[] =>
-  BUILD_RULES.flatMap(({ standardLibrary }) => standardLibrary ?? []).filter(({ usedBy }) =>
-    [setup, build, ...checks.map(({ run }) => run)].some((command) => usedBy.test(command)),
+/** Each with `instrumented` only if the case has that fuzzer. */
+const librariesUsed = ({ setup = '', build = '', checks, fuzz }: Case): StandardLibrary[] =>
+  BUILD_RULES.flatMap(({ standardLibrary }) => standardLibrary ?? []).flatMap(
+    ({ instrumented, ...plain }) => {
+      if (fuzz.some(({ engine }) => engine === instrumented?.fuzzer)) return { ...plain, instrumented };
+      const commands = [setup, build, ...checks.map(({ run }) => run)];
+      return commands.some((command) => plain.usedBy.test(command)) ? plain : [];
+    },
   );
 
 const libraryFailure = ({ description }: StandardLibrary, output: string): Unavailable =>
   sandboxFailed(`The sandbox failed while preparing ${description}.`, output);
 
-/** In an empty tree and with none of the case's variables, so that no project can reach another through it. */
-async function compileLibrary(workspace: Workspace, library: StandardLibrary): Promise<string> {
-  const empty = workspace.newPath();
-  const layer = createEmptyLayer(empty);
-  await workspace.sandbox.adopt(empty);
-  const result = await runOwnCommand(workspace, layer, library.compile, undefined, LIBRARY_LIMITS);
-  // A toolchain that is missing or broken is for the case's own commands to tell of.
-  if (result.ending.kind !== 'exited') throw libraryFailure(library, result.transcript);
-  return result.folder;
+// Copied, so that its files are fresh: Go touches old ones as it reads them, and removes the oldest.
+const copyLibrary = ({ folder }: StandardLibrary): string =>
+  `mkdir -p ~/${folder} && cp -R ${INSIDE.input}/. ~/${folder}`;
+
+/**
+ * The host folder that a command fills, if it does. It runs in an empty tree and with none of the case's variables, so
+ * that no project can reach another through it.
+ */
+async function compileLibrary(
+  workspace: Workspace,
+  library: StandardLibrary,
+  command: string,
+  input?: string,
+): Promise<string | undefined> {
+  const entry = await cached(
+    workspace,
+    library.cacheName,
+    [workspace.sandbox.fingerprint, command],
+    async () => {
+      const empty = workspace.newPath();
+      const layer = createEmptyLayer(empty);
+      await workspace.sandbox.adopt(empty);
+      const result = await runOwnCommand(workspace, layer, command, input, LIBRARY_LIMITS);
+      // A toolchain that is missing or broken is for the case's own commands to tell of.
+      if (result.ending.kind !== 'exited') throw libraryFailure(library, result.transcript);
+      return result.folder;
+    },
+  );
+  const folder = join(entry, 'home', library.folder);
+  return existsSync(folder) ? folder : undefined;
 }
 
 /** The source, with the compiled standard libraries that the case needs in its home. */
 async function withStandardLibraries(workspace: Workspace): Promise<Layer> {
   let layer = workspace.sourceLayer;
   for (const library of librariesUsed(workspace.case)) {
-    const key = [workspace.sandbox.fingerprint, library.compile];
-    const entry = await cached(workspace, library.cacheName, key, () => compileLibrary(workspace, library));
-    const source = join(entry, 'home', library.folder);
-    if (!existsSync(source)) continue;
-    // Copied, so that its files are fresh: Go touches old ones as it reads them, and removes the oldest.
-    const command = `mkdir -p ~/${library.folder} && cp -R ${INSIDE.input}/. ~/${library.folder}`;
-    const result = await runOwnCommand(workspace, layer, command, source, LIBRARY_LIMITS);
+    const { compile, instrumented } = library;
+    const copy = copyLibrary(library);
+    let source = await compileLibrary(workspace, library, compile);
+    if (source && instrumented)
+      source = await compileLibrary(workspace, library, `${copy}\n${instrumented.compile}`, source);
+    if (!source) continue;
+    const result = await runOwnCommand(workspace, layer, copy, source, LIBRARY_LIMITS);
     if (!succeeded(result.ending)) throw libraryFailure(library, result.transcript);
     layer = result.layer;
   }

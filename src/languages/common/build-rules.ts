@@ -31,6 +31,8 @@ export interface StandardLibrary {
   /** Runs in an empty tree, and fills `folder` of home. */
   compile: string;
   folder: string;
+  /** A fuzzer that instruments the library too, and the command that adds that form of it to `folder`. */
+  instrumented?: { fuzzer: string; compile: string };
 }
 
 /** `preprocess` only reads, as `read` does, but notices that a new header hides an old one, or that one is gone. */

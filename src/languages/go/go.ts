@@ -89,6 +89,11 @@ export const go: Language = {
       compile: `printf 'package a\\nimport "testing"\\nfunc TestA(*testing.T) {}\\n' > a_test.go
 go test -c -vet=off -o /tmp/unused a_test.go`,
       folder: '.cache/go-build',
+      instrumented: {
+        fuzzer: fuzzer.name,
+        compile: `printf 'package a\\nimport "testing"\\nfunc FuzzA(*testing.F) {}\\n' > a_test.go
+go test -c -vet=off -fuzz . -o /tmp/unused a_test.go`,
+      },
     },
   },
   stubs: () => import('./stubs.ts'),
