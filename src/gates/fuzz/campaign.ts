@@ -155,7 +155,7 @@ export async function runCampaign(target: Target, tree: Tree, plan: CampaignPlan
     const { reports, traces } = readCrashes(output);
     const key = [...traces, ...reports].map(identity).join();
     const earlier = key ? judged.get(key) : undefined;
-    if (earlier) campaign.repeats.push(crashed);
+    if (earlier && !campaign.repeats.includes(crashed)) campaign.repeats.push(crashed);
     const stop = earlier ?? (await plan.onCrash(crashed, bound.hangMs));
     if (stop.crash && !isHang(stop.crash)) judged.set(key, { ...stop, isNew: false });
     const { crash, isNew } = stop;

@@ -4,7 +4,7 @@ import { isSameBug } from '../../evidence/crashes/places.ts';
 import { type CrashContext, type CrashRuling, ruleOnCrash } from '../../evidence/crashes/ruling.ts';
 import type { Tree } from '../../evidence/gate.ts';
 import type { Crash } from '../../languages/common/crash.ts';
-import { identity, isStackOverflow } from '../../languages/crash-kinds.ts';
+import { identity, isFatal, isStackOverflow } from '../../languages/crash-kinds.ts';
 import type { Gap } from '../../verdict/verdict.ts';
 import { crashesOf, type InputRun } from '../drivers/batch.ts';
 import type { Program } from '../drivers/program.ts';
@@ -36,9 +36,11 @@ async function shrink(program: Program, tree: Tree, input: Bytes, crash: Crash):
   const isCostly = COSTLY.includes(crash.type) || isStackOverflow(crash) || input.length > LARGEST_INPUT;
   if (program.isOpaque || isCostly) return input;
   const until = performance.now() + SHRINKING_MS;
+  // The leak check takes a good part of a short run, and has no bearing on a fatal crash.
+  const options = { unnamed: true, ignoresLeaks: isFatal(crash) };
   const identities = async (inputs: Bytes[]): Promise<string[]> => {
     const withinMs = until - performance.now();
-    const runs = withinMs > 0 ? await program.run(tree, inputs, { withinMs, unnamed: true }) : [];
+    const runs = withinMs > 0 ? await program.run(tree, inputs, { ...options, withinMs }) : [];
     return runs.map(crashesKey);
   };
   const [wanted] = await identities([input]);
