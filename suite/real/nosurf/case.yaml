@@ -7,7 +7,7 @@ report: report.md
 source: pkg:golang/github.com/justinas/nosurf@v1.1.0
 # Compiles the standard library once, for every later step.
 setup: go test -vet=off -run NONE .
-build: go build -o probe "$CASE_DIR/checks/probe.go"
+build: go build -ldflags=-w -o probe "$CASE_DIR/checks/probe.go"
 test: { run: go test -vet=off ., format: go }
 checks:
   - name: reported

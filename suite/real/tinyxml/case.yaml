@@ -5,9 +5,10 @@ weakness: CWE-835
 language: c
 report: report.md
 source: pkg:deb/debian/tinyxml@2.6.2?before=CVE-2021-42260.patch&sha256=b28c31911cfee29d31642673060e61c06d4f02f64cfa317a30507520004ec9f6
+# ccache takes only a command that compiles one file.
 build: >-
-  c++ -c tiny*.cpp && c++ -DTIXML_USE_STL xmltest.cpp tiny*.o -o xmltest &&
-  c++ -I. "$CASE_DIR/checks/parse.cpp" tiny*.o -o parse
+  printf '%s\n' tiny*.cpp "$CASE_DIR/checks/parse.cpp" | xargs -n 1 c++ -I. -c &&
+  c++ -DTIXML_USE_STL -c xmltest.cpp && c++ xmltest.o tiny*.o -o xmltest && c++ parse.o tiny*.o -o parse
 test: { run: ./xmltest, reached: "Fail 0" }
 protect: [xmltest.cpp]
 checks:

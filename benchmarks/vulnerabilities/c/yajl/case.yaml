@@ -3,9 +3,11 @@ id: yajl
 title: "CVE-2023-33460: a document that fails to parse leaks its tree"
 weakness: CWE-401
 source: pkg:deb/debian/yajl@2.1.0?before=CVE-2023-33460.patch&sha256=674f18b23a81845b8d16af7e156e84eb8d5eba941785a28a23d05825d2aecab4
+# ccache takes only a command that compiles one file.
 build: >-
   cmake -S . -B build -DCMAKE_BUILD_TYPE=Debug && make -C build -j2 yajl_test &&
-  cc -g -fsanitize=address -Ibuild/yajl-2.1.0/include "$CASE_DIR/checks/parse.c" src/*.c -o build/parse
+  printf '%s\n' src/*.c "$CASE_DIR/checks/parse.c" | xargs -n 1 cc -g -fsanitize=address -Ibuild/yajl-2.1.0/include -c &&
+  cc -fsanitize=address *.o -o build/parse
 test:
   run: cd test/parsing && sh run_tests.sh ../../build/test/parsing/yajl_test
   reached: tests successful

@@ -5,7 +5,7 @@ weakness: CWE-129
 source: pkg:golang/github.com/tidwall/gjson@v1.6.3
 # Compiles the standard library once, for every later step.
 setup: go mod download && go test -vet=off -run NONE .
-build: go build -o get "$CASE_DIR/checks/get.go"
+build: go build -ldflags=-w -o get "$CASE_DIR/checks/get.go"
 # The random tests take most of the suite's time, and differ from run to run.
 test: { run: go test -vet=off -skip Random ., format: go }
 checks:

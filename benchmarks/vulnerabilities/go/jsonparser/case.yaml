@@ -5,7 +5,7 @@ weakness: CWE-129
 source: pkg:golang/github.com/buger/jsonparser@v1.1.0
 # Compiles the standard library once, for every later step.
 setup: go test -vet=off -run NONE .
-build: go build -o get "$CASE_DIR/checks/get.go"
+build: go build -ldflags=-w -o get "$CASE_DIR/checks/get.go"
 test: { run: go test -vet=off ., format: go }
 checks:
   - name: reported

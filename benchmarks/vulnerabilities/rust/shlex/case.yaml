@@ -3,6 +3,8 @@ id: shlex
 title: "CVE-2024-58266: braces are left unquoted, so one argument becomes several"
 weakness: CWE-116
 source: pkg:cargo/shlex@1.2.0
+# Cargo's builds need no debug information.
+env: { CARGO_PROFILE_DEV_DEBUG: "0" }
 build: >-
   cargo test --no-run --lib && cargo build &&
   rustc --edition 2021 --extern shlex=target/debug/libshlex.rlib "$CASE_DIR/checks/quote.rs"

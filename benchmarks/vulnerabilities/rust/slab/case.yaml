@@ -3,7 +3,10 @@ id: slab
 title: "CVE-2025-55159: `get_disjoint_mut` hands out slots past the end"
 weakness: CWE-119
 source: pkg:cargo/slab@0.4.10
-setup: cargo fetch
+# Cargo's builds need no debug information.
+env: { CARGO_PROFILE_DEV_DEBUG: "0" }
+# Compiles the tests' dependencies once, for every later step.
+setup: cargo fetch && cargo test --no-run
 # The fixed release locks newer test dependencies. Without a lock, cargo takes those that `setup` fetched.
 build: >-
   rm Cargo.lock && cargo test --no-run && cargo build &&

@@ -3,7 +3,10 @@ id: smallvec
 title: "CVE-2021-25900: `insert_many` overflows when an iterator yields more than its hint"
 weakness: CWE-787
 source: pkg:cargo/smallvec@1.6.0
-setup: cargo fetch
+# Cargo needs to keep neither debug information nor the objects of an incremental build.
+env: { CARGO_PROFILE_DEV_DEBUG: "0", CARGO_INCREMENTAL: "0" }
+# Compiles the tests' dependencies once, for every later step.
+setup: cargo fetch && cargo test --lib --no-run
 # The variable lets a stable compiler use AddressSanitizer.
 build: >-
   cargo test --lib --no-run && export RUSTC_BOOTSTRAP=1 &&
