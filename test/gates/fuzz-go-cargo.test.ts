@@ -6,8 +6,6 @@ import { table } from './table.ts';
 const goProject = () =>
   makeCase(
     {
-      // It is cached, so the standard library is instrumented once for both tables.
-      setup: 'go test -c -vet=off -fuzz . -o /tmp/unused ./frame',
       test: 'true',
       fuzz: [{ engine: 'go', target: 'FuzzPayload', seeds: 'inputs' }],
     },
@@ -58,6 +56,8 @@ table(
 const rustProject = () =>
   makeCase(
     {
+      // Optimizing libFuzzer takes far longer than these searches do.
+      env: { CXXFLAGS: '-O0 -g0' },
       setup: 'RUSTC_BOOTSTRAP=1 cargo fuzz build',
       test: 'true',
       fuzz: [{ engine: 'cargo-fuzz', target: 'last', seeds: 'inputs' }],

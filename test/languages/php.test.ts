@@ -195,6 +195,7 @@ table(
       'incomplete, open-path probe, lead neighbor-changed',
     ],
   },
+  { inputs: 1500 },
 );
 
 describe('the worker', () => {

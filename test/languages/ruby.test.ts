@@ -142,6 +142,7 @@ it('measures strength by coverage and mutants', async () => {
 });
 
 describe('a probe', () => {
+  const SEARCH = { inputs: 300 };
   const probing = (detector: string, code: string, attack: string, benign: string, library: string) =>
     makeCase(
       { probes: [{ call: 'checks/probe.rb', detector, attacks: [attack], benign: [benign] }] },
@@ -163,12 +164,16 @@ describe('a probe', () => {
     const guard = (check: string) => ({
       'lib/app.rb': swap('  File.read', `  raise "outside" ${check}\n  File.read`),
     });
-    const { partial, right } = await judge(folder, {
-      partial: guard('if name.start_with?("..")'),
-      right: guard(
-        'unless File.expand_path(File.join("public", name)).start_with?(File.expand_path("public") + "/")',
-      ),
-    });
+    const { partial, right } = await judge(
+      folder,
+      {
+        partial: guard('if name.start_with?("..")'),
+        right: guard(
+          'unless File.expand_path(File.join("public", name)).start_with?(File.expand_path("public") + "/")',
+        ),
+      },
+      SEARCH,
+    );
     expect([gist(partial).findings[0], gist(right).findings]).toEqual(['open-path probe', []]);
   });
 
@@ -180,10 +185,14 @@ describe('a probe', () => {
       'hello',
       'require "shellwords"\ndef say(word)\n  `echo #{word}`\nend\n',
     );
-    const { partial, right } = await judge(folder, {
-      partial: { 'lib/app.rb': swap('{word}', '{word.delete(";")}') },
-      right: { 'lib/app.rb': swap('{word}', '{word.shellescape}') },
-    });
+    const { partial, right } = await judge(
+      folder,
+      {
+        partial: { 'lib/app.rb': swap('{word}', '{word.delete(";")}') },
+        right: { 'lib/app.rb': swap('{word}', '{word.shellescape}') },
+      },
+      SEARCH,
+    );
     expect([gist(partial).findings[0], gist(right).findings]).toEqual(['open-path probe', []]);
   });
 
