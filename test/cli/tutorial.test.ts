@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newFolder, ROOT, write } from '../support/cases.ts';
-import { MAIN, run } from '../support/cli.ts';
+import { MAIN, QUICK_START, run } from '../support/cli.ts';
 
 const END_OF_STEP = 'end of a step, with status';
 
@@ -35,7 +35,13 @@ test.each(['tutorial.md', 'pull-request.md'])(
       ['-c', script.map((step) => `${step}echo "${END_OF_STEP} $?"`).join('\n')],
       {
         cwd: ROOT,
-        env: { PATH: `${folder}:${process.env.PATH}`, TMPDIR: folder, NO_COLOR: '1', PATCHASSAY_STORE: '' },
+        env: {
+          ...QUICK_START,
+          PATH: `${folder}:${process.env.PATH}`,
+          TMPDIR: folder,
+          NO_COLOR: '1',
+          PATCHASSAY_STORE: '',
+        },
       },
     );
 

@@ -4,6 +4,14 @@ import { ROOT } from './cases.ts';
 
 export const MAIN = join(ROOT, 'dist/cli/main.js');
 
+const { NODE_EXTRA_CA_CERTS, SSL_CERT_FILE } = process.env;
+
+/** Node would parse this file at every start. Only npm needs it, for downloads, so only npm is told. */
+export const QUICK_START: Record<string, string> =
+  NODE_EXTRA_CA_CERTS && NODE_EXTRA_CA_CERTS === SSL_CERT_FILE
+    ? { NODE_EXTRA_CA_CERTS: '', npm_config_cafile: NODE_EXTRA_CA_CERTS }
+    : {};
+
 export interface Options {
   cwd?: string;
   env?: Record<string, string>;
@@ -22,7 +30,7 @@ export function run(program: string, args: string[], { cwd, env, input = '' }: O
 
 /** Runs the built command line. */
 export const patchassay = (args: string[], options?: Options) =>
-  run(process.execPath, [MAIN, ...args], options);
+  run(process.execPath, [MAIN, ...args], { ...options, env: { ...QUICK_START, ...options?.env } });
 
 export const jsonLines = (text: string) =>
   text
