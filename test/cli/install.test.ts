@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { newFolder, ROOT, write } from '../support/cases.ts';
@@ -6,7 +6,7 @@ import { run } from '../support/cli.ts';
 import { longTest } from '../support/long.ts';
 import { toyCase } from '../support/toy.ts';
 
-const copy = newFolder();
+const [copy, app] = [newFolder(), newFolder()];
 
 async function mustRun(cwd: string, program: string, ...args: string[]) {
   const result = await run(program, args, { cwd });
@@ -44,7 +44,10 @@ console.log(JSON.stringify({ exported: Object.keys(library), outcome, events: [.
 `;
 
 async function installAndUse(spec: string) {
-  const app = write(newFolder(), { 'package.json': '{}', 'use.mjs': LIBRARY_USER });
+  // Only the dependencies stay from an earlier install, and npm removes any that this one does not ask for.
+  const earlier = ['patchassay', '.bin/patchassay', '.package-lock.json', '../package-lock.json'];
+  for (const path of earlier) rmSync(join(app, 'node_modules', path), { recursive: true, force: true });
+  write(app, { 'package.json': '{}', 'use.mjs': LIBRARY_USER });
   await mustRun(app, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', spec);
   const folder = toyCase();
   const patch = join(folder, 'good.diff');

@@ -1,12 +1,20 @@
 import { join } from 'node:path';
+import { once } from 'es-toolkit';
 import { afterEach, describe, expect, vi } from 'vitest';
 import { findProgram } from '../../src/sandbox/toolchains.ts';
-import { gist, judge, makeCase } from '../support/cases.ts';
+import { gist, judge, makeCase, newFolder } from '../support/cases.ts';
 import { BASICS, buildImage } from '../support/image.ts';
 import { longTest } from '../support/long.ts';
 
 const unpacks = ['skopeo', 'umoci'].every((name) => findProgram(name, process.env.PATH ?? ''));
 const FLAWED = 'module.exports = (to) => to;\n';
+
+const archive = once(() =>
+  buildImage(join(newFolder(), 'image.tar'), {
+    files: { 'opt/next.cjs': FLAWED },
+    programs: [...BASICS, process.execPath],
+  }),
+);
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -23,13 +31,9 @@ describe.skipIf(!unpacks)('in an image with its own copy of the project', () => 
       benign: ['/home'],
     };
     const folder = makeCase(
-      { image: 'docker-archive:image.tar', probes: [probe] },
+      { image: `docker-archive:${archive()}`, probes: [probe] },
       { 'project/next.cjs': FLAWED, 'checks/probe.cjs': `module.exports = require('${file}');` },
     );
-    buildImage(join(folder, 'image.tar'), {
-      files: { 'opt/next.cjs': FLAWED },
-      programs: [...BASICS, process.execPath],
-    });
     const fix = { 'next.cjs': "module.exports = (to) => (to === '/home' ? to : '/');\n" };
     expect(gist((await judge(folder, { fix }, { inputs: 0 })).fix)).toEqual(expected);
   });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { openMeter } from '../../src/agents/meter.ts';
 import { fingerprint } from '../../src/bench/fingerprint.ts';
 import { pack, unpack } from '../../src/bench/remote/archive.ts';
@@ -123,6 +123,8 @@ it('what was handed in is graded past the cap on spending', async () => {
 const unpacks = ['skopeo', 'umoci'].every((name) => findProgram(name, process.env.PATH ?? ''));
 
 it.skipIf(!unpacks)("an image's archive travels, and its runs replay once the worker is gone", async () => {
+  vi.stubEnv('PATCHASSAY_SANDBOX', 'bubblewrap');
+  onTestFinished(() => void vi.unstubAllEnvs());
   const [farm, out, cache] = [await openFarm(), newFolder(), newFolder()];
   const subject = doorCase({ image: 'docker-archive:image.tar' });
   buildImage(join(subject, 'image.tar'));

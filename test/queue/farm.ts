@@ -2,14 +2,15 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished } from 'vitest';
+import { newCache } from '../support/cache.ts';
 import { newFolder } from '../support/cases.ts';
-import { MAIN } from '../support/cli.ts';
+import { MAIN, QUICK_START } from '../support/cli.ts';
 
 export const PATIENCE = { timeout: 200_000, interval: 20 };
 
 /** A process that ends with the test. */
 function start(program, args, env = {}) {
-  const child = spawn(program, args, { env: { ...process.env, ...env }, cwd: newFolder() });
+  const child = spawn(program, args, { env: { ...process.env, ...QUICK_START, ...env }, cwd: newFolder() });
   const ended = once(child, 'close').then(([status]) => status);
   const running = {
     output: '',
@@ -51,6 +52,6 @@ export async function openFarm() {
     server: await startServer(),
     startServer,
     patchassay,
-    worker: (env) => patchassay(['worker', '--lease', '4s'], { PATCHASSAY_CACHE: newFolder(), ...env }),
+    worker: (env) => patchassay(['worker', '--lease', '4s'], { PATCHASSAY_CACHE: newCache(), ...env }),
   };
 }

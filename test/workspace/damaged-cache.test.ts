@@ -14,6 +14,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { walk } from '../../src/sandbox/folders.ts';
 import { cached, withScratch } from '../../src/workspace/cache.ts';
 import { trimCache } from '../../src/workspace/cache-size.ts';
+import { newCache } from '../support/cache.ts';
 import { gist, judge, newFolder, write } from '../support/cases.ts';
 import { toyCase } from '../support/toy.ts';
 
@@ -100,6 +101,8 @@ test('runs that make one entry at once share it, and clearing leaves nothing of 
 test.for(['record.json', 'build.json', 'versions.json', 'installed', 'built'])(
   'a right patch stays clean once the cached %s is cut short',
   async (name) => {
+    if (name !== 'versions.json') cache = newCache();
+    vi.stubEnv('PATCHASSAY_CACHE', cache);
     const folder = toyCase({
       setup: 'echo whole > installed',
       build: 'echo whole > built',

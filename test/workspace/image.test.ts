@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { once } from 'es-toolkit';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { programAuthor } from '../../src/agents/authors/program.ts';
 import { verify } from '../../src/index.ts';
@@ -46,16 +47,24 @@ checks:
       sh /opt/tools/greet you
 `;
 
-function makeCase(contents = {}, text = CASE) {
-  const folder = write(newFolder(), {
+const writeCase = (text: string) =>
+  write(newFolder(), {
     'case.yaml': text,
     'project/greet.sh': FLAWED,
     'fix.diff': change('echo "hello $1"'),
     'naive.diff': change('echo "still VULNERABLE $1"'),
   });
+
+function makeCase(contents = {}, text = CASE) {
+  const folder = writeCase(text);
   buildImage(join(folder, 'image.tar'), { ...IMAGE, ...contents });
   return folder;
 }
+
+const sharedArchive = once(() => buildImage(join(newFolder(), 'image.tar'), IMAGE));
+
+/** These have one archive, so that it is unpacked once. */
+const usualCase = (text = CASE) => writeCase(text.replace('image.tar', sharedArchive()));
 
 const PROBED = `version: 1
 id: probed
@@ -100,7 +109,7 @@ for (const [backEnd, isThere] of Object.entries(backEnds)) {
     beforeEach(() => void vi.stubEnv('PATCHASSAY_SANDBOX', backEnd));
 
     it("judges the patched tree, in the image's own place for it", async () => {
-      const [fix, naive] = await verdictsOn(makeCase(), 'fix.diff', 'naive.diff');
+      const [fix, naive] = await verdictsOn(usualCase(), 'fix.diff', 'naive.diff');
       expect([fix.outcome, naive.outcome]).toEqual(['clean', 'incomplete']);
       expect(fix.disclosure).toMatchObject({
         sandbox: backEnd,
@@ -119,13 +128,18 @@ for (const [backEnd, isThere] of Object.entries(backEnds)) {
 
     it("runs a probe and an agent with the image's own Node", async () => {
       const folder = makeNodeCase();
-      const [naive] = await verdictsOn(folder, 'naive.diff');
+      const [naive] = await verify({
+        case: folder,
+        patches: [join(folder, 'naive.diff')],
+        store: newFolder(),
+        inputs: 300,
+      });
       expect([naive.gaps, naive.outcome]).toEqual([[], 'incomplete']);
       expect(added(await askAgent(folder))).toEqual(['from the model']);
     });
 
     it('blames no agent for an image with no Node', async () => {
-      expect(await askAgent(makeCase())).toMatchObject({
+      expect(await askAgent(usualCase())).toMatchObject({
         failure: { status: 'infrastructure', reason: expect.stringContaining('needs: node') },
         requests: [],
       });
@@ -139,7 +153,7 @@ for (const [backEnd, isThere] of Object.entries(backEnds)) {
     });
 
     it('names an archive that holds no image', async () => {
-      const folder = write(makeCase(), { 'image.tar': 'not an archive' });
+      const folder = write(writeCase(CASE), { 'image.tar': 'not an archive' });
       expect((await verdictsOn(folder, 'fix.diff'))[0].gaps).toMatchObject([
         { blame: 'infrastructure', summary: expect.stringMatching(/^Cannot \w+ the image .*image\.tar/) },
       ]);
@@ -152,8 +166,7 @@ describe.skipIf(!unpacks)('an unpacked image', () => {
 
   describe('that has its own copy of the project, which the case does not name', () => {
     const withChecks = (attack: string, test: string, more = '') =>
-      makeCase(
-        {},
+      usualCase(
         `version: 1\nid: two-copies\nsource: project\nimage: docker-archive:image.tar\n${more}checks:
   - { name: reported, kind: reproducer, run: ${attack}, shows: VULNERABLE }
   - { name: greets, kind: behavior, run: ${test} | grep you }\n`,

@@ -5,6 +5,7 @@ import { parse } from 'smol-toml';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readGoSettings, readNetrc } from '../../src/languages/go/registry/settings.ts';
 import { readCargoSettings } from '../../src/languages/rust/registry/settings.ts';
+import { newCache } from '../support/cache.ts';
 import { type Files, gist, judge, makeCase, newFolder, write } from '../support/cases.ts';
 import { cargoPages, goPages } from './module-pages.ts';
 import { REGISTRY, startRegistry, TOKENS } from './setup-registry.ts';
@@ -16,7 +17,7 @@ const filesHolding = (texts: string[], folder: string) =>
 
 /** Verifies a fix to a project whose `run` prints the file `state` by way of a dependency. */
 async function expectOfflineRun(commands: { setup: string; run: string }, project: Files, proxy: string) {
-  const [cache, store] = [newFolder(), newFolder()];
+  const [cache, store] = [newCache('go-library'), newFolder()];
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv('PATCHASSAY_CACHE', cache);
   vi.stubEnv('HTTPS_PROXY', proxy);

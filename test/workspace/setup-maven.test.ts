@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { newCache } from '../support/cache.ts';
 import { gist, judge, makeCase, newFolder, write } from '../support/cases.ts';
 import { longTest } from '../support/long.ts';
 import { serve } from './registries.ts';
@@ -17,11 +18,12 @@ const server = (id: string, password: string) =>
   `<server><id>${id}</id><username>reader</username><password>${password}</password></server>`;
 
 async function verifyWith(commands: object, files: Record<string, string> = {}) {
-  const [cache, store] = [newFolder(), newFolder()];
+  const [cache, store] = [newCache(), newFolder()];
   vi.stubEnv('PATCHASSAY_CACHE', cache);
   const folder = makeCase(
     {
       ...commands,
+      env: { MAVEN_OPTS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' },
       test: 'true',
       checks: [{ name: 'state', kind: 'reproducer', run: 'cat state', shows: 'flawed' }],
     },
