@@ -27,8 +27,9 @@ const { values, positionals } = parseArgs({
 /** The command line in a row's repository. Its runs are stored outside, so they outlast the repository. */
 function commandLine(row, folder) {
   const env = { ...process.env, PATH: pathFor(row), PATCHASSAY_STORE: locateStore() };
-  return (...args) =>
-    spawnSync(process.execPath, [MAIN, ...args], { cwd: folder, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
+  const stdio = ['ignore', 'pipe', values.verbose ? 'inherit' : 'pipe'];
+  const options = { cwd: folder, env, stdio, encoding: 'utf8', maxBuffer: 2 ** 28 };
+  return (...args) => spawnSync(process.execPath, [MAIN, ...args], options);
 }
 
 /** The first finding with an input that shows again on the fix, and not on the release that completed it. */
@@ -53,7 +54,7 @@ async function score(row, folder) {
   const start = performance.now();
   const { stdout, stderr } = patchassay('verify', '--base', 'main', '--head', 'fix', '--json', ...bound);
   const seconds = (performance.now() - start) / 1000;
-  if (!stdout) throw new Error(stderr);
+  if (!stdout) throw new Error(stderr ?? 'Its error is above.');
   const verdict = JSON.parse(stdout);
   return { ...row, verdict, seconds, bypass: row.complete && findBypass(verdict, patchassay, folder) };
 }
