@@ -1,5 +1,5 @@
 // What does `verify --base main --head fix` find in real releases, with no case? pull-requests/README.md has the method.
-// Usage, after a build: node benchmarks/pull-requests.js [--inputs N] [--first N] [--verbose] [--make DIR] [SET or ROW ...]
+// Usage, after a build: node benchmarks/pull-requests.js [--inputs N] [--first N] [--minutes N] [--verbose] [--make DIR] [SET or ROW ...]
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -19,6 +19,7 @@ const { values, positionals } = parseArgs({
   options: {
     inputs: { type: 'string' },
     first: { type: 'string' },
+    minutes: { type: 'string' },
     make: { type: 'string' },
     verbose: { type: 'boolean' },
   },
@@ -28,7 +29,8 @@ const { values, positionals } = parseArgs({
 function commandLine(row, folder) {
   const env = { ...process.env, PATH: pathFor(row), PATCHASSAY_STORE: locateStore() };
   const stdio = ['ignore', 'pipe', values.verbose ? 'inherit' : 'pipe'];
-  const options = { cwd: folder, env, stdio, encoding: 'utf8', maxBuffer: 2 ** 28 };
+  const timeout = values.minutes && Math.ceil(Number(values.minutes) * 60_000);
+  const options = { cwd: folder, env, stdio, timeout, encoding: 'utf8', maxBuffer: 2 ** 28 };
   return (...args) => spawnSync(process.execPath, [MAIN, ...args], options);
 }
 
@@ -52,8 +54,9 @@ async function score(row, folder) {
   const patchassay = commandLine(row, folder);
   const bound = values.inputs ? ['--inputs', values.inputs] : [];
   const start = performance.now();
-  const { stdout, stderr } = patchassay('verify', '--base', 'main', '--head', 'fix', '--json', ...bound);
+  const { stdout, stderr, error } = patchassay('verify', '--base', 'main', '--head', 'fix', '--json', ...bound);
   const seconds = (performance.now() - start) / 1000;
+  if (error?.code === 'ETIMEDOUT') throw new Error(`It was stopped after ${seconds.toFixed(0)} s.`);
   if (!stdout) throw new Error(stderr ?? 'Its error is above.');
   const verdict = JSON.parse(stdout);
   return { ...row, verdict, seconds, bypass: row.complete && findBypass(verdict, patchassay, folder) };
