@@ -54,7 +54,15 @@ async function score(row, folder) {
   const patchassay = commandLine(row, folder);
   const bound = values.inputs ? ['--inputs', values.inputs] : [];
   const start = performance.now();
-  const { stdout, stderr, error } = patchassay('verify', '--base', 'main', '--head', 'fix', '--json', ...bound);
+  const { stdout, stderr, error } = patchassay(
+    'verify',
+    '--base',
+    'main',
+    '--head',
+    'fix',
+    '--json',
+    ...bound,
+  );
   const seconds = (performance.now() - start) / 1000;
   if (error?.code === 'ETIMEDOUT') throw new Error(`It was stopped after ${seconds.toFixed(0)} s.`);
   if (!stdout) throw new Error(stderr ?? 'Its error is above.');

@@ -38,6 +38,10 @@ describe('a test script', () => {
     [{ test: 'echo "Error: no test specified" && exit 1' }, 'node --test --test-reporter=tap'],
     [{ test: 'echo mocha && node test.js' }, 'npm test'],
     [{ test: 'npm test' }, 'npm test'],
+    [
+      { test: 'istanbul cover _mocha a.js --report html --verbose -- -R spec -u tdd' },
+      'npx mocha --reporter=tap -u tdd a.js',
+    ],
   ])('%j', (scripts, run) => expect(testFor(scripts)?.run).toBe(run));
 
   it('reports by JUnit under Jest and Vitest, and never watches or updates snapshots', () => {
@@ -106,6 +110,13 @@ describe('set-up and build', () => {
   ])('%s: %j', (tool, files, setup) =>
     expect(detect(files)).toMatchObject({ tool, setup: expect.stringMatching(setup) }),
   );
+
+  it('installs a runner that the test script calls, and the manifest does not list', () => {
+    const setup = (devDependencies: object) =>
+      detect({ 'package.json': { scripts: { test: 'mocha' }, devDependencies } })?.setup;
+    expect(setup({})).toMatch(/^\(test -x node_modules\/\.bin\/mocha \|\| npm install .* mocha\)$/);
+    expect(setup({ mocha: '10' })).not.toContain('mocha');
+  });
 
   it('builds a package only where its tests need that', () => {
     const build = (main: string, test: string) =>

@@ -167,6 +167,13 @@ function ownBuild(files: TreeFiles, folder: string, command: string): string | u
   return joinWithAnd(...steps.map((words) => `${words[0] === 'make' ? '' : 'npx '}${words.join(' ')}`));
 }
 
+/** Some projects count on a runner that is installed globally. With no network, npx would wait a minute for it, and fail. */
+function installRunner(manifest: PackageJson, { run }: TestCommand): string | undefined {
+  const name = /\bnpx (\w+)/.exec(run)?.[1];
+  if (!name || name in { ...manifest.dependencies, ...manifest.devDependencies }) return undefined;
+  return `(test -x node_modules/.bin/${name} || npm install --no-save --no-audit --force ${name})`;
+}
+
 export const nodeProject: ProjectKind = {
   rank: 40,
   runsLooseScripts: true,
@@ -205,6 +212,7 @@ export const nodeProject: ProjectKind = {
         tools.length > 0 &&
           runIn(manager.root, folder, `npm install --global --prefix ~/.local ${tools.join(' ')}`),
         hasDependencies && runIn(manager.root, folder, manager.install),
+        manager.name === 'npm' && manager.root === folder && installRunner(manifest, test),
       ),
       build: buildCommand(files, folder, manager),
       test,

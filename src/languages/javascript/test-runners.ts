@@ -94,6 +94,13 @@ function runnerAt(words: string[], index: number): NodeRunner | undefined {
   return runner && (!['node', 'tsx'].includes(name) || words.includes('--test')) ? runner : undefined;
 }
 
+/** istanbul takes every option before `--` as its own, even one that follows the runner's name. */
+function withoutIstanbulOptions(words: string[]): string[] {
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  const hasValue = (word = ''): boolean => /^(-[xi]|--(report|dir|root|config|print))$/.test(word);
+  return words.filter((word, at) => at >= end || !(word.startsWith('-') || hasValue(words[at - 1])));
+}
+
 export function readRunnerCall(words: string[]): RunnerCall | undefined {
   const first = words.findIndex((word) => !ASSIGNMENT.test(word));
   const at = words.findIndex((_, index) => index >= first && runnerAt(words, index));
@@ -104,7 +111,8 @@ export function readRunnerCall(words: string[]): RunnerCall | undefined {
   const nodeOptions = words[first] === 'node' ? words.slice(first + 1, at) : [];
   if (nodeOptions.length > 0) variables.push(`NODE_OPTIONS="${nodeOptions.join(' ')}"`);
   const call: RunnerCall = { runner, variables, options: [], targets: [] };
-  const rest = words.slice(at + 1);
+  const passed = words.slice(at + 1);
+  const rest = words[first] === 'istanbul' ? withoutIstanbulOptions(passed) : passed;
   // What follows a pipe only makes the report pretty, and unreadable.
   for (let word = rest.shift(); word && !/^(\||\d?>)/.test(word); word = rest.shift()) {
     const option = [word, ...(runner.valued.test(word) ? rest.splice(0, 1) : [])];
