@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { WHOLE_RUN } from '../../src/gates/own-tests/run-tests.ts';
 import { type RecordedRun, withOrigins } from '../../src/gates/record/origins.ts';
 import { MOST_RECORDINGS, parseRecording, readRecordings } from '../../src/gates/record/read-recordings.ts';
 import {
@@ -118,7 +119,7 @@ describe('origins', () => {
     recordings: recordings.map((each) => ({ ...each, recorder: {} as Recorder })),
     isWhole,
   });
-  function originsWith(isOldWhole: boolean) {
+  function originsWith(isOldWhole: boolean, failedOnBase = ['test.js > parse > refuses']) {
     const own = runOf([
       at(1, 'old'),
       at(1, 'new row'),
@@ -128,7 +129,7 @@ describe('origins', () => {
     const old = runOf([at(1, 'old'), at(9, 'removed')], isOldWhole);
     const clues = {
       written: [{ path: 'test.js', before: 'a\n', after: 'a\nb\nc\n' }],
-      failedOnBase: ['test.js > parse > refuses'],
+      failedOnBase,
     };
     return withOrigins({ exploit: runOf([at(1, 'script')]), own, old }, clues).map(
       ({ origin, steps }) => `${(steps[0]?.args[0] as { value: string } | undefined)?.value}: ${origin}`,
@@ -141,6 +142,17 @@ describe('origins', () => {
       'attack: failed-on-base',
       'new row: added-lines',
       'new line: added-lines',
+      'old: old-test',
+      'removed: old-test',
+    ]);
+  });
+
+  it('take any new call for the attack, where only the run as a whole failed on the base', () => {
+    expect(originsWith(true, [WHOLE_RUN])).toEqual([
+      'script: failed-on-base',
+      'new row: failed-on-base',
+      'new line: failed-on-base',
+      'attack: failed-on-base',
       'old: old-test',
       'removed: old-test',
     ]);

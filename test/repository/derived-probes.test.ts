@@ -137,6 +137,24 @@ longTest('what is not proven from a public call is a lead', async () => {
   expect(kindsOf(byDesign)).toContain('allowed-effect');
 });
 
+longTest('a test that only gives an exit status has its new calls searched too', async () => {
+  const repository = makeRepository({
+    'package.json': '{ "scripts": { "test": "node test/a.js" } }',
+    'lib.js': `exports.account = (name) => {
+      if (name === '') throw new Error('Bad name');
+      return 'user:' + name.trim().toLowerCase();
+    };`,
+    'test/a.js': "const lib = require('../lib.js');\nlib.account('ann');\n",
+  });
+  const patch = patchFor(join(repository, '..'), {
+    'lib.js': swap("name === ''", "name === 'admin'"),
+    'test/a.js': append("require('node:assert').throws(() => lib.account('admin'));\n"),
+  });
+  const [verdict] = await verifyIn(repository, { patches: [patch], inputs: 200 });
+  expect([gist(verdict), verdict.reproducers]).toEqual([CLEAN, ['test']]);
+  expect(kindsOf(verdict)[0]).toBe('same-result');
+});
+
 longTest("the user's attack that still works is a finding, in a private call too", async () => {
   const source = "exports._fileOf = (name) => require('node:path').join('/srv/public', name);";
   const idle = { 'lib.js': swap(', name)', ', name.trim())') };

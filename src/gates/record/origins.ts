@@ -9,6 +9,7 @@ import {
 } from '../../languages/common/recording.ts';
 import { hunksBetween } from '../../patch/hunks.ts';
 import { sha256 } from '../../workspace/cache.ts';
+import { WHOLE_RUN } from '../own-tests/run-tests.ts';
 import { isAmong } from '../tests/same-test.ts';
 
 /** What one run of some tests recorded. */
@@ -48,7 +49,10 @@ function addedPlaces(written: OriginClues['written']): Set<string> {
 
 /** Each use of the project once, with where it comes from, in the order of `TEST_ORIGINS`. */
 export function withOrigins({ exploit, own, old }: RecordedRuns, clues: OriginClues): TestRecording[] {
-  const [added, hasFailed] = [addedPlaces(clues.written), isAmong(clues.failedOnBase)];
+  const added = addedPlaces(clues.written);
+  const hasFailed = isAmong(clues.failedOnBase.filter((id) => id !== WHOLE_RUN));
+  // A run that hangs, dies or gives only its exit status names no test, so any new call may be the attack.
+  const ofNewCalls = clues.failedOnBase.includes(WHOLE_RUN) ? 'failed-on-base' : 'added-lines';
   const oldKeys = new Set(old.recordings.map(keyOf));
   // A new row in a table of cases, or a new fixture, is used by an old line.
   const isNew = (recording: CallRecording): boolean =>
@@ -56,7 +60,7 @@ export function withOrigins({ exploit, own, old }: RecordedRuns, clues: OriginCl
     (old.isWhole && !oldKeys.has(keyOf(recording)));
   const originOf = (recording: CallRecording, isOwn: boolean): TestOrigin => {
     if (hasFailed(recording.test)) return 'failed-on-base';
-    return isOwn && isNew(recording) ? 'added-lines' : 'old-test';
+    return isOwn && isNew(recording) ? ofNewCalls : 'old-test';
   };
   const ofTests = [own, old].flatMap((run) =>
     run.recordings.map((recording) => ({

@@ -2,7 +2,6 @@
 import { combine, count, type Evidence } from '../../evidence/evidence.ts';
 import type { TriedCall } from '../../evidence/tried-call.ts';
 import { OWN_TESTS, type OwnTestsAssessment } from '../../gates/own-tests/own-tests-gate.ts';
-import { WHOLE_RUN } from '../../gates/own-tests/run-tests.ts';
 import type { Claim } from '../../gates/own-tests/weigh.ts';
 import { type JudgedTests, recordTests } from '../../gates/record/record-tests.ts';
 import { deriveProbes } from '../../search/derive/derive.ts';
@@ -45,7 +44,7 @@ function judgedTests({ workspace }: Baseline, claim: Claim, checked: Assessed[])
       suite,
       claim,
       tookMs: { old: of(suite.name)?.rechecks?.[0]?.costMs, own: own?.rechecks?.[0]?.costMs },
-      failedOnBase: (own?.reproducers ?? []).filter((id) => id !== WHOLE_RUN),
+      failedOnBase: own?.reproducers ?? [],
     }
   );
 }

@@ -63,7 +63,8 @@ class Session:
         phase = environ.get("PYTEST_CURRENT_TEST")
         if phase and phase != self.pytest_phase:
             self.pytest_phase = phase
-            name, _, part = phase.rpartition(" ")
+            # Before version 4, pytest names a class's instance here, and not in its report.
+            name, _, part = phase.replace("::()::", "::").rpartition(" ")
             self.is_in_body = part == "(call)"
             if name != self.name or part == "(teardown)":
                 self.begin(name)
