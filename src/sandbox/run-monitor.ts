@@ -16,7 +16,7 @@ export interface RunMonitor {
   forced(): Ending | undefined;
   stopAt(limit: Limit): void;
   /** Polls, and stops the run once `isPassed`. */
-  watch(limit: keyof typeof PAUSES_MS, isPassed: () => Promise<boolean>): void;
+  watch(limit: keyof typeof PAUSES_MS, isPassed: () => Promise<boolean>, pauseMs?: number): void;
   finish(): void;
 }
 
@@ -62,8 +62,8 @@ export function monitorRun(request: SandboxRequest, backEnd: string, kill: () =>
     isOver: () => forced !== undefined || request.signal?.aborted === true || finished.signal.aborted,
     forced: () => forced,
     stopAt,
-    watch: (limit, isPassed) =>
-      void watch(isPassed, PAUSES_MS[limit], finished.signal).then((was) => was && stopAt(limit)),
+    watch: (limit, isPassed, pauseMs = PAUSES_MS[limit]) =>
+      void watch(isPassed, pauseMs, finished.signal).then((was) => was && stopAt(limit)),
     finish() {
       finished.abort();
       request.signal?.removeEventListener('abort', kill);

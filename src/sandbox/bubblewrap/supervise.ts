@@ -22,6 +22,8 @@ const GUARDED = `{ exec >&- 2>&- 3>&- 4>&- 5>&- 6>&- 7>&- 8>&-; read -r _ <&${LI
 shift
 exec "$@" ${LIFELINE_FD}<&-`;
 
+// Where the kernel holds the limit, there is no hurry.
+const CAPPED_PAUSE_MS = 500;
 const MEMORY_FILE = /^\/memfd:/;
 const LAYER_FILE = /^\/sandbox\/.* \(deleted\)$/s;
 
@@ -68,17 +70,8 @@ function start(
   return { child, channels };
 }
 
-function isOverMemory(
-  { cgroup }: BubblewrapLaunch,
-  processes: () => number[],
-  mostBytes: number,
-  scratch?: ScratchMeter,
-) {
-  // Version 1 kills only the largest process, and the rest may wait for that one for ever.
-  if (cgroup?.killedSomething()) return true;
-  const pids = processes();
-  return usesMoreMemoryThan(pids, mostBytes, scratch && scratch.bytes() + unnamedBytes(pids, MEMORY_FILE));
-}
+const isOverMemory = (pids: number[], mostBytes: number, scratch?: ScratchMeter): boolean =>
+  usesMoreMemoryThan(pids, mostBytes, scratch && scratch.bytes() + unnamedBytes(pids, MEMORY_FILE));
 
 /** Runs bubblewrap to its end, holds it to its limits, and returns once none of its processes is left. */
 export async function supervise(launch: BubblewrapLaunch, request: SandboxRequest): Promise<EndedCommand> {
@@ -119,7 +112,10 @@ export async function supervise(launch: BubblewrapLaunch, request: SandboxReques
   const silent = new Promise((resolve) => control.on('close', resolve));
 
   void launch.capture.overflow.then(() => monitor.stopAt('output'));
-  monitor.watch('memory', async () => isOverMemory(launch, processes, request.limits.memoryBytes, scratch));
+  const { cgroup } = launch;
+  // Version 1 kills only the largest process, and the rest may wait for that one for ever.
+  if (cgroup) monitor.watch('memory', async () => cgroup.killedSomething(), CAPPED_PAUSE_MS);
+  else monitor.watch('memory', async () => isOverMemory(processes(), request.limits.memoryBytes, scratch));
   monitor.watch(
     'disk',
     async () => unnamedBytes(processes(), LAYER_FILE) >= request.limits.diskBytes || launch.isOverDisk(),
