@@ -16,7 +16,12 @@ function medians(rounds, ...works) {
 
 async function commandsOf(options) {
   const commands = [];
-  const note = ({ command }) => commands.push(command);
+  const note = ({ command, env = {} }) => {
+    // Runs that share a sandbox are handed to one script in variables.
+    const count = Number(env.__runs ?? 1);
+    for (let index = 0; index < count; index++)
+      commands.push(env.__runs ? (env[`__run_${index}`] ?? commands.at(-1)) : command);
+  };
   subscribe('patchassay:command', note);
   await verify(options);
   unsubscribe('patchassay:command', note);

@@ -133,7 +133,7 @@ export type StepResult = SandboxResult & { folder: string };
 export async function runStep(workspace: Workspace, step: Step): Promise<StepResult> {
   const { limits, workdir, env } = workspace.case;
   const folder = workspace.newPath();
-  COMMANDS.publish({ command: step.command });
+  COMMANDS.publish({ command: step.command, env: step.env });
   const caseMount = { source: step.caseFolder ?? workspace.caseFiles.visible.folder, target: INSIDE.case };
   const result = await workspace.sandbox.run({
     ...step,
