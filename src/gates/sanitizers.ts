@@ -63,7 +63,8 @@ export function lostInstrumentation(
   patched: Binaries,
   flagsInDoubt: boolean,
 ): string | undefined {
-  const isObject = (path: string): boolean => path.endsWith('.o');
+  // A compiler's incremental cache gets new names at every edit, whichever of its builds that is for.
+  const isObject = (path: string): boolean => path.endsWith('.o') && !path.includes('/incremental/');
   for (const name of new Set([...base.values()].flat())) {
     // UBSan leaves no trace in a file that gives it nothing to check, as a right fix may make it.
     if (name === 'undefined' && !flagsInDoubt) continue;
