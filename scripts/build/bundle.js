@@ -2,8 +2,22 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { build } from 'esbuild';
 
-/** Those that are made of many files. The rest stay outside, where an update reaches them. */
-const TAKEN_IN = ['@commander-js/extra-typings', 'commander', 'es-toolkit', 'packageurl-js', 'yaml', 'zod'];
+/** Those that are slow to load, with what they need. The rest stay outside, where an update reaches them. */
+const TAKEN_IN = [
+  '@commander-js/extra-typings',
+  'commander',
+  'diff',
+  'entities',
+  'es-toolkit',
+  'ini',
+  'ipaddr.js',
+  'packageurl-js',
+  'parse5',
+  'picomatch',
+  'smol-toml',
+  'yaml',
+  'zod',
+];
 // Most of them are CommonJS, and load Node's own modules.
 const REQUIRE = 'const require = process.getBuiltinModule;';
 
