@@ -1,11 +1,10 @@
 /**
  * The test files that only `scripts/test --all` runs, under `test/` and without `.test.ts`. Each is slow, or needs more
- * than Node, Python, a C compiler and bubblewrap. They start in this order, so the slowest come first.
+ * than Node, Python, a C compiler and bubblewrap. They start in this order: the slowest first, but with the
+ * benchmarks apart, since those use the time that other tests spend waiting.
  */
 export const LONG_FILES = [
   'benchmarks/releases-npm',
-  'benchmarks/releases-pypi',
-  'benchmarks/vulnerabilities',
   'suite/known-patches',
   'gates/old-failures',
   'probes/gate',
@@ -20,6 +19,7 @@ export const LONG_FILES = [
   'bench/run',
   'cli/tutorial',
   'probes/limits',
+  'benchmarks/releases-pypi',
   'workspace/image',
   'gates/fuzz',
   'gates/moved-limit',
@@ -32,6 +32,7 @@ export const LONG_FILES = [
   'languages/ruby',
   'languages/php',
   'cli/install',
+  'benchmarks/vulnerabilities',
   'workspace/setup-go-cargo',
   'strength/runs',
   'sandbox/conformance',
