@@ -130,7 +130,7 @@ describe('set-up and build', () => {
 
   it('takes no task that runs the tests for a build, and finds the runner in a rule of make', () => {
     const Makefile =
-      'test: site\n\t@./node_modules/.bin/mocha \\\n\t\t-r setup.js\n\t@browse\nother:\n\t@mocha $(FILES)\n';
+      'test: site\n\t@./node_modules/.bin/mocha \\\n\t\t-r setup.js\n\t@browse\nother:\n\t@mocha a.js\n\t@mocha $(FILES)\n';
     const commands = (test: string, main = 'a.js') => {
       const project = detect({ 'package.json': { main, scripts: { test } }, 'a.js': '', Makefile });
       return [project?.build, project?.test?.run];

@@ -66,11 +66,11 @@ const lacksMain = (files: TreeFiles, folder: string, { main, exports }: PackageJ
     (target) => !hasIn(files, folder, target),
   );
 
-/** For `make RULE`: the steps of that rule's recipe, less the lines that only make can spell out. */
+/** For `make RULE`: the steps of that rule's recipe. With a line that only make can spell out, it must run whole. */
 function recipeSteps([program, rule = '', ...more]: string[], makefile: string): string[][] {
   if (program !== 'make' || more.length > 0 || !/^[\w-]+$/.test(rule)) return [];
   const recipe = new RegExp(`^${rule} *:.*((\\n\\t.*)*)`, 'm').exec(makefile.replace(/\\\n\s*/g, ' '))?.[1];
-  const lines = (recipe ?? '').split('\n').filter((line) => !line.includes('$'));
+  const lines = recipe?.includes('$') ? [] : (recipe ?? '').split('\n');
   return lines.flatMap((line) => stepsIn(line.replace(/^[\s@+-]+/, '')));
 }
 
