@@ -1,6 +1,7 @@
 // The suites beside a package's main one: those of its other runners, and of the packages that use it.
 import { posix } from 'node:path';
 import { differenceBy, uniqBy } from 'es-toolkit/array';
+import { isWithin } from '../sandbox/folders.ts';
 import {
   hasIn,
   type Project,
@@ -26,8 +27,6 @@ export interface WiderProject extends Project {
 }
 
 type OtherPackage = Omit<Project, 'language'> & { folder: string };
-
-const isWithin = (folder: string, path: string): boolean => upFrom(path).includes(folder);
 
 const SAMPLES = /(^|\/)_?(examples?|samples?|demos?|docs?|bench(marks?)?|vendor|third[_-]party)(\/|$)/;
 
