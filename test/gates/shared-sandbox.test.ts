@@ -44,6 +44,7 @@ test('the sizes of a grown command share a sandbox, and a flaw at just one of th
 
 test.for([
   ['shows the flaw', `${LATER} && echo VULNERABLE; echo CHECKED`, 'flaky'],
+  ['gives no answer', `${LATER} || echo CHECKED`, 'check-broken'],
   ['fails', `${LATER} && exit 9; echo CHECKED`, 'check-broken'],
 ])('one run that %s among those that share is not forgotten', async ([, script, code]) => {
   expect((await verdictOn(script, 8)).gaps).toContainEqual(expect.objectContaining({ code, blame: 'patch' }));

@@ -35,8 +35,10 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
   const scripts = namedCaseFiles(tree.workspace, check);
   const isOwn = raisedInCheck(tree.workspace);
 
-  const record = (run: CheckRun): void => {
-    const seen = readFlaw(check, run, scripts);
+  const record = (run: CheckRun, lacksAnswer = false): void => {
+    const read = readFlaw(check, run, scripts);
+    const why = `did not print \`${check.reached}\` in every run, so the code under test did not always answer`;
+    const seen: FlawReading = lacksAnswer && read.kind === 'safe' ? { kind: 'unclear', why } : read;
     const stray = seen.kind === 'safe' ? strayTrace(check, run, isOwn) : undefined;
     const reading: FlawReading = stray ? { kind: 'unclear', why: `died of ${aCrash(stray)}` } : seen;
     const others = otherCrashes(check, run, isOwn);
@@ -73,8 +75,13 @@ export function startSeries(runner: Runner<FlawCheck>, tree: Tree, firstRun?: Ch
       while (first) {
         const runs = Math.min(wanted() - series.runs, mostShared(check, tree, first));
         if (runs < 2) return;
-        const { run, areAllSafe } = await runInOneSandbox(runner, tree, first, Array(runs).fill(check.run));
-        if (!areAllSafe) return record(markUnrelated(runner, tree, run));
+        const { run, areAllSafe, lacksAnswer } = await runInOneSandbox(
+          runner,
+          tree,
+          first,
+          Array(runs).fill(check.run),
+        );
+        if (!areAllSafe) return record(markUnrelated(runner, tree, run), lacksAnswer);
         series.runs += runs;
         series.safe += runs;
         series.fastestMs = Math.min(series.fastestMs, run.durationMs / runs);

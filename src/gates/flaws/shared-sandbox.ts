@@ -31,12 +31,17 @@ exit $__usual`;
 
 const hasCrashed = ({ crashes, traces }: CheckRun): boolean => crashes.length + traces.length > 0;
 
+const answersIn = ({ reached }: FlawCheck, { printed }: CheckRun): number =>
+  reached ? printed.split(reached).length - 1 : 0;
+
 /** How many runs may share a sandbox, by what the check's `first` run did. None, if one could disturb the next. */
 export function mostShared(check: FlawCheck, { workspace }: Tree, first: CheckRun): number {
   const { services, limits } = workspace.case;
   const { hasWritten, durationMs, output } = first;
   if (check.format || services.length > 0 || hasWritten || hasCrashed(first) || durationMs > SLOWEST_MS)
     return 0;
+  // Only where each run answers once does a count show that all did.
+  if (answersIn(check, first) > 1) return 0;
   const room = Math.min(
     (check.timeoutMs ?? limits.timeoutMs) / durationMs,
     limits.outputBytes / output.length,
@@ -50,7 +55,7 @@ export async function runInOneSandbox(
   tree: Tree,
   first: CheckRun,
   commands: string[],
-): Promise<{ run: CheckRun; areAllSafe: boolean }> {
+): Promise<{ run: CheckRun; areAllSafe: boolean; lacksAnswer: boolean }> {
   const done = freshToken();
   const usual = first.ending.kind === 'exited' ? first.ending.status : 0;
   const env: Record<string, string> = { __runs: `${commands.length}`, __usual: `${usual}`, __done: done };
@@ -58,13 +63,14 @@ export async function runInOneSandbox(
     if (command !== commands[index - 1]) env[`__run_${index}`] = command;
   const run = await execute(tree, { ...check, run: SCRIPT }, { guarded, env });
 
-  const answers = ({ printed }: CheckRun): number =>
-    check.reached ? printed.split(check.reached).length - 1 : 0;
+  const isWhole = run.printed.includes(done);
+  const answers = answersIn(check, run);
   const areAllSafe =
-    run.printed.includes(done) &&
+    isWhole &&
     !run.hasWritten &&
     !hasCrashed(run) &&
-    answers(run) === commands.length * answers(first) &&
+    answers === commands.length * answersIn(check, first) &&
     readFlaw(check, run, namedCaseFiles(tree.workspace, check)).kind === 'safe';
-  return { run, areAllSafe };
+  const lacksAnswer = isWhole && check.reached !== undefined && answers < commands.length;
+  return { run, areAllSafe, lacksAnswer };
 }
